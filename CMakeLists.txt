@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(dgwave VERSION 0.1.0 LANGUAGES C CXX)
+
+option(DGWAVE_CUDA "Build the GPU back end, if there is a CUDA toolkit" ON)
+option(DGWAVE_TESTS "Build the tests" ON)
+option(DGWAVE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(DGWAVE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Only the CPU stage gains from -O3, and asks for it.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+add_compile_options(-Wall -Wextra -Wno-missing-braces $<$<BOOL:${DGWAVE_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+if(DGWAVE_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
+
+# Each folder may use those before it.
+add_subdirectory(core)
+add_subdirectory(mesh)
+add_subdirectory(kernels)
+add_subdirectory(solver)
+add_subdirectory(io)
+add_subdirectory(app)
+
+if(DGWAVE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,98 @@
+#include "core/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <random>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace dgwave {
+namespace {
+
+/// Appends to `file`, and gives errno on failure, when the file is left as it was.
+int try_append(const Path& file, std::string_view content) {
+  const int descriptor = open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (descriptor < 0) return errno;
+  const off_t size = lseek(descriptor, 0, SEEK_END);
+  int error = 0;
+  while (!content.empty() && error == 0) {
+    const ssize_t written = write(descriptor, content.data(), content.size());
+    if (written >= 0) content.remove_prefix(written);
+    if (written < 0 && errno != EINTR) error = errno;
+  }
+  if (error != 0 && ftruncate(descriptor, size) != 0) error = errno;
+  if (close(descriptor) != 0 && error == 0) error = errno;
+  return error;
+}
+
+[[noreturn]] void fail_to_write(const Path& file, std::size_t bytes, int error) {
+  fail("cannot write {} to {}: {}", format_bytes(static_cast<double>(bytes)), file.string(),
+       std::strerror(error));
+}
+
+}  // namespace
+
+void require_file(const Path& file, const std::string& key) {
+  if (access(file.c_str(), R_OK) != 0) {
+    refuse(key, "cannot read {}: {}.{}", file.string(), std::strerror(errno),
+           key.empty() ? "" : " Paths are relative to the case file.");
+  }
+  if (!std::filesystem::is_regular_file(file)) {
+    refuse(key, "{} is {}. Name a regular file.", file.string(),
+           std::filesystem::is_directory(file) ? "a directory" : "a device or a pipe");
+  }
+}
+
+std::string read_file(const Path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) fail("cannot read {}: {}", file.string(), std::strerror(errno));
+  return {std::istreambuf_iterator<char>(stream), std::istreambuf_iterator<char>()};
+}
+
+std::string read_text(const Path& file, const std::string& key, std::size_t limit) {
+  require_file(file, key);
+  const std::size_t size = std::filesystem::file_size(file);
+  if (size > limit) {
+    refuse(key, "{} holds {}; the limit is {}.", file.string(), format_bytes(static_cast<double>(size)),
+           format_bytes(static_cast<double>(limit)));
+  }
+  std::string text = read_file(file);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\0') != std::string::npos) {
+    refuse(key, "{} is not UTF-8 text: it may be UTF-16, or a binary file. Save it as UTF-8.", file.string());
+  }
+  return text;
+}
+
+void append_to_file(const Path& file, std::string_view content) {
+  if (const int error = try_append(file, content); error != 0) fail_to_write(file, content.size(), error);
+}
+
+void replace_file(const Path& file, std::string_view content) {
+  std::random_device random;
+  const Path draft = file.parent_path() / fmt::format(".draft-{:08x}{:08x}", random(), random());
+  int error = try_append(draft, content);
+  if (error == 0 && rename(draft.c_str(), file.c_str()) != 0) error = errno;
+  if (error != 0) {
+    unlink(draft.c_str());
+    fail_to_write(file, content.size(), error);
+  }
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  std::string name = std::filesystem::temp_directory_path() / "dgwave-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail("cannot create {}: {}", name, std::strerror(errno));
+  path_ = name;
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace dgwave

@@ -1,0 +1,39 @@
+// Whole-file reads and writes that report why they failed.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace dgwave {
+
+using Path = std::filesystem::path;
+
+/// Refuses, under the case key `key`, anything but a readable regular file.
+void require_file(const Path& file, const std::string& key);
+
+std::string read_file(const Path& file);
+
+/// A user's UTF-8 file without its byte-order mark; refused if larger than `limit` bytes.
+std::string read_text(const Path& file, const std::string& key, std::size_t limit);
+
+void append_to_file(const Path& file, std::string_view content);
+
+/// Readers and concurrent writers see the old content or the new, never a part.
+void replace_file(const Path& file, std::string_view content);
+
+/// A private directory that is removed with its content.
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory();
+  ~TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace dgwave

@@ -1,0 +1,24 @@
+// Words and numbers in messages and in users' files.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dgwave {
+
+std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
+
+/// The whole of `text` as a finite decimal number, whatever the locale.
+std::optional<double> parse_number(std::string_view text);
+
+/// The end of a message about an unknown name: the nearest valid name, if one is near, then all.
+std::string suggest(std::string_view name, const std::vector<std::string>& valid);
+
+std::string format_bytes(double bytes);
+std::string format_duration(double seconds);
+
+}  // namespace dgwave
