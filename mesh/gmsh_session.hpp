@@ -1,0 +1,10 @@
+#pragma once
+
+#include "mesh/screening.hpp"
+
+namespace dgwave {
+
+/// Loads or meshes a file with Gmsh. Call it once, in a process of its own.
+RawMesh run_gmsh(const MeshFile& file, const ScreenedFile& screened, const Path& private_directory);
+
+}  // namespace dgwave

@@ -1,0 +1,115 @@
+#include "mesh/import.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "core/error.hpp"
+#include "mesh/gmsh_session.hpp"
+
+namespace dgwave {
+namespace {
+
+/// What the child sends back.
+struct Reply {
+  RawMesh mesh;
+  std::string error_key, error;
+};
+
+/// One end of the pipe. The same calls write a value in the child and read it in the parent.
+class Channel {
+ public:
+  Channel(int descriptor, bool writing) : stream_(fdopen(descriptor, writing ? "w" : "r"), &fclose), writing_(writing) {}
+
+  /// False if the other end went away first.
+  bool carry(Reply& reply) {
+    RawMesh& mesh = reply.mesh;
+    carry_bytes(&mesh.dim, sizeof mesh.dim);
+    carry_all(reply.error_key, reply.error, mesh.vertices, mesh.cells, mesh.cell_numbers, mesh.cell_labels, mesh.faces,
+              mesh.face_labels, mesh.groups.regions, mesh.groups.surfaces, mesh.groups.labels);
+    return intact_ && (!writing_ || fflush(stream_.get()) == 0);
+  }
+
+ private:
+  void carry_bytes(void* data, std::size_t size) {
+    if (!intact_ || size == 0) return;
+    intact_ = (writing_ ? fwrite(data, 1, size, stream_.get()) : fread(data, 1, size, stream_.get())) == size;
+  }
+
+  void carry_one(Group& group) {
+    carry_bytes(&group.number, sizeof group.number);
+    carry_one(group.name);
+  }
+
+  template <class Sequence>
+  void carry_one(Sequence& items) {
+    std::size_t size = items.size();
+    carry_bytes(&size, sizeof size);
+    items.resize(intact_ ? size : 0);
+    if constexpr (std::is_trivially_copyable_v<typename Sequence::value_type>) {
+      carry_bytes(items.data(), items.size() * sizeof items[0]);
+    } else {
+      for (auto& item : items) carry_one(item);
+    }
+  }
+
+  template <class... Sequences>
+  void carry_all(Sequences&... sequences) {
+    (carry_one(sequences), ...);
+  }
+
+  std::unique_ptr<FILE, int (*)(FILE*)> stream_;
+  bool writing_;
+  bool intact_ = true;
+};
+
+[[noreturn]] void serve(int pipe, const MeshFile& file, const ScreenedFile& screened, const Path& directory) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // OpenCASCADE chatters on standard output, which may be carrying JSON.
+  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+  Reply reply;
+  try {
+    reply.mesh = run_gmsh(file, screened, directory);
+  } catch (const InputError& error) {
+    reply.error_key = error.key();
+    reply.error = error.what();
+  } catch (...) {
+    _exit(1);
+  }
+  _exit(Channel(pipe, true).carry(reply) ? 0 : 1);
+}
+
+}  // namespace
+
+RawMesh import_mesh(const MeshFile& file) {
+  const TemporaryDirectory directory;
+  const ScreenedFile screened = screen(file, directory.path());
+  std::array<int, 2> ends{};
+  fflush(nullptr);
+  const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (child < 0) fail("cannot start a process for Gmsh: {}", std::strerror(errno));
+  if (child == 0) serve(ends[1], file, screened, directory.path());
+
+  close(ends[1]);
+  Reply reply;
+  const bool answered = Channel(ends[0], false).carry(reply);
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (!answered && WIFSIGNALED(status)) {
+    refuse("mesh.file", "Gmsh crashed on {} ({}). The file is damaged, or too large for this machine's memory.",
+           file.path.string(), strsignal(WTERMSIG(status)));
+  }
+  if (!answered) {
+    refuse("mesh.file", "Gmsh stopped before it had a mesh from {}. If that is a script, remove its `Exit;`.", file.path.string());
+  }
+  if (!reply.error.empty()) throw InputError(reply.error_key, reply.error);
+  return std::move(reply.mesh);
+}
+
+}  // namespace dgwave

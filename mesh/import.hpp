@@ -1,0 +1,23 @@
+// Meshes from files, through the Gmsh SDK.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/files.hpp"
+#include "mesh/mesh.hpp"
+
+namespace dgwave {
+
+struct MeshFile {
+  Path path;
+  std::optional<double> size;                // geometry only: the largest element, in metres
+  std::map<std::string, double> parameters;  // .geo only
+  double scale = 1;                          // metres per unit of the file
+};
+
+/// Gmsh runs in a child process: it keeps state that it cannot reset, changes the locale, environment and
+/// OpenMP settings, and a script or a damaged file can end or crash it.
+RawMesh import_mesh(const MeshFile& file);
+
+}  // namespace dgwave

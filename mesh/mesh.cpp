@@ -1,0 +1,212 @@
+#include "mesh/mesh.hpp"
+
+#include <map>
+#include <numeric>
+#include <span>
+
+#include "core/error.hpp"
+#include "mesh/geometry.hpp"
+#include "mesh/ordering.hpp"
+
+namespace dgwave {
+namespace {
+
+struct Keyed {
+  Corners corners;
+  Index number;
+};
+
+/// Calls `visit` with each set of items that have the same corners, by ascending number within it.
+/// `corners_of` gives no_index throughout for a number that is not in use. Takes linear time.
+template <class CornersOf, class Visit>
+void for_each_coincident(std::size_t count, std::size_t vertices, const CornersOf& corners_of, const Visit& visit) {
+  std::vector<std::size_t> ends(vertices + 1);
+  for (Index i = 0; i < count; ++i) {
+    if (const Index first = corners_of(i)[0]; first != no_index) ++ends[first + 1];
+  }
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Index> by_first_vertex(ends.back());
+  for (Index i = 0; i < count; ++i) {
+    if (const Index first = corners_of(i)[0]; first != no_index) by_first_vertex[ends[first]++] = i;
+  }
+  std::vector<Keyed> bucket;
+  for (std::size_t vertex = 0, at = 0; vertex < vertices; ++vertex) {
+    bucket.clear();
+    for (; at < ends[vertex]; ++at) bucket.push_back({corners_of(by_first_vertex[at]), by_first_vertex[at]});
+    std::sort(bucket.begin(), bucket.end(), [](const Keyed& a, const Keyed& b) {
+      return std::tie(a.corners[1], a.corners[2], a.corners[3], a.number) <
+             std::tie(b.corners[1], b.corners[2], b.corners[3], b.number);
+    });
+    for (auto first = bucket.begin(), last = first; first != bucket.end(); first = last) {
+      while (last != bucket.end() && last->corners == first->corners) ++last;
+      visit(std::span<const Keyed>(first, last));
+    }
+  }
+}
+
+/// Finds or makes the label for a union of groups.
+class LabelUnion {
+ public:
+  explicit LabelUnion(Grouping& groups) : labels_(groups.labels) {}
+
+  Index operator()(Index a, Index b) {
+    if (a == 0 || a == b) return b;
+    const auto [entry, added] = known_.try_emplace({a, b}, labels_.size());
+    if (added) {
+      std::vector<int> both;
+      std::set_union(labels_[a].begin(), labels_[a].end(), labels_[b].begin(), labels_[b].end(), std::back_inserter(both));
+      labels_.push_back(std::move(both));
+    }
+    return entry->second;
+  }
+
+ private:
+  std::vector<std::vector<int>>& labels_;
+  std::map<std::pair<Index, Index>, Index> known_;
+};
+
+template <class T>
+std::vector<T> gather(const std::vector<T>& values, const std::vector<Index>& order) {
+  std::vector<T> gathered(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) gathered[i] = values[order[i]];
+  return gathered;
+}
+
+void keep_cells(Mesh& mesh, const std::vector<Index>& order) {
+  mesh.cells = gather(mesh.cells, order);
+  mesh.cell_numbers = gather(mesh.cell_numbers, order);
+  mesh.cell_labels = gather(mesh.cell_labels, order);
+}
+
+/// MSH 2.2 repeats a cell for each group that it is in.
+void merge_repeated_cells(Mesh& mesh) {
+  LabelUnion unite(mesh.groups);
+  std::vector<Index> kept;
+  for_each_coincident(
+      mesh.size(), mesh.vertices.size(), [&](Index cell) { return mesh.cells[cell]; },
+      [&](std::span<const Keyed> same) {
+        kept.push_back(same.front().number);
+        Index& label = mesh.cell_labels[kept.back()];
+        for (const Keyed& repeat : same) label = unite(label, mesh.cell_labels[repeat.number]);
+      });
+  keep_cells(mesh, kept);
+}
+
+void measure_bounds(Mesh& mesh) {
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    for (int vertex = 0; vertex <= mesh.dim; ++vertex) {
+      const Point& corner = mesh.corner(cell, vertex);
+      if (!std::isfinite(dot(corner, corner))) {
+        refuse("mesh", "element {} has a corner at {}, which is not a usable position. Mesh the geometry again.",
+               mesh.cell_numbers[cell], format_point(corner, mesh.dim));
+      }
+      mesh.bounds.include(corner);
+    }
+  }
+  if (mesh.dim == 3) return;
+  if (mesh.bounds.extent()[2] > 1e-9 * norm(mesh.bounds.extent())) {
+    refuse("mesh",
+           "the mesh has no volume elements (tetrahedra), and its triangles do not lie in a plane of constant z, as "
+           "those of a 2D mesh must. Once a model has a physical group, Gmsh saves only elements that are in one: "
+           "add a Physical Volume, and mesh in 3D (gmsh -3).");
+  }
+  for (Point& vertex : mesh.vertices) vertex[2] = 0;
+  mesh.bounds.min[2] = mesh.bounds.max[2] = 0;
+}
+
+void refuse_flat_cells(const Mesh& mesh) {
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    const double edge = mean_edge(mesh, cell);
+    const double measure = cell_geometry(mesh, cell).measure;
+    if (measure <= 1e-12 * edge * edge * (mesh.dim == 3 ? edge : 1)) {
+      refuse("mesh", "{} is flat: its {} is {:.3g}, with edges of {:.3g} m. Repair the geometry there and mesh again.",
+             describe_cell(mesh, cell), mesh.dim == 3 ? "volume" : "area", measure, edge);
+    }
+  }
+}
+
+void connect(Mesh& mesh, const RawMesh& raw) {
+  const std::size_t slots = 4 * mesh.size();
+  mesh.neighbours.assign(slots, no_index);
+  mesh.face_labels.assign(slots, 0);
+  const auto corners_of = [&](Index number) {
+    if (number >= slots) return raw.faces[number - slots];
+    Corners corners{no_index, no_index, no_index, no_index};
+    const int face = static_cast<int>(number % 4);
+    for (int i = 0; i < 3 && face <= mesh.dim; ++i) corners[i] = mesh.cells[number / 4][i < face ? i : i + 1];
+    return corners;
+  };
+  LabelUnion unite(mesh.groups);
+  std::vector<Index> strays;
+  for_each_coincident(slots + raw.faces.size(), mesh.vertices.size(), corners_of, [&](std::span<const Keyed> same) {
+    std::size_t sides = 0;
+    Index label = 0;
+    for (const Keyed& face : same) {
+      if (face.number < slots) ++sides;
+      if (face.number >= slots) label = unite(label, raw.face_labels[face.number - slots]);
+    }
+    if (sides == 0) strays.push_back(same[0].corners[0]);
+    if (sides > 2) {
+      refuse("mesh", "the mesh is tangled: {} elements share one face, among them {}. Mesh the geometry again.", sides,
+             describe_cell(mesh, same[0].number / 4));
+    }
+    for (std::size_t side = 0; side < sides; ++side) {
+      mesh.face_labels[same[side].number] = label;
+      if (sides == 2) mesh.neighbours[same[side].number] = same[1 - side].number;
+    }
+  });
+  if (!strays.empty()) {
+    refuse("mesh",
+           "{} {} in physical groups are not faces of any {}; one has a corner at {}. Embed the {} in the {} "
+           "(BooleanFragments does), or remove its group.",
+           strays.size(), mesh.dim == 3 ? "triangles" : "lines", mesh.dim == 3 ? "tetrahedron" : "triangle",
+           format_point(mesh.vertices[strays.front()], mesh.dim), mesh.dim == 3 ? "surface" : "curve",
+           mesh.dim == 3 ? "volume" : "surface");
+  }
+}
+
+/// Files mix orientations, so an inverted cell shows only by lying on the same side of a face as its neighbour.
+void refuse_tangles(const Mesh& mesh) {
+  std::vector<bool> right_handed(mesh.size());
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) right_handed[cell] = cell_geometry(mesh, cell).right_handed;
+  const auto side = [&](std::size_t face) { return right_handed[face / 4] == (face % 2 == 0); };
+  std::size_t worst = 0;
+  int most_folds = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    int folds = 0;
+    for (std::size_t face = 4 * cell; face < 4 * cell + 4; ++face) {
+      if (mesh.neighbours[face] != no_index && side(face) == side(mesh.neighbours[face])) ++folds;
+    }
+    if (folds > most_folds) std::tie(worst, most_folds) = std::pair(cell, folds);
+  }
+  if (most_folds > 0) {
+    refuse("mesh", "the mesh is tangled: {} is folded over a neighbour. Mesh the geometry again.", describe_cell(mesh, worst));
+  }
+}
+
+}  // namespace
+
+Mesh build_mesh(RawMesh raw) {
+  if (raw.cells.size() > max_cells) refuse("mesh", "the mesh has {} elements; the limit is {}.", raw.cells.size(), max_cells);
+  Mesh mesh;
+  mesh.dim = raw.dim;
+  mesh.vertices = std::move(raw.vertices);
+  mesh.cells = std::move(raw.cells);
+  mesh.cell_numbers = std::move(raw.cell_numbers);
+  mesh.cell_labels = std::move(raw.cell_labels);
+  mesh.groups = std::move(raw.groups);
+  for (Corners& corners : mesh.cells) std::sort(corners.begin(), corners.end());
+  for (Corners& corners : raw.faces) std::sort(corners.begin(), corners.end());
+
+  measure_bounds(mesh);
+  refuse_flat_cells(mesh);
+  merge_repeated_cells(mesh);
+  std::vector<Point> centres(mesh.size());
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) centres[cell] = cell_centre(mesh, cell);
+  keep_cells(mesh, spatial_order(centres));
+  connect(mesh, raw);
+  refuse_tangles(mesh);
+  return mesh;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,70 @@
+// A mesh of straight triangles or tetrahedra, as a plain value.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mesh/point.hpp"
+
+namespace dgwave {
+
+using Index = std::uint32_t;
+constexpr Index no_index = ~Index{0};
+
+/// A face's number, 4 x cell + face, must fit an Index.
+constexpr std::size_t max_cells = 500'000'000;
+
+/// The vertices of a cell or a face; entries that it does not need are no_index.
+using Corners = std::array<Index, 4>;
+
+/// A Gmsh physical group.
+struct Group {
+  int number;
+  std::string name;  // may be empty
+
+  [[nodiscard]] std::string title() const { return name.empty() ? std::to_string(number) : name; }
+};
+
+struct Grouping {
+  std::vector<Group> regions, surfaces;  // by ascending number
+  /// A label stands for the set of groups that a cell or face is in: ascending numbers. Label 0 is none.
+  std::vector<std::vector<int>> labels{{}};
+};
+
+/// As read: in any order and orientation, perhaps with repeats.
+struct RawMesh {
+  int dim = 0;
+  std::vector<Point> vertices;
+  std::vector<Corners> cells;
+  std::vector<std::uint64_t> cell_numbers;  // in the file, for messages
+  std::vector<Index> cell_labels;
+  std::vector<Corners> faces;  // those in a group
+  std::vector<Index> face_labels;
+  Grouping groups;
+};
+
+/// Vertices ascend within each cell, so two cells list the vertices of a shared face alike; the price is
+/// that cells have either orientation. Face f lies opposite vertex f.
+struct Mesh {
+  int dim = 0;
+  std::vector<Point> vertices;
+  std::vector<Corners> cells;  // each aligned run of 2^n is compact in space
+  std::vector<std::uint64_t> cell_numbers;
+  std::vector<Index> cell_labels;
+  std::vector<Index> neighbours;   // [4 x cell + face]: the same for the face beyond, or no_index
+  std::vector<Index> face_labels;  // [4 x cell + face]
+  Grouping groups;
+  Bounds bounds;
+
+  [[nodiscard]] std::size_t size() const { return cells.size(); }
+  [[nodiscard]] const Point& corner(std::size_t cell, int vertex) const { return vertices[cells[cell][vertex]]; }
+  [[nodiscard]] bool is_boundary(std::size_t face) const {
+    return neighbours[face] == no_index && static_cast<int>(face % 4) <= dim;
+  }
+};
+
+/// Orders and connects the cells. Refuses a mesh that is not valid, saying where.
+Mesh build_mesh(RawMesh raw);
+
+}  // namespace dgwave

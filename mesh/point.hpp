@@ -1,0 +1,46 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+
+namespace dgwave {
+
+/// In metres; z is zero in 2D.
+struct Point : std::array<double, 3> {};
+
+inline Point operator+(const Point& a, const Point& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
+inline Point operator-(const Point& a, const Point& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+inline Point operator*(double factor, const Point& a) { return {factor * a[0], factor * a[1], factor * a[2]}; }
+inline double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+inline double norm(const Point& a) { return std::sqrt(dot(a, a)); }
+inline Point cross(const Point& a, const Point& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+inline std::string format_point(const Point& point, int dim) {
+  return dim == 2 ? fmt::format("({:.9g}, {:.9g})", point[0], point[1])
+                  : fmt::format("({:.9g}, {:.9g}, {:.9g})", point[0], point[1], point[2]);
+}
+
+struct Bounds {
+  Point min{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  Point max{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+
+  void include(const Point& point) {
+    for (int axis = 0; axis < 3; ++axis) {
+      min[axis] = std::min(min[axis], point[axis]);
+      max[axis] = std::max(max[axis], point[axis]);
+    }
+  }
+  [[nodiscard]] bool contains(const Point& point) const {
+    return min[0] <= point[0] && point[0] <= max[0] && min[1] <= point[1] && point[1] <= max[1] &&
+           min[2] <= point[2] && point[2] <= max[2];
+  }
+  [[nodiscard]] Point extent() const { return max - min; }
+};
+
+}  // namespace dgwave
