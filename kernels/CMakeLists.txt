@@ -1,0 +1,27 @@
+add_library(dgwave_kernels STATIC
+  cpu/cpu.cpp cuda/packing.cpp device.cpp host_backend.cpp reference/reference.cpp reference/trial.cpp
+  tuning/cache.cpp tuning/planner.cpp tuning/tuner.cpp)
+target_link_libraries(dgwave_kernels PUBLIC dgwave_core)
+
+function(dgwave_add_simd bytes)
+  add_library(dgwave_simd${bytes} OBJECT cpu/simd_stage.cpp)
+  target_link_libraries(dgwave_simd${bytes} PRIVATE dgwave_core)
+  target_compile_definitions(dgwave_simd${bytes} PRIVATE DGWAVE_VECTOR_BYTES=${bytes})
+  target_compile_options(dgwave_simd${bytes} PRIVATE
+    $<$<NOT:$<BOOL:${DGWAVE_SANITIZE}>>:-O3> -ffp-contract=fast -fno-math-errno -fno-strict-aliasing ${ARGN})
+  target_sources(dgwave_kernels PRIVATE $<TARGET_OBJECTS:dgwave_simd${bytes}>)
+endfunction()
+dgwave_add_simd(16)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  dgwave_add_simd(32 -mavx2 -mfma)
+  dgwave_add_simd(64 -mavx512f -mfma)
+endif()
+
+if(DGWAVE_GPU)
+  target_sources(dgwave_kernels PRIVATE cuda/compiler.cpp cuda/cuda_backend.cpp cuda/runtime.cpp tuning/gpu.cpp)
+  target_compile_definitions(dgwave_kernels PUBLIC DGWAVE_CUDA)
+  # A static runtime lets one binary serve login nodes, which have no driver, and compute nodes.
+  target_link_libraries(dgwave_kernels PRIVATE CUDA::cudart_static CUDA::nvrtc ${CMAKE_DL_LIBS})
+  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* shape.hpp)
+  dgwave_embed(dgwave_kernels kernel_sources ${PROJECT_SOURCE_DIR} ${device_sources})
+endif()

@@ -1,0 +1,41 @@
+// What the time loop asks of a device. Work is queued, and only collect and download wait for it.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/problem.hpp"
+
+namespace dgwave {
+
+/// output = base + coefficient (L input + loads). The three are numbers of state arrays;
+/// base may be either of the other two, which differ.
+struct Stage {
+  int input, base, output;
+  double coefficient;
+  std::size_t signal_row;  // of the batch's table
+};
+
+/// What a batch recorded, in the order of the calls.
+struct Records {
+  std::vector<double> samples;  // [sample][probe][field]
+  std::vector<double> energies;
+};
+
+/// States start at zero. A back end may refer to its Problem for as long as it lives.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual void upload(int state, std::span<const double> values) = 0;
+  virtual void download(int state, std::span<double> values) = 0;
+
+  /// Starts a batch of at most `records` samples and as many energies. `signals` is [row][signal].
+  virtual void begin(std::span<const double> signals, std::size_t records) = 0;
+  virtual void apply(const Stage& stage) = 0;
+  virtual void record_probes(int state) = 0;
+  virtual void record_energy(int state) = 0;
+  virtual Records collect() = 0;
+};
+
+}  // namespace dgwave

@@ -1,0 +1,209 @@
+#include "kernels/cpu/cpu.hpp"
+
+#include <omp.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "kernels/cpu/simd_stage.hpp"
+#include "kernels/host_backend.hpp"
+
+namespace dgwave::cpu {
+namespace {
+
+template <class Real>
+struct Kernels {
+  decltype(&simd_stage<16, Real>) stage;
+  decltype(&spin_multiply_adds<16, Real>) spin;
+};
+
+template <class Real>
+Kernels<Real> kernels_for([[maybe_unused]] const InstructionSet& instructions) {
+#ifdef __x86_64__
+  if (instructions.vector_bytes == 64) return {simd_stage<64, Real>, spin_multiply_adds<64, Real>};
+  if (instructions.vector_bytes == 32) return {simd_stage<32, Real>, spin_multiply_adds<32, Real>};
+#endif
+  return {simd_stage<16, Real>, spin_multiply_adds<16, Real>};
+}
+
+/// Fields fade through the subnormal numbers ahead of every wavefront, and those are slow.
+class FlushSubnormals {
+#ifdef __x86_64__
+ public:
+  FlushSubnormals() { _mm_setcsr(saved_ | flush_results_and_inputs); }
+  ~FlushSubnormals() { _mm_setcsr(saved_); }
+  FlushSubnormals(const FlushSubnormals&) = delete;
+  FlushSubnormals& operator=(const FlushSubnormals&) = delete;
+
+ private:
+  static constexpr unsigned flush_results_and_inputs = 0x8040;
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+template <class Real>
+std::vector<Real> tiled_operators(const Operator& op) {
+  const Shape& shape = op.shape;
+  const std::size_t nodes = shape.nodes;
+  const std::size_t columns = operator_columns(shape);
+  std::vector<Real> tiled(round_up(shape.nodes, tile_rows) * columns);
+  for (std::size_t row = 0; row < nodes; ++row) {
+    std::size_t column = 0;
+    const auto append = [&](const double* from, std::size_t count, double sign) {
+      for (std::size_t j = 0; j < count; ++j, ++column) {
+        tiled[(row / tile_rows * columns + column) * tile_rows + row % tile_rows] = static_cast<Real>(sign * from[j]);
+      }
+    };
+    for (int face = 0; face < shape.faces; ++face) {
+      if (face > 0) append(&op.matrices.derivative[((face - 1) * nodes + row) * nodes], nodes, 1);
+      append(&op.matrices.lift[(face * nodes + row) * shape.face_nodes], shape.face_nodes, -1);
+    }
+  }
+  return tiled;
+}
+
+template <class Real>
+class SimdBackend final : public HostBackend<Real> {
+ public:
+  SimdBackend(const Problem& problem, const InstructionSet& instructions, int lanes)
+      : HostBackend<Real>(problem, lanes),
+        stage_(kernels_for<Real>(instructions).stage),
+        microblocks_((problem.op.elements + lanes - 1) / lanes),
+        operators_(tiled_operators<Real>(problem.op)),
+        coupling_table_(problem.op.coupling_table.begin(), problem.op.coupling_table.end()),
+        material_table_(problem.op.material_table.begin(), problem.op.material_table.end()),
+        gradients_(microblocks_ * lanes * problem.op.shape.dim * problem.op.shape.dim),
+        links_(problem.op.links),
+        couplings_(problem.op.couplings),
+        materials_(problem.op.materials) {
+    const Operator& op = problem.op;
+    const Shape& shape = op.shape;
+    for (const int node : op.matrices.face_nodes) face_offsets_.push_back(node * shape.fields * lanes);
+
+    // Spare lanes copy the last element's shape and see only the zero ghost, so they stay zero.
+    const std::size_t padded = microblocks_ * lanes;
+    const std::size_t entries = std::size_t{1} * shape.dim * shape.dim;
+    for (std::size_t e = 0; e < padded; ++e) {
+      for (std::size_t i = 0; i < entries; ++i) {
+        gradients_.data()[(e / lanes * entries + i) * lanes + e % lanes] =
+            static_cast<Real>(op.gradients[std::min(e, op.elements - 1) * entries + i]);
+      }
+    }
+    links_.resize(padded * shape.faces, link_to(op.elements, 0));
+    couplings_.resize(padded * shape.faces);
+    materials_.resize(padded);
+
+    // A thread is worth waking for some ten microseconds of work.
+    const double work = flops_per_node(shape) * static_cast<double>(op.nodes());
+    const double useful = std::min(work / 2e5, static_cast<double>(microblocks_));
+    const int team = static_cast<int>(std::clamp<double>(useful, 1, threads()));
+    for (int i = 0; i < team; ++i) scratch_.emplace_back(operator_columns(shape) * shape.channels * lanes);
+  }
+
+ private:
+  void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient) override {
+    const StageData<Real> data{this->op().shape,
+                               operators_.data(),
+                               face_offsets_.data(),
+                               gradients_.data(),
+                               links_.data(),
+                               couplings_.data(),
+                               materials_.data(),
+                               coupling_table_.data(),
+                               material_table_.data(),
+                               input,
+                               base,
+                               output,
+                               coefficient};
+    const std::size_t team = scratch_.size();
+#pragma omp parallel for schedule(static) num_threads(team) if (team > 1)
+    for (std::size_t part = 0; part < team; ++part) {
+      [[maybe_unused]] const FlushSubnormals flush;
+      stage_(data, microblocks_ * part / team, microblocks_ * (part + 1) / team, scratch_[part].data());
+    }
+  }
+
+  decltype(Kernels<Real>::stage) stage_;
+  std::size_t microblocks_;
+  std::vector<Real> operators_, coupling_table_, material_table_;
+  AlignedArray<Real> gradients_;
+  std::vector<std::uint32_t> links_, couplings_, materials_;
+  std::vector<int> face_offsets_;
+  std::vector<AlignedArray<Real>> scratch_;  // one a thread
+};
+
+/// The best of several tries at the rate of `work`, which every thread calls and which gives its amount.
+template <class Work>
+double best_rate(const Work& work) {
+  double best = 0;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const Stopwatch watch;
+    double amount = 0;
+#pragma omp parallel reduction(+ : amount)
+    amount += work();
+    best = std::max(best, amount / watch.seconds());
+  }
+  return best;
+}
+
+template <class Real>
+double peak_flops() {
+  const auto spin = kernels_for<Real>(instruction_sets().front()).spin;
+  return best_rate([&] {
+    Real sink = 1;
+    return spin(10'000'000, sink);
+  });
+}
+
+}  // namespace
+
+std::vector<InstructionSet> instruction_sets() {
+  std::vector<InstructionSet> sets;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) sets.push_back({"avx512", 64});
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) sets.push_back({"avx2", 32});
+#endif
+  sets.push_back({"baseline", 16});
+  return sets;
+}
+
+std::string processor_name() {
+  std::ifstream description("/proc/cpuinfo");
+  for (std::string line; std::getline(description, line);) {
+    if (line.starts_with("model name")) return std::string(trim(line.substr(line.find(':') + 1)));
+  }
+  return "unnamed processor";
+}
+
+int threads() { return omp_get_max_threads(); }
+
+void set_threads(int count) { omp_set_num_threads(count); }
+
+std::unique_ptr<Backend> make_backend(const Problem& problem, const InstructionSet& instructions) {
+  const int lanes = instructions.vector_bytes / problem.op.shape.real_bytes;
+  if (problem.op.shape.precision == Precision::f32) {
+    return std::make_unique<SimdBackend<float>>(problem, instructions, lanes);
+  }
+  return std::make_unique<SimdBackend<double>>(problem, instructions, lanes);
+}
+
+Ceilings measure_ceilings(Precision precision) {
+  constexpr std::size_t values = std::size_t{1} << 25;
+  const AlignedArray<double> from(values);
+  const AlignedArray<double> to(values);
+  const double bandwidth = best_rate([&] {
+    const std::size_t share = values / omp_get_num_threads();
+    const std::size_t first = share * omp_get_thread_num();
+    std::memcpy(to.data() + first, from.data() + first, share * sizeof(double));
+    return 2.0 * sizeof(double) * static_cast<double>(share);
+  });
+  return {bandwidth, precision == Precision::f32 ? peak_flops<float>() : peak_flops<double>()};
+}
+
+}  // namespace dgwave::cpu

@@ -1,0 +1,34 @@
+// Compiles the embedded kernels with NVRTC, which needs no GPU.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/cuda/device/layout.hpp"
+
+namespace dgwave::cuda {
+
+/// An entry file of kernels/cuda/device and the macros that specialise it.
+struct Program {
+  std::string file;
+  std::vector<std::string> definitions;
+};
+
+Program stage_program(const Shape& shape, const Plan& plan);
+Program observer_program(const Shape& shape);
+Program ceiling_program(Precision precision, int instructions);
+
+struct Compiled {
+  std::string image;  // machine code, or PTX for a card newer than the compiler
+  std::string ptx;
+};
+
+/// Throws with the compiler's log. Threads may call it at once.
+Compiled compile(const Program& program, int capability);
+
+std::string compiler_version();
+
+/// Changes with the kernels' source, the options and the compiler.
+std::string compiler_fingerprint();
+
+}  // namespace dgwave::cuda

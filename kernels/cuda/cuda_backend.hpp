@@ -1,0 +1,48 @@
+// A problem on the current GPU. Between begin and collect nothing crosses the bus.
+#pragma once
+
+#include <optional>
+
+#include "kernels/backend.hpp"
+#include "kernels/cuda/device/layout.hpp"
+#include "kernels/cuda/runtime.hpp"
+
+namespace dgwave::cuda {
+
+class CudaBackend final : public Backend {
+ public:
+  /// `observers` is the image of observer_program.
+  CudaBackend(const Problem& problem, const DeviceDescription& device, const std::string& observers);
+
+  /// Sets the stage kernel: the image of stage_program for `plan`.
+  void use(const Plan& plan, const std::string& image);
+
+  void upload(int state, std::span<const double> values) override;
+  void download(int state, std::span<double> values) override;
+  void begin(std::span<const double> signals, std::size_t records) override;
+  void apply(const Stage& stage) override;
+  void record_probes(int state) override;
+  void record_energy(int state) override;
+  Records collect() override;
+
+ private:
+  [[nodiscard]] std::size_t sample_values() const { return problem_.probes.size() * shape_.fields; }
+
+  const Problem& problem_;
+  Shape shape_;
+  std::size_t multiprocessors_, energy_blocks_;
+  std::vector<DeviceArray> states_;
+  DeviceArray records_, coupling_table_, material_table_, mass_, measures_;
+  DeviceArray load_starts_, load_elements_, load_signals_, load_values_;
+  DeviceArray probe_starts_, probe_elements_, probe_weights_;
+  Kernel probe_kernel_, energy_kernel_;
+
+  Plan plan_{};
+  DeviceArray operators_, face_table_;
+  std::optional<Kernel> stage_kernel_;
+
+  DeviceArray signals_, samples_, energies_;
+  std::size_t sample_count_ = 0, energy_count_ = 0;
+};
+
+}  // namespace dgwave::cuda

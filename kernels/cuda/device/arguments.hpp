@@ -1,0 +1,56 @@
+// Kernel parameters. All that grows with a case is behind a pointer, so their size is fixed.
+#pragma once
+
+#include "kernels/cuda/device/layout.hpp"
+
+namespace dgwave::cuda {
+
+/// One element in device memory; record_bytes gives its size.
+template <class Real, int Dim>
+struct alignas(2 * sizeof(Real)) ElementRecord {
+  Matrix<Real, Dim> gradients;
+  Array<unsigned, Dim + 1> links, couplings;
+  unsigned material;
+};
+
+struct StageArguments {
+  const char* input;
+  const char* base;
+  char* output;
+  const char* records;
+  const char* coupling_table;
+  const char* material_table;
+  const char* operators;
+  const char* face_table;
+  const unsigned* load_starts;  // [element + 1]
+  const unsigned* load_elements;
+  const unsigned* load_signals;
+  const char* load_values;
+  const char* signals;  // this stage's row
+  int microblocks;
+  float coefficient_f32;  // both, so that single precision needs no conversion
+  double coefficient_f64;
+};
+
+struct ProbeArguments {
+  const char* state;
+  const unsigned* starts;
+  const unsigned* elements;
+  const char* weights;
+  char* samples;  // [probe][field]
+  int probes;
+};
+
+constexpr int observer_threads = 256;
+
+struct EnergyArguments {
+  const char* state;
+  const char* records;
+  const char* material_table;
+  const char* mass;
+  const char* measures;
+  double* partial_sums;  // [block]
+  int elements;
+};
+
+}  // namespace dgwave::cuda

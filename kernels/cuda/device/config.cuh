@@ -1,0 +1,65 @@
+// What one kernel is specialised on, and the vector accesses that all kernels use.
+#pragma once
+
+#include "kernels/cuda/device/arguments.hpp"
+
+namespace dgwave::cuda {
+
+template <Equation Which, int Dim, int Order, class RealType>
+struct Specialisation {
+  using Physics = PhysicsOf<Which, Dim>;
+  using Products = typename Physics::Products;
+  using Real = RealType;
+  using State = Array<Real, Physics::fields>;
+  using Channels = Array<Real, Products::channels>;
+  using Material = Array<Real, Physics::coefficients>;
+  using Record = ElementRecord<Real, Dim>;
+  static constexpr Shape shape =
+      shape_of<Physics>(Which, Order, sizeof(Real) == 8 ? Precision::f64 : Precision::f32);
+  static_assert(sizeof(Record) == record_bytes(shape));
+};
+
+template <class Specialised, Plan ThePlan>
+struct Config : Specialised {
+  static constexpr Plan plan = ThePlan;
+  static constexpr Layout layout = layout_of(Specialised::shape, ThePlan);
+};
+
+template <class Real, int Bytes>
+struct alignas(Bytes) Chunk {
+  Array<Real, Bytes / sizeof(Real)> values;
+};
+
+/// Reads an array in accesses of Width bytes.
+template <class Real, int Count, int Width = access_width(Count * sizeof(Real))>
+DGWAVE_INLINE Array<Real, Count> read(const char* from) {
+  constexpr int each = Width / sizeof(Real);
+  Array<Real, Count> values;
+  DGWAVE_UNROLL
+  for (int first = 0; first < Count; first += each) {
+    const Chunk<Real, Width> chunk = reinterpret_cast<const Chunk<Real, Width>*>(from)[first / each];
+    DGWAVE_UNROLL
+    for (int i = 0; i < each; ++i) values[first + i] = chunk.values[i];
+  }
+  return values;
+}
+
+template <class Real, int Count, int Width = access_width(Count * sizeof(Real))>
+DGWAVE_INLINE void write(char* to, const Array<Real, Count>& values) {
+  constexpr int each = Width / sizeof(Real);
+  DGWAVE_UNROLL
+  for (int first = 0; first < Count; first += each) {
+    Chunk<Real, Width> chunk;
+    DGWAVE_UNROLL
+    for (int i = 0; i < each; ++i) chunk.values[i] = values[first + i];
+    reinterpret_cast<Chunk<Real, Width>*>(to)[first / each] = chunk;
+  }
+}
+
+/// `at` moved on by `count` items of `bytes` each. State arrays pass 4 GB, so this is done in 64 bits.
+template <class Byte>
+DGWAVE_INLINE Byte* advance(Byte* at, unsigned count, unsigned bytes) {
+  return at + static_cast<unsigned long long>(count) * bytes;
+}
+
+}  // namespace dgwave::cuda

@@ -1,0 +1,146 @@
+// Everything that the kernels ask of the hardware. The tests define the same names for the host, and so run
+// the kernels' logic without a GPU.
+#pragma once
+
+#include "kernels/physics/array.hpp"
+
+namespace dgwave::cuda {
+
+DGWAVE_INLINE unsigned thread_index() { return threadIdx.x; }
+DGWAVE_INLINE int block_index() { return blockIdx.x; }
+DGWAVE_INLINE int block_count() { return gridDim.x; }
+
+/// `value`, but hidden from the optimiser. Addresses derived from it are worked out where they are used,
+/// not before the loop, where they would fill the registers that the products need.
+DGWAVE_INLINE unsigned opaque(unsigned value, unsigned limit) {
+  asm volatile("" : "+r"(value));
+  __builtin_assume(value < limit);
+  return value;
+}
+
+DGWAVE_INLINE unsigned shared_address(const char* at) { return static_cast<unsigned>(__cvta_generic_to_shared(at)); }
+
+DGWAVE_INLINE char* shared_memory() {
+  extern __shared__ __align__(16) char memory[];
+  return memory;
+}
+
+DGWAVE_INLINE void sync_warp() { __syncwarp(); }
+DGWAVE_INLINE void sync_block() { __syncthreads(); }
+DGWAVE_INLINE void sync_named(int barrier, int threads) {
+  asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
+}
+
+template <class Real>
+DGWAVE_INLINE Real shuffle_xor(Real value, int mask) {
+  return __shfl_xor_sync(0xffffffffU, value, mask);
+}
+
+DGWAVE_INLINE float inverse_sqrt(float x) { return rsqrtf(x); }
+DGWAVE_INLINE double inverse_sqrt(double x) { return rsqrt(x); }
+
+/// Global to shared memory, from compute capability 8.0.
+template <int Bytes>
+DGWAVE_INLINE void copy_async(char* to, const char* from) {
+  const unsigned address = shared_address(to);
+  if constexpr (Bytes == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from), "n"(Bytes) : "memory");
+  }
+}
+DGWAVE_INLINE void wait_for_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+
+DGWAVE_INLINE void prefetch_line(const char* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
+// The bulk copy engine, from compute capability 9.0. Addresses and sizes are multiples of 16. Loads report
+// to a mailbox: 8 bytes of shared memory, which flip their parity when the expected bytes have arrived.
+
+DGWAVE_INLINE void open_mailbox(char* mailbox) {
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(shared_address(mailbox)) : "memory");
+}
+DGWAVE_INLINE void expect_bytes(char* mailbox, int bytes) {
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(mailbox)), "r"(bytes)
+               : "memory");
+}
+DGWAVE_INLINE void wait_for_mailbox(char* mailbox, int parity) {
+  for (int arrived = 0; arrived == 0;) {
+    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
+                 : "=r"(arrived)
+                 : "r"(shared_address(mailbox)), "r"(parity)
+                 : "memory");
+  }
+}
+DGWAVE_INLINE void bulk_load(char* to, const char* from, int bytes, char* mailbox) {
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+               :
+               : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(mailbox))
+               : "memory");
+}
+DGWAVE_INLINE void bulk_store(char* to, const char* from, int bytes) {
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
+               :
+               : "l"(to), "r"(shared_address(from)), "r"(bytes)
+               : "memory");
+}
+template <class Real>
+DGWAVE_INLINE void bulk_add(char* to, const char* from, int bytes) {
+  if constexpr (sizeof(Real) == 8) {
+    asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f64 [%0], [%1], %2;"
+                 :
+                 : "l"(to), "r"(shared_address(from)), "r"(bytes)
+                 : "memory");
+  } else {
+    asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.f32 [%0], [%1], %2;"
+                 :
+                 : "l"(to), "r"(shared_address(from)), "r"(bytes)
+                 : "memory");
+  }
+}
+/// Until this thread's stores have read their shared memory.
+DGWAVE_INLINE void wait_for_bulk_stores() {
+  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");
+}
+/// Orders this thread's accesses to shared memory before those of the engine.
+DGWAVE_INLINE void fence_for_bulk() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+DGWAVE_INLINE void prefetch_range(const char* at, int bytes) {
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(at), "r"(bytes));
+}
+
+// Warp-wide products c += a b. Lane 4 g + t holds a(g, t) in `top`, a(g + 8, t) in `bottom`, b(t, g), and
+// columns 2 t and 2 t + 1 of c: row g in c0 and c1, row g + 8 in c2 and c3.
+
+DGWAVE_INLINE void mma_8x8x4(double& c0, double& c1, double top, double b) {
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1},{%2},{%3},{%0,%1};"
+               : "+d"(c0), "+d"(c1)
+               : "d"(top), "d"(b));
+}
+
+DGWAVE_INLINE void mma_16x8x4(double& c0, double& c1, double& c2, double& c3, double top, double bottom,
+                              double b) {
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3},{%4,%5},{%6},{%0,%1,%2,%3};"
+               : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3)
+               : "d"(top), "d"(bottom), "d"(b));
+}
+
+/// The leading 11 bits of x, which are all that a TF32 product reads.
+DGWAVE_INLINE float leading_bits(float x) { return __uint_as_float(__float_as_uint(x) & 0xffffe000U); }
+
+DGWAVE_INLINE void mma_16x8x4(float& c0, float& c1, float& c2, float& c3, float top, float bottom, float b) {
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3},{%4,%5},{%6},{%0,%1,%2,%3};"
+               : "+f"(c0), "+f"(c1), "+f"(c2), "+f"(c3)
+               : "r"(__float_as_uint(top)), "r"(__float_as_uint(bottom)), "r"(__float_as_uint(b)));
+}
+
+/// Two of those in one instruction.
+DGWAVE_INLINE void mma_16x8x8(float& c0, float& c1, float& c2, float& c3, float top, float bottom, float b,
+                              float top2, float bottom2, float b2) {
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
+      : "+f"(c0), "+f"(c1), "+f"(c2), "+f"(c3)
+      : "r"(__float_as_uint(top)), "r"(__float_as_uint(bottom)), "r"(__float_as_uint(top2)),
+        "r"(__float_as_uint(bottom2)), "r"(__float_as_uint(b)), "r"(__float_as_uint(b2)));
+}
+
+}  // namespace dgwave::cuda

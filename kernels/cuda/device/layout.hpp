@@ -1,0 +1,106 @@
+// A plan, and the sizes that follow from it. The planner, the launcher and the kernel all read them here.
+#pragma once
+
+#include "kernels/shape.hpp"
+
+namespace dgwave::cuda {
+
+enum class Family { fma, tensor };
+
+/// Where a microblock's own nodes are read from.
+enum class Staging {
+  none,       // global memory, through L1
+  own,        // a copy in shared memory
+  neighbours  // that copy, which also serves faces between the microblock's elements
+};
+
+/// A team of warps steps one microblock at a time; a block holds one or more teams.
+struct Plan {
+  Family family;
+  int instructions;  // the newest it may use, as a compute capability: 70, 80 or 90
+  int elements;      // in a microblock
+  int slices;        // warps (tensor) or threads (FMA) that share out an element's output nodes
+  int face_lanes;    // threads that share out a face's nodes
+  int padding;       // bytes between elements in shared memory
+  Staging staging;
+  bool shared_operators;  // else they are read through L1
+  int bulk;
+  int microblocks;        // in a block
+  int blocks;             // on a multiprocessor
+
+  constexpr bool operator==(const Plan&) const = default;
+};
+
+constexpr int warp_size = 32;
+constexpr int tensor_rows = 16;    // elements in one tensor-core product
+constexpr int tensor_columns = 8;  // its output nodes
+constexpr int tensor_depth = 4;    // its input nodes
+constexpr int max_microblock = 256;
+constexpr int mailbox_bytes = 16;
+
+/// The widest access, up to 16 bytes, that suits a size.
+constexpr int access_width(int bytes) { return bytes % 16 == 0 ? 16 : bytes % 8 == 0 ? 8 : 4; }
+
+struct Layout {
+  int team_threads, threads;
+  int rows, columns;             // elements and output nodes that a thread accumulates
+  int depth;                     // input nodes in a step of the products
+  int face_steps, volume_steps;  // for one face, for one direction
+  int slice_values;              // operator entries for one slice in one step
+  int face_groups;               // of four face nodes
+  int face_slots, face_words;    // face nodes for one thread; words of the face table that list them
+
+  // In bytes.
+  int node_bytes, element_bytes, element_stride;
+  int record_bytes;  // an element's geometry and links
+  int operator_bytes, face_table_bytes;
+  int buffer_bytes;  // holds a microblock's nodes, its face values or its result
+  int team_bytes, teams_offset, shared_bytes;
+};
+
+constexpr int record_bytes(const Shape& shape) {
+  return round_up(shape.dim * shape.dim * shape.real_bytes + (2 * shape.faces + 1) * 4, 2 * shape.real_bytes);
+}
+
+constexpr Layout layout_of(const Shape& shape, const Plan& plan) {
+  Layout layout{};
+  if (plan.family == Family::tensor) {
+    const int tiles = divide_up(shape.nodes, tensor_columns * plan.slices);
+    layout.team_threads = plan.elements / tensor_rows * plan.slices * warp_size;
+    layout.rows = 2;
+    layout.columns = 2 * tiles;
+    layout.depth = tensor_depth;
+    layout.slice_values = tiles * warp_size;
+  } else {
+    layout.team_threads = round_up(plan.elements * plan.slices, warp_size);
+    layout.rows = 1;
+    layout.columns = divide_up(shape.nodes, plan.slices);
+    layout.depth = 1;
+    layout.slice_values = round_up(layout.columns, 16 / shape.real_bytes);
+  }
+  layout.threads = layout.team_threads * plan.microblocks;
+  layout.face_steps = divide_up(shape.face_nodes, layout.depth);
+  layout.volume_steps = divide_up(shape.nodes, layout.depth);
+  layout.face_groups = divide_up(shape.face_nodes, 4);
+  layout.face_slots = divide_up(layout.face_steps * layout.depth, plan.face_lanes);
+  layout.face_words = divide_up(layout.face_slots, 4);
+
+  layout.node_bytes = shape.fields * shape.real_bytes;
+  layout.element_bytes = shape.nodes * layout.node_bytes;
+  layout.element_stride = layout.element_bytes + plan.padding;
+  layout.record_bytes = record_bytes(shape);
+  const int steps = shape.faces * layout.face_steps + shape.dim * layout.volume_steps;
+  layout.operator_bytes = steps * plan.slices * layout.slice_values * shape.real_bytes;
+  layout.face_table_bytes = round_up(shape.faces * plan.face_lanes * layout.face_words * 4, 16);
+
+  const int face_bytes = shape.faces * layout.face_groups * 4 * shape.channels * shape.real_bytes;
+  const int larger = face_bytes > layout.element_stride ? face_bytes : layout.element_stride;
+  layout.buffer_bytes = round_up(plan.elements * larger, 16);
+  layout.team_bytes = mailbox_bytes + (plan.staging == Staging::none ? 1 : 2) * layout.buffer_bytes +
+                      2 * round_up(plan.elements * layout.record_bytes, 16);
+  layout.teams_offset = layout.face_table_bytes + (plan.shared_operators ? layout.operator_bytes : 0);
+  layout.shared_bytes = layout.teams_offset + plan.microblocks * layout.team_bytes;
+  return layout;
+}
+
+}  // namespace dgwave::cuda

@@ -1,0 +1,89 @@
+// Receivers and energy. Both sum in a fixed order, so that a run repeats to the bit.
+#pragma once
+
+#include "kernels/cuda/device/config.cuh"
+
+namespace dgwave::cuda {
+
+template <class Real>
+DGWAVE_INLINE Real sum_over_warp(Real value) {
+  DGWAVE_UNROLL
+  for (int mask = warp_size / 2; mask > 0; mask /= 2) value += shuffle_xor(value, mask);
+  return value;
+}
+
+template <class S>
+DGWAVE_INLINE typename S::State read_node(const char* state, unsigned element, int node) {
+  constexpr int bytes = sizeof(typename S::State);
+  return read<typename S::Real, S::shape.fields>(advance(state, element, S::shape.nodes * bytes) + node * bytes);
+}
+
+/// A warp for each probe.
+template <class S>
+DGWAVE_INLINE void sample_probes(const ProbeArguments& arguments) {
+  using Real = typename S::Real;
+  constexpr int nodes = S::shape.nodes;
+  const int lane = thread_index() % warp_size;
+  const int probe = (block_index() * observer_threads + thread_index()) / warp_size;
+  if (probe >= arguments.probes) return;
+  typename S::State sum{};
+  for (unsigned term = arguments.starts[probe]; term < arguments.starts[probe + 1]; ++term) {
+    const auto* weights = reinterpret_cast<const Real*>(advance(arguments.weights, term, nodes * sizeof(Real)));
+    for (int node = lane; node < nodes; node += warp_size) {
+      sum = sum + weights[node] * read_node<S>(arguments.state, arguments.elements[term], node);
+    }
+  }
+  DGWAVE_UNROLL
+  for (int field = 0; field < S::shape.fields; ++field) sum[field] = sum_over_warp(sum[field]);
+  if (lane == 0) write(advance(arguments.samples, probe, sizeof sum), sum);
+}
+
+/// Each block's part of the sum over elements of measure x q . (Q M) q / 2. Needs a double of shared memory
+/// for each warp.
+template <class S>
+DGWAVE_INLINE void sum_energy(const EnergyArguments& arguments) {
+  using Real = typename S::Real;
+  constexpr int nodes = S::shape.nodes;
+  constexpr int rows = nodes < 10 ? nodes : 5;  // of the mass matrix for a thread, which reads q once for all
+  constexpr int slices = divide_up(nodes, rows);
+  constexpr int elements = observer_threads / slices;
+  const int slice = thread_index() % slices;
+  const auto* mass = reinterpret_cast<const Real*>(arguments.mass);
+
+  double sum = 0;
+  int element = thread_index() / slices < elements ? block_index() * elements + thread_index() / slices
+                                                   : arguments.elements;
+  for (; element < arguments.elements; element += block_count() * elements) {
+    Array<typename S::State, rows> weighted{};
+    DGWAVE_UNROLL_BY(5)
+    for (int j = 0; j < nodes; ++j) {
+      const typename S::State q = read_node<S>(arguments.state, element, j);
+      DGWAVE_UNROLL
+      for (int row = 0; row < rows; ++row) {
+        const int node = slice + row * slices;
+        if (node < nodes) weighted[row] = weighted[row] + mass[j * nodes + node] * q;
+      }
+    }
+    const unsigned material_row = reinterpret_cast<const typename S::Record*>(arguments.records)[element].material;
+    const auto material = read<Real, S::shape.coefficients>(
+        advance(arguments.material_table, material_row, sizeof(typename S::Material)));
+    Real part = 0;
+    DGWAVE_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      const int node = slice + row * slices;
+      if (node < nodes) part += S::Physics::inner(material, read_node<S>(arguments.state, element, node), weighted[row]);
+    }
+    sum += static_cast<double>(part * reinterpret_cast<const Real*>(arguments.measures)[element]);
+  }
+
+  auto* by_warp = reinterpret_cast<double*>(shared_memory());
+  sum = sum_over_warp(sum);
+  if (thread_index() % warp_size == 0) by_warp[thread_index() / warp_size] = sum;
+  sync_block();
+  if (thread_index() == 0) {
+    for (int warp = 1; warp < observer_threads / warp_size; ++warp) sum += by_warp[warp];
+    arguments.partial_sums[block_index()] = sum / 2;
+  }
+}
+
+}  // namespace dgwave::cuda

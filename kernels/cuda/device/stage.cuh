@@ -1,0 +1,312 @@
+// One whole stage, output = base + coefficient (L input + loads), for any equation and either family.
+// Each team takes microblocks in turn, through three phases:
+//
+//   faces      gather the neighbours' traces, and put each face node's channels in shared memory, once
+//   products   lift and differentiate, with elements as the rows of small matrix products
+//   update     apply the material, add the loads, and store whole lines
+//
+// While one team waits on memory, the others on its multiprocessor compute.
+#pragma once
+
+#include "kernels/cuda/device/team.cuh"
+#include "kernels/cuda/device/tiles.cuh"
+
+namespace dgwave::cuda {
+
+template <class C>
+class StageKernel {
+  using Physics = typename C::Physics;
+  using Products = typename C::Products;
+  using Real = typename C::Real;
+  using State = typename C::State;
+  using Channels = typename C::Channels;
+  using Record = typename C::Record;
+  using Tile = typename TileOf<C>::Type;
+  using Sums = Array<typename Tile::Accumulator, Products::sums>;
+
+  static constexpr int dim = C::shape.dim, faces = C::shape.faces, nodes = C::shape.nodes;
+  static constexpr int fields = C::shape.fields, channels = C::shape.channels;
+  static constexpr int elements = C::plan.elements, rows = C::layout.rows, columns = C::layout.columns;
+  static constexpr int node_bytes = C::layout.node_bytes, stride = C::layout.element_stride;
+  static constexpr int state_bytes = elements * C::layout.element_bytes;
+  static constexpr int node_width = access_width(node_bytes | stride);
+  static constexpr bool staged = C::plan.staging != Staging::none;
+  /// Short products are unrolled whole; long ones would overflow the instruction cache.
+  static constexpr int unrolling = C::layout.volume_steps * columns * channels <= 200 ? 64 : 3;
+
+ public:
+  DGWAVE_INLINE explicit StageKernel(const StageArguments& arguments)
+      : arguments_(arguments) {}
+
+  DGWAVE_INLINE void run() {
+    // A small mesh is spread over all multiprocessors before any takes a second team.
+    const int wanted = divide_up(arguments_.microblocks, block_count());
+    const int teams = wanted < C::plan.microblocks ? wanted : C::plan.microblocks;
+    const int leap = teams * block_count();
+    int microblock = team_.number() < teams ? block_index() * teams + team_.number() : arguments_.microblocks;
+
+    // When staged, the two buffers trade places: the next nodes arrive where the spent face values were.
+    constexpr int records_bytes = round_up(elements * C::layout.record_bytes, 16);
+    const auto records = [&](int turn) { return team_.memory() + turn * records_bytes; };
+    const auto buffer = [&](int turn) { return records(2) + (staged ? turn * C::layout.buffer_bytes : 0); };
+
+    team_.sync();
+    if (microblock < arguments_.microblocks) team_.fetch(arguments_, microblock, records(0), buffer(0));
+    copy_tables();
+
+    for (int turn = 0; microblock < arguments_.microblocks; microblock += leap, turn ^= 1) {
+      const int next = microblock + leap;
+      records_ = reinterpret_cast<const Record*>(records(turn));
+      own_ = staged ? buffer(turn) : advance(arguments_.input, microblock, state_bytes);
+      face_values_ = buffer(turn ^ 1);
+      const unsigned first_load = arguments_.load_starts[microblock * elements];
+      const unsigned last_load = arguments_.load_starts[(microblock + 1) * elements];
+      prefetch(microblock, next);
+      team_.finish_copies(turn);
+
+      team_.template share<elements * faces * C::plan.face_lanes>(
+          [&](unsigned item) { project_face(microblock, item); });
+      team_.sync();
+
+      Sums sums;
+      const Tile tile(team_.thread());
+      if (tile.active()) multiply(tile, sums);
+      team_.hand_over();
+
+      if (next < arguments_.microblocks) team_.fetch(arguments_, next, records(turn ^ 1), buffer(turn ^ 1));
+      const bool base_is_staged = staged && arguments_.base == arguments_.input;
+      if (tile.active()) put_result(Tile(team_.thread()), sums, buffer(turn), base_is_staged);
+      team_.hand_over();
+
+      if (first_load != last_load) {
+        add_loads(first_load, last_load, microblock, buffer(turn));
+        team_.hand_over();
+      }
+      if (base_is_staged) {
+        team_.store_state(arguments_.output, buffer(turn), microblock);
+      } else {
+        team_.store_sum(arguments_.output, arguments_.base, buffer(turn), microblock);
+      }
+    }
+    team_.finish_stores();
+  }
+
+ private:
+  [[nodiscard]] DGWAVE_INLINE Real coefficient() const {
+    if constexpr (sizeof(Real) == 4) {
+      return arguments_.coefficient_f32;
+    } else {
+      return arguments_.coefficient_f64;
+    }
+  }
+
+  [[nodiscard]] DGWAVE_INLINE const char* operators() const {
+    return C::plan.shared_operators ? shared_memory() + C::layout.face_table_bytes : arguments_.operators;
+  }
+
+  DGWAVE_INLINE void copy_tables() const {
+    constexpr int table = C::layout.face_table_bytes;
+    DGWAVE_UNROLL_BY(4)
+    for (unsigned at = 16 * thread_index(); at < C::layout.teams_offset; at += 16 * C::layout.threads) {
+      const char* from = at < table ? arguments_.face_table + at : arguments_.operators + (at - table);
+      write(shared_memory() + at, read<unsigned, 4>(from));
+    }
+    sync_block();
+  }
+
+  /// Keeps DRAM busy a microblock ahead, so that the phases wait on L2 at worst.
+  DGWAVE_INLINE void prefetch(int microblock, int next) const {
+    if (arguments_.base != arguments_.input) team_.template prefetch<state_bytes>(arguments_.base, microblock);
+    if (next < arguments_.microblocks) {
+      team_.template prefetch<state_bytes>(arguments_.input, next);
+      team_.template prefetch<elements * C::layout.record_bytes>(arguments_.records, next);
+    }
+  }
+
+  [[nodiscard]] DGWAVE_INLINE State own_node(unsigned element, unsigned node) const {
+    return read<Real, fields, node_width>(own_ + (element * (staged ? stride : C::layout.element_bytes) +
+                                                  node * node_bytes));
+  }
+
+  /// Face values are [face][node / 4][element][node % 4][channel]: a step of the products reads one run.
+  static DGWAVE_INLINE constexpr unsigned face_offset(unsigned node) {
+    return (node / 4 * elements * 4 + node % 4) * static_cast<unsigned>(sizeof(Channels));
+  }
+  [[nodiscard]] DGWAVE_INLINE char* face_value(unsigned face, unsigned element, unsigned node) const {
+    constexpr unsigned run = 4 * sizeof(Channels);
+    return face_values_ + ((face * C::layout.face_groups * elements + element) * run + face_offset(node));
+  }
+
+  /// The element nodes of face nodes part, part + face_lanes, ..., a byte each.
+  static DGWAVE_INLINE auto face_nodes(unsigned face, unsigned part) {
+    constexpr int words = C::layout.face_words;
+    return read<unsigned, words>(shared_memory() + (face * C::plan.face_lanes + part) * words * 4);
+  }
+
+  DGWAVE_INLINE void project_face(int microblock, unsigned item) const {
+    constexpr int lanes = C::plan.face_lanes;
+    constexpr int slots = C::layout.face_slots;
+    constexpr int padded_nodes = C::layout.face_steps * C::layout.depth;
+    const unsigned part = item % lanes;
+    const unsigned element = item / lanes % elements;
+    const unsigned face = item / lanes / elements;
+    const Record& record = records_[element];
+
+    const unsigned link = record.links[face];
+    const char* beyond = advance(arguments_.input, link / 4, C::layout.element_bytes);
+    if constexpr (C::plan.staging == Staging::neighbours) {
+      const unsigned local = link / 4 - microblock * elements;
+      if (local < elements) beyond = own_ + local * stride;
+    }
+    const auto far_nodes = face_nodes(link % 4, part);
+    const auto near_nodes = face_nodes(face, part);
+    const auto node_at = [](const auto& list, int slot) { return list[slot / 4] >> (slot % 4 * 8) & 0xffU; };
+    Array<State, slots> far;
+    DGWAVE_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      if (slot * lanes >= C::shape.face_nodes) continue;
+      far[slot] = read<Real, fields, node_width>(beyond + node_at(far_nodes, slot) * node_bytes);
+    }
+
+    constexpr int waves = C::shape.waves;
+    const auto entries = read<Real, 4 * waves>(
+        advance(arguments_.coupling_table, record.couplings[face], 4 * waves * sizeof(Real)));
+    Array<Coupling<Real>, waves> coupling;
+    DGWAVE_UNROLL
+    for (int i = 0; i < waves; ++i) {
+      coupling[i] = {entries[4 * i], entries[4 * i + 1], entries[4 * i + 2], entries[4 * i + 3]};
+    }
+    const Matrix<Real, dim> frame = frame_of_face(record.gradients, face);
+    const Array<Real, dim> normal = -inverse_sqrt(dot(frame[0], frame[0])) * frame[0];
+
+    // Nodes past the face's last meet zeros in the lift, but must be finite.
+    Array<Channels, slots> values{};
+    DGWAVE_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      if (slot * lanes >= C::shape.face_nodes) continue;
+      const State jump = own_node(element, node_at(near_nodes, slot)) - far[slot];
+      values[slot] = Products::project(frame, Physics::upwind(coupling, normal, jump));
+    }
+    char* const first = face_value(face, element, part);
+    DGWAVE_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      if ((slot + 1) * lanes <= padded_nodes || slot * lanes + part < padded_nodes) {
+        write(first + face_offset(slot * lanes), values[slot]);
+      }
+    }
+  }
+
+  /// Adds one step: `target(channel)` is the accumulator for each of the rows' values.
+  template <class Target>
+  DGWAVE_INLINE void accumulate(const Tile& tile, const Array<Channels, rows>& values, int step, const Target& target) const {
+    const typename Tile::Operand operand = tile.operand(operators(), step);
+    DGWAVE_UNROLL
+    for (int channel = 0; channel < channels; ++channel) {
+      Array<Real, rows> column;
+      DGWAVE_UNROLL
+      for (int row = 0; row < rows; ++row) column[row] = values[row][channel];
+      Tile::accumulate(target(channel), column, operand);
+    }
+  }
+
+  template <class Target>
+  DGWAVE_INLINE void lift(const Tile& tile, int face, const Target& target) const {
+    DGWAVE_UNROLL_BY(unrolling)
+    for (int step = 0; step < C::layout.face_steps; ++step) {
+      Array<Channels, rows> values;
+      DGWAVE_UNROLL
+      for (int row = 0; row < rows; ++row) {
+        values[row] = read<Real, channels>(face_value(face, tile.element(row), tile.input(0)) + face_offset(step * C::layout.depth));
+      }
+      accumulate(tile, values, face * C::layout.face_steps + step, target);
+    }
+  }
+
+  /// The operators' steps are those of each face's -lift, then [volume step][direction].
+  DGWAVE_INLINE void multiply(const Tile& tile, Sums& sums) const {
+    Array<typename Tile::Accumulator, channels> lifted{};
+    lift(tile, 0, [&](int channel) -> auto& { return lifted[channel]; });
+    DGWAVE_UNROLL
+    for (int at = 0; at < rows * columns; ++at) {
+      const auto spread = Products::spread(pick(lifted, at / columns, at % columns));
+      DGWAVE_UNROLL
+      for (int i = 0; i < Products::sums; ++i) sums[i][at / columns][at % columns] = spread[i];
+    }
+    DGWAVE_UNROLL
+    for (int direction = 0; direction < dim; ++direction) {
+      lift(tile, direction + 1, [&](int channel) -> auto& { return sums[Products::target(direction, channel)]; });
+    }
+
+    Array<Matrix<Real, dim>, rows> gradients;
+    DGWAVE_UNROLL
+    for (int row = 0; row < rows; ++row) gradients[row] = records_[tile.element(row)].gradients;
+    DGWAVE_UNROLL_BY(unrolling)
+    for (int step = 0; step < C::layout.volume_steps; ++step) {
+      const bool inside = (step + 1) * C::layout.depth <= nodes || tile.input(step) < nodes;
+      Array<State, rows> q;
+      DGWAVE_UNROLL
+      for (int row = 0; row < rows; ++row) q[row] = own_node(tile.element(row), inside ? tile.input(step) : nodes - 1);
+      DGWAVE_UNROLL
+      for (int direction = 0; direction < dim; ++direction) {
+        Array<Channels, rows> values;
+        DGWAVE_UNROLL
+        for (int row = 0; row < rows; ++row) values[row] = Products::project(frame_along(gradients[row], direction), q[row]);
+        accumulate(tile, values, faces * C::layout.face_steps + step * dim + direction,
+                   [&](int channel) -> auto& { return sums[Products::target(direction, channel)]; });
+      }
+    }
+  }
+
+  /// One node's entries of several accumulators.
+  template <int Count>
+  static DGWAVE_INLINE Array<Real, Count> pick(const Array<typename Tile::Accumulator, Count>& sums, int row,
+                                               int column) {
+    Array<Real, Count> values;
+    DGWAVE_UNROLL
+    for (int i = 0; i < Count; ++i) values[i] = sums[i][row][column];
+    return values;
+  }
+
+  /// Writes coefficient x L input to `result`, or adds it to the nodes that are there.
+  DGWAVE_INLINE void put_result(const Tile& tile, const Sums& sums, char* result, bool add) const {
+    DGWAVE_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      const Record& record = records_[tile.element(row)];
+      const Matrix<Real, dim> gradients = record.gradients;
+      // The response is linear in the material, which is the cheapest place for the coefficient.
+      const auto material = -coefficient() * read<Real, C::shape.coefficients>(advance(
+                                                 arguments_.material_table, record.material, sizeof(typename C::Material)));
+      DGWAVE_UNROLL
+      for (int column = 0; column < columns; ++column) {
+        if (tile.output(column) >= nodes) continue;
+        char* at = result + (tile.element(row) * stride + tile.output(column) * node_bytes);
+        State value = Physics::respond(material, Products::combine(gradients, pick(sums, row, column)));
+        if (add) value = value + read<Real, fields, node_width>(at);
+        write<Real, fields, node_width>(at, value);
+      }
+    }
+  }
+
+  /// A thread keeps to its own entries, in the loads' order, so the sum needs no atomics.
+  DGWAVE_INLINE void add_loads(unsigned first, unsigned last, int microblock, char* result) const {
+    DGWAVE_UNROLL_BY(1)
+    for (unsigned load = first; load < last; ++load) {
+      const Real factor =
+          coefficient() * reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load]];
+      if (factor == 0) continue;
+      const auto* values = reinterpret_cast<const Real*>(advance(arguments_.load_values, load, C::layout.element_bytes));
+      auto* to = reinterpret_cast<Real*>(result + (arguments_.load_elements[load] - microblock * elements) * stride);
+      DGWAVE_UNROLL_BY(2)
+      for (unsigned i = team_.thread(); i < nodes * fields; i += C::layout.team_threads) to[i] += factor * values[i];
+    }
+  }
+
+  const StageArguments& arguments_;
+  Team<C> team_;
+  // Of the microblock in hand.
+  const Record* records_ = nullptr;
+  const char* own_ = nullptr;
+  char* face_values_ = nullptr;
+};
+
+}  // namespace dgwave::cuda

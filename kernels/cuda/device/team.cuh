@@ -1,0 +1,184 @@
+// The threads that share a microblock: their barrier, and their copies between global and shared memory.
+#pragma once
+
+#include "kernels/cuda/device/config.cuh"
+
+namespace dgwave::cuda {
+
+template <class C>
+class Team {
+  using Real = typename C::Real;
+  static constexpr int threads = C::layout.team_threads;
+  static constexpr int element_bytes = C::layout.element_bytes;
+  static constexpr int state_bytes = C::plan.elements * element_bytes;
+  /// No access may straddle the padding between two elements.
+  static constexpr int width =
+      C::plan.padding == 0 ? access_width(state_bytes) : access_width(element_bytes | C::plan.padding);
+  static constexpr int records_bytes = C::plan.elements * C::layout.record_bytes;
+  static constexpr bool staged = C::plan.staging != Staging::none;
+  static constexpr bool bulk = C::plan.bulk > 0;
+  /// Bulk copies move a microblock whole or, to pad it, by element.
+  static constexpr int runs = C::plan.padding == 0 ? 1 : C::plan.elements;
+  static constexpr int run_bytes = state_bytes / runs;
+  static_assert(!bulk || (width == 16 && records_bytes % 16 == 0));
+
+ public:
+  DGWAVE_INLINE Team() : number_(C::plan.microblocks > 1 ? thread_index() / threads : 0), thread_(thread_index() % threads) {
+    if constexpr (bulk) {
+      if (thread_ == 0) open_mailbox(mailbox());
+      fence_for_bulk();
+    }
+  }
+
+  [[nodiscard]] DGWAVE_INLINE int number() const { return number_; }
+  [[nodiscard]] DGWAVE_INLINE unsigned thread() const { return opaque(thread_, threads); }
+  [[nodiscard]] DGWAVE_INLINE char* memory() const { return mailbox() + mailbox_bytes; }
+
+  DGWAVE_INLINE void sync() const {
+    if constexpr (threads == warp_size) {
+      sync_warp();
+    } else if constexpr (C::plan.microblocks == 1) {
+      sync_block();
+    } else {
+      sync_named(number_ + 1, threads);
+    }
+  }
+
+  /// A barrier after which fetch and store may touch what this thread has.
+  DGWAVE_INLINE void hand_over() const {
+    if constexpr (bulk) fence_for_bulk();
+    sync();
+  }
+
+  /// Calls `work(item)` for this thread's share of Count items.
+  template <int Count, class Work>
+  DGWAVE_INLINE void share(const Work& work) const {
+    const unsigned first = thread();
+    DGWAVE_UNROLL
+    for (int round = 0; round < divide_up(Count, threads); ++round) {
+      const unsigned item = round * threads + first;
+      if ((round + 1) * threads <= Count || item < Count) work(item);
+    }
+  }
+
+  /// Asks L2 for the Bytes that belong to a microblock.
+  template <int Bytes>
+  DGWAVE_INLINE void prefetch(const char* array, int microblock) const {
+    const char* first = advance(array, microblock, Bytes);
+    if constexpr (C::plan.instructions >= 90 && Bytes % 16 == 0) {
+      if (thread_ == 0) prefetch_range(first, Bytes);
+    } else {
+      share<divide_up(Bytes, 128)>([&](unsigned line) { prefetch_line(advance(first, line, 128)); });
+    }
+  }
+
+  /// Starts to copy a microblock's records and, if the plan stages them, its nodes.
+  DGWAVE_INLINE void fetch(const StageArguments& arguments, int microblock, char* records, char* nodes) const {
+    const char* records_from = advance(arguments.records, microblock, records_bytes);
+    const char* nodes_from = advance(arguments.input, microblock, state_bytes);
+    if constexpr (bulk) {
+      if (thread_ == 0) {
+        expect_bytes(mailbox(), records_bytes + (staged ? state_bytes : 0));
+        bulk_load(records, records_from, records_bytes, mailbox());
+      }
+      if constexpr (staged) {
+        share<runs>([&](unsigned run) {
+          bulk_load(nodes + run * C::layout.element_stride, nodes_from + run * run_bytes, run_bytes, mailbox());
+        });
+      }
+    } else {
+      constexpr int each = access_width(records_bytes);
+      share<records_bytes / each>([&](unsigned chunk) { copy<each>(records + chunk * each, records_from + chunk * each); });
+      if constexpr (staged) {
+        share<state_bytes / width>([&](unsigned chunk) { copy<width>(nodes + padded(chunk), nodes_from + chunk * width); });
+      }
+    }
+  }
+
+  /// A barrier after which the last fetch is visible to all, and the last store's buffer is free.
+  /// `turn` is the parity of the number of earlier calls.
+  DGWAVE_INLINE void finish_copies(int turn) const {
+    if constexpr (bulk) {
+      finish_stores();
+      wait_for_mailbox(mailbox(), turn);
+    } else if constexpr (C::plan.instructions >= 80) {
+      wait_for_copies();
+    }
+    sync();
+  }
+
+  DGWAVE_INLINE void finish_stores() const {
+    if constexpr (bulk) wait_for_bulk_stores();
+  }
+
+  /// output = result, in whole lines whatever the number of fields.
+  DGWAVE_INLINE void store_state(char* output, const char* result, int microblock) const {
+    char* to = advance(output, microblock, state_bytes);
+    if constexpr (bulk) {
+      share<runs>([&](unsigned run) { bulk_store(to + run * run_bytes, result + run * C::layout.element_stride, run_bytes); });
+    } else {
+      share<state_bytes / width>(
+          [&](unsigned chunk) { write(to + chunk * width, read<Real, width / sizeof(Real)>(result + padded(chunk))); });
+    }
+  }
+
+  /// output = base + result. The two may be one array, so the loads are batched by hand.
+  DGWAVE_INLINE void store_sum(char* output, const char* base, const char* result, int microblock) const {
+    constexpr int each = width / sizeof(Real);
+    constexpr int chunks = state_bytes / width;
+    constexpr int rounds = divide_up(chunks, threads);
+    constexpr int batch = divide_up(rounds, divide_up(rounds, 192 / width));
+    const char* from = advance(base, microblock, state_bytes);
+    char* to = advance(output, microblock, state_bytes);
+    if constexpr (C::plan.bulk > 1) {
+      if (base == output) {
+        share<runs>([&](unsigned run) { bulk_add<Real>(to + run * run_bytes, result + run * C::layout.element_stride, run_bytes); });
+        return;
+      }
+    }
+    const unsigned mine = thread();
+    DGWAVE_UNROLL
+    for (int first = 0; first < rounds; first += batch) {
+      Matrix<Real, batch, each> held{};
+      DGWAVE_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const unsigned chunk = (first + i) * threads + mine;
+        if ((first + i + 1) * threads <= chunks || chunk < chunks) held[i] = read<Real, each>(from + chunk * width);
+      }
+      DGWAVE_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const unsigned chunk = (first + i) * threads + mine;
+        if ((first + i + 1) * threads <= chunks || chunk < chunks) {
+          write(to + chunk * width, held[i] + read<Real, each>(result + padded(chunk)));
+        }
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] DGWAVE_INLINE char* mailbox() const {
+    return shared_memory() + (C::layout.teams_offset + number_ * C::layout.team_bytes);
+  }
+
+  static DGWAVE_INLINE unsigned padded(unsigned chunk) {
+    if constexpr (C::plan.padding == 0) {
+      return chunk * width;
+    } else {
+      return chunk * width + chunk / (element_bytes / width) * C::plan.padding;
+    }
+  }
+
+  template <int Bytes>
+  static DGWAVE_INLINE void copy(char* to, const char* from) {
+    if constexpr (C::plan.instructions >= 80) {
+      copy_async<Bytes>(to, from);
+    } else {
+      write(to, read<Real, Bytes / sizeof(Real)>(from));
+    }
+  }
+
+  int number_;
+  unsigned thread_;
+};
+
+}  // namespace dgwave::cuda

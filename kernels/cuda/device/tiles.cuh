@@ -1,0 +1,119 @@
+// The two kernel families differ only here: which part of a microblock's matrix products a thread owns, and
+// the instruction that adds one step to it. A thread accumulates `rows` elements at `columns` output nodes.
+#pragma once
+
+#include "kernels/cuda/device/config.cuh"
+
+namespace dgwave::cuda {
+
+/// Elements are the 16 rows of a warp-wide product. Operator columns are stored in the order
+/// 0 4 1 5 2 6 3 7, so that lane t gets the results for nodes t, t + 4, ...
+template <class C>
+class TensorTile {
+  using Real = typename C::Real;
+  static constexpr int tiles = C::layout.columns / 2;
+
+ public:
+  using Accumulator = Matrix<Real, 2, C::layout.columns>;
+  using Operand = Array<Real, tiles>;
+
+  DGWAVE_INLINE explicit TensorTile(unsigned thread)
+      : lane_(thread % warp_size),
+        slice_(thread / warp_size % C::plan.slices),
+        first_(thread / warp_size / C::plan.slices * tensor_rows + lane_ / 4) {}
+
+  [[nodiscard]] DGWAVE_INLINE bool active() const { return true; }
+  [[nodiscard]] DGWAVE_INLINE unsigned element(int row) const { return first_ + 8 * row; }
+  [[nodiscard]] DGWAVE_INLINE unsigned input(int step) const { return tensor_depth * step + lane_ % 4; }
+  [[nodiscard]] DGWAVE_INLINE unsigned output(int column) const {
+    return slice_ * tiles * tensor_columns + 4 * column + lane_ % 4;
+  }
+
+  /// The operators are [step][slice][tile][lane].
+  [[nodiscard]] DGWAVE_INLINE Operand operand(const char* operators, int step) const {
+    const Real* mine = reinterpret_cast<const Real*>(operators) + (slice_ * tiles * warp_size + lane_);
+    Operand operand;
+    DGWAVE_UNROLL
+    for (int j = 0; j < tiles; ++j) operand[j] = mine[(step * C::plan.slices * tiles + j) * warp_size];
+    return operand;
+  }
+
+  static DGWAVE_INLINE void accumulate(Accumulator& sum, const Array<Real, 2>& a, const Operand& b) {
+    DGWAVE_UNROLL
+    for (int j = 0; j < tiles; ++j) {
+      Real& c0 = sum[0][2 * j];
+      Real& c1 = sum[0][2 * j + 1];
+      Real& c2 = sum[1][2 * j];
+      Real& c3 = sum[1][2 * j + 1];
+      if constexpr (sizeof(Real) == 4) {
+        // Single precision from three TF32 products: high x low + low x high + high x high.
+        const float top = leading_bits(a[0]);
+        const float bottom = leading_bits(a[1]);
+        const float high = leading_bits(b[j]);
+        mma_16x8x8(c0, c1, c2, c3, top, bottom, b[j] - high, a[0] - top, a[1] - bottom, high);
+        mma_16x8x4(c0, c1, c2, c3, top, bottom, high);
+      } else if constexpr (C::plan.instructions >= 90) {
+        mma_16x8x4(c0, c1, c2, c3, a[0], a[1], b[j]);
+      } else {
+        mma_8x8x4(c0, c1, a[0], b[j]);
+        mma_8x8x4(c2, c3, a[1], b[j]);
+      }
+    }
+  }
+
+ private:
+  unsigned lane_, slice_, first_;
+};
+
+/// A thread owns every slices-th output node of one element.
+template <class C>
+class FmaTile {
+  using Real = typename C::Real;
+
+ public:
+  using Accumulator = Matrix<Real, 1, C::layout.columns>;
+  using Operand = Array<Real, C::layout.slice_values>;
+
+  DGWAVE_INLINE explicit FmaTile(unsigned thread) : slice_(thread % C::plan.slices), element_(thread / C::plan.slices) {}
+
+  [[nodiscard]] DGWAVE_INLINE bool active() const {
+    return C::plan.elements * C::plan.slices == C::layout.team_threads || element_ < C::plan.elements;
+  }
+  [[nodiscard]] DGWAVE_INLINE unsigned element(int /*row*/) const { return element_; }
+  [[nodiscard]] DGWAVE_INLINE unsigned input(int step) const { return step; }
+  [[nodiscard]] DGWAVE_INLINE unsigned output(int column) const { return slice_ + C::plan.slices * column; }
+
+  /// The operators are [step][16 bytes of columns][slice][column], free of bank conflicts.
+  [[nodiscard]] DGWAVE_INLINE Operand operand(const char* operators, int step) const {
+    constexpr int each = 16 / sizeof(Real);
+    constexpr int chunks = C::layout.slice_values / each;
+    Operand operand;
+    DGWAVE_UNROLL
+    for (int chunk = 0; chunk < chunks; ++chunk) {
+      const auto values = read<Real, each>(operators + ((step * chunks + chunk) * C::plan.slices + slice_) * 16);
+      DGWAVE_UNROLL
+      for (int i = 0; i < each; ++i) operand[chunk * each + i] = values[i];
+    }
+    return operand;
+  }
+
+  static DGWAVE_INLINE void accumulate(Accumulator& sum, const Array<Real, 1>& a, const Operand& b) {
+    DGWAVE_UNROLL
+    for (int j = 0; j < C::layout.columns; ++j) sum[0][j] += a[0] * b[j];
+  }
+
+ private:
+  unsigned slice_, element_;
+};
+
+template <class C, Family = C::plan.family>
+struct TileOf {
+  using Type = FmaTile<C>;
+};
+
+template <class C>
+struct TileOf<C, Family::tensor> {
+  using Type = TensorTile<C>;
+};
+
+}  // namespace dgwave::cuda

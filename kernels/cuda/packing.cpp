@@ -1,0 +1,128 @@
+#include "kernels/cuda/packing.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "kernels/cuda/device/arguments.hpp"
+
+namespace dgwave::cuda {
+namespace {
+
+template <class Real, int Dim>
+Bytes pack_records_as(const Operator& op) {
+  using Record = ElementRecord<Real, Dim>;
+  const std::size_t padded = padded_elements(op.elements);
+  Bytes bytes(padded * sizeof(Record));
+  for (std::size_t e = 0; e < padded; ++e) {
+    // Spare elements copy the last one and see only the zero ghost, so they stay zero.
+    const std::size_t model = std::min(e, op.elements - 1);
+    Record record{};
+    for (int i = 0; i < Dim * Dim; ++i) {
+      record.gradients[i / Dim][i % Dim] = static_cast<Real>(op.gradients[model * Dim * Dim + i]);
+    }
+    for (int face = 0; face <= Dim; ++face) {
+      record.links[face] = e == model ? op.links[e * (Dim + 1) + face] : link_to(op.elements, 0);
+      record.couplings[face] = op.couplings[model * (Dim + 1) + face];
+    }
+    record.material = op.materials[model];
+    std::memcpy(&bytes[e * sizeof record], &record, sizeof record);
+  }
+  return bytes;
+}
+
+/// Appends one step of the products: columns `first` on of a matrix, in the order that tiles.cuh reads.
+void append_step(std::vector<double>& packed, const Shape& shape, const Plan& plan, const double* matrix,
+                 int width, int first, double sign) {
+  const int values = layout_of(shape, plan).slice_values;
+  const auto append = [&](int row, int column) {
+    packed.push_back(row < shape.nodes && column < width ? sign * matrix[row * width + column] : 0);
+  };
+  const int each = 16 / shape.real_bytes;
+  for (int at = 0; at < plan.slices * values; ++at) {
+    if (plan.family == Family::tensor) {
+      const int column = at % warp_size / 4;
+      append(at / warp_size * tensor_columns + column / 2 + 4 * (column % 2), first + at % 4);
+    } else {
+      const int column = at / each / plan.slices * each + at % each;
+      append(at / each % plan.slices + plan.slices * column, first);
+    }
+  }
+}
+
+}  // namespace
+
+Bytes pack_reals(std::span<const double> values, Precision precision) {
+  if (precision == Precision::f64) {
+    const auto* first = reinterpret_cast<const char*>(values.data());
+    return {first, first + values.size_bytes()};
+  }
+  Bytes bytes(values.size() * sizeof(float));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto value = static_cast<float>(values[i]);
+    std::memcpy(&bytes[i * sizeof value], &value, sizeof value);
+  }
+  return bytes;
+}
+
+void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values) {
+  if (precision == Precision::f64) {
+    std::copy_n(bytes.begin(), values.size_bytes(), reinterpret_cast<char*>(values.data()));
+    return;
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    float value = 0;
+    std::memcpy(&value, &bytes[i * sizeof value], sizeof value);
+    values[i] = value;
+  }
+}
+
+Bytes pack_records(const Operator& op) {
+  const bool single = op.shape.precision == Precision::f32;
+  if (op.shape.dim == 2) return single ? pack_records_as<float, 2>(op) : pack_records_as<double, 2>(op);
+  return single ? pack_records_as<float, 3>(op) : pack_records_as<double, 3>(op);
+}
+
+Bytes pack_operators(const Operator& op, const Plan& plan) {
+  const Shape& shape = op.shape;
+  const int depth = layout_of(shape, plan).depth;
+  const std::size_t nodes = shape.nodes;
+  std::vector<double> packed;
+  for (int face = 0; face < shape.faces; ++face) {
+    for (int first = 0; first < shape.face_nodes; first += depth) {
+      append_step(packed, shape, plan, &op.matrices.lift[face * nodes * shape.face_nodes], shape.face_nodes, first, -1);
+    }
+  }
+  for (int first = 0; first < shape.nodes; first += depth) {
+    for (int direction = 0; direction < shape.dim; ++direction) {
+      append_step(packed, shape, plan, &op.matrices.derivative[direction * nodes * nodes], shape.nodes, first, 1);
+    }
+  }
+  return pack_reals(packed, shape.precision);
+}
+
+Bytes pack_face_table(const Operator& op, const Plan& plan) {
+  static_assert(simplex_nodes(3, max_order) <= 256, "a node's number must fit a byte");
+  const Shape& shape = op.shape;
+  const Layout layout = layout_of(shape, plan);
+  Bytes bytes;
+  for (int face = 0; face < shape.faces; ++face) {
+    for (int part = 0; part < plan.face_lanes; ++part) {
+      for (int slot = 0; slot < 4 * layout.face_words; ++slot) {
+        const int node = std::min(slot * plan.face_lanes + part, shape.face_nodes - 1);
+        bytes.push_back(static_cast<char>(op.matrices.face_nodes[face * shape.face_nodes + node]));
+      }
+    }
+  }
+  bytes.resize(layout.face_table_bytes);
+  return bytes;
+}
+
+std::vector<std::uint32_t> load_starts(const Problem& problem) {
+  std::vector<std::uint32_t> starts(padded_elements(problem.op.elements) + 1);
+  for (const std::uint32_t element : problem.loads.elements) ++starts[element + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return starts;
+}
+
+}  // namespace dgwave::cuda

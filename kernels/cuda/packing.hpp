@@ -1,0 +1,27 @@
+// A problem's arrays as the bytes that the kernels read. Needs no CUDA.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/cuda/device/layout.hpp"
+#include "kernels/problem.hpp"
+
+namespace dgwave::cuda {
+
+using Bytes = std::vector<char>;
+
+/// Elements in device arrays: whole microblocks for any plan, and the zero ghost.
+constexpr std::size_t padded_elements(std::size_t elements) { return (elements / max_microblock + 1) * max_microblock; }
+
+Bytes pack_reals(std::span<const double> values, Precision precision);
+void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values);
+
+Bytes pack_records(const Operator& op);
+Bytes pack_operators(const Operator& op, const Plan& plan);
+Bytes pack_face_table(const Operator& op, const Plan& plan);
+
+/// For each padded element, and one more, the number of loads on earlier elements.
+std::vector<std::uint32_t> load_starts(const Problem& problem);
+
+}  // namespace dgwave::cuda

@@ -1,0 +1,174 @@
+#include "kernels/cuda/runtime.hpp"
+
+#include <cuda.h>
+#include <cuda_occupancy.h>
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+
+#include <memory>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace dgwave::cuda {
+namespace {
+
+/// The driver is looked up at run time, so that the program starts on machines that have none.
+template <class Function>
+Function* driver_function(const char* name) {
+  static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
+  void* function = library != nullptr ? dlsym(library, name) : nullptr;
+  if (function == nullptr) fail("the NVIDIA driver has no {}", name);
+  return reinterpret_cast<Function*>(function);
+}
+#define DGWAVE_DRIVER(name) driver_function<decltype(name)>(#name)
+
+void check(cudaError_t status, const char* doing) {
+  if (status != cudaSuccess) fail("the GPU failed while {}: {}", doing, cudaGetErrorString(status));
+}
+
+void check(CUresult status, const char* doing) {
+  if (status == CUDA_SUCCESS) return;
+  const char* text = "unknown error";
+  DGWAVE_DRIVER(cuGetErrorString)(status, &text);
+  fail("the GPU failed while {}: {}", doing, text);
+}
+
+std::string cuda_version(int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); }
+
+DeviceDescription describe(int index) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "describing itself");
+  DeviceDescription device;
+  device.name = properties.name;
+  device.capability = 10 * properties.major + properties.minor;
+  device.multiprocessors = properties.multiProcessorCount;
+  device.warp_size = properties.warpSize;
+  device.banks = 32;
+  device.threads_per_block = properties.maxThreadsPerBlock;
+  device.threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor;
+  device.blocks_per_multiprocessor = properties.maxBlocksPerMultiProcessor;
+  device.registers_per_multiprocessor = properties.regsPerMultiprocessor;
+  device.shared_per_block = static_cast<int>(properties.sharedMemPerBlockOptin);
+  device.shared_per_multiprocessor = static_cast<int>(properties.sharedMemPerMultiprocessor);
+  device.shared_reserved = static_cast<int>(properties.reservedSharedMemPerBlock);
+  device.memory = properties.totalGlobalMem;
+  // For a card newer than the toolkit, the coarsest granule yet is the safe guess.
+  const cudaOccDeviceProp occupancy(properties);
+  if (cudaOccSMemAllocationGranularity(&device.shared_granularity, &occupancy) != CUDA_OCC_SUCCESS) {
+    device.shared_granularity = 256;
+  }
+  return device;
+}
+
+}  // namespace
+
+std::vector<DeviceDescription> describe_devices() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    if (driver == 0) fail("no NVIDIA driver is installed");
+    if (status == cudaErrorInsufficientDriver) {
+      fail("the NVIDIA driver supports CUDA {}, but dgwave was built with {}; update the driver or rebuild",
+           cuda_version(driver), cuda_version(CUDART_VERSION));
+    }
+    fail("{}", cudaGetErrorString(status));
+  }
+  std::vector<DeviceDescription> devices;
+  devices.reserve(count);
+  for (int index = 0; index < count; ++index) devices.push_back(describe(index));
+  return devices;
+}
+
+void select_device(int index) { check(cudaSetDevice(index), "starting"); }
+
+std::size_t free_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "reporting its memory");
+  return free;
+}
+
+std::string driver_version() {
+  int version = 0;
+  check(cudaDriverGetVersion(&version), "reporting its driver");
+  // The driver's own release changes more often than the CUDA version it supports, and names its library.
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(DGWAVE_DRIVER(cuInit)), &library);
+  const std::unique_ptr<char, decltype(&std::free)> file(realpath(library.dli_fname, nullptr), &std::free);
+  const std::string name = file ? file.get() : "";
+  const std::size_t suffix = name.rfind(".so.");
+  return fmt::format("{} (CUDA {})", suffix == std::string::npos ? "unknown" : name.substr(suffix + 4),
+                     cuda_version(version));
+}
+
+double time_on_device(const std::function<void()>& enqueue) {
+  const auto record = [] {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event), "timing");
+    std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> owner(event, &cudaEventDestroy);
+    check(cudaEventRecord(event), "timing");
+    return owner;
+  };
+  const auto start = record();
+  enqueue();
+  const auto stop = record();
+  check(cudaEventSynchronize(stop.get()), "running a kernel");
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "timing");
+  return milliseconds / 1e3;
+}
+
+DeviceArray::DeviceArray(std::size_t bytes) : size_(bytes) {
+  if (bytes == 0) return;
+  const cudaError_t status = cudaMalloc(&data_, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    fail("the GPU has {} free, too little for {} more. Use a coarser mesh, a lower order or single precision.",
+         format_bytes(static_cast<double>(free_memory())), format_bytes(static_cast<double>(bytes)));
+  }
+  check(status, "allocating memory");
+  check(cudaMemsetAsync(data_, 0, bytes), "clearing memory");
+}
+
+DeviceArray::~DeviceArray() {
+  if (data_ != nullptr) cudaFree(data_);
+}
+
+void DeviceArray::write(std::size_t offset, const void* from, std::size_t bytes) {
+  if (bytes > 0) check(cudaMemcpy(data() + offset, from, bytes, cudaMemcpyHostToDevice), "receiving data");
+}
+
+void DeviceArray::read(std::size_t offset, void* to, std::size_t bytes) const {
+  if (bytes > 0) check(cudaMemcpy(to, data() + offset, bytes, cudaMemcpyDeviceToHost), "running a kernel");
+}
+
+void DeviceArray::copy_from(const DeviceArray& other) {
+  check(cudaMemcpyAsync(data_, other.data_, size_, cudaMemcpyDeviceToDevice), "copying");
+}
+
+Kernel::Kernel(const std::string& image, const char* name, int threads, int shared_bytes)
+    : threads_(threads), shared_bytes_(shared_bytes) {
+  check(DGWAVE_DRIVER(cuModuleLoadData)(&module_, image.c_str()), "loading a kernel");
+  CUresult status = DGWAVE_DRIVER(cuModuleGetFunction)(&function_, module_, name);
+  if (status == CUDA_SUCCESS) {
+    status = DGWAVE_DRIVER(cuFuncSetAttribute)(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes);
+  }
+  if (status != CUDA_SUCCESS) DGWAVE_DRIVER(cuModuleUnload)(module_);
+  check(status, "preparing a kernel");
+}
+
+Kernel::~Kernel() {
+  cudaDeviceSynchronize();
+  DGWAVE_DRIVER(cuModuleUnload)(module_);
+}
+
+void Kernel::launch_with(std::size_t blocks, void** arguments) const {
+  static const auto launch_kernel = DGWAVE_DRIVER(cuLaunchKernel);
+  check(launch_kernel(function_, static_cast<unsigned>(blocks), 1, 1, threads_, 1, 1, shared_bytes_, nullptr, arguments,
+                      nullptr),
+        "launching a kernel");
+}
+
+}  // namespace dgwave::cuda

@@ -1,0 +1,85 @@
+// The CUDA runtime and driver behind owning types that throw on failure. All work is on one stream.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/cuda/description.hpp"
+
+struct CUmod_st;
+struct CUfunc_st;
+
+namespace dgwave::cuda {
+
+/// Throws, with the reason and a remedy, where no GPU can be used.
+std::vector<DeviceDescription> describe_devices();
+
+/// Makes a device this thread's own.
+void select_device(int index);
+std::size_t free_memory();
+std::string driver_version();
+
+/// Device seconds that the work which `enqueue` queues takes.
+double time_on_device(const std::function<void()>& enqueue);
+
+class DeviceArray {
+ public:
+  DeviceArray() = default;
+  /// Zeroed.
+  explicit DeviceArray(std::size_t bytes);
+  template <class T>
+  explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size() * sizeof(T)) {
+    write(0, values.data(), size_);
+  }
+  DeviceArray(DeviceArray&& other) noexcept { *this = std::move(other); }
+  DeviceArray& operator=(DeviceArray&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~DeviceArray();
+
+  template <class T = char>
+  [[nodiscard]] T* data() const {
+    return static_cast<T*>(data_);
+  }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// Grows to at least `bytes`, forgetting the content.
+  void reserve(std::size_t bytes) {
+    if (bytes > size_) *this = DeviceArray(bytes);
+  }
+  void write(std::size_t offset, const void* from, std::size_t bytes);
+  void read(std::size_t offset, void* to, std::size_t bytes) const;
+  void copy_from(const DeviceArray& other);
+
+ private:
+  void* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// One entry point of a compiled image.
+class Kernel {
+ public:
+  Kernel(const std::string& image, const char* name, int threads, int shared_bytes);
+  ~Kernel();
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+
+  template <class... Arguments>
+  void launch(std::size_t blocks, Arguments... arguments) const {
+    void* pointers[] = {&arguments...};
+    launch_with(blocks, pointers);
+  }
+
+ private:
+  void launch_with(std::size_t blocks, void** arguments) const;
+
+  CUmod_st* module_ = nullptr;
+  CUfunc_st* function_ = nullptr;
+  int threads_, shared_bytes_;
+};
+
+}  // namespace dgwave::cuda

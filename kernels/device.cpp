@@ -1,0 +1,103 @@
+#include "kernels/device.hpp"
+
+#include <regex>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "kernels/cpu/cpu.hpp"
+#include "kernels/cuda/packing.hpp"
+#include "kernels/reference/reference.hpp"
+#ifdef DGWAVE_CUDA
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/tuning/gpu.hpp"
+#endif
+
+namespace dgwave {
+namespace {
+
+class Cpu : public Device {
+ public:
+  [[nodiscard]] std::string name() const override {
+    return fmt::format("cpu ({}, {}, {} thread{})", cpu::processor_name(), cpu::instruction_sets().front().name,
+                       cpu::threads(), cpu::threads() == 1 ? "" : "s");
+  }
+
+  [[nodiscard]] Prepared prepare(const Problem& problem, const Tuning& /*tuning*/) const override {
+    const cpu::InstructionSet widest = cpu::instruction_sets().front();
+    return {cpu::make_backend(problem, widest),
+            {{"family", "simd"},
+             {"instructions", widest.name},
+             {"elements", widest.vector_bytes / problem.op.shape.real_bytes},
+             {"threads", cpu::threads()}}};
+  }
+
+  [[nodiscard]] std::vector<Verdict> verify(const Trial& trial) const override {
+    std::vector<Verdict> verdicts;
+    for (const cpu::InstructionSet& instructions : cpu::instruction_sets()) {
+      verdicts.push_back({instructions.name, trial.error_of(*cpu::make_backend(trial.problem(), instructions))});
+    }
+    return verdicts;
+  }
+
+  [[nodiscard]] Ceilings ceilings(Precision precision) const override { return cpu::measure_ceilings(precision); }
+};
+
+class Reference final : public Cpu {
+ public:
+  [[nodiscard]] std::string name() const override { return "reference"; }
+
+  [[nodiscard]] Prepared prepare(const Problem& problem, const Tuning& /*tuning*/) const override {
+    return {make_reference_backend(problem, problem.op.shape.precision), {{"family", "reference"}}};
+  }
+
+  /// Nothing, since it is the measure of the others.
+  [[nodiscard]] std::vector<Verdict> verify(const Trial& /*trial*/) const override { return {}; }
+};
+
+}  // namespace
+
+GpuInventory find_gpus() {
+#ifdef DGWAVE_CUDA
+  try {
+    return {cuda::describe_devices(), ""};
+  } catch (const std::exception& error) {
+    return {{}, error.what()};
+  }
+#else
+  return {{}, "dgwave was built without a CUDA toolkit"};
+#endif
+}
+
+void check_device_choice(const std::string& choice) {
+  if (!std::regex_match(lower_case(choice.substr(0, 20)), std::regex("auto|cpu|reference|cuda(:[0-9]{1,4})?"))) {
+    refuse("", "--device: unknown device '{}'. {}", choice, suggest(choice, {"auto", "cpu", "cuda", "cuda:N", "reference"}));
+  }
+}
+
+std::unique_ptr<Device> open_device(const std::string& choice, const std::function<void(const std::string&)>& inform) {
+  check_device_choice(choice);
+  const std::string kind = lower_case(choice);
+  if (kind == "reference") return std::make_unique<Reference>();
+  if (kind == "cpu") return std::make_unique<Cpu>();
+  const GpuInventory inventory = find_gpus();
+  const std::size_t index = kind.starts_with("cuda:") ? std::stoul(kind.substr(5)) : 0;
+#ifdef DGWAVE_CUDA
+  if (index < inventory.gpus.size()) return cuda::open_gpu(static_cast<int>(index), inventory.gpus[index]);
+#endif
+  if (kind == "auto") {
+    inform(fmt::format("No GPU ({}), so using the CPU.", inventory.absence));
+    return std::make_unique<Cpu>();
+  }
+  if (inventory.gpus.empty()) refuse("", "--device {}: no GPU ({}). Use --device cpu.", choice, inventory.absence);
+  refuse("", "--device {}: there is no GPU {}; they are numbered 0 to {}. See `dgwave devices`.", choice, index,
+         inventory.gpus.size() - 1);
+}
+
+double backend_bytes(const Shape& shape, std::size_t elements, int states) {
+  const int state_bytes = shape.nodes * shape.fields * shape.real_bytes;
+  const int measure_and_load_start = shape.real_bytes + 4;
+  return static_cast<double>(cuda::padded_elements(elements)) *
+         (states * state_bytes + cuda::record_bytes(shape) + measure_and_load_start);
+}
+
+}  // namespace dgwave

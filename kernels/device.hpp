@@ -1,0 +1,78 @@
+// Where a problem runs: the reference, the CPU or a GPU, behind one interface.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "kernels/ceilings.hpp"
+#include "kernels/cuda/description.hpp"
+#include "kernels/cuda/device/layout.hpp"
+#include "kernels/reference/trial.hpp"
+
+namespace dgwave {
+
+/// Facts for a run's summary.
+using Facts = std::map<std::string, std::variant<long, std::string>>;
+
+struct Tuning {
+  std::optional<cuda::Family> family;  // the only one to consider
+  bool afresh = false;                 // whatever the cache holds
+  bool exhaustive = false;
+  std::function<void(const std::string&)> inform = [](const std::string&) {};
+  std::function<void(const std::string&)> warn = [](const std::string&) {};
+  std::function<void(const std::string&)> explain;  // if set, hears of every plan
+};
+
+struct Prepared {
+  std::unique_ptr<Backend> backend;
+  Facts plan;
+  double tuning_seconds = 0;
+};
+
+/// One kernel's difference from the reference.
+struct Verdict {
+  std::string kernel;
+  double error;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// As `--device` spells it, then the hardware.
+  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual Facts versions() const { return {}; }
+  /// Bytes free for states and operators, where those have a memory of their own.
+  [[nodiscard]] virtual std::optional<std::size_t> own_memory() const { return std::nullopt; }
+
+  /// A back end with verified kernels. `problem` must outlive it.
+  [[nodiscard]] virtual Prepared prepare(const Problem& problem, const Tuning& tuning) const = 0;
+
+  /// Puts each kind of kernel that this device runs through the trial.
+  [[nodiscard]] virtual std::vector<Verdict> verify(const Trial& trial) const = 0;
+  [[nodiscard]] virtual Ceilings ceilings(Precision precision) const = 0;
+};
+
+/// The GPUs, or why there are none.
+struct GpuInventory {
+  std::vector<cuda::DeviceDescription> gpus;
+  std::string absence;
+};
+GpuInventory find_gpus();
+
+/// Refuses anything but auto, cpu, cuda, cuda:N and reference. Touches no device.
+void check_device_choice(const std::string& choice);
+
+/// `auto` takes the first GPU, or else the CPU and tells `inform` why.
+std::unique_ptr<Device> open_device(const std::string& choice, const std::function<void(const std::string&)>& inform);
+
+/// What a back end allocates, in bytes.
+double backend_bytes(const Shape& shape, std::size_t elements, int states);
+
+}  // namespace dgwave

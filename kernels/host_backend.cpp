@@ -1,0 +1,107 @@
+#include "kernels/host_backend.hpp"
+
+#include <cstring>
+#include <new>
+#include <numeric>
+#include <utility>
+
+#include "kernels/energy.hpp"
+
+namespace dgwave {
+
+template <class Real>
+AlignedArray<Real>::AlignedArray(std::size_t size) {
+  constexpr std::size_t line = 64;
+  const std::size_t lines = size * sizeof(Real) / line + 1;
+  data_.reset(static_cast<Real*>(std::aligned_alloc(line, lines * line)));
+  if (!data_) throw std::bad_alloc();
+  // Each page goes to the memory of the thread that touches it first, which is the one that will use it.
+  auto* bytes = reinterpret_cast<char*>(data_.get());
+#pragma omp parallel for schedule(static) if (lines > 100000)
+  for (std::size_t i = 0; i < lines; ++i) std::memset(bytes + i * line, 0, line);
+}
+
+template <class Real>
+HostBackend<Real>::HostBackend(const Problem& problem, int lanes) : problem_(problem), lanes_(lanes) {
+  const std::size_t padded = (op().elements / lanes_ + 1) * lanes_;
+  for (int i = 0; i < problem.states; ++i) states_.emplace_back(padded * op().element_values());
+}
+
+template <class Real>
+void HostBackend<Real>::upload(int state, std::span<const double> values) {
+  const std::size_t size = op().element_values();
+  for (std::size_t e = 0; e < op().elements; ++e) {
+    Real* to = element(state, e);
+    for (std::size_t i = 0; i < size; ++i) to[i * lanes_] = static_cast<Real>(values[e * size + i]);
+  }
+}
+
+template <class Real>
+void HostBackend<Real>::download(int state, std::span<double> values) {
+  const std::size_t size = op().element_values();
+  for (std::size_t e = 0; e < op().elements; ++e) {
+    const Real* from = element(state, e);
+    for (std::size_t i = 0; i < size; ++i) values[e * size + i] = from[i * lanes_];
+  }
+}
+
+template <class Real>
+void HostBackend<Real>::begin(std::span<const double> signals, std::size_t /*records*/) {
+  signals_.assign(signals.begin(), signals.end());
+}
+
+template <class Real>
+void HostBackend<Real>::apply(const Stage& stage) {
+  apply_operator(states_[stage.input].data(), states_[stage.base].data(), states_[stage.output].data(),
+                 static_cast<Real>(stage.coefficient));
+  const Loads& loads = problem_.loads;
+  const std::size_t size = op().element_values();
+  for (std::size_t load = 0; load < loads.elements.size(); ++load) {
+    const double factor = stage.coefficient * signals_[stage.signal_row * loads.signal_count + loads.signals[load]];
+    if (factor == 0) continue;
+    Real* to = element(stage.output, loads.elements[load]);
+    for (std::size_t i = 0; i < size; ++i) to[i * lanes_] += static_cast<Real>(factor * loads.values[load * size + i]);
+  }
+}
+
+template <class Real>
+void HostBackend<Real>::record_probes(int state) {
+  const Probes& probes = problem_.probes;
+  const std::size_t nodes = op().shape.nodes;
+  const std::size_t fields = op().shape.fields;
+  const std::size_t first = records_.samples.size();
+  records_.samples.resize(first + probes.size() * fields);
+#pragma omp parallel for schedule(static) if (probes.size() > 200)
+  for (std::size_t probe = 0; probe < probes.size(); ++probe) {
+    double* sample = &records_.samples[first + probe * fields];
+    for (std::size_t term = probes.starts[probe]; term < probes.starts[probe + 1]; ++term) {
+      const Real* from = element(state, probes.elements[term]);
+      for (std::size_t i = 0; i < nodes; ++i) {
+        for (std::size_t field = 0; field < fields; ++field) {
+          sample[field] += probes.weights[term * nodes + i] * from[(i * fields + field) * lanes_];
+        }
+      }
+    }
+  }
+}
+
+template <class Real>
+void HostBackend<Real>::record_energy(int state) {
+  // Summed in element order, so that the number of threads does not change a bit.
+  std::vector<double> energies(op().elements);
+#pragma omp parallel for schedule(static) if (op().nodes() > 5000)
+  for (std::size_t e = 0; e < energies.size(); ++e) energies[e] = element_energy(op(), e, element(state, e), lanes_);
+  records_.energies.push_back(std::accumulate(energies.begin(), energies.end(), 0.0));
+}
+
+template <class Real>
+Records HostBackend<Real>::collect() {
+  return std::exchange(records_, {});
+}
+
+template class AlignedArray<float>;
+template class AlignedArray<double>;
+template class HostBackend<float>;
+template class HostBackend<double>;
+
+}  // namespace dgwave

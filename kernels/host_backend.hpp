@@ -1,0 +1,58 @@
+// What the reference and the SIMD back end share: states in host memory, loads, probes and energy.
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+
+#include "kernels/backend.hpp"
+
+namespace dgwave {
+
+/// Zeroed storage on a cache-line boundary.
+template <class Real>
+class AlignedArray {
+ public:
+  explicit AlignedArray(std::size_t size);
+  [[nodiscard]] Real* data() const { return data_.get(); }
+
+ private:
+  struct Free {
+    void operator()(Real* memory) const { std::free(memory); }
+  };
+  std::unique_ptr<Real, Free> data_;
+};
+
+/// States are [microblock][node][field][lane], a lane being an element, and end with the zero ghost.
+template <class Real>
+class HostBackend : public Backend {
+ public:
+  HostBackend(const Problem& problem, int lanes);
+
+  void upload(int state, std::span<const double> values) override;
+  void download(int state, std::span<double> values) override;
+  void begin(std::span<const double> signals, std::size_t records) override;
+  void apply(const Stage& stage) override;
+  void record_probes(int state) override;
+  void record_energy(int state) override;
+  Records collect() override;
+
+ protected:
+  /// output = base + coefficient L input.
+  virtual void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient) = 0;
+
+  [[nodiscard]] const Operator& op() const { return problem_.op; }
+
+ private:
+  /// The first value of an element; its others follow `lanes_` apart.
+  [[nodiscard]] Real* element(int state, std::size_t number) const {
+    return states_[state].data() + number / lanes_ * lanes_ * op().element_values() + number % lanes_;
+  }
+
+  const Problem& problem_;
+  std::size_t lanes_;
+  std::vector<AlignedArray<Real>> states_;
+  std::vector<double> signals_;
+  Records records_;
+};
+
+}  // namespace dgwave

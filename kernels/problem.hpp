@@ -1,0 +1,87 @@
+// The semi-discrete problem q_t = L q + sum_i s_i(t) load_i as plain arrays, in scaled units.
+// States are [element][node][field].
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "kernels/shape.hpp"
+
+namespace dgwave {
+
+inline Shape make_shape(Equation equation, int dim, int order, Precision precision) {
+  return with_physics(equation, dim,
+                      [&]<class Physics>(Physics) { return shape_of<Physics>(equation, order, precision); });
+}
+
+/// Matrices of the reference simplex, row-major.
+struct ElementMatrices {
+  std::vector<double> derivative;  // [dim][node][node], by barycentric coordinates 1 ... dim
+  std::vector<double> lift;        // [face][node][face node], for a unit gradient across the face
+  std::vector<double> mass;        // [node][node], for unit measure
+  std::vector<int> face_nodes;     // [face][face node]; both sides of a face list its nodes alike
+};
+
+/// A face of an element, as one number.
+constexpr std::uint32_t link_to(std::size_t element, int face) {
+  return static_cast<std::uint32_t>(4 * element + face);
+}
+
+struct Operator {
+  Shape shape{};
+  ElementMatrices matrices;
+  std::size_t elements = 0;
+  std::vector<double> gradients;         // [element][dim][dim], of barycentric coordinates 1 ... dim
+  std::vector<double> measures;          // [element]
+  std::vector<std::uint32_t> materials;  // [element], rows of material_table
+  std::vector<std::uint32_t> couplings;  // [element][face], rows of coupling_table
+  /// [element][face]: the face beyond. Walls link to a ghost, element number `elements`, which is zero.
+  std::vector<std::uint32_t> links;
+  std::vector<double> material_table;  // [row][coefficient]
+  std::vector<double> coupling_table;  // [row][wave][4], as in Coupling
+
+  [[nodiscard]] std::size_t element_values() const { return std::size_t{1} * shape.nodes * shape.fields; }
+  [[nodiscard]] std::size_t values() const { return elements * element_values(); }
+  [[nodiscard]] std::size_t nodes() const { return elements * shape.nodes; }
+};
+
+/// One row of an Operator's table, as the physics type that has its layout.
+template <class Row>
+Row table_row(const std::vector<double>& table, std::size_t row) {
+  Row values;
+  std::memcpy(&values, &table[row * (sizeof(Row) / sizeof(double))], sizeof values);
+  return values;
+}
+
+/// Point sources and driven walls: each adds a signal times a fixed vector to one element's rate.
+struct Loads {
+  std::size_t signal_count = 0;
+  std::vector<std::uint32_t> elements;  // [load], ascending
+  std::vector<std::uint32_t> signals;   // [load]
+  std::vector<double> values;           // [load][node][field]
+};
+
+/// Receivers: each is a weighted sum over the nodes of one or more elements.
+struct Probes {
+  std::vector<std::uint32_t> starts{0};  // [probe + 1], into the terms
+  std::vector<std::uint32_t> elements;   // [term]
+  std::vector<double> weights;           // [term][node]
+
+  [[nodiscard]] std::size_t size() const { return starts.size() - 1; }
+};
+
+struct Problem {
+  Operator op;
+  Loads loads;
+  Probes probes;
+  int states = 2;  // state arrays to hold
+};
+
+/// The useful arithmetic of a node-stage: all derivative products, and one lift for each incoming wave.
+inline double flops_per_node(const Shape& shape) {
+  return shape.channels * (2.0 * shape.dim * shape.nodes + 1.0 * shape.faces * shape.face_nodes);
+}
+
+}  // namespace dgwave

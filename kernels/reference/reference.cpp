@@ -1,0 +1,94 @@
+// The strong form of nodal DG (Hesthaven and Warburton, Nodal Discontinuous Galerkin Methods, 2008):
+//
+//     -Q q_t = sum_r A(g_r) D_r q + sum_f |g_f| lift_f A(n_f) (q* - q),      n_f = -g_f / |g_f|,
+//
+// where g_f is the gradient of barycentric coordinate f.
+#include "kernels/reference/reference.hpp"
+
+#include <cmath>
+
+#include "kernels/host_backend.hpp"
+
+namespace dgwave {
+namespace {
+
+/// -Q q_t at the nodes of one element.
+template <class Physics, class Real>
+auto divergence(const Operator& op, const Real* input, std::size_t element) {
+  constexpr int dim = Physics::dim;
+  using State = Array<double, Physics::fields>;
+  const std::size_t nodes = op.shape.nodes;
+  const std::size_t face_nodes = op.shape.face_nodes;
+  const ElementMatrices& matrices = op.matrices;
+  const auto q = [&](std::size_t e, std::size_t node) {
+    State state{};
+    for (int i = 0; i < Physics::fields; ++i) state[i] = input[(e * nodes + node) * Physics::fields + i];
+    return state;
+  };
+  const auto gradients = table_row<Matrix<double, dim>>(op.gradients, element);
+
+  std::vector<State> total(nodes);
+  for (int r = 0; r < dim; ++r) {
+    for (std::size_t j = 0; j < nodes; ++j) {
+      const State flux = Physics::flux(gradients[r], q(element, j));
+      for (std::size_t i = 0; i < nodes; ++i) {
+        total[i] = total[i] + matrices.derivative[(r * nodes + i) * nodes + j] * flux;
+      }
+    }
+  }
+
+  for (int face = 0; face <= dim; ++face) {
+    Array<double, dim> outward{};
+    for (int r = 0; r < dim; ++r) {
+      if (face == 0) outward = outward + gradients[r];
+      if (face == r + 1) outward = -gradients[r];
+    }
+    const double length = std::sqrt(dot(outward, outward));
+    const Array<double, dim> normal = (1 / length) * outward;
+    const std::uint32_t link = op.links[element * (dim + 1) + face];
+    const auto coupling = table_row<Array<Coupling<double>, Physics::waves>>(
+        op.coupling_table, op.couplings[element * (dim + 1) + face]);
+    for (std::size_t j = 0; j < face_nodes; ++j) {
+      const State jump = q(element, matrices.face_nodes[face * face_nodes + j]) -
+                         q(link / 4, matrices.face_nodes[link % 4 * face_nodes + j]);
+      const State flux = Physics::flux(normal, Physics::upwind(coupling, normal, jump));
+      for (std::size_t i = 0; i < nodes; ++i) {
+        total[i] = total[i] + length * matrices.lift[(face * nodes + i) * face_nodes + j] * flux;
+      }
+    }
+  }
+  return total;
+}
+
+template <class Real>
+class ReferenceBackend final : public HostBackend<Real> {
+ public:
+  explicit ReferenceBackend(const Problem& problem) : HostBackend<Real>(problem, 1) {}
+
+ private:
+  void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient) override {
+    const Operator& op = this->op();
+    with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
+      std::size_t at = 0;
+      for (std::size_t element = 0; element < op.elements; ++element) {
+        const auto material =
+            table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+        for (const auto& total : divergence<Physics>(op, input, element)) {
+          const auto response = Physics::respond(material, total);
+          for (int field = 0; field < Physics::fields; ++field, ++at) {
+            output[at] = static_cast<Real>(base[at] - coefficient * response[field]);
+          }
+        }
+      }
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_reference_backend(const Problem& problem, Precision storage) {
+  if (storage == Precision::f32) return std::make_unique<ReferenceBackend<float>>(problem);
+  return std::make_unique<ReferenceBackend<double>>(problem);
+}
+
+}  // namespace dgwave

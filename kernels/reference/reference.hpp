@@ -1,0 +1,13 @@
+// The plain back end, which every fast kernel answers to.
+#pragma once
+
+#include <memory>
+
+#include "kernels/backend.hpp"
+
+namespace dgwave {
+
+/// Computes in double, on one thread, and stores states in `storage` precision.
+std::unique_ptr<Backend> make_reference_backend(const Problem& problem, Precision storage);
+
+}  // namespace dgwave

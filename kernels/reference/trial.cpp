@@ -1,0 +1,125 @@
+#include "kernels/reference/trial.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include "kernels/reference/reference.hpp"
+
+namespace dgwave {
+namespace {
+
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : engine_(seed) {}
+
+  std::vector<double> reals(std::size_t count, double low = -1, double high = 1) {
+    std::vector<double> values(count);
+    for (double& value : values) value = std::uniform_real_distribution(low, high)(engine_);
+    return values;
+  }
+  std::size_t below(std::size_t limit) { return engine_() % limit; }
+  std::vector<std::uint32_t> indices(std::size_t count, std::size_t limit) {
+    std::vector<std::uint32_t> values(count);
+    for (std::uint32_t& value : values) value = static_cast<std::uint32_t>(below(limit));
+    return values;
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+Operator random_operator(const Shape& shape, const ElementMatrices& matrices, std::size_t elements,
+                         Random& random) {
+  constexpr std::size_t table_rows = 7;
+  const std::size_t dim = shape.dim;
+  Operator op;
+  op.shape = shape;
+  op.matrices = matrices;
+  op.elements = elements;
+  op.gradients = random.reals(elements * dim * dim, -0.3, 0.3);
+  for (std::size_t row = 0; row < elements * dim; ++row) op.gradients[row * dim + row % dim] += 1;
+  op.measures = random.reals(elements, 0.5, 2);
+  op.materials = random.indices(elements, table_rows);
+  op.couplings = random.indices(elements * shape.faces, table_rows);
+  op.material_table = random.reals(table_rows * shape.coefficients, 0.5, 2);
+  op.coupling_table = random.reals(table_rows * shape.waves * 4);
+  for (std::size_t face = 0; face < elements * shape.faces; ++face) {
+    // Walls, neighbours in the same microblock, and distant ones.
+    const std::size_t kind = random.below(5);
+    const std::size_t near = (face / shape.faces + random.below(4)) % elements;
+    const std::size_t beyond = kind == 0 ? elements : kind < 3 ? near : random.below(elements);
+    op.links.push_back(link_to(beyond, static_cast<int>(random.below(shape.faces))));
+  }
+  return op;
+}
+
+double relative_difference(const std::vector<double>& found, const std::vector<double>& expected) {
+  if (found.size() != expected.size()) return std::numeric_limits<double>::infinity();
+  double difference = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    difference += (found[i] - expected[i]) * (found[i] - expected[i]);
+    size += expected[i] * expected[i];
+  }
+  return std::isfinite(difference) ? std::sqrt(difference / size) : std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
+Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::size_t elements, std::uint64_t seed) {
+  Random random(seed);
+  problem_.op = random_operator(shape, matrices, elements, random);
+  problem_.states = 3;
+
+  Loads& loads = problem_.loads;
+  loads.signal_count = 3;
+  loads.elements = random.indices(6, elements);
+  loads.elements.insert(loads.elements.end(), {0, 0, static_cast<std::uint32_t>(elements - 1)});
+  std::sort(loads.elements.begin(), loads.elements.end());
+  loads.signals = random.indices(loads.elements.size(), loads.signal_count);
+  loads.values = random.reals(loads.elements.size() * problem_.op.element_values(), -10, 10);
+
+  Probes& probes = problem_.probes;
+  for (std::uint32_t probe = 0; probe < 11; ++probe) probes.starts.push_back(probes.starts.back() + 1 + probe % 3);
+  probes.elements = random.indices(probes.starts.back(), elements);
+  probes.weights = random.reals(probes.elements.size() * shape.nodes);
+
+  input_ = random.reals(problem_.op.values());
+  base_ = random.reals(problem_.op.values());
+  signals_ = random.reals(3 * loads.signal_count);
+  expected_ = answers_of(*make_reference_backend(problem_, Precision::f64));
+}
+
+std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
+  const std::vector<double> poison(input_.size(), std::numeric_limits<double>::quiet_NaN());
+  std::vector<std::vector<double>> answers;
+  backend.upload(0, input_);
+  backend.upload(1, base_);
+  backend.begin(signals_, 2);
+  for (const int state : {0, 1}) {
+    backend.record_probes(state);
+    backend.record_energy(state);
+  }
+  for (const Stage& stage : {Stage{0, 1, 2, 0.75, 0}, Stage{0, 0, 2, -0.5, 1}, Stage{0, 1, 1, 1.25, 2}}) {
+    if (stage.output != stage.base) backend.upload(stage.output, poison);
+    backend.apply(stage);
+    backend.download(stage.output, answers.emplace_back(input_.size()));
+  }
+  Records records = backend.collect();
+  answers.push_back(std::move(records.samples));
+  answers.push_back(std::move(records.energies));
+  return answers;
+}
+
+double Trial::error_of(Backend& backend) const {
+  const std::vector<std::vector<double>> found = answers_of(backend);
+  double worst = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) worst = std::max(worst, relative_difference(found[i], expected_[i]));
+  return worst;
+}
+
+double Trial::tolerance() const { return problem_.op.shape.precision == Precision::f64 ? 1e-12 : 1e-5; }
+
+}  // namespace dgwave

@@ -1,0 +1,33 @@
+// A seeded random problem with the reference's answers: the test that a kernel passes before it is used.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/backend.hpp"
+
+namespace dgwave {
+
+class Trial {
+ public:
+  /// A stage is a pure function of its arrays, so geometry, links, materials, loads and probes are all
+  /// random and need not form a mesh.
+  Trial(const Shape& shape, const ElementMatrices& matrices, std::size_t elements, std::uint64_t seed);
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+
+  /// The worst relative L2 difference from the reference of a back end for problem(), over every kind of
+  /// stage, the probes and the energy. Outputs start as NaN; any left make the result infinite.
+  [[nodiscard]] double error_of(Backend& backend) const;
+
+  /// The most that error_of may give.
+  [[nodiscard]] double tolerance() const;
+
+ private:
+  [[nodiscard]] std::vector<std::vector<double>> answers_of(Backend& backend) const;
+
+  Problem problem_;
+  std::vector<double> input_, base_, signals_;
+  std::vector<std::vector<double>> expected_;
+};
+
+}  // namespace dgwave

@@ -1,0 +1,76 @@
+// A file is a line with the digest of the rest, a line with the key, then the plan, the size of the stage
+// image and the two images as bytes. The key covers the source, and so the plan's layout.
+#include "kernels/tuning/cache.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "core/digest.hpp"
+#include "core/error.hpp"
+
+namespace dgwave::cuda {
+namespace {
+
+constexpr int format_version = 1;
+
+struct Header {
+  Plan plan;
+  std::uint64_t stage_bytes;
+};
+
+Path file_of(const Path& directory, const CacheKey& key) { return directory / (digest(key.text()) + ".kernel"); }
+
+Path environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+std::string CacheKey::text() const {
+  return fmt::format("format_version {}; equation {}, {}D, order {}, {}-byte reals; {}, capability {}, {} SMs; {}; driver {}; {}",
+                     format_version, static_cast<int>(shape.equation), shape.dim, shape.order, shape.real_bytes,
+                     device.name, device.capability, device.multiprocessors, compiler, driver, circumstances);
+}
+
+Path cache_directory() {
+  if (Path own = environment("DGWAVE_CACHE"); !own.empty()) return own;
+  if (const Path caches = environment("XDG_CACHE_HOME"); !caches.empty()) return caches / "dgwave";
+  if (const Path home = environment("HOME"); !home.empty()) return home / ".cache" / "dgwave";
+  return {};
+}
+
+std::optional<CacheEntry> load_entry(const Path& directory, const CacheKey& key) {
+  if (directory.empty()) return std::nullopt;
+  std::string content;
+  try {
+    content = read_file(file_of(directory, key));
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+  std::string_view rest = content;
+  const std::string_view checksum = rest.substr(0, rest.find('\n'));
+  rest.remove_prefix(std::min(rest.size(), checksum.size() + 1));
+  const std::string key_line = key.text() + '\n';
+  if (checksum != digest(rest) || !rest.starts_with(key_line)) return std::nullopt;
+  rest.remove_prefix(key_line.size());
+
+  Header header{};
+  if (rest.size() < sizeof header) return std::nullopt;
+  std::memcpy(&header, rest.data(), sizeof header);
+  rest.remove_prefix(sizeof header);
+  if (rest.size() < header.stage_bytes) return std::nullopt;
+  return CacheEntry{header.plan, std::string(rest.substr(0, header.stage_bytes)),
+                    std::string(rest.substr(header.stage_bytes))};
+}
+
+void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& entry) {
+  if (directory.empty()) fail("neither DGWAVE_CACHE nor HOME is set");
+  const Header header{entry.plan, entry.stage.size()};
+  std::string body = key.text() + '\n';
+  body.append(reinterpret_cast<const char*>(&header), sizeof header).append(entry.stage).append(entry.observers);
+  std::filesystem::create_directories(directory);
+  replace_file(file_of(directory, key), digest(body) + '\n' + body);
+}
+
+}  // namespace dgwave::cuda

@@ -1,0 +1,39 @@
+// Tuned kernels on disk, a file for each key. Files are replaced whole and carry a checksum, so concurrent
+// writers and damage cost at most another tuning.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/files.hpp"
+#include "kernels/cuda/description.hpp"
+#include "kernels/cuda/device/layout.hpp"
+
+namespace dgwave::cuda {
+
+struct CacheEntry {
+  Plan plan{};
+  std::string stage, observers;  // compiled images
+};
+
+/// Everything that a compiled and timed kernel depends on.
+struct CacheKey {
+  Shape shape;
+  DeviceDescription device;
+  std::string compiler;  // its version, the options and a digest of the source
+  std::string driver;
+  std::string circumstances;  // the class of mesh size, and any restriction of the search
+
+  [[nodiscard]] std::string text() const;
+};
+
+/// $DGWAVE_CACHE, $XDG_CACHE_HOME/dgwave or ~/.cache/dgwave; empty if none is set.
+Path cache_directory();
+
+/// Nothing if the entry is absent, damaged or of another format.
+std::optional<CacheEntry> load_entry(const Path& directory, const CacheKey& key);
+
+/// Throws if it cannot.
+void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& entry);
+
+}  // namespace dgwave::cuda

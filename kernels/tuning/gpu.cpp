@@ -1,0 +1,269 @@
+#include "kernels/tuning/gpu.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+#include <set>
+
+#include "core/digest.hpp"
+#include "core/error.hpp"
+#include "core/stopwatch.hpp"
+#include "kernels/cuda/compiler.hpp"
+#include "kernels/cuda/cuda_backend.hpp"
+#include "kernels/tuning/cache.hpp"
+#include "kernels/tuning/tuner.hpp"
+
+namespace dgwave::cuda {
+namespace {
+
+/// Below this many nodes a stage is bound by latency, and other plans win.
+constexpr std::size_t small_mesh_nodes = 500'000;
+/// Far more than any cache holds.
+constexpr std::size_t timing_bytes = 256'000'000;
+
+/// Several of the largest microblocks where that is cheap, and always a partial one.
+std::size_t trial_elements(const Shape& shape) { return shape.nodes <= 20 ? 601 : shape.nodes <= 56 ? 139 : 37; }
+
+/// Copies of a mesh, or its first part, with `elements` in all.
+Problem resized(const Operator& model, std::size_t elements) {
+  Problem problem;
+  Operator& op = problem.op;
+  op.shape = model.shape;
+  op.matrices = model.matrices;
+  op.material_table = model.material_table;
+  op.coupling_table = model.coupling_table;
+  op.elements = elements;
+  const std::size_t faces = op.shape.faces;
+  for (std::size_t first = 0; first < elements; first += model.elements) {
+    const std::size_t count = std::min(model.elements, elements - first);
+    const auto append = [&](auto& to, const auto& from) {
+      to.insert(to.end(), from.data(), from.data() + from.size() / model.elements * count);
+    };
+    append(op.gradients, model.gradients);
+    append(op.measures, model.measures);
+    append(op.materials, model.materials);
+    append(op.couplings, model.couplings);
+    for (std::size_t face = 0; face < count * faces; ++face) {
+      const std::uint32_t link = model.links[face];
+      op.links.push_back(link / 4 < count ? link + link_to(first, 0) : link_to(elements, 0));
+    }
+  }
+  return problem;
+}
+
+/// The fastest of a few runs of the two kinds of stage that a time step alternates.
+double time_stages(CudaBackend& backend, int pairs) {
+  double best = HUGE_VAL;
+  for (int run = 0; run < 4; ++run) {
+    best = std::min(best, time_on_device([&] {
+                      for (int pair = 0; pair < pairs; ++pair) {
+                        backend.apply({0, 0, 1, 1e-6, 0});
+                        backend.apply({1, 0, 0, -1e-6, 0});
+                      }
+                    }));
+  }
+  return best / (2 * pairs);
+}
+
+/// The trial for one shape, on the device.
+class Examiner {
+ public:
+  Examiner(const Operator& op, const DeviceDescription& device, const std::string& observers)
+      : trial_(op.shape, op.matrices, trial_elements(op.shape), 1), backend_(trial_.problem(), device, observers) {}
+
+  void examine(const Plan& plan, const std::string& image) {
+    backend_.use(plan, image);
+    const double error = trial_.error_of(backend_);
+    if (error > trial_.tolerance()) fail("it differs from the reference by {:.1e}", error);
+  }
+
+ private:
+  Trial trial_;
+  CudaBackend backend_;
+};
+
+class Gpu final : public Device {
+ public:
+  Gpu(int index, DeviceDescription description) : index_(index), device_(std::move(description)) {
+    select_device(index_);
+  }
+
+  [[nodiscard]] std::string name() const override { return fmt::format("cuda:{} ({})", index_, device_.name); }
+
+  [[nodiscard]] Facts versions() const override {
+    return {{"driver", driver_version()}, {"kernel_compiler", compiler_fingerprint()}};
+  }
+
+  [[nodiscard]] std::optional<std::size_t> own_memory() const override {
+    select_device(index_);
+    return free_memory();
+  }
+
+  [[nodiscard]] Prepared prepare(const Problem& problem, const Tuning& tuning) const override {
+    select_device(index_);
+    const Stopwatch watch;
+    const Shape& shape = problem.op.shape;
+    const bool small = problem.op.nodes() < small_mesh_nodes;
+    const CacheKey key{shape, device_, compiler_fingerprint(), driver_version(),
+                       fmt::format("{} mesh, {} family", small ? "small" : "large",
+                                   tuning.family ? name_of(*tuning.family) : "any")};
+    std::optional<CacheEntry> entry = tuning.afresh ? std::nullopt : recall(key, problem.op, tuning);
+    const bool cached = entry.has_value();
+    if (!cached) {
+      tuning.inform("Tuning kernels for this card, order and precision; later runs will reuse them.");
+      entry = search(problem.op, small, tuning);
+      try {
+        store_entry(cache_directory(), key, *entry);
+      } catch (const std::exception& error) {
+        tuning.warn(fmt::format("the tuned kernel could not be cached ({}). Set DGWAVE_CACHE to a writable directory.",
+                                error.what()));
+      }
+    }
+    const double seconds = watch.seconds();
+
+    auto backend = std::make_unique<CudaBackend>(problem, device_, entry->observers);
+    const Plan& plan = entry->plan;
+    backend->use(plan, entry->stage);
+    return {std::move(backend),
+            {{"family", name_of(plan.family)},
+             {"description", describe(plan)},
+             {"elements", plan.elements},
+             {"threads", layout_of(shape, plan).threads},
+             {"shared_bytes", allocated_shared_bytes(shape, plan, device_)},
+             {"kernel_digest", digest(entry->stage)}},
+            seconds};
+  }
+
+  [[nodiscard]] std::vector<Verdict> verify(const Trial& trial) const override {
+    select_device(index_);
+    const Shape& shape = trial.problem().op.shape;
+    std::future<std::string> observers = compile_later(observer_program(shape));
+    std::vector<std::pair<Plan, std::future<std::string>>> kernels;
+    for (int instructions = newest_instructions(device_); instructions >= 70; instructions -= 10) {
+      std::set<Family> families;
+      for (const Candidate& candidate : plan_candidates(shape, device_, instructions)) {
+        if (!candidate.rejection.empty() || !families.insert(candidate.plan.family).second) continue;
+        kernels.emplace_back(candidate.plan, compile_later(stage_program(shape, candidate.plan)));
+      }
+    }
+    CudaBackend backend(trial.problem(), device_, observers.get());
+    std::vector<Verdict> verdicts;
+    for (auto& [plan, image] : kernels) {
+      backend.use(plan, image.get());
+      verdicts.push_back({fmt::format("{} sm{}", name_of(plan.family), plan.instructions), trial.error_of(backend)});
+    }
+    return verdicts;
+  }
+
+  [[nodiscard]] Ceilings ceilings(Precision precision) const override {
+    select_device(index_);
+    const auto best_rate = [](double amount, const std::function<void()>& work) {
+      double best = 0;
+      for (int run = 0; run < 6; ++run) best = std::max(best, amount / time_on_device(work));
+      return best;
+    };
+    const DeviceArray from(std::min<std::size_t>(std::size_t{1} << 30, free_memory() / 4));
+    DeviceArray to(from.size());
+    Ceilings ceilings{best_rate(2.0 * static_cast<double>(from.size()), [&] { to.copy_from(from); }), 0};
+
+    const bool tensor = has_tensor_cores(device_, precision);
+    const std::string image =
+        compile(ceiling_program(precision, tensor ? newest_instructions(device_) : 70), device_.capability).image;
+    const auto flops_of = [&](const char* name, double multiply_adds_a_thread) {
+      constexpr int threads = 256;
+      constexpr int rounds = 4096;
+      const int blocks = 16 * device_.multiprocessors;
+      const Kernel kernel(image, name, threads, 0);
+      return best_rate(2 * multiply_adds_a_thread * rounds * threads * blocks,
+                       [&] { kernel.launch(blocks, rounds, to.data()); });
+    };
+    ceilings.flops_per_second = flops_of("dgwave_spin_fma", 8);
+    if (tensor) {
+      const double products = precision == Precision::f32 ? 3 : 1;
+      const double each = 8.0 * tensor_rows * tensor_columns * tensor_depth / warp_size / products;
+      ceilings.flops_per_second = std::max(ceilings.flops_per_second, flops_of("dgwave_spin_tensor", each));
+    }
+    return ceilings;
+  }
+
+ private:
+  [[nodiscard]] std::future<std::string> compile_later(const Program& program) const {
+    return std::async(std::launch::async, [=, this] { return compile(program, device_.capability).image; });
+  }
+
+  /// A cached kernel is examined again: that costs milliseconds.
+  [[nodiscard]] std::optional<CacheEntry> recall(const CacheKey& key, const Operator& op, const Tuning& tuning) const {
+    std::optional<CacheEntry> entry = load_entry(cache_directory(), key);
+    try {
+      if (entry) Examiner(op, device_, entry->observers).examine(entry->plan, entry->stage);
+    } catch (const std::exception& error) {
+      tuning.warn(fmt::format("the cached kernel was rejected: {}", error.what()));
+      entry.reset();
+    }
+    return entry;
+  }
+
+  [[nodiscard]] CacheEntry search(const Operator& op, bool small, const Tuning& tuning) const {
+    const Shape& shape = op.shape;
+    std::future<std::string> compiling = compile_later(observer_program(shape));
+    std::vector<Candidate> candidates = plan_candidates(shape, device_, newest_instructions(device_));
+    std::erase_if(candidates, [&](const Candidate& c) { return tuning.family && c.plan.family != *tuning.family; });
+    if (candidates.empty()) {
+      refuse("", "--kernels: {} has no tensor cores for this precision. Use --kernels fma.", device_.name);
+    }
+
+    const std::size_t element_bytes = op.element_values() * shape.real_bytes;
+    const Problem timed = resized(op, small ? op.elements : std::min(timing_bytes, free_memory() / 8) / element_bytes);
+    // Zeros draw less power, and so run at a higher clock, than real fields.
+    std::vector<double> values(timed.op.values());
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
+    const std::string observers = compiling.get();
+    CudaBackend stopwatch(timed, device_, observers);
+    stopwatch.upload(0, values);
+    Examiner examiner(op, device_, observers);
+
+    const Workbench workbench{
+        [&](const Plan& plan) { return compile(stage_program(shape, plan), device_.capability).image; },
+        [&](const Plan& plan, const std::string& image) { examiner.examine(plan, image); },
+        [&](const Plan& plan, const std::string& image) {
+          stopwatch.use(plan, image);
+          return time_stages(stopwatch, small ? 20 : 2);
+        }};
+    Tuned tuned = tune(candidates, workbench, {.exhaustive = tuning.exhaustive, .threads = omp_get_num_procs()});
+    report(candidates, tuned, timed.op.nodes(), tuning);
+    return {tuned.plan, std::move(tuned.image), observers};
+  }
+
+  static void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::size_t nodes,
+                     const Tuning& tuning) {
+    for (const Attempt& attempt : tuned.attempts) {
+      if (!attempt.failure.empty()) {
+        tuning.warn(fmt::format("plan rejected, {}: {}", describe(attempt.plan), attempt.failure));
+      } else if (tuning.explain) {
+        tuning.explain(fmt::format("{:9.1f} us {:7.2f} Gnode-stages/s  {}", 1e6 * attempt.seconds,
+                                   static_cast<double>(nodes) / attempt.seconds / 1e9, describe(attempt.plan)));
+      }
+    }
+    if (!tuning.explain) return;
+    std::size_t untried = candidates.size() - tuned.attempts.size();
+    for (const Candidate& candidate : candidates) {
+      if (candidate.rejection.empty()) continue;
+      tuning.explain(fmt::format("rejected: {:<24} {}", candidate.rejection, describe(candidate.plan)));
+      --untried;
+    }
+    tuning.explain(fmt::format("{} more plans were not near the fastest; --exhaustive times them too.", untried));
+  }
+
+  int index_;
+  DeviceDescription device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_gpu(int index, const DeviceDescription& description) {
+  return std::make_unique<Gpu>(index, description);
+}
+
+}  // namespace dgwave::cuda

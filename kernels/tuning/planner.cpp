@@ -1,0 +1,265 @@
+#include "kernels/tuning/planner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+namespace dgwave::cuda {
+namespace {
+
+constexpr int max_registers = 255;  // of a thread
+constexpr int named_barriers = 15;  // of a block, beside its own
+
+/// The best `count` of `values`, by ascending `cost`.
+template <class Cost>
+std::vector<int> cheapest(std::vector<int> values, std::size_t count, const Cost& cost) {
+  std::stable_sort(values.begin(), values.end(), [&](int a, int b) { return cost(a) < cost(b); });
+  values.resize(std::min(count, values.size()));
+  return values;
+}
+
+/// What a thread needs in order not to spill, fitted to ptxas's reports.
+int estimated_registers(const Shape& shape, const Plan& plan) {
+  const Layout layout = layout_of(shape, plan);
+  const int operand = plan.family == Family::tensor ? layout.columns / 2 : layout.columns;
+  const int products =
+      layout.rows * (shape.sums * layout.columns + shape.dim * shape.dim + shape.fields + shape.channels) + operand;
+  const int faces = (layout.face_slots + 1) * shape.fields + 4 * shape.waves + 2 * shape.dim;
+  return std::max(products, faces) * shape.real_bytes / 4 + 30;
+}
+
+class Planner {
+ public:
+  Planner(const Shape& shape, const DeviceDescription& device, int instructions) : shape_(shape), device_(device) {
+    current_.plan.instructions = instructions;
+  }
+
+  std::vector<Candidate> candidates() {
+    decide(0, plan().family, families(), [&] {
+      decide(1, plan().slices, slice_counts(), [&] {
+        decide(2, plan().elements, microblock_sizes(), [&] { decide_details(); });
+      });
+    });
+    return std::move(found_);
+  }
+
+ private:
+  Plan& plan() { return current_.plan; }
+
+  template <class Value, class Next>
+  void decide(int decision, Value& value, const std::vector<Value>& alternatives, const Next& next) {
+    for (std::size_t rank = 0; rank < alternatives.size(); ++rank) {
+      value = alternatives[rank];
+      current_.ranks[decision] = static_cast<int>(rank);
+      next();
+    }
+  }
+
+  void decide_details() {
+    decide(3, plan().face_lanes, face_lane_counts(), [&] {
+      decide(4, plan().staging, {Staging::own, Staging::neighbours, Staging::none}, [&] {
+        decide(5, plan().padding, paddings(), [&] {
+          decide(6, plan().bulk, bulk_levels(), [&] {
+            decide(7, plan().shared_operators, operator_homes(), [&] { decide_residency(); });
+          });
+        });
+      });
+    });
+  }
+
+  [[nodiscard]] std::vector<Family> families() const {
+    if (current_.plan.instructions < 80 || !has_tensor_cores(device_, shape_.precision)) return {Family::fma};
+    return {Family::tensor, Family::fma};
+  }
+
+  /// A wide slice reuses what it reads; a narrow one leaves registers for more warps.
+  std::vector<int> slice_counts() {
+    const bool tensor = plan().family == Family::tensor;
+    Plan trial = plan();
+    trial.face_lanes = 16;
+    std::set<int> counts;
+    for (const int width : tensor ? std::vector{8, 16, 24, 32, 40} : std::vector{2, 4, 6, 8, 12, 20}) {
+      trial.slices = divide_up(shape_.nodes, width);
+      if (counts.empty() || estimated_registers(shape_, trial) <= max_registers) counts.insert(trial.slices);
+    }
+    return cheapest({counts.begin(), counts.end()}, 4, [&](int slices) {
+      trial.slices = slices;
+      const int computed = slices * layout_of(shape_, trial).columns * (tensor ? 4 : 1);
+      const double waste = static_cast<double>(computed) / shape_.nodes;
+      return 2 * std::log(waste) + std::abs(std::log(estimated_registers(shape_, trial) / (tensor ? 150.0 : 110.0)));
+    });
+  }
+
+  /// Teams of a few warps, on a part of the shared memory small enough for several to be resident.
+  std::vector<int> microblock_sizes() {
+    Plan trial = plan();
+    trial.face_lanes = 1;
+    trial.padding = 0;
+    trial.staging = Staging::own;
+    std::vector<int> sizes;
+    for (int size = plan().family == Family::tensor ? tensor_rows : 1; size <= max_microblock; size *= 2) {
+      sizes.push_back(size);
+    }
+    return cheapest(sizes, 3, [&](int size) {
+      trial.elements = size;
+      const Layout layout = layout_of(shape_, trial);
+      const double busy = trial.family == Family::tensor ? layout.team_threads : size * trial.slices;
+      const double crowding = 4.0 * layout.team_bytes / device_.shared_per_multiprocessor;
+      return std::abs(std::log(busy / 96)) + 2 * std::log(layout.team_threads / busy) +
+             2 * std::log(std::max(crowding, 1.0));
+    });
+  }
+
+  /// Few lanes share a face's set-up among many nodes, but hold them all in registers.
+  std::vector<int> face_lane_counts() {
+    Plan trial = plan();
+    std::vector<int> counts;
+    for (trial.face_lanes = 1; trial.face_lanes <= 16; trial.face_lanes *= 2) {
+      const int slots = layout_of(shape_, trial).face_slots;
+      if (slots * shape_.fields * shape_.real_bytes <= 300 || trial.face_lanes == 16) counts.push_back(trial.face_lanes);
+      if (slots == 1) break;
+    }
+    return cheapest(counts, 3, [&](int lanes) {
+      trial.face_lanes = lanes;
+      const Layout layout = layout_of(shape_, trial);
+      const int rounds = divide_up(trial.elements * shape_.faces * lanes, layout.team_threads);
+      return rounds * (layout.face_slots + 2.0) * (lanes < 4 ? 1.25 : 1.0);
+    });
+  }
+
+  /// The least padding that leaves the fewest bank conflicts, and none.
+  std::vector<int> paddings() {
+    Plan trial = plan();
+    const int step = access_width(shape_.nodes * shape_.fields * shape_.real_bytes);
+    std::vector<int> all;
+    for (int padding = 0; padding < 4 * device_.banks; padding += step) all.push_back(padding);
+    const int best = cheapest(all, 1, [&](int padding) {
+      trial.padding = padding;
+      return node_read_cycles(shape_, trial, device_);
+    })[0];
+    return best == 0 || trial.staging == Staging::none ? std::vector{0} : std::vector{best, 0};
+  }
+
+  std::vector<int> bulk_levels() {
+    const Layout layout = layout_of(shape_, plan());
+    const int run = plan().padding == 0 ? plan().elements * layout.element_bytes : layout.element_bytes | plan().padding;
+    const bool aligned = run % 16 == 0 && plan().elements * layout.record_bytes % 16 == 0;
+    return plan().instructions >= 90 && aligned ? std::vector{1, 2, 0} : std::vector{0};
+  }
+
+  std::vector<bool> operator_homes() {
+    const bool small = 2 * layout_of(shape_, plan()).operator_bytes < device_.shared_per_block;
+    return {small, !small};
+  }
+
+  /// Why the device cannot hold the plan's blocks; empty if it can.
+  [[nodiscard]] std::string obstacle(const Plan& trial) const {
+    const Layout layout = layout_of(shape_, trial);
+    if (device_.warp_size != warp_size) return "the kernels need warps of 32 threads";
+    if (layout.threads > device_.threads_per_block ||
+        layout.threads * trial.blocks > device_.threads_per_multiprocessor) {
+      return "too many threads";
+    }
+    if (layout.shared_bytes > device_.shared_per_block ||
+        allocated_shared_bytes(shape_, trial, device_) * trial.blocks > device_.shared_per_multiprocessor) {
+      return "too much shared memory";
+    }
+    // Each quarter of a multiprocessor has its own registers, given out eight to a thread.
+    const int registers = round_up(std::min(estimated_registers(shape_, trial), max_registers), 8);
+    const int warps = device_.registers_per_multiprocessor / 4 / (registers * warp_size) * 4;
+    if (layout.threads / warp_size * trial.blocks > warps) return "too many registers";
+    const bool named = layout.team_threads > warp_size && trial.microblocks > 1;
+    if (named && (trial.microblocks > named_barriers || trial.blocks > 2)) return "too many barriers";
+    return "";
+  }
+
+  /// The blocks that keep the most microblocks resident, up to `limit`; one of one if none fits.
+  [[nodiscard]] Plan fullest(int limit) const {
+    Plan best = current_.plan;
+    best.microblocks = best.blocks = 1;
+    Plan trial = best;
+    for (trial.blocks = 1; trial.blocks <= device_.blocks_per_multiprocessor; ++trial.blocks) {
+      trial.microblocks = best.microblocks * best.blocks / trial.blocks + 1;
+      for (; trial.microblocks * trial.blocks <= limit && obstacle(trial).empty(); ++trial.microblocks) best = trial;
+    }
+    return best;
+  }
+
+  /// As many as fit, or fewer, which leaves more registers and more of L1.
+  void decide_residency() {
+    const Plan full = fullest(device_.threads_per_multiprocessor / warp_size);
+    const int resident = full.microblocks * full.blocks;
+    std::vector<Plan> plans{full};
+    if (resident > 1) plans.push_back(fullest(resident * 3 / 4));
+    decide(8, plan(), plans, [&] {
+      current_.rejection = obstacle(plan());
+      found_.push_back(current_);
+    });
+  }
+
+  const Shape& shape_;
+  const DeviceDescription& device_;
+  Candidate current_;
+  std::vector<Candidate> found_;
+};
+
+}  // namespace
+
+int newest_instructions(const DeviceDescription& device) {
+  return device.capability >= 90 ? 90 : device.capability >= 80 ? 80 : 70;
+}
+
+bool has_tensor_cores(const DeviceDescription& device, Precision precision) {
+  return precision == Precision::f32 ? device.capability >= 80 : device.capability == 80 || device.capability == 90;
+}
+
+int allocated_shared_bytes(const Shape& shape, const Plan& plan, const DeviceDescription& device) {
+  return round_up(layout_of(shape, plan).shared_bytes + device.shared_reserved, device.shared_granularity);
+}
+
+int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescription& device) {
+  const Layout layout = layout_of(shape, plan);
+  const int width = access_width(layout.node_bytes | layout.element_stride);
+  // A cycle serves as many lanes as fill the banks, and one word of each bank.
+  const int lanes_at_once = std::clamp(4 * device.banks / width, 1, warp_size);
+  int cycles = 0;
+  for (int first = 0; first < warp_size; first += lanes_at_once) {
+    std::vector<int> words;
+    for (int lane = first; lane < first + lanes_at_once; ++lane) {
+      const int address = plan.family == Family::tensor
+                              ? lane / 4 * layout.element_stride + lane % 4 * layout.node_bytes
+                              : lane / plan.slices * layout.element_stride;
+      if (words.empty() || words.back() != address / 4) words.push_back(address / 4);
+    }
+    std::vector<int> by_bank(device.banks);
+    for (const int word : words) {
+      for (int i = 0; i < width / 4; ++i) ++by_bank[(word + i) % device.banks];
+    }
+    cycles += *std::max_element(by_bank.begin(), by_bank.end());
+  }
+  return cycles * layout.node_bytes / width;
+}
+
+std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device, int instructions) {
+  std::vector<Candidate> candidates = Planner(shape, device, instructions).candidates();
+  const auto rank_sum = [](const Candidate& c) { return std::accumulate(c.ranks.begin(), c.ranks.end(), 0); };
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [&](const Candidate& a, const Candidate& b) { return rank_sum(a) < rank_sum(b); });
+  return candidates;
+}
+
+const char* name_of(Family family) { return family == Family::tensor ? "tensor" : "fma"; }
+
+std::string describe(const Plan& plan) {
+  constexpr std::array stagings{"none", "own", "neighbours"};
+  return fmt::format(
+      "{} sm{} elements={} slices={} face_lanes={} staging={} padding={} bulk={} operators={} microblocks={} blocks={}",
+      name_of(plan.family), plan.instructions, plan.elements, plan.slices, plan.face_lanes,
+      stagings[static_cast<int>(plan.staging)], plan.padding, plan.bulk, plan.shared_operators ? "shared" : "global",
+      plan.microblocks, plan.blocks);
+}
+
+}  // namespace dgwave::cuda
