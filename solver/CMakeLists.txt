@@ -1,0 +1,7 @@
+add_library(dgwave_solver STATIC
+  advice.cpp assembly.cpp assignment.cpp discretisation.cpp equation.cpp expression.cpp fields.cpp loads.cpp
+  quadrature.cpp reference_element.cpp resampler.cpp scheme.cpp signal.cpp standing_wave.cpp step_limit.cpp
+  time_loop.cpp)
+target_link_libraries(dgwave_solver PUBLIC dgwave_mesh dgwave_kernels PRIVATE Eigen3::Eigen dependency::muparser)
+# Threads would make the operators' last bits, and so the time step, depend on their number.
+target_compile_definitions(dgwave_solver PRIVATE EIGEN_DONT_PARALLELIZE)

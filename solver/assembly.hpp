@@ -1,0 +1,29 @@
+// The DG operator of a model on a mesh, in units that make its numbers of order one. Single precision then
+// survives any size of domain, material or source; positions never reach the kernels at all.
+#pragma once
+
+#include "solver/assignment.hpp"
+#include "solver/reference_element.hpp"
+
+namespace dgwave {
+
+/// The SI value of each scaled unit.
+struct Scales {
+  double length = 1, speed = 1, inertia = 1;
+  double flow = 1;  // set by the sources and the initial fields
+
+  [[nodiscard]] double time() const { return length / speed; }
+  [[nodiscard]] double impedance() const { return inertia * speed; }
+  [[nodiscard]] double of(const Field& field) const { return field.is_force ? flow * impedance() : flow; }
+  [[nodiscard]] double energy(int dim) const { return inertia * flow * flow * std::pow(length, dim); }
+};
+
+Scales choose_scales(const Model& model, const Mesh& mesh, const Assignment& assignment);
+
+Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment, const ReferenceElement& element,
+                  const Scales& scales);
+
+/// The gradient of any barycentric coordinate of an element, scaled.
+Point gradient_of(const Operator& op, std::size_t element, int vertex);
+
+}  // namespace dgwave

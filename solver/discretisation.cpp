@@ -1,0 +1,73 @@
+#include "solver/discretisation.hpp"
+
+#include "kernels/energy.hpp"
+#include "solver/advice.hpp"
+#include "solver/fields.hpp"
+#include "solver/loads.hpp"
+#include "solver/scheme.hpp"
+
+namespace dgwave {
+namespace {
+
+Schedule make_schedule(const Discretisation& d) {
+  Schedule schedule;
+  schedule.end = d.model.end;
+  schedule.automatic_step = Scheme::stability_radius / d.limit.rate * d.scales.time();
+  const double wanted = d.model.step.value_or(d.model.cfl * schedule.automatic_step);
+  // A step that divides the end but for rounding is kept.
+  const double steps = std::max(1.0, std::ceil(schedule.end / wanted * (1 - 1e-12)));
+  if (!(steps <= Schedule::max_steps)) {
+    refuse("time.end", "the run would take {:.3g} steps of {:.3g} s; the limit is {:.0e}. The stiffest is {}. Check the units.",
+           steps, wanted, Schedule::max_steps, describe_cell(d.mesh, d.limit.element));
+  }
+  schedule.steps = static_cast<std::size_t>(steps);
+  return schedule;
+}
+
+/// Sets the unit of flow, which was 1 until now, so that the largest field or load is about one.
+void normalise(Discretisation& d) {
+  Loads& loads = d.problem.loads;
+  double largest = 0;
+  for (const auto* values : {&d.initial_state, &loads.values}) {
+    for (const double value : *values) largest = std::max(largest, std::abs(value));
+  }
+  if (!(largest < 1e100)) refuse("sources", "the sources or initial fields are too strong to compute with. Check their units.");
+  if (largest > 1e-100) d.scales.flow = std::ldexp(1.0, std::ilogb(largest));
+  for (auto* values : {&d.initial_state, &loads.values}) {
+    for (double& value : *values) value /= d.scales.flow;
+  }
+  const Operator& op = d.problem.op;
+  for (std::size_t load = 0; load < loads.elements.size(); ++load) {
+    const double energy = element_energy(op, loads.elements[load], &loads.values[load * op.element_values()], 1);
+    d.excitations[loads.signals[load]].load_norm += std::sqrt(2 * energy);
+  }
+}
+
+}  // namespace
+
+Discretisation::Discretisation(const Model& the_model, const Mesh& the_mesh)
+    : model(the_model),
+      mesh(the_mesh),
+      traits(traits_of(model.equation, mesh.dim)),
+      locator(mesh),
+      assignment(model, mesh, locator, warnings),
+      element(mesh.dim, model.order),
+      scales(choose_scales(model, mesh, assignment)) {
+  problem.op = assemble(model, mesh, assignment, element, scales);
+  problem.states = model.snapshot_interval ? 3 : 2;
+
+  std::vector<double> speeds;
+  speeds.reserve(model.materials.size());
+  for (const Material& material : model.materials) speeds.push_back(material.medium.speeds[0] / scales.speed);
+  limit = step_limit(problem.op, element, speeds);
+  schedule = make_schedule(*this);
+
+  problem.probes = make_probes(*this);
+  problem.loads = make_loads(*this, excitations);
+  initial_state = interpolate_initial(*this);
+  require_finite_exact(*this);
+  normalise(*this);
+  advise(*this, warnings);
+}
+
+}  // namespace dgwave

@@ -1,0 +1,59 @@
+// A model made ready to step: everything that `check` reports and that `run` hands to a device.
+#pragma once
+
+#include "solver/assembly.hpp"
+#include "solver/step_limit.hpp"
+
+namespace dgwave {
+
+/// Equal steps that end exactly at the model's end.
+struct Schedule {
+  static constexpr double max_steps = 1e10;
+
+  std::size_t steps = 0;
+  double end = 0;
+  double automatic_step = 0;  // the largest known to be stable
+
+  [[nodiscard]] double step() const { return end / static_cast<double>(steps); }
+  [[nodiscard]] double time(std::size_t number) const { return number == steps ? end : static_cast<double>(number) * step(); }
+  [[nodiscard]] bool risks_instability() const { return step() > automatic_step * (1 + 1e-9); }
+};
+
+/// One column of the signal table.
+struct Excitation {
+  std::string key;
+  const Signal* signal;
+  SignalSurvey survey;
+  double load_norm = 0;  // at least sqrt(2 x energy) of its loads, scaled
+
+  /// Scaled to a peak of about one.
+  [[nodiscard]] double at(double time) const { return signal->at(time) / unit(); }
+  [[nodiscard]] double unit() const { return survey.peak > 1e-200 ? survey.peak : 1; }
+};
+
+/// It refers to the model and the mesh, which must outlive it.
+struct Discretisation {
+  /// Refuses a model that cannot be solved on this mesh.
+  Discretisation(const Model& the_model, const Mesh& the_mesh);
+  Discretisation(const Discretisation&) = delete;
+  Discretisation& operator=(const Discretisation&) = delete;
+
+  [[nodiscard]] const Shape& shape() const { return problem.op.shape; }
+  [[nodiscard]] const Medium& medium(std::size_t cell) const { return model.materials[assignment.material(cell)].medium; }
+
+  const Model& model;
+  const Mesh& mesh;
+  EquationTraits traits;
+  std::vector<Warning> warnings;
+  Locator locator;
+  Assignment assignment;
+  ReferenceElement element;
+  Scales scales;
+  Problem problem;
+  StepLimit limit{};
+  Schedule schedule;
+  std::vector<Excitation> excitations;
+  std::vector<double> initial_state;  // scaled; empty if all is at rest
+};
+
+}  // namespace dgwave

@@ -1,0 +1,24 @@
+// Between expressions and nodal fields.
+#pragma once
+
+#include <span>
+
+#include "solver/discretisation.hpp"
+
+namespace dgwave {
+
+/// The model's initial fields at the nodes, scaled; empty if it has none. Refuses values that are not finite.
+std::vector<double> interpolate_initial(const Discretisation& d);
+
+/// So that a mistake in `exact` shows before the run, not after it.
+void require_finite_exact(const Discretisation& d);
+
+/// L2 norms in SI units, jointly over the fields that `exact` gives.
+struct ErrorNorms {
+  double difference, exact;
+};
+
+/// Of a scaled state, at the model's end.
+ErrorNorms measure_error(const Discretisation& d, std::span<const double> state);
+
+}  // namespace dgwave

@@ -1,0 +1,13 @@
+// Sources, driven walls and receivers as vectors on elements.
+#pragma once
+
+#include "solver/discretisation.hpp"
+
+namespace dgwave {
+
+/// Also lists the signals that the loads number.
+Loads make_loads(const Discretisation& d, std::vector<Excitation>& excitations);
+
+Probes make_probes(const Discretisation& d);
+
+}  // namespace dgwave

@@ -1,0 +1,64 @@
+// What is to be solved on a mesh, in SI units. Each `key` is the case key that messages should cite.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solver/equation.hpp"
+#include "solver/signal.hpp"
+
+namespace dgwave {
+
+/// The name that stands for every group not named.
+inline const std::string default_group = "default";
+
+struct Material {
+  std::string group;
+  Medium medium;
+};
+
+/// What lies beyond a wall; see riemann.hpp.
+enum class Exterior { no_force, matched, no_flow };
+
+struct Wall {
+  std::string group;
+  std::string type;  // its name in the case
+  Exterior exterior;
+  /// A driven wall holds the force, or the inward normal flow, at amplitude x signal.
+  std::optional<Signal> signal{};
+  double amplitude = 0;
+};
+
+/// Adds strength x s(t) delta(x - position) to Q q_t.
+struct PointSource {
+  std::string key;
+  Point position;
+  std::vector<double> strength;  // by field
+  Signal signal;
+};
+
+struct Receiver {
+  std::string key, name;
+  Point position;
+};
+
+struct Model {
+  Equation equation = Equation::acoustics;
+  int order = 4;
+  Precision precision = Precision::f64;
+  std::vector<Material> materials;
+  std::vector<Wall> walls;
+  std::map<int, Expression> initial, exact;  // by field
+  std::vector<PointSource> sources;
+  std::vector<Receiver> receivers;
+
+  double end = 0;
+  double cfl = 1;
+  std::optional<double> step;
+  std::optional<double> receiver_rate;  // else every step
+  std::optional<double> snapshot_interval;
+};
+
+}  // namespace dgwave

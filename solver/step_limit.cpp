@@ -1,0 +1,60 @@
+#include "solver/step_limit.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "solver/assembly.hpp"
+
+namespace dgwave {
+namespace {
+
+/// The eigenvalue is convex and symmetric in the weights, so it lies below the interpolant between the
+/// weightings 1000, 1100, 1110 and 1111, whose eigenvalues are `constants`.
+double eigenvalue_bound(std::array<double, 4> weights, const std::vector<double>& constants) {
+  std::sort(weights.begin(), weights.end(), std::greater());
+  double bound = 0;
+  for (std::size_t k = 0; k < constants.size(); ++k) bound += weights[k] * (constants[k] - (k > 0 ? constants[k - 1] : 0));
+  return bound;
+}
+
+}  // namespace
+
+StepLimit step_limit(const Operator& op, const ReferenceElement& element, const std::vector<double>& speeds) {
+  const std::size_t faces = op.shape.faces;
+  std::vector<double> weights(op.elements * faces);
+  for (std::size_t face = 0; face < weights.size(); ++face) {
+    weights[face] = speeds[op.materials[face / faces]] * norm(gradient_of(op, face / faces, static_cast<int>(face % faces)));
+  }
+
+  // x is the ratio of two neighbours' potentials. Any potentials give a bound; multiplying each by its
+  // element's rate, as a power iteration would, makes coarse neighbours take the load off a small element.
+  std::vector<double> potentials(op.elements, 1);
+  std::vector<double> rates(op.elements);
+  StepLimit limit{HUGE_VAL, 0, 0};
+  constexpr int sweeps = 8;
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+#pragma omp parallel for schedule(static) if (op.elements > 20000)
+    for (std::size_t e = 0; e < op.elements; ++e) {
+      std::array<double, 4> shares{};
+      for (std::size_t face = 0; face < faces; ++face) {
+        const std::size_t beyond = op.links[e * faces + face] / 4;
+        const bool alike = beyond < op.elements && op.materials[beyond] == op.materials[e];
+        shares[face] = weights[e * faces + face] * (alike ? (1 + potentials[beyond] / potentials[e]) / 2 : 1);
+      }
+      rates[e] = eigenvalue_bound(shares, element.trace_constants());
+    }
+    const auto stiffest = std::max_element(rates.begin(), rates.end());
+    const double rate = *stiffest;
+    limit.rate = std::min(limit.rate, rate);
+    for (std::size_t e = 0; e < op.elements; ++e) potentials[e] *= rates[e] / rate;
+    if (sweep == 0) {
+      limit.element = stiffest - rates.begin();
+      const auto median = rates.begin() + (std::ssize(rates) - 1) / 2;
+      std::nth_element(rates.begin(), median, rates.end());
+      limit.typical_rate = *median;
+    }
+  }
+  return limit;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,22 @@
+// How fast the operator's stiffest mode decays, which sets the time step. It depends on the case alone.
+//
+// In the energy product L is a skew part plus the upwind penalty, a sum over faces of -(jump)^2. Bounding
+// each (a - b)^2 by (1 + x) a^2 + (1 + 1 / x) b^2, for any x > 0, leaves one small problem for each element:
+// the largest eigenvalue of sum_f weight_f lift_f trace_f. The largest of these bounds the real part of every
+// eigenvalue of L, on any mesh and with any materials and walls.
+#pragma once
+
+#include "solver/reference_element.hpp"
+
+namespace dgwave {
+
+struct StepLimit {
+  double rate;          // the bound, scaled
+  std::size_t element;  // the stiffest
+  double typical_rate;  // of the median element
+};
+
+/// `speeds` holds the fastest scaled speed of each row of the material table.
+StepLimit step_limit(const Operator& op, const ReferenceElement& element, const std::vector<double>& speeds);
+
+}  // namespace dgwave

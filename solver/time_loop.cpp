@@ -1,0 +1,154 @@
+#include "solver/time_loop.hpp"
+
+#include "core/stopwatch.hpp"
+
+namespace dgwave {
+namespace {
+
+/// Measuring the energy costs about a stage.
+constexpr std::size_t energy_interval = 16;
+
+/// Batches grow to this wall time, which bounds the delay of progress and of a stop. They change no result.
+constexpr double batch_seconds = 0.2;
+constexpr std::size_t batch_values = std::size_t{1} << 22;
+
+/// A snapshot this near a step, in steps, is taken at it.
+constexpr double near_step = 1e-9;
+
+}  // namespace
+
+TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer)
+    : d_(d), backend_(backend), observer_(observer), resampler_(d.schedule, d.model.receiver_rate) {
+  if (!d.initial_state.empty()) backend_.upload(solution, d.initial_state);
+}
+
+void TimeLoop::run() {
+  backend_.begin({}, 1);
+  backend_.record_probes(solution);
+  backend_.record_energy(solution);
+  const Records start = backend_.collect();
+  report(start, 0, {std::sqrt(2 * start.energies.front())});
+  take_snapshots();
+
+  const double samples_a_step = std::max(1.0, d_.model.receiver_rate.value_or(0) * d_.schedule.step());
+  const double values_a_step = samples_a_step * static_cast<double>(d_.problem.probes.size() * d_.shape().fields + 1) +
+                               static_cast<double>(Scheme::stages * d_.excitations.size());
+  double batch = 1;
+  while (step_ < d_.schedule.steps) {
+    const double stop = std::min(static_cast<double>(d_.schedule.steps), std::floor(next_snapshot() + near_step));
+    const double steps = std::min(batch, stop - static_cast<double>(step_));
+    const double before = stepping_seconds_;
+    advance(static_cast<std::size_t>(steps));
+    const double fitting = steps * batch_seconds / (stepping_seconds_ - before);
+    batch = std::ceil(std::min({8 * batch, fitting, batch_values / values_a_step}));
+    take_snapshots();
+    if (!observer_.proceed(step_)) break;
+  }
+}
+
+std::vector<double> TimeLoop::download(int state) {
+  std::vector<double> values(d_.problem.op.values());
+  backend_.download(state, values);
+  return values;
+}
+
+bool TimeLoop::measures_energy(std::size_t step) const {
+  return step % energy_interval == 0 || step == d_.schedule.steps || d_.schedule.risks_instability();
+}
+
+double TimeLoop::next_snapshot() const {
+  const std::optional<double>& interval = d_.model.snapshot_interval;
+  const auto number = static_cast<double>(snapshots_);
+  if (!interval || number >= output_count(d_.schedule.end, *interval)) return HUGE_VAL;
+  return std::min(number * *interval / d_.schedule.step(), static_cast<double>(d_.schedule.steps));
+}
+
+/// Appends a row for each stage of one step. Gives the most that the step can add to sqrt(2 x energy).
+double TimeLoop::append_signals(double time, double dt, std::vector<double>& table) const {
+  const std::size_t columns = d_.excitations.size();
+  const std::size_t first = table.size();
+  table.resize(first + Scheme::stages * columns);
+  double gain = 0;
+  for (std::size_t column = 0; column < columns; ++column) {
+    const Excitation& excitation = d_.excitations[column];
+    std::array<double, Scheme::samples> samples{};
+    double largest = 0;
+    for (int i = 0; i < Scheme::samples; ++i) {
+      samples[i] = excitation.at(time + scheme_.sample_times()[i] * dt);
+      if (!std::isfinite(samples[i])) fail("{}.signal is not finite near t = {:.6g} s", excitation.key, time);
+      largest = std::max(largest, std::abs(samples[i]));
+    }
+    const auto values = scheme_.stage_values(samples);
+    for (int stage = 0; stage < Scheme::stages; ++stage) table[first + stage * columns + column] = values[stage];
+    gain += largest * excitation.load_norm * dt / d_.scales.time();
+  }
+  return gain;
+}
+
+void TimeLoop::advance(std::size_t steps) {
+  const Stopwatch watch;
+  const double dt = d_.schedule.step();
+  std::vector<double> table;
+  std::vector<double> gains(steps);
+  for (std::size_t i = 0; i < steps; ++i) gains[i] = append_signals(d_.schedule.time(step_ + i), dt, table);
+  backend_.begin(table, steps);
+  for (std::size_t i = 0; i < steps; ++i) {
+    Scheme::step(backend_, solution, solution, work, dt / d_.scales.time(), i * Scheme::stages);
+    backend_.record_probes(solution);
+    if (measures_energy(step_ + i + 1)) backend_.record_energy(solution);
+  }
+  const Records records = backend_.collect();
+  stepping_seconds_ += watch.seconds();
+  report(records, step_ + 1, gains);
+}
+
+/// Walls only take energy away, so sqrt(2 x energy) cannot pass its start plus the integral of the loads' norms.
+void TimeLoop::report(const Records& records, std::size_t first_step, const std::vector<double>& gains) {
+  const std::size_t fields = d_.shape().fields;
+  std::vector<double> sample(d_.problem.probes.size() * fields);
+  Recording recording;
+  auto energy = records.energies.begin();
+  bool sound = true;
+  for (std::size_t i = 0; i < gains.size() && sound; ++i) {
+    norm_bound_ += gains[i];
+    for (std::size_t j = 0; j < sample.size(); ++j) {
+      sample[j] = records.samples[i * sample.size() + j] * d_.scales.of(d_.traits.fields[j % fields]);
+      sound = sound && std::isfinite(sample[j]);
+    }
+    const bool measured = measures_energy(first_step + i);
+    // The floor is for a signal so faint that its energy underflows.
+    if (measured) sound = sound && std::isfinite(*energy) && *energy <= norm_bound_ * norm_bound_ + 1e-30;
+    if (!sound) break;
+    step_ = first_step + i;
+    resampler_.push(sample, recording.traces);
+    if (measured) {
+      recording.energy_times.push_back(d_.schedule.time(step_));
+      recording.energies.push_back(*energy++ * d_.scales.energy(d_.mesh.dim));
+    }
+  }
+  observer_.record(std::move(recording));
+  if (!sound) {
+    fail("the solution blew up at step {} of {} (t = {:.6g} s): it is unstable. {}", step_ + 1, d_.schedule.steps,
+         d_.schedule.time(step_ + 1),
+         d_.schedule.risks_instability()
+             ? fmt::format("Remove `time.step` or `time.cfl`; the automatic step is {:.3g} s.", d_.schedule.automatic_step)
+             : "Try a lower `time.cfl` or double precision, and run `dgwave verify`.");
+  }
+}
+
+/// A snapshot between two steps is a shorter step to the side, so that it never alters the solution.
+void TimeLoop::take_snapshots() {
+  for (; next_snapshot() + near_step < static_cast<double>(step_ + 1); ++snapshots_) {
+    const double part = next_snapshot() - static_cast<double>(step_);
+    if (part > near_step) {
+      std::vector<double> table;
+      append_signals(d_.schedule.time(step_), part * d_.schedule.step(), table);
+      backend_.begin(table, 0);
+      Scheme::step(backend_, solution, side, work, part * d_.schedule.step() / d_.scales.time(), 0);
+    }
+    observer_.snapshot(static_cast<double>(snapshots_) * d_.model.snapshot_interval.value_or(0),
+                       download(part > near_step ? side : solution));
+  }
+}
+
+}  // namespace dgwave

@@ -1,0 +1,65 @@
+// Steps a discretisation on a back end, in batches, and tells an observer what happens.
+#pragma once
+
+#include "solver/resampler.hpp"
+#include "solver/scheme.hpp"
+
+namespace dgwave {
+
+/// What a batch of steps adds to the results, in SI units.
+struct Recording {
+  Traces traces;
+  std::vector<double> energy_times, energies;
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual void record(Recording recording) = 0;
+  /// `state` is scaled.
+  virtual void snapshot(double time, std::vector<double> state) = 0;
+  /// Called after each batch. False stops the run.
+  virtual bool proceed(std::size_t step) = 0;
+};
+
+class TimeLoop {
+ public:
+  TimeLoop(const Discretisation& d, Backend& backend, Observer& observer);
+
+  /// To the end, or until the observer stops it. Throws if the solution blows up; the observer has then had
+  /// all that came before.
+  void run();
+
+  [[nodiscard]] std::size_t step() const { return step_; }
+  /// Wall time in the steps themselves, without snapshots or the observer.
+  [[nodiscard]] double stepping_seconds() const { return stepping_seconds_; }
+  [[nodiscard]] double node_stages_per_second() const {
+    const double node_stages = static_cast<double>(d_.problem.op.nodes()) * static_cast<double>(step_) * Scheme::stages;
+    return step_ > 0 ? node_stages / stepping_seconds_ : 0;
+  }
+  /// Scaled.
+  [[nodiscard]] std::vector<double> state() { return download(solution); }
+
+ private:
+  static constexpr int solution = 0, work = 1, side = 2;
+
+  [[nodiscard]] std::vector<double> download(int state);
+  [[nodiscard]] bool measures_energy(std::size_t step) const;
+  /// In steps; beyond the run's end when none is left.
+  [[nodiscard]] double next_snapshot() const;
+  double append_signals(double time, double dt, std::vector<double>& table) const;
+  void advance(std::size_t steps);
+  void report(const Records& records, std::size_t first_step, const std::vector<double>& gains);
+  void take_snapshots();
+
+  const Discretisation& d_;
+  Backend& backend_;
+  Observer& observer_;
+  Scheme scheme_;
+  Resampler resampler_;
+  std::size_t step_ = 0, snapshots_ = 0;
+  double norm_bound_ = 0;
+  double stepping_seconds_ = 0;
+};
+
+}  // namespace dgwave
