@@ -25,7 +25,7 @@ dgwave_find(csv csv.h csv)
 dgwave_find(gmsh gmsh.h gmsh)
 dgwave_find(muparser muParser.h muparser)
 dgwave_find(sndfile sndfile.h sndfile)
-dgwave_find(vtk vtkVersion.h vtkIOXML vtkCommonExecutionModel vtkCommonDataModel vtkCommonCore vtksys)
+dgwave_find(vtk vtkVersion.h vtkIOXML vtkCommonExecutionModel vtkCommonDataModel vtkCommonMisc vtkCommonCore vtksys)
 dgwave_find(xxhash xxhash.h xxhash)
 dgwave_find(yaml yaml-cpp/yaml.h yaml-cpp)
 

@@ -37,6 +37,14 @@ int try_append(const Path& file, std::string_view content) {
 
 }  // namespace
 
+Path tidy_path(const Path& path) {
+  Path whole = std::filesystem::absolute(path);
+  if (!whole.has_filename()) whole = whole.parent_path();
+  std::error_code unresolved;
+  const Path folder = std::filesystem::weakly_canonical(whole.parent_path(), unresolved);
+  return unresolved ? whole : (folder / whole.filename()).lexically_normal();
+}
+
 void require_file(const Path& file, const std::string& key) {
   if (access(file.c_str(), R_OK) != 0) {
     refuse(key, "cannot read {}: {}.{}", file.string(), std::strerror(errno),
@@ -54,14 +62,18 @@ std::string read_file(const Path& file) {
   return {std::istreambuf_iterator<char>(stream), std::istreambuf_iterator<char>()};
 }
 
-std::string read_text(const Path& file, const std::string& key, std::size_t limit) {
+std::string read_input(const Path& file, const std::string& key, std::size_t limit) {
   require_file(file, key);
   const std::size_t size = std::filesystem::file_size(file);
   if (size > limit) {
     refuse(key, "{} holds {}; the limit is {}.", file.string(), format_bytes(static_cast<double>(size)),
            format_bytes(static_cast<double>(limit)));
   }
-  std::string text = read_file(file);
+  return read_file(file);
+}
+
+std::string read_text(const Path& file, const std::string& key, std::size_t limit) {
+  std::string text = read_input(file, key, limit);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.find('\0') != std::string::npos) {
     refuse(key, "{} is not UTF-8 text: it may be UTF-16, or a binary file. Save it as UTF-8.", file.string());

@@ -10,12 +10,18 @@ namespace dgwave {
 
 using Path = std::filesystem::path;
 
+/// Absolute, with its folder resolved. The last name stays, since a link's name may tell its format.
+Path tidy_path(const Path& path);
+
 /// Refuses, under the case key `key`, anything but a readable regular file.
 void require_file(const Path& file, const std::string& key);
 
 std::string read_file(const Path& file);
 
-/// A user's UTF-8 file without its byte-order mark; refused if larger than `limit` bytes.
+/// A user's file; refused if larger than `limit` bytes.
+std::string read_input(const Path& file, const std::string& key, std::size_t limit);
+
+/// The same for UTF-8, without its byte-order mark.
 std::string read_text(const Path& file, const std::string& key, std::size_t limit);
 
 void append_to_file(const Path& file, std::string_view content);

@@ -24,6 +24,7 @@ struct Tuning {
   std::optional<cuda::Family> family;  // the only one to consider
   bool afresh = false;                 // whatever the cache holds
   bool exhaustive = false;
+  bool search = true;  // else the first plan that passes is taken, and the cache is left alone
   std::function<void(const std::string&)> inform = [](const std::string&) {};
   std::function<void(const std::string&)> warn = [](const std::string&) {};
   std::function<void(const std::string&)> explain;  // if set, hears of every plan

@@ -84,4 +84,7 @@ inline double flops_per_node(const Shape& shape) {
   return shape.channels * (2.0 * shape.dim * shape.nodes + 1.0 * shape.faces * shape.face_nodes);
 }
 
+/// The least that a node-stage moves, geometry aside: stages alternate between two and three passes.
+inline double bytes_per_node(const Shape& shape) { return 2.5 * shape.fields * shape.real_bytes; }
+
 }  // namespace dgwave

@@ -53,9 +53,10 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
   if (top > resolution.frequency) {
     warnings.push_back({highest->key + ".signal",
                         fmt::format("the signal reaches {:.4g} Hz, but the mesh resolves only {:.4g} Hz at order {}. That "
-                                    "band needs an element size of {:.3g} m, where {} has {:.3g} m; or raise the order.",
+                                    "band needs edges of {:.3g} m, where {} has {:.3g} m. Divide the element size by {:.2f}, "
+                                    "or raise the order.",
                                     top, resolution.frequency, d.model.order, resolution.edge * resolution.frequency / top,
-                                    describe_cell(d.mesh, resolution.element), resolution.edge)});
+                                    describe_cell(d.mesh, resolution.element), resolution.edge, top / resolution.frequency)});
   }
   const auto abrupt = std::find_if(d.excitations.begin(), d.excitations.end(), [](const Excitation& each) {
     return each.signal->top_frequency && std::abs(each.signal->at(0)) > 1e-2;

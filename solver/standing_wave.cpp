@@ -30,7 +30,7 @@ Model standing_wave(Equation equation, int dim, int order, Precision precision) 
   model.precision = precision;
   model.materials = {{default_group, {2, {3}}}};
   model.walls = {{default_group, "rigid", Exterior::no_flow}};
-  model.end = 0.35;
+  model.end = 1 / (3 * std::sqrt(dim));  // half a period
   const std::string shape = dim == 3 ? "cos(pi*x) * cos(pi*y) * cos(pi*z)" : "cos(pi*x) * cos(pi*y)";
   model.initial.emplace(0, Expression(shape, "xyz", ""));
   model.exact.emplace(0, Expression(fmt::format("{} * cos(3*pi*sqrt({})*t)", shape, dim), "xyzt", ""));

@@ -33,10 +33,10 @@ void read_reals(const DeviceArray& from, std::span<double> values, const Shape& 
 
 }  // namespace
 
-CudaBackend::CudaBackend(const Problem& problem, const DeviceDescription& device, const std::string& observers)
+CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std::string& observers)
     : problem_(problem),
       shape_(problem.op.shape),
-      multiprocessors_(device.multiprocessors),
+      multiprocessors_(multiprocessors),
       energy_blocks_(std::min(8 * multiprocessors_, problem.op.nodes() / (std::size_t{4} * observer_threads) + 1)),
       records_(pack_records(problem.op)),
       coupling_table_(pack_reals(problem.op.coupling_table, shape_.precision)),

@@ -12,7 +12,7 @@ namespace dgwave::cuda {
 class CudaBackend final : public Backend {
  public:
   /// `observers` is the image of observer_program.
-  CudaBackend(const Problem& problem, const DeviceDescription& device, const std::string& observers);
+  CudaBackend(const Problem& problem, int multiprocessors, const std::string& observers);
 
   /// Sets the stage kernel: the image of stage_program for `plan`.
   void use(const Plan& plan, const std::string& image);

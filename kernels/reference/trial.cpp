@@ -68,7 +68,9 @@ double relative_difference(const std::vector<double>& found, const std::vector<d
 
 }  // namespace
 
-Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::size_t elements, std::uint64_t seed) {
+Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed) {
+  // Primes, so that the last microblock is partial; enough for several of the largest that a plan may have.
+  const std::size_t elements = shape.nodes <= 20 ? 601 : shape.nodes <= 56 ? 139 : 37;
   Random random(seed);
   problem_.op = random_operator(shape, matrices, elements, random);
   problem_.states = 3;

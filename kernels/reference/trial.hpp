@@ -11,7 +11,7 @@ class Trial {
  public:
   /// A stage is a pure function of its arrays, so geometry, links, materials, loads and probes are all
   /// random and need not form a mesh.
-  Trial(const Shape& shape, const ElementMatrices& matrices, std::size_t elements, std::uint64_t seed);
+  Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
 

@@ -23,9 +23,6 @@ constexpr std::size_t small_mesh_nodes = 500'000;
 /// Far more than any cache holds.
 constexpr std::size_t timing_bytes = 256'000'000;
 
-/// Several of the largest microblocks where that is cheap, and always a partial one.
-std::size_t trial_elements(const Shape& shape) { return shape.nodes <= 20 ? 601 : shape.nodes <= 56 ? 139 : 37; }
-
 /// Copies of a mesh, or its first part, with `elements` in all.
 Problem resized(const Operator& model, std::size_t elements) {
   Problem problem;
@@ -67,20 +64,24 @@ double time_stages(CudaBackend& backend, int pairs) {
   return best / (2 * pairs);
 }
 
-/// The trial for one shape, on the device.
+/// Puts kernels through a trial, on the device.
 class Examiner {
  public:
-  Examiner(const Operator& op, const DeviceDescription& device, const std::string& observers)
-      : trial_(op.shape, op.matrices, trial_elements(op.shape), 1), backend_(trial_.problem(), device, observers) {}
+  /// One multiprocessor takes it all, or every block would have one team with one microblock.
+  Examiner(const Trial& trial, const std::string& observers) : trial_(trial), backend_(trial.problem(), 1, observers) {}
+
+  double error_of(const Plan& plan, const std::string& image) {
+    backend_.use(plan, image);
+    return trial_.error_of(backend_);
+  }
 
   void examine(const Plan& plan, const std::string& image) {
-    backend_.use(plan, image);
-    const double error = trial_.error_of(backend_);
+    const double error = error_of(plan, image);
     if (error > trial_.tolerance()) fail("it differs from the reference by {:.1e}", error);
   }
 
  private:
-  Trial trial_;
+  const Trial& trial_;
   CudaBackend backend_;
 };
 
@@ -109,9 +110,10 @@ class Gpu final : public Device {
     const CacheKey key{shape, device_, compiler_fingerprint(), driver_version(),
                        fmt::format("{} mesh, {} family", small ? "small" : "large",
                                    tuning.family ? name_of(*tuning.family) : "any")};
-    std::optional<CacheEntry> entry = tuning.afresh ? std::nullopt : recall(key, problem.op, tuning);
-    const bool cached = entry.has_value();
-    if (!cached) {
+    std::optional<CacheEntry> entry = std::nullopt;
+    if (!tuning.search) entry = search(problem.op, small, tuning);
+    if (!entry && !tuning.afresh) entry = recall(key, problem.op, tuning);
+    if (!entry) {
       tuning.inform("Tuning kernels for this card, order and precision; later runs will reuse them.");
       entry = search(problem.op, small, tuning);
       try {
@@ -123,7 +125,7 @@ class Gpu final : public Device {
     }
     const double seconds = watch.seconds();
 
-    auto backend = std::make_unique<CudaBackend>(problem, device_, entry->observers);
+    auto backend = std::make_unique<CudaBackend>(problem, device_.multiprocessors, entry->observers);
     const Plan& plan = entry->plan;
     backend->use(plan, entry->stage);
     return {std::move(backend),
@@ -148,11 +150,10 @@ class Gpu final : public Device {
         kernels.emplace_back(candidate.plan, compile_later(stage_program(shape, candidate.plan)));
       }
     }
-    CudaBackend backend(trial.problem(), device_, observers.get());
+    Examiner examiner(trial, observers.get());
     std::vector<Verdict> verdicts;
     for (auto& [plan, image] : kernels) {
-      backend.use(plan, image.get());
-      verdicts.push_back({fmt::format("{} sm{}", name_of(plan.family), plan.instructions), trial.error_of(backend)});
+      verdicts.push_back({fmt::format("{} sm{}", name_of(plan.family), plan.instructions), examiner.error_of(plan, image.get())});
     }
     return verdicts;
   }
@@ -197,7 +198,7 @@ class Gpu final : public Device {
   [[nodiscard]] std::optional<CacheEntry> recall(const CacheKey& key, const Operator& op, const Tuning& tuning) const {
     std::optional<CacheEntry> entry = load_entry(cache_directory(), key);
     try {
-      if (entry) Examiner(op, device_, entry->observers).examine(entry->plan, entry->stage);
+      if (entry) Examiner(Trial(op.shape, op.matrices, 1), entry->observers).examine(entry->plan, entry->stage);
     } catch (const std::exception& error) {
       tuning.warn(fmt::format("the cached kernel was rejected: {}", error.what()));
       entry.reset();
@@ -220,9 +221,10 @@ class Gpu final : public Device {
     std::vector<double> values(timed.op.values());
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
     const std::string observers = compiling.get();
-    CudaBackend stopwatch(timed, device_, observers);
+    CudaBackend stopwatch(timed, device_.multiprocessors, observers);
     stopwatch.upload(0, values);
-    Examiner examiner(op, device_, observers);
+    const Trial trial(shape, op.matrices, 1);
+    Examiner examiner(trial, observers);
 
     const Workbench workbench{
         [&](const Plan& plan) { return compile(stage_program(shape, plan), device_.capability).image; },
@@ -231,7 +233,8 @@ class Gpu final : public Device {
           stopwatch.use(plan, image);
           return time_stages(stopwatch, small ? 20 : 2);
         }};
-    Tuned tuned = tune(candidates, workbench, {.exhaustive = tuning.exhaustive, .threads = omp_get_num_procs()});
+    const Search extent = tuning.search ? Search{.exhaustive = tuning.exhaustive, .threads = omp_get_num_procs()} : Search{.seconds = 0};
+    Tuned tuned = tune(candidates, workbench, extent);
     report(candidates, tuned, timed.op.nodes(), tuning);
     return {tuned.plan, std::move(tuned.image), observers};
   }

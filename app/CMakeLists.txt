@@ -1,0 +1,21 @@
+add_library(dgwave_app STATIC
+  case/case.cpp case/document.cpp case/equation_keys.cpp case/keys.cpp case/model_reader.cpp case/rendering.cpp
+  case/schema.cpp commands/bench.cpp commands/check.cpp commands/compare.cpp commands/devices.cpp commands/init.cpp
+  commands/keys.cpp commands/run.cpp commands/tune.cpp commands/verify.cpp console.cpp setup.cpp versions.cpp)
+target_link_libraries(dgwave_app
+  PUBLIC dgwave_io nlohmann_json::nlohmann_json
+  PRIVATE HDF5::HDF5 dependency::gmsh dependency::vtk dependency::yaml)
+target_compile_definitions(dgwave_app PUBLIC
+  DGWAVE_VERSION="${PROJECT_VERSION}" DGWAVE_EIGEN_VERSION="${Eigen3_VERSION}"
+  DGWAVE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+# Nothing here is hot, and the JSON and command-line templates are slow to optimise.
+target_compile_options(dgwave_app PUBLIC -O1)
+
+file(GLOB examples CONFIGURE_DEPENDS LIST_DIRECTORIES false
+  ${PROJECT_SOURCE_DIR}/configs/*.yaml ${PROJECT_SOURCE_DIR}/configs/*.geo ${PROJECT_SOURCE_DIR}/configs/*.csv)
+dgwave_embed(dgwave_app example_files ${PROJECT_SOURCE_DIR}/configs ${examples})
+
+add_executable(dgwave main.cpp)
+target_link_libraries(dgwave PRIVATE dgwave_app CLI11::CLI11)
+set_target_properties(dgwave PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS dgwave)

@@ -1,0 +1,29 @@
+// Command-line arguments that several commands take.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/files.hpp"
+
+namespace dgwave {
+
+struct CaseArguments {
+  Path file;
+  std::vector<std::string> settings;  // KEY=VALUE
+  Path output;                        // overrides output.directory
+};
+
+struct DeviceArguments {
+  std::string device = "auto";
+  int threads = 0;  // 0 leaves OpenMP's choice
+  std::string kernels = "auto";
+};
+
+/// Which kernels to cover; an empty list takes all.
+struct Selection {
+  std::vector<std::string> equations, precisions;
+  std::vector<int> dimensions, orders;
+};
+
+}  // namespace dgwave

@@ -1,0 +1,41 @@
+// A case file, from its text to a mesh and a model.
+#pragma once
+
+#include "app/arguments.hpp"
+#include "app/case/schema.hpp"
+#include "io/snapshots.hpp"
+#include "solver/model.hpp"
+
+namespace dgwave {
+
+/// Errors carry keys, which `cite` turns into places.
+class Case {
+ public:
+  /// Reads the YAML alone.
+  explicit Case(const CaseArguments& arguments);
+
+  /// Checks every key, and fills in the defaults. The rest needs this done.
+  void validate();
+
+  /// "wave.yaml:12: time.end: message".
+  [[nodiscard]] std::string cite(const std::string& key, const std::string& message) const;
+
+  [[nodiscard]] const Json& values() const { return values_; }
+  [[nodiscard]] Path output_directory() const { return values_["output"]["directory"].get<std::string>(); }
+  /// The case file and those that it names.
+  [[nodiscard]] std::vector<Path> inputs() const;
+
+  /// `vet` hears the dimension and the number of elements as soon as they are known, and may refuse them.
+  [[nodiscard]] Mesh make_mesh(const std::function<void(int, double)>& vet) const;
+  [[nodiscard]] Model make_model(int dim) const;
+  [[nodiscard]] Shape shape(int dim) const;
+  [[nodiscard]] std::optional<SnapshotOptions> snapshots(int dim) const;
+
+ private:
+  CaseArguments arguments_;
+  Node document_;
+  Equation equation_ = Equation::acoustics;
+  Json values_;
+};
+
+}  // namespace dgwave

@@ -1,0 +1,166 @@
+#include "app/case/model_reader.hpp"
+
+#include <set>
+
+#include "app/case/equation_keys.hpp"
+#include "app/case/keys.hpp"
+#include "core/text.hpp"
+#include "io/signal_file.hpp"
+#include "io/table.hpp"
+#include "solver/resampler.hpp"
+
+namespace dgwave {
+namespace {
+
+constexpr double max_snapshots = 100'000;
+constexpr double max_samples = 1e9;
+
+const Json& section(const Json& values, const char* name) {
+  static const Json absent = Json::object();
+  return values.contains(name) ? values[name] : absent;
+}
+
+template <class Type>
+const Type& type_of(const Json& entry, const std::vector<Type>& types) {
+  return *std::find_if(types.begin(), types.end(), [&](const Type& type) { return entry["type"] == type.name; });
+}
+
+Signal signal_from(const Json& signal, const std::string& key) {
+  const Json& type = signal["type"];
+  if (type == "ricker") return ricker_signal(signal["frequency"], signal["delay"]);
+  if (type == "gaussian") return gaussian_signal(signal["width"], signal["delay"]);
+  if (type == "step") return step_signal(signal["width"], signal["delay"]);
+  if (type == "burst") return burst_signal(signal["frequency"], signal["cycles"]);
+  if (type == "expression") return expression_signal(Expression(signal["value"], "t", key + ".value"));
+  return read_signal(signal["file"].get<std::string>(), key + ".file");
+}
+
+std::map<int, Expression> fields_from(const Json& values, const char* name, const EquationTraits& traits, const char* variables) {
+  const std::vector<std::string> names = traits.field_names();
+  std::map<int, Expression> fields;
+  for (const auto& entry : section(values, name).items()) {
+    const std::string key = fmt::format("{}.{}", name, entry.key());
+    const auto field = std::find(names.begin(), names.end(), entry.key());
+    if (field == names.end()) refuse(key, "this 2D run has no such field. Valid: {}.", join(names));
+    fields.emplace(field - names.begin(), Expression(entry.value(), variables, key));
+  }
+  return fields;
+}
+
+class ReceiverList {
+ public:
+  explicit ReceiverList(int dim) : dim_(dim) {}
+
+  std::vector<Receiver> receivers;
+
+  void read(const Json& entry, const std::string& key) {
+    const auto has_just = [&](std::initializer_list<const char*> names) {
+      return entry.size() == names.size() && std::all_of(names.begin(), names.end(), [&](const char* name) { return entry.contains(name); });
+    };
+    if (has_just({"name", "position"})) {
+      add({key, entry["name"], point_from(entry["position"], dim_, key + ".position")});
+    } else if (has_just({"name", "from", "to", "count"})) {
+      read_line(entry, key);
+    } else if (has_just({"file"})) {
+      read_table_of(entry["file"].get<std::string>(), key + ".file");
+    } else {
+      refuse(key, "a receiver has `name` and `position`; or `name`, `from`, `to` and `count`; or `file` alone.");
+    }
+  }
+
+ private:
+  void read_line(const Json& entry, const std::string& key) {
+    const Point from = point_from(entry["from"], dim_, key + ".from");
+    const Point to = point_from(entry["to"], dim_, key + ".to");
+    const int count = entry["count"];
+    const std::size_t digits = std::max<std::size_t>(2, std::to_string(count - 1).size());
+    for (int i = 0; i < count; ++i) {
+      Point position{};
+      for (int axis = 0; axis < dim_; ++axis) position[axis] = std::lerp(from[axis], to[axis], i / std::max(1.0, count - 1.0));
+      add({key, fmt::format("{}_{:0{}}", entry["name"].get<std::string>(), i, digits), position});
+    }
+  }
+
+  void read_table_of(const Path& file, const std::string& key) {
+    std::vector<Column> columns{{{"name"}, false}};
+    for (int axis = 0; axis < dim_; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
+    for (const TableRow& row : read_table(file, key, columns)) {
+      Point position{};
+      std::copy(row.numbers.begin(), row.numbers.end(), position.begin());
+      add({key, row.texts[0], position}, fmt::format("{}:{}: ", file.string(), row.line));
+    }
+  }
+
+  void add(Receiver receiver, const std::string& place = "") {
+    const std::string& name = receiver.name;
+    const bool unfit = std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; });
+    if (name.empty() || name.size() > 200 || name[0] == '.' || unfit) {
+      refuse(receiver.key, "{}the receiver name '{}' cannot name a file. Use up to 200 bytes, with no slash and no leading dot.", place,
+             name.substr(0, 200));
+    }
+    if (!names_.insert(name).second) refuse(receiver.key, "{}two receivers are named '{}'. Rename one.", place, name);
+    if (names_.size() > max_receivers) refuse(receiver.key, "there are too many receivers; the limit is {}.", max_receivers);
+    receivers.push_back(std::move(receiver));
+  }
+
+  int dim_;
+  std::set<std::string> names_;
+};
+
+void read_times(const Json& values, Model& model) {
+  const Json& time = values["time"];
+  model.end = time["end"];
+  model.cfl = time.value("cfl", 1.0);
+  if (time.contains("step")) model.step = time["step"].get<double>();
+  if (const Json& receivers = section(values["output"], "receivers"); receivers.contains("rate")) {
+    model.receiver_rate = receivers["rate"].get<double>();
+    if (const double count = output_count(model.end, 1 / *model.receiver_rate); count > max_samples) {
+      refuse("output.receivers.rate", "that makes {:.3g} samples a receiver; the limit is {:.0e}. Lower it.", count, max_samples);
+    }
+  }
+  if (const Json& snapshots = section(values["output"], "snapshots"); snapshots.contains("every")) {
+    model.snapshot_interval = snapshots["every"].get<double>();
+    if (const double count = output_count(model.end, *model.snapshot_interval); count > max_snapshots) {
+      refuse("output.snapshots.every", "that makes {:.3g} snapshots; the limit is {:.0f}. Lengthen it.", count, max_snapshots);
+    }
+  }
+}
+
+}  // namespace
+
+Model read_model(const Json& values, const Shape& shape) {
+  const EquationTraits traits = traits_of(shape.equation, shape.dim);
+  const EquationKeys keys = keys_of(shape.equation);
+  Model model;
+  model.equation = shape.equation;
+  model.order = shape.order;
+  model.precision = shape.precision;
+  read_times(values, model);
+
+  for (const auto& entry : values["materials"].items()) {
+    model.materials.push_back({entry.key(), keys.read_medium(entry.value(), "materials." + entry.key())});
+  }
+  for (const auto& entry : section(values, "boundaries").items()) {
+    const WallType& type = type_of(entry.value(), keys.walls);
+    Wall& wall = model.walls.emplace_back(Wall{entry.key(), type.name, type.exterior});
+    if (type.driven_unit.empty()) continue;
+    wall.signal = signal_from(entry.value()["signal"], "boundaries." + entry.key() + ".signal");
+    wall.amplitude = entry.value()["amplitude"];
+  }
+  model.initial = fields_from(values, "initial", traits, "xyz");
+  model.exact = fields_from(values, "exact", traits, "xyzt");
+
+  for (const auto& item : section(values, "sources").items()) {
+    const Json& entry = item.value();
+    const std::string key = "sources." + item.key();
+    model.sources.push_back({key, point_from(entry["position"], shape.dim, key + ".position"), std::vector<double>(shape.fields),
+                             signal_from(entry["signal"], key + ".signal")});
+    type_of(entry, keys.sources).read(entry, shape.dim, model.sources.back());
+  }
+  ReceiverList list(shape.dim);
+  for (const auto& item : section(values, "receivers").items()) list.read(item.value(), "receivers." + item.key());
+  model.receivers = std::move(list.receivers);
+  return model;
+}
+
+}  // namespace dgwave

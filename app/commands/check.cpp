@@ -1,0 +1,160 @@
+#include <set>
+
+#include "app/commands/commands.hpp"
+#include "app/console.hpp"
+#include "app/setup.hpp"
+#include "core/text.hpp"
+#include "io/result_writer.hpp"
+#include "kernels/cpu/cpu.hpp"
+#include "solver/advice.hpp"
+
+namespace dgwave {
+namespace {
+
+Json point_json(const Point& point, int dim) { return std::vector(point.begin(), point.begin() + dim); }
+
+struct Tally {
+  std::size_t count = 0, interior = 0;
+  std::set<Index> settings;
+};
+
+/// A row for each group, and one, numbered 0, for what is in none.
+template <class Describe>
+Json group_rows(std::vector<Group> groups, const std::map<int, Tally>& tallies, const Describe& describe) {
+  groups.push_back({0, ""});
+  Json rows = Json::array();
+  for (const Group& group : groups) {
+    const auto tally = tallies.find(group.number);
+    if (tally == tallies.end()) continue;
+    Json row{{"number", group.number}, {"name", group.name}};
+    row.update(describe(tally->second));
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+void count(std::map<int, Tally>& tallies, const std::vector<int>& groups, Index setting, bool interior) {
+  static const std::vector<int> none{0};
+  for (const int group : groups.empty() ? none : groups) {
+    Tally& tally = tallies[group];
+    ++tally.count;
+    if (interior) ++tally.interior;
+    tally.settings.insert(setting);
+  }
+}
+
+Json regions(const Discretisation& d, const Json& materials) {
+  std::map<int, Tally> tallies;
+  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
+    count(tallies, d.mesh.groups.labels[d.mesh.cell_labels[cell]], d.assignment.material(cell), false);
+  }
+  return group_rows(d.mesh.groups.regions, tallies, [&](const Tally& tally) {
+    Json given = Json::object();
+    for (const Index material : tally.settings) given[d.model.materials[material].group] = *std::next(materials.begin(), material);
+    return Json{{"elements", tally.count}, {"materials", given}};
+  });
+}
+
+Json boundaries(const Discretisation& d) {
+  std::map<int, Tally> tallies;
+  for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
+    const bool interior = d.mesh.face_labels[face] != 0 && d.mesh.neighbours[face] < face;
+    if (interior || d.mesh.is_boundary(face)) count(tallies, d.mesh.groups.labels[d.mesh.face_labels[face]], d.assignment.wall(face), interior);
+  }
+  return group_rows(d.mesh.groups.surfaces, tallies, [&](const Tally& tally) {
+    std::vector<std::string> types;
+    for (const Index wall : tally.settings) types.push_back(wall == no_index ? "none" : d.model.walls[wall].type);
+    return Json{{"faces", tally.count}, {"interior_faces", tally.interior}, {"condition", join(types)}};
+  });
+}
+
+/// A roofline with the sustained rates of docs/performance.md.
+Json estimated_seconds(const Discretisation& d) {
+  const Shape& shape = d.shape();
+  const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages;
+  const auto nodes = static_cast<double>(d.problem.op.nodes());
+  const double single = shape.precision == Precision::f32 ? 1.5 : 1;
+  const double cpu = nodes * (flops_per_node(shape) + 90.0 * shape.fields) / (28e9 * single * cpu::threads());
+  const double gpu = nodes * std::max(bytes_per_node(shape) / 2.3e12, flops_per_node(shape) / (27e12 * single));
+  return {{"cpu", stages * cpu}, {"gpu", stages * (gpu + 6e-6)}};
+}
+
+Json findings(const Case& the_case, const Setup& setup) {
+  const Discretisation& d = setup.discretisation;
+  const int dim = d.mesh.dim;
+  Json json{{"equation", d.traits.name},
+            {"dimension", dim},
+            {"order", d.model.order},
+            {"precision", name_of(d.model.precision)},
+            {"elements", d.mesh.size()},
+            {"nodes", d.problem.op.nodes()},
+            {"measure", total_measure(d)},
+            {"bounding_box", {{"min", point_json(d.mesh.bounds.min, dim)}, {"max", point_json(d.mesh.bounds.max, dim)}}},
+            {"regions", regions(d, the_case.values()["materials"])},
+            {"boundaries", boundaries(d)},
+            {"sources", d.model.sources.size()},
+            {"receivers", d.model.receivers.size()},
+            {"resolved_frequency", resolution_of(d).frequency},
+            {"time_step", d.schedule.step()},
+            {"steps", d.schedule.steps},
+            {"limiting_element",
+             {{"number", d.mesh.cell_numbers[d.limit.element]},
+              {"position", point_json(cell_centre(d.mesh, d.limit.element), dim)},
+              {"step_ratio", d.limit.rate / d.limit.typical_rate}}},
+            {"memory", {{"device_bytes", std::llround(setup.memory.backend)}, {"host_bytes", std::llround(setup.memory.host)}}},
+            {"output_bytes", std::round(output_bytes(d, setup.snapshots))},
+            {"estimated_seconds", estimated_seconds(d)},
+            {"warnings", Json::array()}};
+  for (const Warning& warning : d.warnings) json["warnings"].push_back(the_case.cite(warning.key, warning.message));
+  return json;
+}
+
+void print_findings(const Json& json, const Discretisation& d) {
+  const auto row = [](const std::string& label, const std::string& text) { print_line(fmt::format("{:<14}{}", label, text)); };
+  const auto title = [](const Json& group) {
+    const std::string name = group["name"];
+    const int number = group["number"];
+    return number == 0 ? "in no group" : name.empty() ? std::to_string(number) : fmt::format("{} ({})", name, number);
+  };
+  const int dim = d.mesh.dim;
+  row("Problem", fmt::format("{}D {}, order {}, {}", dim, d.traits.name, d.model.order, name_of(d.model.precision)));
+  row("Mesh", fmt::format("{} elements, {} nodes, {:.6g} m{}", d.mesh.size(), d.problem.op.nodes(), total_measure(d), dim == 3 ? "³" : "²"));
+  row("Bounding box", fmt::format("{} to {} m", format_point(d.mesh.bounds.min, dim), format_point(d.mesh.bounds.max, dim)));
+  for (const Json& region : json["regions"]) {
+    std::vector<std::string> values;
+    for (const Json& material : region["materials"]) {
+      for (const auto& entry : material.items()) values.push_back(fmt::format("{} {:g}", entry.key(), entry.value().get<double>()));
+    }
+    row("Region", fmt::format("{}: {} elements; {}", title(region), region["elements"].dump(), join(values)));
+  }
+  for (const Json& boundary : json["boundaries"]) {
+    row("Boundary", fmt::format("{}: {} faces{}; {}", title(boundary), boundary["faces"].dump(),
+                                boundary["interior_faces"] == 0 ? "" : fmt::format(", {} of them interior", boundary["interior_faces"].dump()),
+                                boundary["condition"].get<std::string>()));
+  }
+  row("Points", fmt::format("sources: {}, receivers: {}", d.model.sources.size(), d.model.receivers.size()));
+  row("Resolves", fmt::format("up to {:.4g} Hz", json["resolved_frequency"].get<double>()));
+  row("Time step", fmt::format("{:.4g} s, {} steps; limited by {}", d.schedule.step(), d.schedule.steps, describe_cell(d.mesh, d.limit.element)));
+  row("Memory", fmt::format("{} on the device, and {} more on the host", format_bytes(json["memory"]["device_bytes"]),
+                            format_bytes(json["memory"]["host_bytes"])));
+  row("Output", "about " + format_bytes(json["output_bytes"]));
+  row("Stepping", fmt::format("an estimated {} on {} CPU threads, {} on an H100", format_duration(json["estimated_seconds"]["cpu"]),
+                              cpu::threads(), format_duration(json["estimated_seconds"]["gpu"])));
+}
+
+}  // namespace
+
+int check_command(const CaseArguments& arguments, bool json) {
+  return with_case(arguments, [&](const Case& the_case) {
+    const Setup setup(the_case, [] {});
+    const Json found = findings(the_case, setup);
+    if (json) {
+      print_line(json_text(found));
+    } else {
+      print_findings(found, setup.discretisation);
+    }
+    return exit_done;
+  });
+}
+
+}  // namespace dgwave

@@ -1,0 +1,24 @@
+// The commands. Each gives the exit status, or throws.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/arguments.hpp"
+
+namespace dgwave {
+
+enum ExitStatus { exit_done = 0, exit_failed = 1, exit_bad_input = 2, exit_stopped = 75 };
+
+int run_command(const CaseArguments& arguments, const DeviceArguments& device, bool overwrite, bool quiet);
+int check_command(const CaseArguments& arguments, bool json);
+int init_command(const std::string& example, const Path& directory);
+int devices_command(bool json);
+int tune_command(const CaseArguments& arguments, const DeviceArguments& device, bool explain, bool exhaustive);
+int verify_command(const DeviceArguments& device, const Selection& selection);
+int bench_command(const DeviceArguments& device, const Selection& selection, double nodes, bool json);
+int compare_command(const Path& first, const Path& second, double tolerance);
+/// Prints the reference page of the case file.
+int keys_command();
+
+}  // namespace dgwave

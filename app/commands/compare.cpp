@@ -1,0 +1,156 @@
+// A difference is the largest absolute one over the largest magnitude of its quantity in either run. A vector's
+// components share that magnitude, so one that is zero but for rounding does not count as wholly different.
+#include <set>
+
+#include "app/commands/commands.hpp"
+#include "app/console.hpp"
+#include "core/text.hpp"
+#include "io/stored_run.hpp"
+
+namespace dgwave {
+namespace {
+
+struct Difference {
+  double largest = 0, magnitude = 0;
+  std::string where;
+
+  template <class Where>
+  void add(double a, double b, const Where& describe) {
+    magnitude = std::max({magnitude, std::abs(a), std::abs(b)});
+    const double difference = std::isfinite(a - b) ? std::abs(a - b) : HUGE_VAL;
+    if (difference <= largest) return;
+    largest = difference;
+    where = describe();
+  }
+  [[nodiscard]] double relative() const { return largest == 0 || std::isinf(largest) ? largest : largest / magnitude; }
+};
+
+bool same_time(double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(a); }
+
+bool same_times(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_time);
+}
+
+class Comparison {
+ public:
+  Comparison(const StoredRun& a, const StoredRun& b) : a_(a), b_(b) {
+    for (const char* key : {"status", "equation", "dimension", "time"}) {
+      if (fact(a, key) != fact(b, key)) mismatches.push_back(fmt::format("the runs differ in {}", key));
+    }
+    compare_traces();
+    compare_energy();
+    compare_snapshots();
+  }
+
+  static std::string fact(const StoredRun& run, const std::string& key) { return run.summary.contains(key) ? run.summary.at(key) : "none"; }
+
+  std::map<std::string, Difference> differences;
+  std::vector<std::string> mismatches;  // which fail the comparison
+  std::vector<std::string> notes;
+
+ private:
+  void compare_traces() {
+    std::map<std::string, std::size_t> in_b;
+    for (const std::string& name : b_.receivers) in_b.emplace(name, in_b.size());
+    std::size_t shared = 0;
+    const bool aligned = same_times(a_.times, b_.times);
+    for (std::size_t receiver = 0; receiver < a_.receivers.size(); ++receiver) {
+      const auto other = in_b.find(a_.receivers[receiver]);
+      if (other == in_b.end()) continue;
+      ++shared;
+      for (const auto& [field, values] : a_.traces) {
+        if (!b_.traces.contains(field)) continue;
+        compare_trace(field, a_.receivers[receiver], std::span(values).subspan(receiver * a_.times.size(), a_.times.size()),
+                      std::span(b_.traces.at(field)).subspan(other->second * b_.times.size(), b_.times.size()), aligned);
+      }
+    }
+    if (shared != a_.receivers.size() || shared != b_.receivers.size()) {
+      mismatches.push_back(fmt::format("the runs have {} and {} receivers, {} of them in common", a_.receivers.size(), b_.receivers.size(), shared));
+    }
+    if (!aligned && shared > 0) notes.emplace_back("The sample times differ, so the denser traces were interpolated.");
+  }
+
+  void compare_trace(const std::string& field, const std::string& name, std::span<const double> a, std::span<const double> b, bool aligned) {
+    const bool a_is_denser = a.size() > b.size();
+    const std::vector<double>& times = a_is_denser ? b_.times : a_.times;
+    const std::vector<double>& dense_times = a_is_denser ? a_.times : b_.times;
+    if (a_is_denser) std::swap(a, b);
+    if (!aligned && b.size() < 2) return;
+    const Signal dense = aligned ? Signal{} : sampled_signal(dense_times, {b.begin(), b.end()});
+    Difference& difference = differences["receivers " + field.substr(0, 1)];
+    for (std::size_t i = 0; i < a.size() && (aligned || times[i] <= dense_times.back()); ++i) {
+      difference.add(a[i], aligned ? b[i] : dense.at(times[i]), [&] { return fmt::format("{} at '{}', t = {:.6g} s", field, name, times[i]); });
+    }
+  }
+
+  /// At the times that both have, which include the start and the end.
+  void compare_energy() {
+    const std::vector<double>& times = b_.energy.times;
+    for (std::size_t i = 0; i < a_.energy.times.size(); ++i) {
+      const double time = a_.energy.times[i];
+      const auto match = std::lower_bound(times.begin(), times.end(), time * (1 - 1e-9));
+      if (match == times.end() || !same_time(time, *match)) continue;
+      differences["energy"].add(a_.energy.values[i], b_.energy.values[match - times.begin()], [&] { return fmt::format("t = {:.6g} s", time); });
+    }
+  }
+
+  void compare_snapshots() {
+    if (!same_times(a_.snapshot_times, b_.snapshot_times)) {
+      notes.emplace_back("Snapshots were not compared: their times differ.");
+      return;
+    }
+    for (std::size_t number = 0; number < a_.snapshot_times.size(); ++number) {
+      StoredSnapshot a = a_.snapshot(number);
+      StoredSnapshot b = b_.snapshot(number);
+      if (a.extract("Points").mapped() != b.extract("Points").mapped()) {
+        notes.emplace_back("Snapshots were not compared: their points differ.");
+        return;
+      }
+      for (const auto& entry : a) {
+        const std::vector<double>& other = b[entry.first];
+        if (other.size() != entry.second.size()) continue;
+        Difference& difference = differences["snapshots " + entry.first];
+        for (std::size_t i = 0; i < other.size(); ++i) {
+          difference.add(entry.second[i], other[i], [&] { return fmt::format("t = {:.6g} s", a_.snapshot_times[number]); });
+        }
+      }
+    }
+  }
+
+  const StoredRun& a_;
+  const StoredRun& b_;
+};
+
+void print_provenance(const StoredRun& a, const StoredRun& b) {
+  std::set<std::string> keys;
+  for (const StoredRun* run : {&a, &b}) {
+    for (const auto& entry : run->summary) keys.insert(entry.first);
+  }
+  std::erase_if(keys, [&](const std::string& key) {
+    const bool outcome = key.starts_with("seconds") || key.starts_with("energy") || key.starts_with("warnings") || key == "node_stages_per_second";
+    return outcome || Comparison::fact(a, key) == Comparison::fact(b, key);
+  });
+  print_line(keys.empty() ? "Provenance: the same." : "Provenance:");
+  for (const std::string& key : keys) print_line(fmt::format("  {:<26}{} | {}", key, Comparison::fact(a, key), Comparison::fact(b, key)));
+}
+
+}  // namespace
+
+int compare_command(const Path& first, const Path& second, double tolerance) {
+  const StoredRun a(first);
+  const StoredRun b(second);
+  print_provenance(a, b);
+  const Comparison comparison(a, b);
+  double worst = 0;
+  print_line("Largest differences, relative to each quantity's peak:");
+  for (const auto& [quantity, difference] : comparison.differences) {
+    print_line(fmt::format("  {:<26}{:<11.3g}{}", quantity, difference.relative(), difference.where));
+    worst = std::max(worst, difference.relative());
+  }
+  for (const std::string& note : comparison.notes) print_line(note);
+  for (const std::string& mismatch : comparison.mismatches) print_line("Not alike: " + mismatch + ".");
+  print_line(fmt::format("The largest, {:.3g}, is {} the tolerance of {:g}.", worst, worst <= tolerance ? "within" : "above", tolerance));
+  return worst <= tolerance && comparison.mismatches.empty() ? exit_done : exit_failed;
+}
+
+}  // namespace dgwave

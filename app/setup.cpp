@@ -1,0 +1,124 @@
+#include "app/setup.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <numeric>
+
+#include "app/console.hpp"
+#include "core/text.hpp"
+#include "kernels/cpu/cpu.hpp"
+
+namespace dgwave {
+namespace {
+
+const char* const smaller = "Use a coarser mesh, a lower order or single precision.";
+
+double host_memory() {
+  const double physical = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 ? std::min(physical, static_cast<double>(limit.rlim_cur)) : physical;
+}
+
+void require_host_memory(double bytes) {
+  if (bytes > host_memory()) {
+    refuse("mesh", "the case needs {} of memory, and this machine has {}. {}", format_bytes(bytes), format_bytes(host_memory()), smaller);
+  }
+}
+
+/// The mesh, the operator, and the copies that a back end packs, at their peak.
+constexpr double host_bytes_an_element = 360;
+
+MemoryNeed memory_need(const Case& the_case, int dim, double elements) {
+  const Shape shape = the_case.shape(dim);
+  const Json& values = the_case.values();
+  const double nodes = elements * shape.nodes;
+  const double state = nodes * shape.fields * sizeof(double);
+  const bool snapshots = values["output"].contains("snapshots");
+  MemoryNeed need{backend_bytes(shape, static_cast<std::size_t>(elements), snapshots ? 3 : 2), elements * host_bytes_an_element};
+  if (values.contains("initial")) need.host += state;
+  if (values.contains("exact")) need.host += state;
+  // A state being written, one being fetched, the point arrays, and VTK's points and cells.
+  if (snapshots) need.host += 3.5 * state + 32 * nodes;
+  return need;
+}
+
+}  // namespace
+
+Tuning apply(const DeviceArguments& arguments, bool quiet) {
+  check_device_choice(arguments.device);
+  if (arguments.threads > 0) cpu::set_threads(arguments.threads);
+  Tuning tuning;
+  if (arguments.kernels != "auto") tuning.family = arguments.kernels == "tensor" ? cuda::Family::tensor : cuda::Family::fma;
+  if (!quiet) tuning.inform = print_line;
+  tuning.warn = print_warning;
+  return tuning;
+}
+
+Setup::Setup(const Case& the_case, const std::function<void()>& meshed)
+    : mesh(the_case.make_mesh([&](int dim, double elements) {
+        memory = memory_need(the_case, dim, elements);
+        require_host_memory(memory.host);
+        meshed();
+      })),
+      model(the_case.make_model(mesh.dim)),
+      snapshots(the_case.snapshots(mesh.dim)),
+      discretisation(model, mesh) {
+  for (const Warning& warning : discretisation.warnings) print_warning(the_case.cite(warning.key, warning.message));
+}
+
+void Setup::require_memory(const Device& device) const {
+  const std::optional<std::size_t> own = device.own_memory();
+  if (!own) return require_host_memory(memory.host + memory.backend);
+  if (memory.backend > static_cast<double>(*own)) {
+    refuse("mesh", "the case needs {} of GPU memory, and {} has {} free. {}", format_bytes(memory.backend), device.name(),
+           format_bytes(static_cast<double>(*own)), smaller);
+  }
+}
+
+std::future<std::unique_ptr<Device>> open_in_background(const DeviceArguments& arguments, const Tuning& tuning) {
+  return std::async(std::launch::async, [=] { return open_device(arguments.device, tuning.inform); });
+}
+
+int with_case(const CaseArguments& arguments, const std::function<int(const Case&)>& command) {
+  Case the_case(arguments);
+  try {
+    the_case.validate();
+    return command(the_case);
+  } catch (const InputError& error) {
+    throw InputError("", the_case.cite(error.key(), error.what()));
+  }
+}
+
+std::vector<Shape> shapes_of(const Selection& selection) {
+  const auto takes = [](const auto& list, const auto& value) {
+    return list.empty() || std::find(list.begin(), list.end(), value) != list.end();
+  };
+  std::vector<Shape> shapes;
+  for (const Equation equation : all_equations()) {
+    for (const int dim : {2, 3}) {
+      if (!takes(selection.equations, traits_of(equation, dim).name) || !takes(selection.dimensions, dim)) continue;
+      for (const Precision precision : {Precision::f64, Precision::f32}) {
+        for (int order = 1; order <= max_order && takes(selection.precisions, name_of(precision)); ++order) {
+          if (takes(selection.orders, order)) shapes.push_back(make_shape(equation, dim, order, precision));
+        }
+      }
+    }
+  }
+  return shapes;
+}
+
+double total_measure(const Discretisation& d) {
+  const std::vector<double>& measures = d.problem.op.measures;
+  return static_cast<double>(std::accumulate(measures.begin(), measures.end(), 0.0L)) * std::pow(d.scales.length, d.mesh.dim);
+}
+
+Json facts_json(const Facts& facts) {
+  Json json = Json::object();
+  for (const auto& fact : facts) std::visit([&](const auto& value) { json[fact.first] = value; }, fact.second);
+  return json;
+}
+
+const char* name_of(Precision precision) { return precision == Precision::f64 ? "double" : "single"; }
+
+}  // namespace dgwave

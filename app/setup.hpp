@@ -1,0 +1,48 @@
+// What `run`, `check` and `tune` share: a case made ready to step, and what it will need.
+#pragma once
+
+#include <future>
+
+#include "app/case/case.hpp"
+#include "kernels/device.hpp"
+
+namespace dgwave {
+
+/// Checks the arguments, sets the threads, and gives the options of a quiet or a talking tuner.
+Tuning apply(const DeviceArguments& arguments, bool quiet);
+
+/// Bytes.
+struct MemoryNeed {
+  double backend;  // on the GPU, or on the host for a CPU run
+  double host;     // beside that
+};
+
+class Setup {
+ public:
+  /// Prints the warnings. `meshed` is called as soon as Gmsh is done, after which threads may be started.
+  Setup(const Case& the_case, const std::function<void()>& meshed);
+
+  /// Refuses a device, or a host, with too little memory.
+  void require_memory(const Device& device) const;
+
+  MemoryNeed memory{};
+  Mesh mesh;
+  Model model;
+  std::optional<SnapshotOptions> snapshots;
+  Discretisation discretisation;
+};
+
+/// Opens the device on another thread, since starting CUDA takes as long as setting up a large mesh.
+std::future<std::unique_ptr<Device>> open_in_background(const DeviceArguments& arguments, const Tuning& tuning);
+
+/// Reads and validates the case, then calls `command`. Errors about keys gain their file and line.
+int with_case(const CaseArguments& arguments, const std::function<int(const Case&)>& command);
+
+/// The selected kernels' shapes.
+std::vector<Shape> shapes_of(const Selection& selection);
+
+double total_measure(const Discretisation& d);
+Json facts_json(const Facts& facts);
+const char* name_of(Precision precision);
+
+}  // namespace dgwave

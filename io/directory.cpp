@@ -1,0 +1,103 @@
+#include "io/directory.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <set>
+
+#include "core/error.hpp"
+#include "io/stored_run.hpp"
+
+namespace dgwave {
+namespace {
+
+namespace fs = std::filesystem;
+const char* const key = "output.directory";
+
+/// The files there that bear a result's name, but for the summary.
+std::vector<Path> result_files(const Path& directory) {
+  std::vector<Path> files;
+  for (const char* name : {output_name::case_file, output_name::results, output_name::pvd, output_name::vtkhdf}) {
+    if (fs::exists(fs::symlink_status(directory / name))) files.push_back(directory / name);
+  }
+  for (const auto& [folder, extension] : {std::pair(output_name::receivers, ".csv"), {output_name::vtu_folder, ".vtu"}}) {
+    if (!fs::is_directory(directory / folder)) continue;
+    for (const fs::directory_entry& entry : fs::directory_iterator(directory / folder)) {
+      if (entry.path().extension() == extension) files.push_back(entry.path());
+    }
+  }
+  return files;
+}
+
+Path nearest_existing(Path path) {
+  std::error_code ignored;
+  while (!fs::exists(path, ignored) && path != path.parent_path()) path = path.parent_path();
+  return path;
+}
+
+}  // namespace
+
+void require_writable(const Path& directory, bool overwrite, const std::vector<Path>& inputs) {
+  const Path existing = nearest_existing(directory);
+  if (!fs::is_directory(existing)) refuse(key, "{} is a file. Choose another directory with --output.", existing.string());
+  if (access(existing.c_str(), W_OK | X_OK) != 0) {
+    refuse(key, "cannot write in {}: {}. Choose another directory with --output.", existing.string(), std::strerror(errno));
+  }
+  if (existing != directory) return;
+
+  const std::optional<std::string> status = stored_status(directory);
+  std::set<Path> wanted;
+  for (const Path& input : inputs) wanted.insert(fs::weakly_canonical(input));
+  std::vector<Path> files = result_files(directory);
+  if (fs::exists(directory / output_name::summary)) files.push_back(directory / output_name::summary);
+  for (const Path& file : files) {
+    // A run's own case.yaml may be run again in place, since it is written back.
+    const bool rewritten = file.filename() == output_name::case_file && read_file(file).starts_with(case_heading);
+    if (wanted.contains(fs::weakly_canonical(file)) && !rewritten) {
+      refuse(key, "the results would replace the input {}. Choose another directory with --output.", file.string());
+    }
+    if (!status && !overwrite) {
+      refuse(key, "the results would replace {}, which belongs to no run. Choose another directory with --output, or pass --overwrite.",
+             file.string());
+    }
+  }
+  if (status == "completed" && !overwrite) {
+    refuse(key, "{} holds finished results. Pass --overwrite to replace them, or choose another directory with --output.",
+           directory.string());
+  }
+}
+
+double free_space(const Path& directory) {
+  auto bytes = static_cast<double>(fs::space(nearest_existing(directory)).available);
+  std::error_code not_a_file;
+  for (const Path& file : result_files(directory)) {
+    if (const std::uintmax_t size = fs::file_size(file, not_a_file); !not_a_file) bytes += static_cast<double>(size);
+  }
+  return bytes;
+}
+
+DirectoryClaim::DirectoryClaim(Path directory) : directory_(std::move(directory)) {
+  std::error_code error;
+  fs::create_directories(directory_, error);
+  if (error) refuse(key, "cannot create {}: {}.", directory_.string(), error.message());
+  lock_ = open((directory_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (lock_ < 0) refuse(key, "cannot write in {}: {}.", directory_.string(), std::strerror(errno));
+  // Some cluster file systems have no locks; that must not stop a run.
+  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(lock_);
+    refuse(key, "another run is writing to {}. Wait for it, or choose another directory with --output.", directory_.string());
+  }
+}
+
+DirectoryClaim::~DirectoryClaim() { close(lock_); }
+
+void DirectoryClaim::clear() const {
+  for (const Path& file : result_files(directory_)) fs::remove(file);
+  std::error_code not_empty;
+  for (const char* folder : {output_name::receivers, output_name::vtu_folder}) fs::remove(directory_ / folder, not_empty);
+}
+
+}  // namespace dgwave

@@ -1,0 +1,200 @@
+#include "io/hdf5.hpp"
+
+#include <hdf5.h>
+
+#include <cerrno>
+#include <cstring>
+#include <numeric>
+
+#include "core/error.hpp"
+
+namespace dgwave::hdf5 {
+namespace {
+
+/// HDF5 prints its errors unless each thread says not to, and at exit can crash on a file that failed.
+void silence() {
+  [[maybe_unused]] static const herr_t once = H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  errno = 0;
+}
+
+hid_t native(Type type) {
+  switch (type) {
+    case Type::u8:
+      return H5T_NATIVE_UINT8;
+    case Type::i32:
+      return H5T_NATIVE_INT32;
+    case Type::i64:
+      return H5T_NATIVE_INT64;
+    case Type::f32:
+      return H5T_NATIVE_FLOAT;
+    default:
+      return H5T_NATIVE_DOUBLE;
+  }
+}
+
+std::vector<hsize_t> sizes(const Extent& extent) { return {extent.begin(), extent.end()}; }
+
+std::size_t product(const Extent& extent) {
+  return std::accumulate(extent.begin(), extent.end(), std::size_t{1}, std::multiplies());
+}
+
+}  // namespace
+
+Object::Object(std::int64_t id, Path file) : file_(std::move(file)) {
+  check(id);
+  id_.reset(new std::int64_t(id), [](const std::int64_t* held) {
+    H5Idec_ref(*held);
+    delete held;
+  });
+}
+
+void Object::check(std::int64_t status) const {
+  if (status < 0) fail("cannot access {}: {}", file_.string(), errno != 0 ? std::strerror(errno) : "it is damaged or incomplete");
+}
+
+Object Object::create_file(const Path& file) {
+  silence();
+  const Object access(H5Pcreate(H5P_FILE_ACCESS), file);
+  access.check(H5Pset_file_locking(access.id(), false, true));
+  return {H5Fcreate(file.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.id()), file};
+}
+
+Object Object::open_file(const Path& file) {
+  silence();
+  const Object access(H5Pcreate(H5P_FILE_ACCESS), file);
+  access.check(H5Pset_file_locking(access.id(), false, true));
+  return {H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()), file};
+}
+
+void Object::flush() const {
+  silence();
+  check(H5Fflush(id(), H5F_SCOPE_LOCAL));
+}
+
+Object Object::space(const Extent& extent) const {
+  return own(H5Screate_simple(static_cast<int>(extent.size()), sizes(extent).data(), nullptr));
+}
+
+Object Object::selection(const Extent& start, const Extent& count) const {
+  Object part = own(H5Dget_space(id()));
+  check(H5Sselect_hyperslab(part.id(), H5S_SELECT_SET, sizes(start).data(), nullptr, sizes(count).data(), nullptr));
+  return part;
+}
+
+Object Object::text_type() const {
+  Object type = own(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type.id(), H5T_VARIABLE));
+  check(H5Tset_cset(type.id(), H5T_CSET_UTF8));
+  return type;
+}
+
+Object Object::add_group(const std::string& name) const {
+  return own(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+Object Object::add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const {
+  Object dataset = own(H5Dcreate2(id(), name.c_str(), native(type), space(extent).id(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  if (product(extent) > 0) check(H5Dwrite(dataset.id(), native(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  return dataset;
+}
+
+void Object::add_texts(const std::string& name, const std::vector<std::string>& texts) const {
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  const Object type = text_type();
+  const Object dataset = own(H5Dcreate2(id(), name.c_str(), type.id(), space({texts.size()}).id(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  if (!texts.empty()) check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+}
+
+Object Object::add_growing(const std::string& name, Type type, Extent extent, int axis, const Extent& chunk) const {
+  extent[axis] = 0;
+  const int rank = static_cast<int>(extent.size());
+  const std::vector<hsize_t> unlimited(rank, H5S_UNLIMITED);
+  const Object shape = own(H5Screate_simple(rank, sizes(extent).data(), unlimited.data()));
+  const Object creation = own(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_chunk(creation.id(), rank, sizes(chunk).data()));
+  return own(H5Dcreate2(id(), name.c_str(), native(type), shape.id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
+}
+
+void Object::append(int axis, std::span<const double> values) const {
+  if (values.empty()) return;
+  silence();
+  Extent whole = extent();
+  Extent count = whole;
+  count[axis] = 1;
+  count[axis] = values.size() / product(count);
+  Extent start(whole.size());
+  start[axis] = whole[axis];
+  whole[axis] += count[axis];
+  check(H5Dset_extent(id(), sizes(whole).data()));
+  check(H5Dwrite(id(), H5T_NATIVE_DOUBLE, space(count).id(), selection(start, count).id(), H5P_DEFAULT, values.data()));
+}
+
+void Object::write_attribute(const std::string& name, std::int64_t type, const Extent& extent, const void* values) const {
+  const Object attribute = own(H5Aexists(id(), name.c_str()) > 0
+                                   ? H5Aopen(id(), name.c_str(), H5P_DEFAULT)
+                                   : H5Acreate2(id(), name.c_str(), type, space(extent).id(), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute.id(), type, values));
+}
+
+void Object::set_attribute(const std::string& name, std::int64_t value) const { write_attribute(name, H5T_NATIVE_INT64, {}, &value); }
+
+void Object::set_attribute(const std::string& name, const std::vector<std::int64_t>& values) const {
+  write_attribute(name, H5T_NATIVE_INT64, {values.size()}, values.data());
+}
+
+void Object::set_attribute(const std::string& name, const std::string& text) const {
+  const char* pointer = text.c_str();
+  write_attribute(name, text_type().id(), {}, &pointer);
+}
+
+void Object::set_ascii_attribute(const std::string& name, const std::string& text) const {
+  const Object type = own(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type.id(), text.size()));
+  check(H5Tset_strpad(type.id(), H5T_STR_NULLPAD));
+  write_attribute(name, type.id(), {}, text.data());
+}
+
+Object Object::open(const std::string& name) const { return own(H5Oopen(id(), name.c_str(), H5P_DEFAULT)); }
+
+std::vector<std::string> Object::members() const {
+  std::vector<std::string> names;
+  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* to) {
+    static_cast<std::vector<std::string>*>(to)->emplace_back(name);
+    return 0;
+  };
+  check(H5Literate(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names));
+  return names;
+}
+
+Extent Object::extent() const {
+  std::vector<hsize_t> found(H5S_MAX_RANK);
+  const int rank = H5Sget_simple_extent_dims(own(H5Dget_space(id())).id(), found.data(), nullptr);
+  check(rank);
+  return {found.begin(), found.begin() + rank};
+}
+
+std::vector<double> Object::read_rows(std::size_t first, std::size_t count) const {
+  Extent part = extent();
+  part.at(0) = count;
+  Extent start(part.size());
+  start[0] = first;
+  std::vector<double> values(product(part));
+  if (!values.empty()) check(H5Dread(id(), H5T_NATIVE_DOUBLE, space(part).id(), selection(start, part).id(), H5P_DEFAULT, values.data()));
+  return values;
+}
+
+std::vector<std::string> Object::read_texts() const {
+  std::vector<char*> pointers(product(extent()));
+  if (!pointers.empty()) check(H5Dread(id(), text_type().id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+  std::vector<std::string> texts;
+  for (char* pointer : pointers) {
+    texts.emplace_back(pointer != nullptr ? pointer : "");
+    H5free_memory(pointer);
+  }
+  return texts;
+}
+
+}  // namespace dgwave::hdf5

@@ -1,0 +1,76 @@
+// The part of HDF5 that results need. Failures throw. One thread at a time may use it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/files.hpp"
+
+namespace dgwave::hdf5 {
+
+using Extent = std::vector<std::size_t>;
+
+enum class Type { u8, i32, i64, f32, f64 };
+
+template <class T>
+constexpr Type type_of = std::is_same_v<T, double>  ? Type::f64
+                         : std::is_same_v<T, float> ? Type::f32
+                         : sizeof(T) == 8           ? Type::i64
+                         : sizeof(T) == 4           ? Type::i32
+                                                    : Type::u8;
+
+/// A file, group or dataset; closed with its last copy.
+class Object {
+ public:
+  /// Without locks, so that ParaView can read it during the run.
+  static Object create_file(const Path& file);
+  static Object open_file(const Path& file);
+
+  /// What has been written survives the program's death from here on.
+  void flush() const;
+
+  [[nodiscard]] Object add_group(const std::string& name) const;
+  template <class T>
+  Object add_array(const std::string& name, const std::vector<T>& values, Extent extent = {}) const {  // NOLINT(modernize-use-nodiscard)
+    if (extent.empty()) extent = {values.size()};
+    return add_fixed(name, type_of<T>, extent, values.data());
+  }
+  void add_texts(const std::string& name, const std::vector<std::string>& texts) const;
+  /// Empty along `axis`, which `append` extends; the other sizes are those of `extent`.
+  [[nodiscard]] Object add_growing(const std::string& name, Type type, Extent extent, int axis, const Extent& chunk) const;
+  /// Takes doubles, whatever the dataset stores.
+  void append(int axis, std::span<const double> values) const;
+
+  void set_attribute(const std::string& name, std::int64_t value) const;
+  void set_attribute(const std::string& name, const std::vector<std::int64_t>& values) const;
+  void set_attribute(const std::string& name, const std::string& text) const;
+  /// As a fixed-length ASCII string, which VTK requires.
+  void set_ascii_attribute(const std::string& name, const std::string& text) const;
+
+  [[nodiscard]] Object open(const std::string& name) const;
+  [[nodiscard]] std::vector<std::string> members() const;
+  [[nodiscard]] Extent extent() const;
+  /// `count` entries of the first axis, from `first` on.
+  [[nodiscard]] std::vector<double> read_rows(std::size_t first, std::size_t count) const;
+  [[nodiscard]] std::vector<double> read() const { return read_rows(0, extent().at(0)); }
+  [[nodiscard]] std::vector<std::string> read_texts() const;
+
+ private:
+  Object(std::int64_t id, Path file);
+  [[nodiscard]] Object own(std::int64_t id) const { return {id, file_}; }
+  [[nodiscard]] std::int64_t id() const { return *id_; }
+  void check(std::int64_t status) const;
+  [[nodiscard]] Object space(const Extent& extent) const;
+  [[nodiscard]] Object selection(const Extent& start, const Extent& count) const;
+  [[nodiscard]] Object text_type() const;
+  [[nodiscard]] Object add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const;
+  void write_attribute(const std::string& name, std::int64_t type, const Extent& extent, const void* values) const;
+
+  std::shared_ptr<std::int64_t> id_;
+  Path file_;
+};
+
+}  // namespace dgwave::hdf5

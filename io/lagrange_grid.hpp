@@ -1,0 +1,43 @@
+// The solution as VTK sees it: a Lagrange cell for each element, with equispaced points of its own.
+#pragma once
+
+#include <span>
+
+#include "solver/discretisation.hpp"
+
+namespace dgwave {
+
+struct PointArray {
+  std::string name;
+  int components;
+};
+
+/// The point arrays that an equation's fields make.
+std::vector<PointArray> point_arrays(const EquationTraits& traits);
+
+class LagrangeGrid {
+ public:
+  explicit LagrangeGrid(const Discretisation& d);
+
+  [[nodiscard]] std::size_t cells() const { return d_.mesh.size(); }
+  [[nodiscard]] std::size_t points() const { return d_.problem.op.nodes(); }
+  [[nodiscard]] std::uint8_t cell_type() const;
+
+  /// [point][3]
+  [[nodiscard]] std::vector<double> positions() const;
+  [[nodiscard]] std::vector<std::int64_t> connectivity() const;
+  /// Where each cell's points start, and where the last one's end.
+  [[nodiscard]] std::vector<std::int64_t> offsets() const;
+  [[nodiscard]] std::vector<std::int32_t> regions() const;
+  /// [point][component] in SI units, from a scaled state.
+  [[nodiscard]] std::vector<double> values(const PointArray& array, std::span<const double> state) const;
+
+ private:
+  const Discretisation& d_;
+  /// VTK wants right-handed cells, so the others are mirrored: entry 1 of each pair serves them.
+  std::vector<bool> mirrored_;
+  std::array<std::vector<Barycentric>, 2> points_;
+  std::array<Interpolation, 2> interpolations_;
+};
+
+}  // namespace dgwave

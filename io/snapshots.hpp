@@ -1,0 +1,42 @@
+// A time series of fields for ParaView. After each write the files list only snapshots that are whole.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "core/files.hpp"
+#include "io/lagrange_grid.hpp"
+
+namespace dgwave {
+
+enum class SnapshotFormat { vtu, vtkhdf };
+
+struct SnapshotOptions {
+  SnapshotFormat format = SnapshotFormat::vtu;
+  Precision precision = Precision::f64;
+  std::vector<PointArray> arrays;
+};
+
+class SnapshotSeries {
+ public:
+  virtual ~SnapshotSeries() = default;
+  /// `state` is scaled.
+  virtual void write(double time, std::span<const double> state) = 0;
+  virtual void finish() {}
+};
+
+/// fields.pvd, and a file in fields/ for each snapshot.
+std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options, const Path& directory);
+
+/// fields.vtkhdf, which holds the geometry once.
+std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, const SnapshotOptions& options, const Path& directory);
+
+/// A stored snapshot's point arrays, by name; "Points" holds the positions.
+using StoredSnapshot = std::map<std::string, std::vector<double>>;
+
+std::vector<double> vtu_times(const Path& directory);
+StoredSnapshot read_vtu_snapshot(const Path& directory, std::size_t number);
+std::vector<double> vtkhdf_times(const Path& directory);
+StoredSnapshot read_vtkhdf_snapshot(const Path& directory, std::size_t number);
+
+}  // namespace dgwave

@@ -1,0 +1,60 @@
+#include "io/stored_run.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "io/directory.hpp"
+#include "io/hdf5.hpp"
+
+namespace dgwave {
+namespace {
+
+/// Null unless dgwave wrote it.
+nlohmann::json read_summary(const Path& directory) {
+  const Path file = directory / output_name::summary;
+  if (!std::filesystem::is_regular_file(file)) return {};
+  nlohmann::json summary = nlohmann::json::parse(read_file(file), nullptr, false);
+  const bool ours = summary.is_object() && summary["format_version"].is_number() && summary["status"].is_string();
+  return ours ? summary : nlohmann::json();
+}
+
+}  // namespace
+
+std::optional<std::string> stored_status(const Path& directory) {
+  const nlohmann::json summary = read_summary(directory);
+  return summary.is_null() ? std::nullopt : std::optional(summary["status"].get<std::string>());
+}
+
+StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
+  const nlohmann::json stored = read_summary(directory);
+  if (stored.is_null()) refuse("", "{} holds no run's {}. Name an output directory.", directory.string(), output_name::summary);
+  if (stored["format_version"] > format_version) {
+    refuse("", "{} has format_version {}, and this dgwave reads up to {}. Use a newer dgwave.", directory.string(),
+           stored["format_version"].dump(), format_version);
+  }
+  const nlohmann::json flat = stored.flatten();
+  for (const auto& entry : flat.items()) {
+    std::string key = entry.key().substr(1);
+    std::replace(key.begin(), key.end(), '/', '.');
+    summary[key] = entry.value().dump();
+  }
+
+  const hdf5::Object file = hdf5::Object::open_file(directory / output_name::results);
+  const hdf5::Object group = file.open("receivers");
+  receivers = group.open("name").read_texts();
+  times = group.open("time").read();
+  for (const std::string& name : group.members()) {
+    if (name == "name" || name == "time" || name == "position") continue;
+    traces[name] = group.open(name).read();
+    if (traces[name].size() != receivers.size() * times.size()) fail("{} is incomplete", (directory / output_name::results).string());
+  }
+  energy = {file.open("energy/time").read(), file.open("energy/value").read()};
+  energy.values.resize(energy.times.size());
+  if (std::filesystem::exists(directory / output_name::vtkhdf)) snapshot_times = vtkhdf_times(directory);
+  if (std::filesystem::exists(directory / output_name::pvd)) snapshot_times = vtu_times(directory);
+}
+
+StoredSnapshot StoredRun::snapshot(std::size_t number) const {
+  return (std::filesystem::exists(directory / output_name::pvd) ? read_vtu_snapshot : read_vtkhdf_snapshot)(directory, number);
+}
+
+}  // namespace dgwave

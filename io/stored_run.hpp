@@ -1,0 +1,32 @@
+// Reads a run's output directory back.
+#pragma once
+
+#include <optional>
+
+#include "io/snapshots.hpp"
+
+namespace dgwave {
+
+/// `status` in the directory's summary; nothing if no run wrote one.
+std::optional<std::string> stored_status(const Path& directory);
+
+struct StoredSeries {
+  std::vector<double> times, values;
+};
+
+struct StoredRun {
+  /// Refuses a directory that holds no run, or one of a newer format.
+  explicit StoredRun(Path its_directory);
+
+  [[nodiscard]] StoredSnapshot snapshot(std::size_t number) const;
+
+  Path directory;
+  std::map<std::string, std::string> summary;  // by dotted key, as JSON text
+  std::vector<std::string> receivers;
+  std::vector<double> times;
+  std::map<std::string, std::vector<double>> traces;  // by field: [receiver][time]
+  StoredSeries energy;
+  std::vector<double> snapshot_times;
+};
+
+}  // namespace dgwave

@@ -1,0 +1,28 @@
+// The one reader of users' tables, as editors and spreadsheets save them: commas, semicolons, tabs or blanks;
+// decimal commas; any letter case and column order; titles, comments and empty rows.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/files.hpp"
+
+namespace dgwave {
+
+struct Column {
+  std::vector<std::string> names;  // in lower case; the first is the documented one
+  bool numeric = true;
+  std::string unit{};  // that a header may give in brackets; empty takes any
+};
+
+struct TableRow {
+  std::size_t line;
+  std::vector<std::string> texts;  // of the text columns, in the order asked for
+  std::vector<double> numbers;     // of the numeric ones, likewise
+};
+
+/// Other columns are ignored. A table of just the numeric columns asked for needs no header.
+/// Refuses, under `key`, what is wrong or ambiguous, with its line.
+std::vector<TableRow> read_table(const Path& file, const std::string& key, const std::vector<Column>& columns);
+
+}  // namespace dgwave

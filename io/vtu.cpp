@@ -1,0 +1,138 @@
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkDoubleArray.h>
+#include <vtkErrorCode.h>
+#include <vtkFloatArray.h>
+#include <vtkIntArray.h>
+#include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkPoints.h>
+#include <vtkTypeInt64Array.h>
+#include <vtkUnstructuredGrid.h>
+#include <vtkXMLUnstructuredGridReader.h>
+#include <vtkXMLUnstructuredGridWriter.h>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/directory.hpp"
+#include "io/snapshots.hpp"
+
+namespace dgwave {
+namespace {
+
+constexpr std::string_view time_attribute = "timestep=\"";
+
+std::string file_name(std::size_t number) { return fmt::format("{}/{:06}.vtu", output_name::vtu_folder, number); }
+
+template <class VtkArray, class T>
+vtkSmartPointer<VtkArray> to_vtk(const std::string& name, int components, const std::vector<T>& values) {
+  auto array = vtkSmartPointer<VtkArray>::New();
+  array->SetName(name.c_str());
+  array->SetNumberOfComponents(components);
+  if (!array->SetNumberOfValues(std::ssize(values))) throw std::bad_alloc();
+  std::transform(values.begin(), values.end(), array->GetPointer(0),
+                 [](T value) { return static_cast<typename VtkArray::ValueType>(value); });
+  return array;
+}
+
+std::vector<double> from_vtk(vtkDataArray* array) {
+  const int components = array->GetNumberOfComponents();
+  std::vector<double> values(array->GetNumberOfValues());
+  for (vtkIdType i = 0; i < array->GetNumberOfTuples(); ++i) array->GetTuple(i, &values[i * components]);
+  return values;
+}
+
+class VtuSeries final : public SnapshotSeries {
+ public:
+  VtuSeries(const Discretisation& d, SnapshotOptions options, Path directory)
+      : cells_(d), options_(std::move(options)), directory_(std::move(directory)) {
+    vtkObject::GlobalWarningDisplayOff();
+    std::filesystem::create_directories(directory_ / output_name::vtu_folder);
+    const vtkNew<vtkPoints> points;
+    points->SetData(to_vtk<vtkDoubleArray>("Points", 3, cells_.positions()));
+    grid_->SetPoints(points);
+    const vtkNew<vtkCellArray> cells;
+    cells->SetData(to_vtk<vtkTypeInt64Array>("offsets", 1, cells_.offsets()),
+                   to_vtk<vtkTypeInt64Array>("connectivity", 1, cells_.connectivity()));
+    grid_->SetCells(cells_.cell_type(), cells);
+    grid_->GetCellData()->AddArray(to_vtk<vtkIntArray>("region", 1, cells_.regions()));
+  }
+
+  void write(double time, std::span<const double> state) override {
+    for (const PointArray& array : options_.arrays) {
+      const std::vector<double> values = cells_.values(array, state);
+      if (options_.precision == Precision::f64) {
+        grid_->GetPointData()->AddArray(to_vtk<vtkDoubleArray>(array.name, array.components, values));
+      } else {
+        grid_->GetPointData()->AddArray(to_vtk<vtkFloatArray>(array.name, array.components, values));
+      }
+    }
+    write_grid(directory_ / file_name(written_));
+    entries_ += fmt::format("    <DataSet {}{}\" file=\"{}\"/>\n", time_attribute, time, file_name(written_));
+    // The list is replaced whole, so a very long one is brought up to date less often.
+    if (++written_ > listed_ + listed_ / 1000) finish();
+  }
+
+  void finish() override {
+    replace_file(directory_ / output_name::pvd,
+                 fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n{}"
+                             "  </Collection>\n</VTKFile>\n", entries_));
+    listed_ = written_;
+  }
+
+ private:
+  void write_grid(const Path& file) const {
+    const Path draft = file.parent_path() / ".draft";
+    const vtkNew<vtkXMLUnstructuredGridWriter> writer;
+    writer->SetInputData(grid_);
+    writer->SetFileName(draft.c_str());
+    // Some ParaView builds fail on VTK's default, appended data.
+    writer->SetDataModeToBinary();
+    writer->SetHeaderTypeToUInt64();
+    writer->SetCompressorTypeToLZ4();
+    if (writer->Write() == 0 || writer->GetErrorCode() != vtkErrorCode::NoError) {
+      fail("cannot write {}: {}", file.string(), vtkErrorCode::GetStringFromErrorCode(writer->GetErrorCode()));
+    }
+    std::filesystem::rename(draft, file);
+  }
+
+  LagrangeGrid cells_;
+  SnapshotOptions options_;
+  Path directory_;
+  vtkNew<vtkUnstructuredGrid> grid_;
+  std::string entries_;
+  std::size_t written_ = 0, listed_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options, const Path& directory) {
+  return std::make_unique<VtuSeries>(d, options, directory);
+}
+
+std::vector<double> vtu_times(const Path& directory) {
+  const std::string list = read_file(directory / output_name::pvd);
+  std::vector<double> times;
+  for (std::size_t at = 0; (at = list.find(time_attribute, at)) != std::string::npos;) {
+    at += time_attribute.size();
+    times.push_back(parse_number(list.substr(at, list.find('"', at) - at)).value_or(NAN));
+  }
+  return times;
+}
+
+StoredSnapshot read_vtu_snapshot(const Path& directory, std::size_t number) {
+  vtkObject::GlobalWarningDisplayOff();
+  const Path file = directory / file_name(number);
+  const vtkNew<vtkXMLUnstructuredGridReader> reader;
+  reader->SetFileName(file.c_str());
+  reader->Update();
+  vtkUnstructuredGrid* grid = reader->GetOutput();
+  if (grid->GetNumberOfPoints() == 0) fail("cannot read {}", file.string());
+  StoredSnapshot snapshot{{"Points", from_vtk(grid->GetPoints()->GetData())}};
+  for (int i = 0; i < grid->GetPointData()->GetNumberOfArrays(); ++i) {
+    snapshot[grid->GetPointData()->GetArrayName(i)] = from_vtk(grid->GetPointData()->GetArray(i));
+  }
+  return snapshot;
+}
+
+}  // namespace dgwave
