@@ -4,7 +4,7 @@ project(dgwave VERSION 0.1.0 LANGUAGES C CXX)
 option(DGWAVE_CUDA "Build the GPU back end, if there is a CUDA toolkit" ON)
 option(DGWAVE_TESTS "Build the tests" ON)
 option(DGWAVE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
-option(DGWAVE_WERROR "Treat compiler warnings as errors" OFF)
+option(DGWAVE_WERROR "Treat compiler warnings as errors" $ENV{DGWAVE_WERROR})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -13,14 +13,20 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most compile time goes on the libraries' templates, which a batch of files instantiates once.
+option(CMAKE_UNITY_BUILD "Compile each folder's files in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# Only the CPU stage gains from -O3, and asks for it.
-string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+if(DGWAVE_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE -O0)  # instrumented templates take many minutes to optimise
+else()
+  string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")  # the CPU stage asks for -O3
+endif()
 
 add_compile_options(-Wall -Wextra -Wno-missing-braces $<$<BOOL:${DGWAVE_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 if(DGWAVE_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

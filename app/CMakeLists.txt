@@ -9,7 +9,7 @@ target_compile_definitions(dgwave_app PUBLIC
   DGWAVE_VERSION="${PROJECT_VERSION}" DGWAVE_EIGEN_VERSION="${Eigen3_VERSION}"
   DGWAVE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # Nothing here is hot, and the JSON and command-line templates are slow to optimise.
-target_compile_options(dgwave_app PUBLIC -O1)
+target_compile_options(dgwave_app PUBLIC $<$<NOT:$<BOOL:${DGWAVE_SANITIZE}>>:-O1>)
 
 file(GLOB examples CONFIGURE_DEPENDS LIST_DIRECTORIES false
   ${PROJECT_SOURCE_DIR}/configs/*.yaml ${PROJECT_SOURCE_DIR}/configs/*.geo ${PROJECT_SOURCE_DIR}/configs/*.csv)

@@ -14,7 +14,8 @@ namespace {
 
 /// Users' names reach messages, and must not steer the terminal.
 void put(std::FILE* stream, std::string text) {
-  std::replace_if(text.begin(), text.end(), [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
   std::fputs(text.c_str(), stream);
   std::fflush(stream);
 }
@@ -40,16 +41,19 @@ void Progress::update(std::size_t step, double node_stages_per_second) {
   const double now = watch_.seconds();
   const double done = static_cast<double>(step) / static_cast<double>(steps_);
   const int tenth = static_cast<int>(10 * done);
-  const bool due = terminal_ ? now > shown_at_ + 0.1 || step == steps_ : tenth > shown_tenth_ || now > shown_at_ + 60;
+  const bool due =
+      terminal_ ? now > shown_at_ + 0.1 || step == steps_ : tenth > shown_tenth_ || now > shown_at_ + 60;
   if (!due) return;
   shown_at_ = now;
   shown_tenth_ = tenth;
-  const std::string figures = fmt::format("{:3d}%  step {}/{}  {:.3g} Gnode-stages/s  {} left", static_cast<int>(100 * done), step,
-                                          steps_, node_stages_per_second / 1e9, format_duration(now * (1 - done) / done));
+  const std::string figures =
+      fmt::format("{:3d}%  step {}/{}  {:.3g} Gnode-stages/s  {} left", static_cast<int>(100 * done), step,
+                  steps_, node_stages_per_second / 1e9, format_duration(now * (1 - done) / done));
   if (!terminal_) return print_line(figures);
   const int columns = terminal_columns() - 1;
   const int width = std::clamp(columns - 62, 5, 40);
-  const std::string bar = fmt::format("[{:<{}}] {}", std::string(static_cast<int>(done * width), '#'), width, figures);
+  const std::string bar =
+      fmt::format("[{:<{}}] {}", std::string(static_cast<int>(done * width), '#'), width, figures);
   std::fputs(fmt::format("\r{}\033[K", bar.substr(0, columns)).c_str(), stdout);
   std::fflush(stdout);
 }

@@ -3,6 +3,7 @@
 #include "app/commands/commands.hpp"
 #include "app/console.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "solver/equation.hpp"
 
 namespace dgwave {
@@ -16,19 +17,26 @@ class CommandLine {
     app_.footer(
         "Start with `dgwave init wave` and `dgwave run wave.yaml`; `dgwave COMMAND --help` says more.\n"
         "Exit status: 0 done, 1 the run failed, 2 bad input or usage, 75 stopped by a signal.\n"
-        "DGWAVE_CACHE moves the tuning cache from ~/.cache/dgwave.");
+        "DGWAVE_CACHE moves the tuning cache from ~/.cache/dgwave; DGWAVE_TUNING_SECONDS (15) limits the "
+        "search.");
     add_case_commands();
     add_device_commands();
     add_other_commands();
   }
 
   int execute(int count, char** words) {
+    std::vector<std::string> names;
+    for (const CLI::App* each : app_.get_subcommands({})) names.push_back(each->get_name());
+    if (count > 1 && words[1][0] != '-' && std::count(names.begin(), names.end(), words[1]) == 0) {
+      refuse("", "unknown command '{}'. {}", words[1], suggest(words[1], names));
+    }
     try {
       app_.parse(count, words);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
-      const std::string command = app_.get_subcommands().empty() ? "" : app_.get_subcommands().front()->get_name() + " ";
+      const std::string command =
+          app_.get_subcommands().empty() ? "" : app_.get_subcommands().front()->get_name() + " ";
       refuse("", "{}. See `dgwave {}--help`.", error.what(), command);
     }
     if (app_.get_subcommands().empty()) refuse("", "name a command.\n{}", app_.help());
@@ -36,7 +44,8 @@ class CommandLine {
   }
 
  private:
-  CLI::App& command(const char* name, const char* description, const char* footer, std::function<int()> action) {
+  CLI::App& command(const char* name, const char* description, const char* footer,
+                    std::function<int()> action) {
     CLI::App* added = app_.add_subcommand(name, description)->footer(footer);
     actions_[added] = std::move(action);
     return *added;
@@ -44,14 +53,21 @@ class CommandLine {
 
   void take_case(CLI::App& command) {
     command.add_option("CASE", case_.file, "The case file, in YAML")->required()->type_name("");
-    command.add_option("--set", case_.settings, "Changes a key, by its dotted path; the value is YAML, and null removes it. Repeatable")
+    command
+        .add_option("--set", case_.settings,
+                    "Changes a key, by its dotted path; the value is YAML, and null removes it. Repeatable")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
   }
 
   void take_device(CLI::App& command, bool tuned) {
-    command.add_option("--device", device_.device, "auto (a GPU if there is one), cpu, cuda, cuda:N or reference")->type_name("DEVICE");
-    command.add_option("--threads", device_.threads, "CPU threads; by default, all cores")->check(CLI::Range(1, 1024).description(""))->type_name("N");
+    command
+        .add_option("--device", device_.device,
+                    "auto (a GPU if there is one), cpu, cuda, cuda:N or reference")
+        ->type_name("DEVICE");
+    command.add_option("--threads", device_.threads, "CPU threads; by default, all cores")
+        ->check(CLI::Range(1, 1024).description(""))
+        ->type_name("N");
     if (!tuned) return;
     command.add_option("--kernels", device_.kernels, "The GPU kernel family; by default, the faster")
         ->transform(CLI::IsMember({"auto", "tensor", "fma"}, CLI::ignore_case))
@@ -61,33 +77,46 @@ class CommandLine {
   void take_selection(CLI::App& command, const std::string& dimensions) {
     std::vector<std::string> equations;
     for (const Equation equation : all_equations()) equations.push_back(traits_of(equation, 3).name);
-    command.add_option("--equation", selection_.equations, "Only these")->transform(CLI::IsMember(equations, CLI::ignore_case))->delimiter(',');
-    command.add_option("--dimension", selection_.dimensions, dimensions)->check(CLI::Range(2, 3))->delimiter(',');
-    command.add_option("--order", selection_.orders, "Only these")->check(CLI::Range(1, max_order))->delimiter(',');
+    command.add_option("--equation", selection_.equations, "Only these")
+        ->transform(CLI::IsMember(equations, CLI::ignore_case))
+        ->delimiter(',');
+    command.add_option("--dimension", selection_.dimensions, dimensions)
+        ->check(CLI::Range(2, 3))
+        ->delimiter(',');
+    command.add_option("--order", selection_.orders, "Only these")
+        ->check(CLI::Range(1, max_order))
+        ->delimiter(',');
     command.add_option("--precision", selection_.precisions, "Only these")
         ->transform(CLI::IsMember({"double", "single"}, CLI::ignore_case))
         ->delimiter(',');
   }
 
   void add_case_commands() {
-    CLI::App& run = command("run", "Solves a case", "Example: dgwave run wave.yaml --set order=5 --set sources.0.amplitude=2e-3 --output fine",
-                            [&] { return run_command(case_, device_, overwrite_, quiet_); });
+    CLI::App& run =
+        command("run", "Solves a case",
+                "Example: dgwave run wave.yaml --set order=5 --set sources.0.amplitude=2e-3 --output fine",
+                [&] { return run_command(case_, device_, overwrite_, quiet_); });
     take_case(run);
-    run.add_option("--output", case_.output, "Where results go; by default, output.directory or CASE's name + .out")->type_name("DIR");
+    run.add_option("--output", case_.output,
+                   "Where results go; by default, output.directory or CASE's name + .out")
+        ->type_name("DIR");
     take_device(run, true);
     run.add_flag("--overwrite", overwrite_, "Replaces finished results");
     run.add_flag("--quiet", quiet_, "Prints only warnings and errors");
 
-    CLI::App& check = command("check", "Does everything but step: groups, size, resolved frequency, time step, memory, time",
-                              "Needs no GPU and writes nothing.", [&] { return check_command(case_, json_); });
+    CLI::App& check = command(
+        "check", "Does everything but step: groups, size, resolved frequency, time step, memory, time",
+        "Needs no GPU and writes nothing.", [&] { return check_command(case_, json_); });
     take_case(check);
     check.add_flag("--json", json_, "Prints JSON");
 
-    CLI::App& tune = command("tune", "Finds and caches the fastest GPU kernel for a case", "`run` does this by itself the first time.",
+    CLI::App& tune = command("tune", "Finds and caches the fastest GPU kernel for a case",
+                             "`run` does this by itself the first time.",
                              [&] { return tune_command(case_, device_, explain_, exhaustive_); });
     take_case(tune);
     take_device(tune, true);
-    tune.add_flag("--explain", explain_, "Tunes afresh, and prints each plan with its time or why it was rejected");
+    tune.add_flag("--explain", explain_,
+                  "Tunes afresh, and prints each plan with its time or why it was rejected");
     tune.add_flag("--exhaustive", exhaustive_, "Tunes afresh, and times every plan, which takes minutes");
   }
 
@@ -96,35 +125,41 @@ class CommandLine {
       return devices_command(json_);
     }).add_flag("--json", json_, "Prints JSON");
 
-    CLI::App& verify = command("verify", "Checks every kernel family on this device against the reference and exact solutions",
-                               "Run it after changing the card, driver or toolkit. Exit status 1 if a check fails.",
-                               [&] { return verify_command(device_, selection_); });
+    CLI::App& verify = command(
+        "verify", "Checks every kernel family on this device against the reference and exact solutions",
+        "Run it after changing the card, driver or toolkit. Exit status 1 if a check fails.",
+        [&] { return verify_command(device_, selection_); });
     take_device(verify, false);
     take_selection(verify, "Only these");
 
-    CLI::App& bench = command("bench", "Measures throughput, beside the device's ceilings", "Example: dgwave bench --order 3,4,5 --precision single", [&] {
-      if (selection_.dimensions.empty()) selection_.dimensions = {3};
-      return bench_command(device_, selection_, nodes_, json_);
-    });
+    CLI::App& bench = command("bench", "Measures throughput, beside the device's ceilings",
+                              "Example: dgwave bench --order 3,4,5 --precision single", [&] {
+                                if (selection_.dimensions.empty()) selection_.dimensions = {3};
+                                return bench_command(device_, selection_, nodes_, json_);
+                              });
     take_device(bench, true);
     take_selection(bench, "By default, 3");
-    bench.add_option("--nodes", nodes_, "The size of the box; by default 2e7 on a GPU, 3e5 on a CPU")->check(CLI::Range(1.0, 2e9).description(""))->type_name("N");
+    bench.add_option("--nodes", nodes_, "The size of the box; by default 2e7 on a GPU, 3e5 on a CPU")
+        ->check(CLI::Range(1.0, 2e9).description(""))
+        ->type_name("N");
     bench.add_flag("--json", json_, "Prints JSON");
   }
 
   void add_other_commands() {
-    CLI::App& init = command("init", "Writes a commented case that runs; lists the examples when given none", "",
-                             [&] { return init_command(example_, directory_); });
+    CLI::App& init = command("init", "Writes a commented case that runs; lists the examples when given none",
+                             "", [&] { return init_command(example_, directory_); });
     init.add_option("EXAMPLE", example_, "Its name")->type_name("");
     init.add_option("DIR", directory_, "Where to write it; by default, here")->type_name("");
 
     command("keys", "Prints every key of a case file, with its unit, default and meaning", "", keys_command);
 
-    CLI::App& compare = command("compare", "Finds the largest differences between two runs' results and provenance",
-                                "Exit status 1 above the tolerance, or if the runs are not alike.",
-                                [&] { return compare_command(runs_[0], runs_[1], tolerance_); });
+    CLI::App& compare =
+        command("compare", "Finds the largest differences between two runs' results and provenance",
+                "Exit status 1 above the tolerance, or if the runs are not alike.",
+                [&] { return compare_command(runs_[0], runs_[1], tolerance_); });
     compare.add_option("DIR", runs_, "Two output directories")->required()->expected(2)->type_name("");
-    compare.add_option("--tolerance", tolerance_, "Relative to each quantity's peak; by default 1e-6")->check(CLI::Range(0.0, 1e300).description(""));
+    compare.add_option("--tolerance", tolerance_, "Relative to each quantity's peak; by default 1e-6")
+        ->check(CLI::Range(0.0, 1e300).description(""));
   }
 
   CLI::App app_{"dgwave: a discontinuous Galerkin wave solver for GPUs", "dgwave"};

@@ -15,14 +15,17 @@ namespace {
 const char* const smaller = "Use a coarser mesh, a lower order or single precision.";
 
 double host_memory() {
-  const double physical = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double physical =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   rlimit limit{};
-  return getrlimit(RLIMIT_AS, &limit) == 0 ? std::min(physical, static_cast<double>(limit.rlim_cur)) : physical;
+  return getrlimit(RLIMIT_AS, &limit) == 0 ? std::min(physical, static_cast<double>(limit.rlim_cur))
+                                           : physical;
 }
 
 void require_host_memory(double bytes) {
   if (bytes > host_memory()) {
-    refuse("mesh", "the case needs {} of memory, and this machine has {}. {}", format_bytes(bytes), format_bytes(host_memory()), smaller);
+    refuse("mesh", "the case needs {} of memory, and this machine has {}. {}", format_bytes(bytes),
+           format_bytes(host_memory()), smaller);
   }
 }
 
@@ -35,7 +38,8 @@ MemoryNeed memory_need(const Case& the_case, int dim, double elements) {
   const double nodes = elements * shape.nodes;
   const double state = nodes * shape.fields * sizeof(double);
   const bool snapshots = values["output"].contains("snapshots");
-  MemoryNeed need{backend_bytes(shape, static_cast<std::size_t>(elements), snapshots ? 3 : 2), elements * host_bytes_an_element};
+  MemoryNeed need{backend_bytes(shape, static_cast<std::size_t>(elements), snapshots ? 3 : 2),
+                  elements * host_bytes_an_element};
   if (values.contains("initial")) need.host += state;
   if (values.contains("exact")) need.host += state;
   // A state being written, one being fetched, the point arrays, and VTK's points and cells.
@@ -49,7 +53,13 @@ Tuning apply(const DeviceArguments& arguments, bool quiet) {
   check_device_choice(arguments.device);
   if (arguments.threads > 0) cpu::set_threads(arguments.threads);
   Tuning tuning;
-  if (arguments.kernels != "auto") tuning.family = arguments.kernels == "tensor" ? cuda::Family::tensor : cuda::Family::fma;
+  if (arguments.kernels != "auto")
+    tuning.family = arguments.kernels == "tensor" ? cuda::Family::tensor : cuda::Family::fma;
+  if (const char* limit = std::getenv("DGWAVE_TUNING_SECONDS")) {
+    tuning.seconds = parse_number(limit).value_or(-1);
+    if (tuning.seconds < 0)
+      refuse("", "DGWAVE_TUNING_SECONDS is '{}'. Set it to a number of seconds, or unset it.", limit);
+  }
   if (!quiet) tuning.inform = print_line;
   tuning.warn = print_warning;
   return tuning;
@@ -64,19 +74,21 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed)
       model(the_case.make_model(mesh.dim)),
       snapshots(the_case.snapshots(mesh.dim)),
       discretisation(model, mesh) {
-  for (const Warning& warning : discretisation.warnings) print_warning(the_case.cite(warning.key, warning.message));
+  for (const Warning& warning : discretisation.warnings)
+    print_warning(the_case.cite(warning.key, warning.message));
 }
 
 void Setup::require_memory(const Device& device) const {
   const std::optional<std::size_t> own = device.own_memory();
   if (!own) return require_host_memory(memory.host + memory.backend);
   if (memory.backend > static_cast<double>(*own)) {
-    refuse("mesh", "the case needs {} of GPU memory, and {} has {} free. {}", format_bytes(memory.backend), device.name(),
-           format_bytes(static_cast<double>(*own)), smaller);
+    refuse("mesh", "the case needs {} of GPU memory, and {} has {} free. {}", format_bytes(memory.backend),
+           device.name(), format_bytes(static_cast<double>(*own)), smaller);
   }
 }
 
-std::future<std::unique_ptr<Device>> open_in_background(const DeviceArguments& arguments, const Tuning& tuning) {
+std::future<std::unique_ptr<Device>> open_in_background(const DeviceArguments& arguments,
+                                                        const Tuning& tuning) {
   return std::async(std::launch::async, [=] { return open_device(arguments.device, tuning.inform); });
 }
 
@@ -97,7 +109,8 @@ std::vector<Shape> shapes_of(const Selection& selection) {
   std::vector<Shape> shapes;
   for (const Equation equation : all_equations()) {
     for (const int dim : {2, 3}) {
-      if (!takes(selection.equations, traits_of(equation, dim).name) || !takes(selection.dimensions, dim)) continue;
+      if (!takes(selection.equations, traits_of(equation, dim).name) || !takes(selection.dimensions, dim))
+        continue;
       for (const Precision precision : {Precision::f64, Precision::f32}) {
         for (int order = 1; order <= max_order && takes(selection.precisions, name_of(precision)); ++order) {
           if (takes(selection.orders, order)) shapes.push_back(make_shape(equation, dim, order, precision));
@@ -110,12 +123,14 @@ std::vector<Shape> shapes_of(const Selection& selection) {
 
 double total_measure(const Discretisation& d) {
   const std::vector<double>& measures = d.problem.op.measures;
-  return static_cast<double>(std::accumulate(measures.begin(), measures.end(), 0.0L)) * std::pow(d.scales.length, d.mesh.dim);
+  return static_cast<double>(std::accumulate(measures.begin(), measures.end(), 0.0L)) *
+         std::pow(d.scales.length, d.mesh.dim);
 }
 
 Json facts_json(const Facts& facts) {
   Json json = Json::object();
-  for (const auto& fact : facts) std::visit([&](const auto& value) { json[fact.first] = value; }, fact.second);
+  for (const auto& fact : facts)
+    std::visit([&](const auto& value) { json[fact.first] = value; }, fact.second);
   return json;
 }
 

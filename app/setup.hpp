@@ -33,7 +33,8 @@ class Setup {
 };
 
 /// Opens the device on another thread, since starting CUDA takes as long as setting up a large mesh.
-std::future<std::unique_ptr<Device>> open_in_background(const DeviceArguments& arguments, const Tuning& tuning);
+std::future<std::unique_ptr<Device>> open_in_background(const DeviceArguments& arguments,
+                                                        const Tuning& tuning);
 
 /// Reads and validates the case, then calls `command`. Errors about keys gain their file and line.
 int with_case(const CaseArguments& arguments, const std::function<int(const Case&)>& command);

@@ -15,15 +15,17 @@ namespace dgwave {
 namespace {
 
 namespace fs = std::filesystem;
-const char* const key = "output.directory";
+const char* const directory_key = "output.directory";
 
 /// The files there that bear a result's name, but for the summary.
 std::vector<Path> result_files(const Path& directory) {
   std::vector<Path> files;
-  for (const char* name : {output_name::case_file, output_name::results, output_name::pvd, output_name::vtkhdf}) {
+  for (const char* name :
+       {output_name::case_file, output_name::results, output_name::pvd, output_name::vtkhdf}) {
     if (fs::exists(fs::symlink_status(directory / name))) files.push_back(directory / name);
   }
-  for (const auto& [folder, extension] : {std::pair(output_name::receivers, ".csv"), {output_name::vtu_folder, ".vtu"}}) {
+  for (const auto& [folder, extension] :
+       {std::pair(output_name::receivers, ".csv"), {output_name::vtu_folder, ".vtu"}}) {
     if (!fs::is_directory(directory / folder)) continue;
     for (const fs::directory_entry& entry : fs::directory_iterator(directory / folder)) {
       if (entry.path().extension() == extension) files.push_back(entry.path());
@@ -42,9 +44,11 @@ Path nearest_existing(Path path) {
 
 void require_writable(const Path& directory, bool overwrite, const std::vector<Path>& inputs) {
   const Path existing = nearest_existing(directory);
-  if (!fs::is_directory(existing)) refuse(key, "{} is a file. Choose another directory with --output.", existing.string());
+  if (!fs::is_directory(existing))
+    refuse(directory_key, "{} is a file. Choose another directory with --output.", existing.string());
   if (access(existing.c_str(), W_OK | X_OK) != 0) {
-    refuse(key, "cannot write in {}: {}. Choose another directory with --output.", existing.string(), std::strerror(errno));
+    refuse(directory_key, "cannot write in {}: {}. Choose another directory with --output.",
+           existing.string(), std::strerror(errno));
   }
   if (existing != directory) return;
 
@@ -55,17 +59,23 @@ void require_writable(const Path& directory, bool overwrite, const std::vector<P
   if (fs::exists(directory / output_name::summary)) files.push_back(directory / output_name::summary);
   for (const Path& file : files) {
     // A run's own case.yaml may be run again in place, since it is written back.
-    const bool rewritten = file.filename() == output_name::case_file && read_file(file).starts_with(case_heading);
+    const bool rewritten =
+        file.filename() == output_name::case_file && read_file(file).starts_with(case_heading);
     if (wanted.contains(fs::weakly_canonical(file)) && !rewritten) {
-      refuse(key, "the results would replace the input {}. Choose another directory with --output.", file.string());
+      refuse(directory_key, "the results would replace the input {}. Choose another directory with --output.",
+             file.string());
     }
     if (!status && !overwrite) {
-      refuse(key, "the results would replace {}, which belongs to no run. Choose another directory with --output, or pass --overwrite.",
+      refuse(directory_key,
+             "the results would replace {}, which belongs to no run. Choose another directory with --output, "
+             "or pass --overwrite.",
              file.string());
     }
   }
   if (status == "completed" && !overwrite) {
-    refuse(key, "{} holds finished results. Pass --overwrite to replace them, or choose another directory with --output.",
+    refuse(directory_key,
+           "{} holds finished results. Pass --overwrite to replace them, or choose another directory with "
+           "--output.",
            directory.string());
   }
 }
@@ -74,7 +84,8 @@ double free_space(const Path& directory) {
   auto bytes = static_cast<double>(fs::space(nearest_existing(directory)).available);
   std::error_code not_a_file;
   for (const Path& file : result_files(directory)) {
-    if (const std::uintmax_t size = fs::file_size(file, not_a_file); !not_a_file) bytes += static_cast<double>(size);
+    if (const std::uintmax_t size = fs::file_size(file, not_a_file); !not_a_file)
+      bytes += static_cast<double>(size);
   }
   return bytes;
 }
@@ -82,13 +93,15 @@ double free_space(const Path& directory) {
 DirectoryClaim::DirectoryClaim(Path directory) : directory_(std::move(directory)) {
   std::error_code error;
   fs::create_directories(directory_, error);
-  if (error) refuse(key, "cannot create {}: {}.", directory_.string(), error.message());
+  if (error) refuse(directory_key, "cannot create {}: {}.", directory_.string(), error.message());
   lock_ = open((directory_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (lock_ < 0) refuse(key, "cannot write in {}: {}.", directory_.string(), std::strerror(errno));
+  if (lock_ < 0) refuse(directory_key, "cannot write in {}: {}.", directory_.string(), std::strerror(errno));
   // Some cluster file systems have no locks; that must not stop a run.
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(lock_);
-    refuse(key, "another run is writing to {}. Wait for it, or choose another directory with --output.", directory_.string());
+    refuse(directory_key,
+           "another run is writing to {}. Wait for it, or choose another directory with --output.",
+           directory_.string());
   }
 }
 
@@ -97,7 +110,8 @@ DirectoryClaim::~DirectoryClaim() { close(lock_); }
 void DirectoryClaim::clear() const {
   for (const Path& file : result_files(directory_)) fs::remove(file);
   std::error_code not_empty;
-  for (const char* folder : {output_name::receivers, output_name::vtu_folder}) fs::remove(directory_ / folder, not_empty);
+  for (const char* folder : {output_name::receivers, output_name::vtu_folder})
+    fs::remove(directory_ / folder, not_empty);
 }
 
 }  // namespace dgwave

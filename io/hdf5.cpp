@@ -50,7 +50,9 @@ Object::Object(std::int64_t id, Path file) : file_(std::move(file)) {
 }
 
 void Object::check(std::int64_t status) const {
-  if (status < 0) fail("cannot access {}: {}", file_.string(), errno != 0 ? std::strerror(errno) : "it is damaged or incomplete");
+  if (status < 0)
+    fail("cannot access {}: {}", file_.string(),
+         errno != 0 ? std::strerror(errno) : "it is damaged or incomplete");
 }
 
 Object Object::create_file(const Path& file) {
@@ -78,7 +80,8 @@ Object Object::space(const Extent& extent) const {
 
 Object Object::selection(const Extent& start, const Extent& count) const {
   Object part = own(H5Dget_space(id()));
-  check(H5Sselect_hyperslab(part.id(), H5S_SELECT_SET, sizes(start).data(), nullptr, sizes(count).data(), nullptr));
+  check(H5Sselect_hyperslab(part.id(), H5S_SELECT_SET, sizes(start).data(), nullptr, sizes(count).data(),
+                            nullptr));
   return part;
 }
 
@@ -94,7 +97,8 @@ Object Object::add_group(const std::string& name) const {
 }
 
 Object Object::add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const {
-  Object dataset = own(H5Dcreate2(id(), name.c_str(), native(type), space(extent).id(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  Object dataset = own(H5Dcreate2(id(), name.c_str(), native(type), space(extent).id(), H5P_DEFAULT,
+                                  H5P_DEFAULT, H5P_DEFAULT));
   if (product(extent) > 0) check(H5Dwrite(dataset.id(), native(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   return dataset;
 }
@@ -104,18 +108,22 @@ void Object::add_texts(const std::string& name, const std::vector<std::string>& 
   pointers.reserve(texts.size());
   for (const std::string& text : texts) pointers.push_back(text.c_str());
   const Object type = text_type();
-  const Object dataset = own(H5Dcreate2(id(), name.c_str(), type.id(), space({texts.size()}).id(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-  if (!texts.empty()) check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+  const Object dataset = own(H5Dcreate2(id(), name.c_str(), type.id(), space({texts.size()}).id(),
+                                        H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  if (!texts.empty())
+    check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
 }
 
-Object Object::add_growing(const std::string& name, Type type, Extent extent, int axis, const Extent& chunk) const {
+Object Object::add_growing(const std::string& name, Type type, Extent extent, int axis,
+                           const Extent& chunk) const {
   extent[axis] = 0;
   const int rank = static_cast<int>(extent.size());
   const std::vector<hsize_t> unlimited(rank, H5S_UNLIMITED);
   const Object shape = own(H5Screate_simple(rank, sizes(extent).data(), unlimited.data()));
   const Object creation = own(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_chunk(creation.id(), rank, sizes(chunk).data()));
-  return own(H5Dcreate2(id(), name.c_str(), native(type), shape.id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
+  return own(
+      H5Dcreate2(id(), name.c_str(), native(type), shape.id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
 }
 
 void Object::append(int axis, std::span<const double> values) const {
@@ -129,17 +137,22 @@ void Object::append(int axis, std::span<const double> values) const {
   start[axis] = whole[axis];
   whole[axis] += count[axis];
   check(H5Dset_extent(id(), sizes(whole).data()));
-  check(H5Dwrite(id(), H5T_NATIVE_DOUBLE, space(count).id(), selection(start, count).id(), H5P_DEFAULT, values.data()));
+  check(H5Dwrite(id(), H5T_NATIVE_DOUBLE, space(count).id(), selection(start, count).id(), H5P_DEFAULT,
+                 values.data()));
 }
 
-void Object::write_attribute(const std::string& name, std::int64_t type, const Extent& extent, const void* values) const {
-  const Object attribute = own(H5Aexists(id(), name.c_str()) > 0
-                                   ? H5Aopen(id(), name.c_str(), H5P_DEFAULT)
-                                   : H5Acreate2(id(), name.c_str(), type, space(extent).id(), H5P_DEFAULT, H5P_DEFAULT));
+void Object::write_attribute(const std::string& name, std::int64_t type, const Extent& extent,
+                             const void* values) const {
+  const Object attribute =
+      own(H5Aexists(id(), name.c_str()) > 0
+              ? H5Aopen(id(), name.c_str(), H5P_DEFAULT)
+              : H5Acreate2(id(), name.c_str(), type, space(extent).id(), H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(attribute.id(), type, values));
 }
 
-void Object::set_attribute(const std::string& name, std::int64_t value) const { write_attribute(name, H5T_NATIVE_INT64, {}, &value); }
+void Object::set_attribute(const std::string& name, std::int64_t value) const {
+  write_attribute(name, H5T_NATIVE_INT64, {}, &value);
+}
 
 void Object::set_attribute(const std::string& name, const std::vector<std::int64_t>& values) const {
   write_attribute(name, H5T_NATIVE_INT64, {values.size()}, values.data());
@@ -182,13 +195,16 @@ std::vector<double> Object::read_rows(std::size_t first, std::size_t count) cons
   Extent start(part.size());
   start[0] = first;
   std::vector<double> values(product(part));
-  if (!values.empty()) check(H5Dread(id(), H5T_NATIVE_DOUBLE, space(part).id(), selection(start, part).id(), H5P_DEFAULT, values.data()));
+  if (!values.empty())
+    check(H5Dread(id(), H5T_NATIVE_DOUBLE, space(part).id(), selection(start, part).id(), H5P_DEFAULT,
+                  values.data()));
   return values;
 }
 
 std::vector<std::string> Object::read_texts() const {
   std::vector<char*> pointers(product(extent()));
-  if (!pointers.empty()) check(H5Dread(id(), text_type().id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
+  if (!pointers.empty())
+    check(H5Dread(id(), text_type().id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
   std::vector<std::string> texts;
   for (char* pointer : pointers) {
     texts.emplace_back(pointer != nullptr ? pointer : "");

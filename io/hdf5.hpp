@@ -34,13 +34,15 @@ class Object {
 
   [[nodiscard]] Object add_group(const std::string& name) const;
   template <class T>
-  Object add_array(const std::string& name, const std::vector<T>& values, Extent extent = {}) const {  // NOLINT(modernize-use-nodiscard)
+  Object add_array(const std::string& name, const std::vector<T>& values,
+                   Extent extent = {}) const {  // NOLINT(modernize-use-nodiscard)
     if (extent.empty()) extent = {values.size()};
     return add_fixed(name, type_of<T>, extent, values.data());
   }
   void add_texts(const std::string& name, const std::vector<std::string>& texts) const;
   /// Empty along `axis`, which `append` extends; the other sizes are those of `extent`.
-  [[nodiscard]] Object add_growing(const std::string& name, Type type, Extent extent, int axis, const Extent& chunk) const;
+  [[nodiscard]] Object add_growing(const std::string& name, Type type, Extent extent, int axis,
+                                   const Extent& chunk) const;
   /// Takes doubles, whatever the dataset stores.
   void append(int axis, std::span<const double> values) const;
 
@@ -66,8 +68,10 @@ class Object {
   [[nodiscard]] Object space(const Extent& extent) const;
   [[nodiscard]] Object selection(const Extent& start, const Extent& count) const;
   [[nodiscard]] Object text_type() const;
-  [[nodiscard]] Object add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const;
-  void write_attribute(const std::string& name, std::int64_t type, const Extent& extent, const void* values) const;
+  [[nodiscard]] Object add_fixed(const std::string& name, Type type, const Extent& extent,
+                                 const void* values) const;
+  void write_attribute(const std::string& name, std::int64_t type, const Extent& extent,
+                       const void* values) const;
 
   std::shared_ptr<std::int64_t> id_;
   Path file_;

@@ -28,7 +28,8 @@ std::vector<Barycentric> points_of(int count, bool mirrored) {
 }
 
 std::vector<Barycentric> points_of(const Shape& shape, bool mirrored) {
-  return shape.dim == 3 ? points_of<vtkLagrangeTetra>(shape.nodes, mirrored) : points_of<vtkLagrangeTriangle>(shape.nodes, mirrored);
+  return shape.dim == 3 ? points_of<vtkLagrangeTetra>(shape.nodes, mirrored)
+                        : points_of<vtkLagrangeTriangle>(shape.nodes, mirrored);
 }
 
 }  // namespace
@@ -36,7 +37,8 @@ std::vector<Barycentric> points_of(const Shape& shape, bool mirrored) {
 std::vector<PointArray> point_arrays(const EquationTraits& traits) {
   std::vector<PointArray> arrays;
   for (const Field& field : traits.fields) {
-    if (arrays.empty() || arrays.back().name != field.array) arrays.push_back({field.array, field.components});
+    if (arrays.empty() || arrays.back().name != field.array)
+      arrays.push_back({field.array, field.components});
   }
   return arrays;
 }
@@ -45,10 +47,13 @@ LagrangeGrid::LagrangeGrid(const Discretisation& d)
     : d_(d),
       points_{points_of(d.shape(), false), points_of(d.shape(), true)},
       interpolations_{d.element.interpolation_to(points_[0]), d.element.interpolation_to(points_[1])} {
-  for (std::size_t cell = 0; cell < cells(); ++cell) mirrored_.push_back(!cell_geometry(d.mesh, cell).right_handed);
+  for (std::size_t cell = 0; cell < cells(); ++cell)
+    mirrored_.push_back(!cell_geometry(d.mesh, cell).right_handed);
 }
 
-std::uint8_t LagrangeGrid::cell_type() const { return d_.mesh.dim == 3 ? VTK_LAGRANGE_TETRAHEDRON : VTK_LAGRANGE_TRIANGLE; }
+std::uint8_t LagrangeGrid::cell_type() const {
+  return d_.mesh.dim == 3 ? VTK_LAGRANGE_TETRAHEDRON : VTK_LAGRANGE_TRIANGLE;
+}
 
 std::vector<double> LagrangeGrid::positions() const {
   std::vector<double> positions;
@@ -88,7 +93,8 @@ std::vector<double> LagrangeGrid::values(const PointArray& array, std::span<cons
     if (field.array != array.name) continue;
     const double unit = d_.scales.of(field);
     for (std::size_t cell = 0; cell < cells(); ++cell) {
-      interpolations_[mirrored_[cell] ? 1 : 0].apply(&state[cell * op.element_values()], op.shape.fields, index, in_cell);
+      interpolations_[mirrored_[cell] ? 1 : 0].apply(&state[cell * op.element_values()], op.shape.fields,
+                                                     index, in_cell);
       for (std::size_t i = 0; i < in_cell.size(); ++i) {
         values[(cell * in_cell.size() + i) * array.components + field.component] = unit * in_cell[i];
       }

@@ -6,11 +6,15 @@ namespace dgwave {
 namespace {
 
 /// Each write opens every receiver's file, so many receivers are written less often.
-double seconds_between_writes(std::size_t receivers) { return std::min(0.25 + 1e-3 * static_cast<double>(receivers), 10.0); }
+double seconds_between_writes(std::size_t receivers) {
+  return std::min(0.25 + 1e-3 * static_cast<double>(receivers), 10.0);
+}
 
 constexpr std::size_t most_pending_values = std::size_t{1} << 23;
 
-void extend(std::vector<double>& to, const std::vector<double>& from) { to.insert(to.end(), from.begin(), from.end()); }
+void extend(std::vector<double>& to, const std::vector<double>& from) {
+  to.insert(to.end(), from.begin(), from.end());
+}
 
 }  // namespace
 
@@ -20,10 +24,11 @@ ResultWriter::ResultWriter(const Discretisation& d, std::optional<SnapshotOption
 void ResultWriter::start(std::function<void()> then) {
   if (writing_.valid()) writing_.get();
   since_start_ = {};
-  writing_ = std::async(std::launch::async, [this, recording = std::exchange(pending_, {}), then = std::move(then)] {
-    traces_.write(recording);
-    then();
-  });
+  writing_ =
+      std::async(std::launch::async, [this, recording = std::exchange(pending_, {}), then = std::move(then)] {
+        traces_.write(recording);
+        then();
+      });
 }
 
 void ResultWriter::record(const Recording& recording) {
@@ -31,7 +36,8 @@ void ResultWriter::record(const Recording& recording) {
   extend(pending_.traces.values, recording.traces.values);
   extend(pending_.energy_times, recording.energy_times);
   extend(pending_.energies, recording.energies);
-  const bool idle = !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  const bool idle =
+      !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   const bool due = since_start_.seconds() > seconds_between_writes(d_.model.receivers.size());
   if ((idle && due) || pending_.traces.values.size() > most_pending_values) start([] {});
 }
@@ -40,7 +46,8 @@ void ResultWriter::snapshot(double time, std::vector<double> state) {
   start([this, time, state = std::move(state)] {
     if (!snapshots_) {
       const SnapshotOptions& options = options_.value();
-      snapshots_ = (options.format == SnapshotFormat::vtu ? open_vtu_series : open_vtkhdf_series)(d_, options, directory_);
+      snapshots_ = (options.format == SnapshotFormat::vtu ? open_vtu_series : open_vtkhdf_series)(d_, options,
+                                                                                                  directory_);
     }
     snapshots_->write(time, state);
   });
@@ -56,17 +63,20 @@ void ResultWriter::finish() {
 double output_bytes(const Discretisation& d, const std::optional<SnapshotOptions>& snapshots) {
   constexpr double bytes_a_sample = 8 + 22;  // in HDF5 and as text
   const Model& model = d.model;
-  const double samples =
-      model.receiver_rate ? output_count(model.end, 1 / *model.receiver_rate) : static_cast<double>(d.schedule.steps + 1);
-  double bytes = samples * static_cast<double>(model.receivers.size()) * (d.shape().fields + 1) * bytes_a_sample +
-                 static_cast<double>(d.schedule.steps);
+  const double samples = model.receiver_rate ? output_count(model.end, 1 / *model.receiver_rate)
+                                             : static_cast<double>(d.schedule.steps + 1);
+  double bytes =
+      samples * static_cast<double>(model.receivers.size()) * (d.shape().fields + 1) * bytes_a_sample +
+      static_cast<double>(d.schedule.steps);
   if (snapshots && model.snapshot_interval) {
     constexpr double geometry = 4 * 8;
     double fields = 0;
-    for (const PointArray& array : snapshots->arrays) fields += array.components * (snapshots->precision == Precision::f64 ? 8 : 4);
+    for (const PointArray& array : snapshots->arrays)
+      fields += array.components * (snapshots->precision == Precision::f64 ? 8 : 4);
     const double count = output_count(model.end, *model.snapshot_interval);
     // Base64 adds a third to a .vtu, and compression about halves its geometry.
-    const double per_node = snapshots->format == SnapshotFormat::vtu ? count * (geometry / 2 + fields) * 4 / 3 : geometry + count * fields;
+    const double per_node = snapshots->format == SnapshotFormat::vtu ? count * (geometry / 2 + fields) * 4 / 3
+                                                                     : geometry + count * fields;
     bytes += per_node * static_cast<double>(d.problem.op.nodes());
   }
   return bytes;

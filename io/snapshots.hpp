@@ -26,10 +26,12 @@ class SnapshotSeries {
 };
 
 /// fields.pvd, and a file in fields/ for each snapshot.
-std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options, const Path& directory);
+std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options,
+                                                const Path& directory);
 
 /// fields.vtkhdf, which holds the geometry once.
-std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, const SnapshotOptions& options, const Path& directory);
+std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, const SnapshotOptions& options,
+                                                   const Path& directory);
 
 /// A stored snapshot's point arrays, by name; "Points" holds the positions.
 using StoredSnapshot = std::map<std::string, std::vector<double>>;

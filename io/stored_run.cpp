@@ -13,7 +13,8 @@ nlohmann::json read_summary(const Path& directory) {
   const Path file = directory / output_name::summary;
   if (!std::filesystem::is_regular_file(file)) return {};
   nlohmann::json summary = nlohmann::json::parse(read_file(file), nullptr, false);
-  const bool ours = summary.is_object() && summary["format_version"].is_number() && summary["status"].is_string();
+  const bool ours =
+      summary.is_object() && summary["format_version"].is_number() && summary["status"].is_string();
   return ours ? summary : nlohmann::json();
 }
 
@@ -26,10 +27,11 @@ std::optional<std::string> stored_status(const Path& directory) {
 
 StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
   const nlohmann::json stored = read_summary(directory);
-  if (stored.is_null()) refuse("", "{} holds no run's {}. Name an output directory.", directory.string(), output_name::summary);
+  if (stored.is_null())
+    refuse("", "{} holds no run's {}. Name an output directory.", directory.string(), output_name::summary);
   if (stored["format_version"] > format_version) {
-    refuse("", "{} has format_version {}, and this dgwave reads up to {}. Use a newer dgwave.", directory.string(),
-           stored["format_version"].dump(), format_version);
+    refuse("", "{} has format_version {}, and this dgwave reads up to {}. Use a newer dgwave.",
+           directory.string(), stored["format_version"].dump(), format_version);
   }
   const nlohmann::json flat = stored.flatten();
   for (const auto& entry : flat.items()) {
@@ -45,7 +47,8 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
   for (const std::string& name : group.members()) {
     if (name == "name" || name == "time" || name == "position") continue;
     traces[name] = group.open(name).read();
-    if (traces[name].size() != receivers.size() * times.size()) fail("{} is incomplete", (directory / output_name::results).string());
+    if (traces[name].size() != receivers.size() * times.size())
+      fail("{} is incomplete", (directory / output_name::results).string());
   }
   energy = {file.open("energy/time").read(), file.open("energy/value").read()};
   energy.values.resize(energy.times.size());
@@ -54,7 +57,8 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
 }
 
 StoredSnapshot StoredRun::snapshot(std::size_t number) const {
-  return (std::filesystem::exists(directory / output_name::pvd) ? read_vtu_snapshot : read_vtkhdf_snapshot)(directory, number);
+  return (std::filesystem::exists(directory / output_name::pvd) ? read_vtu_snapshot : read_vtkhdf_snapshot)(
+      directory, number);
 }
 
 }  // namespace dgwave

@@ -39,6 +39,10 @@ void for_each_record(std::string_view text, char separator, const std::function<
   const auto on_record = [](int /*terminator*/, void* user) {
     auto& to = *static_cast<State*>(user);
     while (!to.open.cells.empty() && to.open.cells.back().empty()) to.open.cells.pop_back();
+    if (!to.keep_empty && to.open.cells.size() > 1 && to.open.cells[0] == "#") {
+      to.open.cells.erase(to.open.cells.begin());
+      to.open.cells[0].insert(0, "#");
+    }
     if (!to.open.cells.empty()) to.closed.push_back({to.open.line, std::exchange(to.open.cells, {})});
   };
   csv_parser parser{};
@@ -71,17 +75,23 @@ class TableReader {
     find_layout();
     std::vector<TableRow> rows;
     for_each_record(text_, separator_, [&](const Record& record) {
-      const bool comment = record.cells.size() < width_ && record.cells[0].starts_with('#');
+      const bool comment =
+          (record.cells.size() < width_ || separator_ == ' ') && record.cells[0].starts_with('#');
       if (record.line >= first_line_ && !comment) rows.push_back(convert(record));
     });
     if (rows.empty()) refuse(key_, "{} has no rows below its header.", file_.string());
     if (comma_ && point_) {
-      refuse_line(comma_->line, fmt::format("'{}' has a comma, but '{}' on line {} has a point, so one may mark thousands. "
-                                            "Use one decimal mark and no other", comma_->cells[0], point_->cells[0], point_->line));
+      refuse_line(comma_->line,
+                  fmt::format("'{}' has a comma, but '{}' on line {} has a point, so one may mark thousands. "
+                              "Use one decimal mark and no other",
+                              comma_->cells[0], point_->cells[0], point_->line));
     }
     if (comma_ && !commas_are_decimal_ && separator_ != ';') {
-      refuse_line(comma_->line, fmt::format("the comma in '{}' may mark decimals or thousands. Write it with a decimal point, "
-                                            "or with no mark", comma_->cells[0]));
+      refuse_line(
+          comma_->line,
+          fmt::format("the comma in '{}' may mark decimals or thousands. Write it with a decimal point, "
+                      "or with no mark",
+                      comma_->cells[0]));
     }
     return rows;
   }
@@ -101,8 +111,11 @@ class TableReader {
       for (std::size_t i = 0; i < record.cells.size(); ++i) {
         const std::string cell = lower_case(record.cells[i].substr(0, 100));
         std::smatch parts;
-        if (!std::regex_match(cell, parts, heading) || std::count(column.names.begin(), column.names.end(), parts[1]) == 0) continue;
-        if (positions.size() > before) fault = fmt::format("two columns are '{}'. Remove one", column.names[0]);
+        if (!std::regex_match(cell, parts, heading) ||
+            std::count(column.names.begin(), column.names.end(), parts[1]) == 0)
+          continue;
+        if (positions.size() > before)
+          fault = fmt::format("two columns are '{}'. Remove one", column.names[0]);
         if (!column.unit.empty() && parts[2].matched && parts[2] != column.unit) {
           fault = fmt::format("the column '{}' must be in {}. Convert it", record.cells[i], column.unit);
         }
@@ -132,20 +145,24 @@ class TableReader {
     for (const auto match : {&TableReader::match_header, &TableReader::match_numbers}) {
       for (const char separator : {';', '\t', ',', '|', ' '}) {
         separator_ = separator;
-        for_each_record(std::string_view(text_).substr(0, header_search_bytes), separator, [&](const Record& record) {
-          if (positions_.empty()) (this->*match)(record);
-        });
+        for_each_record(std::string_view(text_).substr(0, header_search_bytes), separator,
+                        [&](const Record& record) {
+                          if (positions_.empty()) (this->*match)(record);
+                        });
         if (!positions_.empty()) return;
       }
     }
     std::vector<std::string> names;
     for (const Column& column : columns_) names.push_back(column.names[0]);
-    refuse(key_, "{} has no header row with the columns {}. Add one: `{}`.", file_.string(), join(names), join(names, ","));
+    refuse(key_, "{} has no header row with the columns {}. Add one: `{}`.", file_.string(), join(names),
+           join(names, ","));
   }
 
   double number(const std::string& cell, std::size_t line, const Column& column) {
     const std::optional<double> value = either_decimal(cell);
-    if (!value) refuse_line(line, fmt::format("'{}' in column {} is not a plain number", cell.substr(0, 60), column.names[0]));
+    if (!value)
+      refuse_line(
+          line, fmt::format("'{}' in column {} is not a plain number", cell.substr(0, 60), column.names[0]));
     if (cell.find('.') != std::string::npos && !point_) point_ = Record{line, {cell}};
     if (cell.find(',') != std::string::npos && !commas_are_decimal_) {
       static const std::regex thousands("[-+]?[1-9][0-9]{0,2},[0-9]{3}");
@@ -157,13 +174,15 @@ class TableReader {
 
   TableRow convert(const Record& record) {
     if (record.cells.size() > width_) {
-      refuse_line(record.line, fmt::format("{} values, but {} columns. With commas between values, decimals need a point",
-                                           record.cells.size(), width_));
+      refuse_line(record.line,
+                  fmt::format("{} values, but {} columns. With commas between values, decimals need a point",
+                              record.cells.size(), width_));
     }
     TableRow row{record.line, {}, {}};
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (positions_[i] >= record.cells.size() || record.cells[positions_[i]].empty()) {
-        refuse_line(record.line, fmt::format("column {} has no value. Fill it, or remove the row", columns_[i].names[0]));
+        refuse_line(record.line,
+                    fmt::format("column {} has no value. Fill it, or remove the row", columns_[i].names[0]));
       }
       const std::string& cell = record.cells[positions_[i]];
       if (columns_[i].numeric) {
@@ -188,7 +207,8 @@ class TableReader {
 
 }  // namespace
 
-std::vector<TableRow> read_table(const Path& file, const std::string& key, const std::vector<Column>& columns) {
+std::vector<TableRow> read_table(const Path& file, const std::string& key,
+                                 const std::vector<Column>& columns) {
   return TableReader(file, key, columns).read();
 }
 

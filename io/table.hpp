@@ -23,6 +23,7 @@ struct TableRow {
 
 /// Other columns are ignored. A table of just the numeric columns asked for needs no header.
 /// Refuses, under `key`, what is wrong or ambiguous, with its line.
-std::vector<TableRow> read_table(const Path& file, const std::string& key, const std::vector<Column>& columns);
+std::vector<TableRow> read_table(const Path& file, const std::string& key,
+                                 const std::vector<Column>& columns);
 
 }  // namespace dgwave

@@ -29,9 +29,11 @@ TraceWriter::TraceWriter(const Discretisation& d, const Path& directory)
     positions.insert(positions.end(), receiver.position.begin(), receiver.position.begin() + d.mesh.dim);
   }
   receivers_.add_texts("name", names);
-  receivers_.add_array("position", positions, {count, static_cast<std::size_t>(d.mesh.dim)}).set_attribute("units", "m");
+  receivers_.add_array("position", positions, {count, static_cast<std::size_t>(d.mesh.dim)})
+      .set_attribute("units", "m");
   for (const Field& field : d.traits.fields) {
-    receivers_.add_growing(field.name, hdf5::Type::f64, {count, 0}, 1, {std::clamp<std::size_t>(count, 1, 32), 256})
+    receivers_
+        .add_growing(field.name, hdf5::Type::f64, {count, 0}, 1, {std::clamp<std::size_t>(count, 1, 32), 256})
         .set_attribute("units", field.unit);
   }
   file_.flush();
@@ -48,12 +50,14 @@ void TraceWriter::write(const Recording& recording) const {
   const std::size_t samples = traces.times.size();
   // Held open until the flush, so that all their sizes reach the file together.
   std::vector<hdf5::Object> datasets;
-  const auto append = [&](const hdf5::Object& group, const std::string& name, int axis, const std::vector<double>& values) {
+  const auto append = [&](const hdf5::Object& group, const std::string& name, int axis,
+                          const std::vector<double>& values) {
     datasets.emplace_back(group.open(name)).append(axis, values);
   };
   std::vector<double> block(count * samples);
   for (std::size_t field = 0; field < fields; ++field) {
-    for (std::size_t i = 0; i < block.size(); ++i) block[i] = traces.values[(i % samples * count + i / samples) * fields + field];
+    for (std::size_t i = 0; i < block.size(); ++i)
+      block[i] = traces.values[(i % samples * count + i / samples) * fields + field];
     append(receivers_, d_.traits.fields[field].name, 1, block);
   }
   if (count > 0) append(receivers_, "time", 0, traces.times);
@@ -71,7 +75,8 @@ void TraceWriter::write_csv(const Traces& traces) const {
     rows.clear();
     for (std::size_t sample = 0; sample < traces.times.size(); ++sample) {
       const double* values = &traces.values[(sample * count + receiver) * fields];
-      fmt::format_to(std::back_inserter(rows), "{},{}\n", traces.times[sample], fmt::join(values, values + fields, ","));
+      fmt::format_to(std::back_inserter(rows), "{},{}\n", traces.times[sample],
+                     fmt::join(values, values + fields, ","));
     }
     append_to_file(csv_of(d_.model.receivers[receiver]), {rows.data(), rows.size()});
   }

@@ -32,7 +32,8 @@ class VtkHdfSeries final : public SnapshotSeries {
     root_.add_array("Offsets", cells_.offsets());
     root_.add_group("CellData").add_array("region", cells_.regions());
 
-    const auto add_list = [](const hdf5::Object& group, const std::string& name, hdf5::Type type = hdf5::Type::i64) {
+    const auto add_list = [](const hdf5::Object& group, const std::string& name,
+                             hdf5::Type type = hdf5::Type::i64) {
       return group.add_growing(name, type, {0}, 0, {256});
     };
     times_.push_back(add_list(steps_, "Values", hdf5::Type::f64));
@@ -54,7 +55,8 @@ class VtkHdfSeries final : public SnapshotSeries {
       values_[i].append(0, cells_.values(arrays_[i], state));
       offsets_[i].append(0, std::array{static_cast<double>(written_ * cells_.points())});
     }
-    for (std::size_t i = 0; i < times_.size(); ++i) times_[i].append(0, std::array{i == 0 ? time : i == 1 ? 1.0 : 0.0});
+    for (std::size_t i = 0; i < times_.size(); ++i)
+      times_[i].append(0, std::array{i == 0 ? time : i == 1 ? 1.0 : 0.0});
     // The count follows the data to the disk, and the file gets its name once it has a step.
     file_.flush();
     steps_.set_attribute("NSteps", static_cast<std::int64_t>(++written_));
@@ -72,23 +74,29 @@ class VtkHdfSeries final : public SnapshotSeries {
   std::size_t written_ = 0;
 };
 
-hdf5::Object open_root(const Path& directory) { return hdf5::Object::open_file(directory / output_name::vtkhdf).open("VTKHDF"); }
+hdf5::Object open_root(const Path& directory) {
+  return hdf5::Object::open_file(directory / output_name::vtkhdf).open("VTKHDF");
+}
 
 }  // namespace
 
-std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, const SnapshotOptions& options, const Path& directory) {
+std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, const SnapshotOptions& options,
+                                                   const Path& directory) {
   std::filesystem::remove(directory / draft_name);
   return std::make_unique<VtkHdfSeries>(d, options, directory);
 }
 
-std::vector<double> vtkhdf_times(const Path& directory) { return open_root(directory).open("Steps/Values").read(); }
+std::vector<double> vtkhdf_times(const Path& directory) {
+  return open_root(directory).open("Steps/Values").read();
+}
 
 StoredSnapshot read_vtkhdf_snapshot(const Path& directory, std::size_t number) {
   const hdf5::Object root = open_root(directory);
   StoredSnapshot snapshot{{"Points", root.open("Points").read()}};
   const std::size_t points = snapshot["Points"].size() / 3;
   const hdf5::Object point_data = root.open("PointData");
-  for (const std::string& name : point_data.members()) snapshot[name] = point_data.open(name).read_rows(number * points, points);
+  for (const std::string& name : point_data.members())
+    snapshot[name] = point_data.open(name).read_rows(number * points, points);
   return snapshot;
 }
 

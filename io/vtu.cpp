@@ -22,7 +22,9 @@ namespace {
 
 constexpr std::string_view time_attribute = "timestep=\"";
 
-std::string file_name(std::size_t number) { return fmt::format("{}/{:06}.vtu", output_name::vtu_folder, number); }
+std::string file_name(std::size_t number) {
+  return fmt::format("{}/{:06}.vtu", output_name::vtu_folder, number);
+}
 
 template <class VtkArray, class T>
 vtkSmartPointer<VtkArray> to_vtk(const std::string& name, int components, const std::vector<T>& values) {
@@ -74,9 +76,12 @@ class VtuSeries final : public SnapshotSeries {
   }
 
   void finish() override {
-    replace_file(directory_ / output_name::pvd,
-                 fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n{}"
-                             "  </Collection>\n</VTKFile>\n", entries_));
+    replace_file(
+        directory_ / output_name::pvd,
+        fmt::format(
+            "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n{}"
+            "  </Collection>\n</VTKFile>\n",
+            entries_));
     listed_ = written_;
   }
 
@@ -91,7 +96,9 @@ class VtuSeries final : public SnapshotSeries {
     writer->SetHeaderTypeToUInt64();
     writer->SetCompressorTypeToLZ4();
     if (writer->Write() == 0 || writer->GetErrorCode() != vtkErrorCode::NoError) {
-      fail("cannot write {}: {}", file.string(), vtkErrorCode::GetStringFromErrorCode(writer->GetErrorCode()));
+      fail("cannot write {}: {}; the disk has {} free", file.string(),
+           vtkErrorCode::GetStringFromErrorCode(writer->GetErrorCode()),
+           format_bytes(static_cast<double>(std::filesystem::space(directory_).available)));
     }
     std::filesystem::rename(draft, file);
   }
@@ -106,7 +113,8 @@ class VtuSeries final : public SnapshotSeries {
 
 }  // namespace
 
-std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options, const Path& directory) {
+std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options,
+                                                const Path& directory) {
   return std::make_unique<VtuSeries>(d, options, directory);
 }
 

@@ -3,12 +3,14 @@ add_library(dgwave_kernels STATIC
   tuning/cache.cpp tuning/planner.cpp tuning/tuner.cpp)
 target_link_libraries(dgwave_kernels PUBLIC dgwave_core)
 
+target_compile_options(dgwave_kernels PRIVATE $<$<BOOL:${DGWAVE_SANITIZE}>:-O1>)
+
 function(dgwave_add_simd bytes)
   add_library(dgwave_simd${bytes} OBJECT cpu/simd_stage.cpp)
   target_link_libraries(dgwave_simd${bytes} PRIVATE dgwave_core)
   target_compile_definitions(dgwave_simd${bytes} PRIVATE DGWAVE_VECTOR_BYTES=${bytes})
   target_compile_options(dgwave_simd${bytes} PRIVATE
-    $<$<NOT:$<BOOL:${DGWAVE_SANITIZE}>>:-O3> -ffp-contract=fast -fno-math-errno -fno-strict-aliasing ${ARGN})
+    $<IF:$<BOOL:${DGWAVE_SANITIZE}>,-O1,-O3> -ffp-contract=fast -fno-math-errno -fno-strict-aliasing ${ARGN})
   target_sources(dgwave_kernels PRIVATE $<TARGET_OBJECTS:dgwave_simd${bytes}>)
 endfunction()
 dgwave_add_simd(16)

@@ -18,8 +18,8 @@ namespace {
 class Cpu : public Device {
  public:
   [[nodiscard]] std::string name() const override {
-    return fmt::format("cpu ({}, {}, {} thread{})", cpu::processor_name(), cpu::instruction_sets().front().name,
-                       cpu::threads(), cpu::threads() == 1 ? "" : "s");
+    return fmt::format("cpu ({}, {}, {} thread{})", cpu::processor_name(),
+                       cpu::instruction_sets().front().name, cpu::threads(), cpu::threads() == 1 ? "" : "s");
   }
 
   [[nodiscard]] Prepared prepare(const Problem& problem, const Tuning& /*tuning*/) const override {
@@ -34,12 +34,15 @@ class Cpu : public Device {
   [[nodiscard]] std::vector<Verdict> verify(const Trial& trial) const override {
     std::vector<Verdict> verdicts;
     for (const cpu::InstructionSet& instructions : cpu::instruction_sets()) {
-      verdicts.push_back({instructions.name, trial.error_of(*cpu::make_backend(trial.problem(), instructions))});
+      verdicts.push_back(
+          {instructions.name, trial.error_of(*cpu::make_backend(trial.problem(), instructions))});
     }
     return verdicts;
   }
 
-  [[nodiscard]] Ceilings ceilings(Precision precision) const override { return cpu::measure_ceilings(precision); }
+  [[nodiscard]] Ceilings ceilings(Precision precision) const override {
+    return cpu::measure_ceilings(precision);
+  }
 };
 
 class Reference final : public Cpu {
@@ -69,12 +72,15 @@ GpuInventory find_gpus() {
 }
 
 void check_device_choice(const std::string& choice) {
-  if (!std::regex_match(lower_case(choice.substr(0, 20)), std::regex("auto|cpu|reference|cuda(:[0-9]{1,4})?"))) {
-    refuse("", "--device: unknown device '{}'. {}", choice, suggest(choice, {"auto", "cpu", "cuda", "cuda:N", "reference"}));
+  if (!std::regex_match(lower_case(choice.substr(0, 20)),
+                        std::regex("auto|cpu|reference|cuda(:[0-9]{1,4})?"))) {
+    refuse("", "--device: unknown device '{}'. {}", choice,
+           suggest(choice, {"auto", "cpu", "cuda", "cuda:N", "reference"}));
   }
 }
 
-std::unique_ptr<Device> open_device(const std::string& choice, const std::function<void(const std::string&)>& inform) {
+std::unique_ptr<Device> open_device(const std::string& choice,
+                                    const std::function<void(const std::string&)>& inform) {
   check_device_choice(choice);
   const std::string kind = lower_case(choice);
   if (kind == "reference") return std::make_unique<Reference>();
@@ -88,9 +94,10 @@ std::unique_ptr<Device> open_device(const std::string& choice, const std::functi
     inform(fmt::format("No GPU ({}), so using the CPU.", inventory.absence));
     return std::make_unique<Cpu>();
   }
-  if (inventory.gpus.empty()) refuse("", "--device {}: no GPU ({}). Use --device cpu.", choice, inventory.absence);
-  refuse("", "--device {}: there is no GPU {}; they are numbered 0 to {}. See `dgwave devices`.", choice, index,
-         inventory.gpus.size() - 1);
+  if (inventory.gpus.empty())
+    refuse("", "--device {}: no GPU ({}). Use --device cpu.", choice, inventory.absence);
+  refuse("", "--device {}: there is no GPU {}; they are numbered 0 to {}. See `dgwave devices`.", choice,
+         index, inventory.gpus.size() - 1);
 }
 
 double backend_bytes(const Shape& shape, std::size_t elements, int states) {

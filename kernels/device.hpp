@@ -23,6 +23,7 @@ using Facts = std::map<std::string, std::variant<long, std::string>>;
 struct Tuning {
   std::optional<cuda::Family> family;  // the only one to consider
   bool afresh = false;                 // whatever the cache holds
+  double seconds = 15;                 // after which the search starts no more compilations
   bool exhaustive = false;
   bool search = true;  // else the first plan that passes is taken, and the cache is left alone
   std::function<void(const std::string&)> inform = [](const std::string&) {};
@@ -71,7 +72,8 @@ GpuInventory find_gpus();
 void check_device_choice(const std::string& choice);
 
 /// `auto` takes the first GPU, or else the CPU and tells `inform` why.
-std::unique_ptr<Device> open_device(const std::string& choice, const std::function<void(const std::string&)>& inform);
+std::unique_ptr<Device> open_device(const std::string& choice,
+                                    const std::function<void(const std::string&)>& inform);
 
 /// What a back end allocates, in bytes.
 double backend_bytes(const Shape& shape, std::size_t elements, int states);

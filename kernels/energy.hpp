@@ -9,10 +9,12 @@ template <class Physics, class Real>
 double energy_for(const Operator& op, std::size_t element, const Real* values, std::size_t stride) {
   using State = Array<double, Physics::fields>;
   const int nodes = op.shape.nodes;
-  const auto material = table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+  const auto material =
+      table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
   Array<State, simplex_nodes(Physics::dim, max_order)> q;
   for (int i = 0; i < nodes; ++i) {
-    for (int field = 0; field < Physics::fields; ++field) q[i][field] = values[(i * Physics::fields + field) * stride];
+    for (int field = 0; field < Physics::fields; ++field)
+      q[i][field] = values[(i * Physics::fields + field) * stride];
   }
   // The mass matrix is symmetric: half of its diagonal and one triangle give q . M q / 2.
   double energy = 0;
@@ -25,12 +27,12 @@ double energy_for(const Operator& op, std::size_t element, const Real* values, s
   return energy * op.measures[element];
 }
 
-
 /// `values` are [node][field], `stride` apart.
 template <class Real>
 double element_energy(const Operator& op, std::size_t element, const Real* values, std::size_t stride) {
-  return with_physics(op.shape.equation, op.shape.dim,
-                      [&]<class Physics>(Physics) { return energy_for<Physics>(op, element, values, stride); });
+  return with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
+    return energy_for<Physics>(op, element, values, stride);
+  });
 }
 
 }  // namespace dgwave

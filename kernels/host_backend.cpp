@@ -57,10 +57,12 @@ void HostBackend<Real>::apply(const Stage& stage) {
   const Loads& loads = problem_.loads;
   const std::size_t size = op().element_values();
   for (std::size_t load = 0; load < loads.elements.size(); ++load) {
-    const double factor = stage.coefficient * signals_[stage.signal_row * loads.signal_count + loads.signals[load]];
+    const double factor =
+        stage.coefficient * signals_[stage.signal_row * loads.signal_count + loads.signals[load]];
     if (factor == 0) continue;
     Real* to = element(stage.output, loads.elements[load]);
-    for (std::size_t i = 0; i < size; ++i) to[i * lanes_] += static_cast<Real>(factor * loads.values[load * size + i]);
+    for (std::size_t i = 0; i < size; ++i)
+      to[i * lanes_] += static_cast<Real>(factor * loads.values[load * size + i]);
   }
 }
 
@@ -90,7 +92,8 @@ void HostBackend<Real>::record_energy(int state) {
   // Summed in element order, so that the number of threads does not change a bit.
   std::vector<double> energies(op().elements);
 #pragma omp parallel for schedule(static) if (op().nodes() > 5000)
-  for (std::size_t e = 0; e < energies.size(); ++e) energies[e] = element_energy(op(), e, element(state, e), lanes_);
+  for (std::size_t e = 0; e < energies.size(); ++e)
+    energies[e] = element_energy(op(), e, element(state, e), lanes_);
   records_.energies.push_back(std::accumulate(energies.begin(), energies.end(), 0.0));
 }
 

@@ -18,12 +18,14 @@ void for_each_in(const Grid& counts, const Visit& visit) {
   }
 }
 
-/// Kuhn's simplices of one cell: each walks from the lowest corner to the highest, along the axes in one order.
+/// Kuhn's simplices of one cell: each walks from the lowest corner to the highest, along the axes in one
+/// order.
 void add_cell(RawMesh& mesh, const Grid& at, const Grid& counts, const Grid& strides) {
   const int dim = mesh.dim;
   std::array axes{0, 1, 2};
   do {
-    Corners corners{static_cast<Index>(at[0] * strides[0] + at[1] * strides[1] + at[2]), no_index, no_index, no_index};
+    Corners corners{static_cast<Index>(at[0] * strides[0] + at[1] * strides[1] + at[2]), no_index, no_index,
+                    no_index};
     for (int i = 0; i < dim; ++i) corners[i + 1] = corners[i] + static_cast<Index>(strides[axes[i]]);
     mesh.cells.push_back(corners);
     const auto add_face = [&](int without, int side) {
@@ -33,20 +35,23 @@ void add_cell(RawMesh& mesh, const Grid& at, const Grid& counts, const Grid& str
     };
     if (at[axes[dim - 1]] == 0) add_face(dim, 2 * axes[dim - 1]);
     if (at[axes[0]] + 1 == counts[axes[0]]) add_face(0, 2 * axes[0] + 1);
-  } while (dim == 3 ? std::next_permutation(axes.begin(), axes.end()) : std::next_permutation(axes.begin(), axes.end() - 1));
+  } while (dim == 3 ? std::next_permutation(axes.begin(), axes.end())
+                    : std::next_permutation(axes.begin(), axes.end() - 1));
 }
 
 }  // namespace
 
 RawMesh box_mesh(const Box& box) {
   if (box.elements() > max_cells) {
-    refuse("mesh.box.cells", "the box would have {:.3g} elements; the limit is {}.", box.elements(), max_cells);
+    refuse("mesh.box.cells", "the box would have {:.3g} elements; the limit is {}.", box.elements(),
+           max_cells);
   }
   RawMesh mesh;
   mesh.dim = box.dim;
   mesh.groups.regions = {{1, "domain"}};
   for (int side = 0; side < 2 * box.dim; ++side) {
-    mesh.groups.surfaces.push_back({side + 1, fmt::format("{}{}", "xyz"[side / 2], side % 2 == 0 ? "min" : "max")});
+    mesh.groups.surfaces.push_back(
+        {side + 1, fmt::format("{}{}", "xyz"[side / 2], side % 2 == 0 ? "min" : "max")});
     mesh.groups.labels.push_back({side + 1});
   }
 
@@ -55,11 +60,14 @@ RawMesh box_mesh(const Box& box) {
   for_each_in(points, [&](const Grid& at) {
     Point& vertex = mesh.vertices.emplace_back();
     for (int axis = 0; axis < box.dim; ++axis) {
-      vertex[axis] = std::lerp(box.min[axis], box.max[axis], static_cast<double>(at[axis]) / static_cast<double>(counts[axis]));
+      vertex[axis] = std::lerp(box.min[axis], box.max[axis],
+                               static_cast<double>(at[axis]) / static_cast<double>(counts[axis]));
     }
   });
   mesh.cells.reserve(static_cast<std::size_t>(box.elements()));
-  for_each_in(counts, [&](const Grid& at) { add_cell(mesh, at, counts, {points[1] * points[2], points[2], 1}); });
+  for_each_in(counts, [&](const Grid& at) {
+    add_cell(mesh, at, counts, {points[1] * points[2], points[2], 1});
+  });
   mesh.cell_labels.assign(mesh.cells.size(), 1);
   mesh.cell_numbers.resize(mesh.cells.size());
   std::iota(mesh.cell_numbers.begin(), mesh.cell_numbers.end(), 1);

@@ -16,7 +16,8 @@ struct Box {
   }
 };
 
-/// Two triangles or six tetrahedra a cell. The region is `domain` (1), the sides xmin, xmax ... zmax (1 to 6).
+/// Two triangles or six tetrahedra a cell. The region is `domain` (1), the sides xmin, xmax ... zmax (1 to
+/// 6).
 RawMesh box_mesh(const Box& box);
 
 }  // namespace dgwave

@@ -30,7 +30,8 @@ CellGeometry cell_geometry(const Mesh& mesh, std::size_t cell) {
 Point position_of(const Mesh& mesh, std::size_t cell, const Barycentric& weights) {
   const Point& origin = mesh.corner(cell, 0);
   Point offset{};
-  for (int vertex = 1; vertex <= mesh.dim; ++vertex) offset = offset + weights[vertex] * (mesh.corner(cell, vertex) - origin);
+  for (int vertex = 1; vertex <= mesh.dim; ++vertex)
+    offset = offset + weights[vertex] * (mesh.corner(cell, vertex) - origin);
   return origin + offset;
 }
 
@@ -57,7 +58,9 @@ Point face_centre(const Mesh& mesh, std::size_t face) {
 
 double distance_to_face(const Mesh& mesh, std::size_t face, const Point& point) {
   const int opposite = static_cast<int>(face % 4);
-  const auto corner = [&](int i) { return mesh.corner(face / 4, (opposite + 1 + i % mesh.dim) % (mesh.dim + 1)); };
+  const auto corner = [&](int i) {
+    return mesh.corner(face / 4, (opposite + 1 + i % mesh.dim) % (mesh.dim + 1));
+  };
   if (mesh.dim == 2) return distance_to_segment(corner(0), corner(1), point);
   const Point normal = cross(corner(1) - corner(0), corner(2) - corner(0));
   bool above = true;
@@ -78,7 +81,8 @@ double mean_edge(const Mesh& mesh, std::size_t cell) {
 }
 
 std::string describe_cell(const Mesh& mesh, std::size_t cell) {
-  return fmt::format("element {} at {}", mesh.cell_numbers[cell], format_point(cell_centre(mesh, cell), mesh.dim));
+  return fmt::format("element {} at {}", mesh.cell_numbers[cell],
+                     format_point(cell_centre(mesh, cell), mesh.dim));
 }
 
 }  // namespace dgwave

@@ -11,8 +11,6 @@
 namespace dgwave {
 namespace {
 
-const char* const key = "mesh.file";
-
 /// Gmsh's element type for a straight simplex, by dimension.
 constexpr std::array simplex_types{15, 1, 2, 4};
 
@@ -39,7 +37,8 @@ std::vector<int> element_types(int dim) {
 
 void start(const MeshFile& file) {
   std::vector<std::string> words{"dgwave", "-v", "0"};
-  for (const auto& [name, value] : file.parameters) words.insert(words.end(), {"-setnumber", name, fmt::format("{}", value)});
+  for (const auto& [name, value] : file.parameters)
+    words.insert(words.end(), {"-setnumber", name, fmt::format("{}", value)});
   std::vector<char*> arguments;
   arguments.reserve(words.size());
   for (std::string& word : words) arguments.push_back(word.data());
@@ -59,7 +58,8 @@ void refuse_overwritten_parameters(const MeshFile& file, const Path& private_dir
     gmsh::onelab::getNumber("dgwave/value", found);
     if (found.size() != 1 || std::abs(found[0] - value) > 1e-14 * std::abs(value)) {
       refuse("mesh.parameters." + name,
-             "{} overwrites the parameter '{}', so {} would have no effect. Declare it as `DefineConstant[{} = ...];`.",
+             "{} overwrites the parameter '{}', so {} would have no effect. Declare it as `DefineConstant[{} "
+             "= ...];`.",
              file.path.string(), name, value, name);
     }
   }
@@ -67,13 +67,15 @@ void refuse_overwritten_parameters(const MeshFile& file, const Path& private_dir
 
 void limit_size(const MeshFile& file, double size, int dim) {
   Bounds bounds;
-  gmsh::model::getBoundingBox(-1, -1, bounds.min[0], bounds.min[1], bounds.min[2], bounds.max[0], bounds.max[1], bounds.max[2]);
+  gmsh::model::getBoundingBox(-1, -1, bounds.min[0], bounds.min[1], bounds.min[2], bounds.max[0],
+                              bounds.max[1], bounds.max[2]);
   const Point extent = file.scale * bounds.extent();
   const double cells = dim == 3 ? 4.5 * extent[0] * extent[1] * extent[2] / std::pow(size, 3)
                                 : 2.3 * extent[0] * extent[1] / (size * size);
   if (cells > max_generated_cells) {
     refuse("mesh.size",
-           "the geometry measures {} m, so a size of {} m asks for some {:.1e} elements; the limit is {:.0e}. If it is "
+           "the geometry measures {} m, so a size of {} m asks for some {:.1e} elements; the limit is "
+           "{:.0e}. If it is "
            "drawn in millimetres, set `scale: 0.001`.",
            format_point(extent, dim), size, cells, max_generated_cells);
   }
@@ -86,7 +88,9 @@ void limit_size(const MeshFile& file, double size, int dim) {
 void generate(const MeshFile& file) {
   const int dim = gmsh::model::getDimension();
   if (dim < 2) {
-    refuse(key, "{} defines no volume and no surface. (A script's last line must end with a line break.)", file.path.string());
+    refuse("mesh.file",
+           "{} defines no volume and no surface. (A script's last line must end with a line break.)",
+           file.path.string());
   }
   if (!file.size && !element_types(dim).empty()) return;  // the script has meshed it
   if (file.size) limit_size(file, *file.size, dim);
@@ -105,8 +109,10 @@ void join_partitions(const MeshFile& file, int expected) {
     if (type.starts_with("Partition")) present.insert(partitions.begin(), partitions.end());
   }
   if (present.size() == 1 && expected > 1) {
-    refuse(key, "{} holds only one of {} partitions. Save the mesh as one file (Mesh.PartitionSplitMeshFiles = 0).",
-           file.path.string(), expected);
+    refuse(
+        "mesh.file",
+        "{} holds only one of {} partitions. Save the mesh as one file (Mesh.PartitionSplitMeshFiles = 0).",
+        file.path.string(), expected);
   }
   gmsh::model::mesh::unpartition();
 }
@@ -122,11 +128,18 @@ void refuse_other_elements(const MeshFile& file, int dim) {
     std::vector<double> coordinates;
     gmsh::model::mesh::getElementProperties(type, name, element_dim, order, nodes, coordinates, corners);
     if (corners == dim + 1) {
-      refuse(key, "{} has curved elements ({}, of order {}), and dgwave takes straight ones. Mesh it with order 1.",
-             file.path.string(), name, order);
+      refuse(
+          "mesh.file",
+          "{} has curved elements ({}, of order {}), and dgwave takes straight ones. Mesh it with order 1.",
+          file.path.string(), name, order);
     }
-    refuse(key, "{} has {} elements ({}), and dgwave takes triangles and tetrahedra. Mesh it without Recombine.",
-           file.path.string(), dim == 2 ? "quadrilateral" : corners == 8 ? "hexahedral" : "prism or pyramid", name);
+    refuse("mesh.file",
+           "{} has {} elements ({}), and dgwave takes triangles and tetrahedra. Mesh it without Recombine.",
+           file.path.string(),
+           dim == 2       ? "quadrilateral"
+           : corners == 8 ? "hexahedral"
+                          : "prism or pyramid",
+           name);
   }
 }
 
@@ -134,14 +147,16 @@ int mesh_dimension(const MeshFile& file) {
   int dim = 3;
   while (dim > 0 && element_types(dim).empty()) --dim;
   if (dim < 3 && !entities(3).empty()) {
-    refuse(key,
-           "{} has no volume elements (tetrahedra), though its model has volumes. Once a model has a physical group, "
+    refuse("mesh.file",
+           "{} has no volume elements (tetrahedra), though its model has volumes. Once a model has a "
+           "physical group, "
            "Gmsh saves only elements that are in one: add a Physical Volume, and mesh in 3D (gmsh -3).",
            file.path.string());
   }
   if (dim < 2) {
-    refuse(key,
-           "{} is {}: it has no triangles or tetrahedra. Once a model has a physical group, Gmsh saves only elements "
+    refuse("mesh.file",
+           "{} is {}: it has no triangles or tetrahedra. Once a model has a physical group, Gmsh saves only "
+           "elements "
            "that are in one: add a Physical Surface or Physical Volume.",
            file.path.string(), dim == 1 ? "one-dimensional" : "empty");
   }
@@ -164,7 +179,8 @@ class Extractor {
     std::sort(order.begin(), order.end(), [&](Index a, Index b) { return tags[a] < tags[b]; });
     for (const std::size_t i : order) {
       vertex_of_.emplace(tags[i], mesh_.vertices.size());
-      mesh_.vertices.push_back(scale * Point{coordinates[3 * i], coordinates[3 * i + 1], coordinates[3 * i + 2]});
+      mesh_.vertices.push_back(scale *
+                               Point{coordinates[3 * i], coordinates[3 * i + 1], coordinates[3 * i + 2]});
     }
   }
 
@@ -195,15 +211,18 @@ class Extractor {
       if (numbers.empty()) continue;
       used.insert(groups.begin(), groups.end());
       if (!groups.empty()) mesh_.groups.labels.push_back(groups);
-      labels.insert(labels.end(), numbers.size(), groups.empty() ? 0 : static_cast<Index>(mesh_.groups.labels.size() - 1));
-      if (dim == mesh_.dim) mesh_.cell_numbers.insert(mesh_.cell_numbers.end(), numbers.begin(), numbers.end());
+      labels.insert(labels.end(), numbers.size(),
+                    groups.empty() ? 0 : static_cast<Index>(mesh_.groups.labels.size() - 1));
+      if (dim == mesh_.dim)
+        mesh_.cell_numbers.insert(mesh_.cell_numbers.end(), numbers.begin(), numbers.end());
       for (auto node = nodes.begin(); node != nodes.end();) {
         Corners& corners = elements.emplace_back(Corners{no_index, no_index, no_index, no_index});
         for (int i = 0; i <= dim; ++i) corners[i] = vertex_of_.at(*node++);
       }
     }
     std::vector<Group> groups;
-    for (const int number : used) gmsh::model::getPhysicalName(dim, number, groups.emplace_back(Group{number, ""}).name);
+    for (const int number : used)
+      gmsh::model::getPhysicalName(dim, number, groups.emplace_back(Group{number, ""}).name);
     return groups;
   }
 
@@ -216,7 +235,8 @@ RawMesh load(const MeshFile& file, const ScreenedFile& screened, const Path& pri
   start(file);
   if (screened.format == MeshFormat::step) gmsh::option::setString("Geometry.OCCTargetUnit", "M");
   if (screened.format == MeshFormat::msh2) {
-    // MSH 2 tags each element, but Gmsh keeps groups by entity and would put an entity's elements in all of theirs.
+    // MSH 2 tags each element, but Gmsh keeps groups by entity and would put an entity's elements in all of
+    // theirs.
     gmsh::option::setNumber("Mesh.SwitchElementTags", 1);
     gmsh::option::setNumber("Mesh.PartitionConvertMsh2", 0);
   }
@@ -246,8 +266,8 @@ RawMesh run_gmsh(const MeshFile& file, const ScreenedFile& screened, const Path&
   if (const std::size_t at = reason.find(screened.path); at != std::string::npos) {
     reason.replace(at, screened.path.string().size(), file.path);
   }
-  refuse(key, "Gmsh could not {} {}: {}. Open it in Gmsh to see more.", screened.is_geometry() ? "mesh" : "read",
-         file.path.string(), trim(reason));
+  refuse("mesh.file", "Gmsh could not {} {}: {}. Open it in Gmsh to see more.",
+         screened.is_geometry() ? "mesh" : "read", file.path.string(), trim(reason));
 }
 
 }  // namespace dgwave

@@ -25,14 +25,15 @@ struct Reply {
 /// One end of the pipe. The same calls write a value in the child and read it in the parent.
 class Channel {
  public:
-  Channel(int descriptor, bool writing) : stream_(fdopen(descriptor, writing ? "w" : "r"), &fclose), writing_(writing) {}
+  Channel(int descriptor, bool writing)
+      : stream_(fdopen(descriptor, writing ? "w" : "r"), &fclose), writing_(writing) {}
 
   /// False if the other end went away first.
   bool carry(Reply& reply) {
     RawMesh& mesh = reply.mesh;
     carry_bytes(&mesh.dim, sizeof mesh.dim);
-    carry_all(reply.error_key, reply.error, mesh.vertices, mesh.cells, mesh.cell_numbers, mesh.cell_labels, mesh.faces,
-              mesh.face_labels, mesh.groups.regions, mesh.groups.surfaces, mesh.groups.labels);
+    carry_all(reply.error_key, reply.error, mesh.vertices, mesh.cells, mesh.cell_numbers, mesh.cell_labels,
+              mesh.faces, mesh.face_labels, mesh.groups.regions, mesh.groups.surfaces, mesh.groups.labels);
     return intact_ && (!writing_ || fflush(stream_.get()) == 0);
   }
 
@@ -102,11 +103,13 @@ RawMesh import_mesh(const MeshFile& file) {
   int status = 0;
   waitpid(child, &status, 0);
   if (!answered && WIFSIGNALED(status)) {
-    refuse("mesh.file", "Gmsh crashed on {} ({}). The file is damaged, or too large for this machine's memory.",
+    refuse("mesh.file",
+           "Gmsh crashed on {} ({}). The file is damaged, or too large for this machine's memory.",
            file.path.string(), strsignal(WTERMSIG(status)));
   }
   if (!answered) {
-    refuse("mesh.file", "Gmsh stopped before it had a mesh from {}. If that is a script, remove its `Exit;`.", file.path.string());
+    refuse("mesh.file", "Gmsh stopped before it had a mesh from {}. If that is a script, remove its `Exit;`.",
+           file.path.string());
   }
   if (!reply.error.empty()) throw InputError(reply.error_key, reply.error);
   return std::move(reply.mesh);

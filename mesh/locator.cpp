@@ -10,7 +10,8 @@ constexpr std::size_t leaf_cells = 8;
 Locator::Locator(const Mesh& mesh) : mesh_(mesh) {
   std::vector<Bounds> level((mesh.size() + leaf_cells - 1) / leaf_cells);
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    for (int vertex = 0; vertex <= mesh.dim; ++vertex) level[cell / leaf_cells].include(mesh.corner(cell, vertex));
+    for (int vertex = 0; vertex <= mesh.dim; ++vertex)
+      level[cell / leaf_cells].include(mesh.corner(cell, vertex));
   }
   for (Bounds& leaf : level) {
     const Point margin = 4 * tolerance * leaf.extent();
@@ -28,7 +29,8 @@ Locator::Locator(const Mesh& mesh) : mesh_(mesh) {
   }
 }
 
-void Locator::descend(std::size_t level, std::size_t box, const Point& point, std::vector<Location>& found) const {
+void Locator::descend(std::size_t level, std::size_t box, const Point& point,
+                      std::vector<Location>& found) const {
   if (box >= levels_[level].size() || !levels_[level][box].contains(point)) return;
   if (level > 0) {
     descend(level - 1, 2 * box, point, found);

@@ -19,7 +19,8 @@ struct Keyed {
 /// Calls `visit` with each set of items that have the same corners, by ascending number within it.
 /// `corners_of` gives no_index throughout for a number that is not in use. Takes linear time.
 template <class CornersOf, class Visit>
-void for_each_coincident(std::size_t count, std::size_t vertices, const CornersOf& corners_of, const Visit& visit) {
+void for_each_coincident(std::size_t count, std::size_t vertices, const CornersOf& corners_of,
+                         const Visit& visit) {
   std::vector<std::size_t> ends(vertices + 1);
   for (Index i = 0; i < count; ++i) {
     if (const Index first = corners_of(i)[0]; first != no_index) ++ends[first + 1];
@@ -54,7 +55,8 @@ class LabelUnion {
     const auto [entry, added] = known_.try_emplace({a, b}, labels_.size());
     if (added) {
       std::vector<int> both;
-      std::set_union(labels_[a].begin(), labels_[a].end(), labels_[b].begin(), labels_[b].end(), std::back_inserter(both));
+      std::set_union(labels_[a].begin(), labels_[a].end(), labels_[b].begin(), labels_[b].end(),
+                     std::back_inserter(both));
       labels_.push_back(std::move(both));
     }
     return entry->second;
@@ -97,7 +99,8 @@ void measure_bounds(Mesh& mesh) {
     for (int vertex = 0; vertex <= mesh.dim; ++vertex) {
       const Point& corner = mesh.corner(cell, vertex);
       if (!std::isfinite(dot(corner, corner))) {
-        refuse("mesh", "element {} has a corner at {}, which is not a usable position. Mesh the geometry again.",
+        refuse("mesh",
+               "element {} has a corner at {}, which is not a usable position. Mesh the geometry again.",
                mesh.cell_numbers[cell], format_point(corner, mesh.dim));
       }
       mesh.bounds.include(corner);
@@ -106,8 +109,10 @@ void measure_bounds(Mesh& mesh) {
   if (mesh.dim == 3) return;
   if (mesh.bounds.extent()[2] > 1e-9 * norm(mesh.bounds.extent())) {
     refuse("mesh",
-           "the mesh has no volume elements (tetrahedra), and its triangles do not lie in a plane of constant z, as "
-           "those of a 2D mesh must. Once a model has a physical group, Gmsh saves only elements that are in one: "
+           "the mesh has no volume elements (tetrahedra), and its triangles do not lie in a plane of "
+           "constant z, as "
+           "those of a 2D mesh must. Once a model has a physical group, Gmsh saves only elements that are in "
+           "one: "
            "add a Physical Volume, and mesh in 3D (gmsh -3).");
   }
   for (Point& vertex : mesh.vertices) vertex[2] = 0;
@@ -119,8 +124,10 @@ void refuse_flat_cells(const Mesh& mesh) {
     const double edge = mean_edge(mesh, cell);
     const double measure = cell_geometry(mesh, cell).measure;
     if (measure <= 1e-12 * edge * edge * (mesh.dim == 3 ? edge : 1)) {
-      refuse("mesh", "{} is flat: its {} is {:.3g}, with edges of {:.3g} m. Repair the geometry there and mesh again.",
-             describe_cell(mesh, cell), mesh.dim == 3 ? "volume" : "area", measure, edge);
+      refuse(
+          "mesh",
+          "{} is flat: its {} is {:.3g}, with edges of {:.3g} m. Repair the geometry there and mesh again.",
+          describe_cell(mesh, cell), mesh.dim == 3 ? "volume" : "area", measure, edge);
     }
   }
 }
@@ -138,23 +145,25 @@ void connect(Mesh& mesh, const RawMesh& raw) {
   };
   LabelUnion unite(mesh.groups);
   std::vector<Index> strays;
-  for_each_coincident(slots + raw.faces.size(), mesh.vertices.size(), corners_of, [&](std::span<const Keyed> same) {
-    std::size_t sides = 0;
-    Index label = 0;
-    for (const Keyed& face : same) {
-      if (face.number < slots) ++sides;
-      if (face.number >= slots) label = unite(label, raw.face_labels[face.number - slots]);
-    }
-    if (sides == 0) strays.push_back(same[0].corners[0]);
-    if (sides > 2) {
-      refuse("mesh", "the mesh is tangled: {} elements share one face, among them {}. Mesh the geometry again.", sides,
-             describe_cell(mesh, same[0].number / 4));
-    }
-    for (std::size_t side = 0; side < sides; ++side) {
-      mesh.face_labels[same[side].number] = label;
-      if (sides == 2) mesh.neighbours[same[side].number] = same[1 - side].number;
-    }
-  });
+  for_each_coincident(
+      slots + raw.faces.size(), mesh.vertices.size(), corners_of, [&](std::span<const Keyed> same) {
+        std::size_t sides = 0;
+        Index label = 0;
+        for (const Keyed& face : same) {
+          if (face.number < slots) ++sides;
+          if (face.number >= slots) label = unite(label, raw.face_labels[face.number - slots]);
+        }
+        if (sides == 0) strays.push_back(same[0].corners[0]);
+        if (sides > 2) {
+          refuse("mesh",
+                 "the mesh is tangled: {} elements share one face, among them {}. Mesh the geometry again.",
+                 sides, describe_cell(mesh, same[0].number / 4));
+        }
+        for (std::size_t side = 0; side < sides; ++side) {
+          mesh.face_labels[same[side].number] = label;
+          if (sides == 2) mesh.neighbours[same[side].number] = same[1 - side].number;
+        }
+      });
   if (!strays.empty()) {
     refuse("mesh",
            "{} {} in physical groups are not faces of any {}; one has a corner at {}. Embed the {} in the {} "
@@ -165,10 +174,12 @@ void connect(Mesh& mesh, const RawMesh& raw) {
   }
 }
 
-/// Files mix orientations, so an inverted cell shows only by lying on the same side of a face as its neighbour.
+/// Files mix orientations, so an inverted cell shows only by lying on the same side of a face as its
+/// neighbour.
 void refuse_tangles(const Mesh& mesh) {
   std::vector<bool> right_handed(mesh.size());
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) right_handed[cell] = cell_geometry(mesh, cell).right_handed;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
+    right_handed[cell] = cell_geometry(mesh, cell).right_handed;
   const auto side = [&](std::size_t face) { return right_handed[face / 4] == (face % 2 == 0); };
   std::size_t worst = 0;
   int most_folds = 0;
@@ -180,14 +191,16 @@ void refuse_tangles(const Mesh& mesh) {
     if (folds > most_folds) std::tie(worst, most_folds) = std::pair(cell, folds);
   }
   if (most_folds > 0) {
-    refuse("mesh", "the mesh is tangled: {} is folded over a neighbour. Mesh the geometry again.", describe_cell(mesh, worst));
+    refuse("mesh", "the mesh is tangled: {} is folded over a neighbour. Mesh the geometry again.",
+           describe_cell(mesh, worst));
   }
 }
 
 }  // namespace
 
 Mesh build_mesh(RawMesh raw) {
-  if (raw.cells.size() > max_cells) refuse("mesh", "the mesh has {} elements; the limit is {}.", raw.cells.size(), max_cells);
+  if (raw.cells.size() > max_cells)
+    refuse("mesh", "the mesh has {} elements; the limit is {}.", raw.cells.size(), max_cells);
   Mesh mesh;
   mesh.dim = raw.dim;
   mesh.vertices = std::move(raw.vertices);

@@ -58,7 +58,9 @@ struct Mesh {
   Bounds bounds;
 
   [[nodiscard]] std::size_t size() const { return cells.size(); }
-  [[nodiscard]] const Point& corner(std::size_t cell, int vertex) const { return vertices[cells[cell][vertex]]; }
+  [[nodiscard]] const Point& corner(std::size_t cell, int vertex) const {
+    return vertices[cells[cell][vertex]];
+  }
   [[nodiscard]] bool is_boundary(std::size_t face) const {
     return neighbours[face] == no_index && static_cast<int>(face % 4) <= dim;
   }

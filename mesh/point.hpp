@@ -14,7 +14,9 @@ struct Point : std::array<double, 3> {};
 
 inline Point operator+(const Point& a, const Point& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
 inline Point operator-(const Point& a, const Point& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
-inline Point operator*(double factor, const Point& a) { return {factor * a[0], factor * a[1], factor * a[2]}; }
+inline Point operator*(double factor, const Point& a) {
+  return {factor * a[0], factor * a[1], factor * a[2]};
+}
 inline double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 inline double norm(const Point& a) { return std::sqrt(dot(a, a)); }
 inline Point cross(const Point& a, const Point& b) {

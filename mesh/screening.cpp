@@ -10,8 +10,6 @@
 namespace dgwave {
 namespace {
 
-const char* const key = "mesh.file";
-
 /// The 32 bytes after the first `marker`, which is sought in blocks, whatever the file's size.
 std::optional<std::string> find_in_file(const Path& file, std::string_view marker) {
   constexpr std::size_t block = 1 << 20;
@@ -32,48 +30,59 @@ ScreenedFile screen_msh(const Path& file, const Path& link) {
   std::ifstream stream(file, std::ios::binary);
   std::string head(1024, '\0');
   head.resize(stream.read(head.data(), std::ssize(head)).gcount());
-  const std::size_t start = std::min(head.find_first_not_of(" \t\r\n", head.starts_with("\xEF\xBB\xBF") ? 3 : 0), head.size());
+  const std::size_t start =
+      std::min(head.find_first_not_of(" \t\r\n", head.starts_with("\xEF\xBB\xBF") ? 3 : 0), head.size());
   if (head.starts_with("version https://git-lfs")) {
-    refuse(key, "{} is a Git LFS pointer, not a mesh. Fetch the mesh with `git lfs pull`.", file.string());
+    refuse("mesh.file", "{} is a Git LFS pointer, not a mesh. Fetch the mesh with `git lfs pull`.",
+           file.string());
   }
   std::istringstream header(head.substr(start));
   std::string marker;
   double version = 0;
   int binary = 0;
   if (!(header >> marker >> version >> binary) || marker != "$MeshFormat") {
-    refuse(key, "{} is not a Gmsh mesh: {}. Export it from Gmsh as MSH 4.1 or 2.2; name a script .geo.", file.string(),
-           head.empty() ? "it is empty" : "it does not begin with $MeshFormat");
+    refuse("mesh.file",
+           "{} is not a Gmsh mesh: {}. Export it from Gmsh as MSH 4.1 or 2.2; name a script .geo.",
+           file.string(), head.empty() ? "it is empty" : "it does not begin with $MeshFormat");
   }
   if (version < 2 || version >= 5 || (version == 4 && binary != 0)) {
-    refuse(key, "{} is {} MSH {:.1f}, which Gmsh cannot read. Export it as MSH 4.1 or 2.2.", file.string(),
-           binary != 0 ? "binary" : "text", version);
+    refuse("mesh.file", "{} is {} MSH {:.1f}, which Gmsh cannot read. Export it as MSH 4.1 or 2.2.",
+           file.string(), binary != 0 ? "binary" : "text", version);
   }
   if (binary != 0 && head.find("$MeshFormat\r\n") == start) {
-    refuse(key, "{} is a binary mesh whose line endings were converted, which damages it. Copy it again as binary.", file.string());
+    refuse(
+        "mesh.file",
+        "{} is a binary mesh whose line endings were converted, which damages it. Copy it again as binary.",
+        file.string());
   }
   if (!find_in_file(file, "$EndElements")) {
-    refuse(key, "{} is truncated or holds no elements: it has no $EndElements. Save or copy it again.", file.string());
+    refuse("mesh.file",
+           "{} is truncated or holds no elements: it has no $EndElements. Save or copy it again.",
+           file.string());
   }
 
   ScreenedFile screened{link, version < 3 ? MeshFormat::msh2 : MeshFormat::msh4};
   if (const auto after = version >= 4 ? find_in_file(file, "$PartitionedEntities") : std::nullopt) {
-    screened.partitions = binary != 0 && after->size() > 2
-                              ? static_cast<unsigned char>((*after)[1]) + 256 * static_cast<unsigned char>((*after)[2])
-                              : static_cast<int>(std::strtol(after->c_str(), nullptr, 10));
+    screened.partitions =
+        binary != 0 && after->size() > 2
+            ? static_cast<unsigned char>((*after)[1]) + 256 * static_cast<unsigned char>((*after)[2])
+            : static_cast<int>(std::strtol(after->c_str(), nullptr, 10));
   }
   if (start == 0) {
     std::filesystem::create_symlink(std::filesystem::absolute(file), link);
   } else {
     stream.clear();
     stream.seekg(static_cast<std::streamoff>(start));
-    if (!(std::ofstream(link, std::ios::binary) << stream.rdbuf()).flush()) fail("cannot write {}", link.string());
+    if (!(std::ofstream(link, std::ios::binary) << stream.rdbuf()).flush())
+      fail("cannot write {}", link.string());
   }
   return screened;
 }
 
 /// The identifiers in a script and in those it includes, outside comments and strings.
 void collect_names(const Path& script, std::set<std::string>& names, std::set<Path>& visited) {
-  if (!std::filesystem::is_regular_file(script) || !visited.insert(std::filesystem::canonical(script)).second) return;
+  if (!std::filesystem::is_regular_file(script) || !visited.insert(std::filesystem::canonical(script)).second)
+    return;
   const std::string text = read_file(script);
   std::string word;
   for (std::size_t at = 0; at < text.size();) {
@@ -88,9 +97,11 @@ void collect_names(const Path& script, std::set<std::string>& names, std::set<Pa
     } else if (text[at] == '"') {
       skip_past("\"", at + 1);
       const Path named = script.parent_path() / text.substr(first + 1, at - first - 2);
-      if (word == "Include" || (word == "Merge" && named.extension() == ".geo")) collect_names(named, names, visited);
+      if (word == "Include" || (word == "Merge" && named.extension() == ".geo"))
+        collect_names(named, names, visited);
     } else {
-      while (at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_')) ++at;
+      while (at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_'))
+        ++at;
       if (at > first) names.insert(word = text.substr(first, at - first));
       if (at == first) ++at;
     }
@@ -104,7 +115,8 @@ void require_parameters(const MeshFile& file) {
   collect_names(file.path, names, visited);
   for (const auto& [name, value] : file.parameters) {
     if (!names.contains(name) || std::isdigit(static_cast<unsigned char>(name[0])) != 0) {
-      refuse("mesh.parameters." + name, "{} has no parameter '{}'. Correct the name, or add `DefineConstant[{} = {}];` and use it.",
+      refuse("mesh.parameters." + name,
+             "{} has no parameter '{}'. Correct the name, or add `DefineConstant[{} = {}];` and use it.",
              file.path.string(), name, name, value);
     }
   }
@@ -113,21 +125,27 @@ void require_parameters(const MeshFile& file) {
 }  // namespace
 
 ScreenedFile screen(const MeshFile& file, const Path& private_directory) {
-  require_file(file.path, key);
+  require_file(file.path, "mesh.file");
   const std::string extension = lower_case(file.path.extension().string());
   if (extension != ".geo" && !file.parameters.empty()) {
-    refuse("mesh.parameters", "only a .geo script takes parameters, and {} is not one. Remove them.", file.path.string());
+    refuse("mesh.parameters", "only a .geo script takes parameters, and {} is not one. Remove them.",
+           file.path.string());
   }
   if (extension == ".geo") {
     require_parameters(file);
     return {file.path, MeshFormat::geo};
   }
   if (extension == ".msh") {
-    if (file.size) refuse("mesh.size", "{} is already a mesh, so `size` would do nothing. Remove it, or name the geometry.", file.path.string());
+    if (file.size)
+      refuse("mesh.size",
+             "{} is already a mesh, so `size` would do nothing. Remove it, or name the geometry.",
+             file.path.string());
     return screen_msh(file.path, private_directory / "mesh.msh");
   }
   if (extension != ".step" && extension != ".stp" && extension != ".brep") {
-    refuse(key, "cannot tell the format of {}. Its name must end in .msh, .geo, .step, .stp or .brep.", file.path.string());
+    refuse("mesh.file",
+           "cannot tell the format of {}. Its name must end in .msh, .geo, .step, .stp or .brep.",
+           file.path.string());
   }
   const Path link = private_directory / ("shape" + extension);
   std::filesystem::create_symlink(std::filesystem::absolute(file.path), link);

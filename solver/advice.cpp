@@ -13,18 +13,21 @@ double slowest_wave(const Medium& medium) {
 void advise_on_step(const Discretisation& d, std::vector<Warning>& warnings) {
   const Schedule& schedule = d.schedule;
   if (schedule.risks_instability()) {
-    warnings.push_back({d.model.step ? "time.step" : "time.cfl",
-                        fmt::format("the step of {:.3g} s is {:.3g} times the largest known to be stable, {:.3g} s. The run "
-                                    "will stop if it blows up.",
-                                    schedule.step(), schedule.step() / schedule.automatic_step, schedule.automatic_step)});
+    warnings.push_back(
+        {d.model.step ? "time.step" : "time.cfl",
+         fmt::format("the step of {:.3g} s is {:.3g} times the largest known to be stable, {:.3g} s. The run "
+                     "will stop if it blows up.",
+                     schedule.step(), schedule.step() / schedule.automatic_step, schedule.automatic_step)});
   }
   const double penalty = d.limit.rate / d.limit.typical_rate;
   if (penalty > 20) {
     const double steps = std::ceil(schedule.end / schedule.automatic_step);
-    warnings.push_back({"mesh", fmt::format("{} is a sliver or very small, and divides the time step by {:.0f}: the run "
-                                            "needs {:.0f} steps where the typical element would need {:.0f}. Remove the "
-                                            "detail there, or let Gmsh optimise the mesh.",
-                                            describe_cell(d.mesh, d.limit.element), penalty, steps, std::ceil(steps / penalty))});
+    warnings.push_back(
+        {"mesh",
+         fmt::format("{} is a sliver or very small, and divides the time step by {:.0f}: the run "
+                     "needs {:.0f} steps where the typical element would need {:.0f}. Remove the "
+                     "detail there, or let Gmsh optimise the mesh.",
+                     describe_cell(d.mesh, d.limit.element), penalty, steps, std::ceil(steps / penalty))});
   }
 }
 
@@ -34,37 +37,44 @@ void advise_on_units(const Discretisation& d, std::vector<Warning>& warnings) {
   for (const Material& material : d.model.materials) fastest = std::max(fastest, material.medium.speeds[0]);
   const double travel = fastest * d.model.end;
   if (size < 500 || travel > (fastest < 400 ? 0.5 : 0.02) * size) return;
-  warnings.push_back({"mesh", fmt::format("the mesh measures {} m, but waves travel only {:.3g} m in the run's {} step{}. If it "
-                                          "is drawn in millimetres, set `mesh.scale: 0.001`.",
-                                          format_point(d.mesh.bounds.extent(), d.mesh.dim), travel, d.schedule.steps,
-                                          d.schedule.steps == 1 ? "" : "s")});
+  warnings.push_back(
+      {"mesh",
+       fmt::format("the mesh measures {} m, but waves travel only {:.3g} m in the run's {} step{}. If it "
+                   "is drawn in millimetres, set `mesh.scale: 0.001`.",
+                   format_point(d.mesh.bounds.extent(), d.mesh.dim), travel, d.schedule.steps,
+                   d.schedule.steps == 1 ? "" : "s")});
 }
 
 void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) {
   if (d.excitations.empty() && d.initial_state.empty()) {
-    warnings.push_back({"", "the case has no source, driven boundary or initial field, so every result will be zero."});
+    warnings.push_back(
+        {"", "the case has no source, driven boundary or initial field, so every result will be zero."});
   }
   if (d.excitations.empty()) return;
-  const auto highest = std::max_element(d.excitations.begin(), d.excitations.end(), [](const auto& a, const auto& b) {
-    return a.survey.top_frequency < b.survey.top_frequency;
-  });
+  const auto highest = std::max_element(
+      d.excitations.begin(), d.excitations.end(),
+      [](const auto& a, const auto& b) { return a.survey.top_frequency < b.survey.top_frequency; });
   const Resolution resolution = resolution_of(d);
   const double top = highest->survey.top_frequency;
   if (top > resolution.frequency) {
-    warnings.push_back({highest->key + ".signal",
-                        fmt::format("the signal reaches {:.4g} Hz, but the mesh resolves only {:.4g} Hz at order {}. That "
-                                    "band needs edges of {:.3g} m, where {} has {:.3g} m. Divide the element size by {:.2f}, "
-                                    "or raise the order.",
-                                    top, resolution.frequency, d.model.order, resolution.edge * resolution.frequency / top,
-                                    describe_cell(d.mesh, resolution.element), resolution.edge, top / resolution.frequency)});
+    warnings.push_back(
+        {highest->key + ".signal",
+         fmt::format(
+             "the signal reaches {:.4g} Hz, but the mesh resolves only {:.4g} Hz at order {}. That "
+             "band needs edges of {:.3g} m, where {} has {:.3g} m. Divide the element size by {:.2f}, "
+             "or raise the order.",
+             top, resolution.frequency, d.model.order, resolution.edge * resolution.frequency / top,
+             describe_cell(d.mesh, resolution.element), resolution.edge, top / resolution.frequency)});
   }
   const auto abrupt = std::find_if(d.excitations.begin(), d.excitations.end(), [](const Excitation& each) {
     return each.signal->top_frequency && std::abs(each.signal->at(0)) > 1e-2;
   });
   if (abrupt != d.excitations.end()) {
-    warnings.push_back({abrupt->key + ".signal",
-                        fmt::format("the signal jumps to {:.2g} at t = 0, which no mesh resolves. Lengthen or omit its `delay`.",
-                                    abrupt->signal->at(0))});
+    warnings.push_back(
+        {abrupt->key + ".signal",
+         fmt::format(
+             "the signal jumps to {:.2g} at t = 0, which no mesh resolves. Lengthen or omit its `delay`.",
+             abrupt->signal->at(0))});
   }
 }
 
@@ -74,7 +84,8 @@ Resolution resolution_of(const Discretisation& d) {
   Resolution worst{HUGE_VAL, 0, 0};
   for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
     const double edge = mean_edge(d.mesh, cell);
-    const double frequency = slowest_wave(d.medium(cell)) * d.model.order / (points_per_wavelength(d.model.order) * edge);
+    const double frequency =
+        slowest_wave(d.medium(cell)) * d.model.order / (points_per_wavelength(d.model.order) * edge);
     if (frequency < worst.frequency) worst = {frequency, cell, edge};
   }
   return worst;

@@ -15,7 +15,8 @@ void append_coupling(std::vector<double>& table, double z, double beyond) {
 /// The distinct pairs of a material and what lies beyond its face.
 class CouplingTable {
  public:
-  CouplingTable(const std::vector<Medium>& media, std::vector<double>& table) : media_(media), table_(table) {}
+  CouplingTable(const std::vector<Medium>& media, std::vector<double>& table)
+      : media_(media), table_(table) {}
 
   Index between(Index material, Index other) {
     return row(material, other, [&](std::size_t wave) { return impedance(other, wave); });
@@ -23,7 +24,9 @@ class CouplingTable {
 
   Index at_wall(Index material, Exterior exterior) {
     return row(material, no_index - static_cast<Index>(exterior), [&](std::size_t wave) {
-      return exterior == Exterior::no_flow ? HUGE_VAL : exterior == Exterior::matched ? impedance(material, wave) : 0;
+      return exterior == Exterior::no_flow   ? HUGE_VAL
+             : exterior == Exterior::matched ? impedance(material, wave)
+                                             : 0;
     });
   }
 
@@ -54,11 +57,12 @@ double power_of_two_near(double value) { return std::ldexp(1.0, std::ilogb(value
 Scales choose_scales(const Model& model, const Mesh& mesh, const Assignment& assignment) {
   const std::size_t typical = mesh.size() / 2;
   const Medium& medium = model.materials[assignment.material(typical)].medium;
-  return {power_of_two_near(mean_edge(mesh, typical)), power_of_two_near(medium.speeds[0]), power_of_two_near(medium.inertia)};
+  return {power_of_two_near(mean_edge(mesh, typical)), power_of_two_near(medium.speeds[0]),
+          power_of_two_near(medium.inertia)};
 }
 
-Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment, const ReferenceElement& element,
-                  const Scales& scales) {
+Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment,
+                  const ReferenceElement& element, const Scales& scales) {
   Operator op;
   op.shape = make_shape(model.equation, mesh.dim, model.order, model.precision);
   op.matrices = element.matrices();
@@ -82,7 +86,8 @@ Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assign
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     const CellGeometry geometry = cell_geometry(mesh, cell);
     for (int vertex = 1; vertex <= mesh.dim; ++vertex) {
-      for (int axis = 0; axis < mesh.dim; ++axis) op.gradients.push_back(geometry.gradients[vertex][axis] * scales.length);
+      for (int axis = 0; axis < mesh.dim; ++axis)
+        op.gradients.push_back(geometry.gradients[vertex][axis] * scales.length);
     }
     op.measures.push_back(geometry.measure / unit_measure);
     const Index material = assignment.material(cell);
@@ -103,7 +108,8 @@ Point gradient_of(const Operator& op, std::size_t element, int vertex) {
   Point gradient{};
   for (int row = 0; row < dim; ++row) {
     const double weight = vertex == 0 ? -1 : vertex == row + 1 ? 1 : 0;
-    for (int axis = 0; axis < dim; ++axis) gradient[axis] += weight * op.gradients[(element * dim + row) * dim + axis];
+    for (int axis = 0; axis < dim; ++axis)
+      gradient[axis] += weight * op.gradients[(element * dim + row) * dim + axis];
   }
   return gradient;
 }

@@ -20,8 +20,8 @@ struct Scales {
 
 Scales choose_scales(const Model& model, const Mesh& mesh, const Assignment& assignment);
 
-Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment, const ReferenceElement& element,
-                  const Scales& scales);
+Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment,
+                  const ReferenceElement& element, const Scales& scales);
 
 /// The gradient of any barycentric coordinate of an element, scaled.
 Point gradient_of(const Operator& op, std::size_t element, int vertex);

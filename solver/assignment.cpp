@@ -48,7 +48,8 @@ struct Section {
       if (numbers.empty()) refuse_unknown(name, groups, other_groups);
       for (const int number : numbers) {
         if (const auto [entry, added] = by_group.emplace(number, i); !added) {
-          refuse(key + "." + name, "'{}' and '{}' are the same group. Remove one.", settings[entry->second].group, name);
+          refuse(key + "." + name, "'{}' and '{}' are the same group. Remove one.",
+                 settings[entry->second].group, name);
         }
       }
     }
@@ -68,7 +69,8 @@ struct Section {
 
   /// The setting that a set of groups has, and the lowest group that gives it.
   template <class Setting, class Same>
-  std::pair<Index, int> find(const std::vector<int>& numbers, const std::vector<Setting>& settings, const Same& same) const {
+  std::pair<Index, int> find(const std::vector<int>& numbers, const std::vector<Setting>& settings,
+                             const Same& same) const {
     std::pair<Index, int> found{no_index, numbers.empty() ? 0 : numbers.front()};
     for (const int number : numbers) {
       const auto entry = by_group.find(number);
@@ -76,9 +78,11 @@ struct Section {
       if (found.first == no_index) {
         found = {entry->second, number};
       } else if (!same(settings[found.first], settings[entry->second])) {
-        refuse(key + "." + settings[entry->second].group,
-               "the groups '{}' and '{}' overlap, but are given different {}. Remove one, or make them agree.",
-               settings[found.first].group, settings[entry->second].group, key == "materials" ? key : "conditions");
+        refuse(
+            key + "." + settings[entry->second].group,
+            "the groups '{}' and '{}' overlap, but are given different {}. Remove one, or make them agree.",
+            settings[found.first].group, settings[entry->second].group,
+            key == "materials" ? key : "conditions");
       }
     }
     return found;
@@ -87,7 +91,8 @@ struct Section {
 
 }  // namespace
 
-Assignment::Assignment(const Model& model, const Mesh& mesh, const Locator& locator, std::vector<Warning>& warnings)
+Assignment::Assignment(const Model& model, const Mesh& mesh, const Locator& locator,
+                       std::vector<Warning>& warnings)
     : mesh_(mesh) {
   assign_materials(model);
   assign_walls(model);
@@ -107,16 +112,20 @@ void Assignment::assign_materials(const Model& model) {
     const Index label = mesh_.cell_labels[cell];
     if (!seen[label]) {
       seen[label] = true;
-      std::tie(materials_[label], regions_[label]) = section.find(
-          groups.labels[label], model.materials, [](const Material& a, const Material& b) { return a.medium == b.medium; });
+      std::tie(materials_[label], regions_[label]) =
+          section.find(groups.labels[label], model.materials,
+                       [](const Material& a, const Material& b) { return a.medium == b.medium; });
       if (materials_[label] == no_index) materials_[label] = section.fallback;
-      if (materials_[label] == no_index) bare_groups.insert(groups.labels[label].begin(), groups.labels[label].end());
+      if (materials_[label] == no_index)
+        bare_groups.insert(groups.labels[label].begin(), groups.labels[label].end());
     }
     if (materials_[label] == no_index) bare.push_back(cell);
   }
   if (!bare.empty()) {
-    refuse("materials", "{} elements, in {}, have no material; one is {}. Give them one by group, or add `default`.", bare.size(),
-           bare_groups.empty() ? "no physical group" : titles(groups.regions, bare_groups), describe_cell(mesh_, bare.front()));
+    refuse("materials",
+           "{} elements, in {}, have no material; one is {}. Give them one by group, or add `default`.",
+           bare.size(), bare_groups.empty() ? "no physical group" : titles(groups.regions, bare_groups),
+           describe_cell(mesh_, bare.front()));
   }
 }
 
@@ -126,7 +135,9 @@ void Assignment::assign_walls(const Model& model) {
   default_wall_ = section.fallback;
   walls_.assign(groups.labels.size(), no_index);
   std::vector<bool> seen(groups.labels.size());
-  const auto same = [](const Wall& a, const Wall& b) { return a.exterior == b.exterior && !a.signal && !b.signal; };
+  const auto same = [](const Wall& a, const Wall& b) {
+    return a.exterior == b.exterior && !a.signal && !b.signal;
+  };
   for (const Index label : mesh_.face_labels) {
     if (!seen[label]) walls_[label] = section.find(groups.labels[label], model.walls, same).first;
     seen[label] = true;
@@ -136,13 +147,17 @@ void Assignment::assign_walls(const Model& model) {
 void Assignment::check_cracks(const Locator& locator, std::vector<Warning>& warnings) const {
   const std::vector<std::size_t> cracks = locator.cracks();
   if (cracks.empty()) return;
-  const auto unnamed = std::find_if(cracks.begin(), cracks.end(),
-                                    [&](std::size_t face) { return walls_[mesh_.face_labels[face]] == no_index; });
+  const auto unnamed = std::find_if(cracks.begin(), cracks.end(), [&](std::size_t face) {
+    return walls_[mesh_.face_labels[face]] == no_index;
+  });
   const std::string finding = fmt::format(
-      "the mesh has a crack: {} boundary faces lie against or inside other elements, one at {}. Parts that touch must be "
+      "the mesh has a crack: {} boundary faces lie against or inside other elements, one at {}. Parts that "
+      "touch must be "
       "fused, with BooleanFragments or Coherence",
-      cracks.size(), format_point(face_centre(mesh_, unnamed == cracks.end() ? cracks.front() : *unnamed), mesh_.dim));
-  if (unnamed != cracks.end()) refuse("mesh", "{}. If a wall is meant, give its group a condition by name.", finding);
+      cracks.size(),
+      format_point(face_centre(mesh_, unnamed == cracks.end() ? cracks.front() : *unnamed), mesh_.dim));
+  if (unnamed != cracks.end())
+    refuse("mesh", "{}. If a wall is meant, give its group a condition by name.", finding);
   warnings.push_back({"mesh", finding + "; as it is, their named boundary conditions make a wall there."});
 }
 
@@ -160,8 +175,10 @@ void Assignment::require_walls() const {
   if (bare.empty()) return;
   std::string groups = titles(mesh_.groups.surfaces, bare_groups);
   if (ungrouped) groups += groups.empty() ? "no physical group" : " or no physical group";
-  refuse("boundaries", "{} boundary faces, in {}, have no condition; one is at {}. Give them one by group, or add `default`.",
-         bare.size(), groups, format_point(face_centre(mesh_, bare.front()), mesh_.dim));
+  refuse(
+      "boundaries",
+      "{} boundary faces, in {}, have no condition; one is at {}. Give them one by group, or add `default`.",
+      bare.size(), groups, format_point(face_centre(mesh_, bare.front()), mesh_.dim));
 }
 
 }  // namespace dgwave

@@ -17,7 +17,9 @@ Schedule make_schedule(const Discretisation& d) {
   // A step that divides the end but for rounding is kept.
   const double steps = std::max(1.0, std::ceil(schedule.end / wanted * (1 - 1e-12)));
   if (!(steps <= Schedule::max_steps)) {
-    refuse("time.end", "the run would take {:.3g} steps of {:.3g} s; the limit is {:.0e}. The stiffest is {}. Check the units.",
+    refuse("time.end",
+           "the run would take {:.3g} steps of {:.3g} s; the limit is {:.0e}. The stiffest is {}. Check the "
+           "units.",
            steps, wanted, Schedule::max_steps, describe_cell(d.mesh, d.limit.element));
   }
   schedule.steps = static_cast<std::size_t>(steps);
@@ -31,14 +33,16 @@ void normalise(Discretisation& d) {
   for (const auto* values : {&d.initial_state, &loads.values}) {
     for (const double value : *values) largest = std::max(largest, std::abs(value));
   }
-  if (!(largest < 1e100)) refuse("sources", "the sources or initial fields are too strong to compute with. Check their units.");
+  if (!(largest < 1e100))
+    refuse("sources", "the sources or initial fields are too strong to compute with. Check their units.");
   if (largest > 1e-100) d.scales.flow = std::ldexp(1.0, std::ilogb(largest));
   for (auto* values : {&d.initial_state, &loads.values}) {
     for (double& value : *values) value /= d.scales.flow;
   }
   const Operator& op = d.problem.op;
   for (std::size_t load = 0; load < loads.elements.size(); ++load) {
-    const double energy = element_energy(op, loads.elements[load], &loads.values[load * op.element_values()], 1);
+    const double energy =
+        element_energy(op, loads.elements[load], &loads.values[load * op.element_values()], 1);
     d.excitations[loads.signals[load]].load_norm += std::sqrt(2 * energy);
   }
 }

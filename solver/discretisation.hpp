@@ -15,7 +15,9 @@ struct Schedule {
   double automatic_step = 0;  // the largest known to be stable
 
   [[nodiscard]] double step() const { return end / static_cast<double>(steps); }
-  [[nodiscard]] double time(std::size_t number) const { return number == steps ? end : static_cast<double>(number) * step(); }
+  [[nodiscard]] double time(std::size_t number) const {
+    return number == steps ? end : static_cast<double>(number) * step();
+  }
   [[nodiscard]] bool risks_instability() const { return step() > automatic_step * (1 + 1e-9); }
 };
 
@@ -39,7 +41,9 @@ struct Discretisation {
   Discretisation& operator=(const Discretisation&) = delete;
 
   [[nodiscard]] const Shape& shape() const { return problem.op.shape; }
-  [[nodiscard]] const Medium& medium(std::size_t cell) const { return model.materials[assignment.material(cell)].medium; }
+  [[nodiscard]] const Medium& medium(std::size_t cell) const {
+    return model.materials[assignment.material(cell)].medium;
+  }
 
   const Model& model;
   const Mesh& mesh;

@@ -3,8 +3,10 @@
 namespace dgwave {
 namespace {
 
-void add_vector(std::vector<Field>& fields, const std::string& name, const std::string& unit, bool is_force, int dim) {
-  for (int axis = 0; axis < dim; ++axis) fields.push_back({name + "xyz"[axis], unit, is_force, name, axis, 3});
+void add_vector(std::vector<Field>& fields, const std::string& name, const std::string& unit, bool is_force,
+                int dim) {
+  for (int axis = 0; axis < dim; ++axis)
+    fields.push_back({name + "xyz"[axis], unit, is_force, name, axis, 3});
 }
 
 EquationTraits acoustics(int dim) {

@@ -7,10 +7,11 @@
 namespace dgwave {
 namespace {
 
-/// Calls `use(cell, values)` with an expression's values at the same points of every cell, on several threads.
+/// Calls `use(cell, values)` with an expression's values at the same points of every cell, on several
+/// threads.
 template <class Use>
-void evaluate(const Mesh& mesh, const Expression& expression, const std::vector<Barycentric>& points, double time,
-              const Use& use) {
+void evaluate(const Mesh& mesh, const Expression& expression, const std::vector<Barycentric>& points,
+              double time, const Use& use) {
   std::size_t first_bad = mesh.size() * points.size();
 #pragma omp parallel reduction(min : first_bad) if (mesh.size() * points.size() > 20000)
   {
@@ -27,8 +28,8 @@ void evaluate(const Mesh& mesh, const Expression& expression, const std::vector<
   }
   if (first_bad < mesh.size() * points.size()) {
     const Point where = position_of(mesh, first_bad / points.size(), points[first_bad % points.size()]);
-    refuse(expression.key(), "the expression is {} at {}. It must be finite throughout the mesh.", expression(where, time),
-           format_point(where, mesh.dim));
+    refuse(expression.key(), "the expression is {} at {}. It must be finite throughout the mesh.",
+           expression(where, time), format_point(where, mesh.dim));
   }
 }
 
@@ -36,7 +37,8 @@ void evaluate(const Mesh& mesh, const Expression& expression, const std::vector<
 
 std::vector<double> interpolate_initial(const Discretisation& d) {
   if (d.model.initial.empty()) return {};
-  // Nodes move a hair into their cell, so that a field which jumps across a face gives each side its own value.
+  // Nodes move a hair into their cell, so that a field which jumps across a face gives each side its own
+  // value.
   constexpr double hair = 1e-12;
   std::vector<Barycentric> nodes = d.element.nodes();
   for (Barycentric& node : nodes) {
@@ -48,7 +50,8 @@ std::vector<double> interpolate_initial(const Discretisation& d) {
     const int field = entry.first;
     const double unit = d.scales.of(d.traits.fields[field]);
     evaluate(d.mesh, entry.second, nodes, 0, [&](std::size_t cell, const std::vector<double>& values) {
-      for (std::size_t i = 0; i < values.size(); ++i) state[(cell * values.size() + i) * fields + field] = values[i] / unit;
+      for (std::size_t i = 0; i < values.size(); ++i)
+        state[(cell * values.size() + i) * fields + field] = values[i] / unit;
     });
   }
   return state;
@@ -56,7 +59,8 @@ std::vector<double> interpolate_initial(const Discretisation& d) {
 
 void require_finite_exact(const Discretisation& d) {
   for (const auto& [field, expression] : d.model.exact) {
-    evaluate(d.mesh, expression, simplex_rule(d.mesh.dim, 2).points, d.model.end, [](std::size_t, const auto&) {});
+    evaluate(d.mesh, expression, simplex_rule(d.mesh.dim, 2).points, d.model.end,
+             [](std::size_t, const auto&) {});
   }
 }
 
@@ -70,18 +74,20 @@ ErrorNorms measure_error(const Discretisation& d, std::span<const double> state)
   for (const auto& entry : d.model.exact) {
     const int field = entry.first;
     const double unit = d.scales.of(d.traits.fields[field]);
-    evaluate(d.mesh, entry.second, rule.points, d.model.end, [&](std::size_t cell, const std::vector<double>& exact) {
-      std::vector<double> found;
-      interpolation.apply(&state[cell * op.element_values()], op.shape.fields, field, found);
-      for (std::size_t i = 0; i < exact.size(); ++i) {
-        const double weight = rule.weights[i] * op.measures[cell];
-        differences[cell] += weight * std::pow(unit * found[i] - exact[i], 2);
-        sizes[cell] += weight * exact[i] * exact[i];
-      }
-    });
+    evaluate(d.mesh, entry.second, rule.points, d.model.end,
+             [&](std::size_t cell, const std::vector<double>& exact) {
+               std::vector<double> found;
+               interpolation.apply(&state[cell * op.element_values()], op.shape.fields, field, found);
+               for (std::size_t i = 0; i < exact.size(); ++i) {
+                 const double weight = rule.weights[i] * op.measures[cell];
+                 differences[cell] += weight * std::pow(unit * found[i] - exact[i], 2);
+                 sizes[cell] += weight * exact[i] * exact[i];
+               }
+             });
   }
   const auto total = [&](const std::vector<double>& squares) {
-    return std::sqrt(std::pow(d.scales.length, d.mesh.dim) * std::accumulate(squares.begin(), squares.end(), 0.0));
+    return std::sqrt(std::pow(d.scales.length, d.mesh.dim) *
+                     std::accumulate(squares.begin(), squares.end(), 0.0));
   };
   return {total(differences), total(sizes)};
 }

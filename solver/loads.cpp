@@ -12,16 +12,20 @@ struct Share {
 
 /// The cells that share a point, with weights that sum to one. A point on a face, edge or vertex is shared by
 /// measure, which keeps a symmetric case symmetric, but never across a wall or into a higher-numbered region.
-std::vector<Share> place(const Discretisation& d, const Point& point, const std::string& key, const std::string& what) {
+std::vector<Share> place(const Discretisation& d, const Point& point, const std::string& key,
+                         const std::string& what) {
   const Mesh& mesh = d.mesh;
   std::vector<Location> touching = d.locator.locate(point);
   if (touching.empty()) {
-    refuse(key, "{} at {} lies {:.3g} m outside the mesh, whose bounding box is {} to {}. Positions are in metres, after `mesh.scale`.",
+    refuse(key,
+           "{} at {} lies {:.3g} m outside the mesh, whose bounding box is {} to {}. Positions are in "
+           "metres, after `mesh.scale`.",
            what, format_point(point, mesh.dim), d.locator.distance_to_boundary(point),
            format_point(mesh.bounds.min, mesh.dim), format_point(mesh.bounds.max, mesh.dim));
   }
   const auto region = [&](const Location& at) { return d.assignment.region(at.cell); };
-  std::stable_sort(touching.begin(), touching.end(), [&](const auto& a, const auto& b) { return region(a) < region(b); });
+  std::stable_sort(touching.begin(), touching.end(),
+                   [&](const auto& a, const auto& b) { return region(a) < region(b); });
 
   std::vector<Share> shares{{touching.front(), 0}};
   touching.erase(touching.begin());
@@ -31,7 +35,8 @@ std::vector<Share> place(const Discretisation& d, const Point& point, const std:
     total += shares[i].weight = d.problem.op.measures[from.cell];
     for (int face = 0; face <= mesh.dim; ++face) {
       const std::size_t beyond = d.problem.op.links[from.cell * (mesh.dim + 1) + face] / 4;
-      const auto next = std::find_if(touching.begin(), touching.end(), [&](const Location& at) { return at.cell == beyond; });
+      const auto next = std::find_if(touching.begin(), touching.end(),
+                                     [&](const Location& at) { return at.cell == beyond; });
       if (next == touching.end() || region(*next) != region(from)) continue;
       shares.push_back({*next, 0});
       touching.erase(next);
@@ -60,7 +65,8 @@ class LoadBuilder {
         if (number == no_index) continue;
         const Wall& wall = d_.model.walls[number];
         if (!wall.signal) continue;
-        if (!signal_of_wall.contains(number)) signal_of_wall[number] = add_signal(*wall.signal, "boundaries." + wall.group);
+        if (!signal_of_wall.contains(number))
+          signal_of_wall[number] = add_signal(*wall.signal, "boundaries." + wall.group);
         add_driven_face(wall, signal_of_wall[number], cell, face);
       }
     }
@@ -77,17 +83,20 @@ class LoadBuilder {
 
  private:
   Index add_signal(const Signal& signal, const std::string& key) {
-    excitations_.push_back({key, &signal, survey(signal, d_.schedule.end, d_.schedule.steps, key + ".signal")});
+    excitations_.push_back(
+        {key, &signal, survey(signal, d_.schedule.end, d_.schedule.steps, key + ".signal")});
     return static_cast<Index>(excitations_.size() - 1);
   }
 
   /// Adds profile(node) x Q^-1 forcing.
   void add(std::size_t cell, Index signal, const std::vector<double>& profile, const State& forcing) {
-    const auto material = table_row<Array<double, Physics::coefficients>>(op_.material_table, op_.materials[cell]);
+    const auto material =
+        table_row<Array<double, Physics::coefficients>>(op_.material_table, op_.materials[cell]);
     const State rate = excitations_[signal].unit() * Physics::respond(material, forcing);
     std::vector<double>& values = loads_[{static_cast<Index>(cell), signal}];
     values.resize(op_.element_values());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] += profile[i / Physics::fields] * rate[static_cast<int>(i % Physics::fields)];
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] += profile[i / Physics::fields] * rate[static_cast<int>(i % Physics::fields)];
   }
 
   void add_source(const PointSource& source) {
@@ -99,7 +108,8 @@ class LoadBuilder {
       strength[field] = source.strength[field] / (unit * std::pow(d_.scales.length, dim - 1));
     }
     for (const auto& [at, weight] : place(d_, source.position, source.key + ".position", "the source")) {
-      add(at.cell, signal, d_.element.solve_mass(d_.element.basis_at(at.weights)), weight / op_.measures[at.cell] * strength);
+      add(at.cell, signal, d_.element.solve_mass(d_.element.basis_at(at.weights)),
+          weight / op_.measures[at.cell] * strength);
     }
   }
 
@@ -114,8 +124,8 @@ class LoadBuilder {
       if (field.is_force != (wall.exterior == Exterior::no_force)) continue;
       exterior[i] = wall.amplitude / d_.scales.of(field) * (field.is_force ? 1 : -normal[field.component]);
     }
-    const auto coupling =
-        table_row<Array<Coupling<double>, Physics::waves>>(op_.coupling_table, op_.couplings[cell * (dim + 1) + face]);
+    const auto coupling = table_row<Array<Coupling<double>, Physics::waves>>(
+        op_.coupling_table, op_.couplings[cell * (dim + 1) + face]);
 
     const std::size_t face_nodes = op_.shape.face_nodes;
     std::vector<double> profile(op_.shape.nodes);
@@ -123,7 +133,8 @@ class LoadBuilder {
       const double* row = &op_.matrices.lift[(face * profile.size() + node) * face_nodes];
       profile[node] = std::accumulate(row, row + face_nodes, 0.0);
     }
-    add(cell, signal, profile, norm(gradient) * Physics::flux(normal, Physics::upwind(coupling, normal, exterior)));
+    add(cell, signal, profile,
+        norm(gradient) * Physics::flux(normal, Physics::upwind(coupling, normal, exterior)));
   }
 
   const Discretisation& d_;
@@ -142,7 +153,8 @@ Loads make_loads(const Discretisation& d, std::vector<Excitation>& excitations) 
 Probes make_probes(const Discretisation& d) {
   Probes probes;
   for (const Receiver& receiver : d.model.receivers) {
-    for (const auto& [at, weight] : place(d, receiver.position, receiver.key, "receiver '" + receiver.name + "'")) {
+    for (const auto& [at, weight] :
+         place(d, receiver.position, receiver.key, "receiver '" + receiver.name + "'")) {
       probes.elements.push_back(static_cast<Index>(at.cell));
       for (const double value : d.element.basis_at(at.weights)) probes.weights.push_back(weight * value);
     }

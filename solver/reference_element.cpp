@@ -90,7 +90,8 @@ struct NodalBasis {
 
   NodalBasis(int dim, int order) : exponents(compositions(dim + 1, order)) {
     for (const Exponents& each : exponents) nodes.push_back(node_position(each));
-    inverse_vandermonde = inverse(tabulate(nodes.size(), [&](auto i, auto j) { return mode(exponents[j], nodes[i]); }));
+    inverse_vandermonde =
+        inverse(tabulate(nodes.size(), [&](auto i, auto j) { return mode(exponents[j], nodes[i]); }));
     std::vector<long double> factorials(2 * order + dim + 1);
     for (int n = 0; n < std::ssize(factorials); ++n) factorials[n] = factorial(n);
     const Wide gram = tabulate(nodes.size(), [&](auto i, auto j) {
@@ -111,9 +112,11 @@ struct NodalBasis {
       --lowered[by];
       return mode(lowered, nodes[node]);
     };
-    return times(
-        tabulate(nodes.size(), [&](auto i, auto j) { return partial(i, exponents[j], vertex) - partial(i, exponents[j], 0); }),
-        inverse_vandermonde);
+    return times(tabulate(nodes.size(),
+                          [&](auto i, auto j) {
+                            return partial(i, exponents[j], vertex) - partial(i, exponents[j], 0);
+                          }),
+                 inverse_vandermonde);
   }
 };
 
@@ -124,7 +127,8 @@ ReferenceElement::ReferenceElement(int dim, int order) {
   const NodalBasis facet(dim - 1, order);
   exponents_ = cell.exponents;
   nodes_ = cell.nodes;
-  to_nodal_.assign(cell.inverse_vandermonde.data(), cell.inverse_vandermonde.data() + cell.inverse_vandermonde.size());
+  to_nodal_.assign(cell.inverse_vandermonde.data(),
+                   cell.inverse_vandermonde.data() + cell.inverse_vandermonde.size());
   append_rows(matrices_.mass, cell.mass);
   const Wide inverse_mass = inverse(cell.mass);
   append_rows(inverse_mass_, inverse_mass);
@@ -142,7 +146,8 @@ ReferenceElement::ReferenceElement(int dim, int order) {
     matrices_.face_nodes.insert(matrices_.face_nodes.end(), on_face.begin(), on_face.end());
     append_rows(matrices_.lift, times(inverse_mass(Eigen::all, on_face), face_mass));
     traces(on_face, on_face) += face_mass.cast<double>();
-    const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> solver(traces, mass, Eigen::EigenvaluesOnly);
+    const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> solver(traces, mass,
+                                                                           Eigen::EigenvaluesOnly);
     trace_constants_.push_back(solver.eigenvalues().maxCoeff());
   }
 }
@@ -153,7 +158,8 @@ std::vector<double> ReferenceElement::basis_at(const Barycentric& point) const {
   for (const Exponents& each : exponents_) modes.push_back(mode(each, point));
   std::vector<double> basis(nodes_.size());
   for (std::size_t node = 0; node < basis.size(); ++node) {
-    basis[node] = static_cast<double>(std::inner_product(modes.begin(), modes.end(), &to_nodal_[node * modes.size()], 0.0L));
+    basis[node] = static_cast<double>(
+        std::inner_product(modes.begin(), modes.end(), &to_nodal_[node * modes.size()], 0.0L));
   }
   return basis;
 }
@@ -162,7 +168,8 @@ Interpolation ReferenceElement::interpolation_to(std::span<const Barycentric> po
   std::vector<double> weights(nodes_.size() * points.size());
   for (std::size_t point = 0; point < points.size(); ++point) {
     const std::vector<double> basis = basis_at(points[point]);
-    for (std::size_t node = 0; node < basis.size(); ++node) weights[node * points.size() + point] = basis[node];
+    for (std::size_t node = 0; node < basis.size(); ++node)
+      weights[node * points.size() + point] = basis[node];
   }
   return {points.size(), std::move(weights)};
 }
@@ -170,7 +177,8 @@ Interpolation ReferenceElement::interpolation_to(std::span<const Barycentric> po
 std::vector<double> ReferenceElement::solve_mass(std::span<const double> moments) const {
   std::vector<double> values(moments.size());
   for (std::size_t node = 0; node < values.size(); ++node) {
-    values[node] = std::inner_product(moments.begin(), moments.end(), &inverse_mass_[node * values.size()], 0.0);
+    values[node] =
+        std::inner_product(moments.begin(), moments.end(), &inverse_mass_[node * values.size()], 0.0);
   }
   return values;
 }

@@ -12,7 +12,8 @@ namespace dgwave {
 /// Evaluates nodal values at fixed points of an element.
 class Interpolation {
  public:
-  Interpolation(std::size_t points, std::vector<double> weights) : points_(points), weights_(std::move(weights)) {}
+  Interpolation(std::size_t points, std::vector<double> weights)
+      : points_(points), weights_(std::move(weights)) {}
 
   /// `values` is [node][field] for one element; `result` gets one field at each point.
   void apply(const double* values, int fields, int field, std::vector<double>& result) const;

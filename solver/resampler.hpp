@@ -16,7 +16,9 @@ struct Traces {
 };
 
 /// How many of the times 0, interval, 2 interval ... fall within a run, the end included but for rounding.
-inline double output_count(double end, double interval) { return std::floor(end / interval * (1 + 1e-12)) + 1; }
+inline double output_count(double end, double interval) {
+  return std::floor(end / interval * (1 + 1e-12)) + 1;
+}
 
 /// Interpolates through the eight nearest steps, whose error lies far below the scheme's. Without a rate it
 /// passes the steps through.

@@ -1,4 +1,5 @@
-// Time stepping. For q_t = L q a Runge-Kutta step is a polynomial in z = dt L. This one has degree 8 and order 4:
+// Time stepping. For q_t = L q a Runge-Kutta step is a polynomial in z = dt L. This one has degree 8 and
+// order 4:
 //
 //     1 + z + z^2/2 + z^3/6 + z^4/24 + 7.598e-3 z^5 + 9.370e-4 z^6 + 6.921e-5 z^7 + 2.311e-6 z^8.
 //

@@ -20,7 +20,8 @@ double gaussian_top(double width) { return 0.42 / width; }
 double interpolate(const std::vector<double>& times, const std::vector<double>& values, double t) {
   if (t < times.front() || t > times.back()) return 0;
   const std::ptrdiff_t size = std::ssize(times);
-  const std::ptrdiff_t after = std::min(std::upper_bound(times.begin(), times.end(), t) - times.begin(), size - 1);
+  const std::ptrdiff_t after =
+      std::min(std::upper_bound(times.begin(), times.end(), t) - times.begin(), size - 1);
   const auto stencil = [&](std::ptrdiff_t count) {
     return std::span(times).subspan(std::clamp<std::ptrdiff_t>(after - count / 2, 0, size - count), count);
   };
@@ -38,7 +39,8 @@ double interpolate(const std::vector<double>& times, const std::vector<double>& 
   while (!even(stencil(count))) count -= 2;
   const std::span<const double> nodes = stencil(count);
   const std::vector<double> weights = lagrange_weights(nodes, t);
-  return std::inner_product(weights.begin(), weights.end(), values.begin() + (nodes.data() - times.data()), 0.0);
+  return std::inner_product(weights.begin(), weights.end(), values.begin() + (nodes.data() - times.data()),
+                            0.0);
 }
 
 /// The frequency below which 99.9% of the samples' energy lies.
@@ -46,13 +48,15 @@ double spectral_edge(std::vector<double> samples, double duration) {
   // The run's end cuts the signal off, which is no part of its band.
   const std::size_t fade = samples.size() / 4;
   for (std::size_t i = 0; i < fade; ++i) {
-    samples[samples.size() - 1 - i] *= std::pow(std::sin(pi / 2 * static_cast<double>(i) / static_cast<double>(fade)), 2);
+    samples[samples.size() - 1 - i] *=
+        std::pow(std::sin(pi / 2 * static_cast<double>(i) / static_cast<double>(fade)), 2);
   }
   samples.resize(2 * samples.size());
   std::vector<std::complex<double>> spectrum;
   Eigen::FFT<double>().fwd(spectrum, samples);
   std::vector<double> energy(spectrum.size() / 2);
-  for (std::size_t i = 0; i < energy.size(); ++i) energy[i] = std::norm(spectrum[i]) + (i > 0 ? energy[i - 1] : 0);
+  for (std::size_t i = 0; i < energy.size(); ++i)
+    energy[i] = std::norm(spectrum[i]) + (i > 0 ? energy[i - 1] : 0);
   const auto edge = std::lower_bound(energy.begin(), energy.end(), 0.999 * energy.back());
   return static_cast<double>(edge - energy.begin()) / (2 * duration);
 }
@@ -72,7 +76,8 @@ Signal gaussian_signal(double width, double delay) {
 }
 
 Signal step_signal(double width, double delay) {
-  return {[=](double t) { return std::erfc((delay - t) / (std::numbers::sqrt2 * width)) / 2; }, gaussian_top(width)};
+  return {[=](double t) { return std::erfc((delay - t) / (std::numbers::sqrt2 * width)) / 2; },
+          gaussian_top(width)};
 }
 
 Signal burst_signal(double frequency, double cycles) {
@@ -88,17 +93,20 @@ Signal expression_signal(const Expression& expression) {
 }
 
 Signal sampled_signal(std::vector<double> times, std::vector<double> values) {
-  const auto table = std::make_shared<const std::array<std::vector<double>, 2>>(std::array{std::move(times), std::move(values)});
+  const auto table = std::make_shared<const std::array<std::vector<double>, 2>>(
+      std::array{std::move(times), std::move(values)});
   return {[table](double t) { return interpolate((*table)[0], (*table)[1], t); }, std::nullopt};
 }
 
 SignalSurvey survey(const Signal& signal, double end, std::size_t steps, const std::string& key) {
-  std::vector<double> samples(std::bit_ceil(std::clamp<std::size_t>(4 * steps, 1024, signal.top_frequency ? 4096 : 1 << 20)));
+  std::vector<double> samples(
+      std::bit_ceil(std::clamp<std::size_t>(4 * steps, 1024, signal.top_frequency ? 4096 : 1 << 20)));
   SignalSurvey found;
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const double t = end * (static_cast<double>(i) + 0.5) / static_cast<double>(samples.size());
     samples[i] = signal.at(t);
-    if (!std::isfinite(samples[i])) refuse(key, "the signal is {} at t = {:.6g} s. It must be finite throughout the run.", samples[i], t);
+    if (!std::isfinite(samples[i]))
+      refuse(key, "the signal is {} at t = {:.6g} s. It must be finite throughout the run.", samples[i], t);
     found.peak = std::max(found.peak, std::abs(samples[i]));
   }
   found.top_frequency = signal.top_frequency ? *signal.top_frequency : spectral_edge(std::move(samples), end);

@@ -21,7 +21,9 @@ class Silence final : public Observer {
 
 }  // namespace
 
-Box unit_box(int dim, std::size_t cells) { return {dim, {0, 0, 0}, {1, 1, dim == 3 ? 1.0 : 0.0}, {cells, cells, cells}}; }
+Box unit_box(int dim, std::size_t cells) {
+  return {dim, {0, 0, 0}, {1, 1, dim == 3 ? 1.0 : 0.0}, {cells, cells, cells}};
+}
 
 Model standing_wave(Equation equation, int dim, int order, Precision precision) {
   Model model;
@@ -37,7 +39,8 @@ Model standing_wave(Equation equation, int dim, int order, Precision precision) 
   return model;
 }
 
-Outcome solve(const Model& model, const Mesh& mesh, const Device& device, const Tuning& tuning, double seconds) {
+Outcome solve(const Model& model, const Mesh& mesh, const Device& device, const Tuning& tuning,
+              double seconds) {
   const Discretisation d(model, mesh);
   const Prepared prepared = device.prepare(d.problem, tuning);
   Silence silence(seconds);

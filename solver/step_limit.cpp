@@ -13,7 +13,8 @@ namespace {
 double eigenvalue_bound(std::array<double, 4> weights, const std::vector<double>& constants) {
   std::sort(weights.begin(), weights.end(), std::greater());
   double bound = 0;
-  for (std::size_t k = 0; k < constants.size(); ++k) bound += weights[k] * (constants[k] - (k > 0 ? constants[k - 1] : 0));
+  for (std::size_t k = 0; k < constants.size(); ++k)
+    bound += weights[k] * (constants[k] - (k > 0 ? constants[k - 1] : 0));
   return bound;
 }
 
@@ -23,7 +24,8 @@ StepLimit step_limit(const Operator& op, const ReferenceElement& element, const 
   const std::size_t faces = op.shape.faces;
   std::vector<double> weights(op.elements * faces);
   for (std::size_t face = 0; face < weights.size(); ++face) {
-    weights[face] = speeds[op.materials[face / faces]] * norm(gradient_of(op, face / faces, static_cast<int>(face % faces)));
+    weights[face] = speeds[op.materials[face / faces]] *
+                    norm(gradient_of(op, face / faces, static_cast<int>(face % faces)));
   }
 
   // x is the ratio of two neighbours' potentials. Any potentials give a bound; multiplying each by its

@@ -31,11 +31,13 @@ void TimeLoop::run() {
   take_snapshots();
 
   const double samples_a_step = std::max(1.0, d_.model.receiver_rate.value_or(0) * d_.schedule.step());
-  const double values_a_step = samples_a_step * static_cast<double>(d_.problem.probes.size() * d_.shape().fields + 1) +
-                               static_cast<double>(Scheme::stages * d_.excitations.size());
+  const double values_a_step =
+      samples_a_step * static_cast<double>(d_.problem.probes.size() * d_.shape().fields + 1) +
+      static_cast<double>(Scheme::stages * d_.excitations.size());
   double batch = 1;
   while (step_ < d_.schedule.steps) {
-    const double stop = std::min(static_cast<double>(d_.schedule.steps), std::floor(next_snapshot() + near_step));
+    const double stop =
+        std::min(static_cast<double>(d_.schedule.steps), std::floor(next_snapshot() + near_step));
     const double steps = std::min(batch, stop - static_cast<double>(step_));
     const double before = stepping_seconds_;
     advance(static_cast<std::size_t>(steps));
@@ -79,7 +81,8 @@ double TimeLoop::append_signals(double time, double dt, std::vector<double>& tab
       largest = std::max(largest, std::abs(samples[i]));
     }
     const auto values = scheme_.stage_values(samples);
-    for (int stage = 0; stage < Scheme::stages; ++stage) table[first + stage * columns + column] = values[stage];
+    for (int stage = 0; stage < Scheme::stages; ++stage)
+      table[first + stage * columns + column] = values[stage];
     gain += largest * excitation.load_norm * dt / d_.scales.time();
   }
   return gain;
@@ -102,7 +105,8 @@ void TimeLoop::advance(std::size_t steps) {
   report(records, step_ + 1, gains);
 }
 
-/// Walls only take energy away, so sqrt(2 x energy) cannot pass its start plus the integral of the loads' norms.
+/// Walls only take energy away, so sqrt(2 x energy) cannot pass its start plus the integral of the loads'
+/// norms.
 void TimeLoop::report(const Records& records, std::size_t first_step, const std::vector<double>& gains) {
   const std::size_t fields = d_.shape().fields;
   std::vector<double> sample(d_.problem.probes.size() * fields);
@@ -128,10 +132,11 @@ void TimeLoop::report(const Records& records, std::size_t first_step, const std:
   }
   observer_.record(std::move(recording));
   if (!sound) {
-    fail("the solution blew up at step {} of {} (t = {:.6g} s): it is unstable. {}", step_ + 1, d_.schedule.steps,
-         d_.schedule.time(step_ + 1),
+    fail("the solution blew up at step {} of {} (t = {:.6g} s): it is unstable. {}", step_ + 1,
+         d_.schedule.steps, d_.schedule.time(step_ + 1),
          d_.schedule.risks_instability()
-             ? fmt::format("Remove `time.step` or `time.cfl`; the automatic step is {:.3g} s.", d_.schedule.automatic_step)
+             ? fmt::format("Remove `time.step` or `time.cfl`; the automatic step is {:.3g} s.",
+                           d_.schedule.automatic_step)
              : "Try a lower `time.cfl` or double precision, and run `dgwave verify`.");
   }
 }

@@ -34,7 +34,8 @@ class TimeLoop {
   /// Wall time in the steps themselves, without snapshots or the observer.
   [[nodiscard]] double stepping_seconds() const { return stepping_seconds_; }
   [[nodiscard]] double node_stages_per_second() const {
-    const double node_stages = static_cast<double>(d_.problem.op.nodes()) * static_cast<double>(step_) * Scheme::stages;
+    const double node_stages =
+        static_cast<double>(d_.problem.op.nodes()) * static_cast<double>(step_) * Scheme::stages;
     return step_ > 0 ? node_stages / stepping_seconds_ : 0;
   }
   /// Scaled.

@@ -13,20 +13,24 @@ Precision precision_from(const Json& name) { return name == "double" ? Precision
 void collect_files(const Json& value, std::vector<Path>& files) {
   if (!value.is_structured()) return;
   for (const auto& entry : value.items()) {
-    if (entry.key() == "file" && entry.value().is_string()) files.emplace_back(entry.value().get<std::string>());
+    if (entry.key() == "file" && entry.value().is_string())
+      files.emplace_back(entry.value().get<std::string>());
     collect_files(entry.value(), files);
   }
 }
 
 Box box_from(const Json& mesh) {
   for (const char* key : {"size", "parameters"}) {
-    if (mesh.contains(key)) refuse(fmt::format("mesh.{}", key), "a box is sized by its `cells`, so `{}` would do nothing. Remove it.", key);
+    if (mesh.contains(key))
+      refuse(fmt::format("mesh.{}", key),
+             "a box is sized by its `cells`, so `{}` would do nothing. Remove it.", key);
   }
   const Json& given = mesh["box"];
   Box box;
   box.dim = static_cast<int>(given["min"].size());
   for (const char* key : {"max", "cells"}) {
-    if (std::ssize(given[key]) != box.dim) refuse(fmt::format("mesh.box.{}", key), "give {} entries, as `min` has.", box.dim);
+    if (std::ssize(given[key]) != box.dim)
+      refuse(fmt::format("mesh.box.{}", key), "give {} entries, as `min` has.", box.dim);
   }
   const double scale = mesh["scale"];
   for (int axis = 0; axis < box.dim; ++axis) {
@@ -51,7 +55,8 @@ MeshFile file_from(const Json& mesh) {
 
 Case::Case(const CaseArguments& arguments) : arguments_(arguments), document_(read_document(arguments.file)) {
   if (document_.kind != Node::Kind::map) {
-    refuse("", "{}:1: this is not a case: it has no keys such as `mesh:`. `dgwave init` writes one.", arguments.file.string());
+    refuse("", "{}:1: this is not a case: it has no keys such as `mesh:`. `dgwave init` writes one.",
+           arguments.file.string());
   }
   for (const std::string& setting : arguments.settings) apply_setting(document_, setting);
 }
@@ -61,7 +66,8 @@ void Case::validate() {
   const Path file = tidy_path(arguments_.file);
   values_ = dgwave::validate(document_, case_spec(equation_), file.parent_path());
 
-  if (values_["mesh"].contains("file") == values_["mesh"].contains("box")) refuse("mesh", "give either `file` or `box`.");
+  if (values_["mesh"].contains("file") == values_["mesh"].contains("box"))
+    refuse("mesh", "give either `file` or `box`.");
   Json& time = values_["time"];
   if (time.contains("step")) {
     if (time["cfl"] != 1) refuse("time.step", "give either `step` or `cfl`.");
@@ -71,7 +77,8 @@ void Case::validate() {
   Json& output = values_["output"];
   if (!output.contains("directory")) output["directory"] = Path(file).replace_extension(".out").string();
   if (!arguments_.output.empty()) output["directory"] = tidy_path(arguments_.output).string();
-  if (output.contains("snapshots") && !output["snapshots"].contains("precision")) output["snapshots"]["precision"] = precision;
+  if (output.contains("snapshots") && !output["snapshots"].contains("precision"))
+    output["snapshots"]["precision"] = precision;
 }
 
 std::string Case::cite(const std::string& key, const std::string& message) const {
@@ -98,24 +105,32 @@ Mesh Case::make_mesh(const std::function<void(int, double)>& vet) const {
   return build_mesh(std::move(raw));
 }
 
-Shape Case::shape(int dim) const { return make_shape(equation_, dim, values_["order"], precision_from(values_["precision"])); }
+Shape Case::shape(int dim) const {
+  return make_shape(equation_, dim, values_["order"], precision_from(values_["precision"]));
+}
 
 Model Case::make_model(int dim) const { return read_model(values_, shape(dim)); }
 
 std::optional<SnapshotOptions> Case::snapshots(int dim) const {
   if (!values_["output"].contains("snapshots")) return std::nullopt;
   const Json& given = values_["output"]["snapshots"];
-  SnapshotOptions options{given["format"] == "vtu" ? SnapshotFormat::vtu : SnapshotFormat::vtkhdf, precision_from(given["precision"]), {}};
+  SnapshotOptions options{given["format"] == "vtu" ? SnapshotFormat::vtu : SnapshotFormat::vtkhdf,
+                          precision_from(given["precision"]),
+                          {}};
   const EquationTraits traits = traits_of(equation_, dim);
   std::vector<std::string> wanted;
   for (const Json& name : given["fields"]) {
-    const auto field = std::find_if(traits.fields.begin(), traits.fields.end(),
-                                    [&](const Field& each) { return name == each.name || name == each.array; });
-    if (field == traits.fields.end()) refuse("output.snapshots.fields", "a 2D run has no '{}'. Remove it.", name.get<std::string>());
+    const auto field = std::find_if(traits.fields.begin(), traits.fields.end(), [&](const Field& each) {
+      return name == each.name || name == each.array;
+    });
+    if (field == traits.fields.end())
+      refuse("output.snapshots.fields", "a 2D run has no '{}'. Remove it.", name.get<std::string>());
     wanted.push_back(field->array);
   }
   options.arrays = point_arrays(traits);
-  std::erase_if(options.arrays, [&](const PointArray& array) { return std::count(wanted.begin(), wanted.end(), array.name) == 0; });
+  std::erase_if(options.arrays, [&](const PointArray& array) {
+    return std::count(wanted.begin(), wanted.end(), array.name) == 0;
+  });
   return options;
 }
 

@@ -32,8 +32,11 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(start(Node::Kind::null, mark), anchor); }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor, const std::string& value) override {
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(start(Node::Kind::null, mark), anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
     Node node = start(Node::Kind::scalar, mark);
     node.text = value;
     spend(value.size());
@@ -42,7 +45,8 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     line = mark.line + 1;
     const auto known = anchors_.find(anchor);
-    if (known == anchors_.end()) throw SyntaxError{line, "an alias refers to a value that holds it. Write the value out"};
+    if (known == anchors_.end())
+      throw SyntaxError{line, "an alias refers to a value that holds it. Write the value out"};
     add(copy(known->second, open_.size()), YAML::NullAnchor);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -59,11 +63,13 @@ class TreeBuilder final : public YAML::EventHandler {
  private:
   void spend(std::size_t bytes) {
     spent_ += bytes;
-    if (spent_ > max_expanded_bytes) throw SyntaxError{line, "with its aliases expanded, the file passes the limit of a million values"};
+    if (spent_ > max_expanded_bytes)
+      throw SyntaxError{line, "with its aliases expanded, the file passes the limit of a million values"};
   }
 
   void limit_depth(std::size_t depth) const {
-    if (depth > max_depth) throw SyntaxError{line, fmt::format("the nesting is too deep; the limit is {} levels", max_depth)};
+    if (depth > max_depth)
+      throw SyntaxError{line, fmt::format("the nesting is too deep; the limit is {} levels", max_depth)};
   }
 
   Node start(Node::Kind kind, const YAML::Mark& mark) {
@@ -105,9 +111,11 @@ class TreeBuilder final : public YAML::EventHandler {
     for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
       const Node& key = items[i];
       Node& value = items[i + 1];
-      if (key.kind != Node::Kind::scalar) throw SyntaxError{key.line, "a key must be a name. Check the commas and colons here"};
+      if (key.kind != Node::Kind::scalar)
+        throw SyntaxError{key.line, "a key must be a name. Check the commas and colons here"};
       if (const auto [first, added] = lines.emplace(key.text, key.line); !added) {
-        throw SyntaxError{key.line, fmt::format("the key '{}' is repeated; it is first on line {}. Keep one", key.text, first->second)};
+        throw SyntaxError{key.line, fmt::format("the key '{}' is repeated; it is first on line {}. Keep one",
+                                                key.text, first->second)};
       }
       value.key = key.text;
       value.line = key.line;
@@ -160,11 +168,15 @@ Node parse(std::string text) {
     for (int document = 0; parser.HandleNextDocument(rest); ++document) {
       if (rest.root.kind == Node::Kind::null && document < 8) continue;
       throw SyntaxError{std::max(rest.root.line, builder.line),
-                        "a second document starts here, and would be ignored. Remove the `---`, or indent all top-level keys alike"};
+                        "a second document starts here, and would be ignored. Remove the `---`, or indent "
+                        "all top-level keys alike"};
     }
   } catch (const YAML::Exception& error) {
-    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) throw SyntaxError{builder.line, "a quote opened here or just below is never closed. Close it"};
-    throw SyntaxError{error.mark.line + 1, fmt::format("this is not valid YAML ({}). Check its indentation, brackets and colons", error.msg)};
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR)
+      throw SyntaxError{builder.line, "a quote opened here or just below is never closed. Close it"};
+    throw SyntaxError{
+        error.mark.line + 1,
+        fmt::format("this is not valid YAML ({}). Check its indentation, brackets and colons", error.msg)};
   }
   return std::move(builder.root);
 }
@@ -176,7 +188,8 @@ std::pair<const Node*, std::string> descend(const Node& node, const std::string&
     const std::string head = key.substr(0, end);
     const Node* child = node.find(head);
     if (const auto index = parse_number(head); node.kind == Node::Kind::list && index) {
-      if (*index >= 0 && *index < static_cast<double>(node.children.size())) child = &node.children[static_cast<std::size_t>(*index)];
+      if (*index >= 0 && *index < static_cast<double>(node.children.size()))
+        child = &node.children[static_cast<std::size_t>(*index)];
     }
     if (child != nullptr) return {child, end == std::string::npos ? "" : key.substr(end + 1)};
   }
@@ -196,11 +209,15 @@ void set(Node& node, const std::string& key, Node value, const std::string& sett
     const std::string head = key.substr(0, key.find('.'));
     rest = key.substr(std::min(head.size() + 1, key.size()));
     if (node.kind == Node::Kind::null) node.kind = Node::Kind::map;
-    if (node.kind == Node::Kind::scalar) refuse("", "--set {}: '{}' is a single value, with no '{}' in it. Set it whole.", setting, node.key, head);
+    if (node.kind == Node::Kind::scalar)
+      refuse("", "--set {}: '{}' is a single value, with no '{}' in it. Set it whole.", setting, node.key,
+             head);
     if (node.kind == Node::Kind::list && head != std::to_string(node.children.size())) {
-      refuse("", "--set {}: '{}' is a list of {}, numbered from 0, with no entry '{}'.", setting, node.key, node.children.size(), head);
+      refuse("", "--set {}: '{}' is a list of {}, numbered from 0, with no entry '{}'.", setting, node.key,
+             node.children.size(), head);
     }
-    found = &node.children.emplace_back(Node{Node::Kind::null, node.kind == Node::Kind::map ? head : "", "", {}, 0});
+    found = &node.children.emplace_back(
+        Node{Node::Kind::null, node.kind == Node::Kind::map ? head : "", "", {}, 0});
   }
   const auto child = node.children.begin() + (found - node.children.data());
   if (!rest.empty()) return set(*child, rest, std::move(value), setting);
@@ -232,8 +249,9 @@ Node read_document(const Path& file) {
 void apply_setting(Node& root, const std::string& setting) {
   const std::size_t equals = setting.find('=');
   const std::string key(trim(std::string_view(setting).substr(0, equals)));
-  if (equals == std::string::npos || key.empty() || trim(setting.substr(equals + 1)).empty() || key.front() == '.' ||
-      key.back() == '.' || std::count(key.begin(), key.end(), '.') > static_cast<long>(max_depth)) {
+  if (equals == std::string::npos || key.empty() || trim(setting.substr(equals + 1)).empty() ||
+      key.front() == '.' || key.back() == '.' ||
+      std::count(key.begin(), key.end(), '.') > static_cast<long>(max_depth)) {
     refuse("", "--set {}: write KEY=VALUE, such as time.end=0.1, or KEY=null to remove a key.", setting);
   }
   try {
@@ -253,7 +271,8 @@ std::string origin_of(const Node& root, const Path& file, const std::string& key
     if (child == nullptr) break;
     node = child;
   }
-  if (node == &root) return key.empty() ? file.string() : fmt::format("{}:{}", file.string(), std::max(root.line, 1));
+  if (node == &root)
+    return key.empty() ? file.string() : fmt::format("{}:{}", file.string(), std::max(root.line, 1));
   return node->line == 0 ? "--set" : fmt::format("{}:{}", file.string(), node->line);
 }
 

@@ -20,34 +20,44 @@ Key signal_key() {
   const Key frequency = required({"frequency", positive(), "the centre frequency f", "Hz"});
   const Key width = required({"width", positive(), "the standard deviation", "s"});
   const Key delay{"delay", number(), "the time of the centre", "s"};
-  const Key six_widths = defaulting(delay, "6 widths", [](const Json& signal) { return 6 * signal["width"].get<double>(); });
+  const Key six_widths =
+      defaulting(delay, "6 widths", [](const Json& signal) { return 6 * signal["width"].get<double>(); });
   Spec spec = variant({
       {"ricker",
-       record({frequency, defaulting(delay, "1.5 / f", [](const Json& signal) { return 1.5 / signal["frequency"].get<double>(); })}),
+       record({frequency,
+               defaulting(delay, "1.5 / f",
+                          [](const Json& signal) { return 1.5 / signal["frequency"].get<double>(); })}),
        "(1 − 2a²) exp(−a²), a = π f (t − delay)"},
       {"gaussian", record({width, six_widths}), "exp(−((t − delay) / width)² / 2)"},
       {"step", record({width, six_widths}), "(1 + erf((t − delay) / (√2 width))) / 2"},
       {"burst", record({frequency, required({"cycles", positive(), "the length, in periods"})}),
        "sin(2π f t) sin²(π f t / cycles) until cycles / f, then 0"},
       {"expression", record({required({"value", text(), "an expression of t"})}), "a formula"},
-      {"file", record({required({"file", path(), "a mono WAV file, or a CSV table of t and value"})}), "samples; 0 outside them"},
+      {"file", record({required({"file", path(), "a mono WAV file, or a CSV table of t and value"})}),
+       "samples; 0 outside them"},
   });
   spec.name = "SIGNAL";
   return required({"signal", spec, "the time history s(t)"});
 }
 
 Key mesh_key() {
-  const Spec box = record({required({"min", vector(), "the lowest corner; two entries make a 2D mesh", "m"}),
-                           required({"max", vector(), "the highest corner", "m"}),
-                           required({"cells", list(integer(1, max_cells), 2, 3), "the cells along each axis"})});
+  const Spec box =
+      record({required({"min", vector(), "the lowest corner; two entries make a 2D mesh", "m"}),
+              required({"max", vector(), "the highest corner", "m"}),
+              required({"cells", list(integer(1, max_cells), 2, 3), "the cells along each axis"})});
   return required(
       {"mesh",
-       record({{"file", path(), "a .msh file, or geometry for Gmsh to mesh: .geo, .step or .brep"},
-               {"size", positive(), "geometry only: the largest element size", "m"},
-               {"parameters", map({"NAME", number(), "a `DefineConstant` of the script; not scaled"}), ".geo only"},
-               defaulting({"order", integer(1, 1), "the order of the geometry: elements are straight"}, 1),
-               defaulting({"scale", positive(), "metres per unit of the file; every other length is in metres"}, 1.0),
-               {"box", box, "instead of `file`: 2 triangles or 6 tetrahedra a cell; region `domain`, sides `xmin` … `zmax`"}}),
+       record(
+           {{"file", path(), "a .msh file, or geometry for Gmsh to mesh: .geo, .step or .brep"},
+            {"size", positive(), "geometry only: the largest element size", "m"},
+            {"parameters", map({"NAME", number(), "a `DefineConstant` of the script; not scaled"}),
+             ".geo only"},
+            defaulting({"order", integer(1, 1), "the order of the geometry: elements are straight"}, 1),
+            defaulting({"scale", positive(), "metres per unit of the file; every other length is in metres"},
+                       1.0),
+            {"box", box,
+             "instead of `file`: 2 triangles or 6 tetrahedra a cell; region `domain`, sides `xmin` … "
+             "`zmax`"}}),
        "a `file` or a `box`"});
 }
 
@@ -55,10 +65,14 @@ Key boundaries_key(const EquationKeys& equation) {
   std::vector<Key> types;
   for (const WallType& wall : equation.walls) {
     std::vector<Key> keys;
-    if (!wall.driven_unit.empty()) keys = {defaulting({"amplitude", number(), "the signal's factor", wall.driven_unit}, 1.0), signal_key()};
+    if (!wall.driven_unit.empty())
+      keys = {defaulting({"amplitude", number(), "the signal's factor", wall.driven_unit}, 1.0),
+              signal_key()};
     types.push_back({wall.name, record(keys), wall.meaning});
   }
-  return {"boundaries", map({"GROUP", variant(types), "a physical group's name or number, or `default`; the bare type will do"}),
+  return {"boundaries",
+          map({"GROUP", variant(types),
+               "a physical group's name or number, or `default`; the bare type will do"}),
           "every boundary face needs one; on an interior surface it makes a thin wall"};
 }
 
@@ -86,14 +100,15 @@ Key receivers_key() {
 
 Key fields_key(const char* name, const EquationTraits& traits, const char* meaning, const char* variables) {
   std::vector<Key> keys;
-  for (const Field& field : traits.fields) keys.push_back({field.name, text(), fmt::format("an expression of {}", variables), field.unit});
+  for (const Field& field : traits.fields)
+    keys.push_back({field.name, text(), fmt::format("an expression of {}", variables), field.unit});
   return {name, record(keys), meaning};
 }
 
 Key time_key() {
   const Key cfl = {"cfl", positive(), "a fraction of the automatic step"};
   return required({"time",
-                   record({required({"end", positive(), "the time at which the run ends"  , "s"}),
+                   record({required({"end", positive(), "the time at which the run ends", "s"}),
                            {"step", positive(), "the step, shortened to divide `end`; instead of `cfl`", "s"},
                            defaulting(cfl, 1.0)}),
                    "a map with at least `end`"});
@@ -106,14 +121,17 @@ Key output_key(const EquationTraits& traits) {
   for (const Field& field : traits.fields) {
     if (field.name != field.array) names.push_back(field.name);
   }
-  const Spec snapshots =
-      record({required({"every", positive(), "the time between snapshots, from t = 0", "s"}),
-              defaulting({"fields", list(choice(names), 1), "a component brings its whole array"}, "all", [all](const Json&) { return all; }),
-              defaulting({"format", choice({"vtu", "vtkhdf"}), "`vtkhdf` is one smaller file, but needs ParaView 6"}, "vtu"),
-              {"precision", choice({"double", "single"}), "of the stored fields", "", false, nullptr, "the run's"}});
+  const Spec snapshots = record(
+      {required({"every", positive(), "the time between snapshots, from t = 0", "s"}),
+       defaulting({"fields", list(choice(names), 1), "a component brings its whole array"}, "all",
+                  [all](const Json&) { return all; }),
+       defaulting({"format", choice({"vtu", "vtkhdf"}), "`vtkhdf` is one smaller file, but needs ParaView 6"},
+                  "vtu"),
+       {"precision", choice({"double", "single"}), "of the stored fields", "", false, nullptr, "the run's"}});
   return {"output",
           record({{"directory", path(), "where results go", "", false, nullptr, "the case's name + `.out`"},
-                  {"receivers", record({{"rate", positive(), "uniform samples a second, from t = 0", "Hz", false, nullptr, "every step"}})},
+                  {"receivers", record({{"rate", positive(), "uniform samples a second, from t = 0", "Hz",
+                                         false, nullptr, "every step"}})},
                   {"snapshots", snapshots, "fields for ParaView", "", false, nullptr, "none"}})};
 }
 
@@ -124,7 +142,8 @@ Equation equation_of(const Node& document) {
   if (named == nullptr) return all_equations().front();
   const Key key = equation_key();
   const Json name = validate({Node::Kind::map, "", "", {*named}}, record({key}), {})["equation"];
-  return all_equations()[std::find(key.spec.choices.begin(), key.spec.choices.end(), name) - key.spec.choices.begin()];
+  return all_equations()[std::find(key.spec.choices.begin(), key.spec.choices.end(), name) -
+                         key.spec.choices.begin()];
 }
 
 Spec case_spec(Equation equation) {
@@ -134,13 +153,17 @@ Spec case_spec(Equation equation) {
       defaulting({"format_version", integer(1, format_version), "of this file"}, format_version),
       equation_key(),
       defaulting({"order", integer(1, max_order), "the polynomial degree"}, 4),
-      defaulting({"precision", choice({"double", "single"}), "of the fields; time is always double"}, "double"),
+      defaulting({"precision", choice({"double", "single"}), "of the fields; time is always double"},
+                 "double"),
       mesh_key(),
-      required({"materials", map({"GROUP", record(own.material), "a physical group's name or number; `default` takes the rest"}),
+      required({"materials",
+                map({"GROUP", record(own.material),
+                     "a physical group's name or number; `default` takes the rest"}),
                 "a material for each region"}),
       boundaries_key(own),
       fields_key("initial", traits, "fields at t = 0; the rest start at zero", "x, y, z"),
-      fields_key("exact", traits, "the L2 error of these fields at `time.end` goes to the summary", "x, y, z, t"),
+      fields_key("exact", traits, "the L2 error of these fields at `time.end` goes to the summary",
+                 "x, y, z, t"),
       sources_key(own),
       receivers_key(),
       time_key(),

@@ -22,7 +22,8 @@ const Json& section(const Json& values, const char* name) {
 
 template <class Type>
 const Type& type_of(const Json& entry, const std::vector<Type>& types) {
-  return *std::find_if(types.begin(), types.end(), [&](const Type& type) { return entry["type"] == type.name; });
+  return *std::find_if(types.begin(), types.end(),
+                       [&](const Type& type) { return entry["type"] == type.name; });
 }
 
 Signal signal_from(const Json& signal, const std::string& key) {
@@ -35,7 +36,8 @@ Signal signal_from(const Json& signal, const std::string& key) {
   return read_signal(signal["file"].get<std::string>(), key + ".file");
 }
 
-std::map<int, Expression> fields_from(const Json& values, const char* name, const EquationTraits& traits, const char* variables) {
+std::map<int, Expression> fields_from(const Json& values, const char* name, const EquationTraits& traits,
+                                      const char* variables) {
   const std::vector<std::string> names = traits.field_names();
   std::map<int, Expression> fields;
   for (const auto& entry : section(values, name).items()) {
@@ -55,7 +57,8 @@ class ReceiverList {
 
   void read(const Json& entry, const std::string& key) {
     const auto has_just = [&](std::initializer_list<const char*> names) {
-      return entry.size() == names.size() && std::all_of(names.begin(), names.end(), [&](const char* name) { return entry.contains(name); });
+      return entry.size() == names.size() &&
+             std::all_of(names.begin(), names.end(), [&](const char* name) { return entry.contains(name); });
     };
     if (has_just({"name", "position"})) {
       add({key, entry["name"], point_from(entry["position"], dim_, key + ".position")});
@@ -64,7 +67,8 @@ class ReceiverList {
     } else if (has_just({"file"})) {
       read_table_of(entry["file"].get<std::string>(), key + ".file");
     } else {
-      refuse(key, "a receiver has `name` and `position`; or `name`, `from`, `to` and `count`; or `file` alone.");
+      refuse(key,
+             "a receiver has `name` and `position`; or `name`, `from`, `to` and `count`; or `file` alone.");
     }
   }
 
@@ -76,7 +80,8 @@ class ReceiverList {
     const std::size_t digits = std::max<std::size_t>(2, std::to_string(count - 1).size());
     for (int i = 0; i < count; ++i) {
       Point position{};
-      for (int axis = 0; axis < dim_; ++axis) position[axis] = std::lerp(from[axis], to[axis], i / std::max(1.0, count - 1.0));
+      for (int axis = 0; axis < dim_; ++axis)
+        position[axis] = std::lerp(from[axis], to[axis], i / std::max(1.0, count - 1.0));
       add({key, fmt::format("{}_{:0{}}", entry["name"].get<std::string>(), i, digits), position});
     }
   }
@@ -93,13 +98,18 @@ class ReceiverList {
 
   void add(Receiver receiver, const std::string& place = "") {
     const std::string& name = receiver.name;
-    const bool unfit = std::any_of(name.begin(), name.end(), [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; });
+    const bool unfit = std::any_of(name.begin(), name.end(),
+                                   [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; });
     if (name.empty() || name.size() > 200 || name[0] == '.' || unfit) {
-      refuse(receiver.key, "{}the receiver name '{}' cannot name a file. Use up to 200 bytes, with no slash and no leading dot.", place,
-             name.substr(0, 200));
+      refuse(receiver.key,
+             "{}the receiver name '{}' cannot name a file. Use up to 200 bytes, with no slash and no leading "
+             "dot.",
+             place, name.substr(0, 200));
     }
-    if (!names_.insert(name).second) refuse(receiver.key, "{}two receivers are named '{}'. Rename one.", place, name);
-    if (names_.size() > max_receivers) refuse(receiver.key, "there are too many receivers; the limit is {}.", max_receivers);
+    if (!names_.insert(name).second)
+      refuse(receiver.key, "{}two receivers are named '{}'. Rename one.", place, name);
+    if (names_.size() > max_receivers)
+      refuse(receiver.key, "there are too many receivers; the limit is {}.", max_receivers);
     receivers.push_back(std::move(receiver));
   }
 
@@ -115,13 +125,15 @@ void read_times(const Json& values, Model& model) {
   if (const Json& receivers = section(values["output"], "receivers"); receivers.contains("rate")) {
     model.receiver_rate = receivers["rate"].get<double>();
     if (const double count = output_count(model.end, 1 / *model.receiver_rate); count > max_samples) {
-      refuse("output.receivers.rate", "that makes {:.3g} samples a receiver; the limit is {:.0e}. Lower it.", count, max_samples);
+      refuse("output.receivers.rate", "that makes {:.3g} samples a receiver; the limit is {:.0e}. Lower it.",
+             count, max_samples);
     }
   }
   if (const Json& snapshots = section(values["output"], "snapshots"); snapshots.contains("every")) {
     model.snapshot_interval = snapshots["every"].get<double>();
     if (const double count = output_count(model.end, *model.snapshot_interval); count > max_snapshots) {
-      refuse("output.snapshots.every", "that makes {:.3g} snapshots; the limit is {:.0f}. Lengthen it.", count, max_snapshots);
+      refuse("output.snapshots.every", "that makes {:.3g} snapshots; the limit is {:.0f}. Lengthen it.",
+             count, max_snapshots);
     }
   }
 }
@@ -153,12 +165,14 @@ Model read_model(const Json& values, const Shape& shape) {
   for (const auto& item : section(values, "sources").items()) {
     const Json& entry = item.value();
     const std::string key = "sources." + item.key();
-    model.sources.push_back({key, point_from(entry["position"], shape.dim, key + ".position"), std::vector<double>(shape.fields),
+    model.sources.push_back({key, point_from(entry["position"], shape.dim, key + ".position"),
+                             std::vector<double>(shape.fields),
                              signal_from(entry["signal"], key + ".signal")});
     type_of(entry, keys.sources).read(entry, shape.dim, model.sources.back());
   }
   ReceiverList list(shape.dim);
-  for (const auto& item : section(values, "receivers").items()) list.read(item.value(), "receivers." + item.key());
+  for (const auto& item : section(values, "receivers").items())
+    list.read(item.value(), "receivers." + item.key());
   model.receivers = std::move(list.receivers);
   return model;
 }

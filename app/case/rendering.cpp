@@ -26,7 +26,9 @@ void emit(YAML::Emitter& out, const Json& value, int depth) {
   if (value.is_primitive()) {
     // YAML 1.1 readers take 1e-05 for a text, and 1.0e-05 for a number.
     std::string number = value.dump();
-    if (const std::size_t e = number.find('e'); e != std::string::npos && number.find('.') == std::string::npos) number.insert(e, ".0");
+    if (const std::size_t e = number.find('e');
+        e != std::string::npos && number.find('.') == std::string::npos)
+      number.insert(e, ".0");
     out << number;
     return;
   }
@@ -45,7 +47,8 @@ std::string values_of(const Spec& spec) {
     case Spec::Kind::number:
       return spec.min > 0 ? "number > 0" : spec.min == 0 ? "number ≥ 0" : "number";
     case Spec::Kind::integer:
-      return spec.min == spec.max ? fmt::format("{:.0f}", spec.min) : fmt::format("{:.0f} to {:.0f}", spec.min, spec.max);
+      return spec.min == spec.max ? fmt::format("{:.0f}", spec.min)
+                                  : fmt::format("{:.0f} to {:.0f}", spec.min, spec.max);
     case Spec::Kind::choice:
       return "`" + join(spec.choices, "`, `") + "`";
     case Spec::Kind::text:
@@ -82,7 +85,8 @@ class Reference {
     table += fmt::format("| `{}` | {} | {} | {} | {} |\n", path, values_of(key.spec), key.unit,
                          key.required ? "required" : key.fallback_text, key.meaning);
     if (key.spec.name.empty()) return add_keys_of(key.spec, path);
-    if (std::none_of(shared.begin(), shared.end(), [&](const Spec* spec) { return spec->name == key.spec.name; })) {
+    if (std::none_of(shared.begin(), shared.end(),
+                     [&](const Spec* spec) { return spec->name == key.spec.name; })) {
       shared.push_back(&key.spec);
     }
   }

@@ -8,7 +8,9 @@ namespace {
 
 using Kind = Spec::Kind;
 
-std::string below(const std::string& parent, const std::string& name) { return parent.empty() ? name : parent + "." + name; }
+std::string below(const std::string& parent, const std::string& name) {
+  return parent.empty() ? name : parent + "." + name;
+}
 
 std::vector<std::string> names_of(const std::vector<Key>& keys) {
   std::vector<std::string> names;
@@ -38,16 +40,21 @@ std::size_t choose(const Node& node, const std::string& key, const std::vector<s
 Json number(const Node& node, const Spec& spec, const std::string& key) {
   const std::optional<double> value = parse_number(scalar(node, key, "a number"));
   if (!value) {
-    refuse(key, "{} is not a finite number. Write it like 1500, 0.25 or 1e-3: with a decimal point, in SI units, and without the unit.",
+    refuse(key,
+           "{} is not a finite number. Write it like 1500, 0.25 or 1e-3: with a decimal point, in SI units, "
+           "and without the unit.",
            shown(node));
   }
-  if (spec.kind == Kind::integer && (*value != std::floor(*value) || *value < spec.min || *value > spec.max)) {
+  if (spec.kind == Kind::integer &&
+      (*value != std::floor(*value) || *value < spec.min || *value > spec.max)) {
     refuse(key, "it must be {}, not {}.",
-           spec.min == spec.max ? fmt::format("{:.0f}", spec.min) : fmt::format("a whole number from {:.0f} to {:.0f}", spec.min, spec.max),
+           spec.min == spec.max ? fmt::format("{:.0f}", spec.min)
+                                : fmt::format("a whole number from {:.0f} to {:.0f}", spec.min, spec.max),
            node.text);
   }
   if (spec.min > 0 && *value <= 0) refuse(key, "it must be positive, not {}.", node.text);
-  if (*value < spec.min || *value > spec.max) refuse(key, "it must lie between {:g} and {:g}, not {}.", spec.min, spec.max, node.text);
+  if (*value < spec.min || *value > spec.max)
+    refuse(key, "it must lie between {:g} and {:g}, not {}.", spec.min, spec.max, node.text);
   return spec.kind == Kind::integer ? Json(static_cast<long>(*value)) : Json(*value);
 }
 
@@ -85,17 +92,23 @@ class Validator {
     const auto size = static_cast<double>(bare ? 1 : node.children.size());
     if (size < spec.min || size > spec.max) {
       refuse(key, "expected a list of {:g}{} entries in brackets, but {}.", spec.min,
-             std::isinf(spec.max) ? " or more" : spec.max > spec.min ? fmt::format(" or {:g}", spec.max) : "",
-             bare ? "the value is " + shown(node) : fmt::format("it has {}{}", size, size > spec.max ? ". Decimals need a point, not a comma" : ""));
+             std::isinf(spec.max)  ? " or more"
+             : spec.max > spec.min ? fmt::format(" or {:g}", spec.max)
+                                   : "",
+             bare ? "the value is " + shown(node)
+                  : fmt::format("it has {}{}", size,
+                                size > spec.max ? ". Decimals need a point, not a comma" : ""));
     }
     if (bare) return Json::array({value(node, spec.keys[0].spec, key)});
     Json items = Json::array();
-    for (const Node& child : node.children) items.push_back(value(child, spec.keys[0].spec, below(key, std::to_string(items.size()))));
+    for (const Node& child : node.children)
+      items.push_back(value(child, spec.keys[0].spec, below(key, std::to_string(items.size()))));
     return items;
   }
 
   [[nodiscard]] Json map(const Node& node, const Spec& spec, const std::string& key) const {
-    if (node.kind != Node::Kind::map) refuse(key, "expected entries like `{}: ...`, but the value is {}.", spec.keys[0].name, shown(node));
+    if (node.kind != Node::Kind::map)
+      refuse(key, "expected entries like `{}: ...`, but the value is {}.", spec.keys[0].name, shown(node));
     Json::object_t entries;
     // The document has no repeated keys, so the search that an insertion makes can be skipped.
     entries.reserve(node.children.size());
@@ -109,30 +122,39 @@ class Validator {
   /// Slips that YAML reads as a key with no value.
   static void refuse_slip(const Node& child, const std::string& parent) {
     if (child.kind != Node::Kind::null) return;
-    if (child.key.find(':') != std::string::npos) refuse(below(parent, child.key), "put a space after the colon.");
+    if (child.key.find(':') != std::string::npos)
+      refuse(below(parent, child.key), "put a space after the colon.");
     if (parse_number(child.key)) {
-      refuse(below(parent, child.key), "'{}' stands alone here. Give it a value; or, if it ends a decimal, use a point, not a comma.", child.key);
+      refuse(below(parent, child.key),
+             "'{}' stands alone here. Give it a value; or, if it ends a decimal, use a point, not a comma.",
+             child.key);
     }
   }
 
   [[nodiscard]] Json record(const Node& node, const std::vector<Key>& keys, const std::string& path) const {
-    if (node.kind != Node::Kind::map) refuse(path, "expected keys ({}), but the value is {}.", join(names_of(keys)), shown(node));
+    if (node.kind != Node::Kind::map)
+      refuse(path, "expected keys ({}), but the value is {}.", join(names_of(keys)), shown(node));
     for (const Node& child : node.children) {
-      const auto known = std::find_if(keys.begin(), keys.end(), [&](const Key& key) { return lower_case(key.name) == lower_case(child.key); });
+      const auto known = std::find_if(keys.begin(), keys.end(), [&](const Key& key) {
+        return lower_case(key.name) == lower_case(child.key);
+      });
       if (known == keys.end()) {
         refuse_slip(child, path);
         refuse(below(path, child.key), "unknown key. {}", suggest(child.key, names_of(keys)));
       }
-      if (node.find(known->name) != &child) refuse(below(path, child.key), "the key '{}' is repeated. Keep one.", known->name);
+      if (node.find(known->name) != &child)
+        refuse(below(path, child.key), "the key '{}' is repeated. Keep one.", known->name);
     }
     Json filled = Json::object();
     for (const Key& key : keys) {
       const Node* child = node.find(key.name);
-      const bool section = key.spec.kind == Kind::list || key.spec.kind == Kind::map || key.spec.kind == Kind::record;
+      const bool section =
+          key.spec.kind == Kind::list || key.spec.kind == Kind::map || key.spec.kind == Kind::record;
       if (child != nullptr && (child->kind != Node::Kind::null || !section || key.required)) {
         filled[key.name] = value(*child, key.spec, below(path, key.name));
       } else if (key.required) {
-        refuse(below(path, key.name), "the key is missing. Add it: {}{}.", key.meaning, key.unit.empty() ? "" : ", in " + key.unit);
+        refuse(below(path, key.name), "the key is missing. Add it: {}{}.", key.meaning,
+               key.unit.empty() ? "" : ", in " + key.unit);
       } else if (key.fallback) {
         filled[key.name] = key.fallback(filled);
       }
@@ -163,6 +185,8 @@ class Validator {
 
 }  // namespace
 
-Json validate(const Node& node, const Spec& spec, const Path& base) { return Validator(base).value(node, spec, ""); }
+Json validate(const Node& node, const Spec& spec, const Path& base) {
+  return Validator(base).value(node, spec, "");
+}
 
 }  // namespace dgwave

@@ -1,5 +1,5 @@
-// What a document may hold. A key is declared once; validation, defaults, case.yaml and the reference page all
-// come from that.
+// What a document may hold. A key is declared once; validation, defaults, case.yaml and the reference page
+// all come from that.
 #pragma once
 
 #include <cmath>
@@ -29,7 +29,7 @@ struct Spec {
   std::vector<Key> keys{};
   std::vector<std::string> choices{};
   double min = -HUGE_VAL, max = HUGE_VAL;  // of a number, or of a list's length
-  std::string name{};  // of a spec that several keys share, and that is documented once
+  std::string name{};                      // of a spec that several keys share, and that is documented once
 };
 
 struct Key {

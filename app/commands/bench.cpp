@@ -8,14 +8,16 @@ namespace dgwave {
 namespace {
 
 /// A whole run's time loop on a box: fields that are nowhere zero, a source, receivers and the energy.
-Json measure(const Shape& shape, double nodes, const Device& device, const Tuning& tuning, const Ceilings& ceilings) {
+Json measure(const Shape& shape, double nodes, const Device& device, const Tuning& tuning,
+             const Ceilings& ceilings) {
   const double cells = std::pow(nodes / shape.nodes / (shape.dim == 3 ? 6 : 2), 1.0 / shape.dim);
   const Mesh mesh = build_mesh(box_mesh(unit_box(shape.dim, std::max(1L, std::lround(cells)))));
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);
   model.exact.clear();
   model.end = 100;
   const auto along = [&](double part) { return part * mesh.bounds.max; };
-  model.sources.push_back({"source", along(0.43), std::vector<double>(shape.fields, 1e-6), burst_signal(1, 100)});
+  model.sources.push_back(
+      {"source", along(0.43), std::vector<double>(shape.fields, 1e-6), burst_signal(1, 100)});
   for (int i = 1; i <= 8; ++i) model.receivers.push_back({"receiver", std::to_string(i), along(i / 9.1)});
 
   const Outcome outcome = solve(model, mesh, device, tuning, 1.0);
@@ -36,7 +38,8 @@ Json measure(const Shape& shape, double nodes, const Device& device, const Tunin
 
 }  // namespace
 
-int bench_command(const DeviceArguments& device_arguments, const Selection& selection, double nodes, bool json) {
+int bench_command(const DeviceArguments& device_arguments, const Selection& selection, double nodes,
+                  bool json) {
   const Tuning tuning = apply(device_arguments, true);
   const auto say = [&](const std::string& line) {
     if (!json) print_line(line);
@@ -45,23 +48,28 @@ int bench_command(const DeviceArguments& device_arguments, const Selection& sele
   say("Device: " + device->name());
   if (nodes == 0) nodes = device->own_memory() ? 2e7 : 3e5;
 
-  Json all{{"device", device->name()}, {"versions", facts_json(versions(*device))}, {"ceilings", Json::object()}, {"results", Json::array()}};
+  Json all{{"device", device->name()},
+           {"versions", facts_json(versions(*device))},
+           {"ceilings", Json::object()},
+           {"results", Json::array()}};
   const std::vector<Shape> shapes = shapes_of(selection);
   std::map<Precision, Ceilings> ceilings;
   for (const Shape& shape : shapes) {
     if (ceilings.contains(shape.precision)) continue;
     const Ceilings& found = ceilings[shape.precision] = device->ceilings(shape.precision);
-    all["ceilings"][name_of(shape.precision)] = {{"bytes_per_second", found.bytes_per_second}, {"flops_per_second", found.flops_per_second}};
-    say(fmt::format("Ceilings in {}: {:.4g} GB/s copied, {:.5g} GFLOP/s", name_of(shape.precision), found.bytes_per_second / 1e9,
-                    found.flops_per_second / 1e9));
+    all["ceilings"][name_of(shape.precision)] = {{"bytes_per_second", found.bytes_per_second},
+                                                 {"flops_per_second", found.flops_per_second}};
+    say(fmt::format("Ceilings in {}: {:.4g} GB/s copied, {:.5g} GFLOP/s", name_of(shape.precision),
+                    found.bytes_per_second / 1e9, found.flops_per_second / 1e9));
   }
   say("equation    dim order precision     nodes  Gnode-stages/s  ceiling  share  limit       kernels");
   for (const Shape& shape : shapes) {
     const Json row = measure(shape, nodes, *device, tuning, ceilings[shape.precision]);
-    say(fmt::format("{:<12}{}D {:>6} {:<9} {:>9} {:>15.4g} {:>8.3g} {:>5.0f}%  {:<11} {}", row["equation"].get<std::string>(), shape.dim, shape.order,
-                    name_of(shape.precision), row["nodes"].dump(), row["node_stages_per_second"].get<double>() / 1e9,
-                    row["ceiling"].get<double>() / 1e9, 100 * row["share"].get<double>(), row["limit"].get<std::string>(),
-                    row["plan"]["family"].get<std::string>()));
+    say(fmt::format("{:<12}{}D {:>6} {:<9} {:>9} {:>15.4g} {:>8.3g} {:>5.0f}%  {:<11} {}",
+                    row["equation"].get<std::string>(), shape.dim, shape.order, name_of(shape.precision),
+                    row["nodes"].dump(), row["node_stages_per_second"].get<double>() / 1e9,
+                    row["ceiling"].get<double>() / 1e9, 100 * row["share"].get<double>(),
+                    row["limit"].get<std::string>(), row["plan"]["family"].get<std::string>()));
     all["results"].push_back(row);
   }
   if (json) print_line(json_text(all));

@@ -50,7 +50,8 @@ Json regions(const Discretisation& d, const Json& materials) {
   }
   return group_rows(d.mesh.groups.regions, tallies, [&](const Tally& tally) {
     Json given = Json::object();
-    for (const Index material : tally.settings) given[d.model.materials[material].group] = *std::next(materials.begin(), material);
+    for (const Index material : tally.settings)
+      given[d.model.materials[material].group] = *std::next(materials.begin(), material);
     return Json{{"elements", tally.count}, {"materials", given}};
   });
 }
@@ -59,11 +60,13 @@ Json boundaries(const Discretisation& d) {
   std::map<int, Tally> tallies;
   for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
     const bool interior = d.mesh.face_labels[face] != 0 && d.mesh.neighbours[face] < face;
-    if (interior || d.mesh.is_boundary(face)) count(tallies, d.mesh.groups.labels[d.mesh.face_labels[face]], d.assignment.wall(face), interior);
+    if (interior || d.mesh.is_boundary(face))
+      count(tallies, d.mesh.groups.labels[d.mesh.face_labels[face]], d.assignment.wall(face), interior);
   }
   return group_rows(d.mesh.groups.surfaces, tallies, [&](const Tally& tally) {
     std::vector<std::string> types;
-    for (const Index wall : tally.settings) types.push_back(wall == no_index ? "none" : d.model.walls[wall].type);
+    for (const Index wall : tally.settings)
+      types.push_back(wall == no_index ? "none" : d.model.walls[wall].type);
     return Json{{"faces", tally.count}, {"interior_faces", tally.interior}, {"condition", join(types)}};
   });
 }
@@ -75,7 +78,8 @@ Json estimated_seconds(const Discretisation& d) {
   const auto nodes = static_cast<double>(d.problem.op.nodes());
   const double single = shape.precision == Precision::f32 ? 1.5 : 1;
   const double cpu = nodes * (flops_per_node(shape) + 90.0 * shape.fields) / (28e9 * single * cpu::threads());
-  const double gpu = nodes * std::max(bytes_per_node(shape) / 2.3e12, flops_per_node(shape) / (27e12 * single));
+  const double gpu =
+      nodes * std::max(bytes_per_node(shape) / 2.3e12, flops_per_node(shape) / (27e12 * single));
   return {{"cpu", stages * cpu}, {"gpu", stages * (gpu + 6e-6)}};
 }
 
@@ -89,7 +93,8 @@ Json findings(const Case& the_case, const Setup& setup) {
             {"elements", d.mesh.size()},
             {"nodes", d.problem.op.nodes()},
             {"measure", total_measure(d)},
-            {"bounding_box", {{"min", point_json(d.mesh.bounds.min, dim)}, {"max", point_json(d.mesh.bounds.max, dim)}}},
+            {"bounding_box",
+             {{"min", point_json(d.mesh.bounds.min, dim)}, {"max", point_json(d.mesh.bounds.max, dim)}}},
             {"regions", regions(d, the_case.values()["materials"])},
             {"boundaries", boundaries(d)},
             {"sources", d.model.sources.size()},
@@ -101,45 +106,61 @@ Json findings(const Case& the_case, const Setup& setup) {
              {{"number", d.mesh.cell_numbers[d.limit.element]},
               {"position", point_json(cell_centre(d.mesh, d.limit.element), dim)},
               {"step_ratio", d.limit.rate / d.limit.typical_rate}}},
-            {"memory", {{"device_bytes", std::llround(setup.memory.backend)}, {"host_bytes", std::llround(setup.memory.host)}}},
+            {"memory",
+             {{"device_bytes", std::llround(setup.memory.backend)},
+              {"host_bytes", std::llround(setup.memory.host)}}},
             {"output_bytes", std::round(output_bytes(d, setup.snapshots))},
             {"estimated_seconds", estimated_seconds(d)},
             {"warnings", Json::array()}};
-  for (const Warning& warning : d.warnings) json["warnings"].push_back(the_case.cite(warning.key, warning.message));
+  for (const Warning& warning : d.warnings)
+    json["warnings"].push_back(the_case.cite(warning.key, warning.message));
   return json;
 }
 
 void print_findings(const Json& json, const Discretisation& d) {
-  const auto row = [](const std::string& label, const std::string& text) { print_line(fmt::format("{:<14}{}", label, text)); };
+  const auto row = [](const std::string& label, const std::string& text) {
+    print_line(fmt::format("{:<14}{}", label, text));
+  };
   const auto title = [](const Json& group) {
     const std::string name = group["name"];
     const int number = group["number"];
-    return number == 0 ? "in no group" : name.empty() ? std::to_string(number) : fmt::format("{} ({})", name, number);
+    return number == 0    ? "in no group"
+           : name.empty() ? std::to_string(number)
+                          : fmt::format("{} ({})", name, number);
   };
   const int dim = d.mesh.dim;
-  row("Problem", fmt::format("{}D {}, order {}, {}", dim, d.traits.name, d.model.order, name_of(d.model.precision)));
-  row("Mesh", fmt::format("{} elements, {} nodes, {:.6g} m{}", d.mesh.size(), d.problem.op.nodes(), total_measure(d), dim == 3 ? "³" : "²"));
-  row("Bounding box", fmt::format("{} to {} m", format_point(d.mesh.bounds.min, dim), format_point(d.mesh.bounds.max, dim)));
+  row("Problem",
+      fmt::format("{}D {}, order {}, {}", dim, d.traits.name, d.model.order, name_of(d.model.precision)));
+  row("Mesh", fmt::format("{} elements, {} nodes, {:.6g} m{}", d.mesh.size(), d.problem.op.nodes(),
+                          total_measure(d), dim == 3 ? "³" : "²"));
+  row("Bounding box",
+      fmt::format("{} to {} m", format_point(d.mesh.bounds.min, dim), format_point(d.mesh.bounds.max, dim)));
   for (const Json& region : json["regions"]) {
     std::vector<std::string> values;
     for (const Json& material : region["materials"]) {
-      for (const auto& entry : material.items()) values.push_back(fmt::format("{} {:g}", entry.key(), entry.value().get<double>()));
+      for (const auto& entry : material.items())
+        values.push_back(fmt::format("{} {:g}", entry.key(), entry.value().get<double>()));
     }
     row("Region", fmt::format("{}: {} elements; {}", title(region), region["elements"].dump(), join(values)));
   }
   for (const Json& boundary : json["boundaries"]) {
     row("Boundary", fmt::format("{}: {} faces{}; {}", title(boundary), boundary["faces"].dump(),
-                                boundary["interior_faces"] == 0 ? "" : fmt::format(", {} of them interior", boundary["interior_faces"].dump()),
+                                boundary["interior_faces"] == 0
+                                    ? ""
+                                    : fmt::format(", {} of them interior", boundary["interior_faces"].dump()),
                                 boundary["condition"].get<std::string>()));
   }
   row("Points", fmt::format("sources: {}, receivers: {}", d.model.sources.size(), d.model.receivers.size()));
   row("Resolves", fmt::format("up to {:.4g} Hz", json["resolved_frequency"].get<double>()));
-  row("Time step", fmt::format("{:.4g} s, {} steps; limited by {}", d.schedule.step(), d.schedule.steps, describe_cell(d.mesh, d.limit.element)));
-  row("Memory", fmt::format("{} on the device, and {} more on the host", format_bytes(json["memory"]["device_bytes"]),
-                            format_bytes(json["memory"]["host_bytes"])));
+  row("Time step", fmt::format("{:.4g} s, {} steps; limited by {}", d.schedule.step(), d.schedule.steps,
+                               describe_cell(d.mesh, d.limit.element)));
+  row("Memory",
+      fmt::format("{} on the device, and {} more on the host", format_bytes(json["memory"]["device_bytes"]),
+                  format_bytes(json["memory"]["host_bytes"])));
   row("Output", "about " + format_bytes(json["output_bytes"]));
-  row("Stepping", fmt::format("an estimated {} on {} CPU threads, {} on an H100", format_duration(json["estimated_seconds"]["cpu"]),
-                              cpu::threads(), format_duration(json["estimated_seconds"]["gpu"])));
+  row("Stepping", fmt::format("an estimated {} on {} CPU threads, {} on an H100",
+                              format_duration(json["estimated_seconds"]["cpu"]), cpu::threads(),
+                              format_duration(json["estimated_seconds"]["gpu"])));
 }
 
 }  // namespace

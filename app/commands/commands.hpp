@@ -14,7 +14,8 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device, b
 int check_command(const CaseArguments& arguments, bool json);
 int init_command(const std::string& example, const Path& directory);
 int devices_command(bool json);
-int tune_command(const CaseArguments& arguments, const DeviceArguments& device, bool explain, bool exhaustive);
+int tune_command(const CaseArguments& arguments, const DeviceArguments& device, bool explain,
+                 bool exhaustive);
 int verify_command(const DeviceArguments& device, const Selection& selection);
 int bench_command(const DeviceArguments& device, const Selection& selection, double nodes, bool json);
 int compare_command(const Path& first, const Path& second, double tolerance);

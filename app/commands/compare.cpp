@@ -1,5 +1,6 @@
-// A difference is the largest absolute one over the largest magnitude of its quantity in either run. A vector's
-// components share that magnitude, so one that is zero but for rounding does not count as wholly different.
+// A difference is the largest absolute one over the largest magnitude of its quantity in either run. A
+// vector's components share that magnitude, so one that is zero but for rounding does not count as wholly
+// different.
 #include <set>
 
 #include "app/commands/commands.hpp"
@@ -22,7 +23,9 @@ struct Difference {
     largest = difference;
     where = describe();
   }
-  [[nodiscard]] double relative() const { return largest == 0 || std::isinf(largest) ? largest : largest / magnitude; }
+  [[nodiscard]] double relative() const {
+    return largest == 0 || std::isinf(largest) ? largest : largest / magnitude;
+  }
 };
 
 bool same_time(double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(a); }
@@ -42,7 +45,9 @@ class Comparison {
     compare_snapshots();
   }
 
-  static std::string fact(const StoredRun& run, const std::string& key) { return run.summary.contains(key) ? run.summary.at(key) : "none"; }
+  static std::string fact(const StoredRun& run, const std::string& key) {
+    return run.summary.contains(key) ? run.summary.at(key) : "none";
+  }
 
   std::map<std::string, Difference> differences;
   std::vector<std::string> mismatches;  // which fail the comparison
@@ -60,17 +65,23 @@ class Comparison {
       ++shared;
       for (const auto& [field, values] : a_.traces) {
         if (!b_.traces.contains(field)) continue;
-        compare_trace(field, a_.receivers[receiver], std::span(values).subspan(receiver * a_.times.size(), a_.times.size()),
-                      std::span(b_.traces.at(field)).subspan(other->second * b_.times.size(), b_.times.size()), aligned);
+        compare_trace(
+            field, a_.receivers[receiver],
+            std::span(values).subspan(receiver * a_.times.size(), a_.times.size()),
+            std::span(b_.traces.at(field)).subspan(other->second * b_.times.size(), b_.times.size()),
+            aligned);
       }
     }
     if (shared != a_.receivers.size() || shared != b_.receivers.size()) {
-      mismatches.push_back(fmt::format("the runs have {} and {} receivers, {} of them in common", a_.receivers.size(), b_.receivers.size(), shared));
+      mismatches.push_back(fmt::format("the runs have {} and {} receivers, {} of them in common",
+                                       a_.receivers.size(), b_.receivers.size(), shared));
     }
-    if (!aligned && shared > 0) notes.emplace_back("The sample times differ, so the denser traces were interpolated.");
+    if (!aligned && shared > 0)
+      notes.emplace_back("The sample times differ, so the denser traces were interpolated.");
   }
 
-  void compare_trace(const std::string& field, const std::string& name, std::span<const double> a, std::span<const double> b, bool aligned) {
+  void compare_trace(const std::string& field, const std::string& name, std::span<const double> a,
+                     std::span<const double> b, bool aligned) {
     const bool a_is_denser = a.size() > b.size();
     const std::vector<double>& times = a_is_denser ? b_.times : a_.times;
     const std::vector<double>& dense_times = a_is_denser ? a_.times : b_.times;
@@ -79,7 +90,8 @@ class Comparison {
     const Signal dense = aligned ? Signal{} : sampled_signal(dense_times, {b.begin(), b.end()});
     Difference& difference = differences["receivers " + field.substr(0, 1)];
     for (std::size_t i = 0; i < a.size() && (aligned || times[i] <= dense_times.back()); ++i) {
-      difference.add(a[i], aligned ? b[i] : dense.at(times[i]), [&] { return fmt::format("{} at '{}', t = {:.6g} s", field, name, times[i]); });
+      difference.add(a[i], aligned ? b[i] : dense.at(times[i]),
+                     [&] { return fmt::format("{} at '{}', t = {:.6g} s", field, name, times[i]); });
     }
   }
 
@@ -90,7 +102,8 @@ class Comparison {
       const double time = a_.energy.times[i];
       const auto match = std::lower_bound(times.begin(), times.end(), time * (1 - 1e-9));
       if (match == times.end() || !same_time(time, *match)) continue;
-      differences["energy"].add(a_.energy.values[i], b_.energy.values[match - times.begin()], [&] { return fmt::format("t = {:.6g} s", time); });
+      differences["energy"].add(a_.energy.values[i], b_.energy.values[match - times.begin()],
+                                [&] { return fmt::format("t = {:.6g} s", time); });
     }
   }
 
@@ -111,7 +124,8 @@ class Comparison {
         if (other.size() != entry.second.size()) continue;
         Difference& difference = differences["snapshots " + entry.first];
         for (std::size_t i = 0; i < other.size(); ++i) {
-          difference.add(entry.second[i], other[i], [&] { return fmt::format("t = {:.6g} s", a_.snapshot_times[number]); });
+          difference.add(entry.second[i], other[i],
+                         [&] { return fmt::format("t = {:.6g} s", a_.snapshot_times[number]); });
         }
       }
     }
@@ -127,11 +141,13 @@ void print_provenance(const StoredRun& a, const StoredRun& b) {
     for (const auto& entry : run->summary) keys.insert(entry.first);
   }
   std::erase_if(keys, [&](const std::string& key) {
-    const bool outcome = key.starts_with("seconds") || key.starts_with("energy") || key.starts_with("warnings") || key == "node_stages_per_second";
+    const bool outcome = key.starts_with("seconds") || key.starts_with("energy") ||
+                         key.starts_with("warnings") || key == "node_stages_per_second";
     return outcome || Comparison::fact(a, key) == Comparison::fact(b, key);
   });
   print_line(keys.empty() ? "Provenance: the same." : "Provenance:");
-  for (const std::string& key : keys) print_line(fmt::format("  {:<26}{} | {}", key, Comparison::fact(a, key), Comparison::fact(b, key)));
+  for (const std::string& key : keys)
+    print_line(fmt::format("  {:<26}{} | {}", key, Comparison::fact(a, key), Comparison::fact(b, key)));
 }
 
 }  // namespace
@@ -149,7 +165,8 @@ int compare_command(const Path& first, const Path& second, double tolerance) {
   }
   for (const std::string& note : comparison.notes) print_line(note);
   for (const std::string& mismatch : comparison.mismatches) print_line("Not alike: " + mismatch + ".");
-  print_line(fmt::format("The largest, {:.3g}, is {} the tolerance of {:g}.", worst, worst <= tolerance ? "within" : "above", tolerance));
+  print_line(fmt::format("The largest, {:.3g}, is {} the tolerance of {:g}.", worst,
+                         worst <= tolerance ? "within" : "above", tolerance));
   return worst <= tolerance && comparison.mismatches.empty() ? exit_done : exit_failed;
 }
 

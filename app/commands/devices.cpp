@@ -29,7 +29,8 @@ int devices_command(bool json) {
                        {"tensor_cores_for_double", has_tensor_cores(gpu, Precision::f64)},
                        {"tensor_cores_for_single", has_tensor_cores(gpu, Precision::f32)}});
   }
-  for (const char* host : {"cpu", "reference"}) devices.push_back({{"device", open_device(host, print_line)->name()}});
+  for (const char* host : {"cpu", "reference"})
+    devices.push_back({{"device", open_device(host, print_line)->name()}});
   if (json) {
     print_line(json_text(devices));
     return exit_done;
@@ -39,7 +40,8 @@ int devices_command(bool json) {
     for (const auto& entry : device.items()) {
       std::string label = entry.key();
       std::replace(label.begin(), label.end(), '_', ' ');
-      print_line(label == "device" ? entry.value().get<std::string>() : fmt::format("  {:<34}{}", label, entry.value().dump()));
+      print_line(label == "device" ? entry.value().get<std::string>()
+                                   : fmt::format("  {:<34}{}", label, entry.value().dump()));
     }
   }
   return exit_done;

@@ -13,12 +13,15 @@ std::span<const EmbeddedFile> example_files();
 namespace {
 
 /// NAME.yaml; its first line is a comment that sums it up.
-std::string name_of(const EmbeddedFile& file) { return Path(file.name).extension() == ".yaml" ? Path(file.name).stem() : ""; }
+std::string name_of(const EmbeddedFile& file) {
+  return Path(file.name).extension() == ".yaml" ? Path(file.name).stem() : "";
+}
 
 void list_examples() {
   print_line("Examples, which `dgwave init EXAMPLE [DIR]` writes:");
   for (const EmbeddedFile& file : example_files()) {
-    if (!name_of(file).empty()) print_line(fmt::format("  {:<12}{}", name_of(file), file.text.substr(2, file.text.find('\n') - 2)));
+    if (!name_of(file).empty())
+      print_line(fmt::format("  {:<12}{}", name_of(file), file.text.substr(2, file.text.find('\n') - 2)));
   }
 }
 
@@ -37,7 +40,8 @@ int init_command(const std::string& example, const Path& directory) {
   }
   if (files.empty()) refuse("", "there is no example '{}'. {}", example, suggest(example, names));
   for (const EmbeddedFile& file : example_files()) {
-    if (files.front()->text.find(fmt::format("file: {}", file.name)) != std::string_view::npos) files.push_back(&file);
+    if (files.front()->text.find(fmt::format("file: {}", file.name)) != std::string_view::npos)
+      files.push_back(&file);
   }
 
   for (const EmbeddedFile* file : files) {

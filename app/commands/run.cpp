@@ -27,7 +27,11 @@ void catch_signals() {
 class Run final : public Observer {
  public:
   Run(const Case& the_case, const Setup& setup, const Device& device, const Prepared& prepared, bool quiet)
-      : case_(the_case), setup_(setup), d_(setup.discretisation), quiet_(quiet), loop_(d_, *prepared.backend, *this) {
+      : case_(the_case),
+        setup_(setup),
+        d_(setup.discretisation),
+        quiet_(quiet),
+        loop_(d_, *prepared.backend, *this) {
     summary_ = {{"format_version", format_version},
                 {"status", "interrupted"},
                 {"equation", d_.traits.name},
@@ -43,13 +47,15 @@ class Run final : public Observer {
                 {"steps", 0},
                 {"stages", Scheme::stages},
                 {"time", 0.0},
-                {"seconds", {{"setup", 0.0}, {"tuning", prepared.tuning_seconds}, {"stepping", 0.0}, {"output", 0.0}}},
+                {"seconds",
+                 {{"setup", 0.0}, {"tuning", prepared.tuning_seconds}, {"stepping", 0.0}, {"output", 0.0}}},
                 {"node_stages_per_second", 0.0},
                 {"energy", {{"initial", nullptr}, {"final", nullptr}}},
                 {"plan", facts_json(prepared.plan)},
                 {"versions", facts_json(versions(device))},
                 {"warnings", Json::array()}};
-    for (const Warning& warning : d_.warnings) summary_["warnings"].push_back(the_case.cite(warning.key, warning.message));
+    for (const Warning& warning : d_.warnings)
+      summary_["warnings"].push_back(the_case.cite(warning.key, warning.message));
   }
 
   /// Until it ends, the summary says "interrupted", which is then true of a run that was killed.
@@ -91,8 +97,8 @@ class Run final : public Observer {
     attempt([&] { write_summary(); });
     if (!failure.empty()) fail("{}", failure);
     if (!completed) {
-      print_error(fmt::format("stopped by a signal at step {} of {}. The results so far are in {}", loop_.step(), d_.schedule.steps,
-                              directory.string()));
+      print_error(fmt::format("stopped by a signal at step {} of {}. The results so far are in {}",
+                              loop_.step(), d_.schedule.steps, directory.string()));
       return exit_stopped;
     }
     if (!quiet_) announce(directory);
@@ -108,7 +114,9 @@ class Run final : public Observer {
     writer_.value().record(recording);
   }
 
-  void snapshot(double time, std::vector<double> state) override { writer_.value().snapshot(time, std::move(state)); }
+  void snapshot(double time, std::vector<double> state) override {
+    writer_.value().snapshot(time, std::move(state));
+  }
 
   bool proceed(std::size_t step) override {
     if (progress_) progress_->update(step, loop_.node_stages_per_second());
@@ -117,22 +125,27 @@ class Run final : public Observer {
 
   void add_error() {
     const ErrorNorms norms = measure_error(d_, loop_.state());
-    summary_["error"] = {{"l2", norms.difference}, {"relative_l2", norms.exact > 0 ? Json(norms.difference / norms.exact) : Json()}};
+    summary_["error"] = {{"l2", norms.difference},
+                         {"relative_l2", norms.exact > 0 ? Json(norms.difference / norms.exact) : Json()}};
   }
 
-  void write_summary() const { replace_file(case_.output_directory() / output_name::summary, json_text(summary_)); }
+  void write_summary() const {
+    replace_file(case_.output_directory() / output_name::summary, json_text(summary_));
+  }
 
   void announce(const Path& directory) const {
-    print_line(fmt::format("Completed {} steps in {} at {:.3g} Gnode-stages/s.", loop_.step(), format_duration(loop_.stepping_seconds()),
-                           loop_.node_stages_per_second() / 1e9));
+    print_line(fmt::format("Completed {} steps in {} at {:.3g} Gnode-stages/s.", loop_.step(),
+                           format_duration(loop_.stepping_seconds()), loop_.node_stages_per_second() / 1e9));
     if (summary_.contains("error")) {
-      print_line(fmt::format("L2 error {}, relative {}.", summary_["error"]["l2"].dump(), summary_["error"]["relative_l2"].dump()));
+      print_line(fmt::format("L2 error {}, relative {}.", summary_["error"]["l2"].dump(),
+                             summary_["error"]["relative_l2"].dump()));
     }
     print_line("Results are in " + directory.string());
     if (setup_.snapshots) {
       const bool vtu = setup_.snapshots->format == SnapshotFormat::vtu;
       print_line(fmt::format("Open {} in ParaView, colour by {}, and press Play.",
-                             (directory / (vtu ? output_name::pvd : output_name::vtkhdf)).string(), setup_.snapshots->arrays.front().name));
+                             (directory / (vtu ? output_name::pvd : output_name::vtkhdf)).string(),
+                             setup_.snapshots->arrays.front().name));
     }
   }
 
@@ -150,14 +163,17 @@ void require_disk_space(const Setup& setup, const Path& directory) {
   const double needed = output_bytes(setup.discretisation, setup.snapshots);
   const double available = free_space(directory);
   if (needed > available) {
-    refuse("output", "the results need about {} of disk space, and {} has {} free. Write fewer snapshots or samples, or elsewhere.",
+    refuse("output",
+           "the results need about {} of disk space, and {} has {} free. Write fewer snapshots or samples, "
+           "or elsewhere.",
            format_bytes(needed), directory.string(), format_bytes(available));
   }
 }
 
 }  // namespace
 
-int run_command(const CaseArguments& arguments, const DeviceArguments& device_arguments, bool overwrite, bool quiet) {
+int run_command(const CaseArguments& arguments, const DeviceArguments& device_arguments, bool overwrite,
+                bool quiet) {
   const Stopwatch watch;
   const Tuning tuning = apply(device_arguments, quiet);
   return with_case(arguments, [&](const Case& the_case) {
@@ -169,13 +185,15 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     const std::unique_ptr<Device> device = opening.get();
     setup.require_memory(*device);
     require_disk_space(setup, directory);
-    tuning.inform(fmt::format("{}D {}, order {}, {}: {} elements, {} nodes, {} steps of {:.4g} s\nDevice: {}", d.mesh.dim, d.traits.name,
-                              d.model.order, name_of(d.model.precision), d.mesh.size(), d.problem.op.nodes(), d.schedule.steps,
-                              d.schedule.step(), device->name()));
+    tuning.inform(fmt::format("{}D {}, order {}, {}: {} elements, {} nodes, {} steps of {:.4g} s\nDevice: {}",
+                              d.mesh.dim, d.traits.name, d.model.order, name_of(d.model.precision),
+                              d.mesh.size(), d.problem.op.nodes(), d.schedule.steps, d.schedule.step(),
+                              device->name()));
 
     const Prepared prepared = device->prepare(d.problem, tuning);
     const DirectoryClaim claim(directory);
-    require_writable(directory, overwrite, the_case.inputs());  // another run may have finished there meanwhile
+    require_writable(directory, overwrite,
+                     the_case.inputs());  // another run may have finished there meanwhile
     Run run(the_case, setup, *device, prepared, quiet);
     return run.execute(claim, watch.seconds());
   });

@@ -5,7 +5,8 @@
 
 namespace dgwave {
 
-int tune_command(const CaseArguments& arguments, const DeviceArguments& device_arguments, bool explain, bool exhaustive) {
+int tune_command(const CaseArguments& arguments, const DeviceArguments& device_arguments, bool explain,
+                 bool exhaustive) {
   Tuning tuning = apply(device_arguments, false);
   tuning.afresh = explain || exhaustive;
   tuning.exhaustive = exhaustive;
@@ -18,7 +19,8 @@ int tune_command(const CaseArguments& arguments, const DeviceArguments& device_a
     print_line("Device: " + device->name());
     const Prepared prepared = device->prepare(setup.discretisation.problem, tuning);
     if (device->own_memory()) {
-      print_line(fmt::format("Plan, after {}: {}", format_duration(prepared.tuning_seconds), std::get<std::string>(prepared.plan.at("description"))));
+      print_line(fmt::format("Plan, after {}: {}", format_duration(prepared.tuning_seconds),
+                             std::get<std::string>(prepared.plan.at("description"))));
     } else {
       print_line("Only GPUs need tuning. The plan here is " + facts_json(prepared.plan).dump());
     }

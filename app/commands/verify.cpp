@@ -17,7 +17,8 @@ struct Report {
   void add(const std::string& what, double error, double limit) {
     const bool good = error <= limit;
     ++(good ? passed : failed);
-    line += fmt::format("  {} {:.0e}{}", what, error, good ? "" : fmt::format(" FAILED (limit {:.0e})", limit));
+    line +=
+        fmt::format("  {} {:.0e}{}", what, error, good ? "" : fmt::format(" FAILED (limit {:.0e})", limit));
   }
 };
 
@@ -28,14 +29,18 @@ double exact_limit(const Shape& shape) {
 }
 
 Report examine(const Device& device, const Shape& shape) {
-  Report report{fmt::format("{} {}D order {} {}:", traits_of(shape.equation, shape.dim).name, shape.dim, shape.order, name_of(shape.precision))};
+  Report report{fmt::format("{} {}D order {} {}:", traits_of(shape.equation, shape.dim).name, shape.dim,
+                            shape.order, name_of(shape.precision))};
   const Trial trial(shape, ReferenceElement(shape.dim, shape.order).matrices(), 2);
-  for (const Verdict& verdict : device.verify(trial)) report.add(verdict.kernel, verdict.error, trial.tolerance());
+  for (const Verdict& verdict : device.verify(trial))
+    report.add(verdict.kernel, verdict.error, trial.tolerance());
 
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);
   Tuning first_plan;
   first_plan.search = false;
-  report.add("exact", solve(model, build_mesh(box_mesh(unit_box(shape.dim, 3))), device, first_plan).relative_error, exact_limit(shape));
+  report.add("exact",
+             solve(model, build_mesh(box_mesh(unit_box(shape.dim, 3))), device, first_plan).relative_error,
+             exact_limit(shape));
   return report;
 }
 
@@ -45,7 +50,9 @@ int verify_command(const DeviceArguments& device_arguments, const Selection& sel
   const Tuning tuning = apply(device_arguments, false);
   const std::unique_ptr<Device> device = open_device(device_arguments.device, tuning.inform);
   print_line("Device: " + device->name());
-  print_line("Relative L2 differences: of each kernel from the reference in one stage, and of a standing wave from the exact one.");
+  print_line(
+      "Relative L2 differences: of each kernel from the reference in one stage, and of a standing wave from "
+      "the exact one.");
 
   // Compiling takes a GPU most of the time, so it examines several shapes at once.
   const std::size_t ahead = device->own_memory() ? std::max(1, cpu::threads() / 2) : 1;
@@ -59,7 +66,8 @@ int verify_command(const DeviceArguments& device_arguments, const Selection& sel
     total.failed += report.failed;
   };
   for (const Shape& shape : shapes_of(selection)) {
-    running.push_back(std::async(ahead > 1 ? std::launch::async : std::launch::deferred, examine, std::cref(*device), shape));
+    running.push_back(std::async(ahead > 1 ? std::launch::async : std::launch::deferred, examine,
+                                 std::cref(*device), shape));
     if (running.size() >= ahead) finish_oldest();
   }
   while (!running.empty()) finish_oldest();

@@ -57,7 +57,8 @@ std::vector<Real> tiled_operators(const Operator& op) {
     std::size_t column = 0;
     const auto append = [&](const double* from, std::size_t count, double sign) {
       for (std::size_t j = 0; j < count; ++j, ++column) {
-        tiled[(row / tile_rows * columns + column) * tile_rows + row % tile_rows] = static_cast<Real>(sign * from[j]);
+        tiled[(row / tile_rows * columns + column) * tile_rows + row % tile_rows] =
+            static_cast<Real>(sign * from[j]);
       }
     };
     for (int face = 0; face < shape.faces; ++face) {

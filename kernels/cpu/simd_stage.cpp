@@ -43,8 +43,8 @@ class Microblock {
       project_face(face, frame, column);
       column += face_nodes_;
     }
-    const auto material =
-        gather<Array<Vector, Physics::coefficients>>(data_.material_table, data_.materials + number_ * lanes, 1);
+    const auto material = gather<Array<Vector, Physics::coefficients>>(data_.material_table,
+                                                                       data_.materials + number_ * lanes, 1);
     for (int first = 0; first < nodes_; first += tile_rows) update_tile(first, material);
   }
 
@@ -69,7 +69,8 @@ class Microblock {
     Array<State, simplex_nodes(dim - 1, max_order)> beyond;
     for (int lane = 0; lane < lanes; ++lane) {
       const std::size_t link = data_.links[first + std::size_t{faces} * lane];
-      const Real* element = data_.input + link / 4 / lanes * lanes * nodes_ * Physics::fields + link / 4 % lanes;
+      const Real* element =
+          data_.input + link / 4 / lanes * lanes * nodes_ * Physics::fields + link / 4 % lanes;
       const int* offsets = data_.face_offsets + link % 4 * face_nodes_;
       Real* to = reinterpret_cast<Real*>(&beyond) + lane;
       for (int j = 0; j < face_nodes_; ++j, to += Physics::fields * lanes) {
@@ -92,7 +93,8 @@ class Microblock {
   }
 
   /// A tile of the operator times `count` columns, two channels at a time.
-  static DGWAVE_INLINE Array<Channels, tile_rows> multiply(const Real* op, const Channels* column, int count) {
+  static DGWAVE_INLINE Array<Channels, tile_rows> multiply(const Real* op, const Channels* column,
+                                                           int count) {
     Array<Channels, tile_rows> product;
     DGWAVE_UNROLL
     for (int channel = 0; channel < Products::channels; channel += 2) {
@@ -126,14 +128,16 @@ class Microblock {
       DGWAVE_UNROLL
       for (int row = 0; row < tile_rows; ++row) {
         DGWAVE_UNROLL
-        for (int c = 0; c < Products::channels; ++c) sums[row][Products::target(direction, c)] += product[row][c];
+        for (int c = 0; c < Products::channels; ++c)
+          sums[row][Products::target(direction, c)] += product[row][c];
       }
     }
     const Vector coefficient = Vector{} + data_.coefficient;
     const State* base = reinterpret_cast<const State*>(data_.base) + number_ * nodes_ + first;
     State* output = reinterpret_cast<State*>(data_.output) + number_ * nodes_ + first;
     for (int row = 0; row < tile_rows && first + row < nodes_; ++row) {
-      output[row] = base[row] - coefficient * Physics::respond(material, Products::combine(gradients_, sums[row]));
+      output[row] =
+          base[row] - coefficient * Physics::respond(material, Products::combine(gradients_, sums[row]));
     }
   }
 
@@ -150,7 +154,8 @@ class Microblock {
 template <int VectorBytes, class Real>
 void simd_stage(const StageData<Real>& data, std::size_t first, std::size_t last, Real* scratch) {
   with_physics(data.shape.equation, data.shape.dim, [&]<class Physics>(Physics) {
-    for (std::size_t number = first; number < last; ++number) Microblock<Physics, Real>(data, number, scratch).step();
+    for (std::size_t number = first; number < last; ++number)
+      Microblock<Physics, Real>(data, number, scratch).step();
   });
 }
 

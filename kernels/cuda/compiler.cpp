@@ -28,8 +28,8 @@ void check(nvrtcResult status) {
 const char* type_name(Precision precision) { return precision == Precision::f64 ? "double" : "float"; }
 
 std::string specialisation(const Shape& shape) {
-  return fmt::format("DGWAVE_SPECIALISATION=Equation({}),{},{},{}", static_cast<int>(shape.equation), shape.dim,
-                     shape.order, type_name(shape.precision));
+  return fmt::format("DGWAVE_SPECIALISATION=Equation({}),{},{},{}", static_cast<int>(shape.equation),
+                     shape.dim, shape.order, type_name(shape.precision));
 }
 
 /// The newest architecture that the compiler knows and the card runs.
@@ -60,16 +60,18 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*size_of)(nvrtcProgram, std
 Program stage_program(const Shape& shape, const Plan& plan) {
   return {"stage.cu",
           {specialisation(shape),
-           fmt::format("DGWAVE_PLAN=Family({}),{},{},{},{},{},Staging({}),{},{},{},{}", static_cast<int>(plan.family),
-                       plan.instructions, plan.elements, plan.slices, plan.face_lanes, plan.padding,
-                       static_cast<int>(plan.staging), plan.shared_operators, plan.bulk, plan.microblocks, plan.blocks)}};
+           fmt::format("DGWAVE_PLAN=Family({}),{},{},{},{},{},{},{},Copies({}),{},{}",
+                       static_cast<int>(plan.family), plan.instructions, plan.elements, plan.slices,
+                       plan.face_lanes, plan.padding, plan.staged, plan.shared_operators,
+                       static_cast<int>(plan.copies), plan.microblocks, plan.blocks)}};
 }
 
 Program observer_program(const Shape& shape) { return {"observers.cu", {specialisation(shape)}}; }
 
 Program ceiling_program(Precision precision, int instructions) {
   return {"ceilings.cu",
-          {fmt::format("DGWAVE_REAL={}", type_name(precision)), fmt::format("DGWAVE_INSTRUCTIONS={}", instructions)}};
+          {fmt::format("DGWAVE_REAL={}", type_name(precision)),
+           fmt::format("DGWAVE_INSTRUCTIONS={}", instructions)}};
 }
 
 Compiled compile(const Program& program, int capability) {
@@ -87,7 +89,8 @@ Compiled compile(const Program& program, int capability) {
 
   const int architecture = architecture_for(capability);
   const bool native = architecture == capability;
-  std::vector<std::string> own{fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", architecture)};
+  std::vector<std::string> own{
+      fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", architecture)};
   for (const std::string& definition : program.definitions) own.push_back("-D" + definition);
   std::vector<const char*> options(common_options.begin(), common_options.end());
   for (const std::string& option : own) options.push_back(option.c_str());

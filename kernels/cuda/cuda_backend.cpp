@@ -15,7 +15,8 @@ constexpr std::size_t transfer_values = std::size_t{1} << 20;
 
 void write_reals(DeviceArray& to, std::span<const double> values, const Shape& shape) {
   for (std::size_t first = 0; first < values.size(); first += transfer_values) {
-    const Bytes bytes = pack_reals(values.subspan(first, std::min(transfer_values, values.size() - first)), shape.precision);
+    const Bytes bytes =
+        pack_reals(values.subspan(first, std::min(transfer_values, values.size() - first)), shape.precision);
     to.write(first * shape.real_bytes, bytes.data(), bytes.size());
   }
 }
@@ -37,8 +38,9 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
     : problem_(problem),
       shape_(problem.op.shape),
       multiprocessors_(multiprocessors),
-      energy_blocks_(std::min(8 * multiprocessors_, problem.op.nodes() / (std::size_t{4} * observer_threads) + 1)),
-      records_(pack_records(problem.op)),
+      energy_blocks_(
+          std::min(8 * multiprocessors_, problem.op.nodes() / (std::size_t{4} * observer_threads) + 1)),
+      records_(pack_records(problem)),
       coupling_table_(pack_reals(problem.op.coupling_table, shape_.precision)),
       material_table_(pack_reals(problem.op.material_table, shape_.precision)),
       mass_(pack_reals(problem.op.matrices.mass, shape_.precision)),
@@ -51,9 +53,11 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       probe_elements_(problem.probes.elements),
       probe_weights_(pack_reals(problem.probes.weights, shape_.precision)),
       probe_kernel_(observers, "dgwave_probes", observer_threads, 0),
-      energy_kernel_(observers, "dgwave_energy", observer_threads, observer_threads / warp_size * sizeof(double)) {
+      energy_kernel_(observers, "dgwave_energy", observer_threads,
+                     observer_threads / warp_size * sizeof(double)) {
   for (int i = 0; i < problem.states; ++i) {
-    states_.emplace_back(padded_elements(problem.op.elements) * problem.op.element_values() * shape_.real_bytes);
+    states_.emplace_back(padded_elements(problem.op.elements) * problem.op.element_values() *
+                         shape_.real_bytes);
   }
 }
 
@@ -72,7 +76,9 @@ void CudaBackend::upload(int state, std::span<const double> values) {
   states_[state].write(values.size() * shape_.real_bytes, zeros.data(), zeros.size());
 }
 
-void CudaBackend::download(int state, std::span<double> values) { read_reals(states_[state], values, shape_); }
+void CudaBackend::download(int state, std::span<double> values) {
+  read_reals(states_[state], values, shape_);
+}
 
 void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
   signals_.reserve(signals.size() * shape_.real_bytes);
@@ -84,22 +90,23 @@ void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
 
 void CudaBackend::apply(const Stage& stage) {
   const std::size_t microblocks = (problem_.op.elements + plan_.elements - 1) / plan_.elements;
-  const StageArguments arguments{states_[stage.input].data(),
-                                 states_[stage.base].data(),
-                                 states_[stage.output].data(),
-                                 records_.data(),
-                                 coupling_table_.data(),
-                                 material_table_.data(),
-                                 operators_.data(),
-                                 face_table_.data(),
-                                 load_starts_.data<unsigned>(),
-                                 load_elements_.data<unsigned>(),
-                                 load_signals_.data<unsigned>(),
-                                 load_values_.data(),
-                                 signals_.data() + stage.signal_row * problem_.loads.signal_count * shape_.real_bytes,
-                                 static_cast<int>(microblocks),
-                                 static_cast<float>(stage.coefficient),
-                                 stage.coefficient};
+  const StageArguments arguments{
+      states_[stage.input].data(),
+      states_[stage.base].data(),
+      states_[stage.output].data(),
+      records_.data(),
+      coupling_table_.data(),
+      material_table_.data(),
+      operators_.data(),
+      face_table_.data(),
+      load_starts_.data<unsigned>(),
+      load_elements_.data<unsigned>(),
+      load_signals_.data<unsigned>(),
+      load_values_.data(),
+      signals_.data() + stage.signal_row * problem_.loads.signal_count * shape_.real_bytes,
+      static_cast<int>(microblocks),
+      static_cast<float>(stage.coefficient),
+      stage.coefficient};
   stage_kernel_.value().launch(std::min(microblocks, multiprocessors_ * plan_.blocks), arguments);
 }
 
@@ -107,16 +114,18 @@ void CudaBackend::record_probes(int state) {
   const int probes = static_cast<int>(problem_.probes.size());
   if (probes == 0) return;
   char* samples = samples_.data() + sample_count_++ * sample_values() * shape_.real_bytes;
-  probe_kernel_.launch(divide_up(probes, observer_threads / warp_size),
-                       ProbeArguments{states_[state].data(), probe_starts_.data<unsigned>(),
-                                      probe_elements_.data<unsigned>(), probe_weights_.data(), samples, probes});
+  probe_kernel_.launch(
+      divide_up(probes, observer_threads / warp_size),
+      ProbeArguments{states_[state].data(), probe_starts_.data<unsigned>(), probe_elements_.data<unsigned>(),
+                     probe_weights_.data(), samples, probes});
 }
 
 void CudaBackend::record_energy(int state) {
   double* partial_sums = energies_.data<double>() + energy_count_++ * energy_blocks_;
-  energy_kernel_.launch(energy_blocks_,
-                        EnergyArguments{states_[state].data(), records_.data(), material_table_.data(), mass_.data(),
-                                        measures_.data(), partial_sums, static_cast<int>(problem_.op.elements)});
+  energy_kernel_.launch(
+      energy_blocks_,
+      EnergyArguments{states_[state].data(), records_.data(), material_table_.data(), mass_.data(),
+                      measures_.data(), partial_sums, static_cast<int>(problem_.op.elements)});
 }
 
 Records CudaBackend::collect() {
@@ -127,7 +136,8 @@ Records CudaBackend::collect() {
   std::vector<double> partial_sums(std::exchange(energy_count_, 0) * energy_blocks_);
   energies_.read(0, partial_sums.data(), partial_sums.size() * sizeof(double));
   for (std::size_t first = 0; first < partial_sums.size(); first += energy_blocks_) {
-    records.energies.push_back(std::accumulate(&partial_sums[first], &partial_sums[first] + energy_blocks_, 0.0));
+    records.energies.push_back(
+        std::accumulate(&partial_sums[first], &partial_sums[first] + energy_blocks_, 0.0));
   }
   return records;
 }

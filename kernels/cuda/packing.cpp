@@ -10,9 +10,12 @@ namespace dgwave::cuda {
 namespace {
 
 template <class Real, int Dim>
-Bytes pack_records_as(const Operator& op) {
+Bytes pack_records_as(const Problem& problem) {
+  const Operator& op = problem.op;
   using Record = ElementRecord<Real, Dim>;
   const std::size_t padded = padded_elements(op.elements);
+  std::vector<unsigned> near_load(padded / max_microblock);
+  for (const std::uint32_t element : problem.loads.elements) near_load[element / max_microblock] = 1;
   Bytes bytes(padded * sizeof(Record));
   for (std::size_t e = 0; e < padded; ++e) {
     // Spare elements copy the last one and see only the zero ghost, so they stay zero.
@@ -26,6 +29,7 @@ Bytes pack_records_as(const Operator& op) {
       record.couplings[face] = op.couplings[model * (Dim + 1) + face];
     }
     record.material = op.materials[model];
+    record.near_load = near_load[e / max_microblock];
     std::memcpy(&bytes[e * sizeof record], &record, sizeof record);
   }
   return bytes;
@@ -77,10 +81,11 @@ void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> val
   }
 }
 
-Bytes pack_records(const Operator& op) {
-  const bool single = op.shape.precision == Precision::f32;
-  if (op.shape.dim == 2) return single ? pack_records_as<float, 2>(op) : pack_records_as<double, 2>(op);
-  return single ? pack_records_as<float, 3>(op) : pack_records_as<double, 3>(op);
+Bytes pack_records(const Problem& problem) {
+  const bool single = problem.op.shape.precision == Precision::f32;
+  if (problem.op.shape.dim == 2)
+    return single ? pack_records_as<float, 2>(problem) : pack_records_as<double, 2>(problem);
+  return single ? pack_records_as<float, 3>(problem) : pack_records_as<double, 3>(problem);
 }
 
 Bytes pack_operators(const Operator& op, const Plan& plan) {
@@ -90,12 +95,14 @@ Bytes pack_operators(const Operator& op, const Plan& plan) {
   std::vector<double> packed;
   for (int face = 0; face < shape.faces; ++face) {
     for (int first = 0; first < shape.face_nodes; first += depth) {
-      append_step(packed, shape, plan, &op.matrices.lift[face * nodes * shape.face_nodes], shape.face_nodes, first, -1);
+      append_step(packed, shape, plan, &op.matrices.lift[face * nodes * shape.face_nodes], shape.face_nodes,
+                  first, -1);
     }
   }
   for (int first = 0; first < shape.nodes; first += depth) {
     for (int direction = 0; direction < shape.dim; ++direction) {
-      append_step(packed, shape, plan, &op.matrices.derivative[direction * nodes * nodes], shape.nodes, first, 1);
+      append_step(packed, shape, plan, &op.matrices.derivative[direction * nodes * nodes], shape.nodes, first,
+                  1);
     }
   }
   return pack_reals(packed, shape.precision);
@@ -109,7 +116,7 @@ Bytes pack_face_table(const Operator& op, const Plan& plan) {
   for (int face = 0; face < shape.faces; ++face) {
     for (int part = 0; part < plan.face_lanes; ++part) {
       for (int slot = 0; slot < 4 * layout.face_words; ++slot) {
-        const int node = std::min(slot * plan.face_lanes + part, shape.face_nodes - 1);
+        const int node = std::min(part * layout.face_slots + slot, shape.face_nodes - 1);
         bytes.push_back(static_cast<char>(op.matrices.face_nodes[face * shape.face_nodes + node]));
       }
     }

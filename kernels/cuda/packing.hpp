@@ -12,12 +12,14 @@ namespace dgwave::cuda {
 using Bytes = std::vector<char>;
 
 /// Elements in device arrays: whole microblocks for any plan, and the zero ghost.
-constexpr std::size_t padded_elements(std::size_t elements) { return (elements / max_microblock + 1) * max_microblock; }
+constexpr std::size_t padded_elements(std::size_t elements) {
+  return (elements / max_microblock + 1) * max_microblock;
+}
 
 Bytes pack_reals(std::span<const double> values, Precision precision);
 void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values);
 
-Bytes pack_records(const Operator& op);
+Bytes pack_records(const Problem& problem);
 Bytes pack_operators(const Operator& op, const Plan& plan);
 Bytes pack_face_table(const Operator& op, const Plan& plan);
 

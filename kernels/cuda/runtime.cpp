@@ -125,8 +125,9 @@ DeviceArray::DeviceArray(std::size_t bytes) : size_(bytes) {
   if (bytes == 0) return;
   const cudaError_t status = cudaMalloc(&data_, bytes);
   if (status == cudaErrorMemoryAllocation) {
-    fail("the GPU has {} free, too little for {} more. Use a coarser mesh, a lower order or single precision.",
-         format_bytes(static_cast<double>(free_memory())), format_bytes(static_cast<double>(bytes)));
+    fail(
+        "the GPU has {} free, too little for {} more. Use a coarser mesh, a lower order or single precision.",
+        format_bytes(static_cast<double>(free_memory())), format_bytes(static_cast<double>(bytes)));
   }
   check(status, "allocating memory");
   check(cudaMemsetAsync(data_, 0, bytes), "clearing memory");
@@ -153,7 +154,8 @@ Kernel::Kernel(const std::string& image, const char* name, int threads, int shar
   check(DGWAVE_DRIVER(cuModuleLoadData)(&module_, image.c_str()), "loading a kernel");
   CUresult status = DGWAVE_DRIVER(cuModuleGetFunction)(&function_, module_, name);
   if (status == CUDA_SUCCESS) {
-    status = DGWAVE_DRIVER(cuFuncSetAttribute)(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes);
+    status = DGWAVE_DRIVER(cuFuncSetAttribute)(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                               shared_bytes);
   }
   if (status != CUDA_SUCCESS) DGWAVE_DRIVER(cuModuleUnload)(module_);
   check(status, "preparing a kernel");
@@ -166,8 +168,8 @@ Kernel::~Kernel() {
 
 void Kernel::launch_with(std::size_t blocks, void** arguments) const {
   static const auto launch_kernel = DGWAVE_DRIVER(cuLaunchKernel);
-  check(launch_kernel(function_, static_cast<unsigned>(blocks), 1, 1, threads_, 1, 1, shared_bytes_, nullptr, arguments,
-                      nullptr),
+  check(launch_kernel(function_, static_cast<unsigned>(blocks), 1, 1, threads_, 1, 1, shared_bytes_, nullptr,
+                      arguments, nullptr),
         "launching a kernel");
 }
 

@@ -9,7 +9,11 @@
 #else
 // Always inlined, so that no copy built for AVX-512 can be linked into code for an older processor.
 #define DGWAVE_INLINE inline __attribute__((always_inline))
+#ifdef DGWAVE_VECTOR_BYTES  // the SIMD stage
 #define DGWAVE_UNROLL _Pragma("GCC unroll 12")
+#else
+#define DGWAVE_UNROLL
+#endif
 #define DGWAVE_UNROLL_BY(count)
 #endif
 

@@ -19,7 +19,8 @@ DGWAVE_INLINE auto with_physics(Equation equation, int dim, Visitor&& visit) {
   switch (equation) {
     case Equation::acoustics:
     default:
-      return dim == 2 ? visit(PhysicsOf<Equation::acoustics, 2>()) : visit(PhysicsOf<Equation::acoustics, 3>());
+      return dim == 2 ? visit(PhysicsOf<Equation::acoustics, 2>())
+                      : visit(PhysicsOf<Equation::acoustics, 3>());
   }
 }
 

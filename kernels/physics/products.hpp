@@ -23,7 +23,8 @@ template <class T, int Dim>
 DGWAVE_INLINE Matrix<T, Dim> frame_along(const Matrix<T, Dim>& gradients, int direction) {
   Matrix<T, Dim> frame;
   DGWAVE_UNROLL
-  for (int i = 0; i < Dim; ++i) frame[i] = gradients[direction + i < Dim ? direction + i : direction + i - Dim];
+  for (int i = 0; i < Dim; ++i)
+    frame[i] = gradients[direction + i < Dim ? direction + i : direction + i - Dim];
   return frame;
 }
 

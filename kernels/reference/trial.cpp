@@ -84,7 +84,8 @@ Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t 
   loads.values = random.reals(loads.elements.size() * problem_.op.element_values(), -10, 10);
 
   Probes& probes = problem_.probes;
-  for (std::uint32_t probe = 0; probe < 11; ++probe) probes.starts.push_back(probes.starts.back() + 1 + probe % 3);
+  for (std::uint32_t probe = 0; probe < 11; ++probe)
+    probes.starts.push_back(probes.starts.back() + 1 + probe % 3);
   probes.elements = random.indices(probes.starts.back(), elements);
   probes.weights = random.reals(probes.elements.size() * shape.nodes);
 
@@ -118,7 +119,8 @@ std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
 double Trial::error_of(Backend& backend) const {
   const std::vector<std::vector<double>> found = answers_of(backend);
   double worst = 0;
-  for (std::size_t i = 0; i < found.size(); ++i) worst = std::max(worst, relative_difference(found[i], expected_[i]));
+  for (std::size_t i = 0; i < found.size(); ++i)
+    worst = std::max(worst, relative_difference(found[i], expected_[i]));
   return worst;
 }
 

@@ -18,7 +18,9 @@ struct Header {
   std::uint64_t stage_bytes;
 };
 
-Path file_of(const Path& directory, const CacheKey& key) { return directory / (digest(key.text()) + ".kernel"); }
+Path file_of(const Path& directory, const CacheKey& key) {
+  return directory / (digest(key.text()) + ".kernel");
+}
 
 Path environment(const char* name) {
   const char* value = std::getenv(name);
@@ -28,9 +30,11 @@ Path environment(const char* name) {
 }  // namespace
 
 std::string CacheKey::text() const {
-  return fmt::format("format_version {}; equation {}, {}D, order {}, {}-byte reals; {}, capability {}, {} SMs; {}; driver {}; {}",
-                     format_version, static_cast<int>(shape.equation), shape.dim, shape.order, shape.real_bytes,
-                     device.name, device.capability, device.multiprocessors, compiler, driver, circumstances);
+  return fmt::format(
+      "format_version {}; equation {}, {}D, order {}, {}-byte reals; {}, capability {}, {} SMs; {}; driver "
+      "{}; {}",
+      format_version, static_cast<int>(shape.equation), shape.dim, shape.order, shape.real_bytes, device.name,
+      device.capability, device.multiprocessors, compiler, driver, circumstances);
 }
 
 Path cache_directory() {
@@ -68,7 +72,9 @@ void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& e
   if (directory.empty()) fail("neither DGWAVE_CACHE nor HOME is set");
   const Header header{entry.plan, entry.stage.size()};
   std::string body = key.text() + '\n';
-  body.append(reinterpret_cast<const char*>(&header), sizeof header).append(entry.stage).append(entry.observers);
+  body.append(reinterpret_cast<const char*>(&header), sizeof header)
+      .append(entry.stage)
+      .append(entry.observers);
   std::filesystem::create_directories(directory);
   replace_file(file_of(directory, key), digest(body) + '\n' + body);
 }

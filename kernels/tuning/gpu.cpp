@@ -68,7 +68,8 @@ double time_stages(CudaBackend& backend, int pairs) {
 class Examiner {
  public:
   /// One multiprocessor takes it all, or every block would have one team with one microblock.
-  Examiner(const Trial& trial, const std::string& observers) : trial_(trial), backend_(trial.problem(), 1, observers) {}
+  Examiner(const Trial& trial, const std::string& observers)
+      : trial_(trial), backend_(trial.problem(), 1, observers) {}
 
   double error_of(const Plan& plan, const std::string& image) {
     backend_.use(plan, image);
@@ -91,7 +92,9 @@ class Gpu final : public Device {
     select_device(index_);
   }
 
-  [[nodiscard]] std::string name() const override { return fmt::format("cuda:{} ({})", index_, device_.name); }
+  [[nodiscard]] std::string name() const override {
+    return fmt::format("cuda:{} ({})", index_, device_.name);
+  }
 
   [[nodiscard]] Facts versions() const override {
     return {{"driver", driver_version()}, {"kernel_compiler", compiler_fingerprint()}};
@@ -108,8 +111,8 @@ class Gpu final : public Device {
     const Shape& shape = problem.op.shape;
     const bool small = problem.op.nodes() < small_mesh_nodes;
     const CacheKey key{shape, device_, compiler_fingerprint(), driver_version(),
-                       fmt::format("{} mesh, {} family", small ? "small" : "large",
-                                   tuning.family ? name_of(*tuning.family) : "any")};
+                       fmt::format("{} mesh, {} family, {} s", small ? "small" : "large",
+                                   tuning.family ? name_of(*tuning.family) : "any", tuning.seconds)};
     std::optional<CacheEntry> entry = std::nullopt;
     if (!tuning.search) entry = search(problem.op, small, tuning);
     if (!entry && !tuning.afresh) entry = recall(key, problem.op, tuning);
@@ -119,8 +122,9 @@ class Gpu final : public Device {
       try {
         store_entry(cache_directory(), key, *entry);
       } catch (const std::exception& error) {
-        tuning.warn(fmt::format("the tuned kernel could not be cached ({}). Set DGWAVE_CACHE to a writable directory.",
-                                error.what()));
+        tuning.warn(fmt::format(
+            "the tuned kernel could not be cached ({}). Set DGWAVE_CACHE to a writable directory.",
+            error.what()));
       }
     }
     const double seconds = watch.seconds();
@@ -153,7 +157,8 @@ class Gpu final : public Device {
     Examiner examiner(trial, observers.get());
     std::vector<Verdict> verdicts;
     for (auto& [plan, image] : kernels) {
-      verdicts.push_back({fmt::format("{} sm{}", name_of(plan.family), plan.instructions), examiner.error_of(plan, image.get())});
+      verdicts.push_back({fmt::format("{} sm{}", name_of(plan.family), plan.instructions),
+                          examiner.error_of(plan, image.get())});
     }
     return verdicts;
   }
@@ -171,7 +176,8 @@ class Gpu final : public Device {
 
     const bool tensor = has_tensor_cores(device_, precision);
     const std::string image =
-        compile(ceiling_program(precision, tensor ? newest_instructions(device_) : 70), device_.capability).image;
+        compile(ceiling_program(precision, tensor ? newest_instructions(device_) : 70), device_.capability)
+            .image;
     const auto flops_of = [&](const char* name, double multiply_adds_a_thread) {
       constexpr int threads = 256;
       constexpr int rounds = 4096;
@@ -195,10 +201,12 @@ class Gpu final : public Device {
   }
 
   /// A cached kernel is examined again: that costs milliseconds.
-  [[nodiscard]] std::optional<CacheEntry> recall(const CacheKey& key, const Operator& op, const Tuning& tuning) const {
+  [[nodiscard]] std::optional<CacheEntry> recall(const CacheKey& key, const Operator& op,
+                                                 const Tuning& tuning) const {
     std::optional<CacheEntry> entry = load_entry(cache_directory(), key);
     try {
-      if (entry) Examiner(Trial(op.shape, op.matrices, 1), entry->observers).examine(entry->plan, entry->stage);
+      if (entry)
+        Examiner(Trial(op.shape, op.matrices, 1), entry->observers).examine(entry->plan, entry->stage);
     } catch (const std::exception& error) {
       tuning.warn(fmt::format("the cached kernel was rejected: {}", error.what()));
       entry.reset();
@@ -210,16 +218,19 @@ class Gpu final : public Device {
     const Shape& shape = op.shape;
     std::future<std::string> compiling = compile_later(observer_program(shape));
     std::vector<Candidate> candidates = plan_candidates(shape, device_, newest_instructions(device_));
-    std::erase_if(candidates, [&](const Candidate& c) { return tuning.family && c.plan.family != *tuning.family; });
+    std::erase_if(candidates,
+                  [&](const Candidate& c) { return tuning.family && c.plan.family != *tuning.family; });
     if (candidates.empty()) {
       refuse("", "--kernels: {} has no tensor cores for this precision. Use --kernels fma.", device_.name);
     }
 
     const std::size_t element_bytes = op.element_values() * shape.real_bytes;
-    const Problem timed = resized(op, small ? op.elements : std::min(timing_bytes, free_memory() / 8) / element_bytes);
+    const Problem timed =
+        resized(op, small ? op.elements : std::min(timing_bytes, free_memory() / 8) / element_bytes);
     // Zeros draw less power, and so run at a higher clock, than real fields.
     std::vector<double> values(timed.op.values());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
     const std::string observers = compiling.get();
     CudaBackend stopwatch(timed, device_.multiprocessors, observers);
     stopwatch.upload(0, values);
@@ -233,7 +244,10 @@ class Gpu final : public Device {
           stopwatch.use(plan, image);
           return time_stages(stopwatch, small ? 20 : 2);
         }};
-    const Search extent = tuning.search ? Search{.exhaustive = tuning.exhaustive, .threads = omp_get_num_procs()} : Search{.seconds = 0};
+    const Search extent = tuning.search ? Search{.seconds = tuning.seconds,
+                                                 .exhaustive = tuning.exhaustive,
+                                                 .threads = omp_get_num_procs()}
+                                        : Search{.seconds = 0};
     Tuned tuned = tune(candidates, workbench, extent);
     report(candidates, tuned, timed.op.nodes(), tuning);
     return {tuned.plan, std::move(tuned.image), observers};
@@ -246,7 +260,8 @@ class Gpu final : public Device {
         tuning.warn(fmt::format("plan rejected, {}: {}", describe(attempt.plan), attempt.failure));
       } else if (tuning.explain) {
         tuning.explain(fmt::format("{:9.1f} us {:7.2f} Gnode-stages/s  {}", 1e6 * attempt.seconds,
-                                   static_cast<double>(nodes) / attempt.seconds / 1e9, describe(attempt.plan)));
+                                   static_cast<double>(nodes) / attempt.seconds / 1e9,
+                                   describe(attempt.plan)));
       }
     }
     if (!tuning.explain) return;
@@ -256,7 +271,8 @@ class Gpu final : public Device {
       tuning.explain(fmt::format("rejected: {:<24} {}", candidate.rejection, describe(candidate.plan)));
       --untried;
     }
-    tuning.explain(fmt::format("{} more plans were not near the fastest; --exhaustive times them too.", untried));
+    tuning.explain(
+        fmt::format("{} more plans were not near the fastest; --exhaustive times them too.", untried));
   }
 
   int index_;

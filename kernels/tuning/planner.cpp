@@ -26,22 +26,23 @@ int estimated_registers(const Shape& shape, const Plan& plan) {
   const Layout layout = layout_of(shape, plan);
   const int operand = plan.family == Family::tensor ? layout.columns / 2 : layout.columns;
   const int products =
-      layout.rows * (shape.sums * layout.columns + shape.dim * shape.dim + shape.fields + shape.channels) + operand;
+      layout.rows * (shape.sums * layout.columns + shape.dim * shape.dim + shape.fields + shape.channels) +
+      operand;
   const int faces = (layout.face_slots + 1) * shape.fields + 4 * shape.waves + 2 * shape.dim;
   return std::max(products, faces) * shape.real_bytes / 4 + 30;
 }
 
 class Planner {
  public:
-  Planner(const Shape& shape, const DeviceDescription& device, int instructions) : shape_(shape), device_(device) {
+  Planner(const Shape& shape, const DeviceDescription& device, int instructions)
+      : shape_(shape), device_(device) {
     current_.plan.instructions = instructions;
   }
 
   std::vector<Candidate> candidates() {
     decide(0, plan().family, families(), [&] {
-      decide(1, plan().slices, slice_counts(), [&] {
-        decide(2, plan().elements, microblock_sizes(), [&] { decide_details(); });
-      });
+      decide(1, plan().slices, slice_counts(),
+             [&] { decide(2, plan().elements, microblock_sizes(), [&] { decide_details(); }); });
     });
     return std::move(found_);
   }
@@ -60,11 +61,10 @@ class Planner {
 
   void decide_details() {
     decide(3, plan().face_lanes, face_lane_counts(), [&] {
-      decide(4, plan().staging, {Staging::own, Staging::neighbours, Staging::none}, [&] {
+      decide(4, plan().staged, stagings(), [&] {
         decide(5, plan().padding, paddings(), [&] {
-          decide(6, plan().bulk, bulk_levels(), [&] {
-            decide(7, plan().shared_operators, operator_homes(), [&] { decide_residency(); });
-          });
+          decide(6, plan().copies, copy_kinds(),
+                 [&] { decide(7, plan().shared_operators, operator_homes(), [&] { decide_residency(); }); });
         });
       });
     });
@@ -81,7 +81,7 @@ class Planner {
     Plan trial = plan();
     trial.face_lanes = 16;
     std::set<int> counts;
-    for (const int width : tensor ? std::vector{8, 16, 24, 32, 40} : std::vector{2, 4, 6, 8, 12, 20}) {
+    for (const int width : tensor ? std::vector{8, 16, 24, 32, 40} : std::vector{2, 4, 6, 10, 14, 20}) {
       trial.slices = divide_up(shape_.nodes, width);
       if (counts.empty() || estimated_registers(shape_, trial) <= max_registers) counts.insert(trial.slices);
     }
@@ -89,7 +89,7 @@ class Planner {
       trial.slices = slices;
       const int computed = slices * layout_of(shape_, trial).columns * (tensor ? 4 : 1);
       const double waste = static_cast<double>(computed) / shape_.nodes;
-      return 2 * std::log(waste) + std::abs(std::log(estimated_registers(shape_, trial) / (tensor ? 150.0 : 110.0)));
+      return 2 * std::log(waste) + std::abs(std::log(estimated_registers(shape_, trial) / 140.0));
     });
   }
 
@@ -98,7 +98,7 @@ class Planner {
     Plan trial = plan();
     trial.face_lanes = 1;
     trial.padding = 0;
-    trial.staging = Staging::own;
+    trial.staged = true;
     std::vector<int> sizes;
     for (int size = plan().family == Family::tensor ? tensor_rows : 1; size <= max_microblock; size *= 2) {
       sizes.push_back(size);
@@ -119,14 +119,15 @@ class Planner {
     std::vector<int> counts;
     for (trial.face_lanes = 1; trial.face_lanes <= 16; trial.face_lanes *= 2) {
       const int slots = layout_of(shape_, trial).face_slots;
-      if (slots * shape_.fields * shape_.real_bytes <= 300 || trial.face_lanes == 16) counts.push_back(trial.face_lanes);
+      if (slots * shape_.fields * shape_.real_bytes <= 300 || trial.face_lanes == 16)
+        counts.push_back(trial.face_lanes);
       if (slots == 1) break;
     }
     return cheapest(counts, 3, [&](int lanes) {
       trial.face_lanes = lanes;
       const Layout layout = layout_of(shape_, trial);
       const int rounds = divide_up(trial.elements * shape_.faces * lanes, layout.team_threads);
-      return rounds * (layout.face_slots + 2.0) * (lanes < 4 ? 1.25 : 1.0);
+      return rounds * (layout.face_slots + 2.0);
     });
   }
 
@@ -140,14 +141,25 @@ class Planner {
       trial.padding = padding;
       return node_read_cycles(shape_, trial, device_);
     })[0];
-    return best == 0 || trial.staging == Staging::none ? std::vector{0} : std::vector{best, 0};
+    return best == 0 || !trial.staged ? std::vector{0} : std::vector{best, 0};
   }
 
-  std::vector<int> bulk_levels() {
+  /// Staging has won wherever it fits.
+  std::vector<bool> stagings() {
+    Plan trial = plan();
+    trial.staged = true;
+    trial.padding = 0;
+    const int teams = (device_.shared_per_block - 2048) / layout_of(shape_, trial).team_bytes;
+    return teams == 0 ? std::vector{false} : teams < 3 ? std::vector{true, false} : std::vector{true};
+  }
+
+  std::vector<Copies> copy_kinds() {
     const Layout layout = layout_of(shape_, plan());
-    const int run = plan().padding == 0 ? plan().elements * layout.element_bytes : layout.element_bytes | plan().padding;
+    const int run =
+        plan().padding == 0 ? plan().elements * layout.element_bytes : layout.element_bytes | plan().padding;
     const bool aligned = run % 16 == 0 && plan().elements * layout.record_bytes % 16 == 0;
-    return plan().instructions >= 90 && aligned ? std::vector{1, 2, 0} : std::vector{0};
+    if (plan().instructions < 90 || !aligned) return {Copies::threads};
+    return {Copies::bulk_adding, Copies::bulk, Copies::threads};
   }
 
   std::vector<bool> operator_homes() {
@@ -155,8 +167,8 @@ class Planner {
     return {small, !small};
   }
 
-  /// Why the device cannot hold the plan's blocks; empty if it can.
-  [[nodiscard]] std::string obstacle(const Plan& trial) const {
+  /// Why the device cannot hold the plan's blocks, given a share of the registers they want; empty if it can.
+  [[nodiscard]] std::string obstacle(const Plan& trial, double register_share) const {
     const Layout layout = layout_of(shape_, trial);
     if (device_.warp_size != warp_size) return "the kernels need warps of 32 threads";
     if (layout.threads > device_.threads_per_block ||
@@ -168,7 +180,8 @@ class Planner {
       return "too much shared memory";
     }
     // Each quarter of a multiprocessor has its own registers, given out eight to a thread.
-    const int registers = round_up(std::min(estimated_registers(shape_, trial), max_registers), 8);
+    const int wanted = static_cast<int>(register_share * estimated_registers(shape_, trial));
+    const int registers = round_up(std::min(wanted, max_registers), 8);
     const int warps = device_.registers_per_multiprocessor / 4 / (registers * warp_size) * 4;
     if (layout.threads / warp_size * trial.blocks > warps) return "too many registers";
     const bool named = layout.team_threads > warp_size && trial.microblocks > 1;
@@ -177,25 +190,31 @@ class Planner {
   }
 
   /// The blocks that keep the most microblocks resident, up to `limit`; one of one if none fits.
-  [[nodiscard]] Plan fullest(int limit) const {
+  [[nodiscard]] Plan fullest(int limit, double register_share) const {
     Plan best = current_.plan;
     best.microblocks = best.blocks = 1;
     Plan trial = best;
     for (trial.blocks = 1; trial.blocks <= device_.blocks_per_multiprocessor; ++trial.blocks) {
       trial.microblocks = best.microblocks * best.blocks / trial.blocks + 1;
-      for (; trial.microblocks * trial.blocks <= limit && obstacle(trial).empty(); ++trial.microblocks) best = trial;
+      for (; trial.microblocks * trial.blocks <= limit && obstacle(trial, register_share).empty();
+           ++trial.microblocks)
+        best = trial;
     }
     return best;
   }
 
-  /// As many as fit, or fewer, which leaves more registers and more of L1.
+  /// As many as fit; more, at the price of a few spills; or fewer, which leaves more registers and more of
+  /// L1.
   void decide_residency() {
-    const Plan full = fullest(device_.threads_per_multiprocessor / warp_size);
-    const int resident = full.microblocks * full.blocks;
-    std::vector<Plan> plans{full};
-    if (resident > 1) plans.push_back(fullest(resident * 3 / 4));
+    constexpr double squeezed = 0.75;
+    const int all = device_.threads_per_multiprocessor / warp_size;
+    std::vector<Plan> plans{fullest(all, 1)};
+    const int resident = plans[0].microblocks * plans[0].blocks;
+    for (const Plan& other : {fullest(all, squeezed), fullest(resident * 3 / 4, 1)}) {
+      if (other != plans[0]) plans.push_back(other);
+    }
     decide(8, plan(), plans, [&] {
-      current_.rejection = obstacle(plan());
+      current_.rejection = obstacle(plan(), squeezed);
       found_.push_back(current_);
     });
   }
@@ -213,7 +232,8 @@ int newest_instructions(const DeviceDescription& device) {
 }
 
 bool has_tensor_cores(const DeviceDescription& device, Precision precision) {
-  return precision == Precision::f32 ? device.capability >= 80 : device.capability == 80 || device.capability == 90;
+  return precision == Precision::f32 ? device.capability >= 80
+                                     : device.capability == 80 || device.capability == 90;
 }
 
 int allocated_shared_bytes(const Shape& shape, const Plan& plan, const DeviceDescription& device) {
@@ -222,28 +242,32 @@ int allocated_shared_bytes(const Shape& shape, const Plan& plan, const DeviceDes
 
 int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescription& device) {
   const Layout layout = layout_of(shape, plan);
-  const int width = access_width(layout.node_bytes | layout.element_stride);
-  // A cycle serves as many lanes as fill the banks, and one word of each bank.
-  const int lanes_at_once = std::clamp(4 * device.banks / width, 1, warp_size);
-  int cycles = 0;
-  for (int first = 0; first < warp_size; first += lanes_at_once) {
-    std::vector<int> words;
-    for (int lane = first; lane < first + lanes_at_once; ++lane) {
-      const int address = plan.family == Family::tensor
-                              ? lane / 4 * layout.element_stride + lane % 4 * layout.node_bytes
-                              : lane / plan.slices * layout.element_stride;
-      if (words.empty() || words.back() != address / 4) words.push_back(address / 4);
+  const int width = layout.node_width;
+  const auto cycles_of = [&](const auto& address_of) {
+    // A cycle serves as many lanes as fill the banks, and one word of each bank.
+    const int lanes_at_once = std::clamp(4 * device.banks / width, 1, warp_size);
+    int cycles = 0;
+    for (int first = 0; first < warp_size; first += lanes_at_once) {
+      std::vector<int> by_bank(device.banks);
+      for (int lane = first; lane < first + lanes_at_once; ++lane) {
+        if (lane > first && address_of(lane) == address_of(lane - 1)) continue;
+        for (int i = 0; i < width / 4; ++i) ++by_bank[(address_of(lane) / 4 + i) % device.banks];
+      }
+      cycles += *std::max_element(by_bank.begin(), by_bank.end());
     }
-    std::vector<int> by_bank(device.banks);
-    for (const int word : words) {
-      for (int i = 0; i < width / 4; ++i) ++by_bank[(word + i) % device.banks];
-    }
-    cycles += *std::max_element(by_bank.begin(), by_bank.end());
-  }
-  return cycles * layout.node_bytes / width;
+    return cycles * layout.node_bytes / width;
+  };
+  const auto in_faces = [&](int lane) { return lane % plan.elements * layout.element_stride; };
+  const auto in_products = [&](int lane) {
+    if (plan.family == Family::fma) return lane / plan.slices * layout.element_stride;
+    return static_cast<int>(element_of_row(lane / 4, layout.spread)) * layout.element_stride +
+           lane % 4 * layout.node_bytes;
+  };
+  return cycles_of(in_faces) + cycles_of(in_products);
 }
 
-std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device, int instructions) {
+std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device,
+                                       int instructions) {
   std::vector<Candidate> candidates = Planner(shape, device, instructions).candidates();
   const auto rank_sum = [](const Candidate& c) { return std::accumulate(c.ranks.begin(), c.ranks.end(), 0); };
   std::stable_sort(candidates.begin(), candidates.end(),
@@ -254,11 +278,12 @@ std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescripti
 const char* name_of(Family family) { return family == Family::tensor ? "tensor" : "fma"; }
 
 std::string describe(const Plan& plan) {
-  constexpr std::array stagings{"none", "own", "neighbours"};
+  constexpr std::array copies{"threads", "bulk", "bulk_adding"};
   return fmt::format(
-      "{} sm{} elements={} slices={} face_lanes={} staging={} padding={} bulk={} operators={} microblocks={} blocks={}",
-      name_of(plan.family), plan.instructions, plan.elements, plan.slices, plan.face_lanes,
-      stagings[static_cast<int>(plan.staging)], plan.padding, plan.bulk, plan.shared_operators ? "shared" : "global",
+      "{} sm{} elements={} slices={} face_lanes={} staged={} padding={} copies={} operators={} "
+      "microblocks={} blocks={}",
+      name_of(plan.family), plan.instructions, plan.elements, plan.slices, plan.face_lanes, plan.staged,
+      plan.padding, copies[static_cast<int>(plan.copies)], plan.shared_operators ? "shared" : "global",
       plan.microblocks, plan.blocks);
 }
 

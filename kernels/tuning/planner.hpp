@@ -27,7 +27,8 @@ bool has_tensor_cores(const DeviceDescription& device, Precision precision);
 /// What a block takes of a multiprocessor's shared memory: its own and the reserved part, in whole granules.
 int allocated_shared_bytes(const Shape& shape, const Plan& plan, const DeviceDescription& device);
 
-/// Cycles that a warp takes to read one step's nodes from a staged microblock, bank conflicts included.
+/// Cycles that a warp takes to read a staged node for a face and one for the products, bank conflicts
+/// included.
 int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescription& device);
 
 /// Every candidate that uses at most `instructions`, the likeliest first.

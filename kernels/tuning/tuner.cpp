@@ -21,7 +21,8 @@ class Tuner {
   Tuned run() {
     std::set<std::vector<int>> structures;
     attempt_all([&](const Candidate& candidate) {
-      return structures.emplace(candidate.ranks.begin(), candidate.ranks.begin() + structural_decisions).second;
+      return structures.emplace(candidate.ranks.begin(), candidate.ranks.begin() + structural_decisions)
+          .second;
     });
     if (search_.exhaustive || by_time_.empty()) {
       attempt_all([](const Candidate&) { return true; });
@@ -33,10 +34,12 @@ class Tuner {
     // The runner-up too, since two decisions may pay only together.
     for (bool found_more = true; found_more;) {
       std::vector<const Candidate*> leaders;
-      for (auto at = by_time_.begin(); at != by_time_.end() && leaders.size() < 2; ++at) leaders.push_back(at->second);
+      for (auto at = by_time_.begin(); at != by_time_.end() && leaders.size() < 2; ++at)
+        leaders.push_back(at->second);
       found_more = false;
       for (const Candidate* leader : leaders) {
-        found_more = found_more || attempt_all([&](const Candidate& other) { return distance(*leader, other) == 1; });
+        found_more =
+            found_more || attempt_all([&](const Candidate& other) { return distance(*leader, other) == 1; });
       }
     }
     return std::move(tuned_);

@@ -30,7 +30,7 @@ struct Tuned {
 };
 
 struct Search {
-  double seconds = 15;  // after which no more compilations start, once one plan has passed
+  double seconds = 0;  // after which no more compilations start, once one plan has passed
   bool exhaustive = false;
   int threads = 1;
 };

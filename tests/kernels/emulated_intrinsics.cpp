@@ -57,7 +57,13 @@ void run_block() {
     getcontext(&each.context);
     each.context.uc_stack = {each.stack.get(), 0, stack_bytes};
     each.context.uc_link = &block->scheduler;
-    makecontext(&each.context, [] { block->kernel(); fibre().finished = true; }, 0);
+    makecontext(
+        &each.context,
+        [] {
+          block->kernel();
+          fibre().finished = true;
+        },
+        0);
   }
   for (std::size_t left = block->fibres.size(); left > 0;) {
     bool moved = false;

@@ -61,20 +61,26 @@ inline void bulk_store(char* to, const char* from, int bytes) {
 template <class Real>
 void bulk_add(char* to, const char* from, int bytes) {
   defer([=] {
-    for (std::size_t i = 0; i < bytes / sizeof(Real); ++i) reinterpret_cast<Real*>(to)[i] += reinterpret_cast<const Real*>(from)[i];
+    for (std::size_t i = 0; i < bytes / sizeof(Real); ++i)
+      reinterpret_cast<Real*>(to)[i] += reinterpret_cast<const Real*>(from)[i];
   });
 }
 
-inline float leading_bits(float x) { return __builtin_bit_cast(float, __builtin_bit_cast(unsigned, x) & 0xffffe000U); }
+inline float leading_bits(float x) {
+  return __builtin_bit_cast(float, __builtin_bit_cast(unsigned, x) & 0xffffe000U);
+}
 
 template <class Real>
 void mma_16x8x4(Real& c0, Real& c1, Real& c2, Real& c3, Real top, Real bottom, Real b) {
-  const auto seen = [](Real x) { return sizeof(Real) == 4 ? leading_bits(static_cast<float>(x)) : static_cast<double>(x); };
+  const auto seen = [](Real x) {
+    return sizeof(Real) == 4 ? leading_bits(static_cast<float>(x)) : static_cast<double>(x);
+  };
   const Array<LaneValues, 32>& lanes = exchange({seen(top), seen(bottom), seen(b)});
   const int lane = static_cast<int>(thread_index() % 32);
   const auto product = [&](int half, int column) {
     double sum = 0;
-    for (int k = 0; k < 4; ++k) sum += lanes[lane / 4 * 4 + k][half] * lanes[4 * (2 * (lane % 4) + column) + k][2];
+    for (int k = 0; k < 4; ++k)
+      sum += lanes[lane / 4 * 4 + k][half] * lanes[4 * (2 * (lane % 4) + column) + k][2];
     return static_cast<Real>(sum);
   };
   c0 += product(0, 0);
@@ -88,7 +94,8 @@ inline void mma_8x8x4(double& c0, double& c1, double top, double b) {
   mma_16x8x4(c0, c1, unused, unused, top, 0.0, b);
 }
 
-inline void mma_16x8x8(float& c0, float& c1, float& c2, float& c3, float top, float bottom, float b, float top2, float bottom2, float b2) {
+inline void mma_16x8x8(float& c0, float& c1, float& c2, float& c3, float top, float bottom, float b,
+                       float top2, float bottom2, float b2) {
   mma_16x8x4(c0, c1, c2, c3, top, bottom, b);
   mma_16x8x4(c0, c1, c2, c3, top2, bottom2, b2);
 }

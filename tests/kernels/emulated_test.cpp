@@ -27,14 +27,19 @@ class EmulatedBackend final : public Backend {
       : problem_(problem),
         op_(problem.op),
         kernels_(kernels),
-        states_(problem.states, Bytes(padded_elements(op_.elements) * op_.element_values() * op_.shape.real_bytes)) {}
+        states_(problem.states,
+                Bytes(padded_elements(op_.elements) * op_.element_values() * op_.shape.real_bytes)) {}
 
   void upload(int state, std::span<const double> values) override {
     const Bytes bytes = pack_reals(values, op_.shape.precision);
     std::copy(bytes.begin(), bytes.end(), states_[state].begin());
   }
-  void download(int state, std::span<double> values) override { unpack_reals(states_[state], op_.shape.precision, values); }
-  void begin(std::span<const double> signals, std::size_t /*records*/) override { signals_ = pack_reals(signals, op_.shape.precision); }
+  void download(int state, std::span<double> values) override {
+    unpack_reals(states_[state], op_.shape.precision, values);
+  }
+  void begin(std::span<const double> signals, std::size_t /*records*/) override {
+    signals_ = pack_reals(signals, op_.shape.precision);
+  }
 
   void apply(const Stage& stage) override {
     const Plan& plan = kernels_.plan;
@@ -67,31 +72,37 @@ class EmulatedBackend final : public Backend {
     const Probes& probes = problem_.probes;
     const std::size_t count = probes.size() * op_.shape.fields;
     Bytes samples(count * op_.shape.real_bytes);
-    const ProbeArguments arguments{states_[state].data(), probes.starts.data(), probes.elements.data(),
-                                   reals(probes.weights), samples.data(),       static_cast<int>(probes.size())};
-    emulate(divide_up(arguments.probes, observer_threads / warp_size), observer_threads, 0, [&] { kernels_.probes(arguments); });
+    const ProbeArguments arguments{states_[state].data(),  probes.starts.data(),
+                                   probes.elements.data(), reals(probes.weights),
+                                   samples.data(),         static_cast<int>(probes.size())};
+    emulate(divide_up(arguments.probes, observer_threads / warp_size), observer_threads, 0,
+            [&] { kernels_.probes(arguments); });
     recorded_.samples.resize(recorded_.samples.size() + count);
     unpack_reals(samples, op_.shape.precision, std::span(recorded_.samples).last(count));
   }
 
   void record_energy(int state) override {
     std::array<double, 2> parts{};
-    const EnergyArguments arguments{states_[state].data(), records_.data(), reals(op_.material_table), reals(op_.matrices.mass),
-                                    reals(op_.measures),   parts.data(),    static_cast<int>(op_.elements)};
-    emulate(2, observer_threads, observer_threads / warp_size * sizeof(double), [&] { kernels_.energy(arguments); });
+    const EnergyArguments arguments{
+        states_[state].data(), records_.data(), reals(op_.material_table),     reals(op_.matrices.mass),
+        reals(op_.measures),   parts.data(),    static_cast<int>(op_.elements)};
+    emulate(2, observer_threads, observer_threads / warp_size * sizeof(double),
+            [&] { kernels_.energy(arguments); });
     recorded_.energies.push_back(parts[0] + parts[1]);
   }
 
   Records collect() override { return recorded_; }
 
  private:
-  const char* reals(const std::vector<double>& values) { return held_.emplace_back(pack_reals(values, op_.shape.precision)).data(); }
+  const char* reals(const std::vector<double>& values) {
+    return held_.emplace_back(pack_reals(values, op_.shape.precision)).data();
+  }
 
   const Problem& problem_;
   const Operator& op_;
   HostKernels kernels_;
   std::vector<Bytes> states_, held_;
-  Bytes records_ = pack_records(op_);
+  Bytes records_ = pack_records(problem_);
   Bytes signals_;
   Records recorded_;
 };
@@ -105,19 +116,28 @@ void expect_agreement(const HostKernels& kernels) {
 template <Equation Which, int Dim, int Order, class Real, Plan ThePlan>
 void expect_agreement() {
   using S = Specialisation<Which, Dim, Order, Real>;
-  expect_agreement({S::shape, ThePlan, [](const StageArguments& arguments) { StageKernel<Config<S, ThePlan>>(arguments).run(); },
+  expect_agreement({S::shape, ThePlan,
+                    [](const StageArguments& arguments) { StageKernel<Config<S, ThePlan>>(arguments).run(); },
                     [](const ProbeArguments& arguments) { sample_probes<S>(arguments); },
                     [](const EnergyArguments& arguments) { sum_energy<S>(arguments); }});
 }
 
 using enum Equation;
 using enum Family;
-using enum Staging;
+using enum Copies;
 
-TEST(EmulatedKernel, TensorWithBulkCopies) { expect_agreement<acoustics, 3, 4, double, Plan{tensor, 90, 16, 3, 4, 16, neighbours, true, 2, 2, 1}>(); }
-TEST(EmulatedKernel, TensorForAmpere) { expect_agreement<acoustics, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 8, own, false, 0, 1, 1}>(); }
-TEST(EmulatedKernel, SplitTf32) { expect_agreement<acoustics, 3, 2, float, Plan{tensor, 90, 16, 1, 1, 0, none, true, 1, 3, 1}>(); }
-TEST(EmulatedKernel, FmaWithIdleThreads) { expect_agreement<acoustics, 3, 3, float, Plan{fma, 70, 8, 5, 8, 16, own, true, 0, 2, 1}>(); }
+TEST(EmulatedKernel, TensorWithBulkCopies) {
+  expect_agreement<acoustics, 3, 4, double, Plan{tensor, 90, 16, 3, 4, 16, true, true, bulk_adding, 2, 1}>();
+}
+TEST(EmulatedKernel, TensorForAmpere) {
+  expect_agreement<acoustics, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 8, true, false, threads, 1, 1}>();
+}
+TEST(EmulatedKernel, SplitTf32) {
+  expect_agreement<acoustics, 3, 2, float, Plan{tensor, 90, 16, 1, 1, 16, false, true, bulk, 3, 1}>();
+}
+TEST(EmulatedKernel, FmaWithIdleThreads) {
+  expect_agreement<acoustics, 3, 3, float, Plan{fma, 70, 8, 5, 8, 16, true, true, threads, 2, 1}>();
+}
 
 }  // namespace
 }  // namespace dgwave::cuda

@@ -11,6 +11,7 @@ struct alignas(2 * sizeof(Real)) ElementRecord {
   Matrix<Real, Dim> gradients;
   Array<unsigned, Dim + 1> links, couplings;
   unsigned material;
+  unsigned near_load;  // whether any of its aligned run of max_microblock elements has a load
 };
 
 struct StageArguments {

@@ -30,21 +30,21 @@ struct alignas(Bytes) Chunk {
   Array<Real, Bytes / sizeof(Real)> values;
 };
 
-/// Reads an array in accesses of Width bytes.
-template <class Real, int Count, int Width = access_width(Count * sizeof(Real))>
+/// Reads an array in accesses of Width bytes, Stride of them apart.
+template <class Real, int Count, int Width = access_width(Count * sizeof(Real)), int Stride = 1>
 DGWAVE_INLINE Array<Real, Count> read(const char* from) {
   constexpr int each = Width / sizeof(Real);
   Array<Real, Count> values;
   DGWAVE_UNROLL
   for (int first = 0; first < Count; first += each) {
-    const Chunk<Real, Width> chunk = reinterpret_cast<const Chunk<Real, Width>*>(from)[first / each];
+    const Chunk<Real, Width> chunk = reinterpret_cast<const Chunk<Real, Width>*>(from)[first / each * Stride];
     DGWAVE_UNROLL
     for (int i = 0; i < each; ++i) values[first + i] = chunk.values[i];
   }
   return values;
 }
 
-template <class Real, int Count, int Width = access_width(Count * sizeof(Real))>
+template <class Real, int Count, int Width = access_width(Count * sizeof(Real)), int Stride = 1>
 DGWAVE_INLINE void write(char* to, const Array<Real, Count>& values) {
   constexpr int each = Width / sizeof(Real);
   DGWAVE_UNROLL
@@ -52,7 +52,7 @@ DGWAVE_INLINE void write(char* to, const Array<Real, Count>& values) {
     Chunk<Real, Width> chunk;
     DGWAVE_UNROLL
     for (int i = 0; i < each; ++i) chunk.values[i] = values[first + i];
-    reinterpret_cast<Chunk<Real, Width>*>(to)[first / each] = chunk;
+    reinterpret_cast<Chunk<Real, Width>*>(to)[first / each * Stride] = chunk;
   }
 }
 

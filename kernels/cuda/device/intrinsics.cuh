@@ -18,7 +18,9 @@ DGWAVE_INLINE unsigned opaque(unsigned value, unsigned limit) {
   return value;
 }
 
-DGWAVE_INLINE unsigned shared_address(const char* at) { return static_cast<unsigned>(__cvta_generic_to_shared(at)); }
+DGWAVE_INLINE unsigned shared_address(const char* at) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(at));
+}
 
 DGWAVE_INLINE char* shared_memory() {
   extern __shared__ __align__(16) char memory[];
@@ -46,7 +48,8 @@ DGWAVE_INLINE void copy_async(char* to, const char* from) {
   if constexpr (Bytes == 16) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
   } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from), "n"(Bytes) : "memory");
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from), "n"(Bytes)
+                 : "memory");
   }
 }
 DGWAVE_INLINE void wait_for_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
@@ -60,15 +63,17 @@ DGWAVE_INLINE void open_mailbox(char* mailbox) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(shared_address(mailbox)) : "memory");
 }
 DGWAVE_INLINE void expect_bytes(char* mailbox, int bytes) {
-  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(mailbox)), "r"(bytes)
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(mailbox)),
+               "r"(bytes)
                : "memory");
 }
 DGWAVE_INLINE void wait_for_mailbox(char* mailbox, int parity) {
   for (int arrived = 0; arrived == 0;) {
-    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
-                 : "=r"(arrived)
-                 : "r"(shared_address(mailbox)), "r"(parity)
-                 : "memory");
+    asm volatile(
+        "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
+        : "=r"(arrived)
+        : "r"(shared_address(mailbox)), "r"(parity)
+        : "memory");
   }
 }
 DGWAVE_INLINE void bulk_load(char* to, const char* from, int bytes, char* mailbox) {

@@ -7,26 +7,26 @@ namespace dgwave::cuda {
 
 enum class Family { fma, tensor };
 
-/// Where a microblock's own nodes are read from.
-enum class Staging {
-  none,       // global memory, through L1
-  own,        // a copy in shared memory
-  neighbours  // that copy, which also serves faces between the microblock's elements
+/// How a microblock's nodes reach shared memory and its result leaves.
+enum class Copies {
+  threads,
+  bulk,        // by the copy engine of compute capability 9.0
+  bulk_adding  // which also adds the result to an output that is its own base: one addend, so no race
 };
 
 /// A team of warps steps one microblock at a time; a block holds one or more teams.
 struct Plan {
   Family family;
-  int instructions;  // the newest it may use, as a compute capability: 70, 80 or 90
-  int elements;      // in a microblock
-  int slices;        // warps (tensor) or threads (FMA) that share out an element's output nodes
-  int face_lanes;    // threads that share out a face's nodes
-  int padding;       // bytes between elements in shared memory
-  Staging staging;
+  int instructions;       // the newest it may use, as a compute capability: 70, 80 or 90
+  int elements;           // in a microblock
+  int slices;             // warps (tensor) or threads (FMA) that share out an element's output nodes
+  int face_lanes;         // threads that share out a face's nodes
+  int padding;            // bytes between elements in shared memory
+  bool staged;            // its nodes are copied to shared memory; else they are read through L1
   bool shared_operators;  // else they are read through L1
-  int bulk;
-  int microblocks;        // in a block
-  int blocks;             // on a multiprocessor
+  Copies copies;
+  int microblocks;  // in a block
+  int blocks;       // on a multiprocessor
 
   constexpr bool operator==(const Plan&) const = default;
 };
@@ -47,19 +47,29 @@ struct Layout {
   int depth;                     // input nodes in a step of the products
   int face_steps, volume_steps;  // for one face, for one direction
   int slice_values;              // operator entries for one slice in one step
-  int face_groups;               // of four face nodes
+  int spread;                    // see element_of_row
   int face_slots, face_words;    // face nodes for one thread; words of the face table that list them
 
   // In bytes.
   int node_bytes, element_bytes, element_stride;
+  int node_width;    // of an access to a staged node
   int record_bytes;  // an element's geometry and links
   int operator_bytes, face_table_bytes;
   int buffer_bytes;  // holds a microblock's nodes, its face values or its result
   int team_bytes, teams_offset, shared_bytes;
 };
 
+/// The element that a row of the tensor products holds. Lanes read four successive nodes of each of `spread`
+/// rows at once; those lie four elements apart, so that an odd element stride leaves no bank conflict.
+constexpr unsigned element_of_row(unsigned row, unsigned spread) {
+  return row / (4 * spread) * (4 * spread) + row % spread * 4 + row / spread % 4;
+}
+constexpr unsigned row_of_element(unsigned element, unsigned spread) {
+  return element / (4 * spread) * (4 * spread) + element % 4 * spread + element / 4 % spread;
+}
+
 constexpr int record_bytes(const Shape& shape) {
-  return round_up(shape.dim * shape.dim * shape.real_bytes + (2 * shape.faces + 1) * 4, 2 * shape.real_bytes);
+  return round_up(shape.dim * shape.dim * shape.real_bytes + (2 * shape.faces + 2) * 4, 2 * shape.real_bytes);
 }
 
 constexpr Layout layout_of(const Shape& shape, const Plan& plan) {
@@ -81,22 +91,24 @@ constexpr Layout layout_of(const Shape& shape, const Plan& plan) {
   layout.threads = layout.team_threads * plan.microblocks;
   layout.face_steps = divide_up(shape.face_nodes, layout.depth);
   layout.volume_steps = divide_up(shape.nodes, layout.depth);
-  layout.face_groups = divide_up(shape.face_nodes, 4);
   layout.face_slots = divide_up(layout.face_steps * layout.depth, plan.face_lanes);
   layout.face_words = divide_up(layout.face_slots, 4);
 
   layout.node_bytes = shape.fields * shape.real_bytes;
   layout.element_bytes = shape.nodes * layout.node_bytes;
   layout.element_stride = layout.element_bytes + plan.padding;
+  layout.node_width = access_width(layout.node_bytes | layout.element_stride);
+  const bool odd = plan.family == Family::tensor && layout.node_bytes / layout.node_width % 2 == 1;
+  layout.spread = !odd ? 1 : layout.node_width == 16 ? 2 : 4;
   layout.record_bytes = record_bytes(shape);
   const int steps = shape.faces * layout.face_steps + shape.dim * layout.volume_steps;
   layout.operator_bytes = steps * plan.slices * layout.slice_values * shape.real_bytes;
   layout.face_table_bytes = round_up(shape.faces * plan.face_lanes * layout.face_words * 4, 16);
 
-  const int face_bytes = shape.faces * layout.face_groups * 4 * shape.channels * shape.real_bytes;
+  const int face_bytes = shape.faces * layout.face_steps * layout.depth * shape.channels * shape.real_bytes;
   const int larger = face_bytes > layout.element_stride ? face_bytes : layout.element_stride;
   layout.buffer_bytes = round_up(plan.elements * larger, 16);
-  layout.team_bytes = mailbox_bytes + (plan.staging == Staging::none ? 1 : 2) * layout.buffer_bytes +
+  layout.team_bytes = mailbox_bytes + (plan.staged ? 2 : 1) * layout.buffer_bytes +
                       2 * round_up(plan.elements * layout.record_bytes, 16);
   layout.teams_offset = layout.face_table_bytes + (plan.shared_operators ? layout.operator_bytes : 0);
   layout.shared_bytes = layout.teams_offset + plan.microblocks * layout.team_bytes;

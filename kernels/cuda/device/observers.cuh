@@ -15,7 +15,8 @@ DGWAVE_INLINE Real sum_over_warp(Real value) {
 template <class S>
 DGWAVE_INLINE typename S::State read_node(const char* state, unsigned element, int node) {
   constexpr int bytes = sizeof(typename S::State);
-  return read<typename S::Real, S::shape.fields>(advance(state, element, S::shape.nodes * bytes) + node * bytes);
+  return read<typename S::Real, S::shape.fields>(advance(state, element, S::shape.nodes * bytes) +
+                                                 node * bytes);
 }
 
 /// A warp for each probe.
@@ -28,7 +29,8 @@ DGWAVE_INLINE void sample_probes(const ProbeArguments& arguments) {
   if (probe >= arguments.probes) return;
   typename S::State sum{};
   for (unsigned term = arguments.starts[probe]; term < arguments.starts[probe + 1]; ++term) {
-    const auto* weights = reinterpret_cast<const Real*>(advance(arguments.weights, term, nodes * sizeof(Real)));
+    const auto* weights =
+        reinterpret_cast<const Real*>(advance(arguments.weights, term, nodes * sizeof(Real)));
     for (int node = lane; node < nodes; node += warp_size) {
       sum = sum + weights[node] * read_node<S>(arguments.state, arguments.elements[term], node);
     }
@@ -64,14 +66,16 @@ DGWAVE_INLINE void sum_energy(const EnergyArguments& arguments) {
         if (node < nodes) weighted[row] = weighted[row] + mass[j * nodes + node] * q;
       }
     }
-    const unsigned material_row = reinterpret_cast<const typename S::Record*>(arguments.records)[element].material;
+    const unsigned material_row =
+        reinterpret_cast<const typename S::Record*>(arguments.records)[element].material;
     const auto material = read<Real, S::shape.coefficients>(
         advance(arguments.material_table, material_row, sizeof(typename S::Material)));
     Real part = 0;
     DGWAVE_UNROLL
     for (int row = 0; row < rows; ++row) {
       const int node = slice + row * slices;
-      if (node < nodes) part += S::Physics::inner(material, read_node<S>(arguments.state, element, node), weighted[row]);
+      if (node < nodes)
+        part += S::Physics::inner(material, read_node<S>(arguments.state, element, node), weighted[row]);
     }
     sum += static_cast<double>(part * reinterpret_cast<const Real*>(arguments.measures)[element]);
   }

@@ -29,14 +29,14 @@ class StageKernel {
   static constexpr int elements = C::plan.elements, rows = C::layout.rows, columns = C::layout.columns;
   static constexpr int node_bytes = C::layout.node_bytes, stride = C::layout.element_stride;
   static constexpr int state_bytes = elements * C::layout.element_bytes;
-  static constexpr int node_width = access_width(node_bytes | stride);
-  static constexpr bool staged = C::plan.staging != Staging::none;
+  static constexpr int node_width = C::layout.node_width;
+  static constexpr int face_width = access_width(sizeof(Channels));
+  static constexpr bool staged = C::plan.staged;
   /// Short products are unrolled whole; long ones would overflow the instruction cache.
   static constexpr int unrolling = C::layout.volume_steps * columns * channels <= 200 ? 64 : 3;
 
  public:
-  DGWAVE_INLINE explicit StageKernel(const StageArguments& arguments)
-      : arguments_(arguments) {}
+  DGWAVE_INLINE explicit StageKernel(const StageArguments& arguments) : arguments_(arguments) {}
 
   DGWAVE_INLINE void run() {
     // A small mesh is spread over all multiprocessors before any takes a second team.
@@ -59,8 +59,6 @@ class StageKernel {
       records_ = reinterpret_cast<const Record*>(records(turn));
       own_ = staged ? buffer(turn) : advance(arguments_.input, microblock, state_bytes);
       face_values_ = buffer(turn ^ 1);
-      const unsigned first_load = arguments_.load_starts[microblock * elements];
-      const unsigned last_load = arguments_.load_starts[(microblock + 1) * elements];
       prefetch(microblock, next);
       team_.finish_copies(turn);
 
@@ -70,16 +68,21 @@ class StageKernel {
 
       Sums sums;
       const Tile tile(team_.thread());
-      if (tile.active()) multiply(tile, sums);
+      Array<typename C::Material, rows> materials;
+      if (tile.active()) {
+        multiply(tile, sums);
+        materials = materials_of(tile);
+      }
+      const bool near_load = records_[0].near_load != 0;
       team_.hand_over();
 
       if (next < arguments_.microblocks) team_.fetch(arguments_, next, records(turn ^ 1), buffer(turn ^ 1));
       const bool base_is_staged = staged && arguments_.base == arguments_.input;
-      if (tile.active()) put_result(Tile(team_.thread()), sums, buffer(turn), base_is_staged);
+      if (tile.active()) put_result(Tile(team_.thread()), sums, materials, buffer(turn), base_is_staged);
       team_.hand_over();
 
-      if (first_load != last_load) {
-        add_loads(first_load, last_load, microblock, buffer(turn));
+      if (near_load) {
+        add_loads(microblock, buffer(turn));
         team_.hand_over();
       }
       if (base_is_staged) {
@@ -116,7 +119,8 @@ class StageKernel {
 
   /// Keeps DRAM busy a microblock ahead, so that the phases wait on L2 at worst.
   DGWAVE_INLINE void prefetch(int microblock, int next) const {
-    if (arguments_.base != arguments_.input) team_.template prefetch<state_bytes>(arguments_.base, microblock);
+    if (arguments_.base != arguments_.input)
+      team_.template prefetch<state_bytes>(arguments_.base, microblock);
     if (next < arguments_.microblocks) {
       team_.template prefetch<state_bytes>(arguments_.input, next);
       team_.template prefetch<elements * C::layout.record_bytes>(arguments_.records, next);
@@ -124,20 +128,20 @@ class StageKernel {
   }
 
   [[nodiscard]] DGWAVE_INLINE State own_node(unsigned element, unsigned node) const {
-    return read<Real, fields, node_width>(own_ + (element * (staged ? stride : C::layout.element_bytes) +
-                                                  node * node_bytes));
+    return read<Real, fields, node_width>(
+        own_ + (element * (staged ? stride : C::layout.element_bytes) + node * node_bytes));
   }
 
-  /// Face values are [face][node / 4][element][node % 4][channel]: a step of the products reads one run.
-  static DGWAVE_INLINE constexpr unsigned face_offset(unsigned node) {
-    return (node / 4 * elements * 4 + node % 4) * static_cast<unsigned>(sizeof(Channels));
-  }
-  [[nodiscard]] DGWAVE_INLINE char* face_value(unsigned face, unsigned element, unsigned node) const {
-    constexpr unsigned run = 4 * sizeof(Channels);
-    return face_values_ + ((face * C::layout.face_groups * elements + element) * run + face_offset(node));
+  /// Face values are [face][node][chunk of channels][place]. For the tensor products, which read four nodes
+  /// at once, the places are shuffled by node, so that neither those reads nor the writes meet in a bank.
+  [[nodiscard]] DGWAVE_INLINE char* face_value(unsigned face, unsigned node, unsigned place) const {
+    constexpr unsigned padded_nodes = C::layout.face_steps * C::layout.depth;
+    const unsigned shuffled = place ^ (node % C::layout.depth * (32 / face_width));
+    return face_values_ +
+           ((face * padded_nodes + node) * elements * unsigned{sizeof(Channels)} + shuffled * face_width);
   }
 
-  /// The element nodes of face nodes part, part + face_lanes, ..., a byte each.
+  /// The element nodes of one thread's run of face nodes, a byte each.
   static DGWAVE_INLINE auto face_nodes(unsigned face, unsigned part) {
     constexpr int words = C::layout.face_words;
     return read<unsigned, words>(shared_memory() + (face * C::plan.face_lanes + part) * words * 4);
@@ -147,14 +151,14 @@ class StageKernel {
     constexpr int lanes = C::plan.face_lanes;
     constexpr int slots = C::layout.face_slots;
     constexpr int padded_nodes = C::layout.face_steps * C::layout.depth;
-    const unsigned part = item % lanes;
-    const unsigned element = item / lanes % elements;
+    const unsigned element = item % elements;
+    const unsigned part = item / elements % lanes;
     const unsigned face = item / lanes / elements;
     const Record& record = records_[element];
 
     const unsigned link = record.links[face];
     const char* beyond = advance(arguments_.input, link / 4, C::layout.element_bytes);
-    if constexpr (C::plan.staging == Staging::neighbours) {
+    if constexpr (staged) {
       const unsigned local = link / 4 - microblock * elements;
       if (local < elements) beyond = own_ + local * stride;
     }
@@ -164,7 +168,7 @@ class StageKernel {
     Array<State, slots> far;
     DGWAVE_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
-      if (slot * lanes >= C::shape.face_nodes) continue;
+      if (slot >= C::shape.face_nodes) continue;
       far[slot] = read<Real, fields, node_width>(beyond + node_at(far_nodes, slot) * node_bytes);
     }
 
@@ -183,22 +187,22 @@ class StageKernel {
     Array<Channels, slots> values{};
     DGWAVE_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
-      if (slot * lanes >= C::shape.face_nodes) continue;
+      if (slot >= C::shape.face_nodes) continue;
       const State jump = own_node(element, node_at(near_nodes, slot)) - far[slot];
       values[slot] = Products::project(frame, Physics::upwind(coupling, normal, jump));
     }
-    char* const first = face_value(face, element, part);
+    const unsigned place = row_of_element(element, C::layout.spread);
     DGWAVE_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
-      if ((slot + 1) * lanes <= padded_nodes || slot * lanes + part < padded_nodes) {
-        write(first + face_offset(slot * lanes), values[slot]);
-      }
+      if ((lanes - 1) * slots + slot >= padded_nodes && part * slots + slot >= padded_nodes) continue;
+      write<Real, channels, face_width, elements>(face_value(face, part * slots + slot, place), values[slot]);
     }
   }
 
   /// Adds one step: `target(channel)` is the accumulator for each of the rows' values.
   template <class Target>
-  DGWAVE_INLINE void accumulate(const Tile& tile, const Array<Channels, rows>& values, int step, const Target& target) const {
+  DGWAVE_INLINE void accumulate(const Tile& tile, const Array<Channels, rows>& values, int step,
+                                const Target& target) const {
     const typename Tile::Operand operand = tile.operand(operators(), step);
     DGWAVE_UNROLL
     for (int channel = 0; channel < channels; ++channel) {
@@ -216,7 +220,9 @@ class StageKernel {
       Array<Channels, rows> values;
       DGWAVE_UNROLL
       for (int row = 0; row < rows; ++row) {
-        values[row] = read<Real, channels>(face_value(face, tile.element(row), tile.input(0)) + face_offset(step * C::layout.depth));
+        values[row] = read<Real, channels, face_width, elements>(
+            face_value(face, tile.input(0), tile.place(row)) +
+            step * C::layout.depth * elements * int{sizeof(Channels)});
       }
       accumulate(tile, values, face * C::layout.face_steps + step, target);
     }
@@ -225,7 +231,8 @@ class StageKernel {
   /// The operators' steps are those of each face's -lift, then [volume step][direction].
   DGWAVE_INLINE void multiply(const Tile& tile, Sums& sums) const {
     Array<typename Tile::Accumulator, channels> lifted{};
-    lift(tile, 0, [&](int channel) -> auto& { return lifted[channel]; });
+    lift(
+        tile, 0, [&](int channel) -> auto& { return lifted[channel]; });
     DGWAVE_UNROLL
     for (int at = 0; at < rows * columns; ++at) {
       const auto spread = Products::spread(pick(lifted, at / columns, at % columns));
@@ -234,7 +241,9 @@ class StageKernel {
     }
     DGWAVE_UNROLL
     for (int direction = 0; direction < dim; ++direction) {
-      lift(tile, direction + 1, [&](int channel) -> auto& { return sums[Products::target(direction, channel)]; });
+      lift(
+          tile,
+          direction + 1, [&](int channel) -> auto& { return sums[Products::target(direction, channel)]; });
     }
 
     Array<Matrix<Real, dim>, rows> gradients;
@@ -245,14 +254,18 @@ class StageKernel {
       const bool inside = (step + 1) * C::layout.depth <= nodes || tile.input(step) < nodes;
       Array<State, rows> q;
       DGWAVE_UNROLL
-      for (int row = 0; row < rows; ++row) q[row] = own_node(tile.element(row), inside ? tile.input(step) : nodes - 1);
+      for (int row = 0; row < rows; ++row)
+        q[row] = own_node(tile.element(row), inside ? tile.input(step) : nodes - 1);
       DGWAVE_UNROLL
       for (int direction = 0; direction < dim; ++direction) {
         Array<Channels, rows> values;
         DGWAVE_UNROLL
-        for (int row = 0; row < rows; ++row) values[row] = Products::project(frame_along(gradients[row], direction), q[row]);
-        accumulate(tile, values, faces * C::layout.face_steps + step * dim + direction,
-                   [&](int channel) -> auto& { return sums[Products::target(direction, channel)]; });
+        for (int row = 0; row < rows; ++row)
+          values[row] = Products::project(frame_along(gradients[row], direction), q[row]);
+        accumulate(
+            tile, values, faces * C::layout.face_steps + step * dim + direction, [&](int channel) -> auto& {
+              return sums[Products::target(direction, channel)];
+            });
       }
     }
   }
@@ -267,15 +280,25 @@ class StageKernel {
     return values;
   }
 
-  /// Writes coefficient x L input to `result`, or adds it to the nodes that are there.
-  DGWAVE_INLINE void put_result(const Tile& tile, const Sums& sums, char* result, bool add) const {
+  [[nodiscard]] DGWAVE_INLINE Array<typename C::Material, rows> materials_of(const Tile& tile) const {
+    Array<typename C::Material, rows> materials;
     DGWAVE_UNROLL
     for (int row = 0; row < rows; ++row) {
-      const Record& record = records_[tile.element(row)];
-      const Matrix<Real, dim> gradients = record.gradients;
+      materials[row] = read<Real, C::shape.coefficients>(advance(
+          arguments_.material_table, records_[tile.element(row)].material, sizeof(typename C::Material)));
+    }
+    return materials;
+  }
+
+  /// Writes coefficient x L input to `result`, or adds it to the nodes that are there.
+  DGWAVE_INLINE void put_result(const Tile& tile, const Sums& sums,
+                                const Array<typename C::Material, rows>& materials, char* result,
+                                bool add) const {
+    DGWAVE_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      const Matrix<Real, dim> gradients = records_[tile.element(row)].gradients;
       // The response is linear in the material, which is the cheapest place for the coefficient.
-      const auto material = -coefficient() * read<Real, C::shape.coefficients>(advance(
-                                                 arguments_.material_table, record.material, sizeof(typename C::Material)));
+      const auto material = -coefficient() * materials[row];
       DGWAVE_UNROLL
       for (int column = 0; column < columns; ++column) {
         if (tile.output(column) >= nodes) continue;
@@ -288,16 +311,21 @@ class StageKernel {
   }
 
   /// A thread keeps to its own entries, in the loads' order, so the sum needs no atomics.
-  DGWAVE_INLINE void add_loads(unsigned first, unsigned last, int microblock, char* result) const {
+  DGWAVE_INLINE void add_loads(int microblock, char* result) const {
+    const unsigned* starts = arguments_.load_starts + microblock * elements;
+    const unsigned last = starts[elements];
     DGWAVE_UNROLL_BY(1)
-    for (unsigned load = first; load < last; ++load) {
+    for (unsigned load = starts[0]; load < last; ++load) {
       const Real factor =
           coefficient() * reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load]];
       if (factor == 0) continue;
-      const auto* values = reinterpret_cast<const Real*>(advance(arguments_.load_values, load, C::layout.element_bytes));
-      auto* to = reinterpret_cast<Real*>(result + (arguments_.load_elements[load] - microblock * elements) * stride);
+      const auto* values =
+          reinterpret_cast<const Real*>(advance(arguments_.load_values, load, C::layout.element_bytes));
+      auto* to =
+          reinterpret_cast<Real*>(result + (arguments_.load_elements[load] - microblock * elements) * stride);
       DGWAVE_UNROLL_BY(2)
-      for (unsigned i = team_.thread(); i < nodes * fields; i += C::layout.team_threads) to[i] += factor * values[i];
+      for (unsigned i = team_.thread(); i < nodes * fields; i += C::layout.team_threads)
+        to[i] += factor * values[i];
     }
   }
 

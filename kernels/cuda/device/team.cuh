@@ -15,15 +15,16 @@ class Team {
   static constexpr int width =
       C::plan.padding == 0 ? access_width(state_bytes) : access_width(element_bytes | C::plan.padding);
   static constexpr int records_bytes = C::plan.elements * C::layout.record_bytes;
-  static constexpr bool staged = C::plan.staging != Staging::none;
-  static constexpr bool bulk = C::plan.bulk > 0;
+  static constexpr bool staged = C::plan.staged;
+  static constexpr bool bulk = C::plan.copies != Copies::threads;
   /// Bulk copies move a microblock whole or, to pad it, by element.
   static constexpr int runs = C::plan.padding == 0 ? 1 : C::plan.elements;
   static constexpr int run_bytes = state_bytes / runs;
   static_assert(!bulk || (width == 16 && records_bytes % 16 == 0));
 
  public:
-  DGWAVE_INLINE Team() : number_(C::plan.microblocks > 1 ? thread_index() / threads : 0), thread_(thread_index() % threads) {
+  DGWAVE_INLINE Team()
+      : number_(C::plan.microblocks > 1 ? thread_index() / threads : 0), thread_(thread_index() % threads) {
     if constexpr (bulk) {
       if (thread_ == 0) open_mailbox(mailbox());
       fence_for_bulk();
@@ -73,7 +74,8 @@ class Team {
   }
 
   /// Starts to copy a microblock's records and, if the plan stages them, its nodes.
-  DGWAVE_INLINE void fetch(const StageArguments& arguments, int microblock, char* records, char* nodes) const {
+  DGWAVE_INLINE void fetch(const StageArguments& arguments, int microblock, char* records,
+                           char* nodes) const {
     const char* records_from = advance(arguments.records, microblock, records_bytes);
     const char* nodes_from = advance(arguments.input, microblock, state_bytes);
     if constexpr (bulk) {
@@ -83,14 +85,17 @@ class Team {
       }
       if constexpr (staged) {
         share<runs>([&](unsigned run) {
-          bulk_load(nodes + run * C::layout.element_stride, nodes_from + run * run_bytes, run_bytes, mailbox());
+          bulk_load(nodes + run * C::layout.element_stride, nodes_from + run * run_bytes, run_bytes,
+                    mailbox());
         });
       }
     } else {
       constexpr int each = access_width(records_bytes);
-      share<records_bytes / each>([&](unsigned chunk) { copy<each>(records + chunk * each, records_from + chunk * each); });
+      share<records_bytes / each>(
+          [&](unsigned chunk) { copy<each>(records + chunk * each, records_from + chunk * each); });
       if constexpr (staged) {
-        share<state_bytes / width>([&](unsigned chunk) { copy<width>(nodes + padded(chunk), nodes_from + chunk * width); });
+        share<state_bytes / width>(
+            [&](unsigned chunk) { copy<width>(nodes + padded(chunk), nodes_from + chunk * width); });
       }
     }
   }
@@ -115,10 +120,13 @@ class Team {
   DGWAVE_INLINE void store_state(char* output, const char* result, int microblock) const {
     char* to = advance(output, microblock, state_bytes);
     if constexpr (bulk) {
-      share<runs>([&](unsigned run) { bulk_store(to + run * run_bytes, result + run * C::layout.element_stride, run_bytes); });
+      share<runs>([&](unsigned run) {
+        bulk_store(to + run * run_bytes, result + run * C::layout.element_stride, run_bytes);
+      });
     } else {
-      share<state_bytes / width>(
-          [&](unsigned chunk) { write(to + chunk * width, read<Real, width / sizeof(Real)>(result + padded(chunk))); });
+      share<state_bytes / width>([&](unsigned chunk) {
+        write(to + chunk * width, read<Real, width / sizeof(Real)>(result + padded(chunk)));
+      });
     }
   }
 
@@ -130,9 +138,11 @@ class Team {
     constexpr int batch = divide_up(rounds, divide_up(rounds, 192 / width));
     const char* from = advance(base, microblock, state_bytes);
     char* to = advance(output, microblock, state_bytes);
-    if constexpr (C::plan.bulk > 1) {
+    if constexpr (C::plan.copies == Copies::bulk_adding) {
       if (base == output) {
-        share<runs>([&](unsigned run) { bulk_add<Real>(to + run * run_bytes, result + run * C::layout.element_stride, run_bytes); });
+        share<runs>([&](unsigned run) {
+          bulk_add<Real>(to + run * run_bytes, result + run * C::layout.element_stride, run_bytes);
+        });
         return;
       }
     }
@@ -143,7 +153,8 @@ class Team {
       DGWAVE_UNROLL
       for (int i = 0; i < batch; ++i) {
         const unsigned chunk = (first + i) * threads + mine;
-        if ((first + i + 1) * threads <= chunks || chunk < chunks) held[i] = read<Real, each>(from + chunk * width);
+        if ((first + i + 1) * threads <= chunks || chunk < chunks)
+          held[i] = read<Real, each>(from + chunk * width);
       }
       DGWAVE_UNROLL
       for (int i = 0; i < batch; ++i) {

@@ -1,5 +1,6 @@
 // The two kernel families differ only here: which part of a microblock's matrix products a thread owns, and
-// the instruction that adds one step to it. A thread accumulates `rows` elements at `columns` output nodes.
+// the instruction that adds one step to it. A thread accumulates `rows` elements at `columns` output nodes;
+// `place` is an element's row in the whole product.
 #pragma once
 
 #include "kernels/cuda/device/config.cuh"
@@ -23,7 +24,10 @@ class TensorTile {
         first_(thread / warp_size / C::plan.slices * tensor_rows + lane_ / 4) {}
 
   [[nodiscard]] DGWAVE_INLINE bool active() const { return true; }
-  [[nodiscard]] DGWAVE_INLINE unsigned element(int row) const { return first_ + 8 * row; }
+  [[nodiscard]] DGWAVE_INLINE unsigned place(int row) const { return first_ + 8 * row; }
+  [[nodiscard]] DGWAVE_INLINE unsigned element(int row) const {
+    return element_of_row(first_, C::layout.spread) + element_of_row(8 * row, C::layout.spread);
+  }
   [[nodiscard]] DGWAVE_INLINE unsigned input(int step) const { return tensor_depth * step + lane_ % 4; }
   [[nodiscard]] DGWAVE_INLINE unsigned output(int column) const {
     return slice_ * tiles * tensor_columns + 4 * column + lane_ % 4;
@@ -74,11 +78,13 @@ class FmaTile {
   using Accumulator = Matrix<Real, 1, C::layout.columns>;
   using Operand = Array<Real, C::layout.slice_values>;
 
-  DGWAVE_INLINE explicit FmaTile(unsigned thread) : slice_(thread % C::plan.slices), element_(thread / C::plan.slices) {}
+  DGWAVE_INLINE explicit FmaTile(unsigned thread)
+      : slice_(thread % C::plan.slices), element_(thread / C::plan.slices) {}
 
   [[nodiscard]] DGWAVE_INLINE bool active() const {
     return C::plan.elements * C::plan.slices == C::layout.team_threads || element_ < C::plan.elements;
   }
+  [[nodiscard]] DGWAVE_INLINE unsigned place(int /*row*/) const { return element_; }
   [[nodiscard]] DGWAVE_INLINE unsigned element(int /*row*/) const { return element_; }
   [[nodiscard]] DGWAVE_INLINE unsigned input(int step) const { return step; }
   [[nodiscard]] DGWAVE_INLINE unsigned output(int column) const { return slice_ + C::plan.slices * column; }
@@ -90,7 +96,8 @@ class FmaTile {
     Operand operand;
     DGWAVE_UNROLL
     for (int chunk = 0; chunk < chunks; ++chunk) {
-      const auto values = read<Real, each>(operators + ((step * chunks + chunk) * C::plan.slices + slice_) * 16);
+      const auto values =
+          read<Real, each>(operators + ((step * chunks + chunk) * C::plan.slices + slice_) * 16);
       DGWAVE_UNROLL
       for (int i = 0; i < each; ++i) operand[chunk * each + i] = values[i];
     }

@@ -1,0 +1,119 @@
+import functools
+import itertools
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ.get("DGWAVE", str(ROOT / "build" / "dgwave"))
+RHO, C = 1.2, 343.0
+AIR = {"density": RHO, "speed": C}
+
+needs_gmsh = pytest.mark.skipif(not shutil.which("gmsh"), reason="no gmsh program")
+
+
+def shared(name):
+    """Other people's data, which is not part of the project."""
+    path = Path(os.environ.get("DGWAVE_SHARED", ROOT.parent / "shared")) / name
+    if not path.exists():
+        pytest.skip(f"no {path}")
+    return path
+
+
+@functools.cache
+def has_gpu():
+    listing = subprocess.run([PROGRAM, "devices", "--json"], capture_output=True, check=True).stdout
+    return json.loads(listing)[0]["device"].startswith("cuda")
+
+
+def misfit(found, expected):
+    return np.linalg.norm(np.asarray(found) - expected) / np.linalg.norm(expected)
+
+
+def box(size, cells, low=None):
+    return {"box": {"min": low or [0] * len(size), "max": size, "cells": cells}}
+
+
+def ricker(frequency):
+    return {"type": "ricker", "frequency": frequency}
+
+
+def small_case(dim=3, **changes):
+    """A pulse in a unit box of air, which takes a moment."""
+    return {
+        "order": 3,
+        "mesh": box([1] * dim, [3] * dim),
+        "materials": {"default": AIR},
+        "boundaries": {"default": "rigid"},
+        "sources": [{"type": "monopole", "position": [0.31, 0.42, 0.57][:dim], "signal": ricker(150)}],
+        "receivers": [{"name": "a", "position": [0.8, 0.63, 0.25][:dim]}],
+        "time": {"end": 0.015},
+    } | changes
+
+
+class Result:
+    def __init__(self, directory, process=None):
+        self.directory, self.process = directory, process
+        self.summary = json.loads((directory / "summary.json").read_text())
+        with h5py.File(directory / "results.h5") as file:
+            self.energy = file["energy/value"][:]
+
+    def trace(self, name="a"):
+        """A receiver's columns, by their headings."""
+        return np.atleast_1d(np.genfromtxt(self.directory / "receivers" / f"{name}.csv", delimiter=",", names=True))
+
+    def vector(self, name, field):
+        trace = self.trace(name)
+        return np.stack([trace[field + axis] for axis in "xyz" if field + axis in trace.dtype.names], 1)
+
+
+class Driver:
+    def __init__(self, folder, device="cpu"):
+        self.folder, self.device = folder, device
+        self.numbers = itertools.count()
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def case(self, case):
+        return self.write("case_in.yaml", json.dumps(case, indent=1) if isinstance(case, dict) else case)
+
+    def call(self, *words, status=0, **options):
+        process = subprocess.run(
+            [PROGRAM, *map(str, words)], cwd=self.folder, capture_output=True, text=True, errors="replace", **options
+        )
+        assert process.returncode == status, process.stdout + process.stderr
+        return process
+
+    def start(self, case, *words):
+        command = [PROGRAM, "run", self.case(case), "--device", self.device, "--output", "out", *words]
+        return subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    def run(self, case, *words, status=0, device=None, **options):
+        path = case if isinstance(case, Path) else self.case(case)
+        output = self.folder / f"run{next(self.numbers)}"
+        words = ("run", path, "--device", device or self.device, "--output", output, *words)
+        return Result(output, self.call(*words, status=status, **options))
+
+    def check(self, case, *words):
+        return json.loads(self.call("check", self.case(case), "--json", *words).stdout)
+
+    def refuses(self, case, *phrases, words=()):
+        """Bad input exits 2, says why, and writes nothing."""
+        message = self.call(
+            "run", self.case(case), "--device", self.device, "--output", "refused", *words, status=2
+        ).stderr
+        for phrase in phrases:
+            assert phrase in message
+        assert not (self.folder / "refused").exists()
+
+    def gmsh(self, *words):
+        subprocess.run(["gmsh", *map(str, words)], cwd=self.folder, capture_output=True, check=True)

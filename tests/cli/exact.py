@@ -1,0 +1,159 @@
+"""Closed-form and series solutions for accepting a time-domain wave solver.
+
+SI units throughout. The equations solved are
+
+    acoustics   p_t / (rho c^2) + div v = s(t) delta(x - xs),   rho v_t + grad p = 0
+
+Time-domain functions take one receiver position and a 1-D array of times; vector
+results have shape (len(t), dim).
+Sources have acted since t = -infinity, so a solver that
+starts from rest at t = 0 needs a delay of at least 6 widths (1.5 / f for a Ricker).
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+Real = NDArray[np.float64]
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(200)
+
+
+# ---------------------------------------------------------------- wavelets
+
+
+@dataclass(frozen=True)
+class Wavelet:
+    """`scale` times derivative number `base` of exp(-((t - delay) / width)^2 / 2)."""
+
+    width: float
+    delay: float
+    base: int = 0
+    scale: float = 1.0
+
+    def __call__(self, t: ArrayLike, order: int = 0) -> Real:
+        """Derivative number `order`; -1 and -2 are integrals from t = -infinity."""
+        x = (np.asarray(t, dtype=float) - self.delay) / self.width
+        n = self.base + order
+        bell = np.exp(-0.5 * x * x)
+        if n >= 0:
+            shape = (-1) ** n * special.eval_hermitenorm(n, x) * bell
+        elif n == -1:
+            shape = np.sqrt(2 * np.pi) * special.ndtr(x)
+        elif n == -2:
+            shape = np.sqrt(2 * np.pi) * x * special.ndtr(x) + bell
+        else:
+            raise ValueError("a Gaussian can be integrated at most twice here")
+        return self.scale * shape / self.width**n
+
+    @property
+    def support(self) -> tuple[float, float]:
+        """Times outside which the wavelet is lost in rounding error."""
+        return self.delay - 10 * self.width, self.delay + 10 * self.width
+
+
+def gaussian(width: float, delay: float) -> Wavelet:
+    """exp(-((t - delay) / width)^2 / 2). Its time integral is not zero."""
+    return Wavelet(width, delay)
+
+
+def ricker(f: float, delay: float) -> Wavelet:
+    """(1 - 2 a^2) exp(-a^2) with a = pi f (t - delay)."""
+    width = 1.0 / (np.sqrt(2.0) * np.pi * f)
+    return Wavelet(width, delay, base=2, scale=-(width**2))
+
+
+def _ray(x: ArrayLike, xs: ArrayLike) -> tuple[float, Real]:
+    """Distance and unit vector from xs to x."""
+    d = np.asarray(x, dtype=float) - np.asarray(xs, dtype=float)
+    r = float(np.linalg.norm(d))
+    if r == 0.0:
+        raise ValueError("the receiver lies on the source")
+    return r, d / r
+
+
+# ---------------------------------------------------------------- acoustics
+
+
+def monopole_3d(x: ArrayLike, t: ArrayLike, xs: ArrayLike, s: Wavelet, rho: float, c: float) -> tuple[Real, Real]:
+    """(p, v) of a point source of volume velocity s [m^3/s] in free space.
+
+    With phi = s(t - r/c) / (4 pi r): p = rho phi_t and v = -grad phi.
+    """
+    r, n = _ray(x, xs)
+    tau = np.asarray(t, dtype=float) - r / c
+    radial = (s(tau) / r + s(tau, 1) / c) / (4 * np.pi * r)
+    return rho * s(tau, 1) / (4 * np.pi * r), np.outer(radial, n)
+
+
+def monopole_2d(x: ArrayLike, t: ArrayLike, xs: ArrayLike, s: Wavelet, rho: float, c: float) -> tuple[Real, Real]:
+    """(p, v) of a line source of volume velocity per length s [m^2/s] in the plane.
+
+    phi = (1 / 2 pi) * integral over u > 0 of s(t - (r/c) cosh u), p = rho phi_t and
+    v = -grad phi. For a Maxwell line current J_z = s(t) delta, E_z is -p with rho = mu.
+    """
+    r, n = _ray(x, xs)
+    t = np.asarray(t, dtype=float)[:, None]
+    far, near = (np.arccosh(np.maximum((t - edge) * c / r, 1.0)) for edge in s.support)
+    cosh = np.cosh(0.5 * (far + near) + 0.5 * (far - near) * _NODES)
+    terms = s(t - r / c * cosh, 1) * (far - near) * _WEIGHTS / (4 * np.pi)
+    return rho * terms.sum(axis=1), np.outer((terms * cosh).sum(axis=1) / c, n)
+
+
+def shoebox(
+    x: ArrayLike, t: ArrayLike, xs: ArrayLike, s: Wavelet, size: Sequence[float], rho: float, c: float
+) -> tuple[Real, Real]:
+    """(p, v) of a monopole in the rigid box [0, size], in 2D or 3D, by image sources.
+
+    v.n = 0 on each wall. Every image heard by max(t) is kept, so the sum is exact; its
+    cost grows as (c max(t))^dim / volume. A Gaussian s leaves the static pressure
+    rho c^2 (integral of s) / volume behind; a Ricker leaves none.
+    """
+    x, xs, t = (np.asarray(a, dtype=float) for a in (x, xs, t))
+    reach = c * (t.max() - s.support[0])
+    monopole = {2: monopole_2d, 3: monopole_3d}[len(size)]
+    axes = []
+    for length, source in zip(size, xs):
+        count = int(reach / (2 * length)) + 2
+        cells = 2 * length * np.arange(-count, count + 1)
+        axes.append(np.concatenate([cells + source, cells - source]))
+    images = np.array(list(itertools.product(*axes)))
+    p, v = np.zeros(t.size), np.zeros((t.size, len(size)))
+    for image in images[np.linalg.norm(images - x, axis=1) < reach]:
+        dp, dv = monopole(x, t, image, s, rho, c)
+        p += dp
+        v += dv
+    return p, v
+
+
+def interface(
+    x: ArrayLike, t: ArrayLike, s: Wavelet, left: tuple[float, float], right: tuple[float, float], angle: float = 0.0
+) -> tuple[Real, Real]:
+    """(p, v) for a plane pulse crossing x = 0 between two fluids, each given as (rho, c).
+
+    The incident pressure is s(t - (x cos(angle) + y sin(angle)) / c_left), below the
+    critical angle; p and v_x are continuous. At normal incidence it also gives Maxwell
+    (p = E_y, v_x = H_z, rho = mu) and elastic waves (p = -sigma_xx with the P speed, or
+    p = -sigma_xy, v_x standing for v_y, with the S speed).
+    """
+    x, t = np.asarray(x, dtype=float), np.asarray(t, dtype=float)
+    along = np.sin(angle) / left[1]
+    if abs(along) * right[1] >= 1:
+        raise ValueError("the angle is at or past the critical angle")
+    q1, q2 = (np.sqrt(c**-2 - along**2) for _, c in (left, right))
+    y1, y2 = q1 / left[0], q2 / right[0]
+    reflected = (y1 - y2) / (y1 + y2)
+    waves = [(1.0, q1, left[0]), (reflected, -q1, left[0])] if x[0] < 0 else [(1 + reflected, q2, right[0])]
+    p, v = np.zeros(t.size), np.zeros((t.size, x.size))
+    for amplitude, across, rho in waves:
+        slowness = np.array([across, along, 0.0])[: x.size]
+        wave = amplitude * s(t - slowness @ x)
+        p += wave
+        v += np.outer(wave, slowness / rho)
+    return p, v

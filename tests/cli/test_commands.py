@@ -1,0 +1,106 @@
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+from driver import PROGRAM, ROOT, has_gpu, small_case
+
+EXAMPLES = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
+
+
+def test_help_and_usage(dg):
+    listing = dg.call("--help").stdout
+    for command in ("run", "check", "init", "devices", "tune", "verify", "bench", "compare", "keys"):
+        assert f"\n  {command} " in listing
+        assert f"dgwave {command}" in dg.call(command, "--help").stdout
+    assert "Did you mean 'run'?" in dg.call("rnu", status=2).stderr
+    for words in ([], ["run"], ["run", "a.yaml", "--thread"], ["bench", "--order", "9"], ["verify", "--threads", "0"]):
+        assert "error:" in dg.call(*words, status=2).stderr
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_every_example_runs_without_a_warning(anywhere, example):
+    assert f"  {example} " in anywhere.call("init").stdout
+    anywhere.call("init", example, "my case")
+    result = anywhere.run(anywhere.folder / "my case" / f"{example}.yaml")
+    assert result.process.stderr == ""
+    assert result.energy.max() > 0
+    assert result.summary.get("error", {"relative_l2": 0})["relative_l2"] < 2e-4
+
+
+def test_init_loses_nothing(dg):
+    assert "Did you mean 'wave'?" in dg.call("init", "waves", status=2).stderr
+    dg.write("room.geo", "mine")
+    dg.call("init", "wave", status=2)
+    assert [path.read_text() for path in dg.folder.iterdir()] == ["mine"]
+
+
+def test_the_key_reference_is_current(dg):
+    assert dg.call("keys").stdout == (ROOT / "docs" / "keys.md").read_text()
+
+
+def test_check_predicts_the_run_and_writes_nothing(dg):
+    found = dg.check(small_case())
+    assert [path.name for path in dg.folder.iterdir()] == ["case_in.yaml"]
+    summary = dg.run(small_case()).summary
+    for key in ("elements", "nodes", "measure", "time_step", "steps"):
+        assert found[key] == summary[key]
+    assert found["bounding_box"] == {"min": [0, 0, 0], "max": [1, 1, 1]}
+    assert "xmax (2): 18 faces; rigid" in dg.call("check", "case_in.yaml").stdout
+
+
+def test_the_device_is_named(dg):
+    assert "Valid: auto, cpu" in dg.call("run", dg.case(small_case()), "--device", "gpu", status=2).stderr
+    assert "GPU" in dg.call("run", "case_in.yaml", "--device", "cuda:99", status=2).stderr
+    said = dg.run(small_case(), device="auto").process.stdout
+    assert ("Device: cuda:0" if has_gpu() else "so using the CPU") in said
+    assert "cpu (" in dg.call("devices").stdout
+    assert "Only GPUs need tuning" in dg.call("tune", "case_in.yaml", "--device", "cpu").stdout
+
+
+def test_progress_suits_a_log_a_terminal_and_quiet(dg):
+    log = dg.run(small_case()).process.stdout
+    assert "100%" in log
+    assert "\033" not in log
+    assert dg.run(small_case(), "--quiet").process.stdout == ""
+    screen, terminal = pty.openpty()
+    subprocess.run([PROGRAM, "run", "case_in.yaml", "--device", "cpu"], cwd=dg.folder, stdout=terminal, check=True)
+    shown = os.read(screen, 1 << 16).decode()
+    assert "\r[#####" in shown
+    assert "Gnode-stages/s" in shown
+
+
+def test_verify(anywhere):
+    assert ", 0 failed" in anywhere.call("verify", "--device", anywhere.device, "--order", "1,3").stdout
+
+
+def test_bench(anywhere):
+    words = ("bench", "--json", "--device", anywhere.device, "--order", "2", "--precision", "single", "--nodes", "2e4")
+    found = json.loads(anywhere.call(*words).stdout)
+    (row,) = found["results"]
+    assert (row["order"], row["precision"], row["nodes"]) == (2, "single", 20580)
+    assert row["share"] == pytest.approx(row["node_stages_per_second"] / row["ceiling"])
+    assert min(found["ceilings"]["single"].values()) > 0
+
+
+def test_compare(dg):
+    def run(*settings):
+        case = small_case(output={"snapshots": {"every": 0.005}})
+        return dg.run(case, *(word for setting in settings for word in ("--set", setting))).directory
+
+    base, single, louder = (
+        run(),
+        run("precision=single", "output.snapshots.format=vtkhdf"),
+        run("sources.0.amplitude=1.25"),
+    )
+    assert "The largest, 0," in dg.call("compare", base, run()).stdout
+    assert '"double" | "single"' in dg.call("compare", base, single, "--tolerance", "1e-4").stdout
+    dg.call("compare", base, single, "--tolerance", "1e-9", status=1)
+    said = " ".join(dg.call("compare", base, louder, status=1).stdout.split())
+    for phrase in ("receivers p 0.2 ", "snapshots v 0.2 ", "energy 0.36 "):
+        assert phrase in said
+    assert "interpolated" in dg.call("compare", base, run("time.cfl=0.7"), "--tolerance", "1e-4").stdout
+    assert "0 of them in common" in dg.call("compare", base, run("receivers.0.name=b"), status=1).stdout
+    assert "holds no run" in dg.call("compare", base, ".", status=2).stderr

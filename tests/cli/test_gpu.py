@@ -1,0 +1,75 @@
+"""Tuning and its cache, on a real card."""
+
+import os
+import subprocess
+
+import numpy as np
+import pytest
+from driver import PROGRAM, box, misfit, small_case
+
+pytestmark = pytest.mark.gpu
+CASE = small_case(order=2)
+
+
+def cached_in(directory, **more):
+    return {"env": os.environ | {"DGWAVE_CACHE": str(directory)} | more}
+
+
+def test_the_cache_is_used_and_survives_damage(gpu):
+    cache = gpu.folder / "cache"
+    first, second = (gpu.run(CASE, **cached_in(cache)) for _ in range(2))
+    assert "Tuning" in first.process.stdout
+    assert "Tuning" not in second.process.stdout
+    assert first.summary["plan"] == second.summary["plan"]
+    assert {"driver", "kernel_compiler"} <= first.summary["versions"].keys()
+    (entry,) = cache.iterdir()
+    entry.write_bytes(entry.read_bytes()[:-999] + bytes(999))
+    third = gpu.run(CASE, **cached_in(cache))
+    assert "Tuning" in third.process.stdout
+    assert np.array_equal(first.trace(), third.trace())
+
+
+def test_a_cache_that_cannot_be_written_costs_only_a_warning(gpu):
+    assert "DGWAVE_CACHE" in gpu.run(CASE, **cached_in(gpu.write("file", "") / "cache")).process.stderr
+
+
+def test_runs_that_tune_at_once(gpu):
+    cache, case = gpu.folder / "cache", gpu.case(CASE)
+    runs = [
+        subprocess.Popen([PROGRAM, "run", case, "--quiet", "--output", gpu.folder / str(i)], **cached_in(cache))
+        for i in range(4)
+    ]
+    assert [run.wait() for run in runs] == [0] * 4
+    assert "Tuning" not in gpu.run(CASE, **cached_in(cache)).process.stdout
+
+
+def test_tune_explains_itself(gpu):
+    said = gpu.call("tune", gpu.case(CASE), "--explain", **cached_in(gpu.folder / "cache", DGWAVE_TUNING_SECONDS="1"))
+    assert said.stdout.count("Gnode-stages/s") >= 2
+    assert said.stderr == ""
+
+
+@pytest.mark.parametrize("family", ["fma", "tensor"])
+def test_many_microblocks_agree_with_the_cpu_and_repeat_to_the_bit(gpu, family):
+    case = small_case(
+        mesh=box([1, 1, 1], [23, 19, 17]), precision="single", initial={"p": "sin(9*x*y + 5*z)"}, time={"end": 2e-4}
+    )
+    first, second = (gpu.run(case, "--kernels", family) for _ in range(2))
+    assert first.summary["plan"]["family"] == family
+    assert np.array_equal(first.trace(), second.trace())
+    assert np.array_equal(first.energy, second.energy)
+    assert misfit(first.trace()["p"], gpu.run(case, device="cpu").trace()["p"]) < 1e-4
+
+
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_no_growth_in_a_long_run(gpu, precision):
+    case = small_case(
+        mesh=box([1, 1, 1], [2, 2, 2]),
+        precision=precision,
+        initial={"p": "1 + x"},
+        sources=[],
+        receivers=[],
+        time={"end": 4},
+    )
+    energy = gpu.run(case).energy
+    assert energy.max() <= energy[0] * (1 + 1e-6)

@@ -1,0 +1,138 @@
+// Every fast kernel against the reference.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "kernels/cuda/device/arguments.hpp"
+#include "kernels/device.hpp"
+#include "kernels/reference/reference.hpp"
+#include "kernels/tuning/planner.hpp"
+#include "solver/reference_element.hpp"
+#include "tests/kernels/cards.hpp"
+#ifdef DGWAVE_CUDA
+#include "kernels/cuda/compiler.hpp"
+#include "kernels/cuda/cuda_backend.hpp"
+#endif
+
+namespace dgwave::cuda {
+namespace {
+
+Trial trial_for(const Shape& shape) {
+  return {shape, ReferenceElement(shape.dim, shape.order).matrices(), 7};
+}
+
+void expect_agreement(const std::string& device_name, const std::vector<Shape>& shapes) {
+  const auto device = open_device(device_name, [](const std::string&) {});
+  for (const Shape& shape : shapes) {
+    const Trial trial = trial_for(shape);
+    const std::vector<Verdict> verdicts = device->verify(trial);
+    EXPECT_FALSE(verdicts.empty());
+    for (const Verdict& verdict : verdicts)
+      EXPECT_LE(verdict.error, trial.tolerance()) << describe(shape) << ", " << verdict.kernel;
+  }
+}
+
+TEST(Cpu, EveryInstructionSetAgreesWithTheReference) { expect_agreement("cpu", all_shapes()); }
+
+TEST(Trial, CatchesOneWrongOperatorEntry) {
+  const Trial trial = trial_for(make_shape(Equation::acoustics, 3, 2, Precision::f64));
+  Problem spoilt = trial.problem();
+  spoilt.op.matrices.lift[17] *= 1 + 1e-8;
+  EXPECT_GT(trial.error_of(*make_reference_backend(spoilt, Precision::f64)), trial.tolerance());
+}
+
+TEST(Trial, CatchesNaN) {
+  const Trial trial = trial_for(make_shape(Equation::acoustics, 2, 1, Precision::f64));
+  Problem spoilt = trial.problem();
+  spoilt.op.gradients.back() = NAN;
+  EXPECT_TRUE(std::isinf(trial.error_of(*make_reference_backend(spoilt, Precision::f64))));
+}
+
+#ifdef DGWAVE_CUDA
+
+Plan first_plan(const Shape& shape, const DeviceDescription& device, Family family) {
+  for (const Candidate& candidate : plan_candidates(shape, device, newest_instructions(device))) {
+    if (candidate.rejection.empty() && candidate.plan.family == family) return candidate.plan;
+  }
+  throw std::runtime_error("no plan");
+}
+
+/// Compiles each family for each real card, taking the shapes in turn.
+TEST(Compiler, KernelsCompileForEveryArchitecture) {
+  const std::vector<Shape> shapes = all_shapes();
+  std::size_t turn = 0;
+  for (const DeviceDescription& device : real_cards()) {
+    for (const Family family : {Family::fma, Family::tensor}) {
+      const Shape& shape = shapes[(turn += 7) % shapes.size()];
+      if (family == Family::tensor && !has_tensor_cores(device, shape.precision)) continue;
+      const Compiled compiled =
+          compile(stage_program(shape, first_plan(shape, device, family)), device.capability);
+      EXPECT_EQ(compiled.ptx.find("mma.sync") != std::string::npos, family == Family::tensor) << device.name;
+      EXPECT_FALSE(compile(observer_program(shape), device.capability).image.empty());
+    }
+    const int instructions = has_tensor_cores(device, Precision::f64) ? newest_instructions(device) : 70;
+    EXPECT_FALSE(compile(ceiling_program(Precision::f64, instructions), device.capability).image.empty());
+  }
+}
+
+TEST(Compiler, SinglePrecisionKernelsHaveNoDoubles) {
+  const DeviceDescription device = card("H100", 90, 2048, 32, 228);
+  for (const Equation equation : all_equations()) {
+    for (const auto& [dim, family] : {std::pair(2, Family::fma), {3, Family::fma}, {3, Family::tensor}}) {
+      const Shape shape = make_shape(equation, dim, 2, Precision::f32);
+      EXPECT_EQ(compile(stage_program(shape, first_plan(shape, device, family)), 90).ptx.find(".f64"),
+                std::string::npos);
+    }
+  }
+  const Shape wide = make_shape(Equation::acoustics, 2, 1, Precision::f64);
+  EXPECT_NE(compile(stage_program(wide, first_plan(wide, device, Family::fma)), 90).ptx.find(".f64"),
+            std::string::npos);
+}
+
+TEST(Compiler, TheStageHasOneSmallParameterAndNoAtomics) {
+  const Shape shape = make_shape(Equation::acoustics, 3, 1, Precision::f64);
+  const std::string ptx =
+      compile(stage_program(shape, first_plan(shape, real_cards()[1], Family::tensor)), 80).ptx;
+  EXPECT_NE(ptx.find("dgwave_stage_param_0[" + std::to_string(sizeof(StageArguments)) + "]"),
+            std::string::npos);
+  EXPECT_EQ(ptx.find("dgwave_stage_param_1"), std::string::npos);
+  EXPECT_LE(sizeof(StageArguments), 256);
+  EXPECT_EQ(ptx.find("atom."), std::string::npos);
+}
+
+class Gpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    const GpuInventory inventory = find_gpus();
+    if (inventory.gpus.empty()) GTEST_SKIP() << "no GPU: " << inventory.absence;
+    device = inventory.gpus.front();
+    select_device(0);
+  }
+
+  DeviceDescription device;
+};
+
+/// `dgwave verify` covers every order; these are few enough for compute-sanitizer.
+TEST_F(Gpu, EveryFamilyAgreesWithTheReference) {
+  std::vector<Shape> shapes = all_shapes();
+  std::erase_if(shapes, [](const Shape& shape) {
+    return shape.dim != 3 || shape.order != (shape.precision == Precision::f64 ? 4 : 3);
+  });
+  expect_agreement("cuda", shapes);
+}
+
+TEST_F(Gpu, AWrongOperatorFailsTheTrial) {
+  const Shape shape = make_shape(Equation::acoustics, 3, 2, Precision::f32);
+  const Trial trial = trial_for(shape);
+  const Plan plan = first_plan(shape, device, Family::fma);
+  Problem spoilt = trial.problem();
+  spoilt.op.matrices.derivative[11] += 0.01;
+  CudaBackend backend(spoilt, 1, compile(observer_program(shape), device.capability).image);
+  backend.use(plan, compile(stage_program(shape, plan), device.capability).image);
+  EXPECT_GT(trial.error_of(backend), trial.tolerance());
+}
+
+#endif
+
+}  // namespace
+}  // namespace dgwave::cuda

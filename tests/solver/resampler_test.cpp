@@ -1,0 +1,34 @@
+#include "solver/resampler.hpp"
+
+#include <gtest/gtest.h>
+
+namespace dgwave {
+namespace {
+
+TEST(Resampler, GivesEverySampleOnceAndIsExactForCubics) {
+  const auto cubic = [](double t) { return 1 + t * (2 - 30 * t * t); };
+  for (const std::size_t steps : {3, 7, 8, 41}) {
+    for (const auto& [rate, count] : {std::pair(1.0, 1), {10.0, 4}, {777.0, 234}}) {
+      const Schedule schedule{steps, 0.3};
+      Resampler resampler(schedule, rate);
+      Traces traces;
+      for (std::size_t step = 0; step <= steps; ++step)
+        resampler.push(std::array{cubic(schedule.time(step))}, traces);
+      ASSERT_EQ(traces.times.size(), count);
+      for (int i = 0; i < count; ++i) {
+        EXPECT_EQ(traces.times[i], i / rate);
+        EXPECT_NEAR(traces.values[i], cubic(i / rate), 1e-13);
+      }
+    }
+  }
+}
+
+TEST(SampledSignal, DoesNotOvershootBetweenUnevenSamples) {
+  const Signal signal = sampled_signal({0, 0.001, 0.002, 0.003, 1, 2, 3, 4}, {0, 1, 1, 0, 0, 0, 0, 0});
+  EXPECT_EQ(signal.at(0.5), 0);
+  EXPECT_EQ(signal.at(-1), 0);
+  EXPECT_NEAR(signal.at(0.001), 1, 1e-15);
+}
+
+}  // namespace
+}  // namespace dgwave

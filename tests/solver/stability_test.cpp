@@ -1,0 +1,100 @@
+// The automatic step on seeded random meshes: stretched, graded, with wild materials and every wall.
+#include <gtest/gtest.h>
+
+#include "kernels/cpu/cpu.hpp"
+#include "solver/discretisation.hpp"
+#include "solver/scheme.hpp"
+#include "tests/mesh/random_mesh.hpp"
+
+namespace dgwave {
+namespace {
+
+struct Sample {
+  Mesh mesh;
+  Model model;
+};
+
+Sample random_sample(Equation equation, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto decades = [&](double count) {
+    return std::pow(10, std::uniform_real_distribution(-count, count)(random));
+  };
+  const int dim = 2 + static_cast<int>(seed % 2);
+  Model model;
+  model.equation = equation;
+  model.order = 1 + static_cast<int>(seed / 2 % (dim == 2 ? 8 : 5));
+  model.end = 1;
+
+  const double stretch = random() % 2 == 0 ? 0 : 1.2;
+  const std::size_t most = dim == 2 ? 4 : 2;
+  const Box box{dim,
+                {},
+                {decades(stretch), decades(stretch), dim == 3 ? 1.0 : 0.0},
+                {most, 1 + random() % most, 1 + random() % most}};
+  const bool graded = random() % 3 == 0;
+  RawMesh raw = jittered_box(box, graded ? 0 : 0.2 * static_cast<double>(random() % 2), random);
+  for (Point& vertex : raw.vertices) vertex[0] = graded ? box.max[0] * std::pow(vertex[0] / box.max[0], 5) : vertex[0];
+
+  const int regions = 1 + static_cast<int>(random() % 3);
+  const int waves = make_shape(equation, dim, 1, Precision::f64).waves;
+  raw.groups.regions.clear();
+  for (int region = 1; region <= regions; ++region) {
+    raw.groups.regions.push_back({region, ""});
+    Medium medium{decades(2), {decades(0.3)}};
+    if (waves > 1) medium.speeds.push_back(medium.speeds[0] * 0.28 * static_cast<double>(random() % 4));
+    model.materials.push_back({std::to_string(region), medium});
+  }
+  for (Index& label : raw.cell_labels) label = 1 + random() % regions;
+  const auto exterior = static_cast<Exterior>(random() % 3);
+  model.walls = {{default_group, "", exterior},
+                 {"xmin", "", random() % 2 == 0 ? exterior : static_cast<Exterior>(random() % 3)}};
+  return {build_mesh(std::move(raw)), std::move(model)};
+}
+
+/// Of random fields, every fourth step, with `factor` times the automatic step.
+std::vector<double> energies(const Sample& sample, double factor, int steps) {
+  const Discretisation d(sample.model, sample.mesh);
+  const auto backend = cpu::make_backend(d.problem, cpu::instruction_sets().front());
+  std::mt19937 random(5);
+  std::vector<double> state(d.problem.op.values());
+  for (double& value : state) value = std::normal_distribution()(random);
+  backend->upload(0, state);
+  for (int step = 0; step <= steps; ++step) {
+    if (step % 4 == 0) backend->record_energy(0);
+    Scheme::step(*backend, 0, 0, 1, factor * d.schedule.automatic_step / d.scales.time(), 0);
+  }
+  return backend->collect().energies;
+}
+
+TEST(AutomaticStep, EnergyNeverGrowsAndFourTimesTheStepBlowsUp) {
+  cpu::set_threads(1);
+  for (const Equation equation : all_equations()) {
+    for (unsigned seed = 0; seed < 80; ++seed) {
+      const Sample sample = random_sample(equation, seed);
+      const std::vector<double> stable = energies(sample, 1, 120);
+      for (std::size_t i = 1; i < stable.size(); ++i)
+        ASSERT_LE(stable[i], stable[i - 1] * (1 + 1e-12)) << "seed " << seed;
+      const std::vector<double> unstable = energies(sample, 4, 12);
+      EXPECT_GT(unstable.back(), unstable.front()) << "seed " << seed;
+    }
+  }
+}
+
+TEST(Scheme, IsOfFourthOrder) {
+  const auto error = [](double z) { return std::abs(Scheme::amplification(z) - std::exp(z)); };
+  EXPECT_NEAR(std::log2(error(0.04) / error(0.02)), 5, 0.05);
+}
+
+TEST(Scheme, IsStableOnTheOutlineOfAllSpectra) {
+  const std::vector<std::complex<double>> outline{{0, 0},       {0, 0.29},   {-0.1, 0.44}, {-0.3, 0.57},
+                                                  {-0.55, 0.6}, {-0.8, 0.5}, {-1, 0.22},   {-1.02, 0}};
+  for (std::size_t side = 1; side < outline.size(); ++side) {
+    for (int i = 0; i <= 1000; ++i) {
+      const std::complex<double> z = outline[side - 1] + i / 1000.0 * (outline[side] - outline[side - 1]);
+      ASSERT_LE(std::abs(Scheme::amplification(Scheme::stability_radius * z)), 1 + 1e-15) << z;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace dgwave
