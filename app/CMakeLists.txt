@@ -1,5 +1,5 @@
 add_library(dgwave_app STATIC
-  case/case.cpp case/document.cpp case/equation_keys.cpp case/keys.cpp case/model_reader.cpp case/rendering.cpp
+  case/case.cpp case/document.cpp case/elastic_keys.cpp case/equation_keys.cpp case/keys.cpp case/model_reader.cpp case/rendering.cpp
   case/schema.cpp commands/bench.cpp commands/check.cpp commands/compare.cpp commands/devices.cpp commands/init.cpp
   commands/keys.cpp commands/run.cpp commands/tune.cpp commands/verify.cpp console.cpp setup.cpp versions.cpp)
 target_link_libraries(dgwave_app

@@ -107,8 +107,8 @@ std::vector<Shape> shapes_of(const Selection& selection) {
     return list.empty() || std::find(list.begin(), list.end(), value) != list.end();
   };
   std::vector<Shape> shapes;
-  for (const Equation equation : all_equations()) {
-    for (const int dim : {2, 3}) {
+  for (const int dim : {2, 3}) {
+    for (const Equation equation : equations_in(dim)) {
       if (!takes(selection.equations, traits_of(equation, dim).name) || !takes(selection.dimensions, dim))
         continue;
       for (const Precision precision : {Precision::f64, Precision::f32}) {

@@ -65,9 +65,9 @@ double output_bytes(const Discretisation& d, const std::optional<SnapshotOptions
   const Model& model = d.model;
   const double samples = model.receiver_rate ? output_count(model.end, 1 / *model.receiver_rate)
                                              : static_cast<double>(d.schedule.steps + 1);
-  double bytes =
-      samples * static_cast<double>(model.receivers.size()) * (d.shape().fields + 1) * bytes_a_sample +
-      static_cast<double>(d.schedule.steps);
+  double bytes = samples * static_cast<double>(model.receivers.size()) *
+                     static_cast<double>(d.recorded_fields().size() + 1) * bytes_a_sample +
+                 static_cast<double>(d.schedule.steps);
   if (snapshots && model.snapshot_interval) {
     constexpr double geometry = 4 * 8;
     double fields = 0;

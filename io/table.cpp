@@ -71,6 +71,8 @@ class TableReader {
   TableReader(const Path& file, const std::string& key, const std::vector<Column>& columns)
       : file_(file), key_(key), columns_(columns), text_(read_text(file, key, max_table_bytes)) {}
 
+  bool has_header() { return search(&TableReader::match_header); }
+
   std::vector<TableRow> read() {
     find_layout();
     std::vector<TableRow> rows;
@@ -141,17 +143,20 @@ class TableReader {
     return true;
   }
 
-  void find_layout() {
-    for (const auto match : {&TableReader::match_header, &TableReader::match_numbers}) {
-      for (const char separator : {';', '\t', ',', '|', ' '}) {
-        separator_ = separator;
-        for_each_record(std::string_view(text_).substr(0, header_search_bytes), separator,
-                        [&](const Record& record) {
-                          if (positions_.empty()) (this->*match)(record);
-                        });
-        if (!positions_.empty()) return;
-      }
+  bool search(bool (TableReader::*match)(const Record&)) {
+    for (const char separator : {';', '\t', ',', '|', ' '}) {
+      separator_ = separator;
+      for_each_record(std::string_view(text_).substr(0, header_search_bytes), separator,
+                      [&](const Record& record) {
+                        if (positions_.empty()) (this->*match)(record);
+                      });
+      if (!positions_.empty()) return true;
     }
+    return false;
+  }
+
+  void find_layout() {
+    if (has_header() || (columns_.size() == 2 && search(&TableReader::match_numbers))) return;
     std::vector<std::string> names;
     for (const Column& column : columns_) names.push_back(column.names[0]);
     refuse(key_, "{} has no header row with the columns {}. Add one: `{}`.", file_.string(), join(names),
@@ -206,6 +211,10 @@ class TableReader {
 };
 
 }  // namespace
+
+bool has_columns(const Path& file, const std::string& key, const std::vector<Column>& columns) {
+  return TableReader(file, key, columns).has_header();
+}
 
 std::vector<TableRow> read_table(const Path& file, const std::string& key,
                                  const std::vector<Column>& columns) {

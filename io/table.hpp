@@ -21,7 +21,10 @@ struct TableRow {
   std::vector<double> numbers;     // of the numeric ones, likewise
 };
 
-/// Other columns are ignored. A table of just the numeric columns asked for needs no header.
+/// Whether the file has a header with these columns.
+bool has_columns(const Path& file, const std::string& key, const std::vector<Column>& columns);
+
+/// Other columns are ignored. A table of just two numeric columns needs no header.
 /// Refuses, under `key`, what is wrong or ambiguous, with its line.
 std::vector<TableRow> read_table(const Path& file, const std::string& key,
                                  const std::vector<Column>& columns);

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
 #include "io/directory.hpp"
 
 namespace dgwave {
 
 TraceWriter::TraceWriter(const Discretisation& d, const Path& directory)
     : d_(d),
+      fields_(d.recorded_fields()),
       folder_(directory / output_name::receivers),
       file_(hdf5::Object::create_file(directory / output_name::results)),
       receivers_(file_.add_group("receivers")),
@@ -31,7 +31,7 @@ TraceWriter::TraceWriter(const Discretisation& d, const Path& directory)
   receivers_.add_texts("name", names);
   receivers_.add_array("position", positions, {count, static_cast<std::size_t>(d.mesh.dim)})
       .set_attribute("units", "m");
-  for (const Field& field : d.traits.fields) {
+  for (const Field& field : fields_) {
     receivers_
         .add_growing(field.name, hdf5::Type::f64, {count, 0}, 1, {std::clamp<std::size_t>(count, 1, 32), 256})
         .set_attribute("units", field.unit);
@@ -39,14 +39,16 @@ TraceWriter::TraceWriter(const Discretisation& d, const Path& directory)
   file_.flush();
 
   if (count > 0) std::filesystem::create_directories(folder_);
-  const std::string header = "t," + join(d.traits.field_names(), ",") + "\n";
+  std::string header = "t";
+  for (const Field& field : fields_) header += "," + field.name;
+  header += '\n';
   for (const Receiver& receiver : d.model.receivers) append_to_file(csv_of(receiver), header);
 }
 
 void TraceWriter::write(const Recording& recording) const {
   const Traces& traces = recording.traces;
   const std::size_t count = d_.model.receivers.size();
-  const std::size_t fields = d_.traits.fields.size();
+  const std::size_t fields = fields_.size();
   const std::size_t samples = traces.times.size();
   // Held open until the flush, so that all their sizes reach the file together.
   std::vector<hdf5::Object> datasets;
@@ -58,7 +60,7 @@ void TraceWriter::write(const Recording& recording) const {
   for (std::size_t field = 0; field < fields; ++field) {
     for (std::size_t i = 0; i < block.size(); ++i)
       block[i] = traces.values[(i % samples * count + i / samples) * fields + field];
-    append(receivers_, d_.traits.fields[field].name, 1, block);
+    append(receivers_, fields_[field].name, 1, block);
   }
   if (count > 0) append(receivers_, "time", 0, traces.times);
   append(energy_, "value", 0, recording.energies);
@@ -69,7 +71,7 @@ void TraceWriter::write(const Recording& recording) const {
 
 void TraceWriter::write_csv(const Traces& traces) const {
   const std::size_t count = d_.model.receivers.size();
-  const std::size_t fields = d_.traits.fields.size();
+  const std::size_t fields = fields_.size();
   fmt::memory_buffer rows;
   for (std::size_t receiver = 0; receiver < count; ++receiver) {
     rows.clear();

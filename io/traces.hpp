@@ -18,6 +18,7 @@ class TraceWriter {
   void write_csv(const Traces& traces) const;
 
   const Discretisation& d_;
+  std::vector<Field> fields_;
   Path folder_;
   hdf5::Object file_, receivers_, energy_;
 };

@@ -1,5 +1,7 @@
 #include "kernels/host_backend.hpp"
 
+#include <omp.h>
+
 #include <cstring>
 #include <new>
 #include <numeric>
@@ -56,7 +58,12 @@ void HostBackend<Real>::apply(const Stage& stage) {
                  static_cast<Real>(stage.coefficient));
   const Loads& loads = problem_.loads;
   const std::size_t size = op().element_values();
-  for (std::size_t load = 0; load < loads.elements.size(); ++load) {
+  const std::size_t count = loads.elements.size();
+#pragma omp parallel if (count * size > 50000)
+  for (std::size_t load = 0; load < count; ++load) {
+    // An element's loads go to one thread, in order.
+    if (static_cast<int>(loads.elements[load] / lanes_ % omp_get_num_threads()) != omp_get_thread_num())
+      continue;
     const double factor =
         stage.coefficient * signals_[stage.signal_row * loads.signal_count + loads.signals[load]];
     if (factor == 0) continue;

@@ -67,14 +67,14 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
              describe_cell(d.mesh, resolution.element), resolution.edge, top / resolution.frequency)});
   }
   const auto abrupt = std::find_if(d.excitations.begin(), d.excitations.end(), [](const Excitation& each) {
-    return each.signal->top_frequency && std::abs(each.signal->at(0)) > 1e-2;
+    return each.signal->top_frequency && std::abs(each.signal->at(-each.delay)) > 1e-2;
   });
   if (abrupt != d.excitations.end()) {
     warnings.push_back(
         {abrupt->key + ".signal",
          fmt::format(
              "the signal jumps to {:.2g} at t = 0, which no mesh resolves. Lengthen or omit its `delay`.",
-             abrupt->signal->at(0))});
+             abrupt->signal->at(-abrupt->delay))});
   }
 }
 
@@ -83,6 +83,7 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
 Resolution resolution_of(const Discretisation& d) {
   Resolution worst{HUGE_VAL, 0, 0};
   for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
+    if (d.perfect_conductors[d.assignment.material(cell)]) continue;
     const double edge = mean_edge(d.mesh, cell);
     const double frequency =
         slowest_wave(d.medium(cell)) * d.model.order / (points_per_wavelength(d.model.order) * edge);

@@ -62,7 +62,7 @@ Scales choose_scales(const Model& model, const Mesh& mesh, const Assignment& ass
 }
 
 Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment,
-                  const ReferenceElement& element, const Scales& scales) {
+                  const std::vector<bool>& perfect, const ReferenceElement& element, const Scales& scales) {
   Operator op;
   op.shape = make_shape(model.equation, mesh.dim, model.order, model.precision);
   op.matrices = element.matrices();
@@ -74,7 +74,10 @@ Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assign
     Medium& medium = media.emplace_back(material.medium);
     medium.inertia /= scales.inertia;
     for (double& speed : medium.speeds) speed /= scales.speed;
-    const std::vector<double> row = traits.coefficients(medium);
+    medium.damping *= scales.time();
+    std::vector<double> row = traits.coefficients(medium, mesh.dim);
+    if (perfect[media.size() - 1])
+      row[Maxwell::inverse_permittivity] = row[Maxwell::inverse_permeability] = row[Maxwell::damping] = 0;
     op.material_table.insert(op.material_table.end(), row.begin(), row.end());
   }
 
@@ -95,9 +98,12 @@ Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assign
     for (std::size_t face = 4 * cell; face <= 4 * cell + mesh.dim; ++face) {
       const Index wall = assignment.wall(face);
       const Index beyond = mesh.neighbours[face];
-      op.links.push_back(wall == no_index ? beyond : link_to(op.elements, 0));
-      op.couplings.push_back(wall == no_index ? couplings.between(material, assignment.material(beyond / 4))
-                                              : couplings.at_wall(material, model.walls[wall].exterior));
+      const bool open = wall == no_index && !perfect[material] && !perfect[assignment.material(beyond / 4)];
+      op.links.push_back(open ? beyond : link_to(op.elements, 0));
+      op.couplings.push_back(open ? couplings.between(material, assignment.material(beyond / 4))
+                                  : couplings.at_wall(material, wall == no_index
+                                                                    ? Exterior::no_force
+                                                                    : model.walls[wall].exterior));
     }
   }
   return op;

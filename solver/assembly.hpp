@@ -20,8 +20,10 @@ struct Scales {
 
 Scales choose_scales(const Model& model, const Mesh& mesh, const Assignment& assignment);
 
+/// `perfect` tells, by material, which are perfect conductors: those stand still, and are walls to the
+/// others.
 Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment,
-                  const ReferenceElement& element, const Scales& scales);
+                  const std::vector<bool>& perfect, const ReferenceElement& element, const Scales& scales);
 
 /// The gradient of any barycentric coordinate of an element, scaled.
 Point gradient_of(const Operator& op, std::size_t element, int vertex);

@@ -2,12 +2,38 @@
 
 #include "kernels/energy.hpp"
 #include "solver/advice.hpp"
+#include "solver/conductors.hpp"
 #include "solver/fields.hpp"
 #include "solver/loads.hpp"
 #include "solver/scheme.hpp"
 
 namespace dgwave {
 namespace {
+
+/// Warns if a conductor shortens the step.
+StepLimit find_limit(Discretisation& d) {
+  std::vector<Stiffness> materials;
+  for (const Material& material : d.model.materials) {
+    const bool still = d.perfect_conductors[materials.size()];
+    materials.push_back(
+        {material.medium.speeds[0] / d.scales.speed, still ? 0 : material.medium.damping * d.scales.time()});
+  }
+  StepLimit limit = step_limit(d.problem.op, d.element, materials);
+  const Index stiffest = d.assignment.material(limit.element);
+  if (materials[stiffest].damping == 0) return limit;
+  for (Stiffness& material : materials) material.damping = 0;
+  const double cost = limit.rate / step_limit(d.problem.op, d.element, materials).rate;
+  if (cost > 1.25) {
+    d.warnings.push_back(
+        {"materials." + d.model.materials[stiffest].group + ".conductivity",
+         fmt::format("this conductor divides the time step by {:.3g}, and the run takes that many times as "
+                     "long. If the field inside it does not matter, give its surface a `pec` boundary and "
+                     "remove its conductivity.",
+                     cost)});
+    limit.typical_rate *= cost;  // so that no element is blamed for it
+  }
+  return limit;
+}
 
 Schedule make_schedule(const Discretisation& d) {
   Schedule schedule;
@@ -56,14 +82,12 @@ Discretisation::Discretisation(const Model& the_model, const Mesh& the_mesh)
       locator(mesh),
       assignment(model, mesh, locator, warnings),
       element(mesh.dim, model.order),
-      scales(choose_scales(model, mesh, assignment)) {
-  problem.op = assemble(model, mesh, assignment, element, scales);
+      scales(choose_scales(model, mesh, assignment)),
+      perfect_conductors(find_perfect_conductors(model, mesh, assignment, warnings)) {
+  problem.op = assemble(model, mesh, assignment, perfect_conductors, element, scales);
   problem.states = model.snapshot_interval ? 3 : 2;
 
-  std::vector<double> speeds;
-  speeds.reserve(model.materials.size());
-  for (const Material& material : model.materials) speeds.push_back(material.medium.speeds[0] / scales.speed);
-  limit = step_limit(problem.op, element, speeds);
+  limit = find_limit(*this);
   schedule = make_schedule(*this);
 
   problem.probes = make_probes(*this);
@@ -72,6 +96,13 @@ Discretisation::Discretisation(const Model& the_model, const Mesh& the_mesh)
   require_finite_exact(*this);
   normalise(*this);
   advise(*this, warnings);
+}
+
+std::vector<Field> Discretisation::recorded_fields() const {
+  std::vector<Field> fields = traits.fields;
+  for (int axis = 0; model.displacement && axis < mesh.dim; ++axis)
+    fields.push_back({std::string("u") + "xyz"[axis], "m", false, "u", axis, 3});
+  return fields;
 }
 
 }  // namespace dgwave

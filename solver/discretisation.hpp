@@ -26,10 +26,12 @@ struct Excitation {
   std::string key;
   const Signal* signal;
   SignalSurvey survey;
+  double delay = 0;
+  bool is_rate = false;  // the loads take its derivative
   double load_norm = 0;  // at least sqrt(2 x energy) of its loads, scaled
 
   /// Scaled to a peak of about one.
-  [[nodiscard]] double at(double time) const { return signal->at(time) / unit(); }
+  [[nodiscard]] double at(double time) const { return signal->at(time - delay) / unit(); }
   [[nodiscard]] double unit() const { return survey.peak > 1e-200 ? survey.peak : 1; }
 };
 
@@ -45,6 +47,9 @@ struct Discretisation {
     return model.materials[assignment.material(cell)].medium;
   }
 
+  /// The equation's fields, then the displacement if the model asks for it.
+  [[nodiscard]] std::vector<Field> recorded_fields() const;
+
   const Model& model;
   const Mesh& mesh;
   EquationTraits traits;
@@ -53,6 +58,7 @@ struct Discretisation {
   Assignment assignment;
   ReferenceElement element;
   Scales scales;
+  std::vector<bool> perfect_conductors;  // by material
   Problem problem;
   StepLimit limit{};
   Schedule schedule;

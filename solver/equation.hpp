@@ -10,10 +10,13 @@ namespace dgwave {
 
 /// Every equation's medium is an inertia and a speed for each kind of wave; impedance is their product.
 struct Medium {
-  double inertia;              // density
+  double inertia;              // density, or permeability
   std::vector<double> speeds;  // the fastest first
+  double damping = 0;          // the rate at which forces decay: conductivity / permittivity
 
   bool operator==(const Medium&) const = default;
+  /// A solid without a shear wave.
+  [[nodiscard]] bool is_fluid() const { return speeds.back() == 0; }
 };
 
 struct Field {
@@ -27,14 +30,19 @@ struct Field {
 struct EquationTraits {
   Equation equation;
   std::string name;
+  std::string variant;  // empty, or the polarization after a blank
   std::vector<Field> fields;
   /// A row of the material table.
-  std::vector<double> (*coefficients)(const Medium& medium);
+  std::vector<double> (*coefficients)(const Medium& medium, int dim);
 
+  [[nodiscard]] std::string title() const { return name + variant; }
   [[nodiscard]] std::vector<std::string> field_names() const;
 };
 
+/// Those that a case can name.
 const std::vector<Equation>& all_equations();
+/// Those, and in 2D Maxwell's second polarization.
+std::vector<Equation> equations_in(int dim);
 EquationTraits traits_of(Equation equation, int dim);
 
 }  // namespace dgwave

@@ -35,6 +35,21 @@ void evaluate(const Mesh& mesh, const Expression& expression, const std::vector<
 
 }  // namespace
 
+void drop_impossible_fields(const Discretisation& d, std::vector<double>& state) {
+  const int dim = d.mesh.dim;
+  const int fields = d.shape().fields;
+  for (std::size_t node = 0; node < d.problem.op.nodes(); ++node) {
+    const std::size_t cell = node / d.shape().nodes;
+    const bool fluid = d.medium(cell).is_fluid();
+    if (!fluid && !d.perfect_conductors[d.assignment.material(cell)]) continue;
+    double* q = &state[node * fields];
+    const double mean = fluid ? std::accumulate(q + dim, q + 2 * dim, 0.0) / dim : 0;
+    for (int i = 0; i < fields; ++i) {
+      if (d.traits.fields[i].is_force) q[i] = i < 2 * dim ? mean : 0;
+    }
+  }
+}
+
 std::vector<double> interpolate_initial(const Discretisation& d) {
   if (d.model.initial.empty()) return {};
   // Nodes move a hair into their cell, so that a field which jumps across a face gives each side its own
@@ -54,6 +69,7 @@ std::vector<double> interpolate_initial(const Discretisation& d) {
         state[(cell * values.size() + i) * fields + field] = values[i] / unit;
     });
   }
+  drop_impossible_fields(d, state);
   return state;
 }
 

@@ -10,6 +10,9 @@ namespace dgwave {
 /// The model's initial fields at the nodes, scaled; empty if it has none. Refuses values that are not finite.
 std::vector<double> interpolate_initial(const Discretisation& d);
 
+/// A perfect conductor holds no E, and a fluid no stress but a pressure.
+void drop_impossible_fields(const Discretisation& d, std::vector<double>& state);
+
 /// So that a mistake in `exact` shows before the run, not after it.
 void require_finite_exact(const Discretisation& d);
 

@@ -2,6 +2,9 @@
 
 #include <numeric>
 
+#include "solver/advice.hpp"
+#include "solver/delays.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -57,7 +60,7 @@ class LoadBuilder {
       : d_(d), op_(d.problem.op), excitations_(excitations) {}
 
   Loads build() {
-    for (const PointSource& source : d_.model.sources) add_source(source);
+    for (const Source& source : d_.model.sources) add_source(source);
     std::map<Index, Index> signal_of_wall;
     for (std::size_t cell = 0; cell < op_.elements; ++cell) {
       for (int face = 0; face <= dim; ++face) {
@@ -88,28 +91,69 @@ class LoadBuilder {
     return static_cast<Index>(excitations_.size() - 1);
   }
 
-  /// Adds profile(node) x Q^-1 forcing.
-  void add(std::size_t cell, Index signal, const std::vector<double>& profile, const State& forcing) {
-    const auto material =
-        table_row<Array<double, Physics::coefficients>>(op_.material_table, op_.materials[cell]);
-    const State rate = excitations_[signal].unit() * Physics::respond(material, forcing);
-    std::vector<double>& values = loads_[{static_cast<Index>(cell), signal}];
-    values.resize(op_.element_values());
-    for (std::size_t i = 0; i < values.size(); ++i)
-      values[i] += profile[i / Physics::fields] * rate[static_cast<int>(i % Physics::fields)];
+  [[nodiscard]] State respond(std::size_t cell, const State& forcing) const {
+    return Physics::respond(
+        table_row<Array<double, Physics::coefficients>>(op_.material_table, op_.materials[cell]), forcing);
   }
 
-  void add_source(const PointSource& source) {
-    const Index signal = add_signal(source.signal, source.key);
-    // A force's row of the equation has the unit of a flow over a length, and the other way round.
-    State strength{};
-    for (int field = 0; field < Physics::fields; ++field) {
-      const double unit = d_.traits.fields[field].is_force ? 1 : d_.scales.impedance();
-      strength[field] = source.strength[field] / (unit * std::pow(d_.scales.length, dim - 1));
+  /// Adds profile(node) x rate.
+  void add(std::size_t cell, Index signal, const std::vector<double>& profile, const State& rate) {
+    const State scaled = excitations_[signal].unit() * rate;
+    std::vector<double>& values = loads_[{static_cast<Index>(cell), signal}];
+    values.resize(op_.element_values());
+    for (std::size_t node = 0; node < profile.size(); ++node) {
+      for (int field = 0; field < Physics::fields; ++field)
+        values[node * Physics::fields + field] += profile[node] * scaled[field];
     }
-    for (const auto& [at, weight] : place(d_, source.position, source.key + ".position", "the source")) {
-      add(at.cell, signal, d_.element.solve_mass(d_.element.basis_at(at.weights)),
-          weight / op_.measures[at.cell] * strength);
+  }
+
+  void add_source(const Source& source) {
+    const Index first_signal = add_signal(source.signal, source.key);
+    Excitation model = excitations_.back();
+    model.is_rate = source.is_moment;
+    excitations_.pop_back();
+    const bool many = source.emitters.size() > 1;
+    const DelayBasis delays(source.emitters,
+                            many ? std::max(model.survey.top_frequency, resolution_of(d_).frequency) : 1,
+                            source.key);
+    for (const double delay : delays.delays()) excitations_.emplace_back(model).delay = delay;
+
+    for (const Emitter& emitter : source.emitters) {
+      const State strength = scaled_strength(source, emitter);
+      const auto [first, weights] = delays.weights_for(emitter.delay);
+      const std::string key = source.key + (emitter.line > 0 ? ".file" : ".position");
+      const std::string what =
+          emitter.line > 0 ? fmt::format("the source on line {}", emitter.line) : "the source";
+      for (const auto& [at, share] : place(d_, emitter.position, key, what)) {
+        if (source.is_moment && d_.medium(at.cell).is_fluid()) require_isotropic(emitter, key, what);
+        const std::vector<double> profile = d_.element.solve_mass(d_.element.basis_at(at.weights));
+        const State rate =
+            share / op_.measures[at.cell] * (source.is_moment ? -strength : respond(at.cell, strength));
+        for (std::size_t i = 0; i < weights.size(); ++i)
+          add(at.cell, first_signal + first + i, profile, weights[i] * rate);
+      }
+    }
+  }
+
+  /// A force's row of Q q_t has the unit of a flow over a length, and the other way round.
+  [[nodiscard]] State scaled_strength(const Source& source, const Emitter& emitter) const {
+    State strength{};
+    for (int i = 0; i < Physics::fields; ++i) {
+      const Field& field = d_.traits.fields[i];
+      const double unit = source.is_moment ? d_.scales.of(field)
+                                           : (field.is_force ? 1 : d_.scales.impedance()) / d_.scales.length;
+      strength[i] = emitter.strength[i] / (unit * std::pow(d_.scales.length, dim));
+    }
+    return strength;
+  }
+
+  static void require_isotropic(const Emitter& emitter, const std::string& key, const std::string& what) {
+    for (int i = dim; i < Physics::fields; ++i) {
+      if (emitter.strength[i] == (i < 2 * dim ? emitter.strength[dim] : 0)) continue;
+      refuse(key,
+             "{} lies in a fluid, which bears no shear. Move it into a solid, or make it an explosion: equal "
+             "normal components alone.",
+             what);
     }
   }
 
@@ -134,7 +178,7 @@ class LoadBuilder {
       profile[node] = std::accumulate(row, row + face_nodes, 0.0);
     }
     add(cell, signal, profile,
-        norm(gradient) * Physics::flux(normal, Physics::upwind(coupling, normal, exterior)));
+        respond(cell, norm(gradient) * Physics::flux(normal, Physics::upwind(coupling, normal, exterior))));
   }
 
   const Discretisation& d_;

@@ -31,12 +31,20 @@ struct Wall {
   double amplitude = 0;
 };
 
-/// Adds strength x s(t) delta(x - position) to Q q_t.
-struct PointSource {
-  std::string key;
+struct Emitter {
   Point position;
-  std::vector<double> strength;  // by field
+  double delay = 0;
+  Array<double, 9> strength{};  // by field
+  std::size_t line = 0;         // in the table that gave it
+};
+
+/// One point or many. Each adds strength x s(t - delay) delta(x - position) to Q q_t; a moment, which is a
+/// stress that the medium lacks, adds minus strength x s'(t - delay) delta to q_t.
+struct Source {
+  std::string key;
   Signal signal;
+  std::vector<Emitter> emitters{};
+  bool is_moment = false;
 };
 
 struct Receiver {
@@ -51,13 +59,14 @@ struct Model {
   std::vector<Material> materials;
   std::vector<Wall> walls;
   std::map<int, Expression> initial, exact;  // by field
-  std::vector<PointSource> sources;
+  std::vector<Source> sources;
   std::vector<Receiver> receivers;
 
   double end = 0;
   double cfl = 1;
   std::optional<double> step;
   std::optional<double> receiver_rate;  // else every step
+  bool displacement = false;            // receivers also integrate the velocity
   std::optional<double> snapshot_interval;
 };
 

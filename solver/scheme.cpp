@@ -40,10 +40,12 @@ Quartic cardinal_polynomial(const Quartic& times, int one_at) {
 
 }  // namespace
 
-Scheme::Scheme() {
-  std::copy_n(gauss_legendre(samples).points.begin(), samples, sample_times_.begin());
+Scheme::Scheme(bool rate) {
+  std::copy_n((rate ? lobatto_points(samples - 1) : gauss_legendre(samples).points).begin(), samples,
+              sample_times_.begin());
   for (int sample = 0; sample < samples; ++sample) {
     Quartic q = cardinal_polynomial(sample_times_, sample);
+    if (rate) q = add_derivative({}, 1, q);
     int stage = 0;
     for (const auto& [b, c] : factors) {
       const Quartic u = add_derivative(q, c / b, q);

@@ -7,7 +7,8 @@
 // That takes two state arrays and 2.5 passes over memory a stage, where Horner's form takes three of each.
 //
 // A signal is replaced within a step by its quartic through five Gauss points, and carried as one more state
-// whose operator is d/dt, which keeps the order.
+// whose operator is d/dt, which keeps the order. Where its derivative is wanted the points are Lobatto's, so
+// that the steps add up to exactly the signal's change.
 #pragma once
 
 #include <array>
@@ -25,7 +26,8 @@ class Scheme {
   /// The stable step times the bound of step_limit.hpp. docs/method.md has the region it was fitted to.
   static constexpr double stability_radius = 8;
 
-  Scheme();
+  /// With `rate` the stages take the derivative of a signal, per step, in place of the signal.
+  explicit Scheme(bool rate);
 
   /// What a step multiplies a mode by, for z = dt x its eigenvalue.
   static std::complex<double> amplification(std::complex<double> z);

@@ -19,6 +19,36 @@ class Silence final : public Observer {
   Stopwatch watch_;
 };
 
+struct Mode {
+  Medium medium;
+  Exterior walls;
+  double half_periods_a_second;
+  std::map<int, std::string> fields;
+};
+
+Mode mode_of(Equation equation, int dim) {
+  const Medium medium{2, {3}};
+  const double rate = 3 * std::sqrt(dim);
+  const std::string cosines = dim == 3 ? "cos(pi*x) * cos(pi*y) * cos(pi*z)" : "cos(pi*x) * cos(pi*y)";
+  if (equation == Equation::acoustics) return {medium, Exterior::no_flow, rate, {{0, cosines}}};
+  if (equation == Equation::maxwell_te) return {medium, Exterior::no_force, rate, {{2, cosines}}};
+  if (equation == Equation::maxwell && dim == 2)
+    return {medium, Exterior::no_force, rate, {{0, "sin(pi*x) * sin(pi*y)"}}};
+  if (equation == Equation::maxwell) {
+    return {medium,
+            Exterior::no_force,
+            rate,
+            {{0, "cos(pi*x) * sin(pi*y) * sin(pi*z)"},
+             {1, "sin(pi*x) * cos(pi*y) * sin(pi*z)"},
+             {2, "-2 * sin(pi*x) * sin(pi*y) * cos(pi*z)"}}};
+  }
+  // Lame's mode, a shear wave that leaves every side free.
+  return {{2, {5.5, 3}},
+          Exterior::no_force,
+          3 * std::sqrt(2),
+          {{0, "cos(pi*x) * sin(pi*y)"}, {1, "-sin(pi*x) * cos(pi*y)"}}};
+}
+
 }  // namespace
 
 Box unit_box(int dim, std::size_t cells) {
@@ -30,12 +60,15 @@ Model standing_wave(Equation equation, int dim, int order, Precision precision) 
   model.equation = equation;
   model.order = order;
   model.precision = precision;
-  model.materials = {{default_group, {2, {3}}}};
-  model.walls = {{default_group, "rigid", Exterior::no_flow}};
-  model.end = 1 / (3 * std::sqrt(dim));  // half a period
-  const std::string shape = dim == 3 ? "cos(pi*x) * cos(pi*y) * cos(pi*z)" : "cos(pi*x) * cos(pi*y)";
-  model.initial.emplace(0, Expression(shape, "xyz", ""));
-  model.exact.emplace(0, Expression(fmt::format("{} * cos(3*pi*sqrt({})*t)", shape, dim), "xyzt", ""));
+  const Mode mode = mode_of(equation, dim);
+  model.materials = {{default_group, mode.medium}};
+  model.walls = {{default_group, "", mode.walls}};
+  model.end = 1 / mode.half_periods_a_second;
+  for (const auto& [field, shape] : mode.fields) {
+    model.initial.emplace(field, Expression(shape, "xyz", ""));
+    model.exact.emplace(
+        field, Expression(fmt::format("{} * cos({}*pi*t)", shape, mode.half_periods_a_second), "xyzt", ""));
+  }
   return model;
 }
 

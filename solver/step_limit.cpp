@@ -20,11 +20,12 @@ double eigenvalue_bound(std::array<double, 4> weights, const std::vector<double>
 
 }  // namespace
 
-StepLimit step_limit(const Operator& op, const ReferenceElement& element, const std::vector<double>& speeds) {
+StepLimit step_limit(const Operator& op, const ReferenceElement& element,
+                     const std::vector<Stiffness>& materials) {
   const std::size_t faces = op.shape.faces;
   std::vector<double> weights(op.elements * faces);
   for (std::size_t face = 0; face < weights.size(); ++face) {
-    weights[face] = speeds[op.materials[face / faces]] *
+    weights[face] = materials[op.materials[face / faces]].speed *
                     norm(gradient_of(op, face / faces, static_cast<int>(face % faces)));
   }
 
@@ -43,12 +44,12 @@ StepLimit step_limit(const Operator& op, const ReferenceElement& element, const 
         const bool alike = beyond < op.elements && op.materials[beyond] == op.materials[e];
         shares[face] = weights[e * faces + face] * (alike ? (1 + potentials[beyond] / potentials[e]) / 2 : 1);
       }
-      rates[e] = eigenvalue_bound(shares, element.trace_constants());
+      rates[e] = eigenvalue_bound(shares, element.trace_constants()) + materials[op.materials[e]].damping;
     }
     const auto stiffest = std::max_element(rates.begin(), rates.end());
     const double rate = *stiffest;
     limit.rate = std::min(limit.rate, rate);
-    for (std::size_t e = 0; e < op.elements; ++e) potentials[e] *= rates[e] / rate;
+    for (std::size_t e = 0; e < op.elements; ++e) potentials[e] *= std::max(rates[e] / rate, 1e-12);
     if (sweep == 0) {
       limit.element = stiffest - rates.begin();
       const auto median = rates.begin() + (std::ssize(rates) - 1) / 2;

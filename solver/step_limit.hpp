@@ -16,7 +16,13 @@ struct StepLimit {
   double typical_rate;  // of the median element
 };
 
-/// `speeds` holds the fastest scaled speed of each row of the material table.
-StepLimit step_limit(const Operator& op, const ReferenceElement& element, const std::vector<double>& speeds);
+/// Of one row of the material table, scaled.
+struct Stiffness {
+  double speed;    // of the fastest wave
+  double damping;  // which adds to the bound
+};
+
+StepLimit step_limit(const Operator& op, const ReferenceElement& element,
+                     const std::vector<Stiffness>& materials);
 
 }  // namespace dgwave

@@ -18,7 +18,10 @@ constexpr double near_step = 1e-9;
 }  // namespace
 
 TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer)
-    : d_(d), backend_(backend), observer_(observer), resampler_(d.schedule, d.model.receiver_rate) {
+    : d_(d),
+      backend_(backend),
+      observer_(observer),
+      resampler_(d.schedule, d.model.receiver_rate, d.shape().fields, d.model.displacement ? d.mesh.dim : 0) {
   if (!d.initial_state.empty()) backend_.upload(solution, d.initial_state);
 }
 
@@ -73,17 +76,28 @@ double TimeLoop::append_signals(double time, double dt, std::vector<double>& tab
   double gain = 0;
   for (std::size_t column = 0; column < columns; ++column) {
     const Excitation& excitation = d_.excitations[column];
+    const Scheme& scheme = excitation.is_rate ? differentiating_ : plain_;
     std::array<double, Scheme::samples> samples{};
-    double largest = 0;
     for (int i = 0; i < Scheme::samples; ++i) {
-      samples[i] = excitation.at(time + scheme_.sample_times()[i] * dt);
+      // The medium starts at rest, so a moment that starts above zero jumps there.
+      const double at = time + scheme.sample_times()[i] * dt;
+      samples[i] = at > 0 ? excitation.at(at) : 0;
       if (!std::isfinite(samples[i])) fail("{}.signal is not finite near t = {:.6g} s", excitation.key, time);
-      largest = std::max(largest, std::abs(samples[i]));
     }
-    const auto values = scheme_.stage_values(samples);
+    const double scaled_step = dt / d_.scales.time();
+    const double factor = excitation.is_rate ? 1 / scaled_step : 1;
+    if (excitation.is_rate) {
+      for (int i = Scheme::samples - 1; i >= 0; --i) samples[i] -= samples[0];
+    }
+    double largest = 0;
+    for (const double sample : samples) largest = std::max(largest, std::abs(sample));
+    // Far below rounding a signal is zero, which lets the kernels skip its loads.
+    if (largest < 1e-20) continue;
+    const auto values = scheme.stage_values(samples);
     for (int stage = 0; stage < Scheme::stages; ++stage)
-      table[first + stage * columns + column] = values[stage];
-    gain += largest * excitation.load_norm * dt / d_.scales.time();
+      table[first + stage * columns + column] = factor * values[stage];
+    // The energy counts what a jump within the step could add, too.
+    gain += (excitation.is_rate ? 4 : 1) * factor * largest * excitation.load_norm * scaled_step;
   }
   return gain;
 }

@@ -56,7 +56,7 @@ class TimeLoop {
   const Discretisation& d_;
   Backend& backend_;
   Observer& observer_;
-  Scheme scheme_;
+  Scheme plain_{false}, differentiating_{true};
   Resampler resampler_;
   std::size_t step_ = 0, snapshots_ = 0;
   double norm_bound_ = 0;

@@ -106,7 +106,11 @@ Mesh Case::make_mesh(const std::function<void(int, double)>& vet) const {
 }
 
 Shape Case::shape(int dim) const {
-  return make_shape(equation_, dim, values_["order"], precision_from(values_["precision"]));
+  const bool te = values_.value("polarization", "tm") == "te";
+  if (te && dim == 3)
+    refuse("polarization", "the mesh is 3D, where all six fields are solved for. Remove the key.");
+  return make_shape(te ? Equation::maxwell_te : equation_, dim, values_["order"],
+                    precision_from(values_["precision"]));
 }
 
 Model Case::make_model(int dim) const { return read_model(values_, shape(dim)); }
@@ -117,7 +121,7 @@ std::optional<SnapshotOptions> Case::snapshots(int dim) const {
   SnapshotOptions options{given["format"] == "vtu" ? SnapshotFormat::vtu : SnapshotFormat::vtkhdf,
                           precision_from(given["precision"]),
                           {}};
-  const EquationTraits traits = traits_of(equation_, dim);
+  const EquationTraits traits = traits_of(shape(dim).equation, dim);
   std::vector<std::string> wanted;
   for (const Json& name : given["fields"]) {
     const auto field = std::find_if(traits.fields.begin(), traits.fields.end(), [&](const Field& each) {

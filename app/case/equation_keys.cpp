@@ -9,28 +9,70 @@ namespace {
 using namespace specs;
 
 EquationKeys acoustics() {
+  return {{required({"density", positive(), "the density", "kg/m³"}),
+           required({"speed", positive(), "the speed of sound", "m/s"})},
+          [](const Json& entry, const std::string& /*key*/) {
+            return Medium{entry["density"], {entry["speed"].get<double>()}};
+          },
+          {{"rigid", "no normal velocity", Exterior::no_flow},
+           {"soft", "no pressure", Exterior::no_force},
+           {"absorbing", "exact for waves that arrive head-on", Exterior::matched},
+           {"velocity", "normal velocity into the domain = amplitude × signal", Exterior::no_flow, "m/s"},
+           {"pressure", "pressure = amplitude × signal", Exterior::no_force, "Pa"}},
+          {{"monopole",
+            "injects volume",
+            {position_key(),
+             defaulting({"amplitude", number(), "the volume velocity; per metre in 2D", "m³/s"}, 1.0)},
+            [](const Json& entry, const Shape& shape, Source& source) {
+              add_emitter(entry, shape, source).strength[0] = entry["amplitude"];
+            }},
+           {"dipole",
+            "pushes on the fluid",
+            {position_key(), required({"force", vector(), "the force; per metre in 2D", "N"})},
+            [](const Json& entry, const Shape& shape, Source& source) {
+              const Point force = point_from(entry["force"], shape.dim, source.key + ".force");
+              std::copy_n(force.begin(), shape.dim, &add_emitter(entry, shape, source).strength[1]);
+            }}}};
+}
+
+Medium read_dielectric(const Json& entry, const std::string& /*key*/) {
+  constexpr double light_speed = 299792458;
+  constexpr double vacuum_permeability = 1.25663706212e-6;
+  const double relative = entry["permeability"];
+  const double permeability = relative * vacuum_permeability;
+  const double speed = light_speed / std::sqrt(relative * entry["permittivity"].get<double>());
+  return {permeability, {speed}, entry["conductivity"].get<double>() * permeability * speed * speed};
+}
+
+void read_current(const Json& entry, const Shape& shape, Source& source) {
+  Point current = point_from(entry["current"], 3, source.key + ".current");
+  Emitter& emitter = add_emitter(entry, shape, source);
+  const EquationTraits traits = traits_of(shape.equation, shape.dim);
+  for (int i = 0; traits.fields[i].is_force; ++i)
+    emitter.strength[i] = -std::exchange(current[traits.fields[i].component], 0);
+  if (norm(current) > 0) {
+    refuse(source.key + ".current",
+           "in 2D a current along z needs `polarization: tm`, and one in the plane `polarization: te`. Run "
+           "each part by itself.");
+  }
+}
+
+EquationKeys maxwell() {
   return {
-      {required({"density", positive(), "the density", "kg/m³"}),
-       required({"speed", positive(), "the speed of sound", "m/s"})},
-      [](const Json& entry, const std::string& /*key*/) {
-        return Medium{entry["density"], {entry["speed"].get<double>()}};
-      },
-      {{"rigid", "no normal velocity", Exterior::no_flow},
-       {"soft", "no pressure", Exterior::no_force},
-       {"absorbing", "exact for waves that arrive head-on", Exterior::matched},
-       {"velocity", "normal velocity into the domain = amplitude × signal", Exterior::no_flow, "m/s"},
-       {"pressure", "pressure = amplitude × signal", Exterior::no_force, "Pa"}},
-      {{"monopole",
-        "injects volume",
-        {defaulting({"amplitude", number(), "the volume velocity; per metre in 2D", "m³/s"}, 1.0)},
-        [](const Json& entry, int /*dim*/, PointSource& source) { source.strength[0] = entry["amplitude"]; }},
-       {"dipole",
-        "pushes on the fluid",
-        {required({"force", vector(), "the force; per metre in 2D", "N"})},
-        [](const Json& entry, int dim, PointSource& source) {
-          std::copy_n(point_from(entry["force"], dim, source.key + ".force").begin(), dim,
-                      source.strength.begin() + 1);
-        }}}};
+      {defaulting({"permittivity", positive(), "relative to vacuum"}, 1.0),
+       defaulting({"permeability", positive(), "relative to vacuum"}, 1.0),
+       defaulting({"conductivity", number(0), "the electric conductivity", "S/m"}, 0.0)},
+      read_dielectric,
+      {{"pec", "no tangential E", Exterior::no_force},
+       {"pmc", "no tangential H", Exterior::no_flow},
+       {"absorbing", "exact for waves that arrive head-on", Exterior::matched}},
+      {{"dipole",
+        "a short current",
+        {position_key(),
+         required({"current", list(number(), 3, 3), "the current times its length; per metre in 2D", "A m"})},
+        read_current}},
+      {defaulting({"polarization", choice({"tm", "te"}), "2D only: the fields are Ez, Hx, Hy or Ex, Ey, Hz"},
+                  "tm")}};
 }
 
 }  // namespace
@@ -44,6 +86,17 @@ Point point_from(const Json& list, int dim, const std::string& key) {
   return point;
 }
 
-EquationKeys keys_of(Equation /*equation*/) { return acoustics(); }
+Emitter& add_emitter(const Json& entry, const Shape& shape, Source& source) {
+  return source.emitters.emplace_back(
+      Emitter{point_from(entry["position"], shape.dim, source.key + ".position")});
+}
+
+Key position_key() { return required({"position", vector(), "where it acts", "m"}); }
+
+EquationKeys keys_of(Equation equation) {
+  return equation == Equation::acoustics ? acoustics()
+         : equation == Equation::elastic ? elastic_keys()
+                                         : maxwell();
+}
 
 }  // namespace dgwave

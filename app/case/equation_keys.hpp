@@ -18,18 +18,25 @@ Point point_from(const Json& list, int dim, const std::string& key);
 
 struct SourceType {
   std::string name, meaning;
-  std::vector<Key> keys;  // beside position and signal
-  /// Sets the strength, which starts at zero.
-  void (*read)(const Json& entry, int dim, PointSource& source);
+  std::vector<Key> keys;  // beside the signal
+  /// Gives the source its emitters.
+  void (*read)(const Json& entry, const Shape& shape, Source& source);
 };
+
+/// Adds the emitter at an entry's `position`, with no strength yet.
+Emitter& add_emitter(const Json& entry, const Shape& shape, Source& source);
+
+Key position_key();
 
 struct EquationKeys {
   std::vector<Key> material;
   Medium (*read_medium)(const Json& entry, const std::string& key);
   std::vector<WallType> walls;
   std::vector<SourceType> sources;
+  std::vector<Key> top{}, receivers{};  // further keys of the case, and of output.receivers
 };
 
+EquationKeys elastic_keys();
 EquationKeys keys_of(Equation equation);
 
 }  // namespace dgwave

@@ -80,7 +80,7 @@ Key sources_key(const EquationKeys& equation) {
   std::vector<Key> types;
   for (const SourceType& source : equation.sources) {
     std::vector<Key> keys = source.keys;
-    keys.insert(keys.begin(), required({"position", vector(), "where it acts", "m"}));
+
     keys.push_back(signal_key());
     types.push_back({source.name, record(keys), source.meaning});
   }
@@ -114,7 +114,9 @@ Key time_key() {
                    "a map with at least `end`"});
 }
 
-Key output_key(const EquationTraits& traits) {
+Key output_key(const EquationTraits& traits, std::vector<Key> receivers) {
+  receivers.insert(receivers.begin(), {"rate", positive(), "uniform samples a second, from t = 0", "Hz",
+                                       false, nullptr, "every step"});
   std::vector<std::string> names;
   for (const PointArray& array : point_arrays(traits)) names.push_back(array.name);
   const Json all = names;
@@ -130,8 +132,7 @@ Key output_key(const EquationTraits& traits) {
        {"precision", choice({"double", "single"}), "of the stored fields", "", false, nullptr, "the run's"}});
   return {"output",
           record({{"directory", path(), "where results go", "", false, nullptr, "the case's name + `.out`"},
-                  {"receivers", record({{"rate", positive(), "uniform samples a second, from t = 0", "Hz",
-                                         false, nullptr, "every step"}})},
+                  {"receivers", record(receivers)},
                   {"snapshots", snapshots, "fields for ParaView", "", false, nullptr, "none"}})};
 }
 
@@ -149,7 +150,7 @@ Equation equation_of(const Node& document) {
 Spec case_spec(Equation equation) {
   const EquationTraits traits = traits_of(equation, 3);
   const EquationKeys own = keys_of(equation);
-  return record({
+  Spec spec = record({
       defaulting({"format_version", integer(1, format_version), "of this file"}, format_version),
       equation_key(),
       defaulting({"order", integer(1, max_order), "the polynomial degree"}, 4),
@@ -167,8 +168,10 @@ Spec case_spec(Equation equation) {
       sources_key(own),
       receivers_key(),
       time_key(),
-      output_key(traits),
+      output_key(traits, own.receivers),
   });
+  spec.keys.insert(spec.keys.begin() + 2, own.top.begin(), own.top.end());
+  return spec;
 }
 
 }  // namespace dgwave

@@ -148,6 +148,7 @@ Model read_model(const Json& values, const Shape& shape) {
   model.order = shape.order;
   model.precision = shape.precision;
   read_times(values, model);
+  model.displacement = section(values["output"], "receivers").value("displacement", false);
 
   for (const auto& entry : values["materials"].items()) {
     model.materials.push_back({entry.key(), keys.read_medium(entry.value(), "materials." + entry.key())});
@@ -165,10 +166,8 @@ Model read_model(const Json& values, const Shape& shape) {
   for (const auto& item : section(values, "sources").items()) {
     const Json& entry = item.value();
     const std::string key = "sources." + item.key();
-    model.sources.push_back({key, point_from(entry["position"], shape.dim, key + ".position"),
-                             std::vector<double>(shape.fields),
-                             signal_from(entry["signal"], key + ".signal")});
-    type_of(entry, keys.sources).read(entry, shape.dim, model.sources.back());
+    Source& source = model.sources.emplace_back(Source{key, signal_from(entry["signal"], key + ".signal")});
+    type_of(entry, keys.sources).read(entry, shape, source);
   }
   ReceiverList list(shape.dim);
   for (const auto& item : section(values, "receivers").items())

@@ -51,6 +51,8 @@ std::string values_of(const Spec& spec) {
                                   : fmt::format("{:.0f} to {:.0f}", spec.min, spec.max);
     case Spec::Kind::choice:
       return "`" + join(spec.choices, "`, `") + "`";
+    case Spec::Kind::flag:
+      return "`true`, `false`";
     case Spec::Kind::text:
       return "text";
     case Spec::Kind::path:
@@ -64,7 +66,7 @@ std::string values_of(const Spec& spec) {
 
 class Reference {
  public:
-  std::string table = "| Key | Values | Unit | Default | Meaning |\n|---|---|---|---|---|\n";
+  std::vector<std::string> rows;
   std::vector<const Spec*> shared;
 
   void add_keys_of(const Spec& spec, const std::string& path) {
@@ -72,7 +74,7 @@ class Reference {
       if (spec.kind == Spec::Kind::list) {
         add_keys_of(key.spec, path + ".N");
       } else if (spec.kind == Spec::Kind::variant) {
-        table += fmt::format("| `{}.type: {}` | | | | {} |\n", path, key.name, key.meaning);
+        rows.push_back(fmt::format("| `{}.type: {}` | | | | {} |\n", path, key.name, key.meaning));
         add_keys_of(key.spec, path);
       } else {
         add(key, path.empty() ? key.name : path + "." + key.name);
@@ -82,8 +84,8 @@ class Reference {
 
  private:
   void add(const Key& key, const std::string& path) {
-    table += fmt::format("| `{}` | {} | {} | {} | {} |\n", path, values_of(key.spec), key.unit,
-                         key.required ? "required" : key.fallback_text, key.meaning);
+    rows.push_back(fmt::format("| `{}` | {} | {} | {} | {} |\n", path, values_of(key.spec), key.unit,
+                               key.required ? "required" : key.fallback_text, key.meaning));
     if (key.spec.name.empty()) return add_keys_of(key.spec, path);
     if (std::none_of(shared.begin(), shared.end(),
                      [&](const Spec* spec) { return spec->name == key.spec.name; })) {
@@ -100,11 +102,11 @@ std::string to_yaml(const Json& value) {
   return std::string(out.c_str()) + '\n';
 }
 
-std::string reference_table(const Spec& spec) {
+std::vector<std::string> reference_rows(const Spec& spec) {
   Reference reference;
   reference.add_keys_of(spec, "");
   for (const Spec* shared : std::vector(reference.shared)) reference.add_keys_of(*shared, shared->name);
-  return reference.table;
+  return reference.rows;
 }
 
 }  // namespace dgwave

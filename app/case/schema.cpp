@@ -69,6 +69,8 @@ class Validator {
         return number(node, spec, key);
       case Kind::choice:
         return spec.choices[choose(node, key, spec.choices)];
+      case Kind::flag:
+        return choose(node, key, {"true", "false", "yes", "no", "on", "off"}) % 2 == 0;
       case Kind::text:
         return scalar(node, key, "a text");
       case Kind::path:
@@ -132,7 +134,7 @@ class Validator {
   }
 
   [[nodiscard]] Json record(const Node& node, const std::vector<Key>& keys, const std::string& path) const {
-    if (node.kind != Node::Kind::map)
+    if (node.kind != Node::Kind::map && node.kind != Node::Kind::null)
       refuse(path, "expected keys ({}), but the value is {}.", join(names_of(keys)), shown(node));
     for (const Node& child : node.children) {
       const auto known = std::find_if(keys.begin(), keys.end(), [&](const Key& key) {

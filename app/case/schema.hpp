@@ -17,6 +17,7 @@ struct Spec {
     number,
     integer,
     choice,
+    flag,
     text,
     path,     // made absolute
     list,     // of keys[0]
@@ -48,7 +49,7 @@ Json validate(const Node& node, const Spec& spec, const Path& base);
 
 std::string to_yaml(const Json& value);
 
-/// A Markdown table of every key.
-std::string reference_table(const Spec& spec);
+/// A line of a Markdown table for every key: its path, values, unit, default and meaning.
+std::vector<std::string> reference_rows(const Spec& spec);
 
 }  // namespace dgwave

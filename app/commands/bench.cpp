@@ -16,8 +16,7 @@ Json measure(const Shape& shape, double nodes, const Device& device, const Tunin
   model.exact.clear();
   model.end = 100;
   const auto along = [&](double part) { return part * mesh.bounds.max; };
-  model.sources.push_back(
-      {"source", along(0.43), std::vector<double>(shape.fields, 1e-6), burst_signal(1, 100)});
+  model.sources.push_back({"source", burst_signal(1, 100), {{along(0.43), 0, {1e-6}}}});
   for (int i = 1; i <= 8; ++i) model.receivers.push_back({"receiver", std::to_string(i), along(i / 9.1)});
 
   const Outcome outcome = solve(model, mesh, device, tuning, 1.0);
@@ -25,6 +24,7 @@ Json measure(const Shape& shape, double nodes, const Device& device, const Tunin
   const double by_arithmetic = ceilings.flops_per_second / flops_per_node(shape);
   const double ceiling = std::min(by_memory, by_arithmetic);
   return {{"equation", traits_of(shape.equation, shape.dim).name},
+          {"fields", traits_of(shape.equation, shape.dim).field_names()},
           {"dimension", shape.dim},
           {"order", shape.order},
           {"precision", name_of(shape.precision)},
@@ -66,10 +66,11 @@ int bench_command(const DeviceArguments& device_arguments, const Selection& sele
   for (const Shape& shape : shapes) {
     const Json row = measure(shape, nodes, *device, tuning, ceilings[shape.precision]);
     say(fmt::format("{:<12}{}D {:>6} {:<9} {:>9} {:>15.4g} {:>8.3g} {:>5.0f}%  {:<11} {}",
-                    row["equation"].get<std::string>(), shape.dim, shape.order, name_of(shape.precision),
-                    row["nodes"].dump(), row["node_stages_per_second"].get<double>() / 1e9,
-                    row["ceiling"].get<double>() / 1e9, 100 * row["share"].get<double>(),
-                    row["limit"].get<std::string>(), row["plan"]["family"].get<std::string>()));
+                    traits_of(shape.equation, shape.dim).title(), shape.dim, shape.order,
+                    name_of(shape.precision), row["nodes"].dump(),
+                    row["node_stages_per_second"].get<double>() / 1e9, row["ceiling"].get<double>() / 1e9,
+                    100 * row["share"].get<double>(), row["limit"].get<std::string>(),
+                    row["plan"]["family"].get<std::string>()));
     all["results"].push_back(row);
   }
   if (json) print_line(json_text(all));

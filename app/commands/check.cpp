@@ -130,7 +130,7 @@ void print_findings(const Json& json, const Discretisation& d) {
   };
   const int dim = d.mesh.dim;
   row("Problem",
-      fmt::format("{}D {}, order {}, {}", dim, d.traits.name, d.model.order, name_of(d.model.precision)));
+      fmt::format("{}D {}, order {}, {}", dim, d.traits.title(), d.model.order, name_of(d.model.precision)));
   row("Mesh", fmt::format("{} elements, {} nodes, {:.6g} m{}", d.mesh.size(), d.problem.op.nodes(),
                           total_measure(d), dim == 3 ? "³" : "²"));
   row("Bounding box",

@@ -186,7 +186,7 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     setup.require_memory(*device);
     require_disk_space(setup, directory);
     tuning.inform(fmt::format("{}D {}, order {}, {}: {} elements, {} nodes, {} steps of {:.4g} s\nDevice: {}",
-                              d.mesh.dim, d.traits.name, d.model.order, name_of(d.model.precision),
+                              d.mesh.dim, d.traits.title(), d.model.order, name_of(d.model.precision),
                               d.mesh.size(), d.problem.op.nodes(), d.schedule.steps, d.schedule.step(),
                               device->name()));
 

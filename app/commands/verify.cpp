@@ -29,7 +29,7 @@ double exact_limit(const Shape& shape) {
 }
 
 Report examine(const Device& device, const Shape& shape) {
-  Report report{fmt::format("{} {}D order {} {}:", traits_of(shape.equation, shape.dim).name, shape.dim,
+  Report report{fmt::format("{} {}D order {} {}:", traits_of(shape.equation, shape.dim).title(), shape.dim,
                             shape.order, name_of(shape.precision))};
   const Trial trial(shape, ReferenceElement(shape.dim, shape.order).matrices(), 2);
   for (const Verdict& verdict : device.verify(trial))

@@ -136,8 +136,9 @@ class Microblock {
     const State* base = reinterpret_cast<const State*>(data_.base) + number_ * nodes_ + first;
     State* output = reinterpret_cast<State*>(data_.output) + number_ * nodes_ + first;
     for (int row = 0; row < tile_rows && first + row < nodes_; ++row) {
-      output[row] =
-          base[row] - coefficient * Physics::respond(material, Products::combine(gradients_, sums[row]));
+      State response = Physics::respond(material, Products::combine(gradients_, sums[row]));
+      if constexpr (Physics::lossy) response = response + Physics::loss(material, own_[first + row]);
+      output[row] = base[row] - coefficient * response;
     }
   }
 

@@ -46,7 +46,7 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       mass_(pack_reals(problem.op.matrices.mass, shape_.precision)),
       measures_(pack_reals(problem.op.measures, shape_.precision)),
       load_starts_(load_starts(problem)),
-      load_elements_(problem.loads.elements),
+
       load_signals_(problem.loads.signals),
       load_values_(pack_reals(problem.loads.values, shape_.precision)),
       probe_starts_(problem.probes.starts),
@@ -100,7 +100,7 @@ void CudaBackend::apply(const Stage& stage) {
       operators_.data(),
       face_table_.data(),
       load_starts_.data<unsigned>(),
-      load_elements_.data<unsigned>(),
+
       load_signals_.data<unsigned>(),
       load_values_.data(),
       signals_.data() + stage.signal_row * problem_.loads.signal_count * shape_.real_bytes,

@@ -15,6 +15,7 @@ struct Acoustics {
   static constexpr int dim = Dim;
   static constexpr int fields = Dim + 1;
   static constexpr int waves = 1;
+  static constexpr bool lossy = false;
   enum Coefficient { bulk_modulus, inverse_density, compliance, density, coefficients };
   using Products = GradientProducts<Acoustics, 0, 1>;
 

@@ -66,6 +66,11 @@ DGWAVE_INLINE Array<T, N> operator*(const T& factor, Array<T, N> a) {
   return a;
 }
 
+template <class T>
+DGWAVE_INLINE Array<T, 3> cross(const Array<T, 3>& a, const Array<T, 3>& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
 /// Count entries of `a`, from First on.
 template <int First, int Count, class T, int N>
 DGWAVE_INLINE Array<T, Count> slice(const Array<T, N>& a) {

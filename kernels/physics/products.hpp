@@ -82,4 +82,38 @@ struct GradientProducts {
   }
 };
 
+/// For q = (E, H) in 3D, whose flux along g is (H x g, g x E). Neither has a part along g, so a direction
+/// feeds only the components along the other two gradients: four products, where a gradient and a divergence
+/// take six.
+struct CurlProducts {
+  static constexpr int channels = 4;
+  static constexpr int sums = 6;  // each curl's dot products with g_1, g_2, g_3
+
+  static DGWAVE_INLINE constexpr int target(int direction, int channel) {
+    return channel / 2 * 3 + (direction + 1 + channel % 2) % 3;
+  }
+
+  template <class T>
+  static DGWAVE_INLINE Array<T, channels> project(const Matrix<T, 3>& frame, const Array<T, 6>& q) {
+    const Array<T, 3> ahead = cross(frame[0], frame[1]);
+    const Array<T, 3> behind = cross(frame[2], frame[0]);
+    const Array<T, 3> e = slice<0, 3>(q);
+    const Array<T, 3> h = slice<3, 3>(q);
+    return {dot(h, ahead), -dot(h, behind), -dot(e, ahead), dot(e, behind)};
+  }
+
+  template <class T>
+  static DGWAVE_INLINE Array<T, sums> spread(const Array<T, channels>& lifted) {
+    return {-lifted[0] - lifted[1], lifted[0], lifted[1], -lifted[2] - lifted[3], lifted[2], lifted[3]};
+  }
+
+  template <class T>
+  static DGWAVE_INLINE Array<T, 6> combine(const Matrix<T, 3>& g, const Array<T, sums>& sum) {
+    const T scale = 1 / dot(g[0], cross(g[1], g[2]));
+    const Matrix<T, 3> edges{scale * cross(g[1], g[2]), scale * cross(g[2], g[0]), scale * cross(g[0], g[1])};
+    return concatenate(sum[0] * edges[0] + sum[1] * edges[1] + sum[2] * edges[2],
+                       sum[3] * edges[0] + sum[4] * edges[1] + sum[5] * edges[2]);
+  }
+};
+
 }  // namespace dgwave

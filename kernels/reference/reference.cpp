@@ -5,6 +5,7 @@
 // where g_f is the gradient of barycentric coordinate f.
 #include "kernels/reference/reference.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/host_backend.hpp"
@@ -74,7 +75,12 @@ class ReferenceBackend final : public HostBackend<Real> {
         const auto material =
             table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
         for (const auto& total : divergence<Physics>(op, input, element)) {
-          const auto response = Physics::respond(material, total);
+          auto response = Physics::respond(material, total);
+          if constexpr (Physics::lossy) {
+            Array<double, Physics::fields> q{};
+            std::copy_n(input + at, Physics::fields, q.values);
+            response = response + Physics::loss(material, q);
+          }
           for (int field = 0; field < Physics::fields; ++field, ++at) {
             output[at] = static_cast<Real>(base[at] - coefficient * response[field]);
           }

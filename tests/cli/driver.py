@@ -15,12 +15,26 @@ PROGRAM = os.environ.get("DGWAVE", str(ROOT / "build" / "dgwave"))
 RHO, C = 1.2, 343.0
 AIR = {"density": RHO, "speed": C}
 
+DUCT = """SetFactory("OpenCASCADE");
+Box(1) = {-6, 0, 0, 6, 0.5, 0.5};
+Box(2) = {0, 0, 0, 3, 0.5, 0.5};
+BooleanFragments{ Volume{1, 2}; Delete; }{}
+Physical Volume("left") = {1};
+Physical Volume("right") = {2};
+Physical Surface("ends") = Surface In BoundingBox{-7, -1, -1, -5.9, 1, 1};
+Physical Surface("ends") += Surface In BoundingBox{2.9, -1, -1, 4, 1, 1};
+Physical Surface("middle") = Surface In BoundingBox{-0.1, -1, -1, 0.1, 1, 1};
+Physical Surface("plates") = Surface In BoundingBox{-7, -0.1, -1, 4, 0.1, 1};
+Physical Surface("plates") += Surface In BoundingBox{-7, 0.4, -1, 4, 0.6, 1};
+"""
+
+both_precisions = pytest.mark.parametrize("precision", ["double", "single"])
 needs_gmsh = pytest.mark.skipif(not shutil.which("gmsh"), reason="no gmsh program")
 
 
 def shared(name):
     """Other people's data, which is not part of the project."""
-    path = Path(os.environ.get("DGWAVE_SHARED", ROOT.parent / "shared")) / name
+    path = Path(os.environ.get("DGWAVE_SHARED", ROOT.parent / "shared")).resolve() / name
     if not path.exists():
         pytest.skip(f"no {path}")
     return path
@@ -114,6 +128,17 @@ class Driver:
         for phrase in phrases:
             assert phrase in message
         assert not (self.folder / "refused").exists()
+
+    def duct(self):
+        """Two regions that meet at x = 0, with a receiver in each."""
+        self.write("duct.geo", DUCT)
+        return {
+            "mesh": {"file": "duct.geo", "size": 0.3},
+            "receivers": [
+                {"name": "before", "position": [-1.3, 0.2, 0.3]},
+                {"name": "after", "position": [0.9, 0.3, 0.1]},
+            ],
+        }
 
     def gmsh(self, *words):
         subprocess.run(["gmsh", *map(str, words)], cwd=self.folder, capture_output=True, check=True)

@@ -3,10 +3,12 @@
 SI units throughout. The equations solved are
 
     acoustics   p_t / (rho c^2) + div v = s(t) delta(x - xs),   rho v_t + grad p = 0
+    elasticity  rho v_t = div sigma + F s(t) delta - div(M s(t) delta)
+    Maxwell     eps E_t = curl H - d s(t) delta,                mu H_t = -curl E
 
 Time-domain functions take one receiver position and a 1-D array of times; vector
-results have shape (len(t), dim).
-Sources have acted since t = -infinity, so a solver that
+results have shape (len(t), dim). Complex amplitudes go with exp(+i omega t), which is
+what numpy's inverse FFT uses. Sources have acted since t = -infinity, so a solver that
 starts from rest at t = 0 needs a delay of at least 6 widths (1.5 / f for a Ricker).
 """
 
@@ -21,6 +23,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 Real = NDArray[np.float64]
+Complex = NDArray[np.complex128]
+
+C0 = 299792458.0
+MU0 = 1.25663706212e-6
+EPS0 = 1.0 / (MU0 * C0**2)
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(200)
 
@@ -51,6 +58,11 @@ class Wavelet:
         else:
             raise ValueError("a Gaussian can be integrated at most twice here")
         return self.scale * shape / self.width**n
+
+    def laplace(self, s: Complex) -> Complex:
+        """Two-sided Laplace transform; s = i omega gives the Fourier spectrum."""
+        bell = np.exp(0.5 * (s * self.width) ** 2 - s * self.delay)
+        return self.scale * np.sqrt(2 * np.pi) * self.width * s**self.base * bell
 
     @property
     def support(self) -> tuple[float, float]:
@@ -119,7 +131,7 @@ def shoebox(
     reach = c * (t.max() - s.support[0])
     monopole = {2: monopole_2d, 3: monopole_3d}[len(size)]
     axes = []
-    for length, source in zip(size, xs):
+    for length, source in zip(size, xs, strict=True):
         count = int(reach / (2 * length)) + 2
         cells = 2 * length * np.arange(-count, count + 1)
         axes.append(np.concatenate([cells + source, cells - source]))
@@ -157,3 +169,72 @@ def interface(
         p += wave
         v += np.outer(wave, slowness / rho)
     return p, v
+
+
+# ---------------------------------------------------------------- elasticity
+
+
+def _near_field(s: Wavelet, t: Real, early: float, late: float) -> Real:
+    """Integral of tau s'(t - tau) over early < tau < late."""
+    return early * s(t - early) - late * s(t - late) + s(t - early, -1) - s(t - late, -1)
+
+
+def elastic_force(
+    x: ArrayLike, t: ArrayLike, xs: ArrayLike, force: ArrayLike, s: Wavelet, rho: float, vp: float, vs: float
+) -> Real:
+    """Particle velocity due to the body force F s(t) delta [N] in a 3D full space.
+
+    Stokes' solution of rho v_t = div sigma + f for an isotropic solid, with near field.
+    """
+    r, n = _ray(x, xs)
+    t, force = np.asarray(t, dtype=float), np.asarray(force, dtype=float)
+    radial = n * (n @ force)
+    return (
+        np.outer(_near_field(s, t, r / vp, r / vs), 3 * radial - force) / r**3
+        + np.outer(s(t - r / vp, 1), radial) / (vp**2 * r)
+        + np.outer(s(t - r / vs, 1), force - radial) / (vs**2 * r)
+    ) / (4 * np.pi * rho)
+
+
+def elastic_moment(
+    x: ArrayLike, t: ArrayLike, xs: ArrayLike, moment: ArrayLike, s: Wavelet, rho: float, vp: float, vs: float
+) -> Real:
+    """Particle velocity due to the body force -div(M s(t) delta) in a 3D full space.
+
+    M is a symmetric 3 x 3 tensor [N m] and s is the moment history, not the moment
+    rate. M = identity is an explosion. Near, intermediate and far fields are included.
+    """
+    r, n = _ray(x, xs)
+    t, moment = np.asarray(t, dtype=float), np.asarray(moment, dtype=float)
+    if np.abs(moment - moment.T).max() > 1e-12 * np.abs(moment).max():
+        raise ValueError("the moment tensor must be symmetric")
+    mn = moment @ n
+    radial, trace = n * (n @ mn), n * np.trace(moment)
+    tp, ts = t - r / vp, t - r / vs
+    return (
+        np.outer(_near_field(s, t, r / vp, r / vs), 15 * radial - 3 * trace - 6 * mn) / r**4
+        + np.outer(s(tp, 1), 6 * radial - trace - 2 * mn) / (vp * r) ** 2
+        - np.outer(s(ts, 1), 6 * radial - trace - 3 * mn) / (vs * r) ** 2
+        + np.outer(s(tp, 2), radial) / (vp**3 * r)
+        + np.outer(s(ts, 2), mn - radial) / (vs**3 * r)
+    ) / (4 * np.pi * rho)
+
+
+# ---------------------------------------------------------------- Maxwell
+
+
+def hertzian_dipole(
+    x: ArrayLike, t: ArrayLike, xs: ArrayLike, d: ArrayLike, s: Wavelet, eps: float = EPS0, mu: float = MU0
+) -> tuple[Real, Real]:
+    """(E, H) of the current J = d s(t) delta, d in A m, in a lossless 3D medium.
+
+    The dipole moment is d times the integral of s, so a Gaussian current leaves a
+    static electric field behind and a Ricker does not.
+    """
+    r, n = _ray(x, xs)
+    c = 1 / np.sqrt(eps * mu)
+    tau, d = np.asarray(t, dtype=float) - r / c, np.asarray(d, dtype=float)
+    radial = n * (n @ d)
+    e = np.outer(s(tau, -1) / r**3 + s(tau) / (c * r**2), 3 * radial - d) + np.outer(s(tau, 1) / (c**2 * r), radial - d)
+    h = np.outer(s(tau) / r**2 + s(tau, 1) / (c * r), np.cross(d, n))
+    return e / (4 * np.pi * eps), h / (4 * np.pi)

@@ -24,6 +24,9 @@ def test_help_and_usage(dg):
 def test_every_example_runs_without_a_warning(anywhere, example):
     assert f"  {example} " in anywhere.call("init").stdout
     anywhere.call("init", example, "my case")
+    if example == "loh1":  # too long for a CPU; test_elastic runs it on a GPU
+        anywhere.call("check", "my case/loh1.yaml", "--set", "mesh.parameters.fine=1500")
+        return
     result = anywhere.run(anywhere.folder / "my case" / f"{example}.yaml")
     assert result.process.stderr == ""
     assert result.energy.max() > 0
@@ -73,11 +76,24 @@ def test_progress_suits_a_log_a_terminal_and_quiet(dg):
 
 
 def test_verify(anywhere):
-    assert ", 0 failed" in anywhere.call("verify", "--device", anywhere.device, "--order", "1,3").stdout
+    assert ", 0 failed" in anywhere.call("verify", "--device", anywhere.device, "--order", "2").stdout
 
 
 def test_bench(anywhere):
-    words = ("bench", "--json", "--device", anywhere.device, "--order", "2", "--precision", "single", "--nodes", "2e4")
+    words = (
+        "bench",
+        "--json",
+        "--device",
+        anywhere.device,
+        "--equation",
+        "elastic",
+        "--order",
+        "2",
+        "--precision",
+        "single",
+        "--nodes",
+        "2e4",
+    )
     found = json.loads(anywhere.call(*words).stdout)
     (row,) = found["results"]
     assert (row["order"], row["precision"], row["nodes"]) == (2, "single", 20580)

@@ -36,8 +36,8 @@ inline std::vector<DeviceDescription> real_cards() {
 
 inline std::vector<Shape> all_shapes() {
   std::vector<Shape> shapes;
-  for (const Equation equation : all_equations()) {
-    for (const int dim : {2, 3}) {
+  for (const int dim : {2, 3}) {
+    for (const Equation equation : equations_in(dim)) {
       for (int order = 1; order <= max_order; ++order) {
         for (const Precision precision : {Precision::f64, Precision::f32})
           shapes.push_back(make_shape(equation, dim, order, precision));
@@ -48,7 +48,7 @@ inline std::vector<Shape> all_shapes() {
 }
 
 inline std::string describe(const Shape& shape) {
-  return traits_of(shape.equation, shape.dim).name + " " + std::to_string(shape.dim) + "D order " +
+  return traits_of(shape.equation, shape.dim).title() + " " + std::to_string(shape.dim) + "D order " +
          std::to_string(shape.order) + (shape.precision == Precision::f64 ? " double" : " single");
 }
 

@@ -58,7 +58,7 @@ class EmulatedBackend final : public Backend {
                                    operators.data(),
                                    face_table.data(),
                                    starts.data(),
-                                   loads.elements.data(),
+
                                    loads.signals.data(),
                                    reals(loads.values),
                                    &signals_[stage.signal_row * loads.signal_count * op_.shape.real_bytes],
@@ -130,10 +130,13 @@ TEST(EmulatedKernel, TensorWithBulkCopies) {
   expect_agreement<acoustics, 3, 4, double, Plan{tensor, 90, 16, 3, 4, 16, true, true, bulk_adding, 2, 1}>();
 }
 TEST(EmulatedKernel, TensorForAmpere) {
-  expect_agreement<acoustics, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 8, true, false, threads, 1, 1}>();
+  expect_agreement<maxwell, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 8, true, false, threads, 1, 1}>();
 }
 TEST(EmulatedKernel, SplitTf32) {
-  expect_agreement<acoustics, 3, 2, float, Plan{tensor, 90, 16, 1, 1, 16, false, true, bulk, 3, 1}>();
+  expect_agreement<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 16, false, true, bulk, 3, 1}>();
+}
+TEST(EmulatedKernel, OddFields) {
+  expect_agreement<elastic, 3, 2, double, Plan{tensor, 90, 16, 2, 4, 0, true, false, bulk, 1, 1}>();
 }
 TEST(EmulatedKernel, FmaWithIdleThreads) {
   expect_agreement<acoustics, 3, 3, float, Plan{fma, 70, 8, 5, 8, 16, true, true, threads, 2, 1}>();

@@ -7,17 +7,19 @@ namespace {
 
 TEST(Resampler, GivesEverySampleOnceAndIsExactForCubics) {
   const auto cubic = [](double t) { return 1 + t * (2 - 30 * t * t); };
+  const auto integral = [](double t) { return t + t * t * (1 - 7.5 * t * t); };
   for (const std::size_t steps : {3, 7, 8, 41}) {
     for (const auto& [rate, count] : {std::pair(1.0, 1), {10.0, 4}, {777.0, 234}}) {
       const Schedule schedule{steps, 0.3};
-      Resampler resampler(schedule, rate);
+      Resampler resampler(schedule, rate, 1, 1);
       Traces traces;
       for (std::size_t step = 0; step <= steps; ++step)
         resampler.push(std::array{cubic(schedule.time(step))}, traces);
       ASSERT_EQ(traces.times.size(), count);
       for (int i = 0; i < count; ++i) {
         EXPECT_EQ(traces.times[i], i / rate);
-        EXPECT_NEAR(traces.values[i], cubic(i / rate), 1e-13);
+        EXPECT_NEAR(traces.values[2 * i], cubic(i / rate), 1e-13);
+        EXPECT_NEAR(traces.values[2 * i + 1], integral(i / rate), 1e-13);
       }
     }
   }

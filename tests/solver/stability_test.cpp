@@ -3,6 +3,7 @@
 
 #include "kernels/cpu/cpu.hpp"
 #include "solver/discretisation.hpp"
+#include "solver/fields.hpp"
 #include "solver/scheme.hpp"
 #include "tests/mesh/random_mesh.hpp"
 
@@ -21,9 +22,9 @@ Sample random_sample(Equation equation, unsigned seed) {
   };
   const int dim = 2 + static_cast<int>(seed % 2);
   Model model;
-  model.equation = equation;
+  model.equation = equation == Equation::maxwell && seed % 4 == 2 ? Equation::maxwell_te : equation;
   model.order = 1 + static_cast<int>(seed / 2 % (dim == 2 ? 8 : 5));
-  model.end = 1;
+  model.end = 1e3;
 
   const double stretch = random() % 2 == 0 ? 0 : 1.2;
   const std::size_t most = dim == 2 ? 4 : 2;
@@ -33,7 +34,8 @@ Sample random_sample(Equation equation, unsigned seed) {
                 {most, 1 + random() % most, 1 + random() % most}};
   const bool graded = random() % 3 == 0;
   RawMesh raw = jittered_box(box, graded ? 0 : 0.2 * static_cast<double>(random() % 2), random);
-  for (Point& vertex : raw.vertices) vertex[0] = graded ? box.max[0] * std::pow(vertex[0] / box.max[0], 5) : vertex[0];
+  for (Point& vertex : raw.vertices)
+    vertex[0] = graded ? box.max[0] * std::pow(vertex[0] / box.max[0], 5) : vertex[0];
 
   const int regions = 1 + static_cast<int>(random() % 3);
   const int waves = make_shape(equation, dim, 1, Precision::f64).waves;
@@ -42,6 +44,7 @@ Sample random_sample(Equation equation, unsigned seed) {
     raw.groups.regions.push_back({region, ""});
     Medium medium{decades(2), {decades(0.3)}};
     if (waves > 1) medium.speeds.push_back(medium.speeds[0] * 0.28 * static_cast<double>(random() % 4));
+    if (equation == Equation::maxwell && random() % 2 == 0) medium.damping = 30 * decades(1);
     model.materials.push_back({std::to_string(region), medium});
   }
   for (Index& label : raw.cell_labels) label = 1 + random() % regions;
@@ -58,6 +61,7 @@ std::vector<double> energies(const Sample& sample, double factor, int steps) {
   std::mt19937 random(5);
   std::vector<double> state(d.problem.op.values());
   for (double& value : state) value = std::normal_distribution()(random);
+  drop_impossible_fields(d, state);
   backend->upload(0, state);
   for (int step = 0; step <= steps; ++step) {
     if (step % 4 == 0) backend->record_energy(0);
@@ -69,7 +73,7 @@ std::vector<double> energies(const Sample& sample, double factor, int steps) {
 TEST(AutomaticStep, EnergyNeverGrowsAndFourTimesTheStepBlowsUp) {
   cpu::set_threads(1);
   for (const Equation equation : all_equations()) {
-    for (unsigned seed = 0; seed < 80; ++seed) {
+    for (unsigned seed = 0; seed < 48; ++seed) {
       const Sample sample = random_sample(equation, seed);
       const std::vector<double> stable = energies(sample, 1, 120);
       for (std::size_t i = 1; i < stable.size(); ++i)

@@ -24,7 +24,6 @@ struct StageArguments {
   const char* operators;
   const char* face_table;
   const unsigned* load_starts;  // [element + 1]
-  const unsigned* load_elements;
   const unsigned* load_signals;
   const char* load_values;
   const char* signals;  // this stage's row

@@ -304,28 +304,49 @@ class StageKernel {
         if (tile.output(column) >= nodes) continue;
         char* at = result + (tile.element(row) * stride + tile.output(column) * node_bytes);
         State value = Physics::respond(material, Products::combine(gradients, pick(sums, row, column)));
-        if (add) value = value + read<Real, fields, node_width>(at);
+        if (add || Physics::lossy) {
+          const State own = own_node(tile.element(row), tile.output(column));
+          if constexpr (Physics::lossy) value = value + Physics::loss(material, own);
+          if (add) value = value + own;
+        }
         write<Real, fields, node_width>(at, value);
       }
     }
   }
 
-  /// A thread keeps to its own entries, in the loads' order, so the sum needs no atomics.
+  /// A warp takes an element, and sums its loads in order, so no atomics are needed.
   DGWAVE_INLINE void add_loads(int microblock, char* result) const {
+    constexpr int values = nodes * fields;
+    constexpr int each = divide_up(values, warp_size) < 10 ? divide_up(values, warp_size) : 10;
+    const unsigned thread = team_.thread();
     const unsigned* starts = arguments_.load_starts + microblock * elements;
-    const unsigned last = starts[elements];
     DGWAVE_UNROLL_BY(1)
-    for (unsigned load = starts[0]; load < last; ++load) {
-      const Real factor =
-          coefficient() * reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load]];
-      if (factor == 0) continue;
-      const auto* values =
-          reinterpret_cast<const Real*>(advance(arguments_.load_values, load, C::layout.element_bytes));
-      auto* to =
-          reinterpret_cast<Real*>(result + (arguments_.load_elements[load] - microblock * elements) * stride);
-      DGWAVE_UNROLL_BY(2)
-      for (unsigned i = team_.thread(); i < nodes * fields; i += C::layout.team_threads)
-        to[i] += factor * values[i];
+    for (unsigned element = thread / warp_size; element < elements;
+         element += C::layout.team_threads / warp_size) {
+      const unsigned last = starts[element + 1];
+      DGWAVE_UNROLL_BY(1)
+      for (unsigned first = thread % warp_size; first < values && starts[element] < last;
+           first += each * warp_size) {
+        Array<Real, each> sum{};
+        DGWAVE_UNROLL_BY(1)
+        for (unsigned load = starts[element]; load < last; ++load) {
+          const Real signal =
+              reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load]];
+          if (signal == 0) continue;
+          const auto* from =
+              reinterpret_cast<const Real*>(advance(arguments_.load_values, load, C::layout.element_bytes)) +
+              first;
+          DGWAVE_UNROLL
+          for (int i = 0; i < each; ++i) {
+            if (first + i * warp_size < values) sum[i] += signal * from[i * warp_size];
+          }
+        }
+        Real* to = reinterpret_cast<Real*>(result + element * stride) + first;
+        DGWAVE_UNROLL
+        for (int i = 0; i < each; ++i) {
+          if (first + i * warp_size < values) to[i * warp_size] += coefficient() * sum[i];
+        }
+      }
     }
   }
 

@@ -135,7 +135,10 @@ class Team {
     constexpr int each = width / sizeof(Real);
     constexpr int chunks = state_bytes / width;
     constexpr int rounds = divide_up(chunks, threads);
-    constexpr int batch = divide_up(rounds, divide_up(rounds, 192 / width));
+    // The accumulators are spent by now, so most of a thread's registers are free.
+    constexpr int registers = 65536 / (round_up(C::layout.threads * C::plan.blocks, 128));
+    constexpr int room = registers > 200 ? 640 : registers > 100 ? 3 * registers - 60 : 128;
+    constexpr int batch = divide_up(rounds, divide_up(rounds, room / width));
     const char* from = advance(base, microblock, state_bytes);
     char* to = advance(output, microblock, state_bytes);
     if constexpr (C::plan.copies == Copies::bulk_adding) {

@@ -1,40 +1,13 @@
-"""The solver against exact solutions."""
+"""Acoustics against exact solutions."""
 
 import exact
 import numpy as np
 import pytest
-from driver import AIR, RHO, C, box, misfit, ricker, small_case
+from driver import AIR, RHO, C, both_precisions, box, misfit, ricker, small_case
 from scipy import special
 from scipy.io import wavfile
 
 pytestmark = pytest.mark.heavy
-both_precisions = pytest.mark.parametrize("precision", ["double", "single"])
-
-
-@pytest.mark.parametrize("order", range(1, 9))
-@pytest.mark.parametrize("dim", [2, 3])
-def test_convergence_on_unstructured_meshes(dg, dim, order, record_property):
-    shape = "Box(1) = {0, 0, 0, 1, 1, 1};" if dim == 3 else "Rectangle(1) = {0, 0, 0, 1, 1};"
-    dg.write("unit.geo", f'SetFactory("OpenCASCADE");\n{shape}\nMeshSize{{ PointsOf{{ Surface{{:}}; }} }} = 1;\n')
-    waves = 1 if order < 5 else 2
-    mode = "*".join(f"cos({waves}*pi*{axis})" for axis in "xyz"[:dim])
-    sizes = (0.25, 0.125) if dim == 2 or order < 5 else (0.5, 0.2)
-    runs = []
-    for size in sizes:
-        case = {
-            "order": order,
-            "mesh": {"file": "unit.geo", "size": size},
-            "materials": {"default": {"density": 2, "speed": 1}},
-            "boundaries": {"default": "rigid"},
-            "initial": {"p": mode},
-            "exact": {"p": f"{mode} * cos({waves}*pi*sqrt({dim})*t)"},
-            "time": {"end": 0.1 if order < 6 else 0.04, "cfl": 1 if dim == 3 or order < 6 else 0.2},
-        }
-        runs.append(dg.run(case).summary)
-    coarse, fine = runs
-    rate = dim * np.log(coarse["error"]["l2"] / fine["error"]["l2"]) / np.log(fine["elements"] / coarse["elements"])
-    record_property("rate", rate)
-    assert rate >= order + 0.5
 
 
 @both_precisions
@@ -69,7 +42,7 @@ def test_points_on_the_mesh_skeleton_count_once(dg, source):
     seats = {"vertex": [2, 1.5, 1.5], "inside": [1.83, 0.31, 1.62], "corner": [2, 2, 2]}
     case = small_case(
         mesh=box([2, 2, 2], [4, 4, 4]),
-        order=5,
+        order=6,
         sources=[{"type": "monopole", "position": source, "signal": ricker(110)}],
         receivers=[{"name": name, "position": at} for name, at in seats.items()],
         time={"end": 0.028},
@@ -105,31 +78,19 @@ def test_dipole_is_the_gradient_of_a_monopole(anywhere):
     assert misfit(trace["p"], (ahead - behind) / 2e-4) < 3e-3
 
 
-TWO_FLUIDS = """SetFactory("OpenCASCADE");
-Box(1) = {-6, 0, 0, 6, 0.5, 0.5};
-Box(2) = {0, 0, 0, 3, 0.5, 0.5};
-BooleanFragments{ Volume{1, 2}; Delete; }{}
-Physical Volume("left") = {1};
-Physical Volume("right") = {2};
-Physical Surface("ends") = Surface In BoundingBox{-7, -1, -1, -5.9, 1, 1};
-Physical Surface("ends") += Surface In BoundingBox{2.9, -1, -1, 4, 1, 1};
-Physical Surface("middle") = Surface In BoundingBox{-0.1, -1, -1, 0.1, 1, 1};
-"""
-
-
 def duct(dg, right, **changes):
     """A plane pulse in air, on its way to the plane x = 0."""
-    dg.write("duct.geo", TWO_FLUIDS)
     pulse = "exp(-((x + 3) / 0.5)^2 / 2)"
-    return {
-        "order": 4,
-        "mesh": {"file": "duct.geo", "size": 0.3},
-        "materials": {"left": AIR, "right": {"density": right[0], "speed": right[1]}},
-        "boundaries": {"default": "rigid", "ends": "absorbing"},
-        "initial": {"p": pulse, "vx": f"{pulse} / {RHO * C}"},
-        "receivers": [{"name": "before", "position": [-1.3, 0.2, 0.3]}, {"name": "after", "position": [0.9, 0.3, 0.1]}],
-        "time": {"end": 0.02},
-    } | changes
+    return (
+        dg.duct()
+        | {
+            "materials": {"left": AIR, "right": {"density": right[0], "speed": right[1]}},
+            "boundaries": {"default": "rigid", "ends": "absorbing"},
+            "initial": {"p": pulse, "vx": f"{pulse} / {RHO * C}"},
+            "time": {"end": 0.02},
+        }
+        | changes
+    )
 
 
 PULSE = exact.gaussian(0.5 / C, 3 / C)

@@ -1,0 +1,158 @@
+// Solids, forces, moment tensors and finite faults.
+#include <numbers>
+
+#include "app/case/equation_keys.hpp"
+#include "app/case/spec_builders.hpp"
+#include "core/error.hpp"
+#include "io/table.hpp"
+
+namespace dgwave {
+namespace {
+
+using namespace specs;
+
+/// In the order of the stress fields.
+constexpr std::array tensor_names{"xx", "yy", "zz", "xy", "xz", "yz"};
+using Tensor = std::array<double, 6>;
+
+constexpr std::array angle_names{"strike", "dip", "rake", "moment"};
+
+Medium read_solid(const Json& entry, const std::string& key) {
+  const double vp = entry["vp"];
+  const double vs = entry["vs"];
+  if (4 * vs * vs >= 3 * vp * vp) {
+    refuse(
+        key + ".vs",
+        "with vp = {:g} it must be below {:.6g}, or the bulk modulus is not positive. Are vp and vs swapped?",
+        vp, vp * std::sqrt(0.75));
+  }
+  return {entry["density"], {vp, vs}};
+}
+
+/// Aki and Richards, Quantitative Seismology, box 4.4: moment x (n d + d n), for the fault's normal n and the
+/// slip d. `given` holds what angle_names lists.
+Tensor double_couple(const double* given, const Json& axes) {
+  constexpr double degree = std::numbers::pi / 180;
+  const double strike = given[0] * degree;
+  const double dip = given[1] * degree;
+  const double rake = given[2] * degree;
+  const Point along{std::cos(strike), std::sin(strike), 0};
+  Point n{-std::sin(dip) * std::sin(strike), std::sin(dip) * std::cos(strike), -std::cos(dip)};
+  Point d = given[3] * (std::cos(rake) * along + std::sin(rake) * cross(n, along));
+  if (axes == "enu") {
+    n = {n[1], n[0], -n[2]};
+    d = {d[1], d[0], -d[2]};
+  }
+  const auto entry = [&](int i, int j) { return n[i] * d[j] + n[j] * d[i]; };
+  return {entry(0, 0), entry(1, 1), entry(2, 2), entry(0, 1), entry(0, 2), entry(1, 2)};
+}
+
+void set_moment(Emitter& emitter, const Tensor& tensor, int dim, const std::string& key) {
+  if (dim == 3) {
+    std::copy(tensor.begin(), tensor.end(), &emitter.strength[3]);
+    return;
+  }
+  // Plane strain bears zz without moving; xz and yz would drive a motion that it lacks.
+  if (std::hypot(tensor[4], tensor[5]) > 1e-12 * std::hypot(tensor[0], tensor[1], tensor[3])) {
+    refuse(key,
+           "this moment has xz or yz components, which plane strain cannot carry. In 2D give `tensor` with "
+           "xx, yy and xy.");
+  }
+  std::copy_n(std::array{tensor[0], tensor[1], tensor[3]}.begin(), 3, &emitter.strength[2]);
+}
+
+void read_moment(const Json& entry, const Shape& shape, Source& source) {
+  std::vector<double> angles;
+  for (const char* name : angle_names) {
+    if (entry.contains(name)) angles.push_back(entry[name]);
+  }
+  if (angles.size() != (entry.contains("tensor") ? 0 : angle_names.size())) {
+    refuse(source.key, "give either `tensor`, or all of `strike`, `dip`, `rake` and `moment`.");
+  }
+  Tensor tensor{};
+  for (std::size_t i = 0; i < tensor.size() && angles.empty(); ++i)
+    tensor[i] = entry["tensor"][tensor_names[i]];
+  source.is_moment = true;
+  set_moment(add_emitter(entry, shape, source),
+             angles.empty() ? tensor : double_couple(angles.data(), entry["axes"]), shape.dim, source.key);
+}
+
+void read_fault(const Json& entry, const Shape& shape, Source& source) {
+  const Path file = entry["file"].get<std::string>();
+  const std::string key = source.key + ".file";
+  std::vector<Column> columns{{{"delay"}, true, "s"}};
+  for (int axis = 0; axis < shape.dim; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
+  const bool by_angles = has_columns(file, key, {{{"strike"}}});
+  if (by_angles && has_columns(file, key, {{{"xx", "mxx"}}}))
+    refuse(key, "{} gives both angles and components. Remove one set.", file.string());
+  std::vector<std::size_t> components;
+  for (std::size_t i = 0; i < tensor_names.size() && !by_angles; ++i) {
+    if (shape.dim == 2 && tensor_names[i][1] == 'z') continue;
+    columns.push_back({{tensor_names[i], std::string("m") + tensor_names[i]}, true, "n m"});
+    components.push_back(i);
+  }
+  for (std::size_t i = 0; i < angle_names.size() && by_angles; ++i)
+    columns.push_back({{angle_names[i]}, true, i < 3 ? "deg" : "n m"});
+
+  source.is_moment = true;
+  for (const TableRow& row : read_table(file, key, columns)) {
+    if (row.numbers[0] < 0)
+      refuse(key, "{}:{}: the delay is negative. Shift all delays to start at 0.", file.string(), row.line);
+    Emitter& emitter = source.emitters.emplace_back(Emitter{{}, row.numbers[0], {}, row.line});
+    std::copy_n(&row.numbers[1], shape.dim, emitter.position.begin());
+    const double* mechanism = &row.numbers[1 + shape.dim];
+    Tensor tensor = by_angles ? double_couple(mechanism, entry["axes"]) : Tensor{};
+    for (const std::size_t component : components) tensor[component] = *mechanism++;
+    set_moment(emitter, tensor, shape.dim, key);
+  }
+}
+
+}  // namespace
+
+EquationKeys elastic_keys() {
+  std::vector<Key> components;
+  components.reserve(tensor_names.size());
+  for (const char* name : tensor_names) components.push_back(defaulting({name, number(), "", "N m"}, 0.0));
+  const Key axes = defaulting(
+      {"axes", choice({"enu", "ned"}), "for the angles: x, y, z are east, north, up; or north, east, down"},
+      "enu");
+  return {
+      {required({"density", positive(), "the density", "kg/m³"}),
+       required({"vp", positive(), "the speed of P waves", "m/s"}),
+       required({"vs", number(0), "the speed of S waves; 0 makes a fluid", "m/s"})},
+      read_solid,
+      {{"free", "no traction", Exterior::no_force},
+       {"fixed", "no motion; a fluid slips along it", Exterior::no_flow},
+       {"absorbing", "exact for waves that arrive head-on", Exterior::matched}},
+      {{"force",
+        "a point force",
+        {position_key(), required({"force", vector(), "the force; per metre in 2D", "N"})},
+        [](const Json& entry, const Shape& shape, Source& source) {
+          const Point force = point_from(entry["force"], shape.dim, source.key + ".force");
+          std::copy_n(force.begin(), shape.dim, &add_emitter(entry, shape, source).strength[0]);
+        }},
+       {"moment",
+        "a moment tensor; s(t) is the moment's history, not its rate",
+        {position_key(),
+         {"tensor", record(components), "its components along the mesh's axes; per metre in 2D"},
+         {"strike", number(), "or a double couple: clockwise from north", "degrees"},
+         {"dip",
+          {Spec::Kind::number, {}, {}, 0, 90},
+          "down from the horizontal, to the right of the strike",
+          "degrees"},
+         {"rake", number(), "of the hanging wall's slip, anticlockwise from the strike", "degrees"},
+         {"moment", number(), "its scalar moment", "N m"},
+         axes},
+        read_moment},
+       {"fault",
+        "many moment tensors, each with s(t − its delay)",
+        {required({"file", path(),
+                   "a CSV table of x, y, z, delay, and either strike, dip, rake, moment or xx, yy, zz, xy, "
+                   "xz, yz"}),
+         axes},
+        read_fault}},
+      {},
+      {defaulting({"displacement", flag(), "adds ux, uy, uz: the velocity's integral from t = 0"}, false)}};
+}
+
+}  // namespace dgwave

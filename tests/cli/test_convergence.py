@@ -1,0 +1,70 @@
+"""Cavity modes of every equation: spatial convergence on unstructured meshes, and energy."""
+
+import numpy as np
+import pytest
+from driver import both_precisions, box
+from exact import C0
+
+pytestmark = pytest.mark.heavy
+PHYSICS = ["acoustics 2", "acoustics 3", "tm 2", "te 2", "maxwell 3", "elastic 2", "elastic 3"]
+
+
+def cavity(physics, waves):
+    """A mode of the unit box, and the speed that sets its pace. In the shapes, s and c stand for sin and cos."""
+    kind, dim = physics.split()[0], int(physics[-1])
+    if kind == "acoustics":
+        case, speed, wall, shapes = (
+            {"materials": {"default": {"density": 2, "speed": 1}}},
+            1,
+            "rigid",
+            {"p": "ccc"[:dim]},
+        )
+    elif kind == "elastic":
+        solid = {"density": 2, "vp": 1.8, "vs": 1}
+        case, speed, wall, shapes = (
+            {"equation": kind, "materials": {"default": solid}},
+            1,
+            "free",
+            {"vx": "cs", "vy": "-sc"},
+        )
+    else:
+        case, speed, wall = {"equation": "maxwell", "materials": {"default": {}}}, C0, "pec"
+        case |= {"polarization": "te"} if kind == "te" else {}
+        shapes = {"tm": {"Ez": "ss"}, "te": {"Hz": "cc"}, "maxwell": {"Ex": "css", "Ey": "-scs"}}[kind]
+    initial = {}
+    for field, shape in shapes.items():
+        letters = shape.lstrip("-")
+        factors = [f"{'sin' if letter == 's' else 'cos'}({waves}*pi*{'xyz'[i]})" for i, letter in enumerate(letters)]
+        initial[field] = ("-" if shape[0] == "-" else "") + "*".join(factors)
+    exact = {field: f"{shape} * cos({speed * waves}*pi*sqrt({len(letters)})*t)" for field, shape in initial.items()}
+    return case | {"boundaries": {"default": wall}, "initial": initial, "exact": exact}, speed
+
+
+@pytest.mark.parametrize("order", range(1, 9))
+@pytest.mark.parametrize("physics", PHYSICS)
+def test_convergence_on_unstructured_meshes(dg, physics, order, record_property):
+    dim = int(physics[-1])
+    shape = "Box(1) = {0, 0, 0, 1, 1, 1};" if dim == 3 else "Rectangle(1) = {0, 0, 0, 1, 1};"
+    dg.write("unit.geo", f'SetFactory("OpenCASCADE");\n{shape}\nMeshSize{{ PointsOf{{ Surface{{:}}; }} }} = 1;\n')
+    case, speed = cavity(physics, 1 if order < 5 or dim == 3 else 2)
+    case |= {
+        "order": order,
+        "time": {"end": (0.1 if order < 5 else 0.03) / speed, "cfl": 1 if dim == 3 or order < 6 else 0.2},
+    }
+    sizes = (0.25, 0.125) if dim == 2 or order < 4 else (0.5, 0.2)
+    coarse, fine = (dg.run(case | {"mesh": {"file": "unit.geo", "size": size}}).summary for size in sizes)
+    rate = dim * np.log(coarse["error"]["l2"] / fine["error"]["l2"]) / np.log(fine["elements"] / coarse["elements"])
+    record_property("rate", rate)
+    assert rate >= order + 0.5
+
+
+@both_precisions
+@pytest.mark.parametrize("physics", PHYSICS)
+def test_energy_never_exceeds_its_start(anywhere, physics, precision):
+    dim = int(physics[-1])
+    case, speed = cavity(physics, 1)
+    energy = anywhere.run(
+        case | {"order": 4, "precision": precision, "mesh": box([1] * dim, [2] * dim), "time": {"end": 3 / speed}}
+    ).energy
+    assert energy.max() <= energy[0] * (1 + (1e-13 if precision == "double" else 1e-6))
+    assert 0.95 * energy[0] < energy[-1] < energy[0]

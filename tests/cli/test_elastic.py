@@ -1,0 +1,214 @@
+"""Elastic waves against exact solutions and published traces."""
+
+import exact
+import h5py
+import layered
+import numpy as np
+import pytest
+from driver import ROOT, both_precisions, box, misfit, ricker, shared
+
+RHO, VP, VS = 2500.0, 3000.0, 1700.0
+ROCK = {"density": RHO, "vp": VP, "vs": VS}
+SOURCE, SEAT = [-310, -220, -130], [420, 330, 300]
+WAVELET = exact.ricker(1.6, 1.5 / 1.6)
+
+
+def full_space(source, **changes):
+    return {
+        "equation": "elastic",
+        "order": 5,
+        "mesh": box([3000] * 3, [11] * 3, [-3000] * 3),
+        "materials": {"default": ROCK},
+        "boundaries": {"default": "absorbing"},
+        "sources": [{"position": SOURCE, "signal": ricker(1.6)} | source],
+        "receivers": [{"name": "a", "position": SEAT}],
+        "time": {"end": 2.1},
+    } | changes
+
+
+def small(source, dim=3, **changes):
+    case = full_space(source, order=2, mesh=box([900] * dim, [3] * dim, [-900] * dim), time={"end": 1.3}) | changes
+    case["receivers"] = [{"name": "a", "position": SEAT[:dim]}]
+    if source["type"] == "fault":
+        del case["sources"][0]["position"]
+    elif "position" not in source:
+        case["sources"][0]["position"] = SOURCE[:dim]
+    return case
+
+
+@pytest.mark.heavy
+@both_precisions
+def test_stokes_force(anywhere, precision, record_property):
+    result = anywhere.run(full_space({"type": "force", "force": [3e9, -5e9, 1e10]}, precision=precision, order=4))
+    expected = exact.elastic_force(SEAT, result.trace()["t"], SOURCE, [3e9, -5e9, 1e10], WAVELET, RHO, VP, VS)
+    record_property("misfit", misfit(result.vector("a", "v"), expected))
+    assert misfit(result.vector("a", "v"), expected) < 0.01
+
+
+@pytest.mark.heavy
+@both_precisions
+def test_stokes_moment(anywhere, precision, record_property):
+    tensor = 1e18 * np.array([[0.4, 1, -0.3], [1, -0.7, 0.6], [-0.3, 0.6, 0.2]])
+    given = {a + b: tensor["xyz".index(a), "xyz".index(b)] for a, b in ("xx", "yy", "zz", "xy", "xz", "yz")}
+    result = anywhere.run(full_space({"type": "moment", "tensor": given}, precision=precision))
+    expected = exact.elastic_moment(SEAT, result.trace()["t"], SOURCE, tensor, WAVELET, RHO, VP, VS)
+    record_property("misfit", misfit(result.vector("a", "v"), expected))
+    assert misfit(result.vector("a", "v"), expected) < 0.01
+
+
+@pytest.mark.heavy
+@both_precisions
+def test_lambs_problem(anywhere, precision, record_property):
+    result = anywhere.run(
+        ROOT / "configs" / "lamb.yaml", "--set", f"precision={precision}", "--set", "output.snapshots=null"
+    )
+    published = np.stack(
+        [np.loadtxt(shared(f"reference/public/lamb2d/U{axis}_file_ascii")) for axis in "xz"], 1
+    ).reshape(2, 3000, 2)
+    for name, expected in zip(("near", "far"), published, strict=True):
+        found = result.vector(name, "u")[1:]
+        record_property("misfit", misfit(found, expected[: len(found)]))
+        assert misfit(found, expected[: len(found)]) < 0.01
+
+
+SEA = """SetFactory("OpenCASCADE");
+Rectangle(1) = {-1000, 0, 0, 2700, 1100};
+Rectangle(2) = {-1000, -1600, 0, 2700, 1600};
+BooleanFragments{ Surface{1, 2}; Delete; }{}
+Physical Surface("water") = {1};
+Physical Surface("rock") = {2};
+"""
+
+
+@pytest.mark.heavy
+@both_precisions
+def test_sea_floor(anywhere, precision, record_property):
+    anywhere.write("sea.geo", SEA)
+    case = full_space(
+        {"type": "moment", "position": [0, 200], "tensor": {"xx": 1e9, "yy": 1e9}, "signal": ricker(8)},
+        precision=precision,
+        mesh={"file": "sea.geo", "size": 70},
+        materials={"water": {"density": 1020, "vp": 1500, "vs": 0}, "rock": {"density": 2500, "vp": 3400, "vs": 1963}},
+        receivers=[{"name": "a", "position": [700, 150]}],
+        time={"end": 0.95},
+        output={"receivers": {"rate": 500}},
+    )
+    result = anywhere.run(case)
+    trace, moment = result.trace(), exact.ricker(8, 1.5 / 8)
+    # In a fluid, an explosion M s(t) is the volume velocity M s'(t) / (rho c^2).
+    flow = exact.Wavelet(moment.width, moment.delay, moment.base + 1, moment.scale * 1e9 / (1020 * 1500**2))
+    p, v = exact.monopole_2d([700, 150], trace["t"], [0, 200], flow, 1020, 1500)
+    echo = layered.sea_floor_echo_2d(700, 150, trace["t"], flow, 200, 1020, 1500, layered.Solid(2500, 3400, 1963))
+    worst = max(misfit(-trace["sxx"], p + echo[:, 0]), misfit(result.vector("a", "v"), v + echo[:, 1:] * [1, -1]))
+    record_property("misfit", worst)
+    assert worst < 0.01
+    assert np.array_equal(trace["sxx"], trace["syy"])
+    assert not trace["sxy"].any()
+
+
+@pytest.mark.gpu
+def test_loh1(gpu, record_property):
+    computed, prose = (
+        np.loadtxt(shared(f"reference/public/loh1/{name}_gaussian_rate.csv"), delimiter=",", skiprows=1)
+        for name in ("computed", "prose")
+    )
+    result = gpu.run(ROOT / "configs" / "loh1.yaml")
+    misfits = [misfit(result.vector(f"r{i + 1:02}", "v")[::2], computed[:, 1 + 3 * i : 4 + 3 * i]) for i in range(12)]
+    record_property("misfits", misfits)
+    assert max(misfits) < 0.02
+    assert misfit(result.vector("r12", "v"), prose[:, 1:]) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("field", "stress", "speeds"), [("vx", "sxx", (VP, 4500)), ("vy", "sxy", (VS, 2000))], ids=["P", "S"]
+)
+@pytest.mark.heavy
+def test_an_interface_between_unequal_solids(dg, field, stress, speeds):
+    dg.write(
+        "strip.geo",
+        SEA.replace("-1000, 0, 0, 2700, 1100", "-3000, -8000, 0, 3000, 16000").replace(
+            "-1000, -1600, 0, 2700, 1600", "0, -8000, 0, 3000, 16000"
+        ),
+    )
+    pulse, impedance = "exp(-((x + 1400) / 230)^2 / 2)", RHO * speeds[0]
+    initial = {stress: f"-{pulse}", field: f"{pulse} / {impedance}"}
+    case = full_space({}, sources=[], mesh={"file": "strip.geo", "size": 250}, initial=initial, time={"end": 1.25})
+    case["materials"] = {"water": ROCK, "rock": {"density": 3100, "vp": 4500, "vs": 2000}}
+    case["receivers"] = [{"name": "before", "position": [-300, 10]}, {"name": "after", "position": [200, -20]}]
+    result = dg.run(case)
+    for receiver in case["receivers"]:
+        trace, wavelet = result.trace(receiver["name"]), exact.gaussian(230 / speeds[0], 1400 / speeds[0])
+        p, v = exact.interface(receiver["position"], trace["t"], wavelet, (RHO, speeds[0]), (3100, speeds[1]))
+        assert max(misfit(-trace[stress], p), misfit(trace[field], v[:, 0])) < 1e-3
+
+
+@pytest.mark.parametrize("axes", ["ned", "enu"])
+def test_strike_dip_and_rake_follow_aki_and_richards(dg, axes):
+    (s, s2, d, d2, r), (cs, cs2, cd, cd2, cr) = (f(np.radians([35, 70, 62, 124, -110])) for f in (np.sin, np.cos))
+    ned = {
+        "xx": -(d * cr * s2 + d2 * r * s * s),
+        "xy": d * cr * cs2 + d2 * r * s2 / 2,
+        "xz": -(cd * cr * cs + cd2 * r * s),
+        "yy": d * cr * s2 - d2 * r * cs * cs,
+        "yz": -(cd * cr * s - cd2 * r * cs),
+        "zz": d2 * r,
+    }
+    tensor = ned if axes == "ned" else ned | {"xx": ned["yy"], "yy": ned["xx"], "xz": -ned["yz"], "yz": -ned["xz"]}
+    angles = {"type": "moment", "strike": 35, "dip": 62, "rake": -110, "moment": 1} | (
+        {"axes": "ned"} if axes == "ned" else {}
+    )
+    by_angles, by_components = (
+        dg.run(small(source)).vector("a", "v") for source in (angles, {"type": "moment", "tensor": tensor})
+    )
+    assert misfit(by_angles, by_components) < 1e-12
+
+
+@pytest.mark.parametrize("rows", [3, 150])
+def test_a_fault_is_the_sum_of_its_points(anywhere, rows):
+    table = np.random.default_rng(1).uniform(
+        [-500, -500, -500, 0, 0, 0, -180, 1e15], [0, 0, 0, 0.6, 90, 90, 0, 2e15], (rows, 8)
+    )
+    anywhere.write(
+        "f.csv", "x,y,z,delay,strike,dip,rake,moment\n" + "".join(",".join(map(str, row)) + "\n" for row in table)
+    )
+    fault = small({"type": "fault", "file": "f.csv"}, time={"end": 2})
+    points = [
+        {"type": "moment", "position": [x, y, z], "strike": strike, "dip": dip, "rake": rake, "moment": moment}
+        | {"signal": ricker(1.6) | {"delay": 1.5 / 1.6 + delay}}
+        for x, y, z, delay, strike, dip, rake, moment in table
+    ]
+    assert (
+        misfit(anywhere.run(fault).vector("a", "v"), anywhere.run(fault | {"sources": points}).vector("a", "v")) < 1e-4
+    )
+
+
+def test_a_moment_is_of_fourth_order_in_time(dg):
+    case = small({"type": "moment", "tensor": {"xy": 1}}, 2, output={"receivers": {"rate": 50, "displacement": True}})
+    u = [dg.run(case, "--set", f"time.cfl={cfl}").vector("a", "u") for cfl in (0.25, 0.125, 0.01)]
+    assert np.log2(misfit(u[0], u[2]) / misfit(u[1], u[2])) > 3.7
+
+
+def test_stress_is_stored_in_vtks_order(dg):
+    names = ["sxx", "syy", "szz", "sxy", "syz", "sxz"]
+    case = small({"type": "force", "force": [0, 0, 0]}, initial={name: str(i + 1) for i, name in enumerate(names)})
+    result = dg.run(case | {"output": {"snapshots": {"every": 9, "format": "vtkhdf"}}})
+    assert result.trace().dtype.names == ("t", "vx", "vy", "vz", "sxx", "syy", "szz", "sxy", "sxz", "syz")
+    with h5py.File(result.directory / "fields.vtkhdf") as file:
+        assert np.allclose(file["VTKHDF/PointData/stress"], np.arange(1, 7))
+
+
+def test_mistakes(dg):
+    shear = {"type": "moment", "tensor": {"xy": 1}}
+    for key, value in (("vs", 2600), ("vs", -1), ("vp", 0), ("density", 0)):
+        dg.refuses(small(shear, materials={"default": ROCK | {key: value}}), f"materials.default.{key}")
+    dg.refuses(small(shear, materials={"default": ROCK | {"vs": 0}}), "sources.0", "lies in a fluid")
+    dg.refuses(small(shear | {"strike": 0}), "either `tensor`")
+    dg.refuses(small({"type": "moment", "strike": 0, "dip": 30}), "all of")
+    dg.refuses(small({"type": "moment", "tensor": {"xz": 1}}, 2), "plane strain")
+    for table, phrase in [
+        ("x,y,delay,xx,yy,xy\n0,0,0,1,1,0\n5000,0,0,1,1,0\n", "the source on line 3"),
+        ("x,y,delay,xx,yy,xy\n0,0,-1,1,1,0\n", "f.csv:2: the delay is negative"),
+        ("x,y,xx,yy,xy\n0,0,1,1,0\n", "columns delay, x, y, xx, yy, xy"),
+    ]:
+        dg.write("f.csv", table)
+        dg.refuses(small({"type": "fault", "file": "f.csv"}, 2), "sources.0.file", phrase)
