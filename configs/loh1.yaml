@@ -2,12 +2,12 @@
 # The mesh is coarse far from the receivers on purpose, which the warning about its band reflects.
 
 equation: elastic
-order: 5
+order: 6
 precision: single
 
 mesh:
   file: loh1.geo              # x north, y east, z down
-  parameters: {fine: 450}
+  parameters: {fine: 280}
 
 materials:
   layer: {density: 2600, vp: 4000, vs: 2000}

@@ -96,11 +96,10 @@ Object Object::add_group(const std::string& name) const {
   return own(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
 }
 
-Object Object::add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const {
-  Object dataset = own(H5Dcreate2(id(), name.c_str(), native(type), space(extent).id(), H5P_DEFAULT,
-                                  H5P_DEFAULT, H5P_DEFAULT));
+void Object::add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const {
+  const Object dataset = own(H5Dcreate2(id(), name.c_str(), native(type), space(extent).id(), H5P_DEFAULT,
+                                        H5P_DEFAULT, H5P_DEFAULT));
   if (product(extent) > 0) check(H5Dwrite(dataset.id(), native(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
-  return dataset;
 }
 
 void Object::add_texts(const std::string& name, const std::vector<std::string>& texts) const {

@@ -34,10 +34,8 @@ class Object {
 
   [[nodiscard]] Object add_group(const std::string& name) const;
   template <class T>
-  Object add_array(const std::string& name, const std::vector<T>& values,
-                   Extent extent = {}) const {  // NOLINT(modernize-use-nodiscard)
-    if (extent.empty()) extent = {values.size()};
-    return add_fixed(name, type_of<T>, extent, values.data());
+  void add_array(const std::string& name, const std::vector<T>& values, const Extent& extent = {}) const {
+    add_fixed(name, type_of<T>, extent.empty() ? Extent{values.size()} : extent, values.data());
   }
   void add_texts(const std::string& name, const std::vector<std::string>& texts) const;
   /// Empty along `axis`, which `append` extends; the other sizes are those of `extent`.
@@ -68,8 +66,7 @@ class Object {
   [[nodiscard]] Object space(const Extent& extent) const;
   [[nodiscard]] Object selection(const Extent& start, const Extent& count) const;
   [[nodiscard]] Object text_type() const;
-  [[nodiscard]] Object add_fixed(const std::string& name, Type type, const Extent& extent,
-                                 const void* values) const;
+  void add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const;
   void write_attribute(const std::string& name, std::int64_t type, const Extent& extent,
                        const void* values) const;
 

@@ -29,8 +29,8 @@ TraceWriter::TraceWriter(const Discretisation& d, const Path& directory)
     positions.insert(positions.end(), receiver.position.begin(), receiver.position.begin() + d.mesh.dim);
   }
   receivers_.add_texts("name", names);
-  receivers_.add_array("position", positions, {count, static_cast<std::size_t>(d.mesh.dim)})
-      .set_attribute("units", "m");
+  receivers_.add_array("position", positions, {count, static_cast<std::size_t>(d.mesh.dim)});
+  receivers_.open("position").set_attribute("units", "m");
   for (const Field& field : fields_) {
     receivers_
         .add_growing(field.name, hdf5::Type::f64, {count, 0}, 1, {std::clamp<std::size_t>(count, 1, 32), 256})

@@ -69,8 +69,8 @@ struct Section {
 
   /// The setting that a set of groups has, and the lowest group that gives it.
   template <class Setting, class Same>
-  std::pair<Index, int> find(const std::vector<int>& numbers, const std::vector<Setting>& settings,
-                             const Same& same) const {
+  [[nodiscard]] std::pair<Index, int> find(const std::vector<int>& numbers,
+                                           const std::vector<Setting>& settings, const Same& same) const {
     std::pair<Index, int> found{no_index, numbers.empty() ? 0 : numbers.front()};
     for (const int number : numbers) {
       const auto entry = by_group.find(number);

@@ -15,8 +15,9 @@ StepLimit find_limit(Discretisation& d) {
   std::vector<Stiffness> materials;
   for (const Material& material : d.model.materials) {
     const bool still = d.perfect_conductors[materials.size()];
-    materials.push_back(
-        {material.medium.speeds[0] / d.scales.speed, still ? 0 : material.medium.damping * d.scales.time()});
+    materials.push_back(still ? Stiffness{}
+                              : Stiffness{material.medium.speeds[0] / d.scales.speed,
+                                          material.medium.damping * d.scales.time()});
   }
   StepLimit limit = step_limit(d.problem.op, d.element, materials);
   const Index stiffest = d.assignment.material(limit.element);

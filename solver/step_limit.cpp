@@ -48,12 +48,14 @@ StepLimit step_limit(const Operator& op, const ReferenceElement& element,
     }
     const auto stiffest = std::max_element(rates.begin(), rates.end());
     const double rate = *stiffest;
+    if (rate == 0) return {0, 0, 1};  // perfect conductors alone
     limit.rate = std::min(limit.rate, rate);
     for (std::size_t e = 0; e < op.elements; ++e) potentials[e] *= std::max(rates[e] / rate, 1e-12);
     if (sweep == 0) {
       limit.element = stiffest - rates.begin();
-      const auto median = rates.begin() + (std::ssize(rates) - 1) / 2;
-      std::nth_element(rates.begin(), median, rates.end());
+      const auto moving = std::partition(rates.begin(), rates.end(), [](double each) { return each > 0; });
+      const auto median = rates.begin() + (moving - rates.begin() - 1) / 2;
+      std::nth_element(rates.begin(), median, moving);
       limit.typical_rate = *median;
     }
   }

@@ -13,7 +13,7 @@ namespace dgwave {
 struct StepLimit {
   double rate;          // the bound, scaled
   std::size_t element;  // the stiffest
-  double typical_rate;  // of the median element
+  double typical_rate;  // of the median element that moves
 };
 
 /// Of one row of the material table, scaled.

@@ -10,5 +10,5 @@ add_test(NAME units COMMAND dgwave_tests --gtest_brief=1 $<$<BOOL:${DGWAVE_SANIT
 # The system's Python first, since that is where apt puts pytest, SciPy and h5py.
 find_program(DGWAVE_PYTHON python3 HINTS /usr/bin)
 add_test(NAME commands WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  COMMAND ${DGWAVE_PYTHON} -m pytest -q -p no:cacheprovider -m "$<$<BOOL:${DGWAVE_SANITIZE}>:not heavy>")
-set_tests_properties(commands PROPERTIES ENVIRONMENT DGWAVE=$<TARGET_FILE:dgwave>)
+  COMMAND ${DGWAVE_PYTHON} -m pytest -q -n auto --maxprocesses 8 -p no:cacheprovider -m "$<$<BOOL:${DGWAVE_SANITIZE}>:not heavy>")
+set_tests_properties(commands PROPERTIES ENVIRONMENT "DGWAVE=$<TARGET_FILE:dgwave>;OMP_NUM_THREADS=1")

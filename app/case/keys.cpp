@@ -119,14 +119,14 @@ Key output_key(const EquationTraits& traits, std::vector<Key> receivers) {
                                        false, nullptr, "every step"});
   std::vector<std::string> names;
   for (const PointArray& array : point_arrays(traits)) names.push_back(array.name);
-  const Json all = names;
+  const std::vector<std::string> all = names;
   for (const Field& field : traits.fields) {
     if (field.name != field.array) names.push_back(field.name);
   }
   const Spec snapshots = record(
       {required({"every", positive(), "the time between snapshots, from t = 0", "s"}),
        defaulting({"fields", list(choice(names), 1), "a component brings its whole array"}, "all",
-                  [all](const Json&) { return all; }),
+                  [all](const Json&) { return Json(all); }),
        defaulting({"format", choice({"vtu", "vtkhdf"}), "`vtkhdf` is one smaller file, but needs ParaView 6"},
                   "vtu"),
        {"precision", choice({"double", "single"}), "of the stored fields", "", false, nullptr, "the run's"}});

@@ -27,7 +27,7 @@ struct Spec {
   };
 
   Kind kind;
-  std::vector<Key> keys{};
+  std::vector<Key> keys;
   std::vector<std::string> choices{};
   double min = -HUGE_VAL, max = HUGE_VAL;  // of a number, or of a list's length
   std::string name{};                      // of a spec that several keys share, and that is documented once

@@ -12,9 +12,9 @@ inline Spec number(double min = -largest) { return {Spec::Kind::number, {}, {}, 
 inline Spec positive() { return number(smallest); }
 inline Spec integer(double min, double max) { return {Spec::Kind::integer, {}, {}, min, max}; }
 inline Spec choice(std::vector<std::string> choices) { return {Spec::Kind::choice, {}, std::move(choices)}; }
-inline Spec flag() { return {Spec::Kind::flag}; }
-inline Spec text() { return {Spec::Kind::text}; }
-inline Spec path() { return {Spec::Kind::path}; }
+inline Spec flag() { return {Spec::Kind::flag, {}}; }
+inline Spec text() { return {Spec::Kind::text, {}}; }
+inline Spec path() { return {Spec::Kind::path, {}}; }
 inline Spec record(std::vector<Key> keys) { return {Spec::Kind::record, std::move(keys)}; }
 inline Spec variant(std::vector<Key> types) { return {Spec::Kind::variant, std::move(types)}; }
 inline Spec map(Key entry) { return {Spec::Kind::map, {std::move(entry)}}; }

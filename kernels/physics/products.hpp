@@ -11,6 +11,9 @@
 //     target    which of the `sums` accumulates a channel of direction f - 1
 //     spread    the sums that face 0 starts, from its lifted channels
 //     combine   -Q q_t, from the finished sums
+//
+// The two field groups drive each other, so the first half of the channels feeds only the `fed_fields` fields
+// from `first_fed` on, and the second half only the others.
 #pragma once
 
 #include "kernels/physics/array.hpp"
@@ -45,7 +48,7 @@ template <class Physics, int First, int Count>
 struct GradientProducts {
   static constexpr int dim = Physics::dim;
   static constexpr int fields = Physics::fields;
-  static constexpr int channels = 2 * Count;
+  static constexpr int channels = 2 * Count, first_fed = First, fed_fields = Count;
   static constexpr int sums = (dim + 1) * Count;  // the divergences, then the derivatives by direction
 
   static DGWAVE_INLINE constexpr int target(int direction, int channel) {
@@ -86,7 +89,7 @@ struct GradientProducts {
 /// feeds only the components along the other two gradients: four products, where a gradient and a divergence
 /// take six.
 struct CurlProducts {
-  static constexpr int channels = 4;
+  static constexpr int channels = 4, first_fed = 0, fed_fields = 3;
   static constexpr int sums = 6;  // each curl's dot products with g_1, g_2, g_3
 
   static DGWAVE_INLINE constexpr int target(int direction, int channel) {

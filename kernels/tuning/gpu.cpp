@@ -156,6 +156,7 @@ class Gpu final : public Device {
     }
     Examiner examiner(trial, observers.get());
     std::vector<Verdict> verdicts;
+    verdicts.reserve(kernels.size());
     for (auto& [plan, image] : kernels) {
       verdicts.push_back({fmt::format("{} sm{}", name_of(plan.family), plan.instructions),
                           examiner.error_of(plan, image.get())});

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 #include <set>
+#include <tuple>
 
 namespace dgwave::cuda {
 namespace {
@@ -25,9 +26,10 @@ std::vector<int> cheapest(std::vector<int> values, std::size_t count, const Cost
 int estimated_registers(const Shape& shape, const Plan& plan) {
   const Layout layout = layout_of(shape, plan);
   const int operand = plan.family == Family::tensor ? layout.columns / 2 : layout.columns;
-  const int products =
-      layout.rows * (shape.sums * layout.columns + shape.dim * shape.dim + shape.fields + shape.channels) +
-      operand;
+  const int sums = plan.halves == 2 ? shape.sums - shape.channels / 2 : shape.sums;
+  const int products = layout.rows * (sums * layout.columns +
+                                      (shape.dim * shape.dim + shape.fields + shape.channels) / plan.halves) +
+                       operand;
   const int faces = (layout.face_slots + 1) * shape.fields + 4 * shape.waves + 2 * shape.dim;
   return std::max(products, faces) * shape.real_bytes / 4 + 30;
 }
@@ -40,7 +42,9 @@ class Planner {
   }
 
   std::vector<Candidate> candidates() {
-    decide(0, plan().family, families(), [&] {
+    std::pair<Family, int> kind;
+    decide(0, kind, kinds(), [&] {
+      std::tie(plan().family, plan().halves) = kind;
       decide(1, plan().slices, slice_counts(),
              [&] { decide(2, plan().elements, microblock_sizes(), [&] { decide_details(); }); });
     });
@@ -70,9 +74,12 @@ class Planner {
     });
   }
 
-  [[nodiscard]] std::vector<Family> families() const {
-    if (current_.plan.instructions < 80 || !has_tensor_cores(device_, shape_.precision)) return {Family::fma};
-    return {Family::tensor, Family::fma};
+  /// Families, with their halves.
+  [[nodiscard]] std::vector<std::pair<Family, int>> kinds() const {
+    if (current_.plan.instructions < 80 || !has_tensor_cores(device_, shape_.precision))
+      return {{Family::fma, 1}};
+    const int likelier = shape_.channels > 2 ? 2 : 1;
+    return {{Family::tensor, likelier}, {Family::tensor, 3 - likelier}, {Family::fma, 1}};
   }
 
   /// A wide slice reuses what it reads; a narrow one leaves registers for more warps.
@@ -108,7 +115,7 @@ class Planner {
       const Layout layout = layout_of(shape_, trial);
       const double busy = trial.family == Family::tensor ? layout.team_threads : size * trial.slices;
       const double crowding = 4.0 * layout.team_bytes / device_.shared_per_multiprocessor;
-      return std::abs(std::log(busy / 96)) + 2 * std::log(layout.team_threads / busy) +
+      return std::abs(std::log(busy / 128)) + 2 * std::log(layout.team_threads / busy) +
              2 * std::log(std::max(crowding, 1.0));
     });
   }
@@ -280,11 +287,11 @@ const char* name_of(Family family) { return family == Family::tensor ? "tensor" 
 std::string describe(const Plan& plan) {
   constexpr std::array copies{"threads", "bulk", "bulk_adding"};
   return fmt::format(
-      "{} sm{} elements={} slices={} face_lanes={} staged={} padding={} copies={} operators={} "
+      "{} sm{} elements={} slices={} halves={} face_lanes={} staged={} padding={} copies={} operators={} "
       "microblocks={} blocks={}",
-      name_of(plan.family), plan.instructions, plan.elements, plan.slices, plan.face_lanes, plan.staged,
-      plan.padding, copies[static_cast<int>(plan.copies)], plan.shared_operators ? "shared" : "global",
-      plan.microblocks, plan.blocks);
+      name_of(plan.family), plan.instructions, plan.elements, plan.slices, plan.halves, plan.face_lanes,
+      plan.staged, plan.padding, copies[static_cast<int>(plan.copies)],
+      plan.shared_operators ? "shared" : "global", plan.microblocks, plan.blocks);
 }
 
 }  // namespace dgwave::cuda

@@ -47,7 +47,7 @@ def has_gpu():
 
 
 def misfit(found, expected):
-    return np.linalg.norm(np.asarray(found) - expected) / np.linalg.norm(expected)
+    return float(np.linalg.norm(np.asarray(found) - expected) / np.linalg.norm(expected))
 
 
 def box(size, cells, low=None):

@@ -54,7 +54,7 @@ def test_convergence_on_unstructured_meshes(dg, physics, order, record_property)
     sizes = (0.25, 0.125) if dim == 2 or order < 4 else (0.5, 0.2)
     coarse, fine = (dg.run(case | {"mesh": {"file": "unit.geo", "size": size}}).summary for size in sizes)
     rate = dim * np.log(coarse["error"]["l2"] / fine["error"]["l2"]) / np.log(fine["elements"] / coarse["elements"])
-    record_property("rate", rate)
+    record_property("rate", float(rate))
     assert rate >= order + 0.5
 
 

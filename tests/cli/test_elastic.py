@@ -13,11 +13,21 @@ SOURCE, SEAT = [-310, -220, -130], [420, 330, 300]
 WAVELET = exact.ricker(1.6, 1.5 / 1.6)
 
 
+# Fine around the source and the receiver; the echo from its wall comes after the run.
+BALL = """SetFactory("OpenCASCADE");
+Sphere(1) = {0, 0, 0, 2600};
+Field[1] = MathEval;
+Field[1].F = "220 + 0.5 * Max(0, Sqrt(x*x + y*y + z*z) - 700)";
+Background Field = 1;
+Mesh.MeshSizeExtendFromBoundary = 0;
+Mesh.OptimizeThreshold = 0.4;
+"""
+
+
 def full_space(source, **changes):
     return {
         "equation": "elastic",
-        "order": 5,
-        "mesh": box([3000] * 3, [11] * 3, [-3000] * 3),
+        "mesh": {"file": "ball.geo"},
         "materials": {"default": ROCK},
         "boundaries": {"default": "absorbing"},
         "sources": [{"position": SOURCE, "signal": ricker(1.6)} | source],
@@ -39,7 +49,8 @@ def small(source, dim=3, **changes):
 @pytest.mark.heavy
 @both_precisions
 def test_stokes_force(anywhere, precision, record_property):
-    result = anywhere.run(full_space({"type": "force", "force": [3e9, -5e9, 1e10]}, precision=precision, order=4))
+    anywhere.write("ball.geo", BALL)
+    result = anywhere.run(full_space({"type": "force", "force": [3e9, -5e9, 1e10]}, precision=precision))
     expected = exact.elastic_force(SEAT, result.trace()["t"], SOURCE, [3e9, -5e9, 1e10], WAVELET, RHO, VP, VS)
     record_property("misfit", misfit(result.vector("a", "v"), expected))
     assert misfit(result.vector("a", "v"), expected) < 0.01
@@ -48,6 +59,7 @@ def test_stokes_force(anywhere, precision, record_property):
 @pytest.mark.heavy
 @both_precisions
 def test_stokes_moment(anywhere, precision, record_property):
+    anywhere.write("ball.geo", BALL)
     tensor = 1e18 * np.array([[0.4, 1, -0.3], [1, -0.7, 0.6], [-0.3, 0.6, 0.2]])
     given = {a + b: tensor["xyz".index(a), "xyz".index(b)] for a, b in ("xx", "yy", "zz", "xy", "xz", "yz")}
     result = anywhere.run(full_space({"type": "moment", "tensor": given}, precision=precision))
@@ -87,6 +99,7 @@ def test_sea_floor(anywhere, precision, record_property):
     case = full_space(
         {"type": "moment", "position": [0, 200], "tensor": {"xx": 1e9, "yy": 1e9}, "signal": ricker(8)},
         precision=precision,
+        order=5,
         mesh={"file": "sea.geo", "size": 70},
         materials={"water": {"density": 1020, "vp": 1500, "vs": 0}, "rock": {"density": 2500, "vp": 3400, "vs": 1963}},
         receivers=[{"name": "a", "position": [700, 150]}],
@@ -132,7 +145,9 @@ def test_an_interface_between_unequal_solids(dg, field, stress, speeds):
     )
     pulse, impedance = "exp(-((x + 1400) / 230)^2 / 2)", RHO * speeds[0]
     initial = {stress: f"-{pulse}", field: f"{pulse} / {impedance}"}
-    case = full_space({}, sources=[], mesh={"file": "strip.geo", "size": 250}, initial=initial, time={"end": 1.25})
+    case = full_space(
+        {}, sources=[], order=5, mesh={"file": "strip.geo", "size": 250}, initial=initial, time={"end": 1.25}
+    )
     case["materials"] = {"water": ROCK, "rock": {"density": 3100, "vp": 4500, "vs": 2000}}
     case["receivers"] = [{"name": "before", "position": [-300, 10]}, {"name": "after", "position": [200, -20]}]
     result = dg.run(case)

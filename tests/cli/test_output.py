@@ -68,7 +68,7 @@ def test_the_files_agree_with_each_other(anywhere):
 def test_the_stored_case_runs_as_it_stands_and_gives_the_same_bits(anywhere):
     anywhere.write("no.csv", "name,x,y,z\na,0.5,0.5,0.5\n")
     case = small_case(receivers=[{"file": "no.csv"}, {"name": "007", "position": [0, 0, 1e-5]}])
-    first = anywhere.run(case, "--set", "time.step=2e-5")
+    first = anywhere.run(case, "--set", "time.step=2e-5", "--threads", "3")
     stored = first.directory / "case.yaml"
     assert "delay: 0.01" in stored.read_text()
     second = anywhere.run(stored, "--threads", "1")

@@ -127,19 +127,20 @@ using enum Family;
 using enum Copies;
 
 TEST(EmulatedKernel, TensorWithBulkCopies) {
-  expect_agreement<acoustics, 3, 4, double, Plan{tensor, 90, 16, 3, 4, 16, true, true, bulk_adding, 2, 1}>();
+  expect_agreement<acoustics, 3, 4, double,
+                   Plan{tensor, 90, 16, 3, 1, 4, 16, true, true, bulk_adding, 2, 1}>();
 }
 TEST(EmulatedKernel, TensorForAmpere) {
-  expect_agreement<maxwell, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 8, true, false, threads, 1, 1}>();
+  expect_agreement<maxwell_te, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, threads, 1, 1}>();
 }
 TEST(EmulatedKernel, SplitTf32) {
-  expect_agreement<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 16, false, true, bulk, 3, 1}>();
+  expect_agreement<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 1, 16, false, true, bulk, 3, 1}>();
 }
 TEST(EmulatedKernel, OddFields) {
-  expect_agreement<elastic, 3, 2, double, Plan{tensor, 90, 16, 2, 4, 0, true, false, bulk, 1, 1}>();
+  expect_agreement<elastic, 3, 2, double, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, bulk, 1, 1}>();
 }
 TEST(EmulatedKernel, FmaWithIdleThreads) {
-  expect_agreement<acoustics, 3, 3, float, Plan{fma, 70, 8, 5, 8, 16, true, true, threads, 2, 1}>();
+  expect_agreement<acoustics, 3, 3, float, Plan{fma, 70, 8, 5, 1, 8, 16, true, true, threads, 2, 1}>();
 }
 
 }  // namespace

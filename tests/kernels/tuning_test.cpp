@@ -133,7 +133,7 @@ class Cache : public testing::Test {
   TemporaryDirectory directory;
   CacheKey key{make_shape(Equation::acoustics, 3, 4, Precision::f64), real_cards()[0], "compiler", "driver",
                "large"};
-  CacheEntry entry{{Family::fma, 70, 8, 5, 8, 16, true, true, Copies::threads, 2, 1},
+  CacheEntry entry{{Family::fma, 70, 8, 5, 1, 8, 16, true, true, Copies::threads, 2, 1},
                    std::string("a\n\0b", 4),
                    "observers"};
 };

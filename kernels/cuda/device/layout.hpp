@@ -20,6 +20,7 @@ struct Plan {
   int instructions;       // the newest it may use, as a compute capability: 70, 80 or 90
   int elements;           // in a microblock
   int slices;             // warps (tensor) or threads (FMA) that share out an element's output nodes
+  int halves;             // 2 gives each of the two field groups warps of its own (tensor only); else 1
   int face_lanes;         // threads that share out a face's nodes
   int padding;            // bytes between elements in shared memory
   bool staged;            // its nodes are copied to shared memory; else they are read through L1
@@ -76,7 +77,7 @@ constexpr Layout layout_of(const Shape& shape, const Plan& plan) {
   Layout layout{};
   if (plan.family == Family::tensor) {
     const int tiles = divide_up(shape.nodes, tensor_columns * plan.slices);
-    layout.team_threads = plan.elements / tensor_rows * plan.slices * warp_size;
+    layout.team_threads = plan.elements / tensor_rows * plan.slices * plan.halves * warp_size;
     layout.rows = 2;
     layout.columns = 2 * tiles;
     layout.depth = tensor_depth;

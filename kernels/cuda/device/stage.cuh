@@ -30,10 +30,31 @@ class StageKernel {
   static constexpr int node_bytes = C::layout.node_bytes, stride = C::layout.element_stride;
   static constexpr int state_bytes = elements * C::layout.element_bytes;
   static constexpr int node_width = C::layout.node_width;
-  static constexpr int face_width = access_width(sizeof(Channels));
+  static constexpr int face_width = access_width(sizeof(Channels) / C::plan.halves);
   static constexpr bool staged = C::plan.staged;
   /// Short products are unrolled whole; long ones would overflow the instruction cache.
   static constexpr int unrolling = C::layout.volume_steps * columns * channels <= 200 ? 64 : 3;
+
+  /// The channels and the fields of one half of a team, or of a whole one.
+  template <int Half>
+  struct Part {
+    static constexpr bool whole = C::plan.halves == 1;
+    static constexpr int first_channel = Half * channels / 2,
+                         last_channel = first_channel + channels / C::plan.halves;
+    static constexpr int count = whole       ? fields
+                                 : Half == 0 ? Products::fed_fields
+                                             : fields - Products::fed_fields;
+    static constexpr int first = whole                      ? 0
+                                 : Half == 0                ? Products::first_fed
+                                 : Products::first_fed == 0 ? Products::fed_fields
+                                                            : 0;
+  };
+  using First = Part<0>;
+  using Second = Part<C::plan.halves - 1>;
+  static constexpr int half_threads = C::layout.team_threads / C::plan.halves;
+  /// A thread's fields of its nodes.
+  using Results =
+      Matrix<Array<Real, (First::count > Second::count ? First::count : Second::count)>, rows, columns>;
 
  public:
   DGWAVE_INLINE explicit StageKernel(const StageArguments& arguments) : arguments_(arguments) {}
@@ -66,19 +87,16 @@ class StageKernel {
           [&](unsigned item) { project_face(microblock, item); });
       team_.sync();
 
-      Sums sums;
-      const Tile tile(team_.thread());
-      Array<typename C::Material, rows> materials;
-      if (tile.active()) {
-        multiply(tile, sums);
-        materials = materials_of(tile);
-      }
+      const bool base_is_staged = staged && arguments_.base == arguments_.input;
+      Results results;
+      in_own_part([&]<class P>(P, const Tile& tile) {
+        results = respond<P>(tile, multiply<P>(tile), base_is_staged);
+      });
       const bool near_load = records_[0].near_load != 0;
       team_.hand_over();
 
       if (next < arguments_.microblocks) team_.fetch(arguments_, next, records(turn ^ 1), buffer(turn ^ 1));
-      const bool base_is_staged = staged && arguments_.base == arguments_.input;
-      if (tile.active()) put_result(Tile(team_.thread()), sums, materials, buffer(turn), base_is_staged);
+      in_own_part([&]<class P>(P, const Tile& tile) { put<P>(tile, results, buffer(turn)); });
       team_.hand_over();
 
       if (near_load) {
@@ -105,6 +123,19 @@ class StageKernel {
 
   [[nodiscard]] DGWAVE_INLINE const char* operators() const {
     return C::plan.shared_operators ? shared_memory() + C::layout.face_table_bytes : arguments_.operators;
+  }
+
+  /// Calls `work` with this thread's Part and Tile. Whole warps take each branch, and it holds no barrier.
+  template <class Work>
+  DGWAVE_INLINE void in_own_part(const Work& work) const {
+    const unsigned thread = team_.thread();
+    const Tile tile(thread % half_threads);
+    if (!tile.active()) return;
+    if (C::plan.halves == 1 || thread < half_threads) {
+      work(First(), tile);
+    } else {
+      work(Second(), tile);
+    }
   }
 
   DGWAVE_INLINE void copy_tables() const {
@@ -200,12 +231,12 @@ class StageKernel {
   }
 
   /// Adds one step: `target(channel)` is the accumulator for each of the rows' values.
-  template <class Target>
+  template <class P, class Target>
   DGWAVE_INLINE void accumulate(const Tile& tile, const Array<Channels, rows>& values, int step,
                                 const Target& target) const {
     const typename Tile::Operand operand = tile.operand(operators(), step);
     DGWAVE_UNROLL
-    for (int channel = 0; channel < channels; ++channel) {
+    for (int channel = P::first_channel; channel < P::last_channel; ++channel) {
       Array<Real, rows> column;
       DGWAVE_UNROLL
       for (int row = 0; row < rows; ++row) column[row] = values[row][channel];
@@ -213,7 +244,7 @@ class StageKernel {
     }
   }
 
-  template <class Target>
+  template <class P, class Target>
   DGWAVE_INLINE void lift(const Tile& tile, int face, const Target& target) const {
     DGWAVE_UNROLL_BY(unrolling)
     for (int step = 0; step < C::layout.face_steps; ++step) {
@@ -224,14 +255,16 @@ class StageKernel {
             face_value(face, tile.input(0), tile.place(row)) +
             step * C::layout.depth * elements * int{sizeof(Channels)});
       }
-      accumulate(tile, values, face * C::layout.face_steps + step, target);
+      accumulate<P>(tile, values, face * C::layout.face_steps + step, target);
     }
   }
 
   /// The operators' steps are those of each face's -lift, then [volume step][direction].
-  DGWAVE_INLINE void multiply(const Tile& tile, Sums& sums) const {
+  template <class P>
+  [[nodiscard]] DGWAVE_INLINE Sums multiply(const Tile& tile) const {
+    Sums sums;
     Array<typename Tile::Accumulator, channels> lifted{};
-    lift(
+    lift<P>(
         tile, 0, [&](int channel) -> auto& { return lifted[channel]; });
     DGWAVE_UNROLL
     for (int at = 0; at < rows * columns; ++at) {
@@ -241,7 +274,7 @@ class StageKernel {
     }
     DGWAVE_UNROLL
     for (int direction = 0; direction < dim; ++direction) {
-      lift(
+      lift<P>(
           tile,
           direction + 1, [&](int channel) -> auto& { return sums[Products::target(direction, channel)]; });
     }
@@ -262,12 +295,13 @@ class StageKernel {
         DGWAVE_UNROLL
         for (int row = 0; row < rows; ++row)
           values[row] = Products::project(frame_along(gradients[row], direction), q[row]);
-        accumulate(
+        accumulate<P>(
             tile, values, faces * C::layout.face_steps + step * dim + direction, [&](int channel) -> auto& {
               return sums[Products::target(direction, channel)];
             });
       }
     }
+    return sums;
   }
 
   /// One node's entries of several accumulators.
@@ -280,37 +314,44 @@ class StageKernel {
     return values;
   }
 
-  [[nodiscard]] DGWAVE_INLINE Array<typename C::Material, rows> materials_of(const Tile& tile) const {
-    Array<typename C::Material, rows> materials;
+  /// coefficient x L input, plus the input if `add`. The compiler drops the other part's fields.
+  template <class P>
+  [[nodiscard]] DGWAVE_INLINE Results respond(const Tile& tile, const Sums& sums, bool add) const {
+    Results results;
     DGWAVE_UNROLL
     for (int row = 0; row < rows; ++row) {
-      materials[row] = read<Real, C::shape.coefficients>(advance(
-          arguments_.material_table, records_[tile.element(row)].material, sizeof(typename C::Material)));
-    }
-    return materials;
-  }
-
-  /// Writes coefficient x L input to `result`, or adds it to the nodes that are there.
-  DGWAVE_INLINE void put_result(const Tile& tile, const Sums& sums,
-                                const Array<typename C::Material, rows>& materials, char* result,
-                                bool add) const {
-    DGWAVE_UNROLL
-    for (int row = 0; row < rows; ++row) {
-      const Matrix<Real, dim> gradients = records_[tile.element(row)].gradients;
+      const Record& record = records_[tile.element(row)];
+      const Matrix<Real, dim> gradients = record.gradients;
       // The response is linear in the material, which is the cheapest place for the coefficient.
-      const auto material = -coefficient() * materials[row];
+      const auto material =
+          -coefficient() * read<Real, C::shape.coefficients>(advance(
+                               arguments_.material_table, record.material, sizeof(typename C::Material)));
       DGWAVE_UNROLL
       for (int column = 0; column < columns; ++column) {
-        if (tile.output(column) >= nodes) continue;
-        char* at = result + (tile.element(row) * stride + tile.output(column) * node_bytes);
         State value = Physics::respond(material, Products::combine(gradients, pick(sums, row, column)));
-        if (add || Physics::lossy) {
+        if ((add || Physics::lossy) && tile.output(column) < nodes) {
           const State own = own_node(tile.element(row), tile.output(column));
           if constexpr (Physics::lossy) value = value + Physics::loss(material, own);
           if (add) value = value + own;
         }
-        write<Real, fields, node_width>(at, value);
+        DGWAVE_UNROLL
+        for (int i = 0; i < P::count; ++i) results[row][column][i] = value[P::first + i];
       }
+    }
+    return results;
+  }
+
+  template <class P>
+  DGWAVE_INLINE void put(const Tile& tile, const Results& results, char* buffer) const {
+    constexpr int offset = P::first * sizeof(Real);
+    constexpr int width = access_width(node_width | offset | P::count * int{sizeof(Real)});
+    DGWAVE_UNROLL
+    for (int at = 0; at < rows * columns; ++at) {
+      const unsigned node = tile.output(at % columns);
+      if (node >= nodes) continue;
+      write<Real, P::count, width>(
+          buffer + (tile.element(at / columns) * stride + node * node_bytes + offset),
+          slice<0, P::count>(results[at / columns][at % columns]));
     }
   }
 
@@ -318,6 +359,7 @@ class StageKernel {
   DGWAVE_INLINE void add_loads(int microblock, char* result) const {
     constexpr int values = nodes * fields;
     constexpr int each = divide_up(values, warp_size) < 10 ? divide_up(values, warp_size) : 10;
+    constexpr unsigned at_once = C::layout.threads * C::plan.blocks <= 384 ? 4 : 2;  // as the registers allow
     const unsigned thread = team_.thread();
     const unsigned* starts = arguments_.load_starts + microblock * elements;
     DGWAVE_UNROLL_BY(1)
@@ -329,17 +371,27 @@ class StageKernel {
            first += each * warp_size) {
         Array<Real, each> sum{};
         DGWAVE_UNROLL_BY(1)
-        for (unsigned load = starts[element]; load < last; ++load) {
-          const Real signal =
-              reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load]];
-          if (signal == 0) continue;
-          const auto* from =
-              reinterpret_cast<const Real*>(advance(arguments_.load_values, load, C::layout.element_bytes)) +
-              first;
+        for (unsigned load = starts[element]; load < last; load += at_once) {
+          Array<Real, at_once> signals;
           DGWAVE_UNROLL
-          for (int i = 0; i < each; ++i) {
-            if (first + i * warp_size < values) sum[i] += signal * from[i * warp_size];
+          for (unsigned k = 0; k < at_once; ++k) {
+            signals[k] =
+                load + k < last
+                    ? reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load + k]]
+                    : 0;
           }
+          Matrix<Real, each, at_once> found;
+          DGWAVE_UNROLL
+          for (unsigned k = 0; k < at_once; ++k) {
+            const auto* from = reinterpret_cast<const Real*>(
+                                   advance(arguments_.load_values, load + k, C::layout.element_bytes)) +
+                               first;
+            DGWAVE_UNROLL
+            for (int i = 0; i < each; ++i)
+              found[i][k] = signals[k] != 0 && first + i * warp_size < values ? from[i * warp_size] : 0;
+          }
+          DGWAVE_UNROLL
+          for (int i = 0; i < each; ++i) sum[i] += dot(found[i], signals);
         }
         Real* to = reinterpret_cast<Real*>(result + element * stride) + first;
         DGWAVE_UNROLL
