@@ -1,6 +1,7 @@
 #include "io/traces.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/directory.hpp"
 

@@ -99,8 +99,8 @@ Signal sampled_signal(std::vector<double> times, std::vector<double> values) {
 }
 
 SignalSurvey survey(const Signal& signal, double end, std::size_t steps, const std::string& key) {
-  std::vector<double> samples(
-      std::bit_ceil(std::clamp<std::size_t>(4 * steps, 1024, signal.top_frequency ? 4096 : 1 << 20)));
+  if (signal.top_frequency) return {1, *signal.top_frequency};
+  std::vector<double> samples(std::bit_ceil(std::clamp<std::size_t>(4 * steps, 1024, 1 << 20)));
   SignalSurvey found;
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const double t = end * (static_cast<double>(i) + 0.5) / static_cast<double>(samples.size());
@@ -109,7 +109,7 @@ SignalSurvey survey(const Signal& signal, double end, std::size_t steps, const s
       refuse(key, "the signal is {} at t = {:.6g} s. It must be finite throughout the run.", samples[i], t);
     found.peak = std::max(found.peak, std::abs(samples[i]));
   }
-  found.top_frequency = signal.top_frequency ? *signal.top_frequency : spectral_edge(std::move(samples), end);
+  found.top_frequency = spectral_edge(std::move(samples), end);
   return found;
 }
 

@@ -11,7 +11,8 @@ namespace dgwave {
 
 struct Signal {
   std::function<double(double)> at;
-  /// Where the spectrum has fallen to about 3% of its peak, if a formula gives that.
+  /// Where the spectrum has fallen to about 3% of its peak, for the built-in shapes, whose own peak is
+  /// about 1.
   std::optional<double> top_frequency;
 };
 

@@ -141,12 +141,17 @@ class TreeBuilder final : public YAML::EventHandler {
   std::size_t spent_ = 0;
 };
 
-/// yaml-cpp throws on some tabs and misreads others.
-void refuse_tab_indentation(const std::string& text) {
+/// Blanks that YAML does not take for blanks: yaml-cpp throws on some of them, and misreads others.
+void refuse_false_blanks(const std::string& text) {
   std::istringstream lines(text);
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     const std::size_t content = line.find_first_not_of(" \t\r");
+    if (const std::size_t at = line.find("\xC2\xA0");
+        at < line.find('#') && (at == content || line[at - 1] == ':')) {
+      throw SyntaxError{
+          number, "the line has a no-break space, as text copied from a web page may. Type a plain one"};
+    }
     if (content != std::string::npos && line[content] != '#' && line.find('\t') < content) {
       throw SyntaxError{number, "the line is indented with a tab, which YAML forbids. Use spaces"};
     }
@@ -155,7 +160,8 @@ void refuse_tab_indentation(const std::string& text) {
 
 Node parse(std::string text) {
   if (text.find('\0') == std::string::npos) {
-    refuse_tab_indentation(text);
+    if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+    refuse_false_blanks(text);
     // Before a final line break, an open quote would swallow the rest of the file without an error.
     text.erase(text.find_last_not_of(" \t\r\n") + 1);
   }

@@ -53,6 +53,7 @@ time:
         ("rigid", "ridged", 7, ["boundaries.default", "Did you mean 'rigid'?"]),
         ("rigid", "velocity", 7, ["boundaries.default.signal", "missing"]),
         ("  default", "\tdefault", 7, ["tab"]),
+        ("default: ", "default:\u00a0", 7, ["no-break space"]),
         ("rigid", '"rigid', 7, ["quote"]),
         ("time:", "---\ntime:", 15, ["second document"]),
         ("order: 2", " order: 2", 2, ["indent"]),
@@ -96,6 +97,7 @@ def test_files_that_are_no_case(dg):
     [
         "\ufeff" + CASE.replace("\n", "\r\n"),
         CASE.encode("utf-16"),
+        CASE.replace("\n", "\r"),
         "---\n# a title\n\n" + CASE + "output:\n...\n",
         CASE.replace("order: 2", "Order: 2.0").replace("rigid", "RIGID").replace("[4, 4]", "[04, 4e0]"),
         CASE.replace("{density: 1.2,", "{<<: &air {density: 1.2, speed: 1},") + "initial: {}\n",
