@@ -46,7 +46,7 @@ std::vector<PointArray> point_arrays(const EquationTraits& traits) {
 LagrangeGrid::LagrangeGrid(const Discretisation& d)
     : d_(d),
       points_{points_of(d.shape(), false), points_of(d.shape(), true)},
-      interpolations_{d.element.interpolation_to(points_[0]), d.element.interpolation_to(points_[1])} {
+      interpolations_{d.element.values_at(points_[0]), d.element.values_at(points_[1])} {
   for (std::size_t cell = 0; cell < cells(); ++cell)
     mirrored_.push_back(!cell_geometry(d.mesh, cell).right_handed);
 }
@@ -93,8 +93,8 @@ std::vector<double> LagrangeGrid::values(const PointArray& array, std::span<cons
     if (field.array != array.name) continue;
     const double unit = d_.scales.of(field);
     for (std::size_t cell = 0; cell < cells(); ++cell) {
-      interpolations_[mirrored_[cell] ? 1 : 0].apply(&state[cell * op.element_values()], op.shape.fields,
-                                                     index, in_cell);
+      interpolations_[mirrored_[cell] ? 1 : 0].apply(&state[cell * op.element_values() + index],
+                                                     op.shape.fields, in_cell);
       for (std::size_t i = 0; i < in_cell.size(); ++i) {
         values[(cell * in_cell.size() + i) * array.components + field.component] = unit * in_cell[i];
       }

@@ -37,7 +37,7 @@ class LagrangeGrid {
   /// VTK wants right-handed cells, so the others are mirrored: entry 1 of each pair serves them.
   std::vector<bool> mirrored_;
   std::array<std::vector<Barycentric>, 2> points_;
-  std::array<Interpolation, 2> interpolations_;
+  std::array<ElementMap, 2> interpolations_;
 };
 
 }  // namespace dgwave

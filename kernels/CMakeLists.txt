@@ -24,6 +24,6 @@ if(DGWAVE_GPU)
   target_compile_definitions(dgwave_kernels PUBLIC DGWAVE_CUDA)
   # A static runtime lets one binary serve login nodes, which have no driver, and compute nodes.
   target_link_libraries(dgwave_kernels PRIVATE CUDA::cudart_static CUDA::nvrtc ${CMAKE_DL_LIBS})
-  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* shape.hpp)
+  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* bernstein.hpp shape.hpp)
   dgwave_embed(dgwave_kernels kernel_sources ${PROJECT_SOURCE_DIR} ${device_sources})
 endif()

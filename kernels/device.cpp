@@ -1,7 +1,5 @@
 #include "kernels/device.hpp"
 
-#include <regex>
-
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "kernels/cpu/cpu.hpp"
@@ -72,8 +70,10 @@ GpuInventory find_gpus() {
 }
 
 void check_device_choice(const std::string& choice) {
-  if (!std::regex_match(lower_case(choice.substr(0, 20)),
-                        std::regex("auto|cpu|reference|cuda(:[0-9]{1,4})?"))) {
+  const std::string kind = lower_case(choice);
+  const bool numbered = kind.starts_with("cuda:") && kind.size() > 5 && kind.size() < 10 &&
+                        kind.find_first_not_of("0123456789", 5) == std::string::npos;
+  if (!numbered && kind != "auto" && kind != "cpu" && kind != "cuda" && kind != "reference") {
     refuse("", "--device: unknown device '{}'. {}", choice,
            suggest(choice, {"auto", "cpu", "cuda", "cuda:N", "reference"}));
   }

@@ -16,13 +16,12 @@ double energy_for(const Operator& op, std::size_t element, const Real* values, s
     for (int field = 0; field < Physics::fields; ++field)
       q[i][field] = values[(i * Physics::fields + field) * stride];
   }
-  // The mass matrix is symmetric: half of its diagonal and one triangle give q . M q / 2.
   double energy = 0;
   for (int i = 0; i < nodes; ++i) {
-    const double* row = op.matrices.mass.data() + std::ptrdiff_t{i} * nodes;
-    State weighted = (row[i] / 2) * q[i];
-    for (int j = 0; j < i; ++j) weighted = weighted + row[j] * q[j];
-    energy += Physics::inner(material, q[i], weighted);
+    const double* row = op.matrices.mass_root.data() + std::ptrdiff_t{i} * nodes;
+    State mode = row[i] * q[i];
+    for (int j = i + 1; j < nodes; ++j) mode = mode + row[j] * q[j];
+    energy += Physics::inner(material, mode, mode) / 2;
   }
   return energy * op.measures[element];
 }

@@ -1,5 +1,5 @@
 // The semi-discrete problem q_t = L q + sum_i s_i(t) load_i as plain arrays, in scaled units.
-// States are [element][node][field].
+// States are [element][node][field]; bernstein.hpp says what a node is.
 #pragma once
 
 #include <cstddef>
@@ -20,8 +20,9 @@ inline Shape make_shape(Equation equation, int dim, int order, Precision precisi
 struct ElementMatrices {
   std::vector<double> derivative;  // [dim][node][node], by barycentric coordinates 1 ... dim
   std::vector<double> lift;        // [face][node][face node], for a unit gradient across the face
-  std::vector<double> mass;        // [node][node], for unit measure
-  std::vector<int> face_nodes;     // [face][face node]; both sides of a face list its nodes alike
+  std::vector<double>
+      mass_root;                // [node][node]: the upper triangular R with R^T R the mass, for unit measure
+  std::vector<int> face_nodes;  // [face][face node]; both sides of a face list its nodes alike
 };
 
 /// A face of an element, as one number.

@@ -1,6 +1,6 @@
 add_library(dgwave_solver STATIC
   advice.cpp assembly.cpp assignment.cpp conductors.cpp delays.cpp discretisation.cpp equation.cpp expression.cpp fields.cpp loads.cpp
-  quadrature.cpp reference_element.cpp resampler.cpp scheme.cpp signal.cpp standing_wave.cpp step_limit.cpp
+  quadrature.cpp reference_element.cpp resampler.cpp scheme.cpp signal.cpp stable_step.cpp standing_wave.cpp step_limit.cpp
   time_loop.cpp)
 target_link_libraries(dgwave_solver PUBLIC dgwave_mesh dgwave_kernels PRIVATE Eigen3::Eigen dependency::muparser)
 # Slow to compile, and seldom changed.

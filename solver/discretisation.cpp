@@ -5,7 +5,7 @@
 #include "solver/conductors.hpp"
 #include "solver/fields.hpp"
 #include "solver/loads.hpp"
-#include "solver/scheme.hpp"
+#include "solver/stable_step.hpp"
 
 namespace dgwave {
 namespace {
@@ -39,7 +39,7 @@ StepLimit find_limit(Discretisation& d) {
 Schedule make_schedule(const Discretisation& d) {
   Schedule schedule;
   schedule.end = d.model.end;
-  schedule.automatic_step = Scheme::stability_radius / d.limit.rate * d.scales.time();
+  schedule.automatic_step = stable_step(d.problem.op, d.limit) * d.scales.time();
   const double wanted = d.model.step.value_or(d.model.cfl * schedule.automatic_step);
   // A step that divides the end but for rounding is kept.
   const double steps = std::max(1.0, std::ceil(schedule.end / wanted * (1 - 1e-12)));

@@ -52,21 +52,24 @@ void drop_impossible_fields(const Discretisation& d, std::vector<double>& state)
 
 std::vector<double> interpolate_initial(const Discretisation& d) {
   if (d.model.initial.empty()) return {};
-  // Nodes move a hair into their cell, so that a field which jumps across a face gives each side its own
+  // Points move a hair into their cell, so that a field which jumps across a face gives each side its own
   // value.
   constexpr double hair = 1e-12;
-  std::vector<Barycentric> nodes = d.element.nodes();
-  for (Barycentric& node : nodes) {
-    for (double& weight : node) weight += hair * (1.0 / (d.mesh.dim + 1) - weight);
+  std::vector<Barycentric> points = d.element.points();
+  for (Barycentric& point : points) {
+    for (double& weight : point) weight += hair * (1.0 / (d.mesh.dim + 1) - weight);
   }
+  const ElementMap interpolation = d.element.interpolation();
   std::vector<double> state(d.problem.op.values());
   const std::size_t fields = d.shape().fields;
   for (const auto& entry : d.model.initial) {
     const int field = entry.first;
     const double unit = d.scales.of(d.traits.fields[field]);
-    evaluate(d.mesh, entry.second, nodes, 0, [&](std::size_t cell, const std::vector<double>& values) {
+    evaluate(d.mesh, entry.second, points, 0, [&](std::size_t cell, const std::vector<double>& values) {
+      std::vector<double> coefficients;
+      interpolation.apply(values.data(), 1, coefficients);
       for (std::size_t i = 0; i < values.size(); ++i)
-        state[(cell * values.size() + i) * fields + field] = values[i] / unit;
+        state[(cell * values.size() + i) * fields + field] = coefficients[i] / unit;
     });
   }
   drop_impossible_fields(d, state);
@@ -82,7 +85,7 @@ void require_finite_exact(const Discretisation& d) {
 
 ErrorNorms measure_error(const Discretisation& d, std::span<const double> state) {
   const SimplexRule rule = simplex_rule(d.mesh.dim, d.model.order + 3);
-  const Interpolation interpolation = d.element.interpolation_to(rule.points);
+  const ElementMap at_points = d.element.values_at(rule.points);
   const Operator& op = d.problem.op;
   // By cell, so that the number of threads does not change a bit.
   std::vector<double> differences(op.elements);
@@ -93,7 +96,7 @@ ErrorNorms measure_error(const Discretisation& d, std::span<const double> state)
     evaluate(d.mesh, entry.second, rule.points, d.model.end,
              [&](std::size_t cell, const std::vector<double>& exact) {
                std::vector<double> found;
-               interpolation.apply(&state[cell * op.element_values()], op.shape.fields, field, found);
+               at_points.apply(&state[cell * op.element_values() + field], op.shape.fields, found);
                for (std::size_t i = 0; i < exact.size(); ++i) {
                  const double weight = rule.weights[i] * op.measures[cell];
                  differences[cell] += weight * std::pow(unit * found[i] - exact[i], 2);

@@ -1,4 +1,4 @@
-// Between expressions and nodal fields.
+// Between expressions and states.
 #pragma once
 
 #include <span>
@@ -7,7 +7,7 @@
 
 namespace dgwave {
 
-/// The model's initial fields at the nodes, scaled; empty if it has none. Refuses values that are not finite.
+/// The model's initial fields as a state, scaled; empty if it has none. Refuses values that are not finite.
 std::vector<double> interpolate_initial(const Discretisation& d);
 
 /// A perfect conductor holds no E, and a fluid no stress but a pressure.

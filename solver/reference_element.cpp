@@ -1,8 +1,11 @@
-// Nodes are the recursive ones of T. Isaac, SIAM J. Sci. Comput. 42 (2020): symmetric, Gauss-Lobatto on the
-// edges, and on each face those of the dimension below. The modal basis is Bernstein's, whose products
-// integrate in closed form; it is not orthogonal, so the algebra is done in long double.
+// The operators are assembled here as dense matrices, from their definitions; kernels/bernstein.hpp has their
+// sparse forms. The basis is far from orthogonal, so the algebra is done in long double.
+//
+// Functions are interpolated at the recursive points of T. Isaac, SIAM J. Sci. Comput. 42 (2020): symmetric,
+// Gauss-Lobatto on the edges, and on each face those of the dimension below.
 #include "solver/reference_element.hpp"
 
+#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 #include <numeric>
@@ -12,23 +15,10 @@
 namespace dgwave {
 namespace {
 
-using Exponents = std::vector<int>;
+using bernstein::Exponents;
 using Wide = Eigen::Matrix<long double, Eigen::Dynamic, Eigen::Dynamic>;
 
-/// All ways to write `total` as `parts` numbers, in lexicographic order.
-std::vector<Exponents> compositions(int parts, int total) {
-  if (parts == 1) return {{total}};
-  std::vector<Exponents> all;
-  for (int first = 0; first <= total; ++first) {
-    for (Exponents& rest : compositions(parts - 1, total - first)) {
-      rest.insert(rest.begin(), first);
-      all.push_back(std::move(rest));
-    }
-  }
-  return all;
-}
-
-Barycentric node_position(const Exponents& exponents) {
+Barycentric node_position(const std::vector<int>& exponents) {
   const int parts = static_cast<int>(exponents.size());
   if (parts == 1) return {1, 0, 0, 0};
   const int total = std::accumulate(exponents.begin(), exponents.end(), 0);
@@ -36,7 +26,7 @@ Barycentric node_position(const Exponents& exponents) {
   Barycentric position{};
   double sum = 0;
   for (int i = 0; i < parts; ++i) {
-    Exponents others = exponents;
+    std::vector<int> others = exponents;
     others.erase(others.begin() + i);
     const Barycentric on_face = node_position(others);
     const double weight = line[total - exponents[i]];
@@ -53,14 +43,20 @@ long double factorial(int n) {
   return product;
 }
 
-/// The product of x^a / a!, which is Bernstein's polynomial over n!. Lowering an exponent differentiates it.
+/// x^a / a!, which is Bernstein's polynomial over N!. Lowering an exponent differentiates it.
 long double mode(const Exponents& exponents, const Barycentric& point) {
   long double product = 1;
-  for (std::size_t i = 0; i < exponents.size(); ++i) {
+  for (int i = 0; i < 4; ++i) {
     if (exponents[i] < 0) return 0;
     for (int k = 1; k <= exponents[i]; ++k) product *= static_cast<long double>(point[i]) / k;
   }
   return product;
+}
+
+std::vector<Exponents> all_exponents(int dim, int order) {
+  std::vector<Exponents> all(simplex_nodes(dim, order));
+  for (int node = 0; node < std::ssize(all); ++node) all[node] = bernstein::exponents_of(dim, order, node);
+  return all;
 }
 
 template <class Entry>
@@ -82,61 +78,45 @@ void append_rows(std::vector<double>& to, const Wide& matrix) {
   }
 }
 
-struct NodalBasis {
-  std::vector<Exponents> exponents;
-  std::vector<Barycentric> nodes;
-  Wide inverse_vandermonde;  // (mode, node)
-  Wide mass;                 // for unit measure
-
-  NodalBasis(int dim, int order) : exponents(compositions(dim + 1, order)) {
-    for (const Exponents& each : exponents) nodes.push_back(node_position(each));
-    inverse_vandermonde =
-        inverse(tabulate(nodes.size(), [&](auto i, auto j) { return mode(exponents[j], nodes[i]); }));
-    std::vector<long double> factorials(2 * order + dim + 1);
-    for (int n = 0; n < std::ssize(factorials); ++n) factorials[n] = factorial(n);
-    const Wide gram = tabulate(nodes.size(), [&](auto i, auto j) {
-      long double integral = factorials[dim] / factorials.back();
-      for (int k = 0; k <= dim; ++k) {
-        const int a = exponents[i][k];
-        const int b = exponents[j][k];
-        integral *= factorials[a + b] / (factorials[a] * factorials[b]);
-      }
-      return integral;
-    });
-    mass = times(inverse_vandermonde.transpose(), times(gram, inverse_vandermonde));
-  }
-
-  /// Along the edge from vertex 0 to `vertex`.
-  [[nodiscard]] Wide derivative(int vertex) const {
-    const auto partial = [&](Eigen::Index node, Exponents lowered, int by) {
-      --lowered[by];
-      return mode(lowered, nodes[node]);
-    };
-    return times(tabulate(nodes.size(),
-                          [&](auto i, auto j) {
-                            return partial(i, exponents[j], vertex) - partial(i, exponents[j], 0);
-                          }),
-                 inverse_vandermonde);
-  }
-};
+/// For unit measure.
+Wide mass_matrix(int dim, int order) {
+  const std::vector<Exponents> exponents = all_exponents(dim, order);
+  const long double scale = factorial(order) * factorial(order) * factorial(dim) / factorial(2 * order + dim);
+  return tabulate(exponents.size(), [&](auto i, auto j) {
+    return scale * bernstein::factorial(exponents[i] + exponents[j]) / bernstein::factorial(exponents[i]) /
+           bernstein::factorial(exponents[j]);
+  });
+}
 
 }  // namespace
 
-ReferenceElement::ReferenceElement(int dim, int order) {
-  const NodalBasis cell(dim, order);
-  const NodalBasis facet(dim - 1, order);
-  exponents_ = cell.exponents;
-  nodes_ = cell.nodes;
-  to_nodal_.assign(cell.inverse_vandermonde.data(),
-                   cell.inverse_vandermonde.data() + cell.inverse_vandermonde.size());
-  append_rows(matrices_.mass, cell.mass);
-  const Wide inverse_mass = inverse(cell.mass);
+ReferenceElement::ReferenceElement(int dim, int order)
+    : order_(order), exponents_(all_exponents(dim, order)) {
+  for (const Exponents& each : exponents_)
+    points_.push_back(node_position({each.values, each.values + dim + 1}));
+  const Wide to_modes =
+      inverse(tabulate(points_.size(), [&](auto i, auto j) { return mode(exponents_[j], points_[i]); }));
+  append_rows(from_points_, to_modes.transpose() / factorial(order));
+
+  const auto partial = [&](Eigen::Index point, Exponents lowered, int by) {
+    --lowered[by];
+    return mode(lowered, points_[point]);
+  };
+  for (int vertex = 1; vertex <= dim; ++vertex) {
+    const Wide along_edge = tabulate(points_.size(), [&](auto i, auto j) {
+      return partial(i, exponents_[j], vertex) - partial(i, exponents_[j], 0);
+    });
+    append_rows(matrices_.derivative, times(to_modes, along_edge));
+  }
+
+  const Wide mass = mass_matrix(dim, order);
+  const Wide inverse_mass = inverse(mass);
   append_rows(inverse_mass_, inverse_mass);
-  for (int vertex = 1; vertex <= dim; ++vertex) append_rows(matrices_.derivative, cell.derivative(vertex));
+  const Eigen::MatrixXd root = Eigen::LLT<Eigen::MatrixXd>(mass.cast<double>()).matrixU();
+  append_rows(matrices_.mass_root, root.cast<long double>());
 
   // A face's measure over its cell's is dim times the gradient across it.
-  const Wide face_mass = static_cast<long double>(dim) * facet.mass;
-  const Eigen::MatrixXd mass = cell.mass.cast<double>();
+  const Wide face_mass = static_cast<long double>(dim) * mass_matrix(dim - 1, order);
   Eigen::MatrixXd traces = Eigen::MatrixXd::Zero(mass.rows(), mass.cols());
   for (int face = 0; face <= dim; ++face) {
     std::vector<int> on_face;
@@ -146,26 +126,22 @@ ReferenceElement::ReferenceElement(int dim, int order) {
     matrices_.face_nodes.insert(matrices_.face_nodes.end(), on_face.begin(), on_face.end());
     append_rows(matrices_.lift, times(inverse_mass(Eigen::all, on_face), face_mass));
     traces(on_face, on_face) += face_mass.cast<double>();
-    const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> solver(traces, mass,
+    const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> solver(traces, mass.cast<double>(),
                                                                            Eigen::EigenvaluesOnly);
     trace_constants_.push_back(solver.eigenvalues().maxCoeff());
   }
 }
 
 std::vector<double> ReferenceElement::basis_at(const Barycentric& point) const {
-  std::vector<long double> modes;
-  modes.reserve(exponents_.size());
-  for (const Exponents& each : exponents_) modes.push_back(mode(each, point));
-  std::vector<double> basis(nodes_.size());
-  for (std::size_t node = 0; node < basis.size(); ++node) {
-    basis[node] = static_cast<double>(
-        std::inner_product(modes.begin(), modes.end(), &to_nodal_[node * modes.size()], 0.0L));
-  }
+  const long double scale = factorial(order_);
+  std::vector<double> basis(exponents_.size());
+  for (std::size_t node = 0; node < basis.size(); ++node)
+    basis[node] = static_cast<double>(scale * mode(exponents_[node], point));
   return basis;
 }
 
-Interpolation ReferenceElement::interpolation_to(std::span<const Barycentric> points) const {
-  std::vector<double> weights(nodes_.size() * points.size());
+ElementMap ReferenceElement::values_at(std::span<const Barycentric> points) const {
+  std::vector<double> weights(exponents_.size() * points.size());
   for (std::size_t point = 0; point < points.size(); ++point) {
     const std::vector<double> basis = basis_at(points[point]);
     for (std::size_t node = 0; node < basis.size(); ++node)
@@ -183,12 +159,14 @@ std::vector<double> ReferenceElement::solve_mass(std::span<const double> moments
   return values;
 }
 
-void Interpolation::apply(const double* values, int fields, int field, std::vector<double>& result) const {
-  result.assign(points_, 0);
-  for (std::size_t node = 0; node < weights_.size() / points_; ++node) {
-    const double value = values[node * fields + field];
-    const double* column = &weights_[node * points_];
-    for (std::size_t point = 0; point < points_; ++point) result[point] += value * column[point];
+void ElementMap::apply(const double* values, std::size_t stride, std::vector<double>& result) const {
+  result.assign(outputs_, 0);
+  double* sums = result.data();
+  for (std::size_t input = 0; input < weights_.size() / outputs_; ++input) {
+    const double value = values[input * stride];
+    const double* column = &weights_[input * outputs_];
+#pragma omp simd
+    for (std::size_t output = 0; output < outputs_; ++output) sums[output] += value * column[output];
   }
 }
 

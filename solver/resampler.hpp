@@ -20,7 +20,7 @@ inline double output_count(double end, double interval) {
   return std::floor(end / interval * (1 + 1e-12)) + 1;
 }
 
-/// Interpolates through the eight nearest steps, whose error lies far below the scheme's.
+/// Interpolates through the eight nearest steps, whose error lies below the scheme's.
 class Resampler {
  public:
   /// Without a rate, the samples are the steps. Each receiver's `fields` are followed by the integrals over

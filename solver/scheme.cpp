@@ -11,11 +11,13 @@ struct Factor {
   double b, c;
 };
 
-/// Those that amplify the stiffest modes come first, so that the others damp their rounding errors.
-constexpr std::array<Factor, Scheme::stages / 2> factors{{{0.0005580885014241962, 0.06190233518958836},
-                                                          {0.5062673980103259, 0.08475827036622371},
-                                                          {0.23355731907049185, 0.024461532526681894},
-                                                          {0.2596171944177595, 0.018006411257337783}}};
+/// In the order that amplifies rounding errors least: by under 2, wherever they arise.
+constexpr std::array<Factor, Scheme::stages / 2> factors{{{0.45016647219276024, 0.06471787909506543},
+                                                          {0.13980258195413506, 0.005692212977249487},
+                                                          {0.12524807039478414, 0.013942155834788564},
+                                                          {0.006364963919243301, 0.0409932162561319},
+                                                          {0.13100026439967832, 0.004297211978610826},
+                                                          {0.14741764713939892, 0.008764943094018717}}};
 
 /// Coefficients, lowest power first.
 using Quartic = std::array<double, Scheme::samples>;

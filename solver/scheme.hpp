@@ -1,9 +1,7 @@
-// Time stepping. For q_t = L q a Runge-Kutta step is a polynomial in z = dt L. This one has degree 8 and
-// order 4:
+// Time stepping. For q_t = L q a Runge-Kutta step is a polynomial in z = dt L. This one has degree 12 and
+// order 4; docs/method.md has the spectra that its other coefficients were fitted to.
 //
-//     1 + z + z^2/2 + z^3/6 + z^4/24 + 7.598e-3 z^5 + 9.370e-4 z^6 + 6.921e-5 z^7 + 2.311e-6 z^8.
-//
-// It is applied as four factors 1 + b z + c z^2, each in two stages: u = q + (c / b) z q, then q += b z u.
+// It is applied as six factors 1 + b z + c z^2, each in two stages: u = q + (c / b) z q, then q += b z u.
 // That takes two state arrays and 2.5 passes over memory a stage, where Horner's form takes three of each.
 //
 // A signal is replaced within a step by its quartic through five Gauss points, and carried as one more state
@@ -20,11 +18,12 @@ namespace dgwave {
 
 class Scheme {
  public:
-  static constexpr int stages = 8;
+  static constexpr int stages = 12;
   static constexpr int samples = 5;
 
-  /// The stable step times the bound of step_limit.hpp. docs/method.md has the region it was fitted to.
-  static constexpr double stability_radius = 8;
+  /// Steps, times the bound of step_limit.hpp: one that is stable on every mesh tried, and the longest that
+  /// is stable for real eigenvalues.
+  static constexpr double safe_radius = 13.2, real_radius = 16.5;
 
   /// With `rate` the stages take the derivative of a signal, per step, in place of the signal.
   explicit Scheme(bool rate);

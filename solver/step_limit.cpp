@@ -49,7 +49,10 @@ StepLimit step_limit(const Operator& op, const ReferenceElement& element,
     const auto stiffest = std::max_element(rates.begin(), rates.end());
     const double rate = *stiffest;
     if (rate == 0) return {0, 0, 1};  // perfect conductors alone
-    limit.rate = std::min(limit.rate, rate);
+    if (rate < limit.rate) {
+      limit.rate = rate;
+      limit.rates = rates;
+    }
     for (std::size_t e = 0; e < op.elements; ++e) potentials[e] *= std::max(rates[e] / rate, 1e-12);
     if (sweep == 0) {
       limit.element = stiffest - rates.begin();
@@ -59,6 +62,8 @@ StepLimit step_limit(const Operator& op, const ReferenceElement& element,
       limit.typical_rate = *median;
     }
   }
+  for (const std::uint32_t material : op.materials)
+    limit.damping = std::max(limit.damping, materials[material].damping);
   return limit;
 }
 

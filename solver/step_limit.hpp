@@ -1,4 +1,4 @@
-// How fast the operator's stiffest mode decays, which sets the time step. It depends on the case alone.
+// How fast the operator's stiffest mode decays: a bound, from which stable_step.hpp starts.
 //
 // In the energy product L is a skew part plus the upwind penalty, a sum over faces of -(jump)^2. Bounding
 // each (a - b)^2 by (1 + x) a^2 + (1 + 1 / x) b^2, for any x > 0, leaves one small problem for each element:
@@ -11,9 +11,11 @@
 namespace dgwave {
 
 struct StepLimit {
-  double rate;          // the bound, scaled
-  std::size_t element;  // the stiffest
-  double typical_rate;  // of the median element that moves
+  double rate;                  // the bound, scaled
+  std::size_t element;          // the stiffest
+  double typical_rate;          // of the median element that moves
+  double damping = 0;           // the largest part that a conductor has in any element's
+  std::vector<double> rates{};  // by element; `rate` is the largest
 };
 
 /// Of one row of the material table, scaled.

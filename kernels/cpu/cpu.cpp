@@ -11,6 +11,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "kernels/bernstein.hpp"
 #include "kernels/cpu/simd_stage.hpp"
 #include "kernels/host_backend.hpp"
 
@@ -48,26 +49,42 @@ class FlushSubnormals {
 };
 
 template <class Real>
-std::vector<Real> tiled_operators(const Operator& op) {
-  const Shape& shape = op.shape;
-  const std::size_t nodes = shape.nodes;
-  const std::size_t columns = operator_columns(shape);
-  std::vector<Real> tiled(round_up(shape.nodes, tile_rows) * columns);
-  for (std::size_t row = 0; row < nodes; ++row) {
-    std::size_t column = 0;
-    const auto append = [&](const double* from, std::size_t count, double sign) {
-      for (std::size_t j = 0; j < count; ++j, ++column) {
-        tiled[(row / tile_rows * columns + column) * tile_rows + row % tile_rows] =
-            static_cast<Real>(sign * from[j]);
-      }
+class StencilTables {
+ public:
+  explicit StencilTables(const Shape& shape)
+      : shifts_(shape.nodes - shape.face_nodes),
+        parents_(shape.nodes),
+        raising_(shape.nodes),
+        lifts_(shape.nodes),
+        face_terms_(simplex_nodes(shape.dim - 1, shape.order + 1)) {
+    const int dim = shape.dim;
+    const int order = shape.order;
+    const auto tap = [](const bernstein::Term& term, double sign = 1) {
+      return Tap<Real>{term.node, static_cast<Real>(sign * term.weight)};
     };
-    for (int face = 0; face < shape.faces; ++face) {
-      if (face > 0) append(&op.matrices.derivative[((face - 1) * nodes + row) * nodes], nodes, 1);
-      append(&op.matrices.lift[(face * nodes + row) * shape.face_nodes], shape.face_nodes, -1);
+    for (int j = 0; j <= dim; ++j) {
+      for (int node = 0; node < std::ssize(shifts_); ++node)
+        shifts_[node][j] = bernstein::above(dim, order - 1, node, j);
+      for (int node = 0; node < shape.nodes; ++node) {
+        raising_[node][j] = tap(bernstein::raising(dim, order, node, j));
+        lifts_[bernstein::node_of_slot(dim, order, j, node)][j] = tap(bernstein::lift(dim, order, node), -1);
+        if (j > 0) parents_[node][j - 1] = bernstein::above(dim, order, node, j);
+      }
+      for (int b = 0; b < std::ssize(face_terms_) && j > 0; ++b)
+        face_terms_[b][j - 1] = tap(bernstein::face_term(dim, order, b, j));
     }
   }
-  return tiled;
-}
+
+  [[nodiscard]] Stencils<Real> view() const {
+    return {shifts_.data(), raising_.data(), face_terms_.data(), parents_.data(), lifts_.data()};
+  }
+
+ private:
+  std::vector<Array<int, 4>> shifts_;
+  std::vector<Array<int, 3>> parents_;
+  std::vector<Array<Tap<Real>, 4>> raising_, lifts_;
+  std::vector<Array<Tap<Real>, 3>> face_terms_;
+};
 
 template <class Real>
 class SimdBackend final : public HostBackend<Real> {
@@ -76,7 +93,7 @@ class SimdBackend final : public HostBackend<Real> {
       : HostBackend<Real>(problem, lanes),
         stage_(kernels_for<Real>(instructions).stage),
         microblocks_((problem.op.elements + lanes - 1) / lanes),
-        operators_(tiled_operators<Real>(problem.op)),
+        stencils_(problem.op.shape),
         coupling_table_(problem.op.coupling_table.begin(), problem.op.coupling_table.end()),
         material_table_(problem.op.material_table.begin(), problem.op.material_table.end()),
         gradients_(microblocks_ * lanes * problem.op.shape.dim * problem.op.shape.dim),
@@ -101,16 +118,15 @@ class SimdBackend final : public HostBackend<Real> {
     materials_.resize(padded);
 
     // A thread is worth waking for some ten microseconds of work.
-    const double work = flops_per_node(shape) * static_cast<double>(op.nodes());
-    const double useful = std::min(work / 2e5, static_cast<double>(microblocks_));
+    const double useful = std::min(static_cast<double>(op.values()) / 3e3, static_cast<double>(microblocks_));
     const int team = static_cast<int>(std::clamp<double>(useful, 1, threads()));
-    for (int i = 0; i < team; ++i) scratch_.emplace_back(operator_columns(shape) * shape.channels * lanes);
+    for (int i = 0; i < team; ++i) scratch_.emplace_back(scratch_vectors(shape) * lanes);
   }
 
  private:
   void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient) override {
     const StageData<Real> data{this->op().shape,
-                               operators_.data(),
+                               stencils_.view(),
                                face_offsets_.data(),
                                gradients_.data(),
                                links_.data(),
@@ -132,7 +148,8 @@ class SimdBackend final : public HostBackend<Real> {
 
   decltype(Kernels<Real>::stage) stage_;
   std::size_t microblocks_;
-  std::vector<Real> operators_, coupling_table_, material_table_;
+  StencilTables<Real> stencils_;
+  std::vector<Real> coupling_table_, material_table_;
   AlignedArray<Real> gradients_;
   std::vector<std::uint32_t> links_, couplings_, materials_;
   std::vector<int> face_offsets_;

@@ -23,29 +23,28 @@ class Microblock {
   static constexpr int dim = Physics::dim;
   static constexpr int faces = dim + 1;
 
+  using Sums = Array<Vector, Products::sums>;
+  using Faces = Array<Channels, faces>;
+
  public:
   Microblock(const StageData<Real>& data, std::size_t number, Real* scratch)
       : data_(data),
         number_(number),
         nodes_(data.shape.nodes),
         face_nodes_(data.shape.face_nodes),
+        face_ys_(face_nodes_ * (data.shape.order + dim) / (data.shape.order + 1)),
         gradients_(reinterpret_cast<const Matrix<Vector, dim>*>(data.gradients)[number]),
         own_(reinterpret_cast<const State*>(data.input) + number * nodes_),
-        columns_(reinterpret_cast<Channels*>(scratch)) {}
+        y_(reinterpret_cast<Faces*>(scratch)),
+        slopes_(reinterpret_cast<Sums*>(y_ + face_ys_ + nodes_)) {}
 
-  void step() {
-    Channels* column = columns_;
-    for (int face = 0; face < faces; ++face) {
-      const Matrix<Vector, dim> frame = frame_of_face(gradients_, face);
-      if (face > 0) {
-        for (int node = 0; node < nodes_; ++node) *column++ = Products::project(frame, own_[node]);
-      }
-      project_face(face, frame, column);
-      column += face_nodes_;
-    }
-    const auto material = gather<Array<Vector, Physics::coefficients>>(data_.material_table,
-                                                                       data_.materials + number_ * lanes, 1);
-    for (int first = 0; first < nodes_; first += tile_rows) update_tile(first, material);
+  void step() const {
+    // The fluxes wait where the y off the faces will be.
+    Faces* fluxes = y_ + face_ys_;
+    for (int face = 0; face < faces; ++face) project_face(face, fluxes);
+    lift(fluxes);
+    differentiate();
+    update();
   }
 
  private:
@@ -64,90 +63,122 @@ class Microblock {
     return __builtin_bit_cast(Row, values);
   }
 
-  void project_face(int face, const Matrix<Vector, dim>& frame, Channels* column) const {
+  void project_face(int face, Faces* fluxes) const {
     const std::size_t first = number_ * lanes * faces + face;
+    const int count = face_nodes_;
     Array<State, simplex_nodes(dim - 1, max_order)> beyond;
     for (int lane = 0; lane < lanes; ++lane) {
       const std::size_t link = data_.links[first + std::size_t{faces} * lane];
       const Real* element =
           data_.input + link / 4 / lanes * lanes * nodes_ * Physics::fields + link / 4 % lanes;
-      const int* offsets = data_.face_offsets + link % 4 * face_nodes_;
+      const int* offsets = data_.face_offsets + link % 4 * count;
       Real* to = reinterpret_cast<Real*>(&beyond) + lane;
-      for (int j = 0; j < face_nodes_; ++j, to += Physics::fields * lanes) {
+      for (int j = 0; j < count; ++j, to += Physics::fields * lanes) {
         const Real* from = element + offsets[j];
         DGWAVE_UNROLL
         for (std::size_t i = 0; i < Physics::fields; ++i) to[i * lanes] = from[i * lanes];
       }
     }
 
+    const Matrix<Vector, dim> frame = frame_of_face(gradients_, face);
     Vector length = dot(frame[0], frame[0]);
     for (int lane = 0; lane < lanes; ++lane) length[lane] = static_cast<Real>(__builtin_sqrt(length[lane]));
     const Array<Vector, dim> normal = (Real(-1) / length) * frame[0];
     const auto coupling =
         gather<Array<Coupling<Vector>, Physics::waves>>(data_.coupling_table, data_.couplings + first, faces);
-    const int* offsets = data_.face_offsets + std::ptrdiff_t{face} * face_nodes_;
-    for (int j = 0; j < face_nodes_; ++j) {
-      const State& here = *reinterpret_cast<const State*>(reinterpret_cast<const Real*>(own_) + offsets[j]);
-      column[j] = Products::project(frame, Physics::upwind(coupling, normal, here - beyond[j]));
+    const int* offsets = data_.face_offsets + std::ptrdiff_t{face} * count;
+    const auto* own = reinterpret_cast<const Real*>(own_);
+    for (int j = 0; j < count; ++j) {
+      const State& here = *reinterpret_cast<const State*>(own + offsets[j]);
+      fluxes[j][face] = Products::project(frame, Physics::upwind(coupling, normal, here - beyond[j]));
     }
   }
 
-  /// A tile of the operator times `count` columns, two channels at a time.
-  static DGWAVE_INLINE Array<Channels, tile_rows> multiply(const Real* op, const Channels* column,
-                                                           int count) {
-    Array<Channels, tile_rows> product;
-    DGWAVE_UNROLL
-    for (int channel = 0; channel < Products::channels; channel += 2) {
-      Matrix<Vector, tile_rows, 2> sum{};
-      _Pragma("GCC unroll 2") for (std::ptrdiff_t k = 0; k < count; ++k) {
-        DGWAVE_UNROLL
-        for (int row = 0; row < tile_rows; ++row) {
-          sum[row][0] += op[k * tile_rows + row] * column[k][channel];
-          sum[row][1] += op[k * tile_rows + row] * column[k][channel + 1];
-        }
-      }
+  /// All faces at once, since their stencils are the same.
+  void lift(const Faces* fluxes) const {
+    using Row = Array<Vector, faces * Products::channels>;
+    constexpr int width = faces * Products::channels;
+    const Stencils<Real> stencils = data_.stencils;
+    const auto* u = reinterpret_cast<const Row*>(fluxes);
+    Row* y = reinterpret_cast<Row*>(y_);
+    const int on_face = face_ys_;
+    for (int b = 0; b < on_face; ++b) {
+      const Array<Tap<Real>, 3> taps = stencils.face_terms[b];
       DGWAVE_UNROLL
-      for (int row = 0; row < tile_rows; ++row) {
-        product[row][channel] = sum[row][0];
-        product[row][channel + 1] = sum[row][1];
+      for (int i = 0; i < width; ++i) {
+        Vector sum = taps[0].weight * u[taps[0].node][i] + taps[1].weight * u[taps[1].node][i];
+        if constexpr (dim == 3) sum += taps[2].weight * u[taps[2].node][i];
+        y[b][i] = sum;
       }
     }
-    return product;
+    for (int slot = 0, count = nodes_; slot < count; ++slot) {
+      const Array<int, 3> parents = stencils.parents[slot];
+      DGWAVE_UNROLL
+      for (int i = 0; i < width; ++i) {
+        Vector sum = y[parents[0]][i] + y[parents[1]][i];
+        if constexpr (dim == 3) sum += y[parents[2]][i];
+        y[on_face + slot][i] = sum;
+      }
+    }
   }
 
-  void update_tile(int first, const Array<Vector, Physics::coefficients>& material) const {
-    const Real* op = data_.operators + std::ptrdiff_t{first} * operator_columns(data_.shape);
-    Array<Array<Vector, Products::sums>, tile_rows> sums;
-    const auto lifted = multiply(op, columns_, face_nodes_);
+  /// The volume terms are of one order less. They are summed there, and raised once.
+  void differentiate() const {
+    Array<Matrix<Vector, dim>, dim> frames;
     DGWAVE_UNROLL
-    for (int row = 0; row < tile_rows; ++row) sums[row] = Products::spread(lifted[row]);
-    DGWAVE_UNROLL
-    for (int direction = 0; direction < dim; ++direction) {
-      const std::ptrdiff_t start = face_nodes_ + direction * (nodes_ + face_nodes_);
-      const auto product = multiply(op + start * tile_rows, columns_ + start, nodes_ + face_nodes_);
+    for (int direction = 0; direction < dim; ++direction)
+      frames[direction] = frame_along(gradients_, direction);
+    const State* own = own_;
+    const Array<int, 4>* shifts = data_.stencils.shifts;
+    Sums* slopes = slopes_;
+    for (int node = 0, count = nodes_ - face_nodes_; node < count; ++node) {
+      Sums sums{};
       DGWAVE_UNROLL
-      for (int row = 0; row < tile_rows; ++row) {
-        DGWAVE_UNROLL
-        for (int c = 0; c < Products::channels; ++c)
-          sums[row][Products::target(direction, c)] += product[row][c];
+      for (int direction = 0; direction < dim; ++direction) {
+        const State change = own[shifts[node][direction + 1]] - own[shifts[node][0]];
+        accumulate<Products>(sums, direction, Products::project(frames[direction], change));
       }
+      slopes[node] = sums;
     }
-    const Vector coefficient = Vector{} + data_.coefficient;
-    const State* base = reinterpret_cast<const State*>(data_.base) + number_ * nodes_ + first;
-    State* output = reinterpret_cast<State*>(data_.output) + number_ * nodes_ + first;
-    for (int row = 0; row < tile_rows && first + row < nodes_; ++row) {
-      State response = Physics::respond(material, Products::combine(gradients_, sums[row]));
-      if constexpr (Physics::lossy) response = response + Physics::loss(material, own_[first + row]);
-      output[row] = base[row] - coefficient * response;
+  }
+
+  void update() const {
+    const auto material =
+        (Vector{} - data_.coefficient) * gather<Array<Vector, Physics::coefficients>>(
+                                             data_.material_table, data_.materials + number_ * lanes, 1);
+    const Matrix<Vector, dim> gradients = gradients_;
+    const Stencils<Real> stencils = data_.stencils;
+    const Faces* y = y_;
+    const Sums* slopes = slopes_;
+    const State* base = reinterpret_cast<const State*>(data_.base) + number_ * nodes_;
+    State* output = reinterpret_cast<State*>(data_.output) + number_ * nodes_;
+    for (int node = 0, count = nodes_; node < count; ++node) {
+      const Array<Tap<Real>, 4>& lifts = stencils.lifts[node];
+      Sums sums = Products::spread(times(lifts[0].weight, y[lifts[0].node][0]));
+      DGWAVE_UNROLL
+      for (int face = 1; face < faces; ++face)
+        accumulate<Products>(sums, face - 1, times(lifts[face].weight, y[lifts[face].node][face]));
+      DGWAVE_UNROLL
+      for (int j = 0; j < faces; ++j)
+        sums = sums + times(stencils.raising[node][j].weight, slopes[stencils.raising[node][j].node]);
+      State change = Physics::respond(material, Products::combine(gradients, sums));
+      if constexpr (Physics::lossy) change = change + Physics::loss(material, own_[node]);
+      output[node] = base[node] + change;
     }
+  }
+
+  template <int Count>
+  static DGWAVE_INLINE Array<Vector, Count> times(Real factor, const Array<Vector, Count>& values) {
+    return (factor - Vector{}) * values;
   }
 
   const StageData<Real>& data_;
   std::size_t number_;
-  int nodes_, face_nodes_;
+  int nodes_, face_nodes_, face_ys_;
   const Matrix<Vector, dim>& gradients_;
   const State* own_;
-  Channels* columns_;
+  Faces* y_;
+  Sums* slopes_;
 };
 
 }  // namespace

@@ -8,15 +8,28 @@
 
 namespace dgwave::cpu {
 
-/// Output nodes in a register tile. With two channels that is ten accumulators, which hide the latency of
-/// two FMA units, and five divides most node counts.
-constexpr int tile_rows = 5;
+/// One term of a sum; a missing one has no weight.
+template <class Real>
+struct Tap {
+  int node;
+  Real weight;
+};
+
+/// The operators of bernstein.hpp, as lists. Of the last index, 2D uses one less.
+template <class Real>
+struct Stencils {
+  const Array<int, 4>* shifts;            // [node of order - 1][face]: the node a + e_f
+  const Array<Tap<Real>, 4>* raising;     // [node][j]
+  const Array<Tap<Real>, 3>* face_terms;  // [y on the face][j - 1]
+  const Array<int, 3>* parents;           // [y off the face][j - 1]
+  const Array<Tap<Real>, 4>* lifts;       // [node][face]: its y, and minus its factor
+};
 
 /// Arrays end in a [lane] index wherever they vary by element; a microblock is one vector of elements.
 template <class Real>
 struct StageData {
   Shape shape;
-  const Real* operators;           // see operator_columns
+  Stencils<Real> stencils;
   const int* face_offsets;         // [face][face node], in values from the start of an element
   const Real* gradients;           // [microblock][dim][dim][lane]
   const std::uint32_t* links;      // [microblock][lane][face]
@@ -30,13 +43,12 @@ struct StageData {
   Real coefficient;
 };
 
-/// The operators are [tile][column][row of the tile], their columns those of
-/// -lift_0, then D_f and -lift_f for each further face.
-DGWAVE_INLINE int operator_columns(const Shape& shape) {
-  return shape.faces * shape.face_nodes + shape.dim * shape.nodes;
+/// Vectors that a thread needs.
+constexpr int scratch_vectors(const Shape& shape) {
+  return simplex_nodes(shape.dim, shape.order + 1) * shape.faces * shape.channels + shape.nodes * shape.sums;
 }
 
-/// Steps microblocks [first, last). `scratch` holds operator_columns x channels vectors.
+/// Steps microblocks [first, last).
 template <int VectorBytes, class Real>
 void simd_stage(const StageData<Real>& data, std::size_t first, std::size_t last, Real* scratch);
 

@@ -60,10 +60,10 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*size_of)(nvrtcProgram, std
 Program stage_program(const Shape& shape, const Plan& plan) {
   return {"stage.cu",
           {specialisation(shape),
-           fmt::format("DGWAVE_PLAN=Family({}),{},{},{},{},{},{},{},{},Copies({}),{},{}",
+           fmt::format("DGWAVE_PLAN=Family({}),{},{},{},{},{},{},{},{},{},Copies({}),{},{}",
                        static_cast<int>(plan.family), plan.instructions, plan.elements, plan.slices,
-                       plan.halves, plan.face_lanes, plan.padding, plan.staged, plan.shared_operators,
-                       static_cast<int>(plan.copies), plan.microblocks, plan.blocks)}};
+                       plan.groups, plan.face_lanes, plan.padding, plan.staged, plan.shared_operators,
+                       plan.prefetching, static_cast<int>(plan.copies), plan.microblocks, plan.blocks)}};
 }
 
 Program observer_program(const Shape& shape) { return {"observers.cu", {specialisation(shape)}}; }

@@ -43,7 +43,7 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       records_(pack_records(problem)),
       coupling_table_(pack_reals(problem.op.coupling_table, shape_.precision)),
       material_table_(pack_reals(problem.op.material_table, shape_.precision)),
-      mass_(pack_reals(problem.op.matrices.mass, shape_.precision)),
+      mass_root_(pack_reals(problem.op.matrices.mass_root, shape_.precision)),
       measures_(pack_reals(problem.op.measures, shape_.precision)),
       load_starts_(load_starts(problem)),
 
@@ -124,7 +124,7 @@ void CudaBackend::record_energy(int state) {
   double* partial_sums = energies_.data<double>() + energy_count_++ * energy_blocks_;
   energy_kernel_.launch(
       energy_blocks_,
-      EnergyArguments{states_[state].data(), records_.data(), material_table_.data(), mass_.data(),
+      EnergyArguments{states_[state].data(), records_.data(), material_table_.data(), mass_root_.data(),
                       measures_.data(), partial_sums, static_cast<int>(problem_.op.elements)});
 }
 

@@ -32,7 +32,7 @@ class CudaBackend final : public Backend {
   Shape shape_;
   std::size_t multiprocessors_, energy_blocks_;
   std::vector<DeviceArray> states_;
-  DeviceArray records_, coupling_table_, material_table_, mass_, measures_;
+  DeviceArray records_, coupling_table_, material_table_, mass_root_, measures_;
   DeviceArray load_starts_, load_signals_, load_values_;
   DeviceArray probe_starts_, probe_elements_, probe_weights_;
   Kernel probe_kernel_, energy_kernel_;

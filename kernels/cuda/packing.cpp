@@ -35,22 +35,14 @@ Bytes pack_records_as(const Problem& problem) {
   return bytes;
 }
 
-/// Appends one step of the products: columns `first` on of a matrix, in the order that tiles.cuh reads.
+/// Appends one step of the products: columns `first` on of a matrix, in the order that tensor_tile.cuh reads.
 void append_step(std::vector<double>& packed, const Shape& shape, const Plan& plan, const double* matrix,
                  int width, int first, double sign) {
-  const int values = layout_of(shape, plan).slice_values;
-  const auto append = [&](int row, int column) {
+  for (int at = 0; at < plan.slices * layout_of(shape, plan).columns / 2 * warp_size; ++at) {
+    const int shuffled = at % warp_size / 4;
+    const int row = at / warp_size * tensor_columns + shuffled / 2 + 4 * (shuffled % 2);
+    const int column = first + at % 4;
     packed.push_back(row < shape.nodes && column < width ? sign * matrix[row * width + column] : 0);
-  };
-  const int each = 16 / shape.real_bytes;
-  for (int at = 0; at < plan.slices * values; ++at) {
-    if (plan.family == Family::tensor) {
-      const int column = at % warp_size / 4;
-      append(at / warp_size * tensor_columns + column / 2 + 4 * (column % 2), first + at % 4);
-    } else {
-      const int column = at / each / plan.slices * each + at % each;
-      append(at / each % plan.slices + plan.slices * column, first);
-    }
   }
 }
 
@@ -89,17 +81,17 @@ Bytes pack_records(const Problem& problem) {
 }
 
 Bytes pack_operators(const Operator& op, const Plan& plan) {
+  if (plan.family == Family::fma) return {};
   const Shape& shape = op.shape;
-  const int depth = layout_of(shape, plan).depth;
   const std::size_t nodes = shape.nodes;
   std::vector<double> packed;
   for (int face = 0; face < shape.faces; ++face) {
-    for (int first = 0; first < shape.face_nodes; first += depth) {
+    for (int first = 0; first < shape.face_nodes; first += tensor_depth) {
       append_step(packed, shape, plan, &op.matrices.lift[face * nodes * shape.face_nodes], shape.face_nodes,
                   first, -1);
     }
   }
-  for (int first = 0; first < shape.nodes; first += depth) {
+  for (int first = 0; first < shape.nodes; first += tensor_depth) {
     for (int direction = 0; direction < shape.dim; ++direction) {
       append_step(packed, shape, plan, &op.matrices.derivative[direction * nodes * nodes], shape.nodes, first,
                   1);
@@ -109,10 +101,15 @@ Bytes pack_operators(const Operator& op, const Plan& plan) {
 }
 
 Bytes pack_face_table(const Operator& op, const Plan& plan) {
-  static_assert(simplex_nodes(3, max_order) <= 256, "a node's number must fit a byte");
   const Shape& shape = op.shape;
   const Layout layout = layout_of(shape, plan);
   Bytes bytes;
+  if (plan.family == Family::fma) {
+    for (int at = 0; at < 4 * shape.face_nodes; ++at)
+      bytes.push_back(
+          static_cast<char>(op.matrices.face_nodes[at % 4 % shape.faces * shape.face_nodes + at / 4]));
+    return bytes;
+  }
   for (int face = 0; face < shape.faces; ++face) {
     for (int part = 0; part < plan.face_lanes; ++part) {
       for (int slot = 0; slot < 4 * layout.face_words; ++slot) {

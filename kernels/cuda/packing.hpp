@@ -21,6 +21,8 @@ void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> val
 
 Bytes pack_records(const Problem& problem);
 Bytes pack_operators(const Operator& op, const Plan& plan);
+/// The elements' nodes on their faces, a byte each: [face][lane][slot] for the tensor family, else [slot][4
+/// faces].
 Bytes pack_face_table(const Operator& op, const Plan& plan);
 
 /// For each padded element, and one more, the number of loads on earlier elements.

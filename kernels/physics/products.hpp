@@ -42,6 +42,14 @@ DGWAVE_INLINE Matrix<T, Dim> frame_of_face(const Matrix<T, Dim>& gradients, int 
   return frame;
 }
 
+template <class Products, class T>
+DGWAVE_INLINE void accumulate(Array<T, Products::sums>& sums, int direction,
+                              const Array<T, Products::channels>& channels) {
+  DGWAVE_UNROLL
+  for (int channel = 0; channel < Products::channels; ++channel)
+    sums[Products::target(direction, channel)] += channels[channel];
+}
+
 /// For a pair of a gradient and a divergence. The Count fields from First on are differentiated as they
 /// are; the others are contracted with g_f first. That takes 2 Count products a direction.
 template <class Physics, int First, int Count>

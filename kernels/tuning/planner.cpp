@@ -15,9 +15,10 @@ constexpr int max_registers = 255;  // of a thread
 constexpr int named_barriers = 15;  // of a block, beside its own
 
 /// The best `count` of `values`, by ascending `cost`.
-template <class Cost>
-std::vector<int> cheapest(std::vector<int> values, std::size_t count, const Cost& cost) {
-  std::stable_sort(values.begin(), values.end(), [&](int a, int b) { return cost(a) < cost(b); });
+template <class Value, class Cost>
+std::vector<Value> cheapest(std::vector<Value> values, std::size_t count, const Cost& cost) {
+  std::stable_sort(values.begin(), values.end(),
+                   [&](const Value& a, const Value& b) { return cost(a) < cost(b); });
   values.resize(std::min(count, values.size()));
   return values;
 }
@@ -25,13 +26,21 @@ std::vector<int> cheapest(std::vector<int> values, std::size_t count, const Cost
 /// What a thread needs in order not to spill, fitted to ptxas's reports.
 int estimated_registers(const Shape& shape, const Plan& plan) {
   const Layout layout = layout_of(shape, plan);
-  const int operand = plan.family == Family::tensor ? layout.columns / 2 : layout.columns;
-  const int sums = plan.halves == 2 ? shape.sums - shape.channels / 2 : shape.sums;
-  const int products = layout.rows * (sums * layout.columns +
-                                      (shape.dim * shape.dim + shape.fields + shape.channels) / plan.halves) +
-                       operand;
-  const int faces = (layout.face_slots + 1) * shape.fields + 4 * shape.waves + 2 * shape.dim;
-  return std::max(products, faces) * shape.real_bytes / 4 + 30;
+  const int flux = 4 * shape.waves + 2 * shape.dim + shape.fields;
+  int values = 0;
+  if (plan.family == Family::tensor) {
+    const int sums = plan.groups == 2 ? shape.sums - shape.channels / 2 : shape.sums;
+    const int inputs = (shape.dim * shape.dim + shape.fields + shape.channels) / plan.groups;
+    values = std::max(2 * (sums * layout.columns + inputs) + layout.columns / 2,
+                      flux + layout.face_slots * shape.fields);
+  } else {
+    const int layers =
+        simplex_nodes(shape.dim - 1, shape.order) + simplex_nodes(shape.dim - 1, shape.order - 1);
+    values = std::max({layers * shape.channels / plan.groups + 2 * shape.fields,
+                       flux + 2 * shape.fields + divide_up(shape.face_nodes, plan.slices) * shape.channels,
+                       shape.dim * shape.dim + shape.sums + 3 * shape.fields});
+  }
+  return values * shape.real_bytes / 4 + 30;
 }
 
 class Planner {
@@ -42,12 +51,9 @@ class Planner {
   }
 
   std::vector<Candidate> candidates() {
-    std::pair<Family, int> kind;
-    decide(0, kind, kinds(), [&] {
-      std::tie(plan().family, plan().halves) = kind;
-      decide(1, plan().slices, slice_counts(),
-             [&] { decide(2, plan().elements, microblock_sizes(), [&] { decide_details(); }); });
-    });
+    const bool tensor = plan().instructions >= 80 && has_tensor_cores(device_, shape_.precision);
+    decide(0, plan().family, tensor ? std::vector{Family::fma, Family::tensor} : std::vector{Family::fma},
+           [&] { plan().family == Family::fma ? decide_fma() : decide_tensor(); });
     return std::move(found_);
   }
 
@@ -63,60 +69,120 @@ class Planner {
     }
   }
 
-  void decide_details() {
-    decide(3, plan().face_lanes, face_lane_counts(), [&] {
-      decide(4, plan().staged, stagings(), [&] {
-        decide(5, plan().padding, paddings(), [&] {
-          decide(6, plan().copies, copy_kinds(),
-                 [&] { decide(7, plan().shared_operators, operator_homes(), [&] { decide_residency(); }); });
+  void decide_fma() {
+    current_.ranks = {};
+    plan().staged = true;
+    std::pair<int, int> sharing;
+    decide(1, sharing, sharings(), [&] {
+      std::tie(plan().groups, plan().slices) = sharing;
+      plan().face_lanes = gathering_lanes();
+      decide(2, plan().elements, fma_sizes(), [&] {
+        decide(4, plan().shared_operators, {true, false}, [&] {
+          decide(5, plan().prefetching, {true, false}, [&] { decide_details(); });
         });
       });
     });
   }
 
-  /// Families, with their halves.
-  [[nodiscard]] std::vector<std::pair<Family, int>> kinds() const {
-    if (current_.plan.instructions < 80 || !has_tensor_cores(device_, shape_.precision))
-      return {{Family::fma, 1}};
+  void decide_tensor() {
+    plan().prefetching = true;
     const int likelier = shape_.channels > 2 ? 2 : 1;
-    return {{Family::tensor, likelier}, {Family::tensor, 3 - likelier}, {Family::fma, 1}};
+    decide(3, plan().groups, {likelier, 3 - likelier}, [&] {
+      decide(1, plan().slices, slice_counts(), [&] {
+        decide(2, plan().elements, tensor_sizes(), [&] {
+          decide(4, plan().face_lanes, face_lane_counts(), [&] {
+            decide(5, plan().staged, stagings(),
+                   [&] { decide(6, plan().shared_operators, operator_homes(), [&] { decide_details(); }); });
+          });
+        });
+      });
+    });
+  }
+
+  void decide_details() {
+    decide(7, plan().padding, paddings(),
+           [&] { decide(8, plan().copies, copy_kinds(), [&] { decide_residency(); }); });
+  }
+
+  /// Groups and slices. Few of either read a node least often, but shared memory holds only so many
+  /// elements, and those need warps enough to hide their latency.
+  std::vector<std::pair<int, int>> sharings() {
+    Plan trial = plan();
+    trial.elements = warp_size / 4;
+    trial.padding = 0;
+    std::vector<std::pair<int, int>> all;
+    for (trial.groups = 1; trial.groups <= shape_.channels; ++trial.groups) {
+      if (shape_.channels % trial.groups != 0) continue;
+      for (trial.slices = trial.groups; trial.slices <= std::min(4 * trial.groups, 12); trial.slices *= 2) {
+        if (estimated_registers(shape_, trial) <= max_registers || trial.groups == shape_.channels)
+          all.emplace_back(trial.groups, trial.slices);
+      }
+    }
+    return cheapest(all, 4, [&](const std::pair<int, int>& sharing) {
+      std::tie(trial.groups, trial.slices) = sharing;
+      const int teams = std::max(1, device_.shared_per_multiprocessor / layout_of(shape_, trial).team_bytes);
+      return std::abs(std::log(teams * trial.slices / 10.0)) + 0.4 * std::log(trial.slices / trial.groups);
+    });
+  }
+
+  /// As many as fill the banks, which are served together; more for a long face, fewer for a short one.
+  [[nodiscard]] int gathering_lanes() const {
+    const int node_bytes = shape_.fields * shape_.real_bytes;
+    const int chunks = shape_.face_nodes * node_bytes / access_width(node_bytes);
+    int lanes = 128 / access_width(node_bytes);
+    while (lanes < warp_size && chunks > 6 * lanes) lanes *= 2;
+    while (2 * chunks <= lanes) lanes /= 2;
+    return lanes;
+  }
+
+  /// A warp's lanes want eight elements, or more if nodes are narrow or faces three; teams want to be many.
+  std::vector<int> fma_sizes() {
+    Plan trial = plan();
+    trial.padding = 0;
+    return cheapest(std::vector{8, 16, 32, 4, 64, 2, 1}, 3, [&](int size) {
+      trial.elements = size;
+      const Layout layout = layout_of(shape_, trial);
+      if (layout.team_bytes > device_.shared_per_block) return 100.0 + size;
+      const int conflict_free =
+          4 * device_.banks / access_width(shape_.channels / trial.groups * shape_.real_bytes);
+      const double share = 1.0 * layout.team_bytes / device_.shared_per_multiprocessor;
+      return 2 * std::log(1.0 * layout.slice_threads / (size * shape_.faces)) +
+             0.2 * std::log(std::max(1.0, 1.0 * conflict_free / size)) + 0.5 * std::abs(std::log(8 * share));
+    });
   }
 
   /// A wide slice reuses what it reads; a narrow one leaves registers for more warps.
   std::vector<int> slice_counts() {
-    const bool tensor = plan().family == Family::tensor;
     Plan trial = plan();
     trial.face_lanes = 16;
     std::set<int> counts;
-    for (const int width : tensor ? std::vector{8, 16, 24, 32, 40} : std::vector{2, 4, 6, 10, 14, 20}) {
+    for (const int width : {8, 16, 24, 32, 40}) {
       trial.slices = divide_up(shape_.nodes, width);
       if (counts.empty() || estimated_registers(shape_, trial) <= max_registers) counts.insert(trial.slices);
     }
-    return cheapest({counts.begin(), counts.end()}, 4, [&](int slices) {
+    return cheapest(std::vector(counts.begin(), counts.end()), 3, [&](int slices) {
       trial.slices = slices;
-      const int computed = slices * layout_of(shape_, trial).columns * (tensor ? 4 : 1);
+      const int computed = slices * layout_of(shape_, trial).columns * 4;
       const double waste = static_cast<double>(computed) / shape_.nodes;
       return 2 * std::log(waste) + std::abs(std::log(estimated_registers(shape_, trial) / 140.0));
     });
   }
 
   /// Teams of a few warps, on a part of the shared memory small enough for several to be resident.
-  std::vector<int> microblock_sizes() {
+  std::vector<int> tensor_sizes() {
     Plan trial = plan();
     trial.face_lanes = 1;
     trial.padding = 0;
     trial.staged = true;
     std::vector<int> sizes;
-    for (int size = plan().family == Family::tensor ? tensor_rows : 1; size <= max_microblock; size *= 2) {
+    for (int size = tensor_rows; size <= max_microblock; size *= 2) {
       sizes.push_back(size);
     }
-    return cheapest(sizes, 3, [&](int size) {
+    return cheapest(sizes, 2, [&](int size) {
       trial.elements = size;
       const Layout layout = layout_of(shape_, trial);
-      const double busy = trial.family == Family::tensor ? layout.team_threads : size * trial.slices;
       const double crowding = 4.0 * layout.team_bytes / device_.shared_per_multiprocessor;
-      return std::abs(std::log(busy / 128)) + 2 * std::log(layout.team_threads / busy) +
-             2 * std::log(std::max(crowding, 1.0));
+      return std::abs(std::log(layout.team_threads / 128.0)) + 2 * std::log(std::max(crowding, 1.0));
     });
   }
 
@@ -148,7 +214,8 @@ class Planner {
       trial.padding = padding;
       return node_read_cycles(shape_, trial, device_);
     })[0];
-    return best == 0 || !trial.staged ? std::vector{0} : std::vector{best, 0};
+    if (best == 0 || !trial.staged) return {0};
+    return trial.family == Family::fma ? std::vector{best} : std::vector{best, 0};
   }
 
   /// Staging has won wherever it fits.
@@ -220,7 +287,7 @@ class Planner {
     for (const Plan& other : {fullest(all, squeezed), fullest(resident * 3 / 4, 1)}) {
       if (other != plans[0]) plans.push_back(other);
     }
-    decide(8, plan(), plans, [&] {
+    decide(9, plan(), plans, [&] {
       current_.rejection = obstacle(plan(), squeezed);
       found_.push_back(current_);
     });
@@ -266,7 +333,7 @@ int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescripti
   };
   const auto in_faces = [&](int lane) { return lane % plan.elements * layout.element_stride; };
   const auto in_products = [&](int lane) {
-    if (plan.family == Family::fma) return lane / plan.slices * layout.element_stride;
+    if (plan.family == Family::fma) return in_faces(lane);
     return static_cast<int>(element_of_row(lane / 4, layout.spread)) * layout.element_stride +
            lane % 4 * layout.node_bytes;
   };
@@ -286,12 +353,15 @@ const char* name_of(Family family) { return family == Family::tensor ? "tensor" 
 
 std::string describe(const Plan& plan) {
   constexpr std::array copies{"threads", "bulk", "bulk_adding"};
+  const std::string own =
+      plan.family == Family::fma
+          ? fmt::format("near={} prefetching={}", plan.shared_operators, plan.prefetching)
+          : fmt::format("staged={} operators={}", plan.staged, plan.shared_operators ? "shared" : "global");
   return fmt::format(
-      "{} sm{} elements={} slices={} halves={} face_lanes={} staged={} padding={} copies={} operators={} "
-      "microblocks={} blocks={}",
-      name_of(plan.family), plan.instructions, plan.elements, plan.slices, plan.halves, plan.face_lanes,
-      plan.staged, plan.padding, copies[static_cast<int>(plan.copies)],
-      plan.shared_operators ? "shared" : "global", plan.microblocks, plan.blocks);
+      "{} sm{} elements={} slices={} groups={} face_lanes={} {} padding={} copies={} microblocks={} "
+      "blocks={}",
+      name_of(plan.family), plan.instructions, plan.elements, plan.slices, plan.groups, plan.face_lanes, own,
+      plan.padding, copies[static_cast<int>(plan.copies)], plan.microblocks, plan.blocks);
 }
 
 }  // namespace dgwave::cuda

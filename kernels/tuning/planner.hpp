@@ -13,8 +13,8 @@ namespace dgwave::cuda {
 struct Candidate {
   Plan plan{};
   /// The rank of each decision among its alternatives, 0 the likeliest to win. The first
-  /// `structural_decisions` are the family, the slices and the microblock's size.
-  std::array<int, 9> ranks{};
+  /// `structural_decisions` are the family, how threads share an element, and the microblock's size.
+  std::array<int, 10> ranks{};
   std::string rejection;  // why it cannot launch; empty if it can
 };
 constexpr int structural_decisions = 3;

@@ -218,7 +218,7 @@ def test_an_unstable_step_stops_early(anywhere, precision):
 )
 def test_a_write_that_fails_is_reported(dg, output):
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 
     case = dg.case(small_case(mesh=box([1, 1, 1], [4, 4, 4]), time={"end": 0.2}, output=output))
     assert (

@@ -37,7 +37,7 @@ TEST(Cpu, EveryInstructionSetAgreesWithTheReference) { expect_agreement("cpu", a
 TEST(Trial, CatchesOneWrongOperatorEntry) {
   const Trial trial = trial_for(make_shape(Equation::acoustics, 3, 2, Precision::f64));
   Problem spoilt = trial.problem();
-  spoilt.op.matrices.lift[17] *= 1 + 1e-8;
+  spoilt.op.matrices.lift[17] += 1e-7;
   EXPECT_GT(trial.error_of(*make_reference_backend(spoilt, Precision::f64)), trial.tolerance());
 }
 
@@ -126,7 +126,7 @@ TEST_F(Gpu, AWrongOperatorFailsTheTrial) {
   const Trial trial = trial_for(shape);
   const Plan plan = first_plan(shape, device, Family::fma);
   Problem spoilt = trial.problem();
-  spoilt.op.matrices.derivative[11] += 0.01;
+  spoilt.op.gradients[11] += 0.01;
   CudaBackend backend(spoilt, 1, compile(observer_program(shape), device.capability).image);
   backend.use(plan, compile(stage_program(shape, plan), device.capability).image);
   EXPECT_GT(trial.error_of(backend), trial.tolerance());

@@ -33,6 +33,14 @@ Real shuffle_xor(Real value, int mask) {
   return static_cast<Real>(exchange({value, 0, 0})[static_cast<int>(thread_index() % 32) ^ mask][0]);
 }
 
+inline unsigned shuffle(unsigned value, unsigned lane) {
+  return static_cast<unsigned>(exchange({static_cast<double>(value), 0, 0})[static_cast<int>(lane % 32)][0]);
+}
+
+inline unsigned pick_byte(unsigned word, unsigned index, unsigned other = 0) {
+  return index == 4 ? other : word >> 8 * index & 0xffU;
+}
+
 template <class Real>
 Real inverse_sqrt(Real x) {
   return 1 / std::sqrt(x);

@@ -1,5 +1,5 @@
-// The CUDA kernels' own source, run on the host. It checks their logic where there is no GPU; only gpu_test
-// checks them on one.
+// The CUDA kernels' own source, run on the host. It checks their logic where there is no GPU; only the Gpu
+// tests check them on one.
 #include <gtest/gtest.h>
 
 #include "tests/kernels/emulated_intrinsics.hpp"
@@ -84,7 +84,7 @@ class EmulatedBackend final : public Backend {
   void record_energy(int state) override {
     std::array<double, 2> parts{};
     const EnergyArguments arguments{
-        states_[state].data(), records_.data(), reals(op_.material_table),     reals(op_.matrices.mass),
+        states_[state].data(), records_.data(), reals(op_.material_table),     reals(op_.matrices.mass_root),
         reals(op_.measures),   parts.data(),    static_cast<int>(op_.elements)};
     emulate(2, observer_threads, observer_threads / warp_size * sizeof(double),
             [&] { kernels_.energy(arguments); });
@@ -117,7 +117,7 @@ template <Equation Which, int Dim, int Order, class Real, Plan ThePlan>
 void expect_agreement() {
   using S = Specialisation<Which, Dim, Order, Real>;
   expect_agreement({S::shape, ThePlan,
-                    [](const StageArguments& arguments) { StageKernel<Config<S, ThePlan>>(arguments).run(); },
+                    [](const StageArguments& arguments) { run_stage<Config<S, ThePlan>>(arguments); },
                     [](const ProbeArguments& arguments) { sample_probes<S>(arguments); },
                     [](const EnergyArguments& arguments) { sum_energy<S>(arguments); }});
 }
@@ -128,19 +128,27 @@ using enum Copies;
 
 TEST(EmulatedKernel, TensorWithBulkCopies) {
   expect_agreement<acoustics, 3, 4, double,
-                   Plan{tensor, 90, 16, 3, 1, 4, 16, true, true, bulk_adding, 2, 1}>();
+                   Plan{tensor, 90, 16, 3, 1, 4, 16, true, true, true, bulk_adding, 2, 1}>();
 }
 TEST(EmulatedKernel, TensorForAmpere) {
-  expect_agreement<maxwell_te, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, threads, 1, 1}>();
+  expect_agreement<maxwell_te, 2, 4, double,
+                   Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1}>();
 }
 TEST(EmulatedKernel, SplitTf32) {
-  expect_agreement<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 1, 16, false, true, bulk, 3, 1}>();
+  expect_agreement<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 1, 16, false, true, true, bulk, 3, 1}>();
 }
 TEST(EmulatedKernel, OddFields) {
-  expect_agreement<elastic, 3, 2, double, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, bulk, 1, 1}>();
+  expect_agreement<elastic, 3, 2, double, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, false, bulk, 1, 1}>();
+}
+TEST(EmulatedKernel, FmaInOneWarp) {
+  expect_agreement<acoustics, 3, 4, double,
+                   Plan{fma, 90, 8, 1, 1, 32, 16, true, true, true, bulk_adding, 2, 1}>();
 }
 TEST(EmulatedKernel, FmaWithIdleThreads) {
-  expect_agreement<acoustics, 3, 3, float, Plan{fma, 70, 8, 5, 1, 8, 16, true, true, threads, 2, 1}>();
+  expect_agreement<elastic, 2, 3, float, Plan{fma, 70, 16, 3, 2, 16, 4, true, false, false, threads, 2, 1}>();
+}
+TEST(EmulatedKernel, FmaByFieldGroup) {
+  expect_agreement<maxwell, 3, 2, double, Plan{fma, 80, 4, 2, 2, 8, 16, true, true, true, threads, 1, 1}>();
 }
 
 }  // namespace

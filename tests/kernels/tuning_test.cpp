@@ -18,8 +18,11 @@ bool can_launch(const Shape& shape, const Plan& plan, const DeviceDescription& d
   const bool sizes =
       std::min({plan.elements, plan.slices, plan.face_lanes, plan.microblocks, plan.blocks}) >= 1 &&
       max_microblock % plan.elements == 0 && layout.team_threads % warp_size == 0;
-  const bool covers = plan.slices * layout.columns * layout.depth >= shape.nodes &&
-                      plan.face_lanes * layout.face_slots >= shape.face_nodes;
+  const bool covers = shape.channels % plan.groups == 0 &&
+                      (plan.family == Family::fma
+                           ? plan.slices >= plan.groups && warp_size % plan.face_lanes == 0 && plan.staged
+                           : plan.slices * layout.columns * tensor_depth >= shape.nodes &&
+                                 plan.face_lanes * layout.face_slots >= shape.face_nodes);
   const bool fits = layout.threads <= device.threads_per_block &&
                     plan.blocks <= device.blocks_per_multiprocessor &&
                     layout.threads * plan.blocks <= device.threads_per_multiprocessor &&
@@ -112,10 +115,10 @@ TEST_F(Tuner, ClimbsToTheFastestWithoutTryingAll) {
 
 TEST_F(Tuner, ReportsAFailingPlanAndTakesTheNext) {
   workbench.verify = [](const Plan& plan, const std::string&) {
-    if (plan.family == Family::tensor) throw std::runtime_error("garbage");
+    if (plan.family == Family::fma) throw std::runtime_error("garbage");
   };
   const Tuned tuned = tune(candidates, workbench, {});
-  EXPECT_EQ(tuned.plan.family, Family::fma);
+  EXPECT_EQ(tuned.plan.family, Family::tensor);
   EXPECT_EQ(tuned.attempts.front().failure, "garbage");
 }
 
@@ -133,7 +136,7 @@ class Cache : public testing::Test {
   TemporaryDirectory directory;
   CacheKey key{make_shape(Equation::acoustics, 3, 4, Precision::f64), real_cards()[0], "compiler", "driver",
                "large"};
-  CacheEntry entry{{Family::fma, 70, 8, 5, 1, 8, 16, true, true, Copies::threads, 2, 1},
+  CacheEntry entry{{Family::fma, 70, 8, 5, 1, 8, 16, true, true, true, Copies::threads, 2, 1},
                    std::string("a\n\0b", 4),
                    "observers"};
 };

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "solver/quadrature.hpp"
 #include "solver/reference_element.hpp"
 
@@ -11,24 +13,45 @@ class Element : public testing::TestWithParam<std::tuple<int, int>> {
   int dim = std::get<0>(GetParam());
   int order = std::get<1>(GetParam());
   ReferenceElement element{dim, order};
-  std::size_t nodes = element.nodes().size();
+  std::size_t nodes = element.points().size();
 
   static double linear(const Barycentric& x) { return 0.3 + 0.9 * x[1] - 0.7 * x[2] + 0.4 * x[3]; }
-  [[nodiscard]] double apply(const double* row) const {
-    double sum = 0;
-    for (std::size_t j = 0; j < nodes; ++j) sum += row[j] * std::pow(linear(element.nodes()[j]), order);
-    return sum;
+  /// The coefficients of linear^degree: the products of its values at the vertices.
+  [[nodiscard]] std::vector<double> coefficients(int degree) const {
+    std::vector<double> products(simplex_nodes(dim, degree), 1);
+    for (int node = 0; node < std::ssize(products); ++node) {
+      for (int vertex = 0; vertex <= dim; ++vertex) {
+        Barycentric at{};
+        at[vertex] = 1;
+        products[node] *= std::pow(linear(at), bernstein::exponents_of(dim, degree, node)[vertex]);
+      }
+    }
+    return products;
   }
+  [[nodiscard]] double apply(const double* row) const {
+    return std::inner_product(polynomial.begin(), polynomial.end(), row, 0.0);
+  }
+
+  std::vector<double> polynomial = coefficients(order);
 };
 
 TEST_P(Element, InterpolatesAndDifferentiatesPolynomials) {
   const Barycentric point = dim == 3 ? Barycentric{0.1, 0.2, 0.3, 0.4} : Barycentric{0.5, 0.2, 0.3, 0};
-  EXPECT_NEAR(apply(element.basis_at(point).data()), std::pow(linear(point), order), 1e-14);
+  const std::vector<double> basis = element.basis_at(point);
+  EXPECT_NEAR(apply(basis.data()), std::pow(linear(point), order), 1e-14);
+  std::vector<double> values;
+  for (const Barycentric& each : element.points()) values.push_back(std::pow(linear(each), order));
+  std::vector<double> interpolant;
+  element.interpolation().apply(values.data(), 1, interpolant);
+  EXPECT_NEAR(std::inner_product(basis.begin(), basis.end(), interpolant.begin(), 0.0),
+              std::pow(linear(point), order), 1e-14);
+
   const std::array slopes{0.9, -0.7, 0.4};
-  for (std::size_t row = 0; row < dim * nodes; ++row) {
-    EXPECT_NEAR(apply(&element.matrices().derivative[row * nodes]),
-                order * slopes[row / nodes] * std::pow(linear(element.nodes()[row % nodes]), order - 1),
-                1e-12);
+  for (int direction = 0; direction < dim; ++direction) {
+    double slope = 0;
+    for (std::size_t node = 0; node < nodes; ++node)
+      slope += basis[node] * apply(&element.matrices().derivative[(direction * nodes + node) * nodes]);
+    EXPECT_NEAR(slope, order * slopes[direction] * std::pow(linear(point), order - 1), 1e-12);
   }
 }
 
@@ -37,9 +60,10 @@ TEST_P(Element, MassAgreesWithQuadrature) {
   double expected = 0;
   for (std::size_t i = 0; i < rule.points.size(); ++i)
     expected += rule.weights[i] * std::pow(linear(rule.points[i]), 2 * order);
-  std::vector<double> weighted(nodes);
-  for (std::size_t i = 0; i < nodes; ++i) weighted[i] = apply(&element.matrices().mass[i * nodes]);
-  EXPECT_NEAR(apply(weighted.data()), expected, 1e-14);
+  double found = 0;
+  for (std::size_t i = 0; i < nodes; ++i)
+    found += std::pow(apply(&element.matrices().mass_root[i * nodes]), 2);
+  EXPECT_NEAR(found, expected, 1e-14);
 }
 
 TEST_P(Element, OneFaceHasTheTraceConstantOfWarburtonAndHesthaven) {

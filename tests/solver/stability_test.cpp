@@ -70,18 +70,42 @@ std::vector<double> energies(const Sample& sample, double factor, int steps) {
   return backend->collect().energies;
 }
 
-TEST(AutomaticStep, EnergyNeverGrowsAndFourTimesTheStepBlowsUp) {
+TEST(AutomaticStep, EnergyNeverGrowsAndAFifthMoreBlowsUp) {
   cpu::set_threads(1);
   for (const Equation equation : all_equations()) {
     for (unsigned seed = 0; seed < 48; ++seed) {
       const Sample sample = random_sample(equation, seed);
-      const std::vector<double> stable = energies(sample, 1, 120);
+      const std::vector<double> stable = energies(sample, 1, 160);
       for (std::size_t i = 1; i < stable.size(); ++i)
         ASSERT_LE(stable[i], stable[i - 1] * (1 + 1e-12)) << "seed " << seed;
-      const std::vector<double> unstable = energies(sample, 4, 12);
+      const std::vector<double> unstable = energies(sample, 1.2, 60);
       EXPECT_GT(unstable.back(), unstable.front()) << "seed " << seed;
     }
   }
+}
+
+/// Too large to be measured whole: a regular grid beside a jittered one, which holds the highest bounds.
+TEST(AutomaticStep, HoldsWhereTheMeshIsOnlySampled) {
+  for (const double jitter : {0.0, 0.1, 0.2}) {
+    std::mt19937 random(3);
+    const Box box{2, {}, {1, 1, 0}, {90, 90, 1}};
+    RawMesh raw = jittered_box(box, jitter, random);
+    for (Point& vertex : raw.vertices) {
+      if (vertex[0] < 0.305) vertex = {std::round(90 * vertex[0]) / 90, std::round(90 * vertex[1]) / 90, 0};
+    }
+    Model model;
+    model.end = 1e3;
+    model.materials = {{default_group, {1, {1}}}};
+    model.walls = {{default_group, "", Exterior::no_flow}};
+    const Sample sample{build_mesh(std::move(raw)), model};
+    const std::vector<double> stable = energies(sample, 1, 32);
+    EXPECT_TRUE(std::is_sorted(stable.rbegin(), stable.rend())) << jitter;
+  }
+}
+
+TEST(Scheme, IsStableAlongTheRealAxis) {
+  for (int i = 0; i <= 1000; ++i)
+    ASSERT_LE(std::abs(Scheme::amplification(-Scheme::real_radius * i / 1000)), 1) << i;
 }
 
 TEST(Scheme, IsOfFourthOrder) {
@@ -95,7 +119,7 @@ TEST(Scheme, IsStableOnTheOutlineOfAllSpectra) {
   for (std::size_t side = 1; side < outline.size(); ++side) {
     for (int i = 0; i <= 1000; ++i) {
       const std::complex<double> z = outline[side - 1] + i / 1000.0 * (outline[side] - outline[side - 1]);
-      ASSERT_LE(std::abs(Scheme::amplification(Scheme::stability_radius * z)), 1 + 1e-15) << z;
+      ASSERT_LE(std::abs(Scheme::amplification(Scheme::safe_radius * z)), 1 + 1e-15) << z;
     }
   }
 }

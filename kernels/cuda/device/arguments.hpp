@@ -47,7 +47,7 @@ struct EnergyArguments {
   const char* state;
   const char* records;
   const char* material_table;
-  const char* mass;
+  const char* mass_root;
   const char* measures;
   double* partial_sums;  // [block]
   int elements;

@@ -1,4 +1,4 @@
-// What one kernel is specialised on, and the vector accesses that all kernels use.
+// What one kernel is specialised on, and the memory accesses that all kernels use.
 #pragma once
 
 #include "kernels/cuda/device/arguments.hpp"
@@ -60,6 +60,36 @@ DGWAVE_INLINE void write(char* to, const Array<Real, Count>& values) {
 template <class Byte>
 DGWAVE_INLINE Byte* advance(Byte* at, unsigned count, unsigned bytes) {
   return at + static_cast<unsigned long long>(count) * bytes;
+}
+
+template <class Real>
+DGWAVE_INLINE Real coefficient_of(const StageArguments& arguments) {
+  if constexpr (sizeof(Real) == 4) {
+    return arguments.coefficient_f32;
+  } else {
+    return arguments.coefficient_f64;
+  }
+}
+
+template <class S>
+DGWAVE_INLINE auto read_coupling(const StageArguments& arguments, unsigned row) {
+  using Real = typename S::Real;
+  constexpr int waves = S::shape.waves;
+  const auto entries =
+      read<Real, 4 * waves>(advance(arguments.coupling_table, row, 4 * waves * sizeof(Real)));
+  Array<Coupling<Real>, waves> coupling;
+  DGWAVE_UNROLL
+  for (int i = 0; i < waves; ++i)
+    coupling[i] = {entries[4 * i], entries[4 * i + 1], entries[4 * i + 2], entries[4 * i + 3]};
+  return coupling;
+}
+
+/// Times minus the stage's coefficient. The response is linear in the material, the cheapest place for that.
+template <class S>
+DGWAVE_INLINE typename S::Material scaled_material(const StageArguments& arguments, unsigned row) {
+  using Real = typename S::Real;
+  return -coefficient_of<Real>(arguments) * read<Real, S::shape.coefficients>(advance(
+                                                arguments.material_table, row, sizeof(typename S::Material)));
 }
 
 }  // namespace dgwave::cuda

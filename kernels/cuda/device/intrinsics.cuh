@@ -38,6 +38,17 @@ DGWAVE_INLINE Real shuffle_xor(Real value, int mask) {
   return __shfl_xor_sync(0xffffffffU, value, mask);
 }
 
+DGWAVE_INLINE unsigned shuffle(unsigned value, unsigned lane) {
+  return __shfl_sync(0xffffffffU, value, lane);
+}
+
+/// Byte `index` of `word`, or for an index of 4 `other`, which is below 256.
+DGWAVE_INLINE unsigned pick_byte(unsigned word, unsigned index, unsigned other = 0) {
+  unsigned byte = 0;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(byte) : "r"(word), "r"(other), "r"(index | 0x5550U));
+  return byte;
+}
+
 DGWAVE_INLINE float inverse_sqrt(float x) { return rsqrtf(x); }
 DGWAVE_INLINE double inverse_sqrt(double x) { return rsqrt(x); }
 

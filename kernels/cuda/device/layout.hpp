@@ -17,14 +17,16 @@ enum class Copies {
 /// A team of warps steps one microblock at a time; a block holds one or more teams.
 struct Plan {
   Family family;
-  int instructions;       // the newest it may use, as a compute capability: 70, 80 or 90
-  int elements;           // in a microblock
-  int slices;             // warps (tensor) or threads (FMA) that share out an element's output nodes
-  int halves;             // 2 gives each of the two field groups warps of its own (tensor only); else 1
-  int face_lanes;         // threads that share out a face's nodes
-  int padding;            // bytes between elements in shared memory
-  bool staged;            // its nodes are copied to shared memory; else they are read through L1
-  bool shared_operators;  // else they are read through L1
+  int instructions;  // the newest it may use, as a compute capability: 70, 80 or 90
+  int elements;      // in a microblock
+  /// Tensor: warps that share out an element's output nodes. FMA: threads that share out a face's nodes.
+  int slices;
+  int groups;      // of channels, each with warps of its own; 1 or 2 for the tensor family
+  int face_lanes;  // threads that share out a face's nodes (tensor), or its gathering (FMA)
+  int padding;     // bytes between elements in shared memory
+  bool staged;     // its nodes are copied to shared memory; else they are read through L1 (tensor only)
+  bool shared_operators;  // else they are read through L1 (tensor only)
+  bool prefetching;       // of the next microblock, into L2
   Copies copies;
   int microblocks;  // in a block
   int blocks;       // on a multiprocessor
@@ -42,22 +44,25 @@ constexpr int mailbox_bytes = 16;
 /// The widest access, up to 16 bytes, that suits a size.
 constexpr int access_width(int bytes) { return bytes % 16 == 0 ? 16 : bytes % 8 == 0 ? 8 : 4; }
 
+/// Sizes are in bytes.
 struct Layout {
   int team_threads, threads;
-  int rows, columns;             // elements and output nodes that a thread accumulates
-  int depth;                     // input nodes in a step of the products
-  int face_steps, volume_steps;  // for one face, for one direction
-  int slice_values;              // operator entries for one slice in one step
-  int spread;                    // see element_of_row
-  int face_slots, face_words;    // face nodes for one thread; words of the face table that list them
-
-  // In bytes.
   int node_bytes, element_bytes, element_stride;
   int node_width;    // of an access to a staged node
   int record_bytes;  // an element's geometry and links
-  int operator_bytes, face_table_bytes;
-  int buffer_bytes;  // holds a microblock's nodes, its face values or its result
+  int buffer_bytes;  // for a microblock's nodes or its result; for the tensor family, also its face values
   int team_bytes, teams_offset, shared_bytes;
+
+  // The tensor family.
+  int columns;                   // output nodes that a thread accumulates
+  int face_steps, volume_steps;  // of the products, for one face and for one direction
+  int spread;                    // see element_of_row
+  int face_slots, face_words;    // face nodes for one thread; words of the face table that list them
+  int operator_bytes, face_table_bytes;
+
+  // The FMA family.
+  int slice_threads;  // one for each face of a microblock, in whole warps
+  int trace_stride;   // between the traces gathered for two faces
 };
 
 /// The element that a row of the tensor products holds. Lanes read four successive nodes of each of `spread`
@@ -73,45 +78,49 @@ constexpr int record_bytes(const Shape& shape) {
   return round_up(shape.dim * shape.dim * shape.real_bytes + (2 * shape.faces + 2) * 4, 2 * shape.real_bytes);
 }
 
+constexpr int larger(int a, int b) { return a > b ? a : b; }
+
+constexpr void lay_out_tensor(const Shape& shape, const Plan& plan, Layout& layout) {
+  const int tiles = divide_up(shape.nodes, tensor_columns * plan.slices);
+  layout.team_threads = plan.elements / tensor_rows * plan.slices * plan.groups * warp_size;
+  layout.columns = 2 * tiles;
+  layout.face_steps = divide_up(shape.face_nodes, tensor_depth);
+  layout.volume_steps = divide_up(shape.nodes, tensor_depth);
+  layout.face_slots = divide_up(layout.face_steps * tensor_depth, plan.face_lanes);
+  layout.face_words = divide_up(layout.face_slots, 4);
+  layout.spread = layout.node_bytes / layout.node_width % 2 == 0 ? 1 : layout.node_width == 16 ? 2 : 4;
+
+  const int steps = shape.faces * layout.face_steps + shape.dim * layout.volume_steps;
+  layout.operator_bytes = steps * plan.slices * tiles * warp_size * shape.real_bytes;
+  layout.face_table_bytes = round_up(shape.faces * plan.face_lanes * layout.face_words * 4, 16);
+  const int face_bytes = shape.faces * layout.face_steps * tensor_depth * shape.channels * shape.real_bytes;
+  layout.buffer_bytes = round_up(plan.elements * larger(face_bytes, layout.element_stride), 16);
+  layout.team_bytes = mailbox_bytes + (plan.staged ? 2 : 1) * layout.buffer_bytes +
+                      2 * round_up(plan.elements * layout.record_bytes, 16);
+  layout.teams_offset = layout.face_table_bytes + (plan.shared_operators ? layout.operator_bytes : 0);
+}
+
+constexpr void lay_out_fma(const Shape& shape, const Plan& plan, Layout& layout) {
+  const int faces = plan.elements * shape.faces;
+  layout.slice_threads = round_up(faces, warp_size);
+  layout.team_threads = layout.slice_threads * plan.slices;
+  // An odd stride leaves no bank conflict.
+  layout.trace_stride = (shape.face_nodes * layout.node_bytes / layout.node_width | 1) * layout.node_width;
+  layout.buffer_bytes = round_up(plan.elements * layout.element_stride, 16);
+  const int work_bytes = faces * larger(layout.trace_stride, shape.nodes * shape.channels * shape.real_bytes);
+  layout.team_bytes = mailbox_bytes + round_up(plan.elements * layout.record_bytes, 16) +
+                      layout.buffer_bytes + round_up(work_bytes, 16);
+}
+
 constexpr Layout layout_of(const Shape& shape, const Plan& plan) {
   Layout layout{};
-  if (plan.family == Family::tensor) {
-    const int tiles = divide_up(shape.nodes, tensor_columns * plan.slices);
-    layout.team_threads = plan.elements / tensor_rows * plan.slices * plan.halves * warp_size;
-    layout.rows = 2;
-    layout.columns = 2 * tiles;
-    layout.depth = tensor_depth;
-    layout.slice_values = tiles * warp_size;
-  } else {
-    layout.team_threads = round_up(plan.elements * plan.slices, warp_size);
-    layout.rows = 1;
-    layout.columns = divide_up(shape.nodes, plan.slices);
-    layout.depth = 1;
-    layout.slice_values = round_up(layout.columns, 16 / shape.real_bytes);
-  }
-  layout.threads = layout.team_threads * plan.microblocks;
-  layout.face_steps = divide_up(shape.face_nodes, layout.depth);
-  layout.volume_steps = divide_up(shape.nodes, layout.depth);
-  layout.face_slots = divide_up(layout.face_steps * layout.depth, plan.face_lanes);
-  layout.face_words = divide_up(layout.face_slots, 4);
-
   layout.node_bytes = shape.fields * shape.real_bytes;
   layout.element_bytes = shape.nodes * layout.node_bytes;
   layout.element_stride = layout.element_bytes + plan.padding;
   layout.node_width = access_width(layout.node_bytes | layout.element_stride);
-  const bool odd = plan.family == Family::tensor && layout.node_bytes / layout.node_width % 2 == 1;
-  layout.spread = !odd ? 1 : layout.node_width == 16 ? 2 : 4;
   layout.record_bytes = record_bytes(shape);
-  const int steps = shape.faces * layout.face_steps + shape.dim * layout.volume_steps;
-  layout.operator_bytes = steps * plan.slices * layout.slice_values * shape.real_bytes;
-  layout.face_table_bytes = round_up(shape.faces * plan.face_lanes * layout.face_words * 4, 16);
-
-  const int face_bytes = shape.faces * layout.face_steps * layout.depth * shape.channels * shape.real_bytes;
-  const int larger = face_bytes > layout.element_stride ? face_bytes : layout.element_stride;
-  layout.buffer_bytes = round_up(plan.elements * larger, 16);
-  layout.team_bytes = mailbox_bytes + (plan.staged ? 2 : 1) * layout.buffer_bytes +
-                      2 * round_up(plan.elements * layout.record_bytes, 16);
-  layout.teams_offset = layout.face_table_bytes + (plan.shared_operators ? layout.operator_bytes : 0);
+  (plan.family == Family::tensor ? lay_out_tensor : lay_out_fma)(shape, plan, layout);
+  layout.threads = layout.team_threads * plan.microblocks;
   layout.shared_bytes = layout.teams_offset + plan.microblocks * layout.team_bytes;
   return layout;
 }

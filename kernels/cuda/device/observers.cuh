@@ -40,30 +40,30 @@ DGWAVE_INLINE void sample_probes(const ProbeArguments& arguments) {
   if (lane == 0) write(advance(arguments.samples, probe, sizeof sum), sum);
 }
 
-/// Each block's part of the sum over elements of measure x q . (Q M) q / 2. Needs a double of shared memory
-/// for each warp.
+/// Each block's part of the sum over elements of measure x q . (Q M) q / 2, as a sum of squares, in which
+/// nothing cancels. Needs a double of shared memory for each warp.
 template <class S>
 DGWAVE_INLINE void sum_energy(const EnergyArguments& arguments) {
   using Real = typename S::Real;
   constexpr int nodes = S::shape.nodes;
-  constexpr int rows = nodes < 10 ? nodes : 5;  // of the mass matrix for a thread, which reads q once for all
+  constexpr int rows = nodes < 10 ? nodes : 5;  // of the root for a thread, which reads q once for all
   constexpr int slices = divide_up(nodes, rows);
   constexpr int elements = observer_threads / slices;
   const int slice = thread_index() % slices;
-  const auto* mass = reinterpret_cast<const Real*>(arguments.mass);
+  const auto* root = reinterpret_cast<const Real*>(arguments.mass_root);
 
   double sum = 0;
   int element = thread_index() / slices < elements ? block_index() * elements + thread_index() / slices
                                                    : arguments.elements;
   for (; element < arguments.elements; element += block_count() * elements) {
-    Array<typename S::State, rows> weighted{};
+    Array<typename S::State, rows> modes{};
     DGWAVE_UNROLL_BY(5)
     for (int j = 0; j < nodes; ++j) {
       const typename S::State q = read_node<S>(arguments.state, element, j);
       DGWAVE_UNROLL
       for (int row = 0; row < rows; ++row) {
         const int node = slice + row * slices;
-        if (node < nodes) weighted[row] = weighted[row] + mass[j * nodes + node] * q;
+        if (node < nodes) modes[row] = modes[row] + root[node * nodes + j] * q;
       }
     }
     const unsigned material_row =
@@ -72,11 +72,7 @@ DGWAVE_INLINE void sum_energy(const EnergyArguments& arguments) {
         advance(arguments.material_table, material_row, sizeof(typename S::Material)));
     Real part = 0;
     DGWAVE_UNROLL
-    for (int row = 0; row < rows; ++row) {
-      const int node = slice + row * slices;
-      if (node < nodes)
-        part += S::Physics::inner(material, read_node<S>(arguments.state, element, node), weighted[row]);
-    }
+    for (int row = 0; row < rows; ++row) part += S::Physics::inner(material, modes[row], modes[row]);
     sum += static_cast<double>(part * reinterpret_cast<const Real*>(arguments.measures)[element]);
   }
 

@@ -31,7 +31,6 @@ class Team {
     }
   }
 
-  [[nodiscard]] DGWAVE_INLINE int number() const { return number_; }
   [[nodiscard]] DGWAVE_INLINE unsigned thread() const { return opaque(thread_, threads); }
   [[nodiscard]] DGWAVE_INLINE char* memory() const { return mailbox() + mailbox_bytes; }
 
@@ -62,14 +61,32 @@ class Team {
     }
   }
 
-  /// Asks L2 for the Bytes that belong to a microblock.
+  /// A small mesh is spread over all multiprocessors before any takes a second team. A team that is left out
+  /// starts past the end.
+  [[nodiscard]] DGWAVE_INLINE int first_microblock(const StageArguments& arguments) const {
+    return number_ < busy_teams(arguments) ? block_index() * busy_teams(arguments) + number_
+                                           : arguments.microblocks;
+  }
+  [[nodiscard]] static DGWAVE_INLINE int leap(const StageArguments& arguments) {
+    return busy_teams(arguments) * block_count();
+  }
+
+  /// Keeps DRAM busy a microblock ahead, so that the phases wait on L2 at worst.
+  DGWAVE_INLINE void prefetch(const StageArguments& arguments, int microblock, int next) const {
+    if (arguments.base != arguments.input) prefetch<state_bytes>(arguments.base, microblock);
+    if (C::plan.prefetching && next < arguments.microblocks) {
+      prefetch<state_bytes>(arguments.input, next);
+      prefetch<records_bytes>(arguments.records, next);
+    }
+  }
+
+  /// From global to shared memory, by the next finish_copies.
   template <int Bytes>
-  DGWAVE_INLINE void prefetch(const char* array, int microblock) const {
-    const char* first = advance(array, microblock, Bytes);
-    if constexpr (C::plan.instructions >= 90 && Bytes % 16 == 0) {
-      if (thread_ == 0) prefetch_range(first, Bytes);
+  static DGWAVE_INLINE void copy(char* to, const char* from) {
+    if constexpr (C::plan.instructions >= 80) {
+      copy_async<Bytes>(to, from);
     } else {
-      share<divide_up(Bytes, 128)>([&](unsigned line) { prefetch_line(advance(first, line, 128)); });
+      write(to, read<Real, Bytes / sizeof(Real)>(from));
     }
   }
 
@@ -103,11 +120,10 @@ class Team {
   /// A barrier after which the last fetch is visible to all, and the last store's buffer is free.
   /// `turn` is the parity of the number of earlier calls.
   DGWAVE_INLINE void finish_copies(int turn) const {
+    if constexpr (C::plan.instructions >= 80) wait_for_copies();
     if constexpr (bulk) {
       finish_stores();
       wait_for_mailbox(mailbox(), turn);
-    } else if constexpr (C::plan.instructions >= 80) {
-      wait_for_copies();
     }
     sync();
   }
@@ -170,6 +186,22 @@ class Team {
   }
 
  private:
+  [[nodiscard]] static DGWAVE_INLINE int busy_teams(const StageArguments& arguments) {
+    const int wanted = divide_up(arguments.microblocks, block_count());
+    return wanted < C::plan.microblocks ? wanted : C::plan.microblocks;
+  }
+
+  /// Asks L2 for the Bytes that belong to a microblock.
+  template <int Bytes>
+  DGWAVE_INLINE void prefetch(const char* array, int microblock) const {
+    const char* first = advance(array, microblock, Bytes);
+    if constexpr (C::plan.instructions >= 90 && Bytes % 16 == 0) {
+      if (thread_ == 0) prefetch_range(first, Bytes);
+    } else {
+      share<divide_up(Bytes, 128)>([&](unsigned line) { prefetch_line(advance(first, line, 128)); });
+    }
+  }
+
   [[nodiscard]] DGWAVE_INLINE char* mailbox() const {
     return shared_memory() + (C::layout.teams_offset + number_ * C::layout.team_bytes);
   }
@@ -179,15 +211,6 @@ class Team {
       return chunk * width;
     } else {
       return chunk * width + chunk / (element_bytes / width) * C::plan.padding;
-    }
-  }
-
-  template <int Bytes>
-  static DGWAVE_INLINE void copy(char* to, const char* from) {
-    if constexpr (C::plan.instructions >= 80) {
-      copy_async<Bytes>(to, from);
-    } else {
-      write(to, read<Real, Bytes / sizeof(Real)>(from));
     }
   }
 

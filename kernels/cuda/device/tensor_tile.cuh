@@ -1,6 +1,6 @@
-// The two kernel families differ only here: which part of a microblock's matrix products a thread owns, and
-// the instruction that adds one step to it. A thread accumulates `rows` elements at `columns` output nodes;
-// `place` is an element's row in the whole product.
+// Which part of a microblock's matrix products a thread owns, and the instruction that adds one step to it. A
+// thread accumulates two elements at `columns` output nodes; `place` is an element's row in the whole
+// product.
 #pragma once
 
 #include "kernels/cuda/device/config.cuh"
@@ -23,7 +23,6 @@ class TensorTile {
         slice_(thread / warp_size % C::plan.slices),
         first_(thread / warp_size / C::plan.slices * tensor_rows + lane_ / 4) {}
 
-  [[nodiscard]] DGWAVE_INLINE bool active() const { return true; }
   [[nodiscard]] DGWAVE_INLINE unsigned place(int row) const { return first_ + 8 * row; }
   [[nodiscard]] DGWAVE_INLINE unsigned element(int row) const {
     return element_of_row(first_, C::layout.spread) + element_of_row(8 * row, C::layout.spread);
@@ -67,60 +66,6 @@ class TensorTile {
 
  private:
   unsigned lane_, slice_, first_;
-};
-
-/// A thread owns every slices-th output node of one element.
-template <class C>
-class FmaTile {
-  using Real = typename C::Real;
-
- public:
-  using Accumulator = Matrix<Real, 1, C::layout.columns>;
-  using Operand = Array<Real, C::layout.slice_values>;
-
-  DGWAVE_INLINE explicit FmaTile(unsigned thread)
-      : slice_(thread % C::plan.slices), element_(thread / C::plan.slices) {}
-
-  [[nodiscard]] DGWAVE_INLINE bool active() const {
-    return C::plan.elements * C::plan.slices == C::layout.team_threads || element_ < C::plan.elements;
-  }
-  [[nodiscard]] DGWAVE_INLINE unsigned place(int /*row*/) const { return element_; }
-  [[nodiscard]] DGWAVE_INLINE unsigned element(int /*row*/) const { return element_; }
-  [[nodiscard]] DGWAVE_INLINE unsigned input(int step) const { return step; }
-  [[nodiscard]] DGWAVE_INLINE unsigned output(int column) const { return slice_ + C::plan.slices * column; }
-
-  /// The operators are [step][16 bytes of columns][slice][column], free of bank conflicts.
-  [[nodiscard]] DGWAVE_INLINE Operand operand(const char* operators, int step) const {
-    constexpr int each = 16 / sizeof(Real);
-    constexpr int chunks = C::layout.slice_values / each;
-    Operand operand;
-    DGWAVE_UNROLL
-    for (int chunk = 0; chunk < chunks; ++chunk) {
-      const auto values =
-          read<Real, each>(operators + ((step * chunks + chunk) * C::plan.slices + slice_) * 16);
-      DGWAVE_UNROLL
-      for (int i = 0; i < each; ++i) operand[chunk * each + i] = values[i];
-    }
-    return operand;
-  }
-
-  static DGWAVE_INLINE void accumulate(Accumulator& sum, const Array<Real, 1>& a, const Operand& b) {
-    DGWAVE_UNROLL
-    for (int j = 0; j < C::layout.columns; ++j) sum[0][j] += a[0] * b[j];
-  }
-
- private:
-  unsigned slice_, element_;
-};
-
-template <class C, Family = C::plan.family>
-struct TileOf {
-  using Type = FmaTile<C>;
-};
-
-template <class C>
-struct TileOf<C, Family::tensor> {
-  using Type = TensorTile<C>;
 };
 
 }  // namespace dgwave::cuda

@@ -1,0 +1,72 @@
+// How both families end a microblock: its loads are added, and it is stored.
+#pragma once
+
+#include "kernels/cuda/device/team.cuh"
+
+namespace dgwave::cuda {
+
+/// A warp takes an element, and sums its loads in order, so no atomics are needed.
+template <class C>
+DGWAVE_INLINE void add_loads(unsigned thread, const StageArguments& arguments, int microblock, char* result) {
+  using Real = typename C::Real;
+  constexpr int elements = C::plan.elements;
+  constexpr int values = C::shape.nodes * C::shape.fields;
+  constexpr int each = divide_up(values, warp_size) < 10 ? divide_up(values, warp_size) : 10;
+  constexpr unsigned at_once = C::layout.threads * C::plan.blocks <= 384 ? 4 : 2;  // as the registers allow
+  const unsigned* starts = arguments.load_starts + microblock * elements;
+  DGWAVE_UNROLL_BY(1)
+  for (unsigned element = thread / warp_size; element < elements;
+       element += C::layout.team_threads / warp_size) {
+    const unsigned last = starts[element + 1];
+    DGWAVE_UNROLL_BY(1)
+    for (unsigned first = thread % warp_size; first < values && starts[element] < last;
+         first += each * warp_size) {
+      Array<Real, each> sum{};
+      DGWAVE_UNROLL_BY(1)
+      for (unsigned load = starts[element]; load < last; load += at_once) {
+        Array<Real, at_once> signals;
+        DGWAVE_UNROLL
+        for (unsigned k = 0; k < at_once; ++k) {
+          signals[k] =
+              load + k < last
+                  ? reinterpret_cast<const Real*>(arguments.signals)[arguments.load_signals[load + k]]
+                  : 0;
+        }
+        Matrix<Real, each, at_once> found;
+        DGWAVE_UNROLL
+        for (unsigned k = 0; k < at_once; ++k) {
+          const auto* from = reinterpret_cast<const Real*>(
+                                 advance(arguments.load_values, load + k, C::layout.element_bytes)) +
+                             first;
+          DGWAVE_UNROLL
+          for (int i = 0; i < each; ++i)
+            found[i][k] = signals[k] != 0 && first + i * warp_size < values ? from[i * warp_size] : 0;
+        }
+        DGWAVE_UNROLL
+        for (int i = 0; i < each; ++i) sum[i] += dot(found[i], signals);
+      }
+      Real* to = reinterpret_cast<Real*>(result + element * C::layout.element_stride) + first;
+      DGWAVE_UNROLL
+      for (int i = 0; i < each; ++i) {
+        if (first + i * warp_size < values) to[i * warp_size] += coefficient_of<Real>(arguments) * sum[i];
+      }
+    }
+  }
+}
+
+/// `result` has been handed over, and holds the base already if `has_base`.
+template <class C>
+DGWAVE_INLINE void deliver(const Team<C>& team, const StageArguments& arguments, int microblock, char* result,
+                           bool near_load, bool has_base) {
+  if (near_load) {
+    add_loads<C>(team.thread(), arguments, microblock, result);
+    team.hand_over();
+  }
+  if (has_base) {
+    team.store_state(arguments.output, result, microblock);
+  } else {
+    team.store_sum(arguments.output, arguments.base, result, microblock);
+  }
+}
+
+}  // namespace dgwave::cuda

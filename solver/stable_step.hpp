@@ -1,0 +1,14 @@
+// The automatic time step. The bound of step_limit.hpp is often twice the operator's spectral radius, so the
+// step is measured on the stiffest part of the mesh: it is shortened until no field is found whose energy
+// eight steps increase. The rest of a large mesh is judged by its bound. The result depends on the case
+// alone.
+#pragma once
+
+#include "solver/step_limit.hpp"
+
+namespace dgwave {
+
+/// Scaled.
+double stable_step(const Operator& op, const StepLimit& limit);
+
+}  // namespace dgwave
