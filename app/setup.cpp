@@ -42,8 +42,12 @@ MemoryNeed memory_need(const Case& the_case, int dim, double elements) {
                   elements * host_bytes_an_element};
   if (values.contains("initial")) need.host += state;
   if (values.contains("exact")) need.host += state;
-  // A state being written, one being fetched, the point arrays, and VTK's points and cells.
-  if (snapshots) need.host += 3.5 * state + 32 * nodes;
+  if (const std::optional<SnapshotOptions> options = the_case.snapshots(dim)) {
+    // The fetched fields, the point arrays, and VTK's points and cells.
+    for (const PointArray& array : options->arrays)
+      need.host += 2.5 * array.components * sizeof(double) * nodes;
+    need.host += 32 * nodes;
+  }
   return need;
 }
 

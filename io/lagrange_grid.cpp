@@ -84,17 +84,17 @@ std::vector<std::int32_t> LagrangeGrid::regions() const {
   return regions;
 }
 
-std::vector<double> LagrangeGrid::values(const PointArray& array, std::span<const double> state) const {
+std::vector<double> LagrangeGrid::values(const PointArray& array, const FieldValues& fields) const {
   const Operator& op = d_.problem.op;
   std::vector<double> values(points() * array.components);
   std::vector<double> in_cell;
   for (int index = 0; index < op.shape.fields; ++index) {
     const Field& field = d_.traits.fields[index];
     if (field.array != array.name) continue;
+    const std::vector<double>& coefficients = fields.at(index);
     const double unit = d_.scales.of(field);
     for (std::size_t cell = 0; cell < cells(); ++cell) {
-      interpolations_[mirrored_[cell] ? 1 : 0].apply(&state[cell * op.element_values() + index],
-                                                     op.shape.fields, in_cell);
+      interpolations_[mirrored_[cell] ? 1 : 0].apply(&coefficients[cell * op.shape.nodes], 1, in_cell);
       for (std::size_t i = 0; i < in_cell.size(); ++i) {
         values[(cell * in_cell.size() + i) * array.components + field.component] = unit * in_cell[i];
       }

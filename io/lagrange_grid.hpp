@@ -1,7 +1,7 @@
 // The solution as VTK sees it: a Lagrange cell for each element, with equispaced points of its own.
 #pragma once
 
-#include <span>
+#include <map>
 
 #include "solver/discretisation.hpp"
 
@@ -14,6 +14,9 @@ struct PointArray {
 
 /// The point arrays that an equation's fields make.
 std::vector<PointArray> point_arrays(const EquationTraits& traits);
+
+/// By field, [element][node], scaled.
+using FieldValues = std::map<int, std::vector<double>>;
 
 class LagrangeGrid {
  public:
@@ -29,8 +32,8 @@ class LagrangeGrid {
   /// Where each cell's points start, and where the last one's end.
   [[nodiscard]] std::vector<std::int64_t> offsets() const;
   [[nodiscard]] std::vector<std::int32_t> regions() const;
-  /// [point][component] in SI units, from a scaled state.
-  [[nodiscard]] std::vector<double> values(const PointArray& array, std::span<const double> state) const;
+  /// [point][component] in SI units.
+  [[nodiscard]] std::vector<double> values(const PointArray& array, const FieldValues& fields) const;
 
  private:
   const Discretisation& d_;

@@ -42,14 +42,20 @@ void ResultWriter::record(const Recording& recording) {
   if ((idle && due) || pending_.traces.values.size() > most_pending_values) start([] {});
 }
 
-void ResultWriter::snapshot(double time, std::vector<double> state) {
-  start([this, time, state = std::move(state)] {
+void ResultWriter::snapshot(double time, const FieldFetcher& fetch) {
+  if (writing_.valid()) writing_.get();
+  for (const PointArray& array : options_.value().arrays) {
+    for (int field = 0; field < d_.shape().fields; ++field) {
+      if (d_.traits.fields[field].array == array.name) fetch(field, fields_[field]);
+    }
+  }
+  start([this, time] {
     if (!snapshots_) {
       const SnapshotOptions& options = options_.value();
       snapshots_ = (options.format == SnapshotFormat::vtu ? open_vtu_series : open_vtkhdf_series)(d_, options,
                                                                                                   directory_);
     }
-    snapshots_->write(time, state);
+    snapshots_->write(time, fields_);
   });
 }
 

@@ -16,7 +16,7 @@ class ResultWriter {
 
   /// Gathers recordings, and writes them whenever the thread is free.
   void record(const Recording& recording);
-  void snapshot(double time, std::vector<double> state);
+  void snapshot(double time, const FieldFetcher& fetch);
   /// Returns when everything is written.
   void finish();
 
@@ -28,6 +28,7 @@ class ResultWriter {
   Path directory_;
   TraceWriter traces_;
   std::unique_ptr<SnapshotSeries> snapshots_;
+  FieldValues fields_;  // kept, since fresh memory takes longer to touch than a field takes to fetch
   Recording pending_;
   Stopwatch since_start_;
   std::future<void> writing_;  // last, so that it is waited for before the rest goes

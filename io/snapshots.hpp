@@ -20,8 +20,7 @@ struct SnapshotOptions {
 class SnapshotSeries {
  public:
   virtual ~SnapshotSeries() = default;
-  /// `state` is scaled.
-  virtual void write(double time, std::span<const double> state) = 0;
+  virtual void write(double time, const FieldValues& fields) = 0;
   virtual void finish() {}
 };
 

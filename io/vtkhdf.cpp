@@ -50,9 +50,9 @@ class VtkHdfSeries final : public SnapshotSeries {
     }
   }
 
-  void write(double time, std::span<const double> state) override {
+  void write(double time, const FieldValues& fields) override {
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
-      values_[i].append(0, cells_.values(arrays_[i], state));
+      values_[i].append(0, cells_.values(arrays_[i], fields));
       offsets_[i].append(0, std::array{static_cast<double>(written_ * cells_.points())});
     }
     for (std::size_t i = 0; i < times_.size(); ++i)

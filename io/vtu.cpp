@@ -60,9 +60,9 @@ class VtuSeries final : public SnapshotSeries {
     grid_->GetCellData()->AddArray(to_vtk<vtkIntArray>("region", 1, cells_.regions()));
   }
 
-  void write(double time, std::span<const double> state) override {
+  void write(double time, const FieldValues& fields) override {
     for (const PointArray& array : options_.arrays) {
-      const std::vector<double> values = cells_.values(array, state);
+      const std::vector<double> values = cells_.values(array, fields);
       if (options_.precision == Precision::f64) {
         grid_->GetPointData()->AddArray(to_vtk<vtkDoubleArray>(array.name, array.components, values));
       } else {

@@ -29,6 +29,8 @@ class Backend {
 
   virtual void upload(int state, std::span<const double> values) = 0;
   virtual void download(int state, std::span<double> values) = 0;
+  /// `values` is [element][node].
+  virtual void download_field(int state, int field, std::span<double> values) = 0;
 
   /// Starts a batch of at most `records` samples and as many energies. `signals` is [row][signal].
   virtual void begin(std::span<const double> signals, std::size_t records) = 0;

@@ -48,6 +48,16 @@ void HostBackend<Real>::download(int state, std::span<double> values) {
 }
 
 template <class Real>
+void HostBackend<Real>::download_field(int state, int field, std::span<double> values) {
+  const std::size_t nodes = op().shape.nodes;
+  for (std::size_t e = 0; e < op().elements; ++e) {
+    const Real* from = element(state, e);
+    for (std::size_t i = 0; i < nodes; ++i)
+      values[e * nodes + i] = from[(i * op().shape.fields + field) * lanes_];
+  }
+}
+
+template <class Real>
 void HostBackend<Real>::begin(std::span<const double> signals, std::size_t /*records*/) {
   signals_.assign(signals.begin(), signals.end());
 }

@@ -30,6 +30,7 @@ class HostBackend : public Backend {
 
   void upload(int state, std::span<const double> values) override;
   void download(int state, std::span<double> values) override;
+  void download_field(int state, int field, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
   void record_probes(int state) override;

@@ -11,7 +11,7 @@ class Silence final : public Observer {
  public:
   explicit Silence(double seconds) : seconds_(seconds) {}
   void record(Recording /*recording*/) override {}
-  void snapshot(double /*time*/, std::vector<double> /*state*/) override {}
+  void snapshot(double /*time*/, const FieldFetcher& /*fetch*/) override {}
   bool proceed(std::size_t /*step*/) override { return watch_.seconds() < seconds_; }
 
  private:

@@ -51,9 +51,9 @@ void TimeLoop::run() {
   }
 }
 
-std::vector<double> TimeLoop::download(int state) {
+std::vector<double> TimeLoop::state() {
   std::vector<double> values(d_.problem.op.values());
-  backend_.download(state, values);
+  backend_.download(solution, values);
   return values;
 }
 
@@ -166,7 +166,10 @@ void TimeLoop::take_snapshots() {
       Scheme::step(backend_, solution, side, work, part * d_.schedule.step() / d_.scales.time(), 0);
     }
     observer_.snapshot(static_cast<double>(snapshots_) * d_.model.snapshot_interval.value_or(0),
-                       download(part > near_step ? side : solution));
+                       [&](int field, std::vector<double>& values) {
+                         values.resize(d_.problem.op.nodes());
+                         backend_.download_field(part > near_step ? side : solution, field, values);
+                       });
   }
 }
 

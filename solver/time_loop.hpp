@@ -1,6 +1,8 @@
 // Steps a discretisation on a back end, in batches, and tells an observer what happens.
 #pragma once
 
+#include <functional>
+
 #include "solver/resampler.hpp"
 #include "solver/scheme.hpp"
 
@@ -12,12 +14,14 @@ struct Recording {
   std::vector<double> energy_times, energies;
 };
 
+/// Fills `values`, [element][node], with one scaled field.
+using FieldFetcher = std::function<void(int field, std::vector<double>& values)>;
+
 class Observer {
  public:
   virtual ~Observer() = default;
   virtual void record(Recording recording) = 0;
-  /// `state` is scaled.
-  virtual void snapshot(double time, std::vector<double> state) = 0;
+  virtual void snapshot(double time, const FieldFetcher& fetch) = 0;
   /// Called after each batch. False stops the run.
   virtual bool proceed(std::size_t step) = 0;
 };
@@ -39,12 +43,11 @@ class TimeLoop {
     return step_ > 0 ? node_stages / stepping_seconds_ : 0;
   }
   /// Scaled.
-  [[nodiscard]] std::vector<double> state() { return download(solution); }
+  [[nodiscard]] std::vector<double> state();
 
  private:
   static constexpr int solution = 0, work = 1, side = 2;
 
-  [[nodiscard]] std::vector<double> download(int state);
   [[nodiscard]] bool measures_energy(std::size_t step) const;
   /// In steps; beyond the run's end when none is left.
   [[nodiscard]] double next_snapshot() const;

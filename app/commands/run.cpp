@@ -114,9 +114,7 @@ class Run final : public Observer {
     writer_.value().record(recording);
   }
 
-  void snapshot(double time, std::vector<double> state) override {
-    writer_.value().snapshot(time, std::move(state));
-  }
+  void snapshot(double time, const FieldFetcher& fetch) override { writer_.value().snapshot(time, fetch); }
 
   bool proceed(std::size_t step) override {
     if (progress_) progress_->update(step, loop_.node_stages_per_second());

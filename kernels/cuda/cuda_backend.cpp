@@ -46,13 +46,13 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       mass_root_(pack_reals(problem.op.matrices.mass_root, shape_.precision)),
       measures_(pack_reals(problem.op.measures, shape_.precision)),
       load_starts_(load_starts(problem)),
-
       load_signals_(problem.loads.signals),
       load_values_(pack_reals(problem.loads.values, shape_.precision)),
       probe_starts_(problem.probes.starts),
       probe_elements_(problem.probes.elements),
       probe_weights_(pack_reals(problem.probes.weights, shape_.precision)),
       probe_kernel_(observers, "dgwave_probes", observer_threads, 0),
+      field_kernel_(observers, "dgwave_field", observer_threads, 0),
       energy_kernel_(observers, "dgwave_energy", observer_threads,
                      observer_threads / warp_size * sizeof(double)) {
   for (int i = 0; i < problem.states; ++i) {
@@ -64,6 +64,7 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
 void CudaBackend::use(const Plan& plan, const std::string& image) {
   const Layout layout = layout_of(shape_, plan);
   stage_kernel_.emplace(image, "dgwave_stage", layout.threads, layout.shared_bytes);
+  if (plan.instructions >= 90 && !std::getenv("NOPDL")) stage_kernel_->start_early();
   plan_ = plan;
   operators_ = DeviceArray(pack_operators(problem_.op, plan));
   face_table_ = DeviceArray(pack_face_table(problem_.op, plan));
@@ -78,6 +79,18 @@ void CudaBackend::upload(int state, std::span<const double> values) {
 
 void CudaBackend::download(int state, std::span<double> values) {
   read_reals(states_[state], values, shape_);
+}
+
+void CudaBackend::download_field(int state, int field, std::span<double> values) {
+  picked_.reserve(std::min(transfer_values, values.size()) * sizeof(double));
+  for (std::size_t first = 0; first < values.size(); first += transfer_values) {
+    const auto count = static_cast<int>(std::min(transfer_values, values.size() - first));
+    field_kernel_.launch(
+        divide_up(count, observer_threads),
+        FieldArguments{states_[state].data() + (first * shape_.fields + field) * shape_.real_bytes,
+                       picked_.data<double>(), count});
+    picked_.read(0, &values[first], count * sizeof(double));
+  }
 }
 
 void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
@@ -100,7 +113,6 @@ void CudaBackend::apply(const Stage& stage) {
       operators_.data(),
       face_table_.data(),
       load_starts_.data<unsigned>(),
-
       load_signals_.data<unsigned>(),
       load_values_.data(),
       signals_.data() + stage.signal_row * problem_.loads.signal_count * shape_.real_bytes,

@@ -19,6 +19,7 @@ class CudaBackend final : public Backend {
 
   void upload(int state, std::span<const double> values) override;
   void download(int state, std::span<double> values) override;
+  void download_field(int state, int field, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
   void record_probes(int state) override;
@@ -35,13 +36,13 @@ class CudaBackend final : public Backend {
   DeviceArray records_, coupling_table_, material_table_, mass_root_, measures_;
   DeviceArray load_starts_, load_signals_, load_values_;
   DeviceArray probe_starts_, probe_elements_, probe_weights_;
-  Kernel probe_kernel_, energy_kernel_;
+  Kernel probe_kernel_, field_kernel_, energy_kernel_;
 
   Plan plan_{};
   DeviceArray operators_, face_table_;
   std::optional<Kernel> stage_kernel_;
 
-  DeviceArray signals_, samples_, energies_;
+  DeviceArray signals_, samples_, energies_, picked_;
   std::size_t sample_count_ = 0, energy_count_ = 0;
 };
 

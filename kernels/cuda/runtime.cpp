@@ -167,10 +167,13 @@ Kernel::~Kernel() {
 }
 
 void Kernel::launch_with(std::size_t blocks, void** arguments) const {
-  static const auto launch_kernel = DGWAVE_DRIVER(cuLaunchKernel);
-  check(launch_kernel(function_, static_cast<unsigned>(blocks), 1, 1, threads_, 1, 1, shared_bytes_, nullptr,
-                      arguments, nullptr),
-        "launching a kernel");
+  static const auto launch_kernel = DGWAVE_DRIVER(cuLaunchKernelEx);
+  CUlaunchAttribute early{};
+  early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  early.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config{
+      static_cast<unsigned>(blocks), 1, 1, threads_, 1, 1, shared_bytes_, nullptr, &early, early_ ? 1U : 0U};
+  check(launch_kernel(&config, function_, arguments, nullptr), "launching a kernel");
 }
 
 }  // namespace dgwave::cuda

@@ -68,6 +68,9 @@ class Kernel {
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
 
+  /// Lets it start before the kernel ahead of it has ended. It must then call follow_previous_kernel.
+  void start_early() { early_ = true; }
+
   template <class... Arguments>
   void launch(std::size_t blocks, Arguments... arguments) const {
     void* pointers[] = {&arguments...};
@@ -79,7 +82,8 @@ class Kernel {
 
   CUmod_st* module_ = nullptr;
   CUfunc_st* function_ = nullptr;
-  int threads_, shared_bytes_;
+  unsigned threads_, shared_bytes_;
+  bool early_ = false;
 };
 
 }  // namespace dgwave::cuda

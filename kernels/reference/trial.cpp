@@ -110,6 +110,7 @@ std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
     backend.apply(stage);
     backend.download(stage.output, answers.emplace_back(input_.size()));
   }
+  backend.download_field(0, problem_.op.shape.fields - 1, answers.emplace_back(problem_.op.nodes()));
   Records records = backend.collect();
   answers.push_back(std::move(records.samples));
   answers.push_back(std::move(records.energies));

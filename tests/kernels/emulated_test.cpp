@@ -18,6 +18,7 @@ struct HostKernels {
   Plan plan;
   void (*stage)(const StageArguments&);
   void (*probes)(const ProbeArguments&);
+  void (*field)(const FieldArguments&);
   void (*energy)(const EnergyArguments&);
 };
 
@@ -36,6 +37,12 @@ class EmulatedBackend final : public Backend {
   }
   void download(int state, std::span<double> values) override {
     unpack_reals(states_[state], op_.shape.precision, values);
+  }
+  void download_field(int state, int field, std::span<double> values) override {
+    const FieldArguments arguments{&states_[state][std::size_t{1} * field * op_.shape.real_bytes],
+                                   values.data(), static_cast<int>(values.size())};
+    emulate(divide_up(arguments.nodes, observer_threads), observer_threads, 0,
+            [&] { kernels_.field(arguments); });
   }
   void begin(std::span<const double> signals, std::size_t /*records*/) override {
     signals_ = pack_reals(signals, op_.shape.precision);
@@ -58,7 +65,6 @@ class EmulatedBackend final : public Backend {
                                    operators.data(),
                                    face_table.data(),
                                    starts.data(),
-
                                    loads.signals.data(),
                                    reals(loads.values),
                                    &signals_[stage.signal_row * loads.signal_count * op_.shape.real_bytes],
@@ -119,6 +125,7 @@ void expect_agreement() {
   expect_agreement({S::shape, ThePlan,
                     [](const StageArguments& arguments) { run_stage<Config<S, ThePlan>>(arguments); },
                     [](const ProbeArguments& arguments) { sample_probes<S>(arguments); },
+                    [](const FieldArguments& arguments) { pick_field<S>(arguments); },
                     [](const EnergyArguments& arguments) { sum_energy<S>(arguments); }});
 }
 

@@ -43,6 +43,12 @@ struct ProbeArguments {
 
 constexpr int observer_threads = 256;
 
+struct FieldArguments {
+  const char* first;  // the field's value at the first node wanted
+  double* values;
+  int nodes;
+};
+
 struct EnergyArguments {
   const char* state;
   const char* records;

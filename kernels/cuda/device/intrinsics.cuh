@@ -67,6 +67,12 @@ DGWAVE_INLINE void wait_for_copies() { asm volatile("cp.async.wait_all;" ::: "me
 
 DGWAVE_INLINE void prefetch_line(const char* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
+/// From compute capability 9.0: lets the next kernel start, and waits until the last one has ended. That
+/// hides the latency of a launch.
+DGWAVE_INLINE void follow_previous_kernel() {
+  asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+}
+
 // The bulk copy engine, from compute capability 9.0. Addresses and sizes are multiples of 16. Loads report
 // to a mailbox: 8 bytes of shared memory, which flip their parity when the expected bytes have arrived.
 

@@ -11,6 +11,10 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_probes(con
   sample_probes<Chosen>(arguments);
 }
 
+extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_field(const FieldArguments arguments) {
+  pick_field<Chosen>(arguments);
+}
+
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_energy(const EnergyArguments arguments) {
   sum_energy<Chosen>(arguments);

@@ -1,4 +1,4 @@
-// Receivers and energy. Both sum in a fixed order, so that a run repeats to the bit.
+// Receivers, snapshots and energy. Sums are in a fixed order, so that a run repeats to the bit.
 #pragma once
 
 #include "kernels/cuda/device/config.cuh"
@@ -38,6 +38,15 @@ DGWAVE_INLINE void sample_probes(const ProbeArguments& arguments) {
   DGWAVE_UNROLL
   for (int field = 0; field < S::shape.fields; ++field) sum[field] = sum_over_warp(sum[field]);
   if (lane == 0) write(advance(arguments.samples, probe, sizeof sum), sum);
+}
+
+/// A thread for each node.
+template <class S>
+DGWAVE_INLINE void pick_field(const FieldArguments& arguments) {
+  const int node = block_index() * observer_threads + thread_index();
+  if (node >= arguments.nodes) return;
+  arguments.values[node] =
+      read<typename S::Real, 1>(advance(arguments.first, node, sizeof(typename S::State)))[0];
 }
 
 /// Each block's part of the sum over elements of measure x q . (Q M) q / 2, as a sum of squares, in which

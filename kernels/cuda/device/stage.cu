@@ -9,6 +9,7 @@ using Chosen = Config<Specialisation<DGWAVE_SPECIALISATION>, Plan{DGWAVE_PLAN}>;
 
 extern "C" __global__ void __launch_bounds__(Chosen::layout.threads, Chosen::plan.blocks)
     dgwave_stage(const __grid_constant__ StageArguments arguments) {
+  if constexpr (Chosen::plan.instructions >= 90) follow_previous_kernel();
   run_stage<Chosen>(arguments);
 }
 
