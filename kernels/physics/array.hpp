@@ -3,12 +3,14 @@
 
 #ifdef __CUDACC__
 #define DGWAVE_INLINE __device__ __forceinline__
+#define DGWAVE_LAMBDA __attribute__((always_inline))
 #define DGWAVE_PRAGMA(text) _Pragma(#text)
 #define DGWAVE_UNROLL _Pragma("unroll")
 #define DGWAVE_UNROLL_BY(count) DGWAVE_PRAGMA(unroll(count))
 #else
 // Always inlined, so that no copy built for AVX-512 can be linked into code for an older processor.
 #define DGWAVE_INLINE inline __attribute__((always_inline))
+#define DGWAVE_LAMBDA
 #ifdef DGWAVE_VECTOR_BYTES  // the SIMD stage
 #define DGWAVE_UNROLL _Pragma("GCC unroll 12")
 #else

@@ -73,14 +73,16 @@ class FmaStage {
       team_.prefetch(arguments_, microblock, next);
 
       Fluxes fluxes;
-      in_slice<slices>([&]<int Slice>(const Place& at) { fluxes = flux<Slice>(at, microblock); });
+      in_slice<slices>(
+          place(), [&]<int Slice>(const Place& at) DGWAVE_LAMBDA { fluxes = flux<Slice>(at, microblock); });
       const bool near_load = record(0).near_load != 0;
       team_.sync();
       if constexpr (slices > 1) {
-        in_slice<slices>([&]<int Slice>(const Place& at) { pass_on<Slice>(at, fluxes); });
+        in_slice<slices>(place(),
+                         [&]<int Slice>(const Place& at) DGWAVE_LAMBDA { pass_on<Slice>(at, fluxes); });
         team_.sync();
       }
-      in_slice<groups>([&]<int Group>(const Place& at) { sweep<Group>(at, fluxes); });
+      in_slice<groups>(place(), [&]<int Group>(const Place& at) DGWAVE_LAMBDA { sweep<Group>(at, fluxes); });
       team_.sync();
 
       const bool has_base = arguments_.base == arguments_.input;
@@ -117,23 +119,19 @@ class FmaStage {
     write<Real, group_channels, term_width, sides>(at, value);
   }
 
-  template <int Slot>
-  static constexpr unsigned nodes_of_slot = bernstein::nodes_of_slot(dim, C::shape.order, Slot);
+  [[nodiscard]] DGWAVE_INLINE Place place() const { return Place(team_.thread()); }
 
   /// Calls `work<Slice>(place)` in the first Count slices. Whole warps take each branch, and it holds no
   /// barrier.
   template <int Count, class Work>
-  DGWAVE_INLINE void in_slice(const Work& work) const {
-    const Place at(team_.thread());
-    if (!at.busy()) return;
-    unrolled<0, Count>([&]<int Slice>() {
-      if (at.slice == Slice) work.template operator()<Slice>(at);
-    });
+  static DGWAVE_INLINE void in_slice(const Place& at, const Work& work) {
+    if constexpr (Count > 1) in_slice<Count - 1>(at, work);
+    if (at.slice == Count - 1 && at.busy()) work.template operator()<Count - 1>(at);
   }
 
   /// Read a turn early, since the gathering starts before the records arrive.
   [[nodiscard]] DGWAVE_INLINE unsigned link_in(int microblock) const {
-    const Place at(team_.thread());
+    const Place at = place();
     if (microblock >= arguments_.microblocks || !at.busy()) return 0;
     return reinterpret_cast<const Record*>(arguments_.records)[microblock * elements + at.element]
         .links[at.face];
@@ -149,7 +147,7 @@ class FmaStage {
     constexpr int lanes = C::plan.face_lanes, at_once = warp_size / lanes;
     constexpr int node_chunks = node_bytes / width, chunks = face_nodes * node_chunks;
     constexpr int rounds = divide_up(chunks, lanes);
-    const Place at(team_.thread());
+    const Place at = place();
     const unsigned lane = at.side % lanes;
     Array<unsigned, rounds> candidates;
     DGWAVE_UNROLL
@@ -180,7 +178,8 @@ class FmaStage {
   template <int Slice, class Work>
   static DGWAVE_INLINE void over_slice(const Work& work) {
     constexpr int end = (Slice + 1) * slice_nodes;
-    unrolled<Slice * slice_nodes, (end < face_nodes ? end : face_nodes)>(work);
+    DGWAVE_UNROLL
+    for (int slot = Slice * slice_nodes; slot < (end < face_nodes ? end : face_nodes); ++slot) work(slot);
   }
 
   template <int Slice>
@@ -197,11 +196,11 @@ class FmaStage {
     const unsigned far_face = near ? link % 4 : 4;
 
     Fluxes fluxes{};
-    over_slice<Slice>([&]<int Slot>() {
-      const unsigned far_node = near_faces ? pick_byte(nodes_of_slot<Slot>, far_face, Slot) : Slot;
-      const State jump = read_node(own(at.element, pick_byte(nodes_of_slot<Slot>, at.face))) -
+    over_slice<Slice>([&](int slot) DGWAVE_LAMBDA {
+      const unsigned far_node = near_faces ? pick_byte(Sweeper::nodes_of_slot(slot), far_face, slot) : slot;
+      const State jump = read_node(own(at.element, pick_byte(Sweeper::nodes_of_slot(slot), at.face))) -
                          read_node(beyond + far_node * node_bytes);
-      fluxes[Slot % slice_nodes] = Products::project(frame, Physics::upwind(coupling, normal, jump));
+      fluxes[slot % slice_nodes] = Products::project(frame, Physics::upwind(coupling, normal, jump));
     });
     return fluxes;
   }
@@ -209,11 +208,15 @@ class FmaStage {
   /// To the thread that will sweep each, in the place of the term that it will leave there.
   template <int Slice>
   DGWAVE_INLINE void pass_on(const Place& at, const Fluxes& fluxes) const {
-    over_slice<Slice>([&]<int Slot>() {
-      unrolled<0, groups>([&]<int Group>() {
-        write_term(term(Group, Slot, at.side),
-                   slice<Group * group_channels, group_channels>(fluxes[Slot % slice_nodes]));
-      });
+    over_slice<Slice>([&](int slot) DGWAVE_LAMBDA {
+      DGWAVE_UNROLL
+      for (int group = 0; group < groups; ++group) {
+        Term part;
+        DGWAVE_UNROLL
+        for (int i = 0; i < group_channels; ++i)
+          part[i] = fluxes[slot % slice_nodes][group * group_channels + i];
+        write_term(term(group, slot, at.side), part);
+      }
     });
   }
 
@@ -229,12 +232,12 @@ class FmaStage {
     const Matrix<Real, dim> frame = frame_of_face(record(at.element).gradients, at.face);
     Sweeper::run(
         on_face,
-        [&]<int Slot>() {
-          const State q = read_node(own(at.element, pick_byte(nodes_of_slot<Slot>, at.face)));
+        [&](int slot) DGWAVE_LAMBDA {
+          const State q = read_node(own(at.element, pick_byte(Sweeper::nodes_of_slot(slot), at.face)));
           return slice<Group * group_channels, group_channels>(Products::project(frame, q));
         },
-        [&]<int Slot>(const Term& value) {
-          write_term(term(Group, pick_byte(nodes_of_slot<Slot>, at.face), at.side), value);
+        [&](int slot, const Term& value) DGWAVE_LAMBDA {
+          write_term(term(Group, pick_byte(Sweeper::nodes_of_slot(slot), at.face), at.side), value);
         });
   }
 

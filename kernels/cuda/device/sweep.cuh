@@ -1,94 +1,104 @@
-// The derivative across a face, less the lift from it, as straight-line code: one thread keeps a layer of
-// nodes in registers, and sweeps from the face to the opposite vertex. The formulas are in bernstein.hpp.
+// The derivative across a face, less the lift from it: one thread keeps a layer of nodes in registers, and
+// sweeps from the face to the opposite vertex. The formulas are in bernstein.hpp. The loops are unrolled
+// whole, which leaves straight-line code with the tables as its constants.
 #pragma once
 
 #include "kernels/bernstein.hpp"
 
 namespace dgwave::cuda {
 
-/// Calls `work<I>()` for each I in [First, Last).
-template <int First, int Last, class Work>
-DGWAVE_INLINE void unrolled(const Work& work) {
-  if constexpr (Last - First == 1) {
-    work.template operator()<First>();
-  } else if constexpr (Last > First) {
-    unrolled<First, (First + Last) / 2>(work);
-    unrolled<(First + Last) / 2, Last>(work);
+template <int Dim, int Order, class Real>
+struct SweepTables {
+  static constexpr int nodes = simplex_nodes(Dim, Order), face_nodes = simplex_nodes(Dim - 1, Order);
+  static constexpr int raised_face_nodes = simplex_nodes(Dim - 1, Order + 1);
+
+  struct Term {
+    int node;
+    Real weight;
+  };
+  struct Step {
+    unsigned nodes;  // of the slot, a byte for each face
+    int fetched;     // the slot to fetch first; 0 for none
+    int above[Dim];
+    Term lift, derivative[Dim + 1];
+  };
+
+  Term face_terms[raised_face_nodes][Dim]{};
+  Step steps[nodes]{};
+  int fetched_first = face_nodes;  // the end of the slots to fetch before any step
+
+  /// The compiler moves no read of shared memory past a write, so slots are fetched `ahead` steps before
+  /// their use, to hide the latency.
+  constexpr explicit SweepTables(int ahead) {
+    const auto rounded = [](const bernstein::Term& term) {
+      return Term{term.node, static_cast<Real>(term.weight)};
+    };
+    for (int b = 0; b < raised_face_nodes; ++b) {
+      for (int j = 0; j < Dim; ++j) face_terms[b][j] = rounded(bernstein::face_term(Dim, Order, b, j + 1));
+    }
+    int first_use[nodes]{};
+    for (int slot = nodes - 1; slot >= 0; --slot) {
+      Step& step = steps[slot];
+      step.nodes = bernstein::nodes_of_slot(Dim, Order, slot);
+      step.lift = rounded(bernstein::lift(Dim, Order, slot));
+      for (int j = 0; j <= Dim; ++j) {
+        if (j > 0) step.above[j - 1] = bernstein::above(Dim, Order, slot, j);
+        step.derivative[j] = rounded(bernstein::derivative(Dim, Order, slot, j));
+        first_use[step.derivative[j].node] = slot;
+      }
+    }
+    for (int slot = nodes - 1, at = nodes; slot >= face_nodes && fetched_first == face_nodes; --slot) {
+      at = at - 1 < first_use[slot] - ahead ? at - 1 : first_use[slot] - ahead;
+      if (at >= 0) steps[at].fetched = slot;
+      if (at < 0) fetched_first = slot + 1;
+    }
   }
-}
+};
 
 /// Of Count channels at once.
 template <int Dim, int Order, class Real, int Count>
 class Sweep {
-  static constexpr int nodes = simplex_nodes(Dim, Order), face_nodes = simplex_nodes(Dim - 1, Order);
+  using Tables = SweepTables<Dim, Order, Real>;
+  static constexpr Tables tables{Count * sizeof(Real) > 8 ? 4 : 6};
 
  public:
   using Value = Array<Real, Count>;
 
-  /// `fetch<Slot>()` gives a node off the face, and `emit<Slot>(value)` takes every node's result.
+  static DGWAVE_INLINE unsigned nodes_of_slot(int slot) { return tables.steps[slot].nodes; }
+
+  /// `fetch(slot)` gives a node off the face, and `emit(slot, value)` takes every node's result.
   template <class Fetch, class Emit>
-  static DGWAVE_INLINE void run(const Array<Value, face_nodes>& on_face, const Fetch& fetch,
+  static DGWAVE_INLINE void run(const Array<Value, Tables::face_nodes>& on_face, const Fetch& fetch,
                                 const Emit& emit) {
-    Array<Value, nodes> c;
+    Array<Value, Tables::nodes> c;
     Array<Value, simplex_nodes(Dim, Order + 1)> y;
-    unrolled<0, simplex_nodes(Dim - 1, Order + 1)>([&]<int B>() {
-      constexpr Terms terms = terms_of(bernstein::face_term, B);
-      y[B] = static_cast<Real>(terms.list[0].weight) * on_face[terms.list[0].node];
-      add<terms, 1>(y[B], on_face);
-    });
-    unrolled<0, nodes>([&]<int Slot>() {
-      unrolled<fetched_for(Slot - 1), fetched_for(Slot)>(
-          [&]<int S>() { c[S] = fetch.template operator()<S>(); });
-      constexpr bernstein::Term lift = bernstein::lift(Dim, Order, Slot);
-      y[lift.node] = y[above<Slot, 1>] + y[above<Slot, 2>];
-      if constexpr (Dim == 3) y[lift.node] = y[lift.node] + y[above<Slot, 3>];
-      constexpr auto factor = static_cast<Real>(-lift.weight);
-      Value result = factor * y[lift.node];
-      add<terms_of(bernstein::derivative, Slot), 0>(result, c);
-      emit.template operator()<Slot>(result);
-    });
+    DGWAVE_UNROLL
+    for (int slot = Tables::face_nodes; slot < tables.fetched_first; ++slot) c[slot] = fetch(slot);
+    DGWAVE_UNROLL
+    for (int b = 0; b < Tables::raised_face_nodes; ++b) y[b] = add(nothing(), tables.face_terms[b], on_face);
+    DGWAVE_UNROLL
+    for (int slot = 0; slot < Tables::nodes; ++slot) {
+      const auto& step = tables.steps[slot];
+      if (step.fetched > 0) c[step.fetched] = fetch(step.fetched);
+      Value lifted = y[step.above[0]] + y[step.above[1]];
+      if constexpr (Dim == 3) lifted = lifted + y[step.above[2]];
+      y[step.lift.node] = lifted;
+      emit(slot, add(-step.lift.weight * lifted, step.derivative, c));
+    }
   }
 
  private:
-  struct Terms {
-    struct Entry {
-      int node, weight;
-    } list[4];
-    int count;
-  };
+  /// Minus zero, which unlike zero changes no number that it is added to, and so costs no addition.
+  static DGWAVE_INLINE Value nothing() { return -Value{}; }
 
-  static constexpr Terms terms_of(bernstein::Term (*term_of)(int, int, int, int), int node) {
-    Terms terms{};
-    for (int j = 0; j <= Dim; ++j) {
-      const bernstein::Term term = term_of(Dim, Order, node, j);
-      if (term.weight != 0) terms.list[terms.count++] = {term.node, static_cast<int>(term.weight)};
+  template <int Terms, int Size>
+  static DGWAVE_INLINE Value add(Value sum, const typename Tables::Term (&terms)[Terms],
+                                 const Array<Value, Size>& values) {
+    DGWAVE_UNROLL
+    for (int j = 0; j < Terms; ++j) {
+      if (terms[j].weight != 0) sum = sum + terms[j].weight * values[terms[j].node];
     }
-    return terms;
-  }
-
-  template <Terms Those, int First, int Size>
-  static DGWAVE_INLINE void add(Value& sum, const Array<Value, Size>& values) {
-    if constexpr (First < Those.count) {
-      constexpr auto term = Those.list[First];
-      sum = sum + static_cast<Real>(term.weight) * values[term.node];
-      add<Those, First + 1>(sum, values);
-    }
-  }
-
-  template <int Slot, int J>
-  static constexpr int above = bernstein::above(Dim, Order, Slot, J);
-
-  /// The end of the slots that are fetched before `slot` is emitted. The compiler moves no read of shared
-  /// memory past a write, so they run a few ahead of need here, to hide their latency.
-  static constexpr int fetched_for(int slot) {
-    constexpr int ahead = Count * sizeof(Real) > 8 ? 4 : 6;
-    int end = face_nodes;
-    for (int earlier = slot; earlier >= 0 && earlier > slot - 2 * Order - 2; --earlier) {
-      const Terms terms = terms_of(bernstein::derivative, earlier);
-      for (int i = 0; i < terms.count; ++i)
-        end = end > terms.list[i].node + ahead ? end : terms.list[i].node + ahead;
-    }
-    return end < nodes ? end : nodes;
+    return sum;
   }
 };
 
