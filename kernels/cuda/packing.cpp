@@ -4,6 +4,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "kernels/bernstein.hpp"
 #include "kernels/cuda/device/arguments.hpp"
 
 namespace dgwave::cuda {
@@ -29,7 +30,7 @@ Bytes pack_records_as(const Problem& problem) {
       record.couplings[face] = op.couplings[model * (Dim + 1) + face];
     }
     record.material = op.materials[model];
-    record.near_load = near_load[e / max_microblock];
+    record.near_load[0] = near_load[e / max_microblock];
     std::memcpy(&bytes[e * sizeof record], &record, sizeof record);
   }
   return bytes;
@@ -105,9 +106,14 @@ Bytes pack_face_table(const Operator& op, const Plan& plan) {
   const Layout layout = layout_of(shape, plan);
   Bytes bytes;
   if (plan.family == Family::fma) {
-    for (int at = 0; at < 4 * shape.face_nodes; ++at)
-      bytes.push_back(
-          static_cast<char>(op.matrices.face_nodes[at % 4 % shape.faces * shape.face_nodes + at / 4]));
+    bytes.resize(std::size_t{4} * (shape.face_nodes + shape.nodes));
+    for (int face = 0; face < shape.faces; ++face) {
+      for (int slot = 0; slot < shape.nodes; ++slot) {
+        const int node = bernstein::node_of_slot(shape.dim, shape.order, face, slot);
+        if (slot < shape.face_nodes) bytes[4 * slot + face] = static_cast<char>(node);
+        bytes[4 * (shape.face_nodes + node) + face] = static_cast<char>(slot);
+      }
+    }
     return bytes;
   }
   for (int face = 0; face < shape.faces; ++face) {

@@ -36,8 +36,10 @@ int estimated_registers(const Shape& shape, const Plan& plan) {
   } else {
     const int layers =
         simplex_nodes(shape.dim - 1, shape.order) + simplex_nodes(shape.dim - 1, shape.order - 1);
-    values = std::max({layers * shape.channels / plan.groups + 2 * shape.fields,
-                       flux + 2 * shape.fields + divide_up(shape.face_nodes, plan.slices) * shape.channels,
+    values = std::max({layers * shape.channels / plan.groups + (plan.groups == 1 ? 2 * shape.fields : 0),
+                       flux + 2 * shape.fields +
+                           divide_up(shape.face_nodes, plan.slices) *
+                               (plan.face_lanes == 1 ? shape.fields : shape.channels),
                        shape.dim * shape.dim + shape.sums + 3 * shape.fields});
   }
   return values * shape.real_bytes / 4 + 30;
@@ -75,9 +77,8 @@ class Planner {
     std::pair<int, int> sharing;
     decide(1, sharing, sharings(), [&] {
       std::tie(plan().groups, plan().slices) = sharing;
-      plan().face_lanes = gathering_lanes();
-      decide(2, plan().elements, fma_sizes(), [&] {
-        decide(4, plan().shared_operators, {true, false}, [&] {
+      decide(4, plan().face_lanes, gathering_lanes(), [&] {
+        decide(2, plan().elements, fma_sizes(), [&] {
           decide(5, plan().prefetching, {true, false}, [&] { decide_details(); });
         });
       });
@@ -104,15 +105,17 @@ class Planner {
            [&] { decide(8, plan().copies, copy_kinds(), [&] { decide_residency(); }); });
   }
 
-  /// Groups and slices. Few of either read a node least often, but shared memory holds only so many
-  /// elements, and those need warps enough to hide their latency.
+  /// Groups and slices. Few of either pass least through shared memory, but it holds only so many elements,
+  /// and those need warps enough to hide their latency.
   std::vector<std::pair<int, int>> sharings() {
     Plan trial = plan();
     trial.elements = warp_size / 4;
+    trial.face_lanes = warp_size;
     trial.padding = 0;
     std::vector<std::pair<int, int>> all;
     for (trial.groups = 1; trial.groups <= shape_.channels; ++trial.groups) {
-      if (shape_.channels % trial.groups != 0) continue;
+      const int columns = shape_.channels / trial.groups;
+      if (trial.groups > 1 && (columns > 2 || columns * trial.groups != shape_.channels)) continue;
       for (trial.slices = trial.groups; trial.slices <= std::min(4 * trial.groups, 12); trial.slices *= 2) {
         if (estimated_registers(shape_, trial) <= max_registers || trial.groups == shape_.channels)
           all.emplace_back(trial.groups, trial.slices);
@@ -120,22 +123,26 @@ class Planner {
     }
     return cheapest(all, 4, [&](const std::pair<int, int>& sharing) {
       std::tie(trial.groups, trial.slices) = sharing;
-      const int teams = std::max(1, device_.shared_per_multiprocessor / layout_of(shape_, trial).team_bytes);
-      return std::abs(std::log(teams * trial.slices / 10.0)) + 0.4 * std::log(trial.slices / trial.groups);
+      const double teams = 1.0 * device_.shared_per_multiprocessor / layout_of(shape_, trial).team_bytes;
+      return std::abs(std::log(teams * trial.slices / (trial.groups == 1 ? 6 : 10))) +
+             0.4 * std::log(trial.slices / trial.groups) + (trial.groups > 1 ? 0.2 : 0);
     });
   }
 
-  /// As many as fill the banks, which are served together; more for a long face, fewer for a short one.
-  [[nodiscard]] int gathering_lanes() const {
+  /// As many as fill the banks, which are served together; more for a long face, fewer for a short one. One
+  /// thread may instead read a short face straight into its registers.
+  std::vector<int> gathering_lanes() {
     const int node_bytes = shape_.fields * shape_.real_bytes;
     const int chunks = shape_.face_nodes * node_bytes / access_width(node_bytes);
     int lanes = 128 / access_width(node_bytes);
     while (lanes < warp_size && chunks > 6 * lanes) lanes *= 2;
     while (2 * chunks <= lanes) lanes /= 2;
-    return lanes;
+    if (divide_up(shape_.face_nodes, plan().slices) * node_bytes > 200) return {lanes};
+    return shape_.order == 1 ? std::vector{1, lanes} : std::vector{lanes, 1};
   }
 
-  /// A warp's lanes want eight elements, or more if nodes are narrow or faces three; teams want to be many.
+  /// A warp's lanes want eight elements, or more if nodes are narrow or faces three; teams want to be
+  /// several.
   std::vector<int> fma_sizes() {
     Plan trial = plan();
     trial.padding = 0;
@@ -143,11 +150,11 @@ class Planner {
       trial.elements = size;
       const Layout layout = layout_of(shape_, trial);
       if (layout.team_bytes > device_.shared_per_block) return 100.0 + size;
-      const int conflict_free =
-          4 * device_.banks / access_width(shape_.channels / trial.groups * shape_.real_bytes);
+      const int conflict_free = 4 * device_.banks / access_width(shape_.channels * shape_.real_bytes);
       const double share = 1.0 * layout.team_bytes / device_.shared_per_multiprocessor;
-      return 2 * std::log(1.0 * layout.slice_threads / (size * shape_.faces)) +
-             0.2 * std::log(std::max(1.0, 1.0 * conflict_free / size)) + 0.5 * std::abs(std::log(8 * share));
+      return 2 * std::log(1.0 * layout.team_threads / (size * shape_.faces * trial.slices)) +
+             0.2 * std::log(std::max(1.0, 1.0 * conflict_free / size)) + 0.5 * std::abs(std::log(4 * share)) +
+             0.5 * std::log(std::max(1.0, layout.team_threads / 128.0));
     });
   }
 
@@ -233,6 +240,9 @@ class Planner {
         plan().padding == 0 ? plan().elements * layout.element_bytes : layout.element_bytes | plan().padding;
     const bool aligned = run % 16 == 0 && plan().elements * layout.record_bytes % 16 == 0;
     if (plan().instructions < 90 || !aligned) return {Copies::threads};
+    // The engine takes as long over a short run as over a long one.
+    if (plan().padding > 0 && layout.element_bytes <= 640)
+      return {Copies::threads, Copies::bulk_adding, Copies::bulk};
     return {Copies::bulk_adding, Copies::bulk, Copies::threads};
   }
 
@@ -355,7 +365,7 @@ std::string describe(const Plan& plan) {
   constexpr std::array copies{"threads", "bulk", "bulk_adding"};
   const std::string own =
       plan.family == Family::fma
-          ? fmt::format("near={} prefetching={}", plan.shared_operators, plan.prefetching)
+          ? fmt::format("prefetching={}", plan.prefetching)
           : fmt::format("staged={} operators={}", plan.staged, plan.shared_operators ? "shared" : "global");
   return fmt::format(
       "{} sm{} elements={} slices={} groups={} face_lanes={} {} padding={} copies={} microblocks={} "

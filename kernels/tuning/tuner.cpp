@@ -21,8 +21,10 @@ class Tuner {
   Tuned run() {
     std::set<std::vector<int>> structures;
     attempt_all([&](const Candidate& candidate) {
-      return structures.emplace(candidate.ranks.begin(), candidate.ranks.begin() + structural_decisions)
-          .second;
+      const auto first = candidate.ranks.begin();
+      const auto last = first + structural_decisions;
+      return std::count_if(first + 1, last, [](int rank) { return rank > 0; }) <= 1 &&
+             structures.emplace(first, last).second;
     });
     if (search_.exhaustive || by_time_.empty()) {
       attempt_all([](const Candidate&) { return true; });

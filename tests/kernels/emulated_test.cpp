@@ -147,15 +147,21 @@ TEST(EmulatedKernel, SplitTf32) {
 TEST(EmulatedKernel, OddFields) {
   expect_agreement<elastic, 3, 2, double, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, false, bulk, 1, 1}>();
 }
+TEST(EmulatedKernel, NarrowFaceValues) {
+  expect_agreement<acoustics, 3, 2, float, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, true, bulk, 1, 1}>();
+}
 TEST(EmulatedKernel, FmaInOneWarp) {
   expect_agreement<acoustics, 3, 4, double,
-                   Plan{fma, 90, 8, 1, 1, 32, 16, true, true, true, bulk_adding, 2, 1}>();
+                   Plan{fma, 90, 8, 1, 1, 32, 16, true, false, true, bulk_adding, 2, 1}>();
 }
 TEST(EmulatedKernel, FmaWithIdleThreads) {
-  expect_agreement<elastic, 2, 3, float, Plan{fma, 70, 16, 3, 2, 16, 4, true, false, false, threads, 2, 1}>();
+  expect_agreement<elastic, 2, 3, float, Plan{fma, 70, 16, 3, 1, 16, 4, true, false, false, threads, 2, 1}>();
 }
-TEST(EmulatedKernel, FmaByFieldGroup) {
-  expect_agreement<maxwell, 3, 2, double, Plan{fma, 80, 4, 2, 2, 8, 16, true, true, true, threads, 1, 1}>();
+TEST(EmulatedKernel, FmaByColumns) {
+  expect_agreement<maxwell, 3, 2, double, Plan{fma, 80, 4, 4, 2, 8, 16, true, false, true, threads, 1, 1}>();
+}
+TEST(EmulatedKernel, FmaWithTracesInRegisters) {
+  expect_agreement<elastic, 3, 2, float, Plan{fma, 90, 4, 3, 3, 1, 0, true, false, true, bulk, 2, 1}>();
 }
 
 }  // namespace

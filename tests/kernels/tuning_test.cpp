@@ -89,6 +89,7 @@ TEST(Planner, PaddingRemovesBankConflicts) {
   for (const Shape& shape : all_shapes()) {
     const Plan plan = survivors(shape, device).front().plan;
     if (shape.equation != Equation::acoustics || shape.dim != 3 || !plan.staged) continue;
+    if (plan.elements < 8) continue;  // too few to fill the banks
     // Two reads of a node by 32 lanes, at 128 bytes a cycle.
     EXPECT_EQ(node_read_cycles(shape, plan, device), 2 * 32 * shape.fields * shape.real_bytes / 128)
         << describe(shape);

@@ -7,11 +7,12 @@ namespace dgwave::cuda {
 
 /// One element in device memory; record_bytes gives its size.
 template <class Real, int Dim>
-struct alignas(2 * sizeof(Real)) ElementRecord {
+struct alignas(sizeof(Real) == 8 ? 16 : 4) ElementRecord {
   Matrix<Real, Dim> gradients;
   Array<unsigned, Dim + 1> links, couplings;
   unsigned material;
-  unsigned near_load;  // whether any of its aligned run of max_microblock elements has a load
+  /// The first says whether any of its aligned run of max_microblock elements has a load; another is padding.
+  Array<unsigned, sizeof(Real) == 4 && Dim == 2 ? 2 : 1> near_load;
 };
 
 struct StageArguments {

@@ -21,12 +21,12 @@ struct Plan {
   int elements;      // in a microblock
   /// Tensor: warps that share out an element's output nodes. FMA: threads that share out a face's nodes.
   int slices;
-  int groups;      // of channels, each with warps of its own; 1 or 2 for the tensor family
+  int groups;      // of channels, each with threads of its own; 1 or 2 for the tensor family
   int face_lanes;  // threads that share out a face's nodes (tensor), or its gathering (FMA)
   int padding;     // bytes between elements in shared memory
   bool staged;     // its nodes are copied to shared memory; else they are read through L1 (tensor only)
   bool shared_operators;  // else they are read through L1 (tensor only)
-  bool prefetching;       // of the next microblock, into L2
+  bool prefetching;       // of the next microblock into L2, even in stages that read a base beside it
   Copies copies;
   int microblocks;  // in a block
   int blocks;       // on a multiprocessor
@@ -61,8 +61,8 @@ struct Layout {
   int operator_bytes, face_table_bytes;
 
   // The FMA family.
-  int slice_threads;  // one for each face of a microblock, in whole warps
-  int trace_stride;   // between the traces gathered for two faces
+  int side_threads;  // one for each face of a microblock, in whole warps
+  int trace_stride;  // between the traces gathered for two faces
 };
 
 /// The element that a row of the tensor products holds. Lanes read four successive nodes of each of `spread`
@@ -75,7 +75,9 @@ constexpr unsigned row_of_element(unsigned element, unsigned spread) {
 }
 
 constexpr int record_bytes(const Shape& shape) {
-  return round_up(shape.dim * shape.dim * shape.real_bytes + (2 * shape.faces + 2) * 4, 2 * shape.real_bytes);
+  // Single precision reads a word at a time, so an odd count of them leaves no bank conflict.
+  const int words = shape.dim * shape.dim * shape.real_bytes / 4 + 2 * shape.faces + 2;
+  return 4 * (shape.precision == Precision::f32 ? words | 1 : round_up(words, 4));
 }
 
 constexpr int larger(int a, int b) { return a > b ? a : b; }
@@ -102,10 +104,11 @@ constexpr void lay_out_tensor(const Shape& shape, const Plan& plan, Layout& layo
 
 constexpr void lay_out_fma(const Shape& shape, const Plan& plan, Layout& layout) {
   const int faces = plan.elements * shape.faces;
-  layout.slice_threads = round_up(faces, warp_size);
-  layout.team_threads = layout.slice_threads * plan.slices;
+  layout.side_threads = round_up(faces, warp_size);
+  layout.team_threads = round_up(faces * plan.slices, layout.side_threads);
   // An odd stride leaves no bank conflict.
-  layout.trace_stride = (shape.face_nodes * layout.node_bytes / layout.node_width | 1) * layout.node_width;
+  if (plan.face_lanes > 1)
+    layout.trace_stride = (shape.face_nodes * layout.node_bytes / layout.node_width | 1) * layout.node_width;
   layout.buffer_bytes = round_up(plan.elements * layout.element_stride, 16);
   const int work_bytes = faces * larger(layout.trace_stride, shape.nodes * shape.channels * shape.real_bytes);
   layout.team_bytes = mailbox_bytes + round_up(plan.elements * layout.record_bytes, 16) +

@@ -74,7 +74,7 @@ class Team {
   /// Keeps DRAM busy a microblock ahead, so that the phases wait on L2 at worst.
   DGWAVE_INLINE void prefetch(const StageArguments& arguments, int microblock, int next) const {
     if (arguments.base != arguments.input) prefetch<state_bytes>(arguments.base, microblock);
-    if (C::plan.prefetching && next < arguments.microblocks) {
+    if ((C::plan.prefetching || arguments.base == arguments.input) && next < arguments.microblocks) {
       prefetch<state_bytes>(arguments.input, next);
       prefetch<records_bytes>(arguments.records, next);
     }

@@ -89,7 +89,7 @@ class TensorStage {
       in_own_part([&]<class P>(P, const Tile& tile) {
         results = respond<P>(tile, multiply<P>(tile), base_is_staged);
       });
-      const bool near_load = records_[0].near_load != 0;
+      const bool near_load = records_[0].near_load[0] != 0;
       team_.hand_over();
 
       if (next < arguments_.microblocks) team_.fetch(arguments_, next, records(turn ^ 1), buffer(turn ^ 1));
@@ -134,7 +134,7 @@ class TensorStage {
   /// at once, the places are shuffled by node, so that neither those reads nor the writes meet in a bank.
   [[nodiscard]] DGWAVE_INLINE char* face_value(unsigned face, unsigned node, unsigned place) const {
     constexpr unsigned padded_nodes = C::layout.face_steps * tensor_depth;
-    const unsigned shuffled = place ^ (node % tensor_depth * (32 / face_width));
+    const unsigned shuffled = place ^ (node % tensor_depth * (32 / face_width) % elements);
     return face_values_ +
            ((face * padded_nodes + node) * elements * unsigned{sizeof(Channels)} + shuffled * face_width);
   }
