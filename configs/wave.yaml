@@ -6,7 +6,7 @@ precision: single             # or double
 
 mesh:
   file: room.geo              # geometry, which Gmsh meshes; a .msh file works too
-  size: 0.5                   # the largest element, in metres
+  size: 0.45                  # the largest element, in metres
   parameters: {length: 6.5}   # reaches DefineConstant in the script
 
 materials:                    # by physical group

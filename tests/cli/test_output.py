@@ -203,7 +203,7 @@ def test_everything_written_survives_kill(dg, form):
 @pytest.mark.parametrize("precision", ["double", "single"])
 def test_an_unstable_step_stops_early(anywhere, precision):
     result = anywhere.run(
-        small_case(precision=precision, initial={"p": "1"}, sources=[], time={"end": 1, "cfl": 2.5}), status=1
+        small_case(precision=precision, initial={"p": "1 + x"}, sources=[], time={"end": 1, "cfl": 2.5}), status=1
     )
     assert "largest known to be stable" in result.process.stderr
     assert "blew up" in result.process.stderr
