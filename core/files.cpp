@@ -1,6 +1,7 @@
 #include "core/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -95,6 +96,14 @@ void replace_file(const Path& file, std::string_view content) {
     fail_to_write(file, content.size(), error);
   }
 }
+
+FileLock::FileLock(const Path& file, Wait wait)
+    : descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail("cannot write in {}: {}", file.parent_path().string(), std::strerror(errno));
+  held_ = flock(descriptor_, wait == Wait::yes ? LOCK_EX : LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+FileLock::~FileLock() { close(descriptor_); }
 
 TemporaryDirectory::TemporaryDirectory() {
   std::string name = std::filesystem::temp_directory_path() / "dgwave-XXXXXX";

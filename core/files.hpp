@@ -29,6 +29,24 @@ void append_to_file(const Path& file, std::string_view content);
 /// Readers and concurrent writers see the old content or the new, never a part.
 void replace_file(const Path& file, std::string_view content);
 
+/// A lock that lasts as long as this object, or its process. Some cluster file systems have none; that must
+/// not stop a run, so there it is always granted.
+class FileLock {
+ public:
+  enum class Wait { no, yes };
+
+  /// Creates the file if need be. Throws if it cannot.
+  FileLock(const Path& file, Wait wait);
+  ~FileLock();
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  [[nodiscard]] bool held() const { return held_; }
+
+ private:
+  int descriptor_;
+  bool held_;
+};
+
 /// A private directory that is removed with its content.
 class TemporaryDirectory {
  public:

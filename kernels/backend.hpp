@@ -22,13 +22,27 @@ struct Records {
   std::vector<double> energies;
 };
 
+/// Carries a halo's traces, [trace][face node][field] in the problem's precision, to and from the other
+/// parts.
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+  [[nodiscard]] virtual bool takes_gpu_memory() const = 0;
+  virtual void start(const char* sent, char* received) = 0;
+  virtual void finish() = 0;
+};
+
 /// States start at zero. A back end may refer to its Problem for as long as it lives.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  virtual void upload(int state, std::span<const double> values) = 0;
-  virtual void download(int state, std::span<double> values) = 0;
+  /// A problem with a halo needs this before its first stage. `exchange` must outlive the back end's use.
+  void connect(Exchange& exchange) { exchange_ = &exchange; }
+
+  /// Of whole elements, from number `first` on.
+  virtual void upload(int state, std::size_t first, std::span<const double> values) = 0;
+  virtual void download(int state, std::size_t first, std::span<double> values) = 0;
   /// `values` is [element][node].
   virtual void download_field(int state, int field, std::span<double> values) = 0;
 
@@ -38,6 +52,12 @@ class Backend {
   virtual void record_probes(int state) = 0;
   virtual void record_energy(int state) = 0;
   virtual Records collect() = 0;
+
+ protected:
+  [[nodiscard]] Exchange& exchange() const { return *exchange_; }
+
+ private:
+  Exchange* exchange_ = nullptr;
 };
 
 }  // namespace dgwave

@@ -103,7 +103,7 @@ std::unique_ptr<Device> open_device(const std::string& choice,
 double backend_bytes(const Shape& shape, std::size_t elements, int states) {
   const int state_bytes = shape.nodes * shape.fields * shape.real_bytes;
   const int measure_and_load_start = shape.real_bytes + 4;
-  return static_cast<double>(cuda::padded_elements(elements)) *
+  return static_cast<double>(padded_elements(elements)) *
          (states * state_bytes + cuda::record_bytes(shape) + measure_and_load_start);
 }
 

@@ -25,7 +25,8 @@ struct Tuning {
   bool afresh = false;                 // whatever the cache holds
   double seconds = 15;                 // after which the search starts no more compilations
   bool exhaustive = false;
-  bool search = true;  // else the first plan that passes is taken, and the cache is left alone
+  std::string kept_plan;  // the description of one to go on with, where the device runs it
+  bool search = true;     // else the first plan that passes is taken, and the cache is left alone
   std::function<void(const std::string&)> inform = [](const std::string&) {};
   std::function<void(const std::string&)> warn = [](const std::string&) {};
   std::function<void(const std::string&)> explain;  // if set, hears of every plan

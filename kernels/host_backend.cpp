@@ -25,24 +25,24 @@ AlignedArray<Real>::AlignedArray(std::size_t size) {
 
 template <class Real>
 HostBackend<Real>::HostBackend(const Problem& problem, int lanes) : problem_(problem), lanes_(lanes) {
-  const std::size_t padded = (op().elements / lanes_ + 1) * lanes_;
+  const std::size_t padded = (problem.stored_elements() / lanes_ + 1) * lanes_;
   for (int i = 0; i < problem.states; ++i) states_.emplace_back(padded * op().element_values());
 }
 
 template <class Real>
-void HostBackend<Real>::upload(int state, std::span<const double> values) {
+void HostBackend<Real>::upload(int state, std::size_t first, std::span<const double> values) {
   const std::size_t size = op().element_values();
-  for (std::size_t e = 0; e < op().elements; ++e) {
-    Real* to = element(state, e);
+  for (std::size_t e = 0; e < values.size() / size; ++e) {
+    Real* to = element(state, first + e);
     for (std::size_t i = 0; i < size; ++i) to[i * lanes_] = static_cast<Real>(values[e * size + i]);
   }
 }
 
 template <class Real>
-void HostBackend<Real>::download(int state, std::span<double> values) {
+void HostBackend<Real>::download(int state, std::size_t first, std::span<double> values) {
   const std::size_t size = op().element_values();
-  for (std::size_t e = 0; e < op().elements; ++e) {
-    const Real* from = element(state, e);
+  for (std::size_t e = 0; e < values.size() / size; ++e) {
+    const Real* from = element(state, first + e);
     for (std::size_t i = 0; i < size; ++i) values[e * size + i] = from[i * lanes_];
   }
 }
@@ -63,9 +63,52 @@ void HostBackend<Real>::begin(std::span<const double> signals, std::size_t /*rec
 }
 
 template <class Real>
+void HostBackend<Real>::send_traces(int state) {
+  const Halo& halo = problem_.halo;
+  const Shape& shape = op().shape;
+  sent_.resize(halo.sent.size() * op().trace_values());
+  received_.resize(halo.received * op().trace_values());
+  Real* to = sent_.data();
+  for (const std::uint32_t link : halo.sent) {
+    const Real* from = element(state, link / 4);
+    for (int i = 0; i < shape.face_nodes; ++i) {
+      const std::size_t node = op().matrices.face_nodes[link % 4 * shape.face_nodes + i];
+      for (int field = 0; field < shape.fields; ++field) *to++ = from[(node * shape.fields + field) * lanes_];
+    }
+  }
+  exchange().start(reinterpret_cast<const char*>(sent_.data()), reinterpret_cast<char*>(received_.data()));
+}
+
+template <class Real>
+void HostBackend<Real>::receive_traces(int state) {
+  exchange().finish();
+  const std::size_t size = op().trace_values();
+  for (std::size_t trace = 0; trace < problem_.halo.received; ++trace) {
+    Real* to = element(state, padded_elements(op().elements) + trace);
+    for (std::size_t i = 0; i < size; ++i) to[i * lanes_] = received_[trace * size + i];
+  }
+}
+
+template <class Real>
 void HostBackend<Real>::apply(const Stage& stage) {
-  apply_operator(states_[stage.input].data(), states_[stage.base].data(), states_[stage.output].data(),
-                 static_cast<Real>(stage.coefficient));
+  const auto apply_to = [&](std::size_t first, std::size_t last) {
+    apply_operator(states_[stage.input].data(), states_[stage.base].data(), states_[stage.output].data(),
+                   static_cast<Real>(stage.coefficient), first, last);
+  };
+  if (problem_.halo.empty()) {
+    apply_to(0, op().elements);
+  } else {
+    const std::size_t border = std::min(problem_.halo.border, op().elements);
+    send_traces(stage.input);
+    if (border < op().elements) apply_to(border, op().elements);
+    receive_traces(stage.input);
+    apply_to(0, border);
+  }
+  add_loads(stage);
+}
+
+template <class Real>
+void HostBackend<Real>::add_loads(const Stage& stage) {
   const Loads& loads = problem_.loads;
   const std::size_t size = op().element_values();
   const std::size_t count = loads.elements.size();

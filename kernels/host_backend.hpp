@@ -22,14 +22,14 @@ class AlignedArray {
   std::unique_ptr<Real, Free> data_;
 };
 
-/// States are [microblock][node][field][lane], a lane being an element, and end with the zero ghost.
+/// States are [microblock][node][field][lane], a lane being an element, and end with the ghosts.
 template <class Real>
 class HostBackend : public Backend {
  public:
   HostBackend(const Problem& problem, int lanes);
 
-  void upload(int state, std::span<const double> values) override;
-  void download(int state, std::span<double> values) override;
+  void upload(int state, std::size_t first, std::span<const double> values) override;
+  void download(int state, std::size_t first, std::span<double> values) override;
   void download_field(int state, int field, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
@@ -38,8 +38,9 @@ class HostBackend : public Backend {
   Records collect() override;
 
  protected:
-  /// output = base + coefficient L input.
-  virtual void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient) = 0;
+  /// output = base + coefficient L input, for elements [first, last); `first` is aligned.
+  virtual void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient,
+                              std::size_t first, std::size_t last) = 0;
 
   [[nodiscard]] const Operator& op() const { return problem_.op; }
 
@@ -49,9 +50,14 @@ class HostBackend : public Backend {
     return states_[state].data() + number / lanes_ * lanes_ * op().element_values() + number % lanes_;
   }
 
+  void send_traces(int state);
+  void receive_traces(int state);
+  void add_loads(const Stage& stage);
+
   const Problem& problem_;
   std::size_t lanes_;
   std::vector<AlignedArray<Real>> states_;
+  std::vector<Real> sent_, received_;
   std::vector<double> signals_;
   Records records_;
 };

@@ -44,6 +44,7 @@ struct Operator {
   std::vector<double> coupling_table;  // [row][wave][4], as in Coupling
 
   [[nodiscard]] std::size_t element_values() const { return std::size_t{1} * shape.nodes * shape.fields; }
+  [[nodiscard]] std::size_t trace_values() const { return std::size_t{1} * shape.face_nodes * shape.fields; }
   [[nodiscard]] std::size_t values() const { return elements * element_values(); }
   [[nodiscard]] std::size_t nodes() const { return elements * shape.nodes; }
 };
@@ -73,16 +74,38 @@ struct Probes {
   [[nodiscard]] std::size_t size() const { return starts.size() - 1; }
 };
 
+/// No back end's microblock straddles a multiple of this.
+constexpr std::size_t element_alignment = 256;
+
+/// Elements in state arrays before the halo's: whole microblocks, and the zero ghost.
+constexpr std::size_t padded_elements(std::size_t elements) {
+  return (elements / element_alignment + 1) * element_alignment;
+}
+
+/// The traces that one part of a mesh trades with the others at every stage. Those received are face 0 of
+/// ghost elements, from padded_elements on.
+struct Halo {
+  std::vector<std::uint32_t> sent;  // links to the part's own faces
+  std::size_t received = 0;
+  std::size_t border = 0;  // only the elements before it link to those ghosts; aligned
+
+  [[nodiscard]] bool empty() const { return sent.empty() && received == 0; }
+};
+
 struct Problem {
   Operator op;
   Loads loads;
   Probes probes;
   int states = 2;  // state arrays to hold
+  Halo halo{};
+
+  [[nodiscard]] std::size_t stored_elements() const { return padded_elements(op.elements) + halo.received; }
 };
 
-/// The useful arithmetic of a node-stage: all derivative products, and one lift for each incoming wave.
+/// The arithmetic of a node-stage in the sparse form: for each face and channel the sweep's derivative, lift
+/// and sum; and about as much again for each field, to project and combine them.
 inline double flops_per_node(const Shape& shape) {
-  return shape.channels * (2.0 * shape.dim * shape.nodes + 1.0 * shape.faces * shape.face_nodes);
+  return shape.faces * (shape.channels * (3.0 * shape.dim + 3) + 2.0 * shape.dim * shape.fields);
 }
 
 /// The least that a node-stage moves, geometry aside: stages alternate between two and three passes.

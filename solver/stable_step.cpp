@@ -125,7 +125,7 @@ class Search {
     double norm = start;
     for (int degree = 1; degree <= highest_degree; ++degree) {
       for (int i = 0; i < stretch; ++i) Scheme::step(*backend_, fields, fields, work, step, 0);
-      backend_->download(fields, stepped);
+      backend_->download(fields, 0, stepped);
       for (std::size_t i = 0; i < now.size();) {
         for (const double sign : reversal_) {
           before[i] = (degree == 1 ? 1 : 2) * sign * stepped[i] - before[i];
@@ -149,7 +149,7 @@ class Search {
 
   /// Gives the norm.
   double load(const State& state) {
-    backend_->upload(fields, state);
+    backend_->upload(fields, 0, state);
     backend_->record_energy(fields);
     return std::sqrt(backend_->collect().energies.front());
   }
@@ -172,9 +172,9 @@ class Search {
       const double size = std::sqrt(element_energy(op_, element, q.data(), 1));
       for (double& value : q) value /= size;
     }
-    backend_->upload(work, noise);
+    backend_->upload(work, 0, noise);
     backend_->apply({work, fields, fields, 1, 0});
-    backend_->download(fields, noise);
+    backend_->download(fields, 0, noise);
     const double norm = load(noise);
     for (double& value : noise) value /= norm;
     return noise;

@@ -22,7 +22,7 @@ TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer
       backend_(backend),
       observer_(observer),
       resampler_(d.schedule, d.model.receiver_rate, d.shape().fields, d.model.displacement ? d.mesh.dim : 0) {
-  if (!d.initial_state.empty()) backend_.upload(solution, d.initial_state);
+  if (!d.initial_state.empty()) backend_.upload(solution, 0, d.initial_state);
 }
 
 void TimeLoop::run() {
@@ -53,7 +53,7 @@ void TimeLoop::run() {
 
 std::vector<double> TimeLoop::state() {
   std::vector<double> values(d_.problem.op.values());
-  backend_.download(solution, values);
+  backend_.download(solution, 0, values);
   return values;
 }
 

@@ -92,6 +92,7 @@ class SimdBackend final : public HostBackend<Real> {
   SimdBackend(const Problem& problem, const InstructionSet& instructions, int lanes)
       : HostBackend<Real>(problem, lanes),
         stage_(kernels_for<Real>(instructions).stage),
+        lanes_(lanes),
         microblocks_((problem.op.elements + lanes - 1) / lanes),
         stencils_(problem.op.shape),
         coupling_table_(problem.op.coupling_table.begin(), problem.op.coupling_table.end()),
@@ -124,7 +125,8 @@ class SimdBackend final : public HostBackend<Real> {
   }
 
  private:
-  void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient) override {
+  void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
+                      std::size_t last) override {
     const StageData<Real> data{this->op().shape,
                                stencils_.view(),
                                face_offsets_.data(),
@@ -139,15 +141,17 @@ class SimdBackend final : public HostBackend<Real> {
                                output,
                                coefficient};
     const std::size_t team = scratch_.size();
+    const std::size_t start = first / lanes_;
+    const std::size_t count = (last + lanes_ - 1) / lanes_ - start;
 #pragma omp parallel for schedule(static) num_threads(team) if (team > 1)
     for (std::size_t part = 0; part < team; ++part) {
       [[maybe_unused]] const FlushSubnormals flush;
-      stage_(data, microblocks_ * part / team, microblocks_ * (part + 1) / team, scratch_[part].data());
+      stage_(data, start + count * part / team, start + count * (part + 1) / team, scratch_[part].data());
     }
   }
 
   decltype(Kernels<Real>::stage) stage_;
-  std::size_t microblocks_;
+  std::size_t lanes_, microblocks_;
   StencilTables<Real> stencils_;
   std::vector<Real> coupling_table_, material_table_;
   AlignedArray<Real> gradients_;

@@ -13,21 +13,22 @@ namespace {
 /// Values converted at a time, which bounds the host memory that a transfer takes.
 constexpr std::size_t transfer_values = std::size_t{1} << 20;
 
-void write_reals(DeviceArray& to, std::span<const double> values, const Shape& shape) {
+void write_reals(DeviceArray& to, std::size_t offset, std::span<const double> values, const Shape& shape) {
   for (std::size_t first = 0; first < values.size(); first += transfer_values) {
     const Bytes bytes =
         pack_reals(values.subspan(first, std::min(transfer_values, values.size() - first)), shape.precision);
-    to.write(first * shape.real_bytes, bytes.data(), bytes.size());
+    to.write((offset + first) * shape.real_bytes, bytes.data(), bytes.size());
   }
 }
 
-void read_reals(const DeviceArray& from, std::span<double> values, const Shape& shape) {
-  if (shape.precision == Precision::f64) return from.read(0, values.data(), values.size_bytes());
+void read_reals(const DeviceArray& from, std::size_t offset, std::span<double> values, const Shape& shape) {
+  if (shape.precision == Precision::f64)
+    return from.read(offset * sizeof(double), values.data(), values.size_bytes());
   Bytes bytes;
   for (std::size_t first = 0; first < values.size(); first += transfer_values) {
     const std::span<double> part = values.subspan(first, std::min(transfer_values, values.size() - first));
     bytes.resize(part.size() * shape.real_bytes);
-    from.read(first * shape.real_bytes, bytes.data(), bytes.size());
+    from.read((offset + first) * shape.real_bytes, bytes.data(), bytes.size());
     unpack_reals(bytes, shape.precision, part);
   }
 }
@@ -53,32 +54,33 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       probe_weights_(pack_reals(problem.probes.weights, shape_.precision)),
       probe_kernel_(observers, "dgwave_probes", observer_threads, 0),
       field_kernel_(observers, "dgwave_field", observer_threads, 0),
+      halo_kernel_(observers, "dgwave_halo", observer_threads, 0),
       energy_kernel_(observers, "dgwave_energy", observer_threads,
-                     observer_threads / warp_size * sizeof(double)) {
+                     observer_threads / warp_size * sizeof(double)),
+      sent_links_(problem.halo.sent),
+      face_nodes_(problem.op.matrices.face_nodes) {
   for (int i = 0; i < problem.states; ++i) {
-    states_.emplace_back(padded_elements(problem.op.elements) * problem.op.element_values() *
-                         shape_.real_bytes);
+    states_.emplace_back(problem.stored_elements() * problem.op.element_values() * shape_.real_bytes);
   }
 }
 
 void CudaBackend::use(const Plan& plan, const std::string& image) {
   const Layout layout = layout_of(shape_, plan);
   stage_kernel_.emplace(image, "dgwave_stage", layout.threads, layout.shared_bytes);
-  if (plan.instructions >= 90 && !std::getenv("NOPDL")) stage_kernel_->start_early();
+  if (plan.instructions >= 90) stage_kernel_->start_early();
   plan_ = plan;
   operators_ = DeviceArray(pack_operators(problem_.op, plan));
   face_table_ = DeviceArray(pack_face_table(problem_.op, plan));
+  // A plan that failed its trial may have spoilt the ghosts.
+  for (DeviceArray& state : states_) state.clear_from(problem_.op.values() * shape_.real_bytes);
 }
 
-void CudaBackend::upload(int state, std::span<const double> values) {
-  write_reals(states_[state], values, shape_);
-  // A plan that failed its trial may have spoilt the ghost.
-  const Bytes zeros(states_[state].size() - values.size() * shape_.real_bytes);
-  states_[state].write(values.size() * shape_.real_bytes, zeros.data(), zeros.size());
+void CudaBackend::upload(int state, std::size_t first, std::span<const double> values) {
+  write_reals(states_[state], first * problem_.op.element_values(), values, shape_);
 }
 
-void CudaBackend::download(int state, std::span<double> values) {
-  read_reals(states_[state], values, shape_);
+void CudaBackend::download(int state, std::size_t first, std::span<double> values) {
+  read_reals(states_[state], first * problem_.op.element_values(), values, shape_);
 }
 
 void CudaBackend::download_field(int state, int field, std::span<double> values) {
@@ -95,14 +97,53 @@ void CudaBackend::download_field(int state, int field, std::span<double> values)
 
 void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
   signals_.reserve(signals.size() * shape_.real_bytes);
-  write_reals(signals_, signals, shape_);
+  write_reals(signals_, 0, signals, shape_);
   samples_.reserve(records * sample_values() * shape_.real_bytes);
   energies_.reserve(records * energy_blocks_ * sizeof(double));
   sample_count_ = energy_count_ = 0;
 }
 
 void CudaBackend::apply(const Stage& stage) {
-  const std::size_t microblocks = (problem_.op.elements + plan_.elements - 1) / plan_.elements;
+  if (problem_.halo.empty()) return apply_to(stage, 0, problem_.op.elements);
+  apply_with_halo(stage);
+}
+
+/// The interior is stepped while the traces travel.
+void CudaBackend::apply_with_halo(const Stage& stage) {
+  const Halo& halo = problem_.halo;
+  const std::size_t trace_bytes = problem_.op.trace_values() * shape_.real_bytes;
+  const std::size_t bytes = (halo.sent.size() + halo.received) * trace_bytes;
+  if (exchange().takes_gpu_memory()) {
+    device_traces_.reserve(bytes);
+  } else if (!host_traces_) {
+    host_traces_ = allocate_pinned(bytes);
+  }
+  char* sent = host_traces_ ? host_traces_.get() : device_traces_.data();
+  char* received = sent + halo.sent.size() * trace_bytes;
+  const std::size_t border = std::min(halo.border, problem_.op.elements);
+
+  move_traces(stage.input, sent, sent_links_.data<unsigned>(), halo.sent.size());
+  packed_.record();
+  apply_to(stage, border, problem_.op.elements);
+  packed_.wait();
+  exchange().start(sent, received);
+  exchange().finish();
+  move_traces(stage.input, received, nullptr, halo.received);
+  apply_to(stage, 0, border);
+}
+
+void CudaBackend::move_traces(int state, char* traces, const unsigned* links, std::size_t count) {
+  if (count == 0) return;
+  halo_kernel_.launch(
+      (count * problem_.op.trace_values() - 1) / observer_threads + 1,
+      HaloArguments{states_[state].data(), traces, links, face_nodes_.data<int>(),
+                    static_cast<unsigned>(padded_elements(problem_.op.elements)), static_cast<int>(count)});
+}
+
+void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t last) {
+  if (first == last) return;
+  const std::size_t start = first / plan_.elements;
+  const std::size_t end = (last - 1) / plan_.elements + 1;
   const StageArguments arguments{
       states_[stage.input].data(),
       states_[stage.base].data(),
@@ -116,10 +157,11 @@ void CudaBackend::apply(const Stage& stage) {
       load_signals_.data<unsigned>(),
       load_values_.data(),
       signals_.data() + stage.signal_row * problem_.loads.signal_count * shape_.real_bytes,
-      static_cast<int>(microblocks),
+      static_cast<int>(start),
+      static_cast<int>(end),
       static_cast<float>(stage.coefficient),
       stage.coefficient};
-  stage_kernel_.value().launch(std::min(microblocks, multiprocessors_ * plan_.blocks), arguments);
+  stage_kernel_.value().launch(std::min(end - start, multiprocessors_ * plan_.blocks), arguments);
 }
 
 void CudaBackend::record_probes(int state) {
@@ -144,7 +186,7 @@ Records CudaBackend::collect() {
   time_on_device([] {});  // waits, even for a batch that recorded nothing
   Records records;
   records.samples.resize(std::exchange(sample_count_, 0) * sample_values());
-  read_reals(samples_, records.samples, shape_);
+  read_reals(samples_, 0, records.samples, shape_);
   std::vector<double> partial_sums(std::exchange(energy_count_, 0) * energy_blocks_);
   energies_.read(0, partial_sums.data(), partial_sums.size() * sizeof(double));
   for (std::size_t first = 0; first < partial_sums.size(); first += energy_blocks_) {

@@ -1,4 +1,4 @@
-// A problem on the current GPU. Between begin and collect nothing crosses the bus.
+// A problem on the current GPU. Between begin and collect nothing but a halo crosses the bus.
 #pragma once
 
 #include <optional>
@@ -17,8 +17,8 @@ class CudaBackend final : public Backend {
   /// Sets the stage kernel: the image of stage_program for `plan`.
   void use(const Plan& plan, const std::string& image);
 
-  void upload(int state, std::span<const double> values) override;
-  void download(int state, std::span<double> values) override;
+  void upload(int state, std::size_t first, std::span<const double> values) override;
+  void download(int state, std::size_t first, std::span<double> values) override;
   void download_field(int state, int field, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
@@ -29,6 +29,11 @@ class CudaBackend final : public Backend {
  private:
   [[nodiscard]] std::size_t sample_values() const { return problem_.probes.size() * shape_.fields; }
 
+  /// To elements [first, last); `first` is aligned.
+  void apply_to(const Stage& stage, std::size_t first, std::size_t last);
+  void apply_with_halo(const Stage& stage);
+  void move_traces(int state, char* traces, const unsigned* links, std::size_t count);
+
   const Problem& problem_;
   Shape shape_;
   std::size_t multiprocessors_, energy_blocks_;
@@ -36,7 +41,13 @@ class CudaBackend final : public Backend {
   DeviceArray records_, coupling_table_, material_table_, mass_root_, measures_;
   DeviceArray load_starts_, load_signals_, load_values_;
   DeviceArray probe_starts_, probe_elements_, probe_weights_;
-  Kernel probe_kernel_, field_kernel_, energy_kernel_;
+  Kernel probe_kernel_, field_kernel_, halo_kernel_, energy_kernel_;
+
+  DeviceArray sent_links_, face_nodes_;
+  /// Those sent, then those received: in one of the two, as the exchange can take them.
+  DeviceArray device_traces_;
+  PinnedMemory host_traces_;
+  Event packed_;
 
   Plan plan_{};
   DeviceArray operators_, face_table_;

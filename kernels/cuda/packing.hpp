@@ -11,18 +11,14 @@ namespace dgwave::cuda {
 
 using Bytes = std::vector<char>;
 
-/// Elements in device arrays: whole microblocks for any plan, and the zero ghost.
-constexpr std::size_t padded_elements(std::size_t elements) {
-  return (elements / max_microblock + 1) * max_microblock;
-}
+static_assert(element_alignment % max_microblock == 0);
 
 Bytes pack_reals(std::span<const double> values, Precision precision);
 void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values);
 
 Bytes pack_records(const Problem& problem);
 Bytes pack_operators(const Operator& op, const Plan& plan);
-/// The elements' nodes on their faces, a byte each: [face][lane][slot] for the tensor family, else [slot][4
-/// faces].
+/// The elements' nodes on their faces, a byte each, as the plan's family reads them.
 Bytes pack_face_table(const Operator& op, const Plan& plan);
 
 /// For each padded element, and one more, the number of loads on earlier elements.

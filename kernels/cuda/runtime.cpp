@@ -104,21 +104,36 @@ std::string driver_version() {
                      cuda_version(version));
 }
 
-double time_on_device(const std::function<void()>& enqueue) {
-  const auto record = [] {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event), "timing");
-    std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> owner(event, &cudaEventDestroy);
-    check(cudaEventRecord(event), "timing");
-    return owner;
-  };
-  const auto start = record();
-  enqueue();
-  const auto stop = record();
-  check(cudaEventSynchronize(stop.get()), "running a kernel");
+Event::Event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event), "timing");
+  event_.reset(event, cudaEventDestroy);
+}
+
+void Event::record() const { check(cudaEventRecord(event_.get()), "timing"); }
+
+void Event::wait() const { check(cudaEventSynchronize(event_.get()), "running a kernel"); }
+
+double Event::seconds_since(const Event& earlier) const {
+  wait();
   float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "timing");
+  check(cudaEventElapsedTime(&milliseconds, earlier.event_.get(), event_.get()), "timing");
   return milliseconds / 1e3;
+}
+
+double time_on_device(const std::function<void()>& enqueue) {
+  const Event start;
+  const Event stop;
+  start.record();
+  enqueue();
+  stop.record();
+  return stop.seconds_since(start);
+}
+
+PinnedMemory allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "pinning host memory");
+  return {static_cast<char*>(memory), cudaFreeHost};
 }
 
 DeviceArray::DeviceArray(std::size_t bytes) : size_(bytes) {
@@ -130,7 +145,11 @@ DeviceArray::DeviceArray(std::size_t bytes) : size_(bytes) {
         format_bytes(static_cast<double>(free_memory())), format_bytes(static_cast<double>(bytes)));
   }
   check(status, "allocating memory");
-  check(cudaMemsetAsync(data_, 0, bytes), "clearing memory");
+  clear_from(0);
+}
+
+void DeviceArray::clear_from(std::size_t offset) {
+  check(cudaMemsetAsync(data() + offset, 0, size_ - offset), "clearing memory");
 }
 
 DeviceArray::~DeviceArray() {

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <functional>
-#include <span>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "kernels/cuda/description.hpp"
 
+struct CUevent_st;
 struct CUmod_st;
 struct CUfunc_st;
 
@@ -53,11 +54,29 @@ class DeviceArray {
   }
   void write(std::size_t offset, const void* from, std::size_t bytes);
   void read(std::size_t offset, void* to, std::size_t bytes) const;
+  void clear_from(std::size_t offset);
   void copy_from(const DeviceArray& other);
 
  private:
   void* data_ = nullptr;
   std::size_t size_ = 0;
+};
+
+/// Host memory that kernels read and write across the bus.
+using PinnedMemory = std::shared_ptr<char>;
+PinnedMemory allocate_pinned(std::size_t bytes);
+
+/// A place in the queue of work.
+class Event {
+ public:
+  Event();
+  void record() const;
+  /// Until all that was queued before `record` is done.
+  void wait() const;
+  [[nodiscard]] double seconds_since(const Event& earlier) const;
+
+ private:
+  std::shared_ptr<CUevent_st> event_;
 };
 
 /// One entry point of a compiled image.

@@ -1,4 +1,4 @@
-// The strong form of nodal DG (Hesthaven and Warburton, Nodal Discontinuous Galerkin Methods, 2008):
+// The strong form of DG, with dense matrices (Hesthaven and Warburton, Nodal Discontinuous Galerkin Methods):
 //
 //     -Q q_t = sum_r A(g_r) D_r q + sum_f |g_f| lift_f A(n_f) (q* - q),      n_f = -g_f / |g_f|,
 //
@@ -67,11 +67,12 @@ class ReferenceBackend final : public HostBackend<Real> {
   explicit ReferenceBackend(const Problem& problem) : HostBackend<Real>(problem, 1) {}
 
  private:
-  void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient) override {
+  void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
+                      std::size_t last) override {
     const Operator& op = this->op();
     with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
-      std::size_t at = 0;
-      for (std::size_t element = 0; element < op.elements; ++element) {
+      std::size_t at = first * op.element_values();
+      for (std::size_t element = first; element < last; ++element) {
         const auto material =
             table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
         for (const auto& total : divergence<Physics>(op, input, element)) {

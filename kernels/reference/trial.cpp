@@ -98,17 +98,17 @@ Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t 
 std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
   const std::vector<double> poison(input_.size(), std::numeric_limits<double>::quiet_NaN());
   std::vector<std::vector<double>> answers;
-  backend.upload(0, input_);
-  backend.upload(1, base_);
+  backend.upload(0, 0, input_);
+  backend.upload(1, 0, base_);
   backend.begin(signals_, 2);
   for (const int state : {0, 1}) {
     backend.record_probes(state);
     backend.record_energy(state);
   }
   for (const Stage& stage : {Stage{0, 1, 2, 0.75, 0}, Stage{0, 0, 2, -0.5, 1}, Stage{0, 1, 1, 1.25, 2}}) {
-    if (stage.output != stage.base) backend.upload(stage.output, poison);
+    if (stage.output != stage.base) backend.upload(stage.output, 0, poison);
     backend.apply(stage);
-    backend.download(stage.output, answers.emplace_back(input_.size()));
+    backend.download(stage.output, 0, answers.emplace_back(input_.size()));
   }
   backend.download_field(0, problem_.op.shape.fields - 1, answers.emplace_back(problem_.op.nodes()));
   Records records = backend.collect();

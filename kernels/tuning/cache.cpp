@@ -68,6 +68,16 @@ std::optional<CacheEntry> load_entry(const Path& directory, const CacheKey& key)
                     std::string(rest.substr(header.stage_bytes))};
 }
 
+std::unique_ptr<FileLock> lock_entry(const Path& directory, const CacheKey& key) {
+  try {
+    std::filesystem::create_directories(directory);
+    return std::make_unique<FileLock>(file_of(directory, key).replace_extension(".lock"),
+                                      FileLock::Wait::yes);
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
 void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& entry) {
   if (directory.empty()) fail("neither DGWAVE_CACHE nor HOME is set");
   const Header header{entry.plan, entry.stage.size()};

@@ -2,6 +2,7 @@
 // writers and damage cost at most another tuning.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -32,6 +33,9 @@ Path cache_directory();
 
 /// Nothing if the entry is absent, damaged or of another format.
 std::optional<CacheEntry> load_entry(const Path& directory, const CacheKey& key);
+
+/// Waits until no other process is tuning for this key. Null where the cache cannot be written.
+std::unique_ptr<FileLock> lock_entry(const Path& directory, const CacheKey& key);
 
 /// Throws if it cannot.
 void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& entry);

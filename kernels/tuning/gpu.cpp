@@ -116,6 +116,12 @@ class Gpu final : public Device {
     std::optional<CacheEntry> entry = std::nullopt;
     if (!tuning.search) entry = search(problem.op, small, tuning);
     if (!entry && !tuning.afresh) entry = recall(key, problem.op, tuning);
+    if (!tuning.kept_plan.empty() && (!entry || describe(entry->plan) != tuning.kept_plan)) {
+      if (std::optional<CacheEntry> kept = rebuild(problem.op, tuning)) entry = std::move(kept);
+    }
+    // Jobs that start together leave the tuning to the first.
+    std::unique_ptr<FileLock> lock = entry ? nullptr : lock_entry(cache_directory(), key);
+    if (!entry && !tuning.afresh) entry = recall(key, problem.op, tuning);
     if (!entry) {
       tuning.inform("Tuning kernels for this card, order and precision; later runs will reuse them.");
       entry = search(problem.op, small, tuning);
@@ -127,6 +133,7 @@ class Gpu final : public Device {
             error.what()));
       }
     }
+    lock.reset();
     const double seconds = watch.seconds();
 
     auto backend = std::make_unique<CudaBackend>(problem, device_.multiprocessors, entry->observers);
@@ -215,6 +222,21 @@ class Gpu final : public Device {
     return entry;
   }
 
+  [[nodiscard]] std::optional<CacheEntry> rebuild(const Operator& op, const Tuning& tuning) const {
+    for (const Candidate& candidate : plan_candidates(op.shape, device_, newest_instructions(device_))) {
+      const Plan& plan = candidate.plan;
+      if (!candidate.rejection.empty() || describe(plan) != tuning.kept_plan ||
+          tuning.family.value_or(plan.family) != plan.family)
+        continue;
+      std::future<std::string> observers = compile_later(observer_program(op.shape));
+      CacheEntry entry{plan, compile(stage_program(op.shape, plan), device_.capability).image,
+                       observers.get()};
+      const Trial trial(op.shape, op.matrices, 1);
+      if (Examiner(trial, entry.observers).error_of(plan, entry.stage) <= trial.tolerance()) return entry;
+    }
+    return std::nullopt;
+  }
+
   [[nodiscard]] CacheEntry search(const Operator& op, bool small, const Tuning& tuning) const {
     const Shape& shape = op.shape;
     std::future<std::string> compiling = compile_later(observer_program(shape));
@@ -234,7 +256,7 @@ class Gpu final : public Device {
       values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
     const std::string observers = compiling.get();
     CudaBackend stopwatch(timed, device_.multiprocessors, observers);
-    stopwatch.upload(0, values);
+    stopwatch.upload(0, 0, values);
     const Trial trial(shape, op.matrices, 1);
     Examiner examiner(trial, observers);
 

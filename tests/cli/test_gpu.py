@@ -1,5 +1,6 @@
 """Tuning and its cache, on a real card."""
 
+import json
 import os
 import subprocess
 
@@ -22,7 +23,7 @@ def test_the_cache_is_used_and_survives_damage(gpu):
     assert "Tuning" not in second.process.stdout
     assert first.summary["plan"] == second.summary["plan"]
     assert {"driver", "kernel_compiler"} <= first.summary["versions"].keys()
-    (entry,) = cache.iterdir()
+    (entry,) = cache.glob("*.kernel")
     entry.write_bytes(entry.read_bytes()[:-999] + bytes(999))
     third = gpu.run(CASE, **cached_in(cache))
     assert "Tuning" in third.process.stdout
@@ -73,3 +74,24 @@ def test_no_growth_in_a_long_run(gpu, precision):
     )
     energy = gpu.run(case).energy
     assert energy.max() <= energy[0] * (1 + 1e-6)
+
+
+def test_more_than_2_to_the_31_values(gpu):
+    """The box is symmetric about its centre, so its last elements must do what its first do."""
+    if json.loads(gpu.call("devices", "--json").stdout)[0]["memory_bytes"] < 30e9:
+        pytest.skip("the GPU has under 30 GB")
+    signal = {"type": "burst", "frequency": 1e5, "cycles": 1}
+    case = small_case(
+        order=8,
+        precision="single",
+        mesh=box([1, 1, 1], [84, 84, 84]),
+        sources=[
+            {"type": "monopole", "position": at, "signal": signal}
+            for at in ([0.013, 0.017, 0.021], [0.987, 0.983, 0.979])
+        ],
+        receivers=[{"name": "a", "position": [0.011, 0.016, 0.025]}, {"name": "b", "position": [0.989, 0.984, 0.975]}],
+        time={"end": 2e-5},
+    )
+    result = gpu.run(case)
+    assert 4 * result.summary["nodes"] > 2**31
+    assert misfit(result.trace("b")["p"], result.trace("a")["p"]) < 1e-4

@@ -31,11 +31,11 @@ class EmulatedBackend final : public Backend {
         states_(problem.states,
                 Bytes(padded_elements(op_.elements) * op_.element_values() * op_.shape.real_bytes)) {}
 
-  void upload(int state, std::span<const double> values) override {
+  void upload(int state, std::size_t /*first*/, std::span<const double> values) override {
     const Bytes bytes = pack_reals(values, op_.shape.precision);
     std::copy(bytes.begin(), bytes.end(), states_[state].begin());
   }
-  void download(int state, std::span<double> values) override {
+  void download(int state, std::size_t /*first*/, std::span<double> values) override {
     unpack_reals(states_[state], op_.shape.precision, values);
   }
   void download_field(int state, int field, std::span<double> values) override {
@@ -68,6 +68,7 @@ class EmulatedBackend final : public Backend {
                                    loads.signals.data(),
                                    reals(loads.values),
                                    &signals_[stage.signal_row * loads.signal_count * op_.shape.real_bytes],
+                                   0,
                                    divide_up(static_cast<int>(op_.elements), plan.elements),
                                    static_cast<float>(stage.coefficient),
                                    stage.coefficient};

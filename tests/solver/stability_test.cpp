@@ -62,7 +62,7 @@ std::vector<double> energies(const Sample& sample, double factor, int steps) {
   std::vector<double> state(d.problem.op.values());
   for (double& value : state) value = std::normal_distribution()(random);
   drop_impossible_fields(d, state);
-  backend->upload(0, state);
+  backend->upload(0, 0, state);
   for (int step = 0; step <= steps; ++step) {
     if (step % 4 == 0) backend->record_energy(0);
     Scheme::step(*backend, 0, 0, 1, factor * d.schedule.automatic_step / d.scales.time(), 0);

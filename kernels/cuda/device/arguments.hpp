@@ -28,7 +28,7 @@ struct StageArguments {
   const unsigned* load_signals;
   const char* load_values;
   const char* signals;  // this stage's row
-  int microblocks;
+  int first_microblock, end_microblock;
   float coefficient_f32;  // both, so that single precision needs no conversion
   double coefficient_f64;
 };
@@ -48,6 +48,15 @@ struct FieldArguments {
   const char* first;  // the field's value at the first node wanted
   double* values;
   int nodes;
+};
+
+struct HaloArguments {
+  char* state;
+  char* traces;           // [trace][face node][field]
+  const unsigned* links;  // [trace], to pack them; to unpack, null
+  const int* face_nodes;  // [face][face node]
+  unsigned first_ghost;
+  int count;
 };
 
 struct EnergyArguments {

@@ -65,7 +65,7 @@ class FmaStage {
   DGWAVE_INLINE void run() {
     int microblock = team_.first_microblock(arguments_);
     unsigned link = link_in(microblock);
-    for (int turn = 0; microblock < arguments_.microblocks; turn ^= 1) {
+    for (int turn = 0; microblock < arguments_.end_microblock; turn ^= 1) {
       const int next = microblock + team_.leap(arguments_);
       Traces traces{};
       if constexpr (staged_traces) {
@@ -140,7 +140,7 @@ class FmaStage {
   /// Read a turn early, since the gathering starts before the records arrive.
   [[nodiscard]] DGWAVE_INLINE unsigned link_in(int microblock) const {
     const unsigned side = team_.thread() % (staged_traces ? C::layout.side_threads : sides);
-    if (microblock >= arguments_.microblocks || side >= sides) return 0;
+    if (microblock >= arguments_.end_microblock || side >= sides) return 0;
     return reinterpret_cast<const Record*>(arguments_.records)[microblock * elements + side % elements]
         .links[side / elements];
   }

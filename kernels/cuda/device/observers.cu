@@ -15,6 +15,10 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_field(cons
   pick_field<Chosen>(arguments);
 }
 
+extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_halo(const HaloArguments arguments) {
+  move_traces<Chosen>(arguments);
+}
+
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_energy(const EnergyArguments arguments) {
   sum_energy<Chosen>(arguments);

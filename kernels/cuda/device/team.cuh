@@ -64,8 +64,9 @@ class Team {
   /// A small mesh is spread over all multiprocessors before any takes a second team. A team that is left out
   /// starts past the end.
   [[nodiscard]] DGWAVE_INLINE int first_microblock(const StageArguments& arguments) const {
-    return number_ < busy_teams(arguments) ? block_index() * busy_teams(arguments) + number_
-                                           : arguments.microblocks;
+    return number_ < busy_teams(arguments)
+               ? arguments.first_microblock + block_index() * busy_teams(arguments) + number_
+               : arguments.end_microblock;
   }
   [[nodiscard]] static DGWAVE_INLINE int leap(const StageArguments& arguments) {
     return busy_teams(arguments) * block_count();
@@ -74,7 +75,7 @@ class Team {
   /// Keeps DRAM busy a microblock ahead, so that the phases wait on L2 at worst.
   DGWAVE_INLINE void prefetch(const StageArguments& arguments, int microblock, int next) const {
     if (arguments.base != arguments.input) prefetch<state_bytes>(arguments.base, microblock);
-    if ((C::plan.prefetching || arguments.base == arguments.input) && next < arguments.microblocks) {
+    if ((C::plan.prefetching || arguments.base == arguments.input) && next < arguments.end_microblock) {
       prefetch<state_bytes>(arguments.input, next);
       prefetch<records_bytes>(arguments.records, next);
     }
@@ -187,7 +188,7 @@ class Team {
 
  private:
   [[nodiscard]] static DGWAVE_INLINE int busy_teams(const StageArguments& arguments) {
-    const int wanted = divide_up(arguments.microblocks, block_count());
+    const int wanted = divide_up(arguments.end_microblock - arguments.first_microblock, block_count());
     return wanted < C::plan.microblocks ? wanted : C::plan.microblocks;
   }
 

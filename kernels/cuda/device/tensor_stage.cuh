@@ -69,10 +69,10 @@ class TensorStage {
     const auto buffer = [&](int turn) { return records(2) + (staged ? turn * C::layout.buffer_bytes : 0); };
 
     team_.sync();
-    if (microblock < arguments_.microblocks) team_.fetch(arguments_, microblock, records(0), buffer(0));
+    if (microblock < arguments_.end_microblock) team_.fetch(arguments_, microblock, records(0), buffer(0));
     copy_tables();
 
-    for (int turn = 0; microblock < arguments_.microblocks; microblock += leap, turn ^= 1) {
+    for (int turn = 0; microblock < arguments_.end_microblock; microblock += leap, turn ^= 1) {
       const int next = microblock + leap;
       records_ = reinterpret_cast<const Record*>(records(turn));
       own_ = staged ? buffer(turn) : advance(arguments_.input, microblock, state_bytes);
@@ -92,7 +92,8 @@ class TensorStage {
       const bool near_load = records_[0].near_load[0] != 0;
       team_.hand_over();
 
-      if (next < arguments_.microblocks) team_.fetch(arguments_, next, records(turn ^ 1), buffer(turn ^ 1));
+      if (next < arguments_.end_microblock)
+        team_.fetch(arguments_, next, records(turn ^ 1), buffer(turn ^ 1));
       in_own_part([&]<class P>(P, const Tile& tile) { put<P>(tile, results, buffer(turn)); });
       team_.hand_over();
 
