@@ -1,9 +1,11 @@
 add_library(dgwave_app STATIC
-  case/case.cpp case/document.cpp case/elastic_keys.cpp case/equation_keys.cpp case/keys.cpp case/model_reader.cpp case/rendering.cpp
-  case/schema.cpp commands/bench.cpp commands/check.cpp commands/compare.cpp commands/devices.cpp commands/init.cpp
-  commands/keys.cpp commands/run.cpp commands/tune.cpp commands/verify.cpp console.cpp setup.cpp versions.cpp)
+  case/case.cpp case/document.cpp case/elastic_keys.cpp case/equation_keys.cpp case/fingerprint.cpp case/keys.cpp
+  case/model_reader.cpp case/rendering.cpp case/schema.cpp console.cpp
+  commands/bench.cpp commands/check.cpp commands/compare.cpp commands/devices.cpp commands/init.cpp commands/keys.cpp
+  commands/run.cpp commands/sweep.cpp commands/tune.cpp commands/verify.cpp run.cpp setup.cpp versions.cpp
+  sweep/collection.cpp sweep/local.cpp sweep/members.cpp sweep/slurm.cpp sweep/sweep_directory.cpp sweep/sweep_file.cpp)
 target_link_libraries(dgwave_app
-  PUBLIC dgwave_io nlohmann_json::nlohmann_json
+  PUBLIC dgwave_io dgwave_ranks nlohmann_json::nlohmann_json
   PRIVATE HDF5::HDF5 dependency::gmsh dependency::vtk dependency::yaml)
 target_compile_definitions(dgwave_app PUBLIC
   DGWAVE_VERSION="${PROJECT_VERSION}" DGWAVE_EIGEN_VERSION="${Eigen3_VERSION}"

@@ -20,6 +20,18 @@ struct DeviceArguments {
   std::string kernels = "auto";
 };
 
+struct RunArguments {
+  bool resume = false, overwrite = false, quiet = false;
+  Path meshes;  // where generated meshes are shared
+  Path turn;    // a file to lock while the device is in use
+};
+
+struct SweepArguments {
+  Path file, output;
+  int jobs = 0;  // 0 for one a GPU, or else one a core
+  bool slurm = false, dry_run = false, status = false, collect = false, quiet = false;
+};
+
 /// Which kernels to cover; an empty list takes all.
 struct Selection {
   std::vector<std::string> equations, precisions;

@@ -31,7 +31,8 @@ void print_line(const std::string& text) { put(stdout, text.ends_with('\n') ? te
 void print_warning(const std::string& text) { put(stderr, "warning: " + text + '\n'); }
 void print_error(const std::string& text) { put(stderr, "error: " + text + '\n'); }
 
-Progress::Progress(std::size_t steps) : steps_(steps), terminal_(isatty(STDOUT_FILENO) != 0) {}
+Progress::Progress(std::size_t first_step, std::size_t steps)
+    : first_step_(first_step), steps_(steps), terminal_(isatty(STDOUT_FILENO) != 0) {}
 
 Progress::~Progress() {
   if (terminal_ && shown_at_ >= 0) put(stdout, "\n");
@@ -46,9 +47,10 @@ void Progress::update(std::size_t step, double node_stages_per_second) {
   if (!due) return;
   shown_at_ = now;
   shown_tenth_ = tenth;
-  const std::string figures =
-      fmt::format("{:3d}%  step {}/{}  {:.3g} Gnode-stages/s  {} left", static_cast<int>(100 * done), step,
-                  steps_, node_stages_per_second / 1e9, format_duration(now * (1 - done) / done));
+  const std::string figures = fmt::format(
+      "{:3d}%  step {}/{}  {:.3g} Gnode-stages/s  {} left", static_cast<int>(100 * done), step, steps_,
+      node_stages_per_second / 1e9,
+      format_duration(now * static_cast<double>(steps_ - step) / static_cast<double>(step - first_step_)));
   if (!terminal_) return print_line(figures);
   const int columns = terminal_columns() - 1;
   const int width = std::clamp(columns - 62, 5, 40);

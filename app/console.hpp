@@ -15,7 +15,7 @@ void print_error(const std::string& text);
 /// A bar that redraws itself on a terminal; in a log, a plain line for each tenth and at least one a minute.
 class Progress {
  public:
-  explicit Progress(std::size_t steps);
+  Progress(std::size_t first_step, std::size_t steps);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -23,7 +23,7 @@ class Progress {
   void update(std::size_t step, double node_stages_per_second);
 
  private:
-  std::size_t steps_;
+  std::size_t first_step_, steps_;
   bool terminal_;
   Stopwatch watch_;
   double shown_at_ = -1;

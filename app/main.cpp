@@ -3,7 +3,10 @@
 #include "app/commands/commands.hpp"
 #include "app/console.hpp"
 #include "core/error.hpp"
+#include "core/stop.hpp"
 #include "core/text.hpp"
+#include "ranks/conductor.hpp"
+#include "ranks/performer.hpp"
 #include "solver/equation.hpp"
 
 namespace dgwave {
@@ -11,15 +14,16 @@ namespace {
 
 class CommandLine {
  public:
-  CommandLine() {
+  explicit CommandLine(ranks::World* world) : world_(world) {
     app_.set_version_flag("--version", "dgwave " DGWAVE_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer(
         "Start with `dgwave init wave` and `dgwave run wave.yaml`; `dgwave COMMAND --help` says more.\n"
-        "Exit status: 0 done, 1 the run failed, 2 bad input or usage, 75 stopped by a signal.\n"
+        "Exit status: 0 done, 1 the run failed, 2 bad input or usage, 75 stopped, and resumable.\n"
         "DGWAVE_CACHE moves the tuning cache from ~/.cache/dgwave; DGWAVE_TUNING_SECONDS (15) limits the "
         "search.");
     add_case_commands();
+    add_sweep_command();
     add_device_commands();
     add_other_commands();
   }
@@ -95,14 +99,19 @@ class CommandLine {
     CLI::App& run =
         command("run", "Solves a case",
                 "Example: dgwave run wave.yaml --set order=5 --set sources.0.amplitude=2e-3 --output fine",
-                [&] { return run_command(case_, device_, overwrite_, quiet_); });
+                [&] { return run_command(case_, device_, run_, world_); });
     take_case(run);
     run.add_option("--output", case_.output,
                    "Where results go; by default, output.directory or CASE's name + .out")
         ->type_name("DIR");
     take_device(run, true);
-    run.add_flag("--overwrite", overwrite_, "Replaces finished results");
-    run.add_flag("--quiet", quiet_, "Prints only warnings and errors");
+    run.add_flag("--resume", run_.resume, "Goes on from the checkpoint, if there is one");
+    run.add_flag("--overwrite", run_.overwrite,
+                 "Replaces finished results or a checkpoint; with --resume, only those of another case");
+    run.add_flag("--quiet", run_.quiet, "Prints only warnings and errors");
+    // What a sweep tells its members.
+    run.add_option("--meshes", run_.meshes)->group("");
+    run.add_option("--turn", run_.turn)->group("");
 
     CLI::App& check = command(
         "check", "Does everything but step: groups, size, resolved frequency, time step, memory, time",
@@ -118,6 +127,38 @@ class CommandLine {
     tune.add_flag("--explain", explain_,
                   "Tunes afresh, and prints each plan with its time or why it was rejected");
     tune.add_flag("--exhaustive", exhaustive_, "Tunes afresh, and times every plan, which takes minutes");
+  }
+
+  void add_sweep_command() {
+    CLI::App& sweep =
+        command("sweep", "Runs a case for many values of its keys, here or under Slurm",
+                "Running it again does only what is unfinished or changed. Exit status 1 if a member failed.",
+                [&] { return sweep_command(sweep_, device_); });
+    sweep
+        .add_option("FILE", sweep_.file,
+                    "The sweep file; for --status and --collect, its output directory will do")
+        ->required()
+        ->type_name("");
+    sweep.add_option("--output", sweep_.output, "Where results go; by default, FILE's name + .out")
+        ->type_name("DIR");
+    CLI::Option* jobs =
+        sweep
+            .add_option("--jobs", sweep_.jobs, "Members at a time; by default one a GPU, or else one a core")
+            ->check(CLI::Range(1, 4096).description(""))
+            ->type_name("N");
+    take_device(sweep, true);
+    CLI::Option* slurm =
+        sweep.add_flag("--slurm", sweep_.slurm, "Submits a job array, and a job that collects")
+            ->excludes(jobs);
+    CLI::Option* dry_run = sweep.add_flag("--dry-run", sweep_.dry_run,
+                                          "Checks the members and shows what would run, but changes nothing");
+    CLI::Option* status =
+        sweep.add_flag("--status", sweep_.status, "Shows how far the members are")->excludes(dry_run);
+    sweep.add_flag("--collect", sweep_.collect, "Writes sweep.csv and sweep.h5 from the results so far")
+        ->excludes(slurm)
+        ->excludes(dry_run)
+        ->excludes(status);
+    sweep.add_flag("--quiet", sweep_.quiet, "Prints only warnings and errors");
   }
 
   void add_device_commands() {
@@ -162,25 +203,24 @@ class CommandLine {
         ->check(CLI::Range(0.0, 1e300).description(""));
   }
 
+  ranks::World* world_;
   CLI::App app_{"dgwave: a discontinuous Galerkin wave solver for GPUs", "dgwave"};
   std::map<const CLI::App*, std::function<int()>> actions_;
   CaseArguments case_;
   DeviceArguments device_;
   Selection selection_;
-  bool overwrite_ = false, quiet_ = false, json_ = false, explain_ = false, exhaustive_ = false;
+  RunArguments run_;
+  SweepArguments sweep_;
+  bool json_ = false, explain_ = false, exhaustive_ = false;
   double nodes_ = 0, tolerance_ = 1e-6;
   std::string example_;
   Path directory_ = ".";
   std::vector<std::string> runs_;
 };
 
-}  // namespace
-}  // namespace dgwave
-
-int main(int count, char** words) {
-  using namespace dgwave;
+int reporting_errors(const std::function<int()>& work) {
   try {
-    return CommandLine().execute(count, words);
+    return work();
   } catch (const InputError& error) {
     print_error(error.what());
     return exit_bad_input;
@@ -190,4 +230,22 @@ int main(int count, char** words) {
     print_error(error.what());
   }
   return exit_failed;
+}
+
+/// Under MPI rank 0 alone reads the command line and speaks; the others wait for its orders.
+int run_on_all_ranks(int count, char** words) {
+  const bool running = count > 1 && std::string_view(words[1]) == "run";
+  const std::unique_ptr<ranks::World> world = running ? ranks::join_world() : nullptr;
+  if (world) catch_stop_signals();
+  if (world && world->seat().rank > 0) return ranks::serve(*world);
+  const int status = reporting_errors([&] { return CommandLine(world.get()).execute(count, words); });
+  if (world) ranks::dismiss(*world, status);
+  return status;
+}
+
+}  // namespace
+}  // namespace dgwave
+
+int main(int count, char** words) {
+  return dgwave::reporting_errors([&] { return dgwave::run_on_all_ranks(count, words); });
 }

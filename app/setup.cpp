@@ -5,14 +5,21 @@
 
 #include <numeric>
 
+#include "app/case/fingerprint.hpp"
 #include "app/console.hpp"
 #include "core/text.hpp"
+#include "io/stored_mesh.hpp"
 #include "kernels/cpu/cpu.hpp"
 
 namespace dgwave {
 namespace {
 
 const char* const smaller = "Use a coarser mesh, a lower order or single precision.";
+
+/// The mesh, the operator, and the copies that a back end packs, at their peak.
+constexpr double host_bytes_an_element = 360;
+
+}  // namespace
 
 double host_memory() {
   const double physical =
@@ -29,19 +36,13 @@ void require_host_memory(double bytes) {
   }
 }
 
-/// The mesh, the operator, and the copies that a back end packs, at their peak.
-constexpr double host_bytes_an_element = 360;
-
 MemoryNeed memory_need(const Case& the_case, int dim, double elements) {
   const Shape shape = the_case.shape(dim);
   const Json& values = the_case.values();
   const double nodes = elements * shape.nodes;
-  const double state = nodes * shape.fields * sizeof(double);
   const bool snapshots = values["output"].contains("snapshots");
   MemoryNeed need{backend_bytes(shape, static_cast<std::size_t>(elements), snapshots ? 3 : 2),
                   elements * host_bytes_an_element};
-  if (values.contains("initial")) need.host += state;
-  if (values.contains("exact")) need.host += state;
   if (const std::optional<SnapshotOptions> options = the_case.snapshots(dim)) {
     // The fetched fields, the point arrays, and VTK's points and cells.
     for (const PointArray& array : options->arrays)
@@ -50,8 +51,6 @@ MemoryNeed memory_need(const Case& the_case, int dim, double elements) {
   }
   return need;
 }
-
-}  // namespace
 
 Tuning apply(const DeviceArguments& arguments, bool quiet) {
   check_device_choice(arguments.device);
@@ -69,26 +68,36 @@ Tuning apply(const DeviceArguments& arguments, bool quiet) {
   return tuning;
 }
 
-Setup::Setup(const Case& the_case, const std::function<void()>& meshed)
-    : mesh(the_case.make_mesh([&](int dim, double elements) {
-        memory = memory_need(the_case, dim, elements);
-        require_host_memory(memory.host);
-        meshed();
-      })),
+Mesh obtain_mesh(const Case& the_case, const Shortcuts& shortcuts,
+                 const std::function<void(int, double)>& vet) {
+  if (shortcuts.checkpoint == nullptr && (shortcuts.meshes.empty() || !the_case.generates_mesh()))
+    return the_case.make_mesh(vet);
+  Mesh mesh = shortcuts.checkpoint != nullptr
+                  ? read_checkpoint_mesh(the_case.output_directory())
+                  : cached_mesh(shortcuts.meshes / (Fingerprint(the_case).digest({"mesh."}) + ".h5"),
+                                [&] { return the_case.make_mesh([](int, double) {}); });
+  vet(mesh.dim, static_cast<double>(mesh.size()));
+  return mesh;
+}
+
+Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Shortcuts& shortcuts)
+    : mesh(obtain_mesh(the_case, shortcuts,
+                       [&](int dim, double elements) {
+                         memory = memory_need(the_case, dim, elements);
+                         require_host_memory(memory.host);
+                         meshed();
+                       })),
       model(the_case.make_model(mesh.dim)),
       snapshots(the_case.snapshots(mesh.dim)),
-      discretisation(model, mesh) {
+      discretisation(model, mesh,
+                     shortcuts.checkpoint != nullptr ? &shortcuts.checkpoint->continuation : nullptr) {
   for (const Warning& warning : discretisation.warnings)
     print_warning(the_case.cite(warning.key, warning.message));
 }
 
 void Setup::require_memory(const Device& device) const {
-  const std::optional<std::size_t> own = device.own_memory();
-  if (!own) return require_host_memory(memory.host + memory.backend);
-  if (memory.backend > static_cast<double>(*own)) {
-    refuse("mesh", "the case needs {} of GPU memory, and {} has {} free. {}", format_bytes(memory.backend),
-           device.name(), format_bytes(static_cast<double>(*own)), smaller);
-  }
+  if (!device.own_memory()) require_host_memory(memory.host + memory.backend);
+  require_device_memory(device, memory.backend);
 }
 
 std::future<std::unique_ptr<Device>> open_in_background(const DeviceArguments& arguments,

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "app/case/case.hpp"
+#include "io/checkpoint.hpp"
 #include "kernels/device.hpp"
 
 namespace dgwave {
@@ -17,10 +18,24 @@ struct MemoryNeed {
   double host;     // beside that
 };
 
+/// What spares a set-up some of its work.
+struct Shortcuts {
+  const Checkpoint* checkpoint = nullptr;  // in the case's output directory
+  Path meshes{};                           // where generated meshes are shared
+};
+
+/// The case's mesh. `vet` is as for Case::make_mesh.
+Mesh obtain_mesh(const Case& the_case, const Shortcuts& shortcuts,
+                 const std::function<void(int, double)>& vet);
+
+MemoryNeed memory_need(const Case& the_case, int dim, double elements);
+double host_memory();
+void require_host_memory(double bytes);
+
 class Setup {
  public:
   /// Prints the warnings. `meshed` is called as soon as Gmsh is done, after which threads may be started.
-  Setup(const Case& the_case, const std::function<void()>& meshed);
+  Setup(const Case& the_case, const std::function<void()>& meshed, const Shortcuts& shortcuts = {});
 
   /// Refuses a device, or a host, with too little memory.
   void require_memory(const Device& device) const;

@@ -2,12 +2,12 @@
 # The mesh is coarse far from the receivers on purpose, which the warning about its band reflects.
 
 equation: elastic
-order: 6
+order: 8
 precision: single
 
 mesh:
   file: loh1.geo              # x north, y east, z down
-  parameters: {fine: 350}
+  parameters: {fine: 330}
 
 materials:
   layer: {density: 2600, vp: 4000, vs: 2000}

@@ -36,6 +36,16 @@ int try_append(const Path& file, std::string_view content) {
        std::strerror(error));
 }
 
+constexpr std::string_view draft_prefix = ".draft-";
+
+void synchronise(const Path& file, int (*call)(int)) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  const int error = descriptor < 0 || call(descriptor) != 0 ? errno : 0;
+  if (descriptor >= 0) close(descriptor);
+  if (error != 0 && error != EINVAL && error != ENOSYS)
+    fail("cannot write {}: {}", file.string(), std::strerror(error));
+}
+
 }  // namespace
 
 Path tidy_path(const Path& path) {
@@ -87,15 +97,37 @@ void append_to_file(const Path& file, std::string_view content) {
 }
 
 void replace_file(const Path& file, std::string_view content) {
+  replace_file_by(file, [&](const Path& draft) {
+    if (const int error = try_append(draft, content); error != 0) fail_to_write(file, content.size(), error);
+  });
+}
+
+void replace_file_by(const Path& file, const std::function<void(const Path& draft)>& write) {
   std::random_device random;
-  const Path draft = file.parent_path() / fmt::format(".draft-{:08x}{:08x}", random(), random());
-  int error = try_append(draft, content);
-  if (error == 0 && rename(draft.c_str(), file.c_str()) != 0) error = errno;
-  if (error != 0) {
+  const Path draft = file.parent_path() / fmt::format("{}{:08x}{:08x}", draft_prefix, random(), random());
+  try {
+    write(draft);
+    if (rename(draft.c_str(), file.c_str()) != 0)
+      fail("cannot write {}: {}", file.string(), std::strerror(errno));
+  } catch (const std::runtime_error& error) {
     unlink(draft.c_str());
-    fail_to_write(file, content.size(), error);
+    std::string message = error.what();
+    if (const std::size_t at = message.find(draft.string()); at != std::string::npos)
+      message.replace(at, draft.string().size(), file);
+    fail("{}", message);
   }
 }
+
+void remove_drafts(const Path& directory) {
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(directory, absent)) {
+    if (entry.path().filename().string().starts_with(draft_prefix))
+      std::filesystem::remove(entry.path(), absent);
+  }
+}
+
+void sync_file(const Path& file) { synchronise(file, fsync); }
+void sync_file_system(const Path& file) { synchronise(file, syncfs); }
 
 FileLock::FileLock(const Path& file, Wait wait)
     : descriptor_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {

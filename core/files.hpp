@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,16 @@ void append_to_file(const Path& file, std::string_view content);
 
 /// Readers and concurrent writers see the old content or the new, never a part.
 void replace_file(const Path& file, std::string_view content);
+
+/// The same, for content that `write` puts in a new file.
+void replace_file_by(const Path& file, const std::function<void(const Path& draft)>& write);
+
+/// Removes what a killed process left of those in a directory.
+void remove_drafts(const Path& directory);
+
+/// Waits until a file, or all that its file system has been given, would survive a crash of the machine.
+void sync_file(const Path& file);
+void sync_file_system(const Path& file);
 
 /// A lock that lasts as long as this object, or its process. Some cluster file systems have none; that must
 /// not stop a run, so there it is always granted.

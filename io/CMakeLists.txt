@@ -1,5 +1,5 @@
 add_library(dgwave_io STATIC
-  directory.cpp hdf5.cpp lagrange_grid.cpp result_writer.cpp signal_file.cpp stored_run.cpp table.cpp traces.cpp
+  checkpoint.cpp directory.cpp hdf5.cpp lagrange_grid.cpp result_writer.cpp signal_file.cpp stored_mesh.cpp stored_run.cpp table.cpp traces.cpp
   vtkhdf.cpp vtu.cpp)
 target_link_libraries(dgwave_io
   PUBLIC dgwave_solver

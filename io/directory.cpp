@@ -1,7 +1,5 @@
 #include "io/directory.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -17,11 +15,12 @@ namespace {
 namespace fs = std::filesystem;
 const char* const directory_key = "output.directory";
 
-/// The files there that bear a result's name, but for the summary.
+/// The files there that bear a result's name, but for the summary. The checkpoint is first, since it needs
+/// the rest.
 std::vector<Path> result_files(const Path& directory) {
   std::vector<Path> files;
-  for (const char* name :
-       {output_name::case_file, output_name::results, output_name::pvd, output_name::vtkhdf}) {
+  for (const char* name : {output_name::checkpoint, output_name::case_file, output_name::results,
+                           output_name::pvd, output_name::vtkhdf}) {
     if (fs::exists(fs::symlink_status(directory / name))) files.push_back(directory / name);
   }
   for (const auto& [folder, extension] :
@@ -78,6 +77,11 @@ void require_writable(const Path& directory, bool overwrite, const std::vector<P
            "--output.",
            directory.string());
   }
+  if (fs::exists(directory / output_name::checkpoint) && !overwrite) {
+    refuse(directory_key,
+           "{} holds a checkpoint. Pass --resume to go on from it, or --overwrite to start afresh.",
+           directory.string());
+  }
 }
 
 double free_space(const Path& directory) {
@@ -90,22 +94,32 @@ double free_space(const Path& directory) {
   return bytes;
 }
 
+bool is_claimed(const Path& directory) {
+  return access((directory / ".lock").c_str(), W_OK) == 0 &&
+         !FileLock(directory / ".lock", FileLock::Wait::no).held();
+}
+
 DirectoryClaim::DirectoryClaim(Path directory) : directory_(std::move(directory)) {
   std::error_code error;
   fs::create_directories(directory_, error);
   if (error) refuse(directory_key, "cannot create {}: {}.", directory_.string(), error.message());
-  lock_ = open((directory_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (lock_ < 0) refuse(directory_key, "cannot write in {}: {}.", directory_.string(), std::strerror(errno));
-  // Some cluster file systems have no locks; that must not stop a run.
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(lock_);
+  try {
+    // is_claimed holds it for an instant, and a killed run for a moment more.
+    for (int tries = 0; tries < 20 && !(lock_ && lock_->held()); ++tries) {
+      if (tries > 0) usleep(10'000);
+      lock_ = std::make_unique<FileLock>(directory_ / ".lock", FileLock::Wait::no);
+    }
+  } catch (const std::runtime_error& failure) {
+    refuse(directory_key, "{}.", failure.what());
+  }
+  if (!lock_->held()) {
     refuse(directory_key,
            "another run is writing to {}. Wait for it, or choose another directory with --output.",
            directory_.string());
   }
+  remove_drafts(directory_);
+  remove_drafts(directory_ / output_name::vtu_folder);
 }
-
-DirectoryClaim::~DirectoryClaim() { close(lock_); }
 
 void DirectoryClaim::clear() const {
   for (const Path& file : result_files(directory_)) fs::remove(file);

@@ -1,13 +1,14 @@
 // A run's output directory: its file names, its lock, and the rule that results are not lost by accident.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/files.hpp"
 
 namespace dgwave {
 
-/// Of summary.json, case.yaml and results.h5.
+/// Of every file that dgwave reads back.
 constexpr int format_version = 1;
 
 /// The first line of case.yaml.
@@ -17,34 +18,35 @@ namespace output_name {
 constexpr const char* summary = "summary.json";
 constexpr const char* case_file = "case.yaml";
 constexpr const char* results = "results.h5";
+constexpr const char* checkpoint = "checkpoint.h5";
 constexpr const char* receivers = "receivers";
 constexpr const char* pvd = "fields.pvd";
 constexpr const char* vtu_folder = "fields";
 constexpr const char* vtkhdf = "fields.vtkhdf";
 }  // namespace output_name
 
-/// Refuses a directory with finished results unless `overwrite`, and one where a run would replace files that
-/// no run wrote, or one of its own `inputs`. Changes nothing.
+/// Refuses a directory with finished results or a checkpoint unless `overwrite`, and one where a run would
+/// replace files that no run wrote, or one of its own `inputs`. Changes nothing.
 void require_writable(const Path& directory, bool overwrite, const std::vector<Path>& inputs);
 
 /// Bytes free where the directory is or would be.
 double free_space(const Path& directory);
+
+/// Whether a run holds the directory now.
+bool is_claimed(const Path& directory);
 
 /// Holds a directory against other runs for as long as this process lives.
 class DirectoryClaim {
  public:
   /// Creates it if need be. Refuses one that another run holds.
   explicit DirectoryClaim(Path directory);
-  ~DirectoryClaim();
-  DirectoryClaim(const DirectoryClaim&) = delete;
-  DirectoryClaim& operator=(const DirectoryClaim&) = delete;
 
   /// Removes an earlier run's results but for its summary, which the caller has replaced, and nothing else.
   void clear() const;
 
  private:
   Path directory_;
-  int lock_ = -1;
+  std::unique_ptr<FileLock> lock_;
 };
 
 }  // namespace dgwave

@@ -41,7 +41,7 @@ std::size_t product(const Extent& extent) {
 
 }  // namespace
 
-Object::Object(std::int64_t id, Path file) : file_(std::move(file)) {
+Object::Object(std::int64_t id, Path file, bool checked) : file_(std::move(file)), checked_(checked) {
   check(id);
   id_.reset(new std::int64_t(id), [](const std::int64_t* held) {
     H5Idec_ref(*held);
@@ -55,18 +55,29 @@ void Object::check(std::int64_t status) const {
          errno != 0 ? std::strerror(errno) : "it is damaged or incomplete");
 }
 
-Object Object::create_file(const Path& file) {
+Object Object::unlocked_access(const Path& file) {
   silence();
-  const Object access(H5Pcreate(H5P_FILE_ACCESS), file);
+  Object access(H5Pcreate(H5P_FILE_ACCESS), file);
   access.check(H5Pset_file_locking(access.id(), false, true));
-  return {H5Fcreate(file.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.id()), file};
+  return access;
+}
+
+Object Object::create_file(const Path& file) {
+  return {H5Fcreate(file.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, unlocked_access(file).id()), file};
+}
+
+Object Object::create_checked_file(const Path& file) {
+  const Object access = unlocked_access(file);
+  access.check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V110, H5F_LIBVER_V110));
+  return {H5Fcreate(file.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.id()), file, true};
 }
 
 Object Object::open_file(const Path& file) {
-  silence();
-  const Object access(H5Pcreate(H5P_FILE_ACCESS), file);
-  access.check(H5Pset_file_locking(access.id(), false, true));
-  return {H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()), file};
+  return {H5Fopen(file.c_str(), H5F_ACC_RDONLY, unlocked_access(file).id()), file};
+}
+
+Object Object::open_file_to_append(const Path& file) {
+  return {H5Fopen(file.c_str(), H5F_ACC_RDWR, unlocked_access(file).id()), file};
 }
 
 void Object::flush() const {
@@ -96,9 +107,24 @@ Object Object::add_group(const std::string& name) const {
   return own(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
 }
 
+void Object::add_copy(const std::string& name, const Object& original) const {
+  check(H5Ocopy(original.id(), ".", id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+}
+
+/// Contiguous for an empty `chunk`.
+Object Object::chunked(const Extent& chunk) const {
+  Object creation = own(H5Pcreate(H5P_DATASET_CREATE));
+  if (chunk.empty()) return creation;
+  check(H5Pset_chunk(creation.id(), static_cast<int>(chunk.size()), sizes(chunk).data()));
+  if (checked_) check(H5Pset_fletcher32(creation.id()));
+  return creation;
+}
+
 void Object::add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const {
+  Extent chunk = checked_ && product(extent) > 0 ? extent : Extent{};
+  if (!chunk.empty()) chunk[0] = std::min<std::size_t>(chunk[0], 1 << 16);
   const Object dataset = own(H5Dcreate2(id(), name.c_str(), native(type), space(extent).id(), H5P_DEFAULT,
-                                        H5P_DEFAULT, H5P_DEFAULT));
+                                        chunked(chunk).id(), H5P_DEFAULT));
   if (product(extent) > 0) check(H5Dwrite(dataset.id(), native(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
 }
 
@@ -119,10 +145,8 @@ Object Object::add_growing(const std::string& name, Type type, Extent extent, in
   const int rank = static_cast<int>(extent.size());
   const std::vector<hsize_t> unlimited(rank, H5S_UNLIMITED);
   const Object shape = own(H5Screate_simple(rank, sizes(extent).data(), unlimited.data()));
-  const Object creation = own(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_chunk(creation.id(), rank, sizes(chunk).data()));
-  return own(
-      H5Dcreate2(id(), name.c_str(), native(type), shape.id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
+  return own(H5Dcreate2(id(), name.c_str(), native(type), shape.id(), H5P_DEFAULT, chunked(chunk).id(),
+                        H5P_DEFAULT));
 }
 
 void Object::append(int axis, std::span<const double> values) const {
@@ -198,6 +222,16 @@ std::vector<double> Object::read_rows(std::size_t first, std::size_t count) cons
     check(H5Dread(id(), H5T_NATIVE_DOUBLE, space(part).id(), selection(start, part).id(), H5P_DEFAULT,
                   values.data()));
   return values;
+}
+
+void Object::read_into(Type type, void* values) const {
+  if (product(extent()) > 0) check(H5Dread(id(), native(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+}
+
+std::int64_t Object::integer_attribute(const std::string& name) const {
+  std::int64_t value = 0;
+  check(H5Aread(own(H5Aopen(id(), name.c_str(), H5P_DEFAULT)).id(), H5T_NATIVE_INT64, &value));
+  return value;
 }
 
 std::vector<std::string> Object::read_texts() const {

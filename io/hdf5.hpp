@@ -27,12 +27,20 @@ class Object {
  public:
   /// Without locks, so that ParaView can read it during the run.
   static Object create_file(const Path& file);
+  /// With checksums on all that it holds, but for texts and attributes of them.
+  static Object create_checked_file(const Path& file);
   static Object open_file(const Path& file);
+  static Object open_file_to_append(const Path& file);
+
+  /// For messages, after the file has been renamed.
+  void call_it(Path file) { file_ = std::move(file); }
 
   /// What has been written survives the program's death from here on.
   void flush() const;
 
   [[nodiscard]] Object add_group(const std::string& name) const;
+  void add_copy(const std::string& name, const Object& original) const;
+  void add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const;
   template <class T>
   void add_array(const std::string& name, const std::vector<T>& values, const Extent& extent = {}) const {
     add_fixed(name, type_of<T>, extent.empty() ? Extent{values.size()} : extent, values.data());
@@ -56,22 +64,27 @@ class Object {
   /// `count` entries of the first axis, from `first` on.
   [[nodiscard]] std::vector<double> read_rows(std::size_t first, std::size_t count) const;
   [[nodiscard]] std::vector<double> read() const { return read_rows(0, extent().at(0)); }
+  /// All of it.
+  void read_into(Type type, void* values) const;
+  [[nodiscard]] std::int64_t integer_attribute(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> read_texts() const;
 
  private:
-  Object(std::int64_t id, Path file);
-  [[nodiscard]] Object own(std::int64_t id) const { return {id, file_}; }
+  Object(std::int64_t id, Path file, bool checked = false);
+  static Object unlocked_access(const Path& file);
+  [[nodiscard]] Object own(std::int64_t id) const { return {id, file_, checked_}; }
   [[nodiscard]] std::int64_t id() const { return *id_; }
   void check(std::int64_t status) const;
   [[nodiscard]] Object space(const Extent& extent) const;
   [[nodiscard]] Object selection(const Extent& start, const Extent& count) const;
   [[nodiscard]] Object text_type() const;
-  void add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const;
+  [[nodiscard]] Object chunked(const Extent& chunk) const;
   void write_attribute(const std::string& name, std::int64_t type, const Extent& extent,
                        const void* values) const;
 
   std::shared_ptr<std::int64_t> id_;
   Path file_;
+  bool checked_;
 };
 
 }  // namespace dgwave::hdf5

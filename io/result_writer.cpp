@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "io/directory.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -18,8 +20,39 @@ void extend(std::vector<double>& to, const std::vector<double>& from) {
 
 }  // namespace
 
-ResultWriter::ResultWriter(const Discretisation& d, std::optional<SnapshotOptions> snapshots, Path directory)
-    : d_(d), options_(std::move(snapshots)), directory_(std::move(directory)), traces_(d, directory_) {}
+KeptResults read_kept_results(const Discretisation& d, const std::optional<SnapshotOptions>& snapshots,
+                              const Path& directory, const LoopState& loop, const WrittenResults& written) {
+  try {
+    if (snapshots)
+      (snapshots->format == SnapshotFormat::vtu ? require_vtu_snapshots : require_vtkhdf_snapshots)(
+          directory, loop.snapshots);
+  } catch (const std::runtime_error& error) {
+    refuse("",
+           "the checkpoint needs the snapshots before it: {}. Restore them, or start afresh with --overwrite "
+           "alone.",
+           error.what());
+  }
+  KeptTraces kept = read_kept_traces(d, directory, loop.resampler.samples);
+  return {{std::move(kept.traces), written.energy_times, written.energies},
+          std::move(kept.csv_bytes),
+          {loop.snapshots, written.vtkhdf_bytes}};
+}
+
+ResultWriter::ResultWriter(const Discretisation& d, std::optional<SnapshotOptions> snapshots, Path directory,
+                           const KeptResults& kept)
+    : d_(d),
+      options_(std::move(snapshots)),
+      directory_(std::move(directory)),
+      traces_(d, directory_, kept.recording, kept.csv_bytes),
+      written_{kept.recording.energy_times, kept.recording.energies} {
+  if (options_) start([this, snapshots = kept.snapshots] { open_snapshots(snapshots); });
+}
+
+void ResultWriter::open_snapshots(const KeptSnapshots& kept) {
+  const SnapshotOptions& options = options_.value();
+  snapshots_ = (options.format == SnapshotFormat::vtu ? open_vtu_series : open_vtkhdf_series)(
+      d_, options, directory_, kept);
+}
 
 void ResultWriter::start(std::function<void()> then) {
   if (writing_.valid()) writing_.get();
@@ -36,6 +69,8 @@ void ResultWriter::record(const Recording& recording) {
   extend(pending_.traces.values, recording.traces.values);
   extend(pending_.energy_times, recording.energy_times);
   extend(pending_.energies, recording.energies);
+  extend(written_.energy_times, recording.energy_times);
+  extend(written_.energies, recording.energies);
   const bool idle =
       !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   const bool due = since_start_.seconds() > seconds_between_writes(d_.model.receivers.size());
@@ -49,21 +84,18 @@ void ResultWriter::snapshot(double time, const FieldFetcher& fetch) {
       if (d_.traits.fields[field].array == array.name) fetch(field, fields_[field]);
     }
   }
-  start([this, time] {
-    if (!snapshots_) {
-      const SnapshotOptions& options = options_.value();
-      snapshots_ = (options.format == SnapshotFormat::vtu ? open_vtu_series : open_vtkhdf_series)(d_, options,
-                                                                                                  directory_);
-    }
-    snapshots_->write(time, fields_);
-  });
+  start([this, time] { snapshots_->write(time, fields_); });
 }
 
-void ResultWriter::finish() {
+const WrittenResults& ResultWriter::flush() {
   start([this] {
     if (snapshots_) snapshots_->finish();
   });
   writing_.get();
+  std::error_code absent;
+  const std::uintmax_t bytes = std::filesystem::file_size(directory_ / output_name::vtkhdf, absent);
+  written_.vtkhdf_bytes = absent ? 0 : bytes;
+  return written_;
 }
 
 double output_bytes(const Discretisation& d, const std::optional<SnapshotOptions>& snapshots) {

@@ -9,19 +9,39 @@
 
 namespace dgwave {
 
+/// What a checkpoint records of the results.
+struct WrittenResults {
+  std::vector<double> energy_times, energies;
+  std::size_t vtkhdf_bytes = 0;
+};
+
+/// What a run starts its results with; nothing, unless it is resumed.
+struct KeptResults {
+  Recording recording;
+  std::vector<std::size_t> csv_bytes;
+  KeptSnapshots snapshots;
+};
+
+/// The results up to a checkpoint. Refuses a directory that has lost some. Changes nothing.
+KeptResults read_kept_results(const Discretisation& d, const std::optional<SnapshotOptions>& snapshots,
+                              const Path& directory, const LoopState& loop, const WrittenResults& written);
+
 /// One write is under way at a time, which bounds the memory. A write's failure surfaces in a later call.
 class ResultWriter {
  public:
-  ResultWriter(const Discretisation& d, std::optional<SnapshotOptions> snapshots, Path directory);
+  /// Drops all that the directory holds beyond `kept`.
+  ResultWriter(const Discretisation& d, std::optional<SnapshotOptions> snapshots, Path directory,
+               const KeptResults& kept);
 
   /// Gathers recordings, and writes them whenever the thread is free.
   void record(const Recording& recording);
   void snapshot(double time, const FieldFetcher& fetch);
-  /// Returns when everything is written.
-  void finish();
+  /// Returns when everything so far is written.
+  const WrittenResults& flush();
 
  private:
   void start(std::function<void()> then);
+  void open_snapshots(const KeptSnapshots& kept);
 
   const Discretisation& d_;
   std::optional<SnapshotOptions> options_;
@@ -30,6 +50,7 @@ class ResultWriter {
   std::unique_ptr<SnapshotSeries> snapshots_;
   FieldValues fields_;  // kept, since fresh memory takes longer to touch than a field takes to fetch
   Recording pending_;
+  WrittenResults written_;
   Stopwatch since_start_;
   std::future<void> writing_;  // last, so that it is waited for before the rest goes
 };

@@ -24,13 +24,23 @@ class SnapshotSeries {
   virtual void finish() {}
 };
 
+/// What a resumed run keeps of a series.
+struct KeptSnapshots {
+  std::size_t count = 0;
+  std::size_t vtkhdf_bytes = 0;  // that the file had with just those
+};
+
+/// Refuses a directory that no longer holds them.
+void require_vtu_snapshots(const Path& directory, std::size_t count);
+void require_vtkhdf_snapshots(const Path& directory, std::size_t count);
+
 /// fields.pvd, and a file in fields/ for each snapshot.
 std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options,
-                                                const Path& directory);
+                                                const Path& directory, const KeptSnapshots& kept);
 
 /// fields.vtkhdf, which holds the geometry once.
 std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, const SnapshotOptions& options,
-                                                   const Path& directory);
+                                                   const Path& directory, const KeptSnapshots& kept);
 
 /// A stored snapshot's point arrays, by name; "Points" holds the positions.
 using StoredSnapshot = std::map<std::string, std::vector<double>>;

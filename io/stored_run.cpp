@@ -20,6 +20,12 @@ nlohmann::json read_summary(const Path& directory) {
 
 }  // namespace
 
+bool holds_finished(const Path& directory, const std::string& case_digest) {
+  const nlohmann::json summary = read_summary(directory);
+  return !summary.is_null() && summary["status"] == "completed" &&
+         summary.value("case_digest", "") == case_digest;
+}
+
 std::optional<std::string> stored_status(const Path& directory) {
   const nlohmann::json summary = read_summary(directory);
   return summary.is_null() ? std::nullopt : std::optional(summary["status"].get<std::string>());

@@ -10,6 +10,9 @@ namespace dgwave {
 /// `status` in the directory's summary; nothing if no run wrote one.
 std::optional<std::string> stored_status(const Path& directory);
 
+/// Whether a run of the case with this digest has completed there.
+bool holds_finished(const Path& directory, const std::string& case_digest);
+
 struct StoredSeries {
   std::vector<double> times, values;
 };

@@ -3,50 +3,120 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <charconv>
+#include <fstream>
+
 #include "io/directory.hpp"
 
 namespace dgwave {
+namespace {
 
-TraceWriter::TraceWriter(const Discretisation& d, const Path& directory)
-    : d_(d),
-      fields_(d.recorded_fields()),
-      folder_(directory / output_name::receivers),
-      file_(hdf5::Object::create_file(directory / output_name::results)),
-      receivers_(file_.add_group("receivers")),
-      energy_(file_.add_group("energy")) {
-  file_.set_attribute("format_version", format_version);
-  const auto add_series = [](const hdf5::Object& group, const char* name, const char* unit) {
-    group.add_growing(name, hdf5::Type::f64, {0}, 0, {1024}).set_attribute("units", unit);
-  };
-  add_series(energy_, "time", "s");
-  add_series(energy_, "value", d.mesh.dim == 3 ? "J" : "J/m");
-  add_series(receivers_, "time", "s");
+Path csv_of(const Path& directory, const Receiver& receiver) {
+  return directory / output_name::receivers / (receiver.name + ".csv");
+}
 
+/// False unless `row` is exactly `values.size()` numbers.
+bool parse_row(std::string_view row, std::vector<double>& values) {
+  const char* at = row.data();
+  const char* end = at + row.size();
+  for (double& value : values) {
+    if (&value != values.data() && (at == end || *at++ != ',')) return false;
+    const auto [next, error] = std::from_chars(at, end, value);
+    if (error != std::errc()) return false;
+    at = next;
+  }
+  return at == end;
+}
+
+}  // namespace
+
+KeptTraces read_kept_traces(const Discretisation& d, const Path& directory, std::size_t samples) {
   const std::size_t count = d.model.receivers.size();
-  std::vector<std::string> names;
-  std::vector<double> positions;
-  for (const Receiver& receiver : d.model.receivers) {
-    names.push_back(receiver.name);
-    positions.insert(positions.end(), receiver.position.begin(), receiver.position.begin() + d.mesh.dim);
+  const std::size_t fields = d.recorded_fields().size();
+  KeptTraces kept{
+      {std::vector<double>(count > 0 ? samples : 0), std::vector<double>(samples * count * fields)}, {}};
+  std::vector<double> values(fields + 1);
+  for (std::size_t receiver = 0; receiver < count; ++receiver) {
+    const Path file = csv_of(directory, d.model.receivers[receiver]);
+    std::ifstream rows(file);
+    std::string row;
+    for (std::size_t line = 0; line <= samples; ++line) {
+      if (!std::getline(rows, row) || rows.eof() || (line > 0 && !parse_row(row, values))) {
+        refuse("",
+               "{}:{}: the file is missing, cut short or changed, and the checkpoint needs its first {} "
+               "rows. Restore it, or start afresh with --overwrite alone.",
+               file.string(), line + 1, samples);
+      }
+      if (line == 0) continue;
+      kept.traces.times[line - 1] = values[0];
+      std::copy(values.begin() + 1, values.end(),
+                &kept.traces.values[((line - 1) * count + receiver) * fields]);
+    }
+    kept.csv_bytes.push_back(rows.tellg());
   }
-  receivers_.add_texts("name", names);
-  receivers_.add_array("position", positions, {count, static_cast<std::size_t>(d.mesh.dim)});
-  receivers_.open("position").set_attribute("units", "m");
-  for (const Field& field : fields_) {
-    receivers_
-        .add_growing(field.name, hdf5::Type::f64, {count, 0}, 1, {std::clamp<std::size_t>(count, 1, 32), 256})
-        .set_attribute("units", field.unit);
-  }
-  file_.flush();
+  return kept;
+}
 
-  if (count > 0) std::filesystem::create_directories(folder_);
+TraceWriter::TraceWriter(const Discretisation& d, const Path& directory, const Recording& kept,
+                         const std::vector<std::size_t>& csv_bytes)
+    : d_(d), fields_(d.recorded_fields()), directory_(directory) {
+  replace_file_by(directory / output_name::results, [&](const Path& draft) {
+    lay_out(file_.emplace(hdf5::Object::create_file(draft)));
+    write_hdf5(kept);
+  });
+  file_->call_it(directory / output_name::results);
+
+  const std::vector<Receiver>& receivers = d.model.receivers;
+  if (!receivers.empty()) std::filesystem::create_directories(directory / output_name::receivers);
   std::string header = "t";
   for (const Field& field : fields_) header += "," + field.name;
   header += '\n';
-  for (const Receiver& receiver : d.model.receivers) append_to_file(csv_of(receiver), header);
+  for (std::size_t i = 0; i < receivers.size(); ++i) {
+    if (csv_bytes.empty()) {
+      append_to_file(csv_of(directory, receivers[i]), header);
+    } else {
+      std::filesystem::resize_file(csv_of(directory, receivers[i]), csv_bytes[i]);
+    }
+  }
+}
+
+void TraceWriter::lay_out(const hdf5::Object& file) const {
+  const hdf5::Object receivers = file.add_group("receivers");
+  const hdf5::Object energy = file.add_group("energy");
+  file.set_attribute("format_version", format_version);
+  const auto add_series = [](const hdf5::Object& group, const char* name, const char* unit) {
+    group.add_growing(name, hdf5::Type::f64, {0}, 0, {1024}).set_attribute("units", unit);
+  };
+  add_series(energy, "time", "s");
+  add_series(energy, "value", d_.mesh.dim == 3 ? "J" : "J/m");
+  add_series(receivers, "time", "s");
+
+  const std::size_t count = d_.model.receivers.size();
+  std::vector<std::string> names;
+  std::vector<double> positions;
+  for (const Receiver& receiver : d_.model.receivers) {
+    names.push_back(receiver.name);
+    positions.insert(positions.end(), receiver.position.begin(), receiver.position.begin() + d_.mesh.dim);
+  }
+  receivers.add_texts("name", names);
+  receivers.add_array("position", positions, {count, static_cast<std::size_t>(d_.mesh.dim)});
+  receivers.open("position").set_attribute("units", "m");
+  for (const Field& field : fields_) {
+    receivers
+        .add_growing(field.name, hdf5::Type::f64, {count, 0}, 1, {std::clamp<std::size_t>(count, 1, 32), 256})
+        .set_attribute("units", field.unit);
+  }
 }
 
 void TraceWriter::write(const Recording& recording) const {
+  write_hdf5(recording);
+  if (!recording.traces.times.empty()) write_csv(recording.traces);
+}
+
+void TraceWriter::write_hdf5(const Recording& recording) const {
+  const hdf5::Object& file = file_.value();
+  const hdf5::Object receivers = file.open("receivers");
+  const hdf5::Object energy = file.open("energy");
   const Traces& traces = recording.traces;
   const std::size_t count = d_.model.receivers.size();
   const std::size_t fields = fields_.size();
@@ -61,13 +131,12 @@ void TraceWriter::write(const Recording& recording) const {
   for (std::size_t field = 0; field < fields; ++field) {
     for (std::size_t i = 0; i < block.size(); ++i)
       block[i] = traces.values[(i % samples * count + i / samples) * fields + field];
-    append(receivers_, fields_[field].name, 1, block);
+    append(receivers, fields_[field].name, 1, block);
   }
-  if (count > 0) append(receivers_, "time", 0, traces.times);
-  append(energy_, "value", 0, recording.energies);
-  append(energy_, "time", 0, recording.energy_times);
-  file_.flush();
-  if (samples > 0) write_csv(traces);
+  if (count > 0) append(receivers, "time", 0, traces.times);
+  append(energy, "value", 0, recording.energies);
+  append(energy, "time", 0, recording.energy_times);
+  file.flush();
 }
 
 void TraceWriter::write_csv(const Traces& traces) const {
@@ -81,7 +150,7 @@ void TraceWriter::write_csv(const Traces& traces) const {
       fmt::format_to(std::back_inserter(rows), "{},{}\n", traces.times[sample],
                      fmt::join(values, values + fields, ","));
     }
-    append_to_file(csv_of(d_.model.receivers[receiver]), {rows.data(), rows.size()});
+    append_to_file(csv_of(directory_, d_.model.receivers[receiver]), {rows.data(), rows.size()});
   }
 }
 

@@ -1,26 +1,41 @@
 // Receiver traces and energy: results.h5 and receivers/NAME.csv.
 #pragma once
 
+#include <optional>
+
 #include "io/hdf5.hpp"
 #include "solver/time_loop.hpp"
 
 namespace dgwave {
 
+/// What a resumed run keeps.
+struct KeptTraces {
+  Traces traces;
+  std::vector<std::size_t> csv_bytes;  // by receiver
+};
+
+/// The first `samples` of every receiver. They are read from the CSV files, which only ever grow, since a
+/// kill may catch HDF5 in the middle of a change. Refuses files that no longer hold them.
+KeptTraces read_kept_traces(const Discretisation& d, const Path& directory, std::size_t samples);
+
 class TraceWriter {
  public:
-  TraceWriter(const Discretisation& d, const Path& directory);
+  /// Starts the files with `kept`, whose traces the CSV files hold already, in their first `csv_bytes`.
+  TraceWriter(const Discretisation& d, const Path& directory, const Recording& kept,
+              const std::vector<std::size_t>& csv_bytes);
 
   /// When it returns, both formats hold the recording, whole.
   void write(const Recording& recording) const;
 
  private:
-  [[nodiscard]] Path csv_of(const Receiver& receiver) const { return folder_ / (receiver.name + ".csv"); }
+  void lay_out(const hdf5::Object& file) const;
+  void write_hdf5(const Recording& recording) const;
   void write_csv(const Traces& traces) const;
 
   const Discretisation& d_;
   std::vector<Field> fields_;
-  Path folder_;
-  hdf5::Object file_, receivers_, energy_;
+  Path directory_;
+  std::optional<hdf5::Object> file_;
 };
 
 }  // namespace dgwave

@@ -6,70 +6,111 @@
 namespace dgwave {
 namespace {
 
-constexpr const char* draft_name = ".draft.vtkhdf";
-
 /// All are required. Without NumberOfParts or PointDataOffsets, ParaView silently shows the wrong data.
-constexpr std::array zero_offsets{"PartOffsets", "PointOffsets", "CellOffsets", "ConnectivityIdOffsets"};
+constexpr std::array step_lists{"Values",       "NumberOfParts", "PartOffsets",
+                                "PointOffsets", "CellOffsets",   "ConnectivityIdOffsets"};
 
 class VtkHdfSeries final : public SnapshotSeries {
  public:
-  VtkHdfSeries(const Discretisation& d, const SnapshotOptions& options, const Path& directory)
-      : cells_(d),
-        arrays_(options.arrays),
-        file_(hdf5::Object::create_file(directory / draft_name)),
-        root_(file_.add_group("VTKHDF")),
-        steps_(root_.add_group("Steps")),
-        directory_(directory) {
-    file_.set_attribute("format_version", format_version);
-    root_.set_attribute("Version", std::vector<std::int64_t>{2, 0});
-    root_.set_ascii_attribute("Type", "UnstructuredGrid");
-    root_.add_array("NumberOfPoints", std::vector{cells_.points()});
-    root_.add_array("NumberOfCells", std::vector{cells_.cells()});
-    root_.add_array("NumberOfConnectivityIds", std::vector{cells_.points()});
-    root_.add_array("Points", cells_.positions(), {cells_.points(), 3});
-    root_.add_array("Types", std::vector(cells_.cells(), cells_.cell_type()));
-    root_.add_array("Connectivity", cells_.connectivity());
-    root_.add_array("Offsets", cells_.offsets());
-    root_.add_group("CellData").add_array("region", cells_.regions());
-
-    const auto add_list = [](const hdf5::Object& group, const std::string& name,
-                             hdf5::Type type = hdf5::Type::i64) {
-      return group.add_growing(name, type, {0}, 0, {256});
-    };
-    times_.push_back(add_list(steps_, "Values", hdf5::Type::f64));
-    times_.push_back(add_list(steps_, "NumberOfParts"));
-    for (const char* name : zero_offsets) times_.push_back(add_list(steps_, name));
-    const hdf5::Object point_data = root_.add_group("PointData");
-    const hdf5::Object offsets = steps_.add_group("PointDataOffsets");
-    for (const PointArray& array : arrays_) {
-      hdf5::Extent chunk{std::min<std::size_t>(cells_.points(), 1 << 16)};
-      if (array.components > 1) chunk.push_back(array.components);
-      const hdf5::Type type = options.precision == Precision::f64 ? hdf5::Type::f64 : hdf5::Type::f32;
-      values_.push_back(point_data.add_growing(array.name, type, chunk, 0, chunk));
-      offsets_.push_back(add_list(offsets, array.name));
+  VtkHdfSeries(const Discretisation& d, SnapshotOptions options, const Path& directory,
+               const KeptSnapshots& kept)
+      : cells_(d), options_(std::move(options)), path_(directory / output_name::vtkhdf) {
+    if (kept.count == 0) return;
+    if (std::filesystem::file_size(path_) == kept.vtkhdf_bytes) {
+      attach(hdf5::Object::open_file_to_append(path_));
+      written_ = kept.count;
+      return;
     }
+    // A kill may have caught a later snapshot half entered, which only a copy is sure to leave behind.
+    const hdf5::Object old = hdf5::Object::open_file(path_).open("VTKHDF/PointData");
+    create([&] {
+      while (written_ < kept.count) {
+        append(static_cast<double>(written_) * d.model.snapshot_interval.value_or(0),
+               [&](const PointArray& array) {
+                 return old.open(array.name).read_rows(written_ * cells_.points(), cells_.points());
+               });
+      }
+    });
   }
 
   void write(double time, const FieldValues& fields) override {
-    for (std::size_t i = 0; i < arrays_.size(); ++i) {
-      values_[i].append(0, cells_.values(arrays_[i], fields));
-      offsets_[i].append(0, std::array{static_cast<double>(written_ * cells_.points())});
-    }
-    for (std::size_t i = 0; i < times_.size(); ++i)
-      times_[i].append(0, std::array{i == 0 ? time : i == 1 ? 1.0 : 0.0});
-    // The count follows the data to the disk, and the file gets its name once it has a step.
-    file_.flush();
-    steps_.set_attribute("NSteps", static_cast<std::int64_t>(++written_));
-    file_.flush();
-    if (written_ == 1) std::filesystem::rename(directory_ / draft_name, directory_ / output_name::vtkhdf);
+    const auto add = [&] {
+      append(time, [&](const PointArray& array) { return cells_.values(array, fields); });
+    };
+    written_ == 0 ? create(add) : add();
   }
 
  private:
+  /// The file gets its name once `fill` has given it steps.
+  void create(const std::function<void()>& fill) {
+    replace_file_by(path_, [&](const Path& draft) {
+      const hdf5::Object file = hdf5::Object::create_file(draft);
+      lay_out(file);
+      attach(file);
+      fill();
+    });
+    for (auto* objects : {&groups_, &lists_, &values_, &offsets_}) {
+      for (hdf5::Object& object : *objects) object.call_it(path_);
+    }
+  }
+
+  void lay_out(const hdf5::Object& file) const {
+    const hdf5::Object root = file.add_group("VTKHDF");
+    file.set_attribute("format_version", format_version);
+    root.set_attribute("Version", std::vector<std::int64_t>{2, 0});
+    root.set_ascii_attribute("Type", "UnstructuredGrid");
+    root.add_array("NumberOfPoints", std::vector{cells_.points()});
+    root.add_array("NumberOfCells", std::vector{cells_.cells()});
+    root.add_array("NumberOfConnectivityIds", std::vector{cells_.points()});
+    root.add_array("Points", cells_.positions(), {cells_.points(), 3});
+    root.add_array("Types", std::vector(cells_.cells(), cells_.cell_type()));
+    root.add_array("Connectivity", cells_.connectivity());
+    root.add_array("Offsets", cells_.offsets());
+    root.add_group("CellData").add_array("region", cells_.regions());
+
+    const hdf5::Object steps = root.add_group("Steps");
+    for (const char* name : step_lists)
+      std::ignore =
+          steps.add_growing(name, name == step_lists[0] ? hdf5::Type::f64 : hdf5::Type::i64, {0}, 0, {256});
+    const hdf5::Object point_data = root.add_group("PointData");
+    const hdf5::Object offsets = steps.add_group("PointDataOffsets");
+    for (const PointArray& array : options_.arrays) {
+      hdf5::Extent chunk{std::min<std::size_t>(cells_.points(), 1 << 16)};
+      if (array.components > 1) chunk.push_back(array.components);
+      const hdf5::Type type = options_.precision == Precision::f64 ? hdf5::Type::f64 : hdf5::Type::f32;
+      std::ignore = point_data.add_growing(array.name, type, chunk, 0, chunk);
+      std::ignore = offsets.add_growing(array.name, hdf5::Type::i64, {0}, 0, {256});
+    }
+  }
+
+  void attach(const hdf5::Object& file) {
+    const hdf5::Object steps = file.open("VTKHDF/Steps");
+    groups_ = {file, steps};
+    for (const char* name : step_lists) lists_.push_back(steps.open(name));
+    for (const PointArray& array : options_.arrays) {
+      values_.push_back(file.open("VTKHDF/PointData/" + array.name));
+      offsets_.push_back(steps.open("PointDataOffsets/" + array.name));
+    }
+  }
+
+  void append(double time, const std::function<std::vector<double>(const PointArray&)>& values_of) {
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      values_[i].append(0, values_of(options_.arrays[i]));
+      offsets_[i].append(0, std::array{static_cast<double>(written_ * cells_.points())});
+    }
+    for (std::size_t i = 0; i < lists_.size(); ++i)
+      lists_[i].append(0, std::array{i == 0 ? time : i == 1 ? 1.0 : 0.0});
+    // The count follows the data to the disk.
+    groups_[0].flush();
+    groups_[1].set_attribute("NSteps", static_cast<std::int64_t>(++written_));
+    groups_[0].flush();
+  }
+
   LagrangeGrid cells_;
-  std::vector<PointArray> arrays_;
-  hdf5::Object file_, root_, steps_;
-  Path directory_;
-  std::vector<hdf5::Object> times_;             // Values, NumberOfParts, then the zero offsets
+  SnapshotOptions options_;
+  Path path_;
+  std::vector<hdf5::Object> groups_;            // the file, and its Steps
+  std::vector<hdf5::Object> lists_;             // as step_lists
   std::vector<hdf5::Object> values_, offsets_;  // by array
   std::size_t written_ = 0;
 };
@@ -81,9 +122,14 @@ hdf5::Object open_root(const Path& directory) {
 }  // namespace
 
 std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, const SnapshotOptions& options,
-                                                   const Path& directory) {
-  std::filesystem::remove(directory / draft_name);
-  return std::make_unique<VtkHdfSeries>(d, options, directory);
+                                                   const Path& directory, const KeptSnapshots& kept) {
+  return std::make_unique<VtkHdfSeries>(d, options, directory, kept);
+}
+
+void require_vtkhdf_snapshots(const Path& directory, std::size_t count) {
+  if (open_root(directory).open("Steps").integer_attribute("NSteps") < static_cast<std::int64_t>(count)) {
+    fail("{} has fewer than {} snapshots", (directory / output_name::vtkhdf).string(), count);
+  }
 }
 
 std::vector<double> vtkhdf_times(const Path& directory) {

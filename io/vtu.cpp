@@ -46,7 +46,7 @@ std::vector<double> from_vtk(vtkDataArray* array) {
 
 class VtuSeries final : public SnapshotSeries {
  public:
-  VtuSeries(const Discretisation& d, SnapshotOptions options, Path directory)
+  VtuSeries(const Discretisation& d, SnapshotOptions options, Path directory, std::size_t kept)
       : cells_(d), options_(std::move(options)), directory_(std::move(directory)) {
     vtkObject::GlobalWarningDisplayOff();
     std::filesystem::create_directories(directory_ / output_name::vtu_folder);
@@ -58,6 +58,11 @@ class VtuSeries final : public SnapshotSeries {
                    to_vtk<vtkTypeInt64Array>("connectivity", 1, cells_.connectivity()));
     grid_->SetCells(cells_.cell_type(), cells);
     grid_->GetCellData()->AddArray(to_vtk<vtkIntArray>("region", 1, cells_.regions()));
+    if (kept == 0) return;
+    while (written_ < kept) enter(static_cast<double>(written_) * d.model.snapshot_interval.value_or(0));
+    finish();
+    for (std::size_t number = kept; std::filesystem::remove(directory_ / file_name(number)); ++number) {
+    }
   }
 
   void write(double time, const FieldValues& fields) override {
@@ -69,10 +74,10 @@ class VtuSeries final : public SnapshotSeries {
         grid_->GetPointData()->AddArray(to_vtk<vtkFloatArray>(array.name, array.components, values));
       }
     }
-    write_grid(directory_ / file_name(written_));
-    entries_ += fmt::format("    <DataSet {}{}\" file=\"{}\"/>\n", time_attribute, time, file_name(written_));
+    replace_file_by(directory_ / file_name(written_), [&](const Path& draft) { write_grid(draft); });
+    enter(time);
     // The list is replaced whole, so a very long one is brought up to date less often.
-    if (++written_ > listed_ + listed_ / 1000) finish();
+    if (written_ > listed_ + listed_ / 1000) finish();
   }
 
   void finish() override {
@@ -86,11 +91,15 @@ class VtuSeries final : public SnapshotSeries {
   }
 
  private:
+  void enter(double time) {
+    entries_ +=
+        fmt::format("    <DataSet {}{}\" file=\"{}\"/>\n", time_attribute, time, file_name(written_++));
+  }
+
   void write_grid(const Path& file) const {
-    const Path draft = file.parent_path() / ".draft";
     const vtkNew<vtkXMLUnstructuredGridWriter> writer;
     writer->SetInputData(grid_);
-    writer->SetFileName(draft.c_str());
+    writer->SetFileName(file.c_str());
     // Some ParaView builds fail on VTK's default, appended data.
     writer->SetDataModeToBinary();
     writer->SetHeaderTypeToUInt64();
@@ -100,7 +109,6 @@ class VtuSeries final : public SnapshotSeries {
            vtkErrorCode::GetStringFromErrorCode(writer->GetErrorCode()),
            format_bytes(static_cast<double>(std::filesystem::space(directory_).available)));
     }
-    std::filesystem::rename(draft, file);
   }
 
   LagrangeGrid cells_;
@@ -114,8 +122,15 @@ class VtuSeries final : public SnapshotSeries {
 }  // namespace
 
 std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options,
-                                                const Path& directory) {
-  return std::make_unique<VtuSeries>(d, options, directory);
+                                                const Path& directory, const KeptSnapshots& kept) {
+  return std::make_unique<VtuSeries>(d, options, directory, kept.count);
+}
+
+void require_vtu_snapshots(const Path& directory, std::size_t count) {
+  for (std::size_t number = 0; number < count; ++number) {
+    if (!std::filesystem::exists(directory / file_name(number)))
+      fail("{} is missing", (directory / file_name(number)).string());
+  }
 }
 
 std::vector<double> vtu_times(const Path& directory) {

@@ -80,13 +80,15 @@ void check_device_choice(const std::string& choice) {
 }
 
 std::unique_ptr<Device> open_device(const std::string& choice,
-                                    const std::function<void(const std::string&)>& inform) {
+                                    const std::function<void(const std::string&)>& inform, int turn) {
   check_device_choice(choice);
   const std::string kind = lower_case(choice);
   if (kind == "reference") return std::make_unique<Reference>();
   if (kind == "cpu") return std::make_unique<Cpu>();
   const GpuInventory inventory = find_gpus();
-  const std::size_t index = kind.starts_with("cuda:") ? std::stoul(kind.substr(5)) : 0;
+  const std::size_t index = kind.starts_with("cuda:")
+                                ? std::stoul(kind.substr(5))
+                                : turn % std::max<std::size_t>(1, inventory.gpus.size());
 #ifdef DGWAVE_CUDA
   if (index < inventory.gpus.size()) return cuda::open_gpu(static_cast<int>(index), inventory.gpus[index]);
 #endif
@@ -98,6 +100,21 @@ std::unique_ptr<Device> open_device(const std::string& choice,
     refuse("", "--device {}: no GPU ({}). Use --device cpu.", choice, inventory.absence);
   refuse("", "--device {}: there is no GPU {}; they are numbered 0 to {}. See `dgwave devices`.", choice,
          index, inventory.gpus.size() - 1);
+}
+
+void require_device_memory(const Device& device, double bytes) {
+  const std::optional<std::size_t> own = device.own_memory();
+  if (own && bytes > static_cast<double>(*own)) {
+    refuse("mesh",
+           "the case needs {} of GPU memory, and {} has {} free. Use more GPUs under MPI, a coarser mesh, a "
+           "lower order or single precision.",
+           format_bytes(bytes), device.name(), format_bytes(static_cast<double>(*own)));
+  }
+}
+
+std::string description_of(const Facts& plan) {
+  const auto found = plan.find("description");
+  return found == plan.end() ? "" : std::get<std::string>(found->second);
 }
 
 double backend_bytes(const Shape& shape, std::size_t elements, int states) {

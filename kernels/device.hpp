@@ -72,9 +72,16 @@ GpuInventory find_gpus();
 /// Refuses anything but auto, cpu, cuda, cuda:N and reference. Touches no device.
 void check_device_choice(const std::string& choice);
 
-/// `auto` takes the first GPU, or else the CPU and tells `inform` why.
+/// `auto` takes a GPU, or else the CPU and tells `inform` why. Processes on one machine take GPUs by their
+/// `turn`.
 std::unique_ptr<Device> open_device(const std::string& choice,
-                                    const std::function<void(const std::string&)>& inform);
+                                    const std::function<void(const std::string&)>& inform, int turn = 0);
+
+/// Refuses a device whose own memory has less than `bytes` free.
+void require_device_memory(const Device& device, double bytes);
+
+/// Of a GPU's plan, for Tuning::kept_plan; empty for any other.
+std::string description_of(const Facts& plan);
 
 /// What a back end allocates, in bytes.
 double backend_bytes(const Shape& shape, std::size_t elements, int states);

@@ -49,6 +49,32 @@ struct Operator {
   [[nodiscard]] std::size_t nodes() const { return elements * shape.nodes; }
 };
 
+/// The operator on some elements of `whole`. Their links are as they were.
+inline Operator selection_of(const Operator& whole, const std::vector<std::uint32_t>& elements) {
+  const Shape& shape = whole.shape;
+  Operator op;
+  op.shape = shape;
+  op.matrices = whole.matrices;
+  op.material_table = whole.material_table;
+  op.coupling_table = whole.coupling_table;
+  op.elements = elements.size();
+  for (const std::size_t element : elements) {
+    const auto append = [&](auto& to, const auto& from, std::size_t count) {
+      to.insert(to.end(), &from[element * count], &from[element * count] + count);
+    };
+    append(op.gradients, whole.gradients, shape.dim * shape.dim);
+    append(op.measures, whole.measures, 1);
+    append(op.materials, whole.materials, 1);
+    append(op.couplings, whole.couplings, shape.faces);
+    append(op.links, whole.links, shape.faces);
+  }
+  return op;
+}
+
+/// States reach the host in pieces, so that it never holds a whole one.
+constexpr std::size_t piece_values = std::size_t{1} << 20;
+inline std::size_t piece_elements(const Operator& op) { return piece_values / op.element_values(); }
+
 /// One row of an Operator's table, as the physics type that has its layout.
 template <class Row>
 Row table_row(const std::vector<double>& table, std::size_t row) {

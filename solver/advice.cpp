@@ -46,7 +46,7 @@ void advise_on_units(const Discretisation& d, std::vector<Warning>& warnings) {
 }
 
 void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) {
-  if (d.excitations.empty() && d.initial_state.empty()) {
+  if (d.excitations.empty() && d.model.initial.empty()) {
     warnings.push_back(
         {"", "the case has no source, driven boundary or initial field, so every result will be zero."});
   }

@@ -36,36 +36,50 @@ StepLimit find_limit(Discretisation& d) {
   return limit;
 }
 
-Schedule make_schedule(const Discretisation& d) {
-  Schedule schedule;
+/// Fills in the steps from a schedule's start to the model's end.
+Schedule divided(const Discretisation& d, Schedule schedule) {
   schedule.end = d.model.end;
-  schedule.automatic_step = stable_step(d.problem.op, d.limit) * d.scales.time();
   const double wanted = d.model.step.value_or(d.model.cfl * schedule.automatic_step);
   // A step that divides the end but for rounding is kept.
-  const double steps = std::max(1.0, std::ceil(schedule.end / wanted * (1 - 1e-12)));
+  const double steps = std::max(1.0, std::ceil((schedule.end - schedule.start) / wanted * (1 - 1e-12)));
   if (!(steps <= Schedule::max_steps)) {
     refuse("time.end",
            "the run would take {:.3g} steps of {:.3g} s; the limit is {:.0e}. The stiffest is {}. Check the "
            "units.",
            steps, wanted, Schedule::max_steps, describe_cell(d.mesh, d.limit.element));
   }
-  schedule.steps = static_cast<std::size_t>(steps);
+  schedule.steps = schedule.first_step + static_cast<std::size_t>(steps);
   return schedule;
 }
 
-/// Sets the unit of flow, which was 1 until now, so that the largest field or load is about one.
-void normalise(Discretisation& d) {
-  Loads& loads = d.problem.loads;
+Schedule continued(const Discretisation& d, const Continuation& earlier) {
+  const Schedule& old = earlier.schedule;
+  const double reached = old.time(earlier.step);
+  if (d.model.end == reached) return {earlier.step, reached, old.automatic_step, old.first_step, old.start};
+  const Schedule same_start = divided(d, old);
+  if (std::abs(same_start.step() / old.step() - 1) < 1e-13 && same_start.steps > earlier.step)
+    return same_start;
+  return divided(d, {0, 0, old.automatic_step, earlier.step, reached});
+}
+
+/// The unit that makes the largest field or load about one.
+double unit_of_flow(const Discretisation& d) {
   double largest = 0;
-  for (const auto* values : {&d.initial_state, &loads.values}) {
-    for (const double value : *values) largest = std::max(largest, std::abs(value));
-  }
+  const auto include = [&](std::size_t /*first*/, std::span<const double> values) {
+    for (const double value : values) largest = std::max(largest, std::abs(value));
+  };
+  include(0, d.problem.loads.values);
+  interpolate_initial(d, include);
   if (!(largest < 1e100))
     refuse("sources", "the sources or initial fields are too strong to compute with. Check their units.");
-  if (largest > 1e-100) d.scales.flow = std::ldexp(1.0, std::ilogb(largest));
-  for (auto* values : {&d.initial_state, &loads.values}) {
-    for (double& value : *values) value /= d.scales.flow;
-  }
+  return largest > 1e-100 ? std::ldexp(1.0, std::ilogb(largest)) : 1;
+}
+
+/// Sets the unit of flow, which was 1 until now.
+void normalise(Discretisation& d, double flow) {
+  Loads& loads = d.problem.loads;
+  d.scales.flow = flow;
+  for (double& value : loads.values) value /= flow;
   const Operator& op = d.problem.op;
   for (std::size_t load = 0; load < loads.elements.size(); ++load) {
     const double energy =
@@ -76,7 +90,7 @@ void normalise(Discretisation& d) {
 
 }  // namespace
 
-Discretisation::Discretisation(const Model& the_model, const Mesh& the_mesh)
+Discretisation::Discretisation(const Model& the_model, const Mesh& the_mesh, const Continuation* earlier)
     : model(the_model),
       mesh(the_mesh),
       traits(traits_of(model.equation, mesh.dim)),
@@ -89,13 +103,13 @@ Discretisation::Discretisation(const Model& the_model, const Mesh& the_mesh)
   problem.states = model.snapshot_interval ? 3 : 2;
 
   limit = find_limit(*this);
-  schedule = make_schedule(*this);
+  schedule = earlier != nullptr ? continued(*this, *earlier)
+                                : divided(*this, {0, 0, stable_step(problem.op, limit) * scales.time()});
 
   problem.probes = make_probes(*this);
   problem.loads = make_loads(*this, excitations);
-  initial_state = interpolate_initial(*this);
   require_finite_exact(*this);
-  normalise(*this);
+  normalise(*this, earlier != nullptr ? earlier->flow : unit_of_flow(*this));
   advise(*this, warnings);
 }
 

@@ -2,24 +2,10 @@
 #pragma once
 
 #include "solver/assembly.hpp"
+#include "solver/schedule.hpp"
 #include "solver/step_limit.hpp"
 
 namespace dgwave {
-
-/// Equal steps that end exactly at the model's end.
-struct Schedule {
-  static constexpr double max_steps = 1e10;
-
-  std::size_t steps = 0;
-  double end = 0;
-  double automatic_step = 0;  // the largest known to be stable
-
-  [[nodiscard]] double step() const { return end / static_cast<double>(steps); }
-  [[nodiscard]] double time(std::size_t number) const {
-    return number == steps ? end : static_cast<double>(number) * step();
-  }
-  [[nodiscard]] bool risks_instability() const { return step() > automatic_step * (1 + 1e-9); }
-};
 
 /// One column of the signal table.
 struct Excitation {
@@ -35,10 +21,17 @@ struct Excitation {
   [[nodiscard]] double unit() const { return survey.peak > 1e-200 ? survey.peak : 1; }
 };
 
+/// What a resumed run keeps of the discretisation that it stopped in.
+struct Continuation {
+  Schedule schedule;
+  std::size_t step = 0;  // reached, and not past the model's end
+  double flow = 1;       // of the Scales
+};
+
 /// It refers to the model and the mesh, which must outlive it.
 struct Discretisation {
   /// Refuses a model that cannot be solved on this mesh.
-  Discretisation(const Model& the_model, const Mesh& the_mesh);
+  Discretisation(const Model& the_model, const Mesh& the_mesh, const Continuation* earlier = nullptr);
   Discretisation(const Discretisation&) = delete;
   Discretisation& operator=(const Discretisation&) = delete;
 
@@ -63,7 +56,6 @@ struct Discretisation {
   StepLimit limit{};
   Schedule schedule;
   std::vector<Excitation> excitations;
-  std::vector<double> initial_state;  // scaled; empty if all is at rest
 };
 
 }  // namespace dgwave

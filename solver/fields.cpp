@@ -7,18 +7,18 @@
 namespace dgwave {
 namespace {
 
-/// Calls `use(cell, values)` with an expression's values at the same points of every cell, on several
+/// Calls `use(cell, values)` with an expression's values at the same points of `count` cells, on several
 /// threads.
 template <class Use>
-void evaluate(const Mesh& mesh, const Expression& expression, const std::vector<Barycentric>& points,
-              double time, const Use& use) {
+void evaluate(const Mesh& mesh, std::size_t first, std::size_t count, const Expression& expression,
+              const std::vector<Barycentric>& points, double time, const Use& use) {
   std::size_t first_bad = mesh.size() * points.size();
-#pragma omp parallel reduction(min : first_bad) if (mesh.size() * points.size() > 20000)
+#pragma omp parallel reduction(min : first_bad) if (count * points.size() > 20000)
   {
     const Expression own = expression;  // NOLINT(performance-unnecessary-copy-initialization): one a thread
     std::vector<double> values(points.size());
 #pragma omp for schedule(static)
-    for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    for (std::size_t cell = first; cell < first + count; ++cell) {
       for (std::size_t i = 0; i < points.size(); ++i) {
         values[i] = own(position_of(mesh, cell, points[i]), time);
         if (!std::isfinite(values[i])) first_bad = std::min(first_bad, cell * points.size() + i);
@@ -35,14 +35,14 @@ void evaluate(const Mesh& mesh, const Expression& expression, const std::vector<
 
 }  // namespace
 
-void drop_impossible_fields(const Discretisation& d, std::vector<double>& state) {
+void drop_impossible_fields(const Discretisation& d, std::size_t first, std::span<double> piece) {
   const int dim = d.mesh.dim;
   const int fields = d.shape().fields;
-  for (std::size_t node = 0; node < d.problem.op.nodes(); ++node) {
-    const std::size_t cell = node / d.shape().nodes;
+  for (std::size_t node = 0; node < piece.size() / fields; ++node) {
+    const std::size_t cell = first + node / d.shape().nodes;
     const bool fluid = d.medium(cell).is_fluid();
     if (!fluid && !d.perfect_conductors[d.assignment.material(cell)]) continue;
-    double* q = &state[node * fields];
+    double* q = &piece[node * fields];
     const double mean = fluid ? std::accumulate(q + dim, q + 2 * dim, 0.0) / dim : 0;
     for (int i = 0; i < fields; ++i) {
       if (d.traits.fields[i].is_force) q[i] = i < 2 * dim ? mean : 0;
@@ -50,8 +50,17 @@ void drop_impossible_fields(const Discretisation& d, std::vector<double>& state)
   }
 }
 
-std::vector<double> interpolate_initial(const Discretisation& d) {
-  if (d.model.initial.empty()) return {};
+void download_state(const Operator& op, Backend& backend, int state, const PieceTaker& take) {
+  std::vector<double> piece;
+  for (std::size_t first = 0; first < op.elements; first += piece_elements(op)) {
+    piece.resize(std::min(piece_elements(op), op.elements - first) * op.element_values());
+    backend.download(state, first, piece);
+    take(first, piece);
+  }
+}
+
+void interpolate_initial(const Discretisation& d, const PieceTaker& take) {
+  if (d.model.initial.empty()) return;
   // Points move a hair into their cell, so that a field which jumps across a face gives each side its own
   // value.
   constexpr double hair = 1e-12;
@@ -60,50 +69,59 @@ std::vector<double> interpolate_initial(const Discretisation& d) {
     for (double& weight : point) weight += hair * (1.0 / (d.mesh.dim + 1) - weight);
   }
   const ElementMap interpolation = d.element.interpolation();
-  std::vector<double> state(d.problem.op.values());
-  const std::size_t fields = d.shape().fields;
-  for (const auto& entry : d.model.initial) {
-    const int field = entry.first;
-    const double unit = d.scales.of(d.traits.fields[field]);
-    evaluate(d.mesh, entry.second, points, 0, [&](std::size_t cell, const std::vector<double>& values) {
-      std::vector<double> coefficients;
-      interpolation.apply(values.data(), 1, coefficients);
-      for (std::size_t i = 0; i < values.size(); ++i)
-        state[(cell * values.size() + i) * fields + field] = coefficients[i] / unit;
-    });
+  const Operator& op = d.problem.op;
+  const std::size_t fields = op.shape.fields;
+  std::vector<double> piece;
+  for (std::size_t first = 0; first < op.elements; first += piece_elements(op)) {
+    const std::size_t count = std::min(piece_elements(op), op.elements - first);
+    piece.assign(count * op.element_values(), 0);
+    for (const auto& entry : d.model.initial) {
+      const int field = entry.first;
+      const double unit = d.scales.of(d.traits.fields[field]);
+      evaluate(d.mesh, first, count, entry.second, points, 0,
+               [&](std::size_t cell, const std::vector<double>& values) {
+                 std::vector<double> coefficients;
+                 interpolation.apply(values.data(), 1, coefficients);
+                 for (std::size_t i = 0; i < values.size(); ++i)
+                   piece[((cell - first) * values.size() + i) * fields + field] = coefficients[i] / unit;
+               });
+    }
+    drop_impossible_fields(d, first, piece);
+    take(first, piece);
   }
-  drop_impossible_fields(d, state);
-  return state;
 }
 
 void require_finite_exact(const Discretisation& d) {
   for (const auto& [field, expression] : d.model.exact) {
-    evaluate(d.mesh, expression, simplex_rule(d.mesh.dim, 2).points, d.model.end,
+    evaluate(d.mesh, 0, d.mesh.size(), expression, simplex_rule(d.mesh.dim, 2).points, d.model.end,
              [](std::size_t, const auto&) {});
   }
 }
 
-ErrorNorms measure_error(const Discretisation& d, std::span<const double> state) {
+ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state) {
   const SimplexRule rule = simplex_rule(d.mesh.dim, d.model.order + 3);
   const ElementMap at_points = d.element.values_at(rule.points);
   const Operator& op = d.problem.op;
   // By cell, so that the number of threads does not change a bit.
   std::vector<double> differences(op.elements);
   std::vector<double> sizes(op.elements);
-  for (const auto& entry : d.model.exact) {
-    const int field = entry.first;
-    const double unit = d.scales.of(d.traits.fields[field]);
-    evaluate(d.mesh, entry.second, rule.points, d.model.end,
-             [&](std::size_t cell, const std::vector<double>& exact) {
-               std::vector<double> found;
-               at_points.apply(&state[cell * op.element_values() + field], op.shape.fields, found);
-               for (std::size_t i = 0; i < exact.size(); ++i) {
-                 const double weight = rule.weights[i] * op.measures[cell];
-                 differences[cell] += weight * std::pow(unit * found[i] - exact[i], 2);
-                 sizes[cell] += weight * exact[i] * exact[i];
-               }
-             });
-  }
+  download_state(op, backend, state, [&](std::size_t first, std::span<const double> piece) {
+    for (const auto& entry : d.model.exact) {
+      const int field = entry.first;
+      const double unit = d.scales.of(d.traits.fields[field]);
+      evaluate(d.mesh, first, piece.size() / op.element_values(), entry.second, rule.points, d.model.end,
+               [&](std::size_t cell, const std::vector<double>& exact) {
+                 std::vector<double> found;
+                 at_points.apply(&piece[(cell - first) * op.element_values() + field], op.shape.fields,
+                                 found);
+                 for (std::size_t i = 0; i < exact.size(); ++i) {
+                   const double weight = rule.weights[i] * op.measures[cell];
+                   differences[cell] += weight * std::pow(unit * found[i] - exact[i], 2);
+                   sizes[cell] += weight * exact[i] * exact[i];
+                 }
+               });
+    }
+  });
   const auto total = [&](const std::vector<double>& squares) {
     return std::sqrt(std::pow(d.scales.length, d.mesh.dim) *
                      std::accumulate(squares.begin(), squares.end(), 0.0));

@@ -1,17 +1,25 @@
 // Between expressions and states.
 #pragma once
 
+#include <functional>
 #include <span>
 
+#include "kernels/backend.hpp"
 #include "solver/discretisation.hpp"
 
 namespace dgwave {
 
-/// The model's initial fields as a state, scaled; empty if it has none. Refuses values that are not finite.
-std::vector<double> interpolate_initial(const Discretisation& d);
+/// Takes a piece of a scaled state: whole elements, from number `first` on.
+using PieceTaker = std::function<void(std::size_t first, std::span<const double> values)>;
+
+/// The model's initial fields, if it has any. Refuses values that are not finite.
+void interpolate_initial(const Discretisation& d, const PieceTaker& take);
+
+/// All of one state of a back end.
+void download_state(const Operator& op, Backend& backend, int state, const PieceTaker& take);
 
 /// A perfect conductor holds no E, and a fluid no stress but a pressure.
-void drop_impossible_fields(const Discretisation& d, std::vector<double>& state);
+void drop_impossible_fields(const Discretisation& d, std::size_t first, std::span<double> piece);
 
 /// So that a mistake in `exact` shows before the run, not after it.
 void require_finite_exact(const Discretisation& d);
@@ -21,7 +29,7 @@ struct ErrorNorms {
   double difference, exact;
 };
 
-/// Of a scaled state, at the model's end.
-ErrorNorms measure_error(const Discretisation& d, std::span<const double> state);
+/// At the model's end.
+ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state);
 
 }  // namespace dgwave

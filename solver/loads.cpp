@@ -13,19 +13,31 @@ struct Share {
   double weight;
 };
 
+std::vector<Location> locate_inside(const Mesh& mesh, const Locator& locator, const Point& point,
+                                    const std::string& key, const std::string& what) {
+  std::vector<Location> touching = locator.locate(point);
+  if (touching.empty()) {
+    refuse(key,
+           "{} at {} lies {:.3g} m outside the mesh, whose bounding box is {} to {}. Positions are in "
+           "metres, after `mesh.scale`.",
+           what, format_point(point, mesh.dim), locator.distance_to_boundary(point),
+           format_point(mesh.bounds.min, mesh.dim), format_point(mesh.bounds.max, mesh.dim));
+  }
+  return touching;
+}
+
+/// The key and the name under which messages cite one point of a source.
+std::pair<std::string, std::string> citation(const Source& source, const Emitter& emitter) {
+  if (emitter.line == 0) return {source.key + ".position", "the source"};
+  return {source.key + ".file", fmt::format("the source on line {}", emitter.line)};
+}
+
 /// The cells that share a point, with weights that sum to one. A point on a face, edge or vertex is shared by
 /// measure, which keeps a symmetric case symmetric, but never across a wall or into a higher-numbered region.
 std::vector<Share> place(const Discretisation& d, const Point& point, const std::string& key,
                          const std::string& what) {
   const Mesh& mesh = d.mesh;
-  std::vector<Location> touching = d.locator.locate(point);
-  if (touching.empty()) {
-    refuse(key,
-           "{} at {} lies {:.3g} m outside the mesh, whose bounding box is {} to {}. Positions are in "
-           "metres, after `mesh.scale`.",
-           what, format_point(point, mesh.dim), d.locator.distance_to_boundary(point),
-           format_point(mesh.bounds.min, mesh.dim), format_point(mesh.bounds.max, mesh.dim));
-  }
+  std::vector<Location> touching = locate_inside(mesh, d.locator, point, key, what);
   const auto region = [&](const Location& at) { return d.assignment.region(at.cell); };
   std::stable_sort(touching.begin(), touching.end(),
                    [&](const auto& a, const auto& b) { return region(a) < region(b); });
@@ -121,9 +133,7 @@ class LoadBuilder {
     for (const Emitter& emitter : source.emitters) {
       const State strength = scaled_strength(source, emitter);
       const auto [first, weights] = delays.weights_for(emitter.delay);
-      const std::string key = source.key + (emitter.line > 0 ? ".file" : ".position");
-      const std::string what =
-          emitter.line > 0 ? fmt::format("the source on line {}", emitter.line) : "the source";
+      const auto [key, what] = citation(source, emitter);
       for (const auto& [at, share] : place(d_, emitter.position, key, what)) {
         if (source.is_moment && d_.medium(at.cell).is_fluid()) require_isotropic(emitter, key, what);
         const std::vector<double> profile = d_.element.solve_mass(d_.element.basis_at(at.weights));
@@ -192,6 +202,17 @@ class LoadBuilder {
 Loads make_loads(const Discretisation& d, std::vector<Excitation>& excitations) {
   return with_physics(d.model.equation, d.mesh.dim,
                       [&]<class Physics>(Physics) { return LoadBuilder<Physics>(d, excitations).build(); });
+}
+
+void require_points_inside(const Model& model, const Mesh& mesh, const Locator& locator) {
+  for (const Source& source : model.sources) {
+    for (const Emitter& emitter : source.emitters) {
+      const auto [key, what] = citation(source, emitter);
+      locate_inside(mesh, locator, emitter.position, key, what);
+    }
+  }
+  for (const Receiver& receiver : model.receivers)
+    locate_inside(mesh, locator, receiver.position, receiver.key, "receiver '" + receiver.name + "'");
 }
 
 Probes make_probes(const Discretisation& d) {

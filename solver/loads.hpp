@@ -10,4 +10,7 @@ Loads make_loads(const Discretisation& d, std::vector<Excitation>& excitations);
 
 Probes make_probes(const Discretisation& d);
 
+/// Refuses, as those two would, a source or a receiver outside the mesh.
+void require_points_inside(const Model& model, const Mesh& mesh, const Locator& locator);
+
 }  // namespace dgwave

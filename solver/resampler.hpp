@@ -1,12 +1,9 @@
 // Receiver samples at a uniform rate, from those at every step.
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <span>
 #include <vector>
-
-#include "solver/discretisation.hpp"
 
 namespace dgwave {
 
@@ -15,34 +12,35 @@ struct Traces {
   std::vector<double> values;  // [time][receiver][field], SI
 };
 
-/// How many of the times 0, interval, 2 interval ... fall within a run, the end included but for rounding.
-inline double output_count(double end, double interval) {
-  return std::floor(end / interval * (1 + 1e-12)) + 1;
-}
-
 /// Interpolates through the eight nearest steps, whose error lies below the scheme's.
 class Resampler {
  public:
+  struct Memory {
+    Traces recent;                  // steps
+    std::vector<double> integrals;  // of every field, up to the start of the next interval
+    std::size_t pushed = 0, intervals = 0, samples = 0;  // so far
+  };
+
   /// Without a rate, the samples are the steps. Each receiver's `fields` are followed by the integrals over
   /// time of the first `integrated`.
-  Resampler(const Schedule& schedule, std::optional<double> rate, std::size_t fields, std::size_t integrated)
-      : schedule_(schedule), rate_(rate), fields_(fields), integrated_(integrated) {}
+  Resampler(std::optional<double> rate, std::size_t fields, std::size_t integrated, Memory memory)
+      : rate_(rate), fields_(fields), integrated_(integrated), memory_(std::move(memory)) {}
 
   /// Takes the next step's values, from step 0 on, and appends the samples that they complete.
-  void push(std::span<const double> values, Traces& traces);
+  void push(double time, std::span<const double> values, Traces& traces);
+  /// The samples that remain if no more steps come.
+  [[nodiscard]] Traces last_samples() const;
+
+  [[nodiscard]] const Memory& memory() const { return memory_; }
 
  private:
-  /// Offsets are in steps from the oldest recent one.
-  [[nodiscard]] std::vector<double> values_at(double offset) const;
+  [[nodiscard]] std::vector<double> values_at(double time) const;
   [[nodiscard]] std::vector<double> integrals_at(double from, double to) const;
-  void finish_interval(Traces& traces);
+  void finish_interval(bool last, Traces& traces);
 
-  Schedule schedule_;
   std::optional<double> rate_;
   std::size_t fields_, integrated_;
-  std::deque<std::vector<double>> recent_;
-  std::vector<double> integrals_;  // of every field, up to the start of the next interval
-  std::size_t pushed_ = 0, interval_ = 0, sampled_ = 0;
+  Memory memory_;
 };
 
 }  // namespace dgwave

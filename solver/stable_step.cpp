@@ -75,22 +75,8 @@ Patch choose_patch(const Operator& op, const StepLimit& limit) {
 /// In double, with nothing moving beyond the cut faces.
 Operator part_of(const Operator& whole, const std::vector<std::uint32_t>& elements) {
   const Shape& shape = whole.shape;
-  Operator op;
+  Operator op = selection_of(whole, elements);
   op.shape = make_shape(shape.equation, shape.dim, shape.order, Precision::f64);
-  op.matrices = whole.matrices;
-  op.material_table = whole.material_table;
-  op.coupling_table = whole.coupling_table;
-  op.elements = elements.size();
-  for (const std::size_t element : elements) {
-    const auto append = [&](auto& to, const auto& from, std::size_t count) {
-      to.insert(to.end(), &from[element * count], &from[element * count] + count);
-    };
-    append(op.gradients, whole.gradients, shape.dim * shape.dim);
-    append(op.measures, whole.measures, 1);
-    append(op.materials, whole.materials, 1);
-    append(op.couplings, whole.couplings, shape.faces);
-    append(op.links, whole.links, shape.faces);
-  }
   for (std::uint32_t& link : op.links) {
     const auto found = std::lower_bound(elements.begin(), elements.end(), link / 4);
     const bool inside = found != elements.end() && *found == link / 4;

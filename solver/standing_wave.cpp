@@ -10,6 +10,7 @@ namespace {
 class Silence final : public Observer {
  public:
   explicit Silence(double seconds) : seconds_(seconds) {}
+  void restart() { watch_ = {}; }
   void record(Recording /*recording*/) override {}
   void snapshot(double /*time*/, const FieldFetcher& /*fetch*/) override {}
   bool proceed(std::size_t /*step*/) override { return watch_.seconds() < seconds_; }
@@ -78,8 +79,10 @@ Outcome solve(const Model& model, const Mesh& mesh, const Device& device, const 
   const Prepared prepared = device.prepare(d.problem, tuning);
   Silence silence(seconds);
   TimeLoop loop(d, *prepared.backend, silence);
+  silence.restart();
   loop.run();
-  const ErrorNorms norms = model.exact.empty() ? ErrorNorms{0, 1} : measure_error(d, loop.state());
+  const ErrorNorms norms =
+      model.exact.empty() ? ErrorNorms{0, 1} : measure_error(d, *prepared.backend, TimeLoop::solution);
   return {norms.difference / norms.exact, loop.node_stages_per_second(), prepared.plan};
 }
 

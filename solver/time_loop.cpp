@@ -1,6 +1,7 @@
 #include "solver/time_loop.hpp"
 
 #include "core/stopwatch.hpp"
+#include "solver/fields.hpp"
 
 namespace dgwave {
 namespace {
@@ -17,25 +18,36 @@ constexpr double near_step = 1e-9;
 
 }  // namespace
 
-TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer)
+TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer, LoopState from)
     : d_(d),
       backend_(backend),
       observer_(observer),
-      resampler_(d.schedule, d.model.receiver_rate, d.shape().fields, d.model.displacement ? d.mesh.dim : 0) {
-  if (!d.initial_state.empty()) backend_.upload(solution, 0, d.initial_state);
+      resampler_(d.model.receiver_rate, d.shape().fields, d.model.displacement ? d.mesh.dim : 0,
+                 std::move(from.resampler)),
+      step_(from.step),
+      snapshots_(from.snapshots),
+      norm_bound_(from.norm_bound),
+      stepping_seconds_(from.stepping_seconds) {
+  if (step_ > 0) return;
+  interpolate_initial(
+      d, [&](std::size_t first, std::span<const double> piece) { backend.upload(solution, first, piece); });
 }
 
-void TimeLoop::run() {
+void TimeLoop::start() {
   backend_.begin({}, 1);
   backend_.record_probes(solution);
   backend_.record_energy(solution);
-  const Records start = backend_.collect();
-  report(start, 0, {std::sqrt(2 * start.energies.front())});
+  const Records records = backend_.collect();
+  report(records, 0, {std::sqrt(2 * records.energies.front())});
+}
+
+void TimeLoop::run() {
+  if (step_ == 0) start();
   take_snapshots();
 
   const double samples_a_step = std::max(1.0, d_.model.receiver_rate.value_or(0) * d_.schedule.step());
   const double values_a_step =
-      samples_a_step * static_cast<double>(d_.problem.probes.size() * d_.shape().fields + 1) +
+      samples_a_step * static_cast<double>(d_.model.receivers.size() * d_.shape().fields + 1) +
       static_cast<double>(Scheme::stages * d_.excitations.size());
   double batch = 1;
   while (step_ < d_.schedule.steps) {
@@ -49,12 +61,7 @@ void TimeLoop::run() {
     take_snapshots();
     if (!observer_.proceed(step_)) break;
   }
-}
-
-std::vector<double> TimeLoop::state() {
-  std::vector<double> values(d_.problem.op.values());
-  backend_.download(solution, 0, values);
-  return values;
+  if (step_ == d_.schedule.steps) observer_.record({resampler_.last_samples(), {}, {}});
 }
 
 bool TimeLoop::measures_energy(std::size_t step) const {
@@ -65,7 +72,7 @@ double TimeLoop::next_snapshot() const {
   const std::optional<double>& interval = d_.model.snapshot_interval;
   const auto number = static_cast<double>(snapshots_);
   if (!interval || number >= output_count(d_.schedule.end, *interval)) return HUGE_VAL;
-  return std::min(number * *interval / d_.schedule.step(), static_cast<double>(d_.schedule.steps));
+  return std::min(d_.schedule.position(number * *interval), static_cast<double>(d_.schedule.steps));
 }
 
 /// Appends a row for each stage of one step. Gives the most that the step can add to sqrt(2 x energy).
@@ -123,7 +130,7 @@ void TimeLoop::advance(std::size_t steps) {
 /// norms.
 void TimeLoop::report(const Records& records, std::size_t first_step, const std::vector<double>& gains) {
   const std::size_t fields = d_.shape().fields;
-  std::vector<double> sample(d_.problem.probes.size() * fields);
+  std::vector<double> sample(d_.model.receivers.size() * fields);
   Recording recording;
   auto energy = records.energies.begin();
   bool sound = true;
@@ -138,7 +145,7 @@ void TimeLoop::report(const Records& records, std::size_t first_step, const std:
     if (measured) sound = sound && std::isfinite(*energy) && *energy <= norm_bound_ * norm_bound_ + 1e-30;
     if (!sound) break;
     step_ = first_step + i;
-    resampler_.push(sample, recording.traces);
+    resampler_.push(d_.schedule.time(step_), sample, recording.traces);
     if (measured) {
       recording.energy_times.push_back(d_.schedule.time(step_));
       recording.energies.push_back(*energy++ * d_.scales.energy(d_.mesh.dim));

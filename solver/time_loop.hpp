@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "solver/discretisation.hpp"
 #include "solver/resampler.hpp"
 #include "solver/scheme.hpp"
 
@@ -26,9 +27,20 @@ class Observer {
   virtual bool proceed(std::size_t step) = 0;
 };
 
+/// With the solution, all that a time loop needs to go on.
+struct LoopState {
+  std::size_t step = 0, snapshots = 0;
+  double norm_bound = 0, stepping_seconds = 0;
+  Resampler::Memory resampler{};
+};
+
 class TimeLoop {
  public:
-  TimeLoop(const Discretisation& d, Backend& backend, Observer& observer);
+  /// The back end's state that holds it.
+  static constexpr int solution = 0;
+
+  /// Past step 0, the back end must hold the solution already.
+  TimeLoop(const Discretisation& d, Backend& backend, Observer& observer, LoopState from = {});
 
   /// To the end, or until the observer stops it. Throws if the solution blows up; the observer has then had
   /// all that came before.
@@ -42,16 +54,18 @@ class TimeLoop {
         static_cast<double>(d_.problem.op.nodes()) * static_cast<double>(step_) * Scheme::stages;
     return step_ > 0 ? node_stages / stepping_seconds_ : 0;
   }
-  /// Scaled.
-  [[nodiscard]] std::vector<double> state();
+  [[nodiscard]] LoopState state() const {
+    return {step_, snapshots_, norm_bound_, stepping_seconds_, resampler_.memory()};
+  }
 
  private:
-  static constexpr int solution = 0, work = 1, side = 2;
+  static constexpr int work = 1, side = 2;
 
   [[nodiscard]] bool measures_energy(std::size_t step) const;
   /// In steps; beyond the run's end when none is left.
   [[nodiscard]] double next_snapshot() const;
   double append_signals(double time, double dt, std::vector<double>& table) const;
+  void start();
   void advance(std::size_t steps);
   void report(const Records& records, std::size_t first_step, const std::vector<double>& gains);
   void take_snapshots();
@@ -61,9 +75,8 @@ class TimeLoop {
   Observer& observer_;
   Scheme plain_{false}, differentiating_{true};
   Resampler resampler_;
-  std::size_t step_ = 0, snapshots_ = 0;
-  double norm_bound_ = 0;
-  double stepping_seconds_ = 0;
+  std::size_t step_, snapshots_;
+  double norm_bound_, stepping_seconds_;
 };
 
 }  // namespace dgwave

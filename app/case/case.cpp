@@ -2,6 +2,8 @@
 
 #include "app/case/keys.hpp"
 #include "app/case/model_reader.hpp"
+#include "core/text.hpp"
+#include "io/directory.hpp"
 #include "mesh/box.hpp"
 #include "mesh/import.hpp"
 
@@ -53,7 +55,10 @@ MeshFile file_from(const Json& mesh) {
 
 }  // namespace
 
-Case::Case(const CaseArguments& arguments) : arguments_(arguments), document_(read_document(arguments.file)) {
+Case::Case(const CaseArguments& arguments) : Case(arguments, read_document(arguments.file)) {}
+
+Case::Case(const CaseArguments& arguments, Node document)
+    : arguments_(arguments), document_(std::move(document)) {
   if (document_.kind != Node::Kind::map) {
     refuse("", "{}:1: this is not a case: it has no keys such as `mesh:`. `dgwave init` writes one.",
            arguments.file.string());
@@ -64,7 +69,9 @@ Case::Case(const CaseArguments& arguments) : arguments_(arguments), document_(re
 void Case::validate() {
   equation_ = equation_of(document_);
   const Path file = tidy_path(arguments_.file);
-  values_ = dgwave::validate(document_, case_spec(equation_), file.parent_path());
+  static std::map<Equation, Spec> specs;  // a sweep validates thousands
+  if (!specs.contains(equation_)) specs.emplace(equation_, case_spec(equation_));
+  values_ = dgwave::validate(document_, specs.at(equation_), file.parent_path());
 
   if (values_["mesh"].contains("file") == values_["mesh"].contains("box"))
     refuse("mesh", "give either `file` or `box`.");
@@ -86,6 +93,12 @@ std::string Case::cite(const std::string& key, const std::string& message) const
   if (key == "output.directory" && !arguments_.output.empty()) return "--output: " + message;
   return fmt::format("{}: {}: {}", origin_of(document_, arguments_.file, key), key, message);
 }
+
+bool Case::generates_mesh() const {
+  return lower_case(Path(values_["mesh"].value("file", "box.msh")).extension().string()) != ".msh";
+}
+
+std::string Case::resolved_text() const { return case_heading + to_yaml(values_); }
 
 std::vector<Path> Case::inputs() const {
   std::vector<Path> files{arguments_.file};

@@ -13,6 +13,8 @@ class Case {
  public:
   /// Reads the YAML alone.
   explicit Case(const CaseArguments& arguments);
+  /// From the file's YAML, already read.
+  Case(const CaseArguments& arguments, Node document);
 
   /// Checks every key, and fills in the defaults. The rest needs this done.
   void validate();
@@ -22,6 +24,9 @@ class Case {
 
   [[nodiscard]] const Json& values() const { return values_; }
   [[nodiscard]] Path output_directory() const { return values_["output"]["directory"].get<std::string>(); }
+  [[nodiscard]] bool generates_mesh() const;
+  /// As case.yaml holds it.
+  [[nodiscard]] std::string resolved_text() const;
   /// The case file and those that it names.
   [[nodiscard]] std::vector<Path> inputs() const;
 

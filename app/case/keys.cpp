@@ -169,6 +169,12 @@ Spec case_spec(Equation equation) {
       receivers_key(),
       time_key(),
       output_key(traits, own.receivers),
+      {"checkpoint",
+       record(
+           {{"every", positive(), "the wall time between checkpoints", "s", false, nullptr, "only at a stop"},
+            {"walltime", positive(), "the wall time after which the run stops, with exit status 75", "s",
+             false, nullptr, "none"}}),
+       "with either key, a finished run keeps a checkpoint, so that it can be extended"},
   });
   spec.keys.insert(spec.keys.begin() + 2, own.top.begin(), own.top.end());
   return spec;

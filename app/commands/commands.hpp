@@ -5,12 +5,16 @@
 #include <vector>
 
 #include "app/arguments.hpp"
+#include "ranks/world.hpp"
 
 namespace dgwave {
 
 enum ExitStatus { exit_done = 0, exit_failed = 1, exit_bad_input = 2, exit_stopped = 75 };
 
-int run_command(const CaseArguments& arguments, const DeviceArguments& device, bool overwrite, bool quiet);
+/// `world` is null for a serial run.
+int run_command(const CaseArguments& arguments, const DeviceArguments& device, const RunArguments& run,
+                ranks::World* world);
+int sweep_command(const SweepArguments& sweep, const DeviceArguments& device);
 int check_command(const CaseArguments& arguments, bool json);
 int init_command(const std::string& example, const Path& directory);
 int devices_command(bool json);

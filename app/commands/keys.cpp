@@ -2,6 +2,8 @@
 
 #include "app/commands/commands.hpp"
 #include "app/console.hpp"
+#include "app/sweep/sweep_file.hpp"
+#include "core/text.hpp"
 
 namespace dgwave {
 
@@ -28,6 +30,8 @@ int keys_command() {
       section("Every equation", tables.front(), true);
   for (std::size_t i = 0; i < tables.size(); ++i)
     page += section("`equation: " + traits_of(all_equations()[i], 3).name + "`", tables[i], false);
+  page += "\n## Sweep files\n\n| Key | Values | Unit | Default | Meaning |\n|---|---|---|---|---|\n" +
+          join(reference_rows(sweep::sweep_spec()), "");
   print_line(page);
   return exit_done;
 }

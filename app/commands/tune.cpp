@@ -20,7 +20,7 @@ int tune_command(const CaseArguments& arguments, const DeviceArguments& device_a
     const Prepared prepared = device->prepare(setup.discretisation.problem, tuning);
     if (device->own_memory()) {
       print_line(fmt::format("Plan, after {}: {}", format_duration(prepared.tuning_seconds),
-                             std::get<std::string>(prepared.plan.at("description"))));
+                             description_of(prepared.plan)));
     } else {
       print_line("Only GPUs need tuning. The plan here is " + facts_json(prepared.plan).dump());
     }

@@ -7,6 +7,7 @@
 
 #include "core/digest.hpp"
 #include "core/error.hpp"
+#include "core/process.hpp"
 
 namespace dgwave::cuda {
 namespace {
@@ -22,11 +23,6 @@ Path file_of(const Path& directory, const CacheKey& key) {
   return directory / (digest(key.text()) + ".kernel");
 }
 
-Path environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 std::string CacheKey::text() const {
@@ -38,9 +34,9 @@ std::string CacheKey::text() const {
 }
 
 Path cache_directory() {
-  if (Path own = environment("DGWAVE_CACHE"); !own.empty()) return own;
-  if (const Path caches = environment("XDG_CACHE_HOME"); !caches.empty()) return caches / "dgwave";
-  if (const Path home = environment("HOME"); !home.empty()) return home / ".cache" / "dgwave";
+  if (Path own = environment_variable("DGWAVE_CACHE"); !own.empty()) return own;
+  if (const Path caches = environment_variable("XDG_CACHE_HOME"); !caches.empty()) return caches / "dgwave";
+  if (const Path home = environment_variable("HOME"); !home.empty()) return home / ".cache" / "dgwave";
   return {};
 }
 

@@ -25,27 +25,14 @@ constexpr std::size_t timing_bytes = 256'000'000;
 
 /// Copies of a mesh, or its first part, with `elements` in all.
 Problem resized(const Operator& model, std::size_t elements) {
-  Problem problem;
-  Operator& op = problem.op;
-  op.shape = model.shape;
-  op.matrices = model.matrices;
-  op.material_table = model.material_table;
-  op.coupling_table = model.coupling_table;
-  op.elements = elements;
-  const std::size_t faces = op.shape.faces;
-  for (std::size_t first = 0; first < elements; first += model.elements) {
-    const std::size_t count = std::min(model.elements, elements - first);
-    const auto append = [&](auto& to, const auto& from) {
-      to.insert(to.end(), from.data(), from.data() + from.size() / model.elements * count);
-    };
-    append(op.gradients, model.gradients);
-    append(op.measures, model.measures);
-    append(op.materials, model.materials);
-    append(op.couplings, model.couplings);
-    for (std::size_t face = 0; face < count * faces; ++face) {
-      const std::uint32_t link = model.links[face];
-      op.links.push_back(link / 4 < count ? link + link_to(first, 0) : link_to(elements, 0));
-    }
+  std::vector<std::uint32_t> copied(elements);
+  for (std::size_t i = 0; i < elements; ++i) copied[i] = static_cast<std::uint32_t>(i % model.elements);
+  Problem problem{selection_of(model, copied), {}, {}};
+  for (std::size_t face = 0; face < problem.op.links.size(); ++face) {
+    std::uint32_t& link = problem.op.links[face];
+    const std::size_t first = face / model.shape.faces / model.elements * model.elements;
+    link = link / 4 < std::min(model.elements, elements - first) ? link + link_to(first, 0)
+                                                                 : link_to(elements, 0);
   }
   return problem;
 }

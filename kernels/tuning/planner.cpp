@@ -125,7 +125,10 @@ class Planner {
       std::tie(trial.groups, trial.slices) = sharing;
       const double teams = 1.0 * device_.shared_per_multiprocessor / layout_of(shape_, trial).team_bytes;
       return std::abs(std::log(teams * trial.slices / (trial.groups == 1 ? 6 : 10))) +
-             0.4 * std::log(trial.slices / trial.groups) + (trial.groups > 1 ? 0.2 : 0);
+             0.4 * std::log(trial.slices / trial.groups) +
+             (trial.groups > 1                           ? 0.2
+              : estimated_registers(shape_, trial) > 200 ? 1
+                                                         : 0);
     });
   }
 

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -87,9 +88,40 @@ class Result:
         return np.stack([trace[field + axis] for axis in "xyz" if field + axis in trace.dtype.names], 1)
 
 
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+def datasets_of(path):
+    found = {}
+    with h5py.File(path) as file:
+        file.visititems(lambda name, item: found.update({name: item[()]}) if isinstance(item, h5py.Dataset) else None)
+    return found
+
+
+def assert_same_results(found, expected):
+    """The same files, and every number in them to the bit."""
+    names, wanted = (
+        sorted(path.relative_to(run.directory) for path in run.directory.rglob("*.*")) for run in (found, expected)
+    )
+    assert names == wanted
+    for name in names:
+        a, b = found.directory / name, expected.directory / name
+        if name.suffix in (".csv", ".vtu", ".pvd"):
+            assert a.read_bytes() == b.read_bytes(), name
+        elif name.stem in ("results", "fields"):
+            np.testing.assert_equal(datasets_of(a), datasets_of(b))
+    for key in ("status", "steps", "time", "time_step", "energy", "error"):
+        assert found.summary.get(key) == expected.summary.get(key)
+
+
 class Driver:
     def __init__(self, folder, device="cpu"):
         self.folder, self.device = folder, device
+        self.launcher = []
         self.numbers = itertools.count()
 
     def write(self, name, content):
@@ -102,13 +134,18 @@ class Driver:
 
     def call(self, *words, status=0, **options):
         process = subprocess.run(
-            [PROGRAM, *map(str, words)], cwd=self.folder, capture_output=True, text=True, errors="replace", **options
+            [*self.launcher, PROGRAM, *map(str, words)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            **options,
         )
         assert process.returncode == status, process.stdout + process.stderr
         return process
 
     def start(self, case, *words):
-        command = [PROGRAM, "run", self.case(case), "--device", self.device, "--output", "out", *words]
+        command = [*self.launcher, PROGRAM, "run", self.case(case), "--device", self.device, "--output", "out", *words]
         return subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
     def run(self, case, *words, status=0, device=None, **options):

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "solver/schedule.hpp"
+#include "solver/signal.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -11,10 +14,13 @@ TEST(Resampler, GivesEverySampleOnceAndIsExactForCubics) {
   for (const std::size_t steps : {3, 7, 8, 41}) {
     for (const auto& [rate, count] : {std::pair(1.0, 1), {10.0, 4}, {777.0, 234}}) {
       const Schedule schedule{steps, 0.3};
-      Resampler resampler(schedule, rate, 1, 1);
+      Resampler resampler(rate, 1, 1, {});
       Traces traces;
       for (std::size_t step = 0; step <= steps; ++step)
-        resampler.push(std::array{cubic(schedule.time(step))}, traces);
+        resampler.push(schedule.time(step), std::array{cubic(schedule.time(step))}, traces);
+      const Traces last = resampler.last_samples();
+      traces.times.insert(traces.times.end(), last.times.begin(), last.times.end());
+      traces.values.insert(traces.values.end(), last.values.begin(), last.values.end());
       ASSERT_EQ(traces.times.size(), count);
       for (int i = 0; i < count; ++i) {
         EXPECT_EQ(traces.times[i], i / rate);

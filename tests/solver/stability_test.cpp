@@ -61,7 +61,7 @@ std::vector<double> energies(const Sample& sample, double factor, int steps) {
   std::mt19937 random(5);
   std::vector<double> state(d.problem.op.values());
   for (double& value : state) value = std::normal_distribution()(random);
-  drop_impossible_fields(d, state);
+  drop_impossible_fields(d, 0, state);
   backend->upload(0, 0, state);
   for (int step = 0; step <= steps; ++step) {
     if (step % 4 == 0) backend->record_energy(0);

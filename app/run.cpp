@@ -1,0 +1,162 @@
+#include "app/run.hpp"
+
+#include "app/commands/commands.hpp"
+#include "app/versions.hpp"
+#include "core/stop.hpp"
+#include "core/text.hpp"
+#include "solver/fields.hpp"
+
+namespace dgwave {
+
+Run::Run(const RunParts& parts)
+    : parts_(parts),
+      d_(parts.setup.discretisation),
+      directory_(parts.the_case.output_directory()),
+      checkpointing_(parts.the_case.values().value("checkpoint", Json::object())),
+      kept_(parts.checkpoint != nullptr ? read_kept_results(d_, parts.setup.snapshots, directory_,
+                                                            parts.checkpoint->loop, parts.checkpoint->written)
+                                        : KeptResults{}),
+      loop_(d_, *parts.prepared.backend, *this,
+            parts.checkpoint != nullptr ? parts.checkpoint->loop : LoopState{}) {
+  summary_ = {
+      {"format_version", format_version},
+      {"status", "interrupted"},
+      {"case_digest", parts.fingerprint.digest()},
+      {"equation", d_.traits.name},
+      {"dimension", d_.mesh.dim},
+      {"order", d_.model.order},
+      {"precision", name_of(d_.model.precision)},
+      {"device", parts.device.name()},
+      {"ranks", parts.ranks},
+      {"elements", d_.mesh.size()},
+      {"nodes", d_.problem.op.nodes()},
+      {"measure", total_measure(d_)},
+      {"time_step", d_.schedule.step()},
+      {"steps", loop_.step()},
+      {"resumed_at_step", parts.checkpoint != nullptr ? Json(loop_.step()) : Json()},
+      {"stages", Scheme::stages},
+      {"time", d_.schedule.time(loop_.step())},
+      {"seconds",
+       {{"setup", 0.0}, {"tuning", parts.prepared.tuning_seconds}, {"stepping", 0.0}, {"output", 0.0}}},
+      {"node_stages_per_second", 0.0},
+      {"energy", {{"initial", nullptr}, {"final", nullptr}}},
+      {"plan", facts_json(parts.prepared.plan)},
+      {"versions", facts_json(versions(parts.device))},
+      {"warnings", Json::array()}};
+  for (const Warning& warning : d_.warnings)
+    summary_["warnings"].push_back(parts.the_case.cite(warning.key, warning.message));
+  if (!kept_.recording.energies.empty())
+    summary_["energy"] = {{"initial", kept_.recording.energies.front()},
+                          {"final", kept_.recording.energies.back()}};
+}
+
+/// Until it ends, the summary says "interrupted", which is then true of a run that was killed.
+int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepped) {
+  summary_["seconds"]["setup"] = parts_.clock.seconds() - parts_.prepared.tuning_seconds;
+  const double stepped_before = loop_.stepping_seconds();
+  const Stopwatch watch;
+  catch_stop_signals();
+  write_summary();
+  if (parts_.checkpoint == nullptr) claim.clear();
+
+  std::string failure;
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      if (failure.empty()) failure = error.what();
+    }
+  };
+  attempt([&] {
+    replace_file(directory_ / output_name::case_file, parts_.the_case.resolved_text());
+    writer_.emplace(d_, parts_.setup.snapshots, directory_, std::exchange(kept_, {}));
+    if (!parts_.quiet) progress_.emplace(loop_.step(), d_.schedule.steps);
+    since_checkpoint_ = {};
+    loop_.run();
+  });
+  progress_.reset();
+  const bool completed = failure.empty() && loop_.step() == d_.schedule.steps;
+  const bool resumable = failure.empty() && (!completed || !checkpointing_.empty());
+  if (resumable) attempt([&] { save_checkpoint(false); });
+  if (completed && !d_.model.exact.empty()) attempt([&] { add_error(); });
+  stepped();
+  if (writer_) attempt([&] { writer_->flush(); });
+  writer_.reset();
+
+  summary_["status"] = !failure.empty() ? "failed" : completed ? "completed" : "interrupted";
+  if (!failure.empty()) summary_["failure"] = failure;
+  summary_["steps"] = loop_.step();
+  summary_["time"] = d_.schedule.time(loop_.step());
+  summary_["seconds"]["stepping"] = loop_.stepping_seconds();
+  summary_["seconds"]["output"] = watch.seconds() - (loop_.stepping_seconds() - stepped_before);
+  summary_["node_stages_per_second"] = loop_.node_stages_per_second();
+  attempt([&] { write_summary(); });
+  if (!failure.empty()) fail("{}", failure);
+  if (!completed) {
+    print_error(fmt::format("stopped by {} at step {} of {}. The results so far are in {}; --resume goes on.",
+                            stop_requested() ? "a signal" : "checkpoint.walltime", loop_.step(),
+                            d_.schedule.steps, directory_.string()));
+    return exit_stopped;
+  }
+  if (!resumable) std::filesystem::remove(directory_ / output_name::checkpoint);
+  if (!parts_.quiet) announce();
+  return exit_done;
+}
+
+void Run::record(Recording recording) {
+  if (!recording.energies.empty()) {
+    if (summary_["energy"]["initial"].is_null()) summary_["energy"]["initial"] = recording.energies.front();
+    summary_["energy"]["final"] = recording.energies.back();
+  }
+  writer_.value().record(recording);
+}
+
+void Run::snapshot(double time, const FieldFetcher& fetch) { writer_.value().snapshot(time, fetch); }
+
+bool Run::proceed(std::size_t step) {
+  if (progress_) progress_->update(step, loop_.node_stages_per_second());
+  if (stop_requested() || parts_.clock.seconds() >= checkpointing_.value("walltime", HUGE_VAL)) return false;
+  if (step < d_.schedule.steps && since_checkpoint_.seconds() >= checkpointing_.value("every", HUGE_VAL))
+    save_checkpoint(true);
+  return true;
+}
+
+void Run::save_checkpoint(bool running_on) {
+  const WrittenResults& written = writer_.value().flush();
+  // A periodic checkpoint is for a crash of the machine, which must not take the results that it counts on.
+  if (running_on) sync_file_system(directory_);
+  write_checkpoint(directory_,
+                   {parts_.fingerprint.text(),
+                    description_of(parts_.prepared.plan),
+                    {d_.schedule, loop_.step(), d_.scales.flow},
+                    loop_.state(),
+                    written},
+                   d_, *parts_.prepared.backend);
+  since_checkpoint_ = {};
+}
+
+void Run::add_error() {
+  const ErrorNorms norms = measure_error(d_, *parts_.prepared.backend, TimeLoop::solution);
+  summary_["error"] = {{"l2", norms.difference},
+                       {"relative_l2", norms.exact > 0 ? Json(norms.difference / norms.exact) : Json()}};
+}
+
+void Run::write_summary() const { replace_file(directory_ / output_name::summary, json_text(summary_)); }
+
+void Run::announce() const {
+  print_line(fmt::format("Completed {} steps in {} at {:.3g} Gnode-stages/s.", loop_.step(),
+                         format_duration(loop_.stepping_seconds()), loop_.node_stages_per_second() / 1e9));
+  if (summary_.contains("error")) {
+    print_line(fmt::format("L2 error {}, relative {}.", summary_["error"]["l2"].dump(),
+                           summary_["error"]["relative_l2"].dump()));
+  }
+  print_line("Results are in " + directory_.string());
+  if (parts_.setup.snapshots) {
+    const bool vtu = parts_.setup.snapshots->format == SnapshotFormat::vtu;
+    print_line(fmt::format("Open {} in ParaView, colour by {}, and press Play.",
+                           (directory_ / (vtu ? output_name::pvd : output_name::vtkhdf)).string(),
+                           parts_.setup.snapshots->arrays.front().name));
+  }
+}
+
+}  // namespace dgwave

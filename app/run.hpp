@@ -1,0 +1,55 @@
+// One run, from a prepared back end to its files: it hears the time loop, and keeps results, summary and
+// checkpoint.
+#pragma once
+
+#include "app/case/fingerprint.hpp"
+#include "app/console.hpp"
+#include "app/setup.hpp"
+#include "io/directory.hpp"
+
+namespace dgwave {
+
+/// All must outlive the run.
+struct RunParts {
+  const Case& the_case;
+  const Fingerprint& fingerprint;
+  const Setup& setup;
+  const Device& device;
+  const Prepared& prepared;
+  const Checkpoint* checkpoint;  // to go on from; the back end holds its solution
+  const Stopwatch& clock;        // of the process
+  int ranks;
+  bool quiet;
+};
+
+class Run final : private Observer {
+ public:
+  /// Refuses results that a checkpoint needs and that are lost. Changes nothing.
+  explicit Run(const RunParts& parts);
+
+  /// Gives the exit status, or throws. `stepped` is called when the device is no longer needed.
+  int execute(const DirectoryClaim& claim, const std::function<void()>& stepped);
+
+ private:
+  void record(Recording recording) override;
+  void snapshot(double time, const FieldFetcher& fetch) override;
+  bool proceed(std::size_t step) override;
+
+  void save_checkpoint(bool running_on);
+  void add_error();
+  void write_summary() const;
+  void announce() const;
+
+  RunParts parts_;
+  const Discretisation& d_;
+  Path directory_;
+  Json checkpointing_;  // the case's section
+  KeptResults kept_;
+  TimeLoop loop_;
+  Json summary_;
+  std::optional<ResultWriter> writer_;
+  std::optional<Progress> progress_;
+  Stopwatch since_checkpoint_;
+};
+
+}  // namespace dgwave

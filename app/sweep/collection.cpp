@@ -1,0 +1,142 @@
+#include "app/sweep/collection.hpp"
+
+#include <map>
+
+#include "core/text.hpp"
+#include "io/directory.hpp"
+#include "io/hdf5.hpp"
+
+namespace dgwave::sweep {
+namespace {
+
+/// Rows with named cells; a column appears where it is first used.
+class SweepTable {
+ public:
+  void start_row() { rows_.emplace_back(); }
+
+  void put(const std::string& column, const std::string& text) {
+    const auto [entry, added] = columns_.try_emplace(column, columns_.size());
+    if (added) header_.push_back(cell_of(column));
+    std::vector<std::string>& row = rows_.back();
+    row.resize(std::max(row.size(), entry->second + 1));
+    row[entry->second] = cell_of(text);
+  }
+
+  [[nodiscard]] std::string csv() {
+    std::string text = join(header_, ",") + '\n';
+    for (std::vector<std::string>& row : rows_) {
+      row.resize(header_.size());
+      text += join(row, ",") + '\n';
+    }
+    return text;
+  }
+
+ private:
+  /// A spreadsheet would take some texts for formulas, unless an apostrophe leads.
+  static std::string cell_of(const std::string& text) {
+    const bool formula = !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string::npos &&
+                         !parse_number(text);
+    std::string cell = (formula ? "'" : "") + text;
+    if (cell.find_first_of(",;\"\n\r\t") == std::string::npos) return cell;
+    for (std::size_t at = 0; (at = cell.find('"', at)) != std::string::npos; at += 2) cell.insert(at, 1, '"');
+    return '"' + cell + '"';
+  }
+
+  std::map<std::string, std::size_t> columns_;
+  std::vector<std::string> header_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+void put_summary(SweepTable& table, const Json& summary) {
+  for (std::string key :
+       {"elements", "nodes", "time_step", "steps", "seconds/stepping", "node_stages_per_second",
+        "energy/initial", "energy/final", "error/l2", "error/relative_l2"}) {
+    const Json::json_pointer pointer("/" + key);
+    std::replace(key.begin(), key.end(), '/', '.');
+    if (summary.contains(pointer) && summary[pointer].is_number()) table.put(key, summary[pointer].dump());
+  }
+}
+
+void put_receivers(SweepTable& table, const hdf5::Object& receivers) {
+  const std::vector<std::string> names = receivers.open("name").read_texts();
+  std::map<std::string, std::vector<double>> fields;
+  for (const std::string& field : receivers.members()) {
+    if (field != "name" && field != "time" && field != "position")
+      fields[field] = receivers.open(field).read();
+  }
+  for (std::size_t receiver = 0; receiver < names.size(); ++receiver) {
+    for (const auto& [field, values] : fields) {
+      const std::size_t samples = values.size() / names.size();
+      double peak = 0;
+      double squares = 0;
+      for (const double value : std::span(values).subspan(receiver * samples, samples)) {
+        peak = std::max(peak, std::abs(value));
+        squares += value * value;
+      }
+      table.put(fmt::format("{}.{}.peak", names[receiver], field), fmt::format("{}", peak));
+      table.put(fmt::format("{}.{}.rms", names[receiver], field),
+                fmt::format("{}", std::sqrt(squares / static_cast<double>(samples))));
+    }
+  }
+}
+
+/// As numbers where all are.
+void add_parameters(const hdf5::Object& group, const Manifest& manifest) {
+  group.add_texts("key", manifest.keys);
+  for (std::size_t key = 0; key < manifest.keys.size(); ++key) {
+    std::vector<std::string> texts;
+    std::vector<double> numbers;
+    for (const Member& member : manifest.members) {
+      texts.push_back(member.values[key]);
+      if (const std::optional<double> number = parse_number(texts.back())) numbers.push_back(*number);
+    }
+    std::string name = manifest.keys[key];
+    std::replace(name.begin(), name.end(), '/', '|');
+    numbers.size() == texts.size() ? group.add_array(name, numbers) : group.add_texts(name, texts);
+  }
+}
+
+}  // namespace
+
+std::vector<Outcome> collect(const SweepDirectory& directory, const Manifest& manifest) {
+  std::vector<Outcome> outcomes;
+  SweepTable table;
+  replace_file_by(directory.traces(), [&](const Path& draft) {
+    const hdf5::Object file = hdf5::Object::create_file(draft);
+    file.set_attribute("format_version", format_version);
+    add_parameters(file.add_group("parameters"), manifest);
+    const hdf5::Object members = file.add_group("members");
+    std::vector<std::string> statuses;
+    for (std::size_t member = 0; member < manifest.members.size(); ++member) {
+      const std::string name = member_name(member);
+      Outcome& outcome = outcomes.emplace_back(directory.outcome(manifest, member));
+      table.start_row();
+      table.put("member", std::to_string(member));
+      table.put("status", outcome.status);
+      for (std::size_t key = 0; key < manifest.keys.size(); ++key)
+        table.put(manifest.keys[key], manifest.members[member].values[key]);
+      if (outcome.status == "completed") {
+        std::optional<hdf5::Object> results;
+        try {
+          results = hdf5::Object::open_file(directory.results(name) / output_name::results);
+          put_summary(table, outcome.summary);
+          put_receivers(table, results->open("receivers"));
+        } catch (const std::runtime_error& error) {
+          outcome = {
+              "failed", fmt::format("{}. Remove the member's directory to run it again.", error.what()), {}};
+          table.put("status", outcome.status);
+          results.reset();
+        }
+        if (results) members.add_copy(name, *results);
+      }
+      if (!outcome.summary.is_null()) outcome.summary = {{"warnings", outcome.summary["warnings"]}};
+      statuses.push_back(outcome.status);
+    }
+    file.add_texts("status", statuses);
+    file.flush();
+  });
+  replace_file(directory.table(), table.csv());
+  return outcomes;
+}
+
+}  // namespace dgwave::sweep

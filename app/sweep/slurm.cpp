@@ -1,0 +1,249 @@
+#include "app/sweep/slurm.hpp"
+
+#include <set>
+#include <sstream>
+
+#include "app/console.hpp"
+#include "core/digest.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace dgwave::sweep {
+namespace {
+
+constexpr std::size_t default_array_size = 1001;
+constexpr std::string_view plain_letters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+
+/// Each of `special` gains `escape` before it.
+std::string escaped(std::string_view text, std::string_view special, std::string_view escape) {
+  std::string result;
+  for (const char letter : text)
+    result.append(special.find(letter) == std::string::npos ? "" : escape).append(1, letter);
+  return result;
+}
+
+std::string for_shell(const Words& words) {
+  Words quoted;
+  for (const std::string& word : words) {
+    const bool plain = !word.empty() && word.find_first_not_of(plain_letters) == std::string::npos;
+    quoted.push_back(plain ? word : "'" + escaped(word, "'", "'\\'") + "'");
+  }
+  return join(quoted, " ");
+}
+
+std::string directive(const std::string& key, const std::string& option) {
+  if (std::any_of(option.begin(), option.end(), [](unsigned char c) { return c < ' '; }))
+    refuse(key, "it must be one line of text.");
+  if (!option.starts_with("--")) refuse(key, "write an option in its long form, such as --mem=8G.");
+  const bool plain = option.find_first_not_of(plain_letters) == std::string::npos;
+  return "#SBATCH " + (plain ? option : '"' + escaped(option, "\"\\", "\\") + '"') + '\n';
+}
+
+/// From minutes, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
+double seconds_of(const std::string& time) {
+  const std::size_t dash = time.find('-');
+  std::vector<double> parts;
+  std::istringstream clock(time.substr(dash + 1) + ':');
+  for (std::string part; std::getline(clock, part, ':');) parts.push_back(parse_number(part).value_or(NAN));
+  double seconds = dash == std::string::npos ? 0 : 86400 * parse_number(time.substr(0, dash)).value_or(NAN);
+  double unit = dash != std::string::npos || parts.size() == 3 ? 3600 : 60;
+  for (const double part : parts) seconds += part * std::exchange(unit, unit / 60);
+  if (!(seconds > 0) || parts.size() > 3 || time.find_first_not_of("0123456789:-") != std::string::npos) {
+    refuse("slurm.time",
+           "'{}' is not a time that Slurm reads. Write it like 01:30:00, or 2-00:00:00 for two days.", time);
+  }
+  return seconds;
+}
+
+std::string job_name(const SweepDirectory& directory) {
+  return "dgwave-" + digest(directory.path.string()).substr(0, 12);
+}
+
+/// The site's limit on an array's indices and tasks.
+std::size_t array_limit() {
+  const std::string configuration = ask_program({"scontrol", "show", "config"});
+  std::size_t limit = SIZE_MAX;
+  for (const char* name : {"MaxArraySize", "max_array_tasks"}) {
+    const std::size_t at = configuration.find(name);
+    if (at != std::string::npos)
+      limit =
+          std::min<std::size_t>(limit, std::stoul(configuration.substr(configuration.find('=', at) + 1, 20)));
+  }
+  if (limit == 0) fail("this Slurm allows no job arrays (MaxArraySize is 0)");
+  return limit == SIZE_MAX ? default_array_size : limit;
+}
+
+std::string job_number(const std::string& answer) {
+  return std::string(trim(answer.substr(0, answer.find(';'))));
+}
+
+/// Follows the directives, and the variables `directory`, `program` and `options`.
+constexpr const char* member_body = R"script(
+member=$(printf %04d $((${1:-0} + SLURM_ARRAY_TASK_ID)))
+results=$directory/members/$member
+export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1} SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}
+touch "$results/.started"
+
+# USR1 warns of the time limit. TERM is a cancellation, or a pre-emption, which Slurm requeues itself.
+trap 'signalled=1; kill -USR1 "$run"' USR1
+trap 'signalled=1 ended=1; kill -TERM "$run"' TERM
+"${program[@]}" run "$directory/cases/$member.yaml" --output "$results" "${options[@]}" >>"$results/log.txt" 2>&1 &
+run=$!
+signalled=1 ended=
+while [[ $signalled ]]; do
+  signalled=
+  wait "$run"
+  status=$?
+done
+
+if ((status > 128)) && [[ ! $ended ]]; then
+  echo "error: it was ended by signal $((status - 128))" >>"$results/log.txt"
+elif ((status == 75)) && [[ ! $ended && $results/checkpoint.h5 -nt $results/.started ]]; then
+  scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
+fi
+exit "$status"
+)script";
+
+}  // namespace
+
+Queue queue_of(const SweepDirectory& directory) {
+  Queue queue;
+  if (!std::filesystem::exists(directory.slurm())) return queue;
+  const std::string name = job_name(directory);
+  std::istringstream lines(
+      ask_program({"squeue", "--noheader", "--all", "--array", "--name=" + name + "," + name + "-collect",
+                   "--format=%F %j %T %K %k"}));
+  std::set<std::string> arrays;
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line);
+    std::string number;
+    std::string job;
+    std::string state;
+    std::size_t index = 0;
+    std::size_t offset = 0;
+    words >> number >> job >> state;
+    if (job == name && words >> index >> offset) {
+      queue.members[offset + index] = lower_case(state);
+      arrays.insert(number);
+    } else if (state == "PENDING") {
+      queue.collectors.push_back(number);
+    }
+  }
+  queue.arrays.assign(arrays.begin(), arrays.end());
+  return queue;
+}
+
+Submission::Submission(const SweepDirectory& directory, const Json& options, DeviceArguments device)
+    : directory_(directory), max_parallel_(options.value("max_parallel", 0)) {
+  std::string shared;
+  for (const std::string key : {"partition", "account", "time"}) {
+    if (options.contains(key))
+      shared += directive("slurm." + key, fmt::format("--{}={}", key, options[key].get<std::string>()));
+  }
+  const int tasks = options.value("tasks", 1);
+  const int gpus = options.value("gpus", 0);
+  const double warning =
+      options.contains("time") ? std::clamp(seconds_of(options["time"]) / 10, 15.0, 600.0) : 120;
+  std::string own =
+      fmt::format("#SBATCH --ntasks={}\n#SBATCH --requeue\n#SBATCH --signal=B:USR1@{:.0f}\n", tasks, warning);
+  // Every cluster knows --gres, which counts by node.
+  if (gpus > 0) own += fmt::format("#SBATCH {}{}\n", tasks == 1 ? "--gres=gpu:" : "--gpus=", gpus);
+  if (const int cpus = options.value("cpus", device.threads); cpus > 0)
+    own += fmt::format("#SBATCH --cpus-per-task={}\n", cpus);
+  for (const Json& option : options.value("options", Json::array()))
+    own += directive("slurm.options", option);
+  if (gpus > 0 && lower_case(device.device) == "auto") device.device = "cuda";
+
+  const std::string heading = "#!/bin/bash\n#SBATCH --job-name=" + job_name(directory);
+  const Words program =
+      tasks > 1 ? Words{"srun", "--kill-on-bad-exit", this_program()} : Words{this_program()};
+  member_script_ = heading + '\n' + shared + own +
+                   fmt::format("directory={}\nprogram=({})\noptions=({})\n", for_shell({directory.path}),
+                               for_shell(program), for_shell(directory.run_options(device))) +
+                   member_body;
+  collect_script_ = heading + "-collect\n" + shared + "exec " +
+                    for_shell({this_program(), "sweep", directory.path, "--collect"}) + '\n';
+}
+
+std::vector<Submission::Array> Submission::arrays_of(const std::vector<std::size_t>& members,
+                                                     std::size_t limit) const {
+  std::map<std::size_t, Words> ranges;
+  for (auto first = members.begin(), last = first; first != members.end(); first = ++last) {
+    while (last + 1 != members.end() && last[1] == *last + 1 && last[1] % limit != 0) ++last;
+    ranges[*first / limit * limit].push_back(
+        first == last ? std::to_string(*first % limit) : fmt::format("{}-{}", *first % limit, *last % limit));
+  }
+  std::vector<Array> arrays;
+  arrays.reserve(ranges.size());
+  for (const auto& [offset, list] : ranges)
+    arrays.push_back(
+        {offset, join(list, ",") + (max_parallel_ > 0 ? fmt::format("%{}", max_parallel_) : "")});
+  return arrays;
+}
+
+Words Submission::sbatch(const std::vector<std::string>& after) const {
+  Words words{"sbatch", "--parsable", "--chdir=" + directory_.slurm().string(),
+              "--output=" + escaped(directory_.slurm().string(), "%", "%") + "/%j.log", "--open-mode=append"};
+  if (!after.empty()) words.push_back("--dependency=afterany:" + join(after, ":"));
+  return words;
+}
+
+/// Slurm's limit on members at once holds for each array, so then they run one after the other.
+Words Submission::command_for(const Array& array, const std::vector<std::string>& earlier) const {
+  Words words = sbatch(max_parallel_ > 0 ? earlier : Words{});
+  const std::string offset = std::to_string(array.offset);
+  words.insert(words.end(),
+               {"--array=" + array.indices, "--comment=" + offset, directory_.slurm() / "member.sh", offset});
+  return words;
+}
+
+std::string Submission::preview(const std::vector<std::size_t>& members) const {
+  std::size_t limit = default_array_size;
+  std::string text = member_script_ + '\n';
+  const auto comment = [&](std::string_view lines) {
+    std::istringstream stream{std::string(lines)};
+    for (std::string line; std::getline(stream, line);) text += "# " + line + '\n';
+  };
+  try {
+    limit = array_limit();
+  } catch (const std::runtime_error& error) {
+    comment(fmt::format("Arrays are taken to hold {}, since {}.", limit, error.what()));
+  }
+  Words earlier;
+  for (const Array& array : arrays_of(members, limit)) {
+    comment(for_shell(command_for(array, earlier)));
+    earlier.push_back(fmt::format("ARRAY{}", earlier.size()));
+  }
+  comment(for_shell(sbatch(earlier)) + " collect.sh, which is:\n" + collect_script_);
+  return text;
+}
+
+std::vector<std::string> Submission::submit(const std::vector<std::size_t>& members,
+                                            const Queue& queue) const {
+  const std::size_t limit = array_limit();
+  std::filesystem::create_directories(directory_.slurm());
+  replace_file(directory_.slurm() / "member.sh", member_script_);
+  replace_file(directory_.slurm() / "collect.sh", collect_script_);
+  for (const std::size_t member : members) directory_.make_ready(member);
+  Words all = queue.arrays;
+  try {
+    for (const Array& array : arrays_of(members, limit))
+      all.push_back(job_number(ask_program(command_for(array, all))));
+  } catch (const std::runtime_error& error) {
+    fail("{}. Running this again submits what is not yet queued.", error.what());
+  }
+  try {
+    for (const std::string& collector : queue.collectors) ask_program({"scancel", collector});
+    Words words = sbatch(all);
+    words.push_back(directory_.slurm() / "collect.sh");
+    ask_program(words);
+  } catch (const std::runtime_error& error) {
+    print_warning(
+        fmt::format("no job will collect the results, since {}. Use --collect when the members have ended.",
+                    error.what()));
+  }
+  return {all.begin() + std::ssize(queue.arrays), all.end()};
+}
+
+}  // namespace dgwave::sweep

@@ -1,0 +1,58 @@
+#include "core/process.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace dgwave {
+namespace {
+
+constexpr int not_found = 127;
+
+int spawn(Words words, const Path& output, const Path& errors) {
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  const pid_t child = fork();
+  if (child < 0) fail("cannot start {}: {}", words.front(), std::strerror(errno));
+  if (child > 0) return child;
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  constexpr int appending = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC;
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(open(output.c_str(), appending, 0666), STDOUT_FILENO);
+  dup2(open(errors.c_str(), appending, 0666), STDERR_FILENO);
+  execvp(pointers.front(), pointers.data());
+  _exit(not_found);
+}
+
+}  // namespace
+
+int start_program(const Words& words, const Path& log) { return spawn(words, log, log); }
+
+std::string ask_program(const Words& words) {
+  const TemporaryDirectory directory;
+  const Path output = directory.path() / "output";
+  const Path errors = directory.path() / "errors";
+  int status = 0;
+  waitpid(spawn(words, output, errors), &status, 0);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == not_found) fail("`{}` is not on the path", words.front());
+  if (status != 0) fail("`{}` failed: {}", words.front(), trim(read_file(errors)));
+  return read_file(output);
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+Path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+}  // namespace dgwave

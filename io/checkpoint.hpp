@@ -1,0 +1,26 @@
+// checkpoint.h5: all that a run needs to go on, on any device and any number of ranks. Traces and snapshots
+// stay in their own files; it says how much of those counts.
+#pragma once
+
+#include "io/result_writer.hpp"
+
+namespace dgwave {
+
+struct Checkpoint {
+  std::string fingerprint;  // of the case
+  std::string plan;         // the GPU kernel's description, if there was one
+  Continuation continuation;
+  LoopState loop;
+  WrittenResults written;
+};
+
+/// Replaces the directory's checkpoint, whole or not at all.
+void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const Discretisation& d,
+                      Backend& backend);
+
+/// Refuses one that is damaged anywhere, or of a newer format.
+Checkpoint read_checkpoint(const Path& directory);
+Mesh read_checkpoint_mesh(const Path& directory);
+void upload_checkpoint(const Path& directory, Backend& backend);
+
+}  // namespace dgwave

@@ -1,0 +1,66 @@
+#include "io/stored_mesh.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "io/archive.hpp"
+#include "io/directory.hpp"
+
+namespace dgwave {
+namespace {
+
+/// `groups` is CBOR, since names need not be UTF-8.
+template <class Archive, class AnyMesh>
+void carry_mesh(const Archive& archive, AnyMesh& mesh, std::vector<std::uint8_t>& groups) {
+  archive("dimension", mesh.dim);
+  archive("vertices", mesh.vertices);
+  archive("cells", mesh.cells);
+  archive("cell_numbers", mesh.cell_numbers);
+  archive("cell_labels", mesh.cell_labels);
+  archive("neighbours", mesh.neighbours);
+  archive("face_labels", mesh.face_labels);
+  for (int axis = 0; axis < 3; ++axis) {
+    archive(std::string("min_") + "xyz"[axis], mesh.bounds.min[axis]);
+    archive(std::string("max_") + "xyz"[axis], mesh.bounds.max[axis]);
+  }
+  archive("groups", groups);
+}
+
+}  // namespace
+
+void add_mesh(const hdf5::Object& file, const Mesh& mesh) {
+  nlohmann::json groups{{"labels", mesh.groups.labels}};
+  for (const Group& group : mesh.groups.regions) groups["regions"].push_back({group.number, group.name});
+  for (const Group& group : mesh.groups.surfaces) groups["surfaces"].push_back({group.number, group.name});
+  std::vector<std::uint8_t> bytes = nlohmann::json::to_cbor(groups);
+  carry_mesh(hdf5::Saver{file.add_group("mesh")}, mesh, bytes);
+}
+
+Mesh read_mesh(const hdf5::Object& file) {
+  Mesh mesh;
+  std::vector<std::uint8_t> bytes;
+  carry_mesh(hdf5::Loader{file.open("mesh")}, mesh, bytes);
+  nlohmann::json groups = nlohmann::json::from_cbor(bytes);
+  groups["labels"].get_to(mesh.groups.labels);
+  for (const nlohmann::json& group : groups["regions"]) mesh.groups.regions.push_back({group[0], group[1]});
+  for (const nlohmann::json& group : groups["surfaces"]) mesh.groups.surfaces.push_back({group[0], group[1]});
+  return mesh;
+}
+
+Mesh cached_mesh(const Path& file, const std::function<Mesh()>& make) {
+  std::filesystem::create_directories(file.parent_path());
+  const FileLock lock(Path(file).replace_extension(".lock"), FileLock::Wait::yes);
+  try {
+    return read_mesh(hdf5::Object::open_file(file));
+  } catch (const std::runtime_error&) {
+    Mesh mesh = make();
+    replace_file_by(file, [&](const Path& draft) {
+      const hdf5::Object stored = hdf5::Object::create_checked_file(draft);
+      stored.set_attribute("format_version", format_version);
+      add_mesh(stored, mesh);
+      stored.flush();
+    });
+    return mesh;
+  }
+}
+
+}  // namespace dgwave

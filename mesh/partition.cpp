@@ -1,0 +1,45 @@
+#include "mesh/partition.hpp"
+
+#include <metis.h>
+
+#include <array>
+#include <limits>
+
+#include "core/error.hpp"
+
+namespace dgwave {
+
+std::vector<int> partition(const Mesh& mesh, int parts) {
+  std::vector<int> owners(mesh.size());
+  // METIS prints complaints about graphs with hardly more vertices than parts. Runs of cells are compact too.
+  if (mesh.size() < std::size_t{16} * parts) {
+    for (std::size_t cell = 0; cell < mesh.size(); ++cell)
+      owners[cell] = static_cast<int>(cell * parts / mesh.size());
+    return owners;
+  }
+  if (4 * mesh.size() > std::numeric_limits<idx_t>::max())
+    refuse("mesh", "this METIS cannot divide more than {} elements.", std::numeric_limits<idx_t>::max() / 4);
+  std::vector<idx_t> starts{0};
+  std::vector<idx_t> adjacent;
+  for (std::size_t face = 0; face < mesh.neighbours.size(); ++face) {
+    if (mesh.neighbours[face] != no_index) adjacent.push_back(static_cast<idx_t>(mesh.neighbours[face] / 4));
+    if (face % 4 == 3) starts.push_back(static_cast<idx_t>(adjacent.size()));
+  }
+  auto cells = static_cast<idx_t>(mesh.size());
+  idx_t constraints = 1;
+  idx_t count = parts;
+  idx_t cut = 0;
+  std::array<idx_t, METIS_NOPTIONS> options{};
+  METIS_SetDefaultOptions(options.data());
+  options[METIS_OPTION_UFACTOR] = 10;  // the largest part sets the pace: within 1% of the mean
+  std::vector<idx_t> found(mesh.size());
+  const int status =
+      METIS_PartGraphKway(&cells, &constraints, starts.data(), adjacent.data(), nullptr, nullptr, nullptr,
+                          &count, nullptr, nullptr, options.data(), &cut, found.data());
+  if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
+  if (status != METIS_OK) fail("METIS could not divide the mesh into {} parts", parts);
+  std::copy(found.begin(), found.end(), owners.begin());
+  return owners;
+}
+
+}  // namespace dgwave

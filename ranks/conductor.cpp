@@ -1,0 +1,167 @@
+#include "ranks/conductor.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/stop.hpp"
+#include "ranks/performer.hpp"
+
+namespace dgwave::ranks {
+namespace {
+
+void announce(World& world, Order& order) {
+  std::string bytes = to_bytes(order);
+  world.broadcast(bytes);
+}
+
+/// Hears every rank, so that all are in step even if it throws.
+void hear_all(World& world, Reply own, const std::function<void(int rank, const Reply&)>& use) {
+  Reply failure;
+  int failed = 0;
+  for (int rank = 0; rank < world.seat().ranks; ++rank) {
+    const Reply reply = rank == 0 ? std::exchange(own, {}) : from_bytes<Reply>(world.receive(rank));
+    if (reply.stop) request_stop();
+    if (!failure.error.empty()) continue;
+    if (reply.error.empty()) {
+      use(rank, reply);
+    } else {
+      failure = reply;
+      failed = rank;
+    }
+  }
+  if (failure.refused) refuse(failure.error_key, "on rank {}, {}", failed, failure.error);
+  if (!failure.error.empty()) fail("on rank {}, {}", failed, failure.error);
+}
+
+class Conductor final : public Backend {
+ public:
+  Conductor(World& world, const Problem& whole, std::unique_ptr<Performer> own, std::vector<Holding> holdings)
+      : world_(world),
+        shape_(whole.op.shape),
+        size_(whole.op.element_values()),
+        probes_(whole.probes.size()),
+        own_(std::move(own)),
+        holdings_(std::move(holdings)) {}
+
+  void upload(int state, std::size_t first, std::span<const double> values) override {
+    command({Order::Kind::upload, state, 0, first, values.size() / size_, {values.begin(), values.end()}},
+            [](int /*rank*/, const Reply& /*reply*/) {});
+  }
+
+  void download(int state, std::size_t first, std::span<double> values) override {
+    const std::size_t count = values.size() / size_;
+    command({Order::Kind::download, state, 0, first, count}, [&](int rank, const Reply& reply) {
+      const double* from = reply.values.data();
+      for (const Holding::Run& run : holdings_[rank].runs_in(first, first + count)) {
+        for (std::size_t i = run.first; i < run.last; ++i, from += size_)
+          std::copy_n(from, size_, &values[(holdings_[rank].elements[i] - first) * size_]);
+      }
+    });
+  }
+
+  void download_field(int state, int field, std::span<double> values) override {
+    const std::size_t nodes = shape_.nodes;
+    command({Order::Kind::download_field, state, field}, [&](int rank, const Reply& reply) {
+      const std::vector<std::uint32_t>& elements = holdings_[rank].elements;
+      for (std::size_t i = 0; i < elements.size(); ++i)
+        std::copy_n(&reply.values[i * nodes], nodes, &values[elements[i] * nodes]);
+    });
+  }
+
+  void begin(std::span<const double> signals, std::size_t records) override {
+    if (!batch_.calls.empty()) collect();
+    batch_.values.assign(signals.begin(), signals.end());
+    batch_.count = records;
+  }
+  void apply(const Stage& stage) override { batch_.calls.push_back({Call::Kind::apply, stage}); }
+  void record_probes(int state) override {
+    batch_.calls.push_back({Call::Kind::record_probes, {state, 0, 0, 0, 0}});
+  }
+  void record_energy(int state) override {
+    batch_.calls.push_back({Call::Kind::record_energy, {state, 0, 0, 0, 0}});
+  }
+
+  /// Sums in the order of the ranks, so that a run repeats to the bit.
+  Records collect() override {
+    const auto calls = [&](Call::Kind kind) {
+      return static_cast<std::size_t>(std::count_if(batch_.calls.begin(), batch_.calls.end(),
+                                                    [&](const Call& call) { return call.kind == kind; }));
+    };
+    const std::size_t fields = shape_.fields;
+    Records records{std::vector<double>(calls(Call::Kind::record_probes) * probes_ * fields),
+                    std::vector<double>(calls(Call::Kind::record_energy))};
+    command(std::exchange(batch_, {Order::Kind::batch}), [&](int rank, const Reply& reply) {
+      const std::vector<std::uint32_t>& probes = holdings_[rank].probes;
+      for (std::size_t i = 0; i < reply.values.size(); ++i) {
+        const std::size_t sample = i / fields;
+        records.samples[(sample / probes.size() * probes_ + probes[sample % probes.size()]) * fields +
+                        i % fields] += reply.values[i];
+      }
+      for (std::size_t i = 0; i < reply.energies.size(); ++i) records.energies[i] += reply.energies[i];
+    });
+    return records;
+  }
+
+ private:
+  void command(Order order, const std::function<void(int rank, const Reply&)>& use) {
+    if (!batch_.calls.empty()) collect();
+    announce(world_, order);
+    hear_all(world_, own_->obey(order), use);
+  }
+
+  World& world_;
+  Shape shape_;
+  std::size_t size_, probes_;
+  std::unique_ptr<Performer> own_;
+  std::vector<Holding> holdings_;
+  Order batch_{Order::Kind::batch};
+};
+
+}  // namespace
+
+Prepared prepare_all(World& world, const Problem& whole, std::vector<int> owners, const Device& device,
+                     const Tuning& tuning, Briefing briefing) {
+  const int ranks = world.seat().ranks;
+  // Rank 0 chooses the plan for all, so its part must not be an empty one.
+  const int first_owner = owners.front();
+  for (int& owner : owners) owner = (owner + ranks - first_owner) % ranks;
+  const Division division(whole, std::move(owners), ranks);
+
+  std::vector<Holding> holdings;
+  std::size_t most_traces = 0;
+  const auto part_of = [&](int rank) {
+    Part part = division.part(rank);
+    holdings.push_back(part.holding);
+    most_traces = std::max(most_traces, part.problem.halo.sent.size());
+    return part;
+  };
+  auto own = std::make_unique<Performer>(world, part_of(0));
+  const Prepared& prepared = own->prepare(device, tuning);
+  Facts plan = prepared.plan;
+  const double tuning_seconds = prepared.tuning_seconds;
+  briefing.plan = description_of(plan);
+
+  Order order{Order::Kind::prepare};
+  announce(world, order);
+  try {
+    for (int rank = 1; rank < ranks; ++rank) {
+      Part part = part_of(rank);
+      world.send(rank, to_bytes(briefing));
+      world.send(rank, to_bytes(part));
+    }
+  } catch (const std::bad_alloc&) {
+    world.abort("out of memory while dividing the mesh");
+  }
+  hear_all(world, {}, [](int /*rank*/, const Reply& /*reply*/) {});
+  plan["halo_bytes"] = static_cast<long>(most_traces * whole.op.trace_values() * whole.op.shape.real_bytes);
+  if (device.own_memory()) plan["halo_memory"] = world.takes_gpu_memory() ? "device" : "pinned";
+  return {std::make_unique<Conductor>(world, whole, std::move(own), std::move(holdings)), plan,
+          tuning_seconds};
+}
+
+void dismiss(World& world, int status) {
+  Order order{Order::Kind::leave, status};
+  announce(world, order);
+}
+
+}  // namespace dgwave::ranks

@@ -1,0 +1,131 @@
+#include "ranks/mpi_world.hpp"
+
+#include <fmt/core.h>
+#include <mpi.h>
+#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+#include <algorithm>
+#include <thread>
+#include <vector>
+
+#include "core/process.hpp"
+#include "core/stopwatch.hpp"
+
+namespace dgwave::ranks {
+namespace {
+
+enum Tag { message_tag, halo_tag };
+
+/// Calls `transfer(first, count)` for pieces whose size fits an int.
+template <class Transfer>
+void in_pieces(std::size_t size, const Transfer& transfer) {
+  constexpr std::size_t piece = std::size_t{1} << 30;
+  for (std::size_t first = 0; first < size; first += piece)
+    transfer(first, static_cast<int>(std::min(piece, size - first)));
+}
+
+/// MPI's own waits spin.
+template <class Start>
+void doze_through(const Start& start) {
+  std::vector<MPI_Request> request(1);
+  start(request.data());
+  const Stopwatch watch;
+  for (int done = 0; MPI_Test(request.data(), &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
+    if (const double waited = watch.seconds(); waited > 2e-4)
+      std::this_thread::sleep_for(std::chrono::duration<double>(std::min(waited / 50, 0.01)));
+  }
+}
+
+/// An error inside MPI ends all ranks, which is its default.
+class MpiWorld final : public World {
+ public:
+  MpiWorld() {
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &seat_.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &seat_.ranks);
+    MPI_Comm machine = MPI_COMM_NULL;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, seat_.rank, MPI_INFO_NULL, &machine);
+    MPI_Comm_rank(machine, &seat_.local_rank);
+    MPI_Comm_size(machine, &seat_.local_ranks);
+    MPI_Comm_free(&machine);
+  }
+  ~MpiWorld() override { MPI_Finalize(); }
+  MpiWorld(const MpiWorld&) = delete;
+  MpiWorld& operator=(const MpiWorld&) = delete;
+
+  [[nodiscard]] const Seat& seat() const override { return seat_; }
+
+  void broadcast(std::string& bytes) override {
+    std::uint64_t size = bytes.size();
+    doze_through(
+        [&](MPI_Request* request) { MPI_Ibcast(&size, 1, MPI_UINT64_T, 0, MPI_COMM_WORLD, request); });
+    bytes.resize(size);
+    in_pieces(size, [&](std::size_t first, int count) {
+      MPI_Bcast(&bytes[first], count, MPI_BYTE, 0, MPI_COMM_WORLD);
+    });
+  }
+
+  void send(int to, const std::string& bytes) override {
+    const std::uint64_t size = bytes.size();
+    MPI_Send(&size, 1, MPI_UINT64_T, to, message_tag, MPI_COMM_WORLD);
+    in_pieces(size, [&](std::size_t first, int count) {
+      MPI_Send(&bytes[first], count, MPI_BYTE, to, message_tag, MPI_COMM_WORLD);
+    });
+  }
+
+  std::string receive(int from) override {
+    std::uint64_t size = 0;
+    doze_through([&](MPI_Request* request) {
+      MPI_Irecv(&size, 1, MPI_UINT64_T, from, message_tag, MPI_COMM_WORLD, request);
+    });
+    std::string bytes(size, '\0');
+    in_pieces(size, [&](std::size_t first, int count) {
+      MPI_Recv(&bytes[first], count, MPI_BYTE, from, message_tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    });
+    return bytes;
+  }
+
+  [[nodiscard]] bool takes_gpu_memory() const override {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+    return MPIX_Query_cuda_support() == 1;
+#else
+    return environment_variable("MPICH_GPU_SUPPORT_ENABLED") == "1";
+#endif
+  }
+
+  void start_sending(int to, const char* bytes, std::size_t size) override {
+    in_pieces(size, [&](std::size_t first, int count) {
+      MPI_Isend(bytes + first, count, MPI_BYTE, to, halo_tag, MPI_COMM_WORLD, &transfers_.emplace_back());
+    });
+  }
+
+  void start_receiving(int from, char* bytes, std::size_t size) override {
+    in_pieces(size, [&](std::size_t first, int count) {
+      MPI_Irecv(bytes + first, count, MPI_BYTE, from, halo_tag, MPI_COMM_WORLD, &transfers_.emplace_back());
+    });
+  }
+
+  void finish_transfers() override {
+    MPI_Waitall(static_cast<int>(transfers_.size()), transfers_.data(), MPI_STATUSES_IGNORE);
+    transfers_.clear();
+  }
+
+  void abort(const std::string& reason) override {
+    fmt::print(stderr, "error: on rank {}, {}\n", seat_.rank, reason);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+    std::abort();
+  }
+
+ private:
+  Seat seat_;
+  std::vector<MPI_Request> transfers_;
+};
+
+}  // namespace
+
+std::unique_ptr<World> make_mpi_world() { return std::make_unique<MpiWorld>(); }
+
+}  // namespace dgwave::ranks

@@ -1,0 +1,131 @@
+"""Several MPI ranks give what one does."""
+
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+from driver import PROGRAM, Result, box, ricker, small_case, wait_for
+
+pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="no mpirun")
+
+
+@pytest.fixture(autouse=True)
+def permissive_mpi(monkeypatch):
+    for name in (
+        "ALLOW_RUN_AS_ROOT",
+        "ALLOW_RUN_AS_ROOT_CONFIRM",
+        "MCA_rmaps_base_oversubscribe",
+        "MCA_mpi_yield_when_idle",
+    ):
+        monkeypatch.setenv(f"OMPI_{name}", "1")
+    monkeypatch.setenv("OMPI_MCA_hwloc_base_binding_policy", "none")
+    monkeypatch.setenv("OMPI_MCA_pml", "ob1")  # spares the search for networks
+    monkeypatch.setenv("OMPI_MCA_btl", "self,vader")
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # Open MPI's own
+
+
+def on_ranks(driver, ranks):
+    driver.launcher = ["mpirun", "--quiet", "-n", str(ranks)] if ranks > 1 else []
+    return driver
+
+
+def case_for(equation, dim=3, cells=4):
+    """Its source and receivers lie on vertices, edges and faces, and so on any border."""
+    centre = [0.5] * dim
+    physics = {
+        "acoustics": ({"density": 1.2, "speed": 343}, "p", {"type": "monopole"}, 150),
+        "maxwell": ({"permittivity": 2, "conductivity": 1e-3}, "Ez", {"type": "dipole", "current": [0, 0, 1e-4]}, 1e8),
+        "elastic": ({"density": 1, "vp": 300, "vs": 150}, "vx", {"type": "force", "force": [1, 2, 3][:dim]}, 150),
+    }
+    material, field, source, frequency = physics[equation]
+    return small_case(
+        dim,
+        equation=equation,
+        order=2,
+        mesh=box([1] * dim, [cells] * dim),
+        materials={"default": material},
+        boundaries={"default": "absorbing"},
+        initial={field: "sin(3*x + y)"},
+        exact={field: "x"},
+        sources=[source | {"position": centre, "signal": ricker(frequency) | {"delay": 0.3 / frequency}}],
+        receivers=[{"name": "a", "position": centre}, {"name": "line", "from": [0] * dim, "to": [1] * dim, "count": 9}],
+        time={"end": 0.4 / frequency},
+        output={"snapshots": {"every": 0.17 / frequency, "format": "vtkhdf" if dim == 3 else "vtu"}},
+    )
+
+
+def assert_agreement(driver, case, counts, tolerance="1e-11"):
+    serial = on_ranks(driver, 1).run(case)
+    for ranks in counts:
+        parallel = on_ranks(driver, ranks).run(case)
+        assert parallel.summary["ranks"] == ranks
+        assert parallel.process.stdout.count("Completed") == 1
+        assert parallel.summary["error"]["l2"] == pytest.approx(serial.summary["error"]["l2"], rel=float(tolerance))
+        on_ranks(driver, 1).call("compare", serial.directory, parallel.directory, "--tolerance", tolerance)
+    return parallel
+
+
+@pytest.mark.parametrize(("equation", "dim"), [("acoustics", 3), ("maxwell", 3), ("elastic", 3), ("elastic", 2)])
+def test_ranks_agree(dg, equation, dim):
+    assert assert_agreement(dg, case_for(equation, dim), [2, 3, 7]).summary["plan"]["halo_bytes"] > 0
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("double", "1e-11"), ("single", "1e-5")])
+def test_parts_with_an_interior(anywhere, precision, tolerance):
+    case = case_for("acoustics", cells=8) | {"precision": precision}
+    assert_agreement(anywhere, case, [2], tolerance)
+
+
+def test_more_ranks_than_elements(dg):
+    assert_agreement(dg, case_for("acoustics", 2, cells=1), [5])
+
+
+def test_driven_and_thin_walls(dg):
+    case = small_case(order=2, sources=[], exact={"p": "x"}, time={"end": 0.004}) | dg.duct()
+    case["boundaries"] |= {"middle": {"type": "velocity", "signal": ricker(400)}}
+    case["mesh"]["size"] = 0.5
+    assert_agreement(dg, case, [3])
+
+
+def test_it_resumes_on_other_rank_counts(dg):
+    case = case_for("elastic")
+    words = ("run", dg.case(case), "--device", "cpu", "--output", "out", "--resume")
+    for ranks in (3, 1):
+        on_ranks(dg, ranks).call(*words, "--set", "checkpoint.walltime=1e-6", status=75)
+    on_ranks(dg, 2).call(*words)
+    assert Result(dg.folder / "out").summary["resumed_at_step"] == 2
+    on_ranks(dg, 1).call("compare", "out", dg.run(case).directory, "--tolerance", "1e-11")
+
+
+@pytest.mark.parametrize(
+    ("changes", "words", "status"),
+    [({"order": 9}, [], 2), ({}, ["--no-such-flag"], 2), ({"time": {"end": 1, "cfl": 3}}, [], 1)],
+)
+def test_an_error_is_said_once(dg, changes, words, status):
+    said = on_ranks(dg, 3).call(
+        "run", dg.case(small_case(**changes)), "--device", "cpu", *words, status=status, timeout=120
+    )
+    assert said.stderr.count("error: ") == 1
+
+
+@pytest.mark.heavy
+def test_a_rank_that_runs_out_of_memory_ends_all(dg):
+    case = dg.case(small_case(order=6, mesh=box([1, 1, 1], [40, 40, 40])))
+    run = [PROGRAM, "run", case, "--device", "cpu"]
+    dg.launcher = ["mpirun", "--quiet", "-n", "1", *run, ":", "-n", "1", "prlimit", "--data=400000000"]
+    said = dg.call(*run[1:], status=1, timeout=120).stderr
+    assert said.count("error: ") == 1
+    assert "rank 1, out of memory" in said
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGUSR1, 75), (signal.SIGKILL, 137)])
+def test_a_signal_to_one_rank_ends_all(dg, number, status):
+    process = on_ranks(dg, 3).start(small_case(time={"end": 1e4}))
+    wait_for(lambda: (dg.folder / "out/results.h5").exists())
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    os.kill(int(children[-1]), number)
+    process.communicate(timeout=120)
+    assert process.returncode == status
+    assert (dg.folder / "out/checkpoint.h5").exists() == (status == 75)
