@@ -15,7 +15,7 @@ namespace {
 
 /// Measuring takes some 600 stages on the CPU, so a large mesh gives only a part to it.
 std::size_t patch_size(const Operator& op) {
-  const std::size_t affordable = std::clamp<std::size_t>(op.values() / 100, 500'000, 1 << 24);
+  const std::size_t affordable = std::clamp<std::size_t>(op.values() / 200, 500'000, 1 << 22);
   return std::max<std::size_t>(600, affordable / op.element_values());
 }
 

@@ -1,7 +1,6 @@
 #include "solver/step_limit.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "solver/assembly.hpp"
 
@@ -11,7 +10,11 @@ namespace {
 /// The eigenvalue is convex and symmetric in the weights, so it lies below the interpolant between the
 /// weightings 1000, 1100, 1110 and 1111, whose eigenvalues are `constants`.
 double eigenvalue_bound(std::array<double, 4> weights, const std::vector<double>& constants) {
-  std::sort(weights.begin(), weights.end(), std::greater());
+  for (const auto& [i, j] : {std::pair(0, 1), {2, 3}, {0, 2}, {1, 3}, {1, 2}}) {  // sorts without a branch
+    const double larger = std::max(weights[i], weights[j]);
+    weights[j] = std::min(weights[i], weights[j]);
+    weights[i] = larger;
+  }
   double bound = 0;
   for (std::size_t k = 0; k < constants.size(); ++k)
     bound += weights[k] * (constants[k] - (k > 0 ? constants[k - 1] : 0));
@@ -24,6 +27,7 @@ StepLimit step_limit(const Operator& op, const ReferenceElement& element,
                      const std::vector<Stiffness>& materials) {
   const std::size_t faces = op.shape.faces;
   std::vector<double> weights(op.elements * faces);
+#pragma omp parallel for schedule(static) if (op.elements > 20000)
   for (std::size_t face = 0; face < weights.size(); ++face) {
     weights[face] = materials[op.materials[face / faces]].speed *
                     norm(gradient_of(op, face / faces, static_cast<int>(face % faces)));

@@ -71,16 +71,15 @@ Json boundaries(const Discretisation& d) {
   });
 }
 
-/// A roofline with the sustained rates of docs/performance.md.
+/// A stage takes about as long for each byte at any order; the rates are from docs/performance.md.
 Json estimated_seconds(const Discretisation& d) {
   const Shape& shape = d.shape();
   const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages;
   const auto nodes = static_cast<double>(d.problem.op.nodes());
-  const double single = shape.precision == Precision::f32 ? 1.5 : 1;
-  const double cpu = nodes * (flops_per_node(shape) + 90.0 * shape.fields) / (28e9 * single * cpu::threads());
-  const double gpu =
-      nodes * std::max(bytes_per_node(shape) / 2.3e12, flops_per_node(shape) / (27e12 * single));
-  return {{"cpu", stages * cpu}, {"gpu", stages * (gpu + 6e-6)}};
+  const double bytes = nodes * bytes_per_node(shape);
+  const double cpu = bytes / (3.5e9 * cpu::threads());
+  const double gpu = bytes / (shape.order == 1 ? 1.6e12 : 2e12);
+  return {{"cpu", stages * cpu}, {"gpu", stages * (gpu + 3e-6)}};
 }
 
 Json findings(const Case& the_case, const Setup& setup) {

@@ -39,9 +39,11 @@ int init_command(const std::string& example, const Path& directory) {
     if (name_of(file) == lower_case(example)) files.push_back(&file);
   }
   if (files.empty()) refuse("", "there is no example '{}'. {}", example, suggest(example, names));
-  for (const EmbeddedFile& file : example_files()) {
-    if (files.front()->text.find(fmt::format("file: {}", file.name)) != std::string_view::npos)
-      files.push_back(&file);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    for (const EmbeddedFile& file : example_files()) {
+      if (files[i]->text.find(fmt::format(": {}", file.name)) != std::string_view::npos)
+        files.push_back(&file);
+    }
   }
 
   for (const EmbeddedFile* file : files) {
@@ -57,7 +59,9 @@ int init_command(const std::string& example, const Path& directory) {
     replace_file(directory / file->name, file->text);
     print_line("Wrote " + (directory / file->name).lexically_normal().string());
   }
-  print_line("Next: dgwave run " + (directory / files.front()->name).lexically_normal().string());
+  const bool sweep = files.front()->text.find("\ncase: ") != std::string_view::npos;
+  print_line((sweep ? "Next: dgwave sweep " : "Next: dgwave run ") +
+             (directory / files.front()->name).lexically_normal().string());
   return exit_done;
 }
 

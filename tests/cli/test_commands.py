@@ -11,7 +11,7 @@ EXAMPLES = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
 def test_help_and_usage(dg):
     listing = dg.call("--help").stdout
-    for command in ("run", "check", "init", "devices", "tune", "verify", "bench", "compare", "keys"):
+    for command in ("run", "check", "init", "devices", "tune", "verify", "bench", "compare", "keys", "sweep"):
         assert f"\n  {command} " in listing
         assert f"dgwave {command}" in dg.call(command, "--help").stdout
     assert "Did you mean 'run'?" in dg.call("rnu", status=2).stderr
@@ -26,6 +26,10 @@ def test_every_example_runs_without_a_warning(anywhere, example):
     anywhere.call("init", example, "my case")
     if example == "loh1":  # too long for a CPU; test_elastic runs it on a GPU
         anywhere.call("check", "my case/loh1.yaml", "--set", "mesh.parameters.fine=1500")
+        return
+    if example == "sweep":
+        said = anywhere.call("sweep", "my case/sweep.yaml", "--dry-run")
+        assert "6 of 6" in said.stdout
         return
     result = anywhere.run(anywhere.folder / "my case" / f"{example}.yaml")
     assert result.process.stderr == ""
