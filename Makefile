@@ -1,32 +1,45 @@
 # Shortcuts that first install what is missing. Plain CMake works too; see CMakePresets.json.
 JOBS ?= $(shell nproc)
+FUZZ_SECONDS ?= 120
 
-.PHONY: build demo test lint sanitize clean
+.PHONY: build demo test test-tools lint sanitize fuzz clean
 
 build:
-	@scripts/install-packages build
+	@scripts/install-packages build report
 	@cmake --preset default
 	@cmake --build build --target dgwave -j $(JOBS)
 
 demo: build
 	build/dgwave run configs/wave.yaml --overwrite
+	build/dgwave report configs/wave.out
 
-test:
-	@scripts/install-packages build test
+# Debian has no ObsPy, so it goes in a virtual environment over the system's packages.
+test-tools:
+	@scripts/install-packages build report test
+	@test -x .venv/bin/pip || /usr/bin/python3 -m venv --system-site-packages .venv
+	@.venv/bin/pip install -q 'obspy==1.4.*' || echo "ObsPy could not be installed, so its tests will skip."
+
+test: test-tools
 	@cmake --preset default
 	@cmake --build build -j $(JOBS)
 	@ctest --preset default
 
-sanitize:
-	@scripts/install-packages build test
+sanitize: test-tools
 	@cmake --preset sanitize
 	@cmake --build build-sanitize -j $(JOBS)
 	@ctest --preset sanitize
 
-lint:
-	@scripts/install-packages build test lint
+lint: test-tools
+	@scripts/install-packages lint
+	@.venv/bin/pip install -q mypy==1.11.2 ruff==0.12.0
 	@cmake --preset default
 	@scripts/lint
 
+fuzz:
+	@scripts/install-packages build fuzz
+	@cmake --preset fuzz
+	@cmake --build build-fuzz --target dgwave_fuzz -j $(JOBS)
+	@tests/fuzz/run $(FUZZ_SECONDS)
+
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-cpu build-fuzz build-sanitize .venv

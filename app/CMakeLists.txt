@@ -1,8 +1,9 @@
 add_library(dgwave_app STATIC
-  case/case.cpp case/document.cpp case/elastic_keys.cpp case/equation_keys.cpp case/fingerprint.cpp case/keys.cpp
-  case/model_reader.cpp case/rendering.cpp case/schema.cpp console.cpp
+  case/case.cpp case/document.cpp case/elastic_keys.cpp case/equation_keys.cpp case/fingerprint.cpp case/json_schema.cpp
+  case/keys.cpp case/model_reader.cpp case/rendering.cpp case/schema.cpp
   commands/bench.cpp commands/check.cpp commands/compare.cpp commands/devices.cpp commands/init.cpp commands/keys.cpp
-  commands/run.cpp commands/sweep.cpp commands/tune.cpp commands/verify.cpp run.cpp setup.cpp versions.cpp
+  commands/report.cpp commands/run.cpp commands/schema.cpp commands/sweep.cpp commands/tune.cpp commands/verify.cpp
+  console.cpp run.cpp setup.cpp versions.cpp
   sweep/collection.cpp sweep/local.cpp sweep/members.cpp sweep/slurm.cpp sweep/sweep_directory.cpp sweep/sweep_file.cpp)
 target_link_libraries(dgwave_app
   PUBLIC dgwave_io dgwave_ranks nlohmann_json::nlohmann_json
@@ -16,8 +17,10 @@ target_compile_options(dgwave_app PUBLIC $<$<NOT:$<BOOL:${DGWAVE_SANITIZE}>>:-O1
 file(GLOB examples CONFIGURE_DEPENDS LIST_DIRECTORIES false
   ${PROJECT_SOURCE_DIR}/configs/*.yaml ${PROJECT_SOURCE_DIR}/configs/*.geo ${PROJECT_SOURCE_DIR}/configs/*.csv)
 dgwave_embed(dgwave_app example_files ${PROJECT_SOURCE_DIR}/configs ${examples})
+file(GLOB_RECURSE package CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/dgwave/*.py)
+dgwave_embed(dgwave_app python_files ${PROJECT_SOURCE_DIR}/python ${package})
+file(GLOB shells shells/*)
+dgwave_embed(dgwave_app completion_scripts ${CMAKE_CURRENT_SOURCE_DIR}/shells ${shells})
 
-add_executable(dgwave main.cpp)
+add_executable(dgwave completion.cpp main.cpp)
 target_link_libraries(dgwave PRIVATE dgwave_app CLI11::CLI11)
-set_target_properties(dgwave PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS dgwave)

@@ -21,7 +21,7 @@ struct DeviceArguments {
 };
 
 struct RunArguments {
-  bool resume = false, overwrite = false, quiet = false;
+  bool resume = false, overwrite = false, quiet = false, json = false;
   Path meshes;  // where generated meshes are shared
   Path turn;    // a file to lock while the device is in use
 };

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/commands/commands.hpp"
+#include "app/completion.hpp"
 #include "app/console.hpp"
 #include "core/error.hpp"
 #include "core/stop.hpp"
@@ -25,10 +26,15 @@ class CommandLine {
     add_case_commands();
     add_sweep_command();
     add_device_commands();
-    add_other_commands();
+    add_result_commands();
+    add_editing_commands();
   }
 
   int execute(int count, char** words) {
+    if (count > 1 && std::string_view(words[1]) == "complete") {
+      for (const std::string& word : completions(app_, offers_, {words + 2, words + count})) print_line(word);
+      return exit_done;
+    }
     std::vector<std::string> names;
     for (const CLI::App* each : app_.get_subcommands({})) names.push_back(each->get_name());
     if (count > 1 && words[1][0] != '-' && std::count(names.begin(), names.end(), words[1]) == 0) {
@@ -55,6 +61,11 @@ class CommandLine {
     return *added;
   }
 
+  CLI::Option* one_of(CLI::Option* option, const Words& choices) {
+    offers_[option] = [choices] { return choices; };
+    return option->transform(CLI::IsMember(choices, CLI::ignore_case));
+  }
+
   void take_case(CLI::App& command) {
     command.add_option("CASE", case_.file, "The case file, in YAML")->required()->type_name("");
     command
@@ -62,6 +73,7 @@ class CommandLine {
                     "Changes a key, by its dotted path; the value is YAML, and null removes it. Repeatable")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
+    offers_[command.get_option("--set")] = settable_keys;
   }
 
   void take_device(CLI::App& command, bool tuned) {
@@ -69,29 +81,27 @@ class CommandLine {
         .add_option("--device", device_.device,
                     "auto (a GPU if there is one), cpu, cuda, cuda:N or reference")
         ->type_name("DEVICE");
+    offers_[command.get_option("--device")] = [] { return Words{"auto", "cpu", "cuda", "reference"}; };
     command.add_option("--threads", device_.threads, "CPU threads; by default, all cores")
         ->check(CLI::Range(1, 1024).description(""))
         ->type_name("N");
     if (!tuned) return;
-    command.add_option("--kernels", device_.kernels, "The GPU kernel family; by default, the faster")
-        ->transform(CLI::IsMember({"auto", "tensor", "fma"}, CLI::ignore_case))
+    one_of(command.add_option("--kernels", device_.kernels, "The GPU kernel family; by default, the faster"),
+           {"auto", "tensor", "fma"})
         ->type_name("");
   }
 
   void take_selection(CLI::App& command, const std::string& dimensions) {
     std::vector<std::string> equations;
     for (const Equation equation : all_equations()) equations.push_back(traits_of(equation, 3).name);
-    command.add_option("--equation", selection_.equations, "Only these")
-        ->transform(CLI::IsMember(equations, CLI::ignore_case))
-        ->delimiter(',');
+    one_of(command.add_option("--equation", selection_.equations, "Only these"), equations)->delimiter(',');
     command.add_option("--dimension", selection_.dimensions, dimensions)
         ->check(CLI::Range(2, 3))
         ->delimiter(',');
     command.add_option("--order", selection_.orders, "Only these")
         ->check(CLI::Range(1, max_order))
         ->delimiter(',');
-    command.add_option("--precision", selection_.precisions, "Only these")
-        ->transform(CLI::IsMember({"double", "single"}, CLI::ignore_case))
+    one_of(command.add_option("--precision", selection_.precisions, "Only these"), {"double", "single"})
         ->delimiter(',');
   }
 
@@ -109,6 +119,7 @@ class CommandLine {
     run.add_flag("--overwrite", run_.overwrite,
                  "Replaces finished results or a checkpoint; with --resume, only those of another case");
     run.add_flag("--quiet", run_.quiet, "Prints only warnings and errors");
+    run.add_flag("--json", run_.json, "Ends with one line of JSON: the summary, and the `directory`");
     // What a sweep tells its members.
     run.add_option("--meshes", run_.meshes)->group("");
     run.add_option("--turn", run_.turn)->group("");
@@ -186,13 +197,33 @@ class CommandLine {
     bench.add_flag("--json", json_, "Prints JSON");
   }
 
-  void add_other_commands() {
+  void add_editing_commands() {
     CLI::App& init = command("init", "Writes a commented case that runs; lists the examples when given none",
                              "", [&] { return init_command(example_, directory_); });
-    init.add_option("EXAMPLE", example_, "Its name")->type_name("");
+    offers_[init.add_option("EXAMPLE", example_, "Its name")->type_name("")] = example_names;
     init.add_option("DIR", directory_, "Where to write it; by default, here")->type_name("");
 
     command("keys", "Prints every key of a case file, with its unit, default and meaning", "", keys_command);
+
+    CLI::App& schema = command("schema", "Prints the JSON Schema from which editors complete keys",
+                               "`init` writes it beside a case.", [&] { return schema_command(kind_); });
+    one_of(schema.add_option("KIND", kind_, "By default, case"), {"case", "sweep"})->type_name("");
+
+    CLI::App& completion = command("completion", "Prints the script that completes commands in a shell",
+                                   "Example: source <(dgwave completion bash)", [&] {
+                                     print_line(std::string(completion_script(shell_)));
+                                     return exit_done;
+                                   });
+    one_of(completion.add_option("SHELL", shell_), {"bash", "zsh", "fish"})->required()->type_name("");
+  }
+
+  void add_result_commands() {
+    CLI::App& report =
+        command("report", "Makes one HTML page of plots from a run or a sweep",
+                "It needs Python with h5py, lz4, matplotlib and xarray; DGWAVE_PYTHON may name it.",
+                [&] { return report_command(directory_, page_); });
+    report.add_option("DIR", directory_, "An output directory")->required()->type_name("");
+    report.add_option("--output", page_, "By default, report.html in DIR")->type_name("FILE");
 
     CLI::App& compare =
         command("compare", "Finds the largest differences between two runs' results and provenance",
@@ -206,6 +237,7 @@ class CommandLine {
   ranks::World* world_;
   CLI::App app_{"dgwave: a discontinuous Galerkin wave solver for GPUs", "dgwave"};
   std::map<const CLI::App*, std::function<int()>> actions_;
+  Offers offers_;
   CaseArguments case_;
   DeviceArguments device_;
   Selection selection_;
@@ -213,8 +245,8 @@ class CommandLine {
   SweepArguments sweep_;
   bool json_ = false, explain_ = false, exhaustive_ = false;
   double nodes_ = 0, tolerance_ = 1e-6;
-  std::string example_;
-  Path directory_ = ".";
+  std::string example_, kind_ = "case", shell_;
+  Path directory_ = ".", page_;
   std::vector<std::string> runs_;
 };
 

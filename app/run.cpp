@@ -40,9 +40,12 @@ Run::Run(const RunParts& parts)
        {{"setup", 0.0}, {"tuning", parts.prepared.tuning_seconds}, {"stepping", 0.0}, {"output", 0.0}}},
       {"node_stages_per_second", 0.0},
       {"energy", {{"initial", nullptr}, {"final", nullptr}}},
+      {"walls", Json::array()},
       {"plan", facts_json(parts.prepared.plan)},
       {"versions", facts_json(versions(parts.device))},
       {"warnings", Json::array()}};
+  for (const Wall& wall : d_.model.walls)
+    summary_["walls"].push_back({{"group", wall.group}, {"type", wall.type}});
   for (const Warning& warning : d_.warnings)
     summary_["warnings"].push_back(parts.the_case.cite(warning.key, warning.message));
   if (!kept_.recording.energies.empty())
@@ -152,10 +155,8 @@ void Run::announce() const {
   }
   print_line("Results are in " + directory_.string());
   if (parts_.setup.snapshots) {
-    const bool vtu = parts_.setup.snapshots->format == SnapshotFormat::vtu;
-    print_line(fmt::format("Open {} in ParaView, colour by {}, and press Play.",
-                           (directory_ / (vtu ? output_name::pvd : output_name::vtkhdf)).string(),
-                           parts_.setup.snapshots->arrays.front().name));
+    print_line(fmt::format("To see the fields, open {} with ParaView's File > Load State.",
+                           (directory_ / output_name::paraview_script).string()));
   }
 }
 

@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
@@ -9,7 +9,7 @@ find_package(Threads REQUIRED)
 # dgwave_find(NAME HEADER LIBRARY...) makes the target dependency::NAME. It serves libraries whose CMake
 # packages are missing or differ between distributions. VTK's would also demand Qt, Java and MPI.
 function(dgwave_find name header)
-  set(versions 9.6 9.5 9.4 9.3 9.2 9.1 9.0)
+  set(versions 9.9 9.8 9.7 9.6 9.5 9.4 9.3 9.2 9.1 9.0)
   list(TRANSFORM versions PREPEND vtk- OUTPUT_VARIABLE vtk_folders)
   find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${vtk_folders} REQUIRED)
   add_library(dependency::${name} INTERFACE IMPORTED GLOBAL)
@@ -21,7 +21,6 @@ function(dgwave_find name header)
   endforeach()
 endfunction()
 
-dgwave_find(csv csv.h csv)
 dgwave_find(gmsh gmsh.h gmsh)
 dgwave_find(metis metis.h metis)
 dgwave_find(muparser muParser.h muparser)

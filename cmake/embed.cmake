@@ -2,7 +2,7 @@
 # which lists the FILEs under their paths relative to BASE.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(dgwave_embed target function base)
-    set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${function}.embedded.cpp)
     add_custom_command(
       OUTPUT ${output}
       COMMAND ${CMAKE_COMMAND} -Doutput=${output} -Dfunction=${function} -Dbase=${base} "-Dfiles=${ARGN}"

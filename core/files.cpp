@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -70,7 +71,13 @@ void require_file(const Path& file, const std::string& key) {
 std::string read_file(const Path& file) {
   std::ifstream stream(file, std::ios::binary);
   if (!stream) fail("cannot read {}: {}", file.string(), std::strerror(errno));
-  return {std::istreambuf_iterator<char>(stream), std::istreambuf_iterator<char>()};
+  std::string text;
+  std::error_code unknown;
+  if (const std::uintmax_t size = std::filesystem::file_size(file, unknown); !unknown) text.reserve(size);
+  for (std::array<char, 1 << 16> block; stream.read(block.data(), block.size()).gcount() > 0;)
+    text.append(block.data(), stream.gcount());
+  if (stream.bad()) fail("cannot read {}: {}", file.string(), std::strerror(errno));
+  return text;
 }
 
 std::string read_input(const Path& file, const std::string& key, std::size_t limit) {

@@ -14,8 +14,6 @@
 namespace dgwave {
 namespace {
 
-constexpr int not_found = 127;
-
 int spawn(Words words, const Path& output, const Path& errors) {
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
@@ -30,22 +28,28 @@ int spawn(Words words, const Path& output, const Path& errors) {
   dup2(open(output.c_str(), appending, 0666), STDOUT_FILENO);
   dup2(open(errors.c_str(), appending, 0666), STDERR_FILENO);
   execvp(pointers.front(), pointers.data());
-  _exit(not_found);
+  _exit(ProgramEnd::not_found);
 }
 
 }  // namespace
 
 int start_program(const Words& words, const Path& log) { return spawn(words, log, log); }
 
-std::string ask_program(const Words& words) {
+ProgramEnd run_program(const Words& words) {
   const TemporaryDirectory directory;
   const Path output = directory.path() / "output";
   const Path errors = directory.path() / "errors";
   int status = 0;
   waitpid(spawn(words, output, errors), &status, 0);
-  if (WIFEXITED(status) && WEXITSTATUS(status) == not_found) fail("`{}` is not on the path", words.front());
-  if (status != 0) fail("`{}` failed: {}", words.front(), trim(read_file(errors)));
-  return read_file(output);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(output),
+          read_file(errors)};
+}
+
+std::string ask_program(const Words& words) {
+  const ProgramEnd end = run_program(words);
+  if (end.status == ProgramEnd::not_found) fail("`{}` is not on the path", words.front());
+  if (end.status != 0) fail("`{}` failed: {}", words.front(), trim(end.errors));
+  return end.output;
 }
 
 std::string environment_variable(const char* name) {

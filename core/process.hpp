@@ -14,6 +14,15 @@ using Words = std::vector<std::string>;
 /// this process dies. Gives its id.
 int start_program(const Words& words, const Path& log);
 
+struct ProgramEnd {
+  static constexpr int not_found = 127;
+
+  int status;  // 128 + its number after a signal
+  std::string output, errors;
+};
+
+ProgramEnd run_program(const Words& words);
+
 /// Runs a program to its end, and gives what it printed. Throws with its errors if it fails.
 std::string ask_program(const Words& words);
 

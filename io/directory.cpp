@@ -19,8 +19,9 @@ const char* const directory_key = "output.directory";
 /// the rest.
 std::vector<Path> result_files(const Path& directory) {
   std::vector<Path> files;
-  for (const char* name : {output_name::checkpoint, output_name::case_file, output_name::results,
-                           output_name::pvd, output_name::vtkhdf}) {
+  for (const char* name :
+       {output_name::checkpoint, output_name::case_file, output_name::results, output_name::pvd,
+        output_name::vtkhdf, output_name::setup, output_name::paraview_script, output_name::report}) {
     if (fs::exists(fs::symlink_status(directory / name))) files.push_back(directory / name);
   }
   for (const auto& [folder, extension] :

@@ -23,6 +23,9 @@ constexpr const char* receivers = "receivers";
 constexpr const char* pvd = "fields.pvd";
 constexpr const char* vtu_folder = "fields";
 constexpr const char* vtkhdf = "fields.vtkhdf";
+constexpr const char* setup = "setup.vtu";
+constexpr const char* paraview_script = "open_in_paraview.py";
+constexpr const char* report = "report.html";
 }  // namespace output_name
 
 /// Refuses a directory with finished results or a checkpoint unless `overwrite`, and one where a run would

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "io/directory.hpp"
+#include "io/scene.hpp"
 
 namespace dgwave {
 namespace {
@@ -45,7 +46,10 @@ ResultWriter::ResultWriter(const Discretisation& d, std::optional<SnapshotOption
       directory_(std::move(directory)),
       traces_(d, directory_, kept.recording, kept.csv_bytes),
       written_{kept.recording.energy_times, kept.recording.energies} {
-  if (options_) start([this, snapshots = kept.snapshots] { open_snapshots(snapshots); });
+  start([this, snapshots = kept.snapshots] {
+    write_scene(d_, directory_);
+    if (options_) open_snapshots(snapshots);
+  });
 }
 
 void ResultWriter::open_snapshots(const KeptSnapshots& kept) {

@@ -10,6 +10,7 @@ namespace dgwave {
 namespace {
 
 constexpr sf_count_t max_frames = 50'000'000;
+constexpr std::size_t max_signal_rows = 10'000'000;
 
 void read_wav(const Path& file, const std::string& key, std::vector<double>& times,
               std::vector<double>& values) {
@@ -29,8 +30,8 @@ void read_wav(const Path& file, const std::string& key, std::vector<double>& tim
 
 void read_csv(const Path& file, const std::string& key, std::vector<double>& times,
               std::vector<double>& values) {
-  for (const TableRow& row :
-       read_table(file, key, {{{"t", "time"}, true, "s"}, {{"value", "s", "signal", "amplitude"}}})) {
+  const std::vector<Column> columns{{{"t", "time"}, true, "s"}, {{"value", "s", "signal", "amplitude"}}};
+  read_table(file, key, columns, max_signal_rows, [&](const TableRow& row) {
     if (!times.empty() && row.numbers[0] <= times.back()) {
       refuse(key,
              "{}:{}: the time {} does not come after {}. Times must increase, in the first column unless it "
@@ -39,7 +40,7 @@ void read_csv(const Path& file, const std::string& key, std::vector<double>& tim
     }
     times.push_back(row.numbers[0]);
     values.push_back(row.numbers[1]);
-  }
+  });
 }
 
 }  // namespace

@@ -1,17 +1,13 @@
 #include "io/table.hpp"
 
-#include <csv.h>
-
 #include <algorithm>
-#include <functional>
-#include <memory>
 #include <numeric>
 #include <optional>
 #include <regex>
-#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/records.hpp"
 
 namespace dgwave {
 namespace {
@@ -19,46 +15,19 @@ namespace {
 constexpr std::size_t max_table_bytes = 100'000'000;
 constexpr std::size_t header_search_bytes = 65536;
 
-struct Record {
-  std::size_t line = 1;
-  std::vector<std::string> cells;
-};
-
-/// Calls `use` with each record that is not empty, without its empty last cells.
-void for_each_record(std::string_view text, char separator, const std::function<void(const Record&)>& use) {
-  struct State {
-    bool keep_empty;
-    Record open;
-    std::vector<Record> closed;
-  } state{separator != ' ', {}, {}};
-  const auto on_cell = [](void* data, std::size_t size, void* user) {
-    auto& to = *static_cast<State*>(user);
-    const std::string_view cell = trim({static_cast<char*>(data), size});
-    if (to.keep_empty || !cell.empty()) to.open.cells.emplace_back(cell);
-  };
-  const auto on_record = [](int /*terminator*/, void* user) {
-    auto& to = *static_cast<State*>(user);
-    while (!to.open.cells.empty() && to.open.cells.back().empty()) to.open.cells.pop_back();
-    if (!to.keep_empty && to.open.cells.size() > 1 && to.open.cells[0] == "#") {
-      to.open.cells.erase(to.open.cells.begin());
-      to.open.cells[0].insert(0, "#");
+/// Whether more than `limit` lines hold a digit before any `#`. It is many times faster than reading them.
+bool has_more_rows(std::string_view text, std::size_t limit) {
+  std::size_t rows = 0;
+  bool judged = false;
+  for (const char c : text) {
+    if (c == '\n' || c == '\r') {
+      judged = false;
+    } else if (!judged && (c == '#' || (c >= '0' && c <= '9'))) {
+      judged = true;
+      if (c != '#' && ++rows > limit) return true;
     }
-    if (!to.open.cells.empty()) to.closed.push_back({to.open.line, std::exchange(to.open.cells, {})});
-  };
-  csv_parser parser{};
-  csv_init(&parser, 0);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, &csv_free);
-  csv_set_delim(&parser, separator);
-  csv_set_blk_size(&parser, 1 << 16);
-  for (bool last = false; !last; ++state.open.line) {
-    std::size_t length = std::min(text.find_first_of("\r\n"), text.size());
-    length = std::min(length + (text.substr(length, 2) == "\r\n" ? 2 : 1), text.size());
-    csv_parse(&parser, text.data(), length, on_cell, on_record, &state);
-    text.remove_prefix(length);
-    last = text.empty();
-    if (last) csv_fini(&parser, on_cell, on_record, &state);
-    for (const Record& record : std::exchange(state.closed, {})) use(record);
   }
+  return false;
 }
 
 std::optional<double> either_decimal(std::string cell) {
@@ -73,29 +42,31 @@ class TableReader {
 
   bool has_header() { return search(&TableReader::match_header); }
 
-  std::vector<TableRow> read() {
+  void read(std::size_t max_rows, const std::function<void(const TableRow&)>& use) {
+    const auto refuse_size = [&] {
+      refuse(key_, "{} has too many rows; the limit is {}.", file_.string(), max_rows);
+    };
+    if (has_more_rows(text_, max_rows + header_search_bytes)) refuse_size();
     find_layout();
-    std::vector<TableRow> rows;
-    for_each_record(text_, separator_, [&](const Record& record) {
+    std::size_t rows = 0;
+    RecordReader records(text_, separator_);
+    for (Record record; records.next(record);) {
+      if (record.too_long)
+        refuse_line(record.line, fmt::format("the row is too long; the limit is {} bytes", max_record_bytes));
       const bool comment =
           (record.cells.size() < width_ || separator_ == ' ') && record.cells[0].starts_with('#');
-      if (record.line >= first_line_ && !comment) rows.push_back(convert(record));
-    });
-    if (rows.empty()) refuse(key_, "{} has no rows below its header.", file_.string());
-    if (comma_ && point_) {
-      refuse_line(comma_->line,
-                  fmt::format("'{}' has a comma, but '{}' on line {} has a point, so one may mark thousands. "
-                              "Use one decimal mark and no other",
-                              comma_->cells[0], point_->cells[0], point_->line));
+      if (record.line < first_line_ || comment) continue;
+      if (++rows > max_rows) refuse_size();
+      use(convert(record));
     }
+    if (rows == 0) refuse(key_, "{} has no rows below its header.", file_.string());
     if (comma_ && !commas_are_decimal_ && separator_ != ';') {
       refuse_line(
           comma_->line,
           fmt::format("the comma in '{}' may mark decimals or thousands. Write it with a decimal point, "
                       "or with no mark",
-                      comma_->cells[0]));
+                      comma_->text));
     }
-    return rows;
   }
 
  private:
@@ -146,11 +117,14 @@ class TableReader {
   bool search(bool (TableReader::*match)(const Record&)) {
     for (const char separator : {';', '\t', ',', '|', ' '}) {
       separator_ = separator;
-      for_each_record(std::string_view(text_).substr(0, header_search_bytes), separator,
-                      [&](const Record& record) {
-                        if (positions_.empty()) (this->*match)(record);
-                      });
-      if (!positions_.empty()) return true;
+      RecordReader records(std::string_view(text_).substr(0, header_search_bytes), separator);
+      for (Record record; records.next(record);) {
+        if (separator == ' ' && record.cells.size() > 1 && record.cells[0] == "#") {
+          record.cells.erase(record.cells.begin());
+          record.cells[0].insert(0, "#");
+        }
+        if ((this->*match)(record)) return true;
+      }
     }
     return false;
   }
@@ -168,11 +142,17 @@ class TableReader {
     if (!value)
       refuse_line(
           line, fmt::format("'{}' in column {} is not a plain number", cell.substr(0, 60), column.names[0]));
-    if (cell.find('.') != std::string::npos && !point_) point_ = Record{line, {cell}};
+    if (cell.find('.') != std::string::npos && !point_) point_ = Cell{line, cell};
     if (cell.find(',') != std::string::npos && !commas_are_decimal_) {
       static const std::regex thousands("[-+]?[1-9][0-9]{0,2},[0-9]{3}");
-      comma_ = Record{line, {cell}};
+      comma_ = Cell{line, cell};
       commas_are_decimal_ = cell.size() > 8 || !std::regex_match(cell, thousands);
+    }
+    if (comma_ && point_) {
+      refuse_line(comma_->line,
+                  fmt::format("'{}' has a comma, but '{}' on line {} has a point, so one may mark thousands. "
+                              "Use one decimal mark and no other",
+                              comma_->text, point_->text, point_->line));
     }
     return *value;
   }
@@ -182,6 +162,12 @@ class TableReader {
       refuse_line(record.line,
                   fmt::format("{} values, but {} columns. With commas between values, decimals need a point",
                               record.cells.size(), width_));
+    }
+    for (const std::string& cell : record.cells) {
+      if (record.spans_lines &&
+          static_cast<std::size_t>(std::count(cell.begin(), cell.end(), separator_)) + 1 >= width_) {
+        refuse_line(record.line, "a quote opened here takes in the rows below it. Close it, or remove it");
+      }
     }
     TableRow row{record.line, {}, {}};
     for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -206,19 +192,25 @@ class TableReader {
   char separator_ = ',';
   std::vector<std::size_t> positions_;  // of the columns asked for
   std::size_t width_ = 0, first_line_ = 0;
-  std::optional<Record> comma_, point_;  // a number with each decimal mark
+  struct Cell {
+    std::size_t line;
+    std::string text;
+  };
+  std::optional<Cell> comma_, point_;  // a number with each decimal mark
   bool commas_are_decimal_ = false;
 };
 
 }  // namespace
 
-bool has_columns(const Path& file, const std::string& key, const std::vector<Column>& columns) {
+bool has_column(const Path& file, const std::string& key, std::initializer_list<const char*> names) {
+  std::vector<Column> columns(1);
+  columns[0].names.assign(names.begin(), names.end());
   return TableReader(file, key, columns).has_header();
 }
 
-std::vector<TableRow> read_table(const Path& file, const std::string& key,
-                                 const std::vector<Column>& columns) {
-  return TableReader(file, key, columns).read();
+void read_table(const Path& file, const std::string& key, const std::vector<Column>& columns,
+                std::size_t max_rows, const std::function<void(const TableRow&)>& use) {
+  TableReader(file, key, columns).read(max_rows, use);
 }
 
 }  // namespace dgwave

@@ -2,6 +2,7 @@
 // decimal commas; any letter case and column order; titles, comments and empty rows.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -21,12 +22,12 @@ struct TableRow {
   std::vector<double> numbers;     // of the numeric ones, likewise
 };
 
-/// Whether the file has a header with these columns.
-bool has_columns(const Path& file, const std::string& key, const std::vector<Column>& columns);
+/// Whether the file has a header with one of these names.
+bool has_column(const Path& file, const std::string& key, std::initializer_list<const char*> names);
 
 /// Other columns are ignored. A table of just two numeric columns needs no header.
 /// Refuses, under `key`, what is wrong or ambiguous, with its line.
-std::vector<TableRow> read_table(const Path& file, const std::string& key,
-                                 const std::vector<Column>& columns);
+void read_table(const Path& file, const std::string& key, const std::vector<Column>& columns,
+                std::size_t max_rows, const std::function<void(const TableRow&)>& use);
 
 }  // namespace dgwave

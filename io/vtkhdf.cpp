@@ -75,8 +75,9 @@ class VtkHdfSeries final : public SnapshotSeries {
     const hdf5::Object point_data = root.add_group("PointData");
     const hdf5::Object offsets = steps.add_group("PointDataOffsets");
     for (const PointArray& array : options_.arrays) {
-      hdf5::Extent chunk{std::min<std::size_t>(cells_.points(), 1 << 16)};
-      if (array.components > 1) chunk.push_back(array.components);
+      hdf5::Extent chunk{std::min<std::size_t>(cells_.points(), 1 << 16),
+                         static_cast<std::size_t>(array.components)};
+      if (array.components == 1) chunk.pop_back();
       const hdf5::Type type = options_.precision == Precision::f64 ? hdf5::Type::f64 : hdf5::Type::f32;
       std::ignore = point_data.add_growing(array.name, type, chunk, 0, chunk);
       std::ignore = offsets.add_growing(array.name, hdf5::Type::i64, {0}, 0, {256});

@@ -1,21 +1,19 @@
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
 #include <vtkDoubleArray.h>
-#include <vtkErrorCode.h>
 #include <vtkFloatArray.h>
 #include <vtkIntArray.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
 #include <vtkPoints.h>
 #include <vtkTypeInt64Array.h>
-#include <vtkUnstructuredGrid.h>
 #include <vtkXMLUnstructuredGridReader.h>
-#include <vtkXMLUnstructuredGridWriter.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/directory.hpp"
 #include "io/snapshots.hpp"
+#include "io/vtk_xml.hpp"
 
 namespace dgwave {
 namespace {
@@ -24,17 +22,6 @@ constexpr std::string_view time_attribute = "timestep=\"";
 
 std::string file_name(std::size_t number) {
   return fmt::format("{}/{:06}.vtu", output_name::vtu_folder, number);
-}
-
-template <class VtkArray, class T>
-vtkSmartPointer<VtkArray> to_vtk(const std::string& name, int components, const std::vector<T>& values) {
-  auto array = vtkSmartPointer<VtkArray>::New();
-  array->SetName(name.c_str());
-  array->SetNumberOfComponents(components);
-  if (!array->SetNumberOfValues(std::ssize(values))) throw std::bad_alloc();
-  std::transform(values.begin(), values.end(), array->GetPointer(0),
-                 [](T value) { return static_cast<typename VtkArray::ValueType>(value); });
-  return array;
 }
 
 std::vector<double> from_vtk(vtkDataArray* array) {
@@ -48,14 +35,13 @@ class VtuSeries final : public SnapshotSeries {
  public:
   VtuSeries(const Discretisation& d, SnapshotOptions options, Path directory, std::size_t kept)
       : cells_(d), options_(std::move(options)), directory_(std::move(directory)) {
-    vtkObject::GlobalWarningDisplayOff();
     std::filesystem::create_directories(directory_ / output_name::vtu_folder);
     const vtkNew<vtkPoints> points;
     points->SetData(to_vtk<vtkDoubleArray>("Points", 3, cells_.positions()));
     grid_->SetPoints(points);
     const vtkNew<vtkCellArray> cells;
-    cells->SetData(to_vtk<vtkTypeInt64Array>("offsets", 1, cells_.offsets()),
-                   to_vtk<vtkTypeInt64Array>("connectivity", 1, cells_.connectivity()));
+    const vtkSmartPointer<vtkDataArray> offsets = to_vtk<vtkTypeInt64Array>("offsets", 1, cells_.offsets());
+    cells->SetData(offsets, to_vtk<vtkTypeInt64Array>("connectivity", 1, cells_.connectivity()));
     grid_->SetCells(cells_.cell_type(), cells);
     grid_->GetCellData()->AddArray(to_vtk<vtkIntArray>("region", 1, cells_.regions()));
     if (kept == 0) return;
@@ -74,7 +60,7 @@ class VtuSeries final : public SnapshotSeries {
         grid_->GetPointData()->AddArray(to_vtk<vtkFloatArray>(array.name, array.components, values));
       }
     }
-    replace_file_by(directory_ / file_name(written_), [&](const Path& draft) { write_grid(draft); });
+    write_vtu(*grid_, directory_ / file_name(written_));
     enter(time);
     // The list is replaced whole, so a very long one is brought up to date less often.
     if (written_ > listed_ + listed_ / 1000) finish();
@@ -94,21 +80,6 @@ class VtuSeries final : public SnapshotSeries {
   void enter(double time) {
     entries_ +=
         fmt::format("    <DataSet {}{}\" file=\"{}\"/>\n", time_attribute, time, file_name(written_++));
-  }
-
-  void write_grid(const Path& file) const {
-    const vtkNew<vtkXMLUnstructuredGridWriter> writer;
-    writer->SetInputData(grid_);
-    writer->SetFileName(file.c_str());
-    // Some ParaView builds fail on VTK's default, appended data.
-    writer->SetDataModeToBinary();
-    writer->SetHeaderTypeToUInt64();
-    writer->SetCompressorTypeToLZ4();
-    if (writer->Write() == 0 || writer->GetErrorCode() != vtkErrorCode::NoError) {
-      fail("cannot write {}: {}; the disk has {} free", file.string(),
-           vtkErrorCode::GetStringFromErrorCode(writer->GetErrorCode()),
-           format_bytes(static_cast<double>(std::filesystem::space(directory_).available)));
-    }
   }
 
   LagrangeGrid cells_;

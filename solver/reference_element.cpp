@@ -124,7 +124,7 @@ ReferenceElement::ReferenceElement(int dim, int order)
       if (exponents_[node][face] == 0) on_face.push_back(node);
     }
     matrices_.face_nodes.insert(matrices_.face_nodes.end(), on_face.begin(), on_face.end());
-    append_rows(matrices_.lift, times(inverse_mass(Eigen::all, on_face), face_mass));
+    append_rows(matrices_.lift, times(inverse_mass(Eigen::seqN(0, inverse_mass.rows()), on_face), face_mass));
     traces(on_face, on_face) += face_mass.cast<double>();
     const Eigen::GeneralizedSelfAdjointEigenSolver<Eigen::MatrixXd> solver(traces, mass.cast<double>(),
                                                                            Eigen::EigenvaluesOnly);

@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS kernels/*.cpp mesh/*.cpp solver/*.cpp)
 add_executable(dgwave_tests ${test_sources})
 target_link_libraries(dgwave_tests PRIVATE dgwave_solver GTest::gtest_main)
 if(DGWAVE_GPU)
@@ -10,8 +10,18 @@ endif()
 target_compile_options(dgwave_tests PRIVATE -O1 -fno-strict-aliasing)
 add_test(NAME units COMMAND dgwave_tests --gtest_brief=1 $<$<BOOL:${DGWAVE_SANITIZE}>:--gtest_filter=-Compiler.*>)
 
-# The system's Python first, since that is where apt puts pytest, SciPy and h5py.
-find_program(DGWAVE_PYTHON python3 HINTS /usr/bin)
+# Every build compiles the fuzzer's target, so that it keeps up with the readers.
+add_library(dgwave_fuzz_target OBJECT fuzz/readers.cpp)
+target_link_libraries(dgwave_fuzz_target PUBLIC dgwave_app)
+if(DGWAVE_FUZZ)
+  add_executable(dgwave_fuzz)
+  target_link_libraries(dgwave_fuzz PRIVATE dgwave_fuzz_target)
+  target_link_options(dgwave_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
+# The Python that has the tests' packages: the Makefile's, conda's, or the one that apt serves.
+find_program(DGWAVE_PYTHON python3 NO_CACHE HINTS ${PROJECT_SOURCE_DIR}/.venv/bin $ENV{CONDA_PREFIX}/bin /usr/bin)
 add_test(NAME commands WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMAND ${DGWAVE_PYTHON} -m pytest -q -n auto --maxprocesses 8 -p no:cacheprovider -m "$<$<BOOL:${DGWAVE_SANITIZE}>:not heavy>")
-set_tests_properties(commands PROPERTIES ENVIRONMENT "DGWAVE=$<TARGET_FILE:dgwave>;OMP_NUM_THREADS=1")
+set_tests_properties(commands PROPERTIES ENVIRONMENT
+  "DGWAVE=$<TARGET_FILE:dgwave>;DGWAVE_PYTHON=${DGWAVE_PYTHON};OMP_NUM_THREADS=1")

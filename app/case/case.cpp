@@ -12,6 +12,13 @@ namespace {
 
 Precision precision_from(const Json& name) { return name == "double" ? Precision::f64 : Precision::f32; }
 
+/// A sweep validates thousands of cases.
+const Spec& kept_spec(Equation equation) {
+  static std::map<Equation, Spec> specs;
+  if (!specs.contains(equation)) specs.emplace(equation, case_spec(equation));
+  return specs.at(equation);
+}
+
 void collect_files(const Json& value, std::vector<Path>& files) {
   if (!value.is_structured()) return;
   for (const auto& entry : value.items()) {
@@ -69,9 +76,7 @@ Case::Case(const CaseArguments& arguments, Node document)
 void Case::validate() {
   equation_ = equation_of(document_);
   const Path file = tidy_path(arguments_.file);
-  static std::map<Equation, Spec> specs;  // a sweep validates thousands
-  if (!specs.contains(equation_)) specs.emplace(equation_, case_spec(equation_));
-  values_ = dgwave::validate(document_, specs.at(equation_), file.parent_path());
+  values_ = dgwave::validate(document_, kept_spec(equation_), file.parent_path());
 
   if (values_["mesh"].contains("file") == values_["mesh"].contains("box"))
     refuse("mesh", "give either `file` or `box`.");
@@ -86,6 +91,7 @@ void Case::validate() {
   if (!arguments_.output.empty()) output["directory"] = tidy_path(arguments_.output).string();
   if (output.contains("snapshots") && !output["snapshots"].contains("precision"))
     output["snapshots"]["precision"] = precision;
+  require_within_limits(values_);
 }
 
 std::string Case::cite(const std::string& key, const std::string& message) const {
@@ -93,6 +99,8 @@ std::string Case::cite(const std::string& key, const std::string& message) const
   if (key == "output.directory" && !arguments_.output.empty()) return "--output: " + message;
   return fmt::format("{}: {}: {}", origin_of(document_, arguments_.file, key), key, message);
 }
+
+std::string Case::unit(const std::string& key) const { return unit_of(kept_spec(equation_), values_, key); }
 
 bool Case::generates_mesh() const {
   return lower_case(Path(values_["mesh"].value("file", "box.msh")).extension().string()) != ".msh";

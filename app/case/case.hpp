@@ -24,6 +24,8 @@ class Case {
 
   [[nodiscard]] const Json& values() const { return values_; }
   [[nodiscard]] Path output_directory() const { return values_["output"]["directory"].get<std::string>(); }
+  /// Of a dotted key; empty if it has none.
+  [[nodiscard]] std::string unit(const std::string& key) const;
   [[nodiscard]] bool generates_mesh() const;
   /// As case.yaml holds it.
   [[nodiscard]] std::string resolved_text() const;

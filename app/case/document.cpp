@@ -18,12 +18,16 @@ namespace {
 constexpr std::size_t max_case_bytes = 4'000'000;
 constexpr std::size_t max_depth = 24;
 /// With aliases expanded; a node counts as its text and 32 bytes.
-constexpr std::size_t max_expanded_bytes = 32'000'000;
+constexpr std::size_t max_values = 1'000'000, max_expanded_bytes = 32 * max_values;
 
 struct SyntaxError {
   int line;
   std::string message;
 };
+
+[[noreturn]] void refuse_depth(int line) {
+  throw SyntaxError{line, fmt::format("the nesting is too deep; the limit is {} levels", max_depth)};
+}
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
@@ -68,8 +72,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void limit_depth(std::size_t depth) const {
-    if (depth > max_depth)
-      throw SyntaxError{line, fmt::format("the nesting is too deep; the limit is {} levels", max_depth)};
+    if (depth > max_depth) refuse_depth(line);
   }
 
   Node start(Node::Kind kind, const YAML::Mark& mark) {
@@ -158,7 +161,31 @@ void refuse_false_blanks(const std::string& text) {
   }
 }
 
+/// yaml-cpp scans all within brackets before its first event, at seconds and a gigabyte for 4 MB. So what is
+/// far past a limit is found by counting. Quotes are not followed: no text holds that many.
+void refuse_excess(std::string_view text) {
+  int line = 1;
+  int depth = 0;
+  std::size_t values = 0;
+  bool in_comment = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\n') ++line;
+    if (c == '\n' || c == '\r') in_comment = false;
+    if (c == '#' && (at == 0 || std::isspace(static_cast<unsigned char>(text[at - 1])) != 0))
+      in_comment = true;
+    if (in_comment) continue;
+    if ((c == '[' || c == '{') && ++depth > 1000) refuse_depth(line);
+    if ((c == ']' || c == '}') && depth > 0) --depth;
+    const bool starts_value =
+        std::string_view(",:[{").find(c) != std::string_view::npos || text.substr(at, 2) == "- ";
+    if (starts_value && ++values > max_values)
+      throw SyntaxError{line, "the file passes the limit of a million values"};
+  }
+}
+
 Node parse(std::string text) {
+  refuse_excess(text);
   if (text.find('\0') == std::string::npos) {
     if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
     refuse_false_blanks(text);

@@ -16,6 +16,7 @@ constexpr std::array tensor_names{"xx", "yy", "zz", "xy", "xz", "yz"};
 using Tensor = std::array<double, 6>;
 
 constexpr std::array angle_names{"strike", "dip", "rake", "moment"};
+constexpr std::size_t max_fault_points = 2'000'000;
 
 Medium read_solid(const Json& entry, const std::string& key) {
   const double vp = entry["vp"];
@@ -82,8 +83,8 @@ void read_fault(const Json& entry, const Shape& shape, Source& source) {
   const std::string key = source.key + ".file";
   std::vector<Column> columns{{{"delay"}, true, "s"}};
   for (int axis = 0; axis < shape.dim; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
-  const bool by_angles = has_columns(file, key, {{{"strike"}}});
-  if (by_angles && has_columns(file, key, {{{"xx", "mxx"}}}))
+  const bool by_angles = has_column(file, key, {"strike"});
+  if (by_angles && has_column(file, key, {"xx", "mxx"}))
     refuse(key, "{} gives both angles and components. Remove one set.", file.string());
   std::vector<std::size_t> components;
   for (std::size_t i = 0; i < tensor_names.size() && !by_angles; ++i) {
@@ -95,7 +96,7 @@ void read_fault(const Json& entry, const Shape& shape, Source& source) {
     columns.push_back({{angle_names[i]}, true, i < 3 ? "deg" : "n m"});
 
   source.is_moment = true;
-  for (const TableRow& row : read_table(file, key, columns)) {
+  read_table(file, key, columns, max_fault_points, [&](const TableRow& row) {
     if (row.numbers[0] < 0)
       refuse(key, "{}:{}: the delay is negative. Shift all delays to start at 0.", file.string(), row.line);
     Emitter& emitter = source.emitters.emplace_back(Emitter{{}, row.numbers[0], {}, row.line});
@@ -104,7 +105,7 @@ void read_fault(const Json& entry, const Shape& shape, Source& source) {
     Tensor tensor = by_angles ? double_couple(mechanism, entry["axes"]) : Tensor{};
     for (const std::size_t component : components) tensor[component] = *mechanism++;
     set_moment(emitter, tensor, shape.dim, key);
-  }
+  });
 }
 
 }  // namespace

@@ -142,7 +142,7 @@ Equation equation_of(const Node& document) {
   const Node* named = document.find("equation");
   if (named == nullptr) return all_equations().front();
   const Key key = equation_key();
-  const Json name = validate({Node::Kind::map, "", "", {*named}}, record({key}), {})["equation"];
+  const std::string name = validate({Node::Kind::map, "", "", {*named}}, record({key}), {})["equation"];
   return all_equations()[std::find(key.spec.choices.begin(), key.spec.choices.end(), name) -
                          key.spec.choices.begin()];
 }

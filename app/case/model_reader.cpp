@@ -49,6 +49,10 @@ std::map<int, Expression> fields_from(const Json& values, const char* name, cons
   return fields;
 }
 
+void limit_receivers(std::size_t count, const std::string& key) {
+  if (count > max_receivers) refuse(key, "there are too many receivers; the limit is {}.", max_receivers);
+}
+
 class ReceiverList {
  public:
   explicit ReceiverList(int dim) : dim_(dim) {}
@@ -89,11 +93,11 @@ class ReceiverList {
   void read_table_of(const Path& file, const std::string& key) {
     std::vector<Column> columns{{{"name"}, false}};
     for (int axis = 0; axis < dim_; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
-    for (const TableRow& row : read_table(file, key, columns)) {
+    read_table(file, key, columns, max_receivers, [&](const TableRow& row) {
       Point position{};
       std::copy(row.numbers.begin(), row.numbers.end(), position.begin());
       add({key, row.texts[0], position}, fmt::format("{}:{}: ", file.string(), row.line));
-    }
+    });
   }
 
   void add(Receiver receiver, const std::string& place = "") {
@@ -108,8 +112,7 @@ class ReceiverList {
     }
     if (!names_.insert(name).second)
       refuse(receiver.key, "{}two receivers are named '{}'. Rename one.", place, name);
-    if (names_.size() > max_receivers)
-      refuse(receiver.key, "there are too many receivers; the limit is {}.", max_receivers);
+    limit_receivers(names_.size(), receiver.key);
     receivers.push_back(std::move(receiver));
   }
 
@@ -139,6 +142,14 @@ void read_times(const Json& values, Model& model) {
 }
 
 }  // namespace
+
+void require_within_limits(const Json& values) {
+  Model model;
+  read_times(values, model);
+  std::size_t receivers = 0;
+  for (const auto& item : section(values, "receivers").items())
+    limit_receivers(receivers += item.value().value("count", 1), "receivers." + item.key());
+}
 
 Model read_model(const Json& values, const Shape& shape) {
   const EquationTraits traits = traits_of(shape.equation, shape.dim);

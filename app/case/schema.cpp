@@ -95,7 +95,7 @@ class Validator {
     if (size < spec.min || size > spec.max) {
       refuse(key, "expected a list of {:g}{} entries in brackets, but {}.", spec.min,
              std::isinf(spec.max)  ? " or more"
-             : spec.max > spec.min ? fmt::format(" or {:g}", spec.max)
+             : spec.max > spec.min ? fmt::format(" {} {:g}", spec.max > spec.min + 1 ? "to" : "or", spec.max)
                                    : "",
              bare ? "the value is " + shown(node)
                   : fmt::format("it has {}{}", size,
@@ -150,9 +150,7 @@ class Validator {
     Json filled = Json::object();
     for (const Key& key : keys) {
       const Node* child = node.find(key.name);
-      const bool section =
-          key.spec.kind == Kind::list || key.spec.kind == Kind::map || key.spec.kind == Kind::record;
-      if (child != nullptr && (child->kind != Node::Kind::null || !section || key.required)) {
+      if (child != nullptr && (child->kind != Node::Kind::null || !key.spec.is_section() || key.required)) {
         filled[key.name] = value(*child, key.spec, below(path, key.name));
       } else if (key.required) {
         refuse(below(path, key.name), "the key is missing. Add it: {}{}.", key.meaning,
@@ -189,6 +187,25 @@ class Validator {
 
 Json validate(const Node& node, const Spec& spec, const Path& base) {
   return Validator(base).value(node, spec, "");
+}
+
+std::string unit_of(const Spec& spec, const Json& value, const std::string& key) {
+  if (!value.is_structured()) return "";
+  const auto named = [](const Spec& parent, const std::string& name) {
+    return std::find_if(parent.keys.begin(), parent.keys.end(),
+                        [&](const Key& each) { return each.name == name; });
+  };
+  const Spec& parent = spec.kind == Kind::variant ? named(spec, value["type"])->spec : spec;
+  for (const auto& entry : value.items()) {
+    if (!lower_case(key + ".").starts_with(lower_case(entry.key() + "."))) continue;
+    const auto child = parent.kind == Kind::record ? named(parent, entry.key()) : parent.keys.begin();
+    if (child == parent.keys.end()) break;
+    const bool last = key.size() == entry.key().size();
+    return last || !child->unit.empty()
+               ? child->unit
+               : unit_of(child->spec, entry.value(), key.substr(entry.key().size() + 1));
+  }
+  return "";
 }
 
 }  // namespace dgwave

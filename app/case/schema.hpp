@@ -31,6 +31,11 @@ struct Spec {
   std::vector<std::string> choices{};
   double min = -HUGE_VAL, max = HUGE_VAL;  // of a number, or of a list's length
   std::string name{};                      // of a spec that several keys share, and that is documented once
+
+  /// Such a key may be left empty.
+  [[nodiscard]] bool is_section() const {
+    return kind == Kind::list || kind == Kind::map || kind == Kind::record;
+  }
 };
 
 struct Key {
@@ -46,6 +51,9 @@ struct Key {
 
 /// The document as typed values, with defaults. Paths are relative to `base`. Refuses by key.
 Json validate(const Node& node, const Spec& spec, const Path& base);
+
+/// Of a dotted key, in a document that `validate` made `value`; empty if it has none.
+std::string unit_of(const Spec& spec, const Json& value, const std::string& key);
 
 std::string to_yaml(const Json& value);
 

@@ -17,6 +17,7 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device, c
 int sweep_command(const SweepArguments& sweep, const DeviceArguments& device);
 int check_command(const CaseArguments& arguments, bool json);
 int init_command(const std::string& example, const Path& directory);
+std::vector<std::string> example_names();
 int devices_command(bool json);
 int tune_command(const CaseArguments& arguments, const DeviceArguments& device, bool explain,
                  bool exhaustive);
@@ -25,5 +26,10 @@ int bench_command(const DeviceArguments& device, const Selection& selection, dou
 int compare_command(const Path& first, const Path& second, double tolerance);
 /// Prints the reference page of the case file.
 int keys_command();
+/// `kind` is "case" or "sweep".
+int schema_command(const std::string& kind);
+std::string schema_text(const std::string& kind);
+/// An empty `output` puts the page in the directory.
+int report_command(const Path& directory, const Path& output);
 
 }  // namespace dgwave

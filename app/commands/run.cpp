@@ -63,6 +63,12 @@ Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const
   return prepared;
 }
 
+void print_summary(const Path& directory) {
+  Json summary = Json::parse(read_file(directory / output_name::summary));
+  summary["directory"] = directory.string();
+  print_line(summary.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 }  // namespace
 
 int run_command(const CaseArguments& arguments, const DeviceArguments& device_arguments,
@@ -75,6 +81,7 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     const Fingerprint fingerprint(the_case);
     if (run.resume && holds_finished(directory, fingerprint.digest())) {
       tuning.inform(fmt::format("Nothing to do: {} holds this case's finished results.", directory.string()));
+      if (run.json) print_summary(directory);
       return exit_done;
     }
     std::optional<DirectoryClaim> claim;
@@ -117,12 +124,14 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     if (!claim) claim.emplace(directory);
     require_writable(directory, replacing,
                      the_case.inputs());  // another run may have finished there meanwhile
-    return Run({the_case, fingerprint, setup, *device, prepared, shortcuts.checkpoint, clock, ranks,
-                run.quiet})
-        .execute(*claim, [&] {
-          prepared.backend.reset();
-          turn.reset();
-        });
+    const int status =
+        Run({the_case, fingerprint, setup, *device, prepared, shortcuts.checkpoint, clock, ranks, run.quiet})
+            .execute(*claim, [&] {
+              prepared.backend.reset();
+              turn.reset();
+            });
+    if (run.json) print_summary(directory);
+    return status;
   });
 }
 

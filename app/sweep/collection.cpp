@@ -83,6 +83,7 @@ void put_receivers(SweepTable& table, const hdf5::Object& receivers) {
 /// As numbers where all are.
 void add_parameters(const hdf5::Object& group, const Manifest& manifest) {
   group.add_texts("key", manifest.keys);
+  group.add_texts("units", manifest.units);
   for (std::size_t key = 0; key < manifest.keys.size(); ++key) {
     std::vector<std::string> texts;
     std::vector<double> numbers;

@@ -24,14 +24,18 @@ Members::Members(const SweepFile& file, const SweepDirectory& directory)
     : file_(file),
       directory_(directory),
       case_document_(read_document(file.case_file())),
-      manifest_{file.keys(), {}} {
+      manifest_{file.keys(), std::vector<std::string>(file.keys().size()), {}} {
   Fingerprint::FileDigests files;
   for (std::size_t number = 0; number < file.size(); ++number) {
     with_member(number, [&](const Case& the_case) {
       const Fingerprint fingerprint(the_case, files);
       Member& member = manifest_.members.emplace_back(
           Member{std::vector<std::string>(file.keys().size()), fingerprint.digest()});
-      for (const Setting* setting : file.settings(number)) member.values[setting->key] = setting->shown;
+      for (const Setting* setting : file.settings(number)) {
+        member.values[setting->key] = setting->shown;
+        if (std::string& unit = manifest_.units[setting->key]; unit.empty())
+          unit = the_case.unit(file.keys()[setting->key]);
+      }
       mesh_digests_.push_back(fingerprint.digest({"mesh."}));
     });
   }

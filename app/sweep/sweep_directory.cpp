@@ -48,7 +48,8 @@ Manifest SweepDirectory::read_manifest() const {
     const Json stored = Json::parse(read_file(manifest_file()));
     if (stored.at("format_version") > format_version)
       refuse("", "{} is of a newer format. Use a newer dgwave.", manifest_file().string());
-    Manifest manifest{stored.at("keys"), {}};
+    Manifest manifest{stored.at("keys"), stored.at("units"), {}};
+    manifest.units.resize(manifest.keys.size());
     for (const Json& member : stored.at("members"))
       manifest.members.push_back({member.at("values"), member.at("case_digest")});
     for (Member& member : manifest.members) member.values.resize(manifest.keys.size());
@@ -61,7 +62,10 @@ Manifest SweepDirectory::read_manifest() const {
 
 void SweepDirectory::adopt(const Manifest& manifest,
                            const std::function<std::string(std::size_t)>& case_text) const {
-  Json stored{{"format_version", format_version}, {"keys", manifest.keys}, {"members", Json::array()}};
+  Json stored{{"format_version", format_version},
+              {"keys", manifest.keys},
+              {"units", manifest.units},
+              {"members", Json::array()}};
   for (const Member& member : manifest.members)
     stored["members"].push_back({{"values", member.values}, {"case_digest", member.digest}});
   replace_file(manifest_file(), json_text(stored));

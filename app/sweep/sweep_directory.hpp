@@ -15,7 +15,7 @@ struct Member {
 };
 
 struct Manifest {
-  std::vector<std::string> keys;
+  std::vector<std::string> keys, units;
   std::vector<Member> members;
 
   bool operator==(const Manifest&) const = default;

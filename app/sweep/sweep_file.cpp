@@ -25,8 +25,8 @@ std::string flow_text(const Node& node, bool quoted) {
 Spec range_spec() {
   using namespace specs;
   return record(
-      {required({"from", list(number(), 1), "the first value: a number, or a vector"}),
-       required({"to", list(number(), 1), "the last value"}),
+      {required({"from", list(number(), 1, 3), "the first value: a number, or a vector"}),
+       required({"to", list(number(), 1, 3), "the last value"}),
        required({"count", integer(1, max_members), "the number of values"}),
        defaulting({"spacing", choice({"linear", "log"}), "equal differences, or equal ratios"}, "linear")});
 }

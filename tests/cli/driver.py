@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("DGWAVE", str(ROOT / "build" / "dgwave"))
+COMMANDS = "run check tune sweep devices verify bench report compare init keys schema completion".split()  # noqa: SIM905
 RHO, C = 1.2, 343.0
 AIR = {"density": RHO, "speed": C}
 
@@ -45,6 +46,15 @@ def shared(name):
 def has_gpu():
     listing = subprocess.run([PROGRAM, "devices", "--json"], capture_output=True, check=True).stdout
     return json.loads(listing)[0]["device"].startswith("cuda")
+
+
+def build_has(word):
+    """Whether the program links a library or holds a symbol of that name."""
+    return word.encode() in Path(PROGRAM).read_bytes()
+
+
+def pvbatch():
+    return os.environ.get("PVBATCH") or shutil.which("pvbatch") or pytest.skip("no pvbatch (ParaView 6); set PVBATCH")
 
 
 def misfit(found, expected):

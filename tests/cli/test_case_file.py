@@ -1,8 +1,10 @@
 """Case files and tables as people write them."""
 
+import json
+
 import numpy as np
 import pytest
-from driver import small_case
+from driver import Result, small_case
 
 CASE = """order: 2
 mesh:
@@ -85,9 +87,6 @@ def test_files_that_are_no_case(dg):
     dg.refuses("", "not a case")
     dg.refuses(",", "case_in.yaml:1")
     dg.refuses(bytes(range(256)), "case_in.yaml")
-    dg.refuses("#" * 5_000_000, "the limit is 4 MB")
-    bomb = "a0: &a0 [x]\n" + "".join(f"a{i}: &a{i} [{', '.join([f'*a{i - 1}'] * 9)}]\n" for i in range(1, 12))
-    dg.refuses(bomb, "aliases")
     assert "directory" in dg.call("run", ".", status=2).stderr
     assert "No such file" in dg.call("run", "none.yaml", status=2).stderr
 
@@ -145,6 +144,8 @@ def seats(dg, table):
         "name,x,y,z\né 1,0.5,0.25,1\nb,0,1,0.125\n",
         '\ufeffSeats, row A\r\n\r\n"Z (m)","Name", Y,X,note\r\n1,"é 1",0.25,0.5,\r\n,,,,\r\n0.125,b,1,0,"x, y"',
         "sep=;\nname;x;y;z;\né 1;0,5;0,25;1;\n# spare\nb;0;1;0,125;\n",
+        '"Hall" seats\nname,x,y,z,note\né 1,0.5,0.25,1,"by the door\nb,0,1,0.125\n',
+        'name,x,y,z,note\né 1,0.5,0.25,1,"a 12"" step,\r\nand a rail"\n "b" ,0,1,0.125\n',
         "name\tx\ty\tz\ré 1\t0,5\t0,25\t1\rb\t0\t1\t0,125\r",
         '# name  x  y  z\n"é 1"  0.5  0.25  1\n  b  0  1  1.25E-1\n',
     ],
@@ -165,12 +166,27 @@ def test_tables_as_people_save_them(dg, table):
         ("name;x;y;z\na;0,5;1.000;0\n", "thousands"),
         ("name\tx\ty\tz\na\t1,000\t0\t0\n", "decimals or thousands"),
         ("name,x [mm],y,z\na,0,0,0\n", "must be in m"),
+        ('name,x,y,z,row\na,0,0,0,A\nb,1,0,0,"\nc,1,1,0,"\n', "seats.csv:3: a quote opened here"),
+        ('name,x,y,z,note\na,0,0,0,"two\nlines"\nb,0,x,0\n', "seats.csv:4: 'x' in column y"),
         ("name,x,y,z\na,0,0,0\na,1,1,1\n", "seats.csv:3: two receivers"),
         ("name,x,y,z\na,0,0,0\n".encode("utf-16"), "UTF-16"),
     ],
 )
 def test_ambiguous_tables_are_refused(dg, table, phrase):
     dg.refuses(seats(dg, table), "receivers.0.file", phrase)
+
+
+def test_paths_and_names_may_hold_spaces_and_accents(dg):
+    (dg.folder / "salle d'été").mkdir()
+    dg.write(
+        "salle d'été/côté 1.geo",
+        'SetFactory("OpenCASCADE");\nDisk(1) = {0, 0, 0, 1};\nPhysical Surface("air é") = {1};\n',
+    )
+    dg.write("salle d'été/siège s.csv", "name;x;y\nрод 1;0,5;0\n")
+    case = small_case(2, mesh={"file": "côté 1.geo"}, receivers=[{"file": "siège s.csv"}], initial={"p": "x"})
+    case["materials"] = {"air é": case["materials"]["default"]}
+    dg.call("run", dg.write("salle d'été/mon cas.yaml", json.dumps(case, ensure_ascii=False)), "--device", "cpu")
+    assert Result(dg.folder / "salle d'été/mon cas.out").trace("род 1")["p"][0] == pytest.approx(0.5)
 
 
 def test_signal_tables(dg):

@@ -4,14 +4,14 @@ import pty
 import subprocess
 
 import pytest
-from driver import PROGRAM, ROOT, has_gpu, small_case
+from driver import COMMANDS, PROGRAM, ROOT, has_gpu, small_case
 
 EXAMPLES = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
 
 def test_help_and_usage(dg):
     listing = dg.call("--help").stdout
-    for command in ("run", "check", "init", "devices", "tune", "verify", "bench", "compare", "keys", "sweep"):
+    for command in COMMANDS:
         assert f"\n  {command} " in listing
         assert f"dgwave {command}" in dg.call(command, "--help").stdout
     assert "Did you mean 'run'?" in dg.call("rnu", status=2).stderr

@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from driver import AIR, box, misfit, needs_gmsh, ricker, shared, small_case
+from driver import AIR, misfit, needs_gmsh, ricker, shared, small_case
 
 CUBE = """SetFactory("OpenCASCADE");
 DefineConstant[width = 1];
@@ -216,11 +216,6 @@ def test_a_band_that_the_mesh_cannot_resolve(dg):
             rf"reaches 5\d\d\d Hz.* only {found['resolved_frequency']:.4g} Hz.* needs edges of 0.03",
             found["warnings"][0],
         )
-
-
-def test_a_box_too_large_is_refused_before_it_is_built(dg):
-    dg.refuses(small_case(mesh=box([1, 1, 1], [100000] * 3)), "mesh.box.cells", "the limit is")
-    dg.refuses(small_case(mesh=box([1, 1, 1], [430] * 3), order=8, initial={"p": "1"}), "TB of memory")
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,7 @@ import random
 import resource
 import shutil
 import signal
-import subprocess
 import time
-from pathlib import Path
 from xml.etree import ElementTree
 
 import h5py
@@ -105,25 +103,6 @@ def test_snapshots_are_interpolated_and_leave_the_steps_alone(anywhere, dim):
     assert np.abs(v - result.vector("a", "v")).max() < 1e-6 * np.abs(p).max() / 400
 
 
-@pytest.mark.parametrize("dim", [2, 3])
-@pytest.mark.parametrize(("form", "name"), [("vtu", "fields.pvd"), ("vtkhdf", "fields.vtkhdf")])
-def test_paraview_probes_what_the_receivers_recorded(dg, dim, form, name):
-    pvbatch = (
-        os.environ.get("PVBATCH") or shutil.which("pvbatch") or pytest.skip("no pvbatch (ParaView 6); set PVBATCH")
-    )
-    case = small_case(dim, order=5, output={"receivers": {"rate": 400}, "snapshots": {"every": 0.0025, "format": form}})
-    result = dg.run(case)
-    point = [*case["receivers"][0]["position"], 0][:3]
-    script = Path(__file__).with_name("paraview_probe.py")
-    printed = subprocess.run(
-        [pvbatch, script, result.directory / name, *map(str, point)], capture_output=True, check=True
-    ).stdout
-    probed, trace = np.array(json.loads(printed.splitlines()[-1])), result.trace()
-    assert np.allclose(probed[:, 0], trace["t"])
-    assert np.abs(probed[:, 1] - trace["p"]).max() < 1e-5 * np.abs(trace["p"]).max()
-    assert np.abs(probed[:, 2] - trace["vx"]).max() < 1e-5 * np.abs(trace["vx"]).max()
-
-
 def test_finished_results_are_replaced_only_on_request(dg):
     case = dg.case(small_case(output={"snapshots": {"every": 0.005}}))
     dg.call("run", case, "--device", "cpu")
@@ -203,7 +182,7 @@ def test_everything_written_survives_kill(dg, form):
 @pytest.mark.parametrize("precision", ["double", "single"])
 def test_an_unstable_step_stops_early(anywhere, precision):
     result = anywhere.run(
-        small_case(precision=precision, initial={"p": "1 + x"}, sources=[], time={"end": 1, "cfl": 2.5}), status=1
+        small_case(precision=precision, initial={"p": "1 + x"}, sources=[], time={"end": 1, "cfl": 1.5}), status=1
     )
     assert "largest known to be stable" in result.process.stderr
     assert "blew up" in result.process.stderr

@@ -1,29 +1,13 @@
 """Several MPI ranks give what one does."""
 
 import os
-import shutil
 import signal
 from pathlib import Path
 
 import pytest
 from driver import PROGRAM, Result, box, ricker, small_case, wait_for
 
-pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="no mpirun")
-
-
-@pytest.fixture(autouse=True)
-def permissive_mpi(monkeypatch):
-    for name in (
-        "ALLOW_RUN_AS_ROOT",
-        "ALLOW_RUN_AS_ROOT_CONFIRM",
-        "MCA_rmaps_base_oversubscribe",
-        "MCA_mpi_yield_when_idle",
-    ):
-        monkeypatch.setenv(f"OMPI_{name}", "1")
-    monkeypatch.setenv("OMPI_MCA_hwloc_base_binding_policy", "none")
-    monkeypatch.setenv("OMPI_MCA_pml", "ob1")  # spares the search for networks
-    monkeypatch.setenv("OMPI_MCA_btl", "self,vader")
-    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # Open MPI's own
+pytestmark = pytest.mark.usefixtures("mpi")
 
 
 def on_ranks(driver, ranks):

@@ -83,7 +83,8 @@ void mma_16x8x4(Real& c0, Real& c1, Real& c2, Real& c3, Real top, Real bottom, R
   const auto seen = [](Real x) {
     return sizeof(Real) == 4 ? leading_bits(static_cast<float>(x)) : static_cast<double>(x);
   };
-  const Array<LaneValues, 32>& lanes = exchange({seen(top), seen(bottom), seen(b)});
+  const LaneValues own{seen(top), seen(bottom), seen(b)};
+  const Array<LaneValues, 32>& lanes = exchange(own);
   const int lane = static_cast<int>(thread_index() % 32);
   const auto product = [&](int half, int column) {
     double sum = 0;

@@ -1,0 +1,36 @@
+# All that builds, tests and runs dgwave, for machines where you are not root. See docs/install.md.
+# CUDA and MPI are left to the site's modules, which match its driver and its Slurm.
+name: dgwave
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - ninja
+  - cli11
+  - eigen
+  - fmt
+  - gmsh
+  - hdf5
+  - libsndfile
+  - metis
+  - muparser
+  - nlohmann_json
+  - vtk-base
+  - xxhash
+  - yaml-cpp
+  # The Python package, and `dgwave report`.
+  - python>=3.10
+  - pip
+  - h5py
+  - lz4
+  - matplotlib-base
+  - xarray
+  - obspy
+  # The tests.
+  - gtest
+  - jsonschema
+  - pytest
+  - pytest-xdist
+  - pyyaml
+  - scipy

@@ -1,0 +1,86 @@
+#include "io/scene.hpp"
+
+#include <vtkCellData.h>
+#include <vtkCellType.h>
+#include <vtkIntArray.h>
+#include <vtkNew.h>
+#include <vtkPoints.h>
+
+#include <span>
+
+#include "core/embedded.hpp"
+#include "io/directory.hpp"
+#include "io/vtk_xml.hpp"
+
+namespace dgwave {
+
+std::span<const EmbeddedFile> paraview_scripts();
+
+namespace {
+
+class SceneGrid {
+ public:
+  /// Of the cell array `part`. A wall has its place among the model's.
+  enum Part { interface = -1, source = -2, receiver = -3 };
+
+  explicit SceneGrid(const Mesh& mesh) : mesh_(mesh), point_of_vertex_(mesh.vertices.size(), -1) {
+    points_->SetDataTypeToDouble();
+    grid_->SetPoints(points_);
+    grid_->Allocate();
+  }
+
+  void add_face(std::size_t face, int part) {
+    std::vector<vtkIdType> corners;
+    for (int corner = 0; corner <= mesh_.dim; ++corner) {
+      if (corner == static_cast<int>(face % 4)) continue;
+      const Index vertex = mesh_.cells[face / 4][corner];
+      if (point_of_vertex_[vertex] < 0)
+        point_of_vertex_[vertex] = points_->InsertNextPoint(mesh_.vertices[vertex].data());
+      corners.push_back(point_of_vertex_[vertex]);
+    }
+    grid_->InsertNextCell(mesh_.dim == 3 ? VTK_TRIANGLE : VTK_LINE, mesh_.dim, corners.data());
+    parts_.push_back(part);
+  }
+
+  void add_marker(Point position, Part part) {
+    if (mesh_.dim == 2) position[2] = mesh_.bounds.min[2];
+    const vtkIdType point = points_->InsertNextPoint(position.data());
+    grid_->InsertNextCell(VTK_VERTEX, 1, &point);
+    parts_.push_back(part);
+  }
+
+  void write(const Path& file) {
+    grid_->GetCellData()->AddArray(to_vtk<vtkIntArray>("part", 1, parts_));
+    write_vtu(*grid_, file);
+  }
+
+ private:
+  const Mesh& mesh_;
+  std::vector<vtkIdType> point_of_vertex_;
+  std::vector<int> parts_;
+  vtkNew<vtkPoints> points_;
+  vtkNew<vtkUnstructuredGrid> grid_;
+};
+
+}  // namespace
+
+void write_scene(const Discretisation& d, const Path& directory) {
+  SceneGrid scene(d.mesh);
+  for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
+    const Index beyond = d.mesh.neighbours[face];
+    if (beyond == no_index ? !d.mesh.is_boundary(face) : beyond < face) continue;
+    if (const Index wall = d.assignment.wall(face); wall != no_index) {
+      scene.add_face(face, static_cast<int>(wall));
+    } else if (d.assignment.material(face / 4) != d.assignment.material(beyond / 4)) {
+      scene.add_face(face, SceneGrid::interface);
+    }
+  }
+  for (const Source& source : d.model.sources) {
+    for (const Emitter& emitter : source.emitters) scene.add_marker(emitter.position, SceneGrid::source);
+  }
+  for (const Receiver& receiver : d.model.receivers) scene.add_marker(receiver.position, SceneGrid::receiver);
+  scene.write(directory / output_name::setup);
+  replace_file(directory / output_name::paraview_script, paraview_scripts().front().text);
+}
+
+}  // namespace dgwave

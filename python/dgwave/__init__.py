@@ -1,0 +1,23 @@
+"""Runs the dgwave program, and loads its results as xarray Datasets."""
+
+from .errors import Error, InputError, RunFailed, Stopped
+from .program import check, run, sweep
+from .reporting import report
+from .results import load
+from .seismograms import to_obspy
+from .slices import load_slice
+
+__version__ = "0.1.0"
+__all__ = [
+    "Error",
+    "InputError",
+    "RunFailed",
+    "Stopped",
+    "check",
+    "load",
+    "load_slice",
+    "report",
+    "run",
+    "sweep",
+    "to_obspy",
+]

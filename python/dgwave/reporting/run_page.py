@@ -1,0 +1,94 @@
+from pathlib import Path
+from typing import Any
+
+import xarray as xr
+
+from ..results import read_run
+from ..slices import load_slice
+from ..snapshots import Snapshots
+from ..stored import flattened, read_summary, reading
+from ..traces import QUANTITIES, fields_of
+from .page import Page
+from .scene import Scene
+from .signals import energy_figure, spectrum_figure, spread, trace_figure
+
+SLICES = 6
+
+
+def run_page(directory: Path) -> Page:
+    summary, run = read_summary(directory), read_run(directory)
+    page = Page(directory.name)
+    page.text(
+        "{dimension}D {equation}, order {order}, {precision} precision: {elements:,} elements, {nodes:,} nodes, "
+        "{steps:,} steps to t = {time:.6g} s. Status: {status}.".format(**summary)
+    )
+    if summary["status"] != "completed":
+        page.alert(summary.get("failure", "The run has not reached its end. These are its results so far."))
+    page.heading("Warnings")
+    for warning in summary["warnings"]:
+        page.alert(warning)
+    if not summary["warnings"]:
+        page.text("None.")
+
+    scene = Scene(directory, summary)
+    page.heading("Set-up")
+    page.figure(scene.figure(run["receiver"].values.tolist()), "Walls, sources and receivers.")
+    add_fields(page, directory, scene)
+    add_traces(page, run)
+    page.heading("Energy")
+    if run["energy"].values.any():
+        page.figure(energy_figure(run["energy"]), "The energy in the mesh. Only sources and driven walls can raise it.")
+    else:
+        page.text("It is zero so far.")
+    if "error" in summary:
+        page.table(flattened(summary["error"], "error.").items())
+    add_timing(page, summary)
+    add_provenance(page, directory, summary)
+    return page
+
+
+def add_fields(page: Page, directory: Path, scene: Scene) -> None:
+    page.heading("Fields")
+    times = Snapshots(directory).times
+    if not len(times):
+        page.text("There are no snapshots. The case's output.snapshots asks for them.")
+        return
+    # The first is usually all zero.
+    chosen = times[spread(len(times), SLICES + 1)][-SLICES:].tolist()
+    for plane in scene.planes():
+        place = "".join(f"The plane {axis} = {value:.6g} m. " for axis, value in plane.items())
+        cut = load_slice(directory, times=chosen, pixels=300, **plane)
+        page.figure(scene.slice_figure(cut, plane), place + "Each picture has its own colour scale.")
+
+
+def add_traces(page: Page, run: xr.Dataset) -> None:
+    page.heading("Traces")
+    quantities = {title: [name for name in fields_of(run) if name[0] == letter] for letter, title in QUANTITIES.items()}
+    recorded = {
+        title: run[names] for title, names in quantities.items() if any(run[name].values.any() for name in names)
+    }
+    if not recorded or run.sizes["time"] < 2:
+        page.text("The receivers have recorded only zeros." if run.sizes["receiver"] else "There are no receivers.")
+        return
+    for title, traces in recorded.items():
+        page.figure(trace_figure(traces), f"The {title}. Each receiver is scaled to its own peak.")
+    page.heading("Spectra")
+    title, traces = next(iter(recorded.items()))
+    page.figure(
+        spectrum_figure(traces),
+        f"The Fourier transform of the {title}, with each trace's last tenth tapered. It holds the source's spectrum.",
+    )
+
+
+def add_timing(page: Page, summary: dict[str, Any]) -> None:
+    page.heading("Timing")
+    rows = [(part, f"{seconds:.3g} s") for part, seconds in summary["seconds"].items()]
+    page.table([*rows, ("rate", f"{summary['node_stages_per_second'] / 1e9:.3g} giga node-stages/s")])
+
+
+def add_provenance(page: Page, directory: Path, summary: dict[str, Any]) -> None:
+    page.heading("Provenance")
+    keys = ("device", "ranks", "time_step", "resumed_at_step", "case_digest", "plan", "versions")
+    page.table([("directory", directory), *flattened({key: summary[key] for key in keys}).items()])
+    with reading(directory / "case.yaml"):
+        page.listing("The case, as it ran", (directory / "case.yaml").read_text(encoding="utf-8", errors="replace"))

@@ -1,0 +1,155 @@
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ..stored import read_summary
+from ..sweeps import FIGURES, parameters_of, read_members
+from ..traces import Floats, fields_of
+from .page import Page, label, new_figure, shown
+from .run_page import add_provenance
+from .signals import legend_beside, spread, thinned
+
+MOST_PARAMETERS, MOST_RECEIVERS, MOST_CURVES, MOST_ROWS, MOST_ALERTS = 6, 3, 10, 1000, 20
+
+
+def sweep_page(directory: Path) -> Page:
+    members = read_members(directory)
+    parameters = parameters_of(members)
+    counts = Counter(members["status"].values.tolist())
+    completed = members.isel(member=members["status"].values == "completed")
+    page = Page(directory.name)
+    page.text(
+        f"A sweep of {counts.total()} members: " + ", ".join(f"{n} {status}" for status, n in counts.items()) + "."
+    )
+    add_warnings(page, directory, members)
+
+    if completed.sizes["member"]:
+        varying = [key for key in parameters if len(set(members[key].values.tolist())) > 1] or ["member"]
+        strongest = strongest_field(completed)
+        page.heading("Results against the parameters")
+        for key in varying[:MOST_PARAMETERS]:
+            others = [other for other in varying if other != key]
+            page.figure(
+                response_figure(completed, measures_of(completed, strongest), key, others),
+                f"Against {key}." + " A line joins members that differ in nothing else." * bool(others),
+            )
+        if strongest is not None:
+            page.heading("Traces")
+            page.figure(
+                overlay_figure(strongest, varying), f"Up to {MOST_CURVES} members, at up to {MOST_RECEIVERS} receivers."
+            )
+
+    page.heading("Members")
+    columns = ["member", "status", *parameters, *(key for key in FIGURES if key in members and key != "energy.initial")]
+    page.table(zip(*(members[key].values[:MOST_ROWS].tolist() for key in columns), strict=True), columns)
+    page.text("sweep.csv has every member, with each receiver's peak and RMS.")
+    for first in (member_directory(directory, member) for member in completed["member"].values[:1]):
+        if first.exists():
+            add_provenance(page, first, read_summary(first))
+    return page
+
+
+def member_directory(directory: Path, member: int) -> Path:
+    return directory / "members" / f"{member:04}"
+
+
+def add_warnings(page: Page, directory: Path, members: xr.Dataset) -> None:
+    sufferers: dict[str, list[int]] = {}
+    for member, status in enumerate(members["status"].values):
+        own = member_directory(directory, member)
+        messages = []
+        if status == "completed" and own.exists():
+            messages = read_summary(own)["warnings"]
+        elif status == "failed" and (own / "log.txt").exists():
+            log = (own / "log.txt").read_text(encoding="utf-8", errors="replace").splitlines()
+            messages = [line for line in log if line.startswith("error: ")][-1:]
+        for message in messages:
+            sufferers.setdefault(message, []).append(member)
+    page.heading("Warnings")
+    for message in sorted(sufferers, key=lambda each: not each.startswith("error: "))[:MOST_ALERTS]:
+        first, *more = sufferers[message]
+        page.alert(f"Member {first}{f' and {len(more)} more' if more else ''}: {message}")
+    if len(sufferers) > MOST_ALERTS:
+        page.text(f"The members' logs hold {len(sufferers) - MOST_ALERTS} more.")
+    if not sufferers:
+        page.text("None.")
+
+
+def strongest_field(members: xr.Dataset) -> xr.DataArray | None:
+    """Of the first quantity, at a few receivers."""
+    names = fields_of(members)
+    if not names:
+        return None
+    few = members.isel(receiver=spread(members.sizes["receiver"], MOST_RECEIVERS))
+    return max((few[name] for name in names if name[0] == names[0][0]), key=lambda field: float(abs(field).max()))
+
+
+def measures_of(members: xr.Dataset, field: xr.DataArray | None) -> dict[tuple[str, str], Floats]:
+    """By their title and their axis' label."""
+    measures = {}
+    if field is not None:
+        for name, values in (("peak", abs(field).max("time")), ("RMS", (field**2).mean("time") ** 0.5)):
+            for receiver in values.transpose("receiver", ...):
+                quantity = label(f"{name} {field.name}", field.attrs["units"])
+                measures[label(receiver["receiver"].item()), quantity] = receiver.values
+    for key in ("error.relative_l2", "energy.final", "seconds.stepping"):
+        if key in members:
+            measures["", label(key, members[key].attrs.get("units", ""))] = members[key].values
+    return measures
+
+
+def settings_of(members: xr.Dataset | xr.DataArray, keys: list[str]) -> list[str]:
+    columns = [members[key].values.tolist() for key in keys]
+    return [", ".join(shown(column[i]) or "default" for column in columns) for i in range(members.sizes["member"])]
+
+
+def fit_scales(axes: Axes, **data: np.ndarray) -> None:
+    for axis, values in data.items():
+        if values.dtype.kind == "f" and 0 < 50 * np.fmin.reduce(values) < np.fmax.reduce(values):
+            axes.set(**{f"{axis}scale": "log"})
+
+
+def response_figure(
+    members: xr.Dataset, measures: dict[tuple[str, str], Floats], key: str, others: list[str]
+) -> Figure:
+    x = members[key].values
+    numeric = x.dtype.kind in "fi"
+    if not numeric:
+        x = np.array([label(value or "default") for value in x])
+    lines: dict[str, list[int]] = {}
+    settings = settings_of(members, others)
+    for member in np.argsort(x, kind="stable") if numeric else range(len(x)):
+        lines.setdefault(settings[member], []).append(member)
+    # Too many lines to tell apart become a cloud.
+    joined = len(lines) <= MOST_CURVES
+    columns = min(3, len(measures))
+    rows = -(-len(measures) // columns)
+    figure = new_figure(2.3 * rows + 0.3)
+    for number, ((title, quantity), y) in enumerate(measures.items()):
+        axes = figure.add_subplot(rows, columns, number + 1)
+        for name, line in (lines if joined else {"": list(range(len(x)))}).items():
+            style = "o-" if joined and numeric else "o"
+            axes.plot(x[line], y[line], style, markersize=3.5, label=label(name or "all"), rasterized=len(x) > 2000)
+        axes.set(title=title, xlabel=label(key, members[key].attrs.get("units", "")), ylabel=quantity)
+        fit_scales(axes, x=x, y=y)
+        if number == columns - 1 and others and joined:
+            legend_beside(axes, "\n".join(map(label, others)))
+    return figure
+
+
+def overlay_figure(field: xr.DataArray, parameters: list[str]) -> Figure:
+    field = field.isel(member=spread(field.sizes["member"], MOST_CURVES))
+    figure = new_figure(2 * field.sizes["receiver"] + 0.6)
+    panels = figure.subplots(field.sizes["receiver"], sharex=True, squeeze=False)[:, 0]
+    for axes, traces in zip(panels, field.transpose("receiver", "member", "time"), strict=True):
+        for name, values in zip(settings_of(field, parameters), traces.values, strict=True):
+            axes.plot(*thinned(field["time"].values, values), label=label(name))
+        axes.set(title=label(traces["receiver"].item()), ylabel=label(field.name, field.attrs["units"]))
+        axes.margins(x=0)
+    panels[-1].set_xlabel("t (s)")
+    legend_beside(panels[0], "\n".join(map(label, parameters)))
+    return figure

@@ -1,0 +1,46 @@
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import xarray as xr
+
+from .errors import InputError
+from .stored import AnyPath, flattened, is_sweep, open_hdf5, read_summary
+from .sweeps import by_parameters, read_members
+from .traces import read_traces
+
+TRIES_WHILE_RUNNING = 10
+
+
+def load(directory: AnyPath) -> xr.Dataset:
+    """A run's or a sweep's output directory.
+
+    Each field is a variable over `receiver` and `time`, with a `units` attribute. A run also has its `energy`, and
+    its summary as attributes. A sweep has a dimension for each parameter, and each member's `status` and figures.
+    """
+    path = Path(directory).absolute()
+    dataset = by_parameters(read_members(path)) if is_sweep(path) else read_run(path)
+    dataset.attrs["directory"] = str(path)
+    return dataset
+
+
+def read_run(directory: Path) -> xr.Dataset:
+    for _ in range(TRIES_WHILE_RUNNING):
+        if read_summary(directory)["status"] != "interrupted":
+            break
+        # A running job may write between our opening a file and reading it.
+        with suppress(InputError):
+            return read_run_once(directory)
+        time.sleep(0.05)
+    return read_run_once(directory)
+
+
+def read_run_once(directory: Path) -> xr.Dataset:
+    summary = read_summary(directory)
+    with open_hdf5(directory / "results.h5") as file:
+        run = read_traces(file["receivers"])
+        times, energy = file["energy/time"][()], file["energy/value"]
+        run.coords["energy_time"] = ("energy_time", times, {"units": "s"})
+        run["energy"] = ("energy_time", energy[()][: len(times)], {"units": energy.attrs["units"]})
+    run.attrs = flattened(summary)
+    return run

@@ -1,0 +1,78 @@
+"""Traces as an ObsPy stream."""
+
+import re
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import xarray as xr
+
+from .errors import Error, InputError
+from .traces import evenly_sampled
+
+if TYPE_CHECKING:
+    import obspy
+
+# The component that each of x, y, z gives, and its sign.
+COMPONENTS = {
+    None: (("X", 1), ("Y", 1), ("Z", 1)),
+    "enu": (("E", 1), ("N", 1), ("Z", 1)),
+    "ned": (("N", 1), ("E", 1), ("Z", -1)),
+}
+# SEED's band codes, by their lowest sample rate.
+BANDS = ((1000, "F"), (250, "C"), (80, "H"), (10, "B"), (1.5, "M"), (0, "L"))
+
+
+def to_obspy(
+    run: xr.Dataset,
+    quantity: Literal["v", "u", "p"] = "v",
+    *,
+    axes: Literal["enu", "ned"] | None = None,
+    start: Any = 0,
+) -> "obspy.Stream":
+    """A run's velocity, displacement or pressure: a trace for each receiver and component, in SI units.
+
+    With `axes`, which says where the mesh's x, y and z point, the components are E, N and Z (up); without, X, Y and
+    Z. `start` is the time of t = 0, as obspy.UTCDateTime takes it. miniSEED cuts a station's code to five characters,
+    so unless all names fit, the stations are numbered from 00000. `stats.receiver` always has the name.
+    """
+    try:
+        import obspy
+    except ImportError as error:
+        raise Error("seismograms need ObsPy: pip install obspy") from error
+    if axes not in COMPONENTS:
+        raise InputError(f"`axes` is {axes!r}. Give 'enu', 'ned' or None.")
+    if axes and "z" not in run.coords:
+        raise InputError("a 2D run has only X and Y. Leave `axes` out.")
+    channels = {quantity + axis: component for axis, component in zip("xyz", COMPONENTS[axes], strict=True)}
+    channels = {name: component for name, component in (channels | {quantity: ("H", 1)}).items() if name in run}
+    if not channels:
+        raise InputError(f"the run has no '{quantity}'. Displacement needs `output.receivers.displacement: true`.")
+    traces = run[list(channels)]
+    if others := set(map(str, traces.dims)) - {"receiver", "time"}:
+        raise InputError(f"select one member first: the data also vary with {', '.join(sorted(others))}.")
+    traces = (traces if "receiver" in traces.dims else traces.expand_dims("receiver")).dropna("time", how="all")
+    if traces.sizes["time"] < 2:
+        raise InputError("there are no traces: the run has no receivers, or did not get far.")
+    traces = evenly_sampled(traces)
+
+    times = traces["time"].values
+    delta = (times[-1] - times[0]) / (len(times) - 1)
+    band = next(code for lowest, code in BANDS if 1 / delta >= lowest * (1 - 1e-9))
+    names = [str(name) for name in traces["receiver"].values]
+    names_fit = all(re.fullmatch("[A-Za-z0-9_]{1,5}", name) for name in names)
+    stream = obspy.Stream()
+    for number, name in enumerate(names):
+        receiver = traces.isel(receiver=number)
+        for field, (component, sign) in channels.items():
+            stats = {
+                "network": "XX",
+                "station": name if names_fit else f"{number:05}",
+                "channel": f"{band}X{component}",  # X marks a synthetic
+                "delta": delta,
+                "starttime": obspy.UTCDateTime(start) + times[0],
+                "receiver": name,
+                "position": [float(receiver[axis]) for axis in "xyz" if axis in receiver.coords],
+                "units": receiver[field].attrs["units"],
+            }
+            stream.append(obspy.Trace(np.ascontiguousarray(sign * receiver[field].values), stats))
+    return stream

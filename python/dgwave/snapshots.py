@@ -1,0 +1,59 @@
+"""A run's snapshots, in either format."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from . import vtu
+from .stored import open_hdf5, read_summary, reading
+from .traces import Floats
+
+COMPONENTS = {"p": ["p"], "stress": ["sxx", "syy", "szz", "sxy", "syz", "sxz"]} | {
+    name: [name + axis for axis in "xyz"] for name in "vEH"
+}
+
+
+class Snapshots:
+    def __init__(self, directory: Path) -> None:
+        summary = read_summary(directory)
+        self.dimension: int = summary["dimension"]
+        self.order: int = summary["order"]
+        self._shape = (summary["elements"], summary["nodes"] // summary["elements"], -1)
+        self._vtkhdf, listing = directory / "fields.vtkhdf", directory / "fields.pvd"
+        self._files: list[Path] = []
+        self.times: Floats = np.empty(0)
+        if listing.exists():
+            with reading(listing):
+                entries = [entry.attrib for entry in ElementTree.parse(listing).iter("DataSet")]
+                self._files = [directory / entry["file"] for entry in entries]
+                self.times = np.array([float(entry["timestep"]) for entry in entries])
+        elif self._vtkhdf.exists():
+            with open_hdf5(self._vtkhdf) as file:
+                steps = file["VTKHDF/Steps"]
+                self.times = steps["Values"][: int(steps.attrs["NSteps"])]
+
+    def points(self) -> Floats:
+        """[cell, point, axis]. A cell's corners come first."""
+        if self._files:
+            points = vtu.read_arrays(self._files[0], {"Points"})["Points"]
+        else:
+            with open_hdf5(self._vtkhdf) as file:
+                points = file["VTKHDF/Points"][()]
+        return points.reshape(self._shape)[..., : self.dimension]
+
+    def fields(self, number: int) -> dict[str, Floats]:
+        """[cell, point], by field."""
+        if self._files:
+            arrays = vtu.read_arrays(self._files[number], set(COMPONENTS))
+        else:
+            size = self._shape[0] * self._shape[1]
+            with open_hdf5(self._vtkhdf) as file:
+                arrays = {
+                    name: data[number * size : (number + 1) * size] for name, data in file["VTKHDF/PointData"].items()
+                }
+        return {
+            field: values.reshape(self._shape)[..., component]
+            for name, values in arrays.items()
+            for component, field in enumerate(COMPONENTS[name])
+        }

@@ -1,0 +1,106 @@
+// libFuzzer's target: the reader that $DGWAVE_READER names must accept any bytes or refuse them as bad input.
+#include <fstream>
+
+#include "app/case/case.hpp"
+#include "app/sweep/sweep_file.hpp"
+#include "core/process.hpp"
+#include "io/table.hpp"
+#include "mesh/screening.hpp"
+
+namespace dgwave {
+namespace {
+
+const Path& scratch() {
+  static const TemporaryDirectory directory;
+  return directory.path();
+}
+
+Path saved(const char* name, std::string_view content) {
+  std::ofstream(scratch() / name, std::ios::binary) << content;
+  return scratch() / name;
+}
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// A last line that starts with `--set ` is one. What is accepted must come back the same from its case.yaml.
+void feed_case(std::string_view text) {
+  CaseArguments arguments;
+  if (const std::size_t at = text.rfind("\n--set "); at != std::string_view::npos) {
+    arguments.settings.emplace_back(text.substr(at + 7));
+    text = text.substr(0, at);
+  }
+  arguments.file = saved("case.yaml", text);
+  Case given(arguments);
+  try {
+    given.validate();
+    // The files that it names are the other readers' business.
+    if (given.inputs().size() == (given.values()["mesh"].contains("file") ? 2 : 1))
+      std::ignore = given.make_model(text.size() % 2 == 0 ? 2 : 3);
+  } catch (const InputError& error) {
+    throw InputError("", given.cite(error.key(), error.what()));
+  }
+  try {
+    Case again({saved("resolved.yaml", given.resolved_text()), {}, {}});
+    again.validate();
+    require(again.values() == given.values());
+  } catch (const InputError&) {
+    require(false);
+  }
+}
+
+void feed_sweep(std::string_view text) {
+  saved("wave.yaml", "");
+  const sweep::SweepFile file(saved("sweep.yaml", text));
+  Node document{Node::Kind::map, "", "", {}, 1};
+  for (const sweep::Setting* setting : file.settings(file.size() - 1))
+    apply_setting(document, file.keys()[setting->key] + "=" + setting->yaml);
+}
+
+void feed_table(std::string_view text) {
+  const Path file = saved("table.csv", text);
+  const bool named = has_column(file, "", {"name"});
+  std::vector<Column> columns(named ? 3 : 2);
+  columns[0] = {{named ? "x" : "t"}, true, named ? "m" : "s"};
+  columns[1].names = {named ? "y" : "value"};
+  if (named) columns[2] = {{"name"}, false};
+  std::size_t line = 0;
+  read_table(file, "", columns, 50, [&](const TableRow& row) {
+    require(std::exchange(line, row.line) < row.line && row.texts.size() + 2 == columns.size());
+    require(std::isfinite(row.numbers.at(0)) && std::isfinite(row.numbers.at(1)));
+  });
+}
+
+void feed_expression(std::string_view text) {
+  std::ignore = Expression(std::string(text), "xyzt", "")({0.5, -2, 1e9}, 3);
+}
+
+void feed_mesh(std::string_view text) {
+  std::filesystem::remove(scratch() / "mesh.msh");
+  if (text.find("$MeshFormat") != std::string_view::npos) {
+    screen({saved("given.msh", text), {}, {}}, scratch());
+  } else if (text.find("\"/") == std::string_view::npos && text.find("..") == std::string_view::npos) {
+    // An Include stays in the scratch directory.
+    screen({saved("given.geo", text), {}, {{"length", 1}}}, scratch());
+  }
+}
+
+}  // namespace
+}  // namespace dgwave
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace dgwave;
+  static const auto feed = std::map<std::string, void (*)(std::string_view)>{
+      {"case", feed_case},
+      {"sweep", feed_sweep},
+      {"table", feed_table},
+      {"expression", feed_expression},
+      {"mesh", feed_mesh}}.at(environment_variable("DGWAVE_READER"));
+  try {
+    feed({reinterpret_cast<const char*>(data), size});
+  } catch (const InputError&) {
+    return 0;
+  }
+  return 0;
+}
