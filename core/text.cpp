@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <locale>
 #include <numeric>
 
 namespace dgwave {
@@ -41,6 +42,14 @@ std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+bool is_utf8(std::string_view text) {
+  const auto& decoder =
+      std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const auto* bytes = reinterpret_cast<const char8_t*>(text.data());
+  std::mbstate_t state{};
+  return decoder.length(state, bytes, bytes + text.size(), text.size()) == std::ssize(text);
 }
 
 std::string join(const std::vector<std::string>& words, std::string_view separator) {

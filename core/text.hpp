@@ -10,6 +10,7 @@ namespace dgwave {
 
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
+bool is_utf8(std::string_view text);
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
 
 /// The whole of `text` as a finite decimal number, whatever the locale.

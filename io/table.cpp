@@ -30,6 +30,21 @@ bool has_more_rows(std::string_view text, std::size_t limit) {
   return false;
 }
 
+/// Without a typeset minus, and without marks for thousands where they can be nothing else.
+std::string plain(std::string cell) {
+  static const std::regex grouped(
+      R"([-+]?[1-9]\d{0,2}(?:(,)\d{3}(?:,\d{3})*(?:\.\d*|,\d{3})|(\.)\d{3}(?:\.\d{3})*(?:,\d*|\.\d{3})|)"
+      "( |'|\u00A0|\u202F)"
+      R"(\d{3}(?:\3\d{3})*(?:[.,]\d*)?))");
+  constexpr std::string_view minus = "\u2212";
+  if (cell.starts_with(minus)) cell.replace(0, minus.size(), "-");
+  std::smatch parts;
+  if (cell.size() > 40 || !std::regex_match(cell, parts, grouped)) return cell;
+  const std::string mark = parts.str(1) + parts.str(2) + parts.str(3);
+  std::erase_if(cell, [&](char c) { return mark.find(c) != std::string::npos; });
+  return cell;
+}
+
 std::optional<double> either_decimal(std::string cell) {
   std::replace(cell.begin(), cell.end(), ',', '.');
   return parse_number(cell);
@@ -55,7 +70,7 @@ class TableReader {
         refuse_line(record.line, fmt::format("the row is too long; the limit is {} bytes", max_record_bytes));
       const bool comment =
           (record.cells.size() < width_ || separator_ == ' ') && record.cells[0].starts_with('#');
-      if (record.line < first_line_ || comment) continue;
+      if (record.line < first_line_ || comment || (rows == 0 && holds_units(record))) continue;
       if (++rows > max_rows) refuse_size();
       use(convert(record));
     }
@@ -106,7 +121,7 @@ class TableReader {
   bool match_numbers(const Record& record) {
     if (record.cells.size() != columns_.size()) return false;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
-      if (!columns_[i].numeric || !either_decimal(record.cells[i])) return false;
+      if (!columns_[i].numeric || !either_decimal(plain(record.cells[i]))) return false;
     }
     positions_.resize(width_ = columns_.size());
     std::iota(positions_.begin(), positions_.end(), 0);
@@ -137,8 +152,23 @@ class TableReader {
            join(names, ","));
   }
 
-  double number(const std::string& cell, std::size_t line, const Column& column) {
-    const std::optional<double> value = either_decimal(cell);
+  /// Such as `s,Pa` below `t,value`.
+  [[nodiscard]] bool holds_units(const Record& record) const {
+    bool confirmed = false;
+    bool doubtful = false;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      std::string cell = positions_[i] < record.cells.size() ? lower_case(record.cells[positions_[i]]) : "";
+      std::erase_if(cell, [](char c) { return c == '(' || c == ')' || c == '[' || c == ']'; });
+      if (cell.empty() || cell == "-") continue;
+      if (!columns_[i].unit.empty() && cell != columns_[i].unit) return false;
+      (columns_[i].unit.empty() ? doubtful : confirmed) = true;
+    }
+    return confirmed || !doubtful;
+  }
+
+  double number(std::string cell, std::size_t line, const Column& column) {
+    std::optional<double> value = either_decimal(cell);
+    if (!value) value = either_decimal(cell = plain(cell));
     if (!value)
       refuse_line(
           line, fmt::format("'{}' in column {} is not a plain number", cell.substr(0, 60), column.names[0]));
@@ -178,8 +208,11 @@ class TableReader {
       const std::string& cell = record.cells[positions_[i]];
       if (columns_[i].numeric) {
         row.numbers.push_back(number(cell, record.line, columns_[i]));
-      } else {
+      } else if (is_utf8(cell)) {
         row.texts.push_back(cell);
+      } else {
+        refuse_line(record.line,
+                    "the text here is not UTF-8. Save the file in that encoding, as `CSV UTF-8`");
       }
     }
     return row;

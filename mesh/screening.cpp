@@ -81,7 +81,9 @@ ScreenedFile screen_msh(const Path& file, const Path& link) {
 
 /// The identifiers in a script and in those it includes, outside comments and strings.
 void collect_names(const Path& script, std::set<std::string>& names, std::set<Path>& visited) {
-  if (!std::filesystem::is_regular_file(script) || !visited.insert(std::filesystem::canonical(script)).second)
+  std::error_code no_such_name;
+  if (!std::filesystem::is_regular_file(script, no_such_name) ||
+      !visited.insert(std::filesystem::canonical(script)).second)
     return;
   const std::string text = read_file(script);
   std::string word;

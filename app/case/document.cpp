@@ -42,6 +42,8 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
     Node node = start(Node::Kind::scalar, mark);
+    if (!is_utf8(value))
+      throw SyntaxError{line, "the text here is not UTF-8. Save the file in that encoding"};
     node.text = value;
     spend(value.size());
     add(std::move(node), anchor);

@@ -91,8 +91,9 @@ class ReceiverList {
   }
 
   void read_table_of(const Path& file, const std::string& key) {
-    std::vector<Column> columns{{{"name"}, false}};
+    std::vector<Column> columns;
     for (int axis = 0; axis < dim_; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
+    columns.push_back({{"name"}, false});
     read_table(file, key, columns, max_receivers, [&](const TableRow& row) {
       Point position{};
       std::copy(row.numbers.begin(), row.numbers.end(), position.begin());

@@ -27,7 +27,7 @@ void emit(YAML::Emitter& out, const Json& value, int depth) {
     // YAML 1.1 readers take 1e-05 for a text, and 1.0e-05 for a number.
     std::string number = value.dump();
     if (const std::size_t e = number.find('e');
-        e != std::string::npos && number.find('.') == std::string::npos)
+        value.is_number() && e != std::string::npos && number.find('.') == std::string::npos)
       number.insert(e, ".0");
     out << number;
     return;

@@ -30,6 +30,8 @@ Json measure(const Shape& shape, double nodes, const Device& device, const Tunin
           {"precision", name_of(shape.precision)},
           {"nodes", mesh.size() * shape.nodes},
           {"node_stages_per_second", outcome.node_stages_per_second},
+          {"bytes_a_node_stage", bytes_per_node(shape)},
+          {"flops_a_node_stage", flops_per_node(shape)},
           {"ceiling", ceiling},
           {"share", outcome.node_stages_per_second / ceiling},
           {"limit", by_memory < by_arithmetic ? "memory" : "arithmetic"},

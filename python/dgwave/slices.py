@@ -10,7 +10,7 @@ from .errors import InputError
 from .results import read_run
 from .snapshots import Snapshots
 from .stored import AnyPath
-from .traces import Floats, fields_of
+from .traces import Floats, Indices, fields_of
 
 
 def load_slice(
@@ -26,7 +26,8 @@ def load_slice(
         raise InputError(f"{directory} has no snapshots. The case's `output.snapshots` asks for them.")
     if len(plane) != snapshots.dimension - 2 or not set(plane) <= set("xyz"):
         raise InputError("a 3D run needs one of x, y and z to place the plane, such as z=1.2, and a 2D run none.")
-    numbers = [int(np.abs(snapshots.times - time).argmin()) for time in (snapshots.times if times is None else times)]
+    wanted = snapshots.times.tolist() if times is None else times
+    numbers = [int(np.abs(snapshots.times - time).argmin()) for time in wanted]
     grid = PlaneGrid(snapshots.points(), snapshots.order, plane, pixels)
     run = read_run(Path(directory))
     frames: dict[str, list[Floats]] = {name: [] for name in fields_of(run)}
@@ -43,7 +44,7 @@ def load_slice(
     )
 
 
-def barycentric(corners: Floats, cells: np.ndarray, points: Floats) -> Floats:
+def barycentric(corners: Floats, cells: Indices, points: Floats) -> Floats:
     """Of each point in its cell, [point, corner]. `corners` is [cell, corner, axis]."""
     inverses = np.linalg.inv(corners[:, 1:] - corners[:, :1])
     rest = np.einsum("pa,pac->pc", points - corners[cells, 0], inverses[cells])
@@ -98,7 +99,7 @@ class PlaneGrid:
         self._weights = lagrange_weights(nodes, order, places[inside[first]])
 
     @staticmethod
-    def _pixels_in_boxes(low: Floats, high: Floats) -> tuple[np.ndarray, np.ndarray]:
+    def _pixels_in_boxes(low: Floats, high: Floats) -> tuple[Indices, Indices]:
         """Every pair of a box and a pixel whose centre lies in it."""
         first = np.ceil(low - 0.5 - 1e-6).astype(int)
         spans = np.floor(high - 0.5 + 1e-6).astype(int) - first + 1

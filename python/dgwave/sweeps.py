@@ -70,12 +70,12 @@ def parameters_of(members: xr.Dataset) -> list[str]:
 
 def common_times(all_times: list[Floats]) -> Floats:
     """The longest member's where the others' begin it; else the shortest step, up to the latest end."""
-    longest = max(all_times, key=len, default=np.empty(0))
+    longest: Floats = max(all_times, key=len, default=np.empty(0))
     if all(np.array_equal(times, longest[: len(times)]) for times in all_times):
         return longest
     end = max(times[-1] for times in all_times)
     step = min(times[-1] / (len(times) - 1) for times in all_times if len(times) > 1)
-    return np.linspace(0, end, int(np.ceil(end / step - 1e-6)) + 1)
+    return np.linspace(0, float(end), int(np.ceil(end / step - 1e-6)) + 1)
 
 
 def stack_traces(runs: dict[int, xr.Dataset], count: int) -> xr.Dataset:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .stored import texts_of
 
 Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.int64]
 
 # A vector's or tensor's fields share the first letter of their names.
 QUANTITIES = {

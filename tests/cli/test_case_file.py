@@ -96,6 +96,7 @@ def test_files_that_are_no_case(dg):
     [
         "\ufeff" + CASE.replace("\n", "\r\n"),
         CASE.encode("utf-16"),
+        ("# 10 m³\n" + CASE).encode("cp1252"),
         CASE.replace("\n", "\r"),
         "---\n# a title\n\n" + CASE + "output:\n...\n",
         CASE.replace("order: 2", "Order: 2.0").replace("rigid", "RIGID").replace("[4, 4]", "[04, 4e0]"),
@@ -158,18 +159,21 @@ def test_tables_as_people_save_them(dg, table):
 @pytest.mark.parametrize(
     ("table", "phrase"),
     [
-        ("name,x,y\na,0,0\n", "columns name, x, y, z"),
+        ("name,x,y\na,0,0\n", "columns x, y, z, name"),
         ("name,x,y,z\n", "no rows"),
         ("name,x,y,z\na,0,5,0,5,0,5\n", "seats.csv:2: 7 values"),
         ("name,x,y,z\n\na,0,,0\n", "seats.csv:3: column y has no value"),
         ("name,x,y,z\na,0,1 m,0\n", "'1 m' in column y"),
         ("name;x;y;z\na;0,5;1.000;0\n", "thousands"),
         ("name\tx\ty\tz\na\t1,000\t0\t0\n", "decimals or thousands"),
+        ("name,x,y,z\n,mm,mm,mm\na,0,0,0\n", "seats.csv:2: 'mm' in column x"),
+        ("name;x;y;z\na;1,50.5;0;0\n", "'1,50.5' in column x"),
         ("name,x [mm],y,z\na,0,0,0\n", "must be in m"),
         ('name,x,y,z,row\na,0,0,0,A\nb,1,0,0,"\nc,1,1,0,"\n', "seats.csv:3: a quote opened here"),
         ('name,x,y,z,note\na,0,0,0,"two\nlines"\nb,0,x,0\n', "seats.csv:4: 'x' in column y"),
         ("name,x,y,z\na,0,0,0\na,1,1,1\n", "seats.csv:3: two receivers"),
         ("name,x,y,z\na,0,0,0\n".encode("utf-16"), "UTF-16"),
+        ("Größe\nname,x,y,z\nSüd,0,0,0\n".encode("cp1252"), "seats.csv:3: the text here is not UTF-8"),
     ],
 )
 def test_ambiguous_tables_are_refused(dg, table, phrase):
@@ -187,6 +191,17 @@ def test_paths_and_names_may_hold_spaces_and_accents(dg):
     case["materials"] = {"air é": case["materials"]["default"]}
     dg.call("run", dg.write("salle d'été/mon cas.yaml", json.dumps(case, ensure_ascii=False)), "--device", "cpu")
     assert Result(dg.folder / "salle d'été/mon cas.out").trace("род 1")["p"][0] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    "cell", ["\u22121234567.5", "-1,234,567.5", "-1.234.567,5", "-1\u00a0234\u00a0567,5", "-1'234'567.5"]
+)
+def test_numbers_as_spreadsheets_format_them(dg, cell):
+    def heard(table):
+        dg.write("s.csv", table)
+        return dg.run(CASE.replace("type: ricker, frequency: 100", "type: file, file: s.csv")).trace("seat")
+
+    assert np.array_equal(heard(f"t;value\n[s];m3/s\n0;{cell}\n1;0\n"), heard("0,-1234567.5\n1,0\n"))
 
 
 def test_signal_tables(dg):

@@ -42,7 +42,7 @@ def picture_of(dg, case):
 @pytest.mark.parametrize("snapshots", [{"every": 1e-4}, {"every": 1, "format": "vtkhdf", "fields": ["v"]}])
 def test_the_script_shows_fields_and_markers(dg, dim, snapshots):
     case = small_case(
-        dim, initial={"p": "cos(2*pi*x)", "vy": "cos(2*pi*x)"}, time={"end": 2e-4}, output={"snapshots": snapshots}
+        dim, initial={"p": "cos(2*pi*x)", "vy": "1e-6*cos(2*pi*x)"}, time={"end": 2e-4}, output={"snapshots": snapshots}
     )
     case["sources"][0]["amplitude"] = 0
     case["receivers"][0]["position"][2:] = [0.9][: dim - 2]

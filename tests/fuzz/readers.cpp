@@ -44,9 +44,10 @@ void feed_case(std::string_view text) {
   try {
     Case again({saved("resolved.yaml", given.resolved_text()), {}, {}});
     again.validate();
-    require(again.values() == given.values());
-  } catch (const InputError&) {
-    require(false);
+    const nlohmann::json changes = nlohmann::json::diff(given.values(), again.values());
+    if (!changes.empty()) fail("case.yaml differs: {}", json_text(changes));
+  } catch (const InputError& error) {
+    fail("case.yaml is refused: {}: {}", error.key(), error.what());
   }
 }
 

@@ -42,7 +42,8 @@ def plot_style() -> AbstractContextManager[Any]:
         "lines.linewidth": 1.1,
         "legend.frameon": False,
     }
-    return matplotlib.style.context(["default", settings])
+    context: AbstractContextManager[Any] = matplotlib.style.context(["default", settings])
+    return context
 
 
 def new_figure(height: float) -> Figure:

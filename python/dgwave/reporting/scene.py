@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from .. import vtu
-from ..traces import Floats, fields_of
+from ..traces import Floats, Indices, fields_of
 from .page import WIDTH, label, new_figure
 
 INTERFACE, SOURCE, RECEIVER = -1, -2, -3  # of the cell array `part`; a wall has its place in the summary's `walls`
@@ -25,7 +25,7 @@ SHARP = np.cos(np.radians(25))
 OBLIQUE = np.array([[0.87, -0.5, 0], [0.27, 0.47, 0.84]])
 
 
-def sharp_edges(points: Floats, triangles: np.ndarray) -> np.ndarray:
+def sharp_edges(points: Floats, triangles: Indices) -> Indices:
     """The pairs of points along which a surface ends, branches or bends."""
     corners = points[triangles]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -36,7 +36,7 @@ def sharp_edges(points: Floats, triangles: np.ndarray) -> np.ndarray:
     _, first, count = np.unique(keys[order], return_index=True, return_counts=True)
     one, other = order[first], order[first + count - 1]
     bent = np.abs((normals[one // 3] * normals[other // 3]).sum(1)) < SHARP
-    sharp: np.ndarray = edges[one[bent | (count != 2)]]
+    sharp: Indices = edges[one[bent | (count != 2)]]
     return sharp
 
 

@@ -103,11 +103,11 @@ def measures_of(members: xr.Dataset, field: xr.DataArray | None) -> dict[tuple[s
 
 
 def settings_of(members: xr.Dataset | xr.DataArray, keys: list[str]) -> list[str]:
-    columns = [members[key].values.tolist() for key in keys]
+    columns = [np.asarray(members[key]).tolist() for key in keys]
     return [", ".join(shown(column[i]) or "default" for column in columns) for i in range(members.sizes["member"])]
 
 
-def fit_scales(axes: Axes, **data: np.ndarray) -> None:
+def fit_scales(axes: Axes, **data: Floats) -> None:
     for axis, values in data.items():
         if values.dtype.kind == "f" and 0 < 50 * np.fmin.reduce(values) < np.fmax.reduce(values):
             axes.set(**{f"{axis}scale": "log"})
@@ -122,7 +122,7 @@ def response_figure(
         x = np.array([label(value or "default") for value in x])
     lines: dict[str, list[int]] = {}
     settings = settings_of(members, others)
-    for member in np.argsort(x, kind="stable") if numeric else range(len(x)):
+    for member in np.argsort(x, kind="stable").tolist() if numeric else range(len(x)):
         lines.setdefault(settings[member], []).append(member)
     # Too many lines to tell apart become a cloud.
     joined = len(lines) <= MOST_CURVES

@@ -1,0 +1,183 @@
+#!/usr/bin/env python3
+"""Measures what docs/performance.md reports beyond `dgwave bench`, from whole runs. Prints a line of JSON each.
+
+The program is $DGWAVE, or else the one on the path.
+"""
+
+import argparse
+import json
+import math
+import os
+import random
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+PROGRAM = os.environ.get("DGWAVE", "dgwave")
+CUBE = """SetFactory("OpenCASCADE");
+Box(1) = {0, 0, 0, 1, 1, 1};
+MeshSize{ PointsOf{ Volume{1}; } } = 1;
+Mesh.Algorithm3D = 10;
+"""
+PULSE = {"type": "ricker", "frequency": 1}
+PERIODS = 10
+
+
+class Bench:
+    def __init__(self, folder: Path, device: str, nodes: float) -> None:
+        self.folder, self.device, self.nodes = folder, device, nodes
+        (folder / "cube.geo").write_text(CUBE)
+
+    def call(self, *words: str, ranks: int = 1) -> str:
+        launcher = ["mpirun", "--oversubscribe", "-n", str(ranks)] if ranks > 1 else []
+        command = [*launcher, PROGRAM, *words, "--device", self.device, "--quiet"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        if done.returncode != 0:
+            raise SystemExit(done.stderr)
+        return done.stdout
+
+    def run(self, case: Json, ranks: int = 1) -> Json:
+        (self.folder / "case.yaml").write_text(json.dumps(case))
+        start = time.monotonic()
+        summary: Json = json.loads(self.call("run", "case.yaml", "--overwrite", "--json", ranks=ranks))
+        return summary | {"wall": time.monotonic() - start}
+
+    def case(self, steps: int, nodes: float | None = None) -> Json:
+        """Order-4 acoustics in a box, with fields that are nowhere zero, a source and eight receivers."""
+        cells = round(((nodes or self.nodes) / 35 / 6) ** (1 / 3))
+        step = 0.05 / cells
+        return {
+            "mesh": {"box": {"min": [0, 0, 0], "max": [1, 1, 1], "cells": [cells] * 3}},
+            "materials": {"default": {"density": 1, "speed": 1}},
+            "boundaries": {"default": "rigid"},
+            "initial": {"p": "1 + x * y - z * z"},
+            "sources": [{"type": "monopole", "position": [0.43] * 3, "signal": PULSE}],
+            "receivers": [{"name": "r", "from": [0.1, 0.2, 0.3], "to": [0.9, 0.8, 0.7], "count": 8}],
+            "time": {"end": steps * step, "step": step},
+        }
+
+
+def figures(summary: Json) -> Json:
+    return {key: summary[key] for key in ("elements", "steps", "node_stages_per_second", "seconds", "wall")}
+
+
+def start_up(bench: Bench) -> Iterator[Json]:
+    """With an empty tuning cache, and again."""
+    cache = os.environ.get("DGWAVE_CACHE")
+    os.environ["DGWAVE_CACHE"] = str(bench.folder / "cache")
+    for state in ("cold", "warm"):
+        yield {"cache": state} | figures(bench.run(bench.case(1, nodes=176_000)))
+    os.environ["DGWAVE_CACHE"] = cache or ""
+
+
+def small(bench: Bench) -> Iterator[Json]:
+    summary = bench.run(bench.case(5000 if bench.device != "cpu" else 20, nodes=176_000))
+    yield {"microseconds_a_stage": 1e6 * summary["nodes"] / summary["node_stages_per_second"]} | figures(summary)
+
+
+def features(bench: Bench) -> Iterator[Json]:
+    """What each costs beside the plain box."""
+    case = bench.case(400)
+    size = 0.9 / case["mesh"]["box"]["cells"][0]
+    snapshots = {"every": 200 * case["time"]["step"], "fields": ["p"], "format": "vtkhdf", "precision": "single"}
+    changes: dict[str, Json] = {
+        "plain": {},
+        "single": {"precision": "single"},
+        "unstructured": {"mesh": {"file": "cube.geo", "size": size}, "time": {"end": case["time"]["end"] / 2}},
+        "1000 receivers": {"receivers": [case["receivers"][0] | {"count": 1000}]},
+        "snapshots": {"output": {"snapshots": snapshots}},
+    }
+    for name, change in changes.items():
+        yield {"with": name} | figures(bench.run(case | change))
+
+
+def fault(bench: Bench) -> Iterator[Json]:
+    case = bench.case(100, nodes=bench.nodes / 2)
+    case |= {"equation": "elastic", "initial": {"vx": "1 + x"}, "boundaries": {"default": "free"}}
+    case["materials"] = {"default": {"density": 1, "vp": 1, "vs": 0.5}}
+    case["sources"] = [{"type": "fault", "file": "fault.csv", "signal": PULSE}]
+    uniform = random.Random(1).uniform
+    for points in (1, 100_000):
+        places = [(uniform(0.25, 0.75), uniform(0.25, 0.75)) for _ in range(points)]
+        rows = "".join(f"{x},0.51,{z},{x / 10},0,90,0,1e-6\n" for x, z in places)
+        (bench.folder / "fault.csv").write_text("x,y,z,delay,strike,dip,rake,moment\n" + rows)
+        yield {"points": points} | figures(bench.run(case))
+
+
+def halos(bench: Bench) -> Iterator[Json]:
+    for ranks in (1, 2, 8):
+        summary = bench.run(bench.case(20), ranks)
+        yield {"ranks": ranks, "halo_bytes": summary["plan"].get("halo_bytes", 0)} | figures(summary)
+
+
+def sweep(bench: Bench, members: int = 100, seconds: float = 2) -> Iterator[Json]:
+    nodes = min(bench.nodes, 1e6)
+    trial = bench.run(bench.case(200, nodes))
+    (bench.folder / "case.yaml").write_text(
+        json.dumps(bench.case(int(200 * seconds / trial["seconds"]["stepping"]), nodes))
+    )
+    parameters = {"sources.0.amplitude": {"from": 1, "to": 2, "count": members}}
+    (bench.folder / "sweep.yaml").write_text(json.dumps({"case": "case.yaml", "parameters": parameters}))
+    start = time.monotonic()
+    bench.call("sweep", "sweep.yaml", "--jobs", "1")
+    wall = time.monotonic() - start
+    summaries = [json.loads(file.read_text()) for file in bench.folder.glob("sweep.out/members/*/summary.json")]
+    yield {"members": members, "wall": wall, "stepping": sum(each["seconds"]["stepping"] for each in summaries)}
+
+
+def cavity_mode(waves: tuple[int, int, int]) -> Json:
+    """The standing wave with these numbers of half waves, for a speed of 1."""
+    frequency = math.hypot(*waves) / 2
+
+    def shape(sine: str = "") -> str:
+        return "*".join(f"{'sin' if x == sine else 'cos'}({n}*pi*{x})" for n, x in zip(waves, "xyz", strict=True))
+
+    exact = {"p": f"{shape()} * cos({2 * frequency}*pi*t)"}
+    for n, x in zip(waves, "xyz", strict=True):
+        exact["v" + x] = f"{n / (2 * frequency)} * {shape(x)} * sin({2 * frequency}*pi*t)"
+    return {"initial": {"p": shape()}, "exact": exact, "time": {"end": PERIODS / frequency}}
+
+
+def accuracy(bench: Bench) -> Iterator[Json]:
+    """The error after ten periods, and the work, on Gmsh's meshes at each order and element size."""
+    for order in range(1, 9):
+        # Shorter waves rather than finer meshes give the high orders elements enough to be typical.
+        waves = (1, 1, 1) if order < 3 else (3, 2, 1) if order < 4 else (5, 3, 2) if order < 6 else (7, 5, 3)
+        wavelength = 2 / math.hypot(*waves)
+        for points in (7, 12, 20) if order == 1 else (5, 7, 10, 14) if order < 4 else (4, 5.5, 7, 9):
+            size = order * wavelength / points
+            case = bench.case(1) | cavity_mode(waves) | {"order": order, "sources": [], "receivers": []}
+            summary = bench.run(case | {"mesh": {"file": "cube.geo", "size": size}})
+            work = summary["nodes"] * summary["steps"] * summary["stages"] * wavelength**3 / PERIODS
+            yield {
+                "order": order,
+                "elements_a_cubic_wavelength": summary["elements"] * wavelength**3,
+                "size_in_wavelengths": size / wavelength,
+                "error": summary["error"]["relative_l2"],
+                "node_stages_a_cubic_wavelength_and_period": work,
+            }
+
+
+MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {
+    each.__name__: each for each in (start_up, small, features, fault, halos, sweep, accuracy)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measurements", nargs="+", choices=MEASUREMENTS)
+    parser.add_argument("--device", default="cuda")
+    parser.add_argument("--nodes", type=float, default=2e7, help="of the large cases")
+    arguments = parser.parse_args()
+    for name in arguments.measurements:
+        with tempfile.TemporaryDirectory() as folder:
+            for found in MEASUREMENTS[name](Bench(Path(folder), arguments.device, arguments.nodes)):
+                print(json.dumps({"measurement": name} | found), flush=True)
+
+
+if __name__ == "__main__":
+    main()
