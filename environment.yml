@@ -1,5 +1,5 @@
 # All that builds, tests and runs dgwave, for machines where you are not root. See docs/install.md.
-# CUDA and MPI are left to the site's modules, which match its driver and its Slurm.
+# CUDA is left to the site's module, which matches its driver.
 name: dgwave
 channels: [conda-forge, nodefaults]
 dependencies:
@@ -16,6 +16,7 @@ dependencies:
   - metis
   - muparser
   - nlohmann_json
+  - openmpi
   - vtk-base
   - xxhash
   - yaml-cpp

@@ -19,8 +19,8 @@ if(DGWAVE_FUZZ)
   target_link_options(dgwave_fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
-# The Python that has the tests' packages: the Makefile's, conda's, or the one that apt serves.
-find_program(DGWAVE_PYTHON python3 NO_CACHE HINTS ${PROJECT_SOURCE_DIR}/.venv/bin $ENV{CONDA_PREFIX}/bin /usr/bin)
+# The Python that has the tests' packages: that of a conda build, the Makefile's, or the one that apt serves.
+find_program(DGWAVE_PYTHON python3 NO_CACHE HINTS ${PROJECT_SOURCE_DIR}/.venv/bin /usr/bin)
 add_test(NAME commands WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMAND ${DGWAVE_PYTHON} -m pytest -q -n auto --maxprocesses 8 -p no:cacheprovider -m "$<$<BOOL:${DGWAVE_SANITIZE}>:not heavy>")
 set_tests_properties(commands PROPERTIES ENVIRONMENT
