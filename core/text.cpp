@@ -66,18 +66,24 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-std::string suggest(std::string_view name, const std::vector<std::string>& valid) {
-  constexpr std::size_t most_listed = 30;
+std::optional<std::string> closest(std::string_view name, const std::vector<std::string>& valid) {
   const std::string wanted = lower_case(name.substr(0, 100));
-  std::string hint;
+  std::optional<std::string> found;
   std::size_t best = std::max<std::size_t>(2, wanted.size() / 3) + 1;
   for (const std::string& candidate : valid) {
     const std::size_t distance = edit_distance(wanted, lower_case(candidate));
     if (distance < best && distance < wanted.size()) {
       best = distance;
-      hint = fmt::format("Did you mean '{}'? ", candidate);
+      found = candidate;
     }
   }
+  return found;
+}
+
+std::string suggest(std::string_view name, const std::vector<std::string>& valid) {
+  constexpr std::size_t most_listed = 30;
+  const std::optional<std::string> meant = closest(name, valid);
+  const std::string hint = meant ? fmt::format("Did you mean '{}'? ", *meant) : "";
   std::vector<std::string> listed = valid;
   if (listed.size() > most_listed) {
     listed.resize(most_listed);

@@ -16,6 +16,9 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
 /// The whole of `text` as a finite decimal number, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
 
+/// The valid name that `name` may be a slip for.
+std::optional<std::string> closest(std::string_view name, const std::vector<std::string>& valid);
+
 /// The end of a message about an unknown name: the nearest valid name, if one is near, then all.
 std::string suggest(std::string_view name, const std::vector<std::string>& valid);
 

@@ -15,8 +15,26 @@ from paraview import servermanager, simple
 HERE = Path(globals().get("__file__", "open_in_paraview.py")).resolve().parent
 INTERFACE, SOURCE, RECEIVER = -1, -2, -3  # of the cell array `part` in setup.vtu
 MOST_MARKERS = 5000
+FAR = 20  # from the origin, in the model's own size
 DRAWN_TRIANGLES = 3e6  # what subdivision may make of the cells
 COMPONENTS = {1: [""], 3: ["x", "y", "z"], 6: ["xx", "yy", "zz", "xy", "yz", "xz"]}
+
+
+def shift_of(setup: Any) -> list[float]:
+    """Drawing is in single precision, which cannot hold a small model at map coordinates."""
+    setup.UpdatePipeline()
+    bounds = setup.GetDataInformation().GetBounds()
+    size = math.dist(bounds[::2], bounds[1::2])
+    return [-round(low, -math.floor(math.log10(size))) if abs(low) > FAR * size else 0 for low in bounds[::2]]
+
+
+def moved(source: Any, shift: list[float]) -> Any:
+    if not any(shift):
+        return source
+    transform = simple.Transform(source, registrationName="moved by {:.12g}, {:.12g}, {:.12g}".format(*shift))
+    transform.Transform.Translate = shift
+    transform.UpdatePipeline(simple.GetAnimationScene().AnimationTime)
+    return transform
 
 
 def parts_of(setup: Any, low: float, high: float, name: str) -> Any:
@@ -38,10 +56,7 @@ def show_setup(setup: Any, dimension: int) -> list[float]:
     outline = parts_of(setup, INTERFACE, sys.maxsize, "walls and interfaces")
     if dimension == 3:
         surface = simple.ExtractSurface(outline, registrationName="their surface")
-        # The faces come in either orientation, and edges are found from their normals.
-        normals = getattr(simple, "SurfaceNormals", None) or simple.GenerateSurfaceNormals  # its name in 5.11
-        oriented = normals(surface, registrationName="oriented", Splitting=0)
-        outline = simple.FeatureEdges(oriented, registrationName="their edges", NonManifoldEdges=1, Coloring=0)
+        outline = simple.FeatureEdges(surface, registrationName="their edges", NonManifoldEdges=1, Coloring=0)
     simple.Show(outline, ColorArrayName=["POINTS", ""], DiffuseColor=[0.15] * 3, LineWidth=2)
     bounds = setup.GetDataInformation().GetBounds()
     size = math.dist(bounds[::2], bounds[1::2])
@@ -55,7 +70,7 @@ def show_setup(setup: Any, dimension: int) -> list[float]:
     return [x + 1e-6 * (centre - x) for x, centre in zip(point, middle, strict=True)]  # off a wall that it lies on
 
 
-def show_fields(file: Path, summary: dict[str, Any], point: list[float], view: Any) -> None:
+def show_fields(file: Path, summary: dict[str, Any], point: list[float], shift: list[float], view: Any) -> None:
     fields = simple.OpenDataFile(str(file))
     simple.RenameSource("fields", fields)
     scene = simple.GetAnimationScene()
@@ -63,6 +78,7 @@ def show_fields(file: Path, summary: dict[str, Any], point: list[float], view: A
     if hasattr(fields.TimestepValues, "__len__") and len(fields.TimestepValues) > 1:
         scene.AnimationTime = fields.TimestepValues[len(fields.TimestepValues) // 2]
     fields.UpdatePipeline(scene.AnimationTime)
+    fields = moved(fields, shift)
 
     if summary["dimension"] == 2:
         triangles = summary["elements"] * summary["order"] ** 2
@@ -102,10 +118,11 @@ def main() -> None:
     view.UseColorPaletteForBackground, view.Background, view.OrientationAxesLabelColor = 0, [1, 1, 1], [0, 0, 0]
     setup = simple.OpenDataFile(str(HERE / "setup.vtu"))
     simple.RenameSource("set-up", setup)
-    point = show_setup(setup, summary["dimension"])
+    shift = shift_of(setup)
+    point = show_setup(moved(setup, shift), summary["dimension"])
     for file in (HERE / "fields.pvd", HERE / "fields.vtkhdf"):
         if file.exists():
-            show_fields(file, summary, point, view)
+            show_fields(file, summary, point, shift, view)
     picture = sys.argv[-1] if sys.argv[-1].endswith(".png") else None
     if picture:
         view.ViewSize = [1280, 800]

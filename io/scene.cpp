@@ -11,6 +11,7 @@
 #include "core/embedded.hpp"
 #include "io/directory.hpp"
 #include "io/vtk_xml.hpp"
+#include "mesh/geometry.hpp"
 
 namespace dgwave {
 
@@ -29,6 +30,7 @@ class SceneGrid {
     grid_->Allocate();
   }
 
+  /// A triangle's normal points out of the cell.
   void add_face(std::size_t face, int part) {
     std::vector<vtkIdType> corners;
     for (int corner = 0; corner <= mesh_.dim; ++corner) {
@@ -38,6 +40,7 @@ class SceneGrid {
         point_of_vertex_[vertex] = points_->InsertNextPoint(mesh_.vertices[vertex].data());
       corners.push_back(point_of_vertex_[vertex]);
     }
+    if (cell_geometry(mesh_, face / 4).right_handed == (face % 2 == 1)) std::swap(corners[0], corners[1]);
     grid_->InsertNextCell(mesh_.dim == 3 ? VTK_TRIANGLE : VTK_LINE, mesh_.dim, corners.data());
     parts_.push_back(part);
   }
@@ -62,6 +65,16 @@ class SceneGrid {
   vtkNew<vtkUnstructuredGrid> grid_;
 };
 
+/// Of an interior face's two sides, the one that its neighbours in the surface choose too: ParaView finds
+/// edges where normals differ.
+std::size_t leading_side(const Discretisation& d, std::size_t face, std::size_t beyond) {
+  const Index here = d.assignment.material(face / 4);
+  const Index there = d.assignment.material(beyond / 4);
+  if (here != there) return here < there ? face : beyond;
+  constexpr Point askew{0.61, 0.53, 0.59};
+  return dot(cell_geometry(d.mesh, face / 4).gradients[face % 4], askew) > 0 ? face : beyond;
+}
+
 }  // namespace
 
 void write_scene(const Discretisation& d, const Path& directory) {
@@ -69,11 +82,10 @@ void write_scene(const Discretisation& d, const Path& directory) {
   for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
     const Index beyond = d.mesh.neighbours[face];
     if (beyond == no_index ? !d.mesh.is_boundary(face) : beyond < face) continue;
-    if (const Index wall = d.assignment.wall(face); wall != no_index) {
-      scene.add_face(face, static_cast<int>(wall));
-    } else if (d.assignment.material(face / 4) != d.assignment.material(beyond / 4)) {
-      scene.add_face(face, SceneGrid::interface);
-    }
+    const Index wall = d.assignment.wall(face);
+    if (wall == no_index && d.assignment.material(face / 4) == d.assignment.material(beyond / 4)) continue;
+    scene.add_face(beyond == no_index ? face : leading_side(d, face, beyond),
+                   wall == no_index ? SceneGrid::interface : static_cast<int>(wall));
   }
   for (const Source& source : d.model.sources) {
     for (const Emitter& emitter : source.emitters) scene.add_marker(emitter.position, SceneGrid::source);

@@ -70,6 +70,9 @@ Case::Case(const CaseArguments& arguments, Node document)
     refuse("", "{}:1: this is not a case: it has no keys such as `mesh:`. `dgwave init` writes one.",
            arguments.file.string());
   }
+  if (document_.find("case") != nullptr && document_.find("mesh") == nullptr)
+    refuse("", "{}:1: this is a sweep file, not a case. `dgwave sweep` runs it, and its --dry-run checks it.",
+           arguments.file.string());
   for (const std::string& setting : arguments.settings) apply_setting(document_, setting);
 }
 
@@ -97,7 +100,8 @@ void Case::validate() {
 std::string Case::cite(const std::string& key, const std::string& message) const {
   if (key.empty()) return message;
   if (key == "output.directory" && !arguments_.output.empty()) return "--output: " + message;
-  return fmt::format("{}: {}: {}", origin_of(document_, arguments_.file, key), key, message);
+  return fmt::format("{}: {}: {}{}", origin_of(document_, arguments_.file, key), key, message,
+                     misspelling_above(document_, key));
 }
 
 std::string Case::unit(const std::string& key) const { return unit_of(kept_spec(equation_), values_, key); }

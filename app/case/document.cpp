@@ -311,4 +311,17 @@ std::string origin_of(const Node& root, const Path& file, const std::string& key
   return node->line == 0 ? "--set" : fmt::format("{}:{}", file.string(), node->line);
 }
 
+std::string misspelling_above(const Node& root, const std::string& key) {
+  const auto [child, rest] = descend(root, key);
+  if (child == nullptr || rest.empty()) return "";
+  if (child->line != 0) return misspelling_above(*child, rest);
+  std::vector<std::string> written;
+  for (const Node& sibling : root.children) {
+    if (sibling.line != 0) written.push_back(sibling.key);
+  }
+  const std::optional<std::string> meant = closest(child->key, written);
+  if (!meant || descend(*child, rest).first != nullptr) return "";
+  return fmt::format(" The case file has no '{}'. Did you mean '{}'?", child->key, *meant);
+}
+
 }  // namespace dgwave

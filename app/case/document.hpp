@@ -30,4 +30,8 @@ void apply_setting(Node& root, const std::string& setting);
 /// Where a dotted key was given, or else the nearest key above it: "wave.yaml:12" or "--set".
 std::string origin_of(const Node& root, const Path& file, const std::string& key);
 
+/// Where a key is missing because --set added a map whose name is like one in the file, a sentence that says
+/// so.
+std::string misspelling_above(const Node& root, const std::string& key);
+
 }  // namespace dgwave

@@ -32,7 +32,13 @@ sys.exit(main(*sys.argv[1:]))
 
 int report_command(const Path& directory, const Path& output) {
   const auto has = [&](const char* name) { return std::filesystem::exists(directory / name); };
-  if (!has(output_name::summary) && !has("sweep.json"))
+  if (!std::filesystem::is_directory(directory)) {
+    const Path usual = Path(directory).replace_extension(".out");
+    refuse("", "{} {}. Name an output directory{}.", directory.string(),
+           std::filesystem::exists(directory) ? "is a file" : "does not exist",
+           std::filesystem::is_directory(usual) ? ", such as " + usual.string() : "");
+  }
+  if (!has(output_name::summary) && !has("sweep.json") && !has("sweep.h5"))
     refuse("", "{} holds no run and no sweep. Name an output directory.", directory.string());
   const TemporaryDirectory package;
   for (const EmbeddedFile& file : python_files()) {

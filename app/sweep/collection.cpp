@@ -47,13 +47,19 @@ class SweepTable {
   std::vector<std::vector<std::string>> rows_;
 };
 
-void put_summary(SweepTable& table, const Json& summary) {
+/// By dotted key, and then by member; NaN where a member has none.
+using Figures = std::map<std::string, std::vector<double>>;
+
+void put_summary(SweepTable& table, Figures& figures, const Json& summary, std::size_t member,
+                 std::size_t members) {
   for (std::string key :
        {"elements", "nodes", "time_step", "steps", "seconds/stepping", "node_stages_per_second",
         "energy/initial", "energy/final", "error/l2", "error/relative_l2"}) {
     const Json::json_pointer pointer("/" + key);
     std::replace(key.begin(), key.end(), '/', '.');
-    if (summary.contains(pointer) && summary[pointer].is_number()) table.put(key, summary[pointer].dump());
+    if (!summary.contains(pointer) || !summary[pointer].is_number()) continue;
+    table.put(key, summary[pointer].dump());
+    figures.try_emplace(key, members, NAN).first->second[member] = summary[pointer];
   }
 }
 
@@ -108,6 +114,7 @@ std::vector<Outcome> collect(const SweepDirectory& directory, const Manifest& ma
     add_parameters(file.add_group("parameters"), manifest);
     const hdf5::Object members = file.add_group("members");
     std::vector<std::string> statuses;
+    Figures figures;
     for (std::size_t member = 0; member < manifest.members.size(); ++member) {
       const std::string name = member_name(member);
       Outcome& outcome = outcomes.emplace_back(directory.outcome(manifest, member));
@@ -120,7 +127,7 @@ std::vector<Outcome> collect(const SweepDirectory& directory, const Manifest& ma
         std::optional<hdf5::Object> results;
         try {
           results = hdf5::Object::open_file(directory.results(name) / output_name::results);
-          put_summary(table, outcome.summary);
+          put_summary(table, figures, outcome.summary, member, manifest.members.size());
           put_receivers(table, results->open("receivers"));
         } catch (const std::runtime_error& error) {
           outcome = {
@@ -134,6 +141,8 @@ std::vector<Outcome> collect(const SweepDirectory& directory, const Manifest& ma
       statuses.push_back(outcome.status);
     }
     file.add_texts("status", statuses);
+    const hdf5::Object group = file.add_group("figures");
+    for (const auto& [key, values] : figures) group.add_array(key, values);
     file.flush();
   });
   replace_file(directory.table(), table.csv());

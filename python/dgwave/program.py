@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -60,14 +61,24 @@ def sweep(
     threads: int | None = None,
     quiet: bool = True,
 ) -> xr.Dataset:
-    """Runs on this machine what is unfinished of a sweep, a file or a dict, and loads it."""
+    """Runs on this machine what is unfinished of a sweep, a file or a dict, and loads it.
+
+    Members that failed give a warning and NaN, unless all did.
+    """
     if output is None:
         if isinstance(file, Mapping):
             raise InputError("a sweep given as a dict has no name for its results. Pass `output`.")
         output = Path(file).with_suffix(".out")
     words = options(output=output, jobs=jobs, device=device, threads=threads, quiet=quiet)
-    with file_of(file) as path:
-        call(["sweep", path, *words], echo=not quiet)
+    try:
+        with file_of(file) as path:
+            call(["sweep", path, *words], echo=not quiet)
+    except RunFailed as error:
+        # Any other failure may have left an earlier table.
+        if not str(error).startswith("member ") or not ((found := load(output))["status"] == "completed").any():
+            raise
+        warnings.warn(str(error), stacklevel=2)
+        return found
     return load(output)
 
 
@@ -75,7 +86,13 @@ def as_yaml(value: Any, indent: int | None = None) -> str:
     def plain(other: Any) -> Any:
         if isinstance(other, np.ndarray | np.generic):
             return other.tolist()
-        return dict(other) if isinstance(other, Mapping) else os.fspath(other)
+        if isinstance(other, xr.DataArray):
+            return other.values.tolist()
+        if isinstance(other, os.PathLike):
+            return os.fspath(other)
+        if isinstance(other, Iterable):
+            return dict(other) if isinstance(other, Mapping) else list(other)
+        raise InputError(f"a case cannot hold {other!r}. Give a number, a text, a list or a dict.")
 
     return json.dumps(value, ensure_ascii=False, indent=indent, default=plain)
 
@@ -130,6 +147,7 @@ def call(words: list[str], echo: bool = False) -> list[str]:
             warnings.warn(line.removeprefix("warning: "), stacklevel=3)
     if process.returncode != 0:
         message = "\n".join(line.removeprefix("error: ") for line in complaints if not line.startswith("warning: "))
+        message = re.sub(r"(?<= )--(overwrite|resume)\b", r"\1=True", re.sub(r"(?<= )--output\b", "`output`", message))
         kind = {2: InputError, 75: Stopped}.get(process.returncode, RunFailed)
         raise kind(message or f"{program} ended with status {process.returncode}")
     return printed

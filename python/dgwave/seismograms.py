@@ -39,6 +39,10 @@ def to_obspy(
         import obspy
     except ImportError as error:
         raise Error("seismograms need ObsPy: pip install obspy") from error
+    if not isinstance(run, xr.Dataset):
+        raise InputError("give the whole Dataset, as `load` returns it, and choose the field with `quantity`.")
+    if quantity not in ("v", "u", "p"):
+        raise InputError(f"`quantity` is {quantity!r}. Give 'v', 'u' or 'p'; the stream holds all components.")
     if axes not in COMPONENTS:
         raise InputError(f"`axes` is {axes!r}. Give 'enu', 'ned' or None.")
     if axes and "z" not in run.coords:
@@ -46,11 +50,14 @@ def to_obspy(
     channels = {quantity + axis: component for axis, component in zip("xyz", COMPONENTS[axes], strict=True)}
     channels = {name: component for name, component in (channels | {quantity: ("H", 1)}).items() if name in run}
     if not channels:
-        raise InputError(f"the run has no '{quantity}'. Displacement needs `output.receivers.displacement: true`.")
+        remedy = " Set `output.receivers.displacement: true`." if quantity == "u" and "sxx" in run else ""
+        raise InputError(f"the run has no '{quantity}'.{remedy}")
     traces = run[list(channels)]
+    traces = traces.isel({name: 0 for name, size in traces.sizes.items() if size == 1 and name != "time"})
     if others := set(map(str, traces.dims)) - {"receiver", "time"}:
         raise InputError(f"select one member first: the data also vary with {', '.join(sorted(others))}.")
     traces = (traces if "receiver" in traces.dims else traces.expand_dims("receiver")).dropna("time", how="all")
+    traces = traces.dropna("receiver", how="all")  # those of a sweep's other members
     if traces.sizes["time"] < 2:
         raise InputError("there are no traces: the run has no receivers, or did not get far.")
     traces = evenly_sampled(traces)

@@ -9,24 +9,29 @@ import xarray as xr
 from .errors import InputError
 from .results import read_run
 from .snapshots import Snapshots
-from .stored import AnyPath
+from .stored import AnyPath, is_sweep, read_summary
 from .traces import Floats, Indices, fields_of
 
 
 def load_slice(
-    directory: AnyPath, *, times: Sequence[float] | None = None, pixels: int = 300, **plane: float
+    directory: AnyPath, *, times: Sequence[float] | float | None = None, pixels: int = 300, **plane: float
 ) -> xr.Dataset:
     """The stored fields over `time` and a plane's two axes, with NaN outside the mesh.
 
     A 3D run needs the plane, such as `z=1.2`. `times` picks the nearest snapshots; by default, all. The longer side
-    gets `pixels` points.
+    gets `pixels` points, and the shorter at least an eighth as many.
     """
+    if is_sweep(Path(directory)):
+        raise InputError(f"{directory} holds a sweep. Name one member, such as {Path(directory) / 'members/0000'}.")
     snapshots = Snapshots(Path(directory))
     if not len(snapshots.times):
         raise InputError(f"{directory} has no snapshots. The case's `output.snapshots` asks for them.")
     if len(plane) != snapshots.dimension - 2 or not set(plane) <= set("xyz"):
         raise InputError("a 3D run needs one of x, y and z to place the plane, such as z=1.2, and a 2D run none.")
-    wanted = snapshots.times.tolist() if times is None else times
+    wanted = snapshots.times if times is None else np.atleast_1d(times)
+    end = max(read_summary(Path(directory))["time"], snapshots.times[-1])
+    if outside := [time for time in wanted if not 0 <= time <= end * (1 + 1e-6)]:
+        raise InputError(f"t = {outside[0]:g} s lies outside the run, which goes from 0 to {end:g} s.")
     numbers = [int(np.abs(snapshots.times - time).argmin()) for time in wanted]
     grid = PlaneGrid(snapshots.points(), snapshots.order, plane, pixels)
     run = read_run(Path(directory))
@@ -83,7 +88,7 @@ class PlaneGrid:
 
         free = [axis for axis in range(dimension) if "xyz"[axis] not in plane]
         origin, extent = low.min(0)[free], (high.max(0) - low.min(0))[free]
-        self.counts = np.maximum(np.rint(pixels * extent / extent.max()).astype(int), 2)
+        self.counts = np.maximum(np.rint(pixels * extent / extent.max()).astype(int), max(pixels // 8, 2))
         spacing = extent / self.counts
         self.axes = {
             "xyz"[axis]: origin[i] + spacing[i] * (np.arange(self.counts[i]) + 0.5) for i, axis in enumerate(free)

@@ -1,6 +1,5 @@
 """A sweep's collected results."""
 
-import csv
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +8,10 @@ import numpy as np
 import xarray as xr
 
 from .errors import InputError
-from .stored import open_hdf5, reading, texts_of
+from .stored import open_hdf5, texts_of
 from .traces import Floats, fields_of, read_traces, resampled
 
-# The columns of sweep.csv that come from a member's summary.
+# What sweep.h5 takes from a member's summary.
 FIGURES = {
     "elements": "",
     "nodes": "",
@@ -40,14 +39,9 @@ def read_members(directory: Path) -> xr.Dataset:
         members.coords["member"] = np.arange(len(statuses))
         members["status"] = ("member", statuses)
         members.coords.update(read_parameters(file["parameters"]))
-    with (
-        reading(directory / "sweep.csv"),
-        (directory / "sweep.csv").open(encoding="utf-8-sig", errors="replace") as table,
-    ):
-        rows = [{key: row[key] for key in FIGURES if key in row} for row in csv.DictReader(table)]
-        for key in rows[0]:
+        for key in (key for key in FIGURES if key in file["figures"]):
             unit = energy_unit if FIGURES[key] == "J" else FIGURES[key]
-            members[key] = ("member", [float(row[key] or "nan") for row in rows], units_attribute(unit))
+            members[key] = ("member", file["figures"][key][()], units_attribute(unit))
     return members
 
 
@@ -93,7 +87,11 @@ def stack_traces(runs: dict[int, xr.Dataset], count: int) -> xr.Dataset:
             if name not in stacked:
                 blank = np.full((count, len(names), len(times)), np.nan)
                 stacked[name] = (("member", "receiver", "time"), blank, run[name].attrs)
+                for measure in (f"{name}.peak", f"{name}.rms"):
+                    stacked[measure] = (("member", "receiver"), np.full(blank.shape[:2], np.nan), run[name].attrs)
             stacked[name].values[member, rows] = aligned[name].values
+            stacked[f"{name}.peak"].values[member, rows] = np.abs(run[name].values).max(1)
+            stacked[f"{name}.rms"].values[member, rows] = np.sqrt(np.mean(run[name].values ** 2, 1))
         for axis in (axis for axis in "xyz" if axis in run.coords):
             if axis not in positions:
                 positions[axis] = np.full((count, len(names)), np.nan)

@@ -85,6 +85,7 @@ def test_mistakes_are_refused_with_their_line(dg, old, new, line, phrases):
 
 def test_files_that_are_no_case(dg):
     dg.refuses("", "not a case")
+    dg.refuses("case: wave.yaml\nparameters: {order: [1, 2]}", "`dgwave sweep` runs it")
     dg.refuses(",", "case_in.yaml:1")
     dg.refuses(bytes(range(256)), "case_in.yaml")
     assert "directory" in dg.call("run", ".", status=2).stderr
@@ -127,6 +128,7 @@ def test_set_changes_adds_and_removes_keys(dg):
         ("order", "KEY=VALUE"),
         ("order=x", "--set: order: 'x'"),
         ("time.ned=1", "Did you mean 'end'?"),
+        ("materials.domian.speed=1", "no 'domian'. Did you mean 'domain'?"),
         ("sources.5.amplitude=1", "a list of 1"),
         ("order.a=1", "single value"),
         ("order=[1", "not valid YAML"),

@@ -1,12 +1,13 @@
 """Results in real ParaView."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from driver import pvbatch, small_case
+from driver import box, pvbatch, small_case
 from matplotlib.image import imread
 
 both_dimensions = pytest.mark.parametrize("dim", [2, 3])
@@ -49,6 +50,19 @@ def test_the_script_shows_fields_and_markers(dg, dim, snapshots):
     red, blue, yellow, green = picture_of(dg, case)
     assert min(red, blue) > 10_000
     assert min(yellow, green) > 20
+
+
+@both_dimensions
+def test_map_coordinates_give_the_same_picture(dg, dim):
+    def counts(east, north):
+        low = [east, north, 0][:dim]
+        case = small_case(dim, mesh=box([1] * dim, [3] * dim, low), sources=[], receivers=[], time={"end": 1e-5})
+        case |= {"initial": {"p": f"cos(9*(x - {east})) * cos(9*(y - {north}))"}, "output": {"snapshots": {"every": 1}}}
+        found = picture_of(dg, case)
+        shutil.rmtree(next(dg.folder.glob("it*")))
+        return found
+
+    assert counts(500_000, 5_400_000) == pytest.approx(counts(0, 0), rel=0.01)
 
 
 def test_the_script_shows_a_bare_set_up(dg):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from driver import Result, box, misfit, ricker, small_case, wait_for
 from test_ranks import case_for
-from test_sweep import sweep, write_sweep
+from test_sweep import table, write_sweep
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*the mesh resolves only")
 
@@ -57,6 +57,11 @@ def test_errors_and_warnings_are_pythons(dg, monkeypatch):
         dgwave.run(case | {"ordre": 1}, "out")
     with pytest.raises(dgwave.InputError, match="Pass `output`"):
         dgwave.run(case)
+    with pytest.raises(dgwave.InputError, match="cannot hold 1j"):
+        dgwave.run(case, "out", set={"order": 1j})
+    dgwave.run(case, "done")
+    with pytest.raises(dgwave.InputError, match=r"Pass overwrite=True .* with `output`"):
+        dgwave.run(case, "done")
     with pytest.raises(dgwave.RunFailed, match="blew up"), pytest.warns(UserWarning, match="stable"):
         dgwave.run(case, "out", set={"time.cfl": 1.6, "time.end": 1})
     assert dgwave.load("out").attrs["status"] == "failed"
@@ -113,6 +118,13 @@ def test_parameters_become_dimensions(dg):
     rate = 1 / float(found["time"][1])
     direct = dg.run(dg.folder / "sweep.out/cases/0010.yaml", "--set", f"output.receivers.rate={rate}").trace()["p"]
     assert misfit(one["p"].sel(receiver="a"), direct) < 1e-5
+    row = table(dg)[10]
+    for measure in ("peak", "rms"):
+        assert one[f"p.{measure}"].item() == pytest.approx(float(row[f"a.p.{measure}"]), rel=1e-12)
+
+    (dg.folder / "copy").mkdir()
+    (dg.folder / "sweep.out/sweep.h5").rename(dg.folder / "copy/sweep.h5")
+    assert dgwave.load("copy").equals(found)
 
 
 def test_listed_members_failures_and_unequal_members(dg):
@@ -122,8 +134,13 @@ def test_listed_members_failures_and_unequal_members(dg):
         {"receivers.0.name": "b"},
     ]
     case = small_case(2, output={"receivers": {"rate": 1000}})
-    sweep(dg, {"members": members}, case=case, status=1)
-    listed = dgwave.load("sweep.out")
+    with pytest.warns(UserWarning, match="member 0001 .* blew up"):
+        listed = dgwave.sweep(write_sweep(dg, {"members": members}, case))
+    with pytest.raises(dgwave.RunFailed, match="blew up"):
+        dgwave.sweep({"case": "case_in.yaml", "members": members[1:2]}, "none")
+    with pytest.raises(dgwave.InputError, match="members/0000"):
+        dgwave.load_slice("sweep.out")
+    assert listed["steps"].isnull().values.tolist() == [False, True, False]
     assert listed["p"].dims == ("member", "receiver", "time")
     assert listed["status"].values.tolist() == ["completed", "failed", "completed"]
     assert listed["p"].count("time").values.tolist() == [[11, 0], [0, 0], [0, 16]]
@@ -131,7 +148,7 @@ def test_listed_members_failures_and_unequal_members(dg):
     assert np.array_equal(listed["p"][0, 0, :11], Result(dg.folder / "sweep.out/members/0000").trace()["p"])
 
     members[1] = {"receivers.0.position": [0.9, 0.9]}
-    mixed = dgwave.sweep({"case": "case_in.yaml", "members": members, "parameters": {"order": [1, 2]}}, "mixed")
+    mixed = dgwave.sweep({"case": "case_in.yaml", "members": members, "parameters": {"order": range(1, 3)}}, "mixed")
     assert mixed["p"].dims == ("entry", "order", "receiver", "time")
     assert mixed["member"].values.tolist() == [[0, 1], [2, 3], [4, 5]]
     assert mixed["x"].sel(order=2, receiver="a").values[:2].tolist() == [0.1, 0.9]
@@ -172,6 +189,9 @@ def test_a_slice_along_faces_and_in_time_meets_the_receiver(dg):
     cut = dgwave.load_slice(result.directory, z=1, pixels=10)
     assert not cut["p"].isnull().any()
     assert misfit(cut["vx"].sel(x=0.85, y=0.15, method="nearest"), result.trace()["vx"]) < 1e-3
+    assert dgwave.load_slice(result.directory, times=0.0049, z=1)["time"].values.tolist() == [0.005]
+    with pytest.raises(dgwave.InputError, match="t = 5 s lies outside"):
+        dgwave.load_slice(result.directory, times=[0, 5], z=1)
 
 
 def test_seismograms(dg):
@@ -198,3 +218,7 @@ def test_seismograms(dg):
     assert np.array_equal(short[1].data, run["vy"][1])
     with pytest.raises(dgwave.InputError, match="select one member"):
         dgwave.to_obspy(run.expand_dims(order=[1, 2]))
+    assert len(dgwave.to_obspy(run.expand_dims(order=[1]).where(run["z"] > 0.5))) == 3
+    for arguments, phrase in [((run, "vz"), "Give 'v'"), ((run["vz"],), "whole Dataset"), ((run, "p"), "no 'p'.$")]:
+        with pytest.raises(dgwave.InputError, match=phrase):
+            dgwave.to_obspy(*arguments)

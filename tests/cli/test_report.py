@@ -12,7 +12,7 @@ import pytest
 import xarray as xr
 from dgwave.reporting.scene import INTERFACE, RECEIVER, SOURCE, Scene, sharp_edges
 from dgwave.reporting.signals import spectra, thinned
-from driver import AIR, small_case
+from driver import AIR, box, small_case
 from test_ranks import case_for, on_ranks
 from test_sweep import sweep
 
@@ -81,26 +81,36 @@ def test_runs_with_little_or_much_to_show(dg):
     crowded = dg.run(small_case(2, receivers=[{"name": "r", "from": [0, 0], "to": [1, 1], "count": 300}]))
     assert "blew up" in Report(dgwave.report(failed.directory)).text
     assert "only zeros" in Report(dgwave.report(silent.directory)).text
-    assert "r_299" in Report(dgwave.report(crowded.directory)).figures[1]
+    assert {"r_299", "peak (Pa)"} <= set(Report(dgwave.report(crowded.directory)).figures[2])
     dg.call("run", "case_in.yaml", "--output", crowded.directory, "--overwrite")
     assert not (crowded.directory / "report.html").exists()
 
 
+def test_a_thin_duct_stays_visible(dg):
+    case = small_case(2, mesh=box([100, 1], [50, 1]), output={"snapshots": {"every": 0.01}})
+    directory = dg.run(case).directory
+    assert dict(dgwave.load_slice(directory, times=0).sizes) == {"time": 1, "y": 37, "x": 300}
+    assert "stretched" in Report(dgwave.report(directory)).text
+
+
 def test_a_sweeps_page(dg):
-    parameters = {"materials.default.speed": [300, 343], "time.cfl": [0.5, 4], "receivers.0.name": ODD[:1]}
+    parameters = {"materials.default.speed": [300, 343.0000001], "time.cfl": [0.5, 4], "receivers.0.name": ODD[:1]}
     sweep(dg, {"parameters": parameters, "members": [{"boundaries.default": "soft"}, {}]}, status=1)
     dg.call("report", "sweep.out")
     page = Report(dg.folder / "sweep.out/report.html")
     assert "8 members: 4 completed, 4 failed" in page.text
     assert "Member 1: error: the solution blew up" in page.text
-    assert {"soft", "default", "peak p (Pa)", ODD[0]} <= set(page.figures[0])
+    assert {"soft", "as in the case", "peak p (Pa)", ODD[0]} <= set(page.figures[0])
     assert {"materials.default.speed (m/s)", "RMS p (Pa)", "soft, 0.5"} <= set(page.figures[1])
-    assert "default, 343, 0.5" in page.figures[3]
+    assert "as in the case, 343.0000001, 0.5" in page.figures[3]
 
 
 def test_what_is_missing_is_named(dg):
     assert "holds no run" in dg.call("report", ".", status=2).stderr
     directory = dg.run(small_case(2)).directory
+    assert "does not exist" in dg.call("report", "none", status=2).stderr
+    (dg.folder / "case_in.out").mkdir()
+    assert "such as case_in.out" in dg.call("report", "case_in.yaml", status=2).stderr
     assert ".html" in dg.call("report", directory, "--output", directory / "results.h5", status=2).stderr
     assert "cannot write" in dg.call("report", directory, "--output", "no/page.html", status=2).stderr
     bare = dg.write("bare", f'#!/bin/sh\nexec "{sys.executable}" -S -E "$@"\n')
@@ -127,6 +137,11 @@ def test_the_set_up_holds_each_wall_and_interface_once(dg, ranks, request):
             part: np.linalg.norm(np.cross(each[:, 0], each[:, 1]), axis=1).sum() / 2 for part, each in sides.items()
         }
         assert areas == pytest.approx({0: 18, 1: 0.5, middle: 0.25})
+        # Flat surfaces face one way, and the outer ones outwards.
+        normals = {part: np.cross(each[:, 0], each[:, 1]) / 2 for part, each in sides.items()}
+        assert np.linalg.norm(normals[middle].sum(0)) == pytest.approx(0.25)
+        volume = sum((scene.points[scene.faces[part][:, 0]] * normals[part]).sum() / 3 for part in (0, 1))
+        assert volume == pytest.approx(9 * 0.25)
         assert scene.names[1] == "ends: absorbing"
         assert scene.markers[SOURCE].tolist() == [[1, 0.2, 0.3]]
         assert scene.markers[RECEIVER].tolist() == [each["position"] for each in case["receivers"]]

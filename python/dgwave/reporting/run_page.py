@@ -10,9 +10,10 @@ from ..stored import flattened, read_summary, reading
 from ..traces import QUANTITIES, fields_of
 from .page import Page
 from .scene import Scene
-from .signals import energy_figure, spectrum_figure, spread, trace_figure
+from .signals import MOST_ROWS, energy_figure, peak_figure, spectrum_figure, spread, trace_figure
 
 SLICES = 6
+STRETCHED = " Thin directions are stretched."
 
 
 def run_page(directory: Path) -> Page:
@@ -32,7 +33,9 @@ def run_page(directory: Path) -> Page:
 
     scene = Scene(directory, summary)
     page.heading("Set-up")
-    page.figure(scene.figure(run["receiver"].values.tolist()), "Walls, sources and receivers.")
+    page.figure(
+        scene.figure(run["receiver"].values.tolist()), "Walls, sources and receivers." + STRETCHED * scene.is_thin()
+    )
     add_fields(page, directory, scene)
     add_traces(page, run)
     page.heading("Energy")
@@ -58,7 +61,10 @@ def add_fields(page: Page, directory: Path, scene: Scene) -> None:
     for plane in scene.planes():
         place = "".join(f"The plane {axis} = {value:.6g} m. " for axis, value in plane.items())
         cut = load_slice(directory, times=chosen, pixels=300, **plane)
-        page.figure(scene.slice_figure(cut, plane), place + "Each picture has its own colour scale.")
+        page.figure(
+            scene.slice_figure(cut, plane),
+            place + "Each picture has its own colour scale." + STRETCHED * scene.is_thin(),
+        )
 
 
 def add_traces(page: Page, run: xr.Dataset) -> None:
@@ -72,6 +78,8 @@ def add_traces(page: Page, run: xr.Dataset) -> None:
         return
     for title, traces in recorded.items():
         page.figure(trace_figure(traces), f"The {title}. Each receiver is scaled to its own peak.")
+        if run.sizes["receiver"] > MOST_ROWS:
+            page.figure(peak_figure(traces), "Those peaks.")
     page.heading("Spectra")
     title, traces = next(iter(recorded.items()))
     page.figure(

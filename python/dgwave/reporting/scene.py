@@ -22,6 +22,7 @@ MARKERS: dict[int, dict[str, Any]] = {
 MARKER_EDGE: dict[str, Any] = {"linestyle": "", "markeredgecolor": "black", "markeredgewidth": 0.4}
 MOST_MARKERS, MOST_NAMES, MOST_LEGEND_ENTRIES = 2000, 16, 20
 SHARP = np.cos(np.radians(25))
+THINNEST = 1 / 8  # a picture's sides are stretched to at least this ratio
 OBLIQUE = np.array([[0.87, -0.5, 0], [0.27, 0.47, 0.84]])
 
 
@@ -38,6 +39,11 @@ def sharp_edges(points: Floats, triangles: Indices) -> Indices:
     bent = np.abs((normals[one // 3] * normals[other // 3]).sum(1)) < SHARP
     sharp: Indices = edges[one[bent | (count != 2)]]
     return sharp
+
+
+def aspect_of(width: float, height: float) -> float:
+    """The stretch of the upright axis that keeps a thin domain visible."""
+    return float(np.clip(height / width, THINNEST, 1 / THINNEST) * width / height)
 
 
 class Scene:
@@ -63,6 +69,10 @@ class Scene:
         point = self.markers[SOURCE][0] if len(self.markers[SOURCE]) else (self.low + self.high) / 2
         return [{"z": point[2]}, {"y": point[1]}] if self.dimension == 3 else [{}]
 
+    def is_thin(self) -> bool:
+        extent = self.high - self.low
+        return bool(extent.min() < THINNEST * extent.max())
+
     def figure(self, receivers: list[str]) -> Figure:
         extent = self.high - self.low
         if self.dimension == 2:
@@ -75,7 +85,7 @@ class Scene:
             view = OBLIQUE if name == "oblique" else np.eye(self.dimension)[["xyz".index(axis) for axis in name]]
             self._draw_faces(axes, self.points @ view.T)
             self.draw_markers(axes, view)
-            axes.set_aspect("equal")
+            axes.set_aspect(1 if name == "oblique" else aspect_of(*view @ extent))
             axes.autoscale_view()
             if name == "oblique":
                 axes.set_axis_off()
@@ -97,7 +107,8 @@ class Scene:
         return "0.45" if part == INTERFACE else f"C{part % 10}"
 
     def _draw_faces(self, axes: Axes, projected: Floats) -> None:
-        for part, faces in self.faces.items():
+        # Named groups go over the default wall, whose edges they share.
+        for part, faces in sorted(self.faces.items(), key=lambda each: not self.names[each[0]].startswith("default:")):
             colour = self._colour(part)
             if self.dimension == 3:
                 axes.add_collection(
@@ -131,7 +142,8 @@ class Scene:
         name = max((each for each in names if each[0] == names[0][0]), key=lambda each: float(abs(cut[each]).max()))
         up, across = (cut[axis] for axis in cut[name].dims[1:])
         bounds = [edge for x in (across.values, up.values) for edge in (1.5 * x[0] - x[1] / 2, 1.5 * x[-1] - x[-2] / 2)]
-        ratio = (bounds[3] - bounds[2]) / (bounds[1] - bounds[0])
+        aspect = aspect_of(bounds[1] - bounds[0], bounds[3] - bounds[2])
+        ratio = aspect * (bounds[3] - bounds[2]) / (bounds[1] - bounds[0])
         columns = min(3 if ratio > 0.3 else 2, cut.sizes["time"])
         rows = -(-cut.sizes["time"] // columns)
         figure = new_figure(rows * (np.clip(0.72 * WIDTH / columns * ratio, 0.6, 4) + 0.65))
@@ -140,6 +152,7 @@ class Scene:
             axes = figure.add_subplot(rows, columns, number + 1, facecolor="0.8")
             limit = np.nanpercentile(np.abs(values), 99.5) or 1
             image = axes.imshow(values, cmap="RdBu_r", vmin=-limit, vmax=limit, origin="lower", extent=tuple(bounds))
+            axes.set_aspect(aspect)
             axes.autoscale(False)
             if self.dimension == 2 and INTERFACE in self.faces:
                 lines = list(self.points[self.faces[INTERFACE]])

@@ -71,6 +71,18 @@ def section_figure(times: Floats, scaled: dict[str, Floats], receivers: list[str
     return figure
 
 
+def peak_figure(traces: xr.Dataset) -> Figure:
+    figure = new_figure(2.4)
+    axes = figure.subplots()
+    for name, field in traces.data_vars.items():
+        axes.plot(*thinned(np.arange(len(field), dtype=float), np.abs(field.values).max(1)), label=name)
+    ticks = spread(traces.sizes["receiver"], 8)
+    axes.set(xticks=ticks, xticklabels=[label(name) for name in traces["receiver"].values[ticks]])
+    axes.set(ylabel=label("peak", field.attrs["units"]), ylim=(0, None))
+    legend_beside(axes)
+    return figure
+
+
 def spectra(traces: xr.Dataset) -> tuple[Floats, Floats]:
     """Frequencies, and the magnitude [receiver, frequency] of the Fourier transform over all components."""
     even = evenly_sampled(traces)

@@ -1,5 +1,6 @@
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -9,10 +10,11 @@ from matplotlib.figure import Figure
 from ..stored import read_summary
 from ..sweeps import FIGURES, parameters_of, read_members
 from ..traces import Floats, fields_of
-from .page import Page, label, new_figure, shown
+from .page import Page, label, new_figure
 from .run_page import add_provenance
 from .signals import legend_beside, spread, thinned
 
+MOST_LINES = 200
 MOST_PARAMETERS, MOST_RECEIVERS, MOST_CURVES, MOST_ROWS, MOST_ALERTS = 6, 3, 10, 1000, 20
 
 
@@ -33,9 +35,11 @@ def sweep_page(directory: Path) -> Page:
         page.heading("Results against the parameters")
         for key in varying[:MOST_PARAMETERS]:
             others = [other for other in varying if other != key]
+            lines = lines_of(completed, key, others)
+            joined = 1 < len(lines) <= MOST_LINES and any(len(line) > 1 for line in lines.values())
             page.figure(
-                response_figure(completed, measures_of(completed, strongest), key, others),
-                f"Against {key}." + " A line joins members that differ in nothing else." * bool(others),
+                response_figure(completed, measures_of(completed, strongest), key, others, lines),
+                f"Against {key}." + " A line joins members that differ in nothing else." * joined,
             )
         if strongest is not None:
             page.heading("Traces")
@@ -45,7 +49,8 @@ def sweep_page(directory: Path) -> Page:
 
     page.heading("Members")
     columns = ["member", "status", *parameters, *(key for key in FIGURES if key in members and key != "energy.initial")]
-    page.table(zip(*(members[key].values[:MOST_ROWS].tolist() for key in columns), strict=True), columns)
+    cells = (values_of(members, key) if key in parameters else members[key].values.tolist() for key in columns)
+    page.table(list(zip(*cells, strict=True))[:MOST_ROWS], columns)
     page.text("sweep.csv has every member, with each receiver's peak and RMS.")
     for first in (member_directory(directory, member) for member in completed["member"].values[:1]):
         if first.exists():
@@ -92,7 +97,8 @@ def measures_of(members: xr.Dataset, field: xr.DataArray | None) -> dict[tuple[s
     """By their title and their axis' label."""
     measures = {}
     if field is not None:
-        for name, values in (("peak", abs(field).max("time")), ("RMS", (field**2).mean("time") ** 0.5)):
+        for name in ("peak", "RMS"):
+            values = members[f"{field.name}.{name.lower()}"].sel(receiver=field["receiver"].values)
             for receiver in values.transpose("receiver", ...):
                 quantity = label(f"{name} {field.name}", field.attrs["units"])
                 measures[label(receiver["receiver"].item()), quantity] = receiver.values
@@ -102,9 +108,26 @@ def measures_of(members: xr.Dataset, field: xr.DataArray | None) -> dict[tuple[s
     return measures
 
 
+def values_of(members: xr.Dataset | xr.DataArray, key: str) -> list[str]:
+    """With all their digits, since a sweep may vary only the last."""
+    return [
+        f"{value:.14g}" if isinstance(value, float) else "as in the case" if value == "" else str(value)
+        for value in np.asarray(members[key]).tolist()
+    ]
+
+
 def settings_of(members: xr.Dataset | xr.DataArray, keys: list[str]) -> list[str]:
-    columns = [np.asarray(members[key]).tolist() for key in keys]
-    return [", ".join(shown(column[i]) or "default" for column in columns) for i in range(members.sizes["member"])]
+    columns = [values_of(members, key) for key in keys]
+    return [", ".join(column[i] for column in columns) for i in range(members.sizes["member"])]
+
+
+def lines_of(members: xr.Dataset, key: str, others: list[str]) -> dict[str, list[int]]:
+    """The members that share each setting of the other parameters, along the key."""
+    x, settings = members[key].values, settings_of(members, others)
+    lines: dict[str, list[int]] = {}
+    for member in np.argsort(x, kind="stable").tolist() if x.dtype.kind in "fi" else range(len(x)):
+        lines.setdefault(settings[member], []).append(member)
+    return lines
 
 
 def fit_scales(axes: Axes, **data: Floats) -> None:
@@ -114,29 +137,30 @@ def fit_scales(axes: Axes, **data: Floats) -> None:
 
 
 def response_figure(
-    members: xr.Dataset, measures: dict[tuple[str, str], Floats], key: str, others: list[str]
+    members: xr.Dataset,
+    measures: dict[tuple[str, str], Floats],
+    key: str,
+    others: list[str],
+    lines: dict[str, list[int]],
 ) -> Figure:
     x = members[key].values
-    numeric = x.dtype.kind in "fi"
-    if not numeric:
-        x = np.array([label(value or "default") for value in x])
-    lines: dict[str, list[int]] = {}
-    settings = settings_of(members, others)
-    for member in np.argsort(x, kind="stable").tolist() if numeric else range(len(x)):
-        lines.setdefault(settings[member], []).append(member)
-    # Too many lines to tell apart become a cloud.
-    joined = len(lines) <= MOST_CURVES
+    if x.dtype.kind not in "fi":
+        x = np.array([label(value) for value in values_of(members, key)])
+    named = len(lines) <= MOST_CURVES
     columns = min(3, len(measures))
     rows = -(-len(measures) // columns)
     figure = new_figure(2.3 * rows + 0.3)
     for number, ((title, quantity), y) in enumerate(measures.items()):
         axes = figure.add_subplot(rows, columns, number + 1)
-        for name, line in (lines if joined else {"": list(range(len(x)))}).items():
-            style = "o-" if joined and numeric else "o"
-            axes.plot(x[line], y[line], style, markersize=3.5, label=label(name or "all"), rasterized=len(x) > 2000)
+        if len(lines) > MOST_LINES:
+            axes.plot(x, y, "o", markersize=2, rasterized=True)
+        else:
+            style: dict[str, Any] = {} if named else {"color": "C0", "alpha": 0.5, "linewidth": 0.6}
+            for name, line in lines.items():
+                axes.plot(x[line], y[line], "o-", markersize=3.5, label=label(name), rasterized=len(x) > 2000, **style)
         axes.set(title=title, xlabel=label(key, members[key].attrs.get("units", "")), ylabel=quantity)
         fit_scales(axes, x=x, y=y)
-        if number == columns - 1 and others and joined:
+        if number == columns - 1 and others and named:
             legend_beside(axes, "\n".join(map(label, others)))
     return figure
 
