@@ -56,7 +56,9 @@ def test_the_script_shows_fields_and_markers(dg, dim, snapshots):
 def test_map_coordinates_give_the_same_picture(dg, dim):
     def counts(east, north):
         low = [east, north, 0][:dim]
-        case = small_case(dim, mesh=box([x + 1 for x in low], [3] * dim, low), sources=[], receivers=[], time={"end": 1e-5})
+        case = small_case(
+            dim, mesh=box([x + 1 for x in low], [3] * dim, low), sources=[], receivers=[], time={"end": 1e-5}
+        )
         case |= {"initial": {"p": f"cos(9*(x - {east})) * cos(9*(y - {north}))"}, "output": {"snapshots": {"every": 1}}}
         found = picture_of(dg, case)
         shutil.rmtree(next(dg.folder.glob("it*")))

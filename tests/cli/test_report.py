@@ -94,7 +94,7 @@ def test_a_thin_duct_stays_visible(dg):
 
 
 def test_a_sweeps_page(dg):
-    parameters = {"materials.default.speed": [300, 343.0000001], "time.cfl": [0.5, 4], "receivers.0.name": ODD[:1]}
+    parameters = {"materials.default.speed": [343, 343.0000001], "time.cfl": [0.5, 4], "receivers.0.name": ODD[:1]}
     sweep(dg, {"parameters": parameters, "members": [{"boundaries.default": "soft"}, {}]}, status=1)
     dg.call("report", "sweep.out")
     page = Report(dg.folder / "sweep.out/report.html")

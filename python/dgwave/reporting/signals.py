@@ -78,7 +78,7 @@ def peak_figure(traces: xr.Dataset) -> Figure:
         axes.plot(*thinned(np.arange(len(field), dtype=float), np.abs(field.values).max(1)), label=name)
     ticks = spread(traces.sizes["receiver"], 8)
     axes.set(xticks=ticks, xticklabels=[label(name) for name in traces["receiver"].values[ticks]])
-    axes.set(ylabel=label("peak", field.attrs["units"]), ylim=(0, None))
+    axes.set(ylabel=label("peak", field.attrs["units"]), ylim=(0, 1.05 * axes.get_ylim()[1]))
     legend_beside(axes)
     return figure
 

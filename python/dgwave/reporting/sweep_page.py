@@ -109,11 +109,11 @@ def measures_of(members: xr.Dataset, field: xr.DataArray | None) -> dict[tuple[s
 
 
 def values_of(members: xr.Dataset | xr.DataArray, key: str) -> list[str]:
-    """With all their digits, since a sweep may vary only the last."""
-    return [
-        f"{value:.14g}" if isinstance(value, float) else "as in the case" if value == "" else str(value)
-        for value in np.asarray(members[key]).tolist()
-    ]
+    """Numbers have digits enough to tell them apart."""
+    values = np.asarray(members[key]).tolist()
+    numbers = {value for value in values if isinstance(value, float)}
+    digits = next(n for n in range(8, 18) if len({f"{value:.{n}g}" for value in numbers}) == len(numbers))
+    return [f"{value:.{digits}g}" if value in numbers else str(value) or "as in the case" for value in values]
 
 
 def settings_of(members: xr.Dataset | xr.DataArray, keys: list[str]) -> list[str]:
