@@ -126,7 +126,8 @@ def test_finished_results_are_replaced_only_on_request(dg):
         )
         assert list(held["receivers/name"].asstr()) == ["a"]
     found = {str(path.relative_to(directory)) for path in directory.rglob("*")}
-    assert found == {".lock", "case.yaml", "notes.txt", "receivers", "receivers/b.csv", "results.h5", "summary.json"}
+    always = {".lock", "case.yaml", "open_in_paraview.py", "receivers", "results.h5", "setup.vtu", "summary.json"}
+    assert found == always | {"notes.txt", "receivers/b.csv"}
 
 
 def test_a_run_never_replaces_its_own_input(dg):
