@@ -92,6 +92,7 @@ class ReceiverList {
 
   void read_table_of(const Path& file, const std::string& key) {
     std::vector<Column> columns;
+    columns.reserve(dim_ + 1);
     for (int axis = 0; axis < dim_; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
     columns.push_back({{"name"}, false});
     read_table(file, key, columns, max_receivers, [&](const TableRow& row) {

@@ -94,7 +94,7 @@ class Sweep {
     }
   }
 
-  int rehearse() const {
+  [[nodiscard]] int rehearse() const {
     const std::vector<std::size_t> wanted = not_queued(queue_of(directory_));
     std::ignore = members_.check_against_meshes(wanted, {});
     if (submission_) print_line(submission_->preview(wanted));
@@ -105,7 +105,7 @@ class Sweep {
     return exit_done;
   }
 
-  int run() const {
+  [[nodiscard]] int run() const {
     // Bad input must leave no directory behind, so a new sweep's meshes wait elsewhere until all is checked.
     const bool begun = std::filesystem::exists(directory_.manifest_file());
     std::optional<DirectoryClaim> claim;

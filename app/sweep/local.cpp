@@ -30,8 +30,8 @@ std::vector<Slot> make_slots(const SweepDirectory& directory, std::size_t member
   const bool on_gpu = open_device(choice, [](const std::string& /*news*/) {})->name().starts_with("cuda");
   const int gpus = !on_gpu ? 0 : choice.starts_with("cuda:") ? 1 : static_cast<int>(find_gpus().gpus.size());
   if (jobs == 0) {
-    const double fitting =
-        std::min<double>(cpu::threads() / std::max(1, device.threads), host_memory() / memory);
+    const int teams = cpu::threads() / std::max(1, device.threads);
+    const double fitting = std::min<double>(teams, host_memory() / memory);
     jobs = on_gpu ? gpus : std::max(1, static_cast<int>(fitting));
   }
   jobs = static_cast<int>(std::min<std::size_t>(jobs, members));
