@@ -9,6 +9,7 @@ from driver import COMMANDS, PROGRAM, ROOT, has_gpu, small_case
 EXAMPLES = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
 
+@pytest.mark.heavy
 def test_help_and_usage(dg):
     listing = dg.call("--help").stdout
     for command in COMMANDS:
@@ -83,6 +84,7 @@ def test_verify(anywhere):
     assert ", 0 failed" in anywhere.call("verify", "--device", anywhere.device, "--order", "2").stdout
 
 
+@pytest.mark.heavy
 def test_bench(anywhere):
     words = (
         "bench",

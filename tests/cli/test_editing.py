@@ -69,6 +69,7 @@ MONOPOLE = {"type": "monopole", "position": [0.5, 0.5], "signal": ricker(100)}
         ({"sources": [MONOPOLE | {"signal": {"type": "ricker", "width": 1}}]}, False),
     ],
 )
+@pytest.mark.heavy
 def test_the_schema_and_the_program_agree(dg, changes, valid):
     case = small_case(2) | changes
     assert validator(dg.call("schema").stdout).is_valid(case) == valid
@@ -95,6 +96,7 @@ SHELLS = {
 
 
 @pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.heavy
 def test_completion(dg, shell):
     program = shutil.which(shell) or pytest.skip(f"no {shell}")
 

@@ -45,6 +45,7 @@ def test_line_current_in_a_magnetic_dielectric(anywhere):
     assert misfit(trace["Hy"], 2 * v[:, 0]) < 1e-3
 
 
+@pytest.mark.heavy
 def test_current_in_the_plane(anywhere):
     case = dipole_case(2, [1, 0, 0], order=6, polarization="te", mesh=box([3, 3], [20, 20], [-3, -3]))
     trace = anywhere.run(case).trace()
@@ -99,6 +100,7 @@ def test_a_thin_sheet_and_a_metal_reflect_at_no_cost(anywhere, mirror):
 
 
 @pytest.mark.parametrize(("dim", "conductivity"), [(2, 0.002), (3, 0.002), (2, 5)])
+@pytest.mark.heavy
 def test_a_lossy_cavity_rings_down(anywhere, dim, conductivity):
     damping, omega = conductivity / EPS0, C0 * np.pi * 2**0.5
     case = dipole_case(

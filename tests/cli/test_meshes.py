@@ -38,6 +38,7 @@ def fan(centre=(0.5, 0.5, 0), groups=(1, 1, 1, 1), extra=()):
 
 
 @needs_gmsh
+@pytest.mark.heavy
 def test_every_format_gives_the_same_traces(dg):
     dg.write("cube.geo", CUBE + GROUPS + 'Physical Volume("all", 9) = {1};\n')
     dg.gmsh("-3", "cube.geo", "-bin", "-o", "first.msh")
@@ -78,6 +79,7 @@ def test_cad_files(dg, extension, scale):
     assert not (dg.folder / "ran").exists()
 
 
+@pytest.mark.heavy
 def test_geometry_takes_parameters_size_and_scale(dg):
     dg.write("cube.geo", CUBE)
     assert dg.check(on("cube.geo", parameters={"width": 2.5}))["measure"] == pytest.approx(2.5)
@@ -201,6 +203,7 @@ def test_a_sliver_is_named_with_its_cost(dg):
     assert int(re.search(r"element 1 at .* divides the time step by (\d+): the run needs \d+ steps", warning)[1]) > 1000
 
 
+@pytest.mark.heavy
 def test_a_room_drawn_in_millimetres(dg):
     dg.write("mm.geo", 'SetFactory("OpenCASCADE");\nBox(1) = {0, 0, 0, 5000, 4000, 3000};\n')
     assert re.search(r"\(5000, 4000, 3000\) m.* 1 step.*scale: 0.001", dg.check(on("mm.geo"))["warnings"][0])

@@ -63,6 +63,7 @@ def test_the_files_agree_with_each_other(anywhere):
             assert np.array_equal(trace[field], file["receivers"][field][7])
 
 
+@pytest.mark.heavy
 def test_the_stored_case_runs_as_it_stands_and_gives_the_same_bits(anywhere):
     anywhere.write("no.csv", "name,x,y,z\na,0.5,0.5,0.5\n")
     case = small_case(receivers=[{"file": "no.csv"}, {"name": "007", "position": [0, 0, 1e-5]}])
@@ -207,6 +208,7 @@ def test_a_write_that_fails_is_reported(dg, output):
     assert json.loads((dg.folder / "out" / "summary.json").read_text())["status"] == "failed"
 
 
+@pytest.mark.heavy
 def test_results_that_cannot_fit_the_disk_are_refused(dg):
     case = small_case(order=8, mesh=box([1, 1, 1], [30, 30, 30]), output={"snapshots": {"every": 2e-7}})
     dg.refuses(case, "TB of disk space")

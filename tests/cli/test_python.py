@@ -93,6 +93,7 @@ def test_a_run_can_be_loaded_as_it_goes(dg):
             process.terminate()
 
 
+@pytest.mark.heavy
 def test_parameters_become_dimensions(dg):
     parameters = {
         "sources.0.amplitude": [2, 1, -3],
@@ -127,6 +128,7 @@ def test_parameters_become_dimensions(dg):
     assert dgwave.load("copy").equals(found)
 
 
+@pytest.mark.heavy
 def test_listed_members_failures_and_unequal_members(dg):
     members = [
         {"time.end": 0.01, "receivers.0.position": [0.1, 0.1]},
@@ -156,6 +158,7 @@ def test_listed_members_failures_and_unequal_members(dg):
 
 @pytest.mark.parametrize("form", ["vtu", "vtkhdf"])
 @pytest.mark.parametrize(("dim", "order"), [(2, 1), (2, 8), (3, 3), (3, 6)])
+@pytest.mark.heavy
 def test_slices_hold_the_elements_polynomials(dg, dim, order, form):
     def field(x, y, z):
         return (1 + x - 2 * y + 3 * z) ** order

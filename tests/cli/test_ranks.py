@@ -52,6 +52,7 @@ def assert_agreement(driver, case, counts, tolerance="1e-11"):
 
 
 @pytest.mark.parametrize(("equation", "dim"), [("acoustics", 3), ("maxwell", 3), ("elastic", 3), ("elastic", 2)])
+@pytest.mark.heavy
 def test_ranks_agree(dg, equation, dim):
     assert assert_agreement(dg, case_for(equation, dim), [2, 3, 7]).summary["plan"]["halo_bytes"] > 0
 

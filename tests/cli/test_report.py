@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -99,7 +100,7 @@ def test_a_sweeps_page(dg):
     dg.call("report", "sweep.out")
     page = Report(dg.folder / "sweep.out/report.html")
     assert "8 members: 4 completed, 4 failed" in page.text
-    assert "Member 1: error: the solution blew up" in page.text
+    assert re.search(r"Member 1( and \d more)?: error: the solution blew up", page.text)
     assert {"soft", "as in the case", "peak p (Pa)", ODD[0]} <= set(page.figures[0])
     assert {"materials.default.speed (m/s)", "RMS p (Pa)", "soft, 0.5"} <= set(page.figures[1])
     assert "as in the case, 343.0000001, 0.5" in page.figures[3]

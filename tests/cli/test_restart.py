@@ -173,7 +173,8 @@ def test_finished_results_of_another_case_are_kept(dg):
     assert resume(dg, small_case(time={"end": 0.02}), "--overwrite").summary["time"] == 0.02
 
 
-def test_damage_anywhere_is_noticed_or_harmless(dg):
+def test_damage_anywhere_is_noticed_or_harmless(dg, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # HDF5's own, where a header fails its checksum
     case = busy_case(mesh=box([1, 1, 1], [2, 2, 2]), time={"end": 0.004})
     stop_a_few_times(dg, case)
     shutil.copytree(dg.folder / "out", dg.folder / "saved")
