@@ -21,7 +21,6 @@ PROGRAM = os.environ.get("DGWAVE", "dgwave")
 CUBE = """SetFactory("OpenCASCADE");
 Box(1) = {0, 0, 0, 1, 1, 1};
 MeshSize{ PointsOf{ Volume{1}; } } = 1;
-Mesh.Algorithm3D = 10;
 """
 PULSE = {"type": "ricker", "frequency": 1}
 PERIODS = 10

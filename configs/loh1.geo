@@ -2,7 +2,7 @@
 SetFactory("OpenCASCADE");
 // `fine` is the element size in the layer between source and receivers. The walls stand so far out that
 // what they echo arrives after the 9 s of the benchmark.
-DefineConstant[fine = 330, reach = 30000];
+DefineConstant[fine = 350, reach = 30000];
 
 Box(1) = {4000 - reach, 5000 - reach, 0, 2 * reach, 2 * reach, 1000};
 Box(2) = {4000 - reach, 5000 - reach, 1000, 2 * reach, 2 * reach, reach};
@@ -28,4 +28,3 @@ Field[4] = Min;
 Field[4].FieldsList = {1, 2, 3};
 Background Field = 4;
 Mesh.MeshSizeExtendFromBoundary = 0;
-Mesh.Algorithm3D = 10;  // HXT leaves fewer slivers, and the worst element sets the time step

@@ -7,7 +7,7 @@ precision: single
 
 mesh:
   file: loh1.geo              # x north, y east, z down
-  parameters: {fine: 330}
+  parameters: {fine: 350}
 
 materials:
   layer: {density: 2600, vp: 4000, vs: 2000}

@@ -23,5 +23,3 @@ BooleanUnion(6) = { Volume{4}; Delete; }{ Volume{5}; Delete; };
 
 Physical Volume("air") = {6};
 Physical Surface("door") = Surface In BoundingBox{length + 0.4, 0, -1, length + 0.5, width, ridge};
-
-Mesh.Algorithm3D = 10;  // HXT leaves fewer slivers, and the worst element sets the time step

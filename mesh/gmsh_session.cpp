@@ -46,7 +46,7 @@ void start(const MeshFile& file) {
   gmsh::option::setNumber("General.Terminal", 0);
   gmsh::option::setNumber("General.Verbosity", 2);
   gmsh::option::setNumber("General.NoPopup", 1);
-  gmsh::option::setNumber("Mesh.OptimizeThreshold", 0.4);  // the worst element sets the time step
+  gmsh::option::setNumber("Mesh.OptimizeThreshold", 0.5);  // the worst element sets the time step
 }
 
 /// Asks the parser what each parameter ended as, by way of a second script.

@@ -38,6 +38,15 @@ def test_every_example_runs_without_a_warning(anywhere, example):
     assert result.summary.get("error", {"relative_l2": 0})["relative_l2"] < 2e-4
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("example", ["wave", "loh1"])
+def test_a_solid_is_meshed_the_same_each_time(dg, example):
+    dg.call("init", example)
+    words = ["--set", "mesh.parameters.fine=1500", "--set", "order=1"] if example == "loh1" else []
+    first, second = (json.loads(dg.call("check", f"{example}.yaml", "--json", *words).stdout) for _ in range(2))
+    assert (first["elements"], first["time_step"]) == (second["elements"], second["time_step"])
+
+
 def test_init_loses_nothing(dg):
     assert "Did you mean 'wave'?" in dg.call("init", "waves", status=2).stderr
     dg.write("room.geo", "mine")

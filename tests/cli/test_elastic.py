@@ -20,7 +20,6 @@ Field[1] = MathEval;
 Field[1].F = "220 + 0.5 * Max(0, Sqrt(x*x + y*y + z*z) - 700)";
 Background Field = 1;
 Mesh.MeshSizeExtendFromBoundary = 0;
-Mesh.OptimizeThreshold = 0.4;
 """
 
 
