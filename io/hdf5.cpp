@@ -44,7 +44,9 @@ std::size_t product(const Extent& extent) {
 Object::Object(std::int64_t id, Path file, bool checked) : file_(std::move(file)), checked_(checked) {
   check(id);
   id_.reset(new std::int64_t(id), [](const std::int64_t* held) {
-    H5Idec_ref(*held);
+    // HDF5 frees a dataset that fails to close, yet keeps its id and crashes on it. So one that cannot be
+    // written stays open, and the file's next flush reports it.
+    if (H5Iget_type(*held) != H5I_DATASET || H5Dflush(*held) >= 0) H5Idec_ref(*held);
     delete held;
   });
 }
