@@ -29,9 +29,9 @@ gmsh::vectorpair entities(int dim) {
   return found;
 }
 
-std::vector<int> element_types(int dim) {
+std::vector<int> element_types(int dim, int entity = -1) {
   std::vector<int> types;
-  gmsh::model::mesh::getElementTypes(types, dim);
+  gmsh::model::mesh::getElementTypes(types, dim, entity);
   return types;
 }
 
@@ -107,7 +107,9 @@ void join_partitions(const MeshFile& file, int expected) {
     std::string type;
     gmsh::model::getPartitions(dim, tag, partitions);
     gmsh::model::getType(dim, tag, type);
-    if (type.starts_with("Partition")) present.insert(partitions.begin(), partitions.end());
+    // Newer Gmsh lists the other files' partitions too, without their elements.
+    if (type.starts_with("Partition") && !element_types(dim, tag).empty())
+      present.insert(partitions.begin(), partitions.end());
   }
   if (present.size() == 1 && expected > 1) {
     refuse(
