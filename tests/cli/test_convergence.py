@@ -46,12 +46,13 @@ def test_convergence_on_unstructured_meshes(dg, physics, order, record_property)
     dim = int(physics[-1])
     shape = "Box(1) = {0, 0, 0, 1, 1, 1};" if dim == 3 else "Rectangle(1) = {0, 0, 0, 1, 1};"
     dg.write("unit.geo", f'SetFactory("OpenCASCADE");\n{shape}\nMeshSize{{ PointsOf{{ Surface{{:}}; }} }} = 1;\n')
-    case, speed = cavity(physics, 1 if order < 5 or dim == 3 else 2)
+    case, speed = cavity(physics, 1 if order < 5 else 2)
     case |= {
         "order": order,
-        "time": {"end": (0.1 if order < 5 else 0.03) / speed, "cfl": 1 if dim == 3 or order < 6 else 0.2},
+        "time": {"end": (0.1 if order < 5 else 0.03) / speed, "cfl": 1 if order < 6 else 0.2 if dim == 2 else 0.7},
     }
-    sizes = (0.25, 0.125) if dim == 2 or order < 4 else (0.5, 0.2)
+    # Below some 700 tetrahedra, the constant of a high order's error varies severalfold from mesh to mesh.
+    sizes = (0.25, 0.125) if dim == 2 or order < 4 else (0.2, 0.1)
     coarse, fine = (dg.run(case | {"mesh": {"file": "unit.geo", "size": size}}).summary for size in sizes)
     rate = dim * np.log(coarse["error"]["l2"] / fine["error"]["l2"]) / np.log(fine["elements"] / coarse["elements"])
     record_property("rate", float(rate))

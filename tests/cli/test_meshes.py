@@ -40,7 +40,8 @@ def fan(centre=(0.5, 0.5, 0), groups=(1, 1, 1, 1), extra=()):
 @needs_gmsh
 @pytest.mark.heavy
 def test_every_format_gives_the_same_traces(dg):
-    dg.write("cube.geo", CUBE + GROUPS + 'Physical Volume("all", 9) = {1};\n')
+    as_dgwave_meshes = "Mesh.OptimizeThreshold = 0.5;\n"
+    dg.write("cube.geo", CUBE + GROUPS + 'Physical Volume("all", 9) = {1};\n' + as_dgwave_meshes)
     dg.gmsh("-3", "cube.geo", "-bin", "-o", "first.msh")
     names = ["cube.geo", "first.msh"]
     for version in ("msh22", "msh41"):
@@ -56,7 +57,8 @@ def test_every_format_gives_the_same_traces(dg):
     mixed = re.sub(r"^(\d+ 4 2 \d+ \d+ )(.*)$", shuffle, (dg.folder / "msh22.msh").read_text(), flags=re.M)
     names.append(dg.write("mixed.msh", mixed).name)
     changes = {"materials": {"air": AIR}, "boundaries": {"default": "rigid", "door": "absorbing"}}
-    results = {name: dg.run(on(name) | changes) for name in names}
+    # Partitioning renumbers the nodes, which can move the automatic step.
+    results = {name: dg.run(on(name) | changes, "--set", "time.step=2e-4") for name in names}
     for name, result in results.items():
         assert result.summary["measure"] == pytest.approx(1), name
         assert misfit(result.trace()["p"], results["cube.geo"].trace()["p"]) < 1e-10, name

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.usefixtures("mpi")
 
 
 def on_ranks(driver, ranks):
-    driver.launcher = ["mpirun", "--quiet", "-n", str(ranks)] if ranks > 1 else []
+    driver.launcher = ["mpirun", "--oversubscribe", "-n", str(ranks)] if ranks > 1 else []
     return driver
 
 
@@ -99,7 +99,7 @@ def test_an_error_is_said_once(dg, changes, words, status):
 def test_a_rank_that_runs_out_of_memory_ends_all(dg):
     case = dg.case(small_case(order=6, mesh=box([1, 1, 1], [40, 40, 40])))
     run = [PROGRAM, "run", case, "--device", "cpu"]
-    dg.launcher = ["mpirun", "--quiet", "-n", "1", *run, ":", "-n", "1", "prlimit", "--data=400000000"]
+    dg.launcher = ["mpirun", "--oversubscribe", "-n", "1", *run, ":", "-n", "1", "prlimit", "--data=400000000"]
     said = dg.call(*run[1:], status=1, timeout=120).stderr
     assert said.count("error: ") == 1
     assert "rank 1, out of memory" in said
