@@ -9,7 +9,7 @@ import xarray as xr
 from .errors import InputError
 from .results import read_run
 from .snapshots import Snapshots
-from .stored import AnyPath, is_sweep, read_summary
+from .stored import AnyPath, is_sweep
 from .traces import Floats, Indices, fields_of
 
 
@@ -29,12 +29,12 @@ def load_slice(
     if len(plane) != snapshots.dimension - 2 or not set(plane) <= set("xyz"):
         raise InputError("a 3D run needs one of x, y and z to place the plane, such as z=1.2, and a 2D run none.")
     wanted = snapshots.times if times is None else np.atleast_1d(times)
-    end = max(read_summary(Path(directory))["time"], snapshots.times[-1])
+    run = read_run(Path(directory))
+    end = max(run.attrs["time"], snapshots.times[-1])
     if outside := [time for time in wanted if not 0 <= time <= end * (1 + 1e-6)]:
         raise InputError(f"t = {outside[0]:g} s lies outside the run, which goes from 0 to {end:g} s.")
     numbers = [int(np.abs(snapshots.times - time).argmin()) for time in wanted]
     grid = PlaneGrid(snapshots.points(), snapshots.order, plane, pixels)
-    run = read_run(Path(directory))
     frames: dict[str, list[Floats]] = {name: [] for name in fields_of(run)}
     for number in numbers:
         for name, values in snapshots.fields(number).items():
