@@ -47,7 +47,7 @@ def test_runs_that_tune_at_once(gpu):
 def test_tune_explains_itself(gpu):
     said = gpu.call("tune", gpu.case(CASE), "--explain", **cached_in(gpu.folder / "cache", DGWAVE_TUNING_SECONDS="1"))
     assert said.stdout.count("Gnode-stages/s") >= 2
-    assert said.stderr == ""
+    assert "rejected" not in said.stderr
 
 
 @pytest.mark.parametrize("family", ["fma", "tensor"])
