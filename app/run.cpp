@@ -4,6 +4,7 @@
 #include "app/versions.hpp"
 #include "core/stop.hpp"
 #include "core/text.hpp"
+#include "io/room_files.hpp"
 #include "solver/fields.hpp"
 
 namespace dgwave {
@@ -48,6 +49,7 @@ Run::Run(const RunParts& parts)
     summary_["walls"].push_back({{"group", wall.group}, {"type", wall.type}});
   for (const Warning& warning : d_.warnings)
     summary_["warnings"].push_back(parts.the_case.cite(warning.key, warning.message));
+  if (d_.model.room) responses_.emplace(d_).record(kept_.recording.traces);
   if (!kept_.recording.energies.empty())
     summary_["energy"] = {{"initial", kept_.recording.energies.front()},
                           {"final", kept_.recording.energies.back()}};
@@ -78,13 +80,14 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
     loop_.run();
   });
   progress_.reset();
-  const bool completed = failure.empty() && loop_.step() == d_.schedule.steps;
+  const bool completed = failure.empty() && loop_.completed();
   const bool resumable = failure.empty() && (!completed || !checkpointing_.empty());
   if (resumable) attempt([&] { save_checkpoint(false); });
   if (completed && !d_.model.exact.empty()) attempt([&] { add_error(); });
   stepped();
   if (writer_) attempt([&] { writer_->flush(); });
   writer_.reset();
+  if (completed && failure.empty() && responses_) attempt([&] { add_room(*responses_); });
 
   summary_["status"] = !failure.empty() ? "failed" : completed ? "completed" : "interrupted";
   if (!failure.empty()) summary_["failure"] = failure;
@@ -111,8 +114,11 @@ void Run::record(Recording recording) {
     if (summary_["energy"]["initial"].is_null()) summary_["energy"]["initial"] = recording.energies.front();
     summary_["energy"]["final"] = recording.energies.back();
   }
+  if (responses_) responses_->record(recording.traces);
   writer_.value().record(recording);
 }
+
+bool Run::has_heard_enough() { return responses_.value().have_decayed(d_.model.decay.value()); }
 
 void Run::snapshot(double time, const FieldFetcher& fetch) { writer_.value().snapshot(time, fetch); }
 
@@ -139,9 +145,18 @@ void Run::save_checkpoint(bool running_on) {
 }
 
 void Run::add_error() {
-  const ErrorNorms norms = measure_error(d_, *parts_.prepared.backend, TimeLoop::solution);
+  const ErrorNorms norms =
+      measure_error(d_, *parts_.prepared.backend, TimeLoop::solution, d_.schedule.time(loop_.step()));
   summary_["error"] = {{"l2", norms.difference},
                        {"relative_l2", norms.exact > 0 ? Json(norms.difference / norms.exact) : Json()}};
+}
+
+void Run::add_room(const Responses& responses) {
+  for (const Warning& warning : write_room(d_, responses, directory_)) {
+    const std::string text = parts_.the_case.cite(warning.key, warning.message);
+    print_warning(text);
+    summary_["warnings"].push_back(text);
+  }
 }
 
 void Run::write_summary() const { replace_file(directory_ / output_name::summary, json_text(summary_)); }
@@ -154,6 +169,8 @@ void Run::announce() const {
                            summary_["error"]["relative_l2"].dump()));
   }
   print_line("Results are in " + directory_.string());
+  if (responses_)
+    print_line("The impulse responses and their figures are in " + (directory_ / output_name::room).string());
   if (parts_.setup.snapshots) {
     print_line(fmt::format("To see the fields, open {} with ParaView's File > Load State.",
                            (directory_ / output_name::paraview_script).string()));

@@ -6,6 +6,7 @@
 #include "app/console.hpp"
 #include "app/setup.hpp"
 #include "io/directory.hpp"
+#include "solver/responses.hpp"
 
 namespace dgwave {
 
@@ -34,9 +35,11 @@ class Run final : private Observer {
   void record(Recording recording) override;
   void snapshot(double time, const FieldFetcher& fetch) override;
   bool proceed(std::size_t step) override;
+  bool has_heard_enough() override;
 
   void save_checkpoint(bool running_on);
   void add_error();
+  void add_room(const Responses& responses);
   void write_summary() const;
   void announce() const;
 
@@ -48,6 +51,7 @@ class Run final : private Observer {
   TimeLoop loop_;
   Json summary_;
   std::optional<ResultWriter> writer_;
+  std::optional<Responses> responses_;
   std::optional<Progress> progress_;
   Stopwatch since_checkpoint_;
 };

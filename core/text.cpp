@@ -92,6 +92,15 @@ std::string suggest(std::string_view name, const std::vector<std::string>& valid
   return fmt::format("{}Valid: {}.", hint, join(listed));
 }
 
+std::string csv_cell(const std::string& text) {
+  const bool formula =
+      !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string::npos && !parse_number(text);
+  std::string cell = (formula ? "'" : "") + text;
+  if (cell.find_first_of(",;\"\n\r\t") == std::string::npos) return cell;
+  for (std::size_t at = 0; (at = cell.find('"', at)) != std::string::npos; at += 2) cell.insert(at, 1, '"');
+  return '"' + cell + '"';
+}
+
 std::string format_bytes(double bytes) {
   constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB"};
   std::size_t unit = 0;

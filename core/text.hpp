@@ -22,6 +22,9 @@ std::optional<std::string> closest(std::string_view name, const std::vector<std:
 /// The end of a message about an unknown name: the nearest valid name, if one is near, then all.
 std::string suggest(std::string_view name, const std::vector<std::string>& valid);
 
+/// Quoted if need be. A text that a spreadsheet would take for a formula gets an apostrophe in front.
+std::string csv_cell(const std::string& text);
+
 std::string format_bytes(double bytes);
 std::string format_duration(double seconds);
 

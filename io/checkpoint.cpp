@@ -35,6 +35,38 @@ void carry_checkpoint(const Archive& archive, AnyCheckpoint& checkpoint) {
   archive("vtkhdf_bytes", checkpoint.written.vtkhdf_bytes);
 }
 
+/// Each fit's band, constant and number of pole pairs, then the pairs.
+std::vector<double> flattened(const std::vector<WallFit>& fits) {
+  std::vector<double> numbers;
+  for (const WallFit& fit : fits) {
+    numbers.insert(numbers.end(),
+                   {fit.top, fit.reflection.constant, static_cast<double>(fit.reflection.pairs.size())});
+    for (const room::PolePair& pair : fit.reflection.pairs) pair.append_to(numbers);
+  }
+  return numbers;
+}
+
+std::vector<WallFit> fits_from(const std::vector<double>& numbers) {
+  std::vector<WallFit> fits;
+  std::size_t at = 0;
+  const auto next = [&] {
+    return at < numbers.size() ? numbers[at++] : throw std::runtime_error("a wall's fit is cut short");
+  };
+  while (at < numbers.size()) {
+    WallFit fit{next(), {next()}};
+    for (auto pairs = static_cast<int>(next()); pairs > 0; --pairs)
+      fit.reflection.pairs.push_back({{next(), next(), next(), next()}, {next(), next()}, {next(), next()}});
+    fits.push_back(std::move(fit));
+  }
+  return fits;
+}
+
+/// Only a case with impedance walls has these datasets.
+std::vector<double> read_if_present(const hdf5::Object& file, const std::string& name) {
+  const std::vector<std::string> names = file.members();
+  return std::count(names.begin(), names.end(), name) > 0 ? file.open(name).read() : std::vector<double>();
+}
+
 hdf5::Object open_checkpoint(const Path& directory) {
   return hdf5::Object::open_file(directory / output_name::checkpoint);
 }
@@ -57,6 +89,11 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       file.set_attribute("format_version", format_version);
       carry_checkpoint(hdf5::Saver{file}, checkpoint);
       add_mesh(file, d.mesh);
+      if (!d.wall_fits.empty()) file.add_array("wall_fits", flattened(d.wall_fits));
+      if (std::vector<double> memory(d.problem.memory_values()); !memory.empty()) {
+        backend.download_walls(TimeLoop::solution, memory);
+        file.add_array("wall_memory", memory);
+      }
       const Operator& op = d.problem.op;
       const hdf5::Extent chunk{std::min(piece_elements(op), op.elements),
                                static_cast<std::size_t>(op.shape.nodes),
@@ -83,6 +120,8 @@ Checkpoint read_checkpoint(const Path& directory) {
       Checkpoint checkpoint;
       carry_checkpoint(hdf5::Loader{file}, checkpoint);
       checkpoint.continuation.step = checkpoint.loop.step;
+      checkpoint.continuation.wall_fits = fits_from(read_if_present(file, "wall_fits"));
+      read_if_present(file, "wall_memory");
       read_mesh(file);
       read_solution(file, [](std::size_t /*first*/, std::span<const double> /*piece*/) {});
       return checkpoint;
@@ -103,6 +142,9 @@ void upload_checkpoint(const Path& directory, Backend& backend) {
   read_solution(open_checkpoint(directory), [&](std::size_t first, std::span<const double> piece) {
     backend.upload(TimeLoop::solution, first, piece);
   });
+  if (const std::vector<double> memory = read_if_present(open_checkpoint(directory), "wall_memory");
+      !memory.empty())
+    backend.upload_walls(TimeLoop::solution, memory);
 }
 
 }  // namespace dgwave

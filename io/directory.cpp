@@ -24,13 +24,18 @@ std::vector<Path> result_files(const Path& directory) {
         output_name::vtkhdf, output_name::setup, output_name::paraview_script, output_name::report}) {
     if (fs::exists(fs::symlink_status(directory / name))) files.push_back(directory / name);
   }
-  for (const auto& [folder, extension] :
-       {std::pair(output_name::receivers, ".csv"), {output_name::vtu_folder, ".vtu"}}) {
+  std::vector<std::pair<const char*, const char*>> kinds{{output_name::receivers, ".csv"},
+                                                         {output_name::vtu_folder, ".vtu"}};
+  // A folder of that name is as likely to be the user's own.
+  const bool has_room = fs::exists(directory / output_name::room_metrics);
+  if (has_room) kinds.insert(kinds.end(), {{output_name::room, ".wav"}, {output_name::ambisonics, ".wav"}});
+  for (const auto& [folder, extension] : kinds) {
     if (!fs::is_directory(directory / folder)) continue;
     for (const fs::directory_entry& entry : fs::directory_iterator(directory / folder)) {
       if (entry.path().extension() == extension) files.push_back(entry.path());
     }
   }
+  if (has_room) files.push_back(directory / output_name::room_metrics);
   return files;
 }
 
@@ -119,13 +124,15 @@ DirectoryClaim::DirectoryClaim(Path directory) : directory_(std::move(directory)
            directory_.string());
   }
   remove_drafts(directory_);
-  remove_drafts(directory_ / output_name::vtu_folder);
+  for (const char* folder : {output_name::vtu_folder, output_name::room, output_name::ambisonics})
+    remove_drafts(directory_ / folder);
 }
 
 void DirectoryClaim::clear() const {
   for (const Path& file : result_files(directory_)) fs::remove(file);
   std::error_code not_empty;
-  for (const char* folder : {output_name::receivers, output_name::vtu_folder})
+  for (const char* folder :
+       {output_name::receivers, output_name::vtu_folder, output_name::ambisonics, output_name::room})
     fs::remove(directory_ / folder, not_empty);
 }
 

@@ -110,6 +110,11 @@ double output_bytes(const Discretisation& d, const std::optional<SnapshotOptions
   double bytes = samples * static_cast<double>(model.receivers.size()) *
                      static_cast<double>(d.recorded_fields().size() + 1) * bytes_a_sample +
                  static_cast<double>(d.schedule.steps);
+  if (model.room) {
+    const double copies = model.room->ambisonics ? 6 : 2;
+    bytes +=
+        copies * sizeof(float) * model.end * model.room->rate * static_cast<double>(model.receivers.size());
+  }
   if (snapshots && model.snapshot_interval) {
     constexpr double geometry = 4 * 8;
     double fields = 0;

@@ -50,6 +50,12 @@ std::optional<double> either_decimal(std::string cell) {
   return parse_number(cell);
 }
 
+/// "Pa s/m", "Pa.s/m" and "pa*s/m" are one unit.
+std::string bare_unit(const std::string& unit) {
+  static const std::regex product("[ .*]|\u00B7|\u22C5");
+  return std::regex_replace(lower_case(unit), product, "");
+}
+
 class TableReader {
  public:
   TableReader(const Path& file, const std::string& key, const std::vector<Column>& columns)
@@ -104,7 +110,7 @@ class TableReader {
           continue;
         if (positions.size() > before)
           fault = fmt::format("two columns are '{}'. Remove one", column.names[0]);
-        if (!column.unit.empty() && parts[2].matched && parts[2] != column.unit) {
+        if (!column.unit.empty() && parts[2].matched && bare_unit(parts[2]) != bare_unit(column.unit)) {
           fault = fmt::format("the column '{}' must be in {}. Convert it", record.cells[i], column.unit);
         }
         positions.push_back(i);

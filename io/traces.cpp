@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "io/directory.hpp"
+#include "io/room_files.hpp"
 
 namespace dgwave {
 namespace {
@@ -84,6 +85,7 @@ void TraceWriter::lay_out(const hdf5::Object& file) const {
   const hdf5::Object receivers = file.add_group("receivers");
   const hdf5::Object energy = file.add_group("energy");
   file.set_attribute("format_version", format_version);
+  add_wall_fits(file, d_);
   const auto add_series = [](const hdf5::Object& group, const char* name, const char* unit) {
     group.add_growing(name, hdf5::Type::f64, {0}, 0, {1024}).set_attribute("units", unit);
   };

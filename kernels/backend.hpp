@@ -45,6 +45,9 @@ class Backend {
   virtual void download(int state, std::size_t first, std::span<double> values) = 0;
   /// `values` is [element][node].
   virtual void download_field(int state, int field, std::span<double> values) = 0;
+  /// All of the walls' memory.
+  virtual void upload_walls(int state, std::span<const double> values) = 0;
+  virtual void download_walls(int state, std::span<double> values) = 0;
 
   /// Starts a batch of at most `records` samples and as many energies. `signals` is [row][signal].
   virtual void begin(std::span<const double> signals, std::size_t records) = 0;

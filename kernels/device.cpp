@@ -124,4 +124,10 @@ double backend_bytes(const Shape& shape, std::size_t elements, int states) {
          (states * state_bytes + cuda::record_bytes(shape) + measure_and_load_start);
 }
 
+double wall_bytes(const Problem& problem) {
+  const std::size_t values =
+      problem.walls.faces.size() * problem.op.element_values() + problem.memory_values();
+  return static_cast<double>(values) * problem.states * problem.op.shape.real_bytes;
+}
+
 }  // namespace dgwave

@@ -3,7 +3,10 @@
 #include <omp.h>
 #include <sys/mman.h>
 
+#include <array>
+#include <cmath>
 #include <cstring>
+#include <limits>
 #include <new>
 #include <numeric>
 #include <utility>
@@ -11,6 +14,15 @@
 #include "kernels/energy.hpp"
 
 namespace dgwave {
+namespace {
+
+/// A decayed memory would linger among the subnormal numbers, which are slow.
+template <class Real>
+Real normal_or_zero(double value) {
+  return std::abs(value) < std::numeric_limits<Real>::min() ? 0 : static_cast<Real>(value);
+}
+
+}  // namespace
 
 template <class Real>
 AlignedArray<Real>::AlignedArray(std::size_t size) {
@@ -31,6 +43,7 @@ template <class Real>
 HostBackend<Real>::HostBackend(const Problem& problem, int lanes) : problem_(problem), lanes_(lanes) {
   const std::size_t padded = (problem.stored_elements() / lanes_ + 1) * lanes_;
   for (int i = 0; i < problem.states; ++i) states_.emplace_back(padded * op().element_values());
+  memories_.assign(problem.states, std::vector<Real>(problem.memory_values()));
 }
 
 template <class Real>
@@ -59,6 +72,17 @@ void HostBackend<Real>::download_field(int state, int field, std::span<double> v
     for (std::size_t i = 0; i < nodes; ++i)
       values[e * nodes + i] = from[(i * op().shape.fields + field) * lanes_];
   }
+}
+
+template <class Real>
+void HostBackend<Real>::upload_walls(int state, std::span<const double> values) {
+  memories_[state].assign(values.begin(), values.end());
+  step_walls({state, state, state, 0, 0});  // fills the ghosts
+}
+
+template <class Real>
+void HostBackend<Real>::download_walls(int state, std::span<double> values) {
+  std::copy(memories_[state].begin(), memories_[state].end(), values.begin());
 }
 
 template <class Real>
@@ -109,6 +133,46 @@ void HostBackend<Real>::apply(const Stage& stage) {
     apply_to(0, border);
   }
   add_loads(stage);
+  step_walls(stage);
+}
+
+template <class Real>
+void HostBackend<Real>::step_walls(const Stage& stage) {
+  const Walls& walls = problem_.walls;
+  const std::size_t fields = op().shape.fields;
+  const std::size_t face_nodes = op().shape.face_nodes;
+  if (walls.faces.empty()) return;
+#pragma omp parallel for schedule(static) if (problem_.memory_values() > 10000)
+  for (std::size_t number = 0; number < walls.faces.size(); ++number) {
+    const WallFace& face = walls.faces[number];
+    const double* waves = &walls.waves[number * 2 * fields];
+    const Real* inside = element(stage.input, face.link / 4);
+    std::array<double, simplex_nodes(2, max_order)> outgoing{}, reflected{};
+    for (std::size_t i = 0; i < face_nodes; ++i) {
+      const std::size_t node = op().matrices.face_nodes[face.link % 4 * face_nodes + i];
+      for (std::size_t field = 0; field < fields; ++field)
+        outgoing[i] += waves[field] * inside[(node * fields + field) * lanes_];
+    }
+    for (std::size_t row = 0; row < face.sections; ++row) {
+      const auto section = table_row<WallSection<double>>(walls.sections, face.first_section + row);
+      const std::size_t first = (face.first_memory + row) * face_nodes * 2;
+      const Real* input = &memories_[stage.input][first];
+      const Real* base = &memories_[stage.base][first];
+      Real* output = &memories_[stage.output][first];
+      for (std::size_t i = 0; i < face_nodes; ++i) {
+        const Array<double, 2> rate = section.rate({input[2 * i], input[2 * i + 1]}, outgoing[i]);
+        for (int k = 0; k < 2; ++k) {
+          output[2 * i + k] = normal_or_zero<Real>(base[2 * i + k] + stage.coefficient * rate[k]);
+          reflected[i] += section.c[k] * output[2 * i + k];
+        }
+      }
+    }
+    Real* ghost = element(stage.output, problem_.first_wall_ghost() + number);
+    for (std::size_t i = 0; i < face_nodes; ++i) {
+      for (std::size_t field = 0; field < fields; ++field)
+        ghost[(i * fields + field) * lanes_] = static_cast<Real>(reflected[i] * waves[fields + field]);
+    }
+  }
 }
 
 template <class Real>

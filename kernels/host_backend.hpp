@@ -1,4 +1,4 @@
-// What the reference and the SIMD back end share: states in host memory, loads, probes and energy.
+// What the reference and the SIMD back end share: states in host memory, loads, walls, probes and energy.
 #pragma once
 
 #include <cstdlib>
@@ -31,6 +31,8 @@ class HostBackend : public Backend {
   void upload(int state, std::size_t first, std::span<const double> values) override;
   void download(int state, std::size_t first, std::span<double> values) override;
   void download_field(int state, int field, std::span<double> values) override;
+  void upload_walls(int state, std::span<const double> values) override;
+  void download_walls(int state, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
   void record_probes(int state) override;
@@ -53,10 +55,12 @@ class HostBackend : public Backend {
   void send_traces(int state);
   void receive_traces(int state);
   void add_loads(const Stage& stage);
+  void step_walls(const Stage& stage);
 
   const Problem& problem_;
   std::size_t lanes_;
   std::vector<AlignedArray<Real>> states_;
+  std::vector<std::vector<Real>> memories_;  // of the walls, by state
   std::vector<Real> sent_, received_;
   std::vector<double> signals_;
   Records records_;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <vector>
 
+#include "kernels/physics/wall.hpp"
 #include "kernels/shape.hpp"
 
 namespace dgwave {
@@ -38,7 +39,7 @@ struct Operator {
   std::vector<double> measures;          // [element]
   std::vector<std::uint32_t> materials;  // [element], rows of material_table
   std::vector<std::uint32_t> couplings;  // [element][face], rows of coupling_table
-  /// [element][face]: the face beyond. Walls link to a ghost, element number `elements`, which is zero.
+  /// [element][face]: the face beyond. Plain walls link to a ghost, element number `elements`, which is zero.
   std::vector<std::uint32_t> links;
   std::vector<double> material_table;  // [row][coefficient]
   std::vector<double> coupling_table;  // [row][wave][4], as in Coupling
@@ -118,14 +119,47 @@ struct Halo {
   [[nodiscard]] bool empty() const { return sent.empty() && received == 0; }
 };
 
+/// Walls with memory. Each face links to face 0 of a ghost of its own, which holds what its filter reflects.
+/// The memory is part of a state: [section of each face in turn][face node][2].
+struct Walls {
+  std::vector<WallFace> faces;
+  /// [face][2][field]: the weights that give the outgoing wave, and the ghost's state for a unit reflection.
+  std::vector<double> waves;
+  std::vector<double> sections;  // [row], as in WallSection
+
+  [[nodiscard]] std::uint32_t memories() const {
+    return faces.empty() ? 0 : faces.back().first_memory + faces.back().sections;
+  }
+};
+
 struct Problem {
   Operator op;
   Loads loads;
   Probes probes;
   int states = 2;  // state arrays to hold
   Halo halo{};
+  Walls walls{};
 
-  [[nodiscard]] std::size_t stored_elements() const { return padded_elements(op.elements) + halo.received; }
+  [[nodiscard]] std::size_t first_wall_ghost() const { return padded_elements(op.elements) + halo.received; }
+  [[nodiscard]] std::size_t stored_elements() const { return first_wall_ghost() + walls.faces.size(); }
+  [[nodiscard]] std::size_t memory_values() const {
+    return std::size_t{2} * op.shape.face_nodes * walls.memories();
+  }
+
+  /// Gives a face a memory, and links it to its ghost. The halo must be complete.
+  void add_wall(std::size_t element, int face, std::uint32_t first_section, std::uint32_t sections,
+                const double* waves) {
+    op.links[element * op.shape.faces + face] = link_to(stored_elements(), 0);
+    walls.faces.push_back({link_to(element, face), first_section, sections, walls.memories()});
+    walls.waves.insert(walls.waves.end(), waves, waves + std::ptrdiff_t{2} * op.shape.fields);
+  }
+
+  /// The same for one of another problem's walls, whose element is `element` here.
+  void copy_wall(const Walls& others, std::size_t number, std::size_t element) {
+    const WallFace& face = others.faces[number];
+    add_wall(element, static_cast<int>(face.link % 4), face.first_section, face.sections,
+             &others.waves[number * 2 * op.shape.fields]);
+  }
 };
 
 /// The arithmetic of a node-stage in the sparse form: for each face and channel the sweep's derivative, lift

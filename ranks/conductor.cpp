@@ -68,6 +68,20 @@ class Conductor final : public Backend {
     });
   }
 
+  void upload_walls(int state, std::span<const double> values) override {
+    command({Order::Kind::upload_walls, state, 0, 0, 0, {values.begin(), values.end()}},
+            [](int /*rank*/, const Reply& /*reply*/) {});
+  }
+
+  void download_walls(int state, std::span<double> values) override {
+    const std::size_t size = std::size_t{2} * shape_.face_nodes;
+    command({Order::Kind::download_walls, state}, [&](int rank, const Reply& reply) {
+      const std::vector<std::uint32_t>& memories = holdings_[rank].memories;
+      for (std::size_t i = 0; i < memories.size(); ++i)
+        std::copy_n(&reply.values[i * size], size, &values[memories[i] * size]);
+    });
+  }
+
   void begin(std::span<const double> signals, std::size_t records) override {
     if (!batch_.calls.empty()) collect();
     batch_.values.assign(signals.begin(), signals.end());

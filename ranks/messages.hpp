@@ -19,7 +19,7 @@ struct Call {
 
 /// From rank 0 to all.
 struct Order {
-  enum class Kind { leave, prepare, batch, upload, download, download_field };
+  enum class Kind { leave, prepare, batch, upload, download, download_field, upload_walls, download_walls };
   Kind kind;
   int number = 0;  // the state; to leave, the exit status
   int field = 0;
@@ -50,13 +50,14 @@ inline auto members(Reply& r) {
   return std::tie(r.values, r.energies, r.stop, r.refused, r.error_key, r.error);
 }
 inline auto members(Part& part) {
-  auto& [op, loads, probes, states, halo] = part.problem;
+  auto& [op, loads, probes, states, halo, walls] = part.problem;
   auto& [derivative, lift, mass_root, face_nodes] = op.matrices;
   return std::tie(op.shape, derivative, lift, mass_root, face_nodes, op.elements, op.gradients, op.measures,
                   op.materials, op.couplings, op.links, op.material_table, op.coupling_table,
                   loads.signal_count, loads.elements, loads.signals, loads.values, probes.starts,
-                  probes.elements, probes.weights, states, halo.sent, halo.received, halo.border,
-                  part.holding.elements, part.holding.border, part.holding.probes, part.neighbours);
+                  probes.elements, probes.weights, states, halo.sent, halo.received, halo.border, walls.faces,
+                  walls.waves, walls.sections, part.holding.elements, part.holding.border,
+                  part.holding.probes, part.holding.memories, part.neighbours);
 }
 
 /// Calls `carry(bytes, size)` with each stretch of a message's memory. A sequence's size comes before its

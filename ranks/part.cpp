@@ -23,13 +23,14 @@ Division::Division(const Problem& whole, std::vector<int> owners, int ranks)
       places_(whole.op.elements),
       reads_(ranks),
       serves_(ranks),
-      loads_(ranks) {
+      loads_(ranks),
+      walls_(ranks) {
   const Operator& op = whole.op;
   std::vector<bool> on_border(op.elements);
   for (std::size_t face = 0; face < op.links.size(); ++face) {
     const std::size_t element = face / op.shape.faces;
     const std::size_t beyond = op.links[face] / 4;
-    if (beyond == op.elements || owners_[beyond] == owners_[element]) continue;
+    if (beyond >= op.elements || owners_[beyond] == owners_[element]) continue;
     on_border[element] = true;
     reads_[owners_[element]].push_back({owners_[element], owners_[beyond], face});
   }
@@ -49,6 +50,8 @@ Division::Division(const Problem& whole, std::vector<int> owners, int ranks)
   }
   for (std::uint32_t load = 0; load < whole.loads.elements.size(); ++load)
     loads_[owners_[whole.loads.elements[load]]].push_back(load);
+  for (std::uint32_t wall = 0; wall < whole.walls.faces.size(); ++wall)
+    walls_[owners_[whole.walls.faces[wall].link / 4]].push_back(wall);
   for (std::uint32_t probe = 0; probe < whole.probes.size(); ++probe) {
     for (std::size_t term = whole.probes.starts[probe]; term < whole.probes.starts[probe + 1]; ++term) {
       std::vector<std::uint32_t>& probes = holdings_[owners_[whole.probes.elements[term]]].probes;
@@ -61,10 +64,11 @@ Part Division::part(int rank) const {
   Part part{{selection_of(whole_.op, holdings_[rank].elements), {}, {}, whole_.states}, holdings_[rank], {}};
   Operator& op = part.problem.op;
   for (std::uint32_t& link : op.links) {
-    link = link / 4 == whole_.op.elements ? link_to(op.elements, 0)
+    link = link / 4 >= whole_.op.elements ? link_to(op.elements, 0)
                                           : link_to(places_[link / 4], static_cast<int>(link % 4));
   }
   add_halo(rank, part);
+  add_walls(rank, part);
   add_loads(rank, part);
   add_probes(rank, part);
   return part;
@@ -90,6 +94,16 @@ void Division::add_halo(int rank, Part& part) const {
   }
   for (const auto& entry : neighbours) part.neighbours.push_back(entry.second);
   halo.border = (part.holding.border + element_alignment - 1) / element_alignment * element_alignment;
+}
+
+void Division::add_walls(int rank, Part& part) const {
+  const Walls& all = whole_.walls;
+  part.problem.walls.sections = all.sections;
+  for (const std::size_t wall : walls_[rank]) {
+    const WallFace& face = all.faces[wall];
+    part.problem.copy_wall(all, wall, places_[face.link / 4]);
+    for (std::uint32_t i = 0; i < face.sections; ++i) part.holding.memories.push_back(face.first_memory + i);
+  }
 }
 
 void Division::add_loads(int rank, Part& part) const {

@@ -7,12 +7,13 @@
 
 namespace dgwave::ranks {
 
-/// Which elements and probes of the whole a part holds.
+/// Which elements, probes and walls of the whole a part holds.
 struct Holding {
   /// Those that read a halo, then the interior; each of the two ascends.
   std::vector<std::uint32_t> elements;
   std::size_t border = 0;
   std::vector<std::uint32_t> probes;
+  std::vector<std::uint32_t> memories;  // one for each section of its walls' faces
 
   struct Run {
     std::size_t first, last;
@@ -48,15 +49,16 @@ class Division {
   };
 
   void add_halo(int rank, Part& part) const;
+  void add_walls(int rank, Part& part) const;
   void add_loads(int rank, Part& part) const;
   void add_probes(int rank, Part& part) const;
 
   const Problem& whole_;
   std::vector<int> owners_;
   std::vector<Holding> holdings_;
-  std::vector<std::uint32_t> places_;              // of each element in its part
-  std::vector<std::vector<Cut>> reads_, serves_;   // by rank, in the order of the other rank
-  std::vector<std::vector<std::uint32_t>> loads_;  // by rank
+  std::vector<std::uint32_t> places_;                      // of each element in its part
+  std::vector<std::vector<Cut>> reads_, serves_;           // by rank, in the order of the other rank
+  std::vector<std::vector<std::uint32_t>> loads_, walls_;  // by rank
 };
 
 }  // namespace dgwave::ranks

@@ -41,7 +41,8 @@ void share_cores(const Seat& seat, int threads) {
 
 Prepared& Performer::prepare(const Device& device, const Tuning& tuning) {
   const Problem& problem = part_.problem;
-  require_device_memory(device, backend_bytes(problem.op.shape, problem.stored_elements(), problem.states));
+  require_device_memory(device, backend_bytes(problem.op.shape, problem.first_wall_ghost(), problem.states) +
+                                    wall_bytes(problem));
   prepared_ = device.prepare(problem, tuning);
   prepared_.backend->connect(*this);
   return prepared_;
@@ -63,6 +64,8 @@ Reply Performer::obey(const Order& order) {
   Reply result = reply_to([&](Reply& reply) {
     if (!prepared_.backend) return;  // its part is empty
     if (order.kind == Order::Kind::batch) return run_batch(order, reply);
+    if (order.kind == Order::Kind::upload_walls || order.kind == Order::Kind::download_walls)
+      return move_walls(order, reply);
     if (order.kind != Order::Kind::download_field) return move_piece(order, reply);
     reply.values.resize(part_.problem.op.nodes());
     prepared_.backend->download_field(order.number, order.field, reply.values);
@@ -109,6 +112,19 @@ void Performer::move_piece(const Order& order, Reply& reply) {
                   &values[(i - first) * size]);
     prepared_.backend->upload(order.number, first, values);
   }
+}
+
+void Performer::move_walls(const Order& order, Reply& reply) {
+  std::vector<double> values(part_.problem.memory_values());
+  if (order.kind == Order::Kind::download_walls) {
+    prepared_.backend->download_walls(order.number, values);
+    reply.values = std::move(values);
+    return;
+  }
+  const std::size_t size = std::size_t{2} * part_.problem.op.shape.face_nodes;
+  for (std::size_t i = 0; i < part_.holding.memories.size(); ++i)
+    std::copy_n(&order.values[part_.holding.memories[i] * size], size, &values[i * size]);
+  prepared_.backend->upload_walls(order.number, values);
 }
 
 int serve(World& world) try {

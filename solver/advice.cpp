@@ -1,10 +1,20 @@
 #include "solver/advice.hpp"
 
+#include <numbers>
+
+#include "solver/scheme.hpp"
+
 namespace dgwave {
 namespace {
 
 /// Counted as order x wavelength / mean edge.
 double points_per_wavelength(int order) { return 2.6 + 8.0 / order; }
+
+/// Measured from cavity modes on Gmsh's meshes: the order x wavelength / size at which the flux takes
+/// `small_damping` dB a period, and the power of the size that the damping goes with.
+constexpr double small_damping = 2e-3;
+constexpr std::array<std::pair<double, double>, max_order> damping_by_order{
+    {{35, 3}, {14.2, 4.8}, {9.9, 6.4}, {8.4, 7.7}, {7.6, 8}, {7.1, 8.9}, {6.6, 9.8}, {6.3, 10.7}}};
 
 double slowest_wave(const Medium& medium) {
   return *std::find_if(medium.speeds.rbegin(), medium.speeds.rend(), [](double speed) { return speed > 0; });
@@ -55,10 +65,10 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
       d.excitations.begin(), d.excitations.end(),
       [](const auto& a, const auto& b) { return a.survey.top_frequency < b.survey.top_frequency; });
   const Resolution resolution = resolution_of(d);
-  const double top = highest->survey.top_frequency;
+  const double top = d.model.room ? d.model.room->max_frequency : highest->survey.top_frequency;
   if (top > resolution.frequency) {
     warnings.push_back(
-        {highest->key + ".signal",
+        {d.model.room ? "output.room.max_frequency" : highest->key + ".signal",
          fmt::format(
              "the signal reaches {:.4g} Hz, but the mesh resolves only {:.4g} Hz at order {}. That "
              "band needs edges of {:.3g} m, where {} has {:.3g} m. Divide the element size by {:.2f}, "
@@ -90,6 +100,30 @@ Resolution resolution_of(const Discretisation& d) {
     if (frequency < worst.frequency) worst = {frequency, cell, edge};
   }
   return worst;
+}
+
+double numerical_decay(const Discretisation& d, double frequency) {
+  double all = 0;
+  double weighted = 0;
+  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
+    const double measure = d.problem.op.measures[cell];
+    all += measure;
+    weighted +=
+        measure * measure * std::pow(d.scales.length * frequency / slowest_wave(d.medium(cell)), d.mesh.dim);
+  }
+  // In wavelengths, of the Gmsh mesh whose elements are typically as large.
+  const double size = std::pow(weighted / all, 1.0 / d.mesh.dim) / (d.mesh.dim == 3 ? 0.6 : 0.66);
+  const auto& [points, power] = damping_by_order[d.model.order - 1];
+  const double step = d.schedule.step();
+  return frequency * small_damping * std::pow(points * size / d.model.order, power) -
+         20 * std::log10(std::abs(Scheme::amplification({0, 2 * std::numbers::pi * frequency * step}))) /
+             step;
+}
+
+double size_for_reverberation(int order, double wavelength) {
+  constexpr double longest_mean_edge = 1.9;  // that Gmsh makes, in sizes
+  return order * wavelength /
+         std::max(damping_by_order[order - 1].first, longest_mean_edge * points_per_wavelength(order));
 }
 
 void advise(const Discretisation& d, std::vector<Warning>& warnings) {

@@ -13,6 +13,12 @@ struct Resolution {
 
 Resolution resolution_of(const Discretisation& d);
 
+/// About how fast the method itself damps a diffuse sound field of this frequency, in dB a second.
+double numerical_decay(const Discretisation& d, double frequency);
+
+/// The element size for Gmsh at which that is small beside a room's own decay.
+double size_for_reverberation(int order, double wavelength);
+
 void advise(const Discretisation& d, std::vector<Warning>& warnings);
 
 }  // namespace dgwave

@@ -5,13 +5,6 @@
 namespace dgwave {
 namespace {
 
-/// Appends a Coupling between the impedances z and beyond, which may be zero or infinite.
-void append_coupling(std::vector<double>& table, double z, double beyond) {
-  const double by_force = z + beyond > 0 ? 1 / (z + beyond) : 0;
-  const double by_flow = std::isinf(beyond) ? -1 : -beyond * by_force;
-  table.insert(table.end(), {-z * by_force, -z * by_flow, by_force, by_flow});
-}
-
 /// The distinct pairs of a material and what lies beyond its face.
 class CouplingTable {
  public:
@@ -53,6 +46,12 @@ class CouplingTable {
 double power_of_two_near(double value) { return std::ldexp(1.0, std::ilogb(value)); }
 
 }  // namespace
+
+void append_coupling(std::vector<double>& table, double z, double beyond) {
+  const double by_force = z + beyond > 0 ? 1 / (z + beyond) : 0;
+  const double by_flow = std::isinf(beyond) ? -1 : -beyond * by_force;
+  table.insert(table.end(), {-z * by_force, -z * by_flow, by_force, by_flow});
+}
 
 Scales choose_scales(const Model& model, const Mesh& mesh, const Assignment& assignment) {
   const std::size_t typical = mesh.size() / 2;

@@ -25,6 +25,9 @@ Scales choose_scales(const Model& model, const Mesh& mesh, const Assignment& ass
 Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment,
                   const std::vector<bool>& perfect, const ReferenceElement& element, const Scales& scales);
 
+/// Appends a Coupling between the impedances z and beyond, which may be zero or infinite.
+void append_coupling(std::vector<double>& table, double z, double beyond);
+
 /// The gradient of any barycentric coordinate of an element, scaled.
 Point gradient_of(const Operator& op, std::size_t element, int vertex);
 

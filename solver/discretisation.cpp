@@ -4,7 +4,9 @@
 #include "solver/advice.hpp"
 #include "solver/conductors.hpp"
 #include "solver/fields.hpp"
+#include "solver/impedance.hpp"
 #include "solver/loads.hpp"
+#include "solver/responses.hpp"
 #include "solver/stable_step.hpp"
 
 namespace dgwave {
@@ -103,14 +105,17 @@ Discretisation::Discretisation(const Model& the_model, const Mesh& the_mesh, con
   problem.states = model.snapshot_interval ? 3 : 2;
 
   limit = find_limit(*this);
+  wall_fits = fit_walls(*this, earlier != nullptr ? &earlier->wall_fits : nullptr, warnings);
+  attach_walls(*this);
   schedule = earlier != nullptr ? continued(*this, *earlier)
-                                : divided(*this, {0, 0, stable_step(problem.op, limit) * scales.time()});
+                                : divided(*this, {0, 0, stable_step(problem, limit) * scales.time()});
 
   problem.probes = make_probes(*this);
   problem.loads = make_loads(*this, excitations);
   require_finite_exact(*this);
   normalise(*this, earlier != nullptr ? earlier->flow : unit_of_flow(*this));
   advise(*this, warnings);
+  if (model.room) vet_room_source(*this, warnings);
 }
 
 std::vector<Field> Discretisation::recorded_fields() const {

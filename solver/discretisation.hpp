@@ -21,11 +21,20 @@ struct Excitation {
   [[nodiscard]] double unit() const { return survey.peak > 1e-200 ? survey.peak : 1; }
 };
 
+/// How an impedance wall reflects in one material.
+struct WallFit {
+  double top = 0;  // of the band that it was fitted in, in Hz
+  room::Rational reflection{};
+  Index wall = no_index, material = no_index;
+  std::optional<room::Target> target{};
+};
+
 /// What a resumed run keeps of the discretisation that it stopped in.
 struct Continuation {
   Schedule schedule;
-  std::size_t step = 0;  // reached, and not past the model's end
-  double flow = 1;       // of the Scales
+  std::size_t step = 0;              // reached, and not past the model's end
+  double flow = 1;                   // of the Scales
+  std::vector<WallFit> wall_fits{};  // their bands and reflections, which the walls' memory belongs to
 };
 
 /// It refers to the model and the mesh, which must outlive it.
@@ -54,6 +63,7 @@ struct Discretisation {
   std::vector<bool> perfect_conductors;  // by material
   Problem problem;
   StepLimit limit{};
+  std::vector<WallFit> wall_fits;
   Schedule schedule;
   std::vector<Excitation> excitations;
 };

@@ -98,7 +98,7 @@ void require_finite_exact(const Discretisation& d) {
   }
 }
 
-ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state) {
+ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state, double time) {
   const SimplexRule rule = simplex_rule(d.mesh.dim, d.model.order + 3);
   const ElementMap at_points = d.element.values_at(rule.points);
   const Operator& op = d.problem.op;
@@ -109,7 +109,7 @@ ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state) {
     for (const auto& entry : d.model.exact) {
       const int field = entry.first;
       const double unit = d.scales.of(d.traits.fields[field]);
-      evaluate(d.mesh, first, piece.size() / op.element_values(), entry.second, rule.points, d.model.end,
+      evaluate(d.mesh, first, piece.size() / op.element_values(), entry.second, rule.points, time,
                [&](std::size_t cell, const std::vector<double>& exact) {
                  std::vector<double> found;
                  at_points.apply(&piece[(cell - first) * op.element_values() + field], op.shape.fields,

@@ -29,7 +29,6 @@ struct ErrorNorms {
   double difference, exact;
 };
 
-/// At the model's end.
-ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state);
+ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state, double time);
 
 }  // namespace dgwave

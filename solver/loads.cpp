@@ -131,7 +131,11 @@ class LoadBuilder {
     for (const double delay : delays.delays()) excitations_.emplace_back(model).delay = delay;
 
     for (const Emitter& emitter : source.emitters) {
-      const State strength = scaled_strength(source, emitter);
+      State strength = scaled_strength(source, emitter);
+      if (source.is_cardioid) {
+        const Medium& medium = d_.medium(cell_holding(d_, emitter.position, citation(source, emitter).first));
+        for (int i = 1; i < Physics::fields; ++i) strength[i] *= medium.inertia * medium.speeds[0];
+      }
       const auto [first, weights] = delays.weights_for(emitter.delay);
       const auto [key, what] = citation(source, emitter);
       for (const auto& [at, share] : place(d_, emitter.position, key, what)) {
@@ -213,6 +217,10 @@ void require_points_inside(const Model& model, const Mesh& mesh, const Locator& 
   }
   for (const Receiver& receiver : model.receivers)
     locate_inside(mesh, locator, receiver.position, receiver.key, "receiver '" + receiver.name + "'");
+}
+
+std::size_t cell_holding(const Discretisation& d, const Point& point, const std::string& key) {
+  return place(d, point, key, "the point").front().location.cell;
 }
 
 Probes make_probes(const Discretisation& d) {

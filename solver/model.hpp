@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "room/response.hpp"
 #include "solver/equation.hpp"
 #include "solver/signal.hpp"
 
@@ -29,6 +30,7 @@ struct Wall {
   /// A driven wall holds the force, or the inward normal flow, at amplitude x signal.
   std::optional<Signal> signal{};
   double amplitude = 0;
+  std::optional<room::Surface> surface{};  // of an impedance wall, in the place of `exterior`
 };
 
 struct Emitter {
@@ -45,6 +47,7 @@ struct Source {
   Signal signal;
   std::vector<Emitter> emitters{};
   bool is_moment = false;
+  bool is_cardioid = false;  // its force is given over the impedance of the medium that it lies in
 };
 
 struct Receiver {
@@ -68,6 +71,8 @@ struct Model {
   std::optional<double> receiver_rate;  // else every step
   bool displacement = false;            // receivers also integrate the velocity
   std::optional<double> snapshot_interval;
+  std::optional<room::Options> room;
+  std::optional<double> decay;  // in dB; the run ends early when the room's responses have fallen by it
 };
 
 }  // namespace dgwave

@@ -32,7 +32,7 @@ double mark_highest(const Operator& op, const std::vector<double>& scores, std::
 
   std::size_t marked = 0;
   const auto mark = [&](const auto& again, std::size_t element, int rings) -> void {
-    if (element == op.elements) return;  // the ghost
+    if (element >= op.elements) return;  // a ghost
     marked += marks[element] ? 0 : 1;
     marks[element] = true;
     for (int face = 0; face < op.shape.faces && rings > 0; ++face)
@@ -73,27 +73,35 @@ Patch choose_patch(const Operator& op, const StepLimit& limit) {
 }
 
 /// In double, with nothing moving beyond the cut faces.
-Operator part_of(const Operator& whole, const std::vector<std::uint32_t>& elements) {
-  const Shape& shape = whole.shape;
-  Operator op = selection_of(whole, elements);
+Problem part_of(const Problem& whole, const std::vector<std::uint32_t>& elements) {
+  const Shape& shape = whole.op.shape;
+  Problem part{selection_of(whole.op, elements), {}, {}};
+  Operator& op = part.op;
+  part.walls.sections = whole.walls.sections;
   op.shape = make_shape(shape.equation, shape.dim, shape.order, Precision::f64);
-  for (std::uint32_t& link : op.links) {
+  for (std::size_t face = 0; face < op.links.size(); ++face) {
+    std::uint32_t& link = op.links[face];
+    if (link / 4 >= whole.first_wall_ghost()) {
+      part.copy_wall(whole.walls, link / 4 - whole.first_wall_ghost(), face / shape.faces);
+      continue;
+    }
     const auto found = std::lower_bound(elements.begin(), elements.end(), link / 4);
     const bool inside = found != elements.end() && *found == link / 4;
     link = inside ? link_to(found - elements.begin(), static_cast<int>(link % 4)) : link_to(op.elements, 0);
   }
-  return op;
+  return part;
 }
 
 using State = std::vector<double>;
 
 /// Looks for fields whose energy a stretch of steps increases. With J the reversal of all flows, reciprocity
 /// makes J x stretch symmetric in the energy product. So a Chebyshev polynomial of it leaves no field larger
-/// than it was unless there is such a field, and then it finds it far sooner than stepping would.
+/// than it was unless there is such a field, and then it finds it far sooner than stepping would. Walls
+/// start each stretch at rest, which keeps both the symmetry and the bound.
 class Search {
  public:
-  explicit Search(Operator op)
-      : problem_{std::move(op), {}, {}},
+  explicit Search(Problem problem)
+      : problem_(std::move(problem)),
         backend_(cpu::make_backend(problem_, cpu::instruction_sets().front())),
         noise_(stiff_noise()),
         suspect_(noise_.size()) {
@@ -136,6 +144,7 @@ class Search {
   /// Gives the norm.
   double load(const State& state) {
     backend_->upload(fields, 0, state);
+    backend_->upload_walls(fields, std::vector<double>(problem_.memory_values()));
     backend_->record_energy(fields);
     return std::sqrt(backend_->collect().energies.front());
   }
@@ -174,10 +183,10 @@ class Search {
 };
 
 /// Comes down from `longest`, no further than `safe`.
-double measure_step(Operator op, double safe, double longest) {
+double measure_step(Problem patch, double safe, double longest) {
   // Past the edge of the stable region the growth goes as a power of the step, from 4 to 30 by its direction.
   constexpr double steepest = 20, least_cut = 0.975, margin = 0.965;
-  Search search(std::move(op));
+  Search search(std::move(patch));
   double step = longest / margin;
   while (margin * step > safe) {
     const std::optional<double> growth = search.growth(step);
@@ -189,12 +198,12 @@ double measure_step(Operator op, double safe, double longest) {
 
 }  // namespace
 
-double stable_step(const Operator& op, const StepLimit& limit) {
+double stable_step(const Problem& problem, const StepLimit& limit) {
   if (limit.rate == 0) return HUGE_VAL;
   const double safe = Scheme::safe_radius / limit.rate;
-  const Patch patch = choose_patch(op, limit);
+  const Patch patch = choose_patch(problem.op, limit);
   const double longest = Scheme::real_radius / std::max(patch.other_rate, 0.6 * limit.rate);
-  const double measured = measure_step(part_of(op, patch.elements), safe, longest);
+  const double measured = measure_step(part_of(problem, patch.elements), safe, longest);
   // In whole parts, so that a processor's way of rounding leaves no trace.
   constexpr double parts = 256;
   return safe * std::max(1.0, std::floor(parts * measured / safe) / parts);

@@ -9,6 +9,6 @@
 namespace dgwave {
 
 /// Scaled.
-double stable_step(const Operator& op, const StepLimit& limit);
+double stable_step(const Problem& problem, const StepLimit& limit);
 
 }  // namespace dgwave

@@ -81,8 +81,9 @@ Outcome solve(const Model& model, const Mesh& mesh, const Device& device, const 
   TimeLoop loop(d, *prepared.backend, silence);
   silence.restart();
   loop.run();
-  const ErrorNorms norms =
-      model.exact.empty() ? ErrorNorms{0, 1} : measure_error(d, *prepared.backend, TimeLoop::solution);
+  const ErrorNorms norms = model.exact.empty()
+                               ? ErrorNorms{0, 1}
+                               : measure_error(d, *prepared.backend, TimeLoop::solution, model.end);
   return {norms.difference / norms.exact, loop.node_stages_per_second(), prepared.plan};
 }
 

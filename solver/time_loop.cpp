@@ -50,18 +50,30 @@ void TimeLoop::run() {
       samples_a_step * static_cast<double>(d_.model.receivers.size() * d_.shape().fields + 1) +
       static_cast<double>(Scheme::stages * d_.excitations.size());
   double batch = 1;
-  while (step_ < d_.schedule.steps) {
-    const double stop =
-        std::min(static_cast<double>(d_.schedule.steps), std::floor(next_snapshot() + near_step));
+  const std::size_t interval = listening_interval();
+  for (bool going = true;;) {
+    completed_ =
+        step_ == d_.schedule.steps || (step_ > 0 && step_ % interval == 0 && observer_.has_heard_enough());
+    if (completed_ || !going) break;
+    const std::size_t last = std::min(d_.schedule.steps, (step_ / interval + 1) * interval);
+    const double stop = std::min(static_cast<double>(last), std::floor(next_snapshot() + near_step));
     const double steps = std::min(batch, stop - static_cast<double>(step_));
     const double before = stepping_seconds_;
     advance(static_cast<std::size_t>(steps));
     const double fitting = steps * batch_seconds / (stepping_seconds_ - before);
     batch = std::ceil(std::min({8 * batch, fitting, batch_values / values_a_step}));
     take_snapshots();
-    if (!observer_.proceed(step_)) break;
+    going = observer_.proceed(step_);
   }
-  if (step_ == d_.schedule.steps) observer_.record({resampler_.last_samples(), {}, {}});
+  if (completed_) observer_.record({resampler_.last_samples(), {}, {}});
+}
+
+std::size_t TimeLoop::listening_interval() const {
+  constexpr double periods = 20;
+  if (!d_.model.decay) return d_.schedule.steps;
+  const double steps = periods / (d_.model.room.value().max_frequency * d_.schedule.step());
+  return energy_interval *
+         static_cast<std::size_t>(std::ceil(std::min(steps, Schedule::max_steps) / energy_interval));
 }
 
 bool TimeLoop::measures_energy(std::size_t step) const {

@@ -25,6 +25,8 @@ class Observer {
   virtual void snapshot(double time, const FieldFetcher& fetch) = 0;
   /// Called after each batch. False stops the run.
   virtual bool proceed(std::size_t step) = 0;
+  /// With a decay in the model, called at steps that depend on nothing else. True completes the run there.
+  virtual bool has_heard_enough() { return false; }
 };
 
 /// With the solution, all that a time loop needs to go on.
@@ -46,6 +48,7 @@ class TimeLoop {
   /// all that came before.
   void run();
 
+  [[nodiscard]] bool completed() const { return completed_; }
   [[nodiscard]] std::size_t step() const { return step_; }
   /// Wall time in the steps themselves, without snapshots or the observer.
   [[nodiscard]] double stepping_seconds() const { return stepping_seconds_; }
@@ -64,6 +67,8 @@ class TimeLoop {
   [[nodiscard]] bool measures_energy(std::size_t step) const;
   /// In steps; beyond the run's end when none is left.
   [[nodiscard]] double next_snapshot() const;
+  /// The steps from one question whether the observer has heard enough to the next.
+  [[nodiscard]] std::size_t listening_interval() const;
   double append_signals(double time, double dt, std::vector<double>& table) const;
   void start();
   void advance(std::size_t steps);
@@ -77,6 +82,7 @@ class TimeLoop {
   Resampler resampler_;
   std::size_t step_, snapshots_;
   double norm_bound_, stepping_seconds_;
+  bool completed_ = false;
 };
 
 }  // namespace dgwave

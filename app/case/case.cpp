@@ -2,6 +2,7 @@
 
 #include "app/case/keys.hpp"
 #include "app/case/model_reader.hpp"
+#include "app/case/room_keys.hpp"
 #include "core/text.hpp"
 #include "io/directory.hpp"
 #include "mesh/box.hpp"
@@ -94,6 +95,7 @@ void Case::validate() {
   if (!arguments_.output.empty()) output["directory"] = tidy_path(arguments_.output).string();
   if (output.contains("snapshots") && !output["snapshots"].contains("precision"))
     output["snapshots"]["precision"] = precision;
+  complete_room(values_, generates_mesh());
   require_within_limits(values_);
 }
 

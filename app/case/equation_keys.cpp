@@ -1,5 +1,6 @@
 #include "app/case/equation_keys.hpp"
 
+#include "app/case/room_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
 
@@ -7,6 +8,18 @@ namespace dgwave {
 namespace {
 
 using namespace specs;
+
+/// Half of a monopole, and the dipole that is as loud as that on its axis.
+void read_cardioid(const Json& entry, const Shape& shape, Source& source) {
+  const Point direction = point_from(entry["direction"], shape.dim, source.key + ".direction");
+  if (norm(direction) == 0)
+    refuse(source.key + ".direction", "it is zero. Give the way that the source faces.");
+  Emitter& emitter = add_emitter(entry, shape, source);
+  emitter.strength[0] = entry["amplitude"].get<double>() / 2;
+  for (int axis = 0; axis < shape.dim; ++axis)
+    emitter.strength[1 + axis] = emitter.strength[0] * direction[axis] / norm(direction);
+  source.is_cardioid = true;
+}
 
 EquationKeys acoustics() {
   return {{required({"density", positive(), "the density", "kg/m³"}),
@@ -17,6 +30,7 @@ EquationKeys acoustics() {
           {{"rigid", "no normal velocity", Exterior::no_flow},
            {"soft", "no pressure", Exterior::no_force},
            {"absorbing", "exact for waves that arrive head-on", Exterior::matched},
+           impedance_wall(),
            {"velocity", "normal velocity into the domain = amplitude × signal", Exterior::no_flow, "m/s"},
            {"pressure", "pressure = amplitude × signal", Exterior::no_force, "Pa"}},
           {{"monopole",
@@ -32,7 +46,15 @@ EquationKeys acoustics() {
             [](const Json& entry, const Shape& shape, Source& source) {
               const Point force = point_from(entry["force"], shape.dim, source.key + ".force");
               std::copy_n(force.begin(), shape.dim, &add_emitter(entry, shape, source).strength[1]);
-            }}}};
+            }},
+           {"cardioid",
+            "far away, a monopole's pressure × (1 + cos θ) / 2",
+            {position_key(), required({"direction", vector(), "where θ is 0"}),
+             defaulting({"amplitude", number(), "of that monopole", "m³/s"}, 1.0)},
+            read_cardioid}},
+          {},
+          {},
+          true};
 }
 
 Medium read_dielectric(const Json& entry, const std::string& /*key*/) {

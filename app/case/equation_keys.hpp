@@ -11,6 +11,8 @@ struct WallType {
   std::string name, meaning;
   Exterior exterior;
   std::string driven_unit{};  // of its amplitude; empty if it is not driven
+  std::vector<Key> keys{};    // of an impedance wall, and their reader
+  room::Surface (*read_surface)(const Json& entry, const std::string& key) = nullptr;
 };
 
 /// Reads a validated list as a position or a vector of the mesh's dimension.
@@ -34,6 +36,7 @@ struct EquationKeys {
   std::vector<WallType> walls;
   std::vector<SourceType> sources;
   std::vector<Key> top{}, receivers{};  // further keys of the case, and of output.receivers
+  bool has_rooms = false;
 };
 
 EquationKeys elastic_keys();

@@ -1,6 +1,7 @@
 #include "app/case/keys.hpp"
 
 #include "app/case/equation_keys.hpp"
+#include "app/case/room_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "io/directory.hpp"
 #include "io/lagrange_grid.hpp"
@@ -64,7 +65,7 @@ Key mesh_key() {
 Key boundaries_key(const EquationKeys& equation) {
   std::vector<Key> types;
   for (const WallType& wall : equation.walls) {
-    std::vector<Key> keys;
+    std::vector<Key> keys = wall.keys;
     if (!wall.driven_unit.empty())
       keys = {defaulting({"amplitude", number(), "the signal's factor", wall.driven_unit}, 1.0),
               signal_key()};
@@ -76,12 +77,17 @@ Key boundaries_key(const EquationKeys& equation) {
           "every boundary face needs one; on an interior surface it makes a thin wall"};
 }
 
+void leave_to_room(Key& key) {
+  key.required = false;
+  key.fallback_text = "required, unless `output.room` chooses it";
+}
+
 Key sources_key(const EquationKeys& equation) {
   std::vector<Key> types;
   for (const SourceType& source : equation.sources) {
     std::vector<Key> keys = source.keys;
-
     keys.push_back(signal_key());
+    if (equation.has_rooms) leave_to_room(keys.back());
     types.push_back({source.name, record(keys), source.meaning});
   }
   return {"sources", list(variant(types)), "point sources"};
@@ -105,16 +111,24 @@ Key fields_key(const char* name, const EquationTraits& traits, const char* meani
   return {name, record(keys), meaning};
 }
 
-Key time_key() {
+Key time_key(const EquationKeys& equation) {
   const Key cfl = {"cfl", positive(), "a fraction of the automatic step"};
-  return required({"time",
-                   record({required({"end", positive(), "the time at which the run ends", "s"}),
-                           {"step", positive(), "the step, shortened to divide `end`; instead of `cfl`", "s"},
-                           defaulting(cfl, 1.0)}),
-                   "a map with at least `end`"});
+  Key time =
+      required({"time",
+                record({required({"end", positive(), "the time at which the run ends", "s"}),
+                        {"step", positive(), "the step, shortened to divide `end`; instead of `cfl`", "s"},
+                        defaulting(cfl, 1.0)}),
+                "a map with at least `end`"});
+  if (equation.has_rooms) {
+    time.spec.keys.front().required = false;
+    time.spec.keys.front().fallback_text = "required without `decay`";
+    time.spec.keys.push_back(decay_key());
+  }
+  return time;
 }
 
-Key output_key(const EquationTraits& traits, std::vector<Key> receivers) {
+Key output_key(const EquationTraits& traits, const EquationKeys& equation) {
+  std::vector<Key> receivers = equation.receivers;
   receivers.insert(receivers.begin(), {"rate", positive(), "uniform samples a second, from t = 0", "Hz",
                                        false, nullptr, "every step"});
   std::vector<std::string> names;
@@ -130,10 +144,13 @@ Key output_key(const EquationTraits& traits, std::vector<Key> receivers) {
        defaulting({"format", choice({"vtu", "vtkhdf"}), "`vtkhdf` is one smaller file, but needs ParaView 6"},
                   "vtu"),
        {"precision", choice({"double", "single"}), "of the stored fields", "", false, nullptr, "the run's"}});
-  return {"output",
-          record({{"directory", path(), "where results go", "", false, nullptr, "the case's name + `.out`"},
-                  {"receivers", record(receivers)},
-                  {"snapshots", snapshots, "fields for ParaView", "", false, nullptr, "none"}})};
+  Key output{
+      "output",
+      record({{"directory", path(), "where results go", "", false, nullptr, "the case's name + `.out`"},
+              {"receivers", record(receivers)},
+              {"snapshots", snapshots, "fields for ParaView", "", false, nullptr, "none"}})};
+  if (equation.has_rooms) output.spec.keys.push_back(room_key());
+  return output;
 }
 
 }  // namespace
@@ -167,8 +184,8 @@ Spec case_spec(Equation equation) {
                  "x, y, z, t"),
       sources_key(own),
       receivers_key(),
-      time_key(),
-      output_key(traits, own.receivers),
+      time_key(own),
+      output_key(traits, own),
       {"checkpoint",
        record(
            {{"every", positive(), "the wall time between checkpoints", "s", false, nullptr, "only at a stop"},

@@ -4,6 +4,7 @@
 
 #include "app/case/equation_keys.hpp"
 #include "app/case/keys.hpp"
+#include "app/case/room_keys.hpp"
 #include "core/text.hpp"
 #include "io/signal_file.hpp"
 #include "io/table.hpp"
@@ -125,6 +126,7 @@ class ReceiverList {
 void read_times(const Json& values, Model& model) {
   const Json& time = values["time"];
   model.end = time["end"];
+  if (time.contains("decay")) model.decay = time["decay"].get<double>();
   model.cfl = time.value("cfl", 1.0);
   if (time.contains("step")) model.step = time["step"].get<double>();
   if (const Json& receivers = section(values["output"], "receivers"); receivers.contains("rate")) {
@@ -161,6 +163,7 @@ Model read_model(const Json& values, const Shape& shape) {
   model.order = shape.order;
   model.precision = shape.precision;
   read_times(values, model);
+  model.room = read_room(values);
   model.displacement = section(values["output"], "receivers").value("displacement", false);
 
   for (const auto& entry : values["materials"].items()) {
@@ -169,6 +172,8 @@ Model read_model(const Json& values, const Shape& shape) {
   for (const auto& entry : section(values, "boundaries").items()) {
     const WallType& type = type_of(entry.value(), keys.walls);
     Wall& wall = model.walls.emplace_back(Wall{entry.key(), type.name, type.exterior});
+    if (type.read_surface != nullptr)
+      wall.surface = type.read_surface(entry.value(), "boundaries." + entry.key());
     if (type.driven_unit.empty()) continue;
     wall.signal = signal_from(entry.value()["signal"], "boundaries." + entry.key() + ".signal");
     wall.amplitude = entry.value()["amplitude"];

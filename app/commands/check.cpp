@@ -7,6 +7,8 @@
 #include "io/result_writer.hpp"
 #include "kernels/cpu/cpu.hpp"
 #include "solver/advice.hpp"
+#include "solver/impedance.hpp"
+#include "solver/responses.hpp"
 
 namespace dgwave {
 namespace {
@@ -71,6 +73,66 @@ Json boundaries(const Discretisation& d) {
   });
 }
 
+/// Rows of the target beside the fit. An absorption table also has the wall that stands for it.
+Json impedance_walls(const Discretisation& d) {
+  const auto absorption = [](room::Complex reflection) {
+    return room::diffuse_absorption(room::cayley(reflection));
+  };
+  Json walls = Json::array();
+  for (const WallFit& fit : d.wall_fits) {
+    const Wall& wall = d.model.walls[fit.wall];
+    const auto* table = std::get_if<room::Absorption>(&wall.surface.value());
+    const WallComparison comparison = compare_at_given(fit);
+    Json rows = Json::array();
+    for (std::size_t i = 0; i < comparison.frequencies.size(); ++i) {
+      const room::Complex target = comparison.target[i];
+      Json row{{"frequency", comparison.frequencies[i]},
+               {"target", {target.real(), target.imag()}},
+               {"target_absorption", absorption(target)}};
+      if (table != nullptr) row["table"] = table->at(comparison.frequencies[i]);
+      if (i < comparison.fit.size()) {
+        row["fit"] = {comparison.fit[i].real(), comparison.fit[i].imag()};
+        row["fit_absorption"] = absorption(comparison.fit[i]);
+      }
+      rows.push_back(row);
+    }
+    walls.push_back({{"group", wall.group},
+                     {"material", d.model.materials[fit.material].group},
+                     {"poles", 2 * fit.reflection.pairs.size()},
+                     {"fitted_to", fit.top},
+                     {"largest_error", comparison.largest_error()},
+                     {"rows", rows}});
+  }
+  return walls;
+}
+
+void print_impedance_wall(const Json& wall) {
+  constexpr std::size_t columns = 9;
+  const Json& rows = wall["rows"];
+  const bool bands = !rows.empty() && rows[0].contains("table");
+  print_line(fmt::format(
+      "{:<14}{} in {}: passive, with {} poles; R is within {:.1e} up to {:.4g} Hz. Its random-incidence "
+      "absorption:",
+      "Impedance", wall["group"].get<std::string>(), wall["material"].get<std::string>(),
+      wall["poles"].dump(), wall["largest_error"].get<double>(), wall["fitted_to"].get<double>()));
+  for (const auto& [label, key] : {std::pair("Hz", "frequency"),
+                                   {"table", "table"},
+                                   {"target", "target_absorption"},
+                                   {"fit", "fit_absorption"}}) {
+    if (!bands && key == std::string("table")) continue;
+    std::string line = fmt::format("{:14}{:<7}", "", label);
+    const std::size_t stride = bands ? 1 : rows.size() / columns + 1;
+    for (std::size_t i = (rows.size() - 1) % stride; i < rows.size(); i += stride) {
+      const double value = rows[i].value(key, 0.0);
+      line += !rows[i].contains(key) ? "      -"
+              : key == std::string("frequency")
+                  ? fmt::format(" {:6.5g}", value < 100 ? std::round(10 * value) / 10 : std::round(value))
+                  : fmt::format(" {:6.3f}", value);
+    }
+    print_line(line);
+  }
+}
+
 /// A stage takes about as long for each byte at any order; the rates are from docs/performance.md.
 Json estimated_seconds(const Discretisation& d) {
   const Shape& shape = d.shape();
@@ -96,6 +158,7 @@ Json findings(const Case& the_case, const Setup& setup) {
              {{"min", point_json(d.mesh.bounds.min, dim)}, {"max", point_json(d.mesh.bounds.max, dim)}}},
             {"regions", regions(d, the_case.values()["materials"])},
             {"boundaries", boundaries(d)},
+            {"impedance_walls", impedance_walls(d)},
             {"sources", d.model.sources.size()},
             {"receivers", d.model.receivers.size()},
             {"resolved_frequency", resolution_of(d).frequency},
@@ -111,6 +174,10 @@ Json findings(const Case& the_case, const Setup& setup) {
             {"output_bytes", std::round(output_bytes(d, setup.snapshots))},
             {"estimated_seconds", estimated_seconds(d)},
             {"warnings", Json::array()}};
+  if (d.model.room) {
+    json["room_bands"] = Json::array();
+    for (const room::Band& band : bands_of(d)) json["room_bands"].push_back(band.nominal);
+  }
   for (const Warning& warning : d.warnings)
     json["warnings"].push_back(the_case.cite(warning.key, warning.message));
   return json;
@@ -149,10 +216,15 @@ void print_findings(const Json& json, const Discretisation& d) {
                                     : fmt::format(", {} of them interior", boundary["interior_faces"].dump()),
                                 boundary["condition"].get<std::string>()));
   }
+  for (const Json& wall : json["impedance_walls"]) print_impedance_wall(wall);
   row("Points", fmt::format("sources: {}, receivers: {}", d.model.sources.size(), d.model.receivers.size()));
   row("Resolves", fmt::format("up to {:.4g} Hz", json["resolved_frequency"].get<double>()));
-  row("Time step", fmt::format("{:.4g} s, {} steps; limited by {}", d.schedule.step(), d.schedule.steps,
-                               describe_cell(d.mesh, d.limit.element)));
+  if (const Json bands = json.value("room_bands", Json::array()); !bands.empty())
+    row("Room", fmt::format("figures for the bands from {:g} to {:g} Hz", bands.front().get<double>(),
+                            bands.back().get<double>()));
+  row("Time step",
+      fmt::format("{:.4g} s, {}{} steps; limited by {}", d.schedule.step(), d.model.decay ? "at most " : "",
+                  d.schedule.steps, describe_cell(d.mesh, d.limit.element)));
   row("Memory",
       fmt::format("{} on the device, and {} more on the host", format_bytes(json["memory"]["device_bytes"]),
                   format_bytes(json["memory"]["host_bytes"])));

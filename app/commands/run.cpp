@@ -55,11 +55,11 @@ Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const
                                                                       : arguments.device;
   Prepared prepared = ranks::prepare_all(*world, problem, partition(setup.mesh, world->seat().ranks), device,
                                          tuning, {choice, arguments.threads, ""});
-  // Rank 0 has its own part now; of the whole it needs only the sizes and the measures.
+  // Rank 0 has its own part now; of the whole it needs only the sizes, the measures and the walls.
   Operator sizes = selection_of(problem.op, {});
   sizes.elements = problem.op.elements;
   sizes.measures = std::move(problem.op.measures);
-  problem = {std::move(sizes), {}, {}};
+  problem = {std::move(sizes), {}, {}, problem.states, {}, std::move(problem.walls)};
   return prepared;
 }
 

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "io/directory.hpp"
 #include "io/hdf5.hpp"
+#include "room/decay.hpp"
 
 namespace dgwave::sweep {
 namespace {
@@ -16,10 +17,10 @@ class SweepTable {
 
   void put(const std::string& column, const std::string& text) {
     const auto [entry, added] = columns_.try_emplace(column, columns_.size());
-    if (added) header_.push_back(cell_of(column));
+    if (added) header_.push_back(csv_cell(column));
     std::vector<std::string>& row = rows_.back();
     row.resize(std::max(row.size(), entry->second + 1));
-    row[entry->second] = cell_of(text);
+    row[entry->second] = csv_cell(text);
   }
 
   [[nodiscard]] std::string csv() {
@@ -32,16 +33,6 @@ class SweepTable {
   }
 
  private:
-  /// A spreadsheet would take some texts for formulas, unless an apostrophe leads.
-  static std::string cell_of(const std::string& text) {
-    const bool formula = !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string::npos &&
-                         !parse_number(text);
-    std::string cell = (formula ? "'" : "") + text;
-    if (cell.find_first_of(",;\"\n\r\t") == std::string::npos) return cell;
-    for (std::size_t at = 0; (at = cell.find('"', at)) != std::string::npos; at += 2) cell.insert(at, 1, '"');
-    return '"' + cell + '"';
-  }
-
   std::map<std::string, std::size_t> columns_;
   std::vector<std::string> header_;
   std::vector<std::vector<std::string>> rows_;
@@ -82,6 +73,22 @@ void put_receivers(SweepTable& table, const hdf5::Object& receivers) {
       table.put(fmt::format("{}.{}.peak", names[receiver], field), fmt::format("{}", peak));
       table.put(fmt::format("{}.{}.rms", names[receiver], field),
                 fmt::format("{}", std::sqrt(squares / static_cast<double>(samples))));
+    }
+  }
+}
+
+void put_room(SweepTable& table, const hdf5::Object& results) {
+  const std::vector<std::string> groups = results.members();
+  if (std::count(groups.begin(), groups.end(), "room") == 0) return;
+  const hdf5::Object group = results.open("room");
+  const std::vector<double> bands = group.open("band").read();
+  if (bands.empty()) return;
+  const std::vector<std::string> names = results.open("receivers/name").read_texts();
+  for (const char* figure : room::figure_names) {
+    const std::vector<double> values = group.open(figure).read();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      table.put(fmt::format("{}.{}.{:g}", names.at(i / bands.size()), figure, bands[i % bands.size()]),
+                std::isnan(values[i]) ? "" : fmt::format("{:.5g}", values[i]));
     }
   }
 }
@@ -129,6 +136,7 @@ std::vector<Outcome> collect(const SweepDirectory& directory, const Manifest& ma
           results = hdf5::Object::open_file(directory.results(name) / output_name::results);
           put_summary(table, figures, outcome.summary, member, manifest.members.size());
           put_receivers(table, results->open("receivers"));
+          put_room(table, *results);
         } catch (const std::runtime_error& error) {
           outcome = {
               "failed", fmt::format("{}. Remove the member's directory to run it again.", error.what()), {}};

@@ -52,22 +52,30 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       probe_starts_(problem.probes.starts),
       probe_elements_(problem.probes.elements),
       probe_weights_(pack_reals(problem.probes.weights, shape_.precision)),
+      wall_faces_(problem.walls.faces),
+      wall_waves_(pack_reals(problem.walls.waves, shape_.precision)),
+      wall_sections_(pack_reals(problem.walls.sections, shape_.precision)),
       probe_kernel_(observers, "dgwave_probes", observer_threads, 0),
       field_kernel_(observers, "dgwave_field", observer_threads, 0),
       halo_kernel_(observers, "dgwave_halo", observer_threads, 0),
+      wall_kernel_(observers, "dgwave_walls", observer_threads, 0),
       energy_kernel_(observers, "dgwave_energy", observer_threads,
                      observer_threads / warp_size * sizeof(double)),
       sent_links_(problem.halo.sent),
       face_nodes_(problem.op.matrices.face_nodes) {
   for (int i = 0; i < problem.states; ++i) {
     states_.emplace_back(problem.stored_elements() * problem.op.element_values() * shape_.real_bytes);
+    memories_.emplace_back(problem.memory_values() * shape_.real_bytes);
   }
 }
 
 void CudaBackend::use(const Plan& plan, const std::string& image) {
   const Layout layout = layout_of(shape_, plan);
   stage_kernel_.emplace(image, "dgwave_stage", layout.threads, layout.shared_bytes);
-  if (plan.instructions >= 90) stage_kernel_->start_early();
+  if (plan.instructions >= 90) {
+    stage_kernel_->start_early();
+    wall_kernel_.start_early();
+  }
   plan_ = plan;
   operators_ = DeviceArray(pack_operators(problem_.op, plan));
   face_table_ = DeviceArray(pack_face_table(problem_.op, plan));
@@ -95,6 +103,16 @@ void CudaBackend::download_field(int state, int field, std::span<double> values)
   }
 }
 
+void CudaBackend::upload_walls(int state, std::span<const double> values) {
+  write_reals(memories_[state], 0, values, shape_);
+  step_walls({state, state, state, 0, 0});  // fills the ghosts
+  time_on_device([] {});                    // only a stage may run beside it
+}
+
+void CudaBackend::download_walls(int state, std::span<double> values) {
+  read_reals(memories_[state], 0, values, shape_);
+}
+
 void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
   signals_.reserve(signals.size() * shape_.real_bytes);
   write_reals(signals_, 0, signals, shape_);
@@ -104,8 +122,26 @@ void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
 }
 
 void CudaBackend::apply(const Stage& stage) {
-  if (problem_.halo.empty()) return apply_to(stage, 0, problem_.op.elements);
-  apply_with_halo(stage);
+  if (problem_.halo.empty()) {
+    apply_to(stage, 0, problem_.op.elements);
+  } else {
+    apply_with_halo(stage);
+  }
+  step_walls(stage);
+}
+
+void CudaBackend::step_walls(const Stage& stage) {
+  const std::size_t count = problem_.walls.faces.size();
+  if (count == 0) return;
+  const std::size_t before_ghosts =
+      problem_.first_wall_ghost() * problem_.op.element_values() * shape_.real_bytes;
+  wall_kernel_.launch(
+      (count * shape_.face_nodes - 1) / observer_threads + 1,
+      WallArguments{states_[stage.input].data(), states_[stage.output].data() + before_ghosts,
+                    memories_[stage.input].data(), memories_[stage.base].data(),
+                    memories_[stage.output].data(), wall_faces_.data<WallFace>(), wall_waves_.data(),
+                    wall_sections_.data(), face_nodes_.data<int>(), static_cast<unsigned>(count),
+                    static_cast<float>(stage.coefficient), stage.coefficient});
 }
 
 /// The interior is stepped while the traces travel.

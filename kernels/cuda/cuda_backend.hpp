@@ -20,6 +20,8 @@ class CudaBackend final : public Backend {
   void upload(int state, std::size_t first, std::span<const double> values) override;
   void download(int state, std::size_t first, std::span<double> values) override;
   void download_field(int state, int field, std::span<double> values) override;
+  void upload_walls(int state, std::span<const double> values) override;
+  void download_walls(int state, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
   void record_probes(int state) override;
@@ -32,16 +34,18 @@ class CudaBackend final : public Backend {
   /// To elements [first, last); `first` is aligned.
   void apply_to(const Stage& stage, std::size_t first, std::size_t last);
   void apply_with_halo(const Stage& stage);
+  void step_walls(const Stage& stage);
   void move_traces(int state, char* traces, const unsigned* links, std::size_t count);
 
   const Problem& problem_;
   Shape shape_;
   std::size_t multiprocessors_, energy_blocks_;
-  std::vector<DeviceArray> states_;
+  std::vector<DeviceArray> states_, memories_;
   DeviceArray records_, coupling_table_, material_table_, mass_root_, measures_;
   DeviceArray load_starts_, load_signals_, load_values_;
   DeviceArray probe_starts_, probe_elements_, probe_weights_;
-  Kernel probe_kernel_, field_kernel_, halo_kernel_, energy_kernel_;
+  DeviceArray wall_faces_, wall_waves_, wall_sections_;
+  Kernel probe_kernel_, field_kernel_, halo_kernel_, wall_kernel_, energy_kernel_;
 
   DeviceArray sent_links_, face_nodes_;
   /// Those sent, then those received: in one of the two, as the exchange can take them.

@@ -87,7 +87,7 @@ class Kernel {
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
 
-  /// Lets it start before the kernel ahead of it has ended. It must then call follow_previous_kernel.
+  /// Lets it start before the kernel ahead of it has ended. It must then call wait_for_previous_kernel.
   void start_early() { early_ = true; }
 
   template <class... Arguments>

@@ -89,6 +89,17 @@ Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t 
   probes.elements = random.indices(probes.starts.back(), elements);
   probes.weights = random.reals(probes.elements.size() * shape.nodes);
 
+  constexpr std::size_t sections = 7;
+  problem_.walls.sections = random.reals(sections * section_values);
+  for (std::size_t element = 0; element < elements; element += 2) {
+    const auto first = static_cast<std::uint32_t>(random.below(sections));
+    problem_.add_wall(element, static_cast<int>(random.below(shape.faces)), first,
+                      1 + static_cast<std::uint32_t>(random.below(sections - first)),
+                      random.reals(std::size_t{2} * shape.fields, -0.5, 0.5).data());
+  }
+
+  input_memory_ = random.reals(problem_.memory_values());
+  base_memory_ = random.reals(problem_.memory_values());
   input_ = random.reals(problem_.op.values());
   base_ = random.reals(problem_.op.values());
   signals_ = random.reals(3 * loads.signal_count);
@@ -100,15 +111,20 @@ std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
   std::vector<std::vector<double>> answers;
   backend.upload(0, 0, input_);
   backend.upload(1, 0, base_);
+  backend.upload_walls(0, input_memory_);
+  backend.upload_walls(1, base_memory_);
   backend.begin(signals_, 2);
   for (const int state : {0, 1}) {
     backend.record_probes(state);
     backend.record_energy(state);
   }
-  for (const Stage& stage : {Stage{0, 1, 2, 0.75, 0}, Stage{0, 0, 2, -0.5, 1}, Stage{0, 1, 1, 1.25, 2}}) {
+  for (const Stage& stage : {Stage{0, 1, 2, 0.75, 0}, Stage{0, 1, 1, 1.25, 2}, Stage{1, 1, 2, -0.5, 1}}) {
+    // Of the second stage's output, the third keeps only the walls' memory and ghosts.
+    if (stage.input == 1) backend.upload(1, 0, input_);
     if (stage.output != stage.base) backend.upload(stage.output, 0, poison);
     backend.apply(stage);
     backend.download(stage.output, 0, answers.emplace_back(input_.size()));
+    backend.download_walls(stage.output, answers.emplace_back(input_memory_.size()));
   }
   backend.download_field(0, problem_.op.shape.fields - 1, answers.emplace_back(problem_.op.nodes()));
   Records records = backend.collect();

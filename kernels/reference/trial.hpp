@@ -9,7 +9,7 @@ namespace dgwave {
 
 class Trial {
  public:
-  /// A stage is a pure function of its arrays, so geometry, links, materials, loads and probes are all
+  /// A stage is a pure function of its arrays, so geometry, links, materials, loads, walls and probes are all
   /// random and need not form a mesh.
   Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed);
 
@@ -26,7 +26,7 @@ class Trial {
   [[nodiscard]] std::vector<std::vector<double>> answers_of(Backend& backend) const;
 
   Problem problem_;
-  std::vector<double> input_, base_, signals_;
+  std::vector<double> input_, base_, input_memory_, base_memory_, signals_;
   std::vector<std::vector<double>> expected_;
 };
 

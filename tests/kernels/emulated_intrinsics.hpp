@@ -50,6 +50,12 @@ template <int Bytes>
 void copy_async(char* to, const char* from) {
   std::memcpy(to, from, Bytes);
 }
+template <class Real, int Count>
+Array<Real, Count> read_fresh(const char* from) {
+  Array<Real, Count> values{};
+  std::memcpy(&values, from, sizeof values);
+  return values;
+}
 inline void wait_for_copies() {}
 inline void prefetch_line(const char* /*at*/) {}
 inline void prefetch_range(const char* /*at*/, int /*bytes*/) {}

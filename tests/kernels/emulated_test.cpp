@@ -6,6 +6,7 @@
 
 #include "kernels/cuda/device/observers.cuh"
 #include "kernels/cuda/device/stage.cuh"
+#include "kernels/cuda/device/walls.cuh"
 #include "kernels/cuda/packing.hpp"
 #include "kernels/reference/trial.hpp"
 #include "solver/reference_element.hpp"
@@ -17,6 +18,7 @@ struct HostKernels {
   Shape shape;
   Plan plan;
   void (*stage)(const StageArguments&);
+  void (*walls)(const WallArguments&);
   void (*probes)(const ProbeArguments&);
   void (*field)(const FieldArguments&);
   void (*energy)(const EnergyArguments&);
@@ -29,7 +31,8 @@ class EmulatedBackend final : public Backend {
         op_(problem.op),
         kernels_(kernels),
         states_(problem.states,
-                Bytes(padded_elements(op_.elements) * op_.element_values() * op_.shape.real_bytes)) {}
+                Bytes(problem.stored_elements() * op_.element_values() * op_.shape.real_bytes)),
+        memories_(problem.states, Bytes(problem.memory_values() * op_.shape.real_bytes)) {}
 
   void upload(int state, std::size_t /*first*/, std::span<const double> values) override {
     const Bytes bytes = pack_reals(values, op_.shape.precision);
@@ -43,6 +46,13 @@ class EmulatedBackend final : public Backend {
                                    values.data(), static_cast<int>(values.size())};
     emulate(divide_up(arguments.nodes, observer_threads), observer_threads, 0,
             [&] { kernels_.field(arguments); });
+  }
+  void upload_walls(int state, std::span<const double> values) override {
+    memories_[state] = pack_reals(values, op_.shape.precision);
+    step_walls({state, state, state, 0, 0});
+  }
+  void download_walls(int state, std::span<double> values) override {
+    unpack_reals(memories_[state], op_.shape.precision, values);
   }
   void begin(std::span<const double> signals, std::size_t /*records*/) override {
     signals_ = pack_reals(signals, op_.shape.precision);
@@ -73,6 +83,7 @@ class EmulatedBackend final : public Backend {
                                    static_cast<float>(stage.coefficient),
                                    stage.coefficient};
     emulate(2, layout.threads, layout.shared_bytes, [&] { kernels_.stage(arguments); });
+    step_walls(stage);
   }
 
   void record_probes(int state) override {
@@ -101,6 +112,25 @@ class EmulatedBackend final : public Backend {
   Records collect() override { return recorded_; }
 
  private:
+  void step_walls(const Stage& stage) {
+    const Walls& walls = problem_.walls;
+    const WallArguments arguments{
+        states_[stage.input].data(),
+        &states_[stage.output][problem_.first_wall_ghost() * op_.element_values() * op_.shape.real_bytes],
+        memories_[stage.input].data(),
+        memories_[stage.base].data(),
+        memories_[stage.output].data(),
+        walls.faces.data(),
+        reals(walls.waves),
+        reals(walls.sections),
+        op_.matrices.face_nodes.data(),
+        static_cast<unsigned>(walls.faces.size()),
+        static_cast<float>(stage.coefficient),
+        stage.coefficient};
+    emulate(divide_up(static_cast<int>(arguments.count) * op_.shape.face_nodes, observer_threads),
+            observer_threads, 0, [&] { kernels_.walls(arguments); });
+  }
+
   const char* reals(const std::vector<double>& values) {
     return held_.emplace_back(pack_reals(values, op_.shape.precision)).data();
   }
@@ -108,7 +138,7 @@ class EmulatedBackend final : public Backend {
   const Problem& problem_;
   const Operator& op_;
   HostKernels kernels_;
-  std::vector<Bytes> states_, held_;
+  std::vector<Bytes> states_, memories_, held_;
   Bytes records_ = pack_records(problem_);
   Bytes signals_;
   Records recorded_;
@@ -125,6 +155,7 @@ void expect_agreement() {
   using S = Specialisation<Which, Dim, Order, Real>;
   expect_agreement({S::shape, ThePlan,
                     [](const StageArguments& arguments) { run_stage<Config<S, ThePlan>>(arguments); },
+                    [](const WallArguments& arguments) { step_walls<S>(arguments); },
                     [](const ProbeArguments& arguments) { sample_probes<S>(arguments); },
                     [](const FieldArguments& arguments) { pick_field<S>(arguments); },
                     [](const EnergyArguments& arguments) { sum_energy<S>(arguments); }});

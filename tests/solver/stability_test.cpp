@@ -6,6 +6,7 @@
 #include "solver/fields.hpp"
 #include "solver/scheme.hpp"
 #include "tests/mesh/random_mesh.hpp"
+#include "tests/room/random_surface.hpp"
 
 namespace dgwave {
 namespace {
@@ -86,6 +87,22 @@ TEST(AutomaticStep, EnergyNeverGrowsAndAFifthMoreNearlyAlwaysBlowsUp) {
     }
   }
   EXPECT_GT(blown_up, 0.9 * samples);
+}
+
+/// The walls give back some of what they store, so the energy may rise, but never above its start.
+TEST(AutomaticStep, EnergyStaysBelowItsStartWithImpedanceWalls) {
+  cpu::set_threads(1);
+  for (unsigned seed = 0; seed < 600; ++seed) {
+    Sample sample = random_sample(Equation::acoustics, seed);
+    std::mt19937 random(seed);
+    const Medium& medium = sample.model.materials[0].medium;
+    for (Wall& wall : sample.model.walls)
+      wall.surface = random_surface(random, medium.speeds[0] * sample.model.order / 3,
+                                    {medium.inertia, medium.speeds[0]});
+    const std::vector<double> found = energies(sample, 1, 400);
+    EXPECT_TRUE(std::all_of(found.begin(), found.end(), [&](double energy) { return energy <= found[0]; }))
+        << "seed " << seed << " " << found.back() / found[0];
+  }
 }
 
 /// Too large to be measured whole: a regular grid beside a jittered one, which holds the highest bounds.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/device/layout.hpp"
+#include "kernels/physics/wall.hpp"
 
 namespace dgwave::cuda {
 
@@ -30,6 +31,21 @@ struct StageArguments {
   const char* signals;  // this stage's row
   int first_microblock, end_microblock;
   float coefficient_f32;  // both, so that single precision needs no conversion
+  double coefficient_f64;
+};
+
+struct WallArguments {
+  const char* input;
+  char* ghosts;  // the walls' first, in the output
+  const char* input_memory;
+  const char* base_memory;
+  char* output_memory;
+  const WallFace* faces;
+  const char* waves;
+  const char* sections;
+  const int* face_nodes;  // [face][face node]
+  unsigned count;
+  float coefficient_f32;
   double coefficient_f64;
 };
 

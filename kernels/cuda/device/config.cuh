@@ -62,8 +62,8 @@ DGWAVE_INLINE Byte* advance(Byte* at, unsigned count, unsigned bytes) {
   return at + static_cast<unsigned long long>(count) * bytes;
 }
 
-template <class Real>
-DGWAVE_INLINE Real coefficient_of(const StageArguments& arguments) {
+template <class Real, class Arguments>
+DGWAVE_INLINE Real coefficient_of(const Arguments& arguments) {
   if constexpr (sizeof(Real) == 4) {
     return arguments.coefficient_f32;
   } else {

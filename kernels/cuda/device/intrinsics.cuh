@@ -67,10 +67,32 @@ DGWAVE_INLINE void wait_for_copies() { asm volatile("cp.async.wait_all;" ::: "me
 
 DGWAVE_INLINE void prefetch_line(const char* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
-/// From compute capability 9.0: lets the next kernel start, and waits until the last one has ended. That
-/// hides the latency of a launch.
-DGWAVE_INLINE void follow_previous_kernel() {
-  asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+// From compute capability 9.0 a kernel may start before the last has ended, which hides the latency of a
+// launch.
+
+DGWAVE_INLINE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+DGWAVE_INLINE void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;" ::: "memory"); }
+
+/// Past L1, which may be stale in a kernel that has not waited for the previous one.
+template <class Real, int Count>
+DGWAVE_INLINE Array<Real, Count> read_fresh(const char* from) {
+  constexpr int bytes = Count * sizeof(Real);
+  Array<Real, Count> values;
+  const auto read_as = [&]<class Word>(const Word* words) {
+    DGWAVE_UNROLL
+    for (int i = 0; i < bytes / sizeof(Word); ++i) {
+      const Word word = __ldcg(words + i);
+      memcpy(&values[i * sizeof(Word) / sizeof(Real)], &word, sizeof word);
+    }
+  };
+  if constexpr (bytes % 16 == 0) {
+    read_as(reinterpret_cast<const uint4*>(from));
+  } else if constexpr (bytes % 8 == 0) {
+    read_as(reinterpret_cast<const uint2*>(from));
+  } else {
+    read_as(reinterpret_cast<const unsigned*>(from));
+  }
+  return values;
 }
 
 // The bulk copy engine, from compute capability 9.0. Addresses and sizes are multiples of 16. Loads report

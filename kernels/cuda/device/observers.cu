@@ -1,7 +1,8 @@
-// The observers' entry points. The compiler's options define DGWAVE_SPECIALISATION.
+// The entry points of all kernels but the stage. The compiler's options define DGWAVE_SPECIALISATION.
 #include "kernels/cuda/device/intrinsics.cuh"
 
 #include "kernels/cuda/device/observers.cuh"
+#include "kernels/cuda/device/walls.cuh"
 
 namespace dgwave::cuda {
 
@@ -22,6 +23,18 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_halo(const
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_energy(const EnergyArguments arguments) {
   sum_energy<Chosen>(arguments);
+}
+
+/// It shares no output with the stage kernel before it, so it fills the multiprocessors that the stage
+/// leaves. One thread then waits for the stage, so that whatever waits for this kernel has waited for both.
+extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_walls(const WallArguments arguments) {
+#if __CUDA_ARCH__ >= 900
+  let_next_kernel_start();
+#endif
+  step_walls<Chosen>(arguments);
+#if __CUDA_ARCH__ >= 900
+  if (block_index() == block_count() - 1 && thread_index() == 0) wait_for_previous_kernel();
+#endif
 }
 
 }  // namespace dgwave::cuda

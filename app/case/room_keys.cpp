@@ -1,0 +1,150 @@
+#include "app/case/room_keys.hpp"
+
+#include "app/case/spec_builders.hpp"
+#include "core/text.hpp"
+#include "io/surface_file.hpp"
+#include "solver/advice.hpp"
+
+namespace dgwave {
+namespace {
+
+using namespace specs;
+
+constexpr double default_cap = 10;
+constexpr double max_response_samples = 4e6;
+
+room::Surface read_surface(const Json& entry, const std::string& key) {
+  if (entry.size() != 2)
+    refuse(key, "an impedance wall takes just one of `value`, `absorption`, `porous` and `file`.");
+  if (entry.contains("value")) return entry["value"].get<double>();
+  if (entry.contains("file")) return read_surface_file(entry["file"].get<std::string>(), key + ".file");
+  if (entry.contains("porous")) {
+    const Json& layer = entry["porous"];
+    return room::Porous{layer["flow_resistivity"], layer["thickness"], layer["air_gap"]};
+  }
+  room::Absorption table;
+  for (const auto& band : entry["absorption"].items())
+    add_band(table, band.key(), band.value(), key + ".absorption." + band.key());
+  if (table.empty()) refuse(key + ".absorption", "give at least one band, such as `500: 0.3`.");
+  return table;
+}
+
+void require_what_no_room_chooses(const Json& values) {
+  if (values["time"].contains("decay"))
+    refuse("time.decay",
+           "the decay is that of the responses of `output.room`. Add that, or give `time.end` alone.");
+  if (!values["time"].contains("end"))
+    refuse("time.end", "the key is missing. Add it: the time at which the run ends, in s.");
+  for (std::size_t i = 0; values.contains("sources") && i < values["sources"].size(); ++i) {
+    if (!values["sources"][i].contains("signal"))
+      refuse(fmt::format("sources.{}.signal", i), "the key is missing. Add it: the time history s(t).");
+  }
+}
+
+void require_workable_room(const Json& values) {
+  const Json& output = values["output"];
+  const double top = output["room"]["max_frequency"];
+  const double rate = output["room"]["rate"];
+  const double end = values["time"]["end"];
+  for (const char* key : {"sources", "receivers"}) {
+    if (!values.contains(key) || values[key].empty())
+      refuse("output.room", "a response goes from a source to a receiver, and the case has no `{}`.", key);
+  }
+  if (values.contains("initial") && !values["initial"].empty())
+    refuse("initial", "`output.room` needs a room that starts at rest. Remove one of the two.");
+  if (rate < 3 * top)
+    refuse("output.room.rate", "it must be at least 3 times `max_frequency`: {:g} Hz.", std::ceil(3 * top));
+  if (output.contains("receivers") && output["receivers"].value("rate", HUGE_VAL) < 8 * top) {
+    refuse("output.receivers.rate",
+           "the responses are made from these samples. Give at least 8 times "
+           "`output.room.max_frequency`, {:g} Hz, or remove the key.",
+           std::ceil(8 * top));
+  }
+  if (end * rate > max_response_samples) {
+    refuse("time.end",
+           "that makes responses of {:.3g} samples; the limit is {:.0e}. Shorten it, or lower "
+           "`output.room.rate`.",
+           end * rate, max_response_samples);
+  }
+}
+
+}  // namespace
+
+WallType impedance_wall() {
+  const Spec porous = record({required({"flow_resistivity", positive(), "of the material", "Pa s/m²"}),
+                              required({"thickness", positive(), "of the layer", "m"}),
+                              defaulting({"air_gap", number(0), "between it and the rigid wall", "m"}, 0.0)});
+  return {
+      "impedance",
+      "reacts locally; give one of its four keys",
+      Exterior::matched,
+      "",
+      {{"value", number(0), "a real impedance", "Pa s/m"},
+       {"absorption", map({"FREQUENCY", number(0), "the band's coefficient; the key is its centre, in Hz"}),
+        "random-incidence absorption, by octaves or thirds"},
+       {"porous", porous, "a layer after Miki, on a rigid wall"},
+       {"file", path(), "a CSV table of frequency, real and imag (Pa s/m), or of frequency and absorption"}},
+      read_surface};
+}
+
+Key room_key() {
+  const Spec air =
+      record({defaulting({"temperature", {Spec::Kind::number, {}, {}, -50, 60}, "", "°C"}, 20.0),
+              defaulting({"humidity", {Spec::Kind::number, {}, {}, 0, 100}, "relative", "%"}, 50.0),
+              defaulting({"pressure", {Spec::Kind::number, {}, {}, 1e4, 2e5}, "", "Pa"}, 101325.0)});
+  return {"room",
+          record({required({"max_frequency", positive(), "the responses are flat up to it", "Hz"}),
+                  defaulting({"rate", integer(1, 1e9), "of the WAV files", "Hz"}, 48000),
+                  {"air", air, "absorbs as in ISO 9613-1", "", false, nullptr, "none"},
+                  defaulting({"bands", choice({"octave", "third"}), "of the figures"}, "octave"),
+                  defaulting({"ambisonics", flag(), "also write first-order AmbiX"}, false)}),
+          "impulse responses and ISO 3382 figures; it chooses a missing `signal` and `mesh.size`",
+          "",
+          false,
+          nullptr,
+          "none"};
+}
+
+Key decay_key() {
+  return {"decay",
+          {Spec::Kind::number, {}, {}, 1, 100},
+          fmt::format("with `output.room`: stop when every band has fallen this far. `end` is then a cap, by "
+                      "default {:g} s",
+                      default_cap),
+          "dB"};
+}
+
+void complete_room(Json& values, bool generates_mesh) {
+  if (!values["output"].contains("room")) return require_what_no_room_chooses(values);
+  Json& time = values["time"];
+  if (!time.contains("end")) {
+    if (!time.contains("decay"))
+      refuse("time.end", "the key is missing. Add it, in s, or `time.decay`, in dB.");
+    time["end"] = default_cap;
+  }
+  require_workable_room(values);
+  const double top = values["output"]["room"]["max_frequency"];
+  // Its spectrum falls only to a quarter at the top, and has the bass that a Ricker pulse lacks.
+  const double width = 0.25 / top;
+  for (Json& source : values["sources"]) {
+    if (!source.contains("signal"))
+      source["signal"] = {{"type", "gaussian"}, {"width", width}, {"delay", 6 * width}};
+  }
+  if (!generates_mesh || values["mesh"].contains("size")) return;
+  double slowest = HUGE_VAL;
+  for (const Json& material : values["materials"])
+    slowest = std::min(slowest, material["speed"].get<double>());
+  if (std::isfinite(slowest)) values["mesh"]["size"] = size_for_reverberation(values["order"], slowest / top);
+}
+
+std::optional<room::Options> read_room(const Json& values) {
+  if (!values["output"].contains("room")) return std::nullopt;
+  const Json& given = values["output"]["room"];
+  room::Options options{
+      given["max_frequency"], given["rate"], given["bands"] == "third" ? 3 : 1, given["ambisonics"], {}};
+  if (given.contains("air"))
+    options.air = {given["air"]["temperature"], given["air"]["humidity"], given["air"]["pressure"]};
+  return options;
+}
+
+}  // namespace dgwave

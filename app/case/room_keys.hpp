@@ -1,0 +1,18 @@
+// The keys of room acoustics: impedance walls, `output.room`, and what it chooses for the rest of the case.
+#pragma once
+
+#include "app/case/equation_keys.hpp"
+
+namespace dgwave {
+
+WallType impedance_wall();
+Key room_key();
+Key decay_key();
+
+/// Fills in the signals, the element size and the end that a room chooses. Refuses a case that lacks them
+/// without a room, and one whose room cannot work. `generates_mesh` is as in Case.
+void complete_room(Json& values, bool generates_mesh);
+
+std::optional<room::Options> read_room(const Json& values);
+
+}  // namespace dgwave

@@ -1,0 +1,15 @@
+// What a room adds to the results: room/, and /room and /walls in results.h5.
+#pragma once
+
+#include "io/hdf5.hpp"
+#include "solver/responses.hpp"
+
+namespace dgwave {
+
+/// Each impedance wall's target and fit. Nothing, if there is none.
+void add_wall_fits(const hdf5::Object& results, const Discretisation& d);
+
+/// results.h5 must be closed. Gives the warnings about the responses.
+std::vector<Warning> write_room(const Discretisation& d, const Responses& responses, const Path& directory);
+
+}  // namespace dgwave

@@ -1,0 +1,30 @@
+// A wall with memory reflects the wave w that meets it through a filter, which is a sum of sections:
+//
+//     x_t = a x + b w,      reflected = c . x.
+#pragma once
+
+#include "kernels/physics/array.hpp"
+
+namespace dgwave {
+
+template <class T>
+struct WallSection {
+  Matrix<T, 2> a;
+  Array<T, 2> b, c;
+
+  [[nodiscard]] DGWAVE_INLINE Array<T, 2> rate(const Array<T, 2>& x, const T& w) const {
+    return Array<T, 2>{dot(a[0], x), dot(a[1], x)} + w * b;
+  }
+};
+
+constexpr int section_values = 8;
+
+/// A face of such a wall.
+struct alignas(16) WallFace {
+  unsigned link;           // to the face itself
+  unsigned first_section;  // of its filter
+  unsigned sections;
+  unsigned first_memory;  // the sum of `sections` over the faces before it
+};
+
+}  // namespace dgwave

@@ -1,0 +1,94 @@
+#include "room/algebra.hpp"
+
+#include <Eigen/Eigenvalues>
+
+namespace dgwave::room {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+MatrixXd matrix_of(const Rows& rows) {
+  MatrixXd matrix(rows.size(), rows.front().size());
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    for (Index j = 0; j < matrix.cols(); ++j) matrix(i, j) = rows[i][j];
+  }
+  return matrix;
+}
+
+/// Makes a system, whose last column is the right-hand side, upper triangular, and solves it.
+VectorXd solve_in_place(MatrixXd& system) {
+  const Index size = system.cols() - 1;
+  system = Eigen::HouseholderQR<MatrixXd>(system).matrixQR();
+  VectorXd x = system.col(size).head(size);
+  system.topLeftCorner(size, size).triangularView<Eigen::Upper>().solveInPlace(x);
+  return x;
+}
+
+/// The u >= 0 that brings a u nearest to b, by Lawson and Hanson's active sets.
+VectorXd non_negative_solution(const MatrixXd& a, const VectorXd& b) {
+  VectorXd u = VectorXd::Zero(a.cols());
+  std::vector<Index> free;
+  for (Index round = 0; round < 10 * a.rows() && std::ssize(free) < a.rows(); ++round) {
+    VectorXd descent = a.transpose() * (b - a * u);
+    for (const Index column : free) descent[column] = 0;
+    if (descent.maxCoeff(&free.emplace_back()) < 1e-13) break;
+    for (double reach = 0; reach < 1 && !free.empty();) {
+      MatrixXd system(a.rows(), free.size() + 1);
+      for (Index i = 0; i < std::ssize(free); ++i) system.col(i) = a.col(free[i]);
+      system.col(std::ssize(free)) = b;
+      const VectorXd goal = solve_in_place(system);
+      if (!goal.allFinite()) return u;
+      reach = 1;
+      Index blocking = -1;
+      for (Index i = 0; i < goal.size(); ++i) {
+        if (goal[i] >= 0 || u[free[i]] >= reach * (u[free[i]] - goal[i])) continue;
+        reach = u[free[i]] / (u[free[i]] - goal[i]);
+        blocking = free[i];
+      }
+      for (Index i = 0; i < goal.size(); ++i)
+        u[free[i]] = free[i] == blocking ? 0 : std::lerp(u[free[i]], goal[i], reach);
+      std::erase(free, blocking);
+    }
+  }
+  return u;
+}
+
+}  // namespace
+
+std::vector<Complex> eigenvalues(const Rows& matrix) {
+  const Eigen::EigenSolver<MatrixXd> solver(matrix_of(matrix), false);
+  if (solver.info() != Eigen::Success) return {};
+  return {solver.eigenvalues().begin(), solver.eigenvalues().end()};
+}
+
+/// With limits, z = R (x - the free solution) is the shortest vector within them, whose dual problem is one
+/// of non-negative least squares (Lawson and Hanson, Solving Least Squares Problems, chapter 23).
+Vector least_squares(const Rows& rows, const Rows& limits) {
+  MatrixXd system = matrix_of(rows);
+  VectorXd x = solve_in_place(system);
+  const Index size = x.size();
+  if (limits.empty()) return {x.begin(), x.end()};
+
+  const auto root = system.topLeftCorner(size, size).triangularView<Eigen::Upper>();
+  MatrixXd dual = -matrix_of(limits).transpose();
+  for (Index i = 0; i < dual.cols(); ++i) {
+    VectorXd normal = dual.col(i).head(size);
+    dual(size, i) -= normal.dot(x);
+    root.transpose().solveInPlace(normal);
+    dual.col(i).head(size) = normal;
+    dual.col(i) /= normal.norm();
+  }
+  if (const double farthest = dual.row(size).maxCoeff(); farthest > 0) {
+    dual.row(size) /= farthest;
+    const VectorXd last = VectorXd::Unit(size + 1, size);
+    const VectorXd residual = dual * non_negative_solution(dual, last) - last;
+    VectorXd shift = -farthest / residual[size] * residual.head(size);
+    root.solveInPlace(shift);
+    x += shift;
+  }
+  return {x.begin(), x.end()};
+}
+
+}  // namespace dgwave::room

@@ -1,0 +1,20 @@
+// The dense linear algebra of the wall fits.
+#pragma once
+
+#include <complex>
+#include <vector>
+
+namespace dgwave::room {
+
+using Complex = std::complex<double>;
+using Vector = std::vector<double>;
+using Rows = std::vector<Vector>;
+
+/// Of a square matrix. Real ones have no imaginary part at all, and the others come in exact pairs.
+std::vector<Complex> eigenvalues(const Rows& matrix);
+
+/// The x that brings each row's product with it nearest to the row's last entry, and keeps that of each of
+/// `limits` from passing its own. The columns must be independent, and some x within the limits.
+Vector least_squares(const Rows& rows, const Rows& limits = {});
+
+}  // namespace dgwave::room

@@ -1,0 +1,128 @@
+#include "room/decay.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+#include <numeric>
+#include <utility>
+
+namespace dgwave::room {
+namespace {
+
+constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
+
+/// Squared, after a causal Butterworth band-pass with three pairs of poles.
+Vector energy_in(const Band& band, std::span<const double> response, double rate) {
+  const double lower = std::tan(std::numbers::pi * band.lower / rate);
+  const double upper = std::tan(std::numbers::pi * band.upper / rate);
+  Vector values(response.begin(), response.end());
+  for (int pair = -1; pair <= 1; ++pair) {
+    const Complex half = -std::polar((upper - lower) / 2, pair * std::numbers::pi / 3);
+    const Complex analogue = half + Complex(0, 1) * std::sqrt(lower * upper - half * half);
+    const Complex pole = (1.0 + analogue) / (1.0 - analogue);
+    const double gain = (1 - std::norm(pole)) / 2;
+    double last = 0;
+    double before = 0;
+    for (double& value : values) {
+      const double now = value + 2 * pole.real() * last - std::norm(pole) * before;
+      value = gain * (now - before);
+      before = std::exchange(last, now);
+    }
+  }
+  for (double& value : values) value *= value;
+  return values;
+}
+
+/// What would have come after the end, had it gone on falling as it did in its last four fifths. A floor of
+/// rounding does not fall, but is too faint to count.
+double energy_cut_off(std::span<const double> energy) {
+  const std::size_t fifth = energy.size() / 5;
+  const auto sum = [](std::span<const double> part) {
+    return std::accumulate(part.begin(), part.end(), 0.0);
+  };
+  const double last = sum(energy.last(fifth));
+  const double ratio = std::cbrt(last / sum(energy.subspan(fifth, fifth)));
+  return last * (ratio < 0.9 ? ratio / (1 - ratio) : 9);
+}
+
+/// The time for 60 dB, at the slope that fits the curve between two levels.
+double decay_time(std::span<const double> curve, double rate, double from, double to) {
+  const auto reaching = [&](double level) {
+    return std::find_if(curve.begin(), curve.end(), [&](double each) { return each <= level; });
+  };
+  const std::span<const double> part(reaching(from), reaching(to));
+  const auto count = static_cast<double>(part.size());
+  double moment = 0;
+  for (std::size_t i = 0; i < part.size(); ++i)
+    moment += (static_cast<double>(i) - (count - 1) / 2) * part[i];
+  return moment < 0 ? -60 * count * (count * count - 1) / (12 * moment * rate) : 0;
+}
+
+Decay measured(const Band& band, std::span<const double> response, double rate) {
+  Decay decay{energy_in(band, response, rate)};
+  Vector& curve = decay.curve;
+  decay.figures.fill(no_figure);
+  decay.ends_too_soon = true;
+  const double peak = curve.empty() ? 0 : *std::max_element(curve.begin(), curve.end());
+  // The response starts where it first comes within 20 dB of its peak.
+  const std::span<double> heard(
+      std::find_if(curve.begin(), curve.end(), [&](double energy) { return energy > peak / 100; }),
+      curve.end());
+  if (heard.size() < 5) {
+    std::fill(curve.begin(), curve.end(), 0);
+    return decay;
+  }
+  const double cut_off = energy_cut_off(heard);
+  std::inclusive_scan(heard.rbegin(), heard.rend(), heard.rbegin(), std::plus(), cut_off);
+  const double total = heard.front();
+  std::fill(curve.data(), heard.data(), total);
+  for (double& level : curve) level = 10 * std::log10(std::max(level / total, 1e-30));
+  decay.range = -curve.back();
+
+  // As with noise, what is unknown must lie 10 dB below the last level used.
+  const auto reaches = [&](double level) { return -decay.range <= level - 10; };
+  if (reaches(-10)) decay.figures[edt] = decay_time(heard, rate, 0, -10);
+  if (reaches(-25)) decay.figures[t20] = decay_time(heard, rate, -5, -25);
+  if (reaches(-35)) decay.figures[t30] = decay_time(heard, rate, -5, -35);
+  const auto part_after = [&](double time) {
+    const auto sample = static_cast<std::size_t>(std::lround(time * rate));
+    return sample < heard.size() && reaches(heard[sample]) ? std::pow(10, heard[sample] / 10) : no_figure;
+  };
+  decay.figures[c80] = 10 * std::log10(1 / part_after(0.08) - 1);
+  decay.figures[d50] = 1 - part_after(0.05);
+  decay.ends_too_soon =
+      std::any_of(decay.figures.begin(), decay.figures.end(), [](double x) { return std::isnan(x); });
+  return decay;
+}
+
+}  // namespace
+
+std::vector<Band> bands_up_to(double top, int bands_an_octave) {
+  constexpr std::array nominal{10.0, 12.5, 16.0, 20.0, 25.0, 31.5, 40.0, 50.0, 63.0, 80.0};
+  const double half = std::pow(10, 0.15 / bands_an_octave);
+  std::vector<Band> bands;
+  for (int number = bands_an_octave == 1 ? 18 : 17;; number += 3 / bands_an_octave) {
+    const double centre = std::pow(10, number / 10.0);
+    const int decade = number / 10 - 1;
+    // So that 700 Hz takes in the octave of 500 Hz, which ends at 708.
+    if (centre * half > 1.02 * top) return bands;
+    bands.push_back({nominal[number % 10] * std::pow(10, decade), centre / half, centre * half});
+  }
+}
+
+Decay decay_in(const Band& band, std::span<const double> response, double rate) {
+  Decay decay = measured(band, response, rate);
+  const double width = band.upper - band.lower;
+  const double enough_rate = 16 * band.upper;
+  Vector impulse(static_cast<std::size_t>(20 * enough_rate / width));
+  impulse[0] = 1;
+  const Decay ringing = measured(band, impulse, enough_rate);
+  for (const Figure time : {edt, t20, t30}) {
+    if (!(decay.figures[time] < 1.25 * ringing.figures[time])) continue;
+    decay.figures[time] = no_figure;
+    decay.dies_too_fast = true;
+  }
+  return decay;
+}
+
+}  // namespace dgwave::room

@@ -1,0 +1,46 @@
+// The impulse responses of `output.room`, from the receivers' traces.
+#pragma once
+
+#include "room/decay.hpp"
+#include "solver/time_loop.hpp"
+
+namespace dgwave {
+
+struct Response {
+  /// The pressure's; with ambisonics, then those of Y, Z and X.
+  std::vector<std::vector<double>> channels;
+  std::vector<room::Decay> decays;  // by band
+};
+
+/// Those that the room asks for and the mesh resolves.
+std::vector<room::Band> bands_of(const Discretisation& d);
+
+/// Refuses a source whose signal cannot be removed from the traces.
+void vet_room_source(const Discretisation& d, std::vector<Warning>& warnings);
+
+class Responses {
+ public:
+  /// The model must have a room.
+  explicit Responses(const Discretisation& d);
+
+  void record(const Traces& traces);
+
+  /// Whether every band at every receiver has so far fallen by this much.
+  [[nodiscard]] bool have_decayed(double decibels) const;
+
+  /// Hands over each receiver's in turn. Gives the warnings about them.
+  std::vector<Warning> finish(const std::function<void(std::size_t receiver, const Response&)>& take) const;
+
+ private:
+  [[nodiscard]] room::TimeFunction trace(std::size_t receiver, std::size_t field) const;
+  [[nodiscard]] Response response_at(std::size_t receiver, const room::Deconvolution& deconvolution) const;
+
+  const Discretisation& d_;
+  room::Options options_;
+  std::vector<room::Band> bands_;
+  std::size_t fields_;  // that are kept
+  std::vector<double> times_;
+  std::vector<std::vector<double>> values_;  // [receiver][field]
+};
+
+}  // namespace dgwave
