@@ -4,6 +4,7 @@
 #include "room/passive_fit.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace dgwave::room {
@@ -121,6 +122,13 @@ Rational with_passive_coefficients(Rational fit, const std::vector<Sample>& samp
   return cut < 1 ? fit.scaled(1 - cut) : Rational{};
 }
 
+/// Whether single precision's rounding of the coefficients stays within the margin.
+bool survives_rounding(const Rational& fit) {
+  double sum = 0;
+  for (const PolePair& pair : fit.pairs) sum += std::abs(pair.c[0]) + std::abs(pair.c[1]);
+  return sum * std::numeric_limits<float>::epsilon() < passive_margin;
+}
+
 /// In tolerances.
 struct Misfit {
   double largest = 0, typical = 0;
@@ -143,12 +151,12 @@ Rational best_with(std::size_t pairs, const std::vector<Sample>& samples, double
   for (std::size_t i = 0; i < pairs; ++i)
     start.push_back(Complex(-0.7, 1) * std::pow(0.02, static_cast<double>(i) / static_cast<double>(pairs)));
   Rational poles{0, pairs_from(start, fastest)};
-  Rational best = with_passive_coefficients(poles, samples);
-  for (int round = 1; round <= 12 && pairs > 0; ++round) {
-    poles = relocated(poles, samples, fastest);
+  Rational best;
+  for (int round = 0; round <= (pairs > 0 ? 12 : 0); ++round) {
+    if (round > 0) poles = relocated(poles, samples, fastest);
     if (round % 3 != 0) continue;
     const Rational fit = with_passive_coefficients(poles, samples);
-    if (misfit_of(fit, samples).typical < misfit_of(best, samples).typical) best = fit;
+    if (survives_rounding(fit) && misfit_of(fit, samples).typical < misfit_of(best, samples).typical) best = fit;
   }
   return best;
 }

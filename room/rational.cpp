@@ -3,6 +3,25 @@
 #include <algorithm>
 
 namespace dgwave::room {
+namespace {
+
+/// The same function, with each pair's b as large as its c. Eigenvalues of a lopsided matrix are inaccurate.
+Rational balanced(Rational function) {
+  for (PolePair& pair : function.pairs) {
+    const bool apart = pair.a[1] == 0 && pair.a[2] == 0;
+    const PolePair given = pair;
+    for (int i = 0; i < 2; ++i) {
+      const double ratio = apart ? std::abs(given.c[i] / given.b[i])
+                                 : std::hypot(given.c[0], given.c[1]) / std::hypot(given.b[0], given.b[1]);
+      if (!std::isnormal(ratio)) continue;
+      pair.b[i] *= std::sqrt(ratio);
+      pair.c[i] /= std::sqrt(ratio);
+    }
+  }
+  return function;
+}
+
+}  // namespace
 
 std::array<Complex, 2> PolePair::states(Complex s) const {
   const Complex inverse = 1.0 / ((s - a[0]) * (s - a[3]) - a[1] * a[2]);
@@ -52,7 +71,7 @@ Rows Rational::fed_back(double gain) const {
 /// and Kabamba, 1989). Between those, |R| stays on one side of the level. Every eigenvalue's imaginary part
 /// is taken for such a crossing, so that none is lost to rounding.
 std::vector<double> where_above(const Rational& reflection, double level) {
-  const Rational unit = reflection.scaled(1 / level);
+  const Rational unit = balanced(reflection.scaled(1 / level));
   const std::size_t size = 2 * unit.pairs.size();
   if (size == 0) return {};
   const double weight = 1 / (1 - unit.constant * unit.constant);
