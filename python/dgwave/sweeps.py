@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 
 from .errors import InputError
+from .rooms import read_room
 from .stored import open_hdf5, texts_of
 from .traces import Floats, fields_of, read_traces, resampled
 
@@ -42,7 +43,15 @@ def read_members(directory: Path) -> xr.Dataset:
         for key in (key for key in FIGURES if key in file["figures"]):
             unit = energy_unit if FIGURES[key] == "J" else FIGURES[key]
             members[key] = ("member", file["figures"][key][()], units_attribute(unit))
+        rooms = {int(name): read_room(run, curves=False) for name, run in file["members"].items() if "room" in run}
+    add_rooms(members, {member: room for member, room in rooms.items() if room})
     return members
+
+
+def add_rooms(members: xr.Dataset, rooms: dict[int, xr.Dataset]) -> None:
+    if rooms:
+        stacked = xr.concat(list(rooms.values()), "member", join="outer").assign_coords(member=list(rooms))
+        members.update(stacked.reindex(member=members["member"].values, receiver=members["receiver"].values))
 
 
 def units_attribute(unit: str) -> dict[str, str]:

@@ -15,7 +15,7 @@ starts from rest at t = 0 needs a delay of at least 6 widths (1.5 / f for a Rick
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,7 @@ from scipy import special
 
 Real = NDArray[np.float64]
 Complex = NDArray[np.complex128]
+Spectrum = Callable[[Real], Complex]
 
 C0 = 299792458.0
 MU0 = 1.25663706212e-6
@@ -79,6 +80,29 @@ def ricker(f: float, delay: float) -> Wavelet:
     """(1 - 2 a^2) exp(-a^2) with a = pi f (t - delay)."""
     width = 1.0 / (np.sqrt(2.0) * np.pi * f)
     return Wavelet(width, delay, base=2, scale=-(width**2))
+
+
+def filtered(s: Wavelet, transfer: Spectrum, t: ArrayLike, period: float | None = None) -> Real:
+    """Output at times t of the linear system `transfer(f)` driven by s.
+
+    The Fourier integral is sampled at f = (n + 1/2) / period, so f = 0 is never
+    needed, transformed by FFT and read off at t with a Taylor series. The response
+    must have died away within `period` (default: 16 times the span of t and s).
+    `transfer` may return extra trailing axes, which the result keeps.
+    """
+    t = np.asarray(t, dtype=float)
+    if period is None:
+        period = 16 * (max(t.max(), s.support[1]) - min(t.min(), s.support[0]))
+    f = (np.arange(int(10 / (2 * np.pi * s.width) * period) + 1) + 0.5) / period
+    term = np.asarray(transfer(f)).T * s.laplace(2j * np.pi * f)
+    size = 1 << int(np.ceil(np.log2(8 * f.size)))
+    index = np.rint(t * size / period).astype(int)
+    offset = t - index * period / size
+    total = 0.0
+    for n in range(12):
+        total = total + np.fft.ifft(term, size)[..., index % size] * offset**n
+        term = term * 2j * np.pi * f / (n + 1)
+    return (2 * size / period * total * np.exp(1j * np.pi * index / size)).real.T
 
 
 def _ray(x: ArrayLike, xs: ArrayLike) -> tuple[float, Real]:
@@ -142,6 +166,55 @@ def shoebox(
         p += dp
         v += dv
     return p, v
+
+
+def miki_medium(f: ArrayLike, resistivity: float, rho: float, c: float) -> tuple[Complex, Complex]:
+    """Characteristic impedance and wavenumber of a porous medium after Miki (1990).
+
+    Flow resistivity in Pa s/m^2, f > 0. The fit was made for 0.01 < f/resistivity < 1.
+    """
+    f = np.asarray(f, dtype=float)
+    ratio = 1e3 * f / resistivity
+    return (rho * c * (1 + (5.50 - 8.43j) * ratio**-0.632),
+            2 * np.pi * f / c * (1 + (7.81 - 11.41j) * ratio**-0.618))
+
+
+def miki_layer(f: ArrayLike, resistivity: float, thickness: float, rho: float, c: float) -> Complex:
+    """Surface impedance -i Zc cot(k d) of a Miki layer on a rigid backing [Pa s/m].
+
+    Its real part turns negative at low frequency: the model is not passive there, so
+    a solver has to enforce passivity when it fits this curve.
+    """
+    impedance, k = miki_medium(f, resistivity, rho, c)
+    return -1j * impedance / np.tan(k * thickness)
+
+
+def rational(f: ArrayLike, constant: float, poles: ArrayLike = (), residues: ArrayLike = (),
+             slope: float = 0.0) -> Complex:
+    """constant + slope s + sum(residue / (s - pole)) at s = 2 pi i f.
+
+    List both members of a conjugate pair. A wall of resistance R, mass m and stiffness
+    K per area has the impedance rational(f, R, [0], [K], m).
+    """
+    s = 2j * np.pi * np.asarray(f, dtype=float)
+    terms = np.asarray(residues) / (s[..., None] - np.asarray(poles))
+    return constant + slope * s + terms.sum(axis=-1)
+
+
+def wall_reflection(x: float, t: ArrayLike, s: Wavelet, impedance: Spectrum, rho: float,
+                    c: float, period: float | None = None) -> tuple[Real, Real]:
+    """(p, v_x) at x <= 0 when the pulse p = s(t - x/c) meets a wall at x = 0.
+
+    The wall imposes p = Z(f) v_x (velocity into the wall), so the echo is s filtered by
+    (Z - rho c) / (Z + rho c). See `filtered` for `period`.
+    """
+    def reflection(f: Real) -> Complex:
+        z = impedance(f)
+        return (z - rho * c) / (z + rho * c)
+
+    t = np.asarray(t, dtype=float)
+    incident, echo = s(t - x / c), filtered(s, reflection, t + x / c, period)
+    return incident + echo, (incident - echo) / (rho * c)
 
 
 def interface(

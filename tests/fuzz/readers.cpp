@@ -4,6 +4,7 @@
 #include "app/case/case.hpp"
 #include "app/sweep/sweep_file.hpp"
 #include "core/process.hpp"
+#include "io/surface_file.hpp"
 #include "io/table.hpp"
 #include "mesh/screening.hpp"
 
@@ -73,6 +74,12 @@ void feed_table(std::string_view text) {
   });
 }
 
+void feed_surface(std::string_view text) {
+  const room::Surface surface = read_surface_file(saved("surface.csv", text), "");
+  const room::Rational fit = room::Target(surface, {1.2, 343}).fit(500, 1e4);
+  for (const double frequency : {0.0, 30.0, 700.0, 1e5}) require(std::abs(fit.at({0, frequency})) <= 1);
+}
+
 void feed_expression(std::string_view text) {
   std::ignore = Expression(std::string(text), "xyzt", "")({0.5, -2, 1e9}, 3);
 }
@@ -96,6 +103,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       {"case", feed_case},
       {"sweep", feed_sweep},
       {"table", feed_table},
+      {"surface", feed_surface},
       {"expression", feed_expression},
       {"mesh", feed_mesh}}.at(environment_variable("DGWAVE_READER"));
   try {

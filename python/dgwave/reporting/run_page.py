@@ -4,11 +4,13 @@ from typing import Any
 import xarray as xr
 
 from ..results import read_run
+from ..rooms import read_walls
 from ..slices import load_slice
 from ..snapshots import Snapshots
-from ..stored import flattened, read_summary, reading
+from ..stored import flattened, open_hdf5, read_summary, reading
 from ..traces import QUANTITIES, fields_of
 from .page import Page
+from .room_sections import add_room, add_walls
 from .scene import Scene
 from .signals import MOST_ROWS, energy_figure, peak_figure, spectrum_figure, spread, trace_figure
 
@@ -36,6 +38,9 @@ def run_page(directory: Path) -> Page:
     page.figure(
         scene.figure(run["receiver"].values.tolist()), "Walls, sources and receivers." + STRETCHED * scene.is_thin()
     )
+    with open_hdf5(directory / "results.h5") as results:
+        add_walls(page, read_walls(results))
+    add_room(page, run)
     add_fields(page, directory, scene)
     add_traces(page, run)
     page.heading("Energy")

@@ -14,7 +14,7 @@ from .page import Page, label, new_figure
 from .run_page import add_provenance
 from .signals import legend_beside, spread, thinned
 
-MOST_LINES = 200
+MOST_LINES, MOST_BANDS = 200, 6
 MOST_PARAMETERS, MOST_RECEIVERS, MOST_CURVES, MOST_ROWS, MOST_ALERTS = 6, 3, 10, 1000, 20
 
 
@@ -102,6 +102,10 @@ def measures_of(members: xr.Dataset, field: xr.DataArray | None) -> dict[tuple[s
             for receiver in values.transpose("receiver", ...):
                 quantity = label(f"{name} {field.name}", field.attrs["units"])
                 measures[label(receiver["receiver"].item()), quantity] = receiver.values
+    if "T20" in members:
+        means = members["T20"].mean("receiver").dropna("band", how="all").transpose("band", ...)
+        for band in means.isel(band=spread(len(means), MOST_BANDS)):
+            measures[f"{band['band'].item():g} Hz, the mean of the receivers", "T20 (s)"] = band.values
     for key in ("error.relative_l2", "energy.final", "seconds.stepping"):
         if key in members:
             measures["", label(key, members[key].attrs.get("units", ""))] = members[key].values
