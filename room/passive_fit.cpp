@@ -156,7 +156,8 @@ Rational best_with(std::size_t pairs, const std::vector<Sample>& samples, double
     if (round > 0) poles = relocated(poles, samples, fastest);
     if (round % 3 != 0) continue;
     const Rational fit = with_passive_coefficients(poles, samples);
-    if (survives_rounding(fit) && misfit_of(fit, samples).typical < misfit_of(best, samples).typical) best = fit;
+    if (survives_rounding(fit) && misfit_of(fit, samples).typical < misfit_of(best, samples).typical)
+      best = fit;
   }
   return best;
 }

@@ -220,7 +220,11 @@ void require_points_inside(const Model& model, const Mesh& mesh, const Locator& 
 }
 
 std::size_t cell_holding(const Discretisation& d, const Point& point, const std::string& key) {
-  return place(d, point, key, "the point").front().location.cell;
+  const std::vector<Location> touching = locate_inside(d.mesh, d.locator, point, key, "the point");
+  const auto region = [&](const Location& at) { return d.assignment.region(at.cell); };
+  return std::min_element(touching.begin(), touching.end(),
+                          [&](const auto& a, const auto& b) { return region(a) < region(b); })
+      ->cell;
 }
 
 Probes make_probes(const Discretisation& d) {

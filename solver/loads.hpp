@@ -8,7 +8,7 @@ namespace dgwave {
 /// Also lists the signals that the loads number.
 Loads make_loads(const Discretisation& d, std::vector<Excitation>& excitations);
 
-/// Refuses, under `key`, a point outside the mesh.
+/// One of the lowest-numbered region. Refuses, under `key`, a point outside the mesh.
 std::size_t cell_holding(const Discretisation& d, const Point& point, const std::string& key);
 
 Probes make_probes(const Discretisation& d);

@@ -185,14 +185,17 @@ std::vector<Warning> Responses::finish(
   }
 
   std::vector<Warning> warnings;
+  const bool capped = d_.model.decay && least_range < *d_.model.decay - 1;
   if (cut_short) {
+    const char* remedy = capped           ? "The run reached this cap: raise it."
+                         : d_.model.decay ? "Raise `time.decay`."
+                                          : "Lengthen the run, or set `time.decay`.";
     warnings.push_back(
         {"time.end",
          fmt::format("the decay is too short for some figures {}, so those are left out. It falls by as "
-                     "little as {:.0f} dB, where EDT needs 20, T20 35 and T30 45. Lengthen the run, or set "
-                     "`time.decay`.",
-                     cut_short.where(), std::abs(least_range))});
-  } else if (d_.model.decay && least_range < *d_.model.decay - 1) {
+                     "little as {:.0f} dB, where EDT needs 20, T20 35 and T30 45. {}",
+                     cut_short.where(), std::abs(least_range), remedy)});
+  } else if (capped) {
     warnings.push_back(
         {"time.end",
          fmt::format("the run reached this cap when a band had fallen by only {:.0f} dB.", least_range)});

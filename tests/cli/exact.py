@@ -175,8 +175,7 @@ def miki_medium(f: ArrayLike, resistivity: float, rho: float, c: float) -> tuple
     """
     f = np.asarray(f, dtype=float)
     ratio = 1e3 * f / resistivity
-    return (rho * c * (1 + (5.50 - 8.43j) * ratio**-0.632),
-            2 * np.pi * f / c * (1 + (7.81 - 11.41j) * ratio**-0.618))
+    return (rho * c * (1 + (5.50 - 8.43j) * ratio**-0.632), 2 * np.pi * f / c * (1 + (7.81 - 11.41j) * ratio**-0.618))
 
 
 def miki_layer(f: ArrayLike, resistivity: float, thickness: float, rho: float, c: float) -> Complex:
@@ -189,8 +188,9 @@ def miki_layer(f: ArrayLike, resistivity: float, thickness: float, rho: float, c
     return -1j * impedance / np.tan(k * thickness)
 
 
-def rational(f: ArrayLike, constant: float, poles: ArrayLike = (), residues: ArrayLike = (),
-             slope: float = 0.0) -> Complex:
+def rational(
+    f: ArrayLike, constant: float, poles: ArrayLike = (), residues: ArrayLike = (), slope: float = 0.0
+) -> Complex:
     """constant + slope s + sum(residue / (s - pole)) at s = 2 pi i f.
 
     List both members of a conjugate pair. A wall of resistance R, mass m and stiffness
@@ -201,13 +201,15 @@ def rational(f: ArrayLike, constant: float, poles: ArrayLike = (), residues: Arr
     return constant + slope * s + terms.sum(axis=-1)
 
 
-def wall_reflection(x: float, t: ArrayLike, s: Wavelet, impedance: Spectrum, rho: float,
-                    c: float, period: float | None = None) -> tuple[Real, Real]:
+def wall_reflection(
+    x: float, t: ArrayLike, s: Wavelet, impedance: Spectrum, rho: float, c: float, period: float | None = None
+) -> tuple[Real, Real]:
     """(p, v_x) at x <= 0 when the pulse p = s(t - x/c) meets a wall at x = 0.
 
     The wall imposes p = Z(f) v_x (velocity into the wall), so the echo is s filtered by
     (Z - rho c) / (Z + rho c). See `filtered` for `period`.
     """
+
     def reflection(f: Real) -> Complex:
         z = impedance(f)
         return (z - rho * c) / (z + rho * c)

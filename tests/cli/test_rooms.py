@@ -15,23 +15,27 @@ from test_restart import resume, stop_a_few_times
 from test_sweep import sweep, table
 from test_walls import CARPET
 
+pytestmark = pytest.mark.filterwarnings("ignore:Chunk")  # libsndfile pads its header
 FIGURES = ["EDT", "T20", "T30", "C80", "D50"]
 SIZE, SOURCE, SEAT = [2.4, 2.0, 1.6], [0.71, 0.83, 0.57], [1.8, 1.33, 1.1]
-PLASTER = {"type": "impedance", "absorption": {"63": 0.2, "125": 0.25, "250": 0.3}}
+PLASTER = {"type": "impedance", "absorption": {"63": 0.3, "125": 0.25, "250": 0.3}}
 
 
 def hall(room=(), **changes):
     """In 2D, which is quick."""
-    return small_case(
-        2,
-        order=4,
-        mesh=box([7.3, 5.1], [9, 6]),
-        boundaries={"default": PLASTER, "xmin": CARPET},
-        sources=[{"type": "monopole", "position": [1.3, 1.7]}],
-        receivers=[{"name": "a", "position": [5.2, 3.9]}, {"name": "b", "position": [6.1, 0.8]}],
-        time={"end": 1},
-        output={"room": {"max_frequency": 180, "rate": 8000} | dict(room)},
-    ) | changes
+    return (
+        small_case(
+            2,
+            order=4,
+            mesh=box([7.3, 5.1], [9, 6]),
+            boundaries={"default": PLASTER, "xmin": CARPET},
+            sources=[{"type": "monopole", "position": [1.3, 1.7]}],
+            receivers=[{"name": "a", "position": [5.2, 3.9]}, {"name": "b", "position": [6.1, 0.8]}],
+            time={"end": 1},
+            output={"room": {"max_frequency": 180, "rate": 8000} | dict(room)},
+        )
+        | changes
+    )
 
 
 def wav(result, name="a"):
@@ -53,7 +57,9 @@ def from_images(count, rate, top, axis):
     f = np.fft.rfftfreq(8 * count, 1 / rate)[: int(2 * top * 8 * count / rate)]
     s = damping + 2j * np.pi * f
     channels = np.zeros((4, len(f)), complex)
-    for cell, mirror in itertools.product(itertools.product(range(-7, 8), repeat=3), itertools.product([1, -1], repeat=3)):
+    for cell, mirror in itertools.product(
+        itertools.product(range(-7, 8), repeat=3), itertools.product([1, -1], repeat=3)
+    ):
         ray = 2 * np.multiply(cell, SIZE) + np.multiply(mirror, SOURCE) - SEAT
         r = np.linalg.norm(ray)
         if r < C * count / rate:
@@ -93,7 +99,7 @@ def test_the_response_is_that_of_image_sources(anywhere, precision, source, reco
     axis = np.divide(source["direction"], 5) if "direction" in source else None
     expected = from_images(560, rate, 250, axis)
     errors = [misfit(found[:280, channel], expected[:280, channel]) for channel in range(4 if axis is None else 1)]
-    record_property("misfit", max(errors))
+    record_property("misfit", float(max(errors)))
     assert max(errors) < 5e-3
 
 
@@ -109,7 +115,9 @@ def test_air_absorbs_as_in_iso_9613(dg):
         )
         samples = wav(dg.run(case))[1]
         t = np.arange(len(samples)) / 16000
-        return np.abs(np.exp(-2j * np.pi * np.outer([1000, 1995, 3981], t)) @ (samples * np.exp(-((t - 8 / C) / 0.002) ** 2)))
+        return np.abs(
+            np.exp(-2j * np.pi * np.outer([1000, 1995, 3981], t)) @ (samples * np.exp(-(((t - 8 / C) / 0.002) ** 2)))
+        )
 
     plain = spectrum()
     # The standard's table, in dB a kilometre.
@@ -120,9 +128,11 @@ def test_air_absorbs_as_in_iso_9613(dg):
 @pytest.mark.parametrize(("bands", "count"), [("octave", 1), ("third", 3)])
 def test_the_figures_agree_with_pyroomacoustics(anywhere, bands, count, record_property):
     peer = pytest.importorskip("pyroomacoustics")
-    result = anywhere.run(hall({"bands": bands}, time={"end": 1.5}))
+    result = anywhere.run(hall({"bands": bands}, time={"end": 2}))
     found, worst = metrics(result), 0
-    assert [band for name, band in found if name == "a"] == (["63", "125"] if count == 1 else ["50", "63", "80", "100", "125", "160"])
+    assert [band for name, band in found if name == "a"] == (
+        ["63", "125"] if count == 1 else ["50", "63", "80", "100", "125", "160"]
+    )
     for (name, band), (edt, t20, t30, c80, d50) in found.items():
         rate, samples = wav(result, name)
         edges = 10 ** (round(10 * np.log10(float(band))) / 10 + np.array([-0.15, 0.15]) / count)
@@ -137,7 +147,7 @@ def test_the_figures_agree_with_pyroomacoustics(anywhere, bands, count, record_p
         errors = np.abs(np.divide([edt, t20, t30, 10 ** (c80 / 10), d50], expected) - 1)
         assert np.isfinite(errors[1:]).all()
         worst = max(worst, np.nanmax(errors))
-    record_property("misfit", worst)
+    record_property("misfit", float(worst))
     assert worst < 0.02
 
 
@@ -154,7 +164,7 @@ def test_a_tube_decays_at_the_rate_that_its_end_sets(dg):
 
 
 def test_a_short_decay_gives_a_warning_and_no_figure(dg):
-    whole, short = dg.run(hall()), dg.run(hall(time={"end": 0.25}))
+    whole, short = dg.run(hall()), dg.run(hall(time={"end": 0.35}))
     assert whole.process.stderr == ""
     assert "too short" in short.process.stderr
     for key, figures in metrics(short).items():
@@ -210,7 +220,11 @@ def test_ranks_give_the_same_response(dg):
 
 @pytest.mark.heavy
 def test_a_sweep_collects_the_figures(dg):
-    sweep(dg, {"parameters": {"boundaries.default.absorption.125": [0.25, 0.4], "output.room.bands": ["octave", "third"]}}, case=hall())
+    sweep(
+        dg,
+        {"parameters": {"boundaries.default.absorption.125": [0.25, 0.4], "output.room.bands": ["octave", "third"]}},
+        case=hall(),
+    )
     alone = metrics(dg.run(hall()))
     assert float(table(dg)[0]["b.T30.125"]) == alone["b", "125"][2]
     found = dgwave.load(dg.folder / "sweep.out")["T30"].sel({"receiver": "b", "output.room.bands": "octave"})

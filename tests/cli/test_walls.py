@@ -65,7 +65,9 @@ def test_echo(anywhere, kind, dim, precision, record_property):
     result = anywhere.run(tube(wall, dim, precision=precision))
     t, pulse = result.trace()["t"], exact.ricker(150, 4 / C)
     incident = pulse(t + 1.1 / C)
-    error = misfit(result.trace()["p"] - incident, exact.wall_reflection(-1.1, t, pulse, impedance, RHO, C)[0] - incident)
+    error = misfit(
+        result.trace()["p"] - incident, exact.wall_reflection(-1.1, t, pulse, impedance, RHO, C)[0] - incident
+    )
     record_property("misfit", error)
     assert error < 5e-3
     assert result.energy.max() <= result.energy[0] * (1 + 1e-6)
@@ -86,24 +88,25 @@ def test_oblique_incidence(anywhere, kind, record_property):
             time={"end": 0.06},
         )
         trace = anywhere.run(case).trace()
-        # Off the real axis, so that the end of the trace does not count.
         return np.exp(-2j * np.pi * np.outer(f, trace["t"])) @ trace["p"]
 
+    # Off the real axis, so that the end of the trace does not count.
     f = 150 / np.sin(np.radians([20, 30, 45, 60, 75])) - 25j
     cosine = np.sqrt(1 - (150 / f) ** 2)
     s = 2j * np.pi * f
-    own, k = RHO * C * (1 + (5.5 - 8.43j) * (f / 20) ** -0.632), -1j * s / C * (1 + (7.81 - 11.41j) * (f / 20) ** -0.618)
+    own, k = (
+        RHO * C * (1 + (5.5 - 8.43j) * (f / 20) ** -0.632),
+        -1j * s / C * (1 + (7.81 - 11.41j) * (f / 20) ** -0.618),
+    )
     z = {"value": 1200, "rational": 300 + 0.3 * (s + (400 * np.pi) ** 2 / s), "miki": -1j * own / np.tan(0.1 * k)}[kind]
     error = np.abs(2 * at_the_wall(wall) / at_the_wall("rigid") - 1 - (z * cosine - RHO * C) / (z * cosine + RHO * C))
-    record_property("misfit", error.max())
+    record_property("misfit", float(error.max()))
     assert error.max() < 5e-3
 
 
 def test_walls_are_stepped_at_fourth_order(dg):
     case = tube(tabled(dg, panel), order=2, output={"receivers": {"rate": 2000}}, time={"end": 0.02})
-    coarse, fine, finest = (
-        dg.run(case, "--set", f"time.step={5e-4 / parts}").trace()["p"] for parts in (4, 8, 64)
-    )
+    coarse, fine, finest = (dg.run(case, "--set", f"time.step={5e-4 / parts}").trace()["p"] for parts in (4, 8, 64))
     assert np.log2(misfit(coarse, finest) / misfit(fine, finest)) > 3.8
 
 
@@ -121,7 +124,9 @@ def test_each_wall_and_each_side_of_a_thin_one_has_its_own_impedance(anywhere):
     case = tube(None, 3, order=4) | anywhere.duct()
     case["boundaries"] = {"default": "rigid", "ends": {"type": "impedance", "value": RHO * C}, "middle": FOAM}
     case["materials"] = {"left": AIR, "right": {"density": 1000, "speed": 300}}
-    case["initial"] = {name: text.replace("x + 4", "x + 3") + " * (x < -0.01)" for name, text in case["initial"].items()}
+    case["initial"] = {
+        name: text.replace("x + 4", "x + 3") + " * (x < -0.01)" for name, text in case["initial"].items()
+    }
     result = anywhere.run(case)
     trace = result.trace("before")
     assert misfit(trace["p"], exact.wall_reflection(-1.3, trace["t"], exact.ricker(150, 3 / C), foam, RHO, C)[0]) < 5e-3
@@ -152,7 +157,7 @@ def test_all_published_materials_fit(dg, record_property):
                 found = np.mean((1 - np.abs((z - 1) / (z + 1)) ** 2) * 2 * cosines)
                 assert abs(fit) < 1
                 worst = max(worst, abs(found - min(wanted, 0.951)))
-    record_property("misfit", worst)
+    record_property("misfit", float(worst))
     assert worst < 0.03
 
 
@@ -167,7 +172,7 @@ def test_check_shows_the_fit_and_clips(dg):
 @pytest.mark.heavy
 @both_precisions
 def test_no_growth_in_a_million_steps(anywhere, precision):
-    """The walls hardly absorb, and the initial pressure has a mean that nothing should touch."""
+    """The walls hardly absorb. The energy falls until only rounding is left."""
     hard = {"type": "impedance", "absorption": {"63": 0.002, "125": 0.001}}
     case = small_case(
         2,
@@ -183,7 +188,8 @@ def test_no_growth_in_a_million_steps(anywhere, precision):
     result = anywhere.run(case | {"time": {"end": 1.001e6 * step}})
     assert result.summary["steps"] >= 1e6
     assert result.energy.max() == result.energy[0]
-    assert result.energy[-1] <= result.energy[len(result.energy) // 2]
+    rounding = np.finfo(precision).eps ** 2 * result.energy[0]
+    assert result.energy[-1] <= max(result.energy[len(result.energy) // 2], rounding)
 
 
 @pytest.mark.heavy

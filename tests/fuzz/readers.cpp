@@ -99,13 +99,11 @@ void feed_mesh(std::string_view text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace dgwave;
-  static const auto feed = std::map<std::string, void (*)(std::string_view)>{
-      {"case", feed_case},
-      {"sweep", feed_sweep},
-      {"table", feed_table},
-      {"surface", feed_surface},
-      {"expression", feed_expression},
-      {"mesh", feed_mesh}}.at(environment_variable("DGWAVE_READER"));
+  static const auto feed =
+      std::map<std::string, void (*)(std::string_view)>{
+          {"case", feed_case},       {"sweep", feed_sweep},           {"table", feed_table},
+          {"surface", feed_surface}, {"expression", feed_expression}, {"mesh", feed_mesh}}
+          .at(environment_variable("DGWAVE_READER"));
   try {
     feed({reinterpret_cast<const char*>(data), size});
   } catch (const InputError&) {
