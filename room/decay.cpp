@@ -11,6 +11,9 @@ namespace {
 
 constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
 
+/// Duration x bandwidth. In less, a fall cannot be told from a beat.
+constexpr double fewest_beats = 6;
+
 /// Squared, after a causal Butterworth band-pass with three pairs of poles.
 Vector energy_in(const Band& band, std::span<const double> response, double rate) {
   const double lower = std::tan(std::numbers::pi * band.lower / rate);
@@ -33,15 +36,16 @@ Vector energy_in(const Band& band, std::span<const double> response, double rate
   return values;
 }
 
-/// What would have come after the end, had it gone on falling as it did in its last four fifths. A floor of
-/// rounding does not fall, but is too faint to count.
-double energy_cut_off(std::span<const double> energy) {
-  const std::size_t fifth = energy.size() / 5;
+/// What would have come after the end, had it gone on falling as it did from the second of these equal parts
+/// to the last. A floor of rounding does not fall, but is too faint to count.
+double energy_cut_off(std::span<const double> energy, std::size_t parts) {
+  const std::size_t length = energy.size() / parts;
   const auto sum = [](std::span<const double> part) {
     return std::accumulate(part.begin(), part.end(), 0.0);
   };
-  const double last = sum(energy.last(fifth));
-  const double ratio = std::cbrt(last / sum(energy.subspan(fifth, fifth)));
+  const double last = sum(energy.last(length));
+  const double ratio =
+      std::pow(last / sum(energy.subspan(length, length)), 1 / static_cast<double>(parts - 2));
   return last * (ratio < 0.9 ? ratio / (1 - ratio) : 9);
 }
 
@@ -68,16 +72,19 @@ Decay measured(const Band& band, std::span<const double> response, double rate) 
   const std::span<double> heard(
       std::find_if(curve.begin(), curve.end(), [&](double energy) { return energy > peak / 100; }),
       curve.end());
-  if (heard.size() < 5) {
+  if (heard.size() < 10) {
     std::fill(curve.begin(), curve.end(), 0);
     return decay;
   }
-  const double cut_off = energy_cut_off(heard);
+  const double cut_off = energy_cut_off(heard, 5);
+  // Modes beat, and the end may fall in a lull. So the range is the least that several estimates give.
+  const double most_cut_off = std::max({cut_off, energy_cut_off(heard, 3), energy_cut_off(heard, 10)});
   std::inclusive_scan(heard.rbegin(), heard.rend(), heard.rbegin(), std::plus(), cut_off);
   const double total = heard.front();
   std::fill(curve.data(), heard.data(), total);
   for (double& level : curve) level = 10 * std::log10(std::max(level / total, 1e-30));
-  decay.range = -curve.back();
+  if (static_cast<double>(heard.size()) / rate * (band.upper - band.lower) >= fewest_beats)
+    decay.range = -10 * std::log10(std::clamp(most_cut_off / total, 1e-30, 1.0));
 
   // As with noise, what is unknown must lie 10 dB below the last level used.
   const auto reaches = [&](double level) { return -decay.range <= level - 10; };

@@ -164,12 +164,21 @@ def test_a_tube_decays_at_the_rate_that_its_end_sets(dg):
 
 
 def test_a_short_decay_gives_a_warning_and_no_figure(dg):
-    whole, short = dg.run(hall()), dg.run(hall(time={"end": 0.35}))
+    whole, short = dg.run(hall()), dg.run(hall(time={"end": 0.5}))
     assert whole.process.stderr == ""
     assert "too short" in short.process.stderr
     for key, figures in metrics(short).items():
         assert np.isnan(figures[2])
         assert figures[0] == pytest.approx(metrics(whole)[key][0], rel=0.02)
+
+
+def test_a_lull_between_beats_is_not_taken_for_the_end(dg):
+    seats = [{"name": f"r{i}", "position": [0.4 + 0.55 * i, 0.3 + 1.7 * i % 4.5]} for i in range(12)]
+    whole, *cut = (
+        np.array(list(metrics(dg.run(hall({"bands": "third"}, receivers=seats, time={"end": end}))).values()))[:, :3]
+        for end in (1.5, 0.15, 0.2, 0.5, 0.8)
+    )
+    assert np.nanmax(np.abs(cut / whole - 1)) < 0.05
 
 
 def test_a_run_may_end_at_a_decay(anywhere):

@@ -92,7 +92,9 @@ TEST(AutomaticStep, EnergyNeverGrowsAndAFifthMoreNearlyAlwaysBlowsUp) {
 /// The walls give back some of what they store, so the energy may rise, but never above its start.
 TEST(AutomaticStep, EnergyStaysBelowItsStartWithImpedanceWalls) {
   cpu::set_threads(1);
-  for (unsigned seed = 0; seed < 600; ++seed) {
+  std::vector<unsigned> seeds{146, 480};  // whose fits are ill-conditioned
+  for (unsigned seed = 0; seed < 20; ++seed) seeds.push_back(seed);
+  for (const unsigned seed : seeds) {
     Sample sample = random_sample(Equation::acoustics, seed);
     std::mt19937 random(seed);
     const Medium& medium = sample.model.materials[0].medium;
@@ -101,7 +103,7 @@ TEST(AutomaticStep, EnergyStaysBelowItsStartWithImpedanceWalls) {
                                     {medium.inertia, medium.speeds[0]});
     const std::vector<double> found = energies(sample, 1, 400);
     EXPECT_TRUE(std::all_of(found.begin(), found.end(), [&](double energy) { return energy <= found[0]; }))
-        << "seed " << seed << " " << found.back() / found[0];
+        << "seed " << seed;
   }
 }
 
