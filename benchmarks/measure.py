@@ -24,6 +24,7 @@ MeshSize{ PointsOf{ Volume{1}; } } = 1;
 """
 PULSE = {"type": "ricker", "frequency": 1}
 PERIODS = 10
+SMALL_BOX = {"box": {"min": [0, 0, 0], "max": [1.2, 1, 0.8], "cells": [12, 10, 7]}}
 
 
 class Bench:
@@ -74,13 +75,13 @@ def start_up(bench: Bench) -> Iterator[Json]:
 
 
 def small(bench: Bench) -> Iterator[Json]:
-    summary = bench.run(bench.case(5000 if bench.device != "cpu" else 20, nodes=176_000))
+    summary = bench.run(bench.case(5000 if bench.device != "cpu" else 20, nodes=176_000) | {"mesh": SMALL_BOX})
     yield {"microseconds_a_stage": 1e6 * summary["nodes"] / summary["node_stages_per_second"]} | figures(summary)
 
 
 def features(bench: Bench) -> Iterator[Json]:
     """What each costs beside the plain box."""
-    case = bench.case(400)
+    case = bench.case(1600)
     size = 0.9 / case["mesh"]["box"]["cells"][0]
     snapshots = {"every": 200 * case["time"]["step"], "fields": ["p"], "format": "vtkhdf", "precision": "single"}
     changes: dict[str, Json] = {
