@@ -114,6 +114,16 @@ Key decay_key() {
           "dB"};
 }
 
+Json room_conditions() {
+  return Json::parse(R"({
+    "if": {"required": ["output"], "properties": {"output": {
+      "type": "object", "required": ["room"], "properties": {"room": {"type": "object"}}}}},
+    "then": {"properties": {"time": {"anyOf": [{"required": ["end"]}, {"required": ["decay"]}]}}},
+    "else": {"properties": {
+      "time": {"required": ["end"], "not": {"required": ["decay"]}},
+      "sources": {"required": ["signal"], "items": {"required": ["signal"]}}}}})");
+}
+
 void complete_room(Json& values, bool generates_mesh) {
   if (!values["output"].contains("room")) return require_what_no_room_chooses(values);
   Json& time = values["time"];

@@ -9,6 +9,9 @@ WallType impedance_wall();
 Key room_key();
 Key decay_key();
 
+/// In JSON Schema: the keys that only a case with `output.room` may leave out.
+Json room_conditions();
+
 /// Fills in the signals, the element size and the end that a room chooses. Refuses a case that lacks them
 /// without a room, and one whose room cannot work. `generates_mesh` is as in Case.
 void complete_room(Json& values, bool generates_mesh);

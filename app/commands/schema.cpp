@@ -1,5 +1,6 @@
 #include "app/case/json_schema.hpp"
 #include "app/case/keys.hpp"
+#include "app/case/room_keys.hpp"
 #include "app/commands/commands.hpp"
 #include "app/console.hpp"
 #include "app/sweep/sweep_file.hpp"
@@ -15,6 +16,7 @@ Json case_schema(Json& definitions) {
     schema["allOf"].push_back({{"if", schema_where("equation", name, equation == all_equations().front())},
                                {"then", json_schema(case_spec(equation), definitions)}});
   }
+  schema["allOf"].push_back(room_conditions());
   return schema;
 }
 

@@ -44,7 +44,9 @@ def test_init_replaces_only_its_own_schema(dg):
     assert schema.read_text() == "mine"
 
 
-MONOPOLE = {"type": "monopole", "position": [0.5, 0.5], "signal": ricker(100)}
+SILENT = {"type": "monopole", "position": [0.5, 0.5]}
+MONOPOLE = SILENT | {"signal": ricker(100)}
+ROOM = {"output": {"room": {"max_frequency": 200}}, "sources": [SILENT]}
 
 
 @pytest.mark.parametrize(
@@ -57,6 +59,11 @@ MONOPOLE = {"type": "monopole", "position": [0.5, 0.5], "signal": ricker(100)}
             {"equation": "maxwell", "materials": {"default": None}, "boundaries": {"default": "pec"}, "sources": []},
             True,
         ),
+        (ROOM | {"time": {"decay": 30}}, True),
+        (ROOM | {"time": {}}, False),
+        ({"time": {"end": 1, "decay": 30}}, False),
+        ({"sources": [SILENT]}, False),
+        ({"sources": SILENT}, False),
         ({"ordre": 2}, False),
         ({"order": 9}, False),
         ({"time": {}}, False),
@@ -116,6 +123,6 @@ def test_completion(dg, shell):
     assert offers("dgwave run a.yaml --m") == []
     assert offers("dgwave run a.yaml --device c") == ["cpu", "cuda"]
     assert offers("dgwave check a.yaml --set m")[:2] == ["materials.", "mesh.box.cells="]
-    assert offers("dgwave init l") == ["lamb", "loh1"]
+    assert offers("dgwave init l") == ["lamb", "loh1", "lounge"]
     assert offers("dgwave bench --precision ") == ["double", "single"]
     assert offers("dgwave run nothing") == []
