@@ -17,7 +17,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Most compile time goes on the libraries' templates, which a batch of files instantiates once.
 option(CMAKE_UNITY_BUILD "Compile each folder's files in batches" ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
+if(DEFINED ENV{CI})
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)  # whole folders: the fastest from scratch, the slowest after an edit
+else()
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(DGWAVE_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE -O0)  # instrumented templates take many minutes to optimise

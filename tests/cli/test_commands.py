@@ -32,7 +32,7 @@ def test_every_example_runs_without_a_warning(anywhere, example):
         said = anywhere.call("sweep", "my case/sweep.yaml", "--dry-run")
         assert "6 of 6" in said.stdout
         return
-    lighter = ["--set", "output.room.max_frequency=125", "--set", "order=3"]
+    lighter = ["--set", "output.room.max_frequency=100", "--set", "order=3"]
     words = lighter if (example, anywhere.device) == ("lounge", "cpu") else []
     result = anywhere.run(anywhere.folder / "my case" / f"{example}.yaml", *words)
     assert result.process.stderr == ""

@@ -157,6 +157,7 @@ def test_an_interface_between_unequal_solids(dg, field, stress, speeds):
 
 
 @pytest.mark.parametrize("axes", ["ned", "enu"])
+@pytest.mark.heavy
 def test_strike_dip_and_rake_follow_aki_and_richards(dg, axes):
     (s, s2, d, d2, r), (cs, cs2, cd, cd2, cr) = (f(np.radians([35, 70, 62, 124, -110])) for f in (np.sin, np.cos))
     ned = {

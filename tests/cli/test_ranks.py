@@ -58,6 +58,7 @@ def test_ranks_agree(dg, equation, dim):
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("double", "1e-11"), ("single", "1e-5")])
+@pytest.mark.heavy
 def test_parts_with_an_interior(anywhere, precision, tolerance):
     case = case_for("acoustics", cells=8) | {"precision": precision}
     assert_agreement(anywhere, case, [2], tolerance)

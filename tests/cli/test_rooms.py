@@ -103,6 +103,7 @@ def test_the_response_is_that_of_image_sources(anywhere, precision, source, reco
     assert max(errors) < 5e-3
 
 
+@pytest.mark.heavy
 def test_air_absorbs_as_in_iso_9613(dg):
     def spectrum(**air):
         case = hall(
@@ -126,6 +127,7 @@ def test_air_absorbs_as_in_iso_9613(dg):
 
 
 @pytest.mark.parametrize(("bands", "count"), [("octave", 1), ("third", 3)])
+@pytest.mark.heavy
 def test_the_figures_agree_with_pyroomacoustics(anywhere, bands, count, record_property):
     peer = pytest.importorskip("pyroomacoustics")
     result = anywhere.run(hall({"bands": bands}, time={"end": 2}))
@@ -163,6 +165,7 @@ def test_a_tube_decays_at_the_rate_that_its_end_sets(dg):
         assert [t20, t30] == pytest.approx([8 / C * -3 / np.log10(0.8)] * 2, rel=0.02)
 
 
+@pytest.mark.heavy
 def test_a_short_decay_gives_a_warning_and_no_figure(dg):
     whole, short = dg.run(hall()), dg.run(hall(time={"end": 0.5}))
     assert whole.process.stderr == ""
@@ -172,6 +175,7 @@ def test_a_short_decay_gives_a_warning_and_no_figure(dg):
         assert figures[0] == pytest.approx(metrics(whole)[key][0], rel=0.02)
 
 
+@pytest.mark.heavy
 def test_a_lull_between_beats_is_not_taken_for_the_end(dg):
     seats = [{"name": f"r{i}", "position": [0.4 + 0.55 * i, 0.3 + 1.7 * i % 4.5]} for i in range(12)]
     whole, *cut = (
@@ -206,6 +210,7 @@ def test_the_size_is_chosen_for_the_frequency(dg):
 
 
 @both_precisions
+@pytest.mark.heavy
 def test_a_restart_gives_the_same_files(anywhere, precision):
     case = hall({"ambisonics": True}, precision=precision, time={"decay": 25})
     stop_a_few_times(anywhere, case)
@@ -222,6 +227,7 @@ def test_a_run_that_was_too_short_is_extended(dg):
 
 
 @pytest.mark.usefixtures("mpi")
+@pytest.mark.heavy
 def test_ranks_give_the_same_response(dg):
     case = hall(time={"decay": 20})
     assert misfit(wav(on_ranks(dg, 1).run(case))[1], wav(on_ranks(dg, 2).run(case))[1]) < 1e-7

@@ -74,6 +74,7 @@ def test_echo(anywhere, kind, dim, precision, record_property):
 
 
 @pytest.mark.parametrize("kind", ["value", "rational", "miki"])
+@pytest.mark.heavy
 def test_oblique_incidence(anywhere, kind, record_property):
     """A duct's first cross mode is two plane waves, at sin(angle) = 150 Hz / f. A rigid end doubles the pressure."""
     wall, impedance = wall_named(anywhere, kind)
@@ -104,12 +105,14 @@ def test_oblique_incidence(anywhere, kind, record_property):
     assert error.max() < 5e-3
 
 
+@pytest.mark.heavy
 def test_walls_are_stepped_at_fourth_order(dg):
     case = tube(tabled(dg, panel), order=2, output={"receivers": {"rate": 2000}}, time={"end": 0.02})
     coarse, fine, finest = (dg.run(case, "--set", f"time.step={5e-4 / parts}").trace()["p"] for parts in (4, 8, 64))
     assert np.log2(misfit(coarse, finest) / misfit(fine, finest)) > 3.8
 
 
+@pytest.mark.heavy
 def test_a_stiff_wall_leaves_the_step_alone_and_says_so(dg):
     def stiff(f):
         return exact.rational(f, 20, [0], [0.01 * (2e4 * np.pi) ** 2], 0.01)
@@ -120,6 +123,7 @@ def test_a_stiff_wall_leaves_the_step_alone_and_says_so(dg):
     assert "not causal" in dg.run(tube(tabled(dg, lambda f: panel(f).conjugate()))).process.stderr
 
 
+@pytest.mark.heavy
 def test_each_wall_and_each_side_of_a_thin_one_has_its_own_impedance(anywhere):
     case = tube(None, 3, order=4) | anywhere.duct()
     case["boundaries"] = {"default": "rigid", "ends": {"type": "impedance", "value": RHO * C}, "middle": FOAM}
