@@ -89,7 +89,7 @@ Signal burst_signal(double frequency, double cycles) {
 }
 
 Signal expression_signal(const Expression& expression) {
-  return {[expression](double t) { return expression({}, t); }, std::nullopt};
+  return {std::bind_front(expression, Point{}), std::nullopt};
 }
 
 Signal sampled_signal(std::vector<double> times, std::vector<double> values) {

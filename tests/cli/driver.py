@@ -31,6 +31,14 @@ Physical Surface("plates") += Surface In BoundingBox{-7, 0.4, -1, 4, 0.6, 1};
 """
 
 both_precisions = pytest.mark.parametrize("precision", ["double", "single"])
+
+
+def skip_in_ci(condition):
+    """For the longest variants of a test whose others CI runs."""
+    if condition and "CI" in os.environ:
+        pytest.skip("too long for CI; `make test` runs it elsewhere")
+
+
 needs_gmsh = pytest.mark.skipif(not shutil.which("gmsh"), reason="no gmsh program")
 
 

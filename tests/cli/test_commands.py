@@ -4,7 +4,7 @@ import pty
 import subprocess
 
 import pytest
-from driver import COMMANDS, PROGRAM, ROOT, has_gpu, small_case
+from driver import COMMANDS, PROGRAM, ROOT, has_gpu, skip_in_ci, small_case
 
 EXAMPLES = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
@@ -23,6 +23,7 @@ def test_help_and_usage(dg):
 @pytest.mark.heavy
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_every_example_runs_without_a_warning(anywhere, example):
+    skip_in_ci(example == "lamb")  # test_elastic runs it too
     assert f"  {example} " in anywhere.call("init").stdout
     anywhere.call("init", example, "my case")
     if example == "loh1":  # too long for a CPU; test_elastic runs it on a GPU
@@ -91,6 +92,7 @@ def test_progress_suits_a_log_a_terminal_and_quiet(dg):
     assert "Gnode-stages/s" in shown
 
 
+@pytest.mark.heavy
 def test_verify(anywhere):
     assert ", 0 failed" in anywhere.call("verify", "--device", anywhere.device, "--order", "2").stdout
 

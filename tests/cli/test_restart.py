@@ -9,7 +9,7 @@ import time
 import h5py
 import numpy as np
 import pytest
-from driver import Result, assert_same_results, both_precisions, box, misfit, small_case, wait_for
+from driver import Result, assert_same_results, both_precisions, box, misfit, skip_in_ci, small_case, wait_for
 
 STOP_AT_ONCE = ("--set", "checkpoint.walltime=1e-6")
 
@@ -42,6 +42,7 @@ def stop_a_few_times(driver, case, times=3):
 
 @both_precisions
 @pytest.mark.parametrize("form", ["vtu", "vtkhdf"])
+@pytest.mark.heavy
 def test_a_resumed_run_repeats_an_unbroken_one_to_the_bit(anywhere, form, precision):
     case = busy_case(form, precision=precision, time={"end": 0.007})
     stopped = stop_a_few_times(anywhere, case, 9 if anywhere.device == "cpu" else 2)
@@ -56,6 +57,7 @@ def test_a_resumed_run_repeats_an_unbroken_one_to_the_bit(anywhere, form, precis
 @pytest.mark.heavy
 @pytest.mark.parametrize("form", ["vtu", "vtkhdf"])
 def test_fifty_random_kills(dg, form):
+    skip_in_ci(form == "vtu")
     case = busy_case(form, time={"end": 2}, checkpoint={"every": 0.005})
     case["output"]["snapshots"]["every"] = 0.02
     unbroken, chance, kills = dg.run(case), random.Random(1), 0

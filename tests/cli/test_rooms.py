@@ -220,6 +220,7 @@ def test_a_restart_gives_the_same_files(anywhere, precision):
     assert np.array_equal(wav(resumed, "ambix/b")[1], wav(unbroken, "ambix/b")[1])
 
 
+@pytest.mark.heavy
 def test_a_run_that_was_too_short_is_extended(dg):
     case = hall(checkpoint={"every": 1000})
     resume(dg, case, "--set", "time.end=0.25")

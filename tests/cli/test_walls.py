@@ -5,7 +5,19 @@ import csv
 import exact
 import numpy as np
 import pytest
-from driver import AIR, RHO, C, assert_same_results, both_precisions, box, misfit, ricker, shared, small_case
+from driver import (
+    AIR,
+    RHO,
+    C,
+    assert_same_results,
+    both_precisions,
+    box,
+    misfit,
+    ricker,
+    shared,
+    skip_in_ci,
+    small_case,
+)
 from test_ranks import assert_agreement, case_for
 from test_restart import resume, stop_a_few_times
 
@@ -177,6 +189,7 @@ def test_check_shows_the_fit_and_clips(dg):
 @both_precisions
 def test_no_growth_in_a_million_steps(anywhere, precision):
     """The walls hardly absorb. The energy falls until only rounding is left."""
+    skip_in_ci(precision == "double")
     hard = {"type": "impedance", "absorption": {"63": 0.002, "125": 0.001}}
     case = small_case(
         2,
