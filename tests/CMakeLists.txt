@@ -8,7 +8,8 @@ if(DGWAVE_GPU)
 endif()
 # The emulated kernels read bytes as any type, as device code does.
 target_compile_options(dgwave_tests PRIVATE -O1 -fno-strict-aliasing)
-set(heavy_units Compiler.*:AutomaticStep.Energy*:AutomaticStep.Holds*:Planner.EveryRealCard*:Planner.Padding*)
+string(JOIN : heavy_units Compiler.* AutomaticStep.Energy* AutomaticStep.Holds* Planner.EveryRealCard* Planner.Padding*
+  Cpu.EveryInstructionSet* PassiveFit.IsPassiveStable*)
 add_test(NAME units COMMAND dgwave_tests --gtest_brief=1 $<$<BOOL:${DGWAVE_SANITIZE}>:--gtest_filter=-${heavy_units}>)
 
 # Every build compiles the fuzzer's target, so that it keeps up with the readers.
