@@ -4,8 +4,10 @@
 #include "app/versions.hpp"
 #include "core/stop.hpp"
 #include "core/text.hpp"
+#include "io/monitor_files.hpp"
 #include "io/room_files.hpp"
 #include "solver/fields.hpp"
+#include "solver/monitoring.hpp"
 
 namespace dgwave {
 
@@ -84,10 +86,11 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   const bool resumable = failure.empty() && (!completed || !checkpointing_.empty());
   if (resumable) attempt([&] { save_checkpoint(false); });
   if (completed && !d_.model.exact.empty()) attempt([&] { add_error(); });
+  if (completed && !d_.problem.monitors.empty()) attempt([&] { add_monitors(); });
   stepped();
   if (writer_) attempt([&] { writer_->flush(); });
   writer_.reset();
-  if (completed && failure.empty() && responses_) attempt([&] { add_room(*responses_); });
+  if (completed && failure.empty() && responses_) attempt([&] { warn(write_room(d_, *responses_, directory_)); });
 
   summary_["status"] = !failure.empty() ? "failed" : completed ? "completed" : "interrupted";
   if (!failure.empty()) summary_["failure"] = failure;
@@ -151,8 +154,15 @@ void Run::add_error() {
                        {"relative_l2", norms.exact > 0 ? Json(norms.difference / norms.exact) : Json()}};
 }
 
-void Run::add_room(const Responses& responses) {
-  for (const Warning& warning : write_room(d_, responses, directory_)) {
+void Run::add_monitors() {
+  const WrittenResults& written = writer_.value().flush();
+  const double end = d_.schedule.time(loop_.step());
+  write_monitors(d_, *parts_.prepared.backend, end, written, directory_);
+  warn(advise_on_spectra(d_, end, written.energies));
+}
+
+void Run::warn(const std::vector<Warning>& warnings) {
+  for (const Warning& warning : warnings) {
     const std::string text = parts_.the_case.cite(warning.key, warning.message);
     print_warning(text);
     summary_["warnings"].push_back(text);

@@ -39,7 +39,8 @@ class Run final : private Observer {
 
   void save_checkpoint(bool running_on);
   void add_error();
-  void add_room(const Responses& responses);
+  void add_monitors();
+  void warn(const std::vector<Warning>& warnings);
   void write_summary() const;
   void announce() const;
 

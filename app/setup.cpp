@@ -91,7 +91,7 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Sh
       snapshots(the_case.snapshots(mesh.dim)),
       discretisation(model, mesh,
                      shortcuts.checkpoint != nullptr ? &shortcuts.checkpoint->continuation : nullptr) {
-  memory.backend += wall_bytes(discretisation.problem);
+  memory.backend += extra_bytes(discretisation.problem);
   for (const Warning& warning : discretisation.warnings)
     print_warning(the_case.cite(warning.key, warning.message));
 }

@@ -61,10 +61,12 @@ std::vector<WallFit> fits_from(const std::vector<double>& numbers) {
   return fits;
 }
 
-/// Only a case with impedance walls has these datasets.
+/// Of all_stores.
+constexpr std::array<const char*, all_stores.size()> store_names{"wall_memory", "cubature_memory", "spectra", "far_field", "peaks"};
+
+/// Only a case that needs such a dataset has it.
 std::vector<double> read_if_present(const hdf5::Object& file, const std::string& name) {
-  const std::vector<std::string> names = file.members();
-  return std::count(names.begin(), names.end(), name) > 0 ? file.open(name).read() : std::vector<double>();
+  return file.has(name) ? file.open(name).read() : std::vector<double>();
 }
 
 hdf5::Object open_checkpoint(const Path& directory) {
@@ -89,10 +91,16 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       file.set_attribute("format_version", format_version);
       carry_checkpoint(hdf5::Saver{file}, checkpoint);
       add_mesh(file, d.mesh);
-      if (!d.wall_fits.empty()) file.add_array("wall_fits", flattened(d.wall_fits));
-      if (std::vector<double> memory(d.problem.memory_values()); !memory.empty()) {
-        backend.download_walls(TimeLoop::solution, memory);
-        file.add_array("wall_memory", memory);
+      const auto add_if_any = [&](const char* name, const std::vector<double>& values) {
+        if (!values.empty()) file.add_array(name, values);
+      };
+      add_if_any("wall_fits", flattened(d.wall_fits));
+      add_if_any("flux_times", checkpoint.written.flux_times);
+      add_if_any("powers", checkpoint.written.powers);
+      for (const Store store : all_stores) {
+        std::vector<double> values(d.problem.store_values(store));
+        if (!values.empty()) backend.download_store(store, TimeLoop::solution, values);
+        add_if_any(store_names[static_cast<int>(store)], values);
       }
       const Operator& op = d.problem.op;
       const hdf5::Extent chunk{std::min(piece_elements(op), op.elements),
@@ -121,7 +129,9 @@ Checkpoint read_checkpoint(const Path& directory) {
       carry_checkpoint(hdf5::Loader{file}, checkpoint);
       checkpoint.continuation.step = checkpoint.loop.step;
       checkpoint.continuation.wall_fits = fits_from(read_if_present(file, "wall_fits"));
-      read_if_present(file, "wall_memory");
+      checkpoint.written.flux_times = read_if_present(file, "flux_times");
+      checkpoint.written.powers = read_if_present(file, "powers");
+      for (const char* store : store_names) read_if_present(file, store);
       read_mesh(file);
       read_solution(file, [](std::size_t /*first*/, std::span<const double> /*piece*/) {});
       return checkpoint;
@@ -138,13 +148,17 @@ Checkpoint read_checkpoint(const Path& directory) {
 
 Mesh read_checkpoint_mesh(const Path& directory) { return read_mesh(open_checkpoint(directory)); }
 
-void upload_checkpoint(const Path& directory, Backend& backend) {
+void upload_checkpoint(const Path& directory, const Problem& problem, Backend& backend) {
   read_solution(open_checkpoint(directory), [&](std::size_t first, std::span<const double> piece) {
     backend.upload(TimeLoop::solution, first, piece);
   });
-  if (const std::vector<double> memory = read_if_present(open_checkpoint(directory), "wall_memory");
-      !memory.empty())
-    backend.upload_walls(TimeLoop::solution, memory);
+  for (const Store store : all_stores) {
+    const char* name = store_names[static_cast<int>(store)];
+    const std::vector<double> values = read_if_present(open_checkpoint(directory), name);
+    if (values.size() != problem.store_values(store))
+      refuse("", "the checkpoint's {} does not fit the case. Start afresh with --overwrite alone.", name);
+    if (!values.empty()) backend.upload_store(store, TimeLoop::solution, values);
+  }
 }
 
 }  // namespace dgwave

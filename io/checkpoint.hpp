@@ -21,6 +21,6 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
 /// Refuses one that is damaged anywhere, or of a newer format.
 Checkpoint read_checkpoint(const Path& directory);
 Mesh read_checkpoint_mesh(const Path& directory);
-void upload_checkpoint(const Path& directory, Backend& backend);
+void upload_checkpoint(const Path& directory, const Problem& problem, Backend& backend);
 
 }  // namespace dgwave

@@ -29,6 +29,14 @@ std::vector<Path> result_files(const Path& directory) {
   // A folder of that name is as likely to be the user's own.
   const bool has_room = fs::exists(directory / output_name::room_metrics);
   if (has_room) kinds.insert(kinds.end(), {{output_name::room, ".wav"}, {output_name::ambisonics, ".wav"}});
+  // So are these, unless the run there asked for them.
+  const Path case_file = directory / output_name::case_file;
+  const std::string ran = fs::is_regular_file(case_file) ? read_file(case_file) : "";
+  for (const char* name : {output_name::spectra, output_name::peak, output_name::flux, output_name::far_field}) {
+    if (ran.find(fmt::format("\n  {}:", Path(name).stem().string()), ran.find("\noutput:")) == std::string::npos) continue;
+    if (fs::exists(fs::symlink_status(directory / name))) files.push_back(directory / name);
+    if (name == output_name::spectra) kinds.emplace_back(output_name::spectra_folder, ".vtu");
+  }
   for (const auto& [folder, extension] : kinds) {
     if (!fs::is_directory(directory / folder)) continue;
     for (const fs::directory_entry& entry : fs::directory_iterator(directory / folder)) {
@@ -124,7 +132,7 @@ DirectoryClaim::DirectoryClaim(Path directory) : directory_(std::move(directory)
            directory_.string());
   }
   remove_drafts(directory_);
-  for (const char* folder : {output_name::vtu_folder, output_name::room, output_name::ambisonics})
+  for (const char* folder : {output_name::vtu_folder, output_name::spectra_folder, output_name::room, output_name::ambisonics})
     remove_drafts(directory_ / folder);
 }
 
@@ -132,7 +140,7 @@ void DirectoryClaim::clear() const {
   for (const Path& file : result_files(directory_)) fs::remove(file);
   std::error_code not_empty;
   for (const char* folder :
-       {output_name::receivers, output_name::vtu_folder, output_name::ambisonics, output_name::room})
+       {output_name::receivers, output_name::vtu_folder, output_name::spectra_folder, output_name::ambisonics, output_name::room})
     fs::remove(directory_ / folder, not_empty);
 }
 

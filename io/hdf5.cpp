@@ -214,6 +214,8 @@ Extent Object::extent() const {
   return {found.begin(), found.begin() + rank};
 }
 
+bool Object::has(const std::string& member) const { return H5Lexists(id(), member.c_str(), H5P_DEFAULT) > 0; }
+
 std::vector<double> Object::read_rows(std::size_t first, std::size_t count) const {
   Extent part = extent();
   part.at(0) = count;

@@ -60,6 +60,7 @@ class Object {
 
   [[nodiscard]] Object open(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> members() const;
+  [[nodiscard]] bool has(const std::string& member) const;
   [[nodiscard]] Extent extent() const;
   /// `count` entries of the first axis, from `first` on.
   [[nodiscard]] std::vector<double> read_rows(std::size_t first, std::size_t count) const;

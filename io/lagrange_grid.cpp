@@ -46,7 +46,8 @@ std::vector<PointArray> point_arrays(const EquationTraits& traits) {
 LagrangeGrid::LagrangeGrid(const Discretisation& d)
     : d_(d),
       points_{points_of(d.shape(), false), points_of(d.shape(), true)},
-      interpolations_{d.element.values_at(points_[0]), d.element.values_at(points_[1])} {
+      interpolations_{d.element.values_at(points_[0]), d.element.values_at(points_[1])},
+      samplers_{CellSampler(d.mesh, points_[0]), CellSampler(d.mesh, points_[1])} {
   for (std::size_t cell = 0; cell < cells(); ++cell)
     mirrored_.push_back(!cell_geometry(d.mesh, cell).right_handed);
 }
@@ -58,10 +59,8 @@ std::uint8_t LagrangeGrid::cell_type() const {
 std::vector<double> LagrangeGrid::positions() const {
   std::vector<double> positions;
   positions.reserve(3 * points());
-  for (std::size_t cell = 0; cell < cells(); ++cell) {
-    for (const Barycentric& point : points_[mirrored_[cell] ? 1 : 0]) {
-      for (const double coordinate : position_of(d_.mesh, cell, point)) positions.push_back(coordinate);
-    }
+  for (std::size_t point = 0; point < points(); ++point) {
+    for (const double coordinate : position(point)) positions.push_back(coordinate);
   }
   return positions;
 }

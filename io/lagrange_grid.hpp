@@ -26,6 +26,13 @@ class LagrangeGrid {
   [[nodiscard]] std::size_t points() const { return d_.problem.op.nodes(); }
   [[nodiscard]] std::uint8_t cell_type() const;
 
+  [[nodiscard]] const Barycentric& place_in_cell(std::size_t point) const {
+    return points_[mirrored_[point / d_.shape().nodes] ? 1 : 0][point % d_.shape().nodes];
+  }
+  [[nodiscard]] Point position(std::size_t point) const {
+    const std::size_t cell = point / d_.shape().nodes;
+    return samplers_[mirrored_[cell] ? 1 : 0].position(cell, point % d_.shape().nodes);
+  }
   /// [point][3]
   [[nodiscard]] std::vector<double> positions() const;
   [[nodiscard]] std::vector<std::int64_t> connectivity() const;
@@ -41,6 +48,7 @@ class LagrangeGrid {
   std::vector<bool> mirrored_;
   std::array<std::vector<Barycentric>, 2> points_;
   std::array<ElementMap, 2> interpolations_;
+  std::array<CellSampler, 2> samplers_;
 };
 
 }  // namespace dgwave

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "io/directory.hpp"
+#include "io/monitor_files.hpp"
 #include "io/scene.hpp"
 
 namespace dgwave {
@@ -34,7 +35,7 @@ KeptResults read_kept_results(const Discretisation& d, const std::optional<Snaps
            error.what());
   }
   KeptTraces kept = read_kept_traces(d, directory, loop.resampler.samples);
-  return {{std::move(kept.traces), written.energy_times, written.energies},
+  return {{std::move(kept.traces), written.energy_times, written.energies, written.flux_times, written.powers},
           std::move(kept.csv_bytes),
           {loop.snapshots, written.vtkhdf_bytes}};
 }
@@ -45,7 +46,7 @@ ResultWriter::ResultWriter(const Discretisation& d, std::optional<SnapshotOption
       options_(std::move(snapshots)),
       directory_(std::move(directory)),
       traces_(d, directory_, kept.recording, kept.csv_bytes),
-      written_{kept.recording.energy_times, kept.recording.energies} {
+      written_{kept.recording.energy_times, kept.recording.energies, 0, kept.recording.flux_times, kept.recording.powers} {
   start([this, snapshots = kept.snapshots] {
     write_scene(d_, directory_);
     if (options_) open_snapshots(snapshots);
@@ -71,10 +72,14 @@ void ResultWriter::start(std::function<void()> then) {
 void ResultWriter::record(const Recording& recording) {
   extend(pending_.traces.times, recording.traces.times);
   extend(pending_.traces.values, recording.traces.values);
-  extend(pending_.energy_times, recording.energy_times);
-  extend(pending_.energies, recording.energies);
-  extend(written_.energy_times, recording.energy_times);
-  extend(written_.energies, recording.energies);
+  const auto add_series = [&](auto& to) {
+    extend(to.energy_times, recording.energy_times);
+    extend(to.energies, recording.energies);
+    extend(to.flux_times, recording.flux_times);
+    extend(to.powers, recording.powers);
+  };
+  add_series(pending_);
+  add_series(written_);
   const bool idle =
       !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   const bool due = since_start_.seconds() > seconds_between_writes(d_.model.receivers.size());
@@ -109,7 +114,7 @@ double output_bytes(const Discretisation& d, const std::optional<SnapshotOptions
                                              : static_cast<double>(d.schedule.steps + 1);
   double bytes = samples * static_cast<double>(model.receivers.size()) *
                      static_cast<double>(d.recorded_fields().size() + 1) * bytes_a_sample +
-                 static_cast<double>(d.schedule.steps);
+                 static_cast<double>(d.schedule.steps) + monitor_bytes(d);
   if (model.room) {
     const double copies = model.room->ambisonics ? 6 : 2;
     bytes +=

@@ -13,6 +13,7 @@ namespace dgwave {
 struct WrittenResults {
   std::vector<double> energy_times, energies;
   std::size_t vtkhdf_bytes = 0;
+  std::vector<double> flux_times{}, powers{};
 };
 
 /// What a run starts its results with; nothing, unless it is resumed.

@@ -25,6 +25,13 @@ void carry_mesh(const Archive& archive, AnyMesh& mesh, std::vector<std::uint8_t>
   archive("groups", groups);
 }
 
+template <class Archive, class AnyCurvature>
+void carry_curvature(const Archive& archive, AnyCurvature& curvature) {
+  archive("order", curvature.order);
+  archive("places", curvature.places);
+  archive("offsets", curvature.offsets);
+}
+
 }  // namespace
 
 void add_mesh(const hdf5::Object& file, const Mesh& mesh) {
@@ -32,13 +39,16 @@ void add_mesh(const hdf5::Object& file, const Mesh& mesh) {
   for (const Group& group : mesh.groups.regions) groups["regions"].push_back({group.number, group.name});
   for (const Group& group : mesh.groups.surfaces) groups["surfaces"].push_back({group.number, group.name});
   std::vector<std::uint8_t> bytes = nlohmann::json::to_cbor(groups);
-  carry_mesh(hdf5::Saver{file.add_group("mesh")}, mesh, bytes);
+  const hdf5::Object group = file.add_group("mesh");
+  carry_mesh(hdf5::Saver{group}, mesh, bytes);
+  if (!mesh.curvature.places.empty()) carry_curvature(hdf5::Saver{group.add_group("curvature")}, mesh.curvature);
 }
 
 Mesh read_mesh(const hdf5::Object& file) {
   Mesh mesh;
   std::vector<std::uint8_t> bytes;
   carry_mesh(hdf5::Loader{file.open("mesh")}, mesh, bytes);
+  if (file.open("mesh").has("curvature")) carry_curvature(hdf5::Loader{file.open("mesh/curvature")}, mesh.curvature);
   nlohmann::json groups = nlohmann::json::from_cbor(bytes);
   groups["labels"].get_to(mesh.groups.labels);
   for (const nlohmann::json& group : groups["regions"]) mesh.groups.regions.push_back({group[0], group[1]});

@@ -92,6 +92,13 @@ void TraceWriter::lay_out(const hdf5::Object& file) const {
   add_series(energy, "time", "s");
   add_series(energy, "value", d_.mesh.dim == 3 ? "J" : "J/m");
   add_series(receivers, "time", "s");
+  if (const std::size_t surfaces = d_.model.flux_surfaces.size(); surfaces > 0) {
+    const hdf5::Object flux = file.add_group("flux");
+    add_series(flux, "time", "s");
+    flux.add_texts("name", d_.model.flux_surfaces);
+    flux.add_growing("power", hdf5::Type::f64, {surfaces, 0}, 1, {1, 1024})
+        .set_attribute("units", d_.mesh.dim == 3 ? "W" : "W/m");
+  }
 
   const std::size_t count = d_.model.receivers.size();
   std::vector<std::string> names;
@@ -138,6 +145,12 @@ void TraceWriter::write_hdf5(const Recording& recording) const {
   if (count > 0) append(receivers, "time", 0, traces.times);
   append(energy, "value", 0, recording.energies);
   append(energy, "time", 0, recording.energy_times);
+  if (const std::size_t times = recording.flux_times.size(); times > 0) {
+    block.resize(recording.powers.size());
+    for (std::size_t i = 0; i < block.size(); ++i) block[i] = recording.powers[i % times * (block.size() / times) + i / times];
+    append(file, "flux/power", 1, block);
+    append(file, "flux/time", 0, recording.flux_times);
+  }
   file.flush();
 }
 

@@ -1,4 +1,4 @@
-// Receiver traces and energy: results.h5 and receivers/NAME.csv.
+// Receiver traces, energy and fluxes: results.h5 and receivers/NAME.csv.
 #pragma once
 
 #include <optional>

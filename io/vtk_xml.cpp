@@ -1,13 +1,43 @@
 #include "io/vtk_xml.hpp"
 
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkDoubleArray.h>
 #include <vtkErrorCode.h>
+#include <vtkFloatArray.h>
+#include <vtkIntArray.h>
 #include <vtkNew.h>
+#include <vtkPointData.h>
+#include <vtkPoints.h>
+#include <vtkTypeInt64Array.h>
 #include <vtkXMLUnstructuredGridWriter.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace dgwave {
+
+vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const LagrangeGrid& cells) {
+  auto grid = vtkSmartPointer<vtkUnstructuredGrid>::New();
+  const vtkNew<vtkPoints> points;
+  points->SetData(to_vtk<vtkDoubleArray>("Points", 3, cells.positions()));
+  grid->SetPoints(points);
+  const vtkNew<vtkCellArray> array;
+  const vtkSmartPointer<vtkDataArray> offsets = to_vtk<vtkTypeInt64Array>("offsets", 1, cells.offsets());
+  array->SetData(offsets, to_vtk<vtkTypeInt64Array>("connectivity", 1, cells.connectivity()));
+  grid->SetCells(cells.cell_type(), array);
+  grid->GetCellData()->AddArray(to_vtk<vtkIntArray>("region", 1, cells.regions()));
+  return grid;
+}
+
+void add_point_array(vtkUnstructuredGrid& grid, const std::string& name, int components,
+                     const std::vector<double>& values, Precision precision) {
+  if (precision == Precision::f64) {
+    grid.GetPointData()->AddArray(to_vtk<vtkDoubleArray>(name, components, values));
+  } else {
+    grid.GetPointData()->AddArray(to_vtk<vtkFloatArray>(name, components, values));
+  }
+}
 
 void write_vtu(vtkUnstructuredGrid& grid, const Path& file) {
   vtkObject::GlobalWarningDisplayOff();
@@ -25,6 +55,17 @@ void write_vtu(vtkUnstructuredGrid& grid, const Path& file) {
            format_bytes(static_cast<double>(std::filesystem::space(file.parent_path()).available)));
     }
   });
+}
+
+std::string series_file(const char* folder, std::size_t number) { return fmt::format("{}/{:06}.vtu", folder, number); }
+
+std::string series_entry(double time, const std::string& file) {
+  return fmt::format("    <DataSet {}{}\" file=\"{}\"/>\n", series_time, time, file);
+}
+
+void write_series(const Path& file, const std::string& entries) {
+  replace_file(file, fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n{}"
+                                 "  </Collection>\n</VTKFile>\n", entries));
 }
 
 }  // namespace dgwave

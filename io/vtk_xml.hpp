@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/files.hpp"
+#include "io/lagrange_grid.hpp"
 
 namespace dgwave {
 
@@ -22,7 +23,19 @@ vtkSmartPointer<VtkArray> to_vtk(const std::string& name, int components, const 
   return array;
 }
 
+/// The cells and their regions, with no point array yet.
+vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const LagrangeGrid& cells);
+/// It replaces any of that name.
+void add_point_array(vtkUnstructuredGrid& grid, const std::string& name, int components,
+                     const std::vector<double>& values, Precision precision);
+
 /// Replaces `file` whole.
 void write_vtu(vtkUnstructuredGrid& grid, const Path& file);
+
+/// A .pvd file lists a series of .vtu files, which lie in a folder beside it.
+constexpr std::string_view series_time = "timestep=\"";
+std::string series_file(const char* folder, std::size_t number);
+std::string series_entry(double time, const std::string& file);
+void write_series(const Path& file, const std::string& entries);
 
 }  // namespace dgwave

@@ -1,12 +1,6 @@
-#include <vtkCellArray.h>
-#include <vtkCellData.h>
-#include <vtkDoubleArray.h>
-#include <vtkFloatArray.h>
-#include <vtkIntArray.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
 #include <vtkPoints.h>
-#include <vtkTypeInt64Array.h>
 #include <vtkXMLUnstructuredGridReader.h>
 
 #include "core/error.hpp"
@@ -18,11 +12,7 @@
 namespace dgwave {
 namespace {
 
-constexpr std::string_view time_attribute = "timestep=\"";
-
-std::string file_name(std::size_t number) {
-  return fmt::format("{}/{:06}.vtu", output_name::vtu_folder, number);
-}
+std::string file_name(std::size_t number) { return series_file(output_name::vtu_folder, number); }
 
 std::vector<double> from_vtk(vtkDataArray* array) {
   const int components = array->GetNumberOfComponents();
@@ -36,14 +26,6 @@ class VtuSeries final : public SnapshotSeries {
   VtuSeries(const Discretisation& d, SnapshotOptions options, Path directory, std::size_t kept)
       : cells_(d), options_(std::move(options)), directory_(std::move(directory)) {
     std::filesystem::create_directories(directory_ / output_name::vtu_folder);
-    const vtkNew<vtkPoints> points;
-    points->SetData(to_vtk<vtkDoubleArray>("Points", 3, cells_.positions()));
-    grid_->SetPoints(points);
-    const vtkNew<vtkCellArray> cells;
-    const vtkSmartPointer<vtkDataArray> offsets = to_vtk<vtkTypeInt64Array>("offsets", 1, cells_.offsets());
-    cells->SetData(offsets, to_vtk<vtkTypeInt64Array>("connectivity", 1, cells_.connectivity()));
-    grid_->SetCells(cells_.cell_type(), cells);
-    grid_->GetCellData()->AddArray(to_vtk<vtkIntArray>("region", 1, cells_.regions()));
     if (kept == 0) return;
     while (written_ < kept) enter(static_cast<double>(written_) * d.model.snapshot_interval.value_or(0));
     finish();
@@ -52,14 +34,8 @@ class VtuSeries final : public SnapshotSeries {
   }
 
   void write(double time, const FieldValues& fields) override {
-    for (const PointArray& array : options_.arrays) {
-      const std::vector<double> values = cells_.values(array, fields);
-      if (options_.precision == Precision::f64) {
-        grid_->GetPointData()->AddArray(to_vtk<vtkDoubleArray>(array.name, array.components, values));
-      } else {
-        grid_->GetPointData()->AddArray(to_vtk<vtkFloatArray>(array.name, array.components, values));
-      }
-    }
+    for (const PointArray& array : options_.arrays)
+      add_point_array(*grid_, array.name, array.components, cells_.values(array, fields), options_.precision);
     write_vtu(*grid_, directory_ / file_name(written_));
     enter(time);
     // The list is replaced whole, so a very long one is brought up to date less often.
@@ -67,25 +43,19 @@ class VtuSeries final : public SnapshotSeries {
   }
 
   void finish() override {
-    replace_file(
-        directory_ / output_name::pvd,
-        fmt::format(
-            "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n{}"
-            "  </Collection>\n</VTKFile>\n",
-            entries_));
+    write_series(directory_ / output_name::pvd, entries_);
     listed_ = written_;
   }
 
  private:
   void enter(double time) {
-    entries_ +=
-        fmt::format("    <DataSet {}{}\" file=\"{}\"/>\n", time_attribute, time, file_name(written_++));
+    entries_ += series_entry(time, file_name(written_++));
   }
 
   LagrangeGrid cells_;
   SnapshotOptions options_;
   Path directory_;
-  vtkNew<vtkUnstructuredGrid> grid_;
+  vtkSmartPointer<vtkUnstructuredGrid> grid_ = to_vtk(cells_);
   std::string entries_;
   std::size_t written_ = 0, listed_ = 0;
 };
@@ -107,8 +77,8 @@ void require_vtu_snapshots(const Path& directory, std::size_t count) {
 std::vector<double> vtu_times(const Path& directory) {
   const std::string list = read_file(directory / output_name::pvd);
   std::vector<double> times;
-  for (std::size_t at = 0; (at = list.find(time_attribute, at)) != std::string::npos;) {
-    at += time_attribute.size();
+  for (std::size_t at = 0; (at = list.find(series_time, at)) != std::string::npos;) {
+    at += series_time.size();
     times.push_back(parse_number(list.substr(at, list.find('"', at) - at)).value_or(NAN));
   }
   return times;

@@ -1,12 +1,16 @@
 add_library(dgwave_kernels STATIC
-  cpu/cpu.cpp cuda/packing.cpp device.cpp host_backend.cpp reference/reference.cpp reference/trial.cpp
-  tuning/cache.cpp tuning/planner.cpp tuning/tuner.cpp)
+  cpu/cpu.cpp cubature/batches.cpp cuda/packing.cpp device.cpp host_backend.cpp host_monitors.cpp reference/cubature.cpp
+  reference/reference.cpp reference/trial.cpp tuning/cache.cpp tuning/cubature_planner.cpp tuning/planner.cpp tuning/tuner.cpp)
 target_link_libraries(dgwave_kernels PUBLIC dgwave_core)
 
 target_compile_options(dgwave_kernels PRIVATE $<$<BOOL:${DGWAVE_SANITIZE}>:-O1>)
 
+# Its work is in a few small loops, and the rest takes long to optimise.
+set_source_files_properties(cpu/simd_cubature.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${DGWAVE_SANITIZE}>,-O0,-O2>)
+
 function(dgwave_add_simd bytes)
-  add_library(dgwave_simd${bytes} OBJECT cpu/simd_stage.cpp)
+  add_library(dgwave_simd${bytes} OBJECT cpu/simd_cubature.cpp cpu/simd_stage.cpp)
+  set_target_properties(dgwave_simd${bytes} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(dgwave_simd${bytes} PRIVATE dgwave_core)
   target_compile_definitions(dgwave_simd${bytes} PRIVATE DGWAVE_VECTOR_BYTES=${bytes})
   target_compile_options(dgwave_simd${bytes} PRIVATE
@@ -20,10 +24,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 if(DGWAVE_GPU)
-  target_sources(dgwave_kernels PRIVATE cuda/compiler.cpp cuda/cuda_backend.cpp cuda/runtime.cpp tuning/gpu.cpp)
+  target_sources(dgwave_kernels PRIVATE
+    cuda/compiler.cpp cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_monitors.cpp cuda/runtime.cpp tuning/gpu.cpp)
   target_compile_definitions(dgwave_kernels PUBLIC DGWAVE_CUDA)
   # A static runtime lets one binary serve login nodes, which have no driver, and compute nodes.
   target_link_libraries(dgwave_kernels PRIVATE CUDA::cudart_static CUDA::nvrtc ${CMAKE_DL_LIBS})
-  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* bernstein.hpp shape.hpp)
+  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* cubature/layout.hpp cubature/stage.hpp bernstein.hpp shape.hpp)
   dgwave_embed(dgwave_kernels kernel_sources ${PROJECT_SOURCE_DIR} ${device_sources})
 endif()

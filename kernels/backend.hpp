@@ -20,6 +20,7 @@ struct Stage {
 struct Records {
   std::vector<double> samples;  // [sample][probe][field]
   std::vector<double> energies;
+  std::vector<double> powers{};  // [sample][surface]
 };
 
 /// Carries a halo's traces, [trace][face node][field] in the problem's precision, to and from the other
@@ -45,15 +46,17 @@ class Backend {
   virtual void download(int state, std::size_t first, std::span<double> values) = 0;
   /// `values` is [element][node].
   virtual void download_field(int state, int field, std::span<double> values) = 0;
-  /// All of the walls' memory.
-  virtual void upload_walls(int state, std::span<const double> values) = 0;
-  virtual void download_walls(int state, std::span<double> values) = 0;
+  /// All of it. The monitors' stores belong to no state, and ignore its number.
+  virtual void upload_store(Store store, int state, std::span<const double> values) = 0;
+  virtual void download_store(Store store, int state, std::span<double> values) = 0;
 
-  /// Starts a batch of at most `records` samples and as many energies. `signals` is [row][signal].
+  /// Starts a batch of at most `records` of each kind. `signals` is [row][signal], then any phases.
   virtual void begin(std::span<const double> signals, std::size_t records) = 0;
   virtual void apply(const Stage& stage) = 0;
   virtual void record_probes(int state) = 0;
   virtual void record_energy(int state) = 0;
+  /// Feeds the monitors, with the phases that start at that place in the batch's table.
+  virtual void monitor(int state, std::size_t phases) = 0;
   virtual Records collect() = 0;
 
  protected:

@@ -124,10 +124,13 @@ double backend_bytes(const Shape& shape, std::size_t elements, int states) {
          (states * state_bytes + cuda::record_bytes(shape) + measure_and_load_start);
 }
 
-double wall_bytes(const Problem& problem) {
-  const std::size_t values =
-      problem.walls.faces.size() * problem.op.element_values() + problem.memory_values();
-  return static_cast<double>(values) * problem.states * problem.op.shape.real_bytes;
+double extra_bytes(const Problem& problem) {
+  std::size_t values = problem.states * problem.walls.faces.size() * problem.op.element_values();
+  for (const Store store : all_stores)
+    values += problem.store_values(store) * (store <= Store::cubature ? problem.states : 1);
+  for (const CubatureGroup& group : problem.cubature.groups) values += group.data.size();
+  values += problem.loads.values.size();
+  return static_cast<double>(values) * problem.op.shape.real_bytes;
 }
 
 }  // namespace dgwave

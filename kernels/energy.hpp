@@ -34,4 +34,28 @@ double element_energy(const Operator& op, std::size_t element, const Real* value
   });
 }
 
+/// What a graded or curved element's energy has beyond that.
+template <class Real>
+double energy_beyond_own(const Problem& problem, const CubatureGroup& group, std::size_t member,
+                         const Real* values, std::size_t stride) {
+  const Shape& shape = problem.op.shape;
+  const ElementLayout at = problem.cubature.layout_of(shape, group);
+  const double* materials = &group.data[member * at.data + at.materials];
+  const std::size_t points = problem.cubature.matrices.weights.size();
+  const double* basis = problem.cubature.matrices.values.data();
+  return with_physics(shape.equation, shape.dim, [&]<class Physics>(Physics) {
+    double energy = 0;
+    for (std::size_t point = 0; point < points; ++point) {
+      Array<double, Physics::fields> q{};
+      for (int node = 0; node < shape.nodes; ++node, ++basis) {
+        for (int i = 0; i < Physics::fields; ++i) q[i] += *basis * values[(node * Physics::fields + i) * stride];
+      }
+      Array<double, Physics::coefficients> material{};
+      for (int i = 0; i < Physics::coefficients; ++i) material[i] = materials[i * points + point];
+      energy += Physics::inner(material, q, q) / 2;
+    }
+    return energy;
+  });
+}
+
 }  // namespace dgwave

@@ -40,10 +40,13 @@ AlignedArray<Real>::AlignedArray(std::size_t size) {
 }
 
 template <class Real>
-HostBackend<Real>::HostBackend(const Problem& problem, int lanes) : problem_(problem), lanes_(lanes) {
+HostBackend<Real>::HostBackend(const Problem& problem, int lanes) : problem_(problem), lanes_(lanes), batches_(problem, lanes), monitors_(problem) {
   const std::size_t padded = (problem.stored_elements() / lanes_ + 1) * lanes_;
-  for (int i = 0; i < problem.states; ++i) states_.emplace_back(padded * op().element_values());
-  memories_.assign(problem.states, std::vector<Real>(problem.memory_values()));
+  for (int i = 0; i < problem.states; ++i) {
+    states_.emplace_back(padded * op().element_values());
+    cubature_memories_.emplace_back(batches_.memory_values());
+  }
+  memories_.assign(problem.states, std::vector<Real>(problem.store_values(Store::walls)));
 }
 
 template <class Real>
@@ -75,14 +78,28 @@ void HostBackend<Real>::download_field(int state, int field, std::span<double> v
 }
 
 template <class Real>
-void HostBackend<Real>::upload_walls(int state, std::span<const double> values) {
-  memories_[state].assign(values.begin(), values.end());
-  step_walls({state, state, state, 0, 0});  // fills the ghosts
+void HostBackend<Real>::upload_store(Store store, int state, std::span<const double> values) {
+  if (store == Store::walls) {
+    memories_[state].assign(values.begin(), values.end());
+    step_walls({state, state, state, 0, 0});  // fills the ghosts
+  } else if (store == Store::cubature) {
+    const std::vector<double> packed = batches_.pack_memory(values);
+    std::copy(packed.begin(), packed.end(), cubature_memories_[state].data());
+  } else {
+    monitors_.store(store).assign(values.begin(), values.end());
+  }
 }
 
 template <class Real>
-void HostBackend<Real>::download_walls(int state, std::span<double> values) {
-  std::copy(memories_[state].begin(), memories_[state].end(), values.begin());
+void HostBackend<Real>::download_store(Store store, int state, std::span<double> values) {
+  if (store == Store::walls) {
+    std::copy(memories_[state].begin(), memories_[state].end(), values.begin());
+  } else if (store == Store::cubature) {
+    const Real* packed = cubature_memories_[state].data();
+    batches_.unpack_memory(std::vector<double>(packed, packed + batches_.memory_values()), values);
+  } else {
+    std::copy_n(monitors_.store(store).begin(), values.size(), values.begin());
+  }
 }
 
 template <class Real>
@@ -133,6 +150,9 @@ void HostBackend<Real>::apply(const Stage& stage) {
     apply_to(0, border);
   }
   add_loads(stage);
+  const auto arrays = [&](int state) { return Arrays{states_[state].data(), cubature_memories_[state].data()}; };
+  if (!batches_.batches.empty())
+    apply_cubature(arrays(stage.input), arrays(stage.base), arrays(stage.output), static_cast<Real>(stage.coefficient));
   step_walls(stage);
 }
 
@@ -142,7 +162,7 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
   const std::size_t fields = op().shape.fields;
   const std::size_t face_nodes = op().shape.face_nodes;
   if (walls.faces.empty()) return;
-#pragma omp parallel for schedule(static) if (problem_.memory_values() > 10000)
+#pragma omp parallel for schedule(static) if (problem_.store_values(Store::walls) > 10000)
   for (std::size_t number = 0; number < walls.faces.size(); ++number) {
     const WallFace& face = walls.faces[number];
     const double* waves = &walls.waves[number * 2 * fields];
@@ -222,7 +242,21 @@ void HostBackend<Real>::record_energy(int state) {
 #pragma omp parallel for schedule(static) if (op().nodes() > 5000)
   for (std::size_t e = 0; e < energies.size(); ++e)
     energies[e] = element_energy(op(), e, element(state, e), lanes_);
+  for (const CubatureGroup& group : problem_.cubature.groups) {
+    if (group.of.kind == CubatureKind::layer) continue;
+#pragma omp parallel for schedule(static) if (group.data.size() > 20000)
+    for (std::size_t member = 0; member < group.elements.size(); ++member) {
+      const std::size_t e = group.elements[member];
+      energies[e] += energy_beyond_own(problem_, group, member, element(state, e), lanes_);
+    }
+  }
   records_.energies.push_back(std::accumulate(energies.begin(), energies.end(), 0.0));
+}
+
+template <class Real>
+void HostBackend<Real>::monitor(int state, std::size_t phases) {
+  monitors_.take([&](std::size_t number, std::span<double> values) { download(state, number, values); },
+                 signals_.data() + phases, records_.powers);
 }
 
 template <class Real>

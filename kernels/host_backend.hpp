@@ -5,6 +5,8 @@
 #include <memory>
 
 #include "kernels/backend.hpp"
+#include "kernels/cubature/batches.hpp"
+#include "kernels/host_monitors.hpp"
 
 namespace dgwave {
 
@@ -31,12 +33,13 @@ class HostBackend : public Backend {
   void upload(int state, std::size_t first, std::span<const double> values) override;
   void download(int state, std::size_t first, std::span<double> values) override;
   void download_field(int state, int field, std::span<double> values) override;
-  void upload_walls(int state, std::span<const double> values) override;
-  void download_walls(int state, std::span<double> values) override;
+  void upload_store(Store store, int state, std::span<const double> values) override;
+  void download_store(Store store, int state, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
   void record_probes(int state) override;
   void record_energy(int state) override;
+  void monitor(int state, std::size_t phases) override;
   Records collect() override;
 
  protected:
@@ -44,7 +47,16 @@ class HostBackend : public Backend {
   virtual void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient,
                               std::size_t first, std::size_t last) = 0;
 
+  /// Of one state; the memory is that of the cubature elements, by batch.
+  struct Arrays {
+    Real *fields, *memory;
+  };
+  /// Adds coefficient x the cubature elements' rates to the output's fields, and steps their memory.
+  virtual void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) = 0;
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Operator& op() const { return problem_.op; }
+  [[nodiscard]] const CubatureBatches& batches() const { return batches_; }
 
  private:
   /// The first value of an element; its others follow `lanes_` apart.
@@ -59,7 +71,9 @@ class HostBackend : public Backend {
 
   const Problem& problem_;
   std::size_t lanes_;
-  std::vector<AlignedArray<Real>> states_;
+  CubatureBatches batches_;
+  HostMonitors monitors_;
+  std::vector<AlignedArray<Real>> states_, cubature_memories_;
   std::vector<std::vector<Real>> memories_;  // of the walls, by state
   std::vector<Real> sent_, received_;
   std::vector<double> signals_;

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <vector>
 
-#include "kernels/physics/wall.hpp"
-#include "kernels/shape.hpp"
+#include "kernels/cubature/groups.hpp"
+#include "kernels/monitors.hpp"
 
 namespace dgwave {
 
@@ -132,6 +132,10 @@ struct Walls {
   }
 };
 
+/// What a back end holds beside the fields. The first two are part of each state.
+enum class Store { walls, cubature, spectra, far_field, peaks };
+inline constexpr std::array<Store, 5> all_stores{Store::walls, Store::cubature, Store::spectra, Store::far_field, Store::peaks};
+
 struct Problem {
   Operator op;
   Loads loads;
@@ -139,11 +143,17 @@ struct Problem {
   int states = 2;  // state arrays to hold
   Halo halo{};
   Walls walls{};
+  Cubature cubature{};
+  Monitors monitors{};
 
   [[nodiscard]] std::size_t first_wall_ghost() const { return padded_elements(op.elements) + halo.received; }
   [[nodiscard]] std::size_t stored_elements() const { return first_wall_ghost() + walls.faces.size(); }
-  [[nodiscard]] std::size_t memory_values() const {
-    return std::size_t{2} * op.shape.face_nodes * walls.memories();
+  [[nodiscard]] std::size_t store_values(Store store) const {
+    if (store == Store::walls) return std::size_t{2} * op.shape.face_nodes * walls.memories();
+    if (store == Store::cubature) return cubature.memory_values(op.shape);
+    if (store == Store::peaks) return 3 * op.nodes() * monitors.peaks.weights.size() / op.shape.fields;
+    const Transform& transform = monitors.transforms[store == Store::spectra ? 0 : 1];
+    return 2 * transform.frequencies * transform.elements.size() * op.element_values();
   }
 
   /// Gives a face a memory, and links it to its ghost. The halo must be complete.

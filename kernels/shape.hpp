@@ -16,7 +16,7 @@ struct Shape {
 
   // These follow from the above: see shape_of.
   int faces, nodes, face_nodes;
-  int fields, waves, coefficients, channels, sums;
+  int fields, waves, coefficients, channels, sums, fed_fields;
   int real_bytes;
 };
 
@@ -38,6 +38,7 @@ constexpr Shape shape_of(Equation equation, int order, Precision precision) {
           Physics::coefficients,
           Physics::Products::channels,
           Physics::Products::sums,
+          Physics::Products::fed_fields,
           precision == Precision::f64 ? 8 : 4};
 }
 

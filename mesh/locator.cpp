@@ -5,13 +5,16 @@ namespace {
 
 constexpr std::size_t leaf_cells = 8;
 
+double depth_of(const Location& at) { return *std::min_element(at.weights.begin(), at.weights.end()); }
+
 }  // namespace
 
 Locator::Locator(const Mesh& mesh) : mesh_(mesh) {
   std::vector<Bounds> level((mesh.size() + leaf_cells - 1) / leaf_cells);
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    for (int vertex = 0; vertex <= mesh.dim; ++vertex)
-      level[cell / leaf_cells].include(mesh.corner(cell, vertex));
+    const Bounds bounds = cell_bounds(mesh, cell);
+    level[cell / leaf_cells].include(bounds.min);
+    level[cell / leaf_cells].include(bounds.max);
   }
   for (Bounds& leaf : level) {
     const Point margin = 4 * tolerance * leaf.extent();
@@ -38,15 +41,21 @@ void Locator::descend(std::size_t level, std::size_t box, const Point& point,
     return;
   }
   for (std::size_t cell = box * leaf_cells; cell < std::min((box + 1) * leaf_cells, mesh_.size()); ++cell) {
-    const Barycentric weights = barycentric_of(mesh_, cell, point);
-    if (*std::min_element(weights.begin(), weights.end()) >= -tolerance) found.push_back({cell, weights});
+    const bool curved = mesh_.is_curved(cell);
+    if (curved && !cell_bounds(mesh_, cell).contains(point)) continue;
+    const Location location{cell, barycentric_of(mesh_, cell, point)};
+    if (depth_of(location) >= -(curved ? curved_tolerance : tolerance)) found.push_back(location);
   }
 }
 
 std::vector<Location> Locator::locate(const Point& point) const {
   std::vector<Location> found;
   descend(levels_.size() - 1, 0, point, found);
-  return found;
+  const auto shallower = [](const Location& a, const Location& b) { return depth_of(a) < depth_of(b); };
+  if (found.empty()) return found;
+  const Location deepest = *std::max_element(found.begin(), found.end(), shallower);
+  std::erase_if(found, [](const Location& location) { return depth_of(location) < -tolerance; });
+  return found.empty() ? std::vector{deepest} : found;
 }
 
 double Locator::distance_to_boundary(const Point& point) const {

@@ -78,6 +78,41 @@ void keep_cells(Mesh& mesh, const std::vector<Index>& order) {
   mesh.cells = gather(mesh.cells, order);
   mesh.cell_numbers = gather(mesh.cell_numbers, order);
   mesh.cell_labels = gather(mesh.cell_labels, order);
+  if (!mesh.curvature.places.empty()) mesh.curvature.places = gather(mesh.curvature.places, order);
+}
+
+void sort_corners(Mesh& mesh, std::size_t cell) {
+  const Corners given = mesh.cells[cell];
+  Corners& corners = mesh.cells[cell];
+  std::sort(corners.begin(), corners.end());
+  if (!mesh.is_curved(cell)) return;
+  const Lattice& lattice = geometry_lattice(mesh.dim, mesh.curvature.order);
+  std::array order{0, 1, 2, 3};
+  std::sort(order.begin(), order.end(), [&](int a, int b) { return given[a] < given[b]; });
+  Point* offsets = &mesh.curvature.offsets[mesh.curvature.places[cell] * lattice.size()];
+  const std::vector<Point> before(offsets, offsets + lattice.size());
+  for (std::size_t i = 0; i < lattice.size(); ++i) {
+    const Lattice::Node& node = lattice.nodes()[i];
+    offsets[lattice.number_of({node[order[0]], node[order[1]], node[order[2]], node[order[3]]})] = before[i];
+  }
+}
+
+/// Also takes their bulges into the mesh's bounds.
+void refuse_folded_cells(Mesh& mesh) {
+  if (mesh.curvature.places.empty()) return;
+  const int order = mesh.curvature.order;
+  const CellSampler sampler(mesh, Lattice(mesh.dim, mesh.dim == 2 ? 4 * order : order + 4).points());
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    if (!mesh.is_curved(cell)) continue;
+    const CellGeometry centre = cell_geometry(mesh, cell);
+    for (std::size_t i = 0; i < sampler.size(); ++i) {
+      const Point position = sampler.position(cell, i);
+      const CellGeometry here = sampler.geometry(cell, i);
+      if (here.right_handed != centre.right_handed || !(here.measure > 1e-9 * centre.measure))
+        refuse_fold(mesh, cell, position);
+      mesh.bounds.include(position);
+    }
+  }
 }
 
 /// MSH 2.2 repeats a cell for each group that it is in.
@@ -116,6 +151,7 @@ void measure_bounds(Mesh& mesh) {
            "add a Physical Volume, and mesh in 3D (gmsh -3).");
   }
   for (Point& vertex : mesh.vertices) vertex[2] = 0;
+  for (Point& offset : mesh.curvature.offsets) offset[2] = 0;
   mesh.bounds.min[2] = mesh.bounds.max[2] = 0;
 }
 
@@ -208,10 +244,12 @@ Mesh build_mesh(RawMesh raw) {
   mesh.cell_numbers = std::move(raw.cell_numbers);
   mesh.cell_labels = std::move(raw.cell_labels);
   mesh.groups = std::move(raw.groups);
-  for (Corners& corners : mesh.cells) std::sort(corners.begin(), corners.end());
+  mesh.curvature = std::move(raw.curvature);
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) sort_corners(mesh, cell);
   for (Corners& corners : raw.faces) std::sort(corners.begin(), corners.end());
 
   measure_bounds(mesh);
+  refuse_folded_cells(mesh);
   refuse_flat_cells(mesh);
   merge_repeated_cells(mesh);
   std::vector<Point> centres(mesh.size());
@@ -220,6 +258,18 @@ Mesh build_mesh(RawMesh raw) {
   connect(mesh, raw);
   refuse_tangles(mesh);
   return mesh;
+}
+
+std::vector<Index> faces_in(const Mesh& mesh, const std::vector<int>& groups) {
+  std::vector<bool> wanted;
+  wanted.reserve(mesh.groups.labels.size());
+  for (const std::vector<int>& label : mesh.groups.labels)
+    wanted.push_back(std::find_first_of(label.begin(), label.end(), groups.begin(), groups.end()) != label.end());
+  std::vector<Index> faces;
+  for (Index face = 0; face < mesh.face_labels.size(); ++face) {
+    if (wanted[mesh.face_labels[face]]) faces.push_back(face);
+  }
+  return faces;
 }
 
 }  // namespace dgwave

@@ -1,4 +1,4 @@
-// A mesh of straight triangles or tetrahedra, as a plain value.
+// A mesh of triangles or tetrahedra, as a plain value.
 #pragma once
 
 #include <cstdint>
@@ -32,6 +32,13 @@ struct Grouping {
   std::vector<std::vector<int>> labels{{}};
 };
 
+/// How far the nodes of curved cells lie from where those of a straight cell would.
+struct Curvature {
+  int order = 1;
+  std::vector<Index> places;   // [cell]: among the curved ones, or no_index; empty if none is curved
+  std::vector<Point> offsets;  // [curved cell][node of the Lattice]
+};
+
 /// As read: in any order and orientation, perhaps with repeats.
 struct RawMesh {
   int dim = 0;
@@ -42,6 +49,7 @@ struct RawMesh {
   std::vector<Corners> faces;  // those in a group
   std::vector<Index> face_labels;
   Grouping groups;
+  Curvature curvature{};
 };
 
 /// Vertices ascend within each cell, so two cells list the vertices of a shared face alike; the price is
@@ -56,10 +64,20 @@ struct Mesh {
   std::vector<Index> face_labels;  // [4 x cell + face]
   Grouping groups;
   Bounds bounds;
+  Curvature curvature;
 
   [[nodiscard]] std::size_t size() const { return cells.size(); }
   [[nodiscard]] const Point& corner(std::size_t cell, int vertex) const {
     return vertices[cells[cell][vertex]];
+  }
+  [[nodiscard]] bool is_curved(std::size_t cell) const {
+    return !curvature.places.empty() && curvature.places[cell] != no_index;
+  }
+  /// Whether the face beyond has other vertices.
+  [[nodiscard]] bool is_periodic(std::size_t face) const {
+    const Index beyond = neighbours[face];
+    const auto first = [&](std::size_t of) { return cells[of / 4][of % 4 == 0 ? 1 : 0]; };
+    return beyond != no_index && first(face) != first(beyond);
   }
   [[nodiscard]] bool is_boundary(std::size_t face) const {
     return neighbours[face] == no_index && static_cast<int>(face % 4) <= dim;
@@ -68,5 +86,8 @@ struct Mesh {
 
 /// Orders and connects the cells. Refuses a mesh that is not valid, saying where.
 Mesh build_mesh(RawMesh raw);
+
+/// Those in any of the groups, as 4 x cell + face; an interior face is listed from both sides.
+std::vector<Index> faces_in(const Mesh& mesh, const std::vector<int>& groups);
 
 }  // namespace dgwave

@@ -68,17 +68,18 @@ class Conductor final : public Backend {
     });
   }
 
-  void upload_walls(int state, std::span<const double> values) override {
-    command({Order::Kind::upload_walls, state, 0, 0, 0, {values.begin(), values.end()}},
+  void upload_store(Store store, int state, std::span<const double> values) override {
+    command({Order::Kind::upload_store, state, static_cast<int>(store), 0, 0, {values.begin(), values.end()}},
             [](int /*rank*/, const Reply& /*reply*/) {});
   }
 
-  void download_walls(int state, std::span<double> values) override {
-    const std::size_t size = std::size_t{2} * shape_.face_nodes;
-    command({Order::Kind::download_walls, state}, [&](int rank, const Reply& reply) {
-      const std::vector<std::uint32_t>& memories = holdings_[rank].memories;
-      for (std::size_t i = 0; i < memories.size(); ++i)
-        std::copy_n(&reply.values[i * size], size, &values[memories[i] * size]);
+  void download_store(Store store, int state, std::span<double> values) override {
+    command({Order::Kind::download_store, state, static_cast<int>(store)}, [&](int rank, const Reply& reply) {
+      const double* from = reply.values.data();
+      for (const auto& [first, last] : holdings_[rank].stores[static_cast<int>(store)]) {
+        std::copy_n(from, last - first, &values[first]);
+        from += last - first;
+      }
     });
   }
 
@@ -93,6 +94,9 @@ class Conductor final : public Backend {
   }
   void record_energy(int state) override {
     batch_.calls.push_back({Call::Kind::record_energy, {state, 0, 0, 0, 0}});
+  }
+  void monitor(int state, std::size_t phases) override {
+    batch_.calls.push_back({Call::Kind::monitor, {state, 0, 0, 0, phases}});
   }
 
   /// Sums in the order of the ranks, so that a run repeats to the bit.
@@ -112,6 +116,8 @@ class Conductor final : public Backend {
                         i % fields] += reply.values[i];
       }
       for (std::size_t i = 0; i < reply.energies.size(); ++i) records.energies[i] += reply.energies[i];
+      records.powers.resize(std::max(records.powers.size(), reply.powers.size()));
+      for (std::size_t i = 0; i < reply.powers.size(); ++i) records.powers[i] += reply.powers[i];
     });
     return records;
   }

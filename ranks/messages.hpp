@@ -12,17 +12,17 @@ namespace dgwave::ranks {
 
 /// One of a back end's queued calls.
 struct Call {
-  enum class Kind { apply, record_probes, record_energy };
+  enum class Kind { apply, record_probes, record_energy, monitor };
   Kind kind;
-  Stage stage;  // the others record its input
+  Stage stage;  // the others read its input; its row is where the monitors' phases are
 };
 
 /// From rank 0 to all.
 struct Order {
-  enum class Kind { leave, prepare, batch, upload, download, download_field, upload_walls, download_walls };
+  enum class Kind { leave, prepare, batch, upload, download, download_field, upload_store, download_store };
   Kind kind;
   int number = 0;  // the state; to leave, the exit status
-  int field = 0;
+  int field = 0;   // or the store
   std::size_t first = 0, count = 0;  // elements of the whole; for a batch, `count` is its records
   std::vector<double> values{};      // to upload; a batch's signals
   std::vector<Call> calls{};
@@ -36,7 +36,7 @@ struct Briefing {
 };
 
 struct Reply {
-  std::vector<double> values, energies;
+  std::vector<double> values, energies, powers;
   bool stop = false;  // the rank has had a signal
   bool refused = false;
   std::string error_key, error;
@@ -47,34 +47,48 @@ inline auto members(Order& o) {
 }
 inline auto members(Briefing& b) { return std::tie(b.device, b.threads, b.plan); }
 inline auto members(Reply& r) {
-  return std::tie(r.values, r.energies, r.stop, r.refused, r.error_key, r.error);
+  return std::tie(r.values, r.energies, r.powers, r.stop, r.refused, r.error_key, r.error);
 }
 inline auto members(Part& part) {
-  auto& [op, loads, probes, states, halo, walls] = part.problem;
+  auto& [op, loads, probes, states, halo, walls, cubature, monitors] = part.problem;
   auto& [derivative, lift, mass_root, face_nodes] = op.matrices;
   return std::tie(op.shape, derivative, lift, mass_root, face_nodes, op.elements, op.gradients, op.measures,
                   op.materials, op.couplings, op.links, op.material_table, op.coupling_table,
                   loads.signal_count, loads.elements, loads.signals, loads.values, probes.starts,
                   probes.elements, probes.weights, states, halo.sent, halo.received, halo.border, walls.faces,
-                  walls.waves, walls.sections, part.holding.elements, part.holding.border,
-                  part.holding.probes, part.holding.memories, part.neighbours);
+                  walls.waves, walls.sections, cubature, monitors, part.holding.elements, part.holding.border,
+                  part.holding.probes, part.holding.stores, part.neighbours);
 }
+inline auto members(Cubature& c) {
+  auto& [weights, face_weights, values, lower_values, face_values, inverse_mass, projection, lift, strong, weak,
+         face_lift] = c.matrices;
+  return std::tie(weights, face_weights, values, lower_values, face_values, inverse_mass, projection, lift, strong,
+                  weak, face_lift, c.shift, c.groups);
+}
+inline auto members(CubatureGroup& g) { return std::tie(g.of, g.elements, g.data); }
+inline auto members(Monitors& m) {
+  auto& [starts, links, normals, values] = m.fluxes;
+  return std::tie(m.transforms, m.peaks.weights, m.peaks.values, starts, links, normals, values);
+}
+inline auto members(Transform& t) { return std::tie(t.frequencies, t.elements); }
 
-/// Calls `carry(bytes, size)` with each stretch of a message's memory. A sequence's size comes before its
-/// items.
-template <class Message, class Carry>
-void traverse(Message& message, const Carry& carry) {
-  const auto each = [&]<class T>(T& member) {
-    if constexpr (std::is_trivially_copyable_v<T>) {
-      carry(reinterpret_cast<char*>(&member), sizeof member);
+/// Calls `carry(bytes, size)` with each stretch of a value's memory. A sequence's size comes before its items.
+template <class T, class Carry>
+void traverse(T& value, const Carry& carry) {
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    carry(reinterpret_cast<char*>(&value), sizeof value);
+  } else if constexpr (requires { value.size(); }) {
+    std::size_t size = value.size();
+    traverse(size, carry);
+    if constexpr (requires { value.resize(size); }) value.resize(size);
+    if constexpr (std::is_trivially_copyable_v<typename T::value_type>) {
+      if (size > 0) carry(reinterpret_cast<char*>(value.data()), size * sizeof value[0]);
     } else {
-      std::size_t size = member.size();
-      carry(reinterpret_cast<char*>(&size), sizeof size);
-      member.resize(size);
-      if (size > 0) carry(reinterpret_cast<char*>(member.data()), size * sizeof member[0]);
+      for (auto& item : value) traverse(item, carry);
     }
-  };
-  std::apply([&](auto&... all) { (each(all), ...); }, members(message));
+  } else {
+    std::apply([&](auto&... all) { (traverse(all, carry), ...); }, members(value));
+  }
 }
 
 template <class Message>

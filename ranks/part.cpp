@@ -16,6 +16,13 @@ std::array<Holding::Run, 2> Holding::runs_in(std::size_t first, std::size_t last
   return {within(0, border), within(border, elements.size())};
 }
 
+void Holding::hold(Store store, std::size_t first, std::size_t count) {
+  std::vector<Run>& runs = stores[static_cast<int>(store)];
+  if (count == 0) return;
+  if (runs.empty() || runs.back().last != first) runs.push_back({first, first});
+  runs.back().last += count;
+}
+
 Division::Division(const Problem& whole, std::vector<int> owners, int ranks)
     : whole_(whole),
       owners_(std::move(owners)),
@@ -69,6 +76,8 @@ Part Division::part(int rank) const {
   }
   add_halo(rank, part);
   add_walls(rank, part);
+  add_cubature(rank, part);
+  add_monitors(rank, part);
   add_loads(rank, part);
   add_probes(rank, part);
   return part;
@@ -102,7 +111,65 @@ void Division::add_walls(int rank, Part& part) const {
   for (const std::size_t wall : walls_[rank]) {
     const WallFace& face = all.faces[wall];
     part.problem.copy_wall(all, wall, places_[face.link / 4]);
-    for (std::uint32_t i = 0; i < face.sections; ++i) part.holding.memories.push_back(face.first_memory + i);
+    const std::size_t size = std::size_t{2} * whole_.op.shape.face_nodes;
+    part.holding.hold(Store::walls, face.first_memory * size, face.sections * size);
+  }
+}
+
+std::vector<std::size_t> Division::owned(int rank, const std::vector<std::uint32_t>& elements) const {
+  std::vector<std::size_t> members;
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    if (owners_[elements[i]] == rank) members.push_back(i);
+  }
+  std::sort(members.begin(), members.end(),
+            [&](std::size_t a, std::size_t b) { return places_[elements[a]] < places_[elements[b]]; });
+  return members;
+}
+
+void Division::add_cubature(int rank, Part& part) const {
+  const Cubature& all = whole_.cubature;
+  part.problem.cubature = {all.matrices, all.shift, {}};
+  std::size_t memory = 0;
+  for (const CubatureGroup& group : all.groups) {
+    const ElementLayout at = all.layout_of(whole_.op.shape, group);
+    CubatureGroup own{group.of, {}, {}};
+    for (const std::size_t member : owned(rank, group.elements)) {
+      own.elements.push_back(places_[group.elements[member]]);
+      own.data.insert(own.data.end(), &group.data[member * at.data], &group.data[member * at.data] + at.data);
+      part.holding.hold(Store::cubature, memory + member * at.memory, at.memory);
+    }
+    memory += group.elements.size() * at.memory;
+    if (!own.elements.empty()) part.problem.cubature.groups.push_back(std::move(own));
+  }
+}
+
+void Division::add_monitors(int rank, Part& part) const {
+  const Monitors& all = whole_.monitors;
+  Monitors& own = part.problem.monitors;
+  for (std::size_t i = 0; i < all.transforms.size(); ++i) {
+    const Transform& transform = all.transforms[i];
+    const std::size_t size = 2 * transform.frequencies * whole_.op.element_values();
+    own.transforms[i].frequencies = transform.frequencies;
+    for (const std::size_t member : owned(rank, transform.elements)) {
+      own.transforms[i].elements.push_back(places_[transform.elements[member]]);
+      part.holding.hold(i == 0 ? Store::spectra : Store::far_field, member * size, size);
+    }
+  }
+  own.peaks = all.peaks;
+  const std::size_t peaks = whole_.store_values(Store::peaks) / whole_.op.elements;
+  for (const std::size_t element : part.holding.elements) part.holding.hold(Store::peaks, element * peaks, peaks);
+
+  const Fluxes& fluxes = all.fluxes;
+  own.fluxes.values = fluxes.values;
+  const std::size_t size = fluxes.values.size() / whole_.op.shape.face_nodes * whole_.op.shape.dim;
+  for (std::size_t surface = 0; surface < fluxes.surfaces(); ++surface) {
+    for (std::size_t face = fluxes.starts[surface]; face < fluxes.starts[surface + 1]; ++face) {
+      const std::uint32_t link = fluxes.links[face];
+      if (owners_[link / 4] != rank) continue;
+      own.fluxes.links.push_back(link_to(places_[link / 4], static_cast<int>(link % 4)));
+      own.fluxes.normals.insert(own.fluxes.normals.end(), &fluxes.normals[face * size], &fluxes.normals[face * size] + size);
+    }
+    own.fluxes.starts.push_back(static_cast<std::uint32_t>(own.fluxes.links.size()));
   }
 }
 

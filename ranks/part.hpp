@@ -7,17 +7,20 @@
 
 namespace dgwave::ranks {
 
-/// Which elements, probes and walls of the whole a part holds.
+/// Which elements, probes and stored values of the whole a part holds.
 struct Holding {
   /// Those that read a halo, then the interior; each of the two ascends.
   std::vector<std::uint32_t> elements;
   std::size_t border = 0;
   std::vector<std::uint32_t> probes;
-  std::vector<std::uint32_t> memories;  // one for each section of its walls' faces
 
   struct Run {
     std::size_t first, last;
   };
+  /// Of each store, the values of the whole's that the part's are, in turn.
+  std::array<std::vector<Run>, all_stores.size()> stores;
+  void hold(Store store, std::size_t first, std::size_t count);
+
   /// The part's elements that are among [first, last) of the whole.
   [[nodiscard]] std::array<Run, 2> runs_in(std::size_t first, std::size_t last) const;
 };
@@ -50,6 +53,10 @@ class Division {
 
   void add_halo(int rank, Part& part) const;
   void add_walls(int rank, Part& part) const;
+  void add_cubature(int rank, Part& part) const;
+  void add_monitors(int rank, Part& part) const;
+  /// The places in `elements` of those that a rank owns, in the order that its part has them.
+  [[nodiscard]] std::vector<std::size_t> owned(int rank, const std::vector<std::uint32_t>& elements) const;
   void add_loads(int rank, Part& part) const;
   void add_probes(int rank, Part& part) const;
 

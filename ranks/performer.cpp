@@ -42,7 +42,7 @@ void share_cores(const Seat& seat, int threads) {
 Prepared& Performer::prepare(const Device& device, const Tuning& tuning) {
   const Problem& problem = part_.problem;
   require_device_memory(device, backend_bytes(problem.op.shape, problem.first_wall_ghost(), problem.states) +
-                                    wall_bytes(problem));
+                                    extra_bytes(problem));
   prepared_ = device.prepare(problem, tuning);
   prepared_.backend->connect(*this);
   return prepared_;
@@ -64,8 +64,8 @@ Reply Performer::obey(const Order& order) {
   Reply result = reply_to([&](Reply& reply) {
     if (!prepared_.backend) return;  // its part is empty
     if (order.kind == Order::Kind::batch) return run_batch(order, reply);
-    if (order.kind == Order::Kind::upload_walls || order.kind == Order::Kind::download_walls)
-      return move_walls(order, reply);
+    if (order.kind == Order::Kind::upload_store || order.kind == Order::Kind::download_store)
+      return move_store(order, reply);
     if (order.kind != Order::Kind::download_field) return move_piece(order, reply);
     reply.values.resize(part_.problem.op.nodes());
     prepared_.backend->download_field(order.number, order.field, reply.values);
@@ -92,10 +92,12 @@ void Performer::run_batch(const Order& order, Reply& reply) {
     if (call.kind == Call::Kind::apply) backend.apply(call.stage);
     if (call.kind == Call::Kind::record_probes) backend.record_probes(call.stage.input);
     if (call.kind == Call::Kind::record_energy) backend.record_energy(call.stage.input);
+    if (call.kind == Call::Kind::monitor) backend.monitor(call.stage.input, call.stage.signal_row);
   }
   Records records = backend.collect();
   reply.values = std::move(records.samples);
   reply.energies = std::move(records.energies);
+  reply.powers = std::move(records.powers);
 }
 
 void Performer::move_piece(const Order& order, Reply& reply) {
@@ -114,17 +116,16 @@ void Performer::move_piece(const Order& order, Reply& reply) {
   }
 }
 
-void Performer::move_walls(const Order& order, Reply& reply) {
-  std::vector<double> values(part_.problem.memory_values());
-  if (order.kind == Order::Kind::download_walls) {
-    prepared_.backend->download_walls(order.number, values);
-    reply.values = std::move(values);
-    return;
+void Performer::move_store(const Order& order, Reply& reply) {
+  const auto store = static_cast<Store>(order.field);
+  if (order.kind == Order::Kind::download_store) {
+    reply.values.resize(part_.problem.store_values(store));
+    return prepared_.backend->download_store(store, order.number, reply.values);
   }
-  const std::size_t size = std::size_t{2} * part_.problem.op.shape.face_nodes;
-  for (std::size_t i = 0; i < part_.holding.memories.size(); ++i)
-    std::copy_n(&order.values[part_.holding.memories[i] * size], size, &values[i * size]);
-  prepared_.backend->upload_walls(order.number, values);
+  std::vector<double> values;
+  for (const auto& [first, last] : part_.holding.stores[order.field])
+    values.insert(values.end(), order.values.data() + first, order.values.data() + last);
+  prepared_.backend->upload_store(store, order.number, values);
 }
 
 int serve(World& world) try {

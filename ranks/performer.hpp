@@ -26,7 +26,7 @@ class Performer final : private Exchange {
 
   void run_batch(const Order& order, Reply& reply);
   void move_piece(const Order& order, Reply& reply);
-  void move_walls(const Order& order, Reply& reply);
+  void move_store(const Order& order, Reply& reply);
 
   World& world_;
   Part part_;

@@ -44,7 +44,7 @@ void advise_on_step(const Discretisation& d, std::vector<Warning>& warnings) {
 void advise_on_units(const Discretisation& d, std::vector<Warning>& warnings) {
   const double size = norm(d.mesh.bounds.extent());
   double fastest = 0;
-  for (const Material& material : d.model.materials) fastest = std::max(fastest, material.medium.speeds[0]);
+  for (const Medium& medium : d.media.rows()) fastest = std::max(fastest, medium.speeds[0]);
   const double travel = fastest * d.model.end;
   if (size < 500 || travel > (fastest < 400 ? 0.5 : 0.02) * size) return;
   warnings.push_back(
@@ -77,7 +77,7 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
              describe_cell(d.mesh, resolution.element), resolution.edge, top / resolution.frequency)});
   }
   const auto abrupt = std::find_if(d.excitations.begin(), d.excitations.end(), [](const Excitation& each) {
-    return each.signal->top_frequency && std::abs(each.signal->at(-each.delay)) > 1e-2;
+    return !each.is_incident && each.signal->top_frequency && std::abs(each.signal->at(-each.delay)) > 1e-2;
   });
   if (abrupt != d.excitations.end()) {
     warnings.push_back(
@@ -93,7 +93,7 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
 Resolution resolution_of(const Discretisation& d) {
   Resolution worst{HUGE_VAL, 0, 0};
   for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
-    if (d.perfect_conductors[d.assignment.material(cell)]) continue;
+    if (d.is_perfect(cell)) continue;
     const double edge = mean_edge(d.mesh, cell);
     const double frequency =
         slowest_wave(d.medium(cell)) * d.model.order / (points_per_wavelength(d.model.order) * edge);

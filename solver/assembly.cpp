@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "solver/discretisation.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -23,6 +25,13 @@ class CouplingTable {
     });
   }
 
+  /// A row of its own, for a wall that matches another medium than the cell's.
+  Index matching(Index material, const Medium& other) {
+    for (std::size_t wave = 0; wave < other.speeds.size(); ++wave)
+      append_coupling(table_, impedance(material, wave), other.inertia * other.speeds[wave]);
+    return count_++;
+  }
+
  private:
   [[nodiscard]] double impedance(Index material, std::size_t wave) const {
     return media_[material].inertia * media_[material].speeds[wave];
@@ -30,7 +39,8 @@ class CouplingTable {
 
   template <class Beyond>
   Index row(Index material, Index beyond_code, const Beyond& beyond) {
-    const auto [entry, added] = rows_.try_emplace(std::uint64_t{material} << 32 | beyond_code, rows_.size());
+    const auto [entry, added] = rows_.try_emplace(std::uint64_t{material} << 32 | beyond_code, count_);
+    if (added) ++count_;
     for (std::size_t wave = 0; added && wave < media_[material].speeds.size(); ++wave) {
       append_coupling(table_, impedance(material, wave), beyond(wave));
     }
@@ -40,10 +50,37 @@ class CouplingTable {
   const std::vector<Medium>& media_;
   std::vector<double>& table_;
   std::unordered_map<std::uint64_t, Index> rows_;
+  Index count_ = 0;
 };
 
 /// Scaling by a power of two rounds nothing, so results do not depend on the choice.
 double power_of_two_near(double value) { return std::ldexp(1.0, std::ilogb(value)); }
+
+void append_material(const Discretisation& d, const Medium& medium, bool responds, bool damps, Operator& op) {
+  std::vector<double> row = d.traits.coefficients(medium, d.mesh.dim);
+  if (!responds) std::fill_n(row.begin(), physics_of(d.model.equation, d.mesh.dim).responses, 0);
+  if (!damps && medium.damping > 0) row[Maxwell::damping] = 0;
+  op.material_table.insert(op.material_table.end(), row.begin(), row.end());
+}
+
+void append_faces(const Discretisation& d, std::size_t cell, CouplingTable& couplings, Operator& op) {
+  const auto medium_of = [&](std::size_t of) { return d.media.is_graded(of) ? d.media.row(of) : d.assignment.material(of); };
+  for (std::size_t face = 4 * cell; face <= 4 * cell + d.mesh.dim; ++face) {
+    const Index wall = d.assignment.wall(face);
+    const Index beyond = d.mesh.neighbours[face];
+    const bool open = wall == no_index && !d.is_perfect(cell) && !d.is_perfect(beyond / 4);
+    const Exterior exterior = wall == no_index ? Exterior::no_force : d.model.walls[wall].exterior;
+    op.links.push_back(open ? beyond : link_to(op.elements, 0));
+    if (open) {
+      op.couplings.push_back(couplings.between(medium_of(cell), medium_of(beyond / 4)));
+    } else if (exterior == Exterior::matched && d.media.is_graded(cell)) {
+      const Point near = face_centre(d.mesh, face) + 1e-6 * (cell_centre(d.mesh, cell) - face_centre(d.mesh, face));
+      op.couplings.push_back(couplings.matching(medium_of(cell), d.scales.of(d.model.materials[d.assignment.material(cell)].at(near))));
+    } else {
+      op.couplings.push_back(couplings.at_wall(medium_of(cell), exterior));
+    }
+  }
+}
 
 }  // namespace
 
@@ -53,32 +90,27 @@ void append_coupling(std::vector<double>& table, double z, double beyond) {
   table.insert(table.end(), {-z * by_force, -z * by_flow, by_force, by_flow});
 }
 
-Scales choose_scales(const Model& model, const Mesh& mesh, const Assignment& assignment) {
+Scales choose_scales(const Mesh& mesh, const Media& media) {
   const std::size_t typical = mesh.size() / 2;
-  const Medium& medium = model.materials[assignment.material(typical)].medium;
+  const Medium& medium = media.of_cell(typical);
   return {power_of_two_near(mean_edge(mesh, typical)), power_of_two_near(medium.speeds[0]),
           power_of_two_near(medium.inertia)};
 }
 
-Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment,
-                  const std::vector<bool>& perfect, const ReferenceElement& element, const Scales& scales) {
+Operator assemble(const Discretisation& d) {
+  const Mesh& mesh = d.mesh;
+  const Scales& scales = d.scales;
   Operator op;
-  op.shape = make_shape(model.equation, mesh.dim, model.order, model.precision);
-  op.matrices = element.matrices();
+  op.shape = make_shape(d.model.equation, mesh.dim, d.model.order, d.model.precision);
+  op.matrices = d.element.matrices();
   op.elements = mesh.size();
 
-  const EquationTraits traits = traits_of(model.equation, mesh.dim);
   std::vector<Medium> media;
-  for (const Material& material : model.materials) {
-    Medium& medium = media.emplace_back(material.medium);
-    medium.inertia /= scales.inertia;
-    for (double& speed : medium.speeds) speed /= scales.speed;
-    medium.damping *= scales.time();
-    std::vector<double> row = traits.coefficients(medium, mesh.dim);
-    if (perfect[media.size() - 1])
-      row[Maxwell::inverse_permittivity] = row[Maxwell::inverse_permeability] = row[Maxwell::damping] = 0;
-    op.material_table.insert(op.material_table.end(), row.begin(), row.end());
-  }
+  for (const Medium& medium : d.media.rows()) media.push_back(scales.of(medium));
+  for (std::size_t i = 0; i < d.model.materials.size(); ++i)
+    append_material(d, media[i], !d.perfect_conductors[i], !d.perfect_conductors[i], op);
+  for (const Index cell : d.media.special_cells())
+    append_material(d, media[d.media.row(cell)], false, !d.is_perfect(cell) && !d.media.is_graded(cell), op);
 
   CouplingTable couplings(media, op.coupling_table);
   const double unit_measure = std::pow(scales.length, mesh.dim);
@@ -91,19 +123,9 @@ Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assign
       for (int axis = 0; axis < mesh.dim; ++axis)
         op.gradients.push_back(geometry.gradients[vertex][axis] * scales.length);
     }
-    op.measures.push_back(geometry.measure / unit_measure);
-    const Index material = assignment.material(cell);
-    op.materials.push_back(material);
-    for (std::size_t face = 4 * cell; face <= 4 * cell + mesh.dim; ++face) {
-      const Index wall = assignment.wall(face);
-      const Index beyond = mesh.neighbours[face];
-      const bool open = wall == no_index && !perfect[material] && !perfect[assignment.material(beyond / 4)];
-      op.links.push_back(open ? beyond : link_to(op.elements, 0));
-      op.couplings.push_back(open ? couplings.between(material, assignment.material(beyond / 4))
-                                  : couplings.at_wall(material, wall == no_index
-                                                                    ? Exterior::no_force
-                                                                    : model.walls[wall].exterior));
-    }
+    op.measures.push_back((mesh.is_curved(cell) ? d.rule.value().measure(cell) : geometry.measure) / unit_measure);
+    op.materials.push_back(d.media.row(cell));
+    append_faces(d, cell, couplings, op);
   }
   return op;
 }

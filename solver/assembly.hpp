@@ -2,7 +2,7 @@
 // survives any size of domain, material or source; positions never reach the kernels at all.
 #pragma once
 
-#include "solver/assignment.hpp"
+#include "solver/media.hpp"
 #include "solver/reference_element.hpp"
 
 namespace dgwave {
@@ -15,15 +15,21 @@ struct Scales {
   [[nodiscard]] double time() const { return length / speed; }
   [[nodiscard]] double impedance() const { return inertia * speed; }
   [[nodiscard]] double of(const Field& field) const { return field.is_force ? flow * impedance() : flow; }
+  [[nodiscard]] Medium of(Medium medium) const {
+    medium.inertia /= inertia;
+    for (double& each : medium.speeds) each /= speed;
+    medium.damping *= time();
+    return medium;
+  }
   [[nodiscard]] double energy(int dim) const { return inertia * flow * flow * std::pow(length, dim); }
 };
 
-Scales choose_scales(const Model& model, const Mesh& mesh, const Assignment& assignment);
+Scales choose_scales(const Mesh& mesh, const Media& media);
 
-/// `perfect` tells, by material, which are perfect conductors: those stand still, and are walls to the
-/// others.
-Operator assemble(const Model& model, const Mesh& mesh, const Assignment& assignment,
-                  const std::vector<bool>& perfect, const ReferenceElement& element, const Scales& scales);
+struct Discretisation;
+
+/// Perfect conductors stand still, and are walls to the others. Curved and graded cells get no response.
+Operator assemble(const Discretisation& d);
 
 /// Appends a Coupling between the impedances z and beyond, which may be zero or infinite.
 void append_coupling(std::vector<double>& table, double z, double beyond);

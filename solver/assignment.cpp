@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "mesh/periodic.hpp"
 
 namespace dgwave {
 namespace {
@@ -28,6 +29,17 @@ std::string titles(const std::vector<Group>& groups, const std::set<int>& number
   return join(names);
 }
 
+[[noreturn]] void refuse_unknown(const std::string& key, const std::string& name, const Grouping& all, bool region,
+                                 bool has_default) {
+  std::vector<std::string> valid;
+  for (const Group& group : region ? all.regions : all.surfaces) valid.push_back(group.title());
+  if (has_default) valid.push_back(default_group);
+  const char* other = region ? "; that is a boundary group" : "; that is a region";
+  refuse(key, "the mesh has no {} '{}'{}. {}", region ? "region" : "boundary group", name,
+         groups_called(name, region ? all.surfaces : all.regions).empty() ? "" : other,
+         valid.empty() ? "It has none at all." : suggest(name, valid));
+}
+
 /// The settings of one section of the case, by the groups that they name.
 struct Section {
   std::string key;
@@ -35,17 +47,18 @@ struct Section {
   Index fallback = no_index;
 
   template <class Setting>
-  Section(std::string section, const std::vector<Setting>& settings, const std::vector<Group>& groups,
-          const std::vector<Group>& other_groups)
+  Section(std::string section, const std::vector<Setting>& settings, const Grouping& all)
       : key(std::move(section)) {
+    const bool regions = key == "materials";
     for (Index i = 0; i < settings.size(); ++i) {
       const std::string& name = settings[i].group;
-      const std::vector<int> numbers = groups_called(name, groups);
+      if (!regions && name == behind_pml) continue;
+      const std::vector<int> numbers = groups_called(name, regions ? all.regions : all.surfaces);
       if (name == default_group || (numbers.empty() && lower_case(name) == default_group)) {
         fallback = i;
         continue;
       }
-      if (numbers.empty()) refuse_unknown(name, groups, other_groups);
+      if (numbers.empty()) refuse_unknown(key + "." + name, name, all, regions, true);
       for (const int number : numbers) {
         if (const auto [entry, added] = by_group.emplace(number, i); !added) {
           refuse(key + "." + name, "'{}' and '{}' are the same group. Remove one.",
@@ -53,18 +66,6 @@ struct Section {
         }
       }
     }
-  }
-
-  [[noreturn]] void refuse_unknown(const std::string& name, const std::vector<Group>& groups,
-                                   const std::vector<Group>& other_groups) const {
-    std::vector<std::string> valid;
-    valid.reserve(groups.size() + 1);
-    for (const Group& group : groups) valid.push_back(group.title());
-    valid.push_back(default_group);
-    const bool regions = key == "materials";
-    const char* other = regions ? "; that is a boundary group" : "; that is a region";
-    refuse(key + "." + name, "the mesh has no {} '{}'{}. {}", regions ? "region" : "boundary group", name,
-           groups_called(name, other_groups).empty() ? "" : other, suggest(name, valid));
   }
 
   /// The setting that a set of groups has, and the lowest group that gives it.
@@ -91,9 +92,9 @@ struct Section {
 
 }  // namespace
 
-Assignment::Assignment(const Model& model, const Mesh& mesh, const Locator& locator,
+Assignment::Assignment(const Model& model, const Mesh& mesh, const Locator& locator, const Layer& layer,
                        std::vector<Warning>& warnings)
-    : mesh_(mesh) {
+    : mesh_(mesh), layer_(layer) {
   assign_materials(model);
   assign_walls(model);
   check_cracks(locator, warnings);
@@ -102,7 +103,7 @@ Assignment::Assignment(const Model& model, const Mesh& mesh, const Locator& loca
 
 void Assignment::assign_materials(const Model& model) {
   const Grouping& groups = mesh_.groups;
-  const Section section("materials", model.materials, groups.regions, groups.surfaces);
+  const Section section("materials", model.materials, groups);
   materials_.assign(groups.labels.size(), no_index);
   regions_.assign(groups.labels.size(), 0);
   std::vector<bool> seen(groups.labels.size());
@@ -114,7 +115,7 @@ void Assignment::assign_materials(const Model& model) {
       seen[label] = true;
       std::tie(materials_[label], regions_[label]) =
           section.find(groups.labels[label], model.materials,
-                       [](const Material& a, const Material& b) { return a.medium == b.medium; });
+                       [](const Material& a, const Material& b) { return a.medium == b.medium && a.definition == b.definition; });
       if (materials_[label] == no_index) materials_[label] = section.fallback;
       if (materials_[label] == no_index)
         bare_groups.insert(groups.labels[label].begin(), groups.labels[label].end());
@@ -131,7 +132,10 @@ void Assignment::assign_materials(const Model& model) {
 
 void Assignment::assign_walls(const Model& model) {
   const Grouping& groups = mesh_.groups;
-  const Section section("boundaries", model.walls, groups.surfaces, groups.regions);
+  const Section section("boundaries", model.walls, groups);
+  for (Index i = 0; i < model.walls.size(); ++i) {
+    if (model.walls[i].group == behind_pml) layer_wall_ = i;
+  }
   default_wall_ = section.fallback;
   walls_.assign(groups.labels.size(), no_index);
   std::vector<bool> seen(groups.labels.size());
@@ -179,6 +183,34 @@ void Assignment::require_walls() const {
       "boundaries",
       "{} boundary faces, in {}, have no condition; one is at {}. Give them one by group, or add `default`.",
       bare.size(), groups, format_point(face_centre(mesh_, bare.front()), mesh_.dim));
+}
+
+std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const std::string& key) {
+  std::vector<int> numbers = groups_called(name, mesh.groups.surfaces);
+  if (numbers.empty()) refuse_unknown(key, name, mesh.groups, false, false);
+  return numbers;
+}
+
+std::vector<Point> join_periods(const Model& model, Mesh& mesh) {
+  std::vector<PeriodicPair> pairs;
+  for (const Period& period : model.periods) {
+    const std::string key = "boundaries." + period.group;
+    const std::array groups{surface_groups(mesh, period.group, key), surface_groups(mesh, period.with, key + ".with")};
+    for (const Wall& wall : model.walls) {
+      const std::vector<int> walled = groups_called(wall.group, mesh.groups.surfaces);
+      if (walled == groups[0] || walled == groups[1])
+        refuse("boundaries." + wall.group, "'{}' is one side of the periodic pair '{}' and '{}', so it takes no other condition. Remove one.", wall.group, period.group, period.with);
+    }
+    const auto earlier = std::find_if(pairs.begin(), pairs.end(), [&](const PeriodicPair& pair) {
+      return std::find_first_of(groups.begin(), groups.end(), pair.groups.begin(), pair.groups.end()) != groups.end();
+    });
+    if (earlier == pairs.end()) {
+      pairs.push_back({key, {period.group, period.with}, groups});
+    } else if (!std::is_permutation(groups.begin(), groups.end(), earlier->groups.begin())) {
+      refuse(key, "'{}' and '{}' are a periodic pair already. A group can be in only one.", earlier->names[0], earlier->names[1]);
+    }
+  }
+  return join_periodic(mesh, pairs);
 }
 
 }  // namespace dgwave

@@ -3,14 +3,14 @@
 
 #include "core/error.hpp"
 #include "mesh/locator.hpp"
-#include "solver/model.hpp"
+#include "solver/layer.hpp"
 
 namespace dgwave {
 
 class Assignment {
  public:
   /// Refuses unknown groups, conflicts, cracks, and cells or boundary faces that are left with nothing.
-  Assignment(const Model& model, const Mesh& mesh, const Locator& locator, std::vector<Warning>& warnings);
+  Assignment(const Model& model, const Mesh& mesh, const Locator& locator, const Layer& layer, std::vector<Warning>& warnings);
 
   /// Of the model's materials.
   [[nodiscard]] Index material(std::size_t cell) const { return materials_[mesh_.cell_labels[cell]]; }
@@ -19,7 +19,8 @@ class Assignment {
   /// Of the model's walls; no_index if waves pass. `face` is 4 x cell + face.
   [[nodiscard]] Index wall(std::size_t face) const {
     const Index named = walls_[mesh_.face_labels[face]];
-    return named == no_index && mesh_.is_boundary(face) ? default_wall_ : named;
+    if (named != no_index || !mesh_.is_boundary(face)) return named;
+    return layer_wall_ != no_index && layer_.is_behind(face) ? layer_wall_ : default_wall_;
   }
 
  private:
@@ -29,10 +30,17 @@ class Assignment {
   void require_walls() const;
 
   const Mesh& mesh_;
+  const Layer& layer_;
   // By label.
   std::vector<Index> materials_, walls_;
   std::vector<int> regions_;
-  Index default_wall_ = no_index;
+  Index default_wall_ = no_index, layer_wall_ = no_index;
 };
+
+/// The numbers of the boundary groups that a case's name means. Refuses, under `key`, one that means none.
+std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const std::string& key);
+
+/// Joins the model's periodic pairs, and gives their translations. Do it before anything refers to the cells.
+std::vector<Point> join_periods(const Model& model, Mesh& mesh);
 
 }  // namespace dgwave

@@ -2,7 +2,7 @@
 
 namespace dgwave {
 
-std::vector<bool> find_perfect_conductors(const Model& model, const Mesh& mesh, const Assignment& assignment,
+std::vector<bool> find_perfect_conductors(const Model& model, const Mesh& mesh, const Assignment& assignment, const Media& media,
                                           std::vector<Warning>& warnings) {
   constexpr double part_of_an_element = 0.03;
   const std::vector<Material>& materials = model.materials;
@@ -11,8 +11,8 @@ std::vector<bool> find_perfect_conductors(const Model& model, const Mesh& mesh, 
   double least_permeability = HUGE_VAL;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     const Index material = assignment.material(cell);
-    least_permeability = std::min(least_permeability, materials[material].medium.inertia);
-    if (materials[material].medium.damping == 0) continue;
+    least_permeability = std::min(least_permeability, media.of_cell(cell).inertia);
+    if (materials[material].varying || materials[material].medium.damping == 0) continue;
     edges[material] += mean_edge(mesh, cell);
     ++cells[material];
   }

@@ -14,8 +14,7 @@ constexpr double max_delays = 100'000;
 
 }  // namespace
 
-DelayBasis::DelayBasis(const std::vector<Emitter>& emitters, double frequency, const std::string& key) {
-  for (const Emitter& emitter : emitters) delays_.push_back(emitter.delay);
+DelayBasis::DelayBasis(std::vector<double> delays, double frequency, const std::string& key) : delays_(std::move(delays)) {
   std::sort(delays_.begin(), delays_.end());
   delays_.erase(std::unique(delays_.begin(), delays_.end()), delays_.end());
   const double first = delays_.front();
@@ -24,7 +23,7 @@ DelayBasis::DelayBasis(const std::vector<Emitter>& emitters, double frequency, c
       std::max<double>(std::ceil(2 * std::numbers::pi * frequency * (last - first) / radians_between_delays),
                        delay_stencil - 1);
   if (std::min(intervals, static_cast<double>(delays_.size())) > max_delays) {
-    refuse(key + ".file",
+    refuse(key,
            "the delays span {:.3g} s, which is {:.3g} periods of the signal's band. Check that they are in "
            "seconds.",
            last - first, frequency * (last - first));

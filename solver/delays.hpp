@@ -3,16 +3,17 @@
 // into one load for each of those.
 #pragma once
 
+#include <utility>
+
 #include "mesh/mesh.hpp"
-#include "solver/model.hpp"
 
 namespace dgwave {
 
 class DelayBasis {
  public:
   /// Up to `frequency` the interpolation errs by less than 1e-3, and far less below it. Few distinct delays
-  /// are kept as they are.
-  DelayBasis(const std::vector<Emitter>& emitters, double frequency, const std::string& key);
+  /// are kept as they are. `key` is cited if they span too long.
+  DelayBasis(std::vector<double> delays, double frequency, const std::string& key);
 
   [[nodiscard]] const std::vector<double>& delays() const { return delays_; }
 

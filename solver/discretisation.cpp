@@ -3,27 +3,29 @@
 #include "kernels/energy.hpp"
 #include "solver/advice.hpp"
 #include "solver/conductors.hpp"
+#include "solver/cubature.hpp"
 #include "solver/fields.hpp"
 #include "solver/impedance.hpp"
 #include "solver/loads.hpp"
+#include "solver/monitoring.hpp"
 #include "solver/responses.hpp"
 #include "solver/stable_step.hpp"
 
 namespace dgwave {
 namespace {
 
+bool needs_rule(const Model& model, const Media& media) {
+  return model.pml || !media.special_cells().empty() || model.far_field || !model.flux_surfaces.empty() ||
+         std::any_of(model.walls.begin(), model.walls.end(), [](const Wall& wall) { return wall.signal; }) ||
+         std::any_of(model.sources.begin(), model.sources.end(), [](const Source& source) { return source.wave; });
+}
+
 /// Warns if a conductor shortens the step.
 StepLimit find_limit(Discretisation& d) {
-  std::vector<Stiffness> materials;
-  for (const Material& material : d.model.materials) {
-    const bool still = d.perfect_conductors[materials.size()];
-    materials.push_back(still ? Stiffness{}
-                              : Stiffness{material.medium.speeds[0] / d.scales.speed,
-                                          material.medium.damping * d.scales.time()});
-  }
+  std::vector<Stiffness> materials = stiffness_of_rows(d);
   StepLimit limit = step_limit(d.problem.op, d.element, materials);
   const Index stiffest = d.assignment.material(limit.element);
-  if (materials[stiffest].damping == 0) return limit;
+  if (materials[d.media.row(limit.element)].damping == 0) return limit;
   for (Stiffness& material : materials) material.damping = 0;
   const double cost = limit.rate / step_limit(d.problem.op, d.element, materials).rate;
   if (cost > 1.25) {
@@ -92,25 +94,33 @@ void normalise(Discretisation& d, double flow) {
 
 }  // namespace
 
-Discretisation::Discretisation(const Model& the_model, const Mesh& the_mesh, const Continuation* earlier)
+Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Continuation* earlier)
     : model(the_model),
       mesh(the_mesh),
       traits(traits_of(model.equation, mesh.dim)),
+      periods(join_periods(model, the_mesh)),
       locator(mesh),
-      assignment(model, mesh, locator, warnings),
+      layer(model, mesh, periods),
+      assignment(model, mesh, locator, layer, warnings),
+      media(model, mesh, assignment),
       element(mesh.dim, model.order),
-      scales(choose_scales(model, mesh, assignment)),
-      perfect_conductors(find_perfect_conductors(model, mesh, assignment, warnings)) {
-  problem.op = assemble(model, mesh, assignment, perfect_conductors, element, scales);
+      scales(choose_scales(mesh, media)),
+      perfect_conductors(find_perfect_conductors(model, mesh, assignment, media, warnings)) {
+  if (needs_rule(model, media)) rule.emplace(mesh, element, model.order);
+  problem.op = assemble(*this);
   problem.states = model.snapshot_interval ? 3 : 2;
 
   limit = find_limit(*this);
   wall_fits = fit_walls(*this, earlier != nullptr ? &earlier->wall_fits : nullptr, warnings);
   attach_walls(*this);
+  absorber = choose_absorber(*this, warnings);
+  problem.cubature = assemble_cubature(*this);
   schedule = earlier != nullptr ? continued(*this, *earlier)
-                                : divided(*this, {0, 0, stable_step(problem, limit) * scales.time()});
+                                : divided(*this, {0, 0, stable_step(problem, limit, absorber.fastest()) * scales.time()});
 
-  problem.probes = make_probes(*this);
+  incidence = Incidence(*this, warnings);
+  problem.monitors = make_monitors(*this, warnings);
+  problem.probes = make_probes(*this, unlit_shares);
   problem.loads = make_loads(*this, excitations);
   require_finite_exact(*this);
   normalise(*this, earlier != nullptr ? earlier->flow : unit_of_flow(*this));

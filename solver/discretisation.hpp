@@ -1,7 +1,10 @@
 // A model made ready to step: everything that `check` reports and that `run` hands to a device.
 #pragma once
 
+#include "solver/absorber.hpp"
 #include "solver/assembly.hpp"
+#include "solver/cell_rule.hpp"
+#include "solver/incidence.hpp"
 #include "solver/schedule.hpp"
 #include "solver/step_limit.hpp"
 
@@ -14,6 +17,7 @@ struct Excitation {
   SignalSurvey survey;
   double delay = 0;
   bool is_rate = false;  // the loads take its derivative
+  bool is_incident = false;  // what it was before t = 0 is in the initial fields
   double load_norm = 0;  // at least sqrt(2 x energy) of its loads, scaled
 
   /// Scaled to a peak of about one.
@@ -29,6 +33,12 @@ struct WallFit {
   std::optional<room::Target> target{};
 };
 
+/// The memory of an impedance wall's face: its rows of the sections, and the scaled impedance of its fluid.
+struct WallFilter {
+  std::uint32_t first_section, sections;
+  double impedance;
+};
+
 /// What a resumed run keeps of the discretisation that it stopped in.
 struct Continuation {
   Schedule schedule;
@@ -39,15 +49,14 @@ struct Continuation {
 
 /// It refers to the model and the mesh, which must outlive it.
 struct Discretisation {
-  /// Refuses a model that cannot be solved on this mesh.
-  Discretisation(const Model& the_model, const Mesh& the_mesh, const Continuation* earlier = nullptr);
+  /// Refuses a model that cannot be solved on this mesh. It joins the mesh's periodic pairs.
+  Discretisation(const Model& the_model, Mesh& the_mesh, const Continuation* earlier = nullptr);
   Discretisation(const Discretisation&) = delete;
   Discretisation& operator=(const Discretisation&) = delete;
 
   [[nodiscard]] const Shape& shape() const { return problem.op.shape; }
-  [[nodiscard]] const Medium& medium(std::size_t cell) const {
-    return model.materials[assignment.material(cell)].medium;
-  }
+  [[nodiscard]] const Medium& medium(std::size_t cell) const { return media.of_cell(cell); }
+  [[nodiscard]] bool is_perfect(std::size_t cell) const { return perfect_conductors[assignment.material(cell)]; }
 
   /// The equation's fields, then the displacement if the model asks for it.
   [[nodiscard]] std::vector<Field> recorded_fields() const;
@@ -56,15 +65,23 @@ struct Discretisation {
   const Mesh& mesh;
   EquationTraits traits;
   std::vector<Warning> warnings;
+  std::vector<Point> periods;  // the periodic pairs' translations
   Locator locator;
+  Layer layer;
   Assignment assignment;
+  Media media;
   ReferenceElement element;
+  std::optional<CellRule> rule;  // where anything needs it
   Scales scales;
   std::vector<bool> perfect_conductors;  // by material
   Problem problem;
   StepLimit limit{};
   std::vector<WallFit> wall_fits;
+  std::map<std::uint32_t, WallFilter> curved_filters;  // by link: curved cells keep their walls' memory themselves
+  Absorber absorber;
   Schedule schedule;
+  Incidence incidence;
+  std::vector<double> unlit_shares;  // by receiver: how much of the plane waves its probe lacks
   std::vector<Excitation> excitations;
 };
 

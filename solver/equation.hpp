@@ -25,6 +25,10 @@ struct Field {
   std::string array;  // the snapshot's point array that holds it
   int component;      // of that array
   int components;     // that the array has
+
+  [[nodiscard]] bool is_called(const std::string& given) const { return given == name || given == array; }
+  /// A shear stress stands for two entries of its tensor.
+  [[nodiscard]] double multiplicity() const { return components == 6 && component >= 3 ? 2 : 1; }
 };
 
 struct EquationTraits {

@@ -12,6 +12,7 @@ namespace {
 template <class Use>
 void evaluate(const Mesh& mesh, std::size_t first, std::size_t count, const Expression& expression,
               const std::vector<Barycentric>& points, double time, const Use& use) {
+  const CellSampler sampler(mesh, points);
   std::size_t first_bad = mesh.size() * points.size();
 #pragma omp parallel reduction(min : first_bad) if (count * points.size() > 20000)
   {
@@ -20,7 +21,7 @@ void evaluate(const Mesh& mesh, std::size_t first, std::size_t count, const Expr
 #pragma omp for schedule(static)
     for (std::size_t cell = first; cell < first + count; ++cell) {
       for (std::size_t i = 0; i < points.size(); ++i) {
-        values[i] = own(position_of(mesh, cell, points[i]), time);
+        values[i] = own(sampler.position(cell, i), time);
         if (!std::isfinite(values[i])) first_bad = std::min(first_bad, cell * points.size() + i);
       }
       use(cell, values);
@@ -41,7 +42,7 @@ void drop_impossible_fields(const Discretisation& d, std::size_t first, std::spa
   for (std::size_t node = 0; node < piece.size() / fields; ++node) {
     const std::size_t cell = first + node / d.shape().nodes;
     const bool fluid = d.medium(cell).is_fluid();
-    if (!fluid && !d.perfect_conductors[d.assignment.material(cell)]) continue;
+    if (!fluid && !d.is_perfect(cell)) continue;
     double* q = &piece[node * fields];
     const double mean = fluid ? std::accumulate(q + dim, q + 2 * dim, 0.0) / dim : 0;
     for (int i = 0; i < fields; ++i) {
@@ -60,15 +61,15 @@ void download_state(const Operator& op, Backend& backend, int state, const Piece
 }
 
 void interpolate_initial(const Discretisation& d, const PieceTaker& take) {
-  if (d.model.initial.empty()) return;
+  if (d.model.initial.empty() && d.incidence.waves().empty()) return;
   // Points move a hair into their cell, so that a field which jumps across a face gives each side its own
   // value.
   constexpr double hair = 1e-12;
   std::vector<Barycentric> points = d.element.points();
   for (Barycentric& point : points) {
-    for (double& weight : point) weight += hair * (1.0 / (d.mesh.dim + 1) - weight);
+    for (int i = 0; i <= d.mesh.dim; ++i) point[i] += hair * (1.0 / (d.mesh.dim + 1) - point[i]);
   }
-  const ElementMap interpolation = d.element.interpolation();
+  const ElementMap& interpolation = d.element.interpolation();
   const Operator& op = d.problem.op;
   const std::size_t fields = op.shape.fields;
   std::vector<double> piece;
@@ -86,8 +87,26 @@ void interpolate_initial(const Discretisation& d, const PieceTaker& take) {
                    piece[((cell - first) * values.size() + i) * fields + field] = coefficients[i] / unit;
                });
     }
+    for (std::size_t cell = first; cell < first + count; ++cell) {
+      if (d.incidence.is_lit(cell)) d.incidence.add_to(d, cell, 0, &piece[(cell - first) * op.element_values()]);
+    }
     drop_impossible_fields(d, first, piece);
     take(first, piece);
+  }
+}
+
+void download_total_field(const Discretisation& d, Backend& backend, int state, int field, double time,
+                          std::vector<double>& values) {
+  const Operator& op = d.problem.op;
+  values.resize(op.nodes());
+  backend.download_field(state, field, values);
+  std::vector<double> incident;
+  for (std::size_t cell = 0; cell < op.elements && !d.incidence.waves().empty(); ++cell) {
+    if (!d.incidence.is_scattered(cell)) continue;
+    incident.assign(op.element_values(), 0);
+    d.incidence.add_to(d, cell, time, incident.data());
+    for (int node = 0; node < op.shape.nodes; ++node)
+      values[cell * op.shape.nodes + node] += incident[node * op.shape.fields + field];
   }
 }
 
@@ -102,10 +121,16 @@ ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state, d
   const SimplexRule rule = simplex_rule(d.mesh.dim, d.model.order + 3);
   const ElementMap at_points = d.element.values_at(rule.points);
   const Operator& op = d.problem.op;
+  const double unit_measure = std::pow(d.scales.length, d.mesh.dim);
   // By cell, so that the number of threads does not change a bit.
   std::vector<double> differences(op.elements);
   std::vector<double> sizes(op.elements);
-  download_state(op, backend, state, [&](std::size_t first, std::span<const double> piece) {
+  const CellSampler sampler(d.mesh, rule.points);
+  download_state(op, backend, state, [&](std::size_t first, std::span<const double> held) {
+    std::vector<double> piece(held.begin(), held.end());
+    for (std::size_t i = 0; i < piece.size() / op.element_values(); ++i) {
+      if (d.incidence.is_scattered(first + i)) d.incidence.add_to(d, first + i, time, &piece[i * op.element_values()]);
+    }
     for (const auto& entry : d.model.exact) {
       const int field = entry.first;
       const double unit = d.scales.of(d.traits.fields[field]);
@@ -115,7 +140,7 @@ ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state, d
                  at_points.apply(&piece[(cell - first) * op.element_values() + field], op.shape.fields,
                                  found);
                  for (std::size_t i = 0; i < exact.size(); ++i) {
-                   const double weight = rule.weights[i] * op.measures[cell];
+                   const double weight = rule.weights[i] * (d.mesh.is_curved(cell) ? sampler.geometry(cell, i).measure / unit_measure : op.measures[cell]);
                    differences[cell] += weight * std::pow(unit * found[i] - exact[i], 2);
                    sizes[cell] += weight * exact[i] * exact[i];
                  }
@@ -123,8 +148,7 @@ ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state, d
     }
   });
   const auto total = [&](const std::vector<double>& squares) {
-    return std::sqrt(std::pow(d.scales.length, d.mesh.dim) *
-                     std::accumulate(squares.begin(), squares.end(), 0.0));
+    return std::sqrt(unit_measure * std::accumulate(squares.begin(), squares.end(), 0.0));
   };
   return {total(differences), total(sizes)};
 }

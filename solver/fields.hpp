@@ -12,11 +12,15 @@ namespace dgwave {
 /// Takes a piece of a scaled state: whole elements, from number `first` on.
 using PieceTaker = std::function<void(std::size_t first, std::span<const double> values)>;
 
-/// The model's initial fields, if it has any. Refuses values that are not finite.
+/// The model's initial fields and its plane waves at t = 0, if it has any. Refuses values that are not finite.
 void interpolate_initial(const Discretisation& d, const PieceTaker& take);
 
 /// All of one state of a back end.
 void download_state(const Operator& op, Backend& backend, int state, const PieceTaker& take);
+
+/// One field of a state at `time`, [element][node], with the plane waves wherever it lacks them.
+void download_total_field(const Discretisation& d, Backend& backend, int state, int field, double time,
+                          std::vector<double>& values);
 
 /// A perfect conductor holds no E, and a fluid no stress but a pressure.
 void drop_impossible_fields(const Discretisation& d, std::size_t first, std::span<double> piece);

@@ -123,7 +123,7 @@ void advise_on_fit(const Discretisation& d, const WallFit& fit, const room::Surf
   if (const auto* bands = std::get_if<room::Absorption>(&surface))
     return advise_on_bands(fit, *bands, key, warnings);
   const auto* table = std::get_if<room::ImpedanceTable>(&surface);
-  if (table != nullptr) advise_on_table(fit, *table, d.model.materials[fit.material].medium, key, warnings);
+  if (table != nullptr) advise_on_table(fit, *table, d.media.rows()[fit.material], key, warnings);
   const double error = compare_at_given(fit).largest_error();
   if (error <= 0.02) return;
   warnings.push_back(
@@ -169,7 +169,7 @@ std::vector<WallFit> fit_walls(const Discretisation& d, const std::vector<WallFi
   std::vector<WallFit> fits;
   for (const auto& [wall, material] : meetings) {
     const room::Surface& surface = d.model.walls[wall].surface.value();
-    const Medium& medium = d.model.materials[material].medium;
+    const Medium& medium = d.media.rows()[material];
     const room::Target target(surface, {medium.inertia, medium.speeds[0]});
     WallFit fit = earlier != nullptr ? (*earlier)[fits.size()] : WallFit{top, target.fit(top, fastest)};
     fit.wall = wall;
@@ -185,17 +185,17 @@ void attach_walls(Discretisation& d) {
   Problem& problem = d.problem;
   Operator& op = problem.op;
   struct Rows {
-    std::uint32_t coupling, first_section, sections;
-    double impedance;
+    std::uint32_t coupling;
+    WallFilter filter;
   };
   std::map<std::pair<Index, Index>, Rows> rows;
   for (const WallFit& fit : d.wall_fits) {
-    const Medium& medium = d.model.materials[fit.material].medium;
+    const Medium& medium = d.media.rows()[fit.material];
     const double impedance = medium.inertia * medium.speeds[0] / d.scales.impedance();
     std::vector<double>& sections = problem.walls.sections;
     rows[{fit.wall, fit.material}] = {static_cast<std::uint32_t>(op.coupling_table.size() / 4),
-                                      static_cast<std::uint32_t>(sections.size() / section_values),
-                                      static_cast<std::uint32_t>(fit.reflection.pairs.size()), impedance};
+{static_cast<std::uint32_t>(sections.size() / section_values),
+                                      static_cast<std::uint32_t>(fit.reflection.pairs.size()), impedance}};
     const double constant = fit.reflection.constant;
     append_coupling(op.coupling_table, impedance,
                     constant < 1 ? impedance * (1 + constant) / (1 - constant) : HUGE_VAL);
@@ -203,9 +203,13 @@ void attach_walls(Discretisation& d) {
     for (const room::PolePair& pair : scaled.pairs) pair.append_to(sections);
   }
   for_impedance_faces(d, [&](std::size_t cell, int face, Index wall, Index material) {
-    const Rows& row = rows[{wall, material}];
-    op.couplings[cell * op.shape.faces + face] = row.coupling;
+    const auto& [coupling, row] = rows[{wall, material}];
+    op.couplings[cell * op.shape.faces + face] = coupling;
     if (row.sections == 0) return;
+    if (d.mesh.is_curved(cell)) {
+      d.curved_filters[link_to(cell, face)] = row;
+      return;
+    }
     // The ghost is a wave that comes in, which any coupling lets through whole.
     const Point inward = gradient_of(op, cell, face);
     const int fields = op.shape.fields;

@@ -1,8 +1,7 @@
 #include "solver/loads.hpp"
 
-#include <numeric>
-
 #include "solver/advice.hpp"
+#include "solver/cubature.hpp"
 #include "solver/delays.hpp"
 
 namespace dgwave {
@@ -61,108 +60,140 @@ std::vector<Share> place(const Discretisation& d, const Point& point, const std:
   return shares;
 }
 
-/// Gathers loads, summing those of one signal on one element.
-template <class Physics>
+/// Gathers loads, summing those of one signal on one element. Until the end they are integrals against the basis.
 class LoadBuilder {
-  using State = Array<double, Physics::fields>;
-  static constexpr int dim = Physics::dim;
-
  public:
   LoadBuilder(const Discretisation& d, std::vector<Excitation>& excitations)
-      : d_(d), op_(d.problem.op), excitations_(excitations) {}
+      : d_(d), op_(d.problem.op), physics_(physics_of(d.model.equation, d.mesh.dim)), excitations_(excitations) {}
 
   Loads build() {
-    for (const Source& source : d_.model.sources) add_source(source);
-    std::map<Index, Index> signal_of_wall;
-    for (std::size_t cell = 0; cell < op_.elements; ++cell) {
-      for (int face = 0; face <= dim; ++face) {
-        const Index number = d_.assignment.wall(4 * cell + face);
-        if (number == no_index) continue;
-        const Wall& wall = d_.model.walls[number];
-        if (!wall.signal) continue;
-        if (!signal_of_wall.contains(number))
-          signal_of_wall[number] = add_signal(*wall.signal, "boundaries." + wall.group);
-        add_driven_face(wall, signal_of_wall[number], cell, face);
-      }
+    for (const Source& source : d_.model.sources) {
+      if (!source.wave) add_source(source);
     }
+    for (const IncidentWave& wave : d_.incidence.waves()) add_wave(wave);
+    std::map<Index, Index> signal_of_wall;
+    for_faces([&](std::size_t face) {
+      const Index number = d_.assignment.wall(face);
+      if (number == no_index) return;
+      const Wall& wall = d_.model.walls[number];
+      if (!wall.signal) return;
+      if (!signal_of_wall.contains(number))
+        signal_of_wall[number] = add_signal(*wall.signal, "boundaries." + wall.group);
+      add_driven_face(wall, signal_of_wall[number], face);
+    });
 
     Loads loads;
     loads.signal_count = excitations_.size();
-    for (const auto& [where, values] : loads_) {
-      loads.elements.push_back(where.first);
-      loads.signals.push_back(where.second);
-      loads.values.insert(loads.values.end(), values.begin(), values.end());
+    std::optional<CellInverse> inverse;
+    for (; !loads_.empty(); loads_.erase(loads_.begin())) {
+      const auto [cell, signal] = loads_.begin()->first;
+      if (!inverse || loads.elements.back() != cell) inverse.emplace(d_, cell);
+      loads.elements.push_back(cell);
+      loads.signals.push_back(signal);
+      for (const double rate : inverse->rates(loads_.begin()->second, !excitations_[signal].is_rate))
+        loads.values.push_back(excitations_[signal].unit() / op_.measures[cell] * rate);
     }
     return loads;
   }
 
  private:
+  template <class Visit>
+  void for_faces(const Visit& visit) const {
+    for (std::size_t cell = 0; cell < op_.elements; ++cell) {
+      for (int face = 0; face < op_.shape.faces; ++face) visit(4 * cell + face);
+    }
+  }
+
   Index add_signal(const Signal& signal, const std::string& key) {
     excitations_.push_back(
         {key, &signal, survey(signal, d_.schedule.end, d_.schedule.steps, key + ".signal")});
     return static_cast<Index>(excitations_.size() - 1);
   }
 
-  [[nodiscard]] State respond(std::size_t cell, const State& forcing) const {
-    return Physics::respond(
-        table_row<Array<double, Physics::coefficients>>(op_.material_table, op_.materials[cell]), forcing);
+  /// Gives the first of the signals that make up any of the delays.
+  std::pair<Index, DelayBasis> add_signals(const Source& source, std::vector<double> delays) {
+    const Index first = add_signal(source.signal, source.key);
+    Excitation model = excitations_.back();
+    model.is_rate = source.is_moment;
+    model.is_incident = source.wave.has_value();
+    excitations_.pop_back();
+    const double band = delays.size() > 1 ? std::max(model.survey.top_frequency, resolution_of(d_).frequency) : 1;
+    DelayBasis basis(std::move(delays), band, source.wave ? source.key : source.key + ".file");
+    for (const double delay : basis.delays()) excitations_.emplace_back(model).delay = delay;
+    return {first, std::move(basis)};
   }
 
-  /// Adds profile(node) x rate.
-  void add(std::size_t cell, Index signal, const std::vector<double>& profile, const State& rate) {
-    const State scaled = excitations_[signal].unit() * rate;
+  /// `basis` holds the polynomials' values at a point: those of all nodes, or of the `nodes` of a face.
+  void add(std::size_t cell, Index signal, std::span<const double> basis, const int* nodes, const PointState& forcing) {
+    const int fields = op_.shape.fields;
     std::vector<double>& values = loads_[{static_cast<Index>(cell), signal}];
     values.resize(op_.element_values());
-    for (std::size_t node = 0; node < profile.size(); ++node) {
-      for (int field = 0; field < Physics::fields; ++field)
-        values[node * Physics::fields + field] += profile[node] * scaled[field];
+    for (int i = 0; i < std::ssize(basis); ++i) {
+      for (int field = 0; field < fields; ++field)
+        values[(nodes != nullptr ? nodes[i] : i) * fields + field] += basis[i] * forcing[field];
     }
   }
 
   void add_source(const Source& source) {
-    const Index first_signal = add_signal(source.signal, source.key);
-    Excitation model = excitations_.back();
-    model.is_rate = source.is_moment;
-    excitations_.pop_back();
-    const bool many = source.emitters.size() > 1;
-    const DelayBasis delays(source.emitters,
-                            many ? std::max(model.survey.top_frequency, resolution_of(d_).frequency) : 1,
-                            source.key);
-    for (const double delay : delays.delays()) excitations_.emplace_back(model).delay = delay;
-
+    std::vector<double> all_delays;
+    for (const Emitter& emitter : source.emitters) all_delays.push_back(emitter.delay);
+    const auto [first_signal, delays] = add_signals(source, std::move(all_delays));
     for (const Emitter& emitter : source.emitters) {
-      State strength = scaled_strength(source, emitter);
+      PointState strength = scaled_strength(source, emitter);
+      const auto [key, what] = citation(source, emitter);
       if (source.is_cardioid) {
-        const Medium& medium = d_.medium(cell_holding(d_, emitter.position, citation(source, emitter).first));
-        for (int i = 1; i < Physics::fields; ++i) strength[i] *= medium.inertia * medium.speeds[0];
+        const Medium medium = medium_at(d_, emitter.position, key);
+        for (int i = 1; i < op_.shape.fields; ++i) strength[i] *= medium.inertia * medium.speeds[0];
       }
       const auto [first, weights] = delays.weights_for(emitter.delay);
-      const auto [key, what] = citation(source, emitter);
       for (const auto& [at, share] : place(d_, emitter.position, key, what)) {
         if (source.is_moment && d_.medium(at.cell).is_fluid()) require_isotropic(emitter, key, what);
-        const std::vector<double> profile = d_.element.solve_mass(d_.element.basis_at(at.weights));
-        const State rate =
-            share / op_.measures[at.cell] * (source.is_moment ? -strength : respond(at.cell, strength));
+        const std::vector<double> basis = d_.element.basis_at(at.weights);
         for (std::size_t i = 0; i < weights.size(); ++i)
-          add(at.cell, first_signal + first + i, profile, weights[i] * rate);
+          add(at.cell, first_signal + first + i, basis, nullptr, (source.is_moment ? -share : share) * weights[i] * strength);
+      }
+    }
+  }
+
+  void add_wave(const IncidentWave& wave) {
+    std::vector<std::size_t> faces;
+    std::vector<double> all_delays;
+    for_faces([&](std::size_t face) {
+      if (d_.incidence.missing_jump(d_, face) == 0) return;
+      faces.push_back(face);
+      for (const FacePoint& point : d_.rule.value().points_of(face)) all_delays.push_back(wave.delay(point.position));
+    });
+    if (faces.empty())
+      refuse(wave.source->key, "the PML leaves no room for the wave. Enlarge the mesh, refine it, or thin the layer.");
+    const auto signals = add_signals(*wave.source, std::move(all_delays));
+    PointState state{};
+    for (int i = 0; i < op_.shape.fields; ++i) state[i] = wave.state[i] / d_.scales.of(d_.traits.fields[i]);
+    for (const std::size_t face : faces) {
+      const std::vector<FacePoint> points = d_.rule.value().points_of(face);
+      const PointState jump = static_cast<double>(d_.incidence.missing_jump(d_, face)) * state;
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        const auto [first, weights] = signals.second.weights_for(wave.delay(points[i].position));
+        const PointState forcing = forcing_by(jump, face, points[i]);
+        for (std::size_t j = 0; j < weights.size(); ++j) add_on_face(face, i, signals.first + first + j, weights[j] * forcing);
       }
     }
   }
 
   /// A force's row of Q q_t has the unit of a flow over a length, and the other way round.
-  [[nodiscard]] State scaled_strength(const Source& source, const Emitter& emitter) const {
-    State strength{};
-    for (int i = 0; i < Physics::fields; ++i) {
+  [[nodiscard]] PointState scaled_strength(const Source& source, const Emitter& emitter) const {
+    PointState strength{};
+    for (int i = 0; i < op_.shape.fields; ++i) {
       const Field& field = d_.traits.fields[i];
       const double unit = source.is_moment ? d_.scales.of(field)
                                            : (field.is_force ? 1 : d_.scales.impedance()) / d_.scales.length;
-      strength[i] = emitter.strength[i] / (unit * std::pow(d_.scales.length, dim));
+      strength[i] = emitter.strength[i] / (unit * std::pow(d_.scales.length, op_.shape.dim));
     }
     return strength;
   }
 
-  static void require_isotropic(const Emitter& emitter, const std::string& key, const std::string& what) {
-    for (int i = dim; i < Physics::fields; ++i) {
+  void require_isotropic(const Emitter& emitter, const std::string& key, const std::string& what) const {
+    const int dim = op_.shape.dim;
+    for (int i = dim; i < op_.shape.fields; ++i) {
       if (emitter.strength[i] == (i < 2 * dim ? emitter.strength[dim] : 0)) continue;
       refuse(key,
              "{} lies in a fluid, which bears no shear. Move it into a solid, or make it an explosion: equal "
@@ -171,32 +202,37 @@ class LoadBuilder {
     }
   }
 
-  /// The upwind flux is linear, so the part that the prescribed exterior state drives is a load.
-  void add_driven_face(const Wall& wall, Index signal, std::size_t cell, int face) {
-    const Point gradient = gradient_of(op_, cell, face);
-    Array<double, dim> normal{};
-    for (int axis = 0; axis < dim; ++axis) normal[axis] = -gradient[axis] / norm(gradient);
-    State exterior{};
-    for (int i = 0; i < Physics::fields; ++i) {
-      const Field& field = d_.traits.fields[i];
-      if (field.is_force != (wall.exterior == Exterior::no_force)) continue;
-      exterior[i] = wall.amplitude / d_.scales.of(field) * (field.is_force ? 1 : -normal[field.component]);
-    }
-    const auto coupling = table_row<Array<Coupling<double>, Physics::waves>>(
-        op_.coupling_table, op_.couplings[cell * (dim + 1) + face]);
+  /// The upwind flux is linear, so what a known part of the jump across a face drives is a load.
+  [[nodiscard]] PointState forcing_by(const PointState& jump, std::size_t face, const FacePoint& point) const {
+    const Shape& shape = op_.shape;
+    const double* coupling = &op_.coupling_table[std::size_t{4} * shape.waves * op_.couplings[face / 4 * shape.faces + face % 4]];
+    return physics_.flux(-std::pow(d_.scales.length, 1 - shape.dim) * point.normal,
+                         physics_.upwind(coupling, 1 / norm(point.normal) * point.normal, jump));
+  }
 
-    const std::size_t face_nodes = op_.shape.face_nodes;
-    std::vector<double> profile(op_.shape.nodes);
-    for (std::size_t node = 0; node < profile.size(); ++node) {
-      const double* row = &op_.matrices.lift[(face * profile.size() + node) * face_nodes];
-      profile[node] = std::accumulate(row, row + face_nodes, 0.0);
+  void add_on_face(std::size_t face, std::size_t point, Index signal, const PointState& forcing) {
+    const std::size_t count = op_.shape.face_nodes;
+    add(face / 4, signal, {&d_.rule.value().matrices().face_values[point * count], count},
+        &op_.matrices.face_nodes[face % 4 * count], forcing);
+  }
+
+  void add_driven_face(const Wall& wall, Index signal, std::size_t face) {
+    const std::vector<FacePoint> points = d_.rule.value().points_of(face);
+    for (std::size_t point = 0; point < points.size(); ++point) {
+      const Point& normal = points[point].normal;
+      PointState exterior{};
+      for (int i = 0; i < op_.shape.fields; ++i) {
+        const Field& field = d_.traits.fields[i];
+        if (field.is_force != (wall.exterior == Exterior::no_force)) continue;
+        exterior[i] = wall.amplitude / d_.scales.of(field) * (field.is_force ? 1 : -normal[field.component] / norm(normal));
+      }
+      add_on_face(face, point, signal, forcing_by(-exterior, face, points[point]));
     }
-    add(cell, signal, profile,
-        respond(cell, norm(gradient) * Physics::flux(normal, Physics::upwind(coupling, normal, exterior))));
   }
 
   const Discretisation& d_;
   const Operator& op_;
+  PointPhysics physics_;
   std::vector<Excitation>& excitations_;
   std::map<std::pair<Index, Index>, std::vector<double>> loads_;
 };
@@ -204,8 +240,7 @@ class LoadBuilder {
 }  // namespace
 
 Loads make_loads(const Discretisation& d, std::vector<Excitation>& excitations) {
-  return with_physics(d.model.equation, d.mesh.dim,
-                      [&]<class Physics>(Physics) { return LoadBuilder<Physics>(d, excitations).build(); });
+  return LoadBuilder(d, excitations).build();
 }
 
 void require_points_inside(const Model& model, const Mesh& mesh, const Locator& locator) {
@@ -219,19 +254,21 @@ void require_points_inside(const Model& model, const Mesh& mesh, const Locator& 
     locate_inside(mesh, locator, receiver.position, receiver.key, "receiver '" + receiver.name + "'");
 }
 
-std::size_t cell_holding(const Discretisation& d, const Point& point, const std::string& key) {
+Medium medium_at(const Discretisation& d, const Point& point, const std::string& key) {
   const std::vector<Location> touching = locate_inside(d.mesh, d.locator, point, key, "the point");
   const auto region = [&](const Location& at) { return d.assignment.region(at.cell); };
-  return std::min_element(touching.begin(), touching.end(),
-                          [&](const auto& a, const auto& b) { return region(a) < region(b); })
-      ->cell;
+  const auto lowest = std::min_element(touching.begin(), touching.end(),
+                          [&](const auto& a, const auto& b) { return region(a) < region(b); });
+  return d.model.materials[d.assignment.material(lowest->cell)].at(point);
 }
 
-Probes make_probes(const Discretisation& d) {
+Probes make_probes(const Discretisation& d, std::vector<double>& unlit_shares) {
   Probes probes;
   for (const Receiver& receiver : d.model.receivers) {
+    unlit_shares.push_back(0);
     for (const auto& [at, weight] :
          place(d, receiver.position, receiver.key, "receiver '" + receiver.name + "'")) {
+      if (d.incidence.is_scattered(at.cell)) unlit_shares.back() += weight;
       probes.elements.push_back(static_cast<Index>(at.cell));
       for (const double value : d.element.basis_at(at.weights)) probes.weights.push_back(weight * value);
     }

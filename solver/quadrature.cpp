@@ -4,6 +4,8 @@
 #include <numbers>
 #include <utility>
 
+#include "solver/cubature_table.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -60,6 +62,17 @@ SimplexRule simplex_rule(int dim, int count) {
       point[dim] = heights.points[i];
       rule.weights.push_back(dim * std::pow(shrink, dim - 1) * heights.weights[i] * base.weights[j]);
     }
+  }
+  return rule;
+}
+
+SimplexRule compact_rule(int dim, int order) {
+  if (dim == 1) return simplex_rule(1, order + 1);
+  SimplexRule rule;
+  for (const CubaturePoint& point : cubature_table) {
+    if (point.dim != dim || point.order != order) continue;
+    rule.points.push_back({1 - point.x - point.y - point.z, point.x, point.y, point.z});
+    rule.weights.push_back(point.weight);
   }
   return rule;
 }

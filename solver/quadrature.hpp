@@ -22,4 +22,7 @@ struct SimplexRule {
 };
 SimplexRule simplex_rule(int dim, int count);
 
+/// Exact to twice the order with few points, all inside and with positive weights. `dim` may be 1.
+SimplexRule compact_rule(int dim, int order);
+
 }  // namespace dgwave

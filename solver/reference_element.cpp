@@ -78,6 +78,34 @@ void append_rows(std::vector<double>& to, const Wide& matrix) {
   }
 }
 
+std::vector<double> rows_of(const Wide& matrix) {
+  std::vector<double> rows;
+  append_rows(rows, matrix);
+  return rows;
+}
+
+/// [point][node]: Bernstein's polynomials, or their derivatives by coordinate `by` from 1 on.
+Wide basis_matrix(int dim, int order, const std::vector<Barycentric>& points, int by = 0) {
+  const std::vector<Exponents> exponents = all_exponents(dim, order);
+  Wide matrix(points.size(), exponents.size());
+  for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
+    for (Eigen::Index j = 0; j < matrix.cols(); ++j) {
+      Exponents ahead = exponents[j], behind = exponents[j];
+      --ahead[by];
+      --behind[0];
+      matrix(i, j) = factorial(order) * (by == 0 ? mode(exponents[j], points[i]) : mode(ahead, points[i]) - mode(behind, points[i]));
+    }
+  }
+  return matrix;
+}
+
+/// [node][point]: from values at a rule's points to their integrals against those polynomials.
+Wide integrals(const Wide& basis, const SimplexRule& rule, long double factor) {
+  Wide matrix = basis.transpose();
+  for (Eigen::Index j = 0; j < matrix.cols(); ++j) matrix.col(j) *= factor * rule.weights[j];
+  return matrix;
+}
+
 /// For unit measure.
 Wide mass_matrix(int dim, int order) {
   const std::vector<Exponents> exponents = all_exponents(dim, order);
@@ -91,12 +119,12 @@ Wide mass_matrix(int dim, int order) {
 }  // namespace
 
 ReferenceElement::ReferenceElement(int dim, int order)
-    : order_(order), exponents_(all_exponents(dim, order)) {
+    : dim_(dim), order_(order), exponents_(all_exponents(dim, order)) {
   for (const Exponents& each : exponents_)
     points_.push_back(node_position({each.values, each.values + dim + 1}));
   const Wide to_modes =
       inverse(tabulate(points_.size(), [&](auto i, auto j) { return mode(exponents_[j], points_[i]); }));
-  append_rows(from_points_, to_modes.transpose() / factorial(order));
+  interpolation_ = {points_.size(), rows_of(to_modes.transpose() / factorial(order))};
 
   const auto partial = [&](Eigen::Index point, Exponents lowered, int by) {
     --lowered[by];
@@ -150,13 +178,32 @@ ElementMap ReferenceElement::values_at(std::span<const Barycentric> points) cons
   return {points.size(), std::move(weights)};
 }
 
-std::vector<double> ReferenceElement::solve_mass(std::span<const double> moments) const {
-  std::vector<double> values(moments.size());
-  for (std::size_t node = 0; node < values.size(); ++node) {
-    values[node] =
-        std::inner_product(moments.begin(), moments.end(), &inverse_mass_[node * values.size()], 0.0);
+CubatureMatrices ReferenceElement::cubature_matrices() const {
+  const SimplexRule rule = compact_rule(dim_, order_);
+  const SimplexRule face_rule = compact_rule(dim_ - 1, order_);
+  const Wide values = basis_matrix(dim_, order_, rule.points);
+  const Wide face_values = basis_matrix(dim_ - 1, order_, face_rule.points);
+  const Wide inverse_mass = inverse(mass_matrix(dim_, order_));
+  const Wide from_moments = times(values, inverse_mass);
+  const Wide projection = times(inverse_mass, integrals(values, rule, 1));
+
+  const Eigen::Index points = values.rows(), face_points = face_values.rows(), face_nodes = face_values.cols();
+  Wide weak(points, dim_ * points), face_lift(points, (dim_ + 1) * face_points), lift(points, (dim_ + 1) * face_nodes);
+  for (int face = 0; face <= dim_; ++face) {
+    const std::span<const int> on_face(&matrices_.face_nodes[face * face_nodes], face_nodes);
+    const Wide own = times(from_moments(Eigen::seqN(0, points), std::vector(on_face.begin(), on_face.end())),
+                           integrals(face_values, face_rule, dim_));
+    face_lift.middleCols(face * face_points, face_points) = own;
+    lift.middleCols(face * face_nodes, face_nodes) = times(own, face_values);
+    if (face > 0) {
+      weak.middleCols((face - 1) * points, points) =
+          times(from_moments, integrals(basis_matrix(dim_, order_, rule.points, face), rule, -1));
+    }
   }
-  return values;
+  return {rule.weights, face_rule.weights, rows_of(values),
+          rows_of(static_cast<long double>(order_) * basis_matrix(dim_, order_ - 1, rule.points)),
+          rows_of(face_values), inverse_mass_, rows_of(projection), rows_of(lift), rows_of(times(values, projection)),
+          rows_of(weak), rows_of(face_lift)};
 }
 
 void ElementMap::apply(const double* values, std::size_t stride, std::vector<double>& result) const {

@@ -32,23 +32,25 @@ class ReferenceElement {
 
   /// Where functions are interpolated, and the map from their values there to coefficients.
   [[nodiscard]] const std::vector<Barycentric>& points() const { return points_; }
-  [[nodiscard]] ElementMap interpolation() const { return {points_.size(), from_points_}; }
+  [[nodiscard]] const ElementMap& interpolation() const { return interpolation_; }
 
   /// Each node's polynomial at a point.
   [[nodiscard]] std::vector<double> basis_at(const Barycentric& point) const;
   [[nodiscard]] ElementMap values_at(std::span<const Barycentric> points) const;
 
-  /// The coefficients whose integrals against the basis, over unit measure, are `moments`.
-  [[nodiscard]] std::vector<double> solve_mass(std::span<const double> moments) const;
+  /// For unit measure.
+  [[nodiscard]] const std::vector<double>& inverse_mass() const { return inverse_mass_; }
+  /// For compact_rule.
+  [[nodiscard]] CubatureMatrices cubature_matrices() const;
 
   /// Entry k: the largest eigenvalue of the sum of k + 1 faces' lifts, each of its own trace.
   [[nodiscard]] const std::vector<double>& trace_constants() const { return trace_constants_; }
 
  private:
-  int order_;
+  int dim_, order_;
   std::vector<bernstein::Exponents> exponents_;
   std::vector<Barycentric> points_;
-  std::vector<double> from_points_;  // [point][node]
+  ElementMap interpolation_{0, {}};
   std::vector<double> inverse_mass_;
   ElementMatrices matrices_;
   std::vector<double> trace_constants_;

@@ -14,7 +14,7 @@ namespace dgwave {
 namespace {
 
 room::Fluid fluid_at(const Discretisation& d, const Point& point) {
-  const Medium& medium = d.medium(cell_holding(d, point, ""));
+  const Medium medium = medium_at(d, point, "");
   return {medium.inertia, medium.speeds[0]};
 }
 

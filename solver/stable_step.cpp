@@ -14,8 +14,10 @@ namespace dgwave {
 namespace {
 
 /// Measuring takes some 600 stages on the CPU, so a large mesh gives only a part to it.
-std::size_t patch_size(const Operator& op) {
-  const std::size_t affordable = std::clamp<std::size_t>(op.values() / 200, 500'000, 1 << 22);
+std::size_t patch_size(const Problem& problem) {
+  const Operator& op = problem.op;
+  const bool costly = problem.cubature.has(CubatureKind::graded) || problem.cubature.has(CubatureKind::curved);
+  const std::size_t affordable = std::clamp<std::size_t>(op.values() / 200, 500'000, 1 << 22) / (costly ? 4 : 1);
   return std::max<std::size_t>(600, affordable / op.element_values());
 }
 
@@ -51,8 +53,7 @@ struct Patch {
 
 /// Modes come near the bound only where neighbours are equally stiff, as in a regular grid, or where a
 /// conductor sets it. So the patch takes the stiffest elements, and also the stiffest such neighbourhoods.
-Patch choose_patch(const Operator& op, const StepLimit& limit) {
-  const std::size_t size = patch_size(op);
+Patch choose_patch(const Operator& op, const StepLimit& limit, std::size_t size) {
   std::vector<bool> marks(op.elements, op.elements <= size);
   Patch patch;
   if (op.elements > size) {
@@ -72,12 +73,33 @@ Patch choose_patch(const Operator& op, const StepLimit& limit) {
   return patch;
 }
 
+/// Without the PML's terms.
+Cubature cubature_among(const Problem& whole, const std::vector<std::uint32_t>& elements) {
+  Cubature part{whole.cubature.matrices, 0, {}};
+  for (const CubatureGroup& group : whole.cubature.groups) {
+    if (group.of.kind == CubatureKind::layer) continue;
+    const ElementLayout at = whole.cubature.layout_of(whole.op.shape, group);
+    CubatureGroup own{{group.of.kind, 0, group.of.sections, group.of.damped}, {}, {}};
+    for (std::size_t member = 0; member < group.elements.size(); ++member) {
+      const auto found = std::lower_bound(elements.begin(), elements.end(), group.elements[member]);
+      if (found == elements.end() || *found != group.elements[member]) continue;
+      own.elements.push_back(static_cast<std::uint32_t>(found - elements.begin()));
+      const double* data = &group.data[member * at.data];
+      own.data.insert(own.data.end(), data, data + at.stretches);
+      own.data.insert(own.data.end(), data + at.decays, data + at.data);
+    }
+    if (!own.elements.empty()) part.groups.push_back(std::move(own));
+  }
+  return part;
+}
+
 /// In double, with nothing moving beyond the cut faces.
 Problem part_of(const Problem& whole, const std::vector<std::uint32_t>& elements) {
   const Shape& shape = whole.op.shape;
   Problem part{selection_of(whole.op, elements), {}, {}};
   Operator& op = part.op;
   part.walls.sections = whole.walls.sections;
+  part.cubature = cubature_among(whole, elements);
   op.shape = make_shape(shape.equation, shape.dim, shape.order, Precision::f64);
   for (std::size_t face = 0; face < op.links.size(); ++face) {
     std::uint32_t& link = op.links[face];
@@ -144,7 +166,8 @@ class Search {
   /// Gives the norm.
   double load(const State& state) {
     backend_->upload(fields, 0, state);
-    backend_->upload_walls(fields, std::vector<double>(problem_.memory_values()));
+    for (const Store store : {Store::walls, Store::cubature})
+      backend_->upload_store(store, fields, std::vector<double>(problem_.store_values(store)));
     backend_->record_energy(fields);
     return std::sqrt(backend_->collect().energies.front());
   }
@@ -198,15 +221,16 @@ double measure_step(Problem patch, double safe, double longest) {
 
 }  // namespace
 
-double stable_step(const Problem& problem, const StepLimit& limit) {
+double stable_step(const Problem& problem, const StepLimit& limit, double absorption) {
   if (limit.rate == 0) return HUGE_VAL;
   const double safe = Scheme::safe_radius / limit.rate;
-  const Patch patch = choose_patch(problem.op, limit);
+  const Patch patch = choose_patch(problem.op, limit, patch_size(problem));
   const double longest = Scheme::real_radius / std::max(patch.other_rate, 0.6 * limit.rate);
   const double measured = measure_step(part_of(problem, patch.elements), safe, longest);
   // In whole parts, so that a processor's way of rounding leaves no trace.
   constexpr double parts = 256;
-  return safe * std::max(1.0, std::floor(parts * measured / safe) / parts);
+  const double step = safe * std::max(1.0, std::floor(parts * measured / safe) / parts);
+  return step / (1 + step * absorption / Scheme::real_radius);
 }
 
 }  // namespace dgwave

@@ -8,7 +8,7 @@
 
 namespace dgwave {
 
-/// Scaled.
-double stable_step(const Problem& problem, const StepLimit& limit);
+/// Scaled. The PML is not measured: `absorption` is the most that it adds to the rate at which a mode decays.
+double stable_step(const Problem& problem, const StepLimit& limit, double absorption);
 
 }  // namespace dgwave

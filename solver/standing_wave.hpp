@@ -20,7 +20,7 @@ struct Outcome {
 };
 
 /// Runs a model to its end, or for about `seconds` of wall time, and writes nothing.
-Outcome solve(const Model& model, const Mesh& mesh, const Device& device, const Tuning& tuning,
+Outcome solve(const Model& model, Mesh mesh, const Device& device, const Tuning& tuning,
               double seconds = HUGE_VAL);
 
 }  // namespace dgwave

@@ -2,6 +2,7 @@
 
 #include "core/stopwatch.hpp"
 #include "solver/fields.hpp"
+#include "solver/monitoring.hpp"
 
 namespace dgwave {
 namespace {
@@ -33,8 +34,17 @@ TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer
       d, [&](std::size_t first, std::span<const double> piece) { backend.upload(solution, first, piece); });
 }
 
+std::size_t TimeLoop::append_phases_of(std::size_t step, std::vector<double>& table) const {
+  const std::size_t place = table.size();
+  append_phases(d_, d_.schedule.time(step), (step == 0 ? 0.5 : 1) * d_.schedule.step(), table);
+  return place;
+}
+
 void TimeLoop::start() {
-  backend_.begin({}, 1);
+  std::vector<double> table;
+  append_phases_of(0, table);
+  backend_.begin(table, 1);
+  if (!d_.problem.monitors.empty()) backend_.monitor(solution, 0);
   backend_.record_probes(solution);
   backend_.record_energy(solution);
   const Records records = backend_.collect();
@@ -48,7 +58,7 @@ void TimeLoop::run() {
   const double samples_a_step = std::max(1.0, d_.model.receiver_rate.value_or(0) * d_.schedule.step());
   const double values_a_step =
       samples_a_step * static_cast<double>(d_.model.receivers.size() * d_.shape().fields + 1) +
-      static_cast<double>(Scheme::stages * d_.excitations.size());
+      static_cast<double>(Scheme::stages * d_.excitations.size() + d_.problem.monitors.phases() + d_.problem.monitors.fluxes.links.size());
   double batch = 1;
   const std::size_t interval = listening_interval();
   for (bool going = true;;) {
@@ -127,10 +137,13 @@ void TimeLoop::advance(std::size_t steps) {
   std::vector<double> table;
   std::vector<double> gains(steps);
   for (std::size_t i = 0; i < steps; ++i) gains[i] = append_signals(d_.schedule.time(step_ + i), dt, table);
+  std::vector<std::size_t> phases(d_.problem.monitors.empty() ? 0 : steps);
+  for (std::size_t i = 0; i < phases.size(); ++i) phases[i] = append_phases_of(step_ + i + 1, table);
   backend_.begin(table, steps);
   for (std::size_t i = 0; i < steps; ++i) {
     Scheme::step(backend_, solution, solution, work, dt / d_.scales.time(), i * Scheme::stages);
     backend_.record_probes(solution);
+    if (!phases.empty()) backend_.monitor(solution, phases[i]);
     if (measures_energy(step_ + i + 1)) backend_.record_energy(solution);
   }
   const Records records = backend_.collect();
@@ -138,26 +151,40 @@ void TimeLoop::advance(std::size_t steps) {
   report(records, step_ + 1, gains);
 }
 
+void TimeLoop::convert_samples(const double* scaled, double time, std::vector<double>& sample) const {
+  const int fields = d_.shape().fields;
+  for (std::size_t receiver = 0, at = 0; at < sample.size(); ++receiver) {
+    const double share = d_.unlit_shares[receiver];
+    const PointState incident = share > 0 ? share * d_.incidence.at(d_.model.receivers[receiver].position, time) : PointState{};
+    for (int field = 0; field < fields; ++field, ++at) {
+      sample[at] = scaled[at] * d_.scales.of(d_.traits.fields[field]);
+      if (share > 0) sample[at] += incident[field];
+    }
+  }
+}
+
 /// Walls only take energy away, so sqrt(2 x energy) cannot pass its start plus the integral of the loads'
-/// norms.
+/// norms. A PML keeps to no such bound, and in graded and curved cells the norms are estimates.
 void TimeLoop::report(const Records& records, std::size_t first_step, const std::vector<double>& gains) {
-  const std::size_t fields = d_.shape().fields;
-  std::vector<double> sample(d_.model.receivers.size() * fields);
+  const double slack = d_.problem.cubature.groups.empty() ? 1 : 100;
+  const std::size_t surfaces = d_.problem.monitors.fluxes.surfaces();
+  std::vector<double> sample(d_.model.receivers.size() * d_.shape().fields);
   Recording recording;
   auto energy = records.energies.begin();
   bool sound = true;
   for (std::size_t i = 0; i < gains.size() && sound; ++i) {
     norm_bound_ += gains[i];
-    for (std::size_t j = 0; j < sample.size(); ++j) {
-      sample[j] = records.samples[i * sample.size() + j] * d_.scales.of(d_.traits.fields[j % fields]);
-      sound = sound && std::isfinite(sample[j]);
-    }
+    convert_samples(records.samples.data() + i * sample.size(), d_.schedule.time(first_step + i), sample);
+    sound = std::all_of(sample.begin(), sample.end(), [](double value) { return std::isfinite(value); });
     const bool measured = measures_energy(first_step + i);
     // The floor is for a signal so faint that its energy underflows.
-    if (measured) sound = sound && std::isfinite(*energy) && *energy <= norm_bound_ * norm_bound_ + 1e-30;
+    if (measured) sound = sound && std::isfinite(*energy) && *energy <= slack * norm_bound_ * norm_bound_ + 1e-30;
     if (!sound) break;
     step_ = first_step + i;
     resampler_.push(d_.schedule.time(step_), sample, recording.traces);
+    if (surfaces > 0) recording.flux_times.push_back(d_.schedule.time(step_));
+    for (std::size_t surface = 0; surface < surfaces; ++surface)
+      recording.powers.push_back(records.powers[i * surfaces + surface] * d_.scales.energy(d_.mesh.dim) / d_.scales.time());
     if (measured) {
       recording.energy_times.push_back(d_.schedule.time(step_));
       recording.energies.push_back(*energy++ * d_.scales.energy(d_.mesh.dim));
@@ -184,11 +211,10 @@ void TimeLoop::take_snapshots() {
       backend_.begin(table, 0);
       Scheme::step(backend_, solution, side, work, part * d_.schedule.step() / d_.scales.time(), 0);
     }
-    observer_.snapshot(static_cast<double>(snapshots_) * d_.model.snapshot_interval.value_or(0),
-                       [&](int field, std::vector<double>& values) {
-                         values.resize(d_.problem.op.nodes());
-                         backend_.download_field(part > near_step ? side : solution, field, values);
-                       });
+    const double time = static_cast<double>(snapshots_) * d_.model.snapshot_interval.value_or(0);
+    observer_.snapshot(time, [&](int field, std::vector<double>& values) {
+      download_total_field(d_, backend_, part > near_step ? side : solution, field, time, values);
+    });
   }
 }
 

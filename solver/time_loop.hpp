@@ -13,6 +13,7 @@ namespace dgwave {
 struct Recording {
   Traces traces;
   std::vector<double> energy_times, energies;
+  std::vector<double> flux_times{}, powers{};  // [time][surface]
 };
 
 /// Fills `values`, [element][node], with one scaled field.
@@ -70,9 +71,13 @@ class TimeLoop {
   /// The steps from one question whether the observer has heard enough to the next.
   [[nodiscard]] std::size_t listening_interval() const;
   double append_signals(double time, double dt, std::vector<double>& table) const;
+  /// Gives the place of the phases.
+  std::size_t append_phases_of(std::size_t step, std::vector<double>& table) const;
   void start();
   void advance(std::size_t steps);
   void report(const Records& records, std::size_t first_step, const std::vector<double>& gains);
+  /// One step's, in SI units.
+  void convert_samples(const double* scaled, double time, std::vector<double>& sample) const;
   void take_snapshots();
 
   const Discretisation& d_;

@@ -35,6 +35,8 @@ Box box_from(const Json& mesh) {
       refuse(fmt::format("mesh.{}", key),
              "a box is sized by its `cells`, so `{}` would do nothing. Remove it.", key);
   }
+  if (mesh["order"] != 1)
+    refuse("mesh.order", "a box has no curves, so `order` would do nothing. Remove it; the solver's is the case's own `order`.");
   const Json& given = mesh["box"];
   Box box;
   box.dim = static_cast<int>(given["min"].size());
@@ -53,7 +55,7 @@ Box box_from(const Json& mesh) {
 }
 
 MeshFile file_from(const Json& mesh) {
-  MeshFile file{mesh["file"].get<std::string>(), std::nullopt, {}, mesh["scale"]};
+  MeshFile file{mesh["file"].get<std::string>(), std::nullopt, {}, mesh["scale"], mesh["order"]};
   if (mesh.contains("size")) file.size = mesh["size"].get<double>();
   if (mesh.contains("parameters")) {
     for (const auto& entry : mesh["parameters"].items()) file.parameters[entry.key()] = entry.value();
@@ -152,7 +154,7 @@ std::optional<SnapshotOptions> Case::snapshots(int dim) const {
   std::vector<std::string> wanted;
   for (const Json& name : given["fields"]) {
     const auto field = std::find_if(traits.fields.begin(), traits.fields.end(), [&](const Field& each) {
-      return name == each.name || name == each.array;
+      return each.is_called(name);
     });
     if (field == traits.fields.end())
       refuse("output.snapshots.fields", "a 2D run has no '{}'. Remove it.", name.get<std::string>());

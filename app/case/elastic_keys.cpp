@@ -18,16 +18,15 @@ using Tensor = std::array<double, 6>;
 constexpr std::array angle_names{"strike", "dip", "rake", "moment"};
 constexpr std::size_t max_fault_points = 2'000'000;
 
-Medium read_solid(const Json& entry, const std::string& key) {
-  const double vp = entry["vp"];
-  const double vs = entry["vs"];
+Medium make_solid(const MaterialValues& values, const std::string& key) {
+  const auto [density, vp, vs] = values;
   if (4 * vs * vs >= 3 * vp * vp) {
     refuse(
         key + ".vs",
         "with vp = {:g} it must be below {:.6g}, or the bulk modulus is not positive. Are vp and vs swapped?",
         vp, vp * std::sqrt(0.75));
   }
-  return {entry["density"], {vp, vs}};
+  return {density, {vp, vs}};
 }
 
 /// Aki and Richards, Quantitative Seismology, box 4.4: moment x (n d + d n), for the fault's normal n and the
@@ -121,7 +120,7 @@ EquationKeys elastic_keys() {
       {required({"density", positive(), "the density", "kg/m³"}),
        required({"vp", positive(), "the speed of P waves", "m/s"}),
        required({"vs", number(0), "the speed of S waves; 0 makes a fluid", "m/s"})},
-      read_solid,
+      make_solid,
       {{"free", "no traction", Exterior::no_force},
        {"fixed", "no motion; a fluid slips along it", Exterior::no_flow},
        {"absorbing", "exact for waves that arrive head-on", Exterior::matched}},

@@ -1,5 +1,6 @@
 #include "app/case/equation_keys.hpp"
 
+#include "app/case/open_keys.hpp"
 #include "app/case/room_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
@@ -24,8 +25,8 @@ void read_cardioid(const Json& entry, const Shape& shape, Source& source) {
 EquationKeys acoustics() {
   return {{required({"density", positive(), "the density", "kg/m³"}),
            required({"speed", positive(), "the speed of sound", "m/s"})},
-          [](const Json& entry, const std::string& /*key*/) {
-            return Medium{entry["density"], {entry["speed"].get<double>()}};
+          [](const MaterialValues& values, const std::string& /*key*/) {
+            return Medium{values[0], {values[1]}};
           },
           {{"rigid", "no normal velocity", Exterior::no_flow},
            {"soft", "no pressure", Exterior::no_force},
@@ -51,19 +52,19 @@ EquationKeys acoustics() {
             "far away, a monopole's pressure × (1 + cos θ) / 2",
             {position_key(), required({"direction", vector(), "where θ is 0"}),
              defaulting({"amplitude", number(), "of that monopole", "m³/s"}, 1.0)},
-            read_cardioid}},
+            read_cardioid}, plane_wave_type(Equation::acoustics)},
           {},
           {},
           true};
 }
 
-Medium read_dielectric(const Json& entry, const std::string& /*key*/) {
+Medium make_dielectric(const MaterialValues& values, const std::string& /*key*/) {
   constexpr double light_speed = 299792458;
   constexpr double vacuum_permeability = 1.25663706212e-6;
-  const double relative = entry["permeability"];
+  const auto [permittivity, relative, conductivity] = values;
   const double permeability = relative * vacuum_permeability;
-  const double speed = light_speed / std::sqrt(relative * entry["permittivity"].get<double>());
-  return {permeability, {speed}, entry["conductivity"].get<double>() * permeability * speed * speed};
+  const double speed = light_speed / std::sqrt(relative * permittivity);
+  return {permeability, {speed}, conductivity * permeability * speed * speed};
 }
 
 void read_current(const Json& entry, const Shape& shape, Source& source) {
@@ -84,7 +85,7 @@ EquationKeys maxwell() {
       {defaulting({"permittivity", positive(), "relative to vacuum"}, 1.0),
        defaulting({"permeability", positive(), "relative to vacuum"}, 1.0),
        defaulting({"conductivity", number(0), "the electric conductivity", "S/m"}, 0.0)},
-      read_dielectric,
+      make_dielectric,
       {{"pec", "no tangential E", Exterior::no_force},
        {"pmc", "no tangential H", Exterior::no_flow},
        {"absorbing", "exact for waves that arrive head-on", Exterior::matched}},
@@ -92,7 +93,7 @@ EquationKeys maxwell() {
         "a short current",
         {position_key(),
          required({"current", list(number(), 3, 3), "the current times its length; per metre in 2D", "A m"})},
-        read_current}},
+        read_current}, plane_wave_type(Equation::maxwell)},
       {defaulting({"polarization", choice({"tm", "te"}), "2D only: the fields are Ez, Hx, Hy or Ex, Ey, Hz"},
                   "tm")}};
 }

@@ -30,9 +30,12 @@ Emitter& add_emitter(const Json& entry, const Shape& shape, Source& source);
 
 Key position_key();
 
+/// In the order of an equation's material keys.
+using MaterialValues = std::array<double, 3>;
+
 struct EquationKeys {
   std::vector<Key> material;
-  Medium (*read_medium)(const Json& entry, const std::string& key);
+  Medium (*make_medium)(const MaterialValues& values, const std::string& key);
   std::vector<WallType> walls;
   std::vector<SourceType> sources;
   std::vector<Key> top{}, receivers{};  // further keys of the case, and of output.receivers

@@ -43,6 +43,7 @@ Json list_schema(const Spec& spec, Json& definitions) {
   const Json item = json_schema(spec.keys[0].spec, definitions);
   Json schema{{"type", "array"}, {"items", item}, {"minItems", std::lround(spec.min)}};
   if (std::isfinite(spec.max)) schema["maxItems"] = std::lround(spec.max);
+  if (spec.keys.size() > 1) return {{"anyOf", {schema, item, json_schema(spec.keys[1].spec, definitions)}}};
   return spec.min > 1 ? schema : Json{{"anyOf", {schema, item}}};
 }
 
@@ -62,6 +63,8 @@ Json variant_schema(const Spec& spec, Json& definitions) {
 Json own_schema(const Spec& spec, Json& definitions) {
   switch (spec.kind) {
     case Spec::Kind::number:
+      if (spec.keys.empty()) return number_schema(spec);
+      return {{"anyOf", {number_schema(spec), {{"type", "string"}, {"pattern", "[xyzXYZ*(]"}}, json_schema(spec.keys[0].spec, definitions)}}};
     case Spec::Kind::integer:
       return number_schema(spec);
     case Spec::Kind::choice:

@@ -1,6 +1,9 @@
 #include "app/case/keys.hpp"
 
 #include "app/case/equation_keys.hpp"
+#include "app/case/material_keys.hpp"
+#include "app/case/monitor_keys.hpp"
+#include "app/case/open_keys.hpp"
 #include "app/case/room_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "io/directory.hpp"
@@ -53,7 +56,7 @@ Key mesh_key() {
             {"size", positive(), "geometry only: the largest element size", "m"},
             {"parameters", map({"NAME", number(), "a `DefineConstant` of the script; not scaled"}),
              ".geo only"},
-            defaulting({"order", integer(1, 1), "the order of the geometry: elements are straight"}, 1),
+            defaulting({"order", integer(1, max_geometry_order), "geometry only: above 1, elements are curved"}, 1),
             defaulting({"scale", positive(), "metres per unit of the file; every other length is in metres"},
                        1.0),
             {"box", box,
@@ -71,6 +74,7 @@ Key boundaries_key(const EquationKeys& equation) {
               signal_key()};
     types.push_back({wall.name, record(keys), wall.meaning});
   }
+  types.push_back(periodic_key());
   return {"boundaries",
           map({"GROUP", variant(types),
                "a physical group's name or number, or `default`; the bare type will do"}),
@@ -90,7 +94,7 @@ Key sources_key(const EquationKeys& equation) {
     if (equation.has_rooms) leave_to_room(keys.back());
     types.push_back({source.name, record(keys), source.meaning});
   }
-  return {"sources", list(variant(types)), "point sources"};
+  return {"sources", list(variant(types)), "point sources and plane waves"};
 }
 
 Key receivers_key() {
@@ -149,6 +153,7 @@ Key output_key(const EquationTraits& traits, const EquationKeys& equation) {
       record({{"directory", path(), "where results go", "", false, nullptr, "the case's name + `.out`"},
               {"receivers", record(receivers)},
               {"snapshots", snapshots, "fields for ParaView", "", false, nullptr, "none"}})};
+  for (const Key& key : monitor_keys(names)) output.spec.keys.push_back(key);
   if (equation.has_rooms) output.spec.keys.push_back(room_key());
   return output;
 }
@@ -175,10 +180,11 @@ Spec case_spec(Equation equation) {
                  "double"),
       mesh_key(),
       required({"materials",
-                map({"GROUP", record(own.material),
+                map({"GROUP", material_spec(own.material),
                      "a physical group's name or number; `default` takes the rest"}),
                 "a material for each region"}),
       boundaries_key(own),
+      pml_key(equation),
       fields_key("initial", traits, "fields at t = 0; the rest start at zero", "x, y, z"),
       fields_key("exact", traits, "the L2 error of these fields at `time.end` goes to the summary",
                  "x, y, z, t"),

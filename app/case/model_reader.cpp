@@ -4,6 +4,9 @@
 
 #include "app/case/equation_keys.hpp"
 #include "app/case/keys.hpp"
+#include "app/case/material_keys.hpp"
+#include "app/case/monitor_keys.hpp"
+#include "app/case/open_keys.hpp"
 #include "app/case/room_keys.hpp"
 #include "core/text.hpp"
 #include "io/signal_file.hpp"
@@ -166,10 +169,13 @@ Model read_model(const Json& values, const Shape& shape) {
   model.room = read_room(values);
   model.displacement = section(values["output"], "receivers").value("displacement", false);
 
-  for (const auto& entry : values["materials"].items()) {
-    model.materials.push_back({entry.key(), keys.read_medium(entry.value(), "materials." + entry.key())});
-  }
+  for (const auto& entry : values["materials"].items())
+    model.materials.push_back(read_material(entry.key(), entry.value(), keys, shape.dim));
   for (const auto& entry : section(values, "boundaries").items()) {
+    if (entry.value()["type"] == "periodic") {
+      model.periods.push_back({entry.key(), entry.value()["with"]});
+      continue;
+    }
     const WallType& type = type_of(entry.value(), keys.walls);
     Wall& wall = model.walls.emplace_back(Wall{entry.key(), type.name, type.exterior});
     if (type.read_surface != nullptr)
@@ -178,6 +184,9 @@ Model read_model(const Json& values, const Shape& shape) {
     wall.signal = signal_from(entry.value()["signal"], "boundaries." + entry.key() + ".signal");
     wall.amplitude = entry.value()["amplitude"];
   }
+  model.pml = read_pml(values);
+  if (model.pml) model.walls.push_back({behind_pml, "absorbing", Exterior::matched});
+  read_monitors(values["output"], traits, shape.dim, model);
   model.initial = fields_from(values, "initial", traits, "xyz");
   model.exact = fields_from(values, "exact", traits, "xyzt");
 
@@ -186,6 +195,8 @@ Model read_model(const Json& values, const Shape& shape) {
     const std::string key = "sources." + item.key();
     Source& source = model.sources.emplace_back(Source{key, signal_from(entry["signal"], key + ".signal")});
     type_of(entry, keys.sources).read(entry, shape, source);
+    if (source.wave && model.room)
+      refuse(key + ".type", "`output.room` needs a point source, not a plane wave. Remove one of the two.");
   }
   ReceiverList list(shape.dim);
   for (const auto& item : section(values, "receivers").items())

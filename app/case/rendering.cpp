@@ -45,7 +45,8 @@ std::string values_of(const Spec& spec) {
   if (!spec.name.empty()) return fmt::format("as `{}`", spec.name);
   switch (spec.kind) {
     case Spec::Kind::number:
-      return spec.min > 0 ? "number > 0" : spec.min == 0 ? "number ≥ 0" : "number";
+      return fmt::format("number{}{}", spec.min > 0 ? " > 0" : spec.min == 0 ? " ≥ 0" : "",
+                         spec.keys.empty() ? "" : ", expression of x, y, z, or " + values_of(spec.keys[0].spec));
     case Spec::Kind::integer:
       return spec.min == spec.max ? fmt::format("{:.0f}", spec.min)
                                   : fmt::format("{:.0f} to {:.0f}", spec.min, spec.max);
@@ -72,7 +73,9 @@ class Reference {
   void add_keys_of(const Spec& spec, const std::string& path) {
     for (const Key& key : spec.keys) {
       if (spec.kind == Spec::Kind::list) {
-        add_keys_of(key.spec, path + ".N");
+        add_keys_of(key.spec, &key == spec.keys.data() ? path + ".N" : path);
+      } else if (spec.kind == Spec::Kind::number) {
+        share(key.spec);
       } else if (spec.kind == Spec::Kind::variant) {
         rows.push_back(fmt::format("| `{}.type: {}` | | | | {} |\n", path, key.name, key.meaning));
         add_keys_of(key.spec, path);
@@ -87,10 +90,12 @@ class Reference {
     rows.push_back(fmt::format("| `{}` | {} | {} | {} | {} |\n", path, values_of(key.spec), key.unit,
                                key.required ? "required" : key.fallback_text, key.meaning));
     if (key.spec.name.empty()) return add_keys_of(key.spec, path);
-    if (std::none_of(shared.begin(), shared.end(),
-                     [&](const Spec* spec) { return spec->name == key.spec.name; })) {
-      shared.push_back(&key.spec);
-    }
+    share(key.spec);
+  }
+
+  void share(const Spec& named) {
+    if (std::none_of(shared.begin(), shared.end(), [&](const Spec* spec) { return spec->name == named.name; }))
+      shared.push_back(&named);
   }
 };
 

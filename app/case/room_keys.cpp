@@ -142,8 +142,11 @@ void complete_room(Json& values, bool generates_mesh) {
   }
   if (!generates_mesh || values["mesh"].contains("size")) return;
   double slowest = HUGE_VAL;
-  for (const Json& material : values["materials"])
+  for (const Json& material : values["materials"]) {
+    if (!material["speed"].is_number())
+      refuse("mesh.size", "`output.room` chooses it only where no speed varies. Add the key.");
     slowest = std::min(slowest, material["speed"].get<double>());
+  }
   if (std::isfinite(slowest)) values["mesh"]["size"] = size_for_reverberation(values["order"], slowest / top);
 }
 

@@ -58,6 +58,12 @@ Json number(const Node& node, const Spec& spec, const std::string& key) {
   return spec.kind == Kind::integer ? Json(static_cast<long>(*value)) : Json(*value);
 }
 
+/// Anything else is taken for a mistyped number, such as one with a unit.
+bool is_formula(const Node& node) {
+  return node.kind == Node::Kind::scalar && node.text.find_first_of("xyzXYZ*(") != std::string::npos &&
+         !node.text.starts_with("0x");
+}
+
 class Validator {
  public:
   explicit Validator(const Path& base) : base_(base) {}
@@ -65,6 +71,9 @@ class Validator {
   [[nodiscard]] Json value(const Node& node, const Spec& spec, const std::string& key) const {
     switch (spec.kind) {
       case Kind::number:
+        if (!spec.keys.empty() && node.kind == Node::Kind::map) return value(node, spec.keys[0].spec, key);
+        if (!spec.keys.empty() && is_formula(node)) return node.text;
+        return number(node, spec, key);
       case Kind::integer:
         return number(node, spec, key);
       case Kind::choice:
@@ -77,6 +86,7 @@ class Validator {
         if (scalar(node, key, "a path").empty()) refuse(key, "the path is empty.");
         return tidy_path(base_ / node.text).string();
       case Kind::list:
+        if (spec.keys.size() > 1 && node.kind == Node::Kind::map) return value(node, spec.keys[1].spec, key);
         return list(node, spec, key);
       case Kind::record:
         return record(node, spec.keys, key);

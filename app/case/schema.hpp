@@ -14,13 +14,13 @@ struct Key;
 
 struct Spec {
   enum class Kind {
-    number,
+    number,   // with keys, also an expression of the position, or keys[0]
     integer,
     choice,
     flag,
     text,
     path,     // made absolute
-    list,     // of keys[0]
+    list,     // of keys[0]; if there is a keys[1], that record may stand in its place
     record,   // of keys
     map,      // from users' names to keys[0]
     variant,  // a record that its `type` picks from keys; the bare type stands for it

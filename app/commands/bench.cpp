@@ -11,7 +11,7 @@ namespace {
 Json measure(const Shape& shape, double nodes, const Device& device, const Tuning& tuning,
              const Ceilings& ceilings) {
   const double cells = std::pow(nodes / shape.nodes / (shape.dim == 3 ? 6 : 2), 1.0 / shape.dim);
-  const Mesh mesh = build_mesh(box_mesh(unit_box(shape.dim, std::max(1L, std::lround(cells)))));
+  Mesh mesh = build_mesh(box_mesh(unit_box(shape.dim, std::max(1L, std::lround(cells)))));
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);
   model.exact.clear();
   model.end = 100;
@@ -19,7 +19,8 @@ Json measure(const Shape& shape, double nodes, const Device& device, const Tunin
   model.sources.push_back({"source", burst_signal(1, 100), {{along(0.43), 0, {1e-6}}}});
   for (int i = 1; i <= 8; ++i) model.receivers.push_back({"receiver", std::to_string(i), along(i / 9.1)});
 
-  const Outcome outcome = solve(model, mesh, device, tuning, 1.0);
+  const std::size_t elements = mesh.size();
+  const Outcome outcome = solve(model, std::move(mesh), device, tuning, 1.0);
   const double by_memory = ceilings.bytes_per_second / bytes_per_node(shape);
   const double by_arithmetic = ceilings.flops_per_second / flops_per_node(shape);
   const double ceiling = std::min(by_memory, by_arithmetic);
@@ -28,7 +29,7 @@ Json measure(const Shape& shape, double nodes, const Device& device, const Tunin
           {"dimension", shape.dim},
           {"order", shape.order},
           {"precision", name_of(shape.precision)},
-          {"nodes", mesh.size() * shape.nodes},
+          {"nodes", elements * shape.nodes},
           {"node_stages_per_second", outcome.node_stages_per_second},
           {"bytes_a_node_stage", bytes_per_node(shape)},
           {"flops_a_node_stage", flops_per_node(shape)},

@@ -59,16 +59,21 @@ Json regions(const Discretisation& d, const Json& materials) {
 }
 
 Json boundaries(const Discretisation& d) {
+  constexpr Index periodic = no_index - 1;
   std::map<int, Tally> tallies;
   for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
     const bool interior = d.mesh.face_labels[face] != 0 && d.mesh.neighbours[face] < face;
-    if (interior || d.mesh.is_boundary(face))
-      count(tallies, d.mesh.groups.labels[d.mesh.face_labels[face]], d.assignment.wall(face), interior);
+    const std::vector<int>& groups = d.mesh.groups.labels[d.mesh.face_labels[face]];
+    if (d.mesh.face_labels[face] != 0 && d.mesh.is_periodic(face)) {
+      count(tallies, groups, periodic, false);
+    } else if (interior || d.mesh.is_boundary(face)) {
+      count(tallies, groups, d.assignment.wall(face), interior);
+    }
   }
   return group_rows(d.mesh.groups.surfaces, tallies, [&](const Tally& tally) {
     std::vector<std::string> types;
     for (const Index wall : tally.settings)
-      types.push_back(wall == no_index ? "none" : d.model.walls[wall].type);
+      types.push_back(wall == no_index ? "none" : wall == periodic ? "periodic" : d.model.walls[wall].type);
     return Json{{"faces", tally.count}, {"interior_faces", tally.interior}, {"condition", join(types)}};
   });
 }
@@ -133,11 +138,26 @@ void print_impedance_wall(const Json& wall) {
   }
 }
 
+/// Curved and graded ones may lie in the PML too.
+Json special_elements(const Discretisation& d) {
+  std::size_t curved = 0, graded = 0, layer = 0;
+  for (const CubatureGroup& group : d.problem.cubature.groups) {
+    if (group.of.axes != 0) layer += group.elements.size();
+    for (const std::uint32_t cell : group.elements) {
+      if (d.mesh.is_curved(cell)) ++curved;
+      if (d.media.is_graded(cell)) ++graded;
+    }
+  }
+  return {{"curved", curved}, {"graded", graded}, {"pml", layer}};
+}
+
 /// A stage takes about as long for each byte at any order; the rates are from docs/performance.md.
 Json estimated_seconds(const Discretisation& d) {
   const Shape& shape = d.shape();
   const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages;
-  const auto nodes = static_cast<double>(d.problem.op.nodes());
+  auto nodes = static_cast<double>(d.problem.op.nodes());
+  for (const CubatureGroup& group : d.problem.cubature.groups)
+    nodes += (group.of.kind == CubatureKind::curved ? 4.0 : 2.0) * shape.nodes * static_cast<double>(group.elements.size());
   const double bytes = nodes * bytes_per_node(shape);
   const double cpu = bytes / (3.5e9 * cpu::threads());
   const double gpu = bytes / (shape.order == 1 ? 1.6e12 : 2e12);
@@ -153,6 +173,7 @@ Json findings(const Case& the_case, const Setup& setup) {
             {"precision", name_of(d.model.precision)},
             {"elements", d.mesh.size()},
             {"nodes", d.problem.op.nodes()},
+            {"special_elements", special_elements(d)},
             {"measure", total_measure(d)},
             {"bounding_box",
              {{"min", point_json(d.mesh.bounds.min, dim)}, {"max", point_json(d.mesh.bounds.max, dim)}}},
@@ -199,13 +220,19 @@ void print_findings(const Json& json, const Discretisation& d) {
       fmt::format("{}D {}, order {}, {}", dim, d.traits.title(), d.model.order, name_of(d.model.precision)));
   row("Mesh", fmt::format("{} elements, {} nodes, {:.6g} m{}", d.mesh.size(), d.problem.op.nodes(),
                           total_measure(d), dim == 3 ? "³" : "²"));
+  if (const Json& special = json["special_elements"]; !d.problem.cubature.groups.empty()) {
+    row("", fmt::format("{} are curved, {} have a varying material, {} lie in the PML", special["curved"].dump(),
+                        special["graded"].dump(), special["pml"].dump()));
+  }
   row("Bounding box",
       fmt::format("{} to {} m", format_point(d.mesh.bounds.min, dim), format_point(d.mesh.bounds.max, dim)));
   for (const Json& region : json["regions"]) {
     std::vector<std::string> values;
     for (const Json& material : region["materials"]) {
       for (const auto& entry : material.items())
-        values.push_back(fmt::format("{} {:g}", entry.key(), entry.value().get<double>()));
+        values.push_back(entry.value().is_number() ? fmt::format("{} {:g}", entry.key(), entry.value().get<double>())
+                         : entry.value().is_string() ? fmt::format("{} {}", entry.key(), entry.value().get<std::string>())
+                                                     : entry.key() + " from a grid");
     }
     row("Region", fmt::format("{}: {} elements; {}", title(region), region["elements"].dump(), join(values)));
   }

@@ -55,11 +55,13 @@ Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const
                                                                       : arguments.device;
   Prepared prepared = ranks::prepare_all(*world, problem, partition(setup.mesh, world->seat().ranks), device,
                                          tuning, {choice, arguments.threads, ""});
-  // Rank 0 has its own part now; of the whole it needs only the sizes, the measures and the walls.
+  // Rank 0 has its own part now; of the whole it needs only the sizes, the measures and what the stores are of.
   Operator sizes = selection_of(problem.op, {});
   sizes.elements = problem.op.elements;
   sizes.measures = std::move(problem.op.measures);
-  problem = {std::move(sizes), {}, {}, problem.states, {}, std::move(problem.walls)};
+  problem.op = std::move(sizes);
+  problem.loads = {};
+  for (CubatureGroup& group : problem.cubature.groups) group.data = std::vector<double>();
   return prepared;
 }
 
@@ -119,7 +121,7 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     Prepared prepared = prepare(setup, *device, tuning, device_arguments, world);
     if (checkpoint) {
       tuning.inform(fmt::format("Resuming at step {}.", checkpoint->loop.step));
-      upload_checkpoint(directory, *prepared.backend);
+      upload_checkpoint(directory, d.problem, *prepared.backend);
     }
     if (!claim) claim.emplace(directory);
     require_writable(directory, replacing,

@@ -31,9 +31,12 @@ double exact_limit(const Shape& shape) {
 Report examine(const Device& device, const Shape& shape) {
   Report report{fmt::format("{} {}D order {} {}:", traits_of(shape.equation, shape.dim).title(), shape.dim,
                             shape.order, name_of(shape.precision))};
-  const Trial trial(shape, ReferenceElement(shape.dim, shape.order).matrices(), 2);
-  for (const Verdict& verdict : device.verify(trial))
-    report.add(verdict.kernel, verdict.error, trial.tolerance());
+  const ReferenceElement element(shape.dim, shape.order);
+  const auto put_through = [&](const Trial& trial, const std::string& prefix) {
+    for (const Verdict& verdict : device.verify(trial)) report.add(prefix + verdict.kernel, verdict.error, trial.tolerance());
+  };
+  put_through({shape, element.matrices(), 2}, "");
+  put_through({shape, element.matrices(), 2, element.cubature_matrices(), Trial::all_classes(shape)}, "cubature ");
 
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);
   Tuning first_plan;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/directory.hpp"
 #include "io/hdf5.hpp"

@@ -1,5 +1,7 @@
 #include "app/sweep/members.hpp"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "app/case/fingerprint.hpp"
@@ -10,11 +12,24 @@
 namespace dgwave::sweep {
 namespace {
 
+void try_assignment(const Model& model, const Mesh& mesh, const Locator& locator) {
+  std::vector<Warning> warnings;
+  if (model.periods.empty()) {
+    std::ignore = Assignment(model, mesh, locator, Layer(model, mesh, {}), warnings);
+    return;
+  }
+  Mesh joined = mesh;
+  const std::vector<Point> periods = join_periods(model, joined);
+  std::ignore = Assignment(model, joined, Locator(joined), Layer(model, joined, periods), warnings);
+}
+
 /// All of a model that an Assignment reads.
 std::string groups_of(const Model& model) {
   std::string text;
   for (const Material& material : model.materials) text += material.group + '\n';
   for (const Wall& wall : model.walls) text += '\t' + wall.group + '\t' + wall.type;
+  for (const Period& period : model.periods) text += '\n' + period.group + '\t' + period.with;
+  if (model.pml) text += fmt::format("\n{} {}", model.pml->thickness, fmt::join(model.pml->sides, " "));
   return text;
 }
 
@@ -101,9 +116,7 @@ double Members::check_against_meshes(const std::vector<std::size_t>& members, co
         const Model model = the_case.make_model(dim);
         std::ignore = the_case.snapshots(dim);
         if (!locator) return;
-        std::vector<Warning> warnings;
-        if (assigned.insert(groups_of(model)).second)
-          std::ignore = Assignment(model, mesh, *locator, warnings);
+        if (assigned.insert(groups_of(model)).second) try_assignment(model, mesh, *locator);
         require_points_inside(model, mesh, *locator);
         const MemoryNeed need = memory_need(the_case, dim, static_cast<double>(mesh.size()));
         most_memory = std::max(most_memory, need.host + need.backend);

@@ -12,6 +12,7 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "kernels/bernstein.hpp"
+#include "kernels/cpu/simd_cubature.hpp"
 #include "kernels/cpu/simd_stage.hpp"
 #include "kernels/host_backend.hpp"
 
@@ -21,16 +22,17 @@ namespace {
 template <class Real>
 struct Kernels {
   decltype(&simd_stage<16, Real>) stage;
+  decltype(&simd_cubature<16, Real>) cubature;
   decltype(&spin_multiply_adds<16, Real>) spin;
 };
 
 template <class Real>
 Kernels<Real> kernels_for([[maybe_unused]] const InstructionSet& instructions) {
 #ifdef __x86_64__
-  if (instructions.vector_bytes == 64) return {simd_stage<64, Real>, spin_multiply_adds<64, Real>};
-  if (instructions.vector_bytes == 32) return {simd_stage<32, Real>, spin_multiply_adds<32, Real>};
+  if (instructions.vector_bytes == 64) return {simd_stage<64, Real>, simd_cubature<64, Real>, spin_multiply_adds<64, Real>};
+  if (instructions.vector_bytes == 32) return {simd_stage<32, Real>, simd_cubature<32, Real>, spin_multiply_adds<32, Real>};
 #endif
-  return {simd_stage<16, Real>, spin_multiply_adds<16, Real>};
+  return {simd_stage<16, Real>, simd_cubature<16, Real>, spin_multiply_adds<16, Real>};
 }
 
 /// Fields fade through the subnormal numbers ahead of every wavefront, and those are slow.
@@ -91,7 +93,7 @@ class SimdBackend final : public HostBackend<Real> {
  public:
   SimdBackend(const Problem& problem, const InstructionSet& instructions, int lanes)
       : HostBackend<Real>(problem, lanes),
-        stage_(kernels_for<Real>(instructions).stage),
+        kernels_(kernels_for<Real>(instructions)),
         lanes_(lanes),
         microblocks_((problem.op.elements + lanes - 1) / lanes),
         stencils_(problem.op.shape),
@@ -122,9 +124,57 @@ class SimdBackend final : public HostBackend<Real> {
     const double useful = std::min(static_cast<double>(op.values()) / 3e3, static_cast<double>(microblocks_));
     const int team = static_cast<int>(std::clamp<double>(useful, 1, threads()));
     for (int i = 0; i < team; ++i) scratch_.emplace_back(scratch_vectors(shape) * lanes);
+    if (!problem.cubature.groups.empty()) prepare_cubature();
   }
 
  private:
+  using Arrays = typename HostBackend<Real>::Arrays;
+
+  void prepare_cubature() {
+    const Shape& shape = this->op().shape;
+    const CubatureMatrices& matrices = this->problem().cubature.matrices;
+    const std::vector<double> packed = pack_matrices(shape, matrices);
+    cubature_matrices_.assign(packed.begin(), packed.end());
+    nodes_above_ = nodes_above(shape);
+    cubature_data_ = AlignedArray<Real>(this->batches().data_values());
+    this->batches().pack_data([&](std::size_t first, std::span<const double> piece) {
+      std::copy(piece.begin(), piece.end(), cubature_data_.data() + first);
+    });
+    int slots = 0;
+    for (int kind = 0; kind < cubature_kinds; ++kind) {
+      layouts_[kind] = stage_layout(shape, matrices.counts(), CubatureKind(kind), true);
+      slots = std::max(slots, layouts_[kind].slots);
+    }
+    const double useful = static_cast<double>(this->batches().elements.size() * this->op().element_values()) / 1e3;
+    for (int i = 0; i < static_cast<int>(std::clamp<double>(useful, 1, threads())); ++i)
+      cubature_scratch_.emplace_back((slots + gathered_vectors(shape)) * lanes_);
+  }
+
+  void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) override {
+    const Shape& shape = this->op().shape;
+    const Cubature& cubature = this->problem().cubature;
+    const CubatureBatches& all = this->batches();
+    const std::size_t team = cubature_scratch_.size();
+#pragma omp parallel num_threads(team) if (team > 1)
+    {
+      [[maybe_unused]] const FlushSubnormals flush;
+      Real* scratch = cubature_scratch_[omp_get_thread_num()].data();
+#pragma omp for schedule(guided)
+      for (std::size_t number = 0; number < all.batches.size(); ++number) {
+        const CubatureBatch& batch = all.batches[number];
+        const std::size_t memory = batch.memory * lanes_;
+        kernels_.cubature({shape, layouts_[static_cast<int>(batch.of.kind)],
+                           element_layout(shape, cubature.matrices.counts(), batch.of), batch,
+                           cubature_matrices_.data(), nodes_above_.data(), this->op().matrices.face_nodes.data(),
+                           &all.elements[number * lanes_], &all.links[number * lanes_ * shape.faces],
+                           cubature_data_.data() + batch.data * lanes_, input.memory + memory, base.memory + memory,
+                           output.memory + memory, input.fields, output.fields, coefficient,
+                           static_cast<Real>(cubature.shift)},
+                          scratch);
+      }
+    }
+  }
+
   void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
                       std::size_t last) override {
     const StageData<Real> data{this->op().shape,
@@ -146,18 +196,22 @@ class SimdBackend final : public HostBackend<Real> {
 #pragma omp parallel for schedule(static) num_threads(team) if (team > 1)
     for (std::size_t part = 0; part < team; ++part) {
       [[maybe_unused]] const FlushSubnormals flush;
-      stage_(data, start + count * part / team, start + count * (part + 1) / team, scratch_[part].data());
+      kernels_.stage(data, start + count * part / team, start + count * (part + 1) / team, scratch_[part].data());
     }
   }
 
-  decltype(Kernels<Real>::stage) stage_;
+  Kernels<Real> kernels_;
   std::size_t lanes_, microblocks_;
   StencilTables<Real> stencils_;
   std::vector<Real> coupling_table_, material_table_;
   AlignedArray<Real> gradients_;
   std::vector<std::uint32_t> links_, couplings_, materials_;
   std::vector<int> face_offsets_;
-  std::vector<AlignedArray<Real>> scratch_;  // one a thread
+  std::vector<AlignedArray<Real>> scratch_, cubature_scratch_;  // one a thread
+  std::vector<Real> cubature_matrices_;
+  std::vector<int> nodes_above_;
+  AlignedArray<Real> cubature_data_{0};
+  std::array<StageLayout, cubature_kinds> layouts_{};
 };
 
 /// The best of several tries at the rate of `work`, which every thread calls and which gives its amount.

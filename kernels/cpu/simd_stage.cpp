@@ -1,25 +1,19 @@
 // SIMD lanes run across the elements of a microblock, so the physics needs no shuffles and the order is a
-// run-time size. Nothing here may call a shared inline function that is not DGWAVE_INLINE: the linker
-// could keep this file's copy for processors that lack its instructions.
+// run-time size.
 #include "kernels/cpu/simd_stage.hpp"
+
+#include "kernels/cpu/simd.hpp"
 
 namespace dgwave::cpu {
 namespace {
 
-template <class Real>
-struct Simd {
-  // NOLINTNEXTLINE(modernize-use-using): GCC ignores the attribute on a dependent alias
-  typedef Real Vector __attribute__((vector_size(DGWAVE_VECTOR_BYTES)));
-  static constexpr int lanes = DGWAVE_VECTOR_BYTES / sizeof(Real);
-};
-
 template <class Physics, class Real>
 class Microblock {
-  using Vector = typename Simd<Real>::Vector;
+  using Vector = typename Simd<Real, DGWAVE_VECTOR_BYTES>::Vector;
   using Products = typename Physics::Products;
   using State = Array<Vector, Physics::fields>;
   using Channels = Array<Vector, Products::channels>;
-  static constexpr int lanes = Simd<Real>::lanes;
+  static constexpr int lanes = Simd<Real, DGWAVE_VECTOR_BYTES>::lanes;
   static constexpr int dim = Physics::dim;
   static constexpr int faces = dim + 1;
 
@@ -193,7 +187,7 @@ void simd_stage(const StageData<Real>& data, std::size_t first, std::size_t last
 
 template <int VectorBytes, class Real>
 double spin_multiply_adds(long rounds, Real& sink) {
-  using Vector = typename Simd<Real>::Vector;
+  using Vector = typename Simd<Real, DGWAVE_VECTOR_BYTES>::Vector;
   constexpr int chains = 12;
   Array<Vector, chains> sums;
   for (int i = 0; i < chains; ++i) sums[i] = Vector{} + (sink + static_cast<Real>(i));
@@ -203,8 +197,8 @@ double spin_multiply_adds(long rounds, Real& sink) {
     for (int i = 0; i < chains; ++i) sums[i] = sums[i] * factor + factor;
   }
   const Vector total = dot(sums, sums);
-  for (int lane = 0; lane < Simd<Real>::lanes; ++lane) sink += total[lane];
-  return 2.0 * chains * Simd<Real>::lanes * static_cast<double>(rounds);
+  for (int lane = 0; lane < Simd<Real, DGWAVE_VECTOR_BYTES>::lanes; ++lane) sink += total[lane];
+  return 2.0 * chains * Simd<Real, DGWAVE_VECTOR_BYTES>::lanes * static_cast<double>(rounds);
 }
 
 template void simd_stage<DGWAVE_VECTOR_BYTES>(const StageData<float>&, std::size_t, std::size_t, float*);

@@ -66,6 +66,13 @@ Program stage_program(const Shape& shape, const Plan& plan) {
                        plan.prefetching, static_cast<int>(plan.copies), plan.microblocks, plan.blocks)}};
 }
 
+Program cubature_program(const Shape& shape, PointCounts counts, const CubaturePlan& plan) {
+  return {"cubature.cu",
+          {specialisation(shape), fmt::format("DGWAVE_COUNTS={},{}", counts.points, counts.face_points),
+           fmt::format("DGWAVE_PLAN=CubatureKind({}),{},{},{},{},{}", static_cast<int>(plan.kind), plan.layered,
+                       plan.instructions, plan.warps, plan.blocks, plan.in_shared)}};
+}
+
 Program observer_program(const Shape& shape) { return {"observers.cu", {specialisation(shape)}}; }
 
 Program ceiling_program(Precision precision, int instructions) {

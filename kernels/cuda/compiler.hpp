@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/cuda/device/cubature_plan.hpp"
 #include "kernels/cuda/device/layout.hpp"
 
 namespace dgwave::cuda {
@@ -15,6 +16,7 @@ struct Program {
 };
 
 Program stage_program(const Shape& shape, const Plan& plan);
+Program cubature_program(const Shape& shape, PointCounts counts, const CubaturePlan& plan);
 Program observer_program(const Shape& shape);
 Program ceiling_program(Precision precision, int instructions);
 

@@ -5,35 +5,9 @@
 #include <utility>
 
 #include "kernels/cuda/device/arguments.hpp"
-#include "kernels/cuda/packing.hpp"
+#include "kernels/cuda/reals.hpp"
 
 namespace dgwave::cuda {
-namespace {
-
-/// Values converted at a time, which bounds the host memory that a transfer takes.
-constexpr std::size_t transfer_values = std::size_t{1} << 20;
-
-void write_reals(DeviceArray& to, std::size_t offset, std::span<const double> values, const Shape& shape) {
-  for (std::size_t first = 0; first < values.size(); first += transfer_values) {
-    const Bytes bytes =
-        pack_reals(values.subspan(first, std::min(transfer_values, values.size() - first)), shape.precision);
-    to.write((offset + first) * shape.real_bytes, bytes.data(), bytes.size());
-  }
-}
-
-void read_reals(const DeviceArray& from, std::size_t offset, std::span<double> values, const Shape& shape) {
-  if (shape.precision == Precision::f64)
-    return from.read(offset * sizeof(double), values.data(), values.size_bytes());
-  Bytes bytes;
-  for (std::size_t first = 0; first < values.size(); first += transfer_values) {
-    const std::span<double> part = values.subspan(first, std::min(transfer_values, values.size() - first));
-    bytes.resize(part.size() * shape.real_bytes);
-    from.read((offset + first) * shape.real_bytes, bytes.data(), bytes.size());
-    unpack_reals(bytes, shape.precision, part);
-  }
-}
-
-}  // namespace
 
 CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std::string& observers)
     : problem_(problem),
@@ -61,12 +35,14 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       wall_kernel_(observers, "dgwave_walls", observer_threads, 0),
       energy_kernel_(observers, "dgwave_energy", observer_threads,
                      observer_threads / warp_size * sizeof(double)),
+      cubature_(problem, multiprocessors_),
       sent_links_(problem.halo.sent),
       face_nodes_(problem.op.matrices.face_nodes) {
   for (int i = 0; i < problem.states; ++i) {
     states_.emplace_back(problem.stored_elements() * problem.op.element_values() * shape_.real_bytes);
-    memories_.emplace_back(problem.memory_values() * shape_.real_bytes);
+    memories_.emplace_back(problem.store_values(Store::walls) * shape_.real_bytes);
   }
+  if (!problem.monitors.empty()) monitors_.emplace(problem, observers);
 }
 
 void CudaBackend::use(const Plan& plan, const std::string& image) {
@@ -103,21 +79,27 @@ void CudaBackend::download_field(int state, int field, std::span<double> values)
   }
 }
 
-void CudaBackend::upload_walls(int state, std::span<const double> values) {
+void CudaBackend::upload_store(Store store, int state, std::span<const double> values) {
+  if (values.empty()) return;
+  if (store == Store::cubature) return cubature_.upload(state, values);
+  if (store != Store::walls) return write_reals(monitors_.value().store(store), 0, values, shape_);
   write_reals(memories_[state], 0, values, shape_);
   step_walls({state, state, state, 0, 0});  // fills the ghosts
   time_on_device([] {});                    // only a stage may run beside it
 }
 
-void CudaBackend::download_walls(int state, std::span<double> values) {
-  read_reals(memories_[state], 0, values, shape_);
+void CudaBackend::download_store(Store store, int state, std::span<double> values) {
+  if (values.empty()) return;
+  if (store == Store::cubature) return cubature_.download(state, values);
+  read_reals(store == Store::walls ? memories_[state] : monitors_.value().store(store), 0, values, shape_);
 }
 
 void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
   signals_.reserve(signals.size() * shape_.real_bytes);
   write_reals(signals_, 0, signals, shape_);
   samples_.reserve(records * sample_values() * shape_.real_bytes);
-  energies_.reserve(records * energy_blocks_ * sizeof(double));
+  energies_.reserve(records * energy_sums() * sizeof(double));
+  if (monitors_) monitors_->begin(records);
   sample_count_ = energy_count_ = 0;
 }
 
@@ -127,6 +109,7 @@ void CudaBackend::apply(const Stage& stage) {
   } else {
     apply_with_halo(stage);
   }
+  cubature_.apply(stage, states_[stage.input].data(), states_[stage.output].data());
   step_walls(stage);
 }
 
@@ -211,11 +194,16 @@ void CudaBackend::record_probes(int state) {
 }
 
 void CudaBackend::record_energy(int state) {
-  double* partial_sums = energies_.data<double>() + energy_count_++ * energy_blocks_;
+  double* partial_sums = energies_.data<double>() + energy_count_++ * energy_sums();
   energy_kernel_.launch(
       energy_blocks_,
       EnergyArguments{states_[state].data(), records_.data(), material_table_.data(), mass_root_.data(),
                       measures_.data(), partial_sums, static_cast<int>(problem_.op.elements)});
+  cubature_.sum_energy(states_[state].data(), partial_sums + energy_blocks_);
+}
+
+void CudaBackend::monitor(int state, std::size_t phases) {
+  monitors_.value().take(states_[state].data(), signals_.data() + phases * shape_.real_bytes);
 }
 
 Records CudaBackend::collect() {
@@ -223,12 +211,13 @@ Records CudaBackend::collect() {
   Records records;
   records.samples.resize(std::exchange(sample_count_, 0) * sample_values());
   read_reals(samples_, 0, records.samples, shape_);
-  std::vector<double> partial_sums(std::exchange(energy_count_, 0) * energy_blocks_);
+  std::vector<double> partial_sums(std::exchange(energy_count_, 0) * energy_sums());
   energies_.read(0, partial_sums.data(), partial_sums.size() * sizeof(double));
-  for (std::size_t first = 0; first < partial_sums.size(); first += energy_blocks_) {
+  for (std::size_t first = 0; first < partial_sums.size(); first += energy_sums()) {
     records.energies.push_back(
-        std::accumulate(&partial_sums[first], &partial_sums[first] + energy_blocks_, 0.0));
+        std::accumulate(&partial_sums[first], &partial_sums[first] + energy_sums(), 0.0));
   }
+  if (monitors_) records.powers = monitors_->collect();
   return records;
 }
 

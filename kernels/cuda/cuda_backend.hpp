@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "kernels/backend.hpp"
+#include "kernels/cuda/cuda_cubature.hpp"
+#include "kernels/cuda/cuda_monitors.hpp"
 #include "kernels/cuda/device/layout.hpp"
 #include "kernels/cuda/runtime.hpp"
 
@@ -16,20 +18,26 @@ class CudaBackend final : public Backend {
 
   /// Sets the stage kernel: the image of stage_program for `plan`.
   void use(const Plan& plan, const std::string& image);
+  /// After that, for each kind that the problem has: the image of cubature_program for `plan`.
+  void use(const CubaturePlan& plan, const std::string& image) {
+    cubature_.use(plan, image, plan_.instructions >= 90);
+  }
 
   void upload(int state, std::size_t first, std::span<const double> values) override;
   void download(int state, std::size_t first, std::span<double> values) override;
   void download_field(int state, int field, std::span<double> values) override;
-  void upload_walls(int state, std::span<const double> values) override;
-  void download_walls(int state, std::span<double> values) override;
+  void upload_store(Store store, int state, std::span<const double> values) override;
+  void download_store(Store store, int state, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
   void record_probes(int state) override;
   void record_energy(int state) override;
+  void monitor(int state, std::size_t phases) override;
   Records collect() override;
 
  private:
   [[nodiscard]] std::size_t sample_values() const { return problem_.probes.size() * shape_.fields; }
+  [[nodiscard]] std::size_t energy_sums() const { return energy_blocks_ + cubature_.energy_blocks(); }
 
   /// To elements [first, last); `first` is aligned.
   void apply_to(const Stage& stage, std::size_t first, std::size_t last);
@@ -46,6 +54,9 @@ class CudaBackend final : public Backend {
   DeviceArray probe_starts_, probe_elements_, probe_weights_;
   DeviceArray wall_faces_, wall_waves_, wall_sections_;
   Kernel probe_kernel_, field_kernel_, halo_kernel_, wall_kernel_, energy_kernel_;
+
+  CudaCubature cubature_;
+  std::optional<CudaMonitors> monitors_;
 
   DeviceArray sent_links_, face_nodes_;
   /// Those sent, then those received: in one of the two, as the exchange can take them.

@@ -135,4 +135,31 @@ std::vector<std::uint32_t> load_starts(const Problem& problem) {
   return starts;
 }
 
+Bytes pack_peak_values(const Problem& problem) {
+  const std::vector<double>& values = problem.monitors.peaks.values;
+  const std::size_t nodes = problem.op.shape.nodes;
+  std::vector<double> transposed(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) transposed[i] = values[i % nodes * nodes + i / nodes];
+  return pack_reals(transposed, problem.op.shape.precision);
+}
+
+std::vector<std::uint32_t> runs_of_faces(const Fluxes& fluxes) {
+  constexpr std::uint32_t longest = 32;
+  std::vector<std::uint32_t> runs{0};
+  for (const std::uint32_t end : fluxes.starts) {
+    while (runs.back() < end) runs.push_back(std::min(end, runs.back() + longest));
+  }
+  return runs;
+}
+
+std::vector<double> sum_by_surface(const Fluxes& fluxes, const std::vector<std::uint32_t>& runs,
+                                   const std::vector<double>& by_run, std::size_t records) {
+  std::vector<double> sums(records * fluxes.surfaces());
+  for (std::size_t i = 0, at = 0, run = 0; i < sums.size(); ++i) {
+    if (i % fluxes.surfaces() == 0) run = 0;
+    for (; runs[run] < fluxes.starts[i % fluxes.surfaces() + 1]; ++run) sums[i] += by_run[at++];
+  }
+  return sums;
+}
+
 }  // namespace dgwave::cuda

@@ -24,4 +24,13 @@ Bytes pack_face_table(const Operator& op, const Plan& plan);
 /// For each padded element, and one more, the number of loads on earlier elements.
 std::vector<std::uint32_t> load_starts(const Problem& problem);
 
+/// [node][point]
+Bytes pack_peak_values(const Problem& problem);
+
+/// Where the runs of faces start that blocks take, and where the last ends. No run straddles two surfaces.
+std::vector<std::uint32_t> runs_of_faces(const Fluxes& fluxes);
+/// From [record][run] to [record][surface].
+std::vector<double> sum_by_surface(const Fluxes& fluxes, const std::vector<std::uint32_t>& runs,
+                                   const std::vector<double>& by_run, std::size_t records);
+
 }  // namespace dgwave::cuda

@@ -18,13 +18,19 @@ struct Elastic {
   static constexpr int stresses = Dim + shears;
   static constexpr int fields = Dim + stresses;
   static constexpr int waves = 2;
-  static constexpr bool lossy = false;
+  static constexpr bool lossy = false, has_filters = false;
+  static constexpr int responses = 3;
   /// The compliances multiply the square of the stress's trace, and of its deviator.
   enum Coefficient { lambda, mu, inverse_density, density, bulk_compliance, shear_compliance, coefficients };
   using Products = GradientProducts<Elastic, 0, Dim>;
 
   /// The field that holds stress(i, j).
   static DGWAVE_INLINE constexpr int stress(int i, int j) { return i == j ? Dim + i : 2 * Dim + i + j - 1; }
+
+  static DGWAVE_INLINE constexpr bool is_force(int field) { return field >= Dim; }
+  static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) {
+    return channel < Dim ? channel : stress(axis, channel - Dim);
+  }
 
   template <class T>
   static DGWAVE_INLINE Array<T, Dim> traction(const Array<T, Dim>& n, const Array<T, fields>& q) {

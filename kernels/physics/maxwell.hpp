@@ -16,7 +16,8 @@ template <int Electric, int Magnetic>
 struct MaxwellMedium {
   static constexpr int fields = Electric + Magnetic;
   static constexpr int waves = 1;
-  static constexpr bool lossy = true;
+  static constexpr bool lossy = true, has_filters = false;
+  static constexpr int responses = 2;
   enum Coefficient {
     inverse_permittivity,
     inverse_permeability,
@@ -26,6 +27,8 @@ struct MaxwellMedium {
     unused,
     coefficients
   };
+
+  static DGWAVE_INLINE constexpr bool is_force(int field) { return field < Electric; }
 
   template <class T>
   static DGWAVE_INLINE Array<T, fields> respond(const Array<T, coefficients>& material,
@@ -54,6 +57,10 @@ struct Maxwell : MaxwellMedium<3, 3> {
   static constexpr int dim = 3;
   using Products = CurlProducts;
 
+  static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) {
+    return channel / 2 * 3 + (axis + 1 + channel % 2) % 3;
+  }
+
   template <class T>
   static DGWAVE_INLINE Array<T, 6> flux(const Array<T, 3>& n, const Array<T, 6>& q) {
     return concatenate(cross(slice<3, 3>(q), n), cross(n, slice<0, 3>(q)));
@@ -81,6 +88,8 @@ struct MaxwellTm : MaxwellMedium<1, 2> {
   static constexpr int dim = 2;
   using Products = GradientProducts<MaxwellTm, 0, 1>;
 
+  static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) { return channel * (2 - axis); }
+
   template <class T>
   static DGWAVE_INLINE Array<T, 3> flux(const Array<T, 2>& n, const Array<T, 3>& q) {
     return concatenate(Array<T, 1>{dot(turned(n), slice<1, 2>(q))}, q[0] * turned(n));
@@ -99,6 +108,8 @@ struct MaxwellTm : MaxwellMedium<1, 2> {
 struct MaxwellTe : MaxwellMedium<2, 1> {
   static constexpr int dim = 2;
   using Products = GradientProducts<MaxwellTe, 2, 1>;
+
+  static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) { return channel == 0 ? 1 - axis : 2; }
 
   template <class T>
   static DGWAVE_INLINE Array<T, 3> flux(const Array<T, 2>& n, const Array<T, 3>& q) {

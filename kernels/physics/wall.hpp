@@ -19,6 +19,11 @@ struct WallSection {
 
 constexpr int section_values = 8;
 
+template <class T>
+DGWAVE_INLINE WallSection<T> section_from(const Array<T, section_values>& row) {
+  return {{slice<0, 2>(row), slice<2, 2>(row)}, slice<4, 2>(row), slice<6, 2>(row)};
+}
+
 /// A face of such a wall.
 struct alignas(16) WallFace {
   unsigned link;           // to the face itself

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "kernels/host_backend.hpp"
+#include "kernels/reference/cubature.hpp"
 
 namespace dgwave {
 namespace {
@@ -88,6 +89,26 @@ class ReferenceBackend final : public HostBackend<Real> {
         }
       }
     });
+  }
+
+  using Arrays = typename HostBackend<Real>::Arrays;
+
+  void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) override {
+    const Problem& problem = this->problem();
+    const std::size_t size = problem.op.element_values();
+    const auto state = [&](std::size_t element, std::size_t at) { return input.fields[element * size + at]; };
+    std::size_t at = 0;
+    for (const CubatureGroup& group : problem.cubature.groups) {
+      const std::size_t count = problem.cubature.layout_of(problem.op.shape, group).memory;
+      for (std::size_t member = 0; member < group.elements.size(); ++member) {
+        const CubatureRates rates = cubature_rates(problem, group, member, state,
+                                                   std::vector<double>(input.memory + at, input.memory + at + count));
+        for (std::size_t i = 0; i < size; ++i)
+          output.fields[group.elements[member] * size + i] += static_cast<Real>(coefficient * rates.fields[i]);
+        for (std::size_t i = 0; i < count; ++i, ++at)
+          output.memory[at] = static_cast<Real>(base.memory[at] + coefficient * rates.memory[i]);
+      }
+    }
   }
 };
 

@@ -55,6 +55,37 @@ Operator random_operator(const Shape& shape, const ElementMatrices& matrices, st
   return op;
 }
 
+void add_groups(Problem& problem, const std::vector<CubatureClass>& classes, Random& random) {
+  const std::size_t elements = problem.op.elements;
+  std::size_t next = 0;
+  for (const CubatureClass& of : classes) {
+    const bool first_of_kind = !problem.cubature.has(of.kind);
+    CubatureGroup& group = problem.cubature.groups.emplace_back(CubatureGroup{of, {}, {}});
+    // The count of elements is prime, so none is taken twice.
+    for (int i = first_of_kind ? 9 : 1; i > 0; --i) group.elements.push_back(static_cast<std::uint32_t>(7 * next++ % elements));
+    std::sort(group.elements.begin(), group.elements.end());
+    const ElementLayout at = problem.cubature.layout_of(problem.op.shape, group);
+    group.data = random.reals(group.elements.size() * at.data);
+    for (std::size_t i = 0; i < group.data.size(); ++i) {
+      const auto place = static_cast<int>(i % at.data);
+      if (place >= at.impedances && place < at.filters) group.data[i] += 2;
+    }
+  }
+  problem.cubature.shift = 0.3;
+}
+
+Monitors random_monitors(const Operator& op, Random& random) {
+  const Shape& shape = op.shape;
+  const auto last = static_cast<std::uint32_t>(op.elements - 1);
+  constexpr std::size_t faces = 41, points = 5;
+  Monitors monitors{{Transform{2, {0, 5, last}}, Transform{1, {3}}},
+                    {random.reals(std::size_t{2} * shape.fields, 0, 1), random.reals(std::size_t{1} * shape.nodes * shape.nodes)},
+                    {{0, 2, 2, faces}, {}, random.reals(faces * points * shape.dim), random.reals(points * shape.face_nodes)}};
+  for (std::size_t face = 0; face < faces; ++face)
+    monitors.fluxes.links.push_back(link_to(random.below(op.elements), static_cast<int>(random.below(shape.faces))));
+  return monitors;
+}
+
 double relative_difference(const std::vector<double>& found, const std::vector<double>& expected) {
   if (found.size() != expected.size()) return std::numeric_limits<double>::infinity();
   double difference = 0;
@@ -63,14 +94,33 @@ double relative_difference(const std::vector<double>& found, const std::vector<d
     difference += (found[i] - expected[i]) * (found[i] - expected[i]);
     size += expected[i] * expected[i];
   }
+  if (difference == 0) return 0;
   return std::isfinite(difference) ? std::sqrt(difference / size) : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace
 
-Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed) {
+std::vector<CubatureClass> Trial::classes_of(const Shape& shape, CubatureKind kind, bool layered) {
+  const int sections = kind == CubatureKind::curved && shape.equation == Equation::acoustics ? 2 : 0;
+  if (!layered) return {{kind, 0, sections, 0}, {kind, 0, 0, 0}};
+  return {{kind, kind == CubatureKind::layer ? 2 : 0, 0, 0}, {kind, (1 << shape.dim) - 1, sections, 1}};
+}
+
+std::vector<CubatureClass> Trial::all_classes(const Shape& shape) {
+  std::vector<CubatureClass> all;
+  for (int kind = 0; kind < cubature_kinds; ++kind) {
+    for (const CubatureClass& of : classes_of(shape, CubatureKind(kind), true)) all.push_back(of);
+  }
+  return all;
+}
+
+Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed)
+    : Trial(shape, matrices, seed, {}, {}) {}
+
+Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed,
+             const CubatureMatrices& cubature, const std::vector<CubatureClass>& classes) {
   // Primes, so that the last microblock is partial; enough for several of the largest that a plan may have.
-  const std::size_t elements = shape.nodes <= 20 ? 601 : shape.nodes <= 56 ? 139 : 37;
+  const std::size_t elements = shape.nodes > 56 || !classes.empty() ? 37 : shape.nodes > 20 ? 139 : 601;
   Random random(seed);
   problem_.op = random_operator(shape, matrices, elements, random);
   problem_.states = 3;
@@ -98,11 +148,16 @@ Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t 
                       random.reals(std::size_t{2} * shape.fields, -0.5, 0.5).data());
   }
 
-  input_memory_ = random.reals(problem_.memory_values());
-  base_memory_ = random.reals(problem_.memory_values());
+  problem_.cubature.matrices = cubature;
+  add_groups(problem_, classes, random);
+  problem_.monitors = random_monitors(problem_.op, random);
+
+  for (const Store store : all_stores) {
+    for (std::vector<double>& values : stores_[static_cast<int>(store)]) values = random.reals(problem_.store_values(store));
+  }
   input_ = random.reals(problem_.op.values());
   base_ = random.reals(problem_.op.values());
-  signals_ = random.reals(3 * loads.signal_count);
+  signals_ = random.reals(3 * loads.signal_count + problem_.monitors.phases());
   expected_ = answers_of(*make_reference_backend(problem_, Precision::f64));
 }
 
@@ -111,25 +166,32 @@ std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
   std::vector<std::vector<double>> answers;
   backend.upload(0, 0, input_);
   backend.upload(1, 0, base_);
-  backend.upload_walls(0, input_memory_);
-  backend.upload_walls(1, base_memory_);
+  for (const Store store : all_stores) {
+    for (const int state : {0, 1}) backend.upload_store(store, state, stores_[static_cast<int>(store)][state]);
+  }
+  const auto answer = [&](Store store, int state) {
+    backend.download_store(store, state, answers.emplace_back(problem_.store_values(store)));
+  };
   backend.begin(signals_, 2);
   for (const int state : {0, 1}) {
     backend.record_probes(state);
     backend.record_energy(state);
+    backend.monitor(state, signals_.size() - problem_.monitors.phases());
   }
+  for (const Store store : {Store::spectra, Store::far_field, Store::peaks}) answer(store, 0);
   for (const Stage& stage : {Stage{0, 1, 2, 0.75, 0}, Stage{0, 1, 1, 1.25, 2}, Stage{1, 1, 2, -0.5, 1}}) {
-    // Of the second stage's output, the third keeps only the walls' memory and ghosts.
+    // Of the second stage's output, the third keeps only the memories and the ghosts.
     if (stage.input == 1) backend.upload(1, 0, input_);
     if (stage.output != stage.base) backend.upload(stage.output, 0, poison);
     backend.apply(stage);
     backend.download(stage.output, 0, answers.emplace_back(input_.size()));
-    backend.download_walls(stage.output, answers.emplace_back(input_memory_.size()));
+    for (const Store store : {Store::walls, Store::cubature}) answer(store, stage.output);
   }
   backend.download_field(0, problem_.op.shape.fields - 1, answers.emplace_back(problem_.op.nodes()));
   Records records = backend.collect();
   answers.push_back(std::move(records.samples));
   answers.push_back(std::move(records.energies));
+  answers.push_back(std::move(records.powers));
   return answers;
 }
 

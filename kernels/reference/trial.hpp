@@ -12,11 +12,19 @@ class Trial {
   /// A stage is a pure function of its arrays, so geometry, links, materials, loads, walls and probes are all
   /// random and need not form a mesh.
   Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed);
+  /// On fewer elements, some of which are of these classes, by kind.
+  Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed, const CubatureMatrices& cubature,
+        const std::vector<CubatureClass>& classes);
+
+  /// Between them, these take every way through the kernel of a kind.
+  static std::vector<CubatureClass> classes_of(const Shape& shape, CubatureKind kind, bool layered);
+  /// Those of every kind.
+  static std::vector<CubatureClass> all_classes(const Shape& shape);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
 
   /// The worst relative L2 difference from the reference of a back end for problem(), over every kind of
-  /// stage, the probes and the energy. Outputs start as NaN; any left make the result infinite.
+  /// stage, the probes, the energy and the monitors. Outputs start as NaN; any left make the result infinite.
   [[nodiscard]] double error_of(Backend& backend) const;
 
   /// The most that error_of may give.
@@ -26,7 +34,8 @@ class Trial {
   [[nodiscard]] std::vector<std::vector<double>> answers_of(Backend& backend) const;
 
   Problem problem_;
-  std::vector<double> input_, base_, input_memory_, base_memory_, signals_;
+  std::vector<double> input_, base_, signals_;
+  std::array<std::array<std::vector<double>, 2>, all_stores.size()> stores_;  // of the input and the base
   std::vector<std::vector<double>> expected_;
 };
 

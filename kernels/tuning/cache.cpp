@@ -85,4 +85,17 @@ void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& e
   replace_file(file_of(directory, key), digest(body) + '\n' + body);
 }
 
+std::string cached_image(const Path& directory, CacheKey key, const std::string& name,
+                         const std::function<std::string()>& make) {
+  key.circumstances = name;
+  if (std::optional<CacheEntry> entry = load_entry(directory, key)) return std::move(entry->stage);
+  const CacheEntry entry{{}, make(), ""};
+  try {
+    store_entry(directory, key, entry);
+  } catch (const std::exception&) {
+    // The tuner has warned of such a cache.
+  }
+  return entry.stage;
+}
+
 }  // namespace dgwave::cuda

@@ -2,6 +2,7 @@
 // writers and damage cost at most another tuning.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,5 +40,9 @@ std::unique_ptr<FileLock> lock_entry(const Path& directory, const CacheKey& key)
 
 /// Throws if it cannot.
 void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& entry);
+
+/// An image that goes with an entry, under a `name` of its own. It is made if need be, and kept if it can be.
+std::string cached_image(const Path& directory, CacheKey key, const std::string& name,
+                         const std::function<std::string()>& make);
 
 }  // namespace dgwave::cuda

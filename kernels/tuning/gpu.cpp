@@ -10,9 +10,11 @@
 #include "core/digest.hpp"
 #include "core/error.hpp"
 #include "core/stopwatch.hpp"
+#include "core/text.hpp"
 #include "kernels/cuda/compiler.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/tuning/cache.hpp"
+#include "kernels/tuning/cubature_planner.hpp"
 #include "kernels/tuning/tuner.hpp"
 
 namespace dgwave::cuda {
@@ -51,6 +53,12 @@ double time_stages(CudaBackend& backend, int pairs) {
   return best / (2 * pairs);
 }
 
+struct CubatureKernel {
+  CubaturePlan plan;
+  std::string image;
+};
+using CubatureKernels = std::vector<CubatureKernel>;
+
 /// Puts kernels through a trial, on the device.
 class Examiner {
  public:
@@ -58,8 +66,9 @@ class Examiner {
   Examiner(const Trial& trial, const std::string& observers)
       : trial_(trial), backend_(trial.problem(), 1, observers) {}
 
-  double error_of(const Plan& plan, const std::string& image) {
+  double error_of(const Plan& plan, const std::string& image, const CubatureKernels& cubature = {}) {
     backend_.use(plan, image);
+    for (const CubatureKernel& kernel : cubature) backend_.use(kernel.plan, kernel.image);
     return trial_.error_of(backend_);
   }
 
@@ -121,11 +130,13 @@ class Gpu final : public Device {
       }
     }
     lock.reset();
+    const CubatureKernels cubature = verified_cubature(problem, key, *entry, tuning);
     const double seconds = watch.seconds();
 
     auto backend = std::make_unique<CudaBackend>(problem, device_.multiprocessors, entry->observers);
     const Plan& plan = entry->plan;
     backend->use(plan, entry->stage);
+    for (const CubatureKernel& kernel : cubature) backend->use(kernel.plan, kernel.image);
     return {std::move(backend),
             {{"family", name_of(plan.family)},
              {"description", describe(plan)},
@@ -140,6 +151,7 @@ class Gpu final : public Device {
     select_device(index_);
     const Shape& shape = trial.problem().op.shape;
     std::future<std::string> observers = compile_later(observer_program(shape));
+    if (!trial.problem().cubature.groups.empty()) return verify_cubature(trial, observers.get());
     std::vector<std::pair<Plan, std::future<std::string>>> kernels;
     for (int instructions = newest_instructions(device_); instructions >= 70; instructions -= 10) {
       std::set<Family> families;
@@ -193,6 +205,68 @@ class Gpu final : public Device {
  private:
   [[nodiscard]] std::future<std::string> compile_later(const Program& program) const {
     return std::async(std::launch::async, [=, this] { return compile(program, device_.capability).image; });
+  }
+
+  /// The tensor cores first, where there are any.
+  [[nodiscard]] std::vector<Family> cubature_families(const Shape& shape, std::optional<Family> only) const {
+    if (only) return {*only};
+    if (has_tensor_cores(device_, shape.precision)) return {Family::tensor, Family::fma};
+    return {Family::fma};
+  }
+
+  /// One for each kind that the problem has. With `key`, those in the cache are taken from there.
+  [[nodiscard]] CubatureKernels compile_cubature(const Problem& problem, Family family, const CacheKey* key) const {
+    const Shape& shape = problem.op.shape;
+    const PointCounts counts = problem.cubature.matrices.counts();
+    std::vector<std::pair<CubaturePlan, std::future<std::string>>> images;
+    for (int number = 0; number < cubature_kinds; ++number) {
+      const auto kind = CubatureKind(number);
+      if (!problem.cubature.has(kind)) continue;
+      const CubaturePlan plan = plan_cubature(shape, counts, kind, is_layered(problem.cubature, kind), family, device_);
+      images.emplace_back(plan, std::async(std::launch::async, [=, this] {
+        const Program program = cubature_program(shape, counts, plan);
+        const auto make = [&] { return compile(program, device_.capability).image; };
+        return key == nullptr ? make() : cached_image(cache_directory(), *key, join(program.definitions), make);
+      }));
+    }
+    CubatureKernels kernels;
+    for (auto& [plan, image] : images) kernels.push_back({plan, image.get()});
+    return kernels;
+  }
+
+  [[nodiscard]] CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key, const CacheEntry& entry,
+                                                  const Tuning& tuning) const {
+    if (problem.cubature.groups.empty()) return {};
+    const Shape& shape = problem.op.shape;
+    for (const Family family : cubature_families(shape, tuning.family)) {
+      CubatureKernels kernels = compile_cubature(problem, family, tuning.search && !tuning.afresh ? &key : nullptr);
+      std::vector<CubatureClass> classes;
+      for (const CubatureKernel& kernel : kernels) {
+        for (const CubatureClass& of : Trial::classes_of(shape, kernel.plan.kind, kernel.plan.layered)) classes.push_back(of);
+      }
+      const Trial trial(shape, problem.op.matrices, 1, problem.cubature.matrices, classes);
+      const double error = Examiner(trial, entry.observers).error_of(entry.plan, entry.stage, kernels);
+      if (error <= trial.tolerance()) return kernels;
+      tuning.warn(fmt::format("the {} kernels for curved, graded and PML elements differ from the reference by {:.1e}",
+                              name_of(family), error));
+    }
+    fail("no kernel for curved, graded or PML elements is right on this GPU. Run `dgwave verify`, or use --device cpu.");
+  }
+
+  [[nodiscard]] std::vector<Verdict> verify_cubature(const Trial& trial, const std::string& observers) const {
+    const Shape& shape = trial.problem().op.shape;
+    const std::vector<Candidate> candidates = plan_candidates(shape, device_, newest_instructions(device_));
+    const Plan plan = std::find_if(candidates.begin(), candidates.end(), [](const Candidate& candidate) {
+                        return candidate.rejection.empty();
+                      })->plan;
+    const std::shared_future<std::string> stage = compile_later(stage_program(shape, plan));
+    Examiner examiner(trial, observers);
+    std::vector<Verdict> verdicts;
+    for (const Family family : cubature_families(shape, std::nullopt)) {
+      const CubatureKernels kernels = compile_cubature(trial.problem(), family, nullptr);
+      verdicts.push_back({name_of(family), examiner.error_of(plan, stage.get(), kernels)});
+    }
+    return verdicts;
   }
 
   /// A cached kernel is examined again: that costs milliseconds.

@@ -6,6 +6,7 @@
 #include "kernels/cuda/device/arguments.hpp"
 #include "kernels/device.hpp"
 #include "kernels/reference/reference.hpp"
+#include "kernels/tuning/cubature_planner.hpp"
 #include "kernels/tuning/planner.hpp"
 #include "solver/reference_element.hpp"
 #include "tests/kernels/cards.hpp"
@@ -21,10 +22,16 @@ Trial trial_for(const Shape& shape) {
   return {shape, ReferenceElement(shape.dim, shape.order).matrices(), 7};
 }
 
-void expect_agreement(const std::string& device_name, const std::vector<Shape>& shapes) {
+Trial cubature_trial_for(const Shape& shape) {
+  const ReferenceElement element(shape.dim, shape.order);
+  return {shape, element.matrices(), 7, element.cubature_matrices(), Trial::all_classes(shape)};
+}
+
+void expect_agreement(const std::string& device_name, const std::vector<Shape>& shapes,
+                      Trial (*make_trial)(const Shape&) = trial_for) {
   const auto device = open_device(device_name, [](const std::string&) {});
   for (const Shape& shape : shapes) {
-    const Trial trial = trial_for(shape);
+    const Trial trial = make_trial(shape);
     const std::vector<Verdict> verdicts = device->verify(trial);
     EXPECT_FALSE(verdicts.empty());
     for (const Verdict& verdict : verdicts)
@@ -33,6 +40,12 @@ void expect_agreement(const std::string& device_name, const std::vector<Shape>& 
 }
 
 TEST(Cpu, EveryInstructionSetAgreesWithTheReference) { expect_agreement("cpu", all_shapes()); }
+
+TEST(Cpu, EveryInstructionSetAgreesOnCubatureElements) {
+  std::vector<Shape> shapes = all_shapes();
+  std::erase_if(shapes, [](const Shape& shape) { return shape.dim == 3 && shape.order > 5 && shape.equation != Equation::acoustics; });
+  expect_agreement("cpu", shapes, cubature_trial_for);
+}
 
 TEST(Trial, CatchesOneWrongOperatorEntry) {
   const Trial trial = trial_for(make_shape(Equation::acoustics, 3, 2, Precision::f64));
@@ -89,6 +102,21 @@ TEST(Compiler, SinglePrecisionKernelsHaveNoDoubles) {
             std::string::npos);
 }
 
+TEST(Compiler, CubatureKernelsCompileWithNoStrayDoubles) {
+  int turn = 0;
+  for (const DeviceDescription& device : {real_cards()[0], real_cards()[1], card("H100", 90, 2048, 32, 228)}) {
+    const Shape shape = make_shape(all_equations()[2 - turn], turn == 0 ? 2 : 3, 2, Precision::f32);
+    const PointCounts counts = ReferenceElement(shape.dim, shape.order).cubature_matrices().counts();
+    const Family family = has_tensor_cores(device, shape.precision) ? Family::tensor : Family::fma;
+    const CubaturePlan plan = plan_cubature(shape, counts, CubatureKind(turn++), true, family, device);
+    const std::string ptx = compile(cubature_program(shape, counts, plan), device.capability).ptx;
+    const std::string stage = ptx.substr(0, ptx.find("dgwave_cubature_energy("));
+    EXPECT_EQ(stage.find("mma.sync") != std::string::npos, family == Family::tensor) << device.name;
+    EXPECT_NE(stage.find("bar"), std::string::npos);
+    EXPECT_EQ(stage.find(".f64"), std::string::npos) << device.name;
+  }
+}
+
 TEST(Compiler, TheStageHasOneSmallParameterAndNoAtomics) {
   const Shape shape = make_shape(Equation::acoustics, 3, 1, Precision::f64);
   const std::string ptx =
@@ -119,6 +147,11 @@ TEST_F(Gpu, EveryFamilyAgreesWithTheReference) {
     return shape.dim != 3 || shape.order != (shape.precision == Precision::f64 ? 4 : 3);
   });
   expect_agreement("cuda", shapes);
+}
+
+TEST_F(Gpu, CubatureElementsAgreeWithTheReference) {
+  expect_agreement("cuda", {make_shape(Equation::acoustics, 3, 4, Precision::f64), make_shape(Equation::maxwell, 3, 2, Precision::f32),
+                            make_shape(Equation::elastic, 2, 3, Precision::f64)}, cubature_trial_for);
 }
 
 TEST_F(Gpu, AWrongOperatorFailsTheTrial) {

@@ -56,6 +56,14 @@ Array<Real, Count> read_fresh(const char* from) {
   std::memcpy(&values, from, sizeof values);
   return values;
 }
+template <class Real, int Count>
+Array<Real, Count> read_unchanging(const char* from) {
+  return read_fresh<Real, Count>(from);
+}
+template <class T>
+T read_only(const T* from) {
+  return *from;
+}
 inline void wait_for_copies() {}
 inline void prefetch_line(const char* /*at*/) {}
 inline void prefetch_range(const char* /*at*/, int /*bytes*/) {}

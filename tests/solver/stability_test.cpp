@@ -57,7 +57,8 @@ Sample random_sample(Equation equation, unsigned seed) {
 
 /// Of random fields, every fourth step, with `factor` times the automatic step.
 std::vector<double> energies(const Sample& sample, double factor, int steps) {
-  const Discretisation d(sample.model, sample.mesh);
+  Mesh mesh = sample.mesh;
+  const Discretisation d(sample.model, mesh);
   const auto backend = cpu::make_backend(d.problem, cpu::instruction_sets().front());
   std::mt19937 random(5);
   std::vector<double> state(d.problem.op.values());

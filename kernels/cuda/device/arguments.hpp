@@ -75,6 +75,33 @@ struct HaloArguments {
   int count;
 };
 
+struct TransformArguments {
+  const char* state;
+  const unsigned* elements;
+  const char* phases;
+  char* sums;
+  unsigned count, frequencies;
+};
+
+struct PeakArguments {
+  const char* state;
+  const char* values;  // [node][point]
+  const char* weights;
+  char* peaks;
+  unsigned elements, maps;
+};
+
+struct PowerArguments {
+  const char* state;
+  const unsigned* runs;  // [block + 1], into the faces
+  const unsigned* links;
+  const char* normals;
+  const char* values;
+  const int* face_nodes;
+  double* partial_sums;  // [block]
+  unsigned points;
+};
+
 struct EnergyArguments {
   const char* state;
   const char* records;

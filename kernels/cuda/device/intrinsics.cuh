@@ -73,15 +73,15 @@ DGWAVE_INLINE void prefetch_line(const char* at) { asm volatile("prefetch.global
 DGWAVE_INLINE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 DGWAVE_INLINE void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;" ::: "memory"); }
 
-/// Past L1, which may be stale in a kernel that has not waited for the previous one.
-template <class Real, int Count>
-DGWAVE_INLINE Array<Real, Count> read_fresh(const char* from) {
+/// In the widest words that suit, each through `load`.
+template <class Real, int Count, class Load>
+DGWAVE_INLINE Array<Real, Count> read_by(const char* from, const Load& load) {
   constexpr int bytes = Count * sizeof(Real);
   Array<Real, Count> values;
   const auto read_as = [&]<class Word>(const Word* words) {
     DGWAVE_UNROLL
     for (int i = 0; i < bytes / sizeof(Word); ++i) {
-      const Word word = __ldcg(words + i);
+      const Word word = load(words + i);
       memcpy(&values[i * sizeof(Word) / sizeof(Real)], &word, sizeof word);
     }
   };
@@ -93,6 +93,22 @@ DGWAVE_INLINE Array<Real, Count> read_fresh(const char* from) {
     read_as(reinterpret_cast<const unsigned*>(from));
   }
   return values;
+}
+
+/// Past L1, which may be stale in a kernel that has not waited for the previous one.
+template <class Real, int Count>
+DGWAVE_INLINE Array<Real, Count> read_fresh(const char* from) {
+  return read_by<Real, Count>(from, [](const auto* word) { return __ldcg(word); });
+}
+
+/// These may be moved ahead of any write.
+template <class T>
+DGWAVE_INLINE T read_only(const T* from) {
+  return __ldg(from);
+}
+template <class Real, int Count>
+DGWAVE_INLINE Array<Real, Count> read_unchanging(const char* from) {
+  return read_by<Real, Count>(from, [](const auto* word) { return __ldg(word); });
 }
 
 // The bulk copy engine, from compute capability 9.0. Addresses and sizes are multiples of 16. Loads report

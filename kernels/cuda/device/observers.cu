@@ -1,7 +1,7 @@
-// The entry points of all kernels but the stage. The compiler's options define DGWAVE_SPECIALISATION.
+// The entry points of all kernels but the stages. The compiler's options define DGWAVE_SPECIALISATION.
 #include "kernels/cuda/device/intrinsics.cuh"
 
-#include "kernels/cuda/device/observers.cuh"
+#include "kernels/cuda/device/monitors.cuh"
 #include "kernels/cuda/device/walls.cuh"
 
 namespace dgwave::cuda {
@@ -23,6 +23,19 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_halo(const
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_energy(const EnergyArguments arguments) {
   sum_energy<Chosen>(arguments);
+}
+
+extern "C" __global__ void __launch_bounds__(observer_threads)
+    dgwave_transform(const TransformArguments arguments) {
+  add_to_transform<Chosen>(arguments);
+}
+
+extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_peaks(const PeakArguments arguments) {
+  follow_peaks<Chosen>(arguments);
+}
+
+extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(const PowerArguments arguments) {
+  sum_power<Chosen>(arguments);
 }
 
 /// It shares no output with the stage kernel before it, so it fills the multiprocessors that the stage

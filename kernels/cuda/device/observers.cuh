@@ -13,6 +13,18 @@ DGWAVE_INLINE Real sum_over_warp(Real value) {
   return value;
 }
 
+/// Needs a double of shared memory for each warp.
+DGWAVE_INLINE void store_half_of_block_sum(double sum, int threads, double* by_block) {
+  auto* by_warp = reinterpret_cast<double*>(shared_memory());
+  sum = sum_over_warp(sum);
+  if (thread_index() % warp_size == 0) by_warp[thread_index() / warp_size] = sum;
+  sync_block();
+  if (thread_index() == 0) {
+    for (int warp = 1; warp < threads / warp_size; ++warp) sum += by_warp[warp];
+    by_block[block_index()] = sum / 2;
+  }
+}
+
 template <class S>
 DGWAVE_INLINE typename S::State read_node(const char* state, unsigned element, int node) {
   constexpr int bytes = sizeof(typename S::State);
@@ -109,14 +121,7 @@ DGWAVE_INLINE void sum_energy(const EnergyArguments& arguments) {
     sum += static_cast<double>(part * reinterpret_cast<const Real*>(arguments.measures)[element]);
   }
 
-  auto* by_warp = reinterpret_cast<double*>(shared_memory());
-  sum = sum_over_warp(sum);
-  if (thread_index() % warp_size == 0) by_warp[thread_index() / warp_size] = sum;
-  sync_block();
-  if (thread_index() == 0) {
-    for (int warp = 1; warp < observer_threads / warp_size; ++warp) sum += by_warp[warp];
-    arguments.partial_sums[block_index()] = sum / 2;
-  }
+  store_half_of_block_sum(sum, observer_threads, arguments.partial_sums);
 }
 
 }  // namespace dgwave::cuda

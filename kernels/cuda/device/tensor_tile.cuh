@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/cuda/device/config.cuh"
+#include "kernels/cuda/device/tensor_step.cuh"
 
 namespace dgwave::cuda {
 
@@ -44,23 +45,7 @@ class TensorTile {
   static DGWAVE_INLINE void accumulate(Accumulator& sum, const Array<Real, 2>& a, const Operand& b) {
     DGWAVE_UNROLL
     for (int j = 0; j < tiles; ++j) {
-      Real& c0 = sum[0][2 * j];
-      Real& c1 = sum[0][2 * j + 1];
-      Real& c2 = sum[1][2 * j];
-      Real& c3 = sum[1][2 * j + 1];
-      if constexpr (sizeof(Real) == 4) {
-        // Single precision from three TF32 products: high x low + low x high + high x high.
-        const float top = leading_bits(a[0]);
-        const float bottom = leading_bits(a[1]);
-        const float high = leading_bits(b[j]);
-        mma_16x8x8(c0, c1, c2, c3, top, bottom, b[j] - high, a[0] - top, a[1] - bottom, high);
-        mma_16x8x4(c0, c1, c2, c3, top, bottom, high);
-      } else if constexpr (C::plan.instructions >= 90) {
-        mma_16x8x4(c0, c1, c2, c3, a[0], a[1], b[j]);
-      } else {
-        mma_8x8x4(c0, c1, a[0], b[j]);
-        mma_8x8x4(c2, c3, a[1], b[j]);
-      }
+      tensor_step<C::plan.instructions>(sum[0][2 * j], sum[0][2 * j + 1], sum[1][2 * j], sum[1][2 * j + 1], a[0], a[1], b[j]);
     }
   }
 

@@ -42,10 +42,8 @@ DGWAVE_INLINE void step_walls(const WallArguments& arguments) {
     DGWAVE_UNROLL
     for (unsigned i = 0; i < at_once; ++i) {
       if (first + i >= face.sections) continue;
-      const auto entry = read<Real, section_values>(
-          advance(arguments.sections, face.first_section + first + i, sizeof(WallSection<Real>)));
-      const WallSection<Real> section{
-          {slice<0, 2>(entry), slice<2, 2>(entry)}, slice<4, 2>(entry), slice<6, 2>(entry)};
+      const WallSection<Real> section = section_from(read<Real, section_values>(
+          advance(arguments.sections, face.first_section + first + i, sizeof(WallSection<Real>))));
       const Pair x = (arguments.base_memory == arguments.input_memory ? input[i] : base[i]) +
                      coefficient * section.rate(input[i], outgoing);
       write(memory(arguments.output_memory, i), x);

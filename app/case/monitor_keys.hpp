@@ -1,0 +1,14 @@
+// The keys of `output` for spectra, peaks, fluxes and far fields.
+#pragma once
+
+#include "app/case/schema.hpp"
+#include "solver/model.hpp"
+
+namespace dgwave {
+
+/// `names` are those of the equation's arrays and fields.
+std::vector<Key> monitor_keys(const std::vector<std::string>& names);
+
+void read_monitors(const Json& output, const EquationTraits& traits, int dim, Model& model);
+
+}  // namespace dgwave

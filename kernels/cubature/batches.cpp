@@ -1,0 +1,121 @@
+#include "kernels/cubature/batches.hpp"
+
+#include <algorithm>
+
+#include "kernels/bernstein.hpp"
+
+namespace dgwave {
+
+CubatureBatches::CubatureBatches(const Problem& problem, int lanes) : lanes_(lanes) {
+  const Operator& op = problem.op;
+    std::size_t memory = 0;
+    for (const CubatureGroup& group : problem.cubature.groups) {
+      const ElementLayout layout = problem.cubature.layout_of(op.shape, group);
+      const std::size_t size = group.elements.size();
+      for (std::size_t first = 0; first < size; first += lanes_) {
+        const std::size_t count = std::min(lanes_, size - first);
+        batches.push_back({data_slots_, memory_slots_, group.of, static_cast<int>(count)});
+        origins_.push_back({&group.data[first * layout.data], memory + first * layout.memory, layout});
+        data_slots_ += layout.data;
+        memory_slots_ += layout.memory;
+        const std::uint32_t* members = &group.elements[first];
+        elements.insert(elements.end(), members, members + count);
+        elements.insert(elements.end(), lanes_ - count, static_cast<std::uint32_t>(op.elements));
+        for (std::size_t face = 0; face < static_cast<std::size_t>(op.shape.faces); ++face) {
+          for (std::size_t lane = 0; lane < lanes_; ++lane) {
+            links.push_back(lane < count ? op.links[std::size_t{members[lane]} * op.shape.faces + face]
+                                         : link_to(op.elements, 0));
+          }
+        }
+      }
+      memory += size * layout.memory;
+  }
+}
+
+std::pair<std::size_t, std::size_t> CubatureBatches::of_kind(CubatureKind kind) const {
+  const auto [first, last] =
+      std::equal_range(batches.begin(), batches.end(), CubatureBatch{0, 0, {kind, 0, 0, 0}, 0},
+                       [](const CubatureBatch& a, const CubatureBatch& b) { return a.of.kind < b.of.kind; });
+  return {first - batches.begin(), last - batches.begin()};
+}
+
+void CubatureBatches::pack_data(const std::function<void(std::size_t, std::span<const double>)>& take) const {
+  std::vector<double> piece;
+  std::size_t taken = 0;
+  for (std::size_t batch = 0; batch < batches.size(); ++batch) {
+    const std::size_t size = origins_[batch].layout.data;
+    const std::size_t first = piece.size();
+    piece.resize(first + size * lanes_);
+    for (std::size_t lane = 0; lane < lanes_; ++lane) {
+      const double* from = origins_[batch].data + std::min<std::size_t>(lane, batches[batch].count - 1) * size;
+      for (std::size_t i = 0; i < size; ++i) piece[first + i * lanes_ + lane] = from[i];
+    }
+    if (piece.size() < piece_values && batch + 1 < batches.size()) continue;
+    take(taken, piece);
+    taken += piece.size();
+    piece.clear();
+  }
+}
+
+template <class Pair>
+void CubatureBatches::pair_memory(const Pair& pair) const {
+  for (std::size_t batch = 0; batch < batches.size(); ++batch) {
+    const std::size_t size = origins_[batch].layout.memory;
+    for (std::size_t lane = 0; lane < static_cast<std::size_t>(batches[batch].count); ++lane) {
+      for (std::size_t i = 0; i < size; ++i)
+        pair(origins_[batch].memory + lane * size + i, (batches[batch].memory + i) * lanes_ + lane);
+    }
+  }
+}
+
+std::vector<double> CubatureBatches::pack_memory(std::span<const double> values) const {
+  std::vector<double> packed(memory_values());
+  pair_memory([&](std::size_t plain, std::size_t here) { packed[here] = values[plain]; });
+  return packed;
+}
+
+void CubatureBatches::unpack_memory(std::span<const double> packed, std::span<double> values) const {
+  pair_memory([&](std::size_t plain, std::size_t here) { values[plain] = packed[here]; });
+}
+
+bool is_layered(const Cubature& cubature, CubatureKind kind) {
+  return std::any_of(cubature.groups.begin(), cubature.groups.end(), [&](const CubatureGroup& group) {
+    return group.of.kind == kind && (group.of.axes != 0 || group.of.damped != 0);
+  });
+}
+
+std::vector<double> pack_matrices(const Shape& shape, const CubatureMatrices& matrices) {
+  const StageLayout at = stage_layout(shape, matrices.counts(), CubatureKind::curved, true);
+  std::vector<double> packed(at.weak.end());
+  // `from` is [row][block][column], and its blocks start `stride` columns apart.
+  const auto copy = [&](const PackedMatrix& to, int first, const std::vector<double>& from, int blocks,
+                        int columns, int stride) {
+    for (int i = 0; i < std::ssize(from); ++i) {
+      const int column = first + i / columns % blocks * stride + i % columns;
+      packed[to.first + column * to.rows + i / columns / blocks] = from[i];
+    }
+  };
+  copy(at.values, 0, matrices.values, 1, at.nodes, 0);
+  copy(at.projection, 0, matrices.projection, 1, at.points, 0);
+  copy(at.straight, 0, matrices.lower_values, 1, at.lower_nodes, 0);
+  copy(at.straight, at.lower_nodes, matrices.lift, shape.faces, at.face_nodes, at.face_nodes);
+  copy(at.lower_values, 0, matrices.lower_values, 1, at.lower_nodes, 0);
+  copy(at.face_values, 0, matrices.face_values, 1, at.face_nodes, 0);
+  copy(at.strong, 0, matrices.strong, 1, at.points, 0);
+  copy(at.strong, at.padded_points, matrices.face_lift, shape.faces, at.face_points, at.padded_face_points);
+  copy(at.weak, 0, matrices.weak, shape.dim, at.points, at.padded_points);
+  copy(at.weak, shape.dim * at.padded_points, matrices.face_lift, shape.faces, at.face_points,
+       at.padded_face_points);
+  return packed;
+}
+
+std::vector<int> nodes_above(const Shape& shape) {
+  std::vector<int> above;
+  for (int node = 0; node < shape.nodes - shape.face_nodes; ++node) {
+    for (int vertex = 0; vertex < 4; ++vertex)
+      above.push_back(vertex <= shape.dim ? bernstein::above(shape.dim, shape.order - 1, node, vertex) : 0);
+  }
+  return above;
+}
+
+}  // namespace dgwave

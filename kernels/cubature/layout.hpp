@@ -1,0 +1,155 @@
+// Where things lie for the elements that are integrated by cubature. Shared by host and device.
+#pragma once
+
+#include "kernels/physics/wall.hpp"
+#include "kernels/shape.hpp"
+
+namespace dgwave {
+
+/// What the ordinary stage cannot do for an element. The last two may lie in the PML as well.
+enum class CubatureKind {
+  layer,   // straight and uniform, in the PML: only the layer's terms are added
+  graded,  // straight, with a material that varies
+  curved
+};
+constexpr int cubature_kinds = 3;
+
+/// Of the rules that are exact to twice the order.
+struct PointCounts {
+  int points, face_points;
+};
+
+/// What the elements of one group share.
+struct CubatureClass {
+  CubatureKind kind;
+  int axes;      // a bit for each axis that the PML stretches
+  int sections;  // curved only: the most that the filter of any face's impedance wall has
+  int damped;    // 1 if fields decay at a rate that varies within an element
+
+  constexpr bool operator==(const CubatureClass&) const = default;
+};
+
+/// Offsets into one element's data, and into its memory. With j the volume at a point over the element's mean,
+/// and g_f the gradient of barycentric coordinate f:
+struct ElementLayout {
+  int gradients;     // [dim][dim], g_1 ... g_dim of a straight element
+  int couplings;     // [face][wave][4]
+  int materials;     // one row in a layer; else [coefficient][point], as groups.hpp says
+  int metrics;       // [dim][dim][point], j g_1 ... j g_dim
+  int face_metrics;  // [face][dim][face point], j g_f
+  int stretches;     // [stretched axis][point], the PML's damping
+  int decays;        // [point]
+  int impedances;    // [face], that its filter is relative to
+  int filters;       // [face][section][section_values]
+  int data;
+  int wall_memory;  // [face][section][2][face point], after the PML's [stretched axis][channel][point]
+  int memory;
+};
+
+constexpr ElementLayout element_layout(const Shape& shape, PointCounts counts, const CubatureClass& of) {
+  const int points = counts.points, square = shape.dim * shape.dim;
+  const int axes = (of.axes & 1) + (of.axes >> 1 & 1) + (of.axes >> 2);
+  const int curved = of.kind == CubatureKind::curved ? 1 : 0;
+  ElementLayout at{};
+  at.couplings = square;
+  at.materials = at.couplings + 4 * shape.faces * shape.waves;
+  at.metrics = at.materials + shape.coefficients * (of.kind == CubatureKind::layer ? 1 : points);
+  at.face_metrics = at.metrics + curved * square * points;
+  at.stretches = at.face_metrics + curved * shape.faces * shape.dim * counts.face_points;
+  at.decays = at.stretches + axes * points;
+  at.impedances = at.decays + of.damped * points;
+  at.filters = at.impedances + (of.sections > 0 ? shape.faces : 0);
+  at.data = at.filters + shape.faces * of.sections * section_values;
+  at.wall_memory = axes * shape.channels * points;
+  at.memory = at.wall_memory + 2 * shape.faces * of.sections * counts.face_points;
+  return at;
+}
+
+constexpr int product_rows = 16, product_depth = 4;
+
+/// A matrix among the packed ones: [column][row], padded with zeros to whole tiles.
+struct PackedMatrix {
+  int first, rows, columns;
+
+  [[nodiscard]] constexpr int end() const { return first + rows * columns; }
+};
+
+/// Channels of a batch's scratch space. A slot holds one value for each element of the batch.
+struct Slots {
+  int first, stride;
+};
+
+/// The products of a stage, and the scratch space between them. The fields part into the two groups that drive
+/// each other: u, which curved elements differentiate, and w.
+struct StageLayout {
+  int nodes, lower_nodes, face_nodes, points, face_points;
+  int padded_points, padded_face_points;
+
+  PackedMatrix values, projection;  // nodes to points, and back
+  PackedMatrix straight;            // to points, from a polynomial of one order less and the faces' nodes
+  PackedMatrix lower_values, face_values;
+  PackedMatrix strong, weak;  // to points, from the fluxes at points and face points
+
+  Slots fields, fluxes;  // the two take turns in one place
+  Slots strong_fluxes, weak_fluxes;
+  Slots ws, slopes, traces;
+  Slots sums;
+  int slots;
+};
+
+/// Without `layered`, no element has a PML or decays.
+constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, CubatureKind kind, bool layered) {
+  const auto padded = [](int count) { return round_up(count, product_depth); };
+  const int us = shape.fed_fields, ws = shape.fields - us;
+  StageLayout at{};
+  at.nodes = shape.nodes;
+  at.lower_nodes = shape.nodes - shape.face_nodes;
+  at.face_nodes = shape.face_nodes;
+  at.points = counts.points;
+  at.face_points = counts.face_points;
+  at.padded_points = padded(at.points);
+  at.padded_face_points = padded(at.face_points);
+  const int on_faces = shape.faces * at.padded_face_points;
+
+  int end = 0;
+  const auto matrix = [&](int rows, int columns) {
+    const PackedMatrix packed{end, round_up(rows, product_rows), padded(columns)};
+    end = packed.end();
+    return packed;
+  };
+  at.values = matrix(at.points, at.nodes);
+  at.projection = matrix(at.nodes, at.points);
+  at.straight = matrix(at.points, at.lower_nodes + shape.faces * at.face_nodes);
+  at.lower_values = matrix(at.points, at.lower_nodes);
+  at.face_values = matrix(at.face_points, at.face_nodes);
+  at.strong = matrix(at.points, at.padded_points + on_faces);
+  at.weak = matrix(at.points, shape.dim * at.padded_points + on_faces);
+
+  const auto place = [&](int first, int channels, int stride) {
+    end = first + channels * stride;
+    at.slots = end > at.slots ? end : at.slots;
+    return Slots{first, stride};
+  };
+  at.fields = place(0, shape.fields, at.values.columns);
+  if (kind != CubatureKind::curved) {
+    at.fluxes = place(0, kind == CubatureKind::layer ? shape.channels : shape.fields, at.straight.columns);
+    at.sums = place(at.slots, shape.fields, at.padded_points);
+    return at;
+  }
+  at.strong_fluxes = place(0, ws, at.strong.columns);
+  at.weak_fluxes = place(end, us, at.weak.columns);
+  at.ws = place(end, ws, at.values.columns);
+  at.slopes = place(end, shape.dim * us, at.lower_values.columns);
+  at.traces = place(end, shape.faces * (shape.fields + ws), at.face_values.columns);
+  at.sums = place(layered ? end : at.ws.first, shape.fields, at.padded_points);
+  return at;
+}
+
+/// Elements of one class that are stepped together, one in each lane. Their data and memory are [value][lane].
+struct CubatureBatch {
+  unsigned long long data, memory;  // the first of each, in lanes' worth
+  CubatureClass of;
+  int count;  // of lanes in use
+};
+
+}  // namespace dgwave

@@ -1,0 +1,44 @@
+// A problem's cubature elements on the current GPU.
+#pragma once
+
+#include <optional>
+
+#include "kernels/backend.hpp"
+#include "kernels/cubature/batches.hpp"
+#include "kernels/cuda/device/cubature_plan.hpp"
+#include "kernels/cuda/runtime.hpp"
+
+namespace dgwave::cuda {
+
+class CudaCubature {
+ public:
+  CudaCubature(const Problem& problem, std::size_t multiprocessors);
+
+  /// Sets the kernels of one kind: the image of cubature_program for `plan`.
+  void use(const CubaturePlan& plan, const std::string& image, bool start_early);
+
+  void upload(int state, std::span<const double> values);
+  void download(int state, std::span<double> values) const;
+  void apply(const Stage& stage, const char* input, char* output) const;
+
+  [[nodiscard]] std::size_t energy_blocks() const;
+  /// Writes that many sums.
+  void sum_energy(const char* state, double* partial_sums) const;
+
+ private:
+  struct Kernels {
+    std::optional<Kernel> stage, energy;
+    CubatureArguments arguments{};
+    std::size_t blocks = 0;
+    DeviceArray scratch;
+  };
+
+  const Problem& problem_;
+  std::size_t multiprocessors_;
+  CubatureBatches host_;
+  DeviceArray batches_, elements_, links_, data_, matrices_, nodes_above_, face_nodes_;
+  std::vector<DeviceArray> memories_;
+  std::array<Kernels, cubature_kinds> kernels_;
+};
+
+}  // namespace dgwave::cuda

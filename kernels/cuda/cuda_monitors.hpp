@@ -1,0 +1,35 @@
+// A problem's monitors on the current GPU.
+#pragma once
+
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/problem.hpp"
+
+namespace dgwave::cuda {
+
+class CudaMonitors {
+ public:
+  /// `observers` is the image of observer_program.
+  CudaMonitors(const Problem& problem, const std::string& observers);
+
+  /// Of spectra, far_field or peaks.
+  [[nodiscard]] DeviceArray& store(Store which) {
+    return stores_[static_cast<int>(which) - static_cast<int>(Store::spectra)];
+  }
+
+  void begin(std::size_t records);
+  void take(const char* state, const char* phases);
+  /// The powers since `begin`, [record][surface].
+  std::vector<double> collect();
+
+ private:
+  const Operator& op_;
+  const Monitors& monitors_;
+  std::vector<std::uint32_t> host_runs_;
+  std::array<DeviceArray, 3> stores_;
+  std::array<DeviceArray, 2> elements_;
+  DeviceArray peak_weights_, peak_values_, runs_, links_, normals_, face_values_, face_nodes_, powers_;
+  Kernel transform_kernel_, peak_kernel_, power_kernel_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace dgwave::cuda

@@ -1,0 +1,26 @@
+// The entry points for one kind of cubature element. The compiler's options define DGWAVE_SPECIALISATION,
+// DGWAVE_COUNTS and DGWAVE_PLAN.
+#include "kernels/cuda/device/intrinsics.cuh"
+
+#include "kernels/cuda/device/cubature.cuh"
+
+namespace dgwave::cuda {
+
+constexpr CubaturePlan plan{DGWAVE_PLAN};
+using Chosen = BlockTeam<Specialisation<DGWAVE_SPECIALISATION>, PointCounts{DGWAVE_COUNTS}, plan>;
+
+extern "C" __global__ void __launch_bounds__(plan.warps* warp_size, plan.blocks)
+    dgwave_cubature(const __grid_constant__ CubatureArguments arguments) {
+#if __CUDA_ARCH__ >= 900
+  wait_for_previous_kernel();
+  let_next_kernel_start();
+#endif
+  Chosen(arguments).run();
+}
+
+extern "C" __global__ void __launch_bounds__(plan.warps* warp_size)
+    dgwave_cubature_energy(const __grid_constant__ CubatureArguments arguments) {
+  if constexpr (plan.kind != CubatureKind::layer) Chosen(arguments).sum_energy();
+}
+
+}  // namespace dgwave::cuda

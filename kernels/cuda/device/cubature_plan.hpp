@@ -1,0 +1,40 @@
+// How a GPU steps one kind of cubature element. The launcher and the kernel both read it here.
+#pragma once
+
+#include "kernels/cubature/layout.hpp"
+
+namespace dgwave::cuda {
+
+constexpr int batch_lanes = 8;
+
+/// A block takes one batch at a time.
+struct CubaturePlan {
+  CubatureKind kind;
+  bool layered;      // as for stage_layout
+  int instructions;  // 70 for multiply-adds; else the tensor cores' of compute capability 80 or 90
+  int warps;
+  int blocks;      // on a multiprocessor
+  bool in_shared;  // its scratch space; else that is in global memory
+};
+
+struct CubatureArguments {
+  const CubatureBatch* batches;
+  const unsigned* elements;
+  const unsigned* links;
+  const char* data;
+  const char* matrices;
+  const int* nodes_above;
+  const int* face_nodes;
+  const char* input;
+  char* output;
+  const char* input_memory;
+  const char* base_memory;
+  char* output_memory;
+  char* scratch;         // [block][slot][lane], unless it is in shared memory
+  double* partial_sums;  // [block], of the energy
+  int first_batch, end_batch;
+  float coefficient_f32, shift_f32;
+  double coefficient_f64, shift_f64;
+};
+
+}  // namespace dgwave::cuda

@@ -1,0 +1,81 @@
+// What is accumulated or summed after each step: see kernels/monitors.hpp.
+#pragma once
+
+#include "kernels/cuda/device/observers.cuh"
+#include "kernels/physics/peak.hpp"
+
+namespace dgwave::cuda {
+
+DGWAVE_INLINE unsigned long long global_thread() {
+  return static_cast<unsigned long long>(block_index()) * observer_threads + thread_index();
+}
+
+/// A thread for each value of the elements.
+template <class S>
+DGWAVE_INLINE void add_to_transform(const TransformArguments& arguments) {
+  using Real = typename S::Real;
+  constexpr unsigned size = S::shape.nodes * S::shape.fields;
+  const auto member = static_cast<unsigned>(global_thread() / size);
+  const auto at = static_cast<unsigned>(global_thread() % size);
+  if (member >= arguments.count) return;
+  const Real value =
+      reinterpret_cast<const Real*>(advance(arguments.state, arguments.elements[member], size * sizeof(Real)))[at];
+  const auto* phases = reinterpret_cast<const Real*>(arguments.phases);
+  Real* sums = reinterpret_cast<Real*>(advance(arguments.sums, member, 2 * arguments.frequencies * size * sizeof(Real)));
+  for (unsigned part = 0; part < 2 * arguments.frequencies; part += 2) {
+    const Real real = sums[part * size + at], imaginary = sums[(part + 1) * size + at];
+    sums[part * size + at] = real + phases[part] * value;
+    sums[(part + 1) * size + at] = imaginary + phases[part + 1] * value;
+  }
+}
+
+/// A thread for each point.
+template <class S>
+DGWAVE_INLINE void follow_peaks(const PeakArguments& arguments) {
+  using Real = typename S::Real;
+  constexpr int nodes = S::shape.nodes, fields = S::shape.fields;
+  const auto element = static_cast<unsigned>(global_thread() / nodes);
+  const auto point = static_cast<unsigned>(global_thread() % nodes);
+  if (element >= arguments.elements) return;
+  typename S::State q{};
+  DGWAVE_UNROLL_BY(5)
+  for (int node = 0; node < nodes; ++node) {
+    q = q + reinterpret_cast<const Real*>(arguments.values)[node * nodes + point] *
+                read_node<S>(arguments.state, element, node);
+  }
+  for (unsigned map = 0; map < arguments.maps; ++map) {
+    Real square = 0;
+    DGWAVE_UNROLL
+    for (int i = 0; i < fields; ++i)
+      square += reinterpret_cast<const Real*>(arguments.weights)[map * fields + i] * q[i] * q[i];
+    Real* held = reinterpret_cast<Real*>(advance(arguments.peaks, element, arguments.maps * 3 * nodes * sizeof(Real))) +
+                 map * 3 * nodes + point;
+    const Array<Real, 3> next = follow_peak<Real>({held[0], held[nodes], held[2 * nodes]},
+                                                  square > 0 ? square * inverse_sqrt(square) : 0);
+    DGWAVE_UNROLL
+    for (int i = 0; i < 3; ++i) held[i * nodes] = next[i];
+  }
+}
+
+/// A block for each run of faces. Needs a double of shared memory for each warp.
+template <class S>
+DGWAVE_INLINE void sum_power(const PowerArguments& arguments) {
+  using Real = typename S::Real;
+  constexpr int dim = S::shape.dim, face_nodes = S::shape.face_nodes;
+  const unsigned first = arguments.runs[block_index()];
+  const unsigned items = (arguments.runs[block_index() + 1] - first) * arguments.points;
+  double sum = 0;
+  for (unsigned item = thread_index(); item < items; item += observer_threads) {
+    const unsigned link = arguments.links[first + item / arguments.points];
+    const Real* values = reinterpret_cast<const Real*>(arguments.values) + item % arguments.points * face_nodes;
+    typename S::State q{};
+    DGWAVE_UNROLL_BY(5)
+    for (int i = 0; i < face_nodes; ++i)
+      q = q + values[i] * read_node<S>(arguments.state, link / 4, arguments.face_nodes[link % 4 * face_nodes + i]);
+    const auto normal = read<Real, dim>(advance(arguments.normals, first * arguments.points + item, dim * sizeof(Real)));
+    sum += static_cast<double>(dot(q, S::Physics::flux(normal, q)));
+  }
+  store_half_of_block_sum(sum, observer_threads, arguments.partial_sums);
+}
+
+}  // namespace dgwave::cuda

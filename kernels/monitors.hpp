@@ -1,0 +1,42 @@
+// What a back end accumulates over a run, or sums at each step, as plain arrays.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace dgwave {
+
+/// Fourier sums of some elements' states: [element][frequency][real, imaginary][node][field].
+struct Transform {
+  std::size_t frequencies = 0;
+  std::vector<std::uint32_t> elements;  // ascending
+};
+
+/// Of every element: [element][map][peak, last magnitude, the one before][point].
+struct Peaks {
+  std::vector<double> weights;  // [map][field]: of the fields' squares, in that of the magnitude
+  std::vector<double> values;   // [point][node], with as many points as nodes
+};
+
+/// The power through surfaces: the sum over their faces' points of q . A(normal) q / 2.
+struct Fluxes {
+  std::vector<std::uint32_t> starts{0};  // [surface + 1], into the faces
+  std::vector<std::uint32_t> links;      // [face]
+  std::vector<double> normals;           // [face][face point][dim], times the area that each stands for
+  std::vector<double> values;            // [face point][face node]
+
+  [[nodiscard]] std::size_t surfaces() const { return starts.size() - 1; }
+};
+
+struct Monitors {
+  std::array<Transform, 2> transforms;  // for the whole field's spectra, and for a far field
+  Peaks peaks;
+  Fluxes fluxes;
+
+  /// The factors that one step takes: [transform][frequency][real, imaginary].
+  [[nodiscard]] std::size_t phases() const { return 2 * (transforms[0].frequencies + transforms[1].frequencies); }
+  [[nodiscard]] bool empty() const { return phases() == 0 && peaks.weights.empty() && fluxes.surfaces() == 0; }
+};
+
+}  // namespace dgwave

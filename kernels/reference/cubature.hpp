@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "kernels/problem.hpp"
+
+namespace dgwave {
+
+/// One element's rates beyond those of the ordinary stage.
+struct CubatureRates {
+  std::vector<double> fields, memory;
+};
+
+/// `state(element, value)` reads the fields; `memory` is the element's own.
+CubatureRates cubature_rates(const Problem& problem, const CubatureGroup& group, std::size_t member,
+                             const std::function<double(std::size_t, std::size_t)>& state,
+                             std::span<const double> memory);
+
+}  // namespace dgwave

@@ -1,0 +1,13 @@
+// Chooses how a GPU steps cubature elements: a pure function of its description.
+#pragma once
+
+#include "kernels/cuda/description.hpp"
+#include "kernels/cuda/device/cubature_plan.hpp"
+#include "kernels/cuda/device/layout.hpp"
+
+namespace dgwave::cuda {
+
+CubaturePlan plan_cubature(const Shape& shape, PointCounts counts, CubatureKind kind, bool layered, Family family,
+                           const DeviceDescription& device);
+
+}  // namespace dgwave::cuda

@@ -1,0 +1,16 @@
+// The elements of Gmsh's current model.
+#pragma once
+
+#include "mesh/import.hpp"
+
+namespace dgwave {
+
+/// Pairs of the dimension and a tag.
+std::vector<std::pair<int, int>> entities(int dim);
+std::vector<int> element_types(int dim, int entity = -1);
+
+/// With `entities_are_groups` each entity stands for the group of its number. Refuses all but a mesh of
+/// triangles or tetrahedra.
+RawMesh copy_gmsh_mesh(const MeshFile& file, bool entities_are_groups);
+
+}  // namespace dgwave

@@ -1,0 +1,168 @@
+#include "mesh/periodic.hpp"
+
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "core/error.hpp"
+#include "mesh/geometry.hpp"
+
+namespace dgwave {
+namespace {
+
+/// No mesh has its vertices in planes across this.
+constexpr Point askew{0.6143, 0.5279, 0.5864};
+/// As a part of a cell's edge: files round their coordinates.
+constexpr double periodic_tolerance = 1e-4;
+
+/// Two sides of one pair, and which of their vertices and faces are the same.
+class Match {
+ public:
+  Match(const Mesh& mesh, const PeriodicPair& pair) : mesh_(mesh), pair_(pair) {
+    std::array<Bounds, 2> bounds;
+    for (int side = 0; side < 2; ++side) {
+      faces_[side] = faces_in(mesh, pair.groups[side]);
+      for (const Index face : faces_[side]) {
+        for (const Index vertex : corners_of(face)) bounds[side].include(mesh.vertices[vertex]);
+      }
+    }
+    translation = 0.5 * ((bounds[1].min - bounds[0].min) + (bounds[1].max - bounds[0].max));
+    if (norm(translation) <= periodic_tolerance * mean_edge(mesh, faces_[0].front() / 4))
+      refuse(pair.key, "'{}' and '{}' lie in the same place. Name two opposite sides.", pair.names[0], pair.names[1]);
+    match_vertices();
+    match_faces();
+  }
+
+  Point translation{};
+  std::map<Index, Index> images;  // of the first side's vertices
+  std::vector<std::pair<Index, Index>> faces;
+  bool in_order = true;  // every face lists its vertices as its image does
+
+ private:
+  [[nodiscard]] std::vector<Index> corners_of(Index face) const {
+    std::vector<Index> corners(mesh_.cells[face / 4].begin(), mesh_.cells[face / 4].begin() + mesh_.dim + 1);
+    corners.erase(corners.begin() + face % 4);
+    return corners;
+  }
+
+  [[noreturn]] void refuse_face(int side, Index face) const {
+    refuse(pair_.key,
+           "the face of '{}' at {} has no image in '{}', which lies {} further on. The two must be meshed alike, and "
+           "differ by a translation alone: in a .geo script, use `Periodic {} {{...}} = {{...}} Translate {{...}};`.",
+           pair_.names[side], format_point(face_centre(mesh_, face), mesh_.dim), pair_.names[1 - side],
+           format_point((side == 0 ? 1 : -1) * translation + Point{}, mesh_.dim), mesh_.dim == 3 ? "Surface" : "Curve");
+  }
+
+  void match_vertices() {
+    const auto height = [&](const Point& point) { return dot(point - mesh_.bounds.min, askew); };
+    std::set<std::pair<double, Index>> targets;
+    for (const Index face : faces_[1]) {
+      for (const Index vertex : corners_of(face)) targets.emplace(height(mesh_.vertices[vertex]), vertex);
+    }
+    for (const Index face : faces_[0]) {
+      const double reach = periodic_tolerance * mean_edge(mesh_, face / 4);
+      for (const Index vertex : corners_of(face)) {
+        const Point moved = mesh_.vertices[vertex] + translation;
+        for (auto at = targets.lower_bound({height(moved) - reach, 0});
+             at != targets.end() && at->first <= height(moved) + reach; ++at) {
+          if (norm(mesh_.vertices[at->second] - moved) <= reach) images[vertex] = at->second;
+        }
+        if (!images.contains(vertex)) refuse_face(0, face);
+      }
+    }
+  }
+
+  void match_faces() {
+    std::map<std::vector<Index>, Index> targets;
+    for (const Index face : faces_[1]) targets.emplace(corners_of(face), face);
+    for (const Index face : faces_[0]) {
+      std::vector<Index> corners = corners_of(face);
+      for (Index& corner : corners) corner = images.at(corner);
+      in_order = in_order && std::is_sorted(corners.begin(), corners.end());
+      std::sort(corners.begin(), corners.end());
+      const auto found = targets.find(corners);
+      if (found == targets.end()) refuse_face(0, face);
+      const Index image = found->second;
+      const auto inward = [&](Index of) { return cell_geometry(mesh_, of / 4).gradients[of % 4]; };
+      if (norm(face_centre(mesh_, image) - face_centre(mesh_, face) - translation) >
+              periodic_tolerance * mean_edge(mesh_, face / 4) ||
+          dot(inward(face), inward(image)) > 0)
+        refuse_face(0, face);
+      if (const Index beyond = mesh_.neighbours[face];
+          beyond != image && (beyond != no_index || mesh_.neighbours[image] != no_index)) {
+        refuse(pair_.key, "the face at {} is not on the mesh's boundary, so it cannot be periodic.",
+               format_point(face_centre(mesh_, beyond != no_index ? face : image), mesh_.dim));
+      }
+      faces.emplace_back(face, image);
+      targets.erase(found);
+    }
+    if (!targets.empty()) refuse_face(1, targets.begin()->second);
+  }
+
+  const Mesh& mesh_;
+  const PeriodicPair& pair_;
+  std::array<std::vector<Index>, 2> faces_;
+};
+
+/// Numbers the vertices so that a translation keeps their order: the images of one vertex follow each other.
+Mesh renumbered(const Mesh& mesh, const std::vector<Match>& matches) {
+  std::vector<Index> first_image(mesh.vertices.size());
+  std::iota(first_image.begin(), first_image.end(), 0);
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const Match& match : matches) {
+      for (const auto& [vertex, image] : match.images) {
+        changed = changed || first_image[vertex] != first_image[image];
+        first_image[vertex] = first_image[image] = std::min(first_image[vertex], first_image[image]);
+      }
+    }
+  }
+  std::vector<Index> order(mesh.vertices.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](Index a, Index b) {
+    return first_image[a] != first_image[b] ? first_image[a] < first_image[b]
+                                            : dot(mesh.vertices[a] - mesh.vertices[b], askew) < 0;
+  });
+
+  RawMesh raw{mesh.dim, {}, mesh.cells, mesh.cell_numbers, mesh.cell_labels, {}, {}, mesh.groups, mesh.curvature};
+  std::vector<Index> numbers(order.size());
+  for (Index i = 0; i < order.size(); ++i) {
+    numbers[order[i]] = i;
+    raw.vertices.push_back(mesh.vertices[order[i]]);
+  }
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    for (int i = 0; i <= mesh.dim; ++i) raw.cells[cell][i] = numbers[mesh.cells[cell][i]];
+    for (int face = 0; face <= mesh.dim; ++face) {
+      if (mesh.face_labels[4 * cell + face] == 0) continue;
+      raw.faces.emplace_back(raw.cells[cell])[face] = no_index;
+      raw.face_labels.push_back(mesh.face_labels[4 * cell + face]);
+    }
+  }
+  return build_mesh(std::move(raw));
+}
+
+}  // namespace
+
+std::vector<Point> join_periodic(Mesh& mesh, const std::vector<PeriodicPair>& pairs) {
+  std::vector<Match> matches;
+  matches.reserve(pairs.size());
+  for (const PeriodicPair& pair : pairs) matches.emplace_back(mesh, pair);
+  if (!std::all_of(matches.begin(), matches.end(), [](const Match& match) { return match.in_order; })) {
+    mesh = renumbered(mesh, matches);
+    matches.clear();
+    for (const PeriodicPair& pair : pairs) matches.emplace_back(mesh, pair);
+  }
+  std::vector<Point> translations;
+  for (const Match& match : matches) {
+    translations.push_back(match.translation);
+    if (mesh.neighbours[match.faces.front().first] == match.faces.front().second) continue;
+    // The two sides of a face must agree on its normal to the last bits, or it makes energy.
+    for (const auto& [vertex, image] : match.images) mesh.vertices[image] = mesh.vertices[vertex] + match.translation;
+    for (const auto& [face, image] : match.faces) {
+      mesh.neighbours[face] = image;
+      mesh.neighbours[image] = face;
+    }
+  }
+  return translations;
+}
+
+}  // namespace dgwave

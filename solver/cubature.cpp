@@ -1,0 +1,231 @@
+#include "solver/cubature.hpp"
+
+#include <map>
+
+namespace dgwave {
+namespace {
+
+bool is_special(const Discretisation& d, std::size_t cell) {
+  return d.media.row(cell) >= d.model.materials.size() && !d.is_perfect(cell);
+}
+
+/// A graded or curved cell at one point, scaled.
+struct Sample {
+  CellGeometry geometry;  // whose measure is j
+  Medium medium;
+};
+
+Sample sample(const Discretisation& d, const Material& material, std::size_t cell, std::size_t point) {
+  const CellSampler& inside = d.rule.value().inside();
+  const Point position = inside.position(cell, point);
+  Sample found{inside.geometry(cell, point), d.scales.of(material.at(position))};
+  found.geometry.measure /= d.problem.op.measures[cell] * std::pow(d.scales.length, d.mesh.dim);
+  return found;
+}
+
+/// j g_f, scaled.
+Point metric_on_face(const Discretisation& d, std::size_t cell, int face, std::size_t point) {
+  const CellRule& rule = d.rule.value();
+  const CellGeometry geometry = rule.on_faces().geometry(cell, face * rule.matrices().face_weights.size() + point);
+  return geometry.measure / (d.problem.op.measures[cell] * std::pow(d.scales.length, d.mesh.dim - 1)) *
+         geometry.gradients[face];
+}
+
+/// The faces' penalty goes with their area and with the impedance in the couplings, over the mass at a point.
+Stiffness stiffness_of(const Discretisation& d, const Material& material, std::size_t cell) {
+  const PointCounts counts = d.rule.value().matrices().counts();
+  const Medium own = d.scales.of(d.medium(cell));
+  const bool right_handed = cell_geometry(d.mesh, cell).right_handed;
+  Stiffness stiffness{0, 0};
+  for (int point = 0; point < counts.points; ++point) {
+    const auto [geometry, medium] = sample(d, material, cell, point);
+    if (geometry.right_handed != right_handed) refuse_fold(d.mesh, cell, d.rule.value().inside().position(cell, point));
+    const double ratio = medium.inertia * medium.speeds[0] / (own.inertia * own.speeds[0]);
+    stiffness.speed = std::max(stiffness.speed, medium.speeds[0] * std::max(ratio, 1 / ratio) / geometry.measure);
+    stiffness.damping = std::max(stiffness.damping, medium.damping);
+  }
+  double widening = 1;
+  for (int face = 0; face <= d.mesh.dim && d.mesh.is_curved(cell); ++face) {
+    for (int point = 0; point < counts.face_points; ++point)
+      widening = std::max(widening, norm(metric_on_face(d, cell, face, point)) / norm(gradient_of(d.problem.op, cell, face)));
+  }
+  stiffness.speed *= widening;
+  return stiffness;
+}
+
+CubatureClass class_of(const Discretisation& d, std::size_t cell, int sides) {
+  CubatureClass of{CubatureKind::layer, 0, 0, 0};
+  if (is_special(d, cell)) of.kind = d.mesh.is_curved(cell) ? CubatureKind::curved : CubatureKind::graded;
+  for (int side = 0; side < 6; ++side) {
+    if ((sides >> side & 1) == 0) continue;
+    of.axes |= 1 << side / 2;
+    if (d.absorber.decays[side] > 0) of.damped = 1;
+  }
+  if (d.model.materials[d.assignment.material(cell)].conducts_unevenly) of.damped = 1;
+  for (int face = 0; face <= d.mesh.dim; ++face) {
+    if (const auto filter = d.curved_filters.find(link_to(cell, face)); filter != d.curved_filters.end())
+      of.sections = std::max(of.sections, static_cast<int>(filter->second.sections));
+  }
+  return of;
+}
+
+/// Fills in one element's data.
+class DataWriter {
+ public:
+  DataWriter(const Discretisation& d, const CubatureClass& of, const ElementLayout& at, std::size_t cell, double* data)
+      : d_(d), op_(d.problem.op), rule_(d.rule.value()), of_(of), at_(at), cell_(cell), data_(data) {}
+
+  void write(const Material& material) const {
+    const Shape& shape = op_.shape;
+    const std::size_t coupling = std::size_t{4} * shape.waves;
+    std::copy_n(&op_.gradients[cell_ * shape.dim * shape.dim], shape.dim * shape.dim, data_ + at_.gradients);
+    for (int face = 0; face < shape.faces; ++face) {
+      std::copy_n(&op_.coupling_table[op_.couplings[cell_ * shape.faces + face] * coupling], coupling,
+                  data_ + at_.couplings + face * coupling);
+      if (of_.kind == CubatureKind::curved) write_curved_face(face);
+    }
+    if (of_.kind == CubatureKind::layer) std::copy_n(own_material(), shape.coefficients, data_ + at_.materials);
+    for (int point = 0; point < rule_.matrices().counts().points; ++point) {
+      if (of_.kind != CubatureKind::layer) write_weights(material, point);
+      if (of_.axes != 0) write_stretches(point);
+    }
+  }
+
+ private:
+  [[nodiscard]] const double* own_material() const {
+    return &op_.material_table[std::size_t{op_.materials[cell_]} * op_.shape.coefficients];
+  }
+
+  void write_weights(const Material& material, int point) const {
+    const int dim = d_.mesh.dim;
+    const int points = rule_.matrices().counts().points;
+    const auto [geometry, medium] = sample(d_, material, cell_, point);
+    const std::vector<double> row = d_.traits.coefficients(medium, dim);
+    const int responses = physics_of(d_.model.equation, dim).responses;
+    const double weight = rule_.matrices().weights[point] * op_.measures[cell_];
+    for (int i = 0; i < 2 * responses; ++i) {
+      data_[at_.materials + i * points + point] =
+          i < responses ? row[i] / geometry.measure : weight * (geometry.measure * row[i] - own_material()[i]);
+    }
+    if (material.conducts_unevenly) data_[at_.decays + point] = medium.damping;
+    for (int i = 0; i < dim * dim && of_.kind == CubatureKind::curved; ++i)
+      data_[at_.metrics + i * points + point] = geometry.measure * d_.scales.length * geometry.gradients[1 + i / dim][i % dim];
+  }
+
+  void write_stretches(int point) const {
+    const Point position = rule_.inside().position(cell_, point);
+    double* stretch = data_ + at_.stretches + point;
+    for (int axis = 0; axis < d_.mesh.dim; ++axis) {
+      if ((of_.axes >> axis & 1) == 0) continue;
+      for (const int side : {2 * axis, 2 * axis + 1}) {
+        const double profile = Absorber::profile(d_.layer.depth(side, position));
+        *stretch += d_.absorber.stretches[side] * profile;
+        if (of_.damped != 0) data_[at_.decays + point] += d_.absorber.decays[side] * profile;
+      }
+      stretch += rule_.matrices().counts().points;
+    }
+  }
+
+  void write_curved_face(int face) const {
+    const int dim = d_.mesh.dim;
+    const int count = rule_.matrices().counts().face_points;
+    for (int point = 0; point < count; ++point) {
+      const Point metric = metric_on_face(d_, cell_, face, point);
+      for (int axis = 0; axis < dim; ++axis) data_[at_.face_metrics + (face * dim + axis) * count + point] = metric[axis];
+    }
+    if (of_.sections == 0) return;
+    const auto found = d_.curved_filters.find(link_to(cell_, face));
+    const WallFilter filter = found == d_.curved_filters.end() ? WallFilter{0, 0, 1} : found->second;
+    data_[at_.impedances + face] = filter.impedance;
+    std::copy_n(&d_.problem.walls.sections[std::size_t{filter.first_section} * section_values],
+                filter.sections * section_values, &data_[at_.filters + face * of_.sections * section_values]);
+  }
+
+  const Discretisation& d_;
+  const Operator& op_;
+  const CellRule& rule_;
+  CubatureClass of_;
+  ElementLayout at_;
+  std::size_t cell_;
+  double* data_;
+};
+
+/// `matrix` is row-major, and `values` are [column][field].
+std::vector<double> times_fields(const std::vector<double>& matrix, const std::vector<double>& values, std::size_t fields) {
+  const std::size_t columns = values.size() / fields;
+  std::vector<double> product(matrix.size() / columns * fields);
+  for (std::size_t row = 0, at = 0; at < matrix.size(); ++row) {
+    for (std::size_t column = 0; column < columns; ++column, ++at) {
+      for (std::size_t i = 0; i < fields; ++i) product[row * fields + i] += matrix[at] * values[column * fields + i];
+    }
+  }
+  return product;
+}
+
+}  // namespace
+
+std::vector<Stiffness> stiffness_of_rows(const Discretisation& d) {
+  std::vector<Stiffness> rows(d.media.rows().size());
+  for (std::size_t i = 0; i < d.model.materials.size(); ++i) {
+    const Medium medium = d.scales.of(d.media.rows()[i]);
+    if (!d.perfect_conductors[i]) rows[i] = {medium.speeds[0], medium.damping};
+  }
+  const std::vector<Index>& cells = d.media.special_cells();
+  with_materials(d.model, cells.size(), [&](std::size_t i, const std::vector<Material>& materials) {
+    if (is_special(d, cells[i]))
+      rows[d.media.row(cells[i])] = stiffness_of(d, materials[d.assignment.material(cells[i])], cells[i]);
+  });
+  return rows;
+}
+
+Cubature assemble_cubature(const Discretisation& d) {
+  if (d.layer.empty() && d.media.special_cells().empty()) return {};
+  std::map<std::tuple<CubatureKind, int, int, int>, std::vector<std::uint32_t>> classes;
+  for (std::uint32_t cell = 0; cell < d.mesh.size(); ++cell) {
+    const int sides = d.layer.sides_of(cell);
+    if (d.is_perfect(cell) || (sides == 0 && !is_special(d, cell))) continue;
+    const CubatureClass of = class_of(d, cell, sides);
+    classes[{of.kind, of.axes, of.sections, of.damped}].push_back(cell);
+  }
+  Cubature cubature{d.rule.value().matrices(), d.absorber.shift, {}};
+  for (auto& entry : classes) {
+    const auto [kind, axes, sections, damped] = entry.first;
+    CubatureGroup& group =
+        cubature.groups.emplace_back(CubatureGroup{{kind, axes, sections, damped}, std::move(entry.second), {}});
+    const ElementLayout at = cubature.layout_of(d.shape(), group);
+    group.data.resize(group.elements.size() * at.data);
+    with_materials(d.model, group.elements.size(), [&](std::size_t member, const std::vector<Material>& materials) {
+      const std::size_t cell = group.elements[member];
+      DataWriter(d, group.of, at, cell, &group.data[member * at.data]).write(materials[d.assignment.material(cell)]);
+    });
+  }
+  return cubature;
+}
+
+CellInverse::CellInverse(const Discretisation& d, std::size_t cell)
+    : d_(d),
+      physics_(physics_of(d.model.equation, d.mesh.dim)),
+      material_(&d.problem.op.material_table[std::size_t{d.media.row(cell)} * d.shape().coefficients]) {
+  for (std::size_t point = 0; is_special(d, cell) && point < d.rule.value().inside().size(); ++point) {
+    const auto [geometry, medium] = sample(d, d.model.materials[d.assignment.material(cell)], cell, point);
+    volumes_.push_back(geometry.measure);
+    for (const double value : d.traits.coefficients(medium, d.mesh.dim)) materials_.push_back(value);
+  }
+}
+
+std::vector<double> CellInverse::rates(const std::vector<double>& moments, bool responding) const {
+  const Shape& shape = d_.shape();
+  const std::size_t fields = shape.fields;
+  const bool ordinary = volumes_.empty();
+  std::vector<double> values = times_fields(d_.element.inverse_mass(), moments, fields);
+  if (!ordinary) values = times_fields(d_.rule.value().matrices().values, values, fields);
+  for (std::size_t i = 0; i < values.size() / fields; ++i) {
+    PointState q{};
+    std::copy_n(&values[i * fields], fields, q.values);
+    if (responding) q = physics_.respond(ordinary ? material_ : &materials_[i * shape.coefficients], q);
+    std::copy_n((ordinary ? q : 1 / volumes_[i] * q).values, fields, &values[i * fields]);
+  }
+  return ordinary ? values : times_fields(d_.rule.value().matrices().projection, values, fields);
+}
+
+}  // namespace dgwave

@@ -1,0 +1,151 @@
+#include "solver/far_field.hpp"
+
+#include <numbers>
+
+#include "mesh/surface.hpp"
+#include "solver/monitoring.hpp"
+
+namespace dgwave {
+namespace {
+
+using std::numbers::pi;
+const char* const surface_key = "output.far_field.surface";
+
+}  // namespace
+
+FarField::FarField(const Discretisation& d, std::vector<Warning>& warnings)
+    : d_(d), request_(d.model.far_field.value()) {
+  const std::optional<Medium> open = open_medium(d, "output.far_field");
+  if (!open) refuse("output.far_field", "a closed domain has no far field. Add `pml`, or an `absorbing` boundary.");
+  if (!d.periods.empty()) refuse("output.far_field", "a periodic domain has no far field. Remove one of the two.");
+  medium_ = *open;
+  const Surface surface = orient_surface(d.mesh, surface_groups(d.mesh, request_.surface, surface_key));
+  if (!surface.closed)
+    refuse(surface_key, "'{}' is not closed. Name a surface that encloses all sources and scatterers.", request_.surface);
+  for (const auto& [behind, ahead] : surface.faces) {
+    const Index face = ahead != no_index ? ahead : behind;
+    const Point centre = face_centre(d.mesh, face);
+    if (d.layer.holds(centre)) {
+      refuse(surface_key, "at {}, '{}' lies in the PML. Shrink the surface, or enlarge the mesh.",
+             format_point(centre, d.mesh.dim), request_.surface);
+    }
+    if (d.media.is_graded(face / 4) || d.medium(face / 4) != medium_) {
+      refuse(surface_key, "at {}, '{}' lies in '{}', not in the material that the waves leave through. Name a surface "
+             "that encloses all other materials.",
+             format_point(centre, d.mesh.dim), request_.surface, d.model.materials[d.assignment.material(face / 4)].group);
+    }
+    faces_.emplace_back(face, face == behind ? 1 : -1);
+    elements_.push_back(face / 4);
+  }
+  std::sort(elements_.begin(), elements_.end());
+  elements_.erase(std::unique(elements_.begin(), elements_.end()), elements_.end());
+  warn_of_sources_outside(warnings);
+}
+
+void FarField::warn_of_sources_outside(std::vector<Warning>& warnings) const {
+  for (const Source& source : d_.model.sources) {
+    if (source.emitters.empty()) continue;
+    double angle = 0;  // that the surface fills, as the source sees it
+    for (const auto& [face, sign] : faces_) {
+      for (const FacePoint& point : d_.rule.value().points_of(face)) {
+        const Point ray = point.position - source.emitters.front().position;
+        angle += sign * dot(point.normal, ray) / std::pow(norm(ray), d_.mesh.dim);
+      }
+    }
+    if (angle > (d_.mesh.dim - 1) * pi) continue;
+    warnings.push_back({source.key, fmt::format("the source lies outside '{}', so the far field holds only what is "
+                                                "scattered inside that surface.", request_.surface)});
+  }
+}
+
+std::vector<std::string> FarField::suffixes() const {
+  if (d_.model.equation == Equation::acoustics) return {""};
+  if (d_.model.equation == Equation::elastic) return {"_r", "_theta", "_phi"};
+  return {"_theta", "_phi"};
+}
+
+std::vector<FarField::Current> FarField::currents(std::span<const double> sums, std::size_t number, double end) const {
+  const Operator& op = d_.problem.op;
+  const int fields = op.shape.fields;
+  const std::size_t face_nodes = op.shape.face_nodes;
+  const PointPhysics physics = physics_of(d_.model.equation, d_.mesh.dim);
+  const Spectrum spectrum(d_, request_.frequencies[number], end);
+  std::vector<Current> currents;
+  for (const auto& [face, sign] : faces_) {
+    const std::size_t member = std::lower_bound(elements_.begin(), elements_.end(), face / 4) - elements_.begin();
+    const double* real = &sums[2 * (member * request_.frequencies.size() + number) * op.element_values()];
+    const double* imaginary = real + op.element_values();
+    const double* basis = d_.rule.value().matrices().face_values.data();
+    for (const FacePoint& point : d_.rule.value().points_of(face)) {
+      // The incident wave radiates nothing, but leaving it out leaves out its quadrature error too.
+      const auto incident = spectrum.incident(point.position);
+      Current current{point.position, {}, {}};
+      for (int field = 0; field < fields; ++field) {
+        std::complex<double> value = 0;
+        for (std::size_t i = 0; i < face_nodes; ++i) {
+          const int at = op.matrices.face_nodes[face % 4 * face_nodes + i] * fields + field;
+          value += basis[i] * std::complex(real[at], imaginary[at]);
+        }
+        value = value * spectrum.unit(field) - (d_.incidence.is_scattered(face / 4) ? 0 : incident[field]);
+        current.real[field] = value.real();
+        current.imaginary[field] = value.imag();
+      }
+      currents.push_back({point.position, physics.flux(sign * point.normal, current.real),
+                          physics.flux(sign * point.normal, current.imaginary)});
+      basis += face_nodes;
+    }
+  }
+  return currents;
+}
+
+void FarField::radiate(const std::vector<Current>& currents, FarFieldRow& row) const {
+  const int dim = d_.mesh.dim;
+  const double theta = row.theta * pi / 180, phi = row.phi * pi / 180;
+  const double cosine = row.theta == 90 ? 0 : std::cos(theta);
+  const Point radial{std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), cosine};
+  const Point polar{cosine * std::cos(phi), cosine * std::sin(phi), -std::sin(theta)};
+  const PointPhysics physics = physics_of(d_.model.equation, dim);
+  const std::vector<double> material = d_.traits.coefficients(medium_, dim);
+  for (const std::string& suffix : suffixes()) {
+    const bool transverse = suffix == "_theta" || suffix == "_phi";
+    const double speed = transverse ? medium_.speeds.back() : medium_.speeds.front();
+    const Point polarisation = !transverse ? radial : suffix == "_phi" ? cross(radial, polar) : polar;
+    // The amplitude is that of the equation's first array: p, E or v.
+    PointState seed{};
+    for (int i = 0; i < d_.shape().fields; ++i) {
+      const Field& field = d_.traits.fields[i];
+      if (field.array == d_.traits.fields[0].array) seed[i] = field.components == 1 ? 1 : polarisation[field.component];
+    }
+    std::complex<double>& amplitude = row.amplitudes.emplace_back();
+    if (speed == 0 || dot(seed, seed) == 0) continue;
+    const PointState wave = physics.plane_wave(material.data(), speed, radial, seed);
+    const double k = 2 * pi * row.frequency / speed;
+    for (const Current& current : currents) {
+      amplitude += std::complex(dot(wave, current.real), dot(wave, current.imaginary)) *
+                   std::polar(1.0, k * dot(radial, current.position));
+    }
+    const std::complex<double> green = dim == 3 ? 1 / (4 * pi) : std::polar(1 / std::sqrt(8 * pi * k), -pi / 4);
+    amplitude *= std::complex(0.0, 2 * k) * green / dot(wave, physics.flux(radial, wave));
+    row.cross_section += 2 * (dim - 1) * pi * std::norm(amplitude);
+  }
+  if (!d_.model.sources.empty() && d_.model.sources.front().wave) {
+    const PointState& force = d_.model.sources.front().wave.value().force;
+    if (dot(force, force) > 0) row.cross_section /= dot(force, force);
+  }
+}
+
+std::vector<FarFieldRow> FarField::rows(std::span<const double> sums, double end) const {
+  std::vector<FarFieldRow> rows;
+  for (std::size_t number = 0; number < request_.frequencies.size(); ++number) {
+    const std::vector<Current> found = currents(sums, number, end);
+    const std::size_t first = rows.size();
+    for (const double phi : request_.phis) {
+      for (const double theta : request_.thetas) rows.push_back({request_.frequencies[number], theta, phi, 0, {}});
+    }
+#pragma omp parallel for schedule(static)
+    for (std::size_t row = first; row < rows.size(); ++row) radiate(found, rows[row]);
+  }
+  return rows;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,157 @@
+#include "solver/incidence.hpp"
+
+#include "solver/discretisation.hpp"
+
+namespace dgwave {
+namespace {
+
+bool has_wall(const Discretisation& d, std::size_t cell, bool (*such)(const Wall&)) {
+  for (std::size_t face = 4 * cell; face <= 4 * cell + d.mesh.dim; ++face) {
+    const Index wall = d.assignment.wall(face);
+    if (wall != no_index && such(d.model.walls[wall])) return true;
+  }
+  return false;
+}
+
+bool absorbs(const Discretisation& d, std::size_t face) {
+  return d.mesh.is_boundary(face) && d.model.walls[d.assignment.wall(face)].type == "absorbing";
+}
+
+IncidentWave wave_of(const Discretisation& d, const Source& source, const Medium& medium) {
+  const PlaneWave& given = source.wave.value();
+  for (const Point& period : d.periods) {
+    if (std::abs(dot(period, given.direction)) <= 1e-9 * norm(period)) continue;
+    refuse(source.key + ".direction",
+           "the mesh repeats itself every {} m, and a pulse that travels partly that way does not. Let it travel at "
+           "right angles to that.",
+           format_point(period, d.mesh.dim));
+  }
+  Point first_corner{};
+  for (int axis = 0; axis < d.mesh.dim; ++axis)
+    first_corner[axis] = (given.direction[axis] < 0 ? d.mesh.bounds.max : d.mesh.bounds.min)[axis];
+  const double speed = medium.speeds[0];
+  return {&source,
+          physics_of(d.model.equation, d.mesh.dim)
+              .plane_wave(d.traits.coefficients(medium, d.mesh.dim).data(), speed, given.direction, given.force),
+          given.origin.value_or(first_corner), 1 / speed * given.direction};
+}
+
+}  // namespace
+
+std::optional<Medium> open_medium(const Discretisation& d, const std::string& key) {
+  std::optional<std::size_t> first;
+  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
+    bool open = d.layer.sides_of(cell) != 0;
+    for (std::size_t face = 4 * cell; face < 4 * cell + 4; ++face) open = open || absorbs(d, face);
+    if (!open) continue;
+    if (!first) first = cell;
+    const auto named = [&](std::size_t of) {
+      return fmt::format("'{}' at {}", d.model.materials[d.assignment.material(of)].group,
+                         format_point(cell_centre(d.mesh, of), d.mesh.dim));
+    };
+    const std::string fault = d.media.is_graded(cell)           ? named(cell) + " varies"
+                              : d.medium(cell).damping > 0      ? named(cell) + " conducts"
+                              : d.medium(cell) != d.medium(*first) ? named(cell) + " differs from " + named(*first)
+                                                                   : "";
+    if (!fault.empty()) {
+      refuse(key, "this needs one uniform, lossless material in the PML and at absorbing boundaries, but {}. "
+             "Surround the scene with one.", fault);
+    }
+  }
+  return first ? std::optional(d.medium(*first)) : std::nullopt;
+}
+
+Incidence::Incidence(const Discretisation& d, std::vector<Warning>& warnings) {
+  std::optional<Medium> medium;
+  for (const Source& source : d.model.sources) {
+    if (!source.wave) continue;
+    if (!medium) medium = open_medium(d, source.key);
+    if (!medium)
+      refuse(source.key, "a plane wave has no way into a closed domain. Add `pml`, or an `absorbing` boundary.");
+    waves_.push_back(wave_of(d, source, *medium));
+  }
+  if (waves_.empty()) return;
+
+  std::vector<bool> in_layer(d.mesh.size());
+  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) in_layer[cell] = d.layer.sides_of(cell) != 0;
+  std::optional<std::size_t> crowding;
+  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
+    bool beside_layer = false;
+    for (std::size_t face = 4 * cell; face < 4 * cell + 4; ++face) {
+      const Index beyond = d.mesh.neighbours[face];
+      beside_layer = beside_layer || (beyond != no_index && in_layer[beyond / 4]);
+    }
+    const bool body = d.media.is_graded(cell) || d.medium(cell) != medium;
+    // A wall's memory must see the total field.
+    const bool total = body || has_wall(d, cell, [](const Wall& wall) { return wall.surface.has_value(); });
+    kinds_.push_back(in_layer[cell] || (beside_layer && !total) ? Kind::scattered : body ? Kind::body : Kind::lit);
+    if (beside_layer && body) crowding = cell;
+  }
+  if (crowding) {
+    warnings.push_back({"pml", fmt::format("{} scatters the plane wave and touches the layer, which costs accuracy. "
+                                           "Leave two elements between them.",
+                                           describe_cell(d.mesh, *crowding))});
+  }
+  warn_of_early_contact(d, warnings);
+}
+
+int Incidence::missing_jump(const Discretisation& d, std::size_t face) const {
+  const std::size_t cell = face / 4;
+  const int here = is_scattered(cell) ? 1 : 0;
+  if (absorbs(d, face)) return here - 1;
+  const std::size_t beyond = d.problem.op.links[cell * d.shape().faces + face % 4] / 4;
+  if (beyond < d.mesh.size()) return here - (is_scattered(beyond) ? 1 : 0);
+  return here == 1 && d.layer.sides_of(cell) == 0 ? 1 : 0;
+}
+
+PointState Incidence::at(const Point& point, double time) const {
+  PointState sum{};
+  for (const IncidentWave& wave : waves_) sum = sum + wave.source->signal.at(time - wave.delay(point)) * wave.state;
+  return sum;
+}
+
+void Incidence::add_to(const Discretisation& d, std::size_t cell, double time, double* coefficients) const {
+  const std::size_t fields = d.shape().fields;
+  std::vector<double> signal, profile;
+  for (const IncidentWave& wave : waves_) {
+    signal.clear();
+    for (const Barycentric& point : d.element.points())
+      signal.push_back(wave.source->signal.at(time - wave.delay(position_of(d.mesh, cell, point))));
+    if (std::all_of(signal.begin(), signal.end(), [](double value) { return std::abs(value) < 1e-30; })) continue;
+    d.element.interpolation().apply(signal.data(), 1, profile);
+    for (std::size_t i = 0; i < profile.size() * fields; ++i) {
+      const auto field = static_cast<int>(i % fields);
+      coefficients[i] += profile[i / fields] * wave.state[field] / d.scales.of(d.traits.fields[field]);
+    }
+  }
+}
+
+void Incidence::warn_of_early_contact(const Discretisation& d, std::vector<Warning>& warnings) const {
+  const PointPhysics physics = physics_of(d.model.equation, d.mesh.dim);
+  const Operator& op = d.problem.op;
+  for (const IncidentWave& wave : waves_) {
+    const double peak = survey(wave.source->signal, d.model.end, 1, wave.source->key + ".signal").peak;
+    PointState state{};
+    for (int i = 0; i < op.shape.fields; ++i) state[i] = wave.state[i] / d.scales.of(d.traits.fields[i]);
+    for (std::size_t at = 0; at < op.links.size(); ++at) {
+      const std::size_t cell = at / op.shape.faces, face = 4 * cell + at % op.shape.faces;
+      const bool wall = d.assignment.wall(face) != no_index && !absorbs(d, face);
+      if (kinds_[cell] != Kind::body && !(wall && d.layer.sides_of(cell) == 0)) continue;
+      const Point inward = gradient_of(op, cell, static_cast<int>(face % 4));
+      const Point normal = -1 / norm(inward) * inward;
+      const PointState felt = kinds_[cell] == Kind::body ? state
+          : physics.flux(normal, physics.upwind(&op.coupling_table[std::size_t{4} * op.shape.waves * op.couplings[at]], normal, state));
+      const Point centre = face_centre(d.mesh, face);
+      const double early = wave.source->signal.at(-wave.delay(centre));
+      const bool passed = wave.delay(centre) < 0 && std::abs(wave.source->signal.at(-wave.delay(centre) / 2)) > 1e-3 * peak;
+      if (dot(felt, felt) < 1e-6 * dot(state, state) || (std::abs(early) <= 1e-3 * peak && !passed)) continue;
+      warnings.push_back({wave.source->key,
+                          fmt::format("the wave has reached the scatterer at {} before t = 0, so the start of its "
+                                      "echo is missing. Move `origin` back, or lengthen the signal's `delay`.",
+                                      format_point(centre, d.mesh.dim))});
+      break;
+    }
+  }
+}
+
+}  // namespace dgwave

@@ -1,0 +1,27 @@
+#include "solver/media.hpp"
+
+namespace dgwave {
+
+Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment)
+    : model_(model), assignment_(assignment) {
+  for (const Material& material : model.materials) rows_.push_back(material.medium);
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    if (mesh.is_curved(cell) || is_graded(cell)) special_cells_.push_back(cell);
+  }
+  if (special_cells_.empty()) return;
+
+  const std::size_t first = rows_.size();
+  rows_.resize(first + special_cells_.size());
+  with_materials(model, special_cells_.size(), [&](std::size_t i, const std::vector<Material>& materials) {
+    const Index cell = special_cells_[i];
+    rows_[first + i] = materials[assignment.material(cell)].at(cell_centre(mesh, cell));
+  });
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) cell_rows_.push_back(assignment.material(cell));
+  for (std::size_t i = special_cells_.size(); i-- > 0;) {
+    Index& row = cell_rows_[special_cells_[i]];
+    rows_[row] = rows_[first + i];
+    row = static_cast<Index>(first + i);
+  }
+}
+
+}  // namespace dgwave

@@ -1,0 +1,179 @@
+#include "solver/monitoring.hpp"
+
+#include <numbers>
+#include <numeric>
+
+#include "mesh/surface.hpp"
+#include "solver/advice.hpp"
+#include "solver/far_field.hpp"
+
+namespace dgwave {
+namespace {
+
+constexpr double two_pi = 2 * std::numbers::pi;
+
+/// The frequencies of each transform, with their key.
+std::array<std::pair<std::string, std::vector<double>>, 2> frequency_lists(const Model& model) {
+  return {{{"output.spectra.frequencies", model.spectra},
+           {"output.far_field.frequencies", model.far_field ? model.far_field->frequencies : std::vector<double>()}}};
+}
+
+void vet_frequencies(const Discretisation& d, std::vector<Warning>& warnings) {
+  for (const auto& [key, frequencies] : frequency_lists(d.model)) {
+    if (frequencies.empty()) continue;
+    const double top = *std::max_element(frequencies.begin(), frequencies.end());
+    if (2 * top * d.schedule.step() >= 1) {
+      refuse(key, "{:.6g} Hz is more than steps of {:.3g} s can tell apart, which is {:.4g} Hz. Check the unit, or refine the mesh.",
+             top, d.schedule.step(), 0.5 / d.schedule.step());
+    }
+    if (const double resolved = resolution_of(d).frequency; top > resolved) {
+      warnings.push_back({key, fmt::format("the mesh resolves only {:.4g} Hz, not {:.6g} Hz. Divide the element size "
+                                           "by {:.2f}, or raise the order.", resolved, top, top / resolved)});
+    }
+  }
+}
+
+Peaks make_peaks(const Discretisation& d) {
+  Peaks peaks;
+  for (const std::string& name : d.model.peaks) {
+    for (const Field& field : d.traits.fields) 
+      peaks.weights.push_back(field.name == name ? 1 : field.array == name ? field.multiplicity() : 0);
+  }
+  if (peaks.weights.empty()) return peaks;
+  for (const Barycentric& point : Lattice(d.mesh.dim, d.model.order).points()) {
+    for (const double value : d.element.basis_at(point)) peaks.values.push_back(value);
+  }
+  return peaks;
+}
+
+/// Where cells lie on both sides, their mean.
+Fluxes make_fluxes(const Discretisation& d) {
+  const std::string key = "output.flux.surfaces";
+  const double unit_area = std::pow(d.scales.length, d.mesh.dim - 1);
+  Fluxes fluxes;
+  for (const std::string& name : d.model.flux_surfaces) {
+    fluxes.values = d.rule.value().matrices().face_values;
+    for (const auto& [behind, ahead] : orient_surface(d.mesh, surface_groups(d.mesh, name, key)).faces) {
+      std::vector<Index> sides{behind, ahead};
+      std::erase_if(sides, [&](Index face) { return face == no_index || d.incidence.is_scattered(face / 4); });
+      if (sides.empty()) {
+        refuse(key, "at {}, '{}' lies in the PML or next to it, where the plane wave is left out. Keep it two elements away.",
+               format_point(face_centre(d.mesh, std::min(behind, ahead)), d.mesh.dim), name);
+      }
+      for (const Index face : sides) {
+        fluxes.links.push_back(face);
+        const double share = (face == behind ? 1 : -1) / (static_cast<double>(sides.size()) * unit_area);
+        for (const FacePoint& point : d.rule.value().points_of(face)) {
+          for (int axis = 0; axis < d.mesh.dim; ++axis) fluxes.normals.push_back(share * point.normal[axis]);
+        }
+      }
+    }
+    fluxes.starts.push_back(static_cast<std::uint32_t>(fluxes.links.size()));
+  }
+  return fluxes;
+}
+
+struct SignalSpectrum {
+  std::complex<double> value;
+  double bound;  // on that at any frequency
+};
+
+/// A signal that has come to rest, as a step does, is taken to stay there.
+SignalSpectrum spectrum_of(const Signal& signal, double frequency, double end, std::size_t steps) {
+  const std::size_t count = std::max<std::size_t>(4 * steps, 4096);
+  const double interval = end / static_cast<double>(count);
+  SignalSpectrum found{0, 0};
+  for (std::size_t i = 0; i < count; ++i) {
+    const double time = (static_cast<double>(i) + 0.5) * interval;
+    const double part = signal.at(time) * interval;
+    if (part == 0) continue;
+    found.value += part * std::polar(1.0, -two_pi * frequency * time);
+    found.bound += std::abs(part);
+  }
+  const double last = signal.at(end);
+  const double turn = two_pi * frequency * interval;
+  if (std::abs(last - signal.at(end - interval)) + std::abs(last - signal.at(end - 2 * interval)) < 1e-3 * turn * std::abs(last)) {
+    found.value += last * interval * std::polar(1.0, -two_pi * frequency * end) / std::complex(0.0, 2 * std::sin(turn / 2));
+    found.bound = std::min(found.bound, 2 * std::abs(last) * interval / turn);
+  }
+  return found;
+}
+
+const Signal* first_signal(const Model& model) {
+  if (!model.sources.empty()) return &model.sources.front().signal;
+  for (const Wall& wall : model.walls) {
+    if (wall.signal) return &*wall.signal;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Monitors make_monitors(const Discretisation& d, std::vector<Warning>& warnings) {
+  vet_frequencies(d, warnings);
+  Monitors monitors{{}, make_peaks(d), make_fluxes(d)};
+  auto& [whole, far] = monitors.transforms;
+  whole.frequencies = d.model.spectra.size();
+  whole.elements.resize(whole.frequencies > 0 ? d.mesh.size() : 0);
+  std::iota(whole.elements.begin(), whole.elements.end(), 0);
+  if (d.model.far_field) far = {d.model.far_field->frequencies.size(), FarField(d, warnings).elements()};
+  return monitors;
+}
+
+void append_phases(const Discretisation& d, double time, double duration, std::vector<double>& table) {
+  const auto append = [&](const std::vector<double>& frequencies) {
+    for (const double frequency : frequencies) {
+      const std::complex<double> phase = std::polar(duration / d.scales.time(), -two_pi * frequency * time);
+      table.insert(table.end(), {phase.real(), phase.imag()});
+    }
+  };
+  append(d.model.spectra);
+  if (d.model.far_field) append(d.model.far_field->frequencies);
+}
+
+Spectrum::Spectrum(const Discretisation& d, double frequency, double end) : d_(d), frequency_(frequency) {
+  if (const Signal* signal = first_signal(d.model)) {
+    const SignalSpectrum first = spectrum_of(*signal, frequency, end, d.schedule.steps);
+    faint_ = !(std::abs(first.value) > 1e-3 * first.bound);
+    if (first.value != 0.0) signal_ = first.value;
+  }
+  for (const IncidentWave& wave : d.incidence.waves())
+    waves_.push_back(spectrum_of(wave.source->signal, frequency, end, d.schedule.steps).value / signal_);
+}
+
+Spectrum::Complex Spectrum::unit(int field) const {
+  return d_.scales.of(d_.traits.fields[field]) * d_.scales.time() / signal_;
+}
+
+std::array<Spectrum::Complex, 9> Spectrum::incident(const Point& point) const {
+  std::array<Complex, 9> sum{};
+  for (std::size_t i = 0; i < waves_.size(); ++i) {
+    const IncidentWave& wave = d_.incidence.waves()[i];
+    const Complex phase = waves_[i] * std::polar(1.0, -two_pi * frequency_ * wave.delay(point));
+    for (int field = 0; field < d_.shape().fields; ++field) sum[field] += phase * wave.state[field];
+  }
+  return sum;
+}
+
+std::vector<Warning> advise_on_spectra(const Discretisation& d, double end, const std::vector<double>& energies) {
+  std::vector<Warning> warnings;
+  const double most = *std::max_element(energies.begin(), energies.end());
+  bool any = false;
+  for (const auto& [key, frequencies] : frequency_lists(d.model)) {
+    any = any || !frequencies.empty();
+    for (const double frequency : frequencies) {
+      if (!Spectrum(d, frequency, end).is_faint()) continue;
+      warnings.push_back({key, fmt::format("the signal holds almost nothing at {:.6g} Hz, so errors may swamp the "
+                                           "result there. Centre the signal nearer to it.", frequency)});
+      break;
+    }
+  }
+  if (any && energies.back() > 1e-4 * most) {
+    warnings.push_back({"time.end", fmt::format("the run ended too soon for its spectra: {:.2g}% of the largest energy "
+                                                "is still in the mesh. Lengthen it, unless what remains is static.",
+                                                100 * energies.back() / most)});
+  }
+  return warnings;
+}
+
+}  // namespace dgwave

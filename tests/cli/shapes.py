@@ -1,0 +1,78 @@
+"""Geometry and media that the tests of curved and open domains share."""
+
+from exact import C0
+
+PHYSICS = ["acoustics 2", "acoustics 3", "tm 2", "te 2", "maxwell 3", "elastic 2", "elastic 3"]
+OCC = 'SetFactory("OpenCASCADE");\n'
+
+
+def medium(physics):
+    """The start of a case, and the speed of its slowest wave."""
+    kind = physics.split()[0]
+    if kind == "acoustics":
+        return {"materials": {"default": {"density": 2, "speed": 1}}}, 1
+    if kind == "elastic":
+        return {"equation": kind, "materials": {"default": {"density": 2, "vp": 1.8, "vs": 1}}}, 1
+    return {"equation": "maxwell", "materials": {"default": {}}} | ({"polarization": "te"} if kind == "te" else {}), C0
+
+
+def ball(dg, dim, size, order):
+    """Of radius 1."""
+    shape = "Sphere(1) = {0, 0, 0, 1};" if dim == 3 else "Disk(1) = {0, 0, 0, 1};"
+    dg.write("ball.geo", f"{OCC}{shape}\nMeshSize{{ PointsOf{{ Surface{{:}}; }} }} = 9;\n")
+    return {"file": "ball.geo", "size": size, "order": order}
+
+
+def block(dg, half, size):
+    """An unstructured mesh of the box with these half widths."""
+    low = [-each for each in half] + [0] * (3 - len(half))
+    numbers = ", ".join(map(str, low + [2 * each for each in half]))
+    name = "block" + "_".join(map(str, half)) + ".geo"
+    shape = "Box" if len(half) == 3 else "Rectangle"
+    dg.write(name, f"{OCC}{shape}(1) = {{{numbers}}};\nMeshSize{{ PointsOf{{ Surface{{:}}; }} }} = 99;\n")
+    return {"file": name, "size": size}
+
+
+def scene(dg, dim, radius, huygens, half, size, order, solid=False):
+    """A round `body` with its `skin`, and a square `huygens` surface around it, in a box of `air`."""
+
+    def cube(number, edge):
+        if dim == 3:
+            return f"Box({number}) = {{{-edge}, {-edge}, {-edge}, {2 * edge}, {2 * edge}, {2 * edge}}};\n"
+        return f"Rectangle({number}) = {{{-edge}, {-edge}, 0, {2 * edge}, {2 * edge}}};\n"
+
+    def within(kind, edge):
+        return f"{kind} In BoundingBox{{{', '.join([str(-1.01 * edge)] * 3 + [str(1.01 * edge)] * 3)}}}"
+
+    region, face = ("Volume", "Surface") if dim == 3 else ("Surface", "Curve")
+    dg.write(
+        "scene.geo",
+        f"{OCC}{'Sphere' if dim == 3 else 'Disk'}(1) = {{0, 0, 0, {radius}}};\n{cube(2, huygens)}{cube(3, half)}"
+        f"BooleanFragments{{ {region}{{1, 2, 3}}; Delete; }}{{}}\n"
+        f"body() = {within(region, radius)};\nair() = {region}{{:}};\nair() -= body();\n"
+        f"skin() = {within(face, radius)};\nhuygens() = {within(face, huygens)};\nhuygens() -= skin();\n"
+        + (f'Physical {region}("body") = {{body()}};\n' if solid else f"Delete{{ {region}{{body()}}; }}\n")
+        + f'Physical {region}("air") = {{air()}};\nPhysical {face}("skin") = {{skin()}};\n'
+        f'Physical {face}("huygens") = {{huygens()}};\nMeshSize{{ PointsOf{{ Surface{{:}}; }} }} = 99;\n',
+    )
+    return {"file": "scene.geo", "size": size, "order": order}
+
+
+def round_mode(physics):
+    """A mode of the unit disk or ball, for a third of a radius of travel."""
+    kind, dim = physics.split()[0], int(physics[-1])
+    case, speed = medium(physics)
+    k = 4.493409457909064 if dim == 3 else 2.404825557695773 if kind == "tm" else 3.8317059702075125
+    a = f"({k} * sqrt(x^2 + y^2 + z^2 + 1e-300))"
+    series = f"1/3 - {a}^2/30 + {a}^4/840 - {a}^6/45360 + {a}^8/3991680"
+    even = f"j0({a})" if dim == 2 else f"sin({a}) / {a}"
+    odd = f"j1({a}) / {a}" if dim == 2 else f"({a} < 0.1 ? {series} : (sin({a}) - {a} * cos({a})) / {a}^3)"
+    wall, initial = {
+        "acoustics": ("rigid", {"p": even}),
+        "tm": ("pec", {"Ez": even}),
+        "te": ("pec", {"Hz": even}),
+        "maxwell": ("pec", {"Ex": f"-y * {odd}", "Ey": f"x * {odd}"}),
+        "elastic": ("fixed", {"vx": f"-y * {odd}", "vy": f"x * {odd}"}),
+    }[kind]
+    exact = {field: f"{shape} * cos({k * speed} * t)" for field, shape in initial.items()}
+    return case | {"boundaries": {"default": wall}, "initial": initial, "exact": exact, "time": {"end": 0.3 / speed}}
