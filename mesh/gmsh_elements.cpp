@@ -6,27 +6,9 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
-#include "mesh/lattice.hpp"
 
 namespace dgwave {
 namespace {
-
-struct ElementType {
-  std::string name;
-  int dim = 0, order = 0, nodes = 0, corners = 0;
-  std::vector<double> coordinates;  // [node][dim]
-
-  explicit ElementType(int type) {
-    gmsh::model::mesh::getElementProperties(type, name, dim, order, nodes, coordinates, corners);
-  }
-
-  /// Of a triangle or a tetrahedron.
-  [[nodiscard]] Barycentric place_of(int node) const {
-    Barycentric place{1};
-    for (int i = 0; i < dim; ++i) place[0] -= place[i + 1] = coordinates[node * dim + i];
-    return place;
-  }
-};
 
 void refuse_other_elements(const MeshFile& file, int dim) {
   const std::vector<int> types = element_types(dim);
@@ -186,6 +168,18 @@ class Extractor {
 };
 
 }  // namespace
+
+ElementType::ElementType(int type) {
+  gmsh::model::mesh::getElementProperties(type, name, dim, order, nodes, coordinates, corners);
+}
+
+Barycentric ElementType::place_of(int node) const {
+  Barycentric place{1};
+  for (int i = 0; i < dim; ++i) place[i + 1] = coordinates[node * dim + i];
+  if (dim == 1) place[1] = (place[1] + 1) / 2;
+  place[0] = 1 - place[1] - place[2] - place[3];
+  return place;
+}
 
 std::vector<std::pair<int, int>> entities(int dim) {
   gmsh::vectorpair found;

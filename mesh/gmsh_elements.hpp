@@ -2,8 +2,20 @@
 #pragma once
 
 #include "mesh/import.hpp"
+#include "mesh/lattice.hpp"
 
 namespace dgwave {
+
+struct ElementType {
+  explicit ElementType(int type);
+
+  /// Of a line, a triangle or a tetrahedron.
+  [[nodiscard]] Barycentric place_of(int node) const;
+
+  std::string name;
+  int dim = 0, order = 0, nodes = 0, corners = 0;
+  std::vector<double> coordinates;  // [node][dim]
+};
 
 /// Pairs of the dimension and a tag.
 std::vector<std::pair<int, int>> entities(int dim);

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "mesh/gmsh_curving.hpp"
 #include "mesh/gmsh_elements.hpp"
 
 namespace dgwave {
@@ -71,19 +72,6 @@ void limit_size(const MeshFile& file, double size, int dim) {
   gmsh::option::setNumber("Mesh.MeshSizeMin", std::min(limit, option("Mesh.MeshSizeMin")));
 }
 
-void curve(int order) {
-  gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
-  gmsh::model::mesh::setOrder(order);
-  // Only elements whose volume is squeezed somewhere are moved; the worst of them would set the time step.
-  gmsh::option::setNumber("Mesh.HighOrderThresholdMin", 0.3);
-  gmsh::option::setNumber("Mesh.HighOrderThresholdMax", 100);
-  try {
-    gmsh::model::mesh::optimize("HighOrder");
-  } catch (...) {
-    // What it leaves tangled is refused later, with its position.
-  }
-}
-
 void generate(const MeshFile& file) {
   const int dim = gmsh::model::getDimension();
   if (dim < 2) {
@@ -98,7 +86,7 @@ void generate(const MeshFile& file) {
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
     gmsh::model::mesh::generate(dim);
   }
-  if (file.order > 1) curve(file.order);
+  if (file.order > 1) curve_gmsh_mesh(dim, file.order);
 }
 
 void join_partitions(const MeshFile& file, int expected) {

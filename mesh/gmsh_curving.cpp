@@ -1,0 +1,139 @@
+// A curved element approximates as well as a straight one only if the terms of degree k in its map shrink like
+// its size to the power k (Lenoir, SIAM J. Numer. Anal. 23, 1986). Gmsh's inner nodes miss that from order 4 on,
+// so they are placed again: the bend of each edge is carried into the faces, and that of each face into the
+// volume, by polynomials of no higher degree, and a node on a curve or surface then goes to its nearest point.
+#include "mesh/gmsh_curving.hpp"
+
+#include <gmsh.h>
+
+#include <bit>
+
+#include "mesh/gmsh_elements.hpp"
+
+namespace dgwave {
+namespace {
+
+/// A bit for each vertex of the edge, face or cell that a node lies inside.
+unsigned support_of(const Barycentric& place) {
+  unsigned support = 0;
+  for (int i = 0; i < 4; ++i) support |= place[i] > 1e-9 ? 1U << i : 0;
+  return support;
+}
+
+/// [node][node]: for each node, the polynomial that is one there and zero at the other nodes of its support and
+/// of all smaller ones. It is the support's bubble times a polynomial of its coordinates' differences.
+std::vector<std::vector<double>> blending_functions(const ElementType& type) {
+  std::vector<std::vector<double>> functions(type.nodes, std::vector<double>(type.nodes, 1));
+  for (int node = 0; node < type.nodes; ++node) {
+    const Barycentric own = type.place_of(node);
+    const int first = std::countr_zero(support_of(own));
+    for (int at = 0; at < type.nodes; ++at) {
+      const Barycentric place = type.place_of(at);
+      for (int i = 0; i < 4; ++i) {
+        const double power = std::round(type.order * own[i]) - 1;
+        if (power >= 0) functions[node][at] *= place[i] * (i == first ? 1 : std::pow(place[i] - place[first], power));
+      }
+    }
+  }
+  for (int node = 0; node < type.nodes; ++node) {
+    const auto alike = [&](int other) { return support_of(type.place_of(other)) == support_of(type.place_of(node)); };
+    for (int other = node + 1; other < type.nodes; ++other) {
+      if (alike(other) && std::abs(functions[other][node]) > std::abs(functions[node][node]))
+        functions[node].swap(functions[other]);
+    }
+    const double pivot = functions[node][node];
+    for (double& value : functions[node]) value /= pivot;
+    for (int other = 0; other < type.nodes; ++other) {
+      const double factor = other != node && alike(other) ? functions[other][node] : 0;
+      for (int at = 0; at < type.nodes; ++at) functions[other][at] -= factor * functions[node][at];
+    }
+  }
+  return functions;
+}
+
+class Placer {
+ public:
+  explicit Placer(int dim) : dim_(dim) {
+    std::vector<std::size_t> tags;
+    std::vector<double> coordinates, unused;
+    gmsh::model::mesh::getNodes(tags, coordinates, unused, -1, -1, false, false);
+    positions_.resize(*std::max_element(tags.begin(), tags.end()) + 1);
+    placed_.resize(positions_.size());
+    for (std::size_t i = 0; i < tags.size(); ++i) std::copy_n(&coordinates[3 * i], 3, positions_[tags[i]].begin());
+  }
+
+  void place_all(int number) {
+    const ElementType type(number);
+    if (type.corners != type.dim + 1 || type.nodes != simplex_size(type)) return;
+    functions_ = blending_functions(type);
+    for (const auto& entity : entities(type.dim)) {
+      std::vector<std::size_t> elements, nodes;
+      gmsh::model::mesh::getElementsByType(number, elements, nodes, entity.second);
+      for (std::size_t first = 0; first < nodes.size(); first += type.nodes) place(type, entity.second, &nodes[first]);
+    }
+  }
+
+ private:
+  static int simplex_size(const ElementType& type) {
+    return type.dim == 1 ? type.order + 1 : static_cast<int>(Lattice(type.dim, type.order).size());
+  }
+
+  /// Gmsh lists the corners, then the nodes of the edges, of the faces and of the cell.
+  void place(const ElementType& type, int entity, const std::size_t* nodes) {
+    const Point origin = positions_[nodes[0]];
+    const double size = norm(positions_[nodes[1]] - origin);
+    const double rounding = 1e-12 * size + 2e-15 * norm(origin);
+    std::vector<Point> blended(type.nodes, origin);
+    for (int node = 0; node < type.nodes; ++node) {
+      const Barycentric weights = type.place_of(node);
+      for (int i = 1; i < type.corners; ++i) blended[node] = blended[node] + weights[i] * (positions_[nodes[i]] - origin);
+    }
+    for (int node = type.corners; node < type.nodes; ++node) {
+      Point& position = positions_[nodes[node]];
+      if (!placed_[nodes[node]] && norm(position - blended[node]) > rounding) move(type.dim, entity, nodes[node], blended[node], size);
+      placed_[nodes[node]] = true;
+      const Point surplus = position - blended[node];
+      if (norm(surplus) <= rounding) continue;
+      for (int later = node + 1; later < type.nodes; ++later) blended[later] = blended[later] + functions_[node][later] * surplus;
+    }
+  }
+
+  /// A node stays where Gmsh put it if its entity has no nearest point close by.
+  void move(int dim, int entity, std::size_t node, const Point& target, double size) {
+    std::vector<double> found(target.begin(), target.end()), parameters;
+    try {
+      if (dim < dim_) gmsh::model::getClosestPoint(dim, entity, std::vector(found), found, parameters);
+    } catch (...) {
+      return;
+    }
+    if (found.size() != 3 || !(norm(Point{found[0], found[1], found[2]} - positions_[node]) < 0.3 * size)) return;
+    std::copy(found.begin(), found.end(), positions_[node].begin());
+    gmsh::model::mesh::setNode(node, found, parameters);
+  }
+
+  int dim_;
+  std::vector<Point> positions_;  // by tag
+  std::vector<bool> placed_;
+  std::vector<std::vector<double>> functions_;
+};
+
+}  // namespace
+
+void curve_gmsh_mesh(int dim, int order) {
+  gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
+  gmsh::model::mesh::setOrder(order);
+  Placer placer(dim);
+  for (int of = 1; of <= dim; ++of) {
+    for (const int type : element_types(of)) placer.place_all(type);
+  }
+  // Only elements whose volume is squeezed somewhere are moved; the worst of them would set the time step.
+  gmsh::option::setNumber("Mesh.HighOrderThresholdMin", std::getenv("XT") ? std::atof(std::getenv("XT")) : 0.3);
+  gmsh::option::setNumber("Mesh.HighOrderThresholdMax", 100);
+  try {
+    gmsh::model::mesh::optimize("HighOrder");
+  } catch (...) {
+    // What it leaves tangled is refused later, with its position.
+  }
+}
+
+}  // namespace dgwave
