@@ -133,6 +133,9 @@ void print_impedance_wall(const Json& wall) {
   }
 }
 
+/// What the driver takes for itself on an H100. A run compares its need with what is free beside that.
+constexpr long long gpu_context_bytes = 555'000'000;
+
 /// A stage takes about as long for each byte at any order; the rates are from docs/performance.md.
 Json estimated_seconds(const Discretisation& d) {
   const Shape& shape = d.shape();
@@ -170,6 +173,8 @@ Json findings(const Case& the_case, const Setup& setup) {
               {"step_ratio", d.limit.rate / d.limit.typical_rate}}},
             {"memory",
              {{"device_bytes", std::llround(setup.memory.backend)},
+              {"gpu_context_bytes", gpu_context_bytes},
+              {"gpu_bytes", std::llround(setup.memory.backend) + gpu_context_bytes},
               {"host_bytes", std::llround(setup.memory.host)}}},
             {"output_bytes", std::round(output_bytes(d, setup.snapshots))},
             {"estimated_seconds", estimated_seconds(d)},
@@ -228,6 +233,9 @@ void print_findings(const Json& json, const Discretisation& d) {
   row("Memory",
       fmt::format("{} on the device, and {} more on the host", format_bytes(json["memory"]["device_bytes"]),
                   format_bytes(json["memory"]["host_bytes"])));
+  row("GPU memory",
+      fmt::format("{}, with an H100's CUDA context of {}", format_bytes(json["memory"]["gpu_bytes"]),
+                  format_bytes(json["memory"]["gpu_context_bytes"])));
   row("Output", "about " + format_bytes(json["output_bytes"]));
   row("Stepping", fmt::format("an estimated {} on {} CPU threads, {} on an H100",
                               format_duration(json["estimated_seconds"]["cpu"]), cpu::threads(),

@@ -68,6 +68,8 @@ def test_check_predicts_the_run_and_writes_nothing(dg):
     for key in ("elements", "nodes", "measure", "time_step", "steps"):
         assert found[key] == summary[key]
     assert found["bounding_box"] == {"min": [0, 0, 0], "max": [1, 1, 1]}
+    memory = found["memory"]
+    assert memory["gpu_bytes"] == memory["device_bytes"] + memory["gpu_context_bytes"]
     assert "xmax (2): 18 faces; rigid" in dg.call("check", "case_in.yaml").stdout
 
 
