@@ -41,6 +41,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+include(cmake/gmsh.cmake)
 
 # Each folder may use those before it.
 add_subdirectory(core)

@@ -1,5 +1,6 @@
 #include "mesh/import.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -76,6 +77,9 @@ class Channel {
   dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
   Reply reply;
   try {
+#ifdef DGWAVE_LATE_GMSH  // see cmake/gmsh.cmake
+    if (dlopen(DGWAVE_LATE_GMSH, RTLD_LAZY | RTLD_GLOBAL) == nullptr) refuse("mesh.file", "{}", dlerror());
+#endif
     reply.mesh = run_gmsh(file, screened, directory);
   } catch (const InputError& error) {
     reply.error_key = error.key();
