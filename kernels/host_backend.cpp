@@ -140,19 +140,20 @@ void HostBackend<Real>::apply(const Stage& stage) {
     apply_operator(states_[stage.input].data(), states_[stage.base].data(), states_[stage.output].data(),
                    static_cast<Real>(stage.coefficient), first, last);
   };
+  const std::size_t ordinary = problem_.ordinary_elements();
   if (problem_.halo.empty()) {
-    apply_to(0, op().elements);
+    apply_to(0, ordinary);
   } else {
-    const std::size_t border = std::min(problem_.halo.border, op().elements);
+    const std::size_t border = std::min(problem_.halo.border, ordinary);
     send_traces(stage.input);
-    if (border < op().elements) apply_to(border, op().elements);
+    if (border < ordinary) apply_to(border, ordinary);
     receive_traces(stage.input);
     apply_to(0, border);
   }
-  add_loads(stage);
   const auto arrays = [&](int state) { return Arrays{states_[state].data(), cubature_memories_[state].data()}; };
   if (!batches_.batches.empty())
     apply_cubature(arrays(stage.input), arrays(stage.base), arrays(stage.output), static_cast<Real>(stage.coefficient));
+  add_loads(stage);
   step_walls(stage);
 }
 

@@ -51,7 +51,7 @@ class HostBackend : public Backend {
   struct Arrays {
     Real *fields, *memory;
   };
-  /// Adds coefficient x the cubature elements' rates to the output's fields, and steps their memory.
+  /// The same for the cubature elements, with their memory.
   virtual void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) = 0;
 
   [[nodiscard]] const Problem& problem() const { return problem_; }

@@ -114,7 +114,7 @@ constexpr std::size_t padded_elements(std::size_t elements) {
 struct Halo {
   std::vector<std::uint32_t> sent;  // links to the part's own faces
   std::size_t received = 0;
-  std::size_t border = 0;  // only the elements before it link to those ghosts; aligned
+  std::size_t border = 0;  // no ordinary element from it on links to those ghosts; aligned
 
   [[nodiscard]] bool empty() const { return sent.empty() && received == 0; }
 };
@@ -146,6 +146,15 @@ struct Problem {
   Cubature cubature{};
   Monitors monitors{};
 
+  [[nodiscard]] std::size_t ordinary_elements() const { return op.elements - cubature.elements(); }
+  /// About, in ordinary elements; empty if all are that.
+  [[nodiscard]] std::vector<int> element_costs() const {
+    std::vector<int> costs(cubature.groups.empty() ? 0 : op.elements, 1);
+    for (const CubatureGroup& group : cubature.groups) {
+      for (const std::uint32_t element : group.elements) costs[element] = group.of.kind == CubatureKind::curved ? 4 : 3;
+    }
+    return costs;
+  }
   [[nodiscard]] std::size_t first_wall_ghost() const { return padded_elements(op.elements) + halo.received; }
   [[nodiscard]] std::size_t stored_elements() const { return first_wall_ghost() + walls.faces.size(); }
   [[nodiscard]] std::size_t store_values(Store store) const {

@@ -260,6 +260,19 @@ Mesh build_mesh(RawMesh raw) {
   return mesh;
 }
 
+void sort_cells(Mesh& mesh, const std::vector<int>& ranks) {
+  if (std::is_sorted(ranks.begin(), ranks.end())) return;
+  std::vector<Index> order(mesh.size()), places(mesh.size()), faces(4 * mesh.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return ranks[a] < ranks[b]; });
+  for (Index cell = 0; cell < order.size(); ++cell) places[order[cell]] = cell;
+  for (Index face = 0; face < faces.size(); ++face) faces[face] = 4 * order[face / 4] + face % 4;
+  keep_cells(mesh, order);
+  mesh.face_labels = gather(mesh.face_labels, faces);
+  mesh.neighbours = gather(mesh.neighbours, faces);
+  for (Index& beyond : mesh.neighbours) beyond = beyond == no_index ? no_index : 4 * places[beyond / 4] + beyond % 4;
+}
+
 std::vector<Index> faces_in(const Mesh& mesh, const std::vector<int>& groups) {
   std::vector<bool> wanted;
   wanted.reserve(mesh.groups.labels.size());

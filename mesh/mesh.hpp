@@ -57,7 +57,7 @@ struct RawMesh {
 struct Mesh {
   int dim = 0;
   std::vector<Point> vertices;
-  std::vector<Corners> cells;  // each aligned run of 2^n is compact in space
+  std::vector<Corners> cells;  // as built, each aligned run of 2^n is compact in space
   std::vector<std::uint64_t> cell_numbers;
   std::vector<Index> cell_labels;
   std::vector<Index> neighbours;   // [4 x cell + face]: the same for the face beyond, or no_index
@@ -86,6 +86,9 @@ struct Mesh {
 
 /// Orders and connects the cells. Refuses a mesh that is not valid, saying where.
 Mesh build_mesh(RawMesh raw);
+
+/// Puts the cells in the order of their ranks; equals keep theirs.
+void sort_cells(Mesh& mesh, const std::vector<int>& ranks);
 
 /// Those in any of the groups, as 4 x cell + face; an interior face is listed from both sides.
 std::vector<Index> faces_in(const Mesh& mesh, const std::vector<int>& groups);

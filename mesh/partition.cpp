@@ -9,7 +9,7 @@
 
 namespace dgwave {
 
-std::vector<int> partition(const Mesh& mesh, int parts) {
+std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& costs) {
   std::vector<int> owners(mesh.size());
   // METIS prints complaints about graphs with hardly more vertices than parts. Runs of cells are compact too.
   if (mesh.size() < std::size_t{16} * parts) {
@@ -32,9 +32,9 @@ std::vector<int> partition(const Mesh& mesh, int parts) {
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
   options[METIS_OPTION_UFACTOR] = 10;  // the largest part sets the pace: within 1% of the mean
-  std::vector<idx_t> found(mesh.size());
+  std::vector<idx_t> found(mesh.size()), weights(costs.begin(), costs.end());
   const int status =
-      METIS_PartGraphKway(&cells, &constraints, starts.data(), adjacent.data(), nullptr, nullptr, nullptr,
+      METIS_PartGraphKway(&cells, &constraints, starts.data(), adjacent.data(), weights.empty() ? nullptr : weights.data(), nullptr, nullptr,
                           &count, nullptr, nullptr, options.data(), &cut, found.data());
   if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
   if (status != METIS_OK) fail("METIS could not divide the mesh into {} parts", parts);

@@ -33,12 +33,13 @@ Division::Division(const Problem& whole, std::vector<int> owners, int ranks)
       loads_(ranks),
       walls_(ranks) {
   const Operator& op = whole.op;
+  const std::size_t ordinary = whole.ordinary_elements();
   std::vector<bool> on_border(op.elements);
   for (std::size_t face = 0; face < op.links.size(); ++face) {
     const std::size_t element = face / op.shape.faces;
     const std::size_t beyond = op.links[face] / 4;
     if (beyond >= op.elements || owners_[beyond] == owners_[element]) continue;
-    on_border[element] = true;
+    on_border[element] = element < ordinary;  // the others wait for the halo anyway, and stay last
     reads_[owners_[element]].push_back({owners_[element], owners_[beyond], face});
   }
   for (std::vector<Cut>& cuts : reads_) {

@@ -27,7 +27,7 @@ Absorber choose_absorber(const Discretisation& d, std::vector<Warning>& /*warnin
   for (int side = 0; side < 6; ++side) {
     const double crossings = speeds[side] / d.model.pml->thickness * d.scales.time();
     absorber.stretches[side] = knob("XR", 16) * (knob("XP", 2) + 1) / 2 * crossings;
-    absorber.decays[side] = knob("XG", 0) * absorber.stretches[side];
+    absorber.decays[side] = d.model.pml->damping.value_or(knob("XG", 0)) * absorber.stretches[side];
     absorber.shift = std::max(absorber.shift, knob("XA", 0.1) * crossings);
   }
   return absorber;

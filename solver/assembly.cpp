@@ -56,10 +56,10 @@ class CouplingTable {
 /// Scaling by a power of two rounds nothing, so results do not depend on the choice.
 double power_of_two_near(double value) { return std::ldexp(1.0, std::ilogb(value)); }
 
-void append_material(const Discretisation& d, const Medium& medium, bool responds, bool damps, Operator& op) {
+void append_material(const Discretisation& d, const Medium& medium, bool responds, Operator& op) {
   std::vector<double> row = d.traits.coefficients(medium, d.mesh.dim);
   if (!responds) std::fill_n(row.begin(), physics_of(d.model.equation, d.mesh.dim).responses, 0);
-  if (!damps && medium.damping > 0) row[Maxwell::damping] = 0;
+  if (!responds && medium.damping > 0) row[Maxwell::damping] = 0;
   op.material_table.insert(op.material_table.end(), row.begin(), row.end());
 }
 
@@ -107,10 +107,8 @@ Operator assemble(const Discretisation& d) {
 
   std::vector<Medium> media;
   for (const Medium& medium : d.media.rows()) media.push_back(scales.of(medium));
-  for (std::size_t i = 0; i < d.model.materials.size(); ++i)
-    append_material(d, media[i], !d.perfect_conductors[i], !d.perfect_conductors[i], op);
-  for (const Index cell : d.media.special_cells())
-    append_material(d, media[d.media.row(cell)], false, !d.is_perfect(cell) && !d.media.is_graded(cell), op);
+  for (std::size_t i = 0; i < media.size(); ++i)
+    append_material(d, media[i], i < d.model.materials.size() && !d.perfect_conductors[i], op);
 
   CouplingTable couplings(media, op.coupling_table);
   const double unit_measure = std::pow(scales.length, mesh.dim);

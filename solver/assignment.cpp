@@ -90,6 +90,28 @@ struct Section {
   }
 };
 
+std::vector<Point> join_periods(const Model& model, Mesh& mesh) {
+  std::vector<PeriodicPair> pairs;
+  for (const Period& period : model.periods) {
+    const std::string key = "boundaries." + period.group;
+    const std::array groups{surface_groups(mesh, period.group, key), surface_groups(mesh, period.with, key + ".with")};
+    for (const Wall& wall : model.walls) {
+      const std::vector<int> walled = groups_called(wall.group, mesh.groups.surfaces);
+      if (walled == groups[0] || walled == groups[1])
+        refuse("boundaries." + wall.group, "'{}' is one side of the periodic pair '{}' and '{}', so it takes no other condition. Remove one.", wall.group, period.group, period.with);
+    }
+    const auto earlier = std::find_if(pairs.begin(), pairs.end(), [&](const PeriodicPair& pair) {
+      return std::find_first_of(groups.begin(), groups.end(), pair.groups.begin(), pair.groups.end()) != groups.end();
+    });
+    if (earlier == pairs.end()) {
+      pairs.push_back({key, {period.group, period.with}, groups});
+    } else if (!std::is_permutation(groups.begin(), groups.end(), earlier->groups.begin())) {
+      refuse(key, "'{}' and '{}' are a periodic pair already. A group can be in only one.", earlier->names[0], earlier->names[1]);
+    }
+  }
+  return join_periodic(mesh, pairs);
+}
+
 }  // namespace
 
 Assignment::Assignment(const Model& model, const Mesh& mesh, const Locator& locator, const Layer& layer,
@@ -191,26 +213,22 @@ std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const
   return numbers;
 }
 
-std::vector<Point> join_periods(const Model& model, Mesh& mesh) {
-  std::vector<PeriodicPair> pairs;
-  for (const Period& period : model.periods) {
-    const std::string key = "boundaries." + period.group;
-    const std::array groups{surface_groups(mesh, period.group, key), surface_groups(mesh, period.with, key + ".with")};
-    for (const Wall& wall : model.walls) {
-      const std::vector<int> walled = groups_called(wall.group, mesh.groups.surfaces);
-      if (walled == groups[0] || walled == groups[1])
-        refuse("boundaries." + wall.group, "'{}' is one side of the periodic pair '{}' and '{}', so it takes no other condition. Remove one.", wall.group, period.group, period.with);
-    }
-    const auto earlier = std::find_if(pairs.begin(), pairs.end(), [&](const PeriodicPair& pair) {
-      return std::find_first_of(groups.begin(), groups.end(), pair.groups.begin(), pair.groups.end()) != groups.end();
-    });
-    if (earlier == pairs.end()) {
-      pairs.push_back({key, {period.group, period.with}, groups});
-    } else if (!std::is_permutation(groups.begin(), groups.end(), earlier->groups.begin())) {
-      refuse(key, "'{}' and '{}' are a periodic pair already. A group can be in only one.", earlier->names[0], earlier->names[1]);
-    }
+std::vector<Point> arrange_cells(const Model& model, Mesh& mesh) {
+  const std::vector<Point> periods = join_periods(model, mesh);
+  const Layer layer(model, mesh, periods);
+  const Section section("materials", model.materials, mesh.groups);
+  std::vector<bool> graded;
+  for (const std::vector<int>& groups : mesh.groups.labels) {
+    Index material = section.find(groups, model.materials, [](const auto&, const auto&) { return true; }).first;
+    if (material == no_index) material = section.fallback;
+    graded.push_back(material != no_index && model.materials[material].varying);
   }
-  return join_periodic(mesh, pairs);
+  // Cells that are stepped together then lie together.
+  std::vector<int> ranks(mesh.size());
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
+    ranks[cell] = 8 * (mesh.is_curved(cell) ? 2 : graded[mesh.cell_labels[cell]] ? 1 : 0) + axes_of(layer.sides_of(cell));
+  sort_cells(mesh, ranks);
+  return periods;
 }
 
 }  // namespace dgwave

@@ -40,7 +40,8 @@ class Assignment {
 /// The numbers of the boundary groups that a case's name means. Refuses, under `key`, one that means none.
 std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const std::string& key);
 
-/// Joins the model's periodic pairs, and gives their translations. Do it before anything refers to the cells.
-std::vector<Point> join_periods(const Model& model, Mesh& mesh);
+/// Joins the model's periodic pairs, and gives their translations; and puts the cells that are integrated by
+/// cubature last. Do it before anything refers to the cells.
+std::vector<Point> arrange_cells(const Model& model, Mesh& mesh);
 
 }  // namespace dgwave

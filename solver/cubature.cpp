@@ -5,8 +5,12 @@
 namespace dgwave {
 namespace {
 
-bool is_special(const Discretisation& d, std::size_t cell) {
-  return d.media.row(cell) >= d.model.materials.size() && !d.is_perfect(cell);
+/// Whether its coefficients vary within it.
+bool is_special(const Discretisation& d, std::size_t cell) { return d.mesh.is_curved(cell) || d.media.is_graded(cell); }
+
+/// The row of a uniform cell's material, which has its response.
+const double* uniform_material(const Discretisation& d, std::size_t cell) {
+  return &d.problem.op.material_table[std::size_t{d.assignment.material(cell)} * d.shape().coefficients];
 }
 
 /// A graded or curved cell at one point, scaled.
@@ -53,15 +57,14 @@ Stiffness stiffness_of(const Discretisation& d, const Material& material, std::s
   return stiffness;
 }
 
-CubatureClass class_of(const Discretisation& d, std::size_t cell, int sides) {
-  CubatureClass of{CubatureKind::layer, 0, 0, 0};
+CubatureClass class_of(const Discretisation& d, std::size_t cell) {
+  const int sides = d.layer.sides_of(cell);
+  CubatureClass of{CubatureKind::layer, axes_of(sides), 0, 0};
   if (is_special(d, cell)) of.kind = d.mesh.is_curved(cell) ? CubatureKind::curved : CubatureKind::graded;
   for (int side = 0; side < 6; ++side) {
-    if ((sides >> side & 1) == 0) continue;
-    of.axes |= 1 << side / 2;
-    if (d.absorber.decays[side] > 0) of.damped = 1;
+    if ((sides >> side & 1) != 0 && d.absorber.decays[side] > 0) of.damped = 1;
   }
-  if (d.model.materials[d.assignment.material(cell)].conducts_unevenly) of.damped = 1;
+  if (d.model.materials[d.assignment.material(cell)].conducts_unevenly || d.medium(cell).damping > 0) of.damped = 1;
   for (int face = 0; face <= d.mesh.dim; ++face) {
     if (const auto filter = d.curved_filters.find(link_to(cell, face)); filter != d.curved_filters.end())
       of.sections = std::max(of.sections, static_cast<int>(filter->second.sections));
@@ -82,16 +85,26 @@ class DataWriter {
     for (int face = 0; face < shape.faces; ++face) {
       std::copy_n(&op_.coupling_table[op_.couplings[cell_ * shape.faces + face] * coupling], coupling,
                   data_ + at_.couplings + face * coupling);
+      data_[at_.splits + face] = is_split(face) ? 1 : 0;
       if (of_.kind == CubatureKind::curved) write_curved_face(face);
     }
-    if (of_.kind == CubatureKind::layer) std::copy_n(own_material(), shape.coefficients, data_ + at_.materials);
+    if (of_.kind == CubatureKind::layer) std::copy_n(uniform_material(d_, cell_), shape.coefficients, data_ + at_.materials);
     for (int point = 0; point < rule_.matrices().counts().points; ++point) {
+      if (of_.damped != 0 && !d_.is_perfect(cell_)) data_[at_.decays + point] = d_.scales.of(d_.medium(cell_)).damping;
       if (of_.kind != CubatureKind::layer) write_weights(material, point);
       if (of_.axes != 0) write_stretches(point);
     }
   }
 
  private:
+  /// Only where every field is continuous.
+  [[nodiscard]] bool is_split(int face) const {
+    const std::size_t beyond = op_.links[cell_ * op_.shape.faces + face] / 4;
+    return of_.axes != 0 && beyond < op_.elements && d_.layer.sides_of(beyond) != 0 &&
+           (d_.media.is_graded(cell_) ? d_.assignment.material(beyond) == d_.assignment.material(cell_)
+                                      : !d_.media.is_graded(beyond) && d_.medium(beyond) == d_.medium(cell_));
+  }
+
   [[nodiscard]] const double* own_material() const {
     return &op_.material_table[std::size_t{op_.materials[cell_]} * op_.shape.coefficients];
   }
@@ -105,7 +118,7 @@ class DataWriter {
     const double weight = rule_.matrices().weights[point] * op_.measures[cell_];
     for (int i = 0; i < 2 * responses; ++i) {
       data_[at_.materials + i * points + point] =
-          i < responses ? row[i] / geometry.measure : weight * (geometry.measure * row[i] - own_material()[i]);
+          i < responses ? (d_.is_perfect(cell_) ? 0 : row[i] / geometry.measure) : weight * (geometry.measure * row[i] - own_material()[i]);
     }
     if (material.conducts_unevenly) data_[at_.decays + point] = medium.damping;
     for (int i = 0; i < dim * dim && of_.kind == CubatureKind::curved; ++i)
@@ -166,13 +179,15 @@ std::vector<double> times_fields(const std::vector<double>& matrix, const std::v
 
 std::vector<Stiffness> stiffness_of_rows(const Discretisation& d) {
   std::vector<Stiffness> rows(d.media.rows().size());
-  for (std::size_t i = 0; i < d.model.materials.size(); ++i) {
+  const std::vector<Index>& cells = d.media.special_cells();
+  const std::size_t count = d.model.materials.size();
+  for (std::size_t i = 0; i < count; ++i) {
     const Medium medium = d.scales.of(d.media.rows()[i]);
     if (!d.perfect_conductors[i]) rows[i] = {medium.speeds[0], medium.damping};
+    if (!d.layer.empty()) rows[count + cells.size() + i] = rows[i];
   }
-  const std::vector<Index>& cells = d.media.special_cells();
   with_materials(d.model, cells.size(), [&](std::size_t i, const std::vector<Material>& materials) {
-    if (is_special(d, cells[i]))
+    if (!d.is_perfect(cells[i]))
       rows[d.media.row(cells[i])] = stiffness_of(d, materials[d.assignment.material(cells[i])], cells[i]);
   });
   return rows;
@@ -182,9 +197,8 @@ Cubature assemble_cubature(const Discretisation& d) {
   if (d.layer.empty() && d.media.special_cells().empty()) return {};
   std::map<std::tuple<CubatureKind, int, int, int>, std::vector<std::uint32_t>> classes;
   for (std::uint32_t cell = 0; cell < d.mesh.size(); ++cell) {
-    const int sides = d.layer.sides_of(cell);
-    if (d.is_perfect(cell) || (sides == 0 && !is_special(d, cell))) continue;
-    const CubatureClass of = class_of(d, cell, sides);
+    if (!d.media.needs_cubature(cell)) continue;
+    const CubatureClass of = class_of(d, cell);
     classes[{of.kind, of.axes, of.sections, of.damped}].push_back(cell);
   }
   Cubature cubature{d.rule.value().matrices(), d.absorber.shift, {}};
@@ -205,8 +219,8 @@ Cubature assemble_cubature(const Discretisation& d) {
 CellInverse::CellInverse(const Discretisation& d, std::size_t cell)
     : d_(d),
       physics_(physics_of(d.model.equation, d.mesh.dim)),
-      material_(&d.problem.op.material_table[std::size_t{d.media.row(cell)} * d.shape().coefficients]) {
-  for (std::size_t point = 0; is_special(d, cell) && point < d.rule.value().inside().size(); ++point) {
+      material_(uniform_material(d, cell)) {
+  for (std::size_t point = 0; is_special(d, cell) && !d.is_perfect(cell) && point < d.rule.value().inside().size(); ++point) {
     const auto [geometry, medium] = sample(d, d.model.materials[d.assignment.material(cell)], cell, point);
     volumes_.push_back(geometry.measure);
     for (const double value : d.traits.coefficients(medium, d.mesh.dim)) materials_.push_back(value);

@@ -98,11 +98,11 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
     : model(the_model),
       mesh(the_mesh),
       traits(traits_of(model.equation, mesh.dim)),
-      periods(join_periods(model, the_mesh)),
+      periods(arrange_cells(model, the_mesh)),
       locator(mesh),
       layer(model, mesh, periods),
       assignment(model, mesh, locator, layer, warnings),
-      media(model, mesh, assignment),
+      media(model, mesh, assignment, layer),
       element(mesh.dim, model.order),
       scales(choose_scales(mesh, media)),
       perfect_conductors(find_perfect_conductors(model, mesh, assignment, media, warnings)) {

@@ -49,7 +49,7 @@ struct Continuation {
 
 /// It refers to the model and the mesh, which must outlive it.
 struct Discretisation {
-  /// Refuses a model that cannot be solved on this mesh. It joins the mesh's periodic pairs.
+  /// Refuses a model that cannot be solved on this mesh. It joins periodic pairs, and reorders the cells.
   Discretisation(const Model& the_model, Mesh& the_mesh, const Continuation* earlier = nullptr);
   Discretisation(const Discretisation&) = delete;
   Discretisation& operator=(const Discretisation&) = delete;

@@ -28,6 +28,9 @@ class Layer {
   int sides_ = 0;
 };
 
+/// From a bit for each side to one for each axis.
+constexpr int axes_of(int sides) { return ((sides & 3) != 0 ? 1 : 0) + ((sides & 12) != 0 ? 2 : 0) + (sides > 15 ? 4 : 0); }
+
 /// xmin, xmax ... zmax.
 std::string side_name(int side);
 

@@ -2,13 +2,13 @@
 
 namespace dgwave {
 
-Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment)
+Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment, const Layer& layer)
     : model_(model), assignment_(assignment) {
   for (const Material& material : model.materials) rows_.push_back(material.medium);
   for (Index cell = 0; cell < mesh.size(); ++cell) {
     if (mesh.is_curved(cell) || is_graded(cell)) special_cells_.push_back(cell);
   }
-  if (special_cells_.empty()) return;
+  if (special_cells_.empty() && layer.empty()) return;
 
   const std::size_t first = rows_.size();
   rows_.resize(first + special_cells_.size());
@@ -22,6 +22,11 @@ Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment)
     rows_[row] = rows_[first + i];
     row = static_cast<Index>(first + i);
   }
+  if (layer.empty()) return;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    if (cell_rows_[cell] < first && layer.sides_of(cell) != 0) cell_rows_[cell] += static_cast<Index>(rows_.size());
+  }
+  for (std::size_t i = 0; i < first; ++i) rows_.push_back(rows_[i]);
 }
 
 }  // namespace dgwave

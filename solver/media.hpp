@@ -1,5 +1,5 @@
 // One medium for each row of the material table: those of the model's materials, then one for each curved or
-// graded cell.
+// graded cell, then with a PML the materials' once more, for its other cells.
 #pragma once
 
 #include <exception>
@@ -10,7 +10,7 @@ namespace dgwave {
 
 class Media {
  public:
-  Media(const Model& model, const Mesh& mesh, const Assignment& assignment);
+  Media(const Model& model, const Mesh& mesh, const Assignment& assignment, const Layer& layer);
 
   /// A graded cell's is that at its centre, and a graded material's that of its first cell.
   [[nodiscard]] const std::vector<Medium>& rows() const { return rows_; }
@@ -21,6 +21,7 @@ class Media {
   [[nodiscard]] bool is_graded(std::size_t cell) const {
     return static_cast<bool>(model_.materials[assignment_.material(cell)].varying);
   }
+  [[nodiscard]] bool needs_cubature(std::size_t cell) const { return row(cell) >= model_.materials.size(); }
   /// Those with a row of their own, ascending.
   [[nodiscard]] const std::vector<Index>& special_cells() const { return special_cells_; }
 

@@ -16,7 +16,7 @@ namespace {
 /// Measuring takes some 600 stages on the CPU, so a large mesh gives only a part to it.
 std::size_t patch_size(const Problem& problem) {
   const Operator& op = problem.op;
-  const bool costly = problem.cubature.has(CubatureKind::graded) || problem.cubature.has(CubatureKind::curved);
+  const bool costly = !problem.cubature.groups.empty();
   const std::size_t affordable = std::clamp<std::size_t>(op.values() / 200, 500'000, 1 << 22) / (costly ? 4 : 1);
   return std::max<std::size_t>(600, affordable / op.element_values());
 }
@@ -73,19 +73,19 @@ Patch choose_patch(const Operator& op, const StepLimit& limit, std::size_t size)
   return patch;
 }
 
-/// Without the PML's terms.
+/// With the PML's faces, but not its stretching.
 Cubature cubature_among(const Problem& whole, const std::vector<std::uint32_t>& elements) {
   Cubature part{whole.cubature.matrices, 0, {}};
   for (const CubatureGroup& group : whole.cubature.groups) {
-    if (group.of.kind == CubatureKind::layer) continue;
     const ElementLayout at = whole.cubature.layout_of(whole.op.shape, group);
-    CubatureGroup own{{group.of.kind, 0, group.of.sections, group.of.damped}, {}, {}};
+    CubatureGroup own{group.of, {}, {}};
     for (std::size_t member = 0; member < group.elements.size(); ++member) {
       const auto found = std::lower_bound(elements.begin(), elements.end(), group.elements[member]);
       if (found == elements.end() || *found != group.elements[member]) continue;
       own.elements.push_back(static_cast<std::uint32_t>(found - elements.begin()));
       const double* data = &group.data[member * at.data];
       own.data.insert(own.data.end(), data, data + at.stretches);
+      own.data.insert(own.data.end(), at.decays - at.stretches, 0);
       own.data.insert(own.data.end(), data + at.decays, data + at.data);
     }
     if (!own.elements.empty()) part.groups.push_back(std::move(own));

@@ -19,7 +19,7 @@ void try_assignment(const Model& model, const Mesh& mesh, const Locator& locator
     return;
   }
   Mesh joined = mesh;
-  const std::vector<Point> periods = join_periods(model, joined);
+  const std::vector<Point> periods = arrange_cells(model, joined);
   std::ignore = Assignment(model, joined, Locator(joined), Layer(model, joined, periods), warnings);
 }
 

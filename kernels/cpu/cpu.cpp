@@ -121,7 +121,7 @@ class SimdBackend final : public HostBackend<Real> {
     materials_.resize(padded);
 
     // A thread is worth waking for some ten microseconds of work.
-    const double useful = std::min(static_cast<double>(op.values()) / 3e3, static_cast<double>(microblocks_));
+    const double useful = std::min(static_cast<double>(problem.ordinary_elements() * op.element_values()) / 3e3, static_cast<double>(microblocks_));
     const int team = static_cast<int>(std::clamp<double>(useful, 1, threads()));
     for (int i = 0; i < team; ++i) scratch_.emplace_back(scratch_vectors(shape) * lanes);
     if (!problem.cubature.groups.empty()) prepare_cubature();
@@ -168,7 +168,7 @@ class SimdBackend final : public HostBackend<Real> {
                            cubature_matrices_.data(), nodes_above_.data(), this->op().matrices.face_nodes.data(),
                            &all.elements[number * lanes_], &all.links[number * lanes_ * shape.faces],
                            cubature_data_.data() + batch.data * lanes_, input.memory + memory, base.memory + memory,
-                           output.memory + memory, input.fields, output.fields, coefficient,
+                           output.memory + memory, input.fields, base.fields, output.fields, coefficient,
                            static_cast<Real>(cubature.shift)},
                           scratch);
       }

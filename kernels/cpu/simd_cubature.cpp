@@ -77,11 +77,13 @@ class SimdTeam {
     return gathered_[data_.shape.nodes + item];
   }
 
-  __attribute__((noinline)) void add_to_output(int /*lane*/, int node, const State& change) const {
+  __attribute__((noinline)) void finish(int /*lane*/, int node, const State& rate) const {
+    const State change = coefficient() * rate;
     for (int lane = 0; lane < data_.batch.count; ++lane) {
-      Real* to = data_.output + place_of(data_.elements[lane], node);
+      const std::size_t first = place_of(data_.elements[lane], node);
       DGWAVE_UNROLL
-      for (int i = 0; i < Fields; ++i) to[std::ptrdiff_t{i} * lanes] += change[i][lane];
+      for (std::size_t i = 0; i < Fields; ++i)
+        data_.output[first + i * lanes] = data_.base[first + i * lanes] + change[i][lane];
     }
   }
 

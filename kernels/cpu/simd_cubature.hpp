@@ -25,6 +25,7 @@ struct BatchData {
   const Real* base_memory;
   Real* output_memory;
   const Real* input;
+  const Real* base;
   Real* output;
   Real coefficient, shift;
 };

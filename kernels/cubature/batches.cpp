@@ -14,7 +14,7 @@ CubatureBatches::CubatureBatches(const Problem& problem, int lanes) : lanes_(lan
       const std::size_t size = group.elements.size();
       for (std::size_t first = 0; first < size; first += lanes_) {
         const std::size_t count = std::min(lanes_, size - first);
-        batches.push_back({data_slots_, memory_slots_, group.of, static_cast<int>(count)});
+        batches.push_back({data_slots_, memory_slots_, group.of, static_cast<int>(count), 0});
         origins_.push_back({&group.data[first * layout.data], memory + first * layout.memory, layout});
         data_slots_ += layout.data;
         memory_slots_ += layout.memory;
@@ -30,11 +30,17 @@ CubatureBatches::CubatureBatches(const Problem& problem, int lanes) : lanes_(lan
       }
       memory += size * layout.memory;
   }
+  const std::vector<std::uint32_t>& loaded = problem.loads.elements;
+  for (std::size_t i = 0; i < elements.size(); ++i) {
+    const auto [first, end] = std::equal_range(loaded.begin(), loaded.end(), elements[i]);
+    loads.insert(loads.end(), {static_cast<std::uint32_t>(first - loaded.begin()), static_cast<std::uint32_t>(end - loaded.begin())});
+    if (first != end) batches[i / lanes_].loaded = 1;
+  }
 }
 
 std::pair<std::size_t, std::size_t> CubatureBatches::of_kind(CubatureKind kind) const {
   const auto [first, last] =
-      std::equal_range(batches.begin(), batches.end(), CubatureBatch{0, 0, {kind, 0, 0, 0}, 0},
+      std::equal_range(batches.begin(), batches.end(), CubatureBatch{0, 0, {kind, 0, 0, 0}, 0, 0},
                        [](const CubatureBatch& a, const CubatureBatch& b) { return a.of.kind < b.of.kind; });
   return {first - batches.begin(), last - batches.begin()};
 }

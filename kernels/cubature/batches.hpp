@@ -17,6 +17,7 @@ class CubatureBatches {
   /// Spare lanes are the zero ghost, and see only that.
   std::vector<std::uint32_t> elements;  // [batch][lane]
   std::vector<std::uint32_t> links;     // [batch][face][lane]
+  std::vector<std::uint32_t> loads;     // [batch][lane][first, end]
 
   [[nodiscard]] std::size_t data_values() const { return data_slots_ * lanes_; }
   [[nodiscard]] std::size_t memory_values() const { return memory_slots_ * lanes_; }

@@ -1,6 +1,6 @@
 // The elements whose coefficients vary within them, as plain arrays: curved ones, those of a graded material,
-// and those of the PML. The ordinary stage leaves a graded or curved element as it is, but for its loads and a
-// uniform conductivity, since its row of the material table has no response.
+// and those of the PML. They are a problem's last elements. Their rows of the material table have no response,
+// so an ordinary microblock that reaches into them gives them the base, unchanged.
 //
 // Their materials at a point are rows of that table too. The response there is that of Q^-1 / j. The part for
 // the energy is the cubature's weight times the element's measure times what j Q has beyond the element's own row.
@@ -51,6 +51,11 @@ struct Cubature {
     std::size_t values = 0;
     for (const CubatureGroup& group : groups) values += group.elements.size() * layout_of(shape, group).memory;
     return values;
+  }
+  [[nodiscard]] std::size_t elements() const {
+    std::size_t count = 0;
+    for (const CubatureGroup& group : groups) count += group.elements.size();
+    return count;
   }
   [[nodiscard]] bool has(CubatureKind kind) const {
     for (const CubatureGroup& group : groups) {

@@ -6,9 +6,9 @@
 
 namespace dgwave {
 
-/// What the ordinary stage cannot do for an element. The last two may lie in the PML as well.
+/// Why the ordinary stage cannot step an element. The last two may lie in the PML as well.
 enum class CubatureKind {
-  layer,   // straight and uniform, in the PML: only the layer's terms are added
+  layer,   // straight and uniform, in the PML
   graded,  // straight, with a material that varies
   curved
 };
@@ -24,7 +24,7 @@ struct CubatureClass {
   CubatureKind kind;
   int axes;      // a bit for each axis that the PML stretches
   int sections;  // curved only: the most that the filter of any face's impedance wall has
-  int damped;    // 1 if fields decay at a rate that varies within an element
+  int damped;    // 1 if fields decay
 
   constexpr bool operator==(const CubatureClass&) const = default;
 };
@@ -34,6 +34,7 @@ struct CubatureClass {
 struct ElementLayout {
   int gradients;     // [dim][dim], g_1 ... g_dim of a straight element
   int couplings;     // [face][wave][4]
+  int splits;        // [face]: 1 where the flux is split by axes, as stretching.hpp says; else 0
   int materials;     // one row in a layer; else [coefficient][point], as groups.hpp says
   int metrics;       // [dim][dim][point], j g_1 ... j g_dim
   int face_metrics;  // [face][dim][face point], j g_f
@@ -52,7 +53,8 @@ constexpr ElementLayout element_layout(const Shape& shape, PointCounts counts, c
   const int curved = of.kind == CubatureKind::curved ? 1 : 0;
   ElementLayout at{};
   at.couplings = square;
-  at.materials = at.couplings + 4 * shape.faces * shape.waves;
+  at.splits = at.couplings + 4 * shape.faces * shape.waves;
+  at.materials = at.splits + shape.faces;
   at.metrics = at.materials + shape.coefficients * (of.kind == CubatureKind::layer ? 1 : points);
   at.face_metrics = at.metrics + curved * square * points;
   at.stretches = at.face_metrics + curved * shape.faces * shape.dim * counts.face_points;
@@ -132,7 +134,7 @@ constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, Cubat
   };
   at.fields = place(0, shape.fields, at.values.columns);
   if (kind != CubatureKind::curved) {
-    at.fluxes = place(0, kind == CubatureKind::layer ? shape.channels : shape.fields, at.straight.columns);
+    at.fluxes = place(0, shape.fields, at.straight.columns);
     at.sums = place(at.slots, shape.fields, at.padded_points);
     return at;
   }
@@ -149,7 +151,8 @@ constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, Cubat
 struct CubatureBatch {
   unsigned long long data, memory;  // the first of each, in lanes' worth
   CubatureClass of;
-  int count;  // of lanes in use
+  int count;   // of lanes in use
+  int loaded;  // 1 if any of them has a load
 };
 
 }  // namespace dgwave

@@ -1,4 +1,4 @@
-// A stage for one batch of the elements that are integrated by cubature, after the ordinary stage. The CPU and
+// A stage for one batch of the elements that are integrated by cubature. The CPU and
 // the GPU both instantiate it; kernels/reference/cubature.cpp has the formulas in their plain form.
 //
 // It is a chain of small dense products, each of which ends in some work at every point. A Team provides:
@@ -23,7 +23,6 @@ class CubatureStage {
   static constexpr int channels = Physics::Products::channels;
   static constexpr int us = Physics::Products::fed_fields, first_u = Physics::Products::first_fed;
   static constexpr int ws = fields - us, first_w = first_u == 0 ? us : 0;
-  static constexpr int all_axes = dim;
   using State = Array<T, fields>;
   using Vector = Array<T, dim>;
 
@@ -34,14 +33,16 @@ class CubatureStage {
     const CubatureKind kind = team_.of().kind;
     if (team_.of().damped != 0) add_decay();
     if (kind == CubatureKind::curved) load_curved();
+    // One term for each stretched axis, and one for the rest together.
     DGWAVE_UNROLL_BY(1)
-    for (axis_ = 0; axis_ <= all_axes; ++axis_) {
-      if (axis_ == all_axes ? kind == CubatureKind::layer : (team_.of().axes >> axis_ & 1) == 0) continue;
+    for (axis_ = 0; axis_ <= dim; ++axis_) {
+      axes_ = axis_ < dim ? team_.of().axes & 1 << axis_ : (1 << dim) - 1 - team_.of().axes;
+      if (axes_ == 0) continue;
       if (kind == CubatureKind::curved) {
         add_curved_term();
-      } else if (axis_ < all_axes) {
+      } else if (axis_ < dim) {
         add_straight_term<channels>();
-      } else if (kind == CubatureKind::graded) {
+      } else {
         add_straight_term<fields>();
       }
       started_ = true;
@@ -51,7 +52,7 @@ class CubatureStage {
         at().nodes,
         [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, fields>(at().projection, at().sums); },
         [&](int lane, int node, const State& sum)
-            DGWAVE_LAMBDA { team_.add_to_output(lane, node, -team_.coefficient() * sum); });
+            DGWAVE_LAMBDA { team_.finish(lane, node, -sum); });
     team_.sync();
   }
 
@@ -82,22 +83,32 @@ class CubatureStage {
     put(lane, sums, point, value);
   }
 
-  /// The part of a vector along the axis in hand.
+  /// The part of a vector along the axes in hand.
   [[nodiscard]] DGWAVE_INLINE Vector along(Vector vector) const {
     DGWAVE_UNROLL
-    for (int i = 0; i < dim; ++i) vector[i] = axis_ == all_axes || axis_ == i ? vector[i] : T{};
+    for (int i = 0; i < dim; ++i) vector[i] = (axes_ >> i & 1) != 0 ? vector[i] : T{};
     return vector;
   }
 
-  [[nodiscard]] DGWAVE_INLINE State correction(int lane, int face, const Vector& normal,
-                                               const State& jump) const {
+  /// A(outward) (q* - q + more), for the axes in hand.
+  template <class More>
+  [[nodiscard]] DGWAVE_INLINE State face_flux(int lane, int face, const Vector& outward, const Vector& normal,
+                                              const State& jump, const More& plus_more) const {
     Array<Coupling<T>, Physics::waves> coupling;
     DGWAVE_UNROLL
     for (int wave = 0; wave < Physics::waves; ++wave) {
       const auto row = data<4>(lane, team_.element().couplings + 4 * (face * Physics::waves + wave));
       coupling[wave] = {row[0], row[1], row[2], row[3]};
     }
-    return whole_upwind<Physics>(coupling, normal, jump);
+    if (team_.of().axes == 0) return Physics::flux(outward, plus_more(Physics::upwind(coupling, normal, jump)));
+    const T split = team_.datum(lane, team_.element().splits + face);
+    State flux{};
+    DGWAVE_UNROLL
+    for (int axis = 0; axis < dim; ++axis) {
+      if ((axes_ >> axis & 1) == 0) continue;
+      add_axial_flux<Physics>(axis, outward[axis], plus_more(axial_upwind<Physics>(axis, split, coupling, normal, jump)), flux);
+    }
+    return flux;
   }
 
   [[nodiscard]] DGWAVE_INLINE Vector normal_of(const Vector& inward) const {
@@ -111,7 +122,7 @@ class CubatureStage {
     add(lane, point, Physics::respond(material, term));
   }
 
-  /// Steps the PML's memory of one axis's term, and gives what it adds to that term.
+  /// Steps the PML's memory of one axis's term, and gives the stretched term.
   [[nodiscard]] DGWAVE_INLINE State stretch(int lane, int point, const Array<T, channels>& term) const {
     const T damping = team_.datum(lane, team_.element().stretches + stretch_ * at().points + point);
     const int first = stretch_ * channels * at().points + point;
@@ -126,7 +137,7 @@ class CubatureStage {
       team_.output_memory(lane, first + i * at().points) =
           base[i] + team_.coefficient() * stretching_rate(memory[i], term[i], damping, team_.shift());
     }
-    return from_axis<Physics>(axis_, memory);
+    return from_axis<Physics>(axis_, term + memory);
   }
 
   DGWAVE_INLINE void add_decay() {
@@ -152,7 +163,7 @@ class CubatureStage {
     return changes;
   }
 
-  /// With Count channels for one axis's term, or Count fields for the whole.
+  /// With Count channels for one axis's term, or Count fields for the rest.
   template <int Count>
   DGWAVE_INLINE void add_straight_term() {
     const auto gradient = [&](int lane, int row)
@@ -174,7 +185,7 @@ class CubatureStage {
         inward = -inward;
       }
       put_flux(lane, at().lower_nodes + item,
-               Physics::flux(along(-inward), correction(lane, face, normal_of(inward), jump)));
+               face_flux(lane, face, -inward, normal_of(inward), jump, [](const State& change) DGWAVE_LAMBDA { return change; }));
     });
     team_.each(at().lower_nodes, [&](int lane, int node) DGWAVE_LAMBDA {
       const Array<State, dim> changes = slopes(lane, node);
@@ -261,7 +272,7 @@ class CubatureStage {
         },
         [&](int lane, int point, const State& term) DGWAVE_LAMBDA {
           add_response(lane, point,
-                       axis_ == all_axes ? term : stretch(lane, point, to_axis<Physics>(axis_, term)));
+                       axis_ == dim ? term : stretch(lane, point, to_axis<Physics>(axis_, term)));
         });
     team_.sync();
   }
@@ -275,16 +286,17 @@ class CubatureStage {
     if constexpr (Physics::has_filters) {
       if (team_.of().sections > 0) jump = jump - reflect(lane, face, point, normal, jump);
     }
-    State star = correction(lane, face, normal, jump);
-    DGWAVE_UNROLL
-    for (int i = 0; i < ws; ++i) star[first_w + i] += found[fields + i];
-    const State flux = Physics::flux(along(-inward), star);
+    const State flux = face_flux(lane, face, -inward, normal, jump, [&](State star) DGWAVE_LAMBDA {
+      DGWAVE_UNROLL
+      for (int i = 0; i < ws; ++i) star[first_w + i] += found[fields + i];
+      return star;
+    });
     const int row = face * at().padded_face_points + point;
     put(lane, at().weak_fluxes, dim * at().padded_points + row, slice<first_u, us>(flux));
     put(lane, at().strong_fluxes, at().padded_points + row, slice<first_w, ws>(flux));
   }
 
-  /// Gives the wave that an impedance wall sends in, and with the whole term steps its memory.
+  /// Gives the wave that an impedance wall sends in, and with the term of the first axis steps its memory.
   [[nodiscard]] DGWAVE_INLINE State reflect(int lane, int face, int point, const Vector& normal,
                                             const State& q) const {
     const T impedance = team_.datum(lane, team_.element().impedances + face);
@@ -296,7 +308,7 @@ class CubatureStage {
       const int first = team_.element().wall_memory + 2 * number * count + point;
       const Array<T, 2> memory{team_.input_memory(lane, first), team_.input_memory(lane, first + count)};
       reflected += dot(section.c, memory);
-      if (axis_ < all_axes) continue;
+      if ((axes_ & 1) == 0) continue;
       const Array<T, 2> rate = section.rate(memory, outgoing);
       DGWAVE_UNROLL
       for (int i = 0; i < 2; ++i) {
@@ -308,7 +320,8 @@ class CubatureStage {
   }
 
   Team& team_;
-  int axis_ = 0;          // whose term is in hand
+  int axis_ = 0;          // whose term is in hand; dim for those that are not stretched
+  int axes_ = 0;          // a bit for each axis in that term
   int stretch_ = 0;       // its place among the stretched axes
   bool started_ = false;  // the sums hold something
 };

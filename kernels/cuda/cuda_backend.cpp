@@ -105,11 +105,11 @@ void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
 
 void CudaBackend::apply(const Stage& stage) {
   if (problem_.halo.empty()) {
-    apply_to(stage, 0, problem_.op.elements);
+    apply_to(stage, 0, problem_.ordinary_elements());
   } else {
     apply_with_halo(stage);
   }
-  cubature_.apply(stage, states_[stage.input].data(), states_[stage.output].data());
+  if (!problem_.cubature.groups.empty()) cubature_.apply(stage, arguments_for(stage, 0, 0));
   step_walls(stage);
 }
 
@@ -139,11 +139,11 @@ void CudaBackend::apply_with_halo(const Stage& stage) {
   }
   char* sent = host_traces_ ? host_traces_.get() : device_traces_.data();
   char* received = sent + halo.sent.size() * trace_bytes;
-  const std::size_t border = std::min(halo.border, problem_.op.elements);
+  const std::size_t border = std::min(halo.border, problem_.ordinary_elements());
 
   move_traces(stage.input, sent, sent_links_.data<unsigned>(), halo.sent.size());
   packed_.record();
-  apply_to(stage, border, problem_.op.elements);
+  apply_to(stage, border, problem_.ordinary_elements());
   packed_.wait();
   exchange().start(sent, received);
   exchange().finish();
@@ -163,7 +163,11 @@ void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t la
   if (first == last) return;
   const std::size_t start = first / plan_.elements;
   const std::size_t end = (last - 1) / plan_.elements + 1;
-  const StageArguments arguments{
+  stage_kernel_.value().launch(std::min(end - start, multiprocessors_ * plan_.blocks), arguments_for(stage, start, end));
+}
+
+StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start, std::size_t end) const {
+  return {
       states_[stage.input].data(),
       states_[stage.base].data(),
       states_[stage.output].data(),
@@ -180,7 +184,6 @@ void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t la
       static_cast<int>(end),
       static_cast<float>(stage.coefficient),
       stage.coefficient};
-  stage_kernel_.value().launch(std::min(end - start, multiprocessors_ * plan_.blocks), arguments);
 }
 
 void CudaBackend::record_probes(int state) {

@@ -40,6 +40,8 @@ class CudaBackend final : public Backend {
   [[nodiscard]] std::size_t energy_sums() const { return energy_blocks_ + cubature_.energy_blocks(); }
 
   /// To elements [first, last); `first` is aligned.
+  /// For the microblocks from `start` to before `end`.
+  [[nodiscard]] StageArguments arguments_for(const Stage& stage, std::size_t start, std::size_t end) const;
   void apply_to(const Stage& stage, std::size_t first, std::size_t last);
   void apply_with_halo(const Stage& stage);
   void step_walls(const Stage& stage);

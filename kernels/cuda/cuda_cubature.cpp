@@ -12,6 +12,7 @@ CudaCubature::CudaCubature(const Problem& problem, std::size_t multiprocessors)
   batches_ = DeviceArray(host_.batches);
   elements_ = DeviceArray(host_.elements);
   links_ = DeviceArray(host_.links);
+  loads_ = DeviceArray(host_.loads);
   matrices_ = DeviceArray(pack_reals(pack_matrices(shape, problem.cubature.matrices), shape.precision));
   nodes_above_ = DeviceArray(nodes_above(shape));
   face_nodes_ = DeviceArray(problem.op.matrices.face_nodes);
@@ -38,6 +39,7 @@ void CudaCubature::use(const CubaturePlan& plan, const std::string& image, bool 
   arguments.batches = batches_.data<CubatureBatch>();
   arguments.elements = elements_.data<unsigned>();
   arguments.links = links_.data<unsigned>();
+  arguments.loads = loads_.data<unsigned>();
   arguments.data = data_.data();
   arguments.matrices = matrices_.data();
   arguments.nodes_above = nodes_above_.data<int>();
@@ -59,12 +61,16 @@ void CudaCubature::download(int state, std::span<double> values) const {
   host_.unpack_memory(packed, values);
 }
 
-void CudaCubature::apply(const Stage& stage, const char* input, char* output) const {
+void CudaCubature::apply(const Stage& stage, const StageArguments& ordinary) const {
   for (const Kernels& kernels : kernels_) {
     if (kernels.blocks == 0) continue;
     CubatureArguments arguments = kernels.arguments;
-    arguments.input = input;
-    arguments.output = output;
+    arguments.load_signals = ordinary.load_signals;
+    arguments.load_values = ordinary.load_values;
+    arguments.signals = ordinary.signals;
+    arguments.input = ordinary.input;
+    arguments.base = ordinary.base;
+    arguments.output = ordinary.output;
     arguments.input_memory = memories_[stage.input].data();
     arguments.base_memory = memories_[stage.base].data();
     arguments.output_memory = memories_[stage.output].data();

@@ -5,6 +5,7 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/cubature/batches.hpp"
+#include "kernels/cuda/device/arguments.hpp"
 #include "kernels/cuda/device/cubature_plan.hpp"
 #include "kernels/cuda/runtime.hpp"
 
@@ -19,7 +20,8 @@ class CudaCubature {
 
   void upload(int state, std::span<const double> values);
   void download(int state, std::span<double> values) const;
-  void apply(const Stage& stage, const char* input, char* output) const;
+  /// Of `ordinary`, the same stage's arguments for the other elements, it takes the states and the loads.
+  void apply(const Stage& stage, const StageArguments& ordinary) const;
 
   [[nodiscard]] std::size_t energy_blocks() const;
   /// Writes that many sums.
@@ -36,7 +38,7 @@ class CudaCubature {
   const Problem& problem_;
   std::size_t multiprocessors_;
   CubatureBatches host_;
-  DeviceArray batches_, elements_, links_, data_, matrices_, nodes_above_, face_nodes_;
+  DeviceArray batches_, elements_, links_, loads_, data_, matrices_, nodes_above_, face_nodes_;
   std::vector<DeviceArray> memories_;
   std::array<Kernels, cubature_kinds> kernels_;
 };

@@ -130,7 +130,8 @@ Bytes pack_face_table(const Operator& op, const Plan& plan) {
 
 std::vector<std::uint32_t> load_starts(const Problem& problem) {
   std::vector<std::uint32_t> starts(padded_elements(problem.op.elements) + 1);
-  for (const std::uint32_t element : problem.loads.elements) ++starts[element + 1];
+  const std::size_t ordinary = problem.ordinary_elements();
+  for (const std::uint32_t element : problem.loads.elements) starts[element + 1] += element < ordinary ? 1 : 0;
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return starts;
 }

@@ -21,7 +21,7 @@ Bytes pack_operators(const Operator& op, const Plan& plan);
 /// The elements' nodes on their faces, a byte each, as the plan's family reads them.
 Bytes pack_face_table(const Operator& op, const Plan& plan);
 
-/// For each padded element, and one more, the number of loads on earlier elements.
+/// For each padded element, and one more, the number of loads on earlier ordinary elements.
 std::vector<std::uint32_t> load_starts(const Problem& problem);
 
 /// [node][point]

@@ -31,6 +31,8 @@ struct Elastic {
   static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) {
     return channel < Dim ? channel : stress(axis, channel - Dim);
   }
+  static DGWAVE_INLINE constexpr int partner(int channel) { return (channel + Dim) % (2 * Dim); }
+  static DGWAVE_INLINE constexpr int axial_sign(int /*axis*/, int /*channel*/) { return -1; }
 
   template <class T>
   static DGWAVE_INLINE Array<T, Dim> traction(const Array<T, Dim>& n, const Array<T, fields>& q) {

@@ -41,6 +41,19 @@ DGWAVE_INLINE Array<T, Physics::fields> from_axis(int axis,
   return q;
 }
 
+/// Adds length x A_d q.
+template <class Physics, class T>
+DGWAVE_INLINE void add_axial_flux(int axis, const T& length, const Array<T, Physics::fields>& q,
+                                  Array<T, Physics::fields>& sum) {
+  DGWAVE_UNROLL
+  for (int i = 0; i < Physics::Products::channels; ++i) {
+    // A_d exchanges its channels in pairs, each with a sign.
+    const int from = Physics::axial_field(axis, Physics::partner(i));
+    T& to = sum[Physics::axial_field(axis, i)];
+    to = Physics::axial_sign(axis, i) > 0 ? to + length * q[from] : to - length * q[from];
+  }
+}
+
 /// q* - q, with the parts that A(n) ignores averaged like the rest. A stretched normal sees those too, and only
 /// so does the operator stay skew.
 template <class Physics, class T>
@@ -58,6 +71,26 @@ DGWAVE_INLINE Array<T, Physics::fields> whole_upwind(Array<Coupling<T>, Physics:
   for (int i = 0; i < Physics::fields; ++i)
     change[i] += (Physics::is_force(i) ? first.force_by_force : first.flow_by_flow) * jump[i];
   return change;
+}
+
+/// q* - q for the term of one axis. Within one material of the layer `split` is 1, and each axis solves its own
+/// Riemann problem, with the penalty weighted by its part of the normal. Then each term loses energy by itself;
+/// with one shared answer, elastic waves grow on unstructured meshes.
+template <class Physics, class T>
+DGWAVE_INLINE Array<T, Physics::fields> axial_upwind(int axis, const T& split,
+                                                     Array<Coupling<T>, Physics::waves> coupling,
+                                                     const Array<T, Physics::dim>& n,
+                                                     const Array<T, Physics::fields>& jump) {
+  const T whole = 1 - split;
+  const T weight = whole + split * n[axis];
+  DGWAVE_UNROLL
+  for (int wave = 0; wave < Physics::waves; ++wave) {
+    coupling[wave].force_by_flow *= weight;
+    coupling[wave].flow_by_force *= weight;
+  }
+  Array<T, Physics::dim> direction = whole * n;
+  direction[axis] += split;
+  return whole_upwind<Physics>(coupling, direction, jump);
 }
 
 /// What a rate of decay adds to -q_t: a conductor's acts on the forces, a damped layer's on all fields.

@@ -8,8 +8,8 @@
 //     w:    sum_r (A(G_r) D_r q, v)   + sum_f <A(-G_f) (q* - q), v>,
 //     u:   -sum_r (A(G_r) q, D_r v)   + sum_f <A(-G_f) q*, v>.
 //
-// A straight element has constant G, for which the two forms are the same. One axis's term of the PML takes that
-// component of each G alone.
+// A straight element has constant G, for which the two forms are the same. T is the sum of a term for each axis,
+// which takes that component of each G alone.
 #include "kernels/reference/cubature.hpp"
 
 #include <cmath>
@@ -21,7 +21,7 @@ namespace {
 
 template <class Physics>
 class PlainElement {
-  static constexpr int dim = Physics::dim, fields = Physics::fields, all_axes = dim;
+  static constexpr int dim = Physics::dim, fields = Physics::fields;
   using State = Array<double, fields>;
   using States = std::vector<State>;
   using Vector = Array<double, dim>;
@@ -58,9 +58,11 @@ class PlainElement {
       solve_face(face, times(matrices_.face_values, here), times(matrices_.face_values, beyond));
     }
 
-    States total = of_.kind == CubatureKind::layer ? States(points_) : term(all_axes);
+    States total(points_);
     for (int axis = 0, place = 0; axis < dim; ++axis) {
-      if ((of_.axes >> axis & 1) != 0) stretch(axis, place++, total);
+      const States terms = term(axis);
+      for (int point = 0; point < points_; ++point) total[point] = total[point] + terms[point];
+      if ((of_.axes >> axis & 1) != 0) stretch(axis, place++, terms, total);
     }
     const States values = times(matrices_.values, q_);
     const bool uniform = of_.kind == CubatureKind::layer;
@@ -113,7 +115,7 @@ class PlainElement {
 
   static Vector along(int axis, const Vector& vector) {
     Vector part{};
-    for (int i = 0; i < dim; ++i) part[i] = axis == all_axes || axis == i ? vector[i] : 0;
+    part[axis] = vector[axis];
     return part;
   }
 
@@ -139,7 +141,9 @@ class PlainElement {
         if (of_.sections > 0) jump = jump - reflect(face, point, normal, jump);
       }
       traces_.push_back(here[point]);
-      corrections_.push_back(whole_upwind<Physics>(coupling, normal, jump));
+      const double split = of_.axes == 0 ? 0 : data_[at_.splits + face];
+      for (int axis = 0; axis < dim; ++axis)
+        corrections_[axis].push_back(axial_upwind<Physics>(axis, split, coupling, normal, jump));
     }
   }
 
@@ -180,7 +184,7 @@ class PlainElement {
       States fluxes;
       for (int point = 0; point < face_points_; ++point) {
         const Vector weighted = dim * matrices_.face_weights[point] * along(axis, outward(face, point));
-        const State& correction = corrections_[face * face_points_ + point];
+        const State& correction = corrections_[axis][face * face_points_ + point];
         fluxes.push_back(joined(Physics::flux(weighted, traces_[face * face_points_ + point] + correction),
                                 Physics::flux(weighted, correction)));
       }
@@ -191,9 +195,8 @@ class PlainElement {
     return times(matrices_.values, times(matrices_.inverse_mass, moments));
   }
 
-  void stretch(int axis, int place, States& total) {
+  void stretch(int axis, int place, const States& terms, States& total) {
     constexpr int channels = Physics::Products::channels;
-    const States terms = term(axis);
     for (int point = 0; point < points_; ++point) {
       for (int channel = 0; channel < channels; ++channel) {
         const int field = Physics::axial_field(axis, channel);
@@ -214,7 +217,8 @@ class PlainElement {
   int points_, face_points_;
   const double* data_;
   std::span<const double> memory_;
-  States q_, traces_, corrections_;
+  States q_, traces_;
+  std::array<States, dim> corrections_;
   CubatureRates rates_;
 };
 

@@ -103,8 +103,8 @@ class ReferenceBackend final : public HostBackend<Real> {
       for (std::size_t member = 0; member < group.elements.size(); ++member) {
         const CubatureRates rates = cubature_rates(problem, group, member, state,
                                                    std::vector<double>(input.memory + at, input.memory + at + count));
-        for (std::size_t i = 0; i < size; ++i)
-          output.fields[group.elements[member] * size + i] += static_cast<Real>(coefficient * rates.fields[i]);
+        for (std::size_t i = 0, to = group.elements[member] * size; i < size; ++i, ++to)
+          output.fields[to] = static_cast<Real>(base.fields[to] + coefficient * rates.fields[i]);
         for (std::size_t i = 0; i < count; ++i, ++at)
           output.memory[at] = static_cast<Real>(base.memory[at] + coefficient * rates.memory[i]);
       }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <random>
 
 #include "kernels/reference/reference.hpp"
@@ -56,18 +57,23 @@ Operator random_operator(const Shape& shape, const ElementMatrices& matrices, st
 }
 
 void add_groups(Problem& problem, const std::vector<CubatureClass>& classes, Random& random) {
-  const std::size_t elements = problem.op.elements;
-  std::size_t next = 0;
+  Operator& op = problem.op;
+  const auto inert = static_cast<std::uint32_t>(op.material_table.size() / op.shape.coefficients);
+  with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
+    for (int i = 0; i < Physics::coefficients && !classes.empty(); ++i)
+      op.material_table.push_back(i / Physics::responses == 1 ? 1 : 0);
+  });
   for (const CubatureClass& of : classes) {
     const bool first_of_kind = !problem.cubature.has(of.kind);
     CubatureGroup& group = problem.cubature.groups.emplace_back(CubatureGroup{of, {}, {}});
-    // The count of elements is prime, so none is taken twice.
-    for (int i = first_of_kind ? 9 : 1; i > 0; --i) group.elements.push_back(static_cast<std::uint32_t>(7 * next++ % elements));
-    std::sort(group.elements.begin(), group.elements.end());
+    group.elements.resize(first_of_kind ? 9 : 1);
+    std::iota(group.elements.begin(), group.elements.end(), problem.ordinary_elements());
+    for (const std::uint32_t element : group.elements) op.materials[element] = inert;
     const ElementLayout at = problem.cubature.layout_of(problem.op.shape, group);
     group.data = random.reals(group.elements.size() * at.data);
     for (std::size_t i = 0; i < group.data.size(); ++i) {
       const auto place = static_cast<int>(i % at.data);
+      if (place >= at.splits && place < at.materials) group.data[i] = group.data[i] > 0 ? 1 : 0;
       if (place >= at.impedances && place < at.filters) group.data[i] += 2;
     }
   }

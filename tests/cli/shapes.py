@@ -76,3 +76,23 @@ def round_mode(physics):
     }[kind]
     exact = {field: f"{shape} * cos({k * speed} * t)" for field, shape in initial.items()}
     return case | {"boundaries": {"default": wall}, "initial": initial, "exact": exact, "time": {"end": 0.3 / speed}}
+
+
+def strip(dg, half, size):
+    """An unstructured box whose sides but those of x are in periodic pairs; with its boundaries."""
+    mesh, dim = block(dg, half, size), len(half)
+    face, script, pairs = "Surface" if dim == 3 else "Curve", "", {}
+    for axis in range(dim):
+        name = "xyz"[axis]
+        for end, sign in (("min", -1), ("max", 1)):
+            low, high = [-99] * 3, [99] * 3
+            low[axis], high[axis] = sign * half[axis] - 1e-3, sign * half[axis] + 1e-3
+            script += f"{name}{end}() = {face} In BoundingBox{{{str(low + high)[1:-1]}}};\n"
+            script += f'Physical {face}("{name}{end}") = {{{name}{end}()}};\n'
+        if axis > 0:
+            shift = str([2 * half[axis] * (each == axis) for each in range(3)])[1:-1]
+            script += f"Periodic {face}{{{name}max()}} = {{{name}min()}} Translate{{{shift}}};\n"
+            pairs[f"{name}min"] = {"type": "periodic", "with": f"{name}max"}
+    script += f'Physical {"Volume" if dim == 3 else "Surface"}("all") = {{1}};\n'
+    dg.write("strip.geo", (dg.folder / mesh["file"]).read_text() + script)
+    return {"mesh": mesh | {"file": "strip.geo"}, "boundaries": pairs}

@@ -99,7 +99,7 @@ class EmulatedBackend final : public Backend {
                                    reals(loads.values),
                                    &signals_[stage.signal_row * loads.signal_count * op_.shape.real_bytes],
                                    0,
-                                   divide_up(static_cast<int>(op_.elements), plan.elements),
+                                   divide_up(static_cast<int>(problem_.ordinary_elements()), plan.elements),
                                    static_cast<float>(stage.coefficient),
                                    stage.coefficient};
     emulate(2, layout.threads, layout.shared_bytes, [&] { kernels_.stage(arguments); });
@@ -176,7 +176,9 @@ class EmulatedBackend final : public Backend {
     const CubatureArguments arguments{
         batches_.batches.data(), batches_.elements.data(), batches_.links.data(), reals(data),
         reals(pack_matrices(op_.shape, cubature.matrices)), above.data(), op_.matrices.face_nodes.data(),
-        states_[stage.input].data(), states_[stage.output].data(), cubature_memories_[stage.input].data(),
+        batches_.loads.data(), problem_.loads.signals.data(), reals(problem_.loads.values),
+        &signals_[stage.signal_row * problem_.loads.signal_count * op_.shape.real_bytes],
+        states_[stage.input].data(), states_[stage.base].data(), states_[stage.output].data(), cubature_memories_[stage.input].data(),
         cubature_memories_[stage.base].data(), cubature_memories_[stage.output].data(), scratch.data(), energy, 0,
         static_cast<int>(batches_.batches.size()), static_cast<float>(stage.coefficient),
         static_cast<float>(cubature.shift), stage.coefficient, cubature.shift};

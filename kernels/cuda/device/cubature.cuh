@@ -90,7 +90,7 @@ class BlockTeam {
   }
   [[nodiscard]] DGWAVE_INLINE Real datum(int lane, int at) const { return read_only(data_ + at * lanes + lane); }
 
-  // A value of the memory or the output is read before it is written, once, by one thread.
+  // A value of the base is read before its place in the output is written, once, by one thread.
   [[nodiscard]] DGWAVE_INLINE Real input_memory(int lane, int at) const {
     return read_only(memory(arguments_.input_memory) + at * lanes + lane);
   }
@@ -100,9 +100,19 @@ class BlockTeam {
   [[nodiscard]] DGWAVE_INLINE Real& output_memory(int lane, int at) const {
     return reinterpret_cast<Real*>(arguments_.output_memory)[batch_.memory * lanes + at * lanes + lane];
   }
-  DGWAVE_INLINE void add_to_output(int lane, int node, const State& change) const {
-    char* at = advance(arguments_.output, read_only(elements_ + lane), element_bytes) + node * sizeof(State);
-    if (lane < batch_.count) write(at, read_unchanging<Real, fields>(at) + change);
+  DGWAVE_INLINE void finish(int lane, int node, State rate) const {
+    const unsigned element = read_only(elements_ + lane);
+    const State base = read_unchanging<Real, fields>(advance(arguments_.base, element, element_bytes) + node * sizeof(State));
+    if (batch_.loaded != 0) {
+      const unsigned* loads = arguments_.loads + 2 * (elements_ + lane - arguments_.elements);
+      DGWAVE_UNROLL_BY(1)
+      for (unsigned load = loads[0]; load < loads[1]; ++load) {
+        const Real signal = reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load]];
+        rate = rate + signal * read_unchanging<Real, fields>(advance(arguments_.load_values, load, element_bytes) + node * sizeof(State));
+      }
+    }
+    if (lane < batch_.count)
+      write(advance(arguments_.output, element, element_bytes) + node * sizeof(State), base + coefficient() * rate);
   }
 
   /// Within `each` alone, where a thread keeps to one lane.
@@ -216,9 +226,9 @@ class BlockTeam {
     prefetch(data_, at.metrics, at.data);
     prefetch(memory(arguments_.input_memory), 0, at.memory);
     if (arguments_.base_memory != arguments_.input_memory) prefetch(memory(arguments_.base_memory), 0, at.memory);
-    const char* output = arguments_.output + (own_ - arguments_.input);
+    const char* base = arguments_.base + (own_ - arguments_.input);
     for (int byte = static_cast<int>(thread_index()) / lanes * 128; byte < element_bytes; byte += threads / lanes * 128)
-      prefetch_line(output + byte);
+      prefetch_line(base + byte);
   }
 
   const CubatureArguments& arguments_;

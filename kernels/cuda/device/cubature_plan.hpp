@@ -25,7 +25,12 @@ struct CubatureArguments {
   const char* matrices;
   const int* nodes_above;
   const int* face_nodes;
+  const unsigned* loads;  // [batch][lane][first, end]
+  const unsigned* load_signals;
+  const char* load_values;
+  const char* signals;  // this stage's row
   const char* input;
+  const char* base;
   char* output;
   const char* input_memory;
   const char* base_memory;
