@@ -226,7 +226,7 @@ std::vector<Point> arrange_cells(const Model& model, Mesh& mesh) {
   // Cells that are stepped together then lie together.
   std::vector<int> ranks(mesh.size());
   for (std::size_t cell = 0; cell < mesh.size(); ++cell)
-    ranks[cell] = 8 * (mesh.is_curved(cell) ? 2 : graded[mesh.cell_labels[cell]] ? 1 : 0) + axes_of(layer.sides_of(cell));
+    ranks[cell] = 4 * (mesh.is_curved(cell) ? 2 : graded[mesh.cell_labels[cell]] ? 1 : 0) + axes_of(layer.sides_of(cell));
   sort_cells(mesh, ranks);
   return periods;
 }

@@ -60,11 +60,11 @@ Stiffness stiffness_of(const Discretisation& d, const Material& material, std::s
 CubatureClass class_of(const Discretisation& d, std::size_t cell) {
   const int sides = d.layer.sides_of(cell);
   CubatureClass of{CubatureKind::layer, axes_of(sides), 0, 0};
-  if (is_special(d, cell)) of.kind = d.mesh.is_curved(cell) ? CubatureKind::curved : CubatureKind::graded;
   for (int side = 0; side < 6; ++side) {
     if ((sides >> side & 1) != 0 && d.absorber.decays[side] > 0) of.damped = 1;
   }
   if (d.model.materials[d.assignment.material(cell)].conducts_unevenly || d.medium(cell).damping > 0) of.damped = 1;
+  if (is_special(d, cell) || of.damped != 0) of.kind = d.mesh.is_curved(cell) ? CubatureKind::curved : CubatureKind::graded;
   for (int face = 0; face <= d.mesh.dim; ++face) {
     if (const auto filter = d.curved_filters.find(link_to(cell, face)); filter != d.curved_filters.end())
       of.sections = std::max(of.sections, static_cast<int>(filter->second.sections));
@@ -81,7 +81,7 @@ class DataWriter {
   void write(const Material& material) const {
     const Shape& shape = op_.shape;
     const std::size_t coupling = std::size_t{4} * shape.waves;
-    std::copy_n(&op_.gradients[cell_ * shape.dim * shape.dim], shape.dim * shape.dim, data_ + at_.gradients);
+    if (of_.kind != CubatureKind::curved) write_geometry(cell_geometry(d_.mesh, cell_), 1, 0, 1);
     for (int face = 0; face < shape.faces; ++face) {
       std::copy_n(&op_.coupling_table[op_.couplings[cell_ * shape.faces + face] * coupling], coupling,
                   data_ + at_.couplings + face * coupling);
@@ -90,9 +90,7 @@ class DataWriter {
     }
     if (of_.kind == CubatureKind::layer) std::copy_n(uniform_material(d_, cell_), shape.coefficients, data_ + at_.materials);
     for (int point = 0; point < rule_.matrices().counts().points; ++point) {
-      if (of_.damped != 0 && !d_.is_perfect(cell_)) data_[at_.decays + point] = d_.scales.of(d_.medium(cell_)).damping;
       if (of_.kind != CubatureKind::layer) write_weights(material, point);
-      if (of_.axes != 0) write_stretches(point);
     }
   }
 
@@ -100,7 +98,7 @@ class DataWriter {
   /// Only where every field is continuous.
   [[nodiscard]] bool is_split(int face) const {
     const std::size_t beyond = op_.links[cell_ * op_.shape.faces + face] / 4;
-    return of_.axes != 0 && beyond < op_.elements && d_.layer.sides_of(beyond) != 0 &&
+    return of_.stretches > 0 && beyond < op_.elements && d_.layer.sides_of(beyond) != 0 &&
            (d_.media.is_graded(cell_) ? d_.assignment.material(beyond) == d_.assignment.material(cell_)
                                       : !d_.media.is_graded(beyond) && d_.medium(beyond) == d_.medium(cell_));
   }
@@ -120,22 +118,20 @@ class DataWriter {
       data_[at_.materials + i * points + point] =
           i < responses ? (d_.is_perfect(cell_) ? 0 : row[i] / geometry.measure) : weight * (geometry.measure * row[i] - own_material()[i]);
     }
-    if (material.conducts_unevenly) data_[at_.decays + point] = medium.damping;
-    for (int i = 0; i < dim * dim && of_.kind == CubatureKind::curved; ++i)
-      data_[at_.metrics + i * points + point] = geometry.measure * d_.scales.length * geometry.gradients[1 + i / dim][i % dim];
+    if (of_.damped != 0 && !d_.is_perfect(cell_))
+      data_[at_.decays + point] = medium.damping + d_.absorber.decay_at(d_.layer, rule_.inside().position(cell_, point));
+    if (of_.kind == CubatureKind::curved) write_geometry(geometry, geometry.measure, point, points);
   }
 
-  void write_stretches(int point) const {
-    const Point position = rule_.inside().position(cell_, point);
-    double* stretch = data_ + at_.stretches + point;
-    for (int axis = 0; axis < d_.mesh.dim; ++axis) {
-      if ((of_.axes >> axis & 1) == 0) continue;
-      for (const int side : {2 * axis, 2 * axis + 1}) {
-        const double profile = Absorber::profile(d_.layer.depth(side, position));
-        *stretch += d_.absorber.stretches[side] * profile;
-        if (of_.damped != 0) data_[at_.decays + point] += d_.absorber.decays[side] * profile;
+  void write_geometry(const CellGeometry& geometry, double volume, int point, int points) const {
+    const int dim = d_.mesh.dim;
+    const Stretch stretch = d_.absorber.stretch(d_.mesh, cell_, geometry);
+    for (int k = 0; k < of_.stretches; ++k) data_[at_.swellings + k * points + point] = stretch.swelling(k + 1);
+    for (int term = 0; term < at_.terms; ++term) {
+      for (int r = 0; r < dim; ++r) {
+        const Point moved = stretch.moved(term, volume * d_.scales.length * geometry.gradients[1 + r]);
+        for (int axis = 0; axis < dim; ++axis) data_[at_.term(term).metrics + (r * dim + axis) * points + point] = moved[axis];
       }
-      stretch += rule_.matrices().counts().points;
     }
   }
 
@@ -144,7 +140,11 @@ class DataWriter {
     const int count = rule_.matrices().counts().face_points;
     for (int point = 0; point < count; ++point) {
       const Point metric = metric_on_face(d_, cell_, face, point);
-      for (int axis = 0; axis < dim; ++axis) data_[at_.face_metrics + (face * dim + axis) * count + point] = metric[axis];
+      const Stretch stretch = of_.stretches == 0 ? Stretch() : d_.absorber.stretch(d_.mesh, cell_, rule_.on_faces().geometry(cell_, face * count + point));
+      for (int term = 0; term < at_.terms; ++term) {
+        const Point moved = stretch.moved(term, metric);
+        for (int axis = 0; axis < dim; ++axis) data_[at_.term(term).face_metrics + (face * dim + axis) * count + point] = moved[axis];
+      }
     }
     if (of_.sections == 0) return;
     const auto found = d_.curved_filters.find(link_to(cell_, face));
@@ -199,13 +199,13 @@ Cubature assemble_cubature(const Discretisation& d) {
   for (std::uint32_t cell = 0; cell < d.mesh.size(); ++cell) {
     if (!d.media.needs_cubature(cell)) continue;
     const CubatureClass of = class_of(d, cell);
-    classes[{of.kind, of.axes, of.sections, of.damped}].push_back(cell);
+    classes[{of.kind, of.stretches, of.sections, of.damped}].push_back(cell);
   }
   Cubature cubature{d.rule.value().matrices(), d.absorber.shift, {}};
   for (auto& entry : classes) {
-    const auto [kind, axes, sections, damped] = entry.first;
+    const auto [kind, stretches, sections, damped] = entry.first;
     CubatureGroup& group =
-        cubature.groups.emplace_back(CubatureGroup{{kind, axes, sections, damped}, std::move(entry.second), {}});
+        cubature.groups.emplace_back(CubatureGroup{{kind, stretches, sections, damped}, std::move(entry.second), {}});
     const ElementLayout at = cubature.layout_of(d.shape(), group);
     group.data.resize(group.elements.size() * at.data);
     with_materials(d.model, group.elements.size(), [&](std::size_t member, const std::vector<Material>& materials) {

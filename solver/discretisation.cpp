@@ -116,7 +116,7 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
   absorber = choose_absorber(*this, warnings);
   problem.cubature = assemble_cubature(*this);
   schedule = earlier != nullptr ? continued(*this, *earlier)
-                                : divided(*this, {0, 0, stable_step(problem, limit, absorber.fastest()) * scales.time()});
+                                : divided(*this, {0, 0, stable_step(problem, limit, absorber.fastest) * scales.time()});
 
   incidence = Incidence(*this, warnings);
   problem.monitors = make_monitors(*this, warnings);

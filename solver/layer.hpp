@@ -28,8 +28,8 @@ class Layer {
   int sides_ = 0;
 };
 
-/// From a bit for each side to one for each axis.
-constexpr int axes_of(int sides) { return ((sides & 3) != 0 ? 1 : 0) + ((sides & 12) != 0 ? 2 : 0) + (sides > 15 ? 4 : 0); }
+/// From a bit for each side, the number of their axes.
+constexpr int axes_of(int sides) { return ((sides & 3) != 0 ? 1 : 0) + ((sides & 12) != 0 ? 1 : 0) + (sides > 15 ? 1 : 0); }
 
 /// xmin, xmax ... zmax.
 std::string side_name(int side);

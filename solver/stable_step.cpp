@@ -73,20 +73,18 @@ Patch choose_patch(const Operator& op, const StepLimit& limit, std::size_t size)
   return patch;
 }
 
-/// With the PML's faces, but not its stretching.
+/// Without the PML's stretching.
 Cubature cubature_among(const Problem& whole, const std::vector<std::uint32_t>& elements) {
   Cubature part{whole.cubature.matrices, 0, {}};
   for (const CubatureGroup& group : whole.cubature.groups) {
     const ElementLayout at = whole.cubature.layout_of(whole.op.shape, group);
-    CubatureGroup own{group.of, {}, {}};
+    CubatureGroup own{{group.of.kind, 0, group.of.sections, group.of.damped}, {}, {}};
     for (std::size_t member = 0; member < group.elements.size(); ++member) {
       const auto found = std::lower_bound(elements.begin(), elements.end(), group.elements[member]);
       if (found == elements.end() || *found != group.elements[member]) continue;
       own.elements.push_back(static_cast<std::uint32_t>(found - elements.begin()));
       const double* data = &group.data[member * at.data];
-      own.data.insert(own.data.end(), data, data + at.stretches);
-      own.data.insert(own.data.end(), at.decays - at.stretches, 0);
-      own.data.insert(own.data.end(), data + at.decays, data + at.data);
+      own.data.insert(own.data.end(), data, data + at.geometry + at.term_values);
     }
     if (!own.elements.empty()) part.groups.push_back(std::move(own));
   }

@@ -142,7 +142,7 @@ void print_impedance_wall(const Json& wall) {
 Json special_elements(const Discretisation& d) {
   std::size_t curved = 0, graded = 0, layer = 0;
   for (const CubatureGroup& group : d.problem.cubature.groups) {
-    if (group.of.axes != 0) layer += group.elements.size();
+    if (group.of.stretches != 0) layer += group.elements.size();
     for (const std::uint32_t cell : group.elements) {
       if (d.mesh.is_curved(cell)) ++curved;
       if (d.media.is_graded(cell)) ++graded;

@@ -32,6 +32,7 @@ class SimdTeam {
  public:
   using Value = typename Simd<Real, DGWAVE_VECTOR_BYTES>::Vector;
   using State = Array<Value, Fields>;
+  static constexpr int fused = 1;
 
   SimdTeam(const BatchData<Real>& data, Real* scratch)
       : data_(data),
@@ -92,6 +93,7 @@ class SimdTeam {
     return 1 / value;
   }
 
+  static bool may_split() { return true; }
   static void sync() {}
 
   template <class Work>

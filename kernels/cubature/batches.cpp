@@ -86,7 +86,7 @@ void CubatureBatches::unpack_memory(std::span<const double> packed, std::span<do
 
 bool is_layered(const Cubature& cubature, CubatureKind kind) {
   return std::any_of(cubature.groups.begin(), cubature.groups.end(), [&](const CubatureGroup& group) {
-    return group.of.kind == kind && (group.of.axes != 0 || group.of.damped != 0);
+    return group.of.kind == kind && (group.of.stretches != 0 || group.of.damped != 0);
   });
 }
 
@@ -105,6 +105,13 @@ std::vector<double> pack_matrices(const Shape& shape, const CubatureMatrices& ma
   copy(at.projection, 0, matrices.projection, 1, at.points, 0);
   copy(at.straight, 0, matrices.lower_values, 1, at.lower_nodes, 0);
   copy(at.straight, at.lower_nodes, matrices.lift, shape.faces, at.face_nodes, at.face_nodes);
+  for (int node = 0; node < at.nodes; ++node) {
+    for (int column = 0; column < at.nodal.columns; ++column) {
+      double& entry = packed[at.nodal.first + column * at.nodal.rows + node];
+      for (int point = 0; point < at.points; ++point)
+        entry += matrices.projection[node * at.points + point] * packed[at.straight.first + column * at.straight.rows + point];
+    }
+  }
   copy(at.lower_values, 0, matrices.lower_values, 1, at.lower_nodes, 0);
   copy(at.face_values, 0, matrices.face_values, 1, at.face_nodes, 0);
   copy(at.strong, 0, matrices.strong, 1, at.points, 0);

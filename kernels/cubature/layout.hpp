@@ -8,8 +8,8 @@ namespace dgwave {
 
 /// Why the ordinary stage cannot step an element. The last two may lie in the PML as well.
 enum class CubatureKind {
-  layer,   // straight and uniform, in the PML
-  graded,  // straight, with a material that varies
+  layer,   // straight, uniform and lossless, in the PML; its coefficients are constant, so it needs no points
+  graded,  // straight, with a material or a decay that varies
   curved
 };
 constexpr int cubature_kinds = 3;
@@ -22,48 +22,62 @@ struct PointCounts {
 /// What the elements of one group share.
 struct CubatureClass {
   CubatureKind kind;
-  int axes;      // a bit for each axis that the PML stretches
+  int stretches;  // how many axes the PML stretches
   int sections;  // curved only: the most that the filter of any face's impedance wall has
   int damped;    // 1 if fields decay
 
   constexpr bool operator==(const CubatureClass&) const = default;
 };
 
-/// Offsets into one element's data, and into its memory. With j the volume at a point over the element's mean,
-/// and g_f the gradient of barycentric coordinate f:
+/// Offsets into the geometry of one of an element's terms, which are the T_k of stretching.hpp. With j the volume
+/// at a point over the element's mean, and g_f the gradient of barycentric coordinate f, those of T_0 are:
+struct TermLayout {
+  int gradients;     // straight only: [dim][dim], g_1 ... g_dim
+  int metrics;       // curved only: [dim][dim][point], j g_1 ... j g_dim
+  int face_metrics;  // curved only: [face][dim][face point], j g_f
+};
+
+/// Offsets into one element's data, and into its memory. What the PML needs comes last in both.
 struct ElementLayout {
-  int gradients;     // [dim][dim], g_1 ... g_dim of a straight element
-  int couplings;     // [face][wave][4]
-  int splits;        // [face]: 1 where the flux is split by axes, as stretching.hpp says; else 0
-  int materials;     // one row in a layer; else [coefficient][point], as groups.hpp says
-  int metrics;       // [dim][dim][point], j g_1 ... j g_dim
-  int face_metrics;  // [face][dim][face point], j g_f
-  int stretches;     // [stretched axis][point], the PML's damping
-  int decays;        // [point]
-  int impedances;    // [face], that its filter is relative to
-  int filters;       // [face][section][section_values]
+  int sites;       // where the PML's memory lies: the nodes in a layer, else the points
+  int terms;       // their number
+  int couplings;   // [face][wave][4]
+  int splits;      // [face], as in LayerFace
+  int materials;   // one row in a layer; else [coefficient][point], as groups.hpp says
+  int decays;      // [point]
+  int impedances;  // [face], that its filter is relative to
+  int filters;     // [face][section][section_values]
+  int geometry;    // [term], each of `term_values`
+  int term_values, before_face_metrics;
+  int swellings;  // [stretched axis][point of a curved element], the j_k of stretching.hpp
   int data;
-  int wall_memory;  // [face][section][2][face point], after the PML's [stretched axis][channel][point]
+  int layer_memory;  // [stretched axis][field][site], after the walls' [face][section][2][face point]
   int memory;
+
+  [[nodiscard]] constexpr TermLayout term(int number) const {
+    const int first = geometry + number * term_values;
+    return {first, first, first + before_face_metrics};
+  }
 };
 
 constexpr ElementLayout element_layout(const Shape& shape, PointCounts counts, const CubatureClass& of) {
-  const int points = counts.points, square = shape.dim * shape.dim;
-  const int axes = (of.axes & 1) + (of.axes >> 1 & 1) + (of.axes >> 2);
-  const int curved = of.kind == CubatureKind::curved ? 1 : 0;
+  const bool layer = of.kind == CubatureKind::layer, curved = of.kind == CubatureKind::curved;
+  const int points = counts.points;
   ElementLayout at{};
-  at.couplings = square;
+  at.sites = layer ? shape.nodes : points;
+  at.terms = of.stretches < shape.dim ? of.stretches + 1 : shape.dim;
   at.splits = at.couplings + 4 * shape.faces * shape.waves;
   at.materials = at.splits + shape.faces;
-  at.metrics = at.materials + shape.coefficients * (of.kind == CubatureKind::layer ? 1 : points);
-  at.face_metrics = at.metrics + curved * square * points;
-  at.stretches = at.face_metrics + curved * shape.faces * shape.dim * counts.face_points;
-  at.decays = at.stretches + axes * points;
+  at.decays = at.materials + shape.coefficients * (layer ? 1 : points);
   at.impedances = at.decays + of.damped * points;
   at.filters = at.impedances + (of.sections > 0 ? shape.faces : 0);
-  at.data = at.filters + shape.faces * of.sections * section_values;
-  at.wall_memory = axes * shape.channels * points;
-  at.memory = at.wall_memory + 2 * shape.faces * of.sections * counts.face_points;
+  at.geometry = at.filters + shape.faces * of.sections * section_values;
+  at.before_face_metrics = shape.dim * shape.dim * (curved ? points : 1);
+  at.term_values = at.before_face_metrics + (curved ? shape.faces * shape.dim * counts.face_points : 0);
+  at.swellings = at.geometry + at.terms * at.term_values;
+  at.data = at.swellings + of.stretches * (curved ? points : 1);
+  at.layer_memory = 2 * shape.faces * of.sections * counts.face_points;
+  at.memory = at.layer_memory + of.stretches * shape.fields * at.sites;
   return at;
 }
 
@@ -88,7 +102,7 @@ struct StageLayout {
   int padded_points, padded_face_points;
 
   PackedMatrix values, projection;  // nodes to points, and back
-  PackedMatrix straight;            // to points, from a polynomial of one order less and the faces' nodes
+  PackedMatrix straight, nodal;     // to points or nodes, from a polynomial of one order less and the faces' nodes
   PackedMatrix lower_values, face_values;
   PackedMatrix strong, weak;  // to points, from the fluxes at points and face points
 
@@ -99,8 +113,8 @@ struct StageLayout {
   int slots;
 };
 
-/// Without `layered`, no element has a PML or decays.
-constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, CubatureKind kind, bool layered) {
+/// Without `layered`, no element has a PML or decays. A layer takes its first `fused` terms in one product.
+constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, CubatureKind kind, bool layered, int fused = 1) {
   const auto padded = [](int count) { return round_up(count, product_depth); };
   const int us = shape.fed_fields, ws = shape.fields - us;
   StageLayout at{};
@@ -122,6 +136,7 @@ constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, Cubat
   at.values = matrix(at.points, at.nodes);
   at.projection = matrix(at.nodes, at.points);
   at.straight = matrix(at.points, at.lower_nodes + shape.faces * at.face_nodes);
+  at.nodal = matrix(at.nodes, at.lower_nodes + shape.faces * at.face_nodes);
   at.lower_values = matrix(at.points, at.lower_nodes);
   at.face_values = matrix(at.face_points, at.face_nodes);
   at.strong = matrix(at.points, at.padded_points + on_faces);
@@ -134,8 +149,8 @@ constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, Cubat
   };
   at.fields = place(0, shape.fields, at.values.columns);
   if (kind != CubatureKind::curved) {
-    at.fluxes = place(0, shape.fields, at.straight.columns);
-    at.sums = place(at.slots, shape.fields, at.padded_points);
+    at.fluxes = place(0, fused * shape.fields, at.straight.columns);
+    if (kind == CubatureKind::graded) at.sums = place(at.slots, shape.fields, at.padded_points);
     return at;
   }
   at.strong_fluxes = place(0, ws, at.strong.columns);

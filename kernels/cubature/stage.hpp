@@ -4,6 +4,8 @@
 // It is a chain of small dense products, each of which ends in some work at every point. A Team provides:
 //
 //   Value, layout(), element(), of()   its number type, StageLayout, ElementLayout and CubatureClass
+//   fused                              as for stage_layout
+//   may_split()                        false if no element is in a PML
 //   each(count, work)                  calls work(lane, item)
 //   product<C>(rows, terms, finish)    terms(tile) adds products to C channels; then finish(lane, row, sums)
 //   sync()                             makes what those wrote to slot(lane, number) visible
@@ -20,7 +22,6 @@ template <class Physics, class Team>
 class CubatureStage {
   using T = typename Team::Value;
   static constexpr int dim = Physics::dim, faces = dim + 1, fields = Physics::fields;
-  static constexpr int channels = Physics::Products::channels;
   static constexpr int us = Physics::Products::fed_fields, first_u = Physics::Products::first_fed;
   static constexpr int ws = fields - us, first_w = first_u == 0 ? us : 0;
   using State = Array<T, fields>;
@@ -33,26 +34,23 @@ class CubatureStage {
     const CubatureKind kind = team_.of().kind;
     if (team_.of().damped != 0) add_decay();
     if (kind == CubatureKind::curved) load_curved();
-    // One term for each stretched axis, and one for the rest together.
+    if constexpr (Team::fused == 2) {
+      add_straight_terms<2>();
+      term_ = 2;
+    }
     DGWAVE_UNROLL_BY(1)
-    for (axis_ = 0; axis_ <= dim; ++axis_) {
-      axes_ = axis_ < dim ? team_.of().axes & 1 << axis_ : (1 << dim) - 1 - team_.of().axes;
-      if (axes_ == 0) continue;
+    for (; term_ < team_.element().terms; ++term_) {
       if (kind == CubatureKind::curved) {
         add_curved_term();
-      } else if (axis_ < dim) {
-        add_straight_term<channels>();
       } else {
-        add_straight_term<fields>();
+        add_straight_terms<1>();
       }
-      started_ = true;
-      ++stretch_;
     }
+    if (kind == CubatureKind::layer) return;
     team_.template product<fields>(
         at().nodes,
         [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, fields>(at().projection, at().sums); },
-        [&](int lane, int node, const State& sum)
-            DGWAVE_LAMBDA { team_.finish(lane, node, -sum); });
+        [&](int lane, int node, const State& sum) DGWAVE_LAMBDA { team_.finish(lane, node, -sum); });
     team_.sync();
   }
 
@@ -73,71 +71,74 @@ class CubatureStage {
     for (int i = 0; i < Count; ++i) team_.slot(lane, slots.first + i * slots.stride + row) = values[i];
   }
 
-  /// Adds to -q_t at a point, which no other thread touches.
-  DGWAVE_INLINE void add(int lane, int point, State value) const {
-    const Slots sums = at().sums;
-    if (started_) {
-      DGWAVE_UNROLL
-      for (int i = 0; i < fields; ++i) value[i] += team_.slot(lane, sums.first + i * sums.stride + point);
-    }
-    put(lane, sums, point, value);
-  }
-
-  /// The part of a vector along the axes in hand.
-  [[nodiscard]] DGWAVE_INLINE Vector along(Vector vector) const {
-    DGWAVE_UNROLL
-    for (int i = 0; i < dim; ++i) vector[i] = (axes_ >> i & 1) != 0 ? vector[i] : T{};
-    return vector;
-  }
-
-  /// A(outward) (q* - q + more), for the axes in hand.
-  template <class More>
-  [[nodiscard]] DGWAVE_INLINE State face_flux(int lane, int face, const Vector& outward, const Vector& normal,
-                                              const State& jump, const More& plus_more) const {
+  [[nodiscard]] DGWAVE_INLINE LayerFace<Physics, T> face_at(int lane, int face, const Vector& normal, const State& jump) const {
     Array<Coupling<T>, Physics::waves> coupling;
     DGWAVE_UNROLL
     for (int wave = 0; wave < Physics::waves; ++wave) {
       const auto row = data<4>(lane, team_.element().couplings + 4 * (face * Physics::waves + wave));
       coupling[wave] = {row[0], row[1], row[2], row[3]};
     }
-    if (team_.of().axes == 0) return Physics::flux(outward, plus_more(Physics::upwind(coupling, normal, jump)));
-    const T split = team_.datum(lane, team_.element().splits + face);
-    State flux{};
-    DGWAVE_UNROLL
-    for (int axis = 0; axis < dim; ++axis) {
-      if ((axes_ >> axis & 1) == 0) continue;
-      add_axial_flux<Physics>(axis, outward[axis], plus_more(axial_upwind<Physics>(axis, split, coupling, normal, jump)), flux);
-    }
-    return flux;
+    return {coupling, normal, team_.datum(lane, team_.element().splits + face), jump};
   }
 
-  [[nodiscard]] DGWAVE_INLINE Vector normal_of(const Vector& inward) const {
-    return -team_.inverse_root(dot(inward, inward)) * inward;
-  }
-
-  DGWAVE_INLINE void add_response(int lane, int point, const State& term) const {
+  [[nodiscard]] DGWAVE_INLINE State respond(int lane, int site, const State& term) const {
     const bool uniform = team_.of().kind == CubatureKind::layer;
-    const auto material = data<Physics::coefficients>(lane, team_.element().materials + (uniform ? 0 : point),
-                                                      uniform ? 1 : at().points);
-    add(lane, point, Physics::respond(material, term));
+    return Physics::respond(data<Physics::coefficients>(lane, team_.element().materials + (uniform ? 0 : site), uniform ? 1 : at().points), term);
   }
 
-  /// Steps the PML's memory of one axis's term, and gives the stretched term.
-  [[nodiscard]] DGWAVE_INLINE State stretch(int lane, int point, const Array<T, channels>& term) const {
-    const T damping = team_.datum(lane, team_.element().stretches + stretch_ * at().points + point);
-    const int first = stretch_ * channels * at().points + point;
-    Array<T, channels> memory, base;
+  /// Of the first field, in memory number `stretch`.
+  [[nodiscard]] DGWAVE_INLINE int memory_place(int stretch, int site) const {
+    return team_.element().layer_memory + stretch * fields * team_.element().sites + site;
+  }
+
+  [[nodiscard]] DGWAVE_INLINE State input_memory(int lane, int stretch, int site) const {
+    State memory;
     DGWAVE_UNROLL
-    for (int i = 0; i < channels; ++i) {
-      memory[i] = team_.input_memory(lane, first + i * at().points);
-      base[i] = team_.base_memory(lane, first + i * at().points);
+    for (int i = 0; i < fields; ++i) memory[i] = team_.input_memory(lane, memory_place(stretch, site) + i * team_.element().sites);
+    return memory;
+  }
+
+  /// Steps the PML's memories, with `driving` for the first alone, and gives -q_t.
+  [[nodiscard]] DGWAVE_INLINE State stretch(int lane, int site, State rate, State driving) const {
+    const bool curved = team_.of().kind == CubatureKind::curved;
+    State memory = input_memory(lane, 0, site);
+    rate = rate + memory;
+    DGWAVE_UNROLL_BY(1)
+    for (int k = 0; k < team_.of().stretches; ++k) {
+      const int first = memory_place(k, site), stride = team_.element().sites;
+      const T swelling = team_.datum(lane, team_.element().swellings + (curved ? k * stride + site : k));
+      State stepped;
+      DGWAVE_UNROLL
+      for (int i = 0; i < fields; ++i) stepped[i] = team_.base_memory(lane, first + i * stride);
+      driving = driving - team_.shift() * memory - swelling * rate;
+      memory = k + 1 < team_.of().stretches ? input_memory(lane, k + 1, site) : State{};
+      stepped = stepped + team_.coefficient() * (driving + memory);
+      DGWAVE_UNROLL
+      for (int i = 0; i < fields; ++i) team_.output_memory(lane, first + i * stride) = stepped[i];
+      driving = State{};
     }
-    DGWAVE_UNROLL
-    for (int i = 0; i < channels; ++i) {
-      team_.output_memory(lane, first + i * at().points) =
-          base[i] + team_.coefficient() * stretching_rate(memory[i], term[i], damping, team_.shift());
+    return rate;
+  }
+
+  /// Takes the term in hand at one site, and perhaps T_1 with T_0.
+  template <int Count>
+  DGWAVE_INLINE void take(int lane, int site, const Array<T, Count>& terms) const {
+    State rate = respond(lane, site, slice<0, fields>(terms));
+    if (Count == fields && term_ > 0) {
+      DGWAVE_UNROLL
+      for (int i = 0; i < fields; ++i)
+        team_.output_memory(lane, memory_place(term_ - 1, site) + i * team_.element().sites) += team_.coefficient() * rate[i];
+      return;
     }
-    return from_axis<Physics>(axis_, term + memory);
+    if (team_.of().stretches > 0) {
+      rate = stretch(lane, site, rate, Count == fields ? State{} : respond(lane, site, slice<Count - fields, fields>(terms)));
+    }
+    if (team_.of().kind == CubatureKind::layer) return team_.finish(lane, site, -rate);
+    if (team_.of().damped != 0) {
+      DGWAVE_UNROLL
+      for (int i = 0; i < fields; ++i) rate[i] += team_.slot(lane, at().sums.first + i * at().sums.stride + site);
+    }
+    put(lane, at().sums, site, rate);
   }
 
   DGWAVE_INLINE void add_decay() {
@@ -148,10 +149,9 @@ class CubatureStage {
         at().points,
         [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, fields>(at().values, at().fields); },
         [&](int lane, int point, const State& q) DGWAVE_LAMBDA {
-          add(lane, point, decay<Physics>(team_.datum(lane, team_.element().decays + point), q));
+          put(lane, at().sums, point, decay<Physics>(team_.datum(lane, team_.element().decays + point), q));
         });
     team_.sync();
-    started_ = true;
   }
 
   /// The derivatives by barycentric coordinates 1 ... dim, over the order, at a node of one order less.
@@ -163,48 +163,54 @@ class CubatureStage {
     return changes;
   }
 
-  /// With Count channels for one axis's term, or Count fields for the rest.
+  [[nodiscard]] DGWAVE_INLINE Vector gradient(int lane, int term, int row) const {
+    return data<dim>(lane, team_.element().term(term).gradients + row * dim);
+  }
+
+  /// Of a straight element's face.
+  [[nodiscard]] DGWAVE_INLINE Vector outward(int lane, int term, int face) const {
+    Vector sum = gradient(lane, term, face > 0 ? face - 1 : 0);
+    if (face > 0) return -sum;
+    DGWAVE_UNROLL
+    for (int r = 1; r < dim; ++r) sum = sum + gradient(lane, term, r);
+    return sum;
+  }
+
   template <int Count>
-  DGWAVE_INLINE void add_straight_term() {
-    const auto gradient = [&](int lane, int row)
-                              DGWAVE_LAMBDA { return data<dim>(lane, team_.element().gradients + row * dim); };
-    const auto put_flux = [&](int lane, int row, const State& flux) DGWAVE_LAMBDA {
-      if constexpr (Count == fields) {
-        put(lane, at().fluxes, row, flux);
-      } else {
-        put(lane, at().fluxes, row, to_axis<Physics>(axis_, flux));
-      }
-    };
+  DGWAVE_INLINE void add_straight_terms() const {
+    const int first = Count == 1 ? term_ : 0;
+    const auto put_flux = [&](int lane, int number, int row, const State& flux)
+                              DGWAVE_LAMBDA { put(lane, at().fluxes, number * fields * at().fluxes.stride + row, flux); };
     team_.each(faces * at().face_nodes, [&](int lane, int item) DGWAVE_LAMBDA {
       const int face = item / at().face_nodes;
       const State jump = team_.own(lane, team_.face_node(item)) - team_.beyond(lane, face, item);
-      Vector inward = gradient(lane, face > 0 ? face - 1 : 0);
-      if (face == 0) {
-        DGWAVE_UNROLL
-        for (int r = 1; r < dim; ++r) inward = inward + gradient(lane, r);
-        inward = -inward;
-      }
-      put_flux(lane, at().lower_nodes + item,
-               face_flux(lane, face, -inward, normal_of(inward), jump, [](const State& change) DGWAVE_LAMBDA { return change; }));
+      const Vector out = outward(lane, 0, face);
+      const auto point = face_at(lane, face, team_.inverse_root(dot(out, out)) * out, jump);
+      DGWAVE_UNROLL
+      for (int i = 0; i < Count; ++i)
+        put_flux(lane, i, at().lower_nodes + item, face_flux(point, first + i == 0 ? out : outward(lane, first + i, face)));
     });
     team_.each(at().lower_nodes, [&](int lane, int node) DGWAVE_LAMBDA {
       const Array<State, dim> changes = slopes(lane, node);
-      State flux = Physics::flux(along(gradient(lane, 0)), changes[0]);
       DGWAVE_UNROLL
-      for (int r = 1; r < dim; ++r) flux = flux + Physics::flux(along(gradient(lane, r)), changes[r]);
-      put_flux(lane, node, flux);
+      for (int i = 0; i < Count; ++i) {
+        State flux = Physics::flux(gradient(lane, first + i, 0), changes[0]);
+        DGWAVE_UNROLL
+        for (int r = 1; r < dim; ++r) flux = flux + Physics::flux(gradient(lane, first + i, r), changes[r]);
+        put_flux(lane, i, node, flux);
+      }
     });
     team_.sync();
-    team_.template product<Count>(
-        at().points, [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, Count>(at().straight, at().fluxes); },
-        [&](int lane, int point, const Array<T, Count>& term) DGWAVE_LAMBDA {
-          if constexpr (Count == fields) {
-            add_response(lane, point, term);
-          } else {
-            add_response(lane, point, stretch(lane, point, term));
-          }
-        });
+    const PackedMatrix matrix = team_.of().kind == CubatureKind::layer ? at().nodal : at().straight;
+    team_.template product<Count * fields>(
+        team_.element().sites, [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, Count * fields>(matrix, at().fluxes); },
+        [&](int lane, int site, const Array<T, Count * fields>& terms) DGWAVE_LAMBDA { take(lane, site, terms); });
     team_.sync();
+  }
+
+  /// A(outward) (q* - q), or what stands for it.
+  [[nodiscard]] DGWAVE_INLINE State face_flux(const LayerFace<Physics, T>& face, const Vector& outward) const {
+    return team_.may_split() ? face.flux(outward) : dot(outward, face.normal) * face.upwind_flux;
   }
 
   [[nodiscard]] DGWAVE_INLINE Slots traces_of(int face) const {
@@ -249,7 +255,7 @@ class CubatureStage {
             DGWAVE_UNROLL
             for (int i = 0; i < ws; ++i) q[first_w + i] = found[dim * us + i];
             const State flux = Physics::flux(
-                along(data<dim>(lane, team_.element().metrics + r * dim * at().points + point, at().points)), q);
+                data<dim>(lane, team_.element().term(term_).metrics + r * dim * at().points + point, at().points), q);
             strong = strong + slice<first_w, ws>(flux);
             put(lane, at().weak_fluxes, r * at().padded_points + point, slice<first_u, us>(flux));
           }
@@ -271,8 +277,7 @@ class CubatureStage {
           tile.template add<first_w, ws>(at().strong, at().strong_fluxes);
         },
         [&](int lane, int point, const State& term) DGWAVE_LAMBDA {
-          add_response(lane, point,
-                       axis_ == dim ? term : stretch(lane, point, to_axis<Physics>(axis_, term)));
+          take(lane, point, term);
         });
     team_.sync();
   }
@@ -280,23 +285,26 @@ class CubatureStage {
   /// `found` is the jump, then this side's w.
   DGWAVE_INLINE void put_face_flux(int lane, int face, int point, const Array<T, fields + ws>& found) const {
     const int count = at().face_points;
-    const Vector inward = data<dim>(lane, team_.element().face_metrics + face * dim * count + point, count);
-    const Vector normal = normal_of(inward);
+    const auto outward_in = [&](int term) DGWAVE_LAMBDA {
+      return -data<dim>(lane, team_.element().term(term).face_metrics + face * dim * count + point, count);
+    };
+    const Vector out = outward_in(0);
+    const Vector normal = team_.inverse_root(dot(out, out)) * out;
     State jump = slice<0, fields>(found);
     if constexpr (Physics::has_filters) {
       if (team_.of().sections > 0) jump = jump - reflect(lane, face, point, normal, jump);
     }
-    const State flux = face_flux(lane, face, -inward, normal, jump, [&](State star) DGWAVE_LAMBDA {
-      DGWAVE_UNROLL
-      for (int i = 0; i < ws; ++i) star[first_w + i] += found[fields + i];
-      return star;
-    });
+    State w{};
+    DGWAVE_UNROLL
+    for (int i = 0; i < ws; ++i) w[first_w + i] = found[fields + i];
+    const Vector moved = term_ == 0 ? out : outward_in(term_);
+    const State flux = face_flux(face_at(lane, face, normal, jump), moved) + Physics::flux(moved, w);
     const int row = face * at().padded_face_points + point;
     put(lane, at().weak_fluxes, dim * at().padded_points + row, slice<first_u, us>(flux));
     put(lane, at().strong_fluxes, at().padded_points + row, slice<first_w, ws>(flux));
   }
 
-  /// Gives the wave that an impedance wall sends in, and with the term of the first axis steps its memory.
+  /// Gives the wave that an impedance wall sends in, and with the first term steps its memory.
   [[nodiscard]] DGWAVE_INLINE State reflect(int lane, int face, int point, const Vector& normal,
                                             const State& q) const {
     const T impedance = team_.datum(lane, team_.element().impedances + face);
@@ -305,10 +313,10 @@ class CubatureStage {
     T reflected{};
     for (int number = face * team_.of().sections; number < (face + 1) * team_.of().sections; ++number) {
       const auto section = section_from(data<section_values>(lane, team_.element().filters + number * section_values));
-      const int first = team_.element().wall_memory + 2 * number * count + point;
+      const int first = 2 * number * count + point;
       const Array<T, 2> memory{team_.input_memory(lane, first), team_.input_memory(lane, first + count)};
       reflected += dot(section.c, memory);
-      if ((axes_ & 1) == 0) continue;
+      if (term_ > 0) continue;
       const Array<T, 2> rate = section.rate(memory, outgoing);
       DGWAVE_UNROLL
       for (int i = 0; i < 2; ++i) {
@@ -320,10 +328,7 @@ class CubatureStage {
   }
 
   Team& team_;
-  int axis_ = 0;          // whose term is in hand; dim for those that are not stretched
-  int axes_ = 0;          // a bit for each axis in that term
-  int stretch_ = 0;       // its place among the stretched axes
-  bool started_ = false;  // the sums hold something
+  int term_ = 0;  // the one in hand
 };
 
 }  // namespace dgwave

@@ -24,7 +24,7 @@ void CudaCubature::use(const CubaturePlan& plan, const std::string& image, bool 
   const Shape& shape = problem_.op.shape;
   const int threads = plan.warps * warp_size;
   const int bytes =
-      stage_layout(shape, problem_.cubature.matrices.counts(), plan.kind, plan.layered).slots * batch_lanes *
+      stage_layout(shape, problem_.cubature.matrices.counts(), plan.kind, plan.layered, plan.fused).slots * batch_lanes *
       shape.real_bytes;
   const auto [first, end] = host_.of_kind(plan.kind);
   Kernels& kernels = kernels_[static_cast<int>(plan.kind)];

@@ -22,11 +22,8 @@ struct Acoustics {
   using Products = GradientProducts<Acoustics, 0, 1>;
 
   static DGWAVE_INLINE constexpr bool is_force(int field) { return field == 0; }
-  /// The fields that the flux along an axis has.
-  static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) { return channel * (1 + axis); }
-  /// Each is another of them, with a sign.
-  static DGWAVE_INLINE constexpr int partner(int channel) { return 1 - channel; }
-  static DGWAVE_INLINE constexpr int axial_sign(int /*axis*/, int /*channel*/) { return 1; }
+  /// The wave along an axis that carries a field, or -1.
+  static DGWAVE_INLINE constexpr int wave_along(int axis, int field) { return field == 0 || field == 1 + axis ? 0 : -1; }
 
   /// A(n) q, for a vector n of any length.
   template <class T>

@@ -28,11 +28,12 @@ struct Elastic {
   static DGWAVE_INLINE constexpr int stress(int i, int j) { return i == j ? Dim + i : 2 * Dim + i + j - 1; }
 
   static DGWAVE_INLINE constexpr bool is_force(int field) { return field >= Dim; }
-  static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) {
-    return channel < Dim ? channel : stress(axis, channel - Dim);
+  static DGWAVE_INLINE constexpr int wave_along(int axis, int field) {
+    for (int i = 0; i < Dim; ++i) {
+      if (field == i || field == stress(axis, i)) return i == axis ? 0 : 1;
+    }
+    return -1;
   }
-  static DGWAVE_INLINE constexpr int partner(int channel) { return (channel + Dim) % (2 * Dim); }
-  static DGWAVE_INLINE constexpr int axial_sign(int /*axis*/, int /*channel*/) { return -1; }
 
   template <class T>
   static DGWAVE_INLINE Array<T, Dim> traction(const Array<T, Dim>& n, const Array<T, fields>& q) {

@@ -57,11 +57,7 @@ struct Maxwell : MaxwellMedium<3, 3> {
   static constexpr int dim = 3;
   using Products = CurlProducts;
 
-  static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) {
-    return channel / 2 * 3 + (axis + 1 + channel % 2) % 3;
-  }
-  static DGWAVE_INLINE constexpr int partner(int channel) { return 3 - channel; }
-  static DGWAVE_INLINE constexpr int axial_sign(int /*axis*/, int channel) { return channel % 3 == 0 ? 1 : -1; }
+  static DGWAVE_INLINE constexpr int wave_along(int axis, int field) { return field % 3 == axis ? -1 : 0; }
 
   template <class T>
   static DGWAVE_INLINE Array<T, 6> flux(const Array<T, 3>& n, const Array<T, 6>& q) {
@@ -90,9 +86,7 @@ struct MaxwellTm : MaxwellMedium<1, 2> {
   static constexpr int dim = 2;
   using Products = GradientProducts<MaxwellTm, 0, 1>;
 
-  static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) { return channel * (2 - axis); }
-  static DGWAVE_INLINE constexpr int partner(int channel) { return 1 - channel; }
-  static DGWAVE_INLINE constexpr int axial_sign(int axis, int /*channel*/) { return 2 * axis - 1; }
+  static DGWAVE_INLINE constexpr int wave_along(int axis, int field) { return field == 1 + axis ? -1 : 0; }
 
   template <class T>
   static DGWAVE_INLINE Array<T, 3> flux(const Array<T, 2>& n, const Array<T, 3>& q) {
@@ -113,9 +107,7 @@ struct MaxwellTe : MaxwellMedium<2, 1> {
   static constexpr int dim = 2;
   using Products = GradientProducts<MaxwellTe, 2, 1>;
 
-  static DGWAVE_INLINE constexpr int axial_field(int axis, int channel) { return channel == 0 ? 1 - axis : 2; }
-  static DGWAVE_INLINE constexpr int partner(int channel) { return 1 - channel; }
-  static DGWAVE_INLINE constexpr int axial_sign(int axis, int /*channel*/) { return 1 - 2 * axis; }
+  static DGWAVE_INLINE constexpr int wave_along(int axis, int field) { return field == axis ? -1 : 0; }
 
   template <class T>
   static DGWAVE_INLINE Array<T, 3> flux(const Array<T, 2>& n, const Array<T, 3>& q) {

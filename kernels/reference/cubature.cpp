@@ -1,15 +1,15 @@
 // Weight-adjusted DG in a skew-symmetric form (Chan, Hewett and Warburton, SIAM J. Sci. Comput. 39, 2017). With
 // P the projection by cubature, and G_f = j g_f as in layout.hpp,
 //
-//     -q_t = P [ Q^-1 / j (T + memories of the PML) + decay ],
+//     -q_t = P [ Q^-1 / j T + decay ],
 //
 // where T is the polynomial whose integral against each polynomial v is, for the two groups of fields,
 //
 //     w:    sum_r (A(G_r) D_r q, v)   + sum_f <A(-G_f) (q* - q), v>,
 //     u:   -sum_r (A(G_r) q, D_r v)   + sum_f <A(-G_f) q*, v>.
 //
-// A straight element has constant G, for which the two forms are the same. T is the sum of a term for each axis,
-// which takes that component of each G alone.
+// A straight element has constant G, for which the two forms are the same. In the PML each of
+// stretching.hpp's terms has its own G, and its r takes the place of Q^-1 / j T.
 #include "kernels/reference/cubature.hpp"
 
 #include <cmath>
@@ -58,21 +58,12 @@ class PlainElement {
       solve_face(face, times(matrices_.face_values, here), times(matrices_.face_values, beyond));
     }
 
-    States total(points_);
-    for (int axis = 0, place = 0; axis < dim; ++axis) {
-      const States terms = term(axis);
-      for (int point = 0; point < points_; ++point) total[point] = total[point] + terms[point];
-      if ((of_.axes >> axis & 1) != 0) stretch(axis, place++, terms, total);
-    }
+    States total = term(0);
+    if (of_.stretches > 0) stretch(total);
     const States values = times(matrices_.values, q_);
-    const bool uniform = of_.kind == CubatureKind::layer;
-    for (int point = 0; point < points_; ++point) {
-      const auto material =
-          row<Physics::coefficients>(at_.materials + (uniform ? 0 : point), uniform ? 1 : points_);
-      total[point] = Physics::respond(material, total[point]) +
-                     decay<Physics>(of_.damped != 0 ? data_[at_.decays + point] : 0.0, values[point]);
-    }
-    for (const State& rate : times(matrices_.projection, total)) {
+    for (int point = 0; point < points_ && of_.damped != 0; ++point)
+      total[point] = total[point] + decay<Physics>(data_[at_.decays + point], values[point]);
+    for (const State& rate : is_layer() ? total : times(matrices_.projection, total)) {
       for (int i = 0; i < fields; ++i) rates_.fields.push_back(-rate[i]);
     }
     return std::move(rates_);
@@ -100,23 +91,20 @@ class PlainElement {
     return op_.matrices.face_nodes[face * op_.shape.face_nodes + i];
   }
 
-  [[nodiscard]] Vector metric(int r, int point) const {
-    return of_.kind == CubatureKind::curved ? row<dim>(at_.metrics + r * dim * points_ + point, points_)
-                                            : row<dim>(at_.gradients + r * dim);
+  [[nodiscard]] bool is_layer() const { return of_.kind == CubatureKind::layer; }
+
+  [[nodiscard]] Vector metric(int number, int r, int point) const {
+    const TermLayout at = at_.term(number);
+    return of_.kind == CubatureKind::curved ? row<dim>(at.metrics + r * dim * points_ + point, points_)
+                                            : row<dim>(at.gradients + r * dim);
   }
 
-  [[nodiscard]] Vector outward(int face, int point) const {
+  [[nodiscard]] Vector outward(int number, int face, int point) const {
     if (of_.kind == CubatureKind::curved)
-      return -row<dim>(at_.face_metrics + face * dim * face_points_ + point, face_points_);
+      return -row<dim>(at_.term(number).face_metrics + face * dim * face_points_ + point, face_points_);
     Vector sum{};
-    for (int r = 0; r < dim; ++r) sum = sum + (face == 0 ? 1.0 : face == r + 1 ? -1.0 : 0.0) * metric(r, 0);
+    for (int r = 0; r < dim; ++r) sum = sum + (face == 0 ? 1.0 : face == r + 1 ? -1.0 : 0.0) * metric(number, r, 0);
     return sum;
-  }
-
-  static Vector along(int axis, const Vector& vector) {
-    Vector part{};
-    part[axis] = vector[axis];
-    return part;
   }
 
   static bool is_u(int field) {
@@ -134,16 +122,14 @@ class PlainElement {
     Array<Coupling<double>, Physics::waves> coupling{};
     std::memcpy(&coupling, data_ + at_.couplings + face * Physics::waves * 4, sizeof coupling);
     for (int point = 0; point < face_points_; ++point) {
-      const Vector out = outward(face, point);
+      const Vector out = outward(0, face, point);
       const Vector normal = (1 / std::sqrt(dot(out, out))) * out;
       State jump = here[point] - beyond[point];
       if constexpr (Physics::has_filters) {
         if (of_.sections > 0) jump = jump - reflect(face, point, normal, jump);
       }
       traces_.push_back(here[point]);
-      const double split = of_.axes == 0 ? 0 : data_[at_.splits + face];
-      for (int axis = 0; axis < dim; ++axis)
-        corrections_[axis].push_back(axial_upwind<Physics>(axis, split, coupling, normal, jump));
+      faces_.emplace_back(coupling, normal, data_[at_.splits + face], jump);
     }
   }
 
@@ -152,7 +138,7 @@ class PlainElement {
     double reflected = 0;
     for (int number = face * of_.sections; number < (face + 1) * of_.sections; ++number) {
       const auto section = section_from(row<section_values>(at_.filters + number * section_values));
-      const int first = at_.wall_memory + 2 * number * face_points_ + point;
+      const int first = 2 * number * face_points_ + point;
       const Array<double, 2> memory{memory_[first], memory_[first + face_points_]};
       const Array<double, 2> rate = section.rate(memory, Physics::outgoing(impedance, normal, q));
       rates_.memory[first] = rate[0];
@@ -162,8 +148,8 @@ class PlainElement {
     return Physics::incoming(impedance, normal, reflected);
   }
 
-  /// At the points.
-  [[nodiscard]] States term(int axis) const {
+  /// Q^-1 / j T at the sites.
+  [[nodiscard]] States term(int number) const {
     const std::size_t square = q_.size() * q_.size();
     const States values = times(matrices_.values, q_);
     States moments(q_.size());
@@ -172,7 +158,7 @@ class PlainElement {
       States strong = times(matrices_.values, times(derivative, q_));
       States weak = values;
       for (int point = 0; point < points_; ++point) {
-        const Vector weighted = matrices_.weights[point] * along(axis, metric(r, point));
+        const Vector weighted = matrices_.weights[point] * metric(number, r, point);
         strong[point] = Physics::flux(weighted, strong[point]);
         weak[point] = Physics::flux(-weighted, weak[point]);
       }
@@ -183,27 +169,34 @@ class PlainElement {
     for (int face = 0; face <= dim; ++face) {
       States fluxes;
       for (int point = 0; point < face_points_; ++point) {
-        const Vector weighted = dim * matrices_.face_weights[point] * along(axis, outward(face, point));
-        const State& correction = corrections_[axis][face * face_points_ + point];
-        fluxes.push_back(joined(Physics::flux(weighted, traces_[face * face_points_ + point] + correction),
-                                Physics::flux(weighted, correction)));
+        const int at = face * face_points_ + point;
+        const State strong = faces_[at].flux(outward(number, face, point));
+        const State weak = strong + Physics::flux(outward(number, face, point), traces_[at]);
+        fluxes.push_back(dim * matrices_.face_weights[point] * joined(weak, strong));
       }
       fluxes = times(matrices_.face_values, fluxes, true);
       for (int i = 0; i < op_.shape.face_nodes; ++i)
         moments[face_node(face, i)] = moments[face_node(face, i)] + fluxes[i];
     }
-    return times(matrices_.values, times(matrices_.inverse_mass, moments));
+    States found = times(matrices_.inverse_mass, moments);
+    if (!is_layer()) found = times(matrices_.values, found);
+    for (int site = 0; site < at_.sites; ++site) {
+      found[site] = Physics::respond(is_layer() ? row<Physics::coefficients>(at_.materials) : row<Physics::coefficients>(at_.materials + site, points_), found[site]);
+    }
+    return found;
   }
 
-  void stretch(int axis, int place, const States& terms, States& total) {
-    constexpr int channels = Physics::Products::channels;
-    for (int point = 0; point < points_; ++point) {
-      for (int channel = 0; channel < channels; ++channel) {
-        const int field = Physics::axial_field(axis, channel);
-        const int at = (place * channels + channel) * points_ + point;
-        rates_.memory[at] = stretching_rate(memory_[at], terms[point][field],
-                                            data_[at_.stretches + place * points_ + point], cubature_.shift);
-        total[point][field] += memory_[at];
+  /// From T_0 to r.
+  void stretch(States& total) {
+    const int size = fields * at_.sites;
+    for (int k = 0; k < of_.stretches; ++k) {
+      const States driving = k + 1 < at_.terms ? term(k + 1) : States(at_.sites);
+      for (int i = 0; i < size; ++i) {
+        const int field = i / at_.sites, site = i % at_.sites, at = at_.layer_memory + k * size + i;
+        const double swelling = data_[at_.swellings + (of_.kind == CubatureKind::curved ? k * points_ + site : k)];
+        if (k == 0) total[site][field] += memory_[at];
+        rates_.memory[at] = driving[site][field] - cubature_.shift * memory_[at] - swelling * total[site][field] +
+                            (k + 1 < of_.stretches ? memory_[at + size] : 0);
       }
     }
   }
@@ -218,7 +211,7 @@ class PlainElement {
   const double* data_;
   std::span<const double> memory_;
   States q_, traces_;
-  std::array<States, dim> corrections_;
+  std::vector<LayerFace<Physics, double>> faces_;  // [face][face point]
   CubatureRates rates_;
 };
 

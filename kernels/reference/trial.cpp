@@ -73,7 +73,7 @@ void add_groups(Problem& problem, const std::vector<CubatureClass>& classes, Ran
     group.data = random.reals(group.elements.size() * at.data);
     for (std::size_t i = 0; i < group.data.size(); ++i) {
       const auto place = static_cast<int>(i % at.data);
-      if (place >= at.splits && place < at.materials) group.data[i] = group.data[i] > 0 ? 1 : 0;
+      if (place >= at.splits && place < at.materials) group.data[i] = group.data[i] > 0 && of.stretches > 0 ? 1 : 0;
       if (place >= at.impedances && place < at.filters) group.data[i] += 2;
     }
   }
@@ -108,8 +108,9 @@ double relative_difference(const std::vector<double>& found, const std::vector<d
 
 std::vector<CubatureClass> Trial::classes_of(const Shape& shape, CubatureKind kind, bool layered) {
   const int sections = kind == CubatureKind::curved && shape.equation == Equation::acoustics ? 2 : 0;
+  const bool layer = kind == CubatureKind::layer;
   if (!layered) return {{kind, 0, sections, 0}, {kind, 0, 0, 0}};
-  return {{kind, kind == CubatureKind::layer ? 2 : 0, 0, 0}, {kind, (1 << shape.dim) - 1, sections, 1}};
+  return {{kind, layer ? 1 : 0, 0, 0}, {kind, 2, 0, 0}, {kind, shape.dim, sections, layer ? 0 : 1}};
 }
 
 std::vector<CubatureClass> Trial::all_classes(const Shape& shape) {

@@ -171,7 +171,7 @@ class EmulatedBackend final : public Backend {
     std::vector<double> data;
     batches_.pack_data([&](std::size_t /*first*/, std::span<const double> piece) { data.assign(piece.begin(), piece.end()); });
     const std::vector<int> above = nodes_above(op_.shape);
-    const int bytes = stage_layout(op_.shape, cubature.matrices.counts(), plan.kind, plan.layered).slots * batch_lanes * op_.shape.real_bytes;
+    const int bytes = stage_layout(op_.shape, cubature.matrices.counts(), plan.kind, plan.layered, plan.fused).slots * batch_lanes * op_.shape.real_bytes;
     Bytes scratch(bytes, -1);
     const CubatureArguments arguments{
         batches_.batches.data(), batches_.elements.data(), batches_.links.data(), reals(data),
@@ -278,7 +278,7 @@ TEST(EmulatedKernel, TensorWithBulkCopies) {
 }
 TEST(EmulatedKernel, TensorForAmpere) {
   expect_agreement<maxwell_te, 2, 4, double,
-                   Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1}, CubaturePlan{layer, true, 80, 2, 1, true}>();
+                   Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1}, CubaturePlan{layer, true, 80, 2, 1, true, 2}>();
 }
 TEST(EmulatedKernel, SplitTf32) {
   expect_agreement<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 1, 16, false, true, true, bulk, 3, 1}, CubaturePlan{graded, true, 90, 2, 1, false}>();

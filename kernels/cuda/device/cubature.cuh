@@ -19,6 +19,7 @@ class BlockTeam {
 
  public:
   using Value = Real;
+  static constexpr int fused = ThePlan.fused;
 
   DGWAVE_INLINE explicit BlockTeam(const CubatureArguments& arguments)
       : arguments_(arguments),
@@ -59,13 +60,13 @@ class BlockTeam {
   }
 
   static DGWAVE_INLINE constexpr StageLayout layout() {
-    constexpr StageLayout at = stage_layout(S::shape, Counts, ThePlan.kind, ThePlan.layered);
+    constexpr StageLayout at = stage_layout(S::shape, Counts, ThePlan.kind, ThePlan.layered, fused);
     return at;
   }
   [[nodiscard]] DGWAVE_INLINE CubatureClass of() const {
-    return {ThePlan.kind, ThePlan.layered ? batch_.of.axes : 0,
+    return {ThePlan.kind, ThePlan.layered ? batch_.of.stretches : 0,
             ThePlan.kind == CubatureKind::curved && S::Physics::has_filters ? batch_.of.sections : 0,
-            ThePlan.layered ? batch_.of.damped : 0};
+            ThePlan.layered && ThePlan.kind != CubatureKind::layer ? batch_.of.damped : 0};
   }
   [[nodiscard]] DGWAVE_INLINE ElementLayout element() const {
     constexpr Shape shape = S::shape;
@@ -125,6 +126,7 @@ class BlockTeam {
     return read_unchanging<Real, fields>(advance(arguments_.input, link / 4, element_bytes) + node * sizeof(State));
   }
 
+  static DGWAVE_INLINE bool may_split() { return ThePlan.layered; }
   static DGWAVE_INLINE Real inverse_root(Real value) { return inverse_sqrt(value); }
 
   DGWAVE_INLINE void sync() {
@@ -223,7 +225,7 @@ class BlockTeam {
     const ElementLayout at = element();
     if (ThePlan.kind != CubatureKind::layer)
       prefetch(data_, at.materials, at.materials + S::Physics::responses * Counts.points);
-    prefetch(data_, at.metrics, at.data);
+    prefetch(data_, at.decays, at.data);
     prefetch(memory(arguments_.input_memory), 0, at.memory);
     if (arguments_.base_memory != arguments_.input_memory) prefetch(memory(arguments_.base_memory), 0, at.memory);
     const char* base = arguments_.base + (own_ - arguments_.input);

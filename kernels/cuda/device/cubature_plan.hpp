@@ -15,6 +15,7 @@ struct CubaturePlan {
   int warps;
   int blocks;      // on a multiprocessor
   bool in_shared;  // its scratch space; else that is in global memory
+  int fused = 1;   // as for stage_layout
 };
 
 struct CubatureArguments {
