@@ -101,7 +101,7 @@ Stretch Absorber::stretch(const Mesh& mesh, std::size_t cell, const CellGeometry
 
 double Absorber::decay_at(const Layer& layer, const Point& point) const {
   double decay = 0;
-  for (int side = 0; side < 6; ++side) decay += decays[side] * std::pow(layer.depth(side, point), 2);
+  for (int side = 0; side < 6; ++side) decay += decays[side] * std::min(1.0, layer.depth(side, point) / knob("XP", .4));
   return decay;
 }
 
@@ -118,13 +118,13 @@ Absorber choose_absorber(const Discretisation& d, std::vector<Warning>& /*warnin
   }
   absorber.moves.resize(d.mesh.vertices.size());
   for (int side = 0; side < 6; ++side) {
-    const double speed = speeds[side] * d.scales.time(), crossings = speed / d.model.pml->thickness;
+    const double speed = speeds[side] * d.scales.time(), crossings = speed / d.model.pml->thickness, ramp = knob("XP", .4), top = knob("XR", 16) / 2 / (1 - ramp / 2) * crossings;
     for (std::size_t vertex = 0; vertex < absorber.moves.size(); ++vertex) {
       const double depth = d.layer.depth(side, d.mesh.vertices[vertex]);
-      if (depth > 1e-6) absorber.moves[vertex][side / 2] = (side % 2 == 0 ? -1 : 1) * knob("XR", 16) / 2 * speed * std::pow(depth, knob("XP", 2));
+      if (depth > 1e-6) absorber.moves[vertex][side / 2] = (side % 2 == 0 ? -1 : 1) * top * d.model.pml->thickness * (depth < ramp ? depth * depth / (2 * ramp) : depth - ramp / 2);
     }
-    absorber.decays[side] = d.model.pml->damping.value_or(knob("XG", 0)) * knob("XR", 16) * crossings;
-    absorber.shift = std::max(absorber.shift, knob("XA", 0.1) * crossings);
+    absorber.decays[side] = d.model.pml->damping.value_or(knob("XG", 0)) * top;
+    absorber.shift = std::max(absorber.shift, knob("XA", d.model.equation == Equation::elastic ? 0.08 : 0.02) * top);
   }
   keep_cells_unfolded(d, cells, absorber);
   for (const Index cell : cells) {
