@@ -127,7 +127,7 @@ void curve_gmsh_mesh(int dim, int order) {
     for (const int type : element_types(of)) placer.place_all(type);
   }
   // Only elements whose volume is squeezed somewhere are moved; the worst of them would set the time step.
-  gmsh::option::setNumber("Mesh.HighOrderThresholdMin", std::getenv("XT") ? std::atof(std::getenv("XT")) : 0.3);
+  gmsh::option::setNumber("Mesh.HighOrderThresholdMin", 0.3);
   gmsh::option::setNumber("Mesh.HighOrderThresholdMax", 100);
   try {
     gmsh::model::mesh::optimize("HighOrder");

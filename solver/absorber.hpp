@@ -1,5 +1,4 @@
-// How the perfectly matched layer moves the mesh; see kernels/physics/stretching.hpp. docs/open.md has the echoes
-// that its choices give.
+// How strongly the perfectly matched layer damps. docs/open.md has the echoes that these choices give.
 #pragma once
 
 #include "core/error.hpp"
@@ -9,24 +8,13 @@ namespace dgwave {
 
 struct Discretisation;
 
-/// The gradient of the move at one point, G. The map's own is I + z G.
-struct Stretch {
-  std::array<Point, 3> rows{};
-
-  /// The coefficient of z^power in the map's determinant.
-  [[nodiscard]] double swelling(int power) const;
-  /// The same in what becomes of a gradient times the volume.
-  [[nodiscard]] Point moved(int power, const Point& gradient) const;
-};
-
 /// Its rates are scaled.
 struct Absorber {
-  std::vector<Point> moves;        // [vertex], in metres times a rate
+  std::vector<Point> moves;        // [vertex], in metres times a rate; see stretch.hpp
   std::array<double, 6> decays{};  // [side]: of all fields at the back, where a pure layer would let waves grow
   double shift = 0;
   double fastest = 0;  // the most that the layer adds to the rate at which any mode decays
 
-  [[nodiscard]] Stretch stretch(const Mesh& mesh, std::size_t cell, const CellGeometry& geometry) const;
   [[nodiscard]] double decay_at(const Layer& layer, const Point& point) const;
 };
 

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "solver/stretch.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -85,7 +87,7 @@ class DataWriter {
     for (int face = 0; face < shape.faces; ++face) {
       std::copy_n(&op_.coupling_table[op_.couplings[cell_ * shape.faces + face] * coupling], coupling,
                   data_ + at_.couplings + face * coupling);
-      data_[at_.splits + face] = is_split(face) ? 1 : 0;
+      if (is_split(face)) split(face);
       if (of_.kind == CubatureKind::curved) write_curved_face(face);
     }
     if (of_.kind == CubatureKind::layer) std::copy_n(uniform_material(d_, cell_), shape.coefficients, data_ + at_.materials);
@@ -101,6 +103,21 @@ class DataWriter {
     return of_.stretches > 0 && beyond < op_.elements && d_.layer.sides_of(beyond) != 0 &&
            (d_.media.is_graded(cell_) ? d_.assignment.material(beyond) == d_.assignment.material(cell_)
                                       : !d_.media.is_graded(beyond) && d_.medium(beyond) == d_.medium(cell_));
+  }
+
+  /// The split penalty is weaker on a slanted face. These factors give the longest steps on Gmsh's meshes.
+  void split(int face) const {
+    const Shape& shape = op_.shape;
+    const auto factor = [&](bool force) {
+      if (shape.fed_fields > 1) return 1.2;
+      return force == (shape.equation != Equation::maxwell_te) ? 1 : 1.4;  // a lone field has the full penalty
+    };
+    data_[at_.splits + face] = 1;
+    for (int wave = 0; wave < shape.waves; ++wave) {
+      double* coupling = data_ + at_.couplings + 4 * (face * shape.waves + wave);
+      coupling[1] *= factor(false);
+      coupling[2] *= factor(true);
+    }
   }
 
   [[nodiscard]] const double* own_material() const {
@@ -125,7 +142,7 @@ class DataWriter {
 
   void write_geometry(const CellGeometry& geometry, double volume, int point, int points) const {
     const int dim = d_.mesh.dim;
-    const Stretch stretch = d_.absorber.stretch(d_.mesh, cell_, geometry);
+    const Stretch stretch = stretch_of(d_.mesh, d_.absorber.moves, cell_, geometry);
     for (int k = 0; k < of_.stretches; ++k) data_[at_.swellings + k * points + point] = stretch.swelling(k + 1);
     for (int term = 0; term < at_.terms; ++term) {
       for (int r = 0; r < dim; ++r) {
@@ -140,7 +157,7 @@ class DataWriter {
     const int count = rule_.matrices().counts().face_points;
     for (int point = 0; point < count; ++point) {
       const Point metric = metric_on_face(d_, cell_, face, point);
-      const Stretch stretch = of_.stretches == 0 ? Stretch() : d_.absorber.stretch(d_.mesh, cell_, rule_.on_faces().geometry(cell_, face * count + point));
+      const Stretch stretch = of_.stretches == 0 ? Stretch() : stretch_of(d_.mesh, d_.absorber.moves, cell_, rule_.on_faces().geometry(cell_, face * count + point));
       for (int term = 0; term < at_.terms; ++term) {
         const Point moved = stretch.moved(term, metric);
         for (int axis = 0; axis < dim; ++axis) data_[at_.term(term).face_metrics + (face * dim + axis) * count + point] = moved[axis];

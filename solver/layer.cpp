@@ -42,12 +42,13 @@ Layer::Layer(const Model& model, const Mesh& mesh, const std::vector<Point>& per
 double Layer::depth(int side, const Point& point) const {
   const int axis = side / 2;
   const double from_edge = side % 2 == 0 ? point[axis] - mesh_.bounds.min[axis] : mesh_.bounds.max[axis] - point[axis];
-  return has_side(side) ? std::max(0.0, 1 - from_edge / thickness_) : 0;
+  const double depth = has_side(side) ? 1 - from_edge / thickness_ : 0;
+  return depth > least_depth ? depth : 0;
 }
 
 bool Layer::holds(const Point& point) const {
   for (int side = 0; side < 6; ++side) {
-    if (depth(side, point) > least_depth) return true;
+    if (depth(side, point) > 0) return true;
   }
   return false;
 }
@@ -57,7 +58,7 @@ int Layer::sides_of(std::size_t cell) const {
   const Bounds bounds = cell_bounds(mesh_, cell);
   int sides = 0;
   for (int side = 0; side < 6; ++side) {
-    if (depth(side, side % 2 == 0 ? bounds.min : bounds.max) > least_depth) sides |= 1 << side;
+    if (depth(side, side % 2 == 0 ? bounds.min : bounds.max) > 0) sides |= 1 << side;
   }
   return sides;
 }
@@ -67,7 +68,7 @@ bool Layer::is_behind(std::size_t face) const {
   const Point centre = face_centre(mesh_, face);
   for (int side = 0; side < 6; ++side) {
     const double facing = (side % 2 == 0 ? 1 : -1) * inward[side / 2] / norm(inward);
-    if (depth(side, centre) > least_depth && facing > 0.7) return true;
+    if (depth(side, centre) > 0 && facing > 0.7) return true;
   }
   return false;
 }

@@ -221,7 +221,8 @@ double measure_step(Problem patch, double safe, double longest) {
 
 double stable_step(const Problem& problem, const StepLimit& limit, double absorption) {
   if (limit.rate == 0) return HUGE_VAL;
-  const double safe = Scheme::safe_radius / limit.rate;
+  // The PML's faces have another flux than the one that the scheme was fitted to.
+  const double safe = (absorption > 0 ? 0.7 : 1) * Scheme::safe_radius / limit.rate;
   const Patch patch = choose_patch(problem.op, limit, patch_size(problem));
   const double longest = Scheme::real_radius / std::max(patch.other_rate, 0.6 * limit.rate);
   const double measured = measure_step(part_of(problem, patch.elements), safe, longest);

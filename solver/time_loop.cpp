@@ -197,6 +197,7 @@ void TimeLoop::report(const Records& records, std::size_t first_step, const std:
          d_.schedule.risks_instability()
              ? fmt::format("Remove `time.step` or `time.cfl`; the automatic step is {:.3g} s.",
                            d_.schedule.automatic_step)
+         : d_.model.pml && d_.model.equation == Equation::elastic ? "If a layer or a wall runs into the PML, raise `pml.damping`, to 0.1 or more."
              : "Try a lower `time.cfl` or double precision, and run `dgwave verify`.");
   }
 }
