@@ -5,6 +5,7 @@ The program is $DGWAVE, or else the one on the path.
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -108,6 +109,54 @@ def fault(bench: Bench) -> Iterator[Json]:
         yield {"points": points} | figures(bench.run(case))
 
 
+MEDIA: dict[str, tuple[Json, str, float]] = {
+    "acoustics": ({"density": 1, "speed": 1}, "p", 1),
+    "maxwell": ({"permittivity": 1}, "Ez", 299792458),
+    "elastic": ({"density": 1, "vp": 1, "vs": 0.5}, "vx", 1),
+}
+
+
+def write_wavy_cube(file: Path, cells: int) -> None:
+    """Of quadratic tetrahedra, all curved."""
+    side = 2 * cells + 1
+    grid = list(itertools.product(range(side), repeat=3))
+    nodes, elements = [], []
+    for number, place in enumerate(grid, 1):
+        x, y, z = (index / (side - 1) for index in place)
+        nodes.append(f"{number} {x + 0.02 * math.sin(9 * y)} {y + 0.02 * math.sin(9 * z)} {z + 0.02 * math.sin(9 * x)}")
+    for first in (number for number, place in enumerate(grid, 1) if all(i % 2 == 0 and i < side - 1 for i in place)):
+        for strides in itertools.permutations((2, 2 * side, 2 * side * side)):
+            corners = list(itertools.accumulate(strides, initial=first))
+            middles = [(corners[a] + corners[b]) // 2 for a, b in ((0, 1), (1, 2), (0, 2), (0, 3), (2, 3), (1, 3))]
+            elements.append(f"{len(elements) + 1} 11 2 1 1 " + " ".join(map(str, corners + middles)))
+    sections = {"MeshFormat": ["2.2 0 8"], "Nodes": [str(len(nodes)), *nodes], "Elements": [str(len(elements)), *elements]}
+    file.write_text("".join("\n".join([f"${name}", *lines, f"$End{name}\n"]) for name, lines in sections.items()))
+
+
+def special(bench: Bench) -> Iterator[Json]:
+    """What an element of each kind costs, in ordinary ones. The PML is four cells thick, with its edges and corners."""
+    for (equation, (material, field, speed)), precision in itertools.product(MEDIA.items(), ("double", "single")):
+        case = bench.case(20, bench.nodes / 4)
+        cells = case["mesh"]["box"]["cells"][0]
+        if not (bench.folder / "wavy.msh").exists():
+            write_wavy_cube(bench.folder / "wavy.msh", cells)
+        case |= {"equation": equation, "precision": precision, "materials": {"default": material}, "sources": []}
+        case |= {"boundaries": {"default": "absorbing"}, "initial": {field: "1 + x * y - z * z"}}
+        case["time"] = {name: seconds / speed for name, seconds in case["time"].items()}
+        name, value = next(iter(material.items()))
+        changes: dict[str, tuple[Json, float]] = {
+            "pml": ({"pml": {"thickness": 4 / cells}}, 1 - (1 - 8 / cells) ** 3),
+            "graded": ({"materials": {"default": material | {name: f"{value} + 0.1 * x"}}}, 1),
+            "curved": ({"mesh": {"file": "wavy.msh"}}, 1),
+        }
+        plain = bench.run(case)["node_stages_per_second"]
+        costs = {
+            kind: 1 + (plain / bench.run(case | change)["node_stages_per_second"] - 1) / share
+            for kind, (change, share) in changes.items()
+        }
+        yield {"equation": equation, "precision": precision, "node_stages_per_second": plain} | costs
+
+
 def halos(bench: Bench) -> Iterator[Json]:
     for ranks in (1, 2, 8):
         summary = bench.run(bench.case(20), ranks)
@@ -163,7 +212,7 @@ def accuracy(bench: Bench) -> Iterator[Json]:
 
 
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {
-    each.__name__: each for each in (start_up, small, features, fault, halos, sweep, accuracy)
+    each.__name__: each for each in (start_up, small, features, fault, special, halos, sweep, accuracy)
 }
 
 

@@ -45,8 +45,10 @@ std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, cons
 /// A stored snapshot's point arrays, by name; "Points" holds the positions.
 using StoredSnapshot = std::map<std::string, std::vector<double>>;
 
-std::vector<double> vtu_times(const Path& directory);
-StoredSnapshot read_vtu_snapshot(const Path& directory, std::size_t number);
+/// Those that a .pvd file lists.
+std::vector<double> vtu_times(const Path& series);
+StoredSnapshot read_vtu(const Path& file);
+StoredSnapshot read_vtu_snapshot(const Path& directory, const char* folder, std::size_t number);
 std::vector<double> vtkhdf_times(const Path& directory);
 StoredSnapshot read_vtkhdf_snapshot(const Path& directory, std::size_t number);
 

@@ -4,6 +4,7 @@
 
 #include "io/directory.hpp"
 #include "io/hdf5.hpp"
+#include "io/table.hpp"
 
 namespace dgwave {
 namespace {
@@ -16,6 +17,18 @@ nlohmann::json read_summary(const Path& directory) {
   const bool ours =
       summary.is_object() && summary["format_version"].is_number() && summary["status"].is_string();
   return ours ? summary : nlohmann::json();
+}
+
+void read_far_field(StoredRun& run) {
+  const Path file = run.directory / output_name::far_field;
+  std::vector<Column> columns{{{"frequency"}}, {{"theta"}}, {{"phi"}}};
+  for (const char* name : {"re", "im", "re_r", "im_r", "re_theta", "im_theta", "re_phi", "im_phi"}) {
+    if (has_column(file, "", {name})) columns.push_back({{name}});
+  }
+  read_table(file, "", columns, SIZE_MAX, [&](const TableRow& row) {
+    run.far_places.insert(run.far_places.end(), row.numbers.begin(), row.numbers.begin() + 3);
+    run.far_amplitudes.insert(run.far_amplitudes.end(), row.numbers.begin() + 3, row.numbers.end());
+  });
 }
 
 }  // namespace
@@ -59,12 +72,28 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
   energy = {file.open("energy/time").read(), file.open("energy/value").read()};
   energy.values.resize(energy.times.size());
   if (std::filesystem::exists(directory / output_name::vtkhdf)) snapshot_times = vtkhdf_times(directory);
-  if (std::filesystem::exists(directory / output_name::pvd)) snapshot_times = vtu_times(directory);
+  if (std::filesystem::exists(directory / output_name::pvd)) snapshot_times = vtu_times(directory / output_name::pvd);
+  if (std::filesystem::exists(directory / output_name::spectra)) spectra_frequencies = vtu_times(directory / output_name::spectra);
+  if (std::filesystem::exists(directory / output_name::far_field)) read_far_field(*this);
+  if (std::ranges::count(file.members(), "flux") > 0) {
+    flux_surfaces = file.open("flux/name").read_texts();
+    flux = {file.open("flux/time").read(), file.open("flux/power").read()};
+    if (flux.values.size() != flux_surfaces.size() * flux.times.size())
+      fail("{} is incomplete", (directory / output_name::results).string());
+  }
 }
 
 StoredSnapshot StoredRun::snapshot(std::size_t number) const {
-  return (std::filesystem::exists(directory / output_name::pvd) ? read_vtu_snapshot : read_vtkhdf_snapshot)(
-      directory, number);
+  if (!std::filesystem::exists(directory / output_name::pvd)) return read_vtkhdf_snapshot(directory, number);
+  return read_vtu_snapshot(directory, output_name::vtu_folder, number);
+}
+
+StoredSnapshot StoredRun::spectrum(std::size_t number) const {
+  return read_vtu_snapshot(directory, output_name::spectra_folder, number);
+}
+
+StoredSnapshot StoredRun::peaks() const {
+  return std::filesystem::exists(directory / output_name::peak) ? read_vtu(directory / output_name::peak) : StoredSnapshot();
 }
 
 }  // namespace dgwave

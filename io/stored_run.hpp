@@ -22,6 +22,9 @@ struct StoredRun {
   explicit StoredRun(Path its_directory);
 
   [[nodiscard]] StoredSnapshot snapshot(std::size_t number) const;
+  [[nodiscard]] StoredSnapshot spectrum(std::size_t number) const;
+  /// Empty if the run has none.
+  [[nodiscard]] StoredSnapshot peaks() const;
 
   Path directory;
   std::map<std::string, std::string> summary;  // by dotted key, as JSON text
@@ -29,7 +32,10 @@ struct StoredRun {
   std::vector<double> times;
   std::map<std::string, std::vector<double>> traces;  // by field: [receiver][time]
   StoredSeries energy;
-  std::vector<double> snapshot_times;
+  std::vector<double> snapshot_times, spectra_frequencies;
+  std::vector<double> far_places, far_amplitudes;  // [row][frequency, theta, phi], and the columns after rcs
+  std::vector<std::string> flux_surfaces;
+  StoredSeries flux;  // [surface][time]
 };
 
 }  // namespace dgwave

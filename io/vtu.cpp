@@ -74,8 +74,8 @@ void require_vtu_snapshots(const Path& directory, std::size_t count) {
   }
 }
 
-std::vector<double> vtu_times(const Path& directory) {
-  const std::string list = read_file(directory / output_name::pvd);
+std::vector<double> vtu_times(const Path& series) {
+  const std::string list = read_file(series);
   std::vector<double> times;
   for (std::size_t at = 0; (at = list.find(series_time, at)) != std::string::npos;) {
     at += series_time.size();
@@ -84,9 +84,12 @@ std::vector<double> vtu_times(const Path& directory) {
   return times;
 }
 
-StoredSnapshot read_vtu_snapshot(const Path& directory, std::size_t number) {
+StoredSnapshot read_vtu_snapshot(const Path& directory, const char* folder, std::size_t number) {
+  return read_vtu(directory / series_file(folder, number));
+}
+
+StoredSnapshot read_vtu(const Path& file) {
   vtkObject::GlobalWarningDisplayOff();
-  const Path file = directory / file_name(number);
   const vtkNew<vtkXMLUnstructuredGridReader> reader;
   reader->SetFileName(file.c_str());
   reader->Update();

@@ -142,6 +142,21 @@ Mesh renumbered(const Mesh& mesh, const std::vector<Match>& matches) {
 
 }  // namespace
 
+std::vector<Index> first_images(const Mesh& mesh) {
+  std::vector<Index> first(mesh.vertices.size());
+  std::iota(first.begin(), first.end(), 0);
+  for (int round = 0; round < mesh.dim; ++round) {
+    for (Index face = 0; face < mesh.neighbours.size(); ++face) {
+      if (!mesh.is_periodic(face)) continue;
+      for (Index i = 0; i < static_cast<Index>(mesh.dim); ++i) {
+        const auto corner = [&](Index of) { return mesh.cells[of / 4][i < of % 4 ? i : i + 1]; };
+        first[corner(face)] = std::min(first[corner(face)], first[corner(mesh.neighbours[face])]);
+      }
+    }
+  }
+  return first;
+}
+
 std::vector<Point> join_periodic(Mesh& mesh, const std::vector<PeriodicPair>& pairs) {
   std::vector<Match> matches;
   matches.reserve(pairs.size());

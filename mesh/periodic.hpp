@@ -16,4 +16,7 @@ struct PeriodicPair {
 /// vertices may be renumbered. Refuses faces that do not match, saying where.
 std::vector<Point> join_periodic(Mesh& mesh, const std::vector<PeriodicPair>& pairs);
 
+/// For each vertex, the first among its periodic images.
+std::vector<Index> first_images(const Mesh& mesh);
+
 }  // namespace dgwave

@@ -1,6 +1,7 @@
 #include "solver/absorber.hpp"
 
 #include "core/text.hpp"
+#include "mesh/periodic.hpp"
 #include "solver/discretisation.hpp"
 #include "solver/stretch.hpp"
 
@@ -16,6 +17,33 @@ constexpr double ramp = 0.4;
 constexpr double usual_shift = 0.02, solid_shift = 0.08, usual_decay = 0.08;
 
 double integrated_profile(double depth) { return depth < ramp ? depth * depth / (2 * ramp) : depth - ramp / 2; }
+
+/// Each vertex's depth, where cells that reach out of the layer are left wholly as they are.
+struct Depths {
+  std::vector<double> by_vertex;
+  double thickness = 1;  // of what that leaves, as a part of the whole
+};
+
+Depths usable_depths(const Discretisation& d, int side, const std::vector<Index>& first) {
+  const Mesh& mesh = d.mesh;
+  std::vector<bool> held(mesh.vertices.size());
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    if ((d.layer.sides_of(cell) >> side & 1) != 0) continue;
+    for (int i = 0; i <= mesh.dim; ++i) held[first[mesh.cells[cell][i]]] = true;
+  }
+  Depths depths;
+  double sum = 0, count = 0;
+  for (std::size_t vertex = 0; vertex < held.size(); ++vertex) {
+    const double depth = depths.by_vertex.emplace_back(d.layer.depth(side, mesh.vertices[vertex]));
+    sum += held[vertex] ? depth : 0;
+    count += held[vertex] && depth > 0 ? 1 : 0;
+  }
+  const double front = std::min(0.5, sum / std::max(1.0, count));
+  depths.thickness = 1 - front;
+  for (std::size_t vertex = 0; vertex < held.size(); ++vertex)
+    depths.by_vertex[vertex] = held[first[vertex]] ? 0 : std::max(0.0, depths.by_vertex[vertex] - front) / depths.thickness;
+  return depths;
+}
 
 /// Whether waves in a cell can run out of the mesh along an axis.
 bool is_open_along(const Discretisation& d, Index cell, int axis) {
@@ -72,13 +100,17 @@ Absorber choose_absorber(const Discretisation& d, std::vector<Warning>& warnings
   }
 
   absorber.moves.resize(d.mesh.vertices.size());
+  const std::vector<Index> first = first_images(d.mesh);
   std::vector<std::string> damped;
   for (int side = 0; side < 6; ++side) {
+    if (by_side[side].empty()) continue;
+    const Depths depths = usable_depths(d, side, first);
+    const double thickness = depths.thickness * pml.thickness;
     double speed = 0;
     for (const Index cell : by_side[side]) speed = std::max(speed, d.medium(cell).speeds[0] * d.scales.time());
-    const double top = attenuation * speed / (2 * pml.thickness * integrated_profile(1));
+    const double top = attenuation * speed / (2 * thickness * integrated_profile(1));
     for (std::size_t vertex = 0; vertex < absorber.moves.size(); ++vertex) {
-      absorber.moves[vertex][side / 2] += (side % 2 == 0 ? -top : top) * pml.thickness * integrated_profile(d.layer.depth(side, d.mesh.vertices[vertex]));
+      absorber.moves[vertex][side / 2] += (side % 2 == 0 ? -top : top) * thickness * integrated_profile(depths.by_vertex[vertex]);
     }
     absorber.shift = std::max(absorber.shift, (elastic ? solid_shift : usual_shift) * top);
     if (elastic && !pml.damping && has_plate(d, side, by_side[side])) {

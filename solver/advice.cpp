@@ -128,8 +128,8 @@ void advise_on_layer(const Discretisation& d, std::vector<Warning>& warnings) {
     ++cells;
     crossed += d.model.pml->thickness / cell_bounds(d.mesh, cell).extent()[std::countr_zero(static_cast<unsigned>(sides)) / 2];
   }
-  if (crossed < 1.8 * cells) {
-    warnings.push_back({"pml.thickness", fmt::format("the layer is only about {:.1f} elements thick, and will echo. Three or four are enough.", crossed / cells)});
+  if (crossed <= 1.8 * cells) {
+    warnings.push_back({"pml.thickness", "the layer is less than two elements thick, and will echo. Make it three or four."});
   }
   if (slanted) {
     warnings.push_back({"pml", fmt::format("the wall or interface at {} does not run straight through the layer, so it will echo, and may amplify. Level it there, or enlarge the mesh.", format_point(face_centre(d.mesh, *slanted), d.mesh.dim))});

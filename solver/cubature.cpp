@@ -211,7 +211,7 @@ std::vector<Stiffness> stiffness_of_rows(const Discretisation& d) {
 }
 
 Cubature assemble_cubature(const Discretisation& d) {
-  if (d.layer.empty() && d.media.special_cells().empty()) return {};
+  if (d.media.rows().size() == d.model.materials.size()) return {};
   std::map<std::tuple<CubatureKind, int, int, int>, std::vector<std::uint32_t>> classes;
   for (std::uint32_t cell = 0; cell < d.mesh.size(); ++cell) {
     if (!d.media.needs_cubature(cell)) continue;

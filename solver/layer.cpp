@@ -55,10 +55,13 @@ bool Layer::holds(const Point& point) const {
 
 int Layer::sides_of(std::size_t cell) const {
   if (empty()) return 0;
-  const Bounds bounds = cell_bounds(mesh_, cell);
+  Bounds bounds;
+  for (int vertex = 0; vertex <= mesh_.dim; ++vertex) bounds.include(mesh_.corner(cell, vertex));
   int sides = 0;
   for (int side = 0; side < 6; ++side) {
-    if (depth(side, side % 2 == 0 ? bounds.min : bounds.max) > 0) sides |= 1 << side;
+    const int axis = side / 2;
+    const double reach = side % 2 == 0 ? bounds.max[axis] - mesh_.bounds.min[axis] : mesh_.bounds.max[axis] - bounds.min[axis];
+    if (has_side(side) && reach <= (1 + least_depth) * thickness_) sides |= 1 << side;
   }
   return sides;
 }

@@ -17,7 +17,7 @@ class Layer {
   /// How far a point lies in the layer of a side, as a part of its thickness; 0 outside it.
   [[nodiscard]] double depth(int side, const Point& point) const;
   [[nodiscard]] bool holds(const Point& point) const;
-  /// A bit for each side whose layer a cell reaches into.
+  /// A bit for each side whose layer holds all of a cell's corners.
   [[nodiscard]] int sides_of(std::size_t cell) const;
   /// Whether a boundary face closes the layer from behind.
   [[nodiscard]] bool is_behind(std::size_t face) const;

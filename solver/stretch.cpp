@@ -1,27 +1,12 @@
 #include "solver/stretch.hpp"
 
 #include <Eigen/Eigenvalues>
-#include <numeric>
 #include <span>
+
+#include "mesh/periodic.hpp"
 
 namespace dgwave {
 namespace {
-
-/// For each vertex, one among its periodic images.
-std::vector<Index> first_images(const Mesh& mesh) {
-  std::vector<Index> first(mesh.vertices.size());
-  std::iota(first.begin(), first.end(), 0);
-  for (int round = 0; round < mesh.dim; ++round) {
-    for (Index face = 0; face < mesh.neighbours.size(); ++face) {
-      if (!mesh.is_periodic(face)) continue;
-      for (Index i = 0; i < static_cast<Index>(mesh.dim); ++i) {
-        const auto corner = [&](Index of) { return mesh.cells[of / 4][i < of % 4 ? i : i + 1]; };
-        first[corner(face)] = std::min(first[corner(face)], first[corner(mesh.neighbours[face])]);
-      }
-    }
-  }
-  return first;
-}
 
 /// Of the stretched axes: the least that any direction is stretched, and that direction.
 std::pair<double, Point> least_stretch(const Stretch& stretch) {

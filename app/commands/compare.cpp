@@ -2,6 +2,8 @@
 // vector's components share that magnitude, so one that is zero but for rounding does not count as wholly
 // different.
 #include <set>
+#include <span>
+#include <utility>
 
 #include "app/commands/commands.hpp"
 #include "app/console.hpp"
@@ -30,8 +32,23 @@ struct Difference {
 
 bool same_time(double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(a); }
 
-bool same_times(const std::vector<double>& a, const std::vector<double>& b) {
+bool same_times(std::span<const double> a, std::span<const double> b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_time);
+}
+
+struct Trace {
+  std::span<const double> times, values;
+};
+
+/// Where the times differ, the denser is interpolated.
+void compare_trace(Difference& difference, const std::string& what, Trace a, Trace b) {
+  const bool aligned = same_times(a.times, b.times);
+  if (a.times.size() > b.times.size()) std::swap(a, b);
+  if (!aligned && b.times.size() < 2) return;
+  const Signal dense = aligned ? Signal{} : sampled_signal({b.times.begin(), b.times.end()}, {b.values.begin(), b.values.end()});
+  for (std::size_t i = 0; i < a.times.size() && (aligned || a.times[i] <= b.times.back()); ++i) {
+    difference.add(a.values[i], aligned ? b.values[i] : dense.at(a.times[i]), [&] { return fmt::format("{}, t = {:.6g} s", what, a.times[i]); });
+  }
 }
 
 class Comparison {
@@ -43,6 +60,9 @@ class Comparison {
     compare_traces();
     compare_energy();
     compare_snapshots();
+    compare_far_field();
+    compare_flux();
+    compare_maps();
   }
 
   static std::string fact(const StoredRun& run, const std::string& key) {
@@ -65,11 +85,9 @@ class Comparison {
       ++shared;
       for (const auto& [field, values] : a_.traces) {
         if (!b_.traces.contains(field)) continue;
-        compare_trace(
-            field, a_.receivers[receiver],
-            std::span(values).subspan(receiver * a_.times.size(), a_.times.size()),
-            std::span(b_.traces.at(field)).subspan(other->second * b_.times.size(), b_.times.size()),
-            aligned);
+        compare_trace(differences["receivers " + field.substr(0, 1)], fmt::format("{} at '{}'", field, a_.receivers[receiver]),
+            {a_.times, std::span(values).subspan(receiver * a_.times.size(), a_.times.size())},
+            {b_.times, std::span(b_.traces.at(field)).subspan(other->second * b_.times.size(), b_.times.size())});
       }
     }
     if (shared != a_.receivers.size() || shared != b_.receivers.size()) {
@@ -78,21 +96,6 @@ class Comparison {
     }
     if (!aligned && shared > 0)
       notes.emplace_back("The sample times differ, so the denser traces were interpolated.");
-  }
-
-  void compare_trace(const std::string& field, const std::string& name, std::span<const double> a,
-                     std::span<const double> b, bool aligned) {
-    const bool a_is_denser = a.size() > b.size();
-    const std::vector<double>& times = a_is_denser ? b_.times : a_.times;
-    const std::vector<double>& dense_times = a_is_denser ? a_.times : b_.times;
-    if (a_is_denser) std::swap(a, b);
-    if (!aligned && b.size() < 2) return;
-    const Signal dense = aligned ? Signal{} : sampled_signal(dense_times, {b.begin(), b.end()});
-    Difference& difference = differences["receivers " + field.substr(0, 1)];
-    for (std::size_t i = 0; i < a.size() && (aligned || times[i] <= dense_times.back()); ++i) {
-      difference.add(a[i], aligned ? b[i] : dense.at(times[i]),
-                     [&] { return fmt::format("{} at '{}', t = {:.6g} s", field, name, times[i]); });
-    }
   }
 
   /// At the times that both have, which include the start and the end.
@@ -113,21 +116,53 @@ class Comparison {
       return;
     }
     for (std::size_t number = 0; number < a_.snapshot_times.size(); ++number) {
-      StoredSnapshot a = a_.snapshot(number);
-      StoredSnapshot b = b_.snapshot(number);
-      if (a.extract("Points").mapped() != b.extract("Points").mapped()) {
-        notes.emplace_back("Snapshots were not compared: their points differ.");
-        return;
-      }
-      for (const auto& entry : a) {
-        const std::vector<double>& other = b[entry.first];
-        if (other.size() != entry.second.size()) continue;
-        Difference& difference = differences["snapshots " + entry.first];
-        for (std::size_t i = 0; i < other.size(); ++i) {
-          difference.add(entry.second[i], other[i],
-                         [&] { return fmt::format("t = {:.6g} s", a_.snapshot_times[number]); });
-        }
-      }
+      const std::string where = fmt::format("t = {:.6g} s", a_.snapshot_times[number]);
+      if (compare_grids("snapshots", where, a_.snapshot(number), b_.snapshot(number))) continue;
+      notes.emplace_back("Snapshots were not compared: their points differ.");
+      return;
+    }
+  }
+
+  /// False if their points differ.
+  bool compare_grids(const std::string& kind, const std::string& where, StoredSnapshot a, StoredSnapshot b) {
+    if (std::exchange(a["Points"], {}) != std::exchange(b["Points"], {})) return false;
+    for (const auto& [name, values] : a) {
+      const std::vector<double>& other = b[name];
+      for (std::size_t i = 0; i < other.size() && other.size() == values.size(); ++i)
+        differences[fmt::format("{} {}", kind, name)].add(values[i], other[i], [&] { return where; });
+    }
+    return true;
+  }
+
+  void compare_maps() {
+    if (!compare_grids("peak", "", a_.peaks(), b_.peaks())) notes.emplace_back("Peaks were not compared: their points differ.");
+    bool alike = a_.spectra_frequencies == b_.spectra_frequencies;
+    for (std::size_t number = 0; number < a_.spectra_frequencies.size() && alike; ++number)
+      alike = compare_grids("spectra", fmt::format("{:.6g} Hz", a_.spectra_frequencies[number]), a_.spectrum(number), b_.spectrum(number));
+    if (!alike) notes.emplace_back("Spectra were not compared: their frequencies or points differ.");
+  }
+
+  void compare_far_field() {
+    if (a_.far_places != b_.far_places || a_.far_amplitudes.size() != b_.far_amplitudes.size()) {
+      notes.emplace_back("Far fields were not compared: their frequencies or angles differ.");
+      return;
+    }
+    for (std::size_t i = 0; i < a_.far_amplitudes.size(); ++i) {
+      differences["far field"].add(a_.far_amplitudes[i], b_.far_amplitudes[i], [&] {
+        const double* place = &a_.far_places[3 * (i / (3 * a_.far_amplitudes.size() / a_.far_places.size()))];
+        return fmt::format("{:.6g} Hz, theta = {:g}, phi = {:g}", place[0], place[1], place[2]);
+      });
+    }
+  }
+
+  void compare_flux() {
+    if (a_.flux_surfaces != b_.flux_surfaces) {
+      notes.emplace_back("Fluxes were not compared: their surfaces differ.");
+      return;
+    }
+    for (std::size_t i = 0; i < a_.flux_surfaces.size(); ++i) {
+      const auto row = [&](const StoredSeries& flux) { return Trace{flux.times, std::span(flux.values).subspan(i * flux.times.size(), flux.times.size())}; };
+      compare_trace(differences["flux"], fmt::format("through '{}'", a_.flux_surfaces[i]), row(a_.flux), row(b_.flux));
     }
   }
 

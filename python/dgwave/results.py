@@ -5,6 +5,7 @@ from pathlib import Path
 import xarray as xr
 
 from .errors import InputError
+from .monitors import read_far_field, read_power
 from .rooms import read_room
 from .stored import AnyPath, flattened, is_sweep, open_hdf5, read_summary
 from .sweeps import by_parameters, read_members
@@ -19,6 +20,8 @@ def load(directory: AnyPath) -> xr.Dataset:
     Each field is a variable over `receiver` and `time`, with a `units` attribute. A run also has its `energy`, and
     its summary as attributes. A sweep has a dimension for each parameter, and each member's `status` and figures.
     With `output.room`, both have the ISO 3382 figures over `receiver` and `band`, and a run its `response` and `decay`.
+    With `output.far_field`, both have `rcs` and amplitudes over `frequency`, `phi` and `theta`; with `output.flux`, a
+    run has `power`.
     """
     path = Path(directory).absolute()
     dataset = by_parameters(read_members(path)) if is_sweep(path) else read_run(path)
@@ -45,5 +48,7 @@ def read_run_once(directory: Path) -> xr.Dataset:
         run.coords["energy_time"] = ("energy_time", times, {"units": "s"})
         run["energy"] = ("energy_time", energy[()][: len(times)], {"units": energy.attrs["units"]})
         run.update(read_room(file))
+        run.update(read_power(file))
+    run.update(read_far_field(directory))
     run.attrs = flattened(summary)
     return run

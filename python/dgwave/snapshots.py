@@ -1,4 +1,4 @@
-"""A run's snapshots, in either format."""
+"""A run's snapshots, in either format, or the maps of a monitor."""
 
 from pathlib import Path
 from xml.etree import ElementTree
@@ -15,12 +15,14 @@ COMPONENTS = {"p": ["p"], "stress": ["sxx", "syy", "szz", "sxy", "syz", "sxz"]} 
 
 
 class Snapshots:
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, monitor: str | None = None) -> None:
+        """The `times` of the monitor "spectra" are its frequencies; "peak" has one."""
+        self._monitor = monitor
         summary = read_summary(directory)
         self.dimension: int = summary["dimension"]
         self.order: int = summary["order"]
         self._shape = (summary["elements"], summary["nodes"] // summary["elements"], -1)
-        self._vtkhdf, listing = directory / "fields.vtkhdf", directory / "fields.pvd"
+        self._vtkhdf, listing = directory / "fields.vtkhdf", directory / f"{monitor or 'fields'}.pvd"
         self._files: list[Path] = []
         self.times: Floats = np.empty(0)
         if listing.exists():
@@ -28,7 +30,9 @@ class Snapshots:
                 entries = [entry.attrib for entry in ElementTree.parse(listing).iter("DataSet")]
                 self._files = [directory / entry["file"] for entry in entries]
                 self.times = np.array([float(entry["timestep"]) for entry in entries])
-        elif self._vtkhdf.exists():
+        elif monitor == "peak" and (directory / "peak.vtu").exists():
+            self._files, self.times = [directory / "peak.vtu"], np.array([summary["time"]])
+        elif not monitor and self._vtkhdf.exists():
             with open_hdf5(self._vtkhdf) as file:
                 steps = file["VTKHDF/Steps"]
                 self.times = steps["Values"][: int(steps.attrs["NSteps"])]
@@ -44,7 +48,13 @@ class Snapshots:
 
     def fields(self, number: int) -> dict[str, Floats]:
         """[cell, point], by field."""
-        if self._files:
+        if self._monitor == "peak":
+            peaks = vtu.read_arrays(self._files[0], set(COMPONENTS).union(*COMPONENTS.values()))
+            return {name: values.reshape(self._shape[:2]) for name, values in peaks.items()}
+        if self._monitor == "spectra":
+            parts = vtu.read_arrays(self._files[number], {f"{name}_{end}" for name in COMPONENTS for end in ("re", "im")})
+            arrays = {name: parts[name + "_re"] + 1j * parts[name + "_im"] for name in COMPONENTS if name + "_re" in parts}
+        elif self._files:
             arrays = vtu.read_arrays(self._files[number], set(COMPONENTS))
         else:
             size = self._shape[0] * self._shape[1]

@@ -8,6 +8,7 @@ import numpy as np
 import xarray as xr
 
 from .errors import InputError
+from .monitors import read_far_field
 from .rooms import read_room
 from .stored import open_hdf5, texts_of
 from .traces import Floats, fields_of, read_traces, resampled
@@ -44,14 +45,17 @@ def read_members(directory: Path) -> xr.Dataset:
             unit = energy_unit if FIGURES[key] == "J" else FIGURES[key]
             members[key] = ("member", file["figures"][key][()], units_attribute(unit))
         rooms = {int(name): read_room(run, curves=False) for name, run in file["members"].items() if "room" in run}
-    add_rooms(members, {member: room for member, room in rooms.items() if room})
+    add_stacked(members, rooms)
+    far_fields = {member: read_far_field(directory / "members" / f"{member:04}") for member in runs}
+    add_stacked(members, far_fields)
     return members
 
 
-def add_rooms(members: xr.Dataset, rooms: dict[int, xr.Dataset]) -> None:
-    if rooms:
-        stacked = xr.concat(list(rooms.values()), "member", join="outer").assign_coords(member=list(rooms))
-        members.update(stacked.reindex(member=members["member"].values, receiver=members["receiver"].values))
+def add_stacked(members: xr.Dataset, parts: dict[int, xr.Dataset]) -> None:
+    if parts := {member: part for member, part in parts.items() if part}:
+        stacked = xr.concat(list(parts.values()), "member", join="outer").assign_coords(member=list(parts))
+        shared = [name for name in ("member", "receiver") if name in stacked.dims]
+        members.update(stacked.reindex({name: members[name].values for name in shared}))
 
 
 def units_attribute(unit: str) -> dict[str, str]:

@@ -313,3 +313,64 @@ def hertzian_dipole(
     e = np.outer(s(tau, -1) / r**3 + s(tau) / (c * r**2), 3 * radial - d) + np.outer(s(tau, 1) / (c**2 * r), radial - d)
     h = np.outer(s(tau) / r**2 + s(tau, 1) / (c * r), np.cross(d, n))
     return e / (4 * np.pi * eps), h / (4 * np.pi)
+
+
+# ---------------------------------------------------------------- scattering
+
+
+def _orders(ka: float, first: int) -> NDArray[np.int64]:
+    """Enough terms to converge on the scatterer's surface."""
+    return np.arange(first, int(ka + 12 * ka ** (1 / 3) + 6))
+
+
+def _outgoing(n: ArrayLike, z: float, derivative: bool = False) -> Complex:
+    """Spherical Hankel function that radiates outwards under exp(+i omega t)."""
+    return special.spherical_jn(n, z, derivative) - 1j * special.spherical_yn(n, z, derivative)
+
+
+def rigid_sphere_scattered(k: float, radius: float, r: float, theta: ArrayLike) -> Complex:
+    """Pressure scattered by a fixed rigid sphere from the wave exp(-i k r cos(theta)).
+
+    theta = 0 is the forward direction; the total field has dp/dr = 0 at r = radius.
+    With r = inf the result is the amplitude A [m] in p = A exp(-i k r) / r.
+    Pass it through `filtered` for a pulse.
+    """
+    n = _orders(k * radius, 0)
+    weight = -(2 * n + 1) * special.spherical_jn(n, k * radius, True) / _outgoing(n, k * radius, True)
+    radial = 1j / k if np.isinf(r) else (-1j) ** n * _outgoing(n, k * r)
+    return special.eval_legendre(n, np.cos(theta)[..., None]) @ (weight * radial)
+
+
+def rigid_cylinder_scattered(k: float, radius: float, r: float, theta: ArrayLike) -> Complex:
+    """Pressure scattered by a rigid circle (2D) from the wave exp(-i k r cos(theta)).
+
+    dp/dr = 0 at r = radius; also H_z outside a PEC cylinder. With r = inf the result is
+    the amplitude A in p = A exp(-i k r) / sqrt(r).
+    """
+    n = _orders(k * radius, 0)
+    weight = -np.where(n, 2, 1) * special.jvp(n, k * radius) / special.h2vp(n, k * radius)
+    radial = np.sqrt(2j / (np.pi * k)) if np.isinf(r) else (-1j) ** n * special.hankel2(n, k * r)
+    return np.cos(n * np.asarray(theta)[..., None]) @ (weight * radial)
+
+
+def _pec_series(ka: float, theta: ArrayLike) -> tuple[NDArray[np.int64], Complex, Complex, Real, Real]:
+    """Orders, weighted electric and magnetic coefficients, P_n^1/sin and dP_n^1/dtheta."""
+    n = _orders(ka, 1)
+    j, h = special.spherical_jn(n, ka), _outgoing(n, ka)
+    electric = (j + ka * special.spherical_jn(n, ka, True)) / (h + ka * _outgoing(n, ka, True))
+    weight = (2 * n + 1) / (n * (n + 1))
+    cos = np.cos(theta)[..., None]
+    pi = special.eval_gegenbauer(n - 1, 1.5, cos)
+    tau = n * (n + 1) * special.eval_legendre(n, cos) - cos * pi
+    return n, weight * electric, weight * j / h, pi, tau
+
+
+def pec_sphere_rcs(k: float, radius: float, theta: ArrayLike) -> tuple[Real, Real]:
+    """Bistatic radar cross-section [m^2] of a PEC sphere in the (E-plane, H-plane).
+
+    sigma = 4 pi r^2 |E_scattered|^2 / |E_incident|^2 far away. theta is measured from the
+    direction of travel, so theta = pi is backscatter. The E-plane holds the incident E.
+    """
+    _, a, b, pi, tau = _pec_series(k * radius, theta)
+    return (4 * np.pi * np.abs(tau @ a + pi @ b) ** 2 / k**2,
+            4 * np.pi * np.abs(pi @ a + tau @ b) ** 2 / k**2)

@@ -1,5 +1,6 @@
 """Geometry and media that the tests of curved and open domains share."""
 
+import numpy as np
 from exact import C0
 
 PHYSICS = ["acoustics 2", "acoustics 3", "tm 2", "te 2", "maxwell 3", "elastic 2", "elastic 3"]
@@ -96,3 +97,47 @@ def strip(dg, half, size):
     script += f'Physical {"Volume" if dim == 3 else "Surface"}("all") = {{1}};\n'
     dg.write("strip.geo", (dg.folder / mesh["file"]).read_text() + script)
     return {"mesh": mesh | {"file": "strip.geo"}, "boundaries": pairs}
+
+
+def strata(dg, half, size, cuts):
+    """A rectangle in layers m0, m1 ... from below."""
+    ys, script = [-half[1], *cuts, half[1]], OCC
+    for i in range(len(ys) - 1):
+        script += f"Rectangle({i + 1}) = {{{-half[0]}, {ys[i]}, 0, {2 * half[0]}, {ys[i + 1] - ys[i]}}};\n"
+    script += "BooleanFragments{ Surface{:}; Delete; }{}\nMeshSize{ PointsOf{ Surface{:}; } } = 99;\n"
+    dg.write("strata.geo", script + "".join(f'Physical Surface("m{i}") = {{{i + 1}}};\n' for i in range(len(ys) - 1)))
+    return {"file": "strata.geo", "size": size}
+
+
+def point_source(physics, position, frequency):
+    kind, dim = physics.split()[0], int(physics[-1])
+    strength = {
+        "acoustics": {"type": "monopole"},
+        "elastic": {"type": "force", "force": [1, 1, 0.5][:dim]},
+        "tm": {"type": "dipole", "current": [0, 0, 1]},
+    }.get(kind, {"type": "dipole", "current": [1, 1, 0]})
+    return strength | {"position": position, "signal": {"type": "ricker", "frequency": frequency}}
+
+
+def noise(physics):
+    """Initial fields that hold every mode."""
+    names = {"acoustics": ["p"], "tm": ["Ez"], "te": ["Hz"], "maxwell": ["Ex", "Ez"], "elastic": ["vx", "vy"]}
+    return {
+        name: f"sin({1000 * number}*x*x + 7000*y*y + 3000*x*y + 5000*z*z*x)"
+        for number, name in enumerate(names[physics.split()[0]], 1)
+    }
+
+
+def far_field(result):
+    return np.genfromtxt(result.directory / "far_field.csv", delimiter=",", names=True)
+
+
+def decibels_apart(found, expected, floor=1e-2):
+    """Away from the nulls, which are `floor` of the peak and less."""
+    return abs(10 * np.log10(found / expected))[expected > floor * expected.max()].max()
+
+
+def assert_no_growth(result):
+    """Static fields may stay."""
+    quarters = np.array_split(result.energy, 4)
+    assert quarters[3].max() <= quarters[1].max() * (1 + 1e-3) + 1e-10 * result.energy.max()

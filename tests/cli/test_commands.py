@@ -29,6 +29,9 @@ def test_every_example_runs_without_a_warning(anywhere, example):
     if example == "loh1":  # too long for a CPU; test_elastic runs it on a GPU
         anywhere.call("check", "my case/loh1.yaml", "--set", "mesh.parameters.fine=1500")
         return
+    if example in ("rcs", "sonar"):  # test_scattering runs them
+        assert "curved" in anywhere.call("check", f"my case/{example}.yaml", "--set", "order=1").stdout
+        return
     if example == "sweep":
         said = anywhere.call("sweep", "my case/sweep.yaml", "--dry-run")
         assert "6 of 6" in said.stdout

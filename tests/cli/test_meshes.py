@@ -149,7 +149,7 @@ def test_missing_files_and_directories(dg):
 
 
 @needs_gmsh
-def test_incomplete_and_curved_meshes(dg):
+def test_incomplete_meshes(dg):
     dg.write("skin.geo", CUBE + 'Physical Surface("door") = {5};\n')
     dg.gmsh("-3", "skin.geo", "-o", "skin.msh")
     dg.refuses(on("skin.msh"), "no volume elements", "physical group")
@@ -157,8 +157,6 @@ def test_incomplete_and_curved_meshes(dg):
     for extra in ([], ["-bin"]):
         dg.gmsh("-3", "cube.geo", "-part", "2", "-part_split", *extra, "-o", "split.msh")
         dg.refuses(on("split_1.msh"), "one of 2 partitions")
-    dg.gmsh("-3", "cube.geo", "-order", "2", "-o", "curved.msh")
-    dg.refuses(on("curved.msh"), "curved elements")
 
 
 def test_msh2_groups_belong_to_elements_not_entities(dg):
@@ -234,9 +232,9 @@ def test_a_band_that_the_mesh_cannot_resolve(dg):
         ("libp_cubeTet", "150 triangles"),
         ("libp_cubeHex", "hexahedral"),
         ("meshio_lfs_insulated-4.1", "Git LFS"),
-        ("mfem_periodic-annulus-sector", "curved"),
+        ("mfem_periodic-annulus-sector", 1.570795188),
         ("mfem_t1.bin", "binary MSH 4.0"),
-        ("skfem_quadratic_sphere_tet", "curved"),
+        ("skfem_quadratic_sphere_tet", 0.5235186377),
         ("semba_1D_IntBdr_Line", "one-dimensional"),
     ],
 )
@@ -251,7 +249,7 @@ def test_other_projects_meshes(dg, name, outcome):
         dg.refuses(case, outcome)
     else:
         result = dg.run(case)
-        assert result.summary["measure"] == pytest.approx(outcome)
+        assert result.summary["measure"] == pytest.approx(outcome, rel=1e-9)
         assert result.energy[-1] < result.energy[0]
 
 

@@ -140,25 +140,39 @@ class Scene:
         """The strongest component of the first quantity, at each of the cut's times."""
         names = fields_of(cut)
         name = max((each for each in names if each[0] == names[0][0]), key=lambda each: float(abs(cut[each]).max()))
-        up, across = (cut[axis] for axis in cut[name].dims[1:])
+        return self._pictures({f"t = {float(frame['time']):.4g} s": frame for frame in cut[name]}, plane, signed=True)
+
+    def map_figure(self, cut: xr.Dataset, plane: dict[str, float]) -> Figure:
+        """The magnitude of the first quantity at each frequency, or each of the peaks."""
+        if "frequency" not in cut.dims:
+            return self._pictures({str(name): frames[0] for name, frames in cut.items()}, plane, signed=False)
+        first = str(next(iter(cut)))
+        parts = cut[[name for name in cut if str(name)[0] == first[0]]].to_array()
+        norms = ((abs(parts) ** 2).sum("variable", skipna=False) ** 0.5).rename(first[0]).assign_attrs(cut[first].attrs)
+        return self._pictures({f"{float(frame['frequency']):.6g} Hz": frame for frame in norms}, plane, signed=False)
+
+    def _pictures(self, frames: dict[str, xr.DataArray], plane: dict[str, float], signed: bool) -> Figure:
+        first = next(iter(frames.values()))
+        up, across = (first[axis] for axis in first.dims)
         bounds = [edge for x in (across.values, up.values) for edge in (1.5 * x[0] - x[1] / 2, 1.5 * x[-1] - x[-2] / 2)]
         aspect = aspect_of(bounds[1] - bounds[0], bounds[3] - bounds[2])
         ratio = aspect * (bounds[3] - bounds[2]) / (bounds[1] - bounds[0])
-        columns = min(3 if ratio > 0.3 else 2, cut.sizes["time"])
-        rows = -(-cut.sizes["time"] // columns)
+        columns = min(3 if ratio > 0.3 else 2, len(frames))
+        rows = -(-len(frames) // columns)
         figure = new_figure(rows * (np.clip(0.72 * WIDTH / columns * ratio, 0.6, 4) + 0.65))
         view = np.eye(self.dimension)[["xyz".index(str(axis.name)) for axis in (across, up)]]
-        for number, (time, values) in enumerate(zip(cut["time"].values, cut[name].values, strict=True)):
+        for number, (title, frame) in enumerate(frames.items()):
             axes = figure.add_subplot(rows, columns, number + 1, facecolor="0.8")
-            limit = np.nanpercentile(np.abs(values), 99.5) or 1
-            image = axes.imshow(values, cmap="RdBu_r", vmin=-limit, vmax=limit, origin="lower", extent=tuple(bounds))
+            limit = np.nanpercentile(np.abs(frame.values), 99.5) or 1
+            colours, least = ("RdBu_r", -limit) if signed else ("magma", 0)
+            image = axes.imshow(frame.values, cmap=colours, vmin=least, vmax=limit, origin="lower", extent=tuple(bounds))
             axes.set_aspect(aspect)
             axes.autoscale(False)
             if self.dimension == 2 and INTERFACE in self.faces:
                 lines = list(self.points[self.faces[INTERFACE]])
                 axes.add_collection(LineCollection(lines, colors="0.3", linewidths=0.5, rasterized=True))
             self.draw_markers(axes, view, 0.7, plane)
-            axes.set(title=f"t = {time:.4g} s", xlabel=f"{across.name} (m)", ylabel=f"{up.name} (m)")
+            axes.set(title=title, xlabel=f"{across.name} (m)", ylabel=f"{up.name} (m)")
             bar = axes.inset_axes((1.03, 0, 0.04, 1))
-            figure.colorbar(image, cax=bar, label=label(name, cut[name].attrs["units"]))
+            figure.colorbar(image, cax=bar, label=label(frame.name, frame.attrs["units"]))
         return figure

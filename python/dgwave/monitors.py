@@ -1,0 +1,43 @@
+"""A run's far field and its power through surfaces."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+import xarray as xr
+
+from .stored import read_summary, reading, texts_of
+
+FAR_AXES = {"frequency": "Hz", "phi": "degrees", "theta": "degrees"}
+
+
+def read_power(results: h5py.Group) -> xr.Dataset:
+    if "flux" not in results:
+        return xr.Dataset()
+    group = results["flux"]
+    times, power = group["time"][()], group["power"]
+    return xr.Dataset(
+        {"power": (("surface", "power_time"), power[:, : len(times)], {"units": power.attrs["units"]})},
+        {"surface": np.array(texts_of(group["name"]), dtype=str), "power_time": ("power_time", times, {"units": "s"})},
+    )
+
+
+def read_far_field(directory: Path) -> xr.Dataset:
+    """`rcs`, and the complex `amplitude` or its components, such as `amplitude_theta`."""
+    file = directory / "far_field.csv"
+    if not file.exists():
+        return xr.Dataset()
+    with reading(file):
+        names = file.read_text().partition("\n")[0].split(",")
+        columns = dict(zip(names, np.loadtxt(file, delimiter=",", skiprows=1, ndmin=2).T, strict=True))
+        axes = {name: np.unique(columns[name], return_inverse=True) for name in FAR_AXES}
+        values = {"rcs": columns["rcs"]} | {
+            "amplitude" + name[2:]: columns[name] + 1j * columns["im" + name[2:]] for name in names[4::2]
+        }
+    far = xr.Dataset(coords={name: (name, axes[name][0], {"units": unit}) for name, unit in FAR_AXES.items()})
+    for name, column in values.items():
+        grid = np.full([far.sizes[axis] for axis in FAR_AXES], np.nan, column.dtype)
+        grid[tuple(places for _, places in axes.values())] = column
+        far[name] = (tuple(FAR_AXES), grid)
+    far["rcs"].attrs["units"] = "m2" if read_summary(directory)["dimension"] == 3 else "m"
+    return far

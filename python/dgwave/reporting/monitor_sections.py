@@ -1,0 +1,70 @@
+"""The far field, the power through surfaces, and the maps of spectra and peaks."""
+
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+from matplotlib.figure import Figure
+
+from ..slices import load_slice
+from ..snapshots import Snapshots
+from .page import Page, label, new_figure
+from .scene import Scene
+from .signals import spread
+
+MOST_CURVES, MOST_MAPS = 8, 6
+RANGE_IN_DB = 60
+
+
+def add_monitors(page: Page, directory: Path, run: xr.Dataset, scene: Scene) -> None:
+    if "rcs" in run and run["rcs"].values.any():
+        page.heading("Far field")
+        page.figure(
+            far_field_figure(run["rcs"]),
+            "With a plane wave, the cross-section; in 3D the target strength is 11 dB less. With a point source, "
+            "the radiation pattern.",
+        )
+    if "power" in run and run["power"].size:
+        page.heading("Power")
+        page.figure(power_figure(run["power"]), "Through each surface, and the energy that has passed.")
+    for monitor, title in (("spectra", "Spectra of the field"), ("peak", "Peaks")):
+        places = Snapshots(directory, monitor).times
+        if not len(places):
+            continue
+        page.heading(title)
+        chosen = places[spread(len(places), MOST_MAPS)].tolist()
+        for plane in scene.planes():
+            cut = load_slice(directory, monitor=monitor, times=chosen, pixels=300, **plane)
+            place = "".join(f"The plane {axis} = {value:.6g} m. " for axis, value in plane.items())
+            page.figure(scene.map_figure(cut, plane), place + "Magnitudes, each on its own colour scale.")
+
+
+def far_field_figure(rcs: xr.DataArray) -> Figure:
+    """Against the longest of its axes, with a curve for each of some values of the others."""
+    decibels = 10 * np.log10(rcs.clip(min=float(rcs.max()) * 10 ** (-RANGE_IN_DB / 10)))
+    along = max(reversed(rcs.dims), key=lambda name: rcs.sizes[name])
+    others = [name for name in rcs.dims if name != along]
+    curves = decibels.stack(curve=others).transpose("curve", along)
+    figure = new_figure(4)
+    axes = figure.subplots()
+    for number in spread(len(curves), MOST_CURVES):
+        curve = curves[number]
+        name = ", ".join(f"{other} {float(curve[other]):.6g} {rcs[other].attrs['units']}" for other in others)
+        axes.plot(rcs[along], curve, label=name, marker="." if len(curve) < 20 else "")
+    axes.set(xlabel=label(along, rcs[along].attrs["units"]), ylabel=f"rcs (dB re 1 {rcs.attrs['units']})")
+    axes.grid(alpha=0.3)
+    axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1))
+    return figure
+
+
+def power_figure(power: xr.DataArray) -> Figure:
+    figure = new_figure(3.2)
+    rate, total = figure.subplots(1, 2)
+    unit, times = power.attrs["units"], power["power_time"]
+    for number in spread(len(power), MOST_CURVES):
+        rate.plot(times, power[number], label=label(power["surface"].values[number]))
+        total.plot(times, power[number].cumulative_integrate("power_time"))
+    rate.set(xlabel="t (s)", ylabel=label("power", unit))
+    total.set(xlabel="t (s)", ylabel=label("energy", unit.replace("W", "J")))
+    rate.legend()
+    return figure

@@ -1,0 +1,133 @@
+"""The perfectly matched layer."""
+
+import numpy as np
+import pytest
+from driver import both_precisions, box, misfit, skip_in_ci, small_case
+from exact import monopole_2d, monopole_3d, ricker
+from shapes import assert_no_growth, block, medium, noise, point_source, strata, strip
+
+HALF_SPACE = {"pml": {"thickness": 1, "sides": ["xmin", "xmax", "ymin"]}, "boundaries": {"default": "free"}}
+ENDS = {"pml": {"thickness": 1, "sides": ["xmin", "xmax"]}}
+
+
+def centred(half, size):
+    return box(half, [round(2 * each / size) for each in half], [-each for each in half])
+
+
+def echoes(dg, physics, order=4, frequency=0.6, **changes):
+    """Of a layer of four elements, at 19, 48 and 60 degrees, beside a mesh whose layer is too far to be heard."""
+    case, speed = medium(physics)
+    case |= {
+        "order": order,
+        "sources": [point_source(physics, [0.02, -1.7], frequency * speed)],
+        "receivers": [{"name": str(i), "position": [0.03, y]} for i, y in enumerate((-1, 0.5, 1.76))],
+        "time": {"end": (3 / frequency + 3.5) / speed},
+        "output": {"receivers": {"rate": 20 * frequency * speed}},
+    }
+    far = dg.run(case | {"mesh": centred([4, 5], 0.25), "pml": {"thickness": 1}})
+    near = dg.run(case | {"mesh": centred([2, 3], 0.25), "pml": {"thickness": 1} | changes})
+    field = {"acoustics": "p", "tm": "Ez", "te": "Hz", "elastic": "vx"}[physics.split()[0]]
+    pairs = [[run.trace(str(i))[field] for run in (near, far)] for i in range(3)]
+    return np.array([abs(found - expected).max() / abs(expected).max() for found, expected in pairs])
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("physics", "order"), [("acoustics 2", 2), ("tm 2", 4), ("te 2", 3), ("elastic 2", 3)])
+def test_four_elements_echo_less_than_a_thousandth(anywhere, physics, order):
+    skip_in_ci(physics in ("tm 2", "te 2"))
+    assert echoes(anywhere, physics, order, 0.15 * order).max() < 1e-3
+
+
+@pytest.mark.heavy
+@both_precisions
+@pytest.mark.parametrize("dim", [2, 3])
+def test_a_layer_that_the_mesh_does_not_follow_gives_free_space(anywhere, dim, precision):
+    skip_in_ci(dim == 3)
+    source, receiver = [-0.4, -0.35, -0.3][:dim], [0.45, 0.4, 0.35][:dim]
+    case = medium("acoustics 2")[0] | {
+        "precision": precision,
+        "mesh": block(anywhere, [1.5] * dim, 0.3 if dim == 2 else 0.4),
+        "pml": {"thickness": 1},
+        "sources": [point_source("acoustics 2", source, 0.5)],
+        "receivers": [{"name": "a", "position": receiver}],
+        "time": {"end": 8},
+    }
+    trace = anywhere.run(case).trace()
+    expected, _ = (monopole_2d if dim == 2 else monopole_3d)(receiver, trace["t"], source, ricker(0.5, 3), 2, 1)
+    assert misfit(trace["p"], expected) < 1e-3
+
+
+def solids(*rows):
+    return {f"m{i}": dict(zip(("density", "vp", "vs"), row, strict=True)) for i, row in enumerate(rows)}
+
+
+SCENES = {
+    "corners": lambda dg, dim: {"mesh": block(dg, [1.2] * dim, 0.5 if dim == 2 else 0.8)},
+    "periodic": lambda dg, dim: strip(dg, [1.2, 0.35, 0.35][:dim], 0.35),
+    "half space": lambda dg, _: HALF_SPACE | {"mesh": block(dg, [1.2, 0.8], 0.4)},
+    "layers": lambda dg, _: HALF_SPACE
+    | {"mesh": strata(dg, [1.2, 1], 0.5, [0.4]), "materials": solids((2.2, 1.8, 1), (2, 1.2, 0.58))},
+    "sea": lambda dg, _: HALF_SPACE
+    | {"mesh": strata(dg, [1.2, 1], 0.5, [0.4]), "materials": solids((2.2, 1.8, 1), (1, 0.7, 0))},
+    "plate": lambda dg, _: ENDS | {"mesh": block(dg, [1.2, 0.3], 0.3), "boundaries": {"default": "free"}},
+}
+
+
+def noisy(dg, physics, scene, order):
+    case, speed = medium(physics)
+    case |= {"order": order, "pml": {"thickness": 1}, "initial": noise(physics), "time": {"end": 150 / speed}}
+    return case | SCENES[scene](dg, int(physics[-1]))
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("physics", "scene", "order"),
+    [("acoustics 2", "corners", 3), ("te 2", "periodic", 4), ("maxwell 3", "periodic", 2), ("elastic 2", "periodic", 4)]
+    + [("elastic 2", scene, 3) for scene in ("half space", "layers", "sea", "plate")],
+)
+def test_nothing_grows(anywhere, physics, scene, order):
+    skip_in_ci(scene in ("half space", "sea") or physics == "maxwell 3")
+    result = anywhere.run(noisy(anywhere, physics, scene, order))
+    assert_no_growth(result)
+    assert ("a plate" in result.process.stderr) == (scene == "plate")
+
+
+@pytest.mark.heavy
+def test_a_plate_needs_its_damping(dg):
+    case = noisy(dg, "elastic 2", "plate", 3)
+    assert "pml.damping" in dg.run(case | {"pml": case["pml"] | {"damping": 0}}, status=1).process.stderr
+
+
+@pytest.mark.heavy
+@both_precisions
+@pytest.mark.parametrize(("physics", "scene"), [("acoustics 2", "corners"), ("te 2", "corners"), ("elastic 2", "layers")])
+def test_a_million_steps(dg, physics, scene, precision):
+    skip_in_ci(True)
+    case = noisy(dg, physics, scene, 2) | {"precision": precision}
+    case["mesh"]["size"] = 0.8
+    case["time"] = {"end": 1e6 * dg.check(case)["time_step"]}
+    result = dg.run(case)
+    assert result.summary["steps"] > 0.99e6
+    assert_no_growth(result)
+
+
+def test_only_the_layer_pays_and_its_back_absorbs_unless_named(dg):
+    case = small_case(2, mesh=box([1, 1], [10, 10]), pml={"thickness": 0.3, "sides": ["xmin"]})
+    found = dg.check(case)
+    assert found["special_elements"] == {"curved": 0, "graded": 0, "pml": 60}
+    assert not found["warnings"]
+    assert "xmin (1): 10 faces; absorbing" in dg.call("check", "case_in.yaml").stdout
+    dg.case(case | {"boundaries": {"default": "rigid", "xmin": "soft"}})
+    assert "xmin (1): 10 faces; soft" in dg.call("check", "case_in.yaml").stdout
+
+
+def test_a_layer_that_cannot_work_is_warned_of_or_refused(dg):
+    case = small_case(2, mesh=box([1, 1], [10, 10]))
+    for pml, phrase in (
+        ({"thickness": 0.1}, "elements thick"),
+        ({"thickness": 0.4}, "the source at (0.31, 0.42) lies in the PML"),
+        ({"thickness": 0.3}, "receiver 'a'"),
+    ):
+        assert phrase in " ".join(dg.check(case | {"pml": pml})["warnings"])
+    dg.refuses(case | {"pml": {"thickness": 0.5}}, "pml.thickness", "would fill it")
+    dg.refuses(case | {"pml": {"thickness": 0.2, "sides": ["zmax"]}}, "pml.sides", "2D")
