@@ -90,7 +90,8 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   stepped();
   if (writer_) attempt([&] { writer_->flush(); });
   writer_.reset();
-  if (completed && failure.empty() && responses_) attempt([&] { warn(write_room(d_, *responses_, directory_)); });
+  if (completed && failure.empty() && responses_)
+    attempt([&] { warn(write_room(d_, *responses_, directory_)); });
 
   summary_["status"] = !failure.empty() ? "failed" : completed ? "completed" : "interrupted";
   if (!failure.empty()) summary_["failure"] = failure;

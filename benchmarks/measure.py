@@ -129,7 +129,11 @@ def write_wavy_cube(file: Path, cells: int) -> None:
             corners = list(itertools.accumulate(strides, initial=first))
             middles = [(corners[a] + corners[b]) // 2 for a, b in ((0, 1), (1, 2), (0, 2), (0, 3), (2, 3), (1, 3))]
             elements.append(f"{len(elements) + 1} 11 2 1 1 " + " ".join(map(str, corners + middles)))
-    sections = {"MeshFormat": ["2.2 0 8"], "Nodes": [str(len(nodes)), *nodes], "Elements": [str(len(elements)), *elements]}
+    sections = {
+        "MeshFormat": ["2.2 0 8"],
+        "Nodes": [str(len(nodes)), *nodes],
+        "Elements": [str(len(elements)), *elements],
+    }
     file.write_text("".join("\n".join([f"${name}", *lines, f"$End{name}\n"]) for name, lines in sections.items()))
 
 

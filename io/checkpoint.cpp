@@ -62,7 +62,8 @@ std::vector<WallFit> fits_from(const std::vector<double>& numbers) {
 }
 
 /// Of all_stores.
-constexpr std::array<const char*, all_stores.size()> store_names{"wall_memory", "cubature_memory", "spectra", "far_field", "peaks"};
+constexpr std::array<const char*, all_stores.size()> store_names{"wall_memory", "cubature_memory", "spectra",
+                                                                 "far_field", "peaks"};
 
 /// Only a case that needs such a dataset has it.
 std::vector<double> read_if_present(const hdf5::Object& file, const std::string& name) {

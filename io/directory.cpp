@@ -32,8 +32,11 @@ std::vector<Path> result_files(const Path& directory) {
   // So are these, unless the run there asked for them.
   const Path case_file = directory / output_name::case_file;
   const std::string ran = fs::is_regular_file(case_file) ? read_file(case_file) : "";
-  for (const char* name : {output_name::spectra, output_name::peak, output_name::flux, output_name::far_field}) {
-    if (ran.find(fmt::format("\n  {}:", Path(name).stem().string()), ran.find("\noutput:")) == std::string::npos) continue;
+  for (const char* name :
+       {output_name::spectra, output_name::peak, output_name::flux, output_name::far_field}) {
+    if (ran.find(fmt::format("\n  {}:", Path(name).stem().string()), ran.find("\noutput:")) ==
+        std::string::npos)
+      continue;
     if (fs::exists(fs::symlink_status(directory / name))) files.push_back(directory / name);
     if (name == output_name::spectra) kinds.emplace_back(output_name::spectra_folder, ".vtu");
   }
@@ -132,15 +135,16 @@ DirectoryClaim::DirectoryClaim(Path directory) : directory_(std::move(directory)
            directory_.string());
   }
   remove_drafts(directory_);
-  for (const char* folder : {output_name::vtu_folder, output_name::spectra_folder, output_name::room, output_name::ambisonics})
+  for (const char* folder :
+       {output_name::vtu_folder, output_name::spectra_folder, output_name::room, output_name::ambisonics})
     remove_drafts(directory_ / folder);
 }
 
 void DirectoryClaim::clear() const {
   for (const Path& file : result_files(directory_)) fs::remove(file);
   std::error_code not_empty;
-  for (const char* folder :
-       {output_name::receivers, output_name::vtu_folder, output_name::spectra_folder, output_name::ambisonics, output_name::room})
+  for (const char* folder : {output_name::receivers, output_name::vtu_folder, output_name::spectra_folder,
+                             output_name::ambisonics, output_name::room})
     fs::remove(directory_ / folder, not_empty);
 }
 

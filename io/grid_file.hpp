@@ -8,6 +8,7 @@ namespace dgwave {
 
 /// Gives `grid`, whose dimension is set, its samples. `reversed` says that the dataset's indices run z, y, x.
 /// Refuses under `key`.
-void read_grid(const Path& file, const std::string& dataset, bool reversed, const std::string& key, Grid& grid);
+void read_grid(const Path& file, const std::string& dataset, bool reversed, const std::string& key,
+               Grid& grid);
 
 }  // namespace dgwave

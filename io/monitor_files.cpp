@@ -17,7 +17,8 @@ std::vector<double> downloaded(const Discretisation& d, Backend& backend, Store 
   return values;
 }
 
-void write_far_field(const Discretisation& d, const std::vector<double>& sums, double end, const Path& directory) {
+void write_far_field(const Discretisation& d, const std::vector<double>& sums, double end,
+                     const Path& directory) {
   std::vector<Warning> given_before;
   const FarField far_field(d, given_before);
   std::string text = "frequency,theta,phi,rcs";
@@ -31,8 +32,8 @@ void write_far_field(const Discretisation& d, const std::vector<double>& sums, d
 }
 
 /// Adds an array's real part, imaginary part and magnitude. `sums` start at the frequency's.
-void add_spectrum(const Discretisation& d, const LagrangeGrid& cells, const PointArray& array, const double* sums,
-                  const Spectrum& spectrum, vtkUnstructuredGrid& grid) {
+void add_spectrum(const Discretisation& d, const LagrangeGrid& cells, const PointArray& array,
+                  const double* sums, const Spectrum& spectrum, vtkUnstructuredGrid& grid) {
   const Operator& op = d.problem.op;
   const std::size_t nodes = op.shape.nodes, stride = 2 * d.model.spectra.size() * op.element_values();
   std::array<FieldValues, 2> parts;
@@ -67,7 +68,8 @@ void add_spectrum(const Discretisation& d, const LagrangeGrid& cells, const Poin
 }
 
 /// A series whose times are the frequencies.
-void write_spectra(const Discretisation& d, const std::vector<double>& sums, double end, const Path& directory) {
+void write_spectra(const Discretisation& d, const std::vector<double>& sums, double end,
+                   const Path& directory) {
   const LagrangeGrid cells(d);
   const vtkSmartPointer<vtkUnstructuredGrid> grid = to_vtk(cells);
   std::filesystem::create_directories(directory / output_name::spectra_folder);
@@ -90,8 +92,9 @@ void write_peaks(const Discretisation& d, const std::vector<double>& held, const
   const std::vector<std::string>& names = d.model.peaks;
   std::vector<double> values(cells.points());
   for (std::size_t map = 0; map < names.size(); ++map) {
-    const double unit = d.scales.of(*std::find_if(d.traits.fields.begin(), d.traits.fields.end(),
-                                                  [&](const Field& field) { return field.is_called(names[map]); }));
+    const double unit =
+        d.scales.of(*std::find_if(d.traits.fields.begin(), d.traits.fields.end(),
+                                  [&](const Field& field) { return field.is_called(names[map]); }));
     for (std::size_t point = 0; point < values.size(); ++point) {
       const std::size_t first = (point / lattice.size() * names.size() + map) * 3 * lattice.size();
       values[point] = unit * held[first + lattice.number_at(cells.place_in_cell(point))];
@@ -126,9 +129,11 @@ double monitor_bytes(const Discretisation& d) {
   constexpr double geometry = 16, base64 = 4.0 / 3, bytes_a_sample = 30;
   const Model& model = d.model;
   const auto files = static_cast<double>(model.spectra.size() + (model.peaks.empty() ? 0 : 1));
-  const auto values = static_cast<double>(model.spectra.size() * (2 * d.shape().fields + 2) + model.peaks.size());
+  const auto values =
+      static_cast<double>(model.spectra.size() * (2 * d.shape().fields + 2) + model.peaks.size());
   const auto series = static_cast<double>(model.flux_surfaces.empty() ? 0 : model.flux_surfaces.size() + 1);
-  return base64 * static_cast<double>(d.problem.op.nodes()) * (files * geometry + values * d.shape().real_bytes) +
+  return base64 * static_cast<double>(d.problem.op.nodes()) *
+             (files * geometry + values * d.shape().real_bytes) +
          series * static_cast<double>(d.schedule.steps) * bytes_a_sample;
 }
 

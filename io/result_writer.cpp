@@ -35,9 +35,10 @@ KeptResults read_kept_results(const Discretisation& d, const std::optional<Snaps
            error.what());
   }
   KeptTraces kept = read_kept_traces(d, directory, loop.resampler.samples);
-  return {{std::move(kept.traces), written.energy_times, written.energies, written.flux_times, written.powers},
-          std::move(kept.csv_bytes),
-          {loop.snapshots, written.vtkhdf_bytes}};
+  return {
+      {std::move(kept.traces), written.energy_times, written.energies, written.flux_times, written.powers},
+      std::move(kept.csv_bytes),
+      {loop.snapshots, written.vtkhdf_bytes}};
 }
 
 ResultWriter::ResultWriter(const Discretisation& d, std::optional<SnapshotOptions> snapshots, Path directory,
@@ -46,7 +47,8 @@ ResultWriter::ResultWriter(const Discretisation& d, std::optional<SnapshotOption
       options_(std::move(snapshots)),
       directory_(std::move(directory)),
       traces_(d, directory_, kept.recording, kept.csv_bytes),
-      written_{kept.recording.energy_times, kept.recording.energies, 0, kept.recording.flux_times, kept.recording.powers} {
+      written_{kept.recording.energy_times, kept.recording.energies, 0, kept.recording.flux_times,
+               kept.recording.powers} {
   start([this, snapshots = kept.snapshots] {
     write_scene(d_, directory_);
     if (options_) open_snapshots(snapshots);

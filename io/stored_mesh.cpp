@@ -41,14 +41,16 @@ void add_mesh(const hdf5::Object& file, const Mesh& mesh) {
   std::vector<std::uint8_t> bytes = nlohmann::json::to_cbor(groups);
   const hdf5::Object group = file.add_group("mesh");
   carry_mesh(hdf5::Saver{group}, mesh, bytes);
-  if (!mesh.curvature.places.empty()) carry_curvature(hdf5::Saver{group.add_group("curvature")}, mesh.curvature);
+  if (!mesh.curvature.places.empty())
+    carry_curvature(hdf5::Saver{group.add_group("curvature")}, mesh.curvature);
 }
 
 Mesh read_mesh(const hdf5::Object& file) {
   Mesh mesh;
   std::vector<std::uint8_t> bytes;
   carry_mesh(hdf5::Loader{file.open("mesh")}, mesh, bytes);
-  if (file.open("mesh").has("curvature")) carry_curvature(hdf5::Loader{file.open("mesh/curvature")}, mesh.curvature);
+  if (file.open("mesh").has("curvature"))
+    carry_curvature(hdf5::Loader{file.open("mesh/curvature")}, mesh.curvature);
   nlohmann::json groups = nlohmann::json::from_cbor(bytes);
   groups["labels"].get_to(mesh.groups.labels);
   for (const nlohmann::json& group : groups["regions"]) mesh.groups.regions.push_back({group[0], group[1]});

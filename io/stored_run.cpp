@@ -72,8 +72,10 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
   energy = {file.open("energy/time").read(), file.open("energy/value").read()};
   energy.values.resize(energy.times.size());
   if (std::filesystem::exists(directory / output_name::vtkhdf)) snapshot_times = vtkhdf_times(directory);
-  if (std::filesystem::exists(directory / output_name::pvd)) snapshot_times = vtu_times(directory / output_name::pvd);
-  if (std::filesystem::exists(directory / output_name::spectra)) spectra_frequencies = vtu_times(directory / output_name::spectra);
+  if (std::filesystem::exists(directory / output_name::pvd))
+    snapshot_times = vtu_times(directory / output_name::pvd);
+  if (std::filesystem::exists(directory / output_name::spectra))
+    spectra_frequencies = vtu_times(directory / output_name::spectra);
   if (std::filesystem::exists(directory / output_name::far_field)) read_far_field(*this);
   if (std::ranges::count(file.members(), "flux") > 0) {
     flux_surfaces = file.open("flux/name").read_texts();
@@ -93,7 +95,8 @@ StoredSnapshot StoredRun::spectrum(std::size_t number) const {
 }
 
 StoredSnapshot StoredRun::peaks() const {
-  return std::filesystem::exists(directory / output_name::peak) ? read_vtu(directory / output_name::peak) : StoredSnapshot();
+  return std::filesystem::exists(directory / output_name::peak) ? read_vtu(directory / output_name::peak)
+                                                                : StoredSnapshot();
 }
 
 }  // namespace dgwave

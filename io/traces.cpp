@@ -147,7 +147,8 @@ void TraceWriter::write_hdf5(const Recording& recording) const {
   append(energy, "time", 0, recording.energy_times);
   if (const std::size_t times = recording.flux_times.size(); times > 0) {
     block.resize(recording.powers.size());
-    for (std::size_t i = 0; i < block.size(); ++i) block[i] = recording.powers[i % times * (block.size() / times) + i / times];
+    for (std::size_t i = 0; i < block.size(); ++i)
+      block[i] = recording.powers[i % times * (block.size() / times) + i / times];
     append(file, "flux/power", 1, block);
     append(file, "flux/time", 0, recording.flux_times);
   }

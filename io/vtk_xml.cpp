@@ -57,15 +57,20 @@ void write_vtu(vtkUnstructuredGrid& grid, const Path& file) {
   });
 }
 
-std::string series_file(const char* folder, std::size_t number) { return fmt::format("{}/{:06}.vtu", folder, number); }
+std::string series_file(const char* folder, std::size_t number) {
+  return fmt::format("{}/{:06}.vtu", folder, number);
+}
 
 std::string series_entry(double time, const std::string& file) {
   return fmt::format("    <DataSet {}{}\" file=\"{}\"/>\n", series_time, time, file);
 }
 
 void write_series(const Path& file, const std::string& entries) {
-  replace_file(file, fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n{}"
-                                 "  </Collection>\n</VTKFile>\n", entries));
+  replace_file(
+      file,
+      fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n  <Collection>\n{}"
+                  "  </Collection>\n</VTKFile>\n",
+                  entries));
 }
 
 }  // namespace dgwave

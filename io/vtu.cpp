@@ -48,9 +48,7 @@ class VtuSeries final : public SnapshotSeries {
   }
 
  private:
-  void enter(double time) {
-    entries_ += series_entry(time, file_name(written_++));
-  }
+  void enter(double time) { entries_ += series_entry(time, file_name(written_++)); }
 
   LagrangeGrid cells_;
   SnapshotOptions options_;

@@ -48,7 +48,8 @@ double energy_beyond_own(const Problem& problem, const CubatureGroup& group, std
     for (std::size_t point = 0; point < points; ++point) {
       Array<double, Physics::fields> q{};
       for (int node = 0; node < shape.nodes; ++node, ++basis) {
-        for (int i = 0; i < Physics::fields; ++i) q[i] += *basis * values[(node * Physics::fields + i) * stride];
+        for (int i = 0; i < Physics::fields; ++i)
+          q[i] += *basis * values[(node * Physics::fields + i) * stride];
       }
       Array<double, Physics::coefficients> material{};
       for (int i = 0; i < Physics::coefficients; ++i) material[i] = materials[i * points + point];

@@ -40,7 +40,8 @@ AlignedArray<Real>::AlignedArray(std::size_t size) {
 }
 
 template <class Real>
-HostBackend<Real>::HostBackend(const Problem& problem, int lanes) : problem_(problem), lanes_(lanes), batches_(problem, lanes), monitors_(problem) {
+HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
+    : problem_(problem), lanes_(lanes), batches_(problem, lanes), monitors_(problem) {
   const std::size_t padded = (problem.stored_elements() / lanes_ + 1) * lanes_;
   for (int i = 0; i < problem.states; ++i) {
     states_.emplace_back(padded * op().element_values());
@@ -150,9 +151,12 @@ void HostBackend<Real>::apply(const Stage& stage) {
     receive_traces(stage.input);
     apply_to(0, border);
   }
-  const auto arrays = [&](int state) { return Arrays{states_[state].data(), cubature_memories_[state].data()}; };
+  const auto arrays = [&](int state) {
+    return Arrays{states_[state].data(), cubature_memories_[state].data()};
+  };
   if (!batches_.batches.empty())
-    apply_cubature(arrays(stage.input), arrays(stage.base), arrays(stage.output), static_cast<Real>(stage.coefficient));
+    apply_cubature(arrays(stage.input), arrays(stage.base), arrays(stage.output),
+                   static_cast<Real>(stage.coefficient));
   add_loads(stage);
   step_walls(stage);
 }

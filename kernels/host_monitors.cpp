@@ -64,8 +64,8 @@ void HostMonitors::take(const Reader& read, const double* phases, std::vector<do
         });
       });
   for (std::size_t surface = 0; surface < fluxes.surfaces(); ++surface) {
-    powers.push_back(
-        std::accumulate(by_face.data() + fluxes.starts[surface], by_face.data() + fluxes.starts[surface + 1], 0.0));
+    powers.push_back(std::accumulate(by_face.data() + fluxes.starts[surface],
+                                     by_face.data() + fluxes.starts[surface + 1], 0.0));
   }
 }
 
@@ -89,23 +89,25 @@ void HostMonitors::follow_peaks(const Reader& read) {
   const std::size_t nodes = op_.shape.nodes;
   const std::size_t fields = op_.shape.fields;
   const std::size_t maps = peaks.weights.size() / fields;
-  over_elements(op_, read, op_.elements, std::identity(), [&](std::size_t element, const std::vector<double>& q) {
-    for (std::size_t map = 0; map < maps; ++map) {
-      double* held = &store(Store::peaks)[(element * maps + map) * 3 * nodes];
-      for (std::size_t point = 0; point < nodes; ++point) {
-        double square = 0;
-        for (std::size_t field = 0; field < fields; ++field) {
-          if (peaks.weights[map * fields + field] == 0) continue;
-          double value = 0;
-          for (std::size_t i = 0; i < nodes; ++i) value += peaks.values[point * nodes + i] * q[i * fields + field];
-          square += peaks.weights[map * fields + field] * value * value;
-        }
-        const Array<double, 3> next =
-            follow_peak<double>({held[point], held[nodes + point], held[2 * nodes + point]}, std::sqrt(square));
-        for (int i = 0; i < 3; ++i) held[i * nodes + point] = next[i];
-      }
-    }
-  });
+  over_elements(op_, read, op_.elements, std::identity(),
+                [&](std::size_t element, const std::vector<double>& q) {
+                  for (std::size_t map = 0; map < maps; ++map) {
+                    double* held = &store(Store::peaks)[(element * maps + map) * 3 * nodes];
+                    for (std::size_t point = 0; point < nodes; ++point) {
+                      double square = 0;
+                      for (std::size_t field = 0; field < fields; ++field) {
+                        if (peaks.weights[map * fields + field] == 0) continue;
+                        double value = 0;
+                        for (std::size_t i = 0; i < nodes; ++i)
+                          value += peaks.values[point * nodes + i] * q[i * fields + field];
+                        square += peaks.weights[map * fields + field] * value * value;
+                      }
+                      const Array<double, 3> next = follow_peak<double>(
+                          {held[point], held[nodes + point], held[2 * nodes + point]}, std::sqrt(square));
+                      for (int i = 0; i < 3; ++i) held[i * nodes + point] = next[i];
+                    }
+                  }
+                });
 }
 
 }  // namespace dgwave

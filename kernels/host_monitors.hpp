@@ -24,7 +24,8 @@ class HostMonitors {
   void take(const Reader& read, const double* phases, std::vector<double>& powers);
 
  private:
-  void transform(const Reader& read, const Transform& of, const double* phases, std::vector<double>& sums) const;
+  void transform(const Reader& read, const Transform& of, const double* phases,
+                 std::vector<double>& sums) const;
   void follow_peaks(const Reader& read);
 
   const Operator& op_;

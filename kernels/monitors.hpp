@@ -35,8 +35,12 @@ struct Monitors {
   Fluxes fluxes;
 
   /// The factors that one step takes: [transform][frequency][real, imaginary].
-  [[nodiscard]] std::size_t phases() const { return 2 * (transforms[0].frequencies + transforms[1].frequencies); }
-  [[nodiscard]] bool empty() const { return phases() == 0 && peaks.weights.empty() && fluxes.surfaces() == 0; }
+  [[nodiscard]] std::size_t phases() const {
+    return 2 * (transforms[0].frequencies + transforms[1].frequencies);
+  }
+  [[nodiscard]] bool empty() const {
+    return phases() == 0 && peaks.weights.empty() && fluxes.surfaces() == 0;
+  }
 };
 
 }  // namespace dgwave

@@ -134,7 +134,8 @@ struct Walls {
 
 /// What a back end holds beside the fields. The first two are part of each state.
 enum class Store { walls, cubature, spectra, far_field, peaks };
-inline constexpr std::array<Store, 5> all_stores{Store::walls, Store::cubature, Store::spectra, Store::far_field, Store::peaks};
+inline constexpr std::array<Store, 5> all_stores{Store::walls, Store::cubature, Store::spectra,
+                                                 Store::far_field, Store::peaks};
 
 struct Problem {
   Operator op;
@@ -151,7 +152,8 @@ struct Problem {
   [[nodiscard]] std::vector<int> element_costs() const {
     std::vector<int> costs(cubature.groups.empty() ? 0 : op.elements, 1);
     for (const CubatureGroup& group : cubature.groups) {
-      for (const std::uint32_t element : group.elements) costs[element] = group.of.kind == CubatureKind::curved ? 4 : 3;
+      for (const std::uint32_t element : group.elements)
+        costs[element] = group.of.kind == CubatureKind::curved ? 4 : 3;
     }
     return costs;
   }

@@ -53,7 +53,8 @@ Barycentric curved_barycentric(const Mesh& mesh, std::size_t cell, const Point& 
     const Point miss = point - here.position(cell, 0);
     length = 0;
     for (const Point& gradient : geometry.gradients) length = std::max(length, std::abs(dot(gradient, miss)));
-    for (int i = 0; i <= mesh.dim; ++i) weights[i] += std::min(1.0, 0.25 / length) * dot(geometry.gradients[i], miss);
+    for (int i = 0; i <= mesh.dim; ++i)
+      weights[i] += std::min(1.0, 0.25 / length) * dot(geometry.gradients[i], miss);
     if (*std::min_element(weights.begin(), weights.end()) < -0.5) break;
   }
   return length < 1e-6 ? weights : Barycentric{-1, 1, 1, 0};
@@ -67,7 +68,8 @@ CellGeometry cell_geometry(const Mesh& mesh, std::size_t cell) {
 }
 
 Point position_of(const Mesh& mesh, std::size_t cell, const Barycentric& weights) {
-  return mesh.is_curved(cell) ? CellSampler(mesh, {weights}).position(cell, 0) : straight_position(mesh, cell, weights);
+  return mesh.is_curved(cell) ? CellSampler(mesh, {weights}).position(cell, 0)
+                              : straight_position(mesh, cell, weights);
 }
 
 Barycentric barycentric_of(const Mesh& mesh, std::size_t cell, const Point& point) {
@@ -80,9 +82,7 @@ Barycentric barycentric_of(const Mesh& mesh, std::size_t cell, const Point& poin
   return weights;
 }
 
-Point cell_centre(const Mesh& mesh, std::size_t cell) {
-  return position_of(mesh, cell, centre_of(mesh));
-}
+Point cell_centre(const Mesh& mesh, std::size_t cell) { return position_of(mesh, cell, centre_of(mesh)); }
 
 Point face_centre(const Mesh& mesh, std::size_t face) {
   const double share = 1.0 / mesh.dim;
@@ -114,7 +114,8 @@ Bounds cell_bounds(const Mesh& mesh, std::size_t cell) {
   // Between the nodes a smooth map strays little further than at them.
   const std::size_t nodes = geometry_lattice(mesh.dim, mesh.curvature.order).size();
   Bounds bends;
-  for (std::size_t i = 0; i < nodes; ++i) bends.include(mesh.curvature.offsets[mesh.curvature.places[cell] * nodes + i]);
+  for (std::size_t i = 0; i < nodes; ++i)
+    bends.include(mesh.curvature.offsets[mesh.curvature.places[cell] * nodes + i]);
   const Point margin = bends.extent() + 1e-5 * bounds.extent();
   return {bounds.min + bends.min - margin, bounds.max + bends.max + margin};
 }
@@ -134,12 +135,14 @@ std::string describe_cell(const Mesh& mesh, std::size_t cell) {
 
 void refuse_fold(const Mesh& mesh, std::size_t cell, const Point& where) {
   refuse("mesh",
-         "the mesh is tangled: curved {} folds over itself near {}. Refine the mesh there, lower its order, or let "
+         "the mesh is tangled: curved {} folds over itself near {}. Refine the mesh there, lower its order, "
+         "or let "
          "Gmsh untangle it (Mesh.HighOrderOptimize = 2).",
          describe_cell(mesh, cell), format_point(where, mesh.dim));
 }
 
-CellSampler::CellSampler(const Mesh& mesh, std::vector<Barycentric> points) : mesh_(mesh), points_(std::move(points)) {
+CellSampler::CellSampler(const Mesh& mesh, std::vector<Barycentric> points)
+    : mesh_(mesh), points_(std::move(points)) {
   if (mesh.curvature.places.empty()) return;
   const Lattice& lattice = geometry_lattice(mesh.dim, mesh.curvature.order);
   shapes_.reserve(size() * lattice.size());

@@ -1,7 +1,8 @@
-// A curved element approximates as well as a straight one only if the terms of degree k in its map shrink like
-// its size to the power k (Lenoir, SIAM J. Numer. Anal. 23, 1986). Gmsh's inner nodes miss that from order 4 on,
-// so they are placed again: the bend of each edge is carried into the faces, and that of each face into the
-// volume, by polynomials of no higher degree, and a node on a curve or surface then goes to its nearest point.
+// A curved element approximates as well as a straight one only if the terms of degree k in its map shrink
+// like its size to the power k (Lenoir, SIAM J. Numer. Anal. 23, 1986). Gmsh's inner nodes miss that from
+// order 4 on, so they are placed again: the bend of each edge is carried into the faces, and that of each
+// face into the volume, by polynomials of no higher degree, and a node on a curve or surface then goes to its
+// nearest point.
 #include "mesh/gmsh_curving.hpp"
 
 #include <gmsh.h>
@@ -20,8 +21,8 @@ unsigned support_of(const Barycentric& place) {
   return support;
 }
 
-/// [node][node]: for each node, the polynomial that is one there and zero at the other nodes of its support and
-/// of all smaller ones. It is the support's bubble times a polynomial of its coordinates' differences.
+/// [node][node]: for each node, the polynomial that is one there and zero at the other nodes of its support
+/// and of all smaller ones. It is the support's bubble times a polynomial of its coordinates' differences.
 std::vector<std::vector<double>> blending_functions(const ElementType& type) {
   std::vector<std::vector<double>> functions(type.nodes, std::vector<double>(type.nodes, 1));
   for (int node = 0; node < type.nodes; ++node) {
@@ -31,12 +32,15 @@ std::vector<std::vector<double>> blending_functions(const ElementType& type) {
       const Barycentric place = type.place_of(at);
       for (int i = 0; i < 4; ++i) {
         const double power = std::round(type.order * own[i]) - 1;
-        if (power >= 0) functions[node][at] *= place[i] * (i == first ? 1 : std::pow(place[i] - place[first], power));
+        if (power >= 0)
+          functions[node][at] *= place[i] * (i == first ? 1 : std::pow(place[i] - place[first], power));
       }
     }
   }
   for (int node = 0; node < type.nodes; ++node) {
-    const auto alike = [&](int other) { return support_of(type.place_of(other)) == support_of(type.place_of(node)); };
+    const auto alike = [&](int other) {
+      return support_of(type.place_of(other)) == support_of(type.place_of(node));
+    };
     for (int other = node + 1; other < type.nodes; ++other) {
       if (alike(other) && std::abs(functions[other][node]) > std::abs(functions[node][node]))
         functions[node].swap(functions[other]);
@@ -59,7 +63,8 @@ class Placer {
     gmsh::model::mesh::getNodes(tags, coordinates, unused, -1, -1, false, false);
     positions_.resize(*std::max_element(tags.begin(), tags.end()) + 1);
     placed_.resize(positions_.size());
-    for (std::size_t i = 0; i < tags.size(); ++i) std::copy_n(&coordinates[3 * i], 3, positions_[tags[i]].begin());
+    for (std::size_t i = 0; i < tags.size(); ++i)
+      std::copy_n(&coordinates[3 * i], 3, positions_[tags[i]].begin());
   }
 
   void place_all(int number) {
@@ -69,7 +74,8 @@ class Placer {
     for (const auto& entity : entities(type.dim)) {
       std::vector<std::size_t> elements, nodes;
       gmsh::model::mesh::getElementsByType(number, elements, nodes, entity.second);
-      for (std::size_t first = 0; first < nodes.size(); first += type.nodes) place(type, entity.second, &nodes[first]);
+      for (std::size_t first = 0; first < nodes.size(); first += type.nodes)
+        place(type, entity.second, &nodes[first]);
     }
   }
 
@@ -86,15 +92,18 @@ class Placer {
     std::vector<Point> blended(type.nodes, origin);
     for (int node = 0; node < type.nodes; ++node) {
       const Barycentric weights = type.place_of(node);
-      for (int i = 1; i < type.corners; ++i) blended[node] = blended[node] + weights[i] * (positions_[nodes[i]] - origin);
+      for (int i = 1; i < type.corners; ++i)
+        blended[node] = blended[node] + weights[i] * (positions_[nodes[i]] - origin);
     }
     for (int node = type.corners; node < type.nodes; ++node) {
       Point& position = positions_[nodes[node]];
-      if (!placed_[nodes[node]] && norm(position - blended[node]) > rounding) move(type.dim, entity, nodes[node], blended[node], size);
+      if (!placed_[nodes[node]] && norm(position - blended[node]) > rounding)
+        move(type.dim, entity, nodes[node], blended[node], size);
       placed_[nodes[node]] = true;
       const Point surplus = position - blended[node];
       if (norm(surplus) <= rounding) continue;
-      for (int later = node + 1; later < type.nodes; ++later) blended[later] = blended[later] + functions_[node][later] * surplus;
+      for (int later = node + 1; later < type.nodes; ++later)
+        blended[later] = blended[later] + functions_[node][later] * surplus;
     }
   }
 
@@ -106,7 +115,8 @@ class Placer {
     } catch (...) {
       return;
     }
-    if (found.size() != 3 || !(norm(Point{found[0], found[1], found[2]} - positions_[node]) < 0.3 * size)) return;
+    if (found.size() != 3 || !(norm(Point{found[0], found[1], found[2]} - positions_[node]) < 0.3 * size))
+      return;
     std::copy(found.begin(), found.end(), positions_[node].begin());
     gmsh::model::mesh::setNode(node, found, parameters);
   }
@@ -129,6 +139,7 @@ void curve_gmsh_mesh(int dim, int order) {
   // Only elements whose volume is squeezed somewhere are moved; the worst of them would set the time step.
   gmsh::option::setNumber("Mesh.HighOrderThresholdMin", 0.3);
   gmsh::option::setNumber("Mesh.HighOrderThresholdMax", 100);
+  gmsh::option::setNumber("Mesh.HighOrderPassMax", 4);  // more take minutes on a mesh that cannot be mended
   try {
     gmsh::model::mesh::optimize("HighOrder");
   } catch (...) {

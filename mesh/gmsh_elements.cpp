@@ -17,7 +17,10 @@ void refuse_other_elements(const MeshFile& file, int dim) {
     if (type.corners != dim + 1) {
       refuse("mesh.file",
              "{} has {} elements ({}), and dgwave takes triangles and tetrahedra. Mesh it without Recombine.",
-             file.path.string(), dim == 2 ? "quadrilateral" : type.corners == 8 ? "hexahedral" : "prism or pyramid",
+             file.path.string(),
+             dim == 2            ? "quadrilateral"
+             : type.corners == 8 ? "hexahedral"
+                                 : "prism or pyramid",
              type.name);
     }
     if (type.order > max_geometry_order) {
@@ -30,8 +33,8 @@ void refuse_other_elements(const MeshFile& file, int dim) {
     }
   }
   if (types.size() > 1) {
-    refuse("mesh.file", "{} mixes elements of different orders ({} and {}). Mesh it all with one.", file.path.string(),
-           ElementType(types[0]).name, ElementType(types[1]).name);
+    refuse("mesh.file", "{} mixes elements of different orders ({} and {}). Mesh it all with one.",
+           file.path.string(), ElementType(types[0]).name, ElementType(types[1]).name);
   }
 }
 
@@ -98,7 +101,8 @@ class Extractor {
     std::vector<std::size_t> numbers;
     std::vector<std::size_t> nodes;
     gmsh::model::mesh::getElementsByType(number, numbers, nodes, entity);
-    if (type.dim == mesh_.dim) mesh_.cell_numbers.insert(mesh_.cell_numbers.end(), numbers.begin(), numbers.end());
+    if (type.dim == mesh_.dim)
+      mesh_.cell_numbers.insert(mesh_.cell_numbers.end(), numbers.begin(), numbers.end());
     for (std::size_t first = 0; first < nodes.size(); first += type.nodes) {
       Corners& corners = elements.emplace_back(Corners{no_index, no_index, no_index, no_index});
       for (int i = 0; i <= type.dim; ++i) corners[i] = vertex_of_.at(nodes[first + i]);
@@ -124,7 +128,8 @@ class Extractor {
     }
     Curvature& curvature = mesh_.curvature;
     curvature.order = type.order;
-    curvature.places.push_back(curved ? static_cast<Index>(curvature.offsets.size() / lattice.size()) : no_index);
+    curvature.places.push_back(curved ? static_cast<Index>(curvature.offsets.size() / lattice.size())
+                                      : no_index);
     if (curved) curvature.offsets.insert(curvature.offsets.end(), offsets.begin(), offsets.end());
   }
 
@@ -132,7 +137,8 @@ class Extractor {
     std::vector<Index> numbers(mesh_.vertices.size(), no_index);
     const auto for_corners = [&](const auto& visit) {
       for (std::vector<Corners>* elements : {&mesh_.cells, &mesh_.faces}) {
-        for (Corners& corners : *elements) std::for_each(corners.begin(), std::find(corners.begin(), corners.end(), no_index), visit);
+        for (Corners& corners : *elements)
+          std::for_each(corners.begin(), std::find(corners.begin(), corners.end(), no_index), visit);
       }
     };
     for_corners([&](Index vertex) { numbers[vertex] = 0; });
@@ -197,7 +203,8 @@ RawMesh copy_gmsh_mesh(const MeshFile& file, bool entities_are_groups) {
   const int dim = mesh_dimension(file);
   const int order = ElementType(element_types(dim).front()).order;
   if (file.order > 1 && file.order != order) {
-    refuse("mesh.order", "{} is already a mesh, of order {}, so `order` would do nothing. Remove it, or name the geometry.",
+    refuse("mesh.order",
+           "{} is already a mesh, of order {}, so `order` would do nothing. Remove it, or name the geometry.",
            file.path.string(), order);
   }
   return Extractor(dim, file.scale, entities_are_groups).extract();

@@ -8,7 +8,8 @@ namespace dgwave {
 Lattice::Lattice(int dim, int order) : order_(order) {
   for (int a = 0; a <= order; ++a) {
     for (int b = 0; a + b <= order; ++b) {
-      for (int c = dim == 3 ? 0 : order - a - b; a + b + c <= order; ++c) nodes_.push_back({a, b, c, order - a - b - c});
+      for (int c = dim == 3 ? 0 : order - a - b; a + b + c <= order; ++c)
+        nodes_.push_back({a, b, c, order - a - b - c});
     }
   }
 }

@@ -14,7 +14,8 @@ class Locator {
  public:
   /// A point this far outside a cell, as a part of the cell's height, still counts as on it.
   static constexpr double tolerance = 1e-6;
-  /// The same where no cell holds it, for a curved one: that only approximates the surface that a user aims at.
+  /// The same where no cell holds it, for a curved one: that only approximates the surface that a user aims
+  /// at.
   static constexpr double curved_tolerance = 1e-2;
 
   explicit Locator(const Mesh& mesh);

@@ -270,14 +270,16 @@ void sort_cells(Mesh& mesh, const std::vector<int>& ranks) {
   keep_cells(mesh, order);
   mesh.face_labels = gather(mesh.face_labels, faces);
   mesh.neighbours = gather(mesh.neighbours, faces);
-  for (Index& beyond : mesh.neighbours) beyond = beyond == no_index ? no_index : 4 * places[beyond / 4] + beyond % 4;
+  for (Index& beyond : mesh.neighbours)
+    beyond = beyond == no_index ? no_index : 4 * places[beyond / 4] + beyond % 4;
 }
 
 std::vector<Index> faces_in(const Mesh& mesh, const std::vector<int>& groups) {
   std::vector<bool> wanted;
   wanted.reserve(mesh.groups.labels.size());
   for (const std::vector<int>& label : mesh.groups.labels)
-    wanted.push_back(std::find_first_of(label.begin(), label.end(), groups.begin(), groups.end()) != label.end());
+    wanted.push_back(std::find_first_of(label.begin(), label.end(), groups.begin(), groups.end()) !=
+                     label.end());
   std::vector<Index> faces;
   for (Index face = 0; face < mesh.face_labels.size(); ++face) {
     if (wanted[mesh.face_labels[face]]) faces.push_back(face);

@@ -33,9 +33,9 @@ std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& 
   METIS_SetDefaultOptions(options.data());
   options[METIS_OPTION_UFACTOR] = 10;  // the largest part sets the pace: within 1% of the mean
   std::vector<idx_t> found(mesh.size()), weights(costs.begin(), costs.end());
-  const int status =
-      METIS_PartGraphKway(&cells, &constraints, starts.data(), adjacent.data(), weights.empty() ? nullptr : weights.data(), nullptr, nullptr,
-                          &count, nullptr, nullptr, options.data(), &cut, found.data());
+  const int status = METIS_PartGraphKway(&cells, &constraints, starts.data(), adjacent.data(),
+                                         weights.empty() ? nullptr : weights.data(), nullptr, nullptr, &count,
+                                         nullptr, nullptr, options.data(), &cut, found.data());
   if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
   if (status != METIS_OK) fail("METIS could not divide the mesh into {} parts", parts);
   std::copy(found.begin(), found.end(), owners.begin());

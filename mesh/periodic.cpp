@@ -28,7 +28,8 @@ class Match {
     }
     translation = 0.5 * ((bounds[1].min - bounds[0].min) + (bounds[1].max - bounds[0].max));
     if (norm(translation) <= periodic_tolerance * mean_edge(mesh, faces_[0].front() / 4))
-      refuse(pair.key, "'{}' and '{}' lie in the same place. Name two opposite sides.", pair.names[0], pair.names[1]);
+      refuse(pair.key, "'{}' and '{}' lie in the same place. Name two opposite sides.", pair.names[0],
+             pair.names[1]);
     match_vertices();
     match_faces();
   }
@@ -47,10 +48,13 @@ class Match {
 
   [[noreturn]] void refuse_face(int side, Index face) const {
     refuse(pair_.key,
-           "the face of '{}' at {} has no image in '{}', which lies {} further on. The two must be meshed alike, and "
-           "differ by a translation alone: in a .geo script, use `Periodic {} {{...}} = {{...}} Translate {{...}};`.",
+           "the face of '{}' at {} has no image in '{}', which lies {} further on. The two must be meshed "
+           "alike, and "
+           "differ by a translation alone: in a .geo script, use `Periodic {} {{...}} = {{...}} Translate "
+           "{{...}};`.",
            pair_.names[side], format_point(face_centre(mesh_, face), mesh_.dim), pair_.names[1 - side],
-           format_point((side == 0 ? 1 : -1) * translation + Point{}, mesh_.dim), mesh_.dim == 3 ? "Surface" : "Curve");
+           format_point((side == 0 ? 1 : -1) * translation + Point{}, mesh_.dim),
+           mesh_.dim == 3 ? "Surface" : "Curve");
   }
 
   void match_vertices() {
@@ -123,7 +127,8 @@ Mesh renumbered(const Mesh& mesh, const std::vector<Match>& matches) {
                                             : dot(mesh.vertices[a] - mesh.vertices[b], askew) < 0;
   });
 
-  RawMesh raw{mesh.dim, {}, mesh.cells, mesh.cell_numbers, mesh.cell_labels, {}, {}, mesh.groups, mesh.curvature};
+  RawMesh raw{mesh.dim, {}, mesh.cells,  mesh.cell_numbers, mesh.cell_labels,
+              {},       {}, mesh.groups, mesh.curvature};
   std::vector<Index> numbers(order.size());
   for (Index i = 0; i < order.size(); ++i) {
     numbers[order[i]] = i;
@@ -171,7 +176,8 @@ std::vector<Point> join_periodic(Mesh& mesh, const std::vector<PeriodicPair>& pa
     translations.push_back(match.translation);
     if (mesh.neighbours[match.faces.front().first] == match.faces.front().second) continue;
     // The two sides of a face must agree on its normal to the last bits, or it makes energy.
-    for (const auto& [vertex, image] : match.images) mesh.vertices[image] = mesh.vertices[vertex] + match.translation;
+    for (const auto& [vertex, image] : match.images)
+      mesh.vertices[image] = mesh.vertices[vertex] + match.translation;
     for (const auto& [face, image] : match.faces) {
       mesh.neighbours[face] = image;
       mesh.neighbours[image] = face;

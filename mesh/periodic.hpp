@@ -12,8 +12,8 @@ struct PeriodicPair {
   std::array<std::vector<int>, 2> groups;
 };
 
-/// Makes the pairs' faces neighbours, unless they are already, and gives each pair's translation. The cells and
-/// vertices may be renumbered. Refuses faces that do not match, saying where.
+/// Makes the pairs' faces neighbours, unless they are already, and gives each pair's translation. The cells
+/// and vertices may be renumbered. Refuses faces that do not match, saying where.
 std::vector<Point> join_periodic(Mesh& mesh, const std::vector<PeriodicPair>& pairs);
 
 /// For each vertex, the first among its periodic images.

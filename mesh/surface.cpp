@@ -41,7 +41,8 @@ bool is_reversed(const Mesh& mesh, const std::vector<std::pair<Index, int>>& pat
   }
   if (closed) return volume < 0;
   if (on_boundary) return false;
-  return *std::max_element(area.begin(), area.end(), [](double a, double b) { return std::abs(a) < 0.999 * std::abs(b); }) < 0;
+  return *std::max_element(area.begin(), area.end(),
+                           [](double a, double b) { return std::abs(a) < 0.999 * std::abs(b); }) < 0;
 }
 
 }  // namespace

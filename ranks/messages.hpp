@@ -21,8 +21,8 @@ struct Call {
 struct Order {
   enum class Kind { leave, prepare, batch, upload, download, download_field, upload_store, download_store };
   Kind kind;
-  int number = 0;  // the state; to leave, the exit status
-  int field = 0;   // or the store
+  int number = 0;                    // the state; to leave, the exit status
+  int field = 0;                     // or the store
   std::size_t first = 0, count = 0;  // elements of the whole; for a batch, `count` is its records
   std::vector<double> values{};      // to upload; a batch's signals
   std::vector<Call> calls{};
@@ -60,10 +60,10 @@ inline auto members(Part& part) {
                   part.holding.probes, part.holding.stores, part.neighbours);
 }
 inline auto members(Cubature& c) {
-  auto& [weights, face_weights, values, lower_values, face_values, inverse_mass, projection, lift, strong, weak,
-         face_lift] = c.matrices;
-  return std::tie(weights, face_weights, values, lower_values, face_values, inverse_mass, projection, lift, strong,
-                  weak, face_lift, c.shift, c.groups);
+  auto& [weights, face_weights, values, lower_values, face_values, inverse_mass, projection, lift, strong,
+         weak, face_lift] = c.matrices;
+  return std::tie(weights, face_weights, values, lower_values, face_values, inverse_mass, projection, lift,
+                  strong, weak, face_lift, c.shift, c.groups);
 }
 inline auto members(CubatureGroup& g) { return std::tie(g.of, g.elements, g.data); }
 inline auto members(Monitors& m) {
@@ -72,7 +72,8 @@ inline auto members(Monitors& m) {
 }
 inline auto members(Transform& t) { return std::tie(t.frequencies, t.elements); }
 
-/// Calls `carry(bytes, size)` with each stretch of a value's memory. A sequence's size comes before its items.
+/// Calls `carry(bytes, size)` with each stretch of a value's memory. A sequence's size comes before its
+/// items.
 template <class T, class Carry>
 void traverse(T& value, const Carry& carry) {
   if constexpr (std::is_trivially_copyable_v<T>) {

@@ -158,7 +158,8 @@ void Division::add_monitors(int rank, Part& part) const {
   }
   own.peaks = all.peaks;
   const std::size_t peaks = whole_.store_values(Store::peaks) / whole_.op.elements;
-  for (const std::size_t element : part.holding.elements) part.holding.hold(Store::peaks, element * peaks, peaks);
+  for (const std::size_t element : part.holding.elements)
+    part.holding.hold(Store::peaks, element * peaks, peaks);
 
   const Fluxes& fluxes = all.fluxes;
   own.fluxes.values = fluxes.values;
@@ -168,7 +169,8 @@ void Division::add_monitors(int rank, Part& part) const {
       const std::uint32_t link = fluxes.links[face];
       if (owners_[link / 4] != rank) continue;
       own.fluxes.links.push_back(link_to(places_[link / 4], static_cast<int>(link % 4)));
-      own.fluxes.normals.insert(own.fluxes.normals.end(), &fluxes.normals[face * size], &fluxes.normals[face * size] + size);
+      own.fluxes.normals.insert(own.fluxes.normals.end(), &fluxes.normals[face * size],
+                                &fluxes.normals[face * size] + size);
     }
     own.fluxes.starts.push_back(static_cast<std::uint32_t>(own.fluxes.links.size()));
   }

@@ -14,9 +14,11 @@ constexpr double attenuation = 16;
 constexpr double ramp = 0.4;
 /// As parts of that top. Fields in a solid that die away within an element grow below a shift of 0.06, and
 /// backward waves in a plate below a decay of 0.04.
-constexpr double usual_shift = 0.02, solid_shift = 0.08, usual_decay = 0.08;
+constexpr double usual_shift = 0.04, solid_shift = 0.08, usual_decay = 0.08;
 
-double integrated_profile(double depth) { return depth < ramp ? depth * depth / (2 * ramp) : depth - ramp / 2; }
+double integrated_profile(double depth) {
+  return depth < ramp ? depth * depth / (2 * ramp) : depth - ramp / 2;
+}
 
 /// Each vertex's depth, where cells that reach out of the layer are left wholly as they are.
 struct Depths {
@@ -41,7 +43,8 @@ Depths usable_depths(const Discretisation& d, int side, const std::vector<Index>
   const double front = std::min(0.5, sum / std::max(1.0, count));
   depths.thickness = 1 - front;
   for (std::size_t vertex = 0; vertex < held.size(); ++vertex)
-    depths.by_vertex[vertex] = held[first[vertex]] ? 0 : std::max(0.0, depths.by_vertex[vertex] - front) / depths.thickness;
+    depths.by_vertex[vertex] =
+        held[first[vertex]] ? 0 : std::max(0.0, depths.by_vertex[vertex] - front) / depths.thickness;
   return depths;
 }
 
@@ -50,7 +53,9 @@ bool is_open_along(const Discretisation& d, Index cell, int axis) {
   if ((d.layer.sides_of(cell) >> 2 * axis & 3) != 0) return true;
   for (int face = 0; face <= d.mesh.dim; ++face) {
     const Index wall = d.assignment.wall(4 * cell + face);
-    if (wall == no_index ? !d.mesh.is_periodic(4 * cell + face) : d.model.walls[wall].exterior != Exterior::matched) continue;
+    if (wall == no_index ? !d.mesh.is_periodic(4 * cell + face)
+                         : d.model.walls[wall].exterior != Exterior::matched)
+      continue;
     const Point inward = gradient_of(d.problem.op, cell, face);
     if (std::abs(inward[axis]) > 0.7 * norm(inward)) return true;
   }
@@ -71,7 +76,8 @@ bool has_plate(const Discretisation& d, int side, const std::vector<Index>& cell
       all.include(impedance);
       if (is_open_along(d, cell, axis)) open.include(impedance);
     }
-    if (all.min[0] < open.min[0] / harmless_contrast || all.max[0] > open.max[0] * harmless_contrast) return true;
+    if (all.min[0] < open.min[0] / harmless_contrast || all.max[0] > open.max[0] * harmless_contrast)
+      return true;
   }
   return false;
 }
@@ -107,10 +113,12 @@ Absorber choose_absorber(const Discretisation& d, std::vector<Warning>& warnings
     const Depths depths = usable_depths(d, side, first);
     const double thickness = depths.thickness * pml.thickness;
     double speed = 0;
-    for (const Index cell : by_side[side]) speed = std::max(speed, d.medium(cell).speeds[0] * d.scales.time());
+    for (const Index cell : by_side[side])
+      speed = std::max(speed, d.medium(cell).speeds[0] * d.scales.time());
     const double top = attenuation * speed / (2 * thickness * integrated_profile(1));
     for (std::size_t vertex = 0; vertex < absorber.moves.size(); ++vertex) {
-      absorber.moves[vertex][side / 2] += (side % 2 == 0 ? -top : top) * thickness * integrated_profile(depths.by_vertex[vertex]);
+      absorber.moves[vertex][side / 2] +=
+          (side % 2 == 0 ? -top : top) * thickness * integrated_profile(depths.by_vertex[vertex]);
     }
     absorber.shift = std::max(absorber.shift, (elastic ? solid_shift : usual_shift) * top);
     if (elastic && !pml.damping && has_plate(d, side, by_side[side])) {
@@ -121,10 +129,13 @@ Absorber choose_absorber(const Discretisation& d, std::vector<Warning>& warnings
     }
   }
   if (!damped.empty()) {
-    warnings.push_back({"pml", fmt::format("a plate, or a layer of strong contrast, runs into the layer at {}. A pure PML would amplify some of its waves, so it is damped there, and echoes more. Set `damping` to choose: {} is used.", join(damped), usual_decay)});
+    warnings.push_back({"pml", fmt::format("a plate, or a layer of strong contrast, runs into the layer at "
+                                           "{}. A pure PML would amplify some of its waves, so it is damped "
+                                           "there, and echoes more. Set `damping` to choose: {} is used.",
+                                           join(damped), usual_decay)});
   }
 
-  keep_cells_unfolded(d.mesh, cells, absorber.shift / 2, absorber.moves);
+  keep_cells_unfolded(d.mesh, cells, 0.9 * absorber.shift, absorber.moves);
   for (const Index cell : cells) {
     for (const Point& row : stretch_of(d.mesh, absorber.moves, cell, cell_geometry(d.mesh, cell)).rows)
       absorber.fastest = std::max(absorber.fastest, 1.2 * (norm(row) + absorber.shift));

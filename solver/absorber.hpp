@@ -10,8 +10,9 @@ struct Discretisation;
 
 /// Its rates are scaled.
 struct Absorber {
-  std::vector<Point> moves;        // [vertex], in metres times a rate; see stretch.hpp
-  std::array<double, 6> decays{};  // [side]: of all fields at the back, where a pure layer would let waves grow
+  std::vector<Point> moves;  // [vertex], in metres times a rate; see stretch.hpp
+  std::array<double, 6>
+      decays{};  // [side]: of all fields at the back, where a pure layer would let waves grow
   double shift = 0;
   double fastest = 0;  // the most that the layer adds to the rate at which any mode decays
 

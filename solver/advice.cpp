@@ -93,11 +93,14 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
 std::optional<Index> slanted_face(const Discretisation& d, Index cell) {
   for (Index face = 4 * cell; face <= 4 * cell + d.mesh.dim; ++face) {
     const Index beyond = d.mesh.neighbours[face];
-    const bool plain = d.assignment.wall(face) == no_index && (d.media.is_graded(cell) || d.medium(beyond / 4) == d.medium(cell));
+    const bool plain = d.assignment.wall(face) == no_index &&
+                       (d.media.is_graded(cell) || d.medium(beyond / 4) == d.medium(cell));
     if (plain || (d.mesh.is_boundary(face) && d.layer.is_behind(face))) continue;
     const Point inward = cell_geometry(d.mesh, cell).gradients[face % 4];
     for (int side = 0; side < 6; ++side) {
-      if (d.layer.depth(side, face_centre(d.mesh, face)) > 0 && std::abs(inward[side / 2]) > 0.1 * norm(inward)) return face;
+      if (d.layer.depth(side, face_centre(d.mesh, face)) > 0 &&
+          std::abs(inward[side / 2]) > 0.1 * norm(inward))
+        return face;
     }
   }
   return std::nullopt;
@@ -107,7 +110,9 @@ void advise_on_layer(const Discretisation& d, std::vector<Warning>& warnings) {
   if (!d.model.pml) return;
   const auto warn_of = [&](const std::string& key, const std::string& what, const Point& position) {
     if (!d.layer.holds(position)) return false;
-    warnings.push_back({key, fmt::format("{} at {} lies in the PML, where the fields have no physical meaning. Move it, or enlarge the mesh.", what, format_point(position, d.mesh.dim))});
+    warnings.push_back({key, fmt::format("{} at {} lies in the PML, where the fields have no physical "
+                                         "meaning. Move it, or enlarge the mesh.",
+                                         what, format_point(position, d.mesh.dim))});
     return true;
   };
   for (const Source& source : d.model.sources) {
@@ -126,13 +131,18 @@ void advise_on_layer(const Discretisation& d, std::vector<Warning>& warnings) {
     if (sides == 0) continue;
     if (!slanted) slanted = slanted_face(d, cell);
     ++cells;
-    crossed += d.model.pml->thickness / cell_bounds(d.mesh, cell).extent()[std::countr_zero(static_cast<unsigned>(sides)) / 2];
+    crossed += d.model.pml->thickness /
+               cell_bounds(d.mesh, cell).extent()[std::countr_zero(static_cast<unsigned>(sides)) / 2];
   }
   if (crossed <= 1.8 * cells) {
-    warnings.push_back({"pml.thickness", "the layer is less than two elements thick, and will echo. Make it three or four."});
+    warnings.push_back({"pml.thickness",
+                        "the layer is less than two elements thick, and will echo. Make it three or four."});
   }
   if (slanted) {
-    warnings.push_back({"pml", fmt::format("the wall or interface at {} does not run straight through the layer, so it will echo, and may amplify. Level it there, or enlarge the mesh.", format_point(face_centre(d.mesh, *slanted), d.mesh.dim))});
+    warnings.push_back(
+        {"pml", fmt::format("the wall or interface at {} does not run straight through the layer, so it will "
+                            "echo, and may amplify. Level it there, or enlarge the mesh.",
+                            format_point(face_centre(d.mesh, *slanted), d.mesh.dim))});
   }
 }
 

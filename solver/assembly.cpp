@@ -64,7 +64,9 @@ void append_material(const Discretisation& d, const Medium& medium, bool respond
 }
 
 void append_faces(const Discretisation& d, std::size_t cell, CouplingTable& couplings, Operator& op) {
-  const auto medium_of = [&](std::size_t of) { return d.media.is_graded(of) ? d.media.row(of) : d.assignment.material(of); };
+  const auto medium_of = [&](std::size_t of) {
+    return d.media.is_graded(of) ? d.media.row(of) : d.assignment.material(of);
+  };
   for (std::size_t face = 4 * cell; face <= 4 * cell + d.mesh.dim; ++face) {
     const Index wall = d.assignment.wall(face);
     const Index beyond = d.mesh.neighbours[face];
@@ -74,8 +76,10 @@ void append_faces(const Discretisation& d, std::size_t cell, CouplingTable& coup
     if (open) {
       op.couplings.push_back(couplings.between(medium_of(cell), medium_of(beyond / 4)));
     } else if (exterior == Exterior::matched && d.media.is_graded(cell)) {
-      const Point near = face_centre(d.mesh, face) + 1e-6 * (cell_centre(d.mesh, cell) - face_centre(d.mesh, face));
-      op.couplings.push_back(couplings.matching(medium_of(cell), d.scales.of(d.model.materials[d.assignment.material(cell)].at(near))));
+      const Point near =
+          face_centre(d.mesh, face) + 1e-6 * (cell_centre(d.mesh, cell) - face_centre(d.mesh, face));
+      op.couplings.push_back(couplings.matching(
+          medium_of(cell), d.scales.of(d.model.materials[d.assignment.material(cell)].at(near))));
     } else {
       op.couplings.push_back(couplings.at_wall(medium_of(cell), exterior));
     }
@@ -121,7 +125,8 @@ Operator assemble(const Discretisation& d) {
       for (int axis = 0; axis < mesh.dim; ++axis)
         op.gradients.push_back(geometry.gradients[vertex][axis] * scales.length);
     }
-    op.measures.push_back((mesh.is_curved(cell) ? d.rule.value().measure(cell) : geometry.measure) / unit_measure);
+    op.measures.push_back((mesh.is_curved(cell) ? d.rule.value().measure(cell) : geometry.measure) /
+                          unit_measure);
     op.materials.push_back(d.media.row(cell));
     append_faces(d, cell, couplings, op);
   }

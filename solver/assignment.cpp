@@ -29,8 +29,8 @@ std::string titles(const std::vector<Group>& groups, const std::set<int>& number
   return join(names);
 }
 
-[[noreturn]] void refuse_unknown(const std::string& key, const std::string& name, const Grouping& all, bool region,
-                                 bool has_default) {
+[[noreturn]] void refuse_unknown(const std::string& key, const std::string& name, const Grouping& all,
+                                 bool region, bool has_default) {
   std::vector<std::string> valid;
   for (const Group& group : region ? all.regions : all.surfaces) valid.push_back(group.title());
   if (has_default) valid.push_back(default_group);
@@ -94,19 +94,25 @@ std::vector<Point> join_periods(const Model& model, Mesh& mesh) {
   std::vector<PeriodicPair> pairs;
   for (const Period& period : model.periods) {
     const std::string key = "boundaries." + period.group;
-    const std::array groups{surface_groups(mesh, period.group, key), surface_groups(mesh, period.with, key + ".with")};
+    const std::array groups{surface_groups(mesh, period.group, key),
+                            surface_groups(mesh, period.with, key + ".with")};
     for (const Wall& wall : model.walls) {
       const std::vector<int> walled = groups_called(wall.group, mesh.groups.surfaces);
       if (walled == groups[0] || walled == groups[1])
-        refuse("boundaries." + wall.group, "'{}' is one side of the periodic pair '{}' and '{}', so it takes no other condition. Remove one.", wall.group, period.group, period.with);
+        refuse("boundaries." + wall.group,
+               "'{}' is one side of the periodic pair '{}' and '{}', so it takes no other condition. Remove "
+               "one.",
+               wall.group, period.group, period.with);
     }
     const auto earlier = std::find_if(pairs.begin(), pairs.end(), [&](const PeriodicPair& pair) {
-      return std::find_first_of(groups.begin(), groups.end(), pair.groups.begin(), pair.groups.end()) != groups.end();
+      return std::find_first_of(groups.begin(), groups.end(), pair.groups.begin(), pair.groups.end()) !=
+             groups.end();
     });
     if (earlier == pairs.end()) {
       pairs.push_back({key, {period.group, period.with}, groups});
     } else if (!std::is_permutation(groups.begin(), groups.end(), earlier->groups.begin())) {
-      refuse(key, "'{}' and '{}' are a periodic pair already. A group can be in only one.", earlier->names[0], earlier->names[1]);
+      refuse(key, "'{}' and '{}' are a periodic pair already. A group can be in only one.", earlier->names[0],
+             earlier->names[1]);
     }
   }
   return join_periodic(mesh, pairs);
@@ -136,8 +142,9 @@ void Assignment::assign_materials(const Model& model) {
     if (!seen[label]) {
       seen[label] = true;
       std::tie(materials_[label], regions_[label]) =
-          section.find(groups.labels[label], model.materials,
-                       [](const Material& a, const Material& b) { return a.medium == b.medium && a.definition == b.definition; });
+          section.find(groups.labels[label], model.materials, [](const Material& a, const Material& b) {
+            return a.medium == b.medium && a.definition == b.definition;
+          });
       if (materials_[label] == no_index) materials_[label] = section.fallback;
       if (materials_[label] == no_index)
         bare_groups.insert(groups.labels[label].begin(), groups.labels[label].end());
@@ -219,14 +226,18 @@ std::vector<Point> arrange_cells(const Model& model, Mesh& mesh) {
   const Section section("materials", model.materials, mesh.groups);
   std::vector<bool> graded;
   for (const std::vector<int>& groups : mesh.groups.labels) {
-    Index material = section.find(groups, model.materials, [](const auto&, const auto&) { return true; }).first;
+    Index material =
+        section.find(groups, model.materials, [](const auto&, const auto&) { return true; }).first;
     if (material == no_index) material = section.fallback;
     graded.push_back(material != no_index && model.materials[material].varying);
   }
   // Cells that are stepped together then lie together.
   std::vector<int> ranks(mesh.size());
   for (std::size_t cell = 0; cell < mesh.size(); ++cell)
-    ranks[cell] = 4 * (mesh.is_curved(cell) ? 2 : graded[mesh.cell_labels[cell]] ? 1 : 0) + axes_of(layer.sides_of(cell));
+    ranks[cell] = 4 * (mesh.is_curved(cell)             ? 2
+                       : graded[mesh.cell_labels[cell]] ? 1
+                                                        : 0) +
+                  axes_of(layer.sides_of(cell));
   sort_cells(mesh, ranks);
   return periods;
 }

@@ -10,7 +10,8 @@ namespace dgwave {
 class Assignment {
  public:
   /// Refuses unknown groups, conflicts, cracks, and cells or boundary faces that are left with nothing.
-  Assignment(const Model& model, const Mesh& mesh, const Locator& locator, const Layer& layer, std::vector<Warning>& warnings);
+  Assignment(const Model& model, const Mesh& mesh, const Locator& locator, const Layer& layer,
+             std::vector<Warning>& warnings);
 
   /// Of the model's materials.
   [[nodiscard]] Index material(std::size_t cell) const { return materials_[mesh_.cell_labels[cell]]; }

@@ -24,7 +24,8 @@ CellRule::CellRule(const Mesh& mesh, const ReferenceElement& element, int order)
 
 double CellRule::measure(std::size_t cell) const {
   double sum = 0;
-  for (std::size_t i = 0; i < inside_.size(); ++i) sum += matrices_.weights[i] * inside_.geometry(cell, i).measure;
+  for (std::size_t i = 0; i < inside_.size(); ++i)
+    sum += matrices_.weights[i] * inside_.geometry(cell, i).measure;
   return sum;
 }
 
@@ -33,7 +34,8 @@ std::vector<FacePoint> CellRule::points_of(std::size_t face) const {
   for (const double weight : matrices_.face_weights) {
     const std::size_t at = face % 4 * matrices_.face_weights.size() + points.size();
     const CellGeometry geometry = on_faces_.geometry(face / 4, at);
-    points.push_back({on_faces_.position(face / 4, at), -dim_ * weight * geometry.measure * geometry.gradients[face % 4]});
+    points.push_back(
+        {on_faces_.position(face / 4, at), -dim_ * weight * geometry.measure * geometry.gradients[face % 4]});
   }
   return points;
 }

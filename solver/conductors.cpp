@@ -2,8 +2,8 @@
 
 namespace dgwave {
 
-std::vector<bool> find_perfect_conductors(const Model& model, const Mesh& mesh, const Assignment& assignment, const Media& media,
-                                          std::vector<Warning>& warnings) {
+std::vector<bool> find_perfect_conductors(const Model& model, const Mesh& mesh, const Assignment& assignment,
+                                          const Media& media, std::vector<Warning>& warnings) {
   constexpr double part_of_an_element = 0.03;
   const std::vector<Material>& materials = model.materials;
   std::vector<double> edges(materials.size());

@@ -8,7 +8,9 @@ namespace dgwave {
 namespace {
 
 /// Whether its coefficients vary within it.
-bool is_special(const Discretisation& d, std::size_t cell) { return d.mesh.is_curved(cell) || d.media.is_graded(cell); }
+bool is_special(const Discretisation& d, std::size_t cell) {
+  return d.mesh.is_curved(cell) || d.media.is_graded(cell);
+}
 
 /// The row of a uniform cell's material, which has its response.
 const double* uniform_material(const Discretisation& d, std::size_t cell) {
@@ -32,7 +34,8 @@ Sample sample(const Discretisation& d, const Material& material, std::size_t cel
 /// j g_f, scaled.
 Point metric_on_face(const Discretisation& d, std::size_t cell, int face, std::size_t point) {
   const CellRule& rule = d.rule.value();
-  const CellGeometry geometry = rule.on_faces().geometry(cell, face * rule.matrices().face_weights.size() + point);
+  const CellGeometry geometry =
+      rule.on_faces().geometry(cell, face * rule.matrices().face_weights.size() + point);
   return geometry.measure / (d.problem.op.measures[cell] * std::pow(d.scales.length, d.mesh.dim - 1)) *
          geometry.gradients[face];
 }
@@ -45,15 +48,18 @@ Stiffness stiffness_of(const Discretisation& d, const Material& material, std::s
   Stiffness stiffness{0, 0};
   for (int point = 0; point < counts.points; ++point) {
     const auto [geometry, medium] = sample(d, material, cell, point);
-    if (geometry.right_handed != right_handed) refuse_fold(d.mesh, cell, d.rule.value().inside().position(cell, point));
+    if (geometry.right_handed != right_handed)
+      refuse_fold(d.mesh, cell, d.rule.value().inside().position(cell, point));
     const double ratio = medium.inertia * medium.speeds[0] / (own.inertia * own.speeds[0]);
-    stiffness.speed = std::max(stiffness.speed, medium.speeds[0] * std::max(ratio, 1 / ratio) / geometry.measure);
+    stiffness.speed =
+        std::max(stiffness.speed, medium.speeds[0] * std::max(ratio, 1 / ratio) / geometry.measure);
     stiffness.damping = std::max(stiffness.damping, medium.damping);
   }
   double widening = 1;
   for (int face = 0; face <= d.mesh.dim && d.mesh.is_curved(cell); ++face) {
     for (int point = 0; point < counts.face_points; ++point)
-      widening = std::max(widening, norm(metric_on_face(d, cell, face, point)) / norm(gradient_of(d.problem.op, cell, face)));
+      widening = std::max(
+          widening, norm(metric_on_face(d, cell, face, point)) / norm(gradient_of(d.problem.op, cell, face)));
   }
   stiffness.speed *= widening;
   return stiffness;
@@ -65,8 +71,10 @@ CubatureClass class_of(const Discretisation& d, std::size_t cell) {
   for (int side = 0; side < 6; ++side) {
     if ((sides >> side & 1) != 0 && d.absorber.decays[side] > 0) of.damped = 1;
   }
-  if (d.model.materials[d.assignment.material(cell)].conducts_unevenly || d.medium(cell).damping > 0) of.damped = 1;
-  if (is_special(d, cell) || of.damped != 0) of.kind = d.mesh.is_curved(cell) ? CubatureKind::curved : CubatureKind::graded;
+  if (d.model.materials[d.assignment.material(cell)].conducts_unevenly || d.medium(cell).damping > 0)
+    of.damped = 1;
+  if (is_special(d, cell) || of.damped != 0)
+    of.kind = d.mesh.is_curved(cell) ? CubatureKind::curved : CubatureKind::graded;
   for (int face = 0; face <= d.mesh.dim; ++face) {
     if (const auto filter = d.curved_filters.find(link_to(cell, face)); filter != d.curved_filters.end())
       of.sections = std::max(of.sections, static_cast<int>(filter->second.sections));
@@ -77,7 +85,8 @@ CubatureClass class_of(const Discretisation& d, std::size_t cell) {
 /// Fills in one element's data.
 class DataWriter {
  public:
-  DataWriter(const Discretisation& d, const CubatureClass& of, const ElementLayout& at, std::size_t cell, double* data)
+  DataWriter(const Discretisation& d, const CubatureClass& of, const ElementLayout& at, std::size_t cell,
+             double* data)
       : d_(d), op_(d.problem.op), rule_(d.rule.value()), of_(of), at_(at), cell_(cell), data_(data) {}
 
   void write(const Material& material) const {
@@ -90,7 +99,8 @@ class DataWriter {
       if (is_split(face)) split(face);
       if (of_.kind == CubatureKind::curved) write_curved_face(face);
     }
-    if (of_.kind == CubatureKind::layer) std::copy_n(uniform_material(d_, cell_), shape.coefficients, data_ + at_.materials);
+    if (of_.kind == CubatureKind::layer)
+      std::copy_n(uniform_material(d_, cell_), shape.coefficients, data_ + at_.materials);
     for (int point = 0; point < rule_.matrices().counts().points; ++point) {
       if (of_.kind != CubatureKind::layer) write_weights(material, point);
     }
@@ -110,7 +120,8 @@ class DataWriter {
     const Shape& shape = op_.shape;
     const auto factor = [&](bool force) {
       if (shape.fed_fields > 1) return 1.2;
-      return force == (shape.equation != Equation::maxwell_te) ? 1 : 1.4;  // a lone field has the full penalty
+      return force == (shape.equation != Equation::maxwell_te) ? 1
+                                                               : 1.4;  // a lone field has the full penalty
     };
     data_[at_.splits + face] = 1;
     for (int wave = 0; wave < shape.waves; ++wave) {
@@ -133,21 +144,25 @@ class DataWriter {
     const double weight = rule_.matrices().weights[point] * op_.measures[cell_];
     for (int i = 0; i < 2 * responses; ++i) {
       data_[at_.materials + i * points + point] =
-          i < responses ? (d_.is_perfect(cell_) ? 0 : row[i] / geometry.measure) : weight * (geometry.measure * row[i] - own_material()[i]);
+          i < responses ? (d_.is_perfect(cell_) ? 0 : row[i] / geometry.measure)
+                        : weight * (geometry.measure * row[i] - own_material()[i]);
     }
     if (of_.damped != 0 && !d_.is_perfect(cell_))
-      data_[at_.decays + point] = medium.damping + d_.absorber.decay_at(d_.layer, rule_.inside().position(cell_, point));
+      data_[at_.decays + point] =
+          medium.damping + d_.absorber.decay_at(d_.layer, rule_.inside().position(cell_, point));
     if (of_.kind == CubatureKind::curved) write_geometry(geometry, geometry.measure, point, points);
   }
 
   void write_geometry(const CellGeometry& geometry, double volume, int point, int points) const {
     const int dim = d_.mesh.dim;
     const Stretch stretch = stretch_of(d_.mesh, d_.absorber.moves, cell_, geometry);
-    for (int k = 0; k < of_.stretches; ++k) data_[at_.swellings + k * points + point] = stretch.swelling(k + 1);
+    for (int k = 0; k < of_.stretches; ++k)
+      data_[at_.swellings + k * points + point] = stretch.swelling(k + 1);
     for (int term = 0; term < at_.terms; ++term) {
       for (int r = 0; r < dim; ++r) {
         const Point moved = stretch.moved(term, volume * d_.scales.length * geometry.gradients[1 + r]);
-        for (int axis = 0; axis < dim; ++axis) data_[at_.term(term).metrics + (r * dim + axis) * points + point] = moved[axis];
+        for (int axis = 0; axis < dim; ++axis)
+          data_[at_.term(term).metrics + (r * dim + axis) * points + point] = moved[axis];
       }
     }
   }
@@ -157,10 +172,14 @@ class DataWriter {
     const int count = rule_.matrices().counts().face_points;
     for (int point = 0; point < count; ++point) {
       const Point metric = metric_on_face(d_, cell_, face, point);
-      const Stretch stretch = of_.stretches == 0 ? Stretch() : stretch_of(d_.mesh, d_.absorber.moves, cell_, rule_.on_faces().geometry(cell_, face * count + point));
+      const Stretch stretch = of_.stretches == 0
+                                  ? Stretch()
+                                  : stretch_of(d_.mesh, d_.absorber.moves, cell_,
+                                               rule_.on_faces().geometry(cell_, face * count + point));
       for (int term = 0; term < at_.terms; ++term) {
         const Point moved = stretch.moved(term, metric);
-        for (int axis = 0; axis < dim; ++axis) data_[at_.term(term).face_metrics + (face * dim + axis) * count + point] = moved[axis];
+        for (int axis = 0; axis < dim; ++axis)
+          data_[at_.term(term).face_metrics + (face * dim + axis) * count + point] = moved[axis];
       }
     }
     if (of_.sections == 0) return;
@@ -181,12 +200,14 @@ class DataWriter {
 };
 
 /// `matrix` is row-major, and `values` are [column][field].
-std::vector<double> times_fields(const std::vector<double>& matrix, const std::vector<double>& values, std::size_t fields) {
+std::vector<double> times_fields(const std::vector<double>& matrix, const std::vector<double>& values,
+                                 std::size_t fields) {
   const std::size_t columns = values.size() / fields;
   std::vector<double> product(matrix.size() / columns * fields);
   for (std::size_t row = 0, at = 0; at < matrix.size(); ++row) {
     for (std::size_t column = 0; column < columns; ++column, ++at) {
-      for (std::size_t i = 0; i < fields; ++i) product[row * fields + i] += matrix[at] * values[column * fields + i];
+      for (std::size_t i = 0; i < fields; ++i)
+        product[row * fields + i] += matrix[at] * values[column * fields + i];
     }
   }
   return product;
@@ -221,23 +242,24 @@ Cubature assemble_cubature(const Discretisation& d) {
   Cubature cubature{d.rule.value().matrices(), d.absorber.shift, {}};
   for (auto& entry : classes) {
     const auto [kind, stretches, sections, damped] = entry.first;
-    CubatureGroup& group =
-        cubature.groups.emplace_back(CubatureGroup{{kind, stretches, sections, damped}, std::move(entry.second), {}});
+    CubatureGroup& group = cubature.groups.emplace_back(
+        CubatureGroup{{kind, stretches, sections, damped}, std::move(entry.second), {}});
     const ElementLayout at = cubature.layout_of(d.shape(), group);
     group.data.resize(group.elements.size() * at.data);
-    with_materials(d.model, group.elements.size(), [&](std::size_t member, const std::vector<Material>& materials) {
-      const std::size_t cell = group.elements[member];
-      DataWriter(d, group.of, at, cell, &group.data[member * at.data]).write(materials[d.assignment.material(cell)]);
-    });
+    with_materials(d.model, group.elements.size(),
+                   [&](std::size_t member, const std::vector<Material>& materials) {
+                     const std::size_t cell = group.elements[member];
+                     DataWriter(d, group.of, at, cell, &group.data[member * at.data])
+                         .write(materials[d.assignment.material(cell)]);
+                   });
   }
   return cubature;
 }
 
 CellInverse::CellInverse(const Discretisation& d, std::size_t cell)
-    : d_(d),
-      physics_(physics_of(d.model.equation, d.mesh.dim)),
-      material_(uniform_material(d, cell)) {
-  for (std::size_t point = 0; is_special(d, cell) && !d.is_perfect(cell) && point < d.rule.value().inside().size(); ++point) {
+    : d_(d), physics_(physics_of(d.model.equation, d.mesh.dim)), material_(uniform_material(d, cell)) {
+  for (std::size_t point = 0;
+       is_special(d, cell) && !d.is_perfect(cell) && point < d.rule.value().inside().size(); ++point) {
     const auto [geometry, medium] = sample(d, d.model.materials[d.assignment.material(cell)], cell, point);
     volumes_.push_back(geometry.measure);
     for (const double value : d.traits.coefficients(medium, d.mesh.dim)) materials_.push_back(value);

@@ -14,7 +14,8 @@ constexpr double max_delays = 100'000;
 
 }  // namespace
 
-DelayBasis::DelayBasis(std::vector<double> delays, double frequency, const std::string& key) : delays_(std::move(delays)) {
+DelayBasis::DelayBasis(std::vector<double> delays, double frequency, const std::string& key)
+    : delays_(std::move(delays)) {
   std::sort(delays_.begin(), delays_.end());
   delays_.erase(std::unique(delays_.begin(), delays_.end()), delays_.end());
   const double first = delays_.front();

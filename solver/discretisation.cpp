@@ -17,7 +17,8 @@ namespace {
 bool needs_rule(const Model& model, const Media& media) {
   return model.pml || !media.special_cells().empty() || model.far_field || !model.flux_surfaces.empty() ||
          std::any_of(model.walls.begin(), model.walls.end(), [](const Wall& wall) { return wall.signal; }) ||
-         std::any_of(model.sources.begin(), model.sources.end(), [](const Source& source) { return source.wave; });
+         std::any_of(model.sources.begin(), model.sources.end(),
+                     [](const Source& source) { return source.wave; });
 }
 
 /// Warns if a conductor shortens the step.
@@ -115,8 +116,9 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
   attach_walls(*this);
   absorber = choose_absorber(*this, warnings);
   problem.cubature = assemble_cubature(*this);
-  schedule = earlier != nullptr ? continued(*this, *earlier)
-                                : divided(*this, {0, 0, stable_step(problem, limit, absorber.fastest) * scales.time()});
+  schedule = earlier != nullptr
+                 ? continued(*this, *earlier)
+                 : divided(*this, {0, 0, stable_step(problem, limit, absorber.fastest) * scales.time()});
 
   incidence = Incidence(*this, warnings);
   problem.monitors = make_monitors(*this, warnings);

@@ -16,9 +16,9 @@ struct Excitation {
   const Signal* signal;
   SignalSurvey survey;
   double delay = 0;
-  bool is_rate = false;  // the loads take its derivative
+  bool is_rate = false;      // the loads take its derivative
   bool is_incident = false;  // what it was before t = 0 is in the initial fields
-  double load_norm = 0;  // at least sqrt(2 x energy) of its loads, scaled
+  double load_norm = 0;      // at least sqrt(2 x energy) of its loads, scaled
 
   /// Scaled to a peak of about one.
   [[nodiscard]] double at(double time) const { return signal->at(time - delay) / unit(); }
@@ -56,7 +56,9 @@ struct Discretisation {
 
   [[nodiscard]] const Shape& shape() const { return problem.op.shape; }
   [[nodiscard]] const Medium& medium(std::size_t cell) const { return media.of_cell(cell); }
-  [[nodiscard]] bool is_perfect(std::size_t cell) const { return perfect_conductors[assignment.material(cell)]; }
+  [[nodiscard]] bool is_perfect(std::size_t cell) const {
+    return perfect_conductors[assignment.material(cell)];
+  }
 
   /// The equation's fields, then the displacement if the model asks for it.
   [[nodiscard]] std::vector<Field> recorded_fields() const;
@@ -77,7 +79,8 @@ struct Discretisation {
   Problem problem;
   StepLimit limit{};
   std::vector<WallFit> wall_fits;
-  std::map<std::uint32_t, WallFilter> curved_filters;  // by link: curved cells keep their walls' memory themselves
+  std::map<std::uint32_t, WallFilter>
+      curved_filters;  // by link: curved cells keep their walls' memory themselves
   Absorber absorber;
   Schedule schedule;
   Incidence incidence;

@@ -16,12 +16,15 @@ const char* const surface_key = "output.far_field.surface";
 FarField::FarField(const Discretisation& d, std::vector<Warning>& warnings)
     : d_(d), request_(d.model.far_field.value()) {
   const std::optional<Medium> open = open_medium(d, "output.far_field");
-  if (!open) refuse("output.far_field", "a closed domain has no far field. Add `pml`, or an `absorbing` boundary.");
-  if (!d.periods.empty()) refuse("output.far_field", "a periodic domain has no far field. Remove one of the two.");
+  if (!open)
+    refuse("output.far_field", "a closed domain has no far field. Add `pml`, or an `absorbing` boundary.");
+  if (!d.periods.empty())
+    refuse("output.far_field", "a periodic domain has no far field. Remove one of the two.");
   medium_ = *open;
   const Surface surface = orient_surface(d.mesh, surface_groups(d.mesh, request_.surface, surface_key));
   if (!surface.closed)
-    refuse(surface_key, "'{}' is not closed. Name a surface that encloses all sources and scatterers.", request_.surface);
+    refuse(surface_key, "'{}' is not closed. Name a surface that encloses all sources and scatterers.",
+           request_.surface);
   for (const auto& [behind, ahead] : surface.faces) {
     const Index face = ahead != no_index ? ahead : behind;
     const Point centre = face_centre(d.mesh, face);
@@ -30,9 +33,11 @@ FarField::FarField(const Discretisation& d, std::vector<Warning>& warnings)
              format_point(centre, d.mesh.dim), request_.surface);
     }
     if (d.media.is_graded(face / 4) || d.medium(face / 4) != medium_) {
-      refuse(surface_key, "at {}, '{}' lies in '{}', not in the material that the waves leave through. Name a surface "
+      refuse(surface_key,
+             "at {}, '{}' lies in '{}', not in the material that the waves leave through. Name a surface "
              "that encloses all other materials.",
-             format_point(centre, d.mesh.dim), request_.surface, d.model.materials[d.assignment.material(face / 4)].group);
+             format_point(centre, d.mesh.dim), request_.surface,
+             d.model.materials[d.assignment.material(face / 4)].group);
     }
     faces_.emplace_back(face, face == behind ? 1 : -1);
     elements_.push_back(face / 4);
@@ -53,8 +58,10 @@ void FarField::warn_of_sources_outside(std::vector<Warning>& warnings) const {
       }
     }
     if (angle > (d_.mesh.dim - 1) * pi) continue;
-    warnings.push_back({source.key, fmt::format("the source lies outside '{}', so the far field holds only what is "
-                                                "scattered inside that surface.", request_.surface)});
+    warnings.push_back(
+        {source.key, fmt::format("the source lies outside '{}', so the far field holds only what is "
+                                 "scattered inside that surface.",
+                                 request_.surface)});
   }
 }
 
@@ -64,7 +71,8 @@ std::vector<std::string> FarField::suffixes() const {
   return {"_theta", "_phi"};
 }
 
-std::vector<FarField::Current> FarField::currents(std::span<const double> sums, std::size_t number, double end) const {
+std::vector<FarField::Current> FarField::currents(std::span<const double> sums, std::size_t number,
+                                                  double end) const {
   const Operator& op = d_.problem.op;
   const int fields = op.shape.fields;
   const std::size_t face_nodes = op.shape.face_nodes;
@@ -72,7 +80,8 @@ std::vector<FarField::Current> FarField::currents(std::span<const double> sums, 
   const Spectrum spectrum(d_, request_.frequencies[number], end);
   std::vector<Current> currents;
   for (const auto& [face, sign] : faces_) {
-    const std::size_t member = std::lower_bound(elements_.begin(), elements_.end(), face / 4) - elements_.begin();
+    const std::size_t member =
+        std::lower_bound(elements_.begin(), elements_.end(), face / 4) - elements_.begin();
     const double* real = &sums[2 * (member * request_.frequencies.size() + number) * op.element_values()];
     const double* imaginary = real + op.element_values();
     const double* basis = d_.rule.value().matrices().face_values.data();
@@ -114,7 +123,8 @@ void FarField::radiate(const std::vector<Current>& currents, FarFieldRow& row) c
     PointState seed{};
     for (int i = 0; i < d_.shape().fields; ++i) {
       const Field& field = d_.traits.fields[i];
-      if (field.array == d_.traits.fields[0].array) seed[i] = field.components == 1 ? 1 : polarisation[field.component];
+      if (field.array == d_.traits.fields[0].array)
+        seed[i] = field.components == 1 ? 1 : polarisation[field.component];
     }
     std::complex<double>& amplitude = row.amplitudes.emplace_back();
     if (speed == 0 || dot(seed, seed) == 0) continue;
@@ -124,7 +134,8 @@ void FarField::radiate(const std::vector<Current>& currents, FarFieldRow& row) c
       amplitude += std::complex(dot(wave, current.real), dot(wave, current.imaginary)) *
                    std::polar(1.0, k * dot(radial, current.position));
     }
-    const std::complex<double> green = dim == 3 ? 1 / (4 * pi) : std::polar(1 / std::sqrt(8 * pi * k), -pi / 4);
+    const std::complex<double> green =
+        dim == 3 ? 1 / (4 * pi) : std::polar(1 / std::sqrt(8 * pi * k), -pi / 4);
     amplitude *= std::complex(0.0, 2 * k) * green / dot(wave, physics.flux(radial, wave));
     row.cross_section += 2 * (dim - 1) * pi * std::norm(amplitude);
   }
@@ -140,7 +151,8 @@ std::vector<FarFieldRow> FarField::rows(std::span<const double> sums, double end
     const std::vector<Current> found = currents(sums, number, end);
     const std::size_t first = rows.size();
     for (const double phi : request_.phis) {
-      for (const double theta : request_.thetas) rows.push_back({request_.frequencies[number], theta, phi, 0, {}});
+      for (const double theta : request_.thetas)
+        rows.push_back({request_.frequencies[number], theta, phi, 0, {}});
     }
 #pragma omp parallel for schedule(static)
     for (std::size_t row = first; row < rows.size(); ++row) radiate(found, rows[row]);

@@ -1,5 +1,5 @@
-// The field far away, from its spectrum on a closed surface. By reciprocity, with W the plane wave that leaves
-// along x with a unit polarisation, that polarisation's amplitude is
+// The field far away, from its spectrum on a closed surface. By reciprocity, with W the plane wave that
+// leaves along x with a unit polarisation, that polarisation's amplitude is
 //
 //     A = i k G 2 / (W . A(x) W) integral of W . A(n) q exp(i k x . y) dS(y),
 //
@@ -28,7 +28,8 @@ class FarField {
   /// What follows `re` and `im` in the name of each amplitude.
   [[nodiscard]] std::vector<std::string> suffixes() const;
 
-  /// From the store of that Transform, after a run to `end`; phi varies before frequency, and theta before phi.
+  /// From the store of that Transform, after a run to `end`; phi varies before frequency, and theta before
+  /// phi.
   [[nodiscard]] std::vector<FarFieldRow> rows(std::span<const double> sums, double end) const;
 
  private:
@@ -37,7 +38,8 @@ class FarField {
     Point position;
     PointState real, imaginary;
   };
-  [[nodiscard]] std::vector<Current> currents(std::span<const double> sums, std::size_t number, double end) const;
+  [[nodiscard]] std::vector<Current> currents(std::span<const double> sums, std::size_t number,
+                                              double end) const;
   void radiate(const std::vector<Current>& currents, FarFieldRow& row) const;
   void warn_of_sources_outside(std::vector<Warning>& warnings) const;
 

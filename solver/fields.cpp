@@ -88,7 +88,8 @@ void interpolate_initial(const Discretisation& d, const PieceTaker& take) {
                });
     }
     for (std::size_t cell = first; cell < first + count; ++cell) {
-      if (d.incidence.is_lit(cell)) d.incidence.add_to(d, cell, 0, &piece[(cell - first) * op.element_values()]);
+      if (d.incidence.is_lit(cell))
+        d.incidence.add_to(d, cell, 0, &piece[(cell - first) * op.element_values()]);
     }
     drop_impossible_fields(d, first, piece);
     take(first, piece);
@@ -129,22 +130,25 @@ ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state, d
   download_state(op, backend, state, [&](std::size_t first, std::span<const double> held) {
     std::vector<double> piece(held.begin(), held.end());
     for (std::size_t i = 0; i < piece.size() / op.element_values(); ++i) {
-      if (d.incidence.is_scattered(first + i)) d.incidence.add_to(d, first + i, time, &piece[i * op.element_values()]);
+      if (d.incidence.is_scattered(first + i))
+        d.incidence.add_to(d, first + i, time, &piece[i * op.element_values()]);
     }
     for (const auto& entry : d.model.exact) {
       const int field = entry.first;
       const double unit = d.scales.of(d.traits.fields[field]);
-      evaluate(d.mesh, first, piece.size() / op.element_values(), entry.second, rule.points, time,
-               [&](std::size_t cell, const std::vector<double>& exact) {
-                 std::vector<double> found;
-                 at_points.apply(&piece[(cell - first) * op.element_values() + field], op.shape.fields,
-                                 found);
-                 for (std::size_t i = 0; i < exact.size(); ++i) {
-                   const double weight = rule.weights[i] * (d.mesh.is_curved(cell) ? sampler.geometry(cell, i).measure / unit_measure : op.measures[cell]);
-                   differences[cell] += weight * std::pow(unit * found[i] - exact[i], 2);
-                   sizes[cell] += weight * exact[i] * exact[i];
-                 }
-               });
+      evaluate(
+          d.mesh, first, piece.size() / op.element_values(), entry.second, rule.points, time,
+          [&](std::size_t cell, const std::vector<double>& exact) {
+            std::vector<double> found;
+            at_points.apply(&piece[(cell - first) * op.element_values() + field], op.shape.fields, found);
+            for (std::size_t i = 0; i < exact.size(); ++i) {
+              const double weight =
+                  rule.weights[i] * (d.mesh.is_curved(cell) ? sampler.geometry(cell, i).measure / unit_measure
+                                                            : op.measures[cell]);
+              differences[cell] += weight * std::pow(unit * found[i] - exact[i], 2);
+              sizes[cell] += weight * exact[i] * exact[i];
+            }
+          });
     }
   });
   const auto total = [&](const std::vector<double>& squares) {

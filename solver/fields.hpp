@@ -12,7 +12,8 @@ namespace dgwave {
 /// Takes a piece of a scaled state: whole elements, from number `first` on.
 using PieceTaker = std::function<void(std::size_t first, std::span<const double> values)>;
 
-/// The model's initial fields and its plane waves at t = 0, if it has any. Refuses values that are not finite.
+/// The model's initial fields and its plane waves at t = 0, if it has any. Refuses values that are not
+/// finite.
 void interpolate_initial(const Discretisation& d, const PieceTaker& take);
 
 /// All of one state of a back end.

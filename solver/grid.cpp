@@ -14,7 +14,8 @@ Bounds Grid::bounds() const {
 bool Grid::covers(const Point& point) const {
   for (int axis = 0; axis < dim; ++axis) {
     const double place = (point[axis] - origin[axis]) / spacing[axis];
-    if (counts[axis] > 1 && (place < -0.501 || place > static_cast<double>(counts[axis]) - 0.499)) return false;
+    if (counts[axis] > 1 && (place < -0.501 || place > static_cast<double>(counts[axis]) - 0.499))
+      return false;
   }
   return true;
 }

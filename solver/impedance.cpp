@@ -194,8 +194,8 @@ void attach_walls(Discretisation& d) {
     const double impedance = medium.inertia * medium.speeds[0] / d.scales.impedance();
     std::vector<double>& sections = problem.walls.sections;
     rows[{fit.wall, fit.material}] = {static_cast<std::uint32_t>(op.coupling_table.size() / 4),
-{static_cast<std::uint32_t>(sections.size() / section_values),
-                                      static_cast<std::uint32_t>(fit.reflection.pairs.size()), impedance}};
+                                      {static_cast<std::uint32_t>(sections.size() / section_values),
+                                       static_cast<std::uint32_t>(fit.reflection.pairs.size()), impedance}};
     const double constant = fit.reflection.constant;
     append_coupling(op.coupling_table, impedance,
                     constant < 1 ? impedance * (1 + constant) / (1 - constant) : HUGE_VAL);

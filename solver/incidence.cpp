@@ -22,7 +22,8 @@ IncidentWave wave_of(const Discretisation& d, const Source& source, const Medium
   for (const Point& period : d.periods) {
     if (std::abs(dot(period, given.direction)) <= 1e-9 * norm(period)) continue;
     refuse(source.key + ".direction",
-           "the mesh repeats itself every {} m, and a pulse that travels partly that way does not. Let it travel at "
+           "the mesh repeats itself every {} m, and a pulse that travels partly that way does not. Let it "
+           "travel at "
            "right angles to that.",
            format_point(period, d.mesh.dim));
   }
@@ -30,10 +31,11 @@ IncidentWave wave_of(const Discretisation& d, const Source& source, const Medium
   for (int axis = 0; axis < d.mesh.dim; ++axis)
     first_corner[axis] = (given.direction[axis] < 0 ? d.mesh.bounds.max : d.mesh.bounds.min)[axis];
   const double speed = medium.speeds[0];
-  return {&source,
-          physics_of(d.model.equation, d.mesh.dim)
-              .plane_wave(d.traits.coefficients(medium, d.mesh.dim).data(), speed, given.direction, given.force),
-          given.origin.value_or(first_corner), 1 / speed * given.direction};
+  return {
+      &source,
+      physics_of(d.model.equation, d.mesh.dim)
+          .plane_wave(d.traits.coefficients(medium, d.mesh.dim).data(), speed, given.direction, given.force),
+      given.origin.value_or(first_corner), 1 / speed * given.direction};
 }
 
 }  // namespace
@@ -49,13 +51,16 @@ std::optional<Medium> open_medium(const Discretisation& d, const std::string& ke
       return fmt::format("'{}' at {}", d.model.materials[d.assignment.material(of)].group,
                          format_point(cell_centre(d.mesh, of), d.mesh.dim));
     };
-    const std::string fault = d.media.is_graded(cell)           ? named(cell) + " varies"
-                              : d.medium(cell).damping > 0      ? named(cell) + " conducts"
-                              : d.medium(cell) != d.medium(*first) ? named(cell) + " differs from " + named(*first)
-                                                                   : "";
+    const std::string fault = d.media.is_graded(cell)      ? named(cell) + " varies"
+                              : d.medium(cell).damping > 0 ? named(cell) + " conducts"
+                              : d.medium(cell) != d.medium(*first)
+                                  ? named(cell) + " differs from " + named(*first)
+                                  : "";
     if (!fault.empty()) {
-      refuse(key, "this needs one uniform, lossless material in the PML and at absorbing boundaries, but {}. "
-             "Surround the scene with one.", fault);
+      refuse(key,
+             "this needs one uniform, lossless material in the PML and at absorbing boundaries, but {}. "
+             "Surround the scene with one.",
+             fault);
     }
   }
   return first ? std::optional(d.medium(*first)) : std::nullopt;
@@ -67,7 +72,8 @@ Incidence::Incidence(const Discretisation& d, std::vector<Warning>& warnings) {
     if (!source.wave) continue;
     if (!medium) medium = open_medium(d, source.key);
     if (!medium)
-      refuse(source.key, "a plane wave has no way into a closed domain. Add `pml`, or an `absorbing` boundary.");
+      refuse(source.key,
+             "a plane wave has no way into a closed domain. Add `pml`, or an `absorbing` boundary.");
     waves_.push_back(wave_of(d, source, *medium));
   }
   if (waves_.empty()) return;
@@ -84,13 +90,16 @@ Incidence::Incidence(const Discretisation& d, std::vector<Warning>& warnings) {
     const bool body = d.media.is_graded(cell) || d.medium(cell) != medium;
     // A wall's memory must see the total field.
     const bool total = body || has_wall(d, cell, [](const Wall& wall) { return wall.surface.has_value(); });
-    kinds_.push_back(in_layer[cell] || (beside_layer && !total) ? Kind::scattered : body ? Kind::body : Kind::lit);
+    kinds_.push_back(in_layer[cell] || (beside_layer && !total) ? Kind::scattered
+                     : body                                     ? Kind::body
+                                                                : Kind::lit);
     if (beside_layer && body) crowding = cell;
   }
   if (crowding) {
-    warnings.push_back({"pml", fmt::format("{} scatters the plane wave and touches the layer, which costs accuracy. "
-                                           "Leave two elements between them.",
-                                           describe_cell(d.mesh, *crowding))});
+    warnings.push_back(
+        {"pml", fmt::format("{} scatters the plane wave and touches the layer, which costs accuracy. "
+                            "Leave two elements between them.",
+                            describe_cell(d.mesh, *crowding))});
   }
   warn_of_early_contact(d, warnings);
 }
@@ -106,7 +115,8 @@ int Incidence::missing_jump(const Discretisation& d, std::size_t face) const {
 
 PointState Incidence::at(const Point& point, double time) const {
   PointState sum{};
-  for (const IncidentWave& wave : waves_) sum = sum + wave.source->signal.at(time - wave.delay(point)) * wave.state;
+  for (const IncidentWave& wave : waves_)
+    sum = sum + wave.source->signal.at(time - wave.delay(point)) * wave.state;
   return sum;
 }
 
@@ -117,7 +127,8 @@ void Incidence::add_to(const Discretisation& d, std::size_t cell, double time, d
     signal.clear();
     for (const Barycentric& point : d.element.points())
       signal.push_back(wave.source->signal.at(time - wave.delay(position_of(d.mesh, cell, point))));
-    if (std::all_of(signal.begin(), signal.end(), [](double value) { return std::abs(value) < 1e-30; })) continue;
+    if (std::all_of(signal.begin(), signal.end(), [](double value) { return std::abs(value) < 1e-30; }))
+      continue;
     d.element.interpolation().apply(signal.data(), 1, profile);
     for (std::size_t i = 0; i < profile.size() * fields; ++i) {
       const auto field = static_cast<int>(i % fields);
@@ -139,16 +150,23 @@ void Incidence::warn_of_early_contact(const Discretisation& d, std::vector<Warni
       if (kinds_[cell] != Kind::body && !(wall && d.layer.sides_of(cell) == 0)) continue;
       const Point inward = gradient_of(op, cell, static_cast<int>(face % 4));
       const Point normal = -1 / norm(inward) * inward;
-      const PointState felt = kinds_[cell] == Kind::body ? state
-          : physics.flux(normal, physics.upwind(&op.coupling_table[std::size_t{4} * op.shape.waves * op.couplings[at]], normal, state));
+      const PointState felt =
+          kinds_[cell] == Kind::body
+              ? state
+              : physics.flux(
+                    normal,
+                    physics.upwind(&op.coupling_table[std::size_t{4} * op.shape.waves * op.couplings[at]],
+                                   normal, state));
       const Point centre = face_centre(d.mesh, face);
       const double early = wave.source->signal.at(-wave.delay(centre));
-      const bool passed = wave.delay(centre) < 0 && std::abs(wave.source->signal.at(-wave.delay(centre) / 2)) > 1e-3 * peak;
+      const bool passed =
+          wave.delay(centre) < 0 && std::abs(wave.source->signal.at(-wave.delay(centre) / 2)) > 1e-3 * peak;
       if (dot(felt, felt) < 1e-6 * dot(state, state) || (std::abs(early) <= 1e-3 * peak && !passed)) continue;
-      warnings.push_back({wave.source->key,
-                          fmt::format("the wave has reached the scatterer at {} before t = 0, so the start of its "
-                                      "echo is missing. Move `origin` back, or lengthen the signal's `delay`.",
-                                      format_point(centre, d.mesh.dim))});
+      warnings.push_back(
+          {wave.source->key,
+           fmt::format("the wave has reached the scatterer at {} before t = 0, so the start of its "
+                       "echo is missing. Move `origin` back, or lengthen the signal's `delay`.",
+                       format_point(centre, d.mesh.dim))});
       break;
     }
   }

@@ -1,6 +1,6 @@
-// Plane waves that fall on the mesh. Cells hold the total field, but those in and next to the PML hold only what
-// is scattered, so that the layer sees nothing else. The waves enter as loads: on the faces between the two kinds
-// of cell, and on absorbing walls.
+// Plane waves that fall on the mesh. Cells hold the total field, but those in and next to the PML hold only
+// what is scattered, so that the layer sees nothing else. The waves enter as loads: on the faces between the
+// two kinds of cell, and on absorbing walls.
 #pragma once
 
 #include <complex>
@@ -29,7 +29,9 @@ class Incidence {
 
   [[nodiscard]] const std::vector<IncidentWave>& waves() const { return waves_; }
   /// Whether the waves must be added to what a cell holds.
-  [[nodiscard]] bool is_scattered(std::size_t cell) const { return !kinds_.empty() && kinds_[cell] == Kind::scattered; }
+  [[nodiscard]] bool is_scattered(std::size_t cell) const {
+    return !kinds_.empty() && kinds_[cell] == Kind::scattered;
+  }
   /// Whether a cell holds the total field, in the medium that the waves travel in.
   [[nodiscard]] bool is_lit(std::size_t cell) const { return !kinds_.empty() && kinds_[cell] == Kind::lit; }
 

@@ -10,7 +10,9 @@ constexpr double least_depth = 1e-6;
 
 }  // namespace
 
-std::string side_name(int side) { return fmt::format("{}{}", "xyz"[side / 2], side % 2 == 0 ? "min" : "max"); }
+std::string side_name(int side) {
+  return fmt::format("{}{}", "xyz"[side / 2], side % 2 == 0 ? "min" : "max");
+}
 
 Layer::Layer(const Model& model, const Mesh& mesh, const std::vector<Point>& periods) : mesh_(mesh) {
   if (!model.pml) return;
@@ -28,12 +30,14 @@ Layer::Layer(const Model& model, const Mesh& mesh, const std::vector<Point>& per
     }
     if (is_named || (named.empty() && possible)) sides_ |= 1 << side;
   }
-  if (empty()) refuse("pml", "the mesh is periodic along every axis, which leaves no side for a layer. Remove it.");
+  if (empty())
+    refuse("pml", "the mesh is periodic along every axis, which leaves no side for a layer. Remove it.");
   for (int axis = 0; axis < mesh.dim; ++axis) {
     const int layers = (has_side(2 * axis) ? 1 : 0) + (has_side(2 * axis + 1) ? 1 : 0);
     if (layers * thickness_ < mesh.bounds.extent()[axis]) continue;
     refuse("pml.thickness",
-           "the layer lies inside the mesh, which measures only {:.6g} m along {}, so it would fill it. Enlarge the "
+           "the layer lies inside the mesh, which measures only {:.6g} m along {}, so it would fill it. "
+           "Enlarge the "
            "mesh, thin the layer, or name its `sides`.",
            mesh.bounds.extent()[axis], "xyz"[axis]);
   }
@@ -41,7 +45,8 @@ Layer::Layer(const Model& model, const Mesh& mesh, const std::vector<Point>& per
 
 double Layer::depth(int side, const Point& point) const {
   const int axis = side / 2;
-  const double from_edge = side % 2 == 0 ? point[axis] - mesh_.bounds.min[axis] : mesh_.bounds.max[axis] - point[axis];
+  const double from_edge =
+      side % 2 == 0 ? point[axis] - mesh_.bounds.min[axis] : mesh_.bounds.max[axis] - point[axis];
   const double depth = has_side(side) ? 1 - from_edge / thickness_ : 0;
   return depth > least_depth ? depth : 0;
 }
@@ -60,7 +65,8 @@ int Layer::sides_of(std::size_t cell) const {
   int sides = 0;
   for (int side = 0; side < 6; ++side) {
     const int axis = side / 2;
-    const double reach = side % 2 == 0 ? bounds.max[axis] - mesh_.bounds.min[axis] : mesh_.bounds.max[axis] - bounds.min[axis];
+    const double reach =
+        side % 2 == 0 ? bounds.max[axis] - mesh_.bounds.min[axis] : mesh_.bounds.max[axis] - bounds.min[axis];
     if (has_side(side) && reach <= (1 + least_depth) * thickness_) sides |= 1 << side;
   }
   return sides;

@@ -29,7 +29,9 @@ class Layer {
 };
 
 /// From a bit for each side, the number of their axes.
-constexpr int axes_of(int sides) { return ((sides & 3) != 0 ? 1 : 0) + ((sides & 12) != 0 ? 1 : 0) + (sides > 15 ? 1 : 0); }
+constexpr int axes_of(int sides) {
+  return ((sides & 3) != 0 ? 1 : 0) + ((sides & 12) != 0 ? 1 : 0) + (sides > 15 ? 1 : 0);
+}
 
 /// xmin, xmax ... zmax.
 std::string side_name(int side);

@@ -60,11 +60,15 @@ std::vector<Share> place(const Discretisation& d, const Point& point, const std:
   return shares;
 }
 
-/// Gathers loads, summing those of one signal on one element. Until the end they are integrals against the basis.
+/// Gathers loads, summing those of one signal on one element. Until the end they are integrals against the
+/// basis.
 class LoadBuilder {
  public:
   LoadBuilder(const Discretisation& d, std::vector<Excitation>& excitations)
-      : d_(d), op_(d.problem.op), physics_(physics_of(d.model.equation, d.mesh.dim)), excitations_(excitations) {}
+      : d_(d),
+        op_(d.problem.op),
+        physics_(physics_of(d.model.equation, d.mesh.dim)),
+        excitations_(excitations) {}
 
   Loads build() {
     for (const Source& source : d_.model.sources) {
@@ -117,14 +121,16 @@ class LoadBuilder {
     model.is_rate = source.is_moment;
     model.is_incident = source.wave.has_value();
     excitations_.pop_back();
-    const double band = delays.size() > 1 ? std::max(model.survey.top_frequency, resolution_of(d_).frequency) : 1;
+    const double band =
+        delays.size() > 1 ? std::max(model.survey.top_frequency, resolution_of(d_).frequency) : 1;
     DelayBasis basis(std::move(delays), band, source.wave ? source.key : source.key + ".file");
     for (const double delay : basis.delays()) excitations_.emplace_back(model).delay = delay;
     return {first, std::move(basis)};
   }
 
   /// `basis` holds the polynomials' values at a point: those of all nodes, or of the `nodes` of a face.
-  void add(std::size_t cell, Index signal, std::span<const double> basis, const int* nodes, const PointState& forcing) {
+  void add(std::size_t cell, Index signal, std::span<const double> basis, const int* nodes,
+           const PointState& forcing) {
     const int fields = op_.shape.fields;
     std::vector<double>& values = loads_[{static_cast<Index>(cell), signal}];
     values.resize(op_.element_values());
@@ -150,7 +156,8 @@ class LoadBuilder {
         if (source.is_moment && d_.medium(at.cell).is_fluid()) require_isotropic(emitter, key, what);
         const std::vector<double> basis = d_.element.basis_at(at.weights);
         for (std::size_t i = 0; i < weights.size(); ++i)
-          add(at.cell, first_signal + first + i, basis, nullptr, (source.is_moment ? -share : share) * weights[i] * strength);
+          add(at.cell, first_signal + first + i, basis, nullptr,
+              (source.is_moment ? -share : share) * weights[i] * strength);
       }
     }
   }
@@ -161,10 +168,12 @@ class LoadBuilder {
     for_faces([&](std::size_t face) {
       if (d_.incidence.missing_jump(d_, face) == 0) return;
       faces.push_back(face);
-      for (const FacePoint& point : d_.rule.value().points_of(face)) all_delays.push_back(wave.delay(point.position));
+      for (const FacePoint& point : d_.rule.value().points_of(face))
+        all_delays.push_back(wave.delay(point.position));
     });
     if (faces.empty())
-      refuse(wave.source->key, "the PML leaves no room for the wave. Enlarge the mesh, refine it, or thin the layer.");
+      refuse(wave.source->key,
+             "the PML leaves no room for the wave. Enlarge the mesh, refine it, or thin the layer.");
     const auto signals = add_signals(*wave.source, std::move(all_delays));
     PointState state{};
     for (int i = 0; i < op_.shape.fields; ++i) state[i] = wave.state[i] / d_.scales.of(d_.traits.fields[i]);
@@ -174,7 +183,8 @@ class LoadBuilder {
       for (std::size_t i = 0; i < points.size(); ++i) {
         const auto [first, weights] = signals.second.weights_for(wave.delay(points[i].position));
         const PointState forcing = forcing_by(jump, face, points[i]);
-        for (std::size_t j = 0; j < weights.size(); ++j) add_on_face(face, i, signals.first + first + j, weights[j] * forcing);
+        for (std::size_t j = 0; j < weights.size(); ++j)
+          add_on_face(face, i, signals.first + first + j, weights[j] * forcing);
       }
     }
   }
@@ -203,9 +213,11 @@ class LoadBuilder {
   }
 
   /// The upwind flux is linear, so what a known part of the jump across a face drives is a load.
-  [[nodiscard]] PointState forcing_by(const PointState& jump, std::size_t face, const FacePoint& point) const {
+  [[nodiscard]] PointState forcing_by(const PointState& jump, std::size_t face,
+                                      const FacePoint& point) const {
     const Shape& shape = op_.shape;
-    const double* coupling = &op_.coupling_table[std::size_t{4} * shape.waves * op_.couplings[face / 4 * shape.faces + face % 4]];
+    const double* coupling =
+        &op_.coupling_table[std::size_t{4} * shape.waves * op_.couplings[face / 4 * shape.faces + face % 4]];
     return physics_.flux(-std::pow(d_.scales.length, 1 - shape.dim) * point.normal,
                          physics_.upwind(coupling, 1 / norm(point.normal) * point.normal, jump));
   }
@@ -224,7 +236,8 @@ class LoadBuilder {
       for (int i = 0; i < op_.shape.fields; ++i) {
         const Field& field = d_.traits.fields[i];
         if (field.is_force != (wall.exterior == Exterior::no_force)) continue;
-        exterior[i] = wall.amplitude / d_.scales.of(field) * (field.is_force ? 1 : -normal[field.component] / norm(normal));
+        exterior[i] = wall.amplitude / d_.scales.of(field) *
+                      (field.is_force ? 1 : -normal[field.component] / norm(normal));
       }
       add_on_face(face, point, signal, forcing_by(-exterior, face, points[point]));
     }
@@ -258,7 +271,7 @@ Medium medium_at(const Discretisation& d, const Point& point, const std::string&
   const std::vector<Location> touching = locate_inside(d.mesh, d.locator, point, key, "the point");
   const auto region = [&](const Location& at) { return d.assignment.region(at.cell); };
   const auto lowest = std::min_element(touching.begin(), touching.end(),
-                          [&](const auto& a, const auto& b) { return region(a) < region(b); });
+                                       [&](const auto& a, const auto& b) { return region(a) < region(b); });
   return d.model.materials[d.assignment.material(lowest->cell)].at(point);
 }
 

@@ -24,7 +24,8 @@ Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment,
   }
   if (layer.empty()) return;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (cell_rows_[cell] < first && layer.sides_of(cell) != 0) cell_rows_[cell] += static_cast<Index>(rows_.size());
+    if (cell_rows_[cell] < first && layer.sides_of(cell) != 0)
+      cell_rows_[cell] += static_cast<Index>(rows_.size());
   }
   for (std::size_t i = 0; i < first; ++i) rows_.push_back(rows_[i]);
 }

@@ -32,8 +32,8 @@ class Media {
   std::vector<Index> cell_rows_, special_cells_;
 };
 
-/// Calls `work(item, materials)` on several threads, each with a copy of the model's materials. Throws what the
-/// lowest item threw.
+/// Calls `work(item, materials)` on several threads, each with a copy of the model's materials. Throws what
+/// the lowest item threw.
 template <class Work>
 void with_materials(const Model& model, std::size_t count, const Work& work) {
   std::exception_ptr failure;

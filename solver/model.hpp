@@ -53,8 +53,8 @@ struct PlaneWave {
   Array<double, 9> force{};     // by field
 };
 
-/// One point or many, or a plane wave. Each adds strength x s(t - delay) delta(x - position) to Q q_t; a moment, which is a
-/// stress that the medium lacks, adds minus strength x s'(t - delay) delta to q_t.
+/// One point or many, or a plane wave. Each adds strength x s(t - delay) delta(x - position) to Q q_t; a
+/// moment, which is a stress that the medium lacks, adds minus strength x s'(t - delay) delta to q_t.
 struct Source {
   std::string key;
   Signal signal;

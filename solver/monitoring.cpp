@@ -15,7 +15,8 @@ constexpr double two_pi = 2 * std::numbers::pi;
 /// The frequencies of each transform, with their key.
 std::array<std::pair<std::string, std::vector<double>>, 2> frequency_lists(const Model& model) {
   return {{{"output.spectra.frequencies", model.spectra},
-           {"output.far_field.frequencies", model.far_field ? model.far_field->frequencies : std::vector<double>()}}};
+           {"output.far_field.frequencies",
+            model.far_field ? model.far_field->frequencies : std::vector<double>()}}};
 }
 
 void vet_frequencies(const Discretisation& d, std::vector<Warning>& warnings) {
@@ -23,12 +24,16 @@ void vet_frequencies(const Discretisation& d, std::vector<Warning>& warnings) {
     if (frequencies.empty()) continue;
     const double top = *std::max_element(frequencies.begin(), frequencies.end());
     if (2 * top * d.schedule.step() >= 1) {
-      refuse(key, "{:.6g} Hz is more than steps of {:.3g} s can tell apart, which is {:.4g} Hz. Check the unit, or refine the mesh.",
+      refuse(key,
+             "{:.6g} Hz is more than steps of {:.3g} s can tell apart, which is {:.4g} Hz. Check the unit, "
+             "or refine the mesh.",
              top, d.schedule.step(), 0.5 / d.schedule.step());
     }
     if (const double resolved = resolution_of(d).frequency; top > resolved) {
-      warnings.push_back({key, fmt::format("the mesh resolves only {:.4g} Hz, not {:.6g} Hz. Divide the element size "
-                                           "by {:.2f}, or raise the order.", resolved, top, top / resolved)});
+      warnings.push_back(
+          {key, fmt::format("the mesh resolves only {:.4g} Hz, not {:.6g} Hz. Divide the element size "
+                            "by {:.2f}, or raise the order.",
+                            resolved, top, top / resolved)});
     }
   }
 }
@@ -36,7 +41,7 @@ void vet_frequencies(const Discretisation& d, std::vector<Warning>& warnings) {
 Peaks make_peaks(const Discretisation& d) {
   Peaks peaks;
   for (const std::string& name : d.model.peaks) {
-    for (const Field& field : d.traits.fields) 
+    for (const Field& field : d.traits.fields)
       peaks.weights.push_back(field.name == name ? 1 : field.array == name ? field.multiplicity() : 0);
   }
   if (peaks.weights.empty()) return peaks;
@@ -55,9 +60,12 @@ Fluxes make_fluxes(const Discretisation& d) {
     fluxes.values = d.rule.value().matrices().face_values;
     for (const auto& [behind, ahead] : orient_surface(d.mesh, surface_groups(d.mesh, name, key)).faces) {
       std::vector<Index> sides{behind, ahead};
-      std::erase_if(sides, [&](Index face) { return face == no_index || d.incidence.is_scattered(face / 4); });
+      std::erase_if(sides,
+                    [&](Index face) { return face == no_index || d.incidence.is_scattered(face / 4); });
       if (sides.empty()) {
-        refuse(key, "at {}, '{}' lies in the PML or next to it, where the plane wave is left out. Keep it two elements away.",
+        refuse(key,
+               "at {}, '{}' lies in the PML or next to it, where the plane wave is left out. Keep it two "
+               "elements away.",
                format_point(face_centre(d.mesh, std::min(behind, ahead)), d.mesh.dim), name);
       }
       for (const Index face : sides) {
@@ -92,8 +100,10 @@ SignalSpectrum spectrum_of(const Signal& signal, double frequency, double end, s
   }
   const double last = signal.at(end);
   const double turn = two_pi * frequency * interval;
-  if (std::abs(last - signal.at(end - interval)) + std::abs(last - signal.at(end - 2 * interval)) < 1e-3 * turn * std::abs(last)) {
-    found.value += last * interval * std::polar(1.0, -two_pi * frequency * end) / std::complex(0.0, 2 * std::sin(turn / 2));
+  if (std::abs(last - signal.at(end - interval)) + std::abs(last - signal.at(end - 2 * interval)) <
+      1e-3 * turn * std::abs(last)) {
+    found.value += last * interval * std::polar(1.0, -two_pi * frequency * end) /
+                   std::complex(0.0, 2 * std::sin(turn / 2));
     found.bound = std::min(found.bound, 2 * std::abs(last) * interval / turn);
   }
   return found;
@@ -155,7 +165,8 @@ std::array<Spectrum::Complex, 9> Spectrum::incident(const Point& point) const {
   return sum;
 }
 
-std::vector<Warning> advise_on_spectra(const Discretisation& d, double end, const std::vector<double>& energies) {
+std::vector<Warning> advise_on_spectra(const Discretisation& d, double end,
+                                       const std::vector<double>& energies) {
   std::vector<Warning> warnings;
   const double most = *std::max_element(energies.begin(), energies.end());
   bool any = false;
@@ -163,15 +174,18 @@ std::vector<Warning> advise_on_spectra(const Discretisation& d, double end, cons
     any = any || !frequencies.empty();
     for (const double frequency : frequencies) {
       if (!Spectrum(d, frequency, end).is_faint()) continue;
-      warnings.push_back({key, fmt::format("the signal holds almost nothing at {:.6g} Hz, so errors may swamp the "
-                                           "result there. Centre the signal nearer to it.", frequency)});
+      warnings.push_back(
+          {key, fmt::format("the signal holds almost nothing at {:.6g} Hz, so errors may swamp the "
+                            "result there. Centre the signal nearer to it.",
+                            frequency)});
       break;
     }
   }
   if (any && energies.back() > 1e-4 * most) {
-    warnings.push_back({"time.end", fmt::format("the run ended too soon for its spectra: {:.2g}% of the largest energy "
-                                                "is still in the mesh. Lengthen it, unless what remains is static.",
-                                                100 * energies.back() / most)});
+    warnings.push_back(
+        {"time.end", fmt::format("the run ended too soon for its spectra: {:.2g}% of the largest energy "
+                                 "is still in the mesh. Lengthen it, unless what remains is static.",
+                                 100 * energies.back() / most)});
   }
   return warnings;
 }

@@ -36,6 +36,7 @@ class Spectrum {
 };
 
 /// Of a finished run whose spectra or far field cannot be trusted.
-std::vector<Warning> advise_on_spectra(const Discretisation& d, double end, const std::vector<double>& energies);
+std::vector<Warning> advise_on_spectra(const Discretisation& d, double end,
+                                       const std::vector<double>& energies);
 
 }  // namespace dgwave

@@ -93,7 +93,8 @@ Wide basis_matrix(int dim, int order, const std::vector<Barycentric>& points, in
       Exponents ahead = exponents[j], behind = exponents[j];
       --ahead[by];
       --behind[0];
-      matrix(i, j) = factorial(order) * (by == 0 ? mode(exponents[j], points[i]) : mode(ahead, points[i]) - mode(behind, points[i]));
+      matrix(i, j) = factorial(order) * (by == 0 ? mode(exponents[j], points[i])
+                                                 : mode(ahead, points[i]) - mode(behind, points[i]));
     }
   }
   return matrix;
@@ -187,8 +188,10 @@ CubatureMatrices ReferenceElement::cubature_matrices() const {
   const Wide from_moments = times(values, inverse_mass);
   const Wide projection = times(inverse_mass, integrals(values, rule, 1));
 
-  const Eigen::Index points = values.rows(), face_points = face_values.rows(), face_nodes = face_values.cols();
-  Wide weak(points, dim_ * points), face_lift(points, (dim_ + 1) * face_points), lift(points, (dim_ + 1) * face_nodes);
+  const Eigen::Index points = values.rows(), face_points = face_values.rows(),
+                     face_nodes = face_values.cols();
+  Wide weak(points, dim_ * points), face_lift(points, (dim_ + 1) * face_points),
+      lift(points, (dim_ + 1) * face_nodes);
   for (int face = 0; face <= dim_; ++face) {
     const std::span<const int> on_face(&matrices_.face_nodes[face * face_nodes], face_nodes);
     const Wide own = times(from_moments(Eigen::seqN(0, points), std::vector(on_face.begin(), on_face.end())),
@@ -200,10 +203,17 @@ CubatureMatrices ReferenceElement::cubature_matrices() const {
           times(from_moments, integrals(basis_matrix(dim_, order_, rule.points, face), rule, -1));
     }
   }
-  return {rule.weights, face_rule.weights, rows_of(values),
+  return {rule.weights,
+          face_rule.weights,
+          rows_of(values),
           rows_of(static_cast<long double>(order_) * basis_matrix(dim_, order_ - 1, rule.points)),
-          rows_of(face_values), inverse_mass_, rows_of(projection), rows_of(lift), rows_of(times(values, projection)),
-          rows_of(weak), rows_of(face_lift)};
+          rows_of(face_values),
+          inverse_mass_,
+          rows_of(projection),
+          rows_of(lift),
+          rows_of(times(values, projection)),
+          rows_of(weak),
+          rows_of(face_lift)};
 }
 
 void ElementMap::apply(const double* values, std::size_t stride, std::vector<double>& result) const {

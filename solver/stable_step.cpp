@@ -17,7 +17,8 @@ namespace {
 std::size_t patch_size(const Problem& problem) {
   const Operator& op = problem.op;
   const bool costly = !problem.cubature.groups.empty();
-  const std::size_t affordable = std::clamp<std::size_t>(op.values() / 200, 500'000, 1 << 22) / (costly ? 4 : 1);
+  const std::size_t affordable =
+      std::clamp<std::size_t>(op.values() / 200, 500'000, 1 << 22) / (costly ? 4 : 1);
   return std::max<std::size_t>(600, affordable / op.element_values());
 }
 

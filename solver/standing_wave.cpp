@@ -73,8 +73,7 @@ Model standing_wave(Equation equation, int dim, int order, Precision precision) 
   return model;
 }
 
-Outcome solve(const Model& model, Mesh mesh, const Device& device, const Tuning& tuning,
-              double seconds) {
+Outcome solve(const Model& model, Mesh mesh, const Device& device, const Tuning& tuning, double seconds) {
   const Discretisation d(model, mesh);
   const Prepared prepared = device.prepare(d.problem, tuning);
   Silence silence(seconds);

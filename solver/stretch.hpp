@@ -16,10 +16,13 @@ struct Stretch {
 };
 
 /// `moves` has one for each vertex, or none at all.
-Stretch stretch_of(const Mesh& mesh, const std::vector<Point>& moves, std::size_t cell, const CellGeometry& geometry);
+Stretch stretch_of(const Mesh& mesh, const std::vector<Point>& moves, std::size_t cell,
+                   const CellGeometry& geometry);
 
-/// A cell at the front of the layer, or a flat one, can be squeezed by the moves of its corners, and would amplify.
-/// This changes the moves that are not zero until none of `cells` is squeezed by more than `tolerance`.
-void keep_cells_unfolded(const Mesh& mesh, const std::vector<Index>& cells, double tolerance, std::vector<Point>& moves);
+/// Where the moves shear a cell, as at a ragged front, some direction is squeezed, and waves along it would
+/// grow at that rate less the shift. This changes the moves that are not zero until no rate in `cells` passes
+/// `tolerance`.
+void keep_cells_unfolded(const Mesh& mesh, const std::vector<Index>& cells, double tolerance,
+                         std::vector<Point>& moves);
 
 }  // namespace dgwave

@@ -58,7 +58,8 @@ void TimeLoop::run() {
   const double samples_a_step = std::max(1.0, d_.model.receiver_rate.value_or(0) * d_.schedule.step());
   const double values_a_step =
       samples_a_step * static_cast<double>(d_.model.receivers.size() * d_.shape().fields + 1) +
-      static_cast<double>(Scheme::stages * d_.excitations.size() + d_.problem.monitors.phases() + d_.problem.monitors.fluxes.links.size());
+      static_cast<double>(Scheme::stages * d_.excitations.size() + d_.problem.monitors.phases() +
+                          d_.problem.monitors.fluxes.links.size());
   double batch = 1;
   const std::size_t interval = listening_interval();
   for (bool going = true;;) {
@@ -155,7 +156,8 @@ void TimeLoop::convert_samples(const double* scaled, double time, std::vector<do
   const int fields = d_.shape().fields;
   for (std::size_t receiver = 0, at = 0; at < sample.size(); ++receiver) {
     const double share = d_.unlit_shares[receiver];
-    const PointState incident = share > 0 ? share * d_.incidence.at(d_.model.receivers[receiver].position, time) : PointState{};
+    const PointState incident =
+        share > 0 ? share * d_.incidence.at(d_.model.receivers[receiver].position, time) : PointState{};
     for (int field = 0; field < fields; ++field, ++at) {
       sample[at] = scaled[at] * d_.scales.of(d_.traits.fields[field]);
       if (share > 0) sample[at] += incident[field];
@@ -178,13 +180,15 @@ void TimeLoop::report(const Records& records, std::size_t first_step, const std:
     sound = std::all_of(sample.begin(), sample.end(), [](double value) { return std::isfinite(value); });
     const bool measured = measures_energy(first_step + i);
     // The floor is for a signal so faint that its energy underflows.
-    if (measured) sound = sound && std::isfinite(*energy) && *energy <= slack * norm_bound_ * norm_bound_ + 1e-30;
+    if (measured)
+      sound = sound && std::isfinite(*energy) && *energy <= slack * norm_bound_ * norm_bound_ + 1e-30;
     if (!sound) break;
     step_ = first_step + i;
     resampler_.push(d_.schedule.time(step_), sample, recording.traces);
     if (surfaces > 0) recording.flux_times.push_back(d_.schedule.time(step_));
     for (std::size_t surface = 0; surface < surfaces; ++surface)
-      recording.powers.push_back(records.powers[i * surfaces + surface] * d_.scales.energy(d_.mesh.dim) / d_.scales.time());
+      recording.powers.push_back(records.powers[i * surfaces + surface] * d_.scales.energy(d_.mesh.dim) /
+                                 d_.scales.time());
     if (measured) {
       recording.energy_times.push_back(d_.schedule.time(step_));
       recording.energies.push_back(*energy++ * d_.scales.energy(d_.mesh.dim));
@@ -197,7 +201,8 @@ void TimeLoop::report(const Records& records, std::size_t first_step, const std:
          d_.schedule.risks_instability()
              ? fmt::format("Remove `time.step` or `time.cfl`; the automatic step is {:.3g} s.",
                            d_.schedule.automatic_step)
-         : d_.model.pml && d_.model.equation == Equation::elastic ? "If a layer or a wall runs into the PML, raise `pml.damping`, to 0.1 or more."
+         : d_.model.pml && d_.model.equation == Equation::elastic
+             ? "If a layer or a wall runs into the PML, raise `pml.damping`, to 0.1 or more."
              : "Try a lower `time.cfl` or double precision, and run `dgwave verify`.");
   }
 }

@@ -36,7 +36,9 @@ Box box_from(const Json& mesh) {
              "a box is sized by its `cells`, so `{}` would do nothing. Remove it.", key);
   }
   if (mesh["order"] != 1)
-    refuse("mesh.order", "a box has no curves, so `order` would do nothing. Remove it; the solver's is the case's own `order`.");
+    refuse("mesh.order",
+           "a box has no curves, so `order` would do nothing. Remove it; the solver's is the case's own "
+           "`order`.");
   const Json& given = mesh["box"];
   Box box;
   box.dim = static_cast<int>(given["min"].size());
@@ -153,9 +155,8 @@ std::optional<SnapshotOptions> Case::snapshots(int dim) const {
   const EquationTraits traits = traits_of(shape(dim).equation, dim);
   std::vector<std::string> wanted;
   for (const Json& name : given["fields"]) {
-    const auto field = std::find_if(traits.fields.begin(), traits.fields.end(), [&](const Field& each) {
-      return each.is_called(name);
-    });
+    const auto field = std::find_if(traits.fields.begin(), traits.fields.end(),
+                                    [&](const Field& each) { return each.is_called(name); });
     if (field == traits.fields.end())
       refuse("output.snapshots.fields", "a 2D run has no '{}'. Remove it.", name.get<std::string>());
     wanted.push_back(field->array);

@@ -52,7 +52,8 @@ EquationKeys acoustics() {
             "far away, a monopole's pressure × (1 + cos θ) / 2",
             {position_key(), required({"direction", vector(), "where θ is 0"}),
              defaulting({"amplitude", number(), "of that monopole", "m³/s"}, 1.0)},
-            read_cardioid}, plane_wave_type(Equation::acoustics)},
+            read_cardioid},
+           plane_wave_type(Equation::acoustics)},
           {},
           {},
           true};
@@ -93,7 +94,8 @@ EquationKeys maxwell() {
         "a short current",
         {position_key(),
          required({"current", list(number(), 3, 3), "the current times its length; per metre in 2D", "A m"})},
-        read_current}, plane_wave_type(Equation::maxwell)},
+        read_current},
+       plane_wave_type(Equation::maxwell)},
       {defaulting({"polarization", choice({"tm", "te"}), "2D only: the fields are Ez, Hx, Hy or Ex, Ey, Hz"},
                   "tm")}};
 }

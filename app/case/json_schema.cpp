@@ -64,7 +64,10 @@ Json own_schema(const Spec& spec, Json& definitions) {
   switch (spec.kind) {
     case Spec::Kind::number:
       if (spec.keys.empty()) return number_schema(spec);
-      return {{"anyOf", {number_schema(spec), {{"type", "string"}, {"pattern", "[xyzXYZ*(]"}}, json_schema(spec.keys[0].spec, definitions)}}};
+      return {{"anyOf",
+               {number_schema(spec),
+                {{"type", "string"}, {"pattern", "[xyzXYZ*(]"}},
+                json_schema(spec.keys[0].spec, definitions)}}};
     case Spec::Kind::integer:
       return number_schema(spec);
     case Spec::Kind::choice:

@@ -56,7 +56,8 @@ Key mesh_key() {
             {"size", positive(), "geometry only: the largest element size", "m"},
             {"parameters", map({"NAME", number(), "a `DefineConstant` of the script; not scaled"}),
              ".geo only"},
-            defaulting({"order", integer(1, max_geometry_order), "geometry only: above 1, elements are curved"}, 1),
+            defaulting(
+                {"order", integer(1, max_geometry_order), "geometry only: above 1, elements are curved"}, 1),
             defaulting({"scale", positive(), "metres per unit of the file; every other length is in metres"},
                        1.0),
             {"box", box,

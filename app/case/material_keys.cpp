@@ -12,11 +12,13 @@ using Quantity = std::function<double(const Point&)>;
 
 Spec grid_spec() {
   Spec spec = record(
-      {required({"file", path(), "an HDF5 file"}), required({"dataset", text(), "its array of samples, in SI units"}),
+      {required({"file", path(), "an HDF5 file"}),
+       required({"dataset", text(), "its array of samples, in SI units"}),
        required({"origin", vector(), "where the first sample lies", "m"}),
        required({"spacing", vector(), "from one sample to the next along x, y, z; it may be negative", "m"}),
        defaulting({"indices", choice({"xyz", "zyx"}), "the axis of each index, the slowest first"}, "xyz"),
-       defaulting({"interpolation", choice({"linear", "cubic"}), "`cubic` suits smooth models, and overshoots at jumps"},
+       defaulting({"interpolation", choice({"linear", "cubic"}),
+                   "`cubic` suits smooth models, and overshoots at jumps"},
                   "linear")});
   spec.name = "GRID";
   return spec;
@@ -28,13 +30,16 @@ Quantity gridded(const Json& given, int dim, const std::string& key) {
   grid->stencil = given["interpolation"] == "cubic" ? 4 : 2;
   grid->origin = point_from(given["origin"], dim, key + ".origin");
   std::copy_n(point_from(given["spacing"], dim, key + ".spacing").begin(), dim, grid->spacing.begin());
-  if (std::count(grid->spacing.begin(), grid->spacing.end(), 0) > 0) refuse(key + ".spacing", "no entry may be zero.");
+  if (std::count(grid->spacing.begin(), grid->spacing.end(), 0) > 0)
+    refuse(key + ".spacing", "no entry may be zero.");
   read_grid(given["file"].get<std::string>(), given["dataset"], given["indices"] == "zyx", key, *grid);
   return [grid, key](const Point& point) {
     if (!grid->covers(point)) {
-      refuse(key, "the mesh reaches {}, but the grid spans only {} to {}. Check `origin`, `spacing` and `indices`.",
-             format_point(point, grid->dim), format_point(grid->bounds().min, grid->dim),
-             format_point(grid->bounds().max, grid->dim));
+      refuse(
+          key,
+          "the mesh reaches {}, but the grid spans only {} to {}. Check `origin`, `spacing` and `indices`.",
+          format_point(point, grid->dim), format_point(grid->bounds().min, grid->dim),
+          format_point(grid->bounds().max, grid->dim));
     }
     return grid->at(point);
   };
@@ -62,8 +67,10 @@ Material read_material(const std::string& group, const Json& entry, const Equati
   }
   std::vector<Quantity> quantities;
   quantities.reserve(keys.material.size());
-  for (const Key& each : keys.material) quantities.push_back(quantity_from(entry[each.name], dim, key + "." + each.name));
-  const auto varying = [quantities, specs = keys.material, make = keys.make_medium, key, dim](const Point& point) {
+  for (const Key& each : keys.material)
+    quantities.push_back(quantity_from(entry[each.name], dim, key + "." + each.name));
+  const auto varying = [quantities, specs = keys.material, make = keys.make_medium, key,
+                        dim](const Point& point) {
     try {
       MaterialValues values{};
       for (std::size_t i = 0; i < quantities.size(); ++i) values[i] = quantities[i](point);
@@ -77,7 +84,8 @@ Material read_material(const std::string& group, const Json& entry, const Equati
       refuse(error.key(), "at {}, {}", format_point(point, dim), error.what());
     }
   };
-  return {group, keys.make_medium({1, 1, 0}, key), varying, entry.dump(), entry.value("conductivity", Json(0)) != 0};
+  return {group, keys.make_medium({1, 1, 0}, key), varying, entry.dump(),
+          entry.value("conductivity", Json(0)) != 0};
 }
 
 }  // namespace dgwave

@@ -26,7 +26,8 @@ std::vector<double> values_of_series(const Json& given) {
   std::vector<double> values(given["count"].get<std::size_t>());
   const double from = given["from"], to = given["to"];
   const double intervals = std::max(1.0, static_cast<double>(values.size()) - 1);
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = from + (to - from) * static_cast<double>(i) / intervals;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = from + (to - from) * static_cast<double>(i) / intervals;
   return values;
 }
 
@@ -45,11 +46,15 @@ FarFieldRequest read_far_field(const Json& given, int dim) {
                           values_of_series(given.value("phi", dim == 3 ? Json{0, 90} : degrees))};
   if (dim == 2 && distinct(request.thetas) != std::vector{90.0}) {
     refuse("output.far_field.theta",
-           "a 2D mesh lies in the plane where theta is 90. Remove the key, and give the angles from +x as `phi`.");
+           "a 2D mesh lies in the plane where theta is 90. Remove the key, and give the angles from +x as "
+           "`phi`.");
   }
-  const double rows = static_cast<double>(request.frequencies.size() * request.thetas.size() * request.phis.size());
+  const double rows =
+      static_cast<double>(request.frequencies.size() * request.thetas.size() * request.phis.size());
   if (rows > max_far_rows)
-    refuse("output.far_field", "that makes {:.3g} rows; the limit is {:.0e}. Ask for fewer angles or frequencies.", rows, max_far_rows);
+    refuse("output.far_field",
+           "that makes {:.3g} rows; the limit is {:.0e}. Ask for fewer angles or frequencies.", rows,
+           max_far_rows);
   return request;
 }
 
@@ -59,14 +64,19 @@ std::vector<Key> monitor_keys(const std::vector<std::string>& names) {
   const Key frequencies = required({"frequencies", series(positive(), max_frequencies), "one or more", "Hz"});
   const Spec angles = series({Spec::Kind::number, {}, {}, -720, 720}, 1e5);
   const Spec far_field =
-      record({required({"surface", text(), "a closed boundary group around all sources and scatterers"}), frequencies,
+      record({required({"surface", text(), "a closed boundary group around all sources and scatterers"}),
+              frequencies,
               {"theta", angles, "from +z", "degrees", false, nullptr, "0 to 180; in 2D, 90"},
               {"phi", angles, "from +x", "degrees", false, nullptr, "0 and 90; in 2D, 0 to 360"}});
-  const Key peaks = defaulting({"fields", list(choice(names), 1), "a vector's or a tensor's name takes its norm"},
-                               names.front(), [first = names.front()](const Json&) { return Json{first}; });
-  return {{"spectra", record({frequencies}), "every field's Fourier transform, over that of the first source's signal"},
+  const Key peaks =
+      defaulting({"fields", list(choice(names), 1), "a vector's or a tensor's name takes its norm"},
+                 names.front(), [first = names.front()](const Json&) { return Json{first}; });
+  return {{"spectra", record({frequencies}),
+           "every field's Fourier transform, over that of the first source's signal"},
           {"peak", record({peaks}), "the largest magnitude reached at each point"},
-          {"flux", record({required({"surfaces", list(text(), 1, max_flux_surfaces), "boundary groups, which may be interior"})}),
+          {"flux",
+           record({required(
+               {"surfaces", list(text(), 1, max_flux_surfaces), "boundary groups, which may be interior"})}),
            "the power through surfaces, at every step"},
           {"far_field", far_field, "radar cross-section, target strength or radiation pattern"}};
 }
@@ -78,7 +88,8 @@ void read_monitors(const Json& output, const EquationTraits& traits, int dim, Mo
   }
   if (output.contains("peak")) model.peaks = distinct<std::string>(output["peak"]["fields"]);
   for (const std::string& name : model.peaks) {
-    if (std::none_of(traits.fields.begin(), traits.fields.end(), [&](const Field& field) { return field.is_called(name); }))
+    if (std::none_of(traits.fields.begin(), traits.fields.end(),
+                     [&](const Field& field) { return field.is_called(name); }))
       refuse("output.peak.fields", "a 2D run has no '{}'. Remove it.", name);
   }
   if (output.contains("flux")) model.flux_surfaces = distinct<std::string>(output["flux"]["surfaces"]);

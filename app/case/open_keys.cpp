@@ -27,13 +27,17 @@ Point polarisation_of(const Json& entry, const Shape& shape, const Point& direct
     if (shape.dim == 3) refuse(key, "the key is missing. Add it: the direction of E.");
     return te ? cross({0, 0, 1}, direction) : Point{0, 0, 1};
   }
-  const Point given = unit_vector(entry["polarization"], entry["polarization"].size() == 2 ? shape.dim : 3, key);
+  const Point given =
+      unit_vector(entry["polarization"], entry["polarization"].size() == 2 ? shape.dim : 3, key);
   const double along = dot(given, direction);
   if (std::abs(along) > 2e-3) {
-    refuse(key, "E must be at right angles to `direction`, not at {:.4g} degrees.", std::acos(std::clamp(along, -1.0, 1.0)) * 180 / std::numbers::pi);
+    refuse(key, "E must be at right angles to `direction`, not at {:.4g} degrees.",
+           std::acos(std::clamp(along, -1.0, 1.0)) * 180 / std::numbers::pi);
   }
   if (shape.dim == 2 && (te ? given[2] : std::hypot(given[0], given[1])) != 0)
-    refuse(key, "in 2D an E along z needs the case's `polarization: tm`, and one in the plane `polarization: te`.");
+    refuse(
+        key,
+        "in 2D an E along z needs the case's `polarization: tm`, and one in the plane `polarization: te`.");
   return 1 / std::sqrt(1 - along * along) * (given - along * direction);
 }
 
@@ -53,14 +57,20 @@ void read_plane_wave(const Json& entry, const Shape& shape, Source& source) {
 
 Key pml_key(Equation equation) {
   Spec spec = record({required({"thickness", positive(), "about four elements", "m"}),
-                      {"sides", list(choice(side_names()), 1), "of the mesh's bounding box", "", false, nullptr,
-                       "all that are not periodic"}});
+                      {"sides", list(choice(side_names()), 1), "of the mesh's bounding box", "", false,
+                       nullptr, "all that are not periodic"}});
   if (equation == Equation::elastic) {
-    spec.keys.push_back({"damping", {Spec::Kind::number, {}, {}, 0, 1},
-                         "plain damping as a part of the layer's own, against guided waves that would grow in it", "",
-                         false, nullptr, "chosen for each side"});
+    spec.keys.push_back(
+        {"damping",
+         {Spec::Kind::number, {}, {}, 0, 1},
+         "plain damping as a part of the layer's own, against guided waves that would grow in it",
+         "",
+         false,
+         nullptr,
+         "0.08 where a plate runs in, else 0"});
   }
-  return {"pml", spec, "a perfectly matched layer inside the mesh; faces behind it absorb unless they are named"};
+  return {"pml", spec,
+          "a perfectly matched layer inside the mesh; faces behind it absorb unless they are named"};
 }
 
 std::optional<Pml> read_pml(const Json& values) {
@@ -69,24 +79,29 @@ std::optional<Pml> read_pml(const Json& values) {
   const std::vector<std::string> names = side_names();
   Pml pml{given["thickness"], {}};
   for (const Json& side : given.value("sides", Json::array()))
-    pml.sides.push_back(static_cast<int>(std::find(names.begin(), names.end(), side.get<std::string>()) - names.begin()));
+    pml.sides.push_back(
+        static_cast<int>(std::find(names.begin(), names.end(), side.get<std::string>()) - names.begin()));
   if (given.contains("damping")) pml.damping = given["damping"].get<double>();
   return pml;
 }
 
 Key periodic_key() {
-  return {"periodic", record({required({"with", text(), "the group that is this one moved along a straight line"})}),
+  return {"periodic",
+          record({required({"with", text(), "the group that is this one moved along a straight line"})}),
           "waves that leave through one come in through the other"};
 }
 
 SourceType plane_wave_type(Equation equation) {
   const bool sound = equation == Equation::acoustics;
-  std::vector<Key> keys{required({"direction", vector(), "in which it travels"}),
-                        {"origin", vector(), "a point that it passes with no delay", "m", false, nullptr,
-                         "the first corner of the bounding box that it meets"},
-                        defaulting({"amplitude", number(), "the signal's factor", sound ? "Pa" : "V/m"}, 1.0)};
-  if (!sound) keys.push_back({"polarization", vector(), "the direction of E", "", false, nullptr, "required in 3D"});
-  return {"plane_wave", fmt::format("{} = amplitude × s(t − direction · (x − origin) / c)", sound ? "p" : "E"), keys,
+  std::vector<Key> keys{
+      required({"direction", vector(), "in which it travels"}),
+      {"origin", vector(), "a point that it passes with no delay", "m", false, nullptr,
+       "the first corner of the bounding box that it meets"},
+      defaulting({"amplitude", number(), "the signal's factor", sound ? "Pa" : "V/m"}, 1.0)};
+  if (!sound)
+    keys.push_back({"polarization", vector(), "the direction of E", "", false, nullptr, "required in 3D"});
+  return {"plane_wave",
+          fmt::format("{} = amplitude × s(t − direction · (x − origin) / c)", sound ? "p" : "E"), keys,
           read_plane_wave};
 }
 

@@ -45,8 +45,12 @@ std::string values_of(const Spec& spec) {
   if (!spec.name.empty()) return fmt::format("as `{}`", spec.name);
   switch (spec.kind) {
     case Spec::Kind::number:
-      return fmt::format("number{}{}", spec.min > 0 ? " > 0" : spec.min == 0 ? " ≥ 0" : "",
-                         spec.keys.empty() ? "" : ", expression of x, y, z, or " + values_of(spec.keys[0].spec));
+      return fmt::format(
+          "number{}{}",
+          spec.min > 0    ? " > 0"
+          : spec.min == 0 ? " ≥ 0"
+                          : "",
+          spec.keys.empty() ? "" : ", expression of x, y, z, or " + values_of(spec.keys[0].spec));
     case Spec::Kind::integer:
       return spec.min == spec.max ? fmt::format("{:.0f}", spec.min)
                                   : fmt::format("{:.0f} to {:.0f}", spec.min, spec.max);
@@ -94,7 +98,8 @@ class Reference {
   }
 
   void share(const Spec& named) {
-    if (std::none_of(shared.begin(), shared.end(), [&](const Spec* spec) { return spec->name == named.name; }))
+    if (std::none_of(shared.begin(), shared.end(),
+                     [&](const Spec* spec) { return spec->name == named.name; }))
       shared.push_back(&named);
   }
 };

@@ -14,7 +14,7 @@ struct Key;
 
 struct Spec {
   enum class Kind {
-    number,   // with keys, also an expression of the position, or keys[0]
+    number,  // with keys, also an expression of the position, or keys[0]
     integer,
     choice,
     flag,

@@ -160,7 +160,8 @@ Json estimated_seconds(const Discretisation& d) {
   const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages;
   auto nodes = static_cast<double>(d.problem.op.nodes());
   for (const CubatureGroup& group : d.problem.cubature.groups)
-    nodes += (group.of.kind == CubatureKind::curved ? 4.0 : 2.0) * shape.nodes * static_cast<double>(group.elements.size());
+    nodes += (group.of.kind == CubatureKind::curved ? 4.0 : 2.0) * shape.nodes *
+             static_cast<double>(group.elements.size());
   const double bytes = nodes * bytes_per_node(shape);
   const double cpu = bytes / (3.5e9 * cpu::threads());
   const double gpu = bytes / (shape.order == 1 ? 1.6e12 : 2e12);
@@ -226,8 +227,8 @@ void print_findings(const Json& json, const Discretisation& d) {
   row("Mesh", fmt::format("{} elements, {} nodes, {:.6g} m{}", d.mesh.size(), d.problem.op.nodes(),
                           total_measure(d), dim == 3 ? "³" : "²"));
   if (const Json& special = json["special_elements"]; !d.problem.cubature.groups.empty()) {
-    row("", fmt::format("{} are curved, {} have a varying material, {} lie in the PML", special["curved"].dump(),
-                        special["graded"].dump(), special["pml"].dump()));
+    row("", fmt::format("{} are curved, {} have a varying material, {} lie in the PML",
+                        special["curved"].dump(), special["graded"].dump(), special["pml"].dump()));
   }
   row("Bounding box",
       fmt::format("{} to {} m", format_point(d.mesh.bounds.min, dim), format_point(d.mesh.bounds.max, dim)));
@@ -235,9 +236,10 @@ void print_findings(const Json& json, const Discretisation& d) {
     std::vector<std::string> values;
     for (const Json& material : region["materials"]) {
       for (const auto& entry : material.items())
-        values.push_back(entry.value().is_number() ? fmt::format("{} {:g}", entry.key(), entry.value().get<double>())
-                         : entry.value().is_string() ? fmt::format("{} {}", entry.key(), entry.value().get<std::string>())
-                                                     : entry.key() + " from a grid");
+        values.push_back(
+            entry.value().is_number()   ? fmt::format("{} {:g}", entry.key(), entry.value().get<double>())
+            : entry.value().is_string() ? fmt::format("{} {}", entry.key(), entry.value().get<std::string>())
+                                        : entry.key() + " from a grid");
     }
     row("Region", fmt::format("{}: {} elements; {}", title(region), region["elements"].dump(), join(values)));
   }

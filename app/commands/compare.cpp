@@ -45,9 +45,12 @@ void compare_trace(Difference& difference, const std::string& what, Trace a, Tra
   const bool aligned = same_times(a.times, b.times);
   if (a.times.size() > b.times.size()) std::swap(a, b);
   if (!aligned && b.times.size() < 2) return;
-  const Signal dense = aligned ? Signal{} : sampled_signal({b.times.begin(), b.times.end()}, {b.values.begin(), b.values.end()});
+  const Signal dense =
+      aligned ? Signal{}
+              : sampled_signal({b.times.begin(), b.times.end()}, {b.values.begin(), b.values.end()});
   for (std::size_t i = 0; i < a.times.size() && (aligned || a.times[i] <= b.times.back()); ++i) {
-    difference.add(a.values[i], aligned ? b.values[i] : dense.at(a.times[i]), [&] { return fmt::format("{}, t = {:.6g} s", what, a.times[i]); });
+    difference.add(a.values[i], aligned ? b.values[i] : dense.at(a.times[i]),
+                   [&] { return fmt::format("{}, t = {:.6g} s", what, a.times[i]); });
   }
 }
 
@@ -85,9 +88,12 @@ class Comparison {
       ++shared;
       for (const auto& [field, values] : a_.traces) {
         if (!b_.traces.contains(field)) continue;
-        compare_trace(differences["receivers " + field.substr(0, 1)], fmt::format("{} at '{}'", field, a_.receivers[receiver]),
+        compare_trace(
+            differences["receivers " + field.substr(0, 1)],
+            fmt::format("{} at '{}'", field, a_.receivers[receiver]),
             {a_.times, std::span(values).subspan(receiver * a_.times.size(), a_.times.size())},
-            {b_.times, std::span(b_.traces.at(field)).subspan(other->second * b_.times.size(), b_.times.size())});
+            {b_.times,
+             std::span(b_.traces.at(field)).subspan(other->second * b_.times.size(), b_.times.size())});
       }
     }
     if (shared != a_.receivers.size() || shared != b_.receivers.size()) {
@@ -135,10 +141,12 @@ class Comparison {
   }
 
   void compare_maps() {
-    if (!compare_grids("peak", "", a_.peaks(), b_.peaks())) notes.emplace_back("Peaks were not compared: their points differ.");
+    if (!compare_grids("peak", "", a_.peaks(), b_.peaks()))
+      notes.emplace_back("Peaks were not compared: their points differ.");
     bool alike = a_.spectra_frequencies == b_.spectra_frequencies;
     for (std::size_t number = 0; number < a_.spectra_frequencies.size() && alike; ++number)
-      alike = compare_grids("spectra", fmt::format("{:.6g} Hz", a_.spectra_frequencies[number]), a_.spectrum(number), b_.spectrum(number));
+      alike = compare_grids("spectra", fmt::format("{:.6g} Hz", a_.spectra_frequencies[number]),
+                            a_.spectrum(number), b_.spectrum(number));
     if (!alike) notes.emplace_back("Spectra were not compared: their frequencies or points differ.");
   }
 
@@ -161,8 +169,11 @@ class Comparison {
       return;
     }
     for (std::size_t i = 0; i < a_.flux_surfaces.size(); ++i) {
-      const auto row = [&](const StoredSeries& flux) { return Trace{flux.times, std::span(flux.values).subspan(i * flux.times.size(), flux.times.size())}; };
-      compare_trace(differences["flux"], fmt::format("through '{}'", a_.flux_surfaces[i]), row(a_.flux), row(b_.flux));
+      const auto row = [&](const StoredSeries& flux) {
+        return Trace{flux.times, std::span(flux.values).subspan(i * flux.times.size(), flux.times.size())};
+      };
+      compare_trace(differences["flux"], fmt::format("through '{}'", a_.flux_surfaces[i]), row(a_.flux),
+                    row(b_.flux));
     }
   }
 

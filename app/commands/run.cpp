@@ -53,9 +53,11 @@ Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const
   const std::string choice = gpus                                     ? "cuda"
                              : lower_case(arguments.device) == "auto" ? "cpu"
                                                                       : arguments.device;
-  Prepared prepared = ranks::prepare_all(*world, problem, partition(setup.mesh, world->seat().ranks, problem.element_costs()), device,
-                                         tuning, {choice, arguments.threads, ""});
-  // Rank 0 has its own part now; of the whole it needs only the sizes, the measures and what the stores are of.
+  Prepared prepared =
+      ranks::prepare_all(*world, problem, partition(setup.mesh, world->seat().ranks, problem.element_costs()),
+                         device, tuning, {choice, arguments.threads, ""});
+  // Rank 0 has its own part now; of the whole it needs only the sizes, the measures and what the stores are
+  // of.
   Operator sizes = selection_of(problem.op, {});
   sizes.elements = problem.op.elements;
   sizes.measures = std::move(problem.op.measures);

@@ -33,10 +33,12 @@ Report examine(const Device& device, const Shape& shape) {
                             shape.order, name_of(shape.precision))};
   const ReferenceElement element(shape.dim, shape.order);
   const auto put_through = [&](const Trial& trial, const std::string& prefix) {
-    for (const Verdict& verdict : device.verify(trial)) report.add(prefix + verdict.kernel, verdict.error, trial.tolerance());
+    for (const Verdict& verdict : device.verify(trial))
+      report.add(prefix + verdict.kernel, verdict.error, trial.tolerance());
   };
   put_through({shape, element.matrices(), 2}, "");
-  put_through({shape, element.matrices(), 2, element.cubature_matrices(), Trial::all_classes(shape)}, "cubature ");
+  put_through({shape, element.matrices(), 2, element.cubature_matrices(), Trial::all_classes(shape)},
+              "cubature ");
 
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);
   Tuning first_plan;

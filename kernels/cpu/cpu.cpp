@@ -29,8 +29,10 @@ struct Kernels {
 template <class Real>
 Kernels<Real> kernels_for([[maybe_unused]] const InstructionSet& instructions) {
 #ifdef __x86_64__
-  if (instructions.vector_bytes == 64) return {simd_stage<64, Real>, simd_cubature<64, Real>, spin_multiply_adds<64, Real>};
-  if (instructions.vector_bytes == 32) return {simd_stage<32, Real>, simd_cubature<32, Real>, spin_multiply_adds<32, Real>};
+  if (instructions.vector_bytes == 64)
+    return {simd_stage<64, Real>, simd_cubature<64, Real>, spin_multiply_adds<64, Real>};
+  if (instructions.vector_bytes == 32)
+    return {simd_stage<32, Real>, simd_cubature<32, Real>, spin_multiply_adds<32, Real>};
 #endif
   return {simd_stage<16, Real>, simd_cubature<16, Real>, spin_multiply_adds<16, Real>};
 }
@@ -121,7 +123,9 @@ class SimdBackend final : public HostBackend<Real> {
     materials_.resize(padded);
 
     // A thread is worth waking for some ten microseconds of work.
-    const double useful = std::min(static_cast<double>(problem.ordinary_elements() * op.element_values()) / 3e3, static_cast<double>(microblocks_));
+    const double useful =
+        std::min(static_cast<double>(problem.ordinary_elements() * op.element_values()) / 3e3,
+                 static_cast<double>(microblocks_));
     const int team = static_cast<int>(std::clamp<double>(useful, 1, threads()));
     for (int i = 0; i < team; ++i) scratch_.emplace_back(scratch_vectors(shape) * lanes);
     if (!problem.cubature.groups.empty()) prepare_cubature();
@@ -145,7 +149,8 @@ class SimdBackend final : public HostBackend<Real> {
       layouts_[kind] = stage_layout(shape, matrices.counts(), CubatureKind(kind), true);
       slots = std::max(slots, layouts_[kind].slots);
     }
-    const double useful = static_cast<double>(this->batches().elements.size() * this->op().element_values()) / 1e3;
+    const double useful =
+        static_cast<double>(this->batches().elements.size() * this->op().element_values()) / 1e3;
     for (int i = 0; i < static_cast<int>(std::clamp<double>(useful, 1, threads())); ++i)
       cubature_scratch_.emplace_back((slots + gathered_vectors(shape)) * lanes_);
   }
@@ -163,14 +168,14 @@ class SimdBackend final : public HostBackend<Real> {
       for (std::size_t number = 0; number < all.batches.size(); ++number) {
         const CubatureBatch& batch = all.batches[number];
         const std::size_t memory = batch.memory * lanes_;
-        kernels_.cubature({shape, layouts_[static_cast<int>(batch.of.kind)],
-                           element_layout(shape, cubature.matrices.counts(), batch.of), batch,
-                           cubature_matrices_.data(), nodes_above_.data(), this->op().matrices.face_nodes.data(),
-                           &all.elements[number * lanes_], &all.links[number * lanes_ * shape.faces],
-                           cubature_data_.data() + batch.data * lanes_, input.memory + memory, base.memory + memory,
-                           output.memory + memory, input.fields, base.fields, output.fields, coefficient,
-                           static_cast<Real>(cubature.shift)},
-                          scratch);
+        kernels_.cubature(
+            {shape, layouts_[static_cast<int>(batch.of.kind)],
+             element_layout(shape, cubature.matrices.counts(), batch.of), batch, cubature_matrices_.data(),
+             nodes_above_.data(), this->op().matrices.face_nodes.data(), &all.elements[number * lanes_],
+             &all.links[number * lanes_ * shape.faces], cubature_data_.data() + batch.data * lanes_,
+             input.memory + memory, base.memory + memory, output.memory + memory, input.fields, base.fields,
+             output.fields, coefficient, static_cast<Real>(cubature.shift)},
+            scratch);
       }
     }
   }
@@ -196,7 +201,8 @@ class SimdBackend final : public HostBackend<Real> {
 #pragma omp parallel for schedule(static) num_threads(team) if (team > 1)
     for (std::size_t part = 0; part < team; ++part) {
       [[maybe_unused]] const FlushSubnormals flush;
-      kernels_.stage(data, start + count * part / team, start + count * (part + 1) / team, scratch_[part].data());
+      kernels_.stage(data, start + count * part / team, start + count * (part + 1) / team,
+                     scratch_[part].data());
     }
   }
 

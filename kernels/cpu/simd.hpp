@@ -1,5 +1,6 @@
 // The vectors of a file that is compiled for one width. Nothing in such a file may call a shared inline
-// function that is not DGWAVE_INLINE: the linker could keep its copy for processors that lack its instructions.
+// function that is not DGWAVE_INLINE: the linker could keep its copy for processors that lack its
+// instructions.
 #pragma once
 
 namespace dgwave::cpu {

@@ -63,7 +63,9 @@ class SimdTeam {
   [[nodiscard]] int face_node(int item) const { return data_.face_nodes[item]; }
 
   [[nodiscard]] Value& slot(int /*lane*/, int number) const { return slots_[number]; }
-  [[nodiscard]] Value datum(int /*lane*/, int at) const { return reinterpret_cast<const Value*>(data_.data)[at]; }
+  [[nodiscard]] Value datum(int /*lane*/, int at) const {
+    return reinterpret_cast<const Value*>(data_.data)[at];
+  }
   [[nodiscard]] Value input_memory(int /*lane*/, int at) const {
     return reinterpret_cast<const Value*>(data_.input_memory)[at];
   }

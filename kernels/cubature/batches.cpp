@@ -8,32 +8,33 @@ namespace dgwave {
 
 CubatureBatches::CubatureBatches(const Problem& problem, int lanes) : lanes_(lanes) {
   const Operator& op = problem.op;
-    std::size_t memory = 0;
-    for (const CubatureGroup& group : problem.cubature.groups) {
-      const ElementLayout layout = problem.cubature.layout_of(op.shape, group);
-      const std::size_t size = group.elements.size();
-      for (std::size_t first = 0; first < size; first += lanes_) {
-        const std::size_t count = std::min(lanes_, size - first);
-        batches.push_back({data_slots_, memory_slots_, group.of, static_cast<int>(count), 0});
-        origins_.push_back({&group.data[first * layout.data], memory + first * layout.memory, layout});
-        data_slots_ += layout.data;
-        memory_slots_ += layout.memory;
-        const std::uint32_t* members = &group.elements[first];
-        elements.insert(elements.end(), members, members + count);
-        elements.insert(elements.end(), lanes_ - count, static_cast<std::uint32_t>(op.elements));
-        for (std::size_t face = 0; face < static_cast<std::size_t>(op.shape.faces); ++face) {
-          for (std::size_t lane = 0; lane < lanes_; ++lane) {
-            links.push_back(lane < count ? op.links[std::size_t{members[lane]} * op.shape.faces + face]
-                                         : link_to(op.elements, 0));
-          }
+  std::size_t memory = 0;
+  for (const CubatureGroup& group : problem.cubature.groups) {
+    const ElementLayout layout = problem.cubature.layout_of(op.shape, group);
+    const std::size_t size = group.elements.size();
+    for (std::size_t first = 0; first < size; first += lanes_) {
+      const std::size_t count = std::min(lanes_, size - first);
+      batches.push_back({data_slots_, memory_slots_, group.of, static_cast<int>(count), 0});
+      origins_.push_back({&group.data[first * layout.data], memory + first * layout.memory, layout});
+      data_slots_ += layout.data;
+      memory_slots_ += layout.memory;
+      const std::uint32_t* members = &group.elements[first];
+      elements.insert(elements.end(), members, members + count);
+      elements.insert(elements.end(), lanes_ - count, static_cast<std::uint32_t>(op.elements));
+      for (std::size_t face = 0; face < static_cast<std::size_t>(op.shape.faces); ++face) {
+        for (std::size_t lane = 0; lane < lanes_; ++lane) {
+          links.push_back(lane < count ? op.links[std::size_t{members[lane]} * op.shape.faces + face]
+                                       : link_to(op.elements, 0));
         }
       }
-      memory += size * layout.memory;
+    }
+    memory += size * layout.memory;
   }
   const std::vector<std::uint32_t>& loaded = problem.loads.elements;
   for (std::size_t i = 0; i < elements.size(); ++i) {
     const auto [first, end] = std::equal_range(loaded.begin(), loaded.end(), elements[i]);
-    loads.insert(loads.end(), {static_cast<std::uint32_t>(first - loaded.begin()), static_cast<std::uint32_t>(end - loaded.begin())});
+    loads.insert(loads.end(), {static_cast<std::uint32_t>(first - loaded.begin()),
+                               static_cast<std::uint32_t>(end - loaded.begin())});
     if (first != end) batches[i / lanes_].loaded = 1;
   }
 }
@@ -53,7 +54,8 @@ void CubatureBatches::pack_data(const std::function<void(std::size_t, std::span<
     const std::size_t first = piece.size();
     piece.resize(first + size * lanes_);
     for (std::size_t lane = 0; lane < lanes_; ++lane) {
-      const double* from = origins_[batch].data + std::min<std::size_t>(lane, batches[batch].count - 1) * size;
+      const double* from =
+          origins_[batch].data + std::min<std::size_t>(lane, batches[batch].count - 1) * size;
       for (std::size_t i = 0; i < size; ++i) piece[first + i * lanes_ + lane] = from[i];
     }
     if (piece.size() < piece_values && batch + 1 < batches.size()) continue;
@@ -109,7 +111,8 @@ std::vector<double> pack_matrices(const Shape& shape, const CubatureMatrices& ma
     for (int column = 0; column < at.nodal.columns; ++column) {
       double& entry = packed[at.nodal.first + column * at.nodal.rows + node];
       for (int point = 0; point < at.points; ++point)
-        entry += matrices.projection[node * at.points + point] * packed[at.straight.first + column * at.straight.rows + point];
+        entry += matrices.projection[node * at.points + point] *
+                 packed[at.straight.first + column * at.straight.rows + point];
     }
   }
   copy(at.lower_values, 0, matrices.lower_values, 1, at.lower_nodes, 0);

@@ -1,9 +1,10 @@
 // The elements whose coefficients vary within them, as plain arrays: curved ones, those of a graded material,
-// and those of the PML. They are a problem's last elements. Their rows of the material table have no response,
-// so an ordinary microblock that reaches into them gives them the base, unchanged.
+// and those of the PML. They are a problem's last elements. Their rows of the material table have no
+// response, so an ordinary microblock that reaches into them gives them the base, unchanged.
 //
 // Their materials at a point are rows of that table too. The response there is that of Q^-1 / j. The part for
-// the energy is the cubature's weight times the element's measure times what j Q has beyond the element's own row.
+// the energy is the cubature's weight times the element's measure times what j Q has beyond the element's own
+// row.
 #pragma once
 
 #include <cstdint>
@@ -41,7 +42,7 @@ struct CubatureGroup {
 /// Their memory is part of a state: [element of each group in turn][value].
 struct Cubature {
   CubatureMatrices matrices;
-  double shift = 0;  // of the PML
+  double shift = 0;                   // of the PML
   std::vector<CubatureGroup> groups;  // by kind
 
   [[nodiscard]] ElementLayout layout_of(const Shape& shape, const CubatureGroup& group) const {
@@ -49,7 +50,8 @@ struct Cubature {
   }
   [[nodiscard]] std::size_t memory_values(const Shape& shape) const {
     std::size_t values = 0;
-    for (const CubatureGroup& group : groups) values += group.elements.size() * layout_of(shape, group).memory;
+    for (const CubatureGroup& group : groups)
+      values += group.elements.size() * layout_of(shape, group).memory;
     return values;
   }
   [[nodiscard]] std::size_t elements() const {

@@ -23,14 +23,15 @@ struct PointCounts {
 struct CubatureClass {
   CubatureKind kind;
   int stretches;  // how many axes the PML stretches
-  int sections;  // curved only: the most that the filter of any face's impedance wall has
-  int damped;    // 1 if fields decay
+  int sections;   // curved only: the most that the filter of any face's impedance wall has
+  int damped;     // 1 if fields decay
 
   constexpr bool operator==(const CubatureClass&) const = default;
 };
 
-/// Offsets into the geometry of one of an element's terms, which are the T_k of stretching.hpp. With j the volume
-/// at a point over the element's mean, and g_f the gradient of barycentric coordinate f, those of T_0 are:
+/// Offsets into the geometry of one of an element's terms, which are the T_k of stretching.hpp. With j the
+/// volume at a point over the element's mean, and g_f the gradient of barycentric coordinate f, those of T_0
+/// are:
 struct TermLayout {
   int gradients;     // straight only: [dim][dim], g_1 ... g_dim
   int metrics;       // curved only: [dim][dim][point], j g_1 ... j g_dim
@@ -95,14 +96,15 @@ struct Slots {
   int first, stride;
 };
 
-/// The products of a stage, and the scratch space between them. The fields part into the two groups that drive
-/// each other: u, which curved elements differentiate, and w.
+/// The products of a stage, and the scratch space between them. The fields part into the two groups that
+/// drive each other: u, which curved elements differentiate, and w.
 struct StageLayout {
   int nodes, lower_nodes, face_nodes, points, face_points;
   int padded_points, padded_face_points;
 
   PackedMatrix values, projection;  // nodes to points, and back
-  PackedMatrix straight, nodal;     // to points or nodes, from a polynomial of one order less and the faces' nodes
+  PackedMatrix straight,
+      nodal;  // to points or nodes, from a polynomial of one order less and the faces' nodes
   PackedMatrix lower_values, face_values;
   PackedMatrix strong, weak;  // to points, from the fluxes at points and face points
 
@@ -114,7 +116,8 @@ struct StageLayout {
 };
 
 /// Without `layered`, no element has a PML or decays. A layer takes its first `fused` terms in one product.
-constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, CubatureKind kind, bool layered, int fused = 1) {
+constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, CubatureKind kind, bool layered,
+                                   int fused = 1) {
   const auto padded = [](int count) { return round_up(count, product_depth); };
   const int us = shape.fed_fields, ws = shape.fields - us;
   StageLayout at{};
@@ -162,7 +165,8 @@ constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, Cubat
   return at;
 }
 
-/// Elements of one class that are stepped together, one in each lane. Their data and memory are [value][lane].
+/// Elements of one class that are stepped together, one in each lane. Their data and memory are
+/// [value][lane].
 struct CubatureBatch {
   unsigned long long data, memory;  // the first of each, in lanes' worth
   CubatureClass of;

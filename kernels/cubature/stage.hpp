@@ -71,7 +71,8 @@ class CubatureStage {
     for (int i = 0; i < Count; ++i) team_.slot(lane, slots.first + i * slots.stride + row) = values[i];
   }
 
-  [[nodiscard]] DGWAVE_INLINE LayerFace<Physics, T> face_at(int lane, int face, const Vector& normal, const State& jump) const {
+  [[nodiscard]] DGWAVE_INLINE LayerFace<Physics, T> face_at(int lane, int face, const Vector& normal,
+                                                            const State& jump) const {
     Array<Coupling<T>, Physics::waves> coupling;
     DGWAVE_UNROLL
     for (int wave = 0; wave < Physics::waves; ++wave) {
@@ -83,7 +84,10 @@ class CubatureStage {
 
   [[nodiscard]] DGWAVE_INLINE State respond(int lane, int site, const State& term) const {
     const bool uniform = team_.of().kind == CubatureKind::layer;
-    return Physics::respond(data<Physics::coefficients>(lane, team_.element().materials + (uniform ? 0 : site), uniform ? 1 : at().points), term);
+    return Physics::respond(
+        data<Physics::coefficients>(lane, team_.element().materials + (uniform ? 0 : site),
+                                    uniform ? 1 : at().points),
+        term);
   }
 
   /// Of the first field, in memory number `stretch`.
@@ -94,7 +98,8 @@ class CubatureStage {
   [[nodiscard]] DGWAVE_INLINE State input_memory(int lane, int stretch, int site) const {
     State memory;
     DGWAVE_UNROLL
-    for (int i = 0; i < fields; ++i) memory[i] = team_.input_memory(lane, memory_place(stretch, site) + i * team_.element().sites);
+    for (int i = 0; i < fields; ++i)
+      memory[i] = team_.input_memory(lane, memory_place(stretch, site) + i * team_.element().sites);
     return memory;
   }
 
@@ -127,23 +132,26 @@ class CubatureStage {
     if (Count == fields && term_ > 0) {
       DGWAVE_UNROLL
       for (int i = 0; i < fields; ++i)
-        team_.output_memory(lane, memory_place(term_ - 1, site) + i * team_.element().sites) += team_.coefficient() * rate[i];
+        team_.output_memory(lane, memory_place(term_ - 1, site) + i * team_.element().sites) +=
+            team_.coefficient() * rate[i];
       return;
     }
     if (team_.of().stretches > 0) {
-      rate = stretch(lane, site, rate, Count == fields ? State{} : respond(lane, site, slice<Count - fields, fields>(terms)));
+      rate = stretch(lane, site, rate,
+                     Count == fields ? State{} : respond(lane, site, slice<Count - fields, fields>(terms)));
     }
     if (team_.of().kind == CubatureKind::layer) return team_.finish(lane, site, -rate);
     if (team_.of().damped != 0) {
       DGWAVE_UNROLL
-      for (int i = 0; i < fields; ++i) rate[i] += team_.slot(lane, at().sums.first + i * at().sums.stride + site);
+      for (int i = 0; i < fields; ++i)
+        rate[i] += team_.slot(lane, at().sums.first + i * at().sums.stride + site);
     }
     put(lane, at().sums, site, rate);
   }
 
   DGWAVE_INLINE void add_decay() {
-    team_.each(at().nodes,
-               [&](int lane, int node) DGWAVE_LAMBDA { put(lane, at().fields, node, team_.own(lane, node)); });
+    team_.each(at().nodes, [&](int lane, int node)
+                               DGWAVE_LAMBDA { put(lane, at().fields, node, team_.own(lane, node)); });
     team_.sync();
     team_.template product<fields>(
         at().points,
@@ -179,8 +187,9 @@ class CubatureStage {
   template <int Count>
   DGWAVE_INLINE void add_straight_terms() const {
     const int first = Count == 1 ? term_ : 0;
-    const auto put_flux = [&](int lane, int number, int row, const State& flux)
-                              DGWAVE_LAMBDA { put(lane, at().fluxes, number * fields * at().fluxes.stride + row, flux); };
+    const auto put_flux = [&](int lane, int number, int row, const State& flux) DGWAVE_LAMBDA {
+      put(lane, at().fluxes, number * fields * at().fluxes.stride + row, flux);
+    };
     team_.each(faces * at().face_nodes, [&](int lane, int item) DGWAVE_LAMBDA {
       const int face = item / at().face_nodes;
       const State jump = team_.own(lane, team_.face_node(item)) - team_.beyond(lane, face, item);
@@ -188,7 +197,8 @@ class CubatureStage {
       const auto point = face_at(lane, face, team_.inverse_root(dot(out, out)) * out, jump);
       DGWAVE_UNROLL
       for (int i = 0; i < Count; ++i)
-        put_flux(lane, i, at().lower_nodes + item, face_flux(point, first + i == 0 ? out : outward(lane, first + i, face)));
+        put_flux(lane, i, at().lower_nodes + item,
+                 face_flux(point, first + i == 0 ? out : outward(lane, first + i, face)));
     });
     team_.each(at().lower_nodes, [&](int lane, int node) DGWAVE_LAMBDA {
       const Array<State, dim> changes = slopes(lane, node);
@@ -203,13 +213,16 @@ class CubatureStage {
     team_.sync();
     const PackedMatrix matrix = team_.of().kind == CubatureKind::layer ? at().nodal : at().straight;
     team_.template product<Count * fields>(
-        team_.element().sites, [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, Count * fields>(matrix, at().fluxes); },
-        [&](int lane, int site, const Array<T, Count * fields>& terms) DGWAVE_LAMBDA { take(lane, site, terms); });
+        team_.element().sites,
+        [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, Count * fields>(matrix, at().fluxes); },
+        [&](int lane, int site, const Array<T, Count * fields>& terms)
+            DGWAVE_LAMBDA { take(lane, site, terms); });
     team_.sync();
   }
 
   /// A(outward) (q* - q), or what stands for it.
-  [[nodiscard]] DGWAVE_INLINE State face_flux(const LayerFace<Physics, T>& face, const Vector& outward) const {
+  [[nodiscard]] DGWAVE_INLINE State face_flux(const LayerFace<Physics, T>& face,
+                                              const Vector& outward) const {
     return team_.may_split() ? face.flux(outward) : dot(outward, face.normal) * face.upwind_flux;
   }
 
@@ -255,7 +268,9 @@ class CubatureStage {
             DGWAVE_UNROLL
             for (int i = 0; i < ws; ++i) q[first_w + i] = found[dim * us + i];
             const State flux = Physics::flux(
-                data<dim>(lane, team_.element().term(term_).metrics + r * dim * at().points + point, at().points), q);
+                data<dim>(lane, team_.element().term(term_).metrics + r * dim * at().points + point,
+                          at().points),
+                q);
             strong = strong + slice<first_w, ws>(flux);
             put(lane, at().weak_fluxes, r * at().padded_points + point, slice<first_u, us>(flux));
           }
@@ -265,7 +280,8 @@ class CubatureStage {
     for (int face = 0; face < faces; ++face) {
       team_.template product<fields + ws>(
           at().face_points,
-          [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, fields + ws>(at().face_values, traces_of(face)); },
+          [&](auto& tile)
+              DGWAVE_LAMBDA { tile.template add<0, fields + ws>(at().face_values, traces_of(face)); },
           [&](int lane, int point, const Array<T, fields + ws>& found)
               DGWAVE_LAMBDA { put_face_flux(lane, face, point, found); });
     }
@@ -276,9 +292,7 @@ class CubatureStage {
           tile.template add<first_u, us>(at().weak, at().weak_fluxes);
           tile.template add<first_w, ws>(at().strong, at().strong_fluxes);
         },
-        [&](int lane, int point, const State& term) DGWAVE_LAMBDA {
-          take(lane, point, term);
-        });
+        [&](int lane, int point, const State& term) DGWAVE_LAMBDA { take(lane, point, term); });
     team_.sync();
   }
 
@@ -312,7 +326,8 @@ class CubatureStage {
     const int count = at().face_points;
     T reflected{};
     for (int number = face * team_.of().sections; number < (face + 1) * team_.of().sections; ++number) {
-      const auto section = section_from(data<section_values>(lane, team_.element().filters + number * section_values));
+      const auto section =
+          section_from(data<section_values>(lane, team_.element().filters + number * section_values));
       const int first = 2 * number * count + point;
       const Array<T, 2> memory{team_.input_memory(lane, first), team_.input_memory(lane, first + count)};
       reflected += dot(section.c, memory);

@@ -163,27 +163,27 @@ void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t la
   if (first == last) return;
   const std::size_t start = first / plan_.elements;
   const std::size_t end = (last - 1) / plan_.elements + 1;
-  stage_kernel_.value().launch(std::min(end - start, multiprocessors_ * plan_.blocks), arguments_for(stage, start, end));
+  stage_kernel_.value().launch(std::min(end - start, multiprocessors_ * plan_.blocks),
+                               arguments_for(stage, start, end));
 }
 
 StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start, std::size_t end) const {
-  return {
-      states_[stage.input].data(),
-      states_[stage.base].data(),
-      states_[stage.output].data(),
-      records_.data(),
-      coupling_table_.data(),
-      material_table_.data(),
-      operators_.data(),
-      face_table_.data(),
-      load_starts_.data<unsigned>(),
-      load_signals_.data<unsigned>(),
-      load_values_.data(),
-      signals_.data() + stage.signal_row * problem_.loads.signal_count * shape_.real_bytes,
-      static_cast<int>(start),
-      static_cast<int>(end),
-      static_cast<float>(stage.coefficient),
-      stage.coefficient};
+  return {states_[stage.input].data(),
+          states_[stage.base].data(),
+          states_[stage.output].data(),
+          records_.data(),
+          coupling_table_.data(),
+          material_table_.data(),
+          operators_.data(),
+          face_table_.data(),
+          load_starts_.data<unsigned>(),
+          load_signals_.data<unsigned>(),
+          load_values_.data(),
+          signals_.data() + stage.signal_row * problem_.loads.signal_count * shape_.real_bytes,
+          static_cast<int>(start),
+          static_cast<int>(end),
+          static_cast<float>(stage.coefficient),
+          stage.coefficient};
 }
 
 void CudaBackend::record_probes(int state) {

@@ -13,19 +13,20 @@ CudaCubature::CudaCubature(const Problem& problem, std::size_t multiprocessors)
   elements_ = DeviceArray(host_.elements);
   links_ = DeviceArray(host_.links);
   loads_ = DeviceArray(host_.loads);
-  matrices_ = DeviceArray(pack_reals(pack_matrices(shape, problem.cubature.matrices), shape.precision));
+  matrices_ = DeviceArray(pack_fragments(shape, problem.cubature.matrices));
   nodes_above_ = DeviceArray(nodes_above(shape));
   face_nodes_ = DeviceArray(problem.op.matrices.face_nodes);
   data_ = DeviceArray(host_.data_values() * shape.real_bytes);
-  host_.pack_data([&](std::size_t first, std::span<const double> piece) { write_reals(data_, first, piece, shape); });
+  host_.pack_data(
+      [&](std::size_t first, std::span<const double> piece) { write_reals(data_, first, piece, shape); });
 }
 
 void CudaCubature::use(const CubaturePlan& plan, const std::string& image, bool start_early) {
   const Shape& shape = problem_.op.shape;
   const int threads = plan.warps * warp_size;
   const int bytes =
-      stage_layout(shape, problem_.cubature.matrices.counts(), plan.kind, plan.layered, plan.fused).slots * batch_lanes *
-      shape.real_bytes;
+      stage_layout(shape, problem_.cubature.matrices.counts(), plan.kind, plan.layered, plan.fused).slots *
+      batch_lanes * shape.real_bytes;
   const auto [first, end] = host_.of_kind(plan.kind);
   Kernels& kernels = kernels_[static_cast<int>(plan.kind)];
   kernels.stage.emplace(image, "dgwave_cubature", threads, plan.in_shared ? bytes : 0);

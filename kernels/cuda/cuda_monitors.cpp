@@ -22,7 +22,8 @@ CudaMonitors::CudaMonitors(const Problem& problem, const std::string& observers)
       face_nodes_(op_.matrices.face_nodes),
       transform_kernel_(observers, "dgwave_transform", observer_threads, 0),
       peak_kernel_(observers, "dgwave_peaks", observer_threads, 0),
-      power_kernel_(observers, "dgwave_power", observer_threads, observer_threads / warp_size * sizeof(double)) {
+      power_kernel_(observers, "dgwave_power", observer_threads,
+                    observer_threads / warp_size * sizeof(double)) {
   for (const Store which : {Store::spectra, Store::far_field, Store::peaks})
     store(which) = DeviceArray(problem.store_values(which) * op_.shape.real_bytes);
 }
@@ -37,23 +38,25 @@ void CudaMonitors::take(const char* state, const char* phases) {
   for (std::size_t i = 0; i < elements_.size(); ++i) {
     const Transform& transform = monitors_.transforms[i];
     if (!transform.elements.empty()) {
-      transform_kernel_.launch(blocks_for(transform.elements.size() * op_.element_values()),
-                               TransformArguments{state, elements_[i].data<unsigned>(), phases, stores_[i].data(),
-                                                  static_cast<unsigned>(transform.elements.size()),
-                                                  static_cast<unsigned>(transform.frequencies)});
+      transform_kernel_.launch(
+          blocks_for(transform.elements.size() * op_.element_values()),
+          TransformArguments{state, elements_[i].data<unsigned>(), phases, stores_[i].data(),
+                             static_cast<unsigned>(transform.elements.size()),
+                             static_cast<unsigned>(transform.frequencies)});
     }
     phases += 2 * transform.frequencies * op_.shape.real_bytes;
   }
   if (const auto maps = static_cast<unsigned>(monitors_.peaks.weights.size() / op_.shape.fields); maps > 0) {
     peak_kernel_.launch(blocks_for(op_.nodes()),
-                        PeakArguments{state, peak_values_.data(), peak_weights_.data(), store(Store::peaks).data(),
-                                      static_cast<unsigned>(op_.elements), maps});
+                        PeakArguments{state, peak_values_.data(), peak_weights_.data(),
+                                      store(Store::peaks).data(), static_cast<unsigned>(op_.elements), maps});
   }
   if (const std::size_t runs = host_runs_.size() - 1; runs > 0) {
     power_kernel_.launch(
-        runs, PowerArguments{state, runs_.data<unsigned>(), links_.data<unsigned>(), normals_.data(),
-                             face_values_.data(), face_nodes_.data<int>(), powers_.data<double>() + count_ * runs,
-                             static_cast<unsigned>(monitors_.fluxes.values.size() / op_.shape.face_nodes)});
+        runs,
+        PowerArguments{state, runs_.data<unsigned>(), links_.data<unsigned>(), normals_.data(),
+                       face_values_.data(), face_nodes_.data<int>(), powers_.data<double>() + count_ * runs,
+                       static_cast<unsigned>(monitors_.fluxes.values.size() / op_.shape.face_nodes)});
   }
   ++count_;
 }

@@ -5,7 +5,9 @@
 #include <numeric>
 
 #include "kernels/bernstein.hpp"
+#include "kernels/cubature/batches.hpp"
 #include "kernels/cuda/device/arguments.hpp"
+#include "kernels/cuda/device/cubature_plan.hpp"
 
 namespace dgwave::cuda {
 namespace {
@@ -131,9 +133,22 @@ Bytes pack_face_table(const Operator& op, const Plan& plan) {
 std::vector<std::uint32_t> load_starts(const Problem& problem) {
   std::vector<std::uint32_t> starts(padded_elements(problem.op.elements) + 1);
   const std::size_t ordinary = problem.ordinary_elements();
-  for (const std::uint32_t element : problem.loads.elements) starts[element + 1] += element < ordinary ? 1 : 0;
+  for (const std::uint32_t element : problem.loads.elements)
+    starts[element + 1] += element < ordinary ? 1 : 0;
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return starts;
+}
+
+Bytes pack_fragments(const Shape& shape, const CubatureMatrices& matrices) {
+  const std::vector<double> plain = pack_matrices(shape, matrices);
+  const StageLayout at = stage_layout(shape, matrices.counts(), CubatureKind::curved, true);
+  std::vector<double> packed(plain.size());
+  for (const PackedMatrix& matrix : {at.values, at.projection, at.straight, at.nodal, at.lower_values,
+                                     at.face_values, at.strong, at.weak}) {
+    for (int i = 0; i < matrix.rows * matrix.columns; ++i)
+      packed[fragment_place(matrix, i % matrix.rows, i / matrix.rows)] = plain[matrix.first + i];
+  }
+  return pack_reals(packed, shape.precision);
 }
 
 Bytes pack_peak_values(const Problem& problem) {

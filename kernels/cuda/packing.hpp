@@ -24,6 +24,9 @@ Bytes pack_face_table(const Operator& op, const Plan& plan);
 /// For each padded element, and one more, the number of loads on earlier ordinary elements.
 std::vector<std::uint32_t> load_starts(const Problem& problem);
 
+/// Those of pack_matrices, each entry at its fragment_place.
+Bytes pack_fragments(const Shape& shape, const CubatureMatrices& matrices);
+
 /// [node][point]
 Bytes pack_peak_values(const Problem& problem);
 

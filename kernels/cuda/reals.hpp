@@ -11,7 +11,8 @@ namespace dgwave::cuda {
 /// Values converted at a time, which bounds the host memory that a transfer takes.
 constexpr std::size_t transfer_values = std::size_t{1} << 20;
 
-inline void write_reals(DeviceArray& to, std::size_t offset, std::span<const double> values, const Shape& shape) {
+inline void write_reals(DeviceArray& to, std::size_t offset, std::span<const double> values,
+                        const Shape& shape) {
   for (std::size_t first = 0; first < values.size(); first += transfer_values) {
     const Bytes bytes =
         pack_reals(values.subspan(first, std::min(transfer_values, values.size() - first)), shape.precision);
@@ -19,7 +20,8 @@ inline void write_reals(DeviceArray& to, std::size_t offset, std::span<const dou
   }
 }
 
-inline void read_reals(const DeviceArray& from, std::size_t offset, std::span<double> values, const Shape& shape) {
+inline void read_reals(const DeviceArray& from, std::size_t offset, std::span<double> values,
+                       const Shape& shape) {
   if (shape.precision == Precision::f64)
     return from.read(offset * sizeof(double), values.data(), values.size_bytes());
   Bytes bytes;

@@ -23,7 +23,9 @@ struct Acoustics {
 
   static DGWAVE_INLINE constexpr bool is_force(int field) { return field == 0; }
   /// The wave along an axis that carries a field, or -1.
-  static DGWAVE_INLINE constexpr int wave_along(int axis, int field) { return field == 0 || field == 1 + axis ? 0 : -1; }
+  static DGWAVE_INLINE constexpr int wave_along(int axis, int field) {
+    return field == 0 || field == 1 + axis ? 0 : -1;
+  }
 
   /// A(n) q, for a vector n of any length.
   template <class T>

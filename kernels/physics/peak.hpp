@@ -4,8 +4,8 @@
 
 namespace dgwave {
 
-/// Takes a step's magnitude into (peak, last magnitude, the one before). A step can be a sixth of a period, so a
-/// crest between steps is found on the parabola through three.
+/// Takes a step's magnitude into (peak, last magnitude, the one before). A step can be a sixth of a period,
+/// so a crest between steps is found on the parabola through three.
 template <class T>
 DGWAVE_INLINE Array<T, 3> follow_peak(const Array<T, 3>& held, T now) {
   const T last = held[1], before = held[2], bend = before - 2 * last + now;

@@ -1,7 +1,7 @@
 // The perfectly matched layer, for any equation, is the DG operator on a mesh whose vertices have moved by
-// z x a real vector, where z = 1 / (shift + i omega). Any continuous move matches perfectly. The volume at a point
-// becomes 1 + z j_1 + z^2 j_2 + z^3 j_3 times what it was, and the operator T_0 + z T_1 + z^2 T_2, where each T has
-// the form of the ordinary one with other gradients. So -q_t is the r of
+// z x a real vector, where z = 1 / (shift + i omega). Any continuous move matches perfectly. The volume at a
+// point becomes 1 + z j_1 + z^2 j_2 + z^3 j_3 times what it was, and the operator T_0 + z T_1 + z^2 T_2,
+// where each T has the form of the ordinary one with other gradients. So -q_t is the r of
 //
 //     r = T_0 + m_1,      d m_k / dt = -shift m_k + T_k - j_k r + m_(k + 1),
 //
@@ -14,11 +14,11 @@ namespace dgwave {
 
 /// One point of a face in the layer.
 ///
-/// Within one material `split` is 1. The flux is then the mean of the two sides, with a penalty for each axis on
-/// the fields that travel along it. The upwind penalty mixes the axes, and the layer would amplify it.
+/// Within one material `split` is 1. The flux is then the mean of the two sides, with a penalty for each axis
+/// on the fields that travel along it. The upwind penalty mixes the axes, and the layer would amplify it.
 ///
-/// Elsewhere `split` is 0, and as much of the moved face as lies along the face at rest takes the upwind flux, so
-/// that a wall keeps its impedance.
+/// Elsewhere `split` is 0, and as much of the moved face as lies along the face at rest takes the upwind
+/// flux, so that a wall keeps its impedance.
 template <class Physics, class T>
 struct LayerFace {
   using State = Array<T, Physics::fields>;
@@ -31,7 +31,10 @@ struct LayerFace {
 
   DGWAVE_INLINE LayerFace(const Array<Coupling<T>, Physics::waves>& of_waves, const Vector& unit_normal,
                           const T& is_split, const State& the_jump)
-      : coupling(of_waves), normal(unit_normal), split(is_split), jump(the_jump),
+      : coupling(of_waves),
+        normal(unit_normal),
+        split(is_split),
+        jump(the_jump),
         upwind_flux(Physics::flux(normal, Physics::upwind(coupling, normal, jump))) {}
 
   /// What stands for A(outward) (q* - q) in the term whose face has that vector.
@@ -47,7 +50,9 @@ struct LayerFace {
       for (int i = 0; i < Physics::fields; ++i) {
         const int wave = Physics::wave_along(axis, i);
         if (wave < 0) continue;
-        sum[i] += weight * (Physics::is_force(i) ? coupling[wave].flow_by_force : coupling[wave].force_by_flow) * jump[i];
+        sum[i] += weight *
+                  (Physics::is_force(i) ? coupling[wave].flow_by_force : coupling[wave].force_by_flow) *
+                  jump[i];
       }
     }
     return sum;
@@ -58,7 +63,8 @@ struct LayerFace {
 template <class Physics, class T>
 DGWAVE_INLINE Array<T, Physics::fields> decay(const T& rate, Array<T, Physics::fields> q) {
   DGWAVE_UNROLL
-  for (int i = 0; i < Physics::fields; ++i) q[i] = !Physics::lossy || Physics::is_force(i) ? rate * q[i] : T{};
+  for (int i = 0; i < Physics::fields; ++i)
+    q[i] = !Physics::lossy || Physics::is_force(i) ? rate * q[i] : T{};
   return q;
 }
 

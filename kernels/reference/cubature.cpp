@@ -1,5 +1,5 @@
-// Weight-adjusted DG in a skew-symmetric form (Chan, Hewett and Warburton, SIAM J. Sci. Comput. 39, 2017). With
-// P the projection by cubature, and G_f = j g_f as in layout.hpp,
+// Weight-adjusted DG in a skew-symmetric form (Chan, Hewett and Warburton, SIAM J. Sci. Comput. 39, 2017).
+// With P the projection by cubature, and G_f = j g_f as in layout.hpp,
 //
 //     -q_t = P [ Q^-1 / j T + decay ],
 //
@@ -103,7 +103,8 @@ class PlainElement {
     if (of_.kind == CubatureKind::curved)
       return -row<dim>(at_.term(number).face_metrics + face * dim * face_points_ + point, face_points_);
     Vector sum{};
-    for (int r = 0; r < dim; ++r) sum = sum + (face == 0 ? 1.0 : face == r + 1 ? -1.0 : 0.0) * metric(number, r, 0);
+    for (int r = 0; r < dim; ++r)
+      sum = sum + (face == 0 ? 1.0 : face == r + 1 ? -1.0 : 0.0) * metric(number, r, 0);
     return sum;
   }
 
@@ -181,7 +182,9 @@ class PlainElement {
     States found = times(matrices_.inverse_mass, moments);
     if (!is_layer()) found = times(matrices_.values, found);
     for (int site = 0; site < at_.sites; ++site) {
-      found[site] = Physics::respond(is_layer() ? row<Physics::coefficients>(at_.materials) : row<Physics::coefficients>(at_.materials + site, points_), found[site]);
+      found[site] = Physics::respond(is_layer() ? row<Physics::coefficients>(at_.materials)
+                                                : row<Physics::coefficients>(at_.materials + site, points_),
+                                     found[site]);
     }
     return found;
   }
@@ -193,10 +196,11 @@ class PlainElement {
       const States driving = k + 1 < at_.terms ? term(k + 1) : States(at_.sites);
       for (int i = 0; i < size; ++i) {
         const int field = i / at_.sites, site = i % at_.sites, at = at_.layer_memory + k * size + i;
-        const double swelling = data_[at_.swellings + (of_.kind == CubatureKind::curved ? k * points_ + site : k)];
+        const double swelling =
+            data_[at_.swellings + (of_.kind == CubatureKind::curved ? k * points_ + site : k)];
         if (k == 0) total[site][field] += memory_[at];
-        rates_.memory[at] = driving[site][field] - cubature_.shift * memory_[at] - swelling * total[site][field] +
-                            (k + 1 < of_.stretches ? memory_[at + size] : 0);
+        rates_.memory[at] = driving[site][field] - cubature_.shift * memory_[at] -
+                            swelling * total[site][field] + (k + 1 < of_.stretches ? memory_[at + size] : 0);
       }
     }
   }

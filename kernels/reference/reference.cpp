@@ -101,8 +101,8 @@ class ReferenceBackend final : public HostBackend<Real> {
     for (const CubatureGroup& group : problem.cubature.groups) {
       const std::size_t count = problem.cubature.layout_of(problem.op.shape, group).memory;
       for (std::size_t member = 0; member < group.elements.size(); ++member) {
-        const CubatureRates rates = cubature_rates(problem, group, member, state,
-                                                   std::vector<double>(input.memory + at, input.memory + at + count));
+        const CubatureRates rates = cubature_rates(
+            problem, group, member, state, std::vector<double>(input.memory + at, input.memory + at + count));
         for (std::size_t i = 0, to = group.elements[member] * size; i < size; ++i, ++to)
           output.fields[to] = static_cast<Real>(base.fields[to] + coefficient * rates.fields[i]);
         for (std::size_t i = 0; i < count; ++i, ++at)

@@ -73,7 +73,8 @@ void add_groups(Problem& problem, const std::vector<CubatureClass>& classes, Ran
     group.data = random.reals(group.elements.size() * at.data);
     for (std::size_t i = 0; i < group.data.size(); ++i) {
       const auto place = static_cast<int>(i % at.data);
-      if (place >= at.splits && place < at.materials) group.data[i] = group.data[i] > 0 && of.stretches > 0 ? 1 : 0;
+      if (place >= at.splits && place < at.materials)
+        group.data[i] = group.data[i] > 0 && of.stretches > 0 ? 1 : 0;
       if (place >= at.impedances && place < at.filters) group.data[i] += 2;
     }
   }
@@ -85,10 +86,15 @@ Monitors random_monitors(const Operator& op, Random& random) {
   const auto last = static_cast<std::uint32_t>(op.elements - 1);
   constexpr std::size_t faces = 41, points = 5;
   Monitors monitors{{Transform{2, {0, 5, last}}, Transform{1, {3}}},
-                    {random.reals(std::size_t{2} * shape.fields, 0, 1), random.reals(std::size_t{1} * shape.nodes * shape.nodes)},
-                    {{0, 2, 2, faces}, {}, random.reals(faces * points * shape.dim), random.reals(points * shape.face_nodes)}};
+                    {random.reals(std::size_t{2} * shape.fields, 0, 1),
+                     random.reals(std::size_t{1} * shape.nodes * shape.nodes)},
+                    {{0, 2, 2, faces},
+                     {},
+                     random.reals(faces * points * shape.dim),
+                     random.reals(points * shape.face_nodes)}};
   for (std::size_t face = 0; face < faces; ++face)
-    monitors.fluxes.links.push_back(link_to(random.below(op.elements), static_cast<int>(random.below(shape.faces))));
+    monitors.fluxes.links.push_back(
+        link_to(random.below(op.elements), static_cast<int>(random.below(shape.faces))));
   return monitors;
 }
 
@@ -160,7 +166,8 @@ Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t 
   problem_.monitors = random_monitors(problem_.op, random);
 
   for (const Store store : all_stores) {
-    for (std::vector<double>& values : stores_[static_cast<int>(store)]) values = random.reals(problem_.store_values(store));
+    for (std::vector<double>& values : stores_[static_cast<int>(store)])
+      values = random.reals(problem_.store_values(store));
   }
   input_ = random.reals(problem_.op.values());
   base_ = random.reals(problem_.op.values());
@@ -174,7 +181,8 @@ std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
   backend.upload(0, 0, input_);
   backend.upload(1, 0, base_);
   for (const Store store : all_stores) {
-    for (const int state : {0, 1}) backend.upload_store(store, state, stores_[static_cast<int>(store)][state]);
+    for (const int state : {0, 1})
+      backend.upload_store(store, state, stores_[static_cast<int>(store)][state]);
   }
   const auto answer = [&](Store store, int state) {
     backend.download_store(store, state, answers.emplace_back(problem_.store_values(store)));

@@ -13,8 +13,8 @@ class Trial {
   /// random and need not form a mesh.
   Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed);
   /// On fewer elements, some of which are of these classes, by kind.
-  Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed, const CubatureMatrices& cubature,
-        const std::vector<CubatureClass>& classes);
+  Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed,
+        const CubatureMatrices& cubature, const std::vector<CubatureClass>& classes);
 
   /// Between them, these take every way through the kernel of a kind.
   static std::vector<CubatureClass> classes_of(const Shape& shape, CubatureKind kind, bool layered);

@@ -215,42 +215,51 @@ class Gpu final : public Device {
   }
 
   /// One for each kind that the problem has. With `key`, those in the cache are taken from there.
-  [[nodiscard]] CubatureKernels compile_cubature(const Problem& problem, Family family, const CacheKey* key) const {
+  [[nodiscard]] CubatureKernels compile_cubature(const Problem& problem, Family family,
+                                                 const CacheKey* key) const {
     const Shape& shape = problem.op.shape;
     const PointCounts counts = problem.cubature.matrices.counts();
     std::vector<std::pair<CubaturePlan, std::future<std::string>>> images;
     for (int number = 0; number < cubature_kinds; ++number) {
       const auto kind = CubatureKind(number);
       if (!problem.cubature.has(kind)) continue;
-      const CubaturePlan plan = plan_cubature(shape, counts, kind, is_layered(problem.cubature, kind), family, device_);
+      const CubaturePlan plan =
+          plan_cubature(shape, counts, kind, is_layered(problem.cubature, kind), family, device_);
       images.emplace_back(plan, std::async(std::launch::async, [=, this] {
-        const Program program = cubature_program(shape, counts, plan);
-        const auto make = [&] { return compile(program, device_.capability).image; };
-        return key == nullptr ? make() : cached_image(cache_directory(), *key, join(program.definitions), make);
-      }));
+                            const Program program = cubature_program(shape, counts, plan);
+                            const auto make = [&] { return compile(program, device_.capability).image; };
+                            return key == nullptr ? make()
+                                                  : cached_image(cache_directory(), *key,
+                                                                 join(program.definitions), make);
+                          }));
     }
     CubatureKernels kernels;
     for (auto& [plan, image] : images) kernels.push_back({plan, image.get()});
     return kernels;
   }
 
-  [[nodiscard]] CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key, const CacheEntry& entry,
-                                                  const Tuning& tuning) const {
+  [[nodiscard]] CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key,
+                                                  const CacheEntry& entry, const Tuning& tuning) const {
     if (problem.cubature.groups.empty()) return {};
     const Shape& shape = problem.op.shape;
     for (const Family family : cubature_families(shape, tuning.family)) {
-      CubatureKernels kernels = compile_cubature(problem, family, tuning.search && !tuning.afresh ? &key : nullptr);
+      CubatureKernels kernels =
+          compile_cubature(problem, family, tuning.search && !tuning.afresh ? &key : nullptr);
       std::vector<CubatureClass> classes;
       for (const CubatureKernel& kernel : kernels) {
-        for (const CubatureClass& of : Trial::classes_of(shape, kernel.plan.kind, kernel.plan.layered)) classes.push_back(of);
+        for (const CubatureClass& of : Trial::classes_of(shape, kernel.plan.kind, kernel.plan.layered))
+          classes.push_back(of);
       }
       const Trial trial(shape, problem.op.matrices, 1, problem.cubature.matrices, classes);
       const double error = Examiner(trial, entry.observers).error_of(entry.plan, entry.stage, kernels);
       if (error <= trial.tolerance()) return kernels;
-      tuning.warn(fmt::format("the {} kernels for curved, graded and PML elements differ from the reference by {:.1e}",
-                              name_of(family), error));
+      tuning.warn(fmt::format(
+          "the {} kernels for curved, graded and PML elements differ from the reference by {:.1e}",
+          name_of(family), error));
     }
-    fail("no kernel for curved, graded or PML elements is right on this GPU. Run `dgwave verify`, or use --device cpu.");
+    fail(
+        "no kernel for curved, graded or PML elements is right on this GPU. Run `dgwave verify`, or use "
+        "--device cpu.");
   }
 
   [[nodiscard]] std::vector<Verdict> verify_cubature(const Trial& trial, const std::string& observers) const {

@@ -14,7 +14,12 @@ from .traces import Floats, Indices, fields_of
 
 
 def load_slice(
-    directory: AnyPath, *, times: Sequence[float] | float | None = None, pixels: int = 300, monitor: str | None = None, **plane: float
+    directory: AnyPath,
+    *,
+    times: Sequence[float] | float | None = None,
+    pixels: int = 300,
+    monitor: str | None = None,
+    **plane: float,
 ) -> xr.Dataset:
     """The stored fields over `time` and a plane's two axes, with NaN outside the mesh.
 
@@ -119,7 +124,9 @@ class PlaneGrid:
         }
 
         reach = (bulges * curved)[cut, None]
-        cells, indices = self._pixels_in_boxes((low[:, free] - reach - origin) / spacing, (high[:, free] + reach - origin) / spacing)
+        cells, indices = self._pixels_in_boxes(
+            (low[:, free] - reach - origin) / spacing, (high[:, free] + reach - origin) / spacing
+        )
         centres = np.full((len(cells), dimension), sum(plane.values()), dtype=float)
         centres[:, free] = origin + spacing * (indices + 0.5)
         places = barycentric(corners, cells, centres)

@@ -52,8 +52,12 @@ class Snapshots:
             peaks = vtu.read_arrays(self._files[0], set(COMPONENTS).union(*COMPONENTS.values()))
             return {name: values.reshape(self._shape[:2]) for name, values in peaks.items()}
         if self._monitor == "spectra":
-            parts = vtu.read_arrays(self._files[number], {f"{name}_{end}" for name in COMPONENTS for end in ("re", "im")})
-            arrays = {name: parts[name + "_re"] + 1j * parts[name + "_im"] for name in COMPONENTS if name + "_re" in parts}
+            parts = vtu.read_arrays(
+                self._files[number], {f"{name}_{end}" for name in COMPONENTS for end in ("re", "im")}
+            )
+            arrays = {
+                name: parts[name + "_re"] + 1j * parts[name + "_im"] for name in COMPONENTS if name + "_re" in parts
+            }
         elif self._files:
             arrays = vtu.read_arrays(self._files[number], set(COMPONENTS))
         else:

@@ -372,5 +372,4 @@ def pec_sphere_rcs(k: float, radius: float, theta: ArrayLike) -> tuple[Real, Rea
     direction of travel, so theta = pi is backscatter. The E-plane holds the incident E.
     """
     _, a, b, pi, tau = _pec_series(k * radius, theta)
-    return (4 * np.pi * np.abs(tau @ a + pi @ b) ** 2 / k**2,
-            4 * np.pi * np.abs(pi @ a + tau @ b) ** 2 / k**2)
+    return (4 * np.pi * np.abs(tau @ a + pi @ b) ** 2 / k**2, 4 * np.pi * np.abs(pi @ a + tau @ b) ** 2 / k**2)

@@ -28,7 +28,9 @@ def test_disk_modes_converge(dg, physics, order):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize(("physics", "order"), [("acoustics 3", 3), ("acoustics 3", 4), ("maxwell 3", 3), ("elastic 3", 3)])
+@pytest.mark.parametrize(
+    ("physics", "order"), [("acoustics 3", 3), ("acoustics 3", 4), ("maxwell 3", 3), ("elastic 3", 3)]
+)
 def test_sphere_modes_converge(anywhere, physics, order):
     skip_in_ci((physics, order) != ("acoustics 3", 3))
     assert rate_of(anywhere, physics, order, (0.5, 0.25)) >= order + 0.5
@@ -65,7 +67,11 @@ def test_either_orientation_is_read_and_a_tangled_cell_is_refused(dg):
 def test_a_source_and_a_receiver_in_the_bulges_are_reciprocal_and_exact(anywhere):
     """Both lie outside the polygon of the corners."""
     places = [0.995 * np.array([np.cos(angle), np.sin(angle)]) for angle in (0.26, 2.36)]
-    case = medium("acoustics 2")[0] | {"order": 6, "mesh": ball(anywhere, 2, 0.55, 6), "boundaries": {"default": "rigid"}}
+    case = medium("acoustics 2")[0] | {
+        "order": 6,
+        "mesh": ball(anywhere, 2, 0.55, 6),
+        "boundaries": {"default": "rigid"},
+    }
     traces = [
         anywhere.run(
             case
@@ -100,7 +106,9 @@ def test_curved_walls_that_remember_or_drive_agree_with_many_facets(anywhere, wa
         "impedance": {"type": "impedance", "porous": {"flow_resistivity": 20000, "thickness": 0.05}},
         "velocity": {"type": "velocity", "signal": ricker(120)},
     }[wall]
-    case = small_case(2, order=4, boundaries={"default": given}, time={"end": 0.03}, output={"receivers": {"rate": 4000}})
+    case = small_case(
+        2, order=4, boundaries={"default": given}, time={"end": 0.03}, output={"receivers": {"rate": 4000}}
+    )
     case["receivers"] = [{"name": "a", "position": [-0.4, 0.2]}]
     curved, faceted, fine = (
         anywhere.run(case | {"mesh": ball(anywhere, 2, size, order)}).trace()["p"]
@@ -112,7 +120,11 @@ def test_curved_walls_that_remember_or_drive_agree_with_many_facets(anywhere, wa
 @pytest.mark.parametrize("physics", PHYSICS)
 @pytest.mark.heavy
 def test_a_lossless_cavity_never_gains_energy(anywhere, physics):
-    case = round_mode(physics) | {"order": 2, "mesh": ball(anywhere, int(physics[-1]), 0.6, 2), "initial": noise(physics)}
+    case = round_mode(physics) | {
+        "order": 2,
+        "mesh": ball(anywhere, int(physics[-1]), 0.6, 2),
+        "initial": noise(physics),
+    }
     case["time"]["end"] *= 10
     energy = anywhere.run(case).energy
     assert (np.diff(energy) <= 1e-12 * energy[0]).all()

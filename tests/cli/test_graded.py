@@ -74,7 +74,9 @@ def test_a_grid_gives_what_its_formula_does(dg):
 
 def test_a_formula_that_is_constant_gives_what_its_number_does(anywhere):
     case = small_case(2, equation="maxwell", boundaries={"default": "absorbing"}, time={"end": 1.5e-8, "step": 5e-11})
-    case["sources"] = [case["sources"][0] | {"type": "dipole", "current": [0, 0, 1], "signal": {"type": "ricker", "frequency": 2e8}}]
+    case["sources"] = [
+        case["sources"][0] | {"type": "dipole", "current": [0, 0, 1], "signal": {"type": "ricker", "frequency": 2e8}}
+    ]
     plain, graded = (
         anywhere.run(case | {"materials": {"default": {"permittivity": a, "conductivity": b}}})
         for a, b in ((2, 0.01), ("2 + 0*x", "0.01 + 0*y"))
@@ -84,7 +86,9 @@ def test_a_formula_that_is_constant_gives_what_its_number_does(anywhere):
 
 
 def test_bad_media_are_refused_with_a_place(dg):
-    dg.refuses(small_case(2, materials={"default": {"density": 1, "speed": "343 * (x - 0.5)"}}), "speed", "at (", "positive")
+    dg.refuses(
+        small_case(2, materials={"default": {"density": 1, "speed": "343 * (x - 0.5)"}}), "speed", "at (", "positive"
+    )
     dg.refuses(small_case(2, materials={"default": {"density": "1 + t", "speed": 343}}), "density")
     dg.refuses(gridded(dg, SPEEDS, spacing=[0.2, 0.5]), "the grid spans only")
     dg.refuses(gridded(dg, SPEEDS, dataset="sped"), "no dataset 'sped'", "speed")

@@ -1,7 +1,9 @@
 """Spectra, peak maps, power and radiation patterns; and all of it under MPI and across a restart."""
 
+import dgwave
 import numpy as np
 import pytest
+from dgwave.vtu import read_arrays
 from driver import assert_same_results, both_precisions, misfit, ricker, small_case
 from exact import C0, MU0
 from exact import ricker as pulse
@@ -9,9 +11,6 @@ from scipy import special
 from shapes import far_field, medium, point_source, scene
 from test_ranks import on_ranks
 from test_restart import resume, stop_a_few_times
-
-import dgwave
-from dgwave.vtu import read_arrays
 
 SOURCE = [0.11, -0.07]
 
@@ -46,7 +45,9 @@ def test_the_monitors_of_a_line_source(anywhere, precision):
     distance = np.linalg.norm(arrays["Points"][:, :2] - SOURCE, axis=1)
     clear = (distance > 0.6) & (abs(arrays["Points"]).max(1) < 1.05)
     k = 2 * np.pi * 0.7
-    assert misfit((arrays["p_re"] + 1j * arrays["p_im"])[clear, 0], k / 2 * special.hankel2(0, k * distance[clear])) < 1e-3
+    assert (
+        misfit((arrays["p_re"] + 1j * arrays["p_im"])[clear, 0], k / 2 * special.hankel2(0, k * distance[clear])) < 1e-3
+    )
 
     peaks, trace = read_arrays(result.directory / "peak.vtu"), result.trace()
     corner = np.linalg.norm(peaks["Points"][:, :2] - 0.8, axis=1) < 1e-6
@@ -74,7 +75,9 @@ def test_the_monitors_of_a_line_source(anywhere, precision):
 
 @pytest.mark.heavy
 def test_the_patterns_of_a_current_and_a_force(anywhere):
-    found = far_field(anywhere.run(radiating(anywhere, "te 2", far_field={"surface": "huygens", "frequencies": [C0 / 2]})))
+    found = far_field(
+        anywhere.run(radiating(anywhere, "te 2", far_field={"surface": "huygens", "frequencies": [C0 / 2]}))
+    )
     angles = np.radians(found["phi"])
     along, across = np.cos(angles) + np.sin(angles), np.cos(angles) - np.sin(angles)
     lead = SOURCE[0] * np.cos(angles) + SOURCE[1] * np.sin(angles)
@@ -83,7 +86,9 @@ def test_the_patterns_of_a_current_and_a_force(anywhere):
         return np.sqrt(1j * k / (8 * np.pi)) * np.exp(1j * k * lead)
 
     assert misfit(found["re_phi"] + 1j * found["im_phi"], -MU0 * C0 * across * line(np.pi)) < 1e-3
-    found = far_field(anywhere.run(radiating(anywhere, "elastic 2", far_field={"surface": "huygens", "frequencies": [0.5]})))
+    found = far_field(
+        anywhere.run(radiating(anywhere, "elastic 2", far_field={"surface": "huygens", "frequencies": [0.5]}))
+    )
     assert misfit(found["re_r"] + 1j * found["im_r"], along * line(np.pi / 1.8) / 3.6) < 2e-3
     assert misfit(found["re_phi"] + 1j * found["im_phi"], across * line(np.pi) / 2) < 2e-3
 
@@ -132,7 +137,10 @@ def test_a_sweep_gathers_the_far_fields(dg):
     dg.write("sweep.yaml", "case: case_in.yaml\nparameters: {sources.1.amplitude: [0, 1]}\n")
     dg.call("sweep", "sweep.yaml", "--device", "cpu")
     found = dgwave.load(dg.folder / "sweep.out")["rcs"].sel({"sources.1.amplitude": 1})
-    assert found.values.ravel().tolist() == dgwave.load(dg.folder / "sweep.out/members/0001")["rcs"].values.ravel().tolist()
+    assert (
+        found.values.ravel().tolist()
+        == dgwave.load(dg.folder / "sweep.out/members/0001")["rcs"].values.ravel().tolist()
+    )
 
 
 def test_compare_sees_a_changed_far_field(dg):
@@ -151,7 +159,9 @@ def test_monitors_that_cannot_work_are_refused(dg):
     dg.refuses(asking(peak={"fields": ["vz"]}), "output.peak.fields")
     dg.refuses(asking(flux={"surfaces": ["hygens"]}), "no boundary group 'hygens'", "huygens")
     dg.refuses(asking(far_field={"surface": "huygens", "frequencies": [100], "theta": [0]}), "`phi`")
-    dg.refuses(asking(far_field={"surface": "huygens", "frequencies": [100]}) | {"pml": {"thickness": 1.5}}, "in the PML")
+    dg.refuses(
+        asking(far_field={"surface": "huygens", "frequencies": [100]}) | {"pml": {"thickness": 1.5}}, "in the PML"
+    )
     request = {"far_field": {"surface": "xmin", "frequencies": [100]}}
     dg.refuses(small_case(2, output=request), "closed domain")
     dg.refuses(small_case(2, output=request, boundaries={"default": "absorbing"}), "not closed")

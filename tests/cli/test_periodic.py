@@ -16,7 +16,9 @@ def slanted_wave(physics):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize(("physics", "wall"), [("acoustics 2", "rigid"), ("acoustics 3", "rigid"), ("maxwell 3", "pec")])
+@pytest.mark.parametrize(
+    ("physics", "wall"), [("acoustics 2", "rigid"), ("acoustics 3", "rigid"), ("maxwell 3", "pec")]
+)
 def test_a_wave_crosses_the_seams_of_an_unstructured_mesh(anywhere, physics, wall):
     case = slanted_wave(physics) | strip(anywhere, [0.15, 0.5, 0.5][: int(physics[-1])], 0.25) | {"order": 5}
     case["boundaries"]["default"] = wall

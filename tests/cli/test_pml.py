@@ -82,7 +82,13 @@ def noisy(dg, physics, scene, order):
 @pytest.mark.heavy
 @pytest.mark.parametrize(
     ("physics", "scene", "order"),
-    [("acoustics 2", "corners", 3), ("te 2", "periodic", 4), ("maxwell 3", "periodic", 2), ("elastic 2", "periodic", 4)]
+    [
+        ("acoustics 2", "corners", 3),
+        ("acoustics 3", "corners", 2),
+        ("te 2", "periodic", 4),
+        ("maxwell 3", "periodic", 2),
+        ("elastic 2", "periodic", 4),
+    ]
     + [("elastic 2", scene, 3) for scene in ("half space", "layers", "sea", "plate")],
 )
 def test_nothing_grows(anywhere, physics, scene, order):
@@ -100,7 +106,9 @@ def test_a_plate_needs_its_damping(dg):
 
 @pytest.mark.heavy
 @both_precisions
-@pytest.mark.parametrize(("physics", "scene"), [("acoustics 2", "corners"), ("te 2", "corners"), ("elastic 2", "layers")])
+@pytest.mark.parametrize(
+    ("physics", "scene"), [("acoustics 2", "corners"), ("te 2", "corners"), ("elastic 2", "layers")]
+)
 def test_a_million_steps(dg, physics, scene, precision):
     skip_in_ci(True)
     case = noisy(dg, physics, scene, 2) | {"precision": precision}

@@ -69,7 +69,8 @@ class EmulatedBackend final : public Backend {
   }
   void download_store(Store store, int state, std::span<double> values) override {
     if (store != Store::cubature)
-      return unpack_reals(store == Store::walls ? memories_[state] : monitors_[store], op_.shape.precision, values);
+      return unpack_reals(store == Store::walls ? memories_[state] : monitors_[store], op_.shape.precision,
+                          values);
     std::vector<double> packed(batches_.memory_values());
     unpack_reals(cubature_memories_[state], op_.shape.precision, packed);
     batches_.unpack_memory(packed, values);
@@ -128,7 +129,8 @@ class EmulatedBackend final : public Backend {
     emulate(2, observer_threads, observer_threads / warp_size * sizeof(double),
             [&] { kernels_.energy(arguments); });
     double beyond_own = 0;
-    if (kernels_.cubature_plan.kind != CubatureKind::layer) step_cubature({state, state, state, 0, 0}, &beyond_own);
+    if (kernels_.cubature_plan.kind != CubatureKind::layer)
+      step_cubature({state, state, state, 0, 0}, &beyond_own);
     recorded_.energies.push_back(parts[0] + parts[1] + beyond_own);
   }
 
@@ -140,21 +142,32 @@ class EmulatedBackend final : public Backend {
     };
     for (const Store store : {Store::spectra, Store::far_field}) {
       const Transform& transform = transforms[store == Store::spectra ? 0 : 1];
-      const TransformArguments arguments{fields, transform.elements.data(), &signals_[phases * op_.shape.real_bytes],
-                                         monitors_[store].data(), static_cast<unsigned>(transform.elements.size()),
+      const TransformArguments arguments{fields,
+                                         transform.elements.data(),
+                                         &signals_[phases * op_.shape.real_bytes],
+                                         monitors_[store].data(),
+                                         static_cast<unsigned>(transform.elements.size()),
                                          static_cast<unsigned>(transform.frequencies)};
       run(transform.elements.size() * op_.element_values(), [&] { kernels_.transform(arguments); });
       phases += 2 * transform.frequencies;
     }
     const Bytes values = pack_peak_values(problem_);
-    const PeakArguments for_peaks{fields, values.data(), reals(peaks.weights), monitors_[Store::peaks].data(),
+    const PeakArguments for_peaks{fields,
+                                  values.data(),
+                                  reals(peaks.weights),
+                                  monitors_[Store::peaks].data(),
                                   static_cast<unsigned>(op_.elements),
                                   static_cast<unsigned>(peaks.weights.size() / op_.shape.fields)};
     run(op_.nodes(), [&] { kernels_.peaks(for_peaks); });
     const std::vector<std::uint32_t> runs = runs_of_faces(fluxes);
     std::vector<double> by_run(runs.size() - 1);
-    const PowerArguments for_power{fields, runs.data(), fluxes.links.data(), reals(fluxes.normals), reals(fluxes.values),
-                                   op_.matrices.face_nodes.data(), by_run.data(),
+    const PowerArguments for_power{fields,
+                                   runs.data(),
+                                   fluxes.links.data(),
+                                   reals(fluxes.normals),
+                                   reals(fluxes.values),
+                                   op_.matrices.face_nodes.data(),
+                                   by_run.data(),
                                    static_cast<unsigned>(fluxes.values.size() / op_.shape.face_nodes)};
     run(by_run.size() * observer_threads, [&] { kernels_.power(for_power); });
     for (const double power : sum_by_surface(fluxes, runs, by_run, 1)) recorded_.powers.push_back(power);
@@ -169,19 +182,40 @@ class EmulatedBackend final : public Backend {
     const Cubature& cubature = problem_.cubature;
     const CubaturePlan& plan = kernels_.cubature_plan;
     std::vector<double> data;
-    batches_.pack_data([&](std::size_t /*first*/, std::span<const double> piece) { data.assign(piece.begin(), piece.end()); });
+    batches_.pack_data([&](std::size_t /*first*/, std::span<const double> piece) {
+      data.assign(piece.begin(), piece.end());
+    });
     const std::vector<int> above = nodes_above(op_.shape);
-    const int bytes = stage_layout(op_.shape, cubature.matrices.counts(), plan.kind, plan.layered, plan.fused).slots * batch_lanes * op_.shape.real_bytes;
+    const int bytes =
+        stage_layout(op_.shape, cubature.matrices.counts(), plan.kind, plan.layered, plan.fused).slots *
+        batch_lanes * op_.shape.real_bytes;
     Bytes scratch(bytes, -1);
     const CubatureArguments arguments{
-        batches_.batches.data(), batches_.elements.data(), batches_.links.data(), reals(data),
-        reals(pack_matrices(op_.shape, cubature.matrices)), above.data(), op_.matrices.face_nodes.data(),
-        batches_.loads.data(), problem_.loads.signals.data(), reals(problem_.loads.values),
+        batches_.batches.data(),
+        batches_.elements.data(),
+        batches_.links.data(),
+        reals(data),
+        held_.emplace_back(pack_fragments(op_.shape, cubature.matrices)).data(),
+        above.data(),
+        op_.matrices.face_nodes.data(),
+        batches_.loads.data(),
+        problem_.loads.signals.data(),
+        reals(problem_.loads.values),
         &signals_[stage.signal_row * problem_.loads.signal_count * op_.shape.real_bytes],
-        states_[stage.input].data(), states_[stage.base].data(), states_[stage.output].data(), cubature_memories_[stage.input].data(),
-        cubature_memories_[stage.base].data(), cubature_memories_[stage.output].data(), scratch.data(), energy, 0,
-        static_cast<int>(batches_.batches.size()), static_cast<float>(stage.coefficient),
-        static_cast<float>(cubature.shift), stage.coefficient, cubature.shift};
+        states_[stage.input].data(),
+        states_[stage.base].data(),
+        states_[stage.output].data(),
+        cubature_memories_[stage.input].data(),
+        cubature_memories_[stage.base].data(),
+        cubature_memories_[stage.output].data(),
+        scratch.data(),
+        energy,
+        0,
+        static_cast<int>(batches_.batches.size()),
+        static_cast<float>(stage.coefficient),
+        static_cast<float>(cubature.shift),
+        stage.coefficient,
+        cubature.shift};
     emulate(1, plan.warps * warp_size, bytes, [&] { kernels_.cubature(arguments, energy != nullptr); });
   }
 
@@ -224,14 +258,16 @@ void expect_agreement(const HostKernels& kernels) {
   const ReferenceElement element(kernels.shape.dim, kernels.shape.order);
   const CubaturePlan& plan = kernels.cubature_plan;
   const Trial trial(kernels.shape, element.matrices(), 3, element.cubature_matrices(),
-                    kernels.cubature != nullptr ? Trial::classes_of(kernels.shape, plan.kind, plan.layered) : std::vector<CubatureClass>());
+                    kernels.cubature != nullptr ? Trial::classes_of(kernels.shape, plan.kind, plan.layered)
+                                                : std::vector<CubatureClass>());
   EmulatedBackend backend(trial.problem(), kernels);
   EXPECT_LE(trial.error_of(backend), trial.tolerance());
 }
 
 template <class S, Plan ThePlan>
 HostKernels kernels_for() {
-  return {S::shape, ThePlan,
+  return {S::shape,
+          ThePlan,
           [](const StageArguments& arguments) { run_stage<Config<S, ThePlan>>(arguments); },
           [](const WallArguments& arguments) { step_walls<S>(arguments); },
           [](const ProbeArguments& arguments) { sample_probes<S>(arguments); },
@@ -252,9 +288,9 @@ template <Equation Which, int Dim, int Order, class Real, Plan ThePlan, Cubature
 void expect_agreement() {
   using S = Specialisation<Which, Dim, Order, Real>;
   constexpr auto count = [](int dim) {
-    return static_cast<int>(std::count_if(std::begin(cubature_table), std::end(cubature_table), [&](const CubaturePoint& point) {
-      return point.dim == dim && point.order == Order;
-    }));
+    return static_cast<int>(
+        std::count_if(std::begin(cubature_table), std::end(cubature_table),
+                      [&](const CubaturePoint& point) { return point.dim == dim && point.order == Order; }));
   };
   constexpr PointCounts counts{count(Dim), Dim == 3 ? count(2) : Order + 1};
   HostKernels kernels = kernels_for<S, ThePlan>();
@@ -274,14 +310,17 @@ using enum Copies;
 
 TEST(EmulatedKernel, TensorWithBulkCopies) {
   expect_agreement<acoustics, 3, 4, double,
-                   Plan{tensor, 90, 16, 3, 1, 4, 16, true, true, true, bulk_adding, 2, 1}, CubaturePlan{curved, false, 90, 4, 1, true}>();
+                   Plan{tensor, 90, 16, 3, 1, 4, 16, true, true, true, bulk_adding, 2, 1},
+                   CubaturePlan{curved, false, 90, 4, 1, true}>();
 }
 TEST(EmulatedKernel, TensorForAmpere) {
   expect_agreement<maxwell_te, 2, 4, double,
-                   Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1}, CubaturePlan{layer, true, 80, 2, 1, true, 2}>();
+                   Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1},
+                   CubaturePlan{layer, true, 80, 2, 1, true, 2}>();
 }
 TEST(EmulatedKernel, SplitTf32) {
-  expect_agreement<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 1, 16, false, true, true, bulk, 3, 1}, CubaturePlan{graded, true, 90, 2, 1, false}>();
+  expect_agreement<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 1, 16, false, true, true, bulk, 3, 1},
+                   CubaturePlan{graded, true, 90, 2, 1, false}>();
 }
 TEST(EmulatedKernel, OddFields) {
   expect_agreement<elastic, 3, 2, double, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, false, bulk, 1, 1}>();
@@ -294,7 +333,8 @@ TEST(EmulatedKernel, FmaInOneWarp) {
                    Plan{fma, 90, 8, 1, 1, 32, 16, true, false, true, bulk_adding, 2, 1}>();
 }
 TEST(EmulatedKernel, FmaWithIdleThreads) {
-  expect_agreement<elastic, 2, 3, float, Plan{fma, 70, 16, 3, 1, 16, 4, true, false, false, threads, 2, 1}, CubaturePlan{curved, true, 70, 3, 1, true}>();
+  expect_agreement<elastic, 2, 3, float, Plan{fma, 70, 16, 3, 1, 16, 4, true, false, false, threads, 2, 1},
+                   CubaturePlan{curved, true, 70, 3, 1, true}>();
 }
 TEST(EmulatedKernel, FmaByColumns) {
   expect_agreement<maxwell, 3, 2, double, Plan{fma, 80, 4, 4, 2, 8, 16, true, false, true, threads, 1, 1}>();

@@ -23,15 +23,16 @@ class BlockTeam {
 
   DGWAVE_INLINE explicit BlockTeam(const CubatureArguments& arguments)
       : arguments_(arguments),
-        slots_(reinterpret_cast<Real*>(ThePlan.in_shared ? shared_memory()
-                                                         : advance(arguments.scratch, block_index(),
-                                                                   layout().slots * slot_bytes))) {}
+        slots_(reinterpret_cast<Real*>(
+            ThePlan.in_shared ? shared_memory()
+                              : advance(arguments.scratch, block_index(), layout().slots * slot_bytes))) {}
 
   DGWAVE_INLINE void run() {
     // The rows that pad a product meet zeros in its matrix, but must be finite.
     for (int i = thread_index(); i < layout().slots * lanes; i += threads) slots_[i] = 0;
     sync();
-    for (int batch = arguments_.first_batch + block_index(); batch < arguments_.end_batch; batch += block_count()) {
+    for (int batch = arguments_.first_batch + block_index(); batch < arguments_.end_batch;
+         batch += block_count()) {
       take(batch);
       prefetch_batch();
       CubatureStage<typename S::Physics, BlockTeam>(*this).run();
@@ -41,14 +42,15 @@ class BlockTeam {
   /// What the elements' energy has beyond that of their own material.
   DGWAVE_INLINE void sum_energy() {
     double sum = 0;
-    for (int batch = arguments_.first_batch + block_index(); batch < arguments_.end_batch; batch += block_count()) {
+    for (int batch = arguments_.first_batch + block_index(); batch < arguments_.end_batch;
+         batch += block_count()) {
       take(batch);
       each(Counts.points, [&](int lane, int point) DGWAVE_LAMBDA {
-        const Real* values = reinterpret_cast<const Real*>(arguments_.matrices) + layout().values.first + point;
+        const Real* values = reinterpret_cast<const Real*>(arguments_.matrices);
         State q{};
         DGWAVE_UNROLL_BY(5)
         for (int node = 0; node < S::shape.nodes; ++node)
-          q = q + values[node * layout().values.rows] * own(lane, node);
+          q = q + values[fragment_place(layout().values, point, node)] * own(lane, node);
         typename S::Material material;
         DGWAVE_UNROLL
         for (int i = 0; i < S::shape.coefficients; ++i)
@@ -83,13 +85,17 @@ class BlockTeam {
   [[nodiscard]] DGWAVE_INLINE int node_above(int node, int vertex) const {
     return read_only(arguments_.nodes_above + 4 * node + vertex);
   }
-  [[nodiscard]] DGWAVE_INLINE int face_node(int item) const { return read_only(arguments_.face_nodes + item); }
+  [[nodiscard]] DGWAVE_INLINE int face_node(int item) const {
+    return read_only(arguments_.face_nodes + item);
+  }
 
   /// The halves of a slot change places every two slots, so that a product's reads do not meet in a bank.
   [[nodiscard]] DGWAVE_INLINE Real& slot(int lane, int number) const {
     return slots_[number * lanes + (sizeof(Real) == 8 ? lane ^ (number & 2) * 2 : lane)];
   }
-  [[nodiscard]] DGWAVE_INLINE Real datum(int lane, int at) const { return read_only(data_ + at * lanes + lane); }
+  [[nodiscard]] DGWAVE_INLINE Real datum(int lane, int at) const {
+    return read_only(data_ + at * lanes + lane);
+  }
 
   // A value of the base is read before its place in the output is written, once, by one thread.
   [[nodiscard]] DGWAVE_INLINE Real input_memory(int lane, int at) const {
@@ -103,17 +109,21 @@ class BlockTeam {
   }
   DGWAVE_INLINE void finish(int lane, int node, State rate) const {
     const unsigned element = read_only(elements_ + lane);
-    const State base = read_unchanging<Real, fields>(advance(arguments_.base, element, element_bytes) + node * sizeof(State));
+    const State base = read_unchanging<Real, fields>(advance(arguments_.base, element, element_bytes) +
+                                                     node * sizeof(State));
     if (batch_.loaded != 0) {
       const unsigned* loads = arguments_.loads + 2 * (elements_ + lane - arguments_.elements);
       DGWAVE_UNROLL_BY(1)
       for (unsigned load = loads[0]; load < loads[1]; ++load) {
         const Real signal = reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load]];
-        rate = rate + signal * read_unchanging<Real, fields>(advance(arguments_.load_values, load, element_bytes) + node * sizeof(State));
+        rate =
+            rate + signal * read_unchanging<Real, fields>(
+                                advance(arguments_.load_values, load, element_bytes) + node * sizeof(State));
       }
     }
     if (lane < batch_.count)
-      write(advance(arguments_.output, element, element_bytes) + node * sizeof(State), base + coefficient() * rate);
+      write(advance(arguments_.output, element, element_bytes) + node * sizeof(State),
+            base + coefficient() * rate);
   }
 
   /// Within `each` alone, where a thread keeps to one lane.
@@ -123,7 +133,8 @@ class BlockTeam {
   [[nodiscard]] DGWAVE_INLINE State beyond(int lane, int face, int item) const {
     const unsigned link = read_only(links_ + face * lanes + lane);
     const int node = face_node(item + (static_cast<int>(link % 4) - face) * S::shape.face_nodes);
-    return read_unchanging<Real, fields>(advance(arguments_.input, link / 4, element_bytes) + node * sizeof(State));
+    return read_unchanging<Real, fields>(advance(arguments_.input, link / 4, element_bytes) +
+                                         node * sizeof(State));
   }
 
   static DGWAVE_INLINE bool may_split() { return ThePlan.layered; }
@@ -149,31 +160,34 @@ class BlockTeam {
 
     template <int First, int Count>
     DGWAVE_INLINE void add(const PackedMatrix& matrix, Slots from) {
-      const Real* entries = reinterpret_cast<const Real*>(team.arguments_.matrices) + matrix.first + first_row + group;
+      // Rows g and g + 8 of a column, which come with one read.
+      const auto entries = [&](int column, int within) DGWAVE_LAMBDA {
+        return read_unchanging<Real, 2>(
+            team.arguments_.matrices +
+            (matrix.first + first_row * matrix.columns + column * product_rows + 8 * group + 2 * within) *
+                sizeof(Real));
+      };
       if constexpr (ThePlan.instructions < 80) {
         DGWAVE_UNROLL_BY(4)
         for (int column = 0; column < matrix.columns; ++column) {
-          const Real top = read_only(entries + column * matrix.rows);
-          const Real bottom = read_only(entries + column * matrix.rows + 8);
+          const Array<Real, 2> both = entries(column / product_depth * product_depth, column % product_depth);
           DGWAVE_UNROLL
           for (int i = 0; i < Count; ++i) {
             const auto pair = read<Real, 2>(
                 reinterpret_cast<const char*>(&team.slot(2 * member, from.first + i * from.stride + column)));
-            sums[First + i] = sums[First + i] + concatenate(top * pair, bottom * pair);
+            sums[First + i] = sums[First + i] + concatenate(both[0] * pair, both[1] * pair);
           }
         }
       } else {
         // Every channel starts on a multiple of four slots, so this thread's place in them never changes.
         const Real* inputs = &team.slot(group, member) + from.first * lanes;
-        entries += member * matrix.rows;
         DGWAVE_UNROLL_BY(Counts.points * fields <= 200 ? 64 : 4)
         for (int column = 0; column < matrix.columns; column += product_depth) {
-          const Real top = read_only(entries + column * matrix.rows);
-          const Real bottom = read_only(entries + column * matrix.rows + 8);
+          const Array<Real, 2> both = entries(column, member);
           DGWAVE_UNROLL
           for (int i = 0; i < Count; ++i) {
             Array<Real, 4>& sum = sums[First + i];
-            tensor_step<ThePlan.instructions>(sum[0], sum[1], sum[2], sum[3], top, bottom,
+            tensor_step<ThePlan.instructions>(sum[0], sum[1], sum[2], sum[3], both[0], both[1],
                                               inputs[(i * from.stride + column) * lanes]);
           }
         }
@@ -219,7 +233,8 @@ class BlockTeam {
   DGWAVE_INLINE void prefetch_batch() const {
     const auto prefetch = [&](const Real* array, int first, int end) DGWAVE_LAMBDA {
       constexpr int line = 128 / sizeof(Real);
-      for (int at = first * lanes + static_cast<int>(thread_index()) * line; at < end * lanes; at += threads * line)
+      for (int at = first * lanes + static_cast<int>(thread_index()) * line; at < end * lanes;
+           at += threads * line)
         prefetch_line(reinterpret_cast<const char*>(array + at));
     };
     const ElementLayout at = element();
@@ -227,9 +242,11 @@ class BlockTeam {
       prefetch(data_, at.materials, at.materials + S::Physics::responses * Counts.points);
     prefetch(data_, at.decays, at.data);
     prefetch(memory(arguments_.input_memory), 0, at.memory);
-    if (arguments_.base_memory != arguments_.input_memory) prefetch(memory(arguments_.base_memory), 0, at.memory);
+    if (arguments_.base_memory != arguments_.input_memory)
+      prefetch(memory(arguments_.base_memory), 0, at.memory);
     const char* base = arguments_.base + (own_ - arguments_.input);
-    for (int byte = static_cast<int>(thread_index()) / lanes * 128; byte < element_bytes; byte += threads / lanes * 128)
+    for (int byte = static_cast<int>(thread_index()) / lanes * 128; byte < element_bytes;
+         byte += threads / lanes * 128)
       prefetch_line(base + byte);
   }
 

@@ -7,6 +7,13 @@ namespace dgwave::cuda {
 
 constexpr int batch_lanes = 8;
 
+/// Where a GPU keeps an entry of a matrix: each step of a tile is one run, in the order of a warp's lanes.
+constexpr int fragment_place(const PackedMatrix& matrix, int row, int column) {
+  return matrix.first + row / product_rows * product_rows * matrix.columns +
+         column / product_depth * product_depth * product_rows + row % 8 * 8 + column % product_depth * 2 +
+         row % product_rows / 8;
+}
+
 /// A block takes one batch at a time.
 struct CubaturePlan {
   CubatureKind kind;

@@ -18,10 +18,11 @@ DGWAVE_INLINE void add_to_transform(const TransformArguments& arguments) {
   const auto member = static_cast<unsigned>(global_thread() / size);
   const auto at = static_cast<unsigned>(global_thread() % size);
   if (member >= arguments.count) return;
-  const Real value =
-      reinterpret_cast<const Real*>(advance(arguments.state, arguments.elements[member], size * sizeof(Real)))[at];
+  const Real value = reinterpret_cast<const Real*>(
+      advance(arguments.state, arguments.elements[member], size * sizeof(Real)))[at];
   const auto* phases = reinterpret_cast<const Real*>(arguments.phases);
-  Real* sums = reinterpret_cast<Real*>(advance(arguments.sums, member, 2 * arguments.frequencies * size * sizeof(Real)));
+  Real* sums = reinterpret_cast<Real*>(
+      advance(arguments.sums, member, 2 * arguments.frequencies * size * sizeof(Real)));
   for (unsigned part = 0; part < 2 * arguments.frequencies; part += 2) {
     const Real real = sums[part * size + at], imaginary = sums[(part + 1) * size + at];
     sums[part * size + at] = real + phases[part] * value;
@@ -48,7 +49,8 @@ DGWAVE_INLINE void follow_peaks(const PeakArguments& arguments) {
     DGWAVE_UNROLL
     for (int i = 0; i < fields; ++i)
       square += reinterpret_cast<const Real*>(arguments.weights)[map * fields + i] * q[i] * q[i];
-    Real* held = reinterpret_cast<Real*>(advance(arguments.peaks, element, arguments.maps * 3 * nodes * sizeof(Real))) +
+    Real* held = reinterpret_cast<Real*>(
+                     advance(arguments.peaks, element, arguments.maps * 3 * nodes * sizeof(Real))) +
                  map * 3 * nodes + point;
     const Array<Real, 3> next = follow_peak<Real>({held[0], held[nodes], held[2 * nodes]},
                                                   square > 0 ? square * inverse_sqrt(square) : 0);
@@ -67,12 +69,15 @@ DGWAVE_INLINE void sum_power(const PowerArguments& arguments) {
   double sum = 0;
   for (unsigned item = thread_index(); item < items; item += observer_threads) {
     const unsigned link = arguments.links[first + item / arguments.points];
-    const Real* values = reinterpret_cast<const Real*>(arguments.values) + item % arguments.points * face_nodes;
+    const Real* values =
+        reinterpret_cast<const Real*>(arguments.values) + item % arguments.points * face_nodes;
     typename S::State q{};
     DGWAVE_UNROLL_BY(5)
     for (int i = 0; i < face_nodes; ++i)
-      q = q + values[i] * read_node<S>(arguments.state, link / 4, arguments.face_nodes[link % 4 * face_nodes + i]);
-    const auto normal = read<Real, dim>(advance(arguments.normals, first * arguments.points + item, dim * sizeof(Real)));
+      q = q + values[i] *
+                  read_node<S>(arguments.state, link / 4, arguments.face_nodes[link % 4 * face_nodes + i]);
+    const auto normal =
+        read<Real, dim>(advance(arguments.normals, first * arguments.points + item, dim * sizeof(Real)));
     sum += static_cast<double>(dot(q, S::Physics::flux(normal, q)));
   }
   store_half_of_block_sum(sum, observer_threads, arguments.partial_sums);

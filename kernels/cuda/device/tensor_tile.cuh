@@ -45,7 +45,8 @@ class TensorTile {
   static DGWAVE_INLINE void accumulate(Accumulator& sum, const Array<Real, 2>& a, const Operand& b) {
     DGWAVE_UNROLL
     for (int j = 0; j < tiles; ++j) {
-      tensor_step<C::plan.instructions>(sum[0][2 * j], sum[0][2 * j + 1], sum[1][2 * j], sum[1][2 * j + 1], a[0], a[1], b[j]);
+      tensor_step<C::plan.instructions>(sum[0][2 * j], sum[0][2 * j + 1], sum[1][2 * j], sum[1][2 * j + 1],
+                                        a[0], a[1], b[j]);
     }
   }
 

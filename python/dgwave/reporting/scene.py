@@ -165,7 +165,9 @@ class Scene:
             axes = figure.add_subplot(rows, columns, number + 1, facecolor="0.8")
             limit = np.nanpercentile(np.abs(frame.values), 99.5) or 1
             colours, least = ("RdBu_r", -limit) if signed else ("magma", 0)
-            image = axes.imshow(frame.values, cmap=colours, vmin=least, vmax=limit, origin="lower", extent=tuple(bounds))
+            image = axes.imshow(
+                frame.values, cmap=colours, vmin=least, vmax=limit, origin="lower", extent=tuple(bounds)
+            )
             axes.set_aspect(aspect)
             axes.autoscale(False)
             if self.dimension == 2 and INTERFACE in self.faces:
