@@ -120,7 +120,8 @@ def write_wavy_cube(file: Path, cells: int) -> None:
     """Of quadratic tetrahedra, all curved."""
     side = 2 * cells + 1
     grid = list(itertools.product(range(side), repeat=3))
-    nodes, elements = [], []
+    nodes: list[str] = []
+    elements: list[str] = []
     for number, place in enumerate(grid, 1):
         x, y, z = (index / (side - 1) for index in place)
         nodes.append(f"{number} {x + 0.02 * math.sin(9 * y)} {y + 0.02 * math.sin(9 * z)} {z + 0.02 * math.sin(9 * x)}")

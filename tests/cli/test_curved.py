@@ -89,6 +89,7 @@ def test_a_source_and_a_receiver_in_the_bulges_are_reciprocal_and_exact(anywhere
     assert misfit(trace["p"], special.j0(0.995 * ROOT_2D) * np.cos(ROOT_2D * trace["t"])) < 1e-4
 
 
+@pytest.mark.heavy
 def test_snapshots_and_slices_follow_the_curve(dg):
     from dgwave import load_slice
 

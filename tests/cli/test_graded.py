@@ -62,6 +62,7 @@ X, Y = np.meshgrid(np.linspace(0, 1, 5), np.linspace(0, 1, 3), indexing="ij")
 SPEEDS = 300 + 80 * X - 40 * X * Y
 
 
+@pytest.mark.heavy
 def test_a_grid_gives_what_its_formula_does(dg):
     expected = dg.run(small_case(2, materials={"default": {"density": 1.2, "speed": "300 + 80*x - 40*x*y"}})).trace()
     for samples, changes in (
@@ -72,6 +73,7 @@ def test_a_grid_gives_what_its_formula_does(dg):
         assert misfit(dg.run(gridded(dg, samples, **changes)).trace()["p"], expected["p"]) < 1e-9
 
 
+@pytest.mark.heavy
 def test_a_formula_that_is_constant_gives_what_its_number_does(anywhere):
     case = small_case(2, equation="maxwell", boundaries={"default": "absorbing"}, time={"end": 1.5e-8, "step": 5e-11})
     case["sources"] = [

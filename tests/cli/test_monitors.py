@@ -123,6 +123,7 @@ def test_a_resumed_run_keeps_them_to_the_bit(anywhere):
 
 
 @pytest.mark.usefixtures("mpi")
+@pytest.mark.heavy
 def test_ranks_agree_and_hand_over_a_checkpoint(anywhere):
     case = everything(anywhere)
     serial = anywhere.run(case)
@@ -132,6 +133,7 @@ def test_ranks_agree_and_hand_over_a_checkpoint(anywhere):
     assert all(name in said for name in ("far field", "flux", "spectra p_re", "peak p"))
 
 
+@pytest.mark.heavy
 def test_a_sweep_gathers_the_far_fields(dg):
     dg.case(everything(dg))
     dg.write("sweep.yaml", "case: case_in.yaml\nparameters: {sources.1.amplitude: [0, 1]}\n")
@@ -143,6 +145,7 @@ def test_a_sweep_gathers_the_far_fields(dg):
     )
 
 
+@pytest.mark.heavy
 def test_compare_sees_a_changed_far_field(dg):
     first, second = (dg.run(everything(dg)) for _ in range(2))
     file = second.directory / "far_field.csv"
@@ -151,6 +154,7 @@ def test_compare_sees_a_changed_far_field(dg):
     assert "far field" in dg.call("compare", first.directory, second.directory, status=1).stdout
 
 
+@pytest.mark.heavy
 def test_monitors_that_cannot_work_are_refused(dg):
     def asking(**output):
         return everything(dg) | {"output": output}

@@ -39,6 +39,12 @@ def test_four_elements_echo_less_than_a_thousandth(anywhere, physics, order):
 
 
 @pytest.mark.heavy
+def test_a_damped_layer_echoes_as_the_manual_says(dg):
+    skip_in_ci(True)
+    assert echoes(dg, "elastic 2", 3, 0.45, damping=0.08).max() < 0.3
+
+
+@pytest.mark.heavy
 @both_precisions
 @pytest.mark.parametrize("dim", [2, 3])
 def test_a_layer_that_the_mesh_does_not_follow_gives_free_space(anywhere, dim, precision):
@@ -46,7 +52,7 @@ def test_a_layer_that_the_mesh_does_not_follow_gives_free_space(anywhere, dim, p
     source, receiver = [-0.4, -0.35, -0.3][:dim], [0.45, 0.4, 0.35][:dim]
     case = medium("acoustics 2")[0] | {
         "precision": precision,
-        "mesh": block(anywhere, [1.5] * dim, 0.3 if dim == 2 else 0.4),
+        "mesh": block(anywhere, [1.5] * dim, 0.3 if dim == 2 else 0.27),
         "pml": {"thickness": 1},
         "sources": [point_source("acoustics 2", source, 0.5)],
         "receivers": [{"name": "a", "position": receiver}],

@@ -19,12 +19,20 @@ def lit(dg, physics, solid=False, **changes):
         | {
             "mesh": scene(dg, 2, 0.5, 0.8, 2.2, 0.3, 4, solid),
             "pml": {"thickness": 0.9},
-            "sources": [{"type": "plane_wave", "direction": [2, 0], "origin": [0, 0], "amplitude": 3, "signal": ricker(0.6 * speed) | {"delay": 3 / speed}}],
+            "sources": [
+                {
+                    "type": "plane_wave",
+                    "direction": [2, 0],
+                    "origin": [0, 0],
+                    "amplitude": 3,
+                    "signal": ricker(0.6 * speed) | {"delay": 3 / speed},
+                }
+            ],
             "time": {"end": 14 / speed},
             "output": {"far_field": {"surface": "huygens", "frequencies": [0.6 * speed]}},
         }
         | changes
-    )  # fmt: skip
+    )
 
 
 @pytest.mark.parametrize("opening", [{"pml": {"thickness": 0.9}}, {"boundaries": {"default": "absorbing"}}])

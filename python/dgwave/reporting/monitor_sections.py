@@ -41,7 +41,7 @@ def add_monitors(page: Page, directory: Path, run: xr.Dataset, scene: Scene) -> 
 
 def far_field_figure(rcs: xr.DataArray) -> Figure:
     """Against the longest of its axes, with a curve for each of some values of the others."""
-    decibels = 10 * np.log10(rcs.clip(min=float(rcs.max()) * 10 ** (-RANGE_IN_DB / 10)))
+    decibels = rcs.copy(data=10 * np.log10(rcs.values.clip(float(rcs.max()) * 10 ** (-RANGE_IN_DB / 10))))
     along = max(reversed(rcs.dims), key=lambda name: rcs.sizes[name])
     others = [name for name in rcs.dims if name != along]
     curves = decibels.stack(curve=others).transpose("curve", along)

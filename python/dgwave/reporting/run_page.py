@@ -67,7 +67,7 @@ def add_fields(page: Page, directory: Path, scene: Scene) -> None:
     chosen = times[spread(len(times), SLICES + 1)][-SLICES:].tolist()
     for plane in scene.planes():
         place = "".join(f"The plane {axis} = {value:.6g} m. " for axis, value in plane.items())
-        cut = load_slice(directory, times=chosen, pixels=300, **plane)
+        cut = load_slice(directory, times=chosen, pixels=300, monitor=None, **plane)
         page.figure(
             scene.slice_figure(cut, plane),
             place + "Each picture has its own colour scale." + STRETCHED * scene.is_thin(),
