@@ -57,6 +57,7 @@ void Lattice::append_shapes(const Barycentric& point, std::vector<std::array<dou
 const Lattice& geometry_lattice(int dim, int order) {
   static const std::vector<Lattice> all = [] {
     std::vector<Lattice> made;
+    made.reserve(std::size_t{2} * max_geometry_order);
     for (int i = 0; i < 2 * max_geometry_order; ++i) made.emplace_back(2 + i % 2, 1 + i / 2);
     return made;
   }();

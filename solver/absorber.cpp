@@ -16,6 +16,9 @@ constexpr double ramp = 0.4;
 /// backward waves in a plate below a decay of 0.04.
 constexpr double usual_shift = 0.04, solid_shift = 0.08, usual_decay = 0.08;
 
+/// As a part of the shift. Thin layers of tetrahedra grow at 0.9.
+constexpr double usual_squeeze = 0.2;
+
 double integrated_profile(double depth) {
   return depth < ramp ? depth * depth / (2 * ramp) : depth - ramp / 2;
 }
@@ -135,7 +138,7 @@ Absorber choose_absorber(const Discretisation& d, std::vector<Warning>& warnings
                                            join(damped), usual_decay)});
   }
 
-  keep_cells_unfolded(d.mesh, cells, 0.9 * absorber.shift, absorber.moves);
+  keep_cells_unfolded(d.mesh, cells, usual_squeeze * absorber.shift, absorber.moves);
   for (const Index cell : cells) {
     for (const Point& row : stretch_of(d.mesh, absorber.moves, cell, cell_geometry(d.mesh, cell)).rows)
       absorber.fastest = std::max(absorber.fastest, 1.2 * (norm(row) + absorber.shift));

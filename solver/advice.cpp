@@ -95,8 +95,11 @@ std::optional<Index> slanted_face(const Discretisation& d, Index cell) {
     const Index beyond = d.mesh.neighbours[face];
     const bool plain = d.assignment.wall(face) == no_index &&
                        (d.media.is_graded(cell) || d.medium(beyond / 4) == d.medium(cell));
-    if (plain || (d.mesh.is_boundary(face) && d.layer.is_behind(face))) continue;
+    if (plain) continue;
     const Point inward = cell_geometry(d.mesh, cell).gradients[face % 4];
+    if (d.layer.is_behind(face) &&
+        std::ranges::count_if(inward, [&](double part) { return std::abs(part) > 0.1 * norm(inward); }) == 1)
+      continue;
     for (int side = 0; side < 6; ++side) {
       if (d.layer.depth(side, face_centre(d.mesh, face)) > 0 &&
           std::abs(inward[side / 2]) > 0.1 * norm(inward))

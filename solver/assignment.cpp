@@ -221,7 +221,7 @@ std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const
 }
 
 std::vector<Point> arrange_cells(const Model& model, Mesh& mesh) {
-  const std::vector<Point> periods = join_periods(model, mesh);
+  std::vector<Point> periods = join_periods(model, mesh);
   const Layer layer(model, mesh, periods);
   const Section section("materials", model.materials, mesh.groups);
   std::vector<bool> graded;

@@ -49,7 +49,7 @@ FarFieldRequest read_far_field(const Json& given, int dim) {
            "a 2D mesh lies in the plane where theta is 90. Remove the key, and give the angles from +x as "
            "`phi`.");
   }
-  const double rows =
+  const auto rows =
       static_cast<double>(request.frequencies.size() * request.thetas.size() * request.phis.size());
   if (rows > max_far_rows)
     refuse("output.far_field",

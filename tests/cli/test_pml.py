@@ -41,7 +41,7 @@ def test_four_elements_echo_less_than_a_thousandth(anywhere, physics, order):
 @pytest.mark.heavy
 def test_a_damped_layer_echoes_as_the_manual_says(dg):
     skip_in_ci(True)
-    assert echoes(dg, "elastic 2", 3, 0.45, damping=0.08).max() < 0.3
+    assert (echoes(dg, "elastic 2", damping=0.08) < [0.025, 0.095, 0.155]).all()
 
 
 @pytest.mark.heavy
@@ -102,6 +102,15 @@ def test_nothing_grows(anywhere, physics, scene, order):
     result = anywhere.run(noisy(anywhere, physics, scene, order))
     assert_no_growth(result)
     assert ("a plate" in result.process.stderr) == (scene == "plate")
+
+
+@pytest.mark.heavy
+def test_a_thin_ragged_layer_of_tetrahedra_does_not_amplify(dg):
+    skip_in_ci(True)
+    case = noisy(dg, "maxwell 3", "corners", 3) | {"mesh": block(dg, [1.41, 0.8, 1.1], 0.502)}
+    case["pml"]["sides"] = ["xmin", "xmax", "ymin", "zmin", "zmax"]
+    case["time"]["end"] /= 3
+    assert_no_growth(dg.run(case | {"boundaries": {"default": "pmc"}}))
 
 
 @pytest.mark.heavy

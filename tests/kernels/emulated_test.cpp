@@ -292,7 +292,7 @@ void expect_agreement() {
         std::count_if(std::begin(cubature_table), std::end(cubature_table),
                       [&](const CubaturePoint& point) { return point.dim == dim && point.order == Order; }));
   };
-  constexpr PointCounts counts{count(Dim), Dim == 3 ? count(2) : Order + 1};
+  static constexpr PointCounts counts{count(Dim), Dim == 3 ? count(2) : Order + 1};
   HostKernels kernels = kernels_for<S, ThePlan>();
   expect_agreement(kernels);
   kernels.cubature_plan = Second;
