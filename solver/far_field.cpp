@@ -8,7 +8,6 @@
 namespace dgwave {
 namespace {
 
-using std::numbers::pi;
 const char* const surface_key = "output.far_field.surface";
 
 }  // namespace
@@ -57,7 +56,7 @@ void FarField::warn_of_sources_outside(std::vector<Warning>& warnings) const {
         angle += sign * dot(point.normal, ray) / std::pow(norm(ray), d_.mesh.dim);
       }
     }
-    if (angle > (d_.mesh.dim - 1) * pi) continue;
+    if (angle > (d_.mesh.dim - 1) * std::numbers::pi) continue;
     warnings.push_back(
         {source.key, fmt::format("the source lies outside '{}', so the far field holds only what is "
                                  "scattered inside that surface.",
@@ -109,7 +108,7 @@ std::vector<FarField::Current> FarField::currents(std::span<const double> sums, 
 
 void FarField::radiate(const std::vector<Current>& currents, FarFieldRow& row) const {
   const int dim = d_.mesh.dim;
-  const double theta = row.theta * pi / 180, phi = row.phi * pi / 180;
+  const double theta = row.theta * std::numbers::pi / 180, phi = row.phi * std::numbers::pi / 180;
   const double cosine = row.theta == 90 ? 0 : std::cos(theta);
   const Point radial{std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), cosine};
   const Point polar{cosine * std::cos(phi), cosine * std::sin(phi), -std::sin(theta)};
@@ -129,15 +128,16 @@ void FarField::radiate(const std::vector<Current>& currents, FarFieldRow& row) c
     std::complex<double>& amplitude = row.amplitudes.emplace_back();
     if (speed == 0 || dot(seed, seed) == 0) continue;
     const PointState wave = physics.plane_wave(material.data(), speed, radial, seed);
-    const double k = 2 * pi * row.frequency / speed;
+    const double k = 2 * std::numbers::pi * row.frequency / speed;
     for (const Current& current : currents) {
       amplitude += std::complex(dot(wave, current.real), dot(wave, current.imaginary)) *
                    std::polar(1.0, k * dot(radial, current.position));
     }
     const std::complex<double> green =
-        dim == 3 ? 1 / (4 * pi) : std::polar(1 / std::sqrt(8 * pi * k), -pi / 4);
+        dim == 3 ? 1 / (4 * std::numbers::pi)
+                 : std::polar(1 / std::sqrt(8 * std::numbers::pi * k), -std::numbers::pi / 4);
     amplitude *= std::complex(0.0, 2 * k) * green / dot(wave, physics.flux(radial, wave));
-    row.cross_section += 2 * (dim - 1) * pi * std::norm(amplitude);
+    row.cross_section += 2 * (dim - 1) * std::numbers::pi * std::norm(amplitude);
   }
   if (!d_.model.sources.empty() && d_.model.sources.front().wave) {
     const PointState& force = d_.model.sources.front().wave.value().force;
