@@ -14,10 +14,11 @@ constexpr double attenuation = 16;
 constexpr double ramp = 0.4;
 /// As parts of that top. Fields in a solid that die away within an element grow below a shift of 0.06, and
 /// backward waves in a plate below a decay of 0.04.
-constexpr double usual_shift = 0.04, solid_shift = 0.08, usual_decay = 0.08;
+constexpr double usual_shift = 0.08, usual_decay = 0.08;
 
-/// As a part of the shift. Thin layers of tetrahedra grow at 0.9.
-constexpr double usual_squeeze = 0.2;
+/// As parts of the shift. Thin, ragged layers of tetrahedra grow at 0.9; at 0.1 little of such a layer is
+/// left.
+constexpr double usual_squeeze = 0.4, solid_squeeze = 0.3;
 
 double integrated_profile(double depth) {
   return depth < ramp ? depth * depth / (2 * ramp) : depth - ramp / 2;
@@ -123,7 +124,7 @@ Absorber choose_absorber(const Discretisation& d, std::vector<Warning>& warnings
       absorber.moves[vertex][side / 2] +=
           (side % 2 == 0 ? -top : top) * thickness * integrated_profile(depths.by_vertex[vertex]);
     }
-    absorber.shift = std::max(absorber.shift, (elastic ? solid_shift : usual_shift) * top);
+    absorber.shift = std::max(absorber.shift, usual_shift * top);
     if (elastic && !pml.damping && has_plate(d, side, by_side[side])) {
       damped.push_back(side_name(side));
       absorber.decays[side] = usual_decay * top;
@@ -138,7 +139,8 @@ Absorber choose_absorber(const Discretisation& d, std::vector<Warning>& warnings
                                            join(damped), usual_decay)});
   }
 
-  keep_cells_unfolded(d.mesh, cells, usual_squeeze * absorber.shift, absorber.moves);
+  keep_cells_unfolded(d.mesh, cells, (elastic ? solid_squeeze : usual_squeeze) * absorber.shift,
+                      absorber.moves);
   for (const Index cell : cells) {
     for (const Point& row : stretch_of(d.mesh, absorber.moves, cell, cell_geometry(d.mesh, cell)).rows)
       absorber.fastest = std::max(absorber.fastest, 1.2 * (norm(row) + absorber.shift));
