@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "io/stored_mesh.hpp"
 #include "kernels/cpu/cpu.hpp"
+#include "solver/clustering.hpp"
 
 namespace dgwave {
 namespace {
@@ -139,6 +140,21 @@ double total_measure(const Discretisation& d) {
   const std::vector<double>& measures = d.problem.op.measures;
   return static_cast<double>(std::accumulate(measures.begin(), measures.end(), 0.0L)) *
          std::pow(d.scales.length, d.mesh.dim);
+}
+
+Json levels_json(const Discretisation& d) {
+  const Levels& levels = d.problem.levels;
+  const std::vector<double> stepped = level_work(levels, d.mesh.size(), {});
+  Json rows = Json::array();
+  for (int level = 0; level < levels.count(); ++level) {
+    const auto overlap = std::count_if(levels.spans.begin(), levels.spans.end(),
+                                       [&](LevelSpan span) { return span.has(level) && span.own > level; });
+    rows.push_back({{"time_step", d.schedule.step() / static_cast<double>(levels.steps_of(level))},
+                    {"substeps", levels.steps_of(level)},
+                    {"elements", std::llround(stepped[level]) - overlap},
+                    {"overlap", overlap}});
+  }
+  return rows;
 }
 
 Json facts_json(const Facts& facts) {

@@ -58,6 +58,8 @@ int with_case(const CaseArguments& arguments, const std::function<int(const Case
 std::vector<Shape> shapes_of(const Selection& selection);
 
 double total_measure(const Discretisation& d);
+/// From the coarsest.
+Json levels_json(const Discretisation& d);
 Json facts_json(const Facts& facts);
 const char* name_of(Precision precision);
 

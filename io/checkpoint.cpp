@@ -61,6 +61,24 @@ std::vector<WallFit> fits_from(const std::vector<double>& numbers) {
   return fits;
 }
 
+void add_levels(const hdf5::Object& file, const Levels& levels, double global_step) {
+  std::vector<double> spans;
+  for (const LevelSpan span : levels.spans) spans.insert(spans.end(), {1.0 * span.coarsest, 1.0 * span.own});
+  file.add_array("level_ratios", std::vector<double>(levels.ratios.begin(), levels.ratios.end()));
+  file.add_array("level_spans", spans);
+  hdf5::Saver{file}("global_step", global_step);
+}
+
+void read_levels(const hdf5::Object& file, Continuation& continuation) {
+  const std::vector<double> ratios = file.open("level_ratios").read();
+  const std::vector<double> spans = file.open("level_spans").read();
+  if (spans.size() != 2 * file.open("solution").extent().at(0)) fail("its levels do not fit its mesh");
+  continuation.levels.ratios.assign(ratios.begin(), ratios.end());
+  for (std::size_t i = 0; i < spans.size(); i += 2)
+    continuation.levels.spans.push_back({static_cast<std::uint8_t>(spans[i]), static_cast<std::uint8_t>(spans[i + 1])});
+  hdf5::Loader{file}("global_step", continuation.global_step);
+}
+
 /// Of all_stores.
 constexpr std::array<const char*, all_stores.size()> store_names{"wall_memory", "cubature_memory", "spectra",
                                                                  "far_field", "peaks"};
@@ -92,6 +110,7 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       file.set_attribute("format_version", format_version);
       carry_checkpoint(hdf5::Saver{file}, checkpoint);
       add_mesh(file, d.mesh);
+      if (d.problem.levels.is_local()) add_levels(file, d.problem.levels, d.global_step);
       const auto add_if_any = [&](const char* name, const std::vector<double>& values) {
         if (!values.empty()) file.add_array(name, values);
       };
@@ -130,6 +149,7 @@ Checkpoint read_checkpoint(const Path& directory) {
       carry_checkpoint(hdf5::Loader{file}, checkpoint);
       checkpoint.continuation.step = checkpoint.loop.step;
       checkpoint.continuation.wall_fits = fits_from(read_if_present(file, "wall_fits"));
+      if (file.has("level_ratios")) read_levels(file, checkpoint.continuation);
       checkpoint.written.flux_times = read_if_present(file, "flux_times");
       checkpoint.written.powers = read_if_present(file, "powers");
       for (const char* store : store_names) read_if_present(file, store);

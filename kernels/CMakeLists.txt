@@ -1,5 +1,6 @@
 add_library(dgwave_kernels STATIC
-  cpu/cpu.cpp cubature/batches.cpp cuda/packing.cpp device.cpp host_backend.cpp host_monitors.cpp reference/cubature.cpp
+  cpu/cpu.cpp cubature/batches.cpp cuda/packing.cpp device.cpp excerpt.cpp holding.cpp host_backend.cpp host_monitors.cpp
+  levels/levelled.cpp levels/split.cpp levels/strands.cpp reference/cubature.cpp
   reference/reference.cpp reference/trial.cpp tuning/cache.cpp tuning/cubature_planner.cpp tuning/planner.cpp tuning/tuner.cpp)
 target_link_libraries(dgwave_kernels PUBLIC dgwave_core)
 
@@ -25,10 +26,12 @@ endif()
 
 if(DGWAVE_GPU)
   target_sources(dgwave_kernels PRIVATE
-    cuda/compiler.cpp cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_monitors.cpp cuda/runtime.cpp tuning/gpu.cpp)
+    cuda/compiler.cpp cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_monitors.cpp cuda/cuda_seams.cpp
+    cuda/runtime.cpp tuning/gpu.cpp)
   target_compile_definitions(dgwave_kernels PUBLIC DGWAVE_CUDA)
   # A static runtime lets one binary serve login nodes, which have no driver, and compute nodes.
   target_link_libraries(dgwave_kernels PRIVATE CUDA::cudart_static CUDA::nvrtc ${CMAKE_DL_LIBS})
-  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* cubature/layout.hpp cubature/stage.hpp bernstein.hpp shape.hpp)
+  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* cubature/layout.hpp cubature/stage.hpp levels/strand.hpp
+    bernstein.hpp shape.hpp)
   dgwave_embed(dgwave_kernels kernel_sources ${PROJECT_SOURCE_DIR} ${device_sources})
 endif()

@@ -14,6 +14,7 @@ struct Stage {
   int input, base, output;
   double coefficient;
   std::size_t signal_row;  // of the batch's table
+  int level = 0;
 };
 
 /// What a batch recorded, in the order of the calls.
@@ -40,6 +41,8 @@ class Backend {
 
   /// A problem with a halo needs this before its first stage. `exchange` must outlive the back end's use.
   void connect(Exchange& exchange) { exchange_ = &exchange; }
+  /// One level's back end needs this likewise. The other is of the same device.
+  void join(Backend& coarser) { coarser_ = &coarser; }
 
   /// Of whole elements, from number `first` on.
   virtual void upload(int state, std::size_t first, std::span<const double> values) = 0;
@@ -53,6 +56,9 @@ class Backend {
   /// Starts a batch of at most `records` of each kind. `signals` is [row][signal], then any phases.
   virtual void begin(std::span<const double> signals, std::size_t records) = 0;
   virtual void apply(const Stage& stage) = 0;
+  virtual void stitch(const Stitch& stitch) = 0;
+  /// Copies the elements that a level has lent, with their memory, over those of the coarser level.
+  virtual void hand_back(int level, int state) = 0;
   virtual void record_probes(int state) = 0;
   virtual void record_energy(int state) = 0;
   /// Feeds the monitors, with the phases that start at that place in the batch's table.
@@ -61,9 +67,14 @@ class Backend {
 
  protected:
   [[nodiscard]] Exchange& exchange() const { return *exchange_; }
+  template <class Same>
+  [[nodiscard]] Same& coarser() const {
+    return static_cast<Same&>(*coarser_);
+  }
 
  private:
   Exchange* exchange_ = nullptr;
+  Backend* coarser_ = nullptr;
 };
 
 }  // namespace dgwave

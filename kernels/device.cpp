@@ -55,6 +55,26 @@ class Reference final : public Cpu {
   [[nodiscard]] std::vector<Verdict> verify(const Trial& /*trial*/) const override { return {}; }
 };
 
+/// The levels' second copies of elements, and their seams.
+double overlap_bytes(const Problem& problem) {
+  const Operator& op = problem.op;
+  const std::vector<LevelSpan>& spans = problem.levels.spans;
+  if (spans.empty()) return 0;
+  const auto copies = [&](std::size_t element) -> std::size_t { return spans[element].own - spans[element].coarsest; };
+  std::size_t elements = 0, values = 0;
+  for (std::size_t element = 0; element < op.elements; ++element) elements += copies(element);
+  for (std::size_t face = 0; face < op.links.size(); ++face) {
+    const std::size_t beyond = op.links[face] / 4;
+    if (beyond < op.elements && spans[beyond].own < spans[face / op.shape.faces].own)
+      values += problem.states * op.element_values() + seam_samples * op.trace_values();
+  }
+  for (const CubatureGroup& group : problem.cubature.groups) {
+    const ElementLayout at = problem.cubature.layout_of(op.shape, group);
+    for (const std::uint32_t element : group.elements) values += copies(element) * (at.data + problem.states * at.memory);
+  }
+  return backend_bytes(op.shape, elements, problem.states) + static_cast<double>(values) * op.shape.real_bytes;
+}
+
 }  // namespace
 
 GpuInventory find_gpus() {
@@ -130,7 +150,7 @@ double extra_bytes(const Problem& problem) {
     values += problem.store_values(store) * (store <= Store::cubature ? problem.states : 1);
   for (const CubatureGroup& group : problem.cubature.groups) values += group.data.size();
   values += problem.loads.values.size();
-  return static_cast<double>(values) * problem.op.shape.real_bytes;
+  return static_cast<double>(values) * problem.op.shape.real_bytes + overlap_bytes(problem);
 }
 
 }  // namespace dgwave

@@ -85,7 +85,7 @@ std::string description_of(const Facts& plan);
 
 /// What a back end allocates, in bytes.
 double backend_bytes(const Shape& shape, std::size_t elements, int states);
-/// What loads, walls with memory, cubature elements and monitors add to that.
+/// What loads, walls with memory, cubature elements, monitors and levels add to that.
 double extra_bytes(const Problem& problem);
 
 }  // namespace dgwave

@@ -11,10 +11,14 @@
 #include <numeric>
 #include <utility>
 
+#include "kernels/cpu/subnormals.hpp"
 #include "kernels/energy.hpp"
 
 namespace dgwave {
 namespace {
+
+template <class Real>
+using Trace = std::array<Real, 9 * simplex_nodes(2, max_order)>;
 
 /// A decayed memory would linger among the subnormal numbers, which are slow.
 template <class Real>
@@ -41,7 +45,14 @@ AlignedArray<Real>::AlignedArray(std::size_t size) {
 
 template <class Real>
 HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
-    : problem_(problem), lanes_(lanes), batches_(problem, lanes), monitors_(problem) {
+    : problem_(problem), lanes_(lanes), batches_(problem, lanes), monitors_(problem),
+      seam_samples_(problem.seams.watched.size() * seam_samples * problem.op.trace_values()),
+      lent_(strands_of(problem, problem.seams.lent, batches_, lanes)),
+      borrowed_(strands_of(problem, problem.seams.borrowed, batches_, lanes)) {
+  for (const int node : op().matrices.face_nodes) {
+    for (int field = 0; field < op().shape.fields; ++field)
+      trace_offsets_.push_back((node * op().shape.fields + field) * lanes);
+  }
   const std::size_t padded = (problem.stored_elements() / lanes_ + 1) * lanes_;
   for (int i = 0; i < problem.states; ++i) {
     states_.emplace_back(padded * op().element_values());
@@ -109,29 +120,95 @@ void HostBackend<Real>::begin(std::span<const double> signals, std::size_t /*rec
 }
 
 template <class Real>
+void HostBackend<Real>::copy_trace(int state, std::uint32_t link, Real* to) const {
+  const std::size_t size = op().trace_values();
+  const Real* from = element(state, link / 4);
+  const int* offsets = &trace_offsets_[link % 4 * size];
+  for (std::size_t i = 0; i < size; ++i) to[i] = from[offsets[i]];
+}
+
+template <class Real>
+void HostBackend<Real>::fill_ghost(int state, std::size_t number, const Real* trace) const {
+  const std::size_t size = op().trace_values();
+  Real* to = element(state, number);
+  for (std::size_t i = 0; i < size; ++i) to[i * lanes_] = trace[i];
+}
+
+template <class Real>
 void HostBackend<Real>::send_traces(int state) {
   const Halo& halo = problem_.halo;
-  const Shape& shape = op().shape;
-  sent_.resize(halo.sent.size() * op().trace_values());
-  received_.resize(halo.received * op().trace_values());
-  Real* to = sent_.data();
-  for (const std::uint32_t link : halo.sent) {
-    const Real* from = element(state, link / 4);
-    for (int i = 0; i < shape.face_nodes; ++i) {
-      const std::size_t node = op().matrices.face_nodes[link % 4 * shape.face_nodes + i];
-      for (int field = 0; field < shape.fields; ++field) *to++ = from[(node * shape.fields + field) * lanes_];
-    }
-  }
+  const std::size_t size = op().trace_values();
+  sent_.resize(halo.sent.size() * size);
+  received_.resize(halo.received * size);
+  for (std::size_t trace = 0; trace < halo.sent.size(); ++trace)
+    copy_trace(state, halo.sent[trace], &sent_[trace * size]);
   exchange().start(reinterpret_cast<const char*>(sent_.data()), reinterpret_cast<char*>(received_.data()));
 }
 
 template <class Real>
 void HostBackend<Real>::receive_traces(int state) {
   exchange().finish();
+  for (std::size_t trace = 0; trace < problem_.halo.received; ++trace)
+    fill_ghost(state, padded_elements(op().elements) + trace, &received_[trace * op().trace_values()]);
+}
+
+template <class Real>
+void HostBackend<Real>::stitch(const Stitch& stitch) {
+  if (stitch.needs_halo && !problem_.halo.empty()) {
+    send_traces(stitch.watched_state);
+    receive_traces(stitch.watched_state);
+  }
   const std::size_t size = op().trace_values();
-  for (std::size_t trace = 0; trace < problem_.halo.received; ++trace) {
-    Real* to = element(state, padded_elements(op().elements) + trace);
-    for (std::size_t i = 0; i < size; ++i) to[i * lanes_] = received_[trace * size + i];
+  const std::size_t watched = stitch.watched_state < 0 ? 0 : problem_.seams.watched.size();
+  const std::size_t ghosts = stitch.ghost_state < 0 ? 0 : problem_.seams.ghosts;
+  std::array<Real, seam_samples> gains{}, weights{};
+  std::copy(stitch.gains.begin(), stitch.gains.end(), gains.begin());
+  std::copy(stitch.weights.begin(), stitch.weights.end(), weights.begin());
+#pragma omp parallel if ((watched + ghosts) * size > 5000)
+  {
+    [[maybe_unused]] const cpu::FlushSubnormals flush;
+    Trace<Real> trace;
+#pragma omp for schedule(static) nowait
+    for (std::size_t face = 0; face < watched; ++face) {
+      copy_trace(stitch.watched_state, problem_.seams.watched[face], trace.data());
+      Real* samples = &seam_samples_[face * seam_samples * size];
+      if (stitch.first) std::fill_n(samples, seam_samples * size, 0);
+      for (const Real gain : gains) {
+#pragma omp simd
+        for (std::size_t i = 0; i < size; ++i) samples[i] += gain * trace[i];
+        samples += size;
+      }
+    }
+#pragma omp for schedule(static) nowait
+    for (std::size_t face = 0; face < ghosts; ++face) {
+      const Real* samples = &coarser<HostBackend>().seam_samples_[face * seam_samples * size];
+#pragma omp simd
+      for (std::size_t i = 0; i < size; ++i) {
+        Real sum = 0;
+#pragma GCC unroll 5
+        for (int k = 0; k < seam_samples; ++k) sum += weights[k] * samples[k * size + i];
+        trace[i] = sum;
+      }
+      fill_ghost(stitch.ghost_state, problem_.first_seam_ghost() + face, trace.data());
+    }
+  }
+}
+
+template <class Real>
+Real* HostBackend<Real>::array_of(Strand::Array array, int state) {
+  if (array == Strand::Array::walls) return memories_[state].data();
+  return (array == Strand::Array::fields ? states_ : cubature_memories_)[state].data();
+}
+
+template <class Real>
+void HostBackend<Real>::hand_back(int /*level*/, int state) {
+#pragma omp parallel for schedule(static) if (lent_.size() * op().element_values() > 10000)
+  for (std::size_t number = 0; number < lent_.size(); ++number) {
+    const Strand& strand = lent_[number];
+    auto& other = coarser<HostBackend>();
+    const Real* from = array_of(strand.array, state) + strand.first;
+    Real* to = other.array_of(strand.array, state) + other.borrowed_[number].first;
+    for (std::size_t i = 0; i < strand.count; ++i) to[i * strand.stride] = from[i * strand.stride];
   }
 }
 

@@ -7,6 +7,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/cubature/batches.hpp"
 #include "kernels/host_monitors.hpp"
+#include "kernels/levels/strands.hpp"
 
 namespace dgwave {
 
@@ -37,6 +38,8 @@ class HostBackend : public Backend {
   void download_store(Store store, int state, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
+  void stitch(const Stitch& stitch) override;
+  void hand_back(int level, int state) override;
   void record_probes(int state) override;
   void record_energy(int state) override;
   void monitor(int state, std::size_t phases) override;
@@ -64,6 +67,9 @@ class HostBackend : public Backend {
     return states_[state].data() + number / lanes_ * lanes_ * op().element_values() + number % lanes_;
   }
 
+  void copy_trace(int state, std::uint32_t link, Real* to) const;
+  void fill_ghost(int state, std::size_t number, const Real* trace) const;
+  [[nodiscard]] Real* array_of(Strand::Array array, int state);
   void send_traces(int state);
   void receive_traces(int state);
   void add_loads(const Stage& stage);
@@ -76,6 +82,9 @@ class HostBackend : public Backend {
   std::vector<AlignedArray<Real>> states_, cubature_memories_;
   std::vector<std::vector<Real>> memories_;  // of the walls, by state
   std::vector<Real> sent_, received_;
+  std::vector<int> trace_offsets_;  // [face][face node][field], within an element
+  std::vector<Real> seam_samples_;  // [watched face][sample][face node][field]
+  std::vector<Strand> lent_, borrowed_;
   std::vector<double> signals_;
   Records records_;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/cubature/groups.hpp"
+#include "kernels/levels/levels.hpp"
 #include "kernels/monitors.hpp"
 
 namespace dgwave {
@@ -104,10 +105,12 @@ struct Probes {
 /// No back end's microblock straddles a multiple of this.
 constexpr std::size_t element_alignment = 256;
 
-/// Elements in state arrays before the halo's: whole microblocks, and the zero ghost.
-constexpr std::size_t padded_elements(std::size_t elements) {
-  return (elements / element_alignment + 1) * element_alignment;
+constexpr std::size_t aligned_elements(std::size_t elements) {
+  return (elements + element_alignment - 1) / element_alignment * element_alignment;
 }
+
+/// Elements in state arrays before the halo's: whole microblocks, and the zero ghost.
+constexpr std::size_t padded_elements(std::size_t elements) { return aligned_elements(elements + 1); }
 
 /// The traces that one part of a mesh trades with the others at every stage. Those received are face 0 of
 /// ghost elements, from padded_elements on.
@@ -146,6 +149,8 @@ struct Problem {
   Walls walls{};
   Cubature cubature{};
   Monitors monitors{};
+  Levels levels{};
+  Seams seams{};  // of a problem that is one level of another
 
   [[nodiscard]] std::size_t ordinary_elements() const { return op.elements - cubature.elements(); }
   /// About, in ordinary elements; empty if all are that.
@@ -157,7 +162,8 @@ struct Problem {
     }
     return costs;
   }
-  [[nodiscard]] std::size_t first_wall_ghost() const { return padded_elements(op.elements) + halo.received; }
+  [[nodiscard]] std::size_t first_seam_ghost() const { return padded_elements(op.elements) + halo.received; }
+  [[nodiscard]] std::size_t first_wall_ghost() const { return first_seam_ghost() + seams.ghosts; }
   [[nodiscard]] std::size_t stored_elements() const { return first_wall_ghost() + walls.faces.size(); }
   [[nodiscard]] std::size_t store_values(Store store) const {
     if (store == Store::walls) return std::size_t{2} * op.shape.face_nodes * walls.memories();
@@ -167,19 +173,12 @@ struct Problem {
     return 2 * transform.frequencies * transform.elements.size() * op.element_values();
   }
 
-  /// Gives a face a memory, and links it to its ghost. The halo must be complete.
+  /// Gives a face a memory, and links it to its ghost. The halo and the seams must be complete.
   void add_wall(std::size_t element, int face, std::uint32_t first_section, std::uint32_t sections,
                 const double* waves) {
     op.links[element * op.shape.faces + face] = link_to(stored_elements(), 0);
     walls.faces.push_back({link_to(element, face), first_section, sections, walls.memories()});
     walls.waves.insert(walls.waves.end(), waves, waves + std::ptrdiff_t{2} * op.shape.fields);
-  }
-
-  /// The same for one of another problem's walls, whose element is `element` here.
-  void copy_wall(const Walls& others, std::size_t number, std::size_t element) {
-    const WallFace& face = others.faces[number];
-    add_wall(element, static_cast<int>(face.link % 4), face.first_section, face.sections,
-             &others.waves[number * 2 * op.shape.fields]);
   }
 };
 

@@ -8,6 +8,8 @@
 #include <gmsh.h>
 
 #include <bit>
+#include <map>
+#include <optional>
 
 #include "mesh/gmsh_elements.hpp"
 
@@ -55,17 +57,61 @@ std::vector<std::vector<double>> blending_functions(const ElementType& type) {
   return functions;
 }
 
+/// By tag.
+std::vector<Point> node_positions() {
+  std::vector<std::size_t> tags;
+  std::vector<double> coordinates, unused;
+  gmsh::model::mesh::getNodes(tags, coordinates, unused, -1, -1, false, false);
+  std::vector<Point> positions(*std::max_element(tags.begin(), tags.end()) + 1);
+  for (std::size_t i = 0; i < tags.size(); ++i) std::copy_n(&coordinates[3 * i], 3, positions[tags[i]].begin());
+  return positions;
+}
+
+using Edge = std::pair<std::size_t, std::size_t>;
+
+/// The tags of the ends, for a node inside an edge.
+std::optional<Edge> edge_of(const Barycentric& place, const std::size_t* nodes) {
+  const unsigned support = support_of(place);
+  if (std::popcount(support) != 2) return std::nullopt;
+  return std::minmax(nodes[std::countr_zero(support)], nodes[std::bit_width(support) - 1]);
+}
+
+/// Makes the mesh quadratic, and lets Gmsh mend the elements whose volume is squeezed somewhere, since the
+/// worst would set the time step. At higher orders that takes it many minutes. Gives how far the middles of
+/// the edges that it changed lie from their chords'.
+std::map<Edge, Point> mended_bends(int dim) {
+  gmsh::model::mesh::setOrder(2);
+  const std::vector<Point> before = node_positions();
+  gmsh::option::setNumber("Mesh.HighOrderThresholdMin", 0.3);
+  gmsh::option::setNumber("Mesh.HighOrderThresholdMax", 100);
+  gmsh::option::setNumber("Mesh.HighOrderPassMax", 4);
+  gmsh::option::setNumber("Mesh.HighOrderNumLayers", 2);  // all that it touches becomes curved, and costly
+  try {
+    gmsh::model::mesh::optimize("HighOrder");
+  } catch (...) {
+    // What it leaves tangled is refused later, with its position.
+  }
+  const std::vector<Point> after = node_positions();
+  std::map<Edge, Point> bends;
+  for (const int number : element_types(dim)) {
+    const ElementType type(number);
+    if (type.corners != dim + 1) continue;
+    std::vector<std::size_t> elements, nodes;
+    gmsh::model::mesh::getElementsByType(number, elements, nodes);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      const std::size_t tag = nodes[i];
+      if (after[tag] == before[tag]) continue;
+      const int node = static_cast<int>(i % type.nodes);
+      if (const std::optional<Edge> edge = edge_of(type.place_of(node), &nodes[i - node]))
+        bends[*edge] = after[tag] - 0.5 * (after[edge->first] + after[edge->second]);
+    }
+  }
+  return bends;
+}
+
 class Placer {
  public:
-  explicit Placer(int dim) : dim_(dim) {
-    std::vector<std::size_t> tags;
-    std::vector<double> coordinates, unused;
-    gmsh::model::mesh::getNodes(tags, coordinates, unused, -1, -1, false, false);
-    positions_.resize(*std::max_element(tags.begin(), tags.end()) + 1);
-    placed_.resize(positions_.size());
-    for (std::size_t i = 0; i < tags.size(); ++i)
-      std::copy_n(&coordinates[3 * i], 3, positions_[tags[i]].begin());
-  }
+  Placer(int dim, std::map<Edge, Point> bends) : dim_(dim), bends_(std::move(bends)) {}
 
   void place_all(int number) {
     const ElementType type(number);
@@ -97,8 +143,10 @@ class Placer {
     }
     for (int node = type.corners; node < type.nodes; ++node) {
       Point& position = positions_[nodes[node]];
-      if (!placed_[nodes[node]] && norm(position - blended[node]) > rounding)
-        move(type.dim, entity, nodes[node], blended[node], size);
+      if (!placed_[nodes[node]]) {
+        const Point target = blended[node] + bend_at(type.place_of(node), nodes);
+        if (norm(position - target) > rounding) move(type.dim, entity, nodes[node], target);
+      }
       placed_[nodes[node]] = true;
       const Point surplus = position - blended[node];
       if (norm(surplus) <= rounding) continue;
@@ -107,23 +155,30 @@ class Placer {
     }
   }
 
-  /// A node stays where Gmsh put it if its entity has no nearest point close by.
-  void move(int dim, int entity, std::size_t node, const Point& target, double size) {
+  [[nodiscard]] Point bend_at(const Barycentric& place, const std::size_t* nodes) const {
+    const std::optional<Edge> edge = edge_of(place, nodes);
+    const auto found = edge ? bends_.find(*edge) : bends_.end();
+    const double nearer = *std::max_element(place.begin(), place.end());
+    return found == bends_.end() ? Point{} : 4 * nearer * (1 - nearer) * found->second;
+  }
+
+  /// A node stays where Gmsh put it if its entity gives no point that is nearer to the target.
+  void move(int dim, int entity, std::size_t node, const Point& target) {
     std::vector<double> found(target.begin(), target.end()), parameters;
     try {
       if (dim < dim_) gmsh::model::getClosestPoint(dim, entity, std::vector(found), found, parameters);
     } catch (...) {
       return;
     }
-    if (found.size() != 3 || !(norm(Point{found[0], found[1], found[2]} - positions_[node]) < 0.3 * size))
-      return;
+    if (found.size() != 3 || !(norm(Point{found[0], found[1], found[2]} - target) <= norm(positions_[node] - target))) return;
     std::copy(found.begin(), found.end(), positions_[node].begin());
     gmsh::model::mesh::setNode(node, found, parameters);
   }
 
   int dim_;
-  std::vector<Point> positions_;  // by tag
-  std::vector<bool> placed_;
+  std::map<Edge, Point> bends_;
+  std::vector<Point> positions_ = node_positions();
+  std::vector<bool> placed_ = std::vector<bool>(positions_.size());
   std::vector<std::vector<double>> functions_;
 };
 
@@ -131,19 +186,11 @@ class Placer {
 
 void curve_gmsh_mesh(int dim, int order) {
   gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
+  std::map<Edge, Point> bends = mended_bends(dim);
   gmsh::model::mesh::setOrder(order);
-  Placer placer(dim);
+  Placer placer(dim, std::move(bends));
   for (int of = 1; of <= dim; ++of) {
     for (const int type : element_types(of)) placer.place_all(type);
-  }
-  // Only elements whose volume is squeezed somewhere are moved; the worst of them would set the time step.
-  gmsh::option::setNumber("Mesh.HighOrderThresholdMin", 0.3);
-  gmsh::option::setNumber("Mesh.HighOrderThresholdMax", 100);
-  gmsh::option::setNumber("Mesh.HighOrderPassMax", 4);  // more take minutes on a mesh that cannot be mended
-  try {
-    gmsh::model::mesh::optimize("HighOrder");
-  } catch (...) {
-    // What it leaves tangled is refused later, with its position.
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace dgwave {
 
-std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& costs) {
+std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& costs, int kinds) {
   std::vector<int> owners(mesh.size());
   // METIS prints complaints about graphs with hardly more vertices than parts. Runs of cells are compact too.
   if (mesh.size() < std::size_t{16} * parts) {
@@ -26,12 +26,13 @@ std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& 
     if (face % 4 == 3) starts.push_back(static_cast<idx_t>(adjacent.size()));
   }
   auto cells = static_cast<idx_t>(mesh.size());
-  idx_t constraints = 1;
+  idx_t constraints = kinds;
   idx_t count = parts;
   idx_t cut = 0;
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
-  options[METIS_OPTION_UFACTOR] = 10;  // the largest part sets the pace: within 1% of the mean
+  // The largest part sets the pace: within 1% of the mean, or 3% for several kinds.
+  options[METIS_OPTION_UFACTOR] = kinds == 1 ? 10 : 30;
   std::vector<idx_t> found(mesh.size()), weights(costs.begin(), costs.end());
   const int status = METIS_PartGraphKway(&cells, &constraints, starts.data(), adjacent.data(),
                                          weights.empty() ? nullptr : weights.data(), nullptr, nullptr, &count,

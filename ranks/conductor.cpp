@@ -37,7 +37,6 @@ class Conductor final : public Backend {
  public:
   Conductor(World& world, const Problem& whole, std::unique_ptr<Performer> own, std::vector<Holding> holdings)
       : world_(world),
-        shape_(whole.op.shape),
         size_(whole.op.element_values()),
         probes_(whole.probes.size()),
         own_(std::move(own)),
@@ -49,23 +48,13 @@ class Conductor final : public Backend {
   }
 
   void download(int state, std::size_t first, std::span<double> values) override {
-    const std::size_t count = values.size() / size_;
-    command({Order::Kind::download, state, 0, first, count}, [&](int rank, const Reply& reply) {
-      const double* from = reply.values.data();
-      for (const Holding::Run& run : holdings_[rank].runs_in(first, first + count)) {
-        for (std::size_t i = run.first; i < run.last; ++i, from += size_)
-          std::copy_n(from, size_, &values[(holdings_[rank].elements[i] - first) * size_]);
-      }
-    });
+    command({Order::Kind::download, state, 0, first, values.size() / size_},
+            [&](int rank, const Reply& reply) { holdings_[rank].place_piece(reply.values, first, values); });
   }
 
   void download_field(int state, int field, std::span<double> values) override {
-    const std::size_t nodes = shape_.nodes;
-    command({Order::Kind::download_field, state, field}, [&](int rank, const Reply& reply) {
-      const std::vector<std::uint32_t>& elements = holdings_[rank].elements;
-      for (std::size_t i = 0; i < elements.size(); ++i)
-        std::copy_n(&reply.values[i * nodes], nodes, &values[elements[i] * nodes]);
-    });
+    command({Order::Kind::download_field, state, field},
+            [&](int rank, const Reply& reply) { holdings_[rank].place_field(reply.values, values); });
   }
 
   void upload_store(Store store, int state, std::span<const double> values) override {
@@ -75,11 +64,7 @@ class Conductor final : public Backend {
 
   void download_store(Store store, int state, std::span<double> values) override {
     command({Order::Kind::download_store, state, static_cast<int>(store)}, [&](int rank, const Reply& reply) {
-      const double* from = reply.values.data();
-      for (const auto& [first, last] : holdings_[rank].stores[static_cast<int>(store)]) {
-        std::copy_n(from, last - first, &values[first]);
-        from += last - first;
-      }
+      holdings_[rank].place_store(store, reply.values, values);
     });
   }
 
@@ -89,6 +74,13 @@ class Conductor final : public Backend {
     batch_.count = records;
   }
   void apply(const Stage& stage) override { batch_.calls.push_back({Call::Kind::apply, stage}); }
+  void stitch(const Stitch& stitch) override {
+    batch_.calls.push_back({Call::Kind::stitch, {0, 0, 0, 0, batch_.stitches.size(), stitch.level}});
+    batch_.stitches.push_back(stitch);
+  }
+  void hand_back(int level, int state) override {
+    batch_.calls.push_back({Call::Kind::hand_back, {state, 0, 0, 0, 0, level}});
+  }
   void record_probes(int state) override {
     batch_.calls.push_back({Call::Kind::record_probes, {state, 0, 0, 0, 0}});
   }
@@ -101,24 +93,9 @@ class Conductor final : public Backend {
 
   /// Sums in the order of the ranks, so that a run repeats to the bit.
   Records collect() override {
-    const auto calls = [&](Call::Kind kind) {
-      return static_cast<std::size_t>(std::count_if(batch_.calls.begin(), batch_.calls.end(),
-                                                    [&](const Call& call) { return call.kind == kind; }));
-    };
-    const std::size_t fields = shape_.fields;
-    Records records{std::vector<double>(calls(Call::Kind::record_probes) * probes_ * fields),
-                    std::vector<double>(calls(Call::Kind::record_energy))};
-    command(std::exchange(batch_, {Order::Kind::batch}), [&](int rank, const Reply& reply) {
-      const std::vector<std::uint32_t>& probes = holdings_[rank].probes;
-      for (std::size_t i = 0; i < reply.values.size(); ++i) {
-        const std::size_t sample = i / fields;
-        records.samples[(sample / probes.size() * probes_ + probes[sample % probes.size()]) * fields +
-                        i % fields] += reply.values[i];
-      }
-      for (std::size_t i = 0; i < reply.energies.size(); ++i) records.energies[i] += reply.energies[i];
-      records.powers.resize(std::max(records.powers.size(), reply.powers.size()));
-      for (std::size_t i = 0; i < reply.powers.size(); ++i) records.powers[i] += reply.powers[i];
-    });
+    Records records;
+    command(std::exchange(batch_, {Order::Kind::batch}),
+            [&](int rank, const Reply& reply) { holdings_[rank].add_records(reply.records, probes_, records); });
     return records;
   }
 
@@ -130,7 +107,6 @@ class Conductor final : public Backend {
   }
 
   World& world_;
-  Shape shape_;
   std::size_t size_, probes_;
   std::unique_ptr<Performer> own_;
   std::vector<Holding> holdings_;

@@ -12,9 +12,9 @@ namespace dgwave::ranks {
 
 /// One of a back end's queued calls.
 struct Call {
-  enum class Kind { apply, record_probes, record_energy, monitor };
+  enum class Kind { apply, stitch, hand_back, record_probes, record_energy, monitor };
   Kind kind;
-  Stage stage;  // the others read its input; its row is where the monitors' phases are
+  Stage stage;  // the others read its input and level; its row is the place of the phases or the stitch
 };
 
 /// From rank 0 to all.
@@ -26,6 +26,7 @@ struct Order {
   std::size_t first = 0, count = 0;  // elements of the whole; for a batch, `count` is its records
   std::vector<double> values{};      // to upload; a batch's signals
   std::vector<Call> calls{};
+  std::vector<Stitch> stitches{};
 };
 
 /// How to prepare; each rank gets one with its part.
@@ -36,27 +37,28 @@ struct Briefing {
 };
 
 struct Reply {
-  std::vector<double> values, energies, powers;
+  std::vector<double> values;
+  Records records;
   bool stop = false;  // the rank has had a signal
   bool refused = false;
   std::string error_key, error;
 };
 
 inline auto members(Order& o) {
-  return std::tie(o.kind, o.number, o.field, o.first, o.count, o.values, o.calls);
+  return std::tie(o.kind, o.number, o.field, o.first, o.count, o.values, o.calls, o.stitches);
 }
 inline auto members(Briefing& b) { return std::tie(b.device, b.threads, b.plan); }
 inline auto members(Reply& r) {
-  return std::tie(r.values, r.energies, r.powers, r.stop, r.refused, r.error_key, r.error);
+  return std::tie(r.values, r.records.samples, r.records.energies, r.records.powers, r.stop, r.refused, r.error_key, r.error);
 }
 inline auto members(Part& part) {
-  auto& [op, loads, probes, states, halo, walls, cubature, monitors] = part.problem;
+  auto& [op, loads, probes, states, halo, walls, cubature, monitors, levels, seams] = part.problem;
   auto& [derivative, lift, mass_root, face_nodes] = op.matrices;
   return std::tie(op.shape, derivative, lift, mass_root, face_nodes, op.elements, op.gradients, op.measures,
                   op.materials, op.couplings, op.links, op.material_table, op.coupling_table,
                   loads.signal_count, loads.elements, loads.signals, loads.values, probes.starts,
                   probes.elements, probes.weights, states, halo.sent, halo.received, halo.border, walls.faces,
-                  walls.waves, walls.sections, cubature, monitors, part.holding.elements, part.holding.border,
+                  walls.waves, walls.sections, cubature, monitors, levels.ratios, levels.spans, levels.sent, levels.received, part.holding.shape, part.holding.elements, part.holding.border,
                   part.holding.probes, part.holding.stores, part.neighbours);
 }
 inline auto members(Cubature& c) {

@@ -1,29 +1,9 @@
 // A problem cut into one part for each rank. Pure values: nothing here needs MPI.
 #pragma once
 
-#include <array>
-
-#include "kernels/problem.hpp"
+#include "kernels/excerpt.hpp"
 
 namespace dgwave::ranks {
-
-/// Which elements, probes and stored values of the whole a part holds.
-struct Holding {
-  /// Those that read a halo, then the interior; each of the two ascends.
-  std::vector<std::uint32_t> elements;
-  std::size_t border = 0;
-  std::vector<std::uint32_t> probes;
-
-  struct Run {
-    std::size_t first, last;
-  };
-  /// Of each store, the values of the whole's that the part's are, in turn.
-  std::array<std::vector<Run>, all_stores.size()> stores;
-  void hold(Store store, std::size_t first, std::size_t count);
-
-  /// The part's elements that are among [first, last) of the whole.
-  [[nodiscard]] std::array<Run, 2> runs_in(std::size_t first, std::size_t last) const;
-};
 
 /// Counts of traces, in the order of the halo's.
 struct Neighbour {
@@ -31,10 +11,11 @@ struct Neighbour {
   std::size_t sent, received;
 };
 
-struct Part {
-  Problem problem;
-  Holding holding;
+/// Its holding has the elements that read a halo, then the interior.
+struct Part : Excerpt {
   std::vector<Neighbour> neighbours;
+
+  [[nodiscard]] std::vector<Neighbour> neighbours_at(int level) const;
 };
 
 class Division {
@@ -51,21 +32,14 @@ class Division {
     std::size_t face;
   };
 
-  void add_halo(int rank, Part& part) const;
-  void add_walls(int rank, Part& part) const;
-  void add_cubature(int rank, Part& part) const;
-  void add_monitors(int rank, Part& part) const;
-  /// The places in `elements` of those that a rank owns, in the order that its part has them.
-  [[nodiscard]] std::vector<std::size_t> owned(int rank, const std::vector<std::uint32_t>& elements) const;
-  void add_loads(int rank, Part& part) const;
-  void add_probes(int rank, Part& part) const;
+  void add_halo(int rank, Problem& own, std::vector<Neighbour>& listed) const;
+  [[nodiscard]] Levels levels_of(int rank) const;
 
   const Problem& whole_;
   std::vector<int> owners_;
   std::vector<Holding> holdings_;
   std::vector<std::uint32_t> places_;                      // of each element in its part
   std::vector<std::vector<Cut>> reads_, serves_;           // by rank, in the order of the other rank
-  std::vector<std::vector<std::uint32_t>> loads_, walls_;  // by rank
 };
 
 }  // namespace dgwave::ranks

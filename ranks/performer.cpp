@@ -7,6 +7,7 @@
 #include "core/process.hpp"
 #include "core/stop.hpp"
 #include "kernels/cpu/cpu.hpp"
+#include "kernels/levels/levelled.hpp"
 
 namespace dgwave::ranks {
 namespace {
@@ -39,93 +40,97 @@ void share_cores(const Seat& seat, int threads) {
   if (threads > 0) cpu::set_threads(threads);
 }
 
+Performer::Channel::Channel(World& the_world, const Part& part, int level)
+    : world(the_world),
+      neighbours(part.neighbours_at(level)),
+      trace_bytes(part.problem.op.trace_values() * part.problem.op.shape.real_bytes) {}
+
+void Performer::Channel::start(const char* sent, char* received) {
+  for (const Neighbour& neighbour : neighbours) {
+    world.start_receiving(neighbour.rank, received, neighbour.received * trace_bytes);
+    world.start_sending(neighbour.rank, sent, neighbour.sent * trace_bytes);
+    received += neighbour.received * trace_bytes;
+    sent += neighbour.sent * trace_bytes;
+  }
+  ++started;
+}
+
+Performer::Performer(World& world, Part part) : world_(world), part_(std::move(part)) {
+  for (int level = 0; level < part_.problem.levels.count(); ++level) channels_.emplace_back(world, part_, level);
+}
+
 Prepared& Performer::prepare(const Device& device, const Tuning& tuning) {
   const Problem& problem = part_.problem;
   require_device_memory(device, backend_bytes(problem.op.shape, problem.first_wall_ghost(), problem.states) +
                                     extra_bytes(problem));
-  prepared_ = device.prepare(problem, tuning);
-  prepared_.backend->connect(*this);
+  std::vector<Exchange*> exchanges;
+  exchanges.reserve(channels_.size());
+  for (Channel& channel : channels_) exchanges.push_back(&channel);
+  prepared_ = prepare_levels(device, problem, tuning, exchanges);
   return prepared_;
 }
 
-void Performer::start(const char* sent, char* received) {
-  const std::size_t bytes = part_.problem.op.trace_values() * part_.problem.op.shape.real_bytes;
-  for (const Neighbour& neighbour : part_.neighbours) {
-    world_.start_receiving(neighbour.rank, received, neighbour.received * bytes);
-    world_.start_sending(neighbour.rank, sent, neighbour.sent * bytes);
-    received += neighbour.received * bytes;
-    sent += neighbour.sent * bytes;
-  }
-  ++exchanges_;
+Reply Performer::obey(const Order& order) {
+  for (Channel& channel : channels_) channel.started = 0;
+  Reply result = reply_to([&](Reply& reply) {
+    if (prepared_.backend) carry_out(order, reply);  // else its part is empty
+  });
+  if (!result.error.empty()) send_remaining_traces(order);
+  return result;
 }
 
-Reply Performer::obey(const Order& order) {
-  exchanges_ = 0;
-  Reply result = reply_to([&](Reply& reply) {
-    if (!prepared_.backend) return;  // its part is empty
-    if (order.kind == Order::Kind::batch) return run_batch(order, reply);
-    if (order.kind == Order::Kind::upload_store || order.kind == Order::Kind::download_store)
-      return move_store(order, reply);
-    if (order.kind != Order::Kind::download_field) return move_piece(order, reply);
-    reply.values.resize(part_.problem.op.nodes());
-    prepared_.backend->download_field(order.number, order.field, reply.values);
-  });
-  if (result.error.empty()) return result;
-
-  // The neighbours wait for the rest of the batch's traces, though no result will count.
-  const Halo& halo = part_.problem.halo;
-  const auto stages =
-      static_cast<std::size_t>(std::count_if(order.calls.begin(), order.calls.end(), [](const Call& call) {
-        return call.kind == Call::Kind::apply;
-      }));
-  const std::vector<double> zeros(halo.sent.size() * part_.problem.op.trace_values());
-  std::vector<double> ignored(halo.received * part_.problem.op.trace_values());
-  for (finish(); exchanges_ < stages; finish())
-    start(reinterpret_cast<const char*>(zeros.data()), reinterpret_cast<char*>(ignored.data()));
-  return result;
+void Performer::carry_out(const Order& order, Reply& reply) {
+  Backend& backend = *prepared_.backend;
+  const Holding& holding = part_.holding;
+  const auto store = static_cast<Store>(order.field);
+  switch (order.kind) {
+    case Order::Kind::upload:
+      return holding.upload(backend, order.number, order.first, order.values);
+    case Order::Kind::download:
+      reply.values = holding.download(backend, order.number, order.first, order.count);
+      return;
+    case Order::Kind::download_field:
+      reply.values.resize(part_.problem.op.nodes());
+      return backend.download_field(order.number, order.field, reply.values);
+    case Order::Kind::upload_store:
+      return backend.upload_store(store, order.number, holding.pick_store(store, order.values));
+    case Order::Kind::download_store:
+      reply.values.resize(part_.problem.store_values(store));
+      return backend.download_store(store, order.number, reply.values);
+    default:
+      return run_batch(order, reply);
+  }
 }
 
 void Performer::run_batch(const Order& order, Reply& reply) {
   Backend& backend = *prepared_.backend;
   backend.begin(order.values, order.count);
-  for (const Call& call : order.calls) {
-    if (call.kind == Call::Kind::apply) backend.apply(call.stage);
-    if (call.kind == Call::Kind::record_probes) backend.record_probes(call.stage.input);
-    if (call.kind == Call::Kind::record_energy) backend.record_energy(call.stage.input);
-    if (call.kind == Call::Kind::monitor) backend.monitor(call.stage.input, call.stage.signal_row);
+  for (const auto& [kind, stage] : order.calls) {
+    if (kind == Call::Kind::apply) backend.apply(stage);
+    if (kind == Call::Kind::stitch) backend.stitch(order.stitches[stage.signal_row]);
+    if (kind == Call::Kind::hand_back) backend.hand_back(stage.level, stage.input);
+    if (kind == Call::Kind::record_probes) backend.record_probes(stage.input);
+    if (kind == Call::Kind::record_energy) backend.record_energy(stage.input);
+    if (kind == Call::Kind::monitor) backend.monitor(stage.input, stage.signal_row);
   }
-  Records records = backend.collect();
-  reply.values = std::move(records.samples);
-  reply.energies = std::move(records.energies);
-  reply.powers = std::move(records.powers);
+  reply.records = backend.collect();
 }
 
-void Performer::move_piece(const Order& order, Reply& reply) {
-  const std::size_t size = part_.problem.op.element_values();
-  for (const auto& [first, last] : part_.holding.runs_in(order.first, order.first + order.count)) {
-    std::vector<double> values((last - first) * size);
-    if (order.kind == Order::Kind::download) {
-      prepared_.backend->download(order.number, first, values);
-      reply.values.insert(reply.values.end(), values.begin(), values.end());
-      continue;
-    }
-    for (std::size_t i = first; i < last; ++i)
-      std::copy_n(&order.values[(part_.holding.elements[i] - order.first) * size], size,
-                  &values[(i - first) * size]);
-    prepared_.backend->upload(order.number, first, values);
+/// The neighbours wait for them, though no result will count.
+void Performer::send_remaining_traces(const Order& order) {
+  const Halo& halo = part_.problem.halo;
+  const std::vector<double> zeros(halo.sent.size() * part_.problem.op.trace_values());
+  std::vector<double> ignored(halo.received * part_.problem.op.trace_values());
+  std::vector<std::size_t> due(channels_.size());
+  world_.finish_transfers();
+  for (const auto& [kind, stage] : order.calls) {
+    const bool trades = kind == Call::Kind::apply ||
+                        (kind == Call::Kind::stitch && order.stitches[stage.signal_row].needs_halo);
+    Channel& channel = channels_[stage.level];
+    if (!trades || ++due[stage.level] <= channel.started) continue;
+    channel.start(reinterpret_cast<const char*>(zeros.data()), reinterpret_cast<char*>(ignored.data()));
+    channel.finish();
   }
-}
-
-void Performer::move_store(const Order& order, Reply& reply) {
-  const auto store = static_cast<Store>(order.field);
-  if (order.kind == Order::Kind::download_store) {
-    reply.values.resize(part_.problem.store_values(store));
-    return prepared_.backend->download_store(store, order.number, reply.values);
-  }
-  std::vector<double> values;
-  for (const auto& [first, last] : part_.holding.stores[order.field])
-    values.insert(values.end(), order.values.data() + first, order.values.data() + last);
-  prepared_.backend->upload_store(store, order.number, values);
 }
 
 int serve(World& world) try {

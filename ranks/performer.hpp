@@ -9,9 +9,9 @@ namespace dgwave::ranks {
 /// Gives a rank its share of its machine's cores, unless `threads` or OMP_NUM_THREADS says otherwise.
 void share_cores(const Seat& seat, int threads);
 
-class Performer final : private Exchange {
+class Performer {
  public:
-  Performer(World& world, Part part) : world_(world), part_(std::move(part)) {}
+  Performer(World& world, Part part);
 
   /// Refuses a part that the device cannot hold. Gives the plan.
   Prepared& prepare(const Device& device, const Tuning& tuning);
@@ -20,18 +20,27 @@ class Performer final : private Exchange {
   Reply obey(const Order& order);
 
  private:
-  [[nodiscard]] bool takes_gpu_memory() const override { return world_.takes_gpu_memory(); }
-  void start(const char* sent, char* received) override;
-  void finish() override { world_.finish_transfers(); }
+  /// One level's.
+  struct Channel final : Exchange {
+    Channel(World& the_world, const Part& part, int level);
+    [[nodiscard]] bool takes_gpu_memory() const override { return world.takes_gpu_memory(); }
+    void start(const char* sent, char* received) override;
+    void finish() override { world.finish_transfers(); }
 
+    World& world;
+    std::vector<Neighbour> neighbours;
+    std::size_t trace_bytes;
+    std::size_t started = 0;  // in this batch
+  };
+
+  void carry_out(const Order& order, Reply& reply);
   void run_batch(const Order& order, Reply& reply);
-  void move_piece(const Order& order, Reply& reply);
-  void move_store(const Order& order, Reply& reply);
+  void send_remaining_traces(const Order& order);
 
   World& world_;
   Part part_;
+  std::vector<Channel> channels_;
   Prepared prepared_;
-  std::size_t exchanges_ = 0;  // started in this batch
 };
 
 /// The life of every rank but 0. Gives the exit status.

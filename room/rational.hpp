@@ -16,6 +16,12 @@ struct PolePair {
 
   /// x / w.
   [[nodiscard]] std::array<Complex, 2> states(Complex s) const;
+  /// The size of the faster pole.
+  [[nodiscard]] double speed() const {
+    const double mean = (a[0] + a[3]) / 2;
+    const Complex root = std::sqrt(Complex(mean * mean - a[0] * a[3] + a[1] * a[2]));
+    return std::max(std::abs(mean + root), std::abs(mean - root));
+  }
   /// a, b and c.
   void append_to(Vector& numbers) const {
     numbers.insert(numbers.end(), {a[0], a[1], a[2], a[3], b[0], b[1], c[0], c[1]});

@@ -7,6 +7,7 @@
 #include "solver/fields.hpp"
 #include "solver/impedance.hpp"
 #include "solver/loads.hpp"
+#include "solver/local_steps.hpp"
 #include "solver/monitoring.hpp"
 #include "solver/responses.hpp"
 #include "solver/stable_step.hpp"
@@ -47,18 +48,27 @@ Schedule divided(const Discretisation& d, Schedule schedule) {
   const double wanted = d.model.step.value_or(d.model.cfl * schedule.automatic_step);
   // A step that divides the end but for rounding is kept.
   const double steps = std::max(1.0, std::ceil((schedule.end - schedule.start) / wanted * (1 - 1e-12)));
-  if (!(steps <= Schedule::max_steps)) {
+  const auto substeps = static_cast<double>(d.problem.levels.steps_of(d.problem.levels.count() - 1));
+  if (!(steps * substeps <= Schedule::max_steps)) {
     refuse("time.end",
            "the run would take {:.3g} steps of {:.3g} s; the limit is {:.0e}. The stiffest is {}. Check the "
            "units.",
-           steps, wanted, Schedule::max_steps, describe_cell(d.mesh, d.limit.element));
+           steps * substeps, wanted / substeps, Schedule::max_steps, describe_cell(d.mesh, d.limit.element));
   }
   schedule.steps = schedule.first_step + static_cast<std::size_t>(steps);
   return schedule;
 }
 
-Schedule continued(const Discretisation& d, const Continuation& earlier) {
-  const Schedule& old = earlier.schedule;
+/// A resumed run keeps its levels, unless `time.local` now says otherwise.
+Schedule continued(Discretisation& d, const Continuation& earlier) {
+  Schedule old = earlier.schedule;
+  const bool was_local = earlier.levels.is_local();
+  d.global_step = was_local ? earlier.global_step : old.automatic_step;
+  if (d.model.local == (was_local ? Local::off : Local::on)) {
+    old.automatic_step = choose_levels(d);
+  } else {
+    d.problem.levels = earlier.levels;
+  }
   const double reached = old.time(earlier.step);
   if (d.model.end == reached) return {earlier.step, reached, old.automatic_step, old.first_step, old.start};
   const Schedule same_start = divided(d, old);
@@ -116,9 +126,12 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
   attach_walls(*this);
   absorber = choose_absorber(*this, warnings);
   problem.cubature = assemble_cubature(*this);
-  schedule = earlier != nullptr
-                 ? continued(*this, *earlier)
-                 : divided(*this, {0, 0, stable_step(problem, limit, absorber.fastest) * scales.time()});
+  if (earlier != nullptr) {
+    schedule = continued(*this, *earlier);
+  } else {
+    global_step = stable_step(problem, limit, absorber.fastest) * scales.time();
+    schedule = divided(*this, {0, 0, choose_levels(*this)});
+  }
 
   incidence = Incidence(*this, warnings);
   problem.monitors = make_monitors(*this, warnings);

@@ -45,6 +45,8 @@ struct Continuation {
   std::size_t step = 0;              // reached, and not past the model's end
   double flow = 1;                   // of the Scales
   std::vector<WallFit> wall_fits{};  // their bands and reflections, which the walls' memory belongs to
+  Levels levels{};
+  double global_step = 0;  // with levels; else it is the schedule's automatic one
 };
 
 /// It refers to the model and the mesh, which must outlive it.
@@ -58,6 +60,10 @@ struct Discretisation {
   [[nodiscard]] const Medium& medium(std::size_t cell) const { return media.of_cell(cell); }
   [[nodiscard]] bool is_perfect(std::size_t cell) const {
     return perfect_conductors[assignment.material(cell)];
+  }
+
+  [[nodiscard]] std::size_t finest_steps() const {
+    return schedule.steps * problem.levels.steps_of(problem.levels.count() - 1);
   }
 
   /// The equation's fields, then the displacement if the model asks for it.
@@ -82,7 +88,8 @@ struct Discretisation {
   std::map<std::uint32_t, WallFilter>
       curved_filters;  // by link: curved cells keep their walls' memory themselves
   Absorber absorber;
-  Schedule schedule;
+  double global_step = 0;  // the largest known to be stable for all elements
+  Schedule schedule;       // of the coarsest level
   Incidence incidence;
   std::vector<double> unlit_shares;  // by receiver: how much of the plane waves its probe lacks
   std::vector<Excitation> excitations;

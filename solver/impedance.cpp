@@ -5,7 +5,6 @@
 
 #include "core/text.hpp"
 #include "solver/advice.hpp"
-#include "solver/scheme.hpp"
 
 namespace dgwave {
 namespace {
@@ -37,16 +36,7 @@ double band_of(const Discretisation& d) {
   const Model& model = d.model;
   const double resolved = resolution_of(d).frequency;
   if (model.room) return std::min(model.room->max_frequency, 2 * resolved);
-  const double steps = std::min(model.end * d.limit.rate / (Scheme::safe_radius * d.scales.time()), 1e9);
-  double band = model.initial.empty() ? 0 : resolved;
-  const auto include = [&](const Signal& signal, const std::string& key) {
-    band = std::max(
-        band, survey(signal, model.end, static_cast<std::size_t>(steps), key + ".signal").top_frequency);
-  };
-  for (const Source& source : model.sources) include(source.signal, source.key);
-  for (const Wall& wall : model.walls) {
-    if (wall.signal) include(*wall.signal, "boundaries." + wall.group);
-  }
+  const double band = std::max(model.initial.empty() ? 0 : resolved, highest_emitted_frequency(d));
   return band > 0 ? std::min(band, 2 * resolved) : resolved;
 }
 

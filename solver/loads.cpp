@@ -110,7 +110,7 @@ class LoadBuilder {
 
   Index add_signal(const Signal& signal, const std::string& key) {
     excitations_.push_back(
-        {key, &signal, survey(signal, d_.schedule.end, d_.schedule.steps, key + ".signal")});
+        {key, &signal, survey(signal, d_.schedule.end, d_.finest_steps(), key + ".signal")});
     return static_cast<Index>(excitations_.size() - 1);
   }
 

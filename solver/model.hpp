@@ -88,6 +88,8 @@ struct FarFieldRequest {
   std::vector<double> frequencies, thetas, phis;  // in Hz and degrees
 };
 
+enum class Local { where_it_wins, on, off };
+
 struct Model {
   Equation equation = Equation::acoustics;
   int order = 4;
@@ -102,7 +104,8 @@ struct Model {
 
   double end = 0;
   double cfl = 1;
-  std::optional<double> step;
+  std::optional<double> step;  // of the coarsest level
+  Local local = Local::where_it_wins;
   std::optional<double> receiver_rate;  // else every step
   bool displacement = false;            // receivers also integrate the velocity
   std::optional<double> snapshot_interval;

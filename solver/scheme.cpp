@@ -72,12 +72,39 @@ std::array<double, Scheme::stages> Scheme::stage_values(const std::array<double,
   return values;
 }
 
-void Scheme::step(Backend& backend, int from, int to, int work, double dt, std::size_t first_row) {
+std::array<Stage, Scheme::stages> Scheme::stages_of(int from, int to, int work, double dt, std::size_t first_row, int level) {
+  std::array<Stage, stages> all{};
+  Stage* next = all.data();
   for (const auto& [b, c] : factors) {
-    backend.apply({from, from, work, c / b * dt, first_row++});
-    backend.apply({work, from, to, b * dt, first_row++});
+    *next++ = {from, from, work, c / b * dt, first_row++, level};
+    *next++ = {work, from, to, b * dt, first_row++, level};
     from = to;
   }
+  return all;
+}
+
+void Scheme::step(Backend& backend, int from, int to, int work, double dt, std::size_t first_row) {
+  for (const Stage& stage : stages_of(from, to, work, dt, first_row, 0)) backend.apply(stage);
+}
+
+/// State k is a polynomial of degree k in z, so the weights follow from the highest power down.
+std::array<double, Scheme::stages + 1> Scheme::shorter_step(double part) {
+  using Polynomial = std::array<long double, stages + 1>;
+  std::array<Polynomial, stages + 1> states{{{1}}};
+  for (int k = 1; k <= stages; ++k) {
+    const auto& [b, c] = factors[(k - 1) / 2];
+    states[k] = states[k - 2 + k % 2];
+    for (int power = 1; power <= k; ++power) states[k][power] += (k % 2 == 1 ? c / b : b) * states[k - 1][power - 1];
+  }
+  Polynomial rest = states.back();
+  for (int power = 0; power <= stages; ++power) rest[power] *= std::pow(static_cast<long double>(part), power);
+  std::array<double, stages + 1> weights{};
+  for (int k = stages; k >= 0; --k) {
+    const long double weight = rest[k] / states[k][k];
+    for (int power = 0; power <= k; ++power) rest[power] -= weight * states[k][power];
+    weights[k] = static_cast<double>(weight);
+  }
+  return weights;
 }
 
 }  // namespace dgwave

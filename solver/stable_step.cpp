@@ -7,6 +7,7 @@
 
 #include "kernels/cpu/cpu.hpp"
 #include "kernels/energy.hpp"
+#include "kernels/excerpt.hpp"
 #include "solver/equation.hpp"
 #include "solver/scheme.hpp"
 
@@ -74,41 +75,25 @@ Patch choose_patch(const Operator& op, const StepLimit& limit, std::size_t size)
   return patch;
 }
 
-/// Without the PML's stretching.
-Cubature cubature_among(const Problem& whole, const std::vector<std::uint32_t>& elements) {
-  Cubature part{whole.cubature.matrices, 0, {}};
-  for (const CubatureGroup& group : whole.cubature.groups) {
-    const ElementLayout at = whole.cubature.layout_of(whole.op.shape, group);
-    CubatureGroup own{{group.of.kind, 0, group.of.sections, group.of.damped}, {}, {}};
-    for (std::size_t member = 0; member < group.elements.size(); ++member) {
-      const auto found = std::lower_bound(elements.begin(), elements.end(), group.elements[member]);
-      if (found == elements.end() || *found != group.elements[member]) continue;
-      own.elements.push_back(static_cast<std::uint32_t>(found - elements.begin()));
-      const double* data = &group.data[member * at.data];
-      own.data.insert(own.data.end(), data, data + at.geometry + at.term_values);
-    }
-    if (!own.elements.empty()) part.groups.push_back(std::move(own));
-  }
-  return part;
-}
-
-/// In double, with nothing moving beyond the cut faces.
+/// In double, without the PML's stretching, and with nothing moving beyond the cut faces.
 Problem part_of(const Problem& whole, const std::vector<std::uint32_t>& elements) {
+  const auto place = [&](std::size_t element) {
+    const auto found = std::lower_bound(elements.begin(), elements.end(), element);
+    return found != elements.end() && *found == element ? static_cast<std::uint32_t>(found - elements.begin())
+                                                        : Excerpt::absent;
+  };
+  Problem part = excerpt_of(whole, {{}, elements}, {place}).problem;
   const Shape& shape = whole.op.shape;
-  Problem part{selection_of(whole.op, elements), {}, {}};
-  Operator& op = part.op;
-  part.walls.sections = whole.walls.sections;
-  part.cubature = cubature_among(whole, elements);
-  op.shape = make_shape(shape.equation, shape.dim, shape.order, Precision::f64);
-  for (std::size_t face = 0; face < op.links.size(); ++face) {
-    std::uint32_t& link = op.links[face];
-    if (link / 4 >= whole.first_wall_ghost()) {
-      part.copy_wall(whole.walls, link / 4 - whole.first_wall_ghost(), face / shape.faces);
-      continue;
-    }
-    const auto found = std::lower_bound(elements.begin(), elements.end(), link / 4);
-    const bool inside = found != elements.end() && *found == link / 4;
-    link = inside ? link_to(found - elements.begin(), static_cast<int>(link % 4)) : link_to(op.elements, 0);
+  part.op.shape = make_shape(shape.equation, shape.dim, shape.order, Precision::f64);
+  part.states = 2;
+  part.cubature.shift = 0;
+  for (CubatureGroup& group : part.cubature.groups) {
+    const ElementLayout at = part.cubature.layout_of(shape, group);
+    std::vector<double> plain;
+    for (const double* data = group.data.data(); data != group.data.data() + group.data.size(); data += at.data)
+      plain.insert(plain.end(), data, data + at.geometry + at.term_values);
+    group.data = std::move(plain);
+    group.of.stretches = 0;
   }
   return part;
 }

@@ -16,6 +16,7 @@ struct StepLimit {
   double typical_rate;          // of the median element that moves
   double damping = 0;           // the largest part that a conductor has in any element's
   std::vector<double> rates{};  // by element; `rate` is the largest
+  std::vector<double> own_rates{};  // the same, with no neighbour's relief
 };
 
 /// Of one row of the material table, scaled.

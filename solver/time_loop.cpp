@@ -2,6 +2,7 @@
 
 #include "core/stopwatch.hpp"
 #include "solver/fields.hpp"
+#include "solver/local_steps.hpp"
 #include "solver/monitoring.hpp"
 
 namespace dgwave {
@@ -23,6 +24,8 @@ TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer
     : d_(d),
       backend_(backend),
       observer_(observer),
+      stepper_(d.problem.levels),
+      node_stages_a_step_(node_stages_a_step(d.problem)),
       resampler_(d.model.receiver_rate, d.shape().fields, d.model.displacement ? d.mesh.dim : 0,
                  std::move(from.resampler)),
       step_(from.step),
@@ -58,7 +61,7 @@ void TimeLoop::run() {
   const double samples_a_step = std::max(1.0, d_.model.receiver_rate.value_or(0) * d_.schedule.step());
   const double values_a_step =
       samples_a_step * static_cast<double>(d_.model.receivers.size() * d_.shape().fields + 1) +
-      static_cast<double>(Scheme::stages * d_.excitations.size() + d_.problem.monitors.phases() +
+      static_cast<double>(stepper_.rows() * (d_.excitations.size() + 1) + d_.problem.monitors.phases() +
                           d_.problem.monitors.fluxes.links.size());
   double batch = 1;
   const std::size_t interval = listening_interval();
@@ -100,6 +103,15 @@ double TimeLoop::next_snapshot() const {
 
 /// Appends a row for each stage of one step. Gives the most that the step can add to sqrt(2 x energy).
 double TimeLoop::append_signals(double time, double dt, std::vector<double>& table) const {
+  std::vector<double> gains(d_.problem.levels.count());
+  for (const Substep& substep : stepper_.substeps()) {
+    const double own_step = dt / static_cast<double>(d_.problem.levels.steps_of(substep.level));
+    gains[substep.level] += append_substep_signals(time + static_cast<double>(substep.number) * own_step, own_step, table);
+  }
+  return *std::max_element(gains.begin(), gains.end());
+}
+
+double TimeLoop::append_substep_signals(double time, double dt, std::vector<double>& table) const {
   const std::size_t columns = d_.excitations.size();
   const std::size_t first = table.size();
   table.resize(first + Scheme::stages * columns);
@@ -142,7 +154,7 @@ void TimeLoop::advance(std::size_t steps) {
   for (std::size_t i = 0; i < phases.size(); ++i) phases[i] = append_phases_of(step_ + i + 1, table);
   backend_.begin(table, steps);
   for (std::size_t i = 0; i < steps; ++i) {
-    Scheme::step(backend_, solution, solution, work, dt / d_.scales.time(), i * Scheme::stages);
+    stepper_.step(backend_, solution, solution, work, dt / d_.scales.time(), i * stepper_.rows());
     backend_.record_probes(solution);
     if (!phases.empty()) backend_.monitor(solution, phases[i]);
     if (measures_energy(step_ + i + 1)) backend_.record_energy(solution);
@@ -215,7 +227,7 @@ void TimeLoop::take_snapshots() {
       std::vector<double> table;
       append_signals(d_.schedule.time(step_), part * d_.schedule.step(), table);
       backend_.begin(table, 0);
-      Scheme::step(backend_, solution, side, work, part * d_.schedule.step() / d_.scales.time(), 0);
+      stepper_.step(backend_, solution, side, work, part * d_.schedule.step() / d_.scales.time(), 0);
     }
     const double time = static_cast<double>(snapshots_) * d_.model.snapshot_interval.value_or(0);
     observer_.snapshot(time, [&](int field, std::vector<double>& values) {

@@ -5,7 +5,7 @@
 
 #include "solver/discretisation.hpp"
 #include "solver/resampler.hpp"
-#include "solver/scheme.hpp"
+#include "solver/stepper.hpp"
 
 namespace dgwave {
 
@@ -54,9 +54,7 @@ class TimeLoop {
   /// Wall time in the steps themselves, without snapshots or the observer.
   [[nodiscard]] double stepping_seconds() const { return stepping_seconds_; }
   [[nodiscard]] double node_stages_per_second() const {
-    const double node_stages =
-        static_cast<double>(d_.problem.op.nodes()) * static_cast<double>(step_) * Scheme::stages;
-    return step_ > 0 ? node_stages / stepping_seconds_ : 0;
+    return step_ > 0 ? node_stages_a_step_ * static_cast<double>(step_) / stepping_seconds_ : 0;
   }
   [[nodiscard]] LoopState state() const {
     return {step_, snapshots_, norm_bound_, stepping_seconds_, resampler_.memory()};
@@ -71,6 +69,7 @@ class TimeLoop {
   /// The steps from one question whether the observer has heard enough to the next.
   [[nodiscard]] std::size_t listening_interval() const;
   double append_signals(double time, double dt, std::vector<double>& table) const;
+  double append_substep_signals(double time, double dt, std::vector<double>& table) const;
   /// Gives the place of the phases.
   std::size_t append_phases_of(std::size_t step, std::vector<double>& table) const;
   void start();
@@ -84,6 +83,8 @@ class TimeLoop {
   Backend& backend_;
   Observer& observer_;
   Scheme plain_{false}, differentiating_{true};
+  Stepper stepper_;
+  double node_stages_a_step_;
   Resampler resampler_;
   std::size_t step_, snapshots_;
   double norm_bound_, stepping_seconds_;

@@ -47,6 +47,7 @@ Fingerprint::Fingerprint(const Case& the_case) {
 
 void Fingerprint::add(const std::string& key, const Json& value, FileDigests& known) {
   if (key == "checkpoint" || key == "output.directory" || key == "format_version") return;
+  if (key == "time.local" && value == "auto") return;  // results stored without this key still match
   if (value.is_structured()) {
     for (const auto& entry : value.items())
       add(key.empty() ? entry.key() : key + "." + entry.key(), entry.value(), known);

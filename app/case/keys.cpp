@@ -118,11 +118,13 @@ Key fields_key(const char* name, const EquationTraits& traits, const char* meani
 
 Key time_key(const EquationKeys& equation) {
   const Key cfl = {"cfl", positive(), "a fraction of the automatic step"};
+  const Key local = {"local", choice({"auto", "on", "off", "true", "false"}),
+                     "local time stepping; `auto` uses it where it wins"};
   Key time =
       required({"time",
                 record({required({"end", positive(), "the time at which the run ends", "s"}),
-                        {"step", positive(), "the step, shortened to divide `end`; instead of `cfl`", "s"},
-                        defaulting(cfl, 1.0)}),
+                        {"step", positive(), "the step of the coarsest level, shortened to divide `end`; instead of `cfl`", "s"},
+                        defaulting(cfl, 1.0), defaulting(local, "auto")}),
                 "a map with at least `end`"});
   if (equation.has_rooms) {
     time.spec.keys.front().required = false;

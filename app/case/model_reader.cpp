@@ -131,6 +131,9 @@ void read_times(const Json& values, Model& model) {
   model.end = time["end"];
   if (time.contains("decay")) model.decay = time["decay"].get<double>();
   model.cfl = time.value("cfl", 1.0);
+  // YAML 1.1 programs turn on and off into true and false.
+  if (const std::string local = time["local"]; local != "auto")
+    model.local = local == "on" || local == "true" ? Local::on : Local::off;
   if (time.contains("step")) model.step = time["step"].get<double>();
   if (const Json& receivers = section(values["output"], "receivers"); receivers.contains("rate")) {
     model.receiver_rate = receivers["rate"].get<double>();

@@ -8,6 +8,7 @@
 #include "kernels/cpu/cpu.hpp"
 #include "solver/advice.hpp"
 #include "solver/impedance.hpp"
+#include "solver/local_steps.hpp"
 #include "solver/responses.hpp"
 
 namespace dgwave {
@@ -157,7 +158,8 @@ constexpr long long gpu_context_bytes = 555'000'000;
 /// A stage takes about as long for each byte at any order; the rates are from docs/performance.md.
 Json estimated_seconds(const Discretisation& d) {
   const Shape& shape = d.shape();
-  const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages;
+  const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages * (d.problem.levels.is_local() ? d.schedule.automatic_step / d.global_step : 1);
+  const Gain gain = predicted_gain(d);
   auto nodes = static_cast<double>(d.problem.op.nodes());
   for (const CubatureGroup& group : d.problem.cubature.groups)
     nodes += (group.of.kind == CubatureKind::curved ? 4.0 : 2.0) * shape.nodes *
@@ -165,12 +167,13 @@ Json estimated_seconds(const Discretisation& d) {
   const double bytes = nodes * bytes_per_node(shape);
   const double cpu = bytes / (3.5e9 * cpu::threads());
   const double gpu = bytes / (shape.order == 1 ? 1.6e12 : 2e12);
-  return {{"cpu", stages * cpu}, {"gpu", stages * (gpu + 3e-6)}};
+  return {{"cpu", stages * cpu / gain.cpu}, {"gpu", stages * (gpu + 3e-6) / gain.gpu}};
 }
 
 Json findings(const Case& the_case, const Setup& setup) {
   const Discretisation& d = setup.discretisation;
   const int dim = d.mesh.dim;
+  const Gain gain = predicted_gain(d);
   Json json{{"equation", d.traits.name},
             {"dimension", dim},
             {"order", d.model.order},
@@ -189,6 +192,8 @@ Json findings(const Case& the_case, const Setup& setup) {
             {"resolved_frequency", resolution_of(d).frequency},
             {"time_step", d.schedule.step()},
             {"steps", d.schedule.steps},
+            {"levels", levels_json(d)},
+            {"predicted_gain", {{"counted", gain.counted}, {"cpu", gain.cpu}, {"gpu", gain.gpu}}},
             {"limiting_element",
              {{"number", d.mesh.cell_numbers[d.limit.element]},
               {"position", point_json(cell_centre(d.mesh, d.limit.element), dim)},
@@ -259,6 +264,15 @@ void print_findings(const Json& json, const Discretisation& d) {
   row("Time step",
       fmt::format("{:.4g} s, {}{} steps; limited by {}", d.schedule.step(), d.model.decay ? "at most " : "",
                   d.schedule.steps, describe_cell(d.mesh, d.limit.element)));
+  if (d.problem.levels.is_local()) {
+    for (const Json& level : json["levels"]) {
+      row("Level", fmt::format("{} x {:.4g} s: {} elements, and {} of finer levels", level["substeps"].dump(),
+                               level["time_step"].get<double>(), level["elements"].dump(), level["overlap"].dump()));
+    }
+    const Json& gain = json["predicted_gain"];
+    row("Local steps", fmt::format("an estimated {:.3g} times as fast as global ones on a CPU, {:.3g} on an H100",
+                                   gain["cpu"].get<double>(), gain["gpu"].get<double>()));
+  }
   row("Memory",
       fmt::format("{} on the device, and {} more on the host", format_bytes(json["memory"]["device_bytes"]),
                   format_bytes(json["memory"]["host_bytes"])));

@@ -4,6 +4,7 @@
 #include "core/stop.hpp"
 #include "core/text.hpp"
 #include "io/stored_run.hpp"
+#include "kernels/levels/levelled.hpp"
 #include "mesh/partition.hpp"
 #include "ranks/conductor.hpp"
 #include "ranks/performer.hpp"
@@ -41,12 +42,24 @@ std::optional<Checkpoint> checkpoint_to_resume(const Case& the_case, const Finge
   }
 }
 
+/// [element][level]. The levels step in turn, so each must be balanced by itself.
+std::vector<int> costs_by_level(const Problem& problem) {
+  const std::vector<int> costs = problem.element_costs();
+  if (!problem.levels.is_local()) return costs;
+  std::vector<int> by_level;
+  for (std::size_t element = 0; element < problem.op.elements; ++element) {
+    for (int level = 0; level < problem.levels.count(); ++level)
+      by_level.push_back(!problem.levels.spans[element].has(level) ? 0 : costs.empty() ? 1 : costs[element]);
+  }
+  return by_level;
+}
+
 Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const DeviceArguments& arguments,
                  ranks::World* world) {
   Problem& problem = setup.discretisation.problem;
   if (world == nullptr) {
     setup.require_memory(device);
-    return device.prepare(problem, tuning);
+    return prepare_levels(device, problem, tuning);
   }
   // A rank that finds no GPU must say so, not hold back all the others on its CPU.
   const bool gpus = device.own_memory() && lower_case(arguments.device) == "auto";
@@ -54,7 +67,7 @@ Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const
                              : lower_case(arguments.device) == "auto" ? "cpu"
                                                                       : arguments.device;
   Prepared prepared =
-      ranks::prepare_all(*world, problem, partition(setup.mesh, world->seat().ranks, problem.element_costs()),
+      ranks::prepare_all(*world, problem, partition(setup.mesh, world->seat().ranks, costs_by_level(problem), problem.levels.count()),
                          device, tuning, {choice, arguments.threads, ""});
   // Rank 0 has its own part now; of the whole it needs only the sizes, the measures and what the stores are
   // of.
@@ -112,9 +125,9 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     const int ranks = world != nullptr ? world->seat().ranks : 1;
     if (world != nullptr) ranks::share_cores(world->seat(), device_arguments.threads);
     tuning.inform(
-        fmt::format("{}D {}, order {}, {}: {} elements, {} nodes, {} steps of {:.4g} s\nDevice: {}{}",
+        fmt::format("{}D {}, order {}, {}: {} elements, {} nodes, {} steps of {:.4g} s{}\nDevice: {}{}",
                     d.mesh.dim, d.traits.title(), d.model.order, name_of(d.model.precision), d.mesh.size(),
-                    d.problem.op.nodes(), d.schedule.steps, d.schedule.step(), device->name(),
+                    d.problem.op.nodes(), d.schedule.steps, d.schedule.step(), d.problem.levels.is_local() ? fmt::format(" in {} levels", d.problem.levels.count()) : "", device->name(),
                     ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : ""));
 
     std::optional<FileLock> turn;

@@ -2,6 +2,7 @@
 #include "app/console.hpp"
 #include "app/setup.hpp"
 #include "core/text.hpp"
+#include "kernels/levels/levelled.hpp"
 
 namespace dgwave {
 
@@ -17,7 +18,7 @@ int tune_command(const CaseArguments& arguments, const DeviceArguments& device_a
     const std::unique_ptr<Device> device = opening.get();
     setup.require_memory(*device);
     print_line("Device: " + device->name());
-    const Prepared prepared = device->prepare(setup.discretisation.problem, tuning);
+    const Prepared prepared = prepare_levels(*device, setup.discretisation.problem, tuning);
     if (device->own_memory()) {
       print_line(fmt::format("Plan, after {}: {}", format_duration(prepared.tuning_seconds),
                              description_of(prepared.plan)));

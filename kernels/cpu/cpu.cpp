@@ -1,9 +1,6 @@
 #include "kernels/cpu/cpu.hpp"
 
 #include <omp.h>
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
 
 #include <algorithm>
 #include <cstring>
@@ -14,6 +11,7 @@
 #include "kernels/bernstein.hpp"
 #include "kernels/cpu/simd_cubature.hpp"
 #include "kernels/cpu/simd_stage.hpp"
+#include "kernels/cpu/subnormals.hpp"
 #include "kernels/host_backend.hpp"
 
 namespace dgwave::cpu {
@@ -36,21 +34,6 @@ Kernels<Real> kernels_for([[maybe_unused]] const InstructionSet& instructions) {
 #endif
   return {simd_stage<16, Real>, simd_cubature<16, Real>, spin_multiply_adds<16, Real>};
 }
-
-/// Fields fade through the subnormal numbers ahead of every wavefront, and those are slow.
-class FlushSubnormals {
-#ifdef __x86_64__
- public:
-  FlushSubnormals() { _mm_setcsr(saved_ | flush_results_and_inputs); }
-  ~FlushSubnormals() { _mm_setcsr(saved_); }
-  FlushSubnormals(const FlushSubnormals&) = delete;
-  FlushSubnormals& operator=(const FlushSubnormals&) = delete;
-
- private:
-  static constexpr unsigned flush_results_and_inputs = 0x8040;
-  unsigned saved_ = _mm_getcsr();
-#endif
-};
 
 template <class Real>
 class StencilTables {

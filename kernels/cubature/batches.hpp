@@ -21,6 +21,8 @@ class CubatureBatches {
 
   [[nodiscard]] std::size_t data_values() const { return data_slots_ * lanes_; }
   [[nodiscard]] std::size_t memory_values() const { return memory_slots_ * lanes_; }
+  /// Of each element of a batch.
+  [[nodiscard]] std::size_t memory_slots(std::size_t batch) const { return origins_[batch].layout.memory; }
   /// The range of the batches of one kind.
   [[nodiscard]] std::pair<std::size_t, std::size_t> of_kind(CubatureKind kind) const;
 

@@ -43,6 +43,8 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
     memories_.emplace_back(problem.store_values(Store::walls) * shape_.real_bytes);
   }
   if (!problem.monitors.empty()) monitors_.emplace(problem, observers);
+  if (!problem.seams.lent.empty() || !problem.seams.borrowed.empty())
+    seams_.emplace(problem, cubature_.batches(), observers);
 }
 
 void CudaBackend::use(const Plan& plan, const std::string& image) {
@@ -107,7 +109,10 @@ void CudaBackend::apply(const Stage& stage) {
   if (problem_.halo.empty()) {
     apply_to(stage, 0, problem_.ordinary_elements());
   } else {
-    apply_with_halo(stage);
+    // The interior is stepped while the traces travel.
+    const std::size_t border = std::min(problem_.halo.border, problem_.ordinary_elements());
+    trade_traces(stage.input, [&] { apply_to(stage, border, problem_.ordinary_elements()); });
+    apply_to(stage, 0, border);
   }
   if (!problem_.cubature.groups.empty()) cubature_.apply(stage, arguments_for(stage, 0, 0));
   step_walls(stage);
@@ -127,8 +132,19 @@ void CudaBackend::step_walls(const Stage& stage) {
                     static_cast<float>(stage.coefficient), stage.coefficient});
 }
 
-/// The interior is stepped while the traces travel.
-void CudaBackend::apply_with_halo(const Stage& stage) {
+void CudaBackend::stitch(const Stitch& stitch) {
+  if (stitch.needs_halo && !problem_.halo.empty()) trade_traces(stitch.watched_state, [] {});
+  if (seams_)
+    seams_->stitch(stitch, states_, problem_.seams.ghosts > 0 ? &coarser<CudaBackend>().seams_.value() : nullptr);
+}
+
+void CudaBackend::hand_back(int /*level*/, int state) {
+  if (problem_.seams.lent.empty()) return;
+  const auto& other = coarser<CudaBackend>();
+  seams_.value().hand_back(arrays_of(state), other.seams_.value(), other.arrays_of(state));
+}
+
+void CudaBackend::trade_traces(int state, const std::function<void()>& meanwhile) {
   const Halo& halo = problem_.halo;
   const std::size_t trace_bytes = problem_.op.trace_values() * shape_.real_bytes;
   const std::size_t bytes = (halo.sent.size() + halo.received) * trace_bytes;
@@ -139,16 +155,14 @@ void CudaBackend::apply_with_halo(const Stage& stage) {
   }
   char* sent = host_traces_ ? host_traces_.get() : device_traces_.data();
   char* received = sent + halo.sent.size() * trace_bytes;
-  const std::size_t border = std::min(halo.border, problem_.ordinary_elements());
 
-  move_traces(stage.input, sent, sent_links_.data<unsigned>(), halo.sent.size());
+  move_traces(state, sent, sent_links_.data<unsigned>(), halo.sent.size());
   packed_.record();
-  apply_to(stage, border, problem_.ordinary_elements());
+  meanwhile();
   packed_.wait();
   exchange().start(sent, received);
   exchange().finish();
-  move_traces(stage.input, received, nullptr, halo.received);
-  apply_to(stage, 0, border);
+  move_traces(state, received, nullptr, halo.received);
 }
 
 void CudaBackend::move_traces(int state, char* traces, const unsigned* links, std::size_t count) {

@@ -6,6 +6,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/cuda/cuda_cubature.hpp"
 #include "kernels/cuda/cuda_monitors.hpp"
+#include "kernels/cuda/cuda_seams.hpp"
 #include "kernels/cuda/device/layout.hpp"
 #include "kernels/cuda/runtime.hpp"
 
@@ -30,6 +31,8 @@ class CudaBackend final : public Backend {
   void download_store(Store store, int state, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
+  void stitch(const Stitch& stitch) override;
+  void hand_back(int level, int state) override;
   void record_probes(int state) override;
   void record_energy(int state) override;
   void monitor(int state, std::size_t phases) override;
@@ -38,12 +41,15 @@ class CudaBackend final : public Backend {
  private:
   [[nodiscard]] std::size_t sample_values() const { return problem_.probes.size() * shape_.fields; }
   [[nodiscard]] std::size_t energy_sums() const { return energy_blocks_ + cubature_.energy_blocks(); }
+  [[nodiscard]] StateArrays arrays_of(int state) const {
+    return {states_[state].data(), memories_[state].data(), cubature_.memory(state)};
+  }
 
-  /// To elements [first, last); `first` is aligned.
   /// For the microblocks from `start` to before `end`.
   [[nodiscard]] StageArguments arguments_for(const Stage& stage, std::size_t start, std::size_t end) const;
+  /// To elements [first, last); `first` is aligned.
   void apply_to(const Stage& stage, std::size_t first, std::size_t last);
-  void apply_with_halo(const Stage& stage);
+  void trade_traces(int state, const std::function<void()>& meanwhile);
   void step_walls(const Stage& stage);
   void move_traces(int state, char* traces, const unsigned* links, std::size_t count);
 
@@ -59,6 +65,7 @@ class CudaBackend final : public Backend {
 
   CudaCubature cubature_;
   std::optional<CudaMonitors> monitors_;
+  std::optional<CudaSeams> seams_;
 
   DeviceArray sent_links_, face_nodes_;
   /// Those sent, then those received: in one of the two, as the exchange can take them.

@@ -18,6 +18,8 @@ class CudaCubature {
   /// Sets the kernels of one kind: the image of cubature_program for `plan`.
   void use(const CubaturePlan& plan, const std::string& image, bool start_early);
 
+  [[nodiscard]] const CubatureBatches& batches() const { return host_; }
+  [[nodiscard]] char* memory(int state) const { return memories_[state].data(); }
   void upload(int state, std::span<const double> values);
   void download(int state, std::span<double> values) const;
   /// Of `ordinary`, the same stage's arguments for the other elements, it takes the states and the loads.

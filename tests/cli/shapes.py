@@ -34,6 +34,15 @@ def block(dg, half, size):
     return {"file": name, "size": size}
 
 
+def refined(dg, half, size, finest, spot=(0.2, 0.1, 0.05), growth=0.6):
+    """As `block`, with elements that shrink towards one spot."""
+    mesh = block(dg, half, size)
+    distance = " + ".join(f"({axis} - ({at}))^2" for axis, at in zip("xyz"[: len(half)], spot, strict=False))
+    field = f'Field[1] = MathEval;\nField[1].F = "{finest} + {growth} * Sqrt({distance})";\nBackground Field = 1;\n'
+    dg.write("refined.geo", (dg.folder / mesh["file"]).read_text() + field + "Mesh.MeshSizeExtendFromBoundary = 0;\n")
+    return mesh | {"file": "refined.geo"}
+
+
 def scene(dg, dim, radius, huygens, half, size, order, solid=False):
     """A round `body` with its `skin`, and a square `huygens` surface around it, in a box of `air`."""
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/device/layout.hpp"
+#include "kernels/levels/strand.hpp"
 #include "kernels/physics/wall.hpp"
 
 namespace dgwave::cuda {
@@ -73,6 +74,33 @@ struct HaloArguments {
   const int* face_nodes;  // [face][face node]
   unsigned first_ghost;
   int count;
+};
+
+struct SeamFactors {
+  Array<double, seam_samples> f64;
+  Array<float, seam_samples> f32;
+};
+
+struct StitchArguments {
+  const char* watched_state;
+  const unsigned* watched;
+  const int* face_nodes;  // [face][face node]
+  char* samples;          // [watched face][sample][face node][field]
+  const char* coarser_samples;
+  char* ghosts;  // the seams' first
+  unsigned watched_count, ghost_count;
+  bool first;
+  SeamFactors gains, weights;
+};
+
+struct StateArrays {
+  char *fields, *walls, *cubature;
+};
+
+struct StrandArguments {
+  StateArrays from, to;
+  const Strand *lent, *borrowed;
+  unsigned count;
 };
 
 struct TransformArguments {

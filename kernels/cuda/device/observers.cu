@@ -2,6 +2,7 @@
 #include "kernels/cuda/device/intrinsics.cuh"
 
 #include "kernels/cuda/device/monitors.cuh"
+#include "kernels/cuda/device/seams.cuh"
 #include "kernels/cuda/device/walls.cuh"
 
 namespace dgwave::cuda {
@@ -36,6 +37,14 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_peaks(cons
 
 extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(const PowerArguments arguments) {
   sum_power<Chosen>(arguments);
+}
+
+extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_stitch(const StitchArguments arguments) {
+  stitch_seams<Chosen>(arguments);
+}
+
+extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_strands(const StrandArguments arguments) {
+  copy_strands<Chosen>(arguments);
 }
 
 /// It shares no output with the stage kernel before it, so it fills the multiprocessors that the stage

@@ -1,0 +1,25 @@
+// One level's seams on the current GPU.
+#pragma once
+
+#include "kernels/cuda/device/arguments.hpp"
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/levels/strands.hpp"
+
+namespace dgwave::cuda {
+
+class CudaSeams {
+ public:
+  /// `observers` is the image of observer_program.
+  CudaSeams(const Problem& problem, const CubatureBatches& batches, const std::string& observers);
+
+  /// `coarser` is null if the level has no ghosts.
+  void stitch(const Stitch& stitch, const std::vector<DeviceArray>& states, const CudaSeams* coarser) const;
+  void hand_back(const StateArrays& from, const CudaSeams& coarser, const StateArrays& to) const;
+
+ private:
+  const Problem& problem_;
+  DeviceArray watched_, samples_, face_nodes_, lent_, borrowed_;
+  Kernel stitch_kernel_, strand_kernel_;
+};
+
+}  // namespace dgwave::cuda

@@ -1,0 +1,63 @@
+// What passes between the levels of local time stepping; see levels.hpp.
+#pragma once
+
+#include "kernels/cuda/device/config.cuh"
+
+namespace dgwave::cuda {
+
+/// A thread for each value of the watched traces, then of the ghosts.
+template <class S>
+DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
+  using Real = typename S::Real;
+  constexpr int fields = S::shape.fields, face_nodes = S::shape.face_nodes, size = face_nodes * fields;
+  constexpr int element_bytes = S::shape.nodes * sizeof(typename S::State);
+  constexpr int sample_bytes = seam_samples * size * sizeof(Real);
+  const auto at = static_cast<unsigned long long>(block_index()) * observer_threads + thread_index();
+  const auto face = static_cast<unsigned>(at / size);
+  const auto value = static_cast<int>(at % size);
+  const auto factor = [](const SeamFactors& factors, int sample) DGWAVE_LAMBDA {
+    if constexpr (sizeof(Real) == 4) {
+      return factors.f32[sample];
+    } else {
+      return factors.f64[sample];
+    }
+  };
+  if (face < arguments.watched_count) {
+    const unsigned link = arguments.watched[face];
+    const int node = arguments.face_nodes[link % 4 * face_nodes + value / fields];
+    const Real trace = reinterpret_cast<const Real*>(
+        advance(arguments.watched_state, link / 4, element_bytes))[node * fields + value % fields];
+    Real* samples = reinterpret_cast<Real*>(advance(arguments.samples, face, sample_bytes)) + value;
+    DGWAVE_UNROLL
+    for (int k = 0, i = 0; k < seam_samples; ++k, i += size)
+      samples[i] = (arguments.first ? Real(0) : samples[i]) + factor(arguments.gains, k) * trace;
+  } else if (const unsigned ghost = face - arguments.watched_count; ghost < arguments.ghost_count) {
+    const Real* samples =
+        reinterpret_cast<const Real*>(advance(arguments.coarser_samples, ghost, sample_bytes)) + value;
+    Real sum = 0;
+    DGWAVE_UNROLL
+    for (int k = 0, i = 0; k < seam_samples; ++k, i += size) sum += factor(arguments.weights, k) * samples[i];
+    reinterpret_cast<Real*>(advance(arguments.ghosts, ghost, element_bytes))[value] = sum;
+  }
+}
+
+/// A warp for each strand.
+template <class S>
+DGWAVE_INLINE void copy_strands(const StrandArguments& arguments) {
+  using Real = typename S::Real;
+  const unsigned number = block_index() * (observer_threads / warp_size) + thread_index() / warp_size;
+  if (number >= arguments.count) return;
+  const Strand strand = arguments.lent[number];
+  const auto array_in = [&](const StateArrays& state) DGWAVE_LAMBDA {
+    return reinterpret_cast<Real*>(strand.array == Strand::Array::fields  ? state.fields
+                                   : strand.array == Strand::Array::walls ? state.walls
+                                                                          : state.cubature);
+  };
+  const Real* from = array_in(arguments.from) + strand.first;
+  Real* to = array_in(arguments.to) + arguments.borrowed[number].first;
+  for (unsigned i = thread_index() % warp_size * strand.stride; i < strand.count * strand.stride;
+       i += warp_size * strand.stride)
+    to[i] = from[i];
+}
+
+}  // namespace dgwave::cuda

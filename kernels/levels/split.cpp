@@ -1,0 +1,92 @@
+#include "kernels/levels/split.hpp"
+
+#include <algorithm>
+
+namespace dgwave {
+namespace {
+
+/// One level's elements, and its faces that lead out of them.
+class LevelDomain {
+ public:
+  LevelDomain(const Problem& whole, int level)
+      : whole_(whole), spans_(whole.levels.spans), level_(level), places_(whole.op.elements, Excerpt::absent) {
+    for (std::uint32_t element = 0; element < whole.op.elements; ++element) {
+      if (!spans_[element].has(level)) continue;
+      places_[element] = static_cast<std::uint32_t>(elements_.size());
+      elements_.push_back(element);
+    }
+  }
+
+  [[nodiscard]] Excerpt cut(bool joined) const {
+    Excerpt::Cut cut{[&](std::size_t element) { return places_[element]; }};
+    if (joined) {
+      cut.mend = [&](Problem& own) { join(own); };
+      cut.counts = [&](std::size_t element) { return spans_[element].own == level_; };
+    }
+    return excerpt_of(whole_, {{}, elements_}, cut);
+  }
+
+ private:
+  void join(Problem& own) const {
+    const std::vector<std::uint32_t> ghosts = add_halo(own);
+    const std::size_t faces = own.op.shape.faces;
+    for (std::uint32_t place = 0; place < elements_.size(); ++place) {
+      const LevelSpan span = spans_[elements_[place]];
+      if (span.coarsest < level_) own.seams.lent.push_back(place);
+      if (span.own > level_) own.seams.borrowed.push_back(place);
+      for (std::size_t face = 0; face < faces; ++face) {
+        std::size_t beyond = whole_.op.links[elements_[place] * faces + face] / 4;
+        std::uint32_t& link = own.op.links[place * faces + face];
+        if (beyond >= whole_.op.elements) {
+          const std::size_t trace = beyond - padded_elements(whole_.op.elements);
+          if (beyond == whole_.op.elements || trace >= ghosts.size()) continue;  // a wall
+          link = ghosts[trace];
+          beyond = whole_.op.elements + trace;
+        }
+        if (spans_[beyond].own < level_) {
+          link = link_to(own.first_seam_ghost() + own.seams.ghosts++, 0);
+        } else if (spans_[beyond].coarsest > level_) {
+          link = link_to(place, static_cast<int>(face));  // the overlap's edge, where nothing jumps
+        } else if (spans_[beyond].own == level_ && span.own > level_) {
+          own.seams.watched.push_back(link);
+        }
+      }
+    }
+  }
+
+  /// Gives the link to the level's ghost for each trace that the whole receives.
+  [[nodiscard]] std::vector<std::uint32_t> add_halo(Problem& own) const {
+    const Halo& all = whole_.halo;
+    for (std::size_t trace = 0; trace < all.sent.size(); ++trace) {
+      if (whole_.levels.sent[trace].has(level_))
+        own.halo.sent.push_back(link_to(places_[all.sent[trace] / 4], static_cast<int>(all.sent[trace] % 4)));
+    }
+    std::vector<std::uint32_t> ghosts(all.received);
+    for (std::size_t trace = 0; trace < all.received; ++trace) {
+      if (whole_.levels.received[trace].has(level_)) ghosts[trace] = link_to(padded_elements(elements_.size()) + own.halo.received++, 0);
+    }
+    own.halo.border = aligned_elements(std::lower_bound(elements_.begin(), elements_.end(), all.border) -
+                                       elements_.begin());
+    return ghosts;
+  }
+
+  const Problem& whole_;
+  const std::vector<LevelSpan>& spans_;
+  int level_;
+  std::vector<std::uint32_t> elements_, places_;
+};
+
+}  // namespace
+
+Excerpt isolated_level(const Problem& whole, int level) {
+  return LevelDomain(whole, level).cut(false);
+}
+
+std::vector<Excerpt> split_levels(const Problem& whole) {
+  std::vector<Excerpt> levels;
+  levels.reserve(whole.levels.count());
+  for (int level = 0; level < whole.levels.count(); ++level) levels.push_back(LevelDomain(whole, level).cut(true));
+  return levels;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,126 @@
+#include "solver/local_steps.hpp"
+
+#include <numbers>
+#include <numeric>
+
+#include "kernels/levels/split.hpp"
+#include "solver/advice.hpp"
+#include "solver/clustering.hpp"
+#include "solver/cubature.hpp"
+#include "solver/scheme.hpp"
+#include "solver/stable_step.hpp"
+
+namespace dgwave {
+namespace {
+
+/// Below this gain the memory and the set-up are not worth it.
+constexpr double least_gain = 1.15;
+
+/// What an H100 moves in the 3 microseconds that a launch takes; see docs/performance.md.
+constexpr double launch_bytes = 6e6;
+
+double gpu_launch(const Shape& shape) { return launch_bytes / (shape.nodes * bytes_per_node(shape)); }
+
+/// A level launches a stage and a stitch. A mesh too small to fill a GPU is planned for a CPU, where that
+/// takes next to nothing.
+CostModel costs_of(const Problem& problem) {
+  return {problem.element_costs(),
+          std::min(2 * gpu_launch(problem.op.shape), static_cast<double>(problem.op.elements) / 100)};
+}
+
+/// Receivers and monitors see only the steps of level 0, so those keep to a radian of all that is emitted or
+/// asked for. The walls' poles were placed for the global step.
+double longest_step(const Discretisation& d) {
+  std::vector<double> frequencies = d.model.spectra;
+  if (d.model.far_field) frequencies.insert(frequencies.end(), d.model.far_field->frequencies.begin(), d.model.far_field->frequencies.end());
+  frequencies.push_back(d.model.room ? d.model.room->max_frequency : highest_emitted_frequency(d));
+  double rate = 2 * std::numbers::pi * *std::max_element(frequencies.begin(), frequencies.end());
+  for (const WallFit& fit : d.wall_fits) {
+    for (const room::PolePair& pair : fit.reflection.pairs) rate = std::max(rate, pair.speed() / (0.25 * Scheme::safe_radius));
+  }
+  return rate > 0 ? 1 / rate : HUGE_VAL;
+}
+
+/// Each element's steps in one of the stiffest's, from its bound.
+std::vector<double> needs_of(const Discretisation& d) {
+  std::vector<double> needs = d.limit.own_rates;
+  for (const CubatureGroup& group : d.problem.cubature.groups) {
+    if (group.of.stretches == 0) continue;
+    for (const std::uint32_t element : group.elements) needs[element] += d.absorber.fastest;
+  }
+  const double most = *std::max_element(needs.begin(), needs.end());
+  for (double& need : needs) need /= most;
+  return needs;
+}
+
+/// In seconds.
+std::vector<double> measured_limits(const Discretisation& d) {
+  const std::vector<Stiffness> materials = stiffness_of_rows(d);
+  std::vector<double> limits;
+  for (int level = 0; level < d.problem.levels.count(); ++level) {
+    const Problem own = isolated_level(d.problem, level).problem;
+    const bool absorbs = std::any_of(own.cubature.groups.begin(), own.cubature.groups.end(),
+                                     [](const CubatureGroup& group) { return group.of.stretches != 0; });
+    limits.push_back(d.scales.time() * stable_step(own, step_limit(own.op, d.element, materials),
+                                                   absorbs ? d.absorber.fastest : 0));
+  }
+  return limits;
+}
+
+Gain gain_of(const Discretisation& d, double step) {
+  const Problem& problem = d.problem;
+  const Levels& levels = problem.levels;
+  if (!levels.is_local()) return {1, 1, 1};
+  const CostModel costs = costs_of(problem);
+  const std::vector<double> work = level_work(levels, problem.op.elements, costs);
+  const double launch = gpu_launch(problem.op.shape);
+  double whole = 0, own = 0, stepped = 0, launches = 0;
+  for (std::size_t element = 0; element < problem.op.elements; ++element) {
+    whole += costs.of(element);
+    own += costs.of(element) * static_cast<double>(levels.steps_of(levels.spans[element].own));
+  }
+  for (int level = 0; level < levels.count(); ++level) {
+    stepped += work[level] * static_cast<double>(levels.steps_of(level));
+    launches += 2 * launch * static_cast<double>(levels.steps_of(level));
+  }
+  const double steps = step / d.global_step;
+  return {steps * whole / own, steps * whole / stepped, steps * (whole + launch) / (stepped + launches)};
+}
+
+}  // namespace
+
+double choose_levels(Discretisation& d) {
+  const Model& model = d.model;
+  Problem& problem = d.problem;
+  const bool forced = model.local == Local::on;
+  const bool global_will_do = model.step.value_or(HUGE_VAL) <= d.global_step || model.end <= d.global_step;
+  if (model.local == Local::off || d.limit.rate == 0 || (!forced && global_will_do)) return d.global_step;
+
+  const CostModel costs = costs_of(problem);
+  const double longest = longest_step(d);
+  if (std::optional<Levels> levels =
+          cluster(problem.op, needs_of(d), costs, longest / d.global_step, forced ? 1e-3 : least_gain)) {
+    problem.levels = *std::move(levels);
+    std::vector<double> limits = measured_limits(d);
+    for (double& limit : limits) limit = std::min({limit, longest, max_substeps * d.global_step});
+    std::vector<double> work = level_work(problem.levels, problem.op.elements, costs);
+    for (double& each : work) each += costs.launch;
+    const double step = fit_ratios(problem.levels, limits, work);
+    const Gain gain = gain_of(d, step);
+    if (forced || std::min(gain.cpu, std::sqrt(gain.cpu * gain.gpu)) >= least_gain) return step;
+  }
+  problem.levels = {};
+  return d.global_step;
+}
+
+Gain predicted_gain(const Discretisation& d) { return gain_of(d, d.schedule.automatic_step); }
+
+double node_stages_a_step(const Problem& problem) {
+  const std::vector<double> elements = level_work(problem.levels, problem.op.elements, {});
+  double updates = 0;
+  for (int level = 0; level < problem.levels.count(); ++level)
+    updates += elements[level] * static_cast<double>(problem.levels.steps_of(level));
+  return updates * problem.op.shape.nodes * Scheme::stages;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,74 @@
+#include "solver/stepper.hpp"
+
+#include "core/lagrange.hpp"
+
+namespace dgwave {
+
+static_assert(seam_samples == Scheme::samples);
+
+std::vector<Substep> substeps_of(const Levels& levels) {
+  std::vector<Substep> substeps;
+  const auto add = [&](const auto& again, int level, std::size_t number) -> void {
+    substeps.push_back({level, number, 0});
+    if (level + 1 == levels.count()) return;
+    const int ratio = levels.ratios[level + 1];
+    for (int part = 0; part < ratio; ++part) again(again, level + 1, number * ratio + part);
+    ++substeps.back().closes;
+  };
+  add(add, 0, 0);
+  return substeps;
+}
+
+Stepper::Stepper(const Levels& levels)
+    : levels_{levels.ratios}, substeps_(substeps_of(levels)), weights_(levels.count()) {
+  const Scheme scheme(false);
+  const auto& times = scheme.sample_times();
+  for (int sample = 0; sample < seam_samples; ++sample) {
+    const auto gains = Scheme::shorter_step(times[sample]);
+    for (std::size_t state = 0; state < gains.size(); ++state) gains_[state][sample] = gains[state];
+  }
+  for (int level = 1; level < levels.count(); ++level) {
+    const int ratio = levels.ratios[level];
+    weights_[level].resize(std::size_t{1} * ratio * Scheme::stages);
+    for (int part = 0; part < ratio; ++part) {
+      for (int sample = 0; sample < seam_samples; ++sample) {
+        Weights cardinal{};
+        for (int i = 0; i < seam_samples; ++i) cardinal[i] = lagrange_weights(times, (part + times[i]) / ratio)[sample];
+        const auto values = scheme.stage_values(cardinal);
+        for (int stage = 0; stage < Scheme::stages; ++stage)
+          weights_[level][part * Scheme::stages + stage][sample] = values[stage];
+      }
+    }
+  }
+}
+
+void Stepper::step(Backend& backend, int from, int to, int work, double dt, std::size_t first_row) const {
+  if (!levels_.is_local()) return Scheme::step(backend, from, to, work, dt, first_row);
+  for (const Substep& substep : substeps_) {
+    const double own_step = dt / static_cast<double>(levels_.steps_of(substep.level));
+    step_level(backend, substep,
+               Scheme::stages_of(substep.number == 0 ? from : to, to, work, own_step, first_row, substep.level));
+    for (int i = 0; i < substep.closes; ++i) backend.hand_back(substep.level - i, to);
+    first_row += Scheme::stages;
+  }
+}
+
+void Stepper::step_level(Backend& backend, const Substep& substep,
+                         const std::array<Stage, Scheme::stages>& stages) const {
+  const int level = substep.level;
+  const bool watches = level + 1 < levels_.count();
+  // Each stitch samples the state that a stage has read, and fills the ghosts of the next one's.
+  for (int next = 0; next <= Scheme::stages; ++next) {
+    Stitch stitch{level};
+    if (next > 0) backend.apply(stages[next - 1]);
+    if (next > 0 && watches) stitch = {level, stages[next - 1].input, next == 1, false, gains_[next - 1]};
+    if (next < Scheme::stages && level > 0) {
+      stitch.ghost_state = stages[next].input;
+      stitch.weights = weights(substep, next);
+    }
+    if (stitch.watched_state >= 0 || stitch.ghost_state >= 0) backend.stitch(stitch);
+  }
+  if (watches) backend.stitch({level, stages.back().output, false, true, gains_.back()});
+}
+
+}  // namespace dgwave
