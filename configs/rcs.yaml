@@ -15,14 +15,14 @@ materials:
 boundaries:
   sphere: pec
 
-pml: {thickness: 0.7}         # inside the mesh, on all sides
+pml: {thickness: 0.7}         # inside the mesh, on all sides; `layer` in sphere.geo
 
 sources:
   - type: plane_wave
     direction: [0, 0, 1]      # so theta = 180 is the echo
     polarization: [1, 0, 0]   # so phi = 0 is the E-plane, and 90 the H-plane
     origin: [0, 0, -0.3]
-    signal: {type: ricker, frequency: 3.2e8}
+    signal: {type: ricker, frequency: 2.6e8}
 
 receivers:
   - {name: front, position: [0, 0, -0.6]}

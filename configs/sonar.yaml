@@ -14,13 +14,13 @@ materials:
 boundaries:
   sphere: rigid
 
-pml: {thickness: 0.7}         # inside the mesh, on all sides
+pml: {thickness: 0.7}         # inside the mesh, on all sides; `layer` in sphere.geo
 
 sources:
   - type: plane_wave
     direction: [0, 0, 1]
     origin: [0, 0, -0.3]
-    signal: {type: ricker, frequency: 1500}
+    signal: {type: ricker, frequency: 1300}
 
 receivers:
   - {name: front, position: [0, 0, -0.6]}

@@ -75,7 +75,8 @@ void read_levels(const hdf5::Object& file, Continuation& continuation) {
   if (spans.size() != 2 * file.open("solution").extent().at(0)) fail("its levels do not fit its mesh");
   continuation.levels.ratios.assign(ratios.begin(), ratios.end());
   for (std::size_t i = 0; i < spans.size(); i += 2)
-    continuation.levels.spans.push_back({static_cast<std::uint8_t>(spans[i]), static_cast<std::uint8_t>(spans[i + 1])});
+    continuation.levels.spans.push_back(
+        {static_cast<std::uint8_t>(spans[i]), static_cast<std::uint8_t>(spans[i + 1])});
   hdf5::Loader{file}("global_step", continuation.global_step);
 }
 

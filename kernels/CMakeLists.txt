@@ -24,10 +24,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   dgwave_add_simd(64 -mavx512f -mfma)
 endif()
 
-if(DGWAVE_GPU)
-  target_sources(dgwave_kernels PRIVATE
-    cuda/compiler.cpp cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_monitors.cpp cuda/cuda_seams.cpp
-    cuda/runtime.cpp tuning/gpu.cpp)
+# These need no toolkit. The tests link them to an emulated runtime, which takes the place of runtime.cpp's object.
+set(back_end cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_monitors.cpp cuda/cuda_seams.cpp)
+set_source_files_properties(cuda/runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(dgwave_cuda_back_end INTERFACE)
+if(NOT DGWAVE_GPU)
+  target_sources(dgwave_cuda_back_end INTERFACE ${back_end})
+else()
+  target_sources(dgwave_kernels PRIVATE ${back_end} cuda/compiler.cpp cuda/runtime.cpp tuning/gpu.cpp)
   target_compile_definitions(dgwave_kernels PUBLIC DGWAVE_CUDA)
   # A static runtime lets one binary serve login nodes, which have no driver, and compute nodes.
   target_link_libraries(dgwave_kernels PRIVATE CUDA::cudart_static CUDA::nvrtc ${CMAKE_DL_LIBS})

@@ -60,7 +60,9 @@ double overlap_bytes(const Problem& problem) {
   const Operator& op = problem.op;
   const std::vector<LevelSpan>& spans = problem.levels.spans;
   if (spans.empty()) return 0;
-  const auto copies = [&](std::size_t element) -> std::size_t { return spans[element].own - spans[element].coarsest; };
+  const auto copies = [&](std::size_t element) -> std::size_t {
+    return spans[element].own - spans[element].coarsest;
+  };
   std::size_t elements = 0, values = 0;
   for (std::size_t element = 0; element < op.elements; ++element) elements += copies(element);
   for (std::size_t face = 0; face < op.links.size(); ++face) {
@@ -70,9 +72,11 @@ double overlap_bytes(const Problem& problem) {
   }
   for (const CubatureGroup& group : problem.cubature.groups) {
     const ElementLayout at = problem.cubature.layout_of(op.shape, group);
-    for (const std::uint32_t element : group.elements) values += copies(element) * (at.data + problem.states * at.memory);
+    for (const std::uint32_t element : group.elements)
+      values += copies(element) * (at.data + problem.states * at.memory);
   }
-  return backend_bytes(op.shape, elements, problem.states) + static_cast<double>(values) * op.shape.real_bytes;
+  return backend_bytes(op.shape, elements, problem.states) +
+         static_cast<double>(values) * op.shape.real_bytes;
 }
 
 }  // namespace

@@ -45,7 +45,10 @@ AlignedArray<Real>::AlignedArray(std::size_t size) {
 
 template <class Real>
 HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
-    : problem_(problem), lanes_(lanes), batches_(problem, lanes), monitors_(problem),
+    : problem_(problem),
+      lanes_(lanes),
+      batches_(problem, lanes),
+      monitors_(problem),
       seam_samples_(problem.seams.watched.size() * seam_samples * problem.op.trace_values()),
       lent_(strands_of(problem, problem.seams.lent, batches_, lanes)),
       borrowed_(strands_of(problem, problem.seams.borrowed, batches_, lanes)) {

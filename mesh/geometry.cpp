@@ -134,11 +134,10 @@ std::string describe_cell(const Mesh& mesh, std::size_t cell) {
 }
 
 void refuse_fold(const Mesh& mesh, std::size_t cell, const Point& where) {
-  refuse("mesh",
-         "the mesh is tangled: curved {} folds over itself near {}. Refine the mesh there, lower its order, "
-         "or let "
-         "Gmsh untangle it (Mesh.HighOrderOptimize = 2).",
-         describe_cell(mesh, cell), format_point(where, mesh.dim));
+  refuse(
+      "mesh",
+      "the mesh is tangled: curved {} folds over itself near {}. Refine the mesh there, or lower its order.",
+      describe_cell(mesh, cell), format_point(where, mesh.dim));
 }
 
 CellSampler::CellSampler(const Mesh& mesh, std::vector<Barycentric> points)

@@ -63,7 +63,8 @@ std::vector<Point> node_positions() {
   std::vector<double> coordinates, unused;
   gmsh::model::mesh::getNodes(tags, coordinates, unused, -1, -1, false, false);
   std::vector<Point> positions(*std::max_element(tags.begin(), tags.end()) + 1);
-  for (std::size_t i = 0; i < tags.size(); ++i) std::copy_n(&coordinates[3 * i], 3, positions[tags[i]].begin());
+  for (std::size_t i = 0; i < tags.size(); ++i)
+    std::copy_n(&coordinates[3 * i], 3, positions[tags[i]].begin());
   return positions;
 }
 
@@ -109,6 +110,22 @@ std::map<Edge, Point> mended_bends(int dim) {
   return bends;
 }
 
+/// Whether the volume at one of its nodes is under a twentieth of that at another.
+bool is_squeezed(const ElementType& type, std::size_t element) {
+  std::vector<double> points, jacobians, volumes, positions;
+  for (int node = 0; node < type.nodes; ++node) {
+    const Barycentric place = type.place_of(node);
+    points.insert(points.end(), place.begin() + 1, place.end());
+  }
+  gmsh::model::mesh::getJacobian(element, points, jacobians, volumes, positions);
+  Bounds found;
+  for (std::size_t i = 0; i < volumes.size(); ++i) {
+    const double* j = &jacobians[9 * i];  // in the plane, Gmsh's own determinant has no sign
+    found.include({type.dim == 3 ? volumes[i] : j[0] * j[4] - j[1] * j[3], 0, 0});
+  }
+  return found.extent()[0] > 0.95 * std::max(found.max[0], -found.min[0]);
+}
+
 class Placer {
  public:
   Placer(int dim, std::map<Edge, Point> bends) : dim_(dim), bends_(std::move(bends)) {}
@@ -120,18 +137,23 @@ class Placer {
     for (const auto& entity : entities(type.dim)) {
       std::vector<std::size_t> elements, nodes;
       gmsh::model::mesh::getElementsByType(number, elements, nodes, entity.second);
-      for (std::size_t first = 0; first < nodes.size(); first += type.nodes)
-        place(type, entity.second, &nodes[first]);
+      for (std::size_t i = 0; i < elements.size(); ++i) {
+        const bool curved = place(type, entity.second, &nodes[i * type.nodes]);
+        if (curved && type.dim == dim_) squeezed_ = squeezed_ || is_squeezed(type, elements[i]);
+      }
     }
   }
+
+  [[nodiscard]] bool squeezed() const { return squeezed_; }
 
  private:
   static int simplex_size(const ElementType& type) {
     return type.dim == 1 ? type.order + 1 : static_cast<int>(Lattice(type.dim, type.order).size());
   }
 
-  /// Gmsh lists the corners, then the nodes of the edges, of the faces and of the cell.
-  void place(const ElementType& type, int entity, const std::size_t* nodes) {
+  /// Gmsh lists the corners, then the nodes of the edges, of the faces and of the cell. Gives whether it is
+  /// curved.
+  bool place(const ElementType& type, int entity, const std::size_t* nodes) {
     const Point origin = positions_[nodes[0]];
     const double size = norm(positions_[nodes[1]] - origin);
     const double rounding = 1e-12 * size + 2e-15 * norm(origin);
@@ -141,6 +163,7 @@ class Placer {
       for (int i = 1; i < type.corners; ++i)
         blended[node] = blended[node] + weights[i] * (positions_[nodes[i]] - origin);
     }
+    bool curved = false;
     for (int node = type.corners; node < type.nodes; ++node) {
       Point& position = positions_[nodes[node]];
       if (!placed_[nodes[node]]) {
@@ -150,9 +173,11 @@ class Placer {
       placed_[nodes[node]] = true;
       const Point surplus = position - blended[node];
       if (norm(surplus) <= rounding) continue;
+      curved = true;
       for (int later = node + 1; later < type.nodes; ++later)
         blended[later] = blended[later] + functions_[node][later] * surplus;
     }
+    return curved;
   }
 
   [[nodiscard]] Point bend_at(const Barycentric& place, const std::size_t* nodes) const {
@@ -170,12 +195,15 @@ class Placer {
     } catch (...) {
       return;
     }
-    if (found.size() != 3 || !(norm(Point{found[0], found[1], found[2]} - target) <= norm(positions_[node] - target))) return;
+    if (found.size() != 3 ||
+        !(norm(Point{found[0], found[1], found[2]} - target) <= norm(positions_[node] - target)))
+      return;
     std::copy(found.begin(), found.end(), positions_[node].begin());
     gmsh::model::mesh::setNode(node, found, parameters);
   }
 
   int dim_;
+  bool squeezed_ = false;
   std::map<Edge, Point> bends_;
   std::vector<Point> positions_ = node_positions();
   std::vector<bool> placed_ = std::vector<bool>(positions_.size());
@@ -184,7 +212,7 @@ class Placer {
 
 }  // namespace
 
-void curve_gmsh_mesh(int dim, int order) {
+bool curve_gmsh_mesh(int dim, int order) {
   gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
   std::map<Edge, Point> bends = mended_bends(dim);
   gmsh::model::mesh::setOrder(order);
@@ -192,6 +220,7 @@ void curve_gmsh_mesh(int dim, int order) {
   for (int of = 1; of <= dim; ++of) {
     for (const int type : element_types(of)) placer.place_all(type);
   }
+  return !placer.squeezed();
 }
 
 }  // namespace dgwave

@@ -86,7 +86,17 @@ void generate(const MeshFile& file) {
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
     gmsh::model::mesh::generate(dim);
   }
-  if (file.order > 1) curve_gmsh_mesh(dim, file.order);
+  if (file.order == 1) return;
+  // Elements that span too much of a bend cannot follow it.
+  for (const double elements_a_turn : {12, 24}) {
+    if (curve_gmsh_mesh(dim, file.order) || meshed_by_script) return;
+    gmsh::model::mesh::clear();
+    gmsh::option::setNumber("Mesh.ElementOrder", 1);
+    gmsh::option::setNumber("Mesh.MeshSizeFromCurvature",
+                            std::max(elements_a_turn, option("Mesh.MeshSizeFromCurvature")));
+    gmsh::model::mesh::generate(dim);
+  }
+  curve_gmsh_mesh(dim, file.order);
 }
 
 void join_partitions(const MeshFile& file, int expected) {

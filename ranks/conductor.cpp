@@ -63,9 +63,8 @@ class Conductor final : public Backend {
   }
 
   void download_store(Store store, int state, std::span<double> values) override {
-    command({Order::Kind::download_store, state, static_cast<int>(store)}, [&](int rank, const Reply& reply) {
-      holdings_[rank].place_store(store, reply.values, values);
-    });
+    command({Order::Kind::download_store, state, static_cast<int>(store)},
+            [&](int rank, const Reply& reply) { holdings_[rank].place_store(store, reply.values, values); });
   }
 
   void begin(std::span<const double> signals, std::size_t records) override {
@@ -94,8 +93,9 @@ class Conductor final : public Backend {
   /// Sums in the order of the ranks, so that a run repeats to the bit.
   Records collect() override {
     Records records;
-    command(std::exchange(batch_, {Order::Kind::batch}),
-            [&](int rank, const Reply& reply) { holdings_[rank].add_records(reply.records, probes_, records); });
+    command(std::exchange(batch_, {Order::Kind::batch}), [&](int rank, const Reply& reply) {
+      holdings_[rank].add_records(reply.records, probes_, records);
+    });
     return records;
   }
 

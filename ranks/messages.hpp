@@ -49,7 +49,8 @@ inline auto members(Order& o) {
 }
 inline auto members(Briefing& b) { return std::tie(b.device, b.threads, b.plan); }
 inline auto members(Reply& r) {
-  return std::tie(r.values, r.records.samples, r.records.energies, r.records.powers, r.stop, r.refused, r.error_key, r.error);
+  return std::tie(r.values, r.records.samples, r.records.energies, r.records.powers, r.stop, r.refused,
+                  r.error_key, r.error);
 }
 inline auto members(Part& part) {
   auto& [op, loads, probes, states, halo, walls, cubature, monitors, levels, seams] = part.problem;
@@ -58,7 +59,8 @@ inline auto members(Part& part) {
                   op.materials, op.couplings, op.links, op.material_table, op.coupling_table,
                   loads.signal_count, loads.elements, loads.signals, loads.values, probes.starts,
                   probes.elements, probes.weights, states, halo.sent, halo.received, halo.border, walls.faces,
-                  walls.waves, walls.sections, cubature, monitors, levels.ratios, levels.spans, levels.sent, levels.received, part.holding.shape, part.holding.elements, part.holding.border,
+                  walls.waves, walls.sections, cubature, monitors, levels.ratios, levels.spans, levels.sent,
+                  levels.received, part.holding.shape, part.holding.elements, part.holding.border,
                   part.holding.probes, part.holding.stores, part.neighbours);
 }
 inline auto members(Cubature& c) {

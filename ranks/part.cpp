@@ -73,7 +73,9 @@ void Division::add_halo(int rank, Problem& own, std::vector<Neighbour>& listed) 
 Levels Division::levels_of(int rank) const {
   const std::vector<LevelSpan>& spans = whole_.levels.spans;
   const auto beyond = [&](const Cut& cut) { return spans[whole_.op.links[cut.face] / 4]; };
-  const auto both = [&](const Cut& cut) { return spans[cut.face / whole_.op.shape.faces].shared_with(beyond(cut)); };
+  const auto both = [&](const Cut& cut) {
+    return spans[cut.face / whole_.op.shape.faces].shared_with(beyond(cut));
+  };
   Levels own{whole_.levels.ratios};
   for (const std::uint32_t element : holdings_[rank].elements) own.spans.push_back(spans[element]);
   for (const Cut& cut : reads_[rank]) {

@@ -38,8 +38,8 @@ class Division {
   const Problem& whole_;
   std::vector<int> owners_;
   std::vector<Holding> holdings_;
-  std::vector<std::uint32_t> places_;                      // of each element in its part
-  std::vector<std::vector<Cut>> reads_, serves_;           // by rank, in the order of the other rank
+  std::vector<std::uint32_t> places_;             // of each element in its part
+  std::vector<std::vector<Cut>> reads_, serves_;  // by rank, in the order of the other rank
 };
 
 }  // namespace dgwave::ranks

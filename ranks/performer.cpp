@@ -56,7 +56,8 @@ void Performer::Channel::start(const char* sent, char* received) {
 }
 
 Performer::Performer(World& world, Part part) : world_(world), part_(std::move(part)) {
-  for (int level = 0; level < part_.problem.levels.count(); ++level) channels_.emplace_back(world, part_, level);
+  for (int level = 0; level < part_.problem.levels.count(); ++level)
+    channels_.emplace_back(world, part_, level);
 }
 
 Prepared& Performer::prepare(const Device& device, const Tuning& tuning) {

@@ -34,13 +34,16 @@ void advise_on_step(const Discretisation& d, std::vector<Warning>& warnings) {
   const double penalty = d.limit.rate / d.limit.typical_rate;
   if (penalty > 20) {
     const double steps = std::ceil(schedule.end / d.global_step);
-    const std::string relief = d.problem.levels.is_local() ? fmt::format(" Local time stepping wins back a factor of {:.3g}.", predicted_gain(d).cpu) : "";
+    const std::string relief =
+        d.problem.levels.is_local()
+            ? fmt::format(" Local time stepping wins back a factor of {:.3g}.", predicted_gain(d).cpu)
+            : "";
     warnings.push_back(
-        {"mesh",
-         fmt::format("{} is a sliver or very small, and divides the time step by {:.0f}: the run "
-                     "needs {:.0f} steps where the typical element would need {:.0f}. Remove the "
-                     "detail there, or let Gmsh optimise the mesh.{}",
-                     describe_cell(d.mesh, d.limit.element), penalty, steps, std::ceil(steps / penalty), relief)});
+        {"mesh", fmt::format("{} is a sliver or very small, and divides the time step by {:.0f}: the run "
+                             "needs {:.0f} steps where the typical element would need {:.0f}. Remove the "
+                             "detail there, or let Gmsh optimise the mesh.{}",
+                             describe_cell(d.mesh, d.limit.element), penalty, steps,
+                             std::ceil(steps / penalty), relief)});
   }
 }
 
@@ -167,11 +170,9 @@ Resolution resolution_of(const Discretisation& d) {
 
 double highest_emitted_frequency(const Discretisation& d) {
   const Model& model = d.model;
-  const double steps = std::min(model.end * d.limit.rate / (Scheme::safe_radius * d.scales.time()), 1e9);
   double highest = 0;
   const auto include = [&](const Signal& signal, const std::string& key) {
-    highest = std::max(
-        highest, survey(signal, model.end, static_cast<std::size_t>(steps), key + ".signal").top_frequency);
+    highest = std::max(highest, d.survey_of(signal, key).top_frequency);
   };
   for (const Source& source : model.sources) include(source.signal, source.key);
   for (const Wall& wall : model.walls) {

@@ -22,8 +22,9 @@ bool spread_once(const Operator& op, std::vector<T>& values, const Choose& choos
 }
 
 template <class T, class Choose>
-std::vector<T> over_overlap(const Operator& op, std::vector<T> values, const Choose& choose) {
-  for (int ring = 0; ring < overlap_depth; ++ring) spread_once(op, values, choose);
+std::vector<T> spread(const Operator& op, std::vector<T> values, const Choose& choose,
+                      int rings = overlap_depth) {
+  for (int ring = 0; ring < rings; ++ring) spread_once(op, values, choose);
   return values;
 }
 
@@ -78,6 +79,25 @@ Ladder cheapest_ladder(const std::vector<double>& ownable, const std::vector<dou
   return best;
 }
 
+void limit_jumps(const Operator& op, std::vector<std::uint8_t>& levels) {
+  const auto keep_up = [](int mine, int other) {
+    return static_cast<std::uint8_t>(std::max(mine, other - 1));
+  };
+  for (bool changed = true; changed;) changed = spread_once(op, levels, keep_up);
+}
+
+/// Fields jump around a load, and an overlap's edge takes them not to. So the finer level grows past it.
+void shelter_loads(const Problem& problem, std::vector<std::uint8_t>& levels) {
+  const Operator& op = problem.op;
+  const std::vector<std::uint8_t> beside = spread(op, levels, lesser, 1);
+  const std::vector<std::uint8_t> in_reach = spread(op, beside, lesser);
+  std::vector<std::uint8_t> least(op.elements);
+  for (const std::uint32_t e : problem.loads.elements) least[e] = in_reach[e] < beside[e] ? beside[e] : 0;
+  least = spread(op, std::move(least), greater, overlap_depth + 1);
+  std::transform(levels.begin(), levels.end(), least.begin(), levels.begin(), greater);
+  limit_jumps(op, levels);
+}
+
 /// Numbers the levels that have elements from 0 on, and gives their count.
 int close_gaps(std::vector<std::uint8_t>& levels) {
   std::array<std::uint8_t, max_levels + 1> before{};
@@ -89,17 +109,19 @@ int close_gaps(std::vector<std::uint8_t>& levels) {
 
 }  // namespace
 
-std::optional<Levels> cluster(const Operator& op, const std::vector<double>& needs, const CostModel& costs,
-                              double longest, double least_gain) {
+std::optional<Levels> cluster(const Problem& problem, const std::vector<double>& needs,
+                              const CostModel& costs, double longest, double least_gain) {
+  const Operator& op = problem.op;
   std::vector<Grade> grades(op.elements);
   for (std::size_t e = 0; e < op.elements; ++e)
-    grades[e] = static_cast<Grade>(std::min<double>(top_grade, 1e-6 - grades_an_octave * std::log2(needs[e])));
+    grades[e] =
+        static_cast<Grade>(std::min<double>(top_grade, 1e-6 - grades_an_octave * std::log2(needs[e])));
   if (*std::max_element(grades.begin(), grades.end()) < grades_an_octave * std::log2(least_gain)) return {};
 
   // An element's owner also steps all within the overlap's depth of it.
-  grades = over_overlap(op, std::move(grades), lesser);
+  grades = spread(op, std::move(grades), lesser);
   const std::vector<double> ownable = work_from(grades, costs);
-  const std::vector<double> reached = work_from(over_overlap(op, grades, greater), costs);
+  const std::vector<double> reached = work_from(spread(op, grades, greater), costs);
   Ladder best;
   for (int shortening = 0; shortening <= grades_an_octave; ++shortening) {
     const double finest = std::exp2(-static_cast<double>(shortening) / grades_an_octave);
@@ -113,12 +135,12 @@ std::optional<Levels> cluster(const Operator& op, const std::vector<double>& nee
     own[e] = static_cast<std::uint8_t>(best.grades.end() -
                                        std::upper_bound(best.grades.begin(), best.grades.end(), grades[e]));
   }
-  while (spread_once(op, own, [](int mine, int other) { return static_cast<std::uint8_t>(std::max(mine, other - 1)); })) {
-  }
+  limit_jumps(op, own);
+  shelter_loads(problem, own);
   Levels levels;
   levels.ratios.resize(close_gaps(own), 2);
   if (!levels.is_local()) return {};
-  const std::vector<std::uint8_t> coarsest = over_overlap(op, own, lesser);
+  const std::vector<std::uint8_t> coarsest = spread(op, own, lesser);
   for (std::size_t e = 0; e < op.elements; ++e) levels.spans.push_back({coarsest[e], own[e]});
   return levels;
 }
@@ -138,7 +160,8 @@ double fit_ratios(Levels& levels, const std::vector<double>& limits, const std::
   const auto extend = [&](const auto& again, double substeps, double step, double cost) -> void {
     const std::size_t level = ratios.size();
     if (level == limits.size()) {
-      if (cost / step < least) std::tie(least, best_step, levels.ratios) = std::tuple(cost / step, step, ratios);
+      if (cost / step < least)
+        std::tie(least, best_step, levels.ratios) = std::tuple(cost / step, step, ratios);
       return;
     }
     // The first of these shortens the coarser levels' steps, and the second this one's.

@@ -9,7 +9,7 @@ namespace dgwave {
 
 /// How many faces deep a level reaches into the finer ones. What its edge lacks then enters a step's result
 /// at the fifth power of the step.
-inline const int overlap_depth = std::getenv("XB") ? std::atoi(std::getenv("XB")) : 4;
+constexpr int overlap_depth = 4;
 constexpr int max_levels = 6, max_substeps = 1024;
 
 /// The time that a stage of one level takes, in that of one ordinary element's.
@@ -20,11 +20,11 @@ struct CostModel {
   [[nodiscard]] double of(std::size_t element) const { return elements.empty() ? 1 : elements[element]; }
 };
 
-/// The cheapest two or more levels, if any. `needs` has each element's steps in one of the stiffest's, at most 1.
-/// Level 0 gets no step above `longest` of those. Neighbours are at most one level apart, and all that a level
-/// steps is stable at its step.
-std::optional<Levels> cluster(const Operator& op, const std::vector<double>& needs, const CostModel& costs,
-                              double longest, double least_gain);
+/// The cheapest two or more levels, if any. `needs` has each element's steps in one of the stiffest's, at
+/// most 1. Level 0 gets no step above `longest` of those. Neighbours are at most one level apart, and all
+/// that a level steps is stable at its step.
+std::optional<Levels> cluster(const Problem& problem, const std::vector<double>& needs,
+                              const CostModel& costs, double longest, double least_gain);
 
 /// What a stage of each level costs, without the launch.
 std::vector<double> level_work(const Levels& levels, std::size_t elements, const CostModel& costs);

@@ -10,6 +10,7 @@
 #include "solver/local_steps.hpp"
 #include "solver/monitoring.hpp"
 #include "solver/responses.hpp"
+#include "solver/scheme.hpp"
 #include "solver/stable_step.hpp"
 
 namespace dgwave {
@@ -126,6 +127,8 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
   attach_walls(*this);
   absorber = choose_absorber(*this, warnings);
   problem.cubature = assemble_cubature(*this);
+  incidence = Incidence(*this, warnings);
+  problem.loads = make_loads(*this, excitations);
   if (earlier != nullptr) {
     schedule = continued(*this, *earlier);
   } else {
@@ -133,14 +136,17 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
     schedule = divided(*this, {0, 0, choose_levels(*this)});
   }
 
-  incidence = Incidence(*this, warnings);
   problem.monitors = make_monitors(*this, warnings);
   problem.probes = make_probes(*this, unlit_shares);
-  problem.loads = make_loads(*this, excitations);
   require_finite_exact(*this);
   normalise(*this, earlier != nullptr ? earlier->flow : unit_of_flow(*this));
   advise(*this, warnings);
   if (model.room) vet_room_source(*this, warnings);
+}
+
+SignalSurvey Discretisation::survey_of(const Signal& signal, const std::string& key) const {
+  const double steps = std::min(model.end * limit.rate / (Scheme::safe_radius * scales.time()), 1e9);
+  return survey(signal, model.end, static_cast<std::size_t>(steps), key + ".signal");
 }
 
 std::vector<Field> Discretisation::recorded_fields() const {

@@ -62,9 +62,8 @@ struct Discretisation {
     return perfect_conductors[assignment.material(cell)];
   }
 
-  [[nodiscard]] std::size_t finest_steps() const {
-    return schedule.steps * problem.levels.steps_of(problem.levels.count() - 1);
-  }
+  /// Over the run, at about the rate of global steps.
+  [[nodiscard]] SignalSurvey survey_of(const Signal& signal, const std::string& key) const;
 
   /// The equation's fields, then the displacement if the model asks for it.
   [[nodiscard]] std::vector<Field> recorded_fields() const;

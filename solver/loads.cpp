@@ -109,8 +109,7 @@ class LoadBuilder {
   }
 
   Index add_signal(const Signal& signal, const std::string& key) {
-    excitations_.push_back(
-        {key, &signal, survey(signal, d_.schedule.end, d_.finest_steps(), key + ".signal")});
+    excitations_.push_back({key, &signal, d_.survey_of(signal, key)});
     return static_cast<Index>(excitations_.size() - 1);
   }
 

@@ -32,11 +32,14 @@ CostModel costs_of(const Problem& problem) {
 /// asked for. The walls' poles were placed for the global step.
 double longest_step(const Discretisation& d) {
   std::vector<double> frequencies = d.model.spectra;
-  if (d.model.far_field) frequencies.insert(frequencies.end(), d.model.far_field->frequencies.begin(), d.model.far_field->frequencies.end());
+  if (d.model.far_field)
+    frequencies.insert(frequencies.end(), d.model.far_field->frequencies.begin(),
+                       d.model.far_field->frequencies.end());
   frequencies.push_back(d.model.room ? d.model.room->max_frequency : highest_emitted_frequency(d));
   double rate = 2 * std::numbers::pi * *std::max_element(frequencies.begin(), frequencies.end());
   for (const WallFit& fit : d.wall_fits) {
-    for (const room::PolePair& pair : fit.reflection.pairs) rate = std::max(rate, pair.speed() / (0.25 * Scheme::safe_radius));
+    for (const room::PolePair& pair : fit.reflection.pairs)
+      rate = std::max(rate, pair.speed() / (0.25 * Scheme::safe_radius));
   }
   return rate > 0 ? 1 / rate : HUGE_VAL;
 }
@@ -99,7 +102,7 @@ double choose_levels(Discretisation& d) {
   const CostModel costs = costs_of(problem);
   const double longest = longest_step(d);
   if (std::optional<Levels> levels =
-          cluster(problem.op, needs_of(d), costs, longest / d.global_step, forced ? 1e-3 : least_gain)) {
+          cluster(problem, needs_of(d), costs, longest / d.global_step, forced ? 1e-3 : least_gain)) {
     problem.levels = *std::move(levels);
     std::vector<double> limits = measured_limits(d);
     for (double& limit : limits) limit = std::min({limit, longest, max_substeps * d.global_step});

@@ -72,7 +72,8 @@ std::array<double, Scheme::stages> Scheme::stage_values(const std::array<double,
   return values;
 }
 
-std::array<Stage, Scheme::stages> Scheme::stages_of(int from, int to, int work, double dt, std::size_t first_row, int level) {
+std::array<Stage, Scheme::stages> Scheme::stages_of(int from, int to, int work, double dt,
+                                                    std::size_t first_row, int level) {
   std::array<Stage, stages> all{};
   Stage* next = all.data();
   for (const auto& [b, c] : factors) {
@@ -94,10 +95,12 @@ std::array<double, Scheme::stages + 1> Scheme::shorter_step(double part) {
   for (int k = 1; k <= stages; ++k) {
     const auto& [b, c] = factors[(k - 1) / 2];
     states[k] = states[k - 2 + k % 2];
-    for (int power = 1; power <= k; ++power) states[k][power] += (k % 2 == 1 ? c / b : b) * states[k - 1][power - 1];
+    for (int power = 1; power <= k; ++power)
+      states[k][power] += (k % 2 == 1 ? c / b : b) * states[k - 1][power - 1];
   }
   Polynomial rest = states.back();
-  for (int power = 0; power <= stages; ++power) rest[power] *= std::pow(static_cast<long double>(part), power);
+  for (int power = 0; power <= stages; ++power)
+    rest[power] *= std::pow(static_cast<long double>(part), power);
   std::array<double, stages + 1> weights{};
   for (int k = stages; k >= 0; --k) {
     const long double weight = rest[k] / states[k][k];

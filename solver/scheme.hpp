@@ -40,7 +40,8 @@ class Scheme {
   /// Queues a step of `dt` from state `from` to state `to`, which may be the same. `work` is a third state.
   /// The stages read consecutive rows of the signal table.
   static void step(Backend& backend, int from, int to, int work, double dt, std::size_t first_row);
-  static std::array<Stage, stages> stages_of(int from, int to, int work, double dt, std::size_t first_row, int level);
+  static std::array<Stage, stages> stages_of(int from, int to, int work, double dt, std::size_t first_row,
+                                             int level);
 
   /// The sum of the stages' inputs and the result, with these weights, is what `part` of the step would give.
   static std::array<double, stages + 1> shorter_step(double part);

@@ -86,11 +86,13 @@ Problem part_of(const Problem& whole, const std::vector<std::uint32_t>& elements
   const Shape& shape = whole.op.shape;
   part.op.shape = make_shape(shape.equation, shape.dim, shape.order, Precision::f64);
   part.states = 2;
+  part.loads = {};
   part.cubature.shift = 0;
   for (CubatureGroup& group : part.cubature.groups) {
     const ElementLayout at = part.cubature.layout_of(shape, group);
     std::vector<double> plain;
-    for (const double* data = group.data.data(); data != group.data.data() + group.data.size(); data += at.data)
+    for (const double* data = group.data.data(); data != group.data.data() + group.data.size();
+         data += at.data)
       plain.insert(plain.end(), data, data + at.geometry + at.term_values);
     group.data = std::move(plain);
     group.of.stretches = 0;

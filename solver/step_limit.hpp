@@ -11,11 +11,11 @@
 namespace dgwave {
 
 struct StepLimit {
-  double rate;                  // the bound, scaled
-  std::size_t element;          // the stiffest
-  double typical_rate;          // of the median element that moves
-  double damping = 0;           // the largest part that a conductor has in any element's
-  std::vector<double> rates{};  // by element; `rate` is the largest
+  double rate;                      // the bound, scaled
+  std::size_t element;              // the stiffest
+  double typical_rate;              // of the median element that moves
+  double damping = 0;               // the largest part that a conductor has in any element's
+  std::vector<double> rates{};      // by element; `rate` is the largest
   std::vector<double> own_rates{};  // the same, with no neighbour's relief
 };
 

@@ -33,7 +33,8 @@ Stepper::Stepper(const Levels& levels)
     for (int part = 0; part < ratio; ++part) {
       for (int sample = 0; sample < seam_samples; ++sample) {
         Weights cardinal{};
-        for (int i = 0; i < seam_samples; ++i) cardinal[i] = lagrange_weights(times, (part + times[i]) / ratio)[sample];
+        for (int i = 0; i < seam_samples; ++i)
+          cardinal[i] = lagrange_weights(times, (part + times[i]) / ratio)[sample];
         const auto values = scheme.stage_values(cardinal);
         for (int stage = 0; stage < Scheme::stages; ++stage)
           weights_[level][part * Scheme::stages + stage][sample] = values[stage];
@@ -46,8 +47,9 @@ void Stepper::step(Backend& backend, int from, int to, int work, double dt, std:
   if (!levels_.is_local()) return Scheme::step(backend, from, to, work, dt, first_row);
   for (const Substep& substep : substeps_) {
     const double own_step = dt / static_cast<double>(levels_.steps_of(substep.level));
-    step_level(backend, substep,
-               Scheme::stages_of(substep.number == 0 ? from : to, to, work, own_step, first_row, substep.level));
+    step_level(
+        backend, substep,
+        Scheme::stages_of(substep.number == 0 ? from : to, to, work, own_step, first_row, substep.level));
     for (int i = 0; i < substep.closes; ++i) backend.hand_back(substep.level - i, to);
     first_row += Scheme::stages;
   }

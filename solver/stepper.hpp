@@ -40,7 +40,8 @@ class Stepper {
     const std::size_t part = substep.number % levels_.ratios[substep.level];
     return weights_[substep.level][part * Scheme::stages + stage];
   }
-  void step_level(Backend& backend, const Substep& substep, const std::array<Stage, Scheme::stages>& stages) const;
+  void step_level(Backend& backend, const Substep& substep,
+                  const std::array<Stage, Scheme::stages>& stages) const;
 
   Levels levels_;
   std::vector<Substep> substeps_;

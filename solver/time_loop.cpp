@@ -106,7 +106,8 @@ double TimeLoop::append_signals(double time, double dt, std::vector<double>& tab
   std::vector<double> gains(d_.problem.levels.count());
   for (const Substep& substep : stepper_.substeps()) {
     const double own_step = dt / static_cast<double>(d_.problem.levels.steps_of(substep.level));
-    gains[substep.level] += append_substep_signals(time + static_cast<double>(substep.number) * own_step, own_step, table);
+    gains[substep.level] +=
+        append_substep_signals(time + static_cast<double>(substep.number) * own_step, own_step, table);
   }
   return *std::max_element(gains.begin(), gains.end());
 }

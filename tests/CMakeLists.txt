@@ -6,11 +6,16 @@ target_link_libraries(dgwave_tests PRIVATE dgwave_solver GTest::gtest_main)
 if(DGWAVE_GPU)
   target_link_libraries(dgwave_tests PRIVATE CUDA::cudart_static)
 endif()
-# The emulated kernels read bytes as any type, as device code does.
-target_compile_options(dgwave_tests PRIVATE -O1 -fno-strict-aliasing)
+target_compile_options(dgwave_tests PRIVATE -O1)
 string(JOIN : heavy_units Compiler.* AutomaticStep.Energy* AutomaticStep.Holds* Planner.EveryRealCard* Planner.Padding*
-  Cpu.EveryInstructionSet* PassiveFit.IsPassiveStable*)
+  Cpu.EveryInstructionSet* PassiveFit.IsPassiveStable* LocalSteps.Energy*)
 add_test(NAME units COMMAND dgwave_tests --gtest_brief=1 $<$<BOOL:${DGWAVE_SANITIZE}>:--gtest_filter=-${heavy_units}>)
+
+add_executable(dgwave_emulated_tests emulated/gpu_test.cpp emulated/intrinsics.cpp emulated/runtime.cpp)
+target_link_libraries(dgwave_emulated_tests PRIVATE dgwave_solver dgwave_cuda_back_end GTest::gtest_main)
+# The kernels read bytes as any type, as device code does.
+target_compile_options(dgwave_emulated_tests PRIVATE -O1 -fno-strict-aliasing)
+add_test(NAME emulated COMMAND dgwave_emulated_tests --gtest_brief=1)
 
 # Every build compiles the fuzzer's target, so that it keeps up with the readers.
 add_library(dgwave_fuzz_target OBJECT fuzz/readers.cpp)

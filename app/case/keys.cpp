@@ -123,8 +123,10 @@ Key time_key(const EquationKeys& equation) {
   Key time =
       required({"time",
                 record({required({"end", positive(), "the time at which the run ends", "s"}),
-                        {"step", positive(), "the step of the coarsest level, shortened to divide `end`; instead of `cfl`", "s"},
-                        defaulting(cfl, 1.0), defaulting(local, "auto")}),
+                        {"step", positive(),
+                         "the step of the coarsest level, shortened to divide `end`; instead of `cfl`", "s"},
+                        defaulting(cfl, 1.0),
+                        defaulting(local, "auto")}),
                 "a map with at least `end`"});
   if (equation.has_rooms) {
     time.spec.keys.front().required = false;

@@ -158,7 +158,8 @@ constexpr long long gpu_context_bytes = 555'000'000;
 /// A stage takes about as long for each byte at any order; the rates are from docs/performance.md.
 Json estimated_seconds(const Discretisation& d) {
   const Shape& shape = d.shape();
-  const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages * (d.problem.levels.is_local() ? d.schedule.automatic_step / d.global_step : 1);
+  const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages *
+                        (d.problem.levels.is_local() ? d.schedule.automatic_step / d.global_step : 1);
   const Gain gain = predicted_gain(d);
   auto nodes = static_cast<double>(d.problem.op.nodes());
   for (const CubatureGroup& group : d.problem.cubature.groups)
@@ -266,12 +267,14 @@ void print_findings(const Json& json, const Discretisation& d) {
                   d.schedule.steps, describe_cell(d.mesh, d.limit.element)));
   if (d.problem.levels.is_local()) {
     for (const Json& level : json["levels"]) {
-      row("Level", fmt::format("{} x {:.4g} s: {} elements, and {} of finer levels", level["substeps"].dump(),
-                               level["time_step"].get<double>(), level["elements"].dump(), level["overlap"].dump()));
+      row("Level",
+          fmt::format("{} x {:.4g} s: {} elements, and {} of finer levels", level["substeps"].dump(),
+                      level["time_step"].get<double>(), level["elements"].dump(), level["overlap"].dump()));
     }
     const Json& gain = json["predicted_gain"];
-    row("Local steps", fmt::format("an estimated {:.3g} times as fast as global ones on a CPU, {:.3g} on an H100",
-                                   gain["cpu"].get<double>(), gain["gpu"].get<double>()));
+    row("Local steps",
+        fmt::format("an estimated {:.3g} times as fast as global ones on a CPU, {:.3g} on an H100",
+                    gain["cpu"].get<double>(), gain["gpu"].get<double>()));
   }
   row("Memory",
       fmt::format("{} on the device, and {} more on the host", format_bytes(json["memory"]["device_bytes"]),

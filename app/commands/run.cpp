@@ -66,9 +66,10 @@ Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const
   const std::string choice = gpus                                     ? "cuda"
                              : lower_case(arguments.device) == "auto" ? "cpu"
                                                                       : arguments.device;
-  Prepared prepared =
-      ranks::prepare_all(*world, problem, partition(setup.mesh, world->seat().ranks, costs_by_level(problem), problem.levels.count()),
-                         device, tuning, {choice, arguments.threads, ""});
+  Prepared prepared = ranks::prepare_all(
+      *world, problem,
+      partition(setup.mesh, world->seat().ranks, costs_by_level(problem), problem.levels.count()), device,
+      tuning, {choice, arguments.threads, ""});
   // Rank 0 has its own part now; of the whole it needs only the sizes, the measures and what the stores are
   // of.
   Operator sizes = selection_of(problem.op, {});
@@ -127,8 +128,9 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     tuning.inform(
         fmt::format("{}D {}, order {}, {}: {} elements, {} nodes, {} steps of {:.4g} s{}\nDevice: {}{}",
                     d.mesh.dim, d.traits.title(), d.model.order, name_of(d.model.precision), d.mesh.size(),
-                    d.problem.op.nodes(), d.schedule.steps, d.schedule.step(), d.problem.levels.is_local() ? fmt::format(" in {} levels", d.problem.levels.count()) : "", device->name(),
-                    ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : ""));
+                    d.problem.op.nodes(), d.schedule.steps, d.schedule.step(),
+                    d.problem.levels.is_local() ? fmt::format(" in {} levels", d.problem.levels.count()) : "",
+                    device->name(), ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : ""));
 
     std::optional<FileLock> turn;
     if (!run.turn.empty()) turn.emplace(run.turn, FileLock::Wait::yes);

@@ -135,7 +135,8 @@ void CudaBackend::step_walls(const Stage& stage) {
 void CudaBackend::stitch(const Stitch& stitch) {
   if (stitch.needs_halo && !problem_.halo.empty()) trade_traces(stitch.watched_state, [] {});
   if (seams_)
-    seams_->stitch(stitch, states_, problem_.seams.ghosts > 0 ? &coarser<CudaBackend>().seams_.value() : nullptr);
+    seams_->stitch(stitch, states_,
+                   problem_.seams.ghosts > 0 ? &coarser<CudaBackend>().seams_.value() : nullptr);
 }
 
 void CudaBackend::hand_back(int /*level*/, int state) {

@@ -10,7 +10,8 @@ namespace {
 /// Between the coarsest level's steps, all that hold an element have the same values of it.
 class LevelledBackend final : public Backend {
  public:
-  LevelledBackend(std::size_t probes, std::vector<Excerpt> levels, std::vector<std::unique_ptr<Backend>> backends)
+  LevelledBackend(std::size_t probes, std::vector<Excerpt> levels,
+                  std::vector<std::unique_ptr<Backend>> backends)
       : probes_(probes), levels_(std::move(levels)), backends_(std::move(backends)) {}
 
   void upload(int state, std::size_t first, std::span<const double> values) override {
@@ -70,7 +71,9 @@ class LevelledBackend final : public Backend {
 
   Records collect() override {
     Records records;
-    for_each([&](const Excerpt& level, Backend& own) { level.holding.add_records(own.collect(), probes_, records); });
+    for_each([&](const Excerpt& level, Backend& own) {
+      level.holding.add_records(own.collect(), probes_, records);
+    });
     return records;
   }
 
@@ -117,7 +120,8 @@ Prepared prepare_levels(const Device& device, const Problem& problem, const Tuni
     if (level > 0 && backends[level - 1]) backends[level]->join(*backends[level - 1]);
   }
   if (!description_of(all.plan).empty()) all.plan["description"] = descriptions;
-  all.backend = std::make_unique<LevelledBackend>(problem.probes.size(), std::move(levels), std::move(backends));
+  all.backend =
+      std::make_unique<LevelledBackend>(problem.probes.size(), std::move(levels), std::move(backends));
   return all;
 }
 

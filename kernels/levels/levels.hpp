@@ -22,7 +22,7 @@ struct LevelSpan {
 };
 
 struct Levels {
-  std::vector<int> ratios{1};      // [level]: its steps in one of the level before
+  std::vector<int> ratios{1};  // [level]: its steps in one of the level before
   // These are empty for one level.
   std::vector<LevelSpan> spans{};  // [element], then [the element behind each trace that the halo receives]
   std::vector<LevelSpan> sent{}, received{};  // [trace of the halo]: the levels that step both its sides

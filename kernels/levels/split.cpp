@@ -9,7 +9,10 @@ namespace {
 class LevelDomain {
  public:
   LevelDomain(const Problem& whole, int level)
-      : whole_(whole), spans_(whole.levels.spans), level_(level), places_(whole.op.elements, Excerpt::absent) {
+      : whole_(whole),
+        spans_(whole.levels.spans),
+        level_(level),
+        places_(whole.op.elements, Excerpt::absent) {
     for (std::uint32_t element = 0; element < whole.op.elements; ++element) {
       if (!spans_[element].has(level)) continue;
       places_[element] = static_cast<std::uint32_t>(elements_.size());
@@ -63,7 +66,8 @@ class LevelDomain {
     }
     std::vector<std::uint32_t> ghosts(all.received);
     for (std::size_t trace = 0; trace < all.received; ++trace) {
-      if (whole_.levels.received[trace].has(level_)) ghosts[trace] = link_to(padded_elements(elements_.size()) + own.halo.received++, 0);
+      if (whole_.levels.received[trace].has(level_))
+        ghosts[trace] = link_to(padded_elements(elements_.size()) + own.halo.received++, 0);
     }
     own.halo.border = aligned_elements(std::lower_bound(elements_.begin(), elements_.end(), all.border) -
                                        elements_.begin());
@@ -78,14 +82,13 @@ class LevelDomain {
 
 }  // namespace
 
-Excerpt isolated_level(const Problem& whole, int level) {
-  return LevelDomain(whole, level).cut(false);
-}
+Excerpt isolated_level(const Problem& whole, int level) { return LevelDomain(whole, level).cut(false); }
 
 std::vector<Excerpt> split_levels(const Problem& whole) {
   std::vector<Excerpt> levels;
   levels.reserve(whole.levels.count());
-  for (int level = 0; level < whole.levels.count(); ++level) levels.push_back(LevelDomain(whole, level).cut(true));
+  for (int level = 0; level < whole.levels.count(); ++level)
+    levels.push_back(LevelDomain(whole, level).cut(true));
   return levels;
 }
 

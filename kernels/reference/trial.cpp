@@ -98,6 +98,8 @@ Monitors random_monitors(const Operator& op, Random& random) {
   return monitors;
 }
 
+}  // namespace
+
 double relative_difference(const std::vector<double>& found, const std::vector<double>& expected) {
   if (found.size() != expected.size()) return std::numeric_limits<double>::infinity();
   double difference = 0;
@@ -109,8 +111,6 @@ double relative_difference(const std::vector<double>& found, const std::vector<d
   if (difference == 0) return 0;
   return std::isfinite(difference) ? std::sqrt(difference / size) : std::numeric_limits<double>::infinity();
 }
-
-}  // namespace
 
 std::vector<CubatureClass> Trial::classes_of(const Shape& shape, CubatureKind kind, bool layered) {
   const int sections = kind == CubatureKind::curved && shape.equation == Equation::acoustics ? 2 : 0;

@@ -7,6 +7,9 @@
 
 namespace dgwave {
 
+/// In the 2-norm; infinite if any value is not a number.
+double relative_difference(const std::vector<double>& found, const std::vector<double>& expected);
+
 class Trial {
  public:
   /// A stage is a pure function of its arrays, so geometry, links, materials, loads, walls and probes are all

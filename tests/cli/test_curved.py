@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from driver import both_precisions, misfit, needs_gmsh, ricker, skip_in_ci, small_case
 from scipy import special
-from shapes import PHYSICS, assert_no_growth, ball, medium, noise, round_mode
+from shapes import PHYSICS, assert_no_growth, ball, medium, noise, round_mode, scene
 
 ROOT_2D = 3.8317059702075125
 
@@ -50,6 +50,13 @@ def triangle(middle, corners="1 2 3 4 5 6"):
         f"$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n6\n{lines}$EndNodes\n"
         f"$Elements\n1\n7 9 2 1 1 {corners}\n$EndElements\n"
     )
+
+
+@pytest.mark.heavy
+def test_a_bend_too_tight_for_the_size_is_meshed_finer(dg):
+    case = medium("acoustics 3")[0] | {"order": 1, "boundaries": {"default": "rigid"}, "time": {"end": 1}}
+    found = dg.check(case | {"mesh": scene(dg, 3, 0.3, 0.5, 0.8, 0.4, 3)})
+    assert found["measure"] == pytest.approx(1.6**3 - 4 / 3 * np.pi * 0.3**3, abs=1e-4)
 
 
 def test_either_orientation_is_read_and_a_tangled_cell_is_refused(dg):

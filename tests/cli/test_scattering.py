@@ -86,10 +86,10 @@ def test_a_penetrable_cylinder(anywhere, physics, body, index, impedance):
 
 
 def example(anywhere, name):
-    """A CPU takes it coarser."""
-    skip_in_ci(True)
-    coarser = ["--set", "mesh.size=0.35", "--set", "mesh.parameters.outer=1.6", "--set", "precision=single"]
-    return far_field(anywhere.run(ROOT / "configs" / f"{name}.yaml", *coarser * (anywhere.device == "cpu")))
+    skip_in_ci(anywhere.device == "cpu")
+    result = anywhere.run(ROOT / "configs" / f"{name}.yaml")
+    assert result.process.stderr == ""
+    return far_field(result)
 
 
 @pytest.mark.heavy

@@ -2,9 +2,10 @@
 #include <gtest/gtest.h>
 
 #include "kernels/cpu/cpu.hpp"
+#include "kernels/levels/levelled.hpp"
 #include "solver/discretisation.hpp"
 #include "solver/fields.hpp"
-#include "solver/scheme.hpp"
+#include "solver/stepper.hpp"
 #include "tests/mesh/random_mesh.hpp"
 #include "tests/room/random_surface.hpp"
 
@@ -16,7 +17,8 @@ struct Sample {
   Model model;
 };
 
-Sample random_sample(Equation equation, unsigned seed) {
+/// A `long_one` is graded, and has room for levels.
+Sample random_sample(Equation equation, unsigned seed, bool long_one = false) {
   std::mt19937 random(seed);
   const auto decades = [&](double count) {
     return std::pow(10, std::uniform_real_distribution(-count, count)(random));
@@ -32,11 +34,11 @@ Sample random_sample(Equation equation, unsigned seed) {
   const Box box{dim,
                 {},
                 {decades(stretch), decades(stretch), dim == 3 ? 1.0 : 0.0},
-                {most, 1 + random() % most, 1 + random() % most}};
-  const bool graded = random() % 3 == 0;
+                {long_one ? 14 : most, 1 + random() % most, 1 + random() % most}};
+  const bool graded = random() % 3 == 0 || long_one;
   RawMesh raw = jittered_box(box, graded ? 0 : 0.2 * static_cast<double>(random() % 2), random);
   for (Point& vertex : raw.vertices)
-    vertex[0] = graded ? box.max[0] * std::pow(vertex[0] / box.max[0], 5) : vertex[0];
+    vertex[0] = graded ? box.max[0] * std::pow(vertex[0] / box.max[0], long_one ? 2.5 : 5) : vertex[0];
 
   const int regions = 1 + static_cast<int>(random() % 3);
   const int waves = make_shape(equation, dim, 1, Precision::f64).waves;
@@ -56,10 +58,14 @@ Sample random_sample(Equation equation, unsigned seed) {
 }
 
 /// Of random fields, every fourth step, with `factor` times the automatic step.
-std::vector<double> energies(const Sample& sample, double factor, int steps) {
+std::vector<double> energies(const Sample& sample, double factor, int steps, Local local = Local::off) {
   Mesh mesh = sample.mesh;
-  const Discretisation d(sample.model, mesh);
-  const auto backend = cpu::make_backend(d.problem, cpu::instruction_sets().front());
+  Model model = sample.model;
+  model.local = local;
+  const Discretisation d(model, mesh);
+  if (local == Local::on && !d.problem.levels.is_local()) return {};
+  const auto backend = prepare_levels(*open_device("cpu", {}), d.problem, {}).backend;
+  const Stepper stepper(d.problem.levels);
   std::mt19937 random(5);
   std::vector<double> state(d.problem.op.values());
   for (double& value : state) value = std::normal_distribution()(random);
@@ -67,7 +73,7 @@ std::vector<double> energies(const Sample& sample, double factor, int steps) {
   backend->upload(0, 0, state);
   for (int step = 0; step <= steps; ++step) {
     if (step % 4 == 0) backend->record_energy(0);
-    Scheme::step(*backend, 0, 0, 1, factor * d.schedule.automatic_step / d.scales.time(), 0);
+    stepper.step(*backend, 0, 0, 1, factor * d.schedule.automatic_step / d.scales.time(), 0);
   }
   return backend->collect().energies;
 }
@@ -106,6 +112,21 @@ TEST(AutomaticStep, EnergyStaysBelowItsStartWithImpedanceWalls) {
     EXPECT_TRUE(std::all_of(found.begin(), found.end(), [&](double energy) { return energy <= found[0]; }))
         << "seed " << seed;
   }
+}
+
+/// Near a border a step may add a little of what the next ones take.
+TEST(LocalSteps, EnergyDoesNotGrow) {
+  cpu::set_threads(1);
+  int local = 0;
+  for (const Equation equation : all_equations()) {
+    for (unsigned seed = 0; seed < 16; ++seed) {
+      const std::vector<double> found = energies(random_sample(equation, seed, true), 1, 80, Local::on);
+      if (!found.empty()) ++local;
+      for (std::size_t i = 2; i < found.size(); ++i)
+        ASSERT_LE(found[i], found[i / 2] * (1 + 1e-12)) << "seed " << seed;
+    }
+  }
+  EXPECT_GT(local, 30);
 }
 
 /// Too large to be measured whole: a regular grid beside a jittered one, which holds the highest bounds.

@@ -39,11 +39,13 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(cons
   sum_power<Chosen>(arguments);
 }
 
-extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_stitch(const StitchArguments arguments) {
+extern "C" __global__ void __launch_bounds__(observer_threads)
+    dgwave_stitch(const StitchArguments arguments) {
   stitch_seams<Chosen>(arguments);
 }
 
-extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_strands(const StrandArguments arguments) {
+extern "C" __global__ void __launch_bounds__(observer_threads)
+    dgwave_strands(const StrandArguments arguments) {
   copy_strands<Chosen>(arguments);
 }
 

@@ -1,4 +1,4 @@
-#include "tests/kernels/emulated_intrinsics.hpp"
+#include "tests/emulated/intrinsics.hpp"
 
 #include <ucontext.h>
 

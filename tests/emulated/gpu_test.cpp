@@ -1,0 +1,154 @@
+// The GPU's back end and its kernels' own source, run on the host. It checks their logic where there is no
+// GPU; only the Gpu tests check them on one.
+#include <gtest/gtest.h>
+
+#include "tests/emulated/intrinsics.hpp"
+
+#include "kernels/cuda/cuda_backend.hpp"
+#include "kernels/cuda/device/cubature.cuh"
+#include "kernels/cuda/device/monitors.cuh"
+#include "kernels/cuda/device/seams.cuh"
+#include "kernels/cuda/device/stage.cuh"
+#include "kernels/cuda/device/walls.cuh"
+#include "solver/cubature_table.hpp"
+#include "tests/emulated/runtime.hpp"
+#include "tests/solver/local_sample.hpp"
+
+namespace dgwave::cuda {
+namespace {
+
+template <class Arguments>
+EntryPoints::mapped_type entry(void (*kernel)(const Arguments&)) {
+  return [kernel](const void* arguments) { kernel(*static_cast<const Arguments*>(arguments)); };
+}
+
+/// With one plan, for one shape.
+struct EmulatedGpu final : Device {
+  [[nodiscard]] std::string name() const override { return "emulated"; }
+  [[nodiscard]] std::vector<Verdict> verify(const Trial& trial) const override {
+    return {{name(), trial.error_of(*prepare(trial.problem(), {}).backend)}};
+  }
+  [[nodiscard]] Ceilings ceilings(Precision /*precision*/) const override { return {}; }
+  [[nodiscard]] Prepared prepare(const Problem& problem, const Tuning& /*tuning*/) const override {
+    auto backend = std::make_unique<CudaBackend>(problem, 2, image);
+    backend->use(plan, image);
+    if (!problem.cubature.groups.empty()) backend->use(cubature_plan, cubature_image);
+    return {std::move(backend), {}};
+  }
+
+  Shape shape{};
+  Plan plan{};
+  CubaturePlan cubature_plan{};
+  std::string image, cubature_image;
+};
+
+template <Equation Which, int Dim, int Order, class Real, Plan ThePlan>
+EmulatedGpu emulated() {
+  using S = Specialisation<Which, Dim, Order, Real>;
+  EmulatedGpu gpu;
+  gpu.shape = S::shape;
+  gpu.plan = ThePlan;
+  gpu.image = emulated_image({{"dgwave_stage", entry(run_stage<Config<S, ThePlan>>)},
+                              {"dgwave_walls", entry(step_walls<S>)},
+                              {"dgwave_probes", entry(sample_probes<S>)},
+                              {"dgwave_field", entry(pick_field<S>)},
+                              {"dgwave_halo", entry(move_traces<S>)},
+                              {"dgwave_energy", entry(sum_energy<S>)},
+                              {"dgwave_transform", entry(add_to_transform<S>)},
+                              {"dgwave_peaks", entry(follow_peaks<S>)},
+                              {"dgwave_power", entry(sum_power<S>)},
+                              {"dgwave_stitch", entry(stitch_seams<S>)},
+                              {"dgwave_strands", entry(copy_strands<S>)}});
+  return gpu;
+}
+
+/// With cubature elements of one kind, too.
+template <Equation Which, int Dim, int Order, class Real, Plan ThePlan, CubaturePlan Second>
+EmulatedGpu emulated() {
+  constexpr auto count = [](int dim) {
+    return static_cast<int>(
+        std::count_if(std::begin(cubature_table), std::end(cubature_table),
+                      [&](const CubaturePoint& point) { return point.dim == dim && point.order == Order; }));
+  };
+  static constexpr PointCounts counts{count(Dim), Dim == 3 ? count(2) : Order + 1};
+  using Team = BlockTeam<Specialisation<Which, Dim, Order, Real>, counts, Second>;
+  EmulatedGpu gpu = emulated<Which, Dim, Order, Real, ThePlan>();
+  gpu.cubature_plan = Second;
+  gpu.cubature_image = emulated_image(
+      {{"dgwave_cubature", entry(+[](const CubatureArguments& arguments) { Team(arguments).run(); })},
+       {"dgwave_cubature_energy",
+        entry(+[](const CubatureArguments& arguments) { Team(arguments).sum_energy(); })}});
+  return gpu;
+}
+
+void expect_agreement(const EmulatedGpu& gpu) {
+  const ReferenceElement element(gpu.shape.dim, gpu.shape.order);
+  std::vector<std::vector<CubatureClass>> classes(1);
+  if (!gpu.cubature_image.empty())
+    classes.push_back(Trial::classes_of(gpu.shape, gpu.cubature_plan.kind, gpu.cubature_plan.layered));
+  for (const std::vector<CubatureClass>& some : classes) {
+    const Trial trial(gpu.shape, element.matrices(), 3, element.cubature_matrices(), some);
+    EXPECT_LE(gpu.verify(trial)[0].error, trial.tolerance());
+  }
+}
+
+using enum CubatureKind;
+using enum Equation;
+using enum Family;
+using enum Copies;
+
+TEST(EmulatedKernel, TensorWithBulkCopies) {
+  expect_agreement(emulated<acoustics, 3, 4, double,
+                            Plan{tensor, 90, 16, 3, 1, 4, 16, true, true, true, bulk_adding, 2, 1},
+                            CubaturePlan{curved, false, 90, 4, 1, true}>());
+}
+TEST(EmulatedKernel, TensorForAmpere) {
+  expect_agreement(
+      emulated<maxwell_te, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1},
+               CubaturePlan{layer, true, 80, 2, 1, true, 2}>());
+}
+TEST(EmulatedKernel, SplitTf32) {
+  expect_agreement(
+      emulated<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 1, 16, false, true, true, bulk, 3, 1},
+               CubaturePlan{graded, true, 90, 2, 1, false}>());
+}
+TEST(EmulatedKernel, OddFields) {
+  expect_agreement(
+      emulated<elastic, 3, 2, double, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, false, bulk, 1, 1}>());
+}
+TEST(EmulatedKernel, NarrowFaceValues) {
+  expect_agreement(
+      emulated<acoustics, 3, 2, float, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, true, bulk, 1, 1}>());
+}
+TEST(EmulatedKernel, FmaInOneWarp) {
+  expect_agreement(emulated<acoustics, 3, 4, double,
+                            Plan{fma, 90, 8, 1, 1, 32, 16, true, false, true, bulk_adding, 2, 1}>());
+}
+TEST(EmulatedKernel, FmaWithIdleThreads) {
+  expect_agreement(
+      emulated<elastic, 2, 3, float, Plan{fma, 70, 16, 3, 1, 16, 4, true, false, false, threads, 2, 1},
+               CubaturePlan{curved, true, 70, 3, 1, true}>());
+}
+TEST(EmulatedKernel, FmaByColumns) {
+  expect_agreement(
+      emulated<maxwell, 3, 2, double, Plan{fma, 80, 4, 4, 2, 8, 16, true, false, true, threads, 1, 1}>());
+}
+TEST(EmulatedKernel, FmaWithTracesInRegisters) {
+  expect_agreement(
+      emulated<elastic, 3, 2, float, Plan{fma, 90, 4, 3, 3, 1, 0, true, false, true, bulk, 2, 1}>());
+}
+
+TEST(EmulatedLevels, WithAPml) {
+  const auto gpu =
+      emulated<maxwell_te, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1},
+               CubaturePlan{layer, true, 80, 2, 1, true, 2}>();
+  EXPECT_LE(local_difference(gpu.shape, false, gpu), 1e-12);
+}
+TEST(EmulatedLevels, WithWallsInSinglePrecision) {
+  const auto gpu =
+      emulated<acoustics, 3, 2, float, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, true, bulk, 1, 1}>();
+  EXPECT_LE(local_difference(gpu.shape, true, gpu), 1e-5);
+}
+
+}  // namespace
+}  // namespace dgwave::cuda

@@ -1,0 +1,72 @@
+#include "tests/emulated/runtime.hpp"
+
+#include "core/error.hpp"
+#include "tests/emulated/intrinsics.hpp"
+
+struct CUfunc_st {
+  std::function<void(const void*)> run;
+};
+
+namespace dgwave::cuda {
+namespace {
+
+std::vector<EntryPoints>& images() {
+  static std::vector<EntryPoints> all;
+  return all;
+}
+
+}  // namespace
+
+std::string emulated_image(EntryPoints entries) {
+  images().push_back(std::move(entries));
+  return std::to_string(images().size() - 1);
+}
+
+std::vector<DeviceDescription> describe_devices() { fail("this program emulates one"); }
+void select_device(int /*index*/) {}
+std::size_t free_memory() { return SIZE_MAX; }
+std::string driver_version() { return "emulated"; }
+
+Event::Event() = default;
+void Event::record() const {}
+void Event::wait() const {}
+
+double time_on_device(const std::function<void()>& enqueue) {
+  enqueue();
+  return 0;
+}
+
+PinnedMemory allocate_pinned(std::size_t bytes) {
+  return {static_cast<char*>(std::malloc(bytes)), std::free};
+}
+
+DeviceArray::DeviceArray(std::size_t bytes)
+    : data_(bytes > 0 ? std::calloc(bytes, 1) : nullptr), size_(bytes) {}
+DeviceArray::~DeviceArray() { std::free(data_); }
+void DeviceArray::clear_from(std::size_t offset) { std::fill(data() + offset, data() + size_, 0); }
+void DeviceArray::copy_from(const DeviceArray& other) { write(0, other.data_, size_); }
+
+void DeviceArray::write(std::size_t offset, const void* from, std::size_t bytes) {
+  if (offset + bytes > size_) fail("a write passes the end of an array");
+  std::copy_n(static_cast<const char*>(from), bytes, data() + offset);
+}
+
+void DeviceArray::read(std::size_t offset, void* to, std::size_t bytes) const {
+  if (offset + bytes > size_) fail("a read passes the end of an array");
+  std::copy_n(data() + offset, bytes, static_cast<char*>(to));
+}
+
+Kernel::Kernel(const std::string& image, const char* name, int threads, int shared_bytes)
+    : function_(new CUfunc_st{images().at(std::stoul(image)).at(name)}),
+      threads_(threads),
+      shared_bytes_(shared_bytes) {}
+
+Kernel::~Kernel() { delete function_; }
+
+void Kernel::launch_with(std::size_t blocks, void** arguments) const {
+  if (blocks == 0) fail("a launch needs a block");
+  emulate(static_cast<int>(blocks), static_cast<int>(threads_), static_cast<int>(shared_bytes_),
+          [&] { function_->run(arguments[0]); });
+}
+
+}  // namespace dgwave::cuda
