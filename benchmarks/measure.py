@@ -23,6 +23,16 @@ CUBE = """SetFactory("OpenCASCADE");
 Box(1) = {0, 0, 0, 1, 1, 1};
 MeshSize{ PointsOf{ Volume{1}; } } = 1;
 """
+# A room of 146 m3 with three things of a few centimetres in it.
+DETAILED_ROOM = """SetFactory("OpenCASCADE");
+Box(1) = {0, 0, 0, 8.4, 5.8, 3};
+Box(2) = {2, 1.5, 0, 0.04, 0.04, 0.02};
+Box(3) = {0, 4, 1.1, 0.01, 0.03, 0.03};
+Box(4) = {6, 3, 2.97, 0.03, 0.05, 0.03};
+BooleanDifference(5) = { Volume{1}; Delete; }{ Volume{2:4}; Delete; };
+MeshSize{ PointsOf{ Volume{5}; } } = 9;
+Mesh.MeshSizeExtendFromBoundary = 0;
+"""
 PULSE = {"type": "ricker", "frequency": 1}
 PERIODS = 10
 SMALL_BOX = {"box": {"min": [0, 0, 0], "max": [1.2, 1, 0.8], "cells": [12, 10, 7]}}
@@ -216,8 +226,30 @@ def accuracy(bench: Bench) -> Iterator[Json]:
             }
 
 
+def local(bench: Bench) -> Iterator[Json]:
+    """Local steps beside global ones, at order 4."""
+    (bench.folder / "room.geo").write_text(DETAILED_ROOM)
+    size = (4.7 * 146 * 35 / bench.nodes) ** (1 / 3)
+    case = {
+        "mesh": {"file": "room.geo", "size": size},
+        "materials": {"default": {"density": 1.2, "speed": 343}},
+        "boundaries": {"default": "rigid"},
+        "initial": {"p": "1 + sin(x) * cos(y + z)"},
+        "receivers": [{"name": "r", "from": [1, 1, 1], "to": [7, 5, 2], "count": 8}],
+    }
+    plain, found = (bench.run(case | {"time": {"end": 4 * size / 343, "local": each}}) for each in ("off", "auto"))
+    updates = found["steps"] * sum(level["substeps"] * level["elements"] for level in found["levels"])
+    yield {
+        "elements": found["elements"],
+        "levels": found["levels"],
+        "counted_gain": plain["steps"] * plain["elements"] / updates,
+        "gain": plain["seconds"]["stepping"] / found["seconds"]["stepping"],
+        "seconds": [plain["seconds"], found["seconds"]],
+    }
+
+
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {
-    each.__name__: each for each in (start_up, small, features, fault, special, halos, sweep, accuracy)
+    each.__name__: each for each in (start_up, small, features, fault, special, halos, sweep, accuracy, local)
 }
 
 

@@ -69,6 +69,8 @@ double overlap_bytes(const Problem& problem) {
     const std::size_t beyond = op.links[face] / 4;
     if (beyond < op.elements && spans[beyond].own < spans[face / op.shape.faces].own)
       values += problem.states * op.element_values() + seam_samples * op.trace_values();
+    if (beyond < op.elements && spans[beyond].coarsest > spans[face / op.shape.faces].coarsest)
+      values += problem.states * op.element_values() + op.trace_values();
   }
   for (const CubatureGroup& group : problem.cubature.groups) {
     const ElementLayout at = problem.cubature.layout_of(op.shape, group);

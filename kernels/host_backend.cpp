@@ -50,6 +50,7 @@ HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
       batches_(problem, lanes),
       monitors_(problem),
       seam_samples_(problem.seams.watched.size() * seam_samples * problem.op.trace_values()),
+      edge_jumps_(problem.seams.edges.size() * problem.op.trace_values()),
       lent_(strands_of(problem, problem.seams.lent, batches_, lanes)),
       borrowed_(strands_of(problem, problem.seams.borrowed, batches_, lanes)) {
   for (const int node : op().matrices.face_nodes) {
@@ -157,23 +158,41 @@ void HostBackend<Real>::receive_traces(int state) {
 
 template <class Real>
 void HostBackend<Real>::stitch(const Stitch& stitch) {
-  if (stitch.needs_halo && !problem_.halo.empty()) {
-    send_traces(stitch.watched_state);
-    receive_traces(stitch.watched_state);
+  if (stitch.halo_state >= 0 && !problem_.halo.empty()) {
+    send_traces(stitch.halo_state);
+    receive_traces(stitch.halo_state);
   }
+  const Seams& seams = problem_.seams;
   const std::size_t size = op().trace_values();
-  const std::size_t watched = stitch.watched_state < 0 ? 0 : problem_.seams.watched.size();
-  const std::size_t ghosts = stitch.ghost_state < 0 ? 0 : problem_.seams.ghosts;
+  const std::size_t jumps = stitch.jump_state < 0 ? 0 : seams.coarser_edges.size() / 2;
+  const std::size_t watched = stitch.watched_state < 0 ? 0 : seams.watched.size();
+  const std::size_t ghosts = stitch.ghost_state < 0 ? 0 : seams.ghosts;
+  const std::size_t edges = stitch.ghost_state < 0 ? 0 : seams.edges.size();
   std::array<Real, seam_samples> gains{}, weights{};
   std::copy(stitch.gains.begin(), stitch.gains.end(), gains.begin());
   std::copy(stitch.weights.begin(), stitch.weights.end(), weights.begin());
-#pragma omp parallel if ((watched + ghosts) * size > 5000)
+#pragma omp parallel if ((jumps + watched + ghosts + edges) * size > 5000)
   {
     [[maybe_unused]] const cpu::FlushSubnormals flush;
     Trace<Real> trace;
 #pragma omp for schedule(static) nowait
+    for (std::size_t face = 0; face < jumps; ++face) {
+      Real* jump = &coarser<HostBackend>().edge_jumps_[face * size];
+      copy_trace(stitch.jump_state, seams.coarser_edges[2 * face], trace.data());
+      copy_trace(stitch.jump_state, seams.coarser_edges[2 * face + 1], jump);
+      for (std::size_t i = 0; i < size; ++i) jump[i] -= trace[i];
+    }
+#pragma omp for schedule(static) nowait
+    for (std::size_t face = 0; face < edges; ++face) {
+      copy_trace(stitch.ghost_state, seams.edges[face], trace.data());
+      const Real* jump = &edge_jumps_[face * size];
+#pragma omp simd
+      for (std::size_t i = 0; i < size; ++i) trace[i] += jump[i];
+      fill_ghost(stitch.ghost_state, problem_.first_seam_ghost() + ghosts + face, trace.data());
+    }
+#pragma omp for schedule(static) nowait
     for (std::size_t face = 0; face < watched; ++face) {
-      copy_trace(stitch.watched_state, problem_.seams.watched[face], trace.data());
+      copy_trace(stitch.watched_state, seams.watched[face], trace.data());
       Real* samples = &seam_samples_[face * seam_samples * size];
       if (stitch.first) std::fill_n(samples, seam_samples * size, 0);
       for (const Real gain : gains) {

@@ -126,7 +126,7 @@ void Performer::send_remaining_traces(const Order& order) {
   world_.finish_transfers();
   for (const auto& [kind, stage] : order.calls) {
     const bool trades = kind == Call::Kind::apply ||
-                        (kind == Call::Kind::stitch && order.stitches[stage.signal_row].needs_halo);
+                        (kind == Call::Kind::stitch && order.stitches[stage.signal_row].halo_state >= 0);
     Channel& channel = channels_[stage.level];
     if (!trades || ++due[stage.level] <= channel.started) continue;
     channel.start(reinterpret_cast<const char*>(zeros.data()), reinterpret_cast<char*>(ignored.data()));

@@ -9,7 +9,7 @@ namespace dgwave {
 
 /// How many faces deep a level reaches into the finer ones. What its edge lacks then enters a step's result
 /// at the fifth power of the step.
-constexpr int overlap_depth = 4;
+constexpr int overlap_depth = 3;
 constexpr int max_levels = 6, max_substeps = 1024;
 
 /// The time that a stage of one level takes, in that of one ordinary element's.

@@ -28,15 +28,18 @@ CostModel costs_of(const Problem& problem) {
           std::min(2 * gpu_launch(problem.op.shape), static_cast<double>(problem.op.elements) / 100)};
 }
 
-/// Receivers and monitors see only the steps of level 0, so those keep to a radian of all that is emitted or
-/// asked for. The walls' poles were placed for the global step.
+/// The most that a step may turn the phase of anything emitted or asked for, in radians. At 0.9, traces of a
+/// few periods differ from those of short steps by 1e-3.
+constexpr double longest_turn = 0.7;
+
+/// The walls' poles were placed for the global step, and must stay in the scheme's region.
 double longest_step(const Discretisation& d) {
   std::vector<double> frequencies = d.model.spectra;
   if (d.model.far_field)
     frequencies.insert(frequencies.end(), d.model.far_field->frequencies.begin(),
                        d.model.far_field->frequencies.end());
   frequencies.push_back(d.model.room ? d.model.room->max_frequency : highest_emitted_frequency(d));
-  double rate = 2 * std::numbers::pi * *std::max_element(frequencies.begin(), frequencies.end());
+  double rate = 2 * std::numbers::pi / longest_turn * *std::max_element(frequencies.begin(), frequencies.end());
   for (const WallFit& fit : d.wall_fits) {
     for (const room::PolePair& pair : fit.reflection.pairs)
       rate = std::max(rate, pair.speed() / (0.25 * Scheme::safe_radius));

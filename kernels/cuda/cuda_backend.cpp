@@ -133,10 +133,10 @@ void CudaBackend::step_walls(const Stage& stage) {
 }
 
 void CudaBackend::stitch(const Stitch& stitch) {
-  if (stitch.needs_halo && !problem_.halo.empty()) trade_traces(stitch.watched_state, [] {});
+  if (stitch.halo_state >= 0 && !problem_.halo.empty()) trade_traces(stitch.halo_state, [] {});
   if (seams_)
     seams_->stitch(stitch, states_,
-                   problem_.seams.ghosts > 0 ? &coarser<CudaBackend>().seams_.value() : nullptr);
+                   !problem_.seams.lent.empty() ? &coarser<CudaBackend>().seams_.value() : nullptr);
 }
 
 void CudaBackend::hand_back(int /*level*/, int state) {

@@ -17,8 +17,11 @@ SeamFactors in_both_precisions(const std::array<double, seam_samples>& values) {
 CudaSeams::CudaSeams(const Problem& problem, const CubatureBatches& batches, const std::string& observers)
     : problem_(problem),
       watched_(problem.seams.watched),
+      edges_(problem.seams.edges),
+      coarser_edges_(problem.seams.coarser_edges),
       samples_(problem.seams.watched.size() * seam_samples * problem.op.trace_values() *
                problem.op.shape.real_bytes),
+      jumps_(problem.seams.edges.size() * problem.op.trace_values() * problem.op.shape.real_bytes),
       face_nodes_(problem.op.matrices.face_nodes),
       lent_(strands_of(problem, problem.seams.lent, batches, 1)),
       borrowed_(strands_of(problem, problem.seams.borrowed, batches, 1)),
@@ -27,25 +30,29 @@ CudaSeams::CudaSeams(const Problem& problem, const CubatureBatches& batches, con
 
 void CudaSeams::stitch(const Stitch& stitch, const std::vector<DeviceArray>& states,
                        const CudaSeams* coarser) const {
-  const Operator& op = problem_.op;
-  StitchArguments arguments{};
-  if (stitch.watched_state >= 0) {
-    arguments.watched_state = states[stitch.watched_state].data();
-    arguments.watched = watched_.data<unsigned>();
-    arguments.face_nodes = face_nodes_.data<int>();
-    arguments.samples = samples_.data();
-    arguments.watched_count = static_cast<unsigned>(problem_.seams.watched.size());
-    arguments.first = stitch.first;
-    arguments.gains = in_both_precisions(stitch.gains);
-  }
-  if (stitch.ghost_state >= 0 && coarser != nullptr) {
-    arguments.coarser_samples = coarser->samples_.data();
-    arguments.ghosts = states[stitch.ghost_state].data() +
-                       problem_.first_seam_ghost() * op.element_values() * op.shape.real_bytes;
-    arguments.ghost_count = static_cast<unsigned>(problem_.seams.ghosts);
-    arguments.weights = in_both_precisions(stitch.weights);
-  }
-  const std::size_t values = (arguments.watched_count + arguments.ghost_count) * op.trace_values();
+  const Seams& seams = problem_.seams;
+  const auto state = [&](int number) { return number < 0 ? nullptr : states[number].data(); };
+  const auto count = [](int number, std::size_t faces) { return static_cast<unsigned>(number < 0 ? 0 : faces); };
+  const StitchArguments arguments{face_nodes_.data<int>(),
+                                  coarser_edges_.data<unsigned>(),
+                                  watched_.data<unsigned>(),
+                                  edges_.data<unsigned>(),
+                                  state(stitch.jump_state),
+                                  state(stitch.watched_state),
+                                  state(stitch.ghost_state),
+                                  samples_.data(),
+                                  coarser != nullptr ? coarser->samples_.data() : nullptr,
+                                  jumps_.data(),
+                                  coarser != nullptr ? coarser->jumps_.data() : nullptr,
+                                  count(stitch.jump_state, seams.coarser_edges.size() / 2),
+                                  count(stitch.watched_state, seams.watched.size()),
+                                  count(stitch.ghost_state, seams.ghosts),
+                                  count(stitch.ghost_state, seams.edges.size()),
+                                  static_cast<unsigned>(problem_.first_seam_ghost()),
+                                  stitch.first,
+                                  in_both_precisions(stitch.gains),
+                                  in_both_precisions(stitch.weights)};
+  const std::size_t values = problem_.op.trace_values() * (arguments.jump_count + arguments.watched_count + arguments.ghost_count + arguments.edge_count);
   if (values > 0) stitch_kernel_.launch((values - 1) / observer_threads + 1, arguments);
 }
 

@@ -12,13 +12,13 @@ class CudaSeams {
   /// `observers` is the image of observer_program.
   CudaSeams(const Problem& problem, const CubatureBatches& batches, const std::string& observers);
 
-  /// `coarser` is null if the level has no ghosts.
+  /// `coarser` is null if the level has lent nothing.
   void stitch(const Stitch& stitch, const std::vector<DeviceArray>& states, const CudaSeams* coarser) const;
   void hand_back(const StateArrays& from, const CudaSeams& coarser, const StateArrays& to) const;
 
  private:
   const Problem& problem_;
-  DeviceArray watched_, samples_, face_nodes_, lent_, borrowed_;
+  DeviceArray watched_, edges_, coarser_edges_, samples_, jumps_, face_nodes_, lent_, borrowed_;
   Kernel stitch_kernel_, strand_kernel_;
 };
 

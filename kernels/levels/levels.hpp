@@ -37,21 +37,27 @@ struct Levels {
 
 /// Where one level's problem meets its neighbours'. Both sides list the same things in the same order.
 struct Seams {
-  std::size_t ghosts = 0;               // for the faces that read the coarser level; they follow the halo's
-  std::vector<std::uint32_t> watched;   // links to the faces that the finer level's ghosts stand for
-  std::vector<std::uint32_t> lent;      // elements in the coarser level's overlap, ascending
-  std::vector<std::uint32_t> borrowed;  // the overlap, ascending
+  std::size_t ghosts = 0;              // for the faces that read the coarser level; they follow the halo's
+  std::vector<std::uint32_t> watched;  // links to the faces that the finer level's ghosts stand for
+  std::vector<std::uint32_t> edges;    // links to the faces where the overlap ends; their ghosts come next
+  std::vector<std::uint32_t> coarser_edges;  // [edge of the coarser level][this side, beyond], as links
+  std::vector<std::uint32_t> lent;           // elements in the coarser level's overlap, ascending
+  std::vector<std::uint32_t> borrowed;       // the overlap, ascending
 };
 
-/// The work at a level's seams between two stages. A state below zero leaves its half out.
+/// The work at a level's seams between two stages. A state below zero leaves its part out.
 struct Stitch {
   int level;
+  /// First this state's halo is fetched, since no stage has done so.
+  int halo_state = -1;
+  /// The coarser level is told this state's jumps across its edges.
+  int jump_state = -1;
   /// Each sample gains this state's watched traces, times a factor. The first of a step starts from zero.
   int watched_state = -1;
   bool first = false;
-  bool needs_halo = false;  // no stage has fetched that state's
   std::array<double, seam_samples> gains{};
-  /// This state's ghosts become a weighted sum of the coarser level's samples.
+  /// This state's ghosts become a weighted sum of the coarser level's samples, or at an edge its own trace
+  /// plus the jump.
   int ghost_state = -1;
   std::array<double, seam_samples> weights{};
 };

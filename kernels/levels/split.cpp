@@ -46,15 +46,20 @@ class LevelDomain {
           link = ghosts[trace];
           beyond = whole_.op.elements + trace;
         }
+        const std::uint32_t here = link_to(place, static_cast<int>(face));
+        if (span.coarsest < level_ && spans_[beyond].coarsest == level_)
+          own.seams.coarser_edges.insert(own.seams.coarser_edges.end(), {here, link});
         if (spans_[beyond].own < level_) {
           link = link_to(own.first_seam_ghost() + own.seams.ghosts++, 0);
         } else if (spans_[beyond].coarsest > level_) {
-          link = link_to(place, static_cast<int>(face));  // the overlap's edge, where nothing jumps
+          own.seams.edges.push_back(here);
         } else if (spans_[beyond].own == level_ && span.own > level_) {
           own.seams.watched.push_back(link);
         }
       }
     }
+    std::size_t ghost = own.first_seam_ghost() + own.seams.ghosts;
+    for (const std::uint32_t edge : own.seams.edges) own.op.links[edge / 4 * faces + edge % 4] = link_to(ghost++, 0);
   }
 
   /// Gives the link to the level's ghost for each trace that the whole receives.

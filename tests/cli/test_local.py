@@ -54,6 +54,7 @@ def test_traces_are_those_of_global_steps(anywhere, physics, precision):
 @pytest.mark.heavy
 def test_fourth_order_across_borders(dg):
     case = graded(dg, boundaries={"default": "rigid"}, initial={"p": "exp(-4 * (x^2 + y^2))"})
+    case["mesh"] = refined(dg, [1.5, 1.2], 0.25, 0.01)
     step = dg.check(case)["time_step"]
     runs = [dg.run(timed(case, end=40 * step, step=step / parts)) for parts in (2, 4, 8, 32)]
     assert all(len(run.summary["levels"]) > 2 for run in runs)
@@ -87,7 +88,7 @@ def crowded(dg, precision="double"):
 
 @pytest.mark.heavy
 def test_walls_layers_curves_and_monitors(anywhere):
-    beside_global(anywhere, crowded(anywhere))
+    beside_global(anywhere, timed(crowded(anywhere), end=30))
 
 
 @pytest.mark.heavy
@@ -146,7 +147,7 @@ def test_a_million_finest_steps(dg, physics, wall, precision):
 
 
 def test_check_shows_the_levels_and_a_run_counts_their_work(dg):
-    case = timed(graded(dg, order=1), local="auto", end=0.5)
+    case = timed(graded(dg, order=1), local="auto", end=0.5) | {"mesh": refined(dg, [2, 2], 0.2, 0.01)}
     found = dg.check(case)
     levels = found["levels"]
     assert sum(level["elements"] for level in levels) == found["elements"]
@@ -164,7 +165,8 @@ def test_steps_stay_global_where_levels_would_not_help(dg):
         return len(dg.check(case)["levels"])
 
     assert count(small_case(2, mesh=box([1, 1], [20, 20]))) == 1
-    case = timed(graded(dg, order=1), local="auto")
+    case = timed(graded(dg, order=1), local="auto") | {"mesh": refined(dg, [2, 2], 0.2, 0.01)}
+    assert count(case) > 1
     assert count(timed(case, local=False)) == 1
     assert count(timed(case, step=1e-3)) == 1 < count(timed(case, step=1e-3, local=True))
     assert count(case | {"sources": [point_source("acoustics 2", [0, 0], 5)]}) == 1

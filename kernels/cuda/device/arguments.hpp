@@ -82,13 +82,16 @@ struct SeamFactors {
 };
 
 struct StitchArguments {
-  const char* watched_state;
-  const unsigned* watched;
   const int* face_nodes;  // [face][face node]
-  char* samples;          // [watched face][sample][face node][field]
+  const unsigned *coarser_edges, *watched, *edges;
+  const char *jump_state, *watched_state;
+  char* ghost_state;
+  char* samples;  // [watched face][sample][face node][field]
   const char* coarser_samples;
-  char* ghosts;  // the seams' first
-  unsigned watched_count, ghost_count;
+  const char* jumps;  // [edge][face node][field]
+  char* coarser_jumps;
+  unsigned jump_count, watched_count, ghost_count, edge_count;
+  unsigned first_ghost;
   bool first;
   SeamFactors gains, weights;
 };

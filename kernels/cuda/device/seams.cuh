@@ -5,7 +5,7 @@
 
 namespace dgwave::cuda {
 
-/// A thread for each value of the watched traces, then of the ghosts.
+/// A thread for each value of the jumps, then of the watched traces, then of the ghosts.
 template <class S>
 DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
   using Real = typename S::Real;
@@ -13,7 +13,7 @@ DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
   constexpr int element_bytes = S::shape.nodes * sizeof(typename S::State);
   constexpr int sample_bytes = seam_samples * size * sizeof(Real);
   const auto at = static_cast<unsigned long long>(block_index()) * observer_threads + thread_index();
-  const auto face = static_cast<unsigned>(at / size);
+  auto face = static_cast<unsigned>(at / size);
   const auto value = static_cast<int>(at % size);
   const auto factor = [](const SeamFactors& factors, int sample) DGWAVE_LAMBDA {
     if constexpr (sizeof(Real) == 4) {
@@ -22,23 +22,38 @@ DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
       return factors.f64[sample];
     }
   };
-  if (face < arguments.watched_count) {
-    const unsigned link = arguments.watched[face];
+  const auto trace = [&](const char* state, unsigned link) DGWAVE_LAMBDA {
     const int node = arguments.face_nodes[link % 4 * face_nodes + value / fields];
-    const Real trace = reinterpret_cast<const Real*>(
-        advance(arguments.watched_state, link / 4, element_bytes))[node * fields + value % fields];
+    return reinterpret_cast<const Real*>(advance(state, link / 4, element_bytes))[node * fields + value % fields];
+  };
+  if (face < arguments.jump_count) {
+    const unsigned* sides = arguments.coarser_edges + 2ULL * face;
+    reinterpret_cast<Real*>(arguments.coarser_jumps)[at] =
+        trace(arguments.jump_state, sides[1]) - trace(arguments.jump_state, sides[0]);
+    return;
+  }
+  face -= arguments.jump_count;
+  if (face < arguments.watched_count) {
+    const Real watched = trace(arguments.watched_state, arguments.watched[face]);
     Real* samples = reinterpret_cast<Real*>(advance(arguments.samples, face, sample_bytes)) + value;
     DGWAVE_UNROLL
     for (int k = 0, i = 0; k < seam_samples; ++k, i += size)
-      samples[i] = (arguments.first ? Real(0) : samples[i]) + factor(arguments.gains, k) * trace;
-  } else if (const unsigned ghost = face - arguments.watched_count; ghost < arguments.ghost_count) {
-    const Real* samples =
-        reinterpret_cast<const Real*>(advance(arguments.coarser_samples, ghost, sample_bytes)) + value;
-    Real sum = 0;
+      samples[i] = (arguments.first ? Real(0) : samples[i]) + factor(arguments.gains, k) * watched;
+    return;
+  }
+  face -= arguments.watched_count;
+  if (face >= arguments.ghost_count + arguments.edge_count) return;
+  Real sum = 0;
+  if (face < arguments.ghost_count) {
+    const Real* samples = reinterpret_cast<const Real*>(advance(arguments.coarser_samples, face, sample_bytes)) + value;
     DGWAVE_UNROLL
     for (int k = 0, i = 0; k < seam_samples; ++k, i += size) sum += factor(arguments.weights, k) * samples[i];
-    reinterpret_cast<Real*>(advance(arguments.ghosts, ghost, element_bytes))[value] = sum;
+  } else {
+    const unsigned edge = face - arguments.ghost_count;
+    sum = trace(arguments.ghost_state, arguments.edges[edge]) +
+          reinterpret_cast<const Real*>(advance(arguments.jumps, edge, size * sizeof(Real)))[value];
   }
+  reinterpret_cast<Real*>(advance(arguments.ghost_state, arguments.first_ghost + face, element_bytes))[value] = sum;
 }
 
 /// A warp for each strand.
