@@ -84,7 +84,7 @@ class HostBackend : public Backend {
   std::vector<Real> sent_, received_;
   std::vector<int> trace_offsets_;  // [face][face node][field], within an element
   std::vector<Real> seam_samples_;  // [watched face][sample][face node][field]
-  std::vector<Real> edge_jumps_;  // [edge][face node][field]
+  std::vector<Real> edge_jumps_;    // [edge][face node][field]
   std::vector<Strand> lent_, borrowed_;
   std::vector<double> signals_;
   Records records_;

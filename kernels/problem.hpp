@@ -163,7 +163,9 @@ struct Problem {
     return costs;
   }
   [[nodiscard]] std::size_t first_seam_ghost() const { return padded_elements(op.elements) + halo.received; }
-  [[nodiscard]] std::size_t first_wall_ghost() const { return first_seam_ghost() + seams.ghosts + seams.edges.size(); }
+  [[nodiscard]] std::size_t first_wall_ghost() const {
+    return first_seam_ghost() + seams.ghosts + seams.edges.size();
+  }
   [[nodiscard]] std::size_t stored_elements() const { return first_wall_ghost() + walls.faces.size(); }
   [[nodiscard]] std::size_t store_values(Store store) const {
     if (store == Store::walls) return std::size_t{2} * op.shape.face_nodes * walls.memories();

@@ -39,7 +39,8 @@ double longest_step(const Discretisation& d) {
     frequencies.insert(frequencies.end(), d.model.far_field->frequencies.begin(),
                        d.model.far_field->frequencies.end());
   frequencies.push_back(d.model.room ? d.model.room->max_frequency : highest_emitted_frequency(d));
-  double rate = 2 * std::numbers::pi / longest_turn * *std::max_element(frequencies.begin(), frequencies.end());
+  double rate =
+      2 * std::numbers::pi / longest_turn * *std::max_element(frequencies.begin(), frequencies.end());
   for (const WallFit& fit : d.wall_fits) {
     for (const room::PolePair& pair : fit.reflection.pairs)
       rate = std::max(rate, pair.speed() / (0.25 * Scheme::safe_radius));
@@ -49,7 +50,7 @@ double longest_step(const Discretisation& d) {
 
 /// Each element's steps in one of the stiffest's, from its bound.
 std::vector<double> needs_of(const Discretisation& d) {
-  std::vector<double> needs = d.limit.own_rates;
+  std::vector<double> needs = d.limit.local_rates;
   for (const CubatureGroup& group : d.problem.cubature.groups) {
     if (group.of.stretches == 0) continue;
     for (const std::uint32_t element : group.elements) needs[element] += d.absorber.fastest;
@@ -99,11 +100,11 @@ double choose_levels(Discretisation& d) {
   const Model& model = d.model;
   Problem& problem = d.problem;
   const bool forced = model.local == Local::on;
-  const bool global_will_do = model.step.value_or(HUGE_VAL) <= d.global_step || model.end <= d.global_step;
+  const bool global_will_do = model.step.value_or(HUGE_VAL) <= d.global_step;
   if (model.local == Local::off || d.limit.rate == 0 || (!forced && global_will_do)) return d.global_step;
 
   const CostModel costs = costs_of(problem);
-  const double longest = longest_step(d);
+  const double longest = std::min(longest_step(d), forced ? HUGE_VAL : model.end);
   if (std::optional<Levels> levels =
           cluster(problem, needs_of(d), costs, longest / d.global_step, forced ? 1e-3 : least_gain)) {
     problem.levels = *std::move(levels);

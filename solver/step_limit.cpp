@@ -58,9 +58,9 @@ StepLimit step_limit(const Operator& op, const ReferenceElement& element,
       limit.rates = rates;
     }
     for (std::size_t e = 0; e < op.elements; ++e) potentials[e] *= std::max(rates[e] / rate, 1e-12);
+    if (sweep == 2) limit.local_rates = rates;
     if (sweep == 0) {
       limit.element = stiffest - rates.begin();
-      limit.own_rates = rates;
       const auto moving = std::partition(rates.begin(), rates.end(), [](double each) { return each > 0; });
       const auto median = rates.begin() + (moving - rates.begin() - 1) / 2;
       std::nth_element(rates.begin(), median, moving);

@@ -11,12 +11,13 @@
 namespace dgwave {
 
 struct StepLimit {
-  double rate;                      // the bound, scaled
-  std::size_t element;              // the stiffest
-  double typical_rate;              // of the median element that moves
-  double damping = 0;               // the largest part that a conductor has in any element's
-  std::vector<double> rates{};      // by element; `rate` is the largest
-  std::vector<double> own_rates{};  // the same, with no neighbour's relief
+  double rate;                  // the bound, scaled
+  std::size_t element;          // the stiffest
+  double typical_rate;          // of the median element that moves
+  double damping = 0;           // the largest part that a conductor has in any element's
+  std::vector<double> rates{};  // by element; `rate` is the largest
+  /// The same, relieved by near neighbours alone. Of all the sweeps, that gives the cheapest levels.
+  std::vector<double> local_rates{};
 };
 
 /// Of one row of the material table, scaled.

@@ -59,19 +59,24 @@ void Stepper::step_level(Backend& backend, const Substep& substep,
                          const std::array<Stage, Scheme::stages>& stages) const {
   const int level = substep.level;
   const bool watches = level + 1 < levels_.count();
-  if (watches) backend.stitch({.level = level + 1, .halo_state = stages[0].input, .jump_state = stages[0].input});
+  if (watches)
+    backend.stitch({.level = level + 1, .halo_state = stages[0].input, .jump_state = stages[0].input});
   // Each stitch samples the state that a stage has read, and fills the ghosts of the next one's.
   for (int next = 0; next <= Scheme::stages; ++next) {
     Stitch stitch{level};
     if (next > 0) backend.apply(stages[next - 1]);
     if (next > 0 && watches)
-      stitch = {.level = level, .watched_state = stages[next - 1].input, .first = next == 1, .gains = gains_[next - 1]};
+      stitch = {.level = level,
+                .watched_state = stages[next - 1].input,
+                .first = next == 1,
+                .gains = gains_[next - 1]};
     if (next < Scheme::stages) stitch.ghost_state = stages[next].input;
     if (next < Scheme::stages && level > 0) stitch.weights = weights(substep, next);
     if (stitch.watched_state >= 0 || stitch.ghost_state >= 0) backend.stitch(stitch);
   }
   const int result = stages.back().output;
-  if (watches) backend.stitch({.level = level, .halo_state = result, .watched_state = result, .gains = gains_.back()});
+  if (watches)
+    backend.stitch({.level = level, .halo_state = result, .watched_state = result, .gains = gains_.back()});
 }
 
 }  // namespace dgwave

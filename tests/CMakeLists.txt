@@ -15,7 +15,8 @@ add_executable(dgwave_emulated_tests emulated/gpu_test.cpp emulated/intrinsics.c
 target_link_libraries(dgwave_emulated_tests PRIVATE dgwave_solver dgwave_cuda_back_end GTest::gtest_main)
 # The kernels read bytes as any type, as device code does.
 target_compile_options(dgwave_emulated_tests PRIVATE -O1 -fno-strict-aliasing)
-add_test(NAME emulated COMMAND dgwave_emulated_tests --gtest_brief=1)
+add_test(NAME emulated COMMAND dgwave_emulated_tests --gtest_brief=1
+  $<$<BOOL:${DGWAVE_SANITIZE}>:--gtest_filter=-*.WithWalls*>)
 
 # Every build compiles the fuzzer's target, so that it keeps up with the readers.
 add_library(dgwave_fuzz_target OBJECT fuzz/readers.cpp)

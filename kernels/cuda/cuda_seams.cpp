@@ -32,7 +32,9 @@ void CudaSeams::stitch(const Stitch& stitch, const std::vector<DeviceArray>& sta
                        const CudaSeams* coarser) const {
   const Seams& seams = problem_.seams;
   const auto state = [&](int number) { return number < 0 ? nullptr : states[number].data(); };
-  const auto count = [](int number, std::size_t faces) { return static_cast<unsigned>(number < 0 ? 0 : faces); };
+  const auto count = [](int number, std::size_t faces) {
+    return static_cast<unsigned>(number < 0 ? 0 : faces);
+  };
   const StitchArguments arguments{face_nodes_.data<int>(),
                                   coarser_edges_.data<unsigned>(),
                                   watched_.data<unsigned>(),
@@ -52,7 +54,8 @@ void CudaSeams::stitch(const Stitch& stitch, const std::vector<DeviceArray>& sta
                                   stitch.first,
                                   in_both_precisions(stitch.gains),
                                   in_both_precisions(stitch.weights)};
-  const std::size_t values = problem_.op.trace_values() * (arguments.jump_count + arguments.watched_count + arguments.ghost_count + arguments.edge_count);
+  const std::size_t values = problem_.op.trace_values() * (arguments.jump_count + arguments.watched_count +
+                                                           arguments.ghost_count + arguments.edge_count);
   if (values > 0) stitch_kernel_.launch((values - 1) / observer_threads + 1, arguments);
 }
 

@@ -59,7 +59,8 @@ class LevelDomain {
       }
     }
     std::size_t ghost = own.first_seam_ghost() + own.seams.ghosts;
-    for (const std::uint32_t edge : own.seams.edges) own.op.links[edge / 4 * faces + edge % 4] = link_to(ghost++, 0);
+    for (const std::uint32_t edge : own.seams.edges)
+      own.op.links[edge / 4 * faces + edge % 4] = link_to(ghost++, 0);
   }
 
   /// Gives the link to the level's ghost for each trace that the whole receives.

@@ -98,7 +98,11 @@ def test_a_medium_that_varies(dg):
 
 @pytest.mark.heavy
 def test_a_plane_wave_and_its_far_field(dg):
-    case = crowded(dg) | {"pml": {"thickness": 0.7}, "boundaries": {"skin": "rigid"}, "time": {"end": 12, "local": "on"}}
+    case = crowded(dg) | {
+        "pml": {"thickness": 0.7},
+        "boundaries": {"skin": "rigid"},
+        "time": {"end": 12, "local": "on"},
+    }
     case["sources"] = [{"type": "plane_wave", "direction": [1, 0], "signal": ricker(0.4)}]
     case["output"] = {"receivers": {"rate": 9}, "far_field": {"surface": "huygens", "frequencies": [0.4]}}
     local, plain = beside_global(dg, case)
@@ -115,7 +119,9 @@ def test_a_resumed_run_repeats_an_unbroken_one(anywhere, precision):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize(("first", "then", "is_local"), [("on", "off", False), ("off", "on", True), ("off", "auto", False)])
+@pytest.mark.parametrize(
+    ("first", "then", "is_local"), [("on", "off", False), ("off", "on", True), ("off", "auto", False)]
+)
 def test_a_resumed_run_may_change_its_mind(dg, first, then, is_local):
     case = graded(dg, order=2)
     stop_a_few_times(dg, timed(case, local=first))

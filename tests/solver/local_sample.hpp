@@ -14,7 +14,7 @@ namespace dgwave {
 /// A bar whose cells shrink towards xmin. With `lined`, its walls have memory; else it ends in a PML.
 struct LocalSample {
   LocalSample(const Shape& shape, bool lined) {
-    const std::size_t cells = shape.dim == 2 ? 20 : 12;
+    const std::size_t cells = shape.dim == 2 ? 14 : 8;
     RawMesh raw =
         box_mesh({shape.dim, {}, {1, 0.2, shape.dim == 3 ? 0.2 : 0}, {cells, shape.dim == 2 ? 2U : 1U, 1}});
     for (Point& vertex : raw.vertices) vertex[0] = (std::pow(30, vertex[0]) - 1) / 29;

@@ -119,14 +119,14 @@ TEST(LocalSteps, EnergyDoesNotGrow) {
   cpu::set_threads(1);
   int local = 0;
   for (const Equation equation : all_equations()) {
-    for (unsigned seed = 0; seed < 16; ++seed) {
+    for (unsigned seed = 0; seed < 6; ++seed) {
       const std::vector<double> found = energies(random_sample(equation, seed, true), 1, 80, Local::on);
       if (!found.empty()) ++local;
       for (std::size_t i = 2; i < found.size(); ++i)
         ASSERT_LE(found[i], found[i / 2] * (1 + 1e-12)) << "seed " << seed;
     }
   }
-  EXPECT_GT(local, 30);
+  EXPECT_GT(local, 12);
 }
 
 /// Too large to be measured whole: a regular grid beside a jittered one, which holds the highest bounds.

@@ -24,7 +24,8 @@ DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
   };
   const auto trace = [&](const char* state, unsigned link) DGWAVE_LAMBDA {
     const int node = arguments.face_nodes[link % 4 * face_nodes + value / fields];
-    return reinterpret_cast<const Real*>(advance(state, link / 4, element_bytes))[node * fields + value % fields];
+    return reinterpret_cast<const Real*>(
+        advance(state, link / 4, element_bytes))[node * fields + value % fields];
   };
   if (face < arguments.jump_count) {
     const unsigned* sides = arguments.coarser_edges + 2ULL * face;
@@ -45,7 +46,8 @@ DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
   if (face >= arguments.ghost_count + arguments.edge_count) return;
   Real sum = 0;
   if (face < arguments.ghost_count) {
-    const Real* samples = reinterpret_cast<const Real*>(advance(arguments.coarser_samples, face, sample_bytes)) + value;
+    const Real* samples =
+        reinterpret_cast<const Real*>(advance(arguments.coarser_samples, face, sample_bytes)) + value;
     DGWAVE_UNROLL
     for (int k = 0, i = 0; k < seam_samples; ++k, i += size) sum += factor(arguments.weights, k) * samples[i];
   } else {
@@ -53,7 +55,8 @@ DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
     sum = trace(arguments.ghost_state, arguments.edges[edge]) +
           reinterpret_cast<const Real*>(advance(arguments.jumps, edge, size * sizeof(Real)))[value];
   }
-  reinterpret_cast<Real*>(advance(arguments.ghost_state, arguments.first_ghost + face, element_bytes))[value] = sum;
+  reinterpret_cast<Real*>(
+      advance(arguments.ghost_state, arguments.first_ghost + face, element_bytes))[value] = sum;
 }
 
 /// A warp for each strand.
