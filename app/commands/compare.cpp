@@ -17,9 +17,11 @@ struct Difference {
   double largest = 0, magnitude = 0;
   std::string where;
 
+  void include(double value) { magnitude = std::max(magnitude, std::abs(value)); }
   template <class Where>
   void add(double a, double b, const Where& describe) {
-    magnitude = std::max({magnitude, std::abs(a), std::abs(b)});
+    include(a);
+    include(b);
     const double difference = std::isfinite(a - b) ? std::abs(a - b) : HUGE_VAL;
     if (difference <= largest) return;
     largest = difference;
@@ -104,8 +106,11 @@ class Comparison {
       notes.emplace_back("The sample times differ, so the denser traces were interpolated.");
   }
 
-  /// At the times that both have, which include the start and the end.
+  /// At the times that both have, which include the start and the end. The peak may lie between those.
   void compare_energy() {
+    for (const StoredRun* run : {&a_, &b_}) {
+      for (const double value : run->energy.values) differences["energy"].include(value);
+    }
     const std::vector<double>& times = b_.energy.times;
     for (std::size_t i = 0; i < a_.energy.times.size(); ++i) {
       const double time = a_.energy.times[i];
