@@ -60,7 +60,17 @@ std::vector<double> needs_of(const Discretisation& d) {
   return needs;
 }
 
-/// In seconds.
+/// In seconds, if steps went as the bounds do.
+std::vector<double> expected_limits(const Discretisation& d, const std::vector<double>& needs) {
+  const Levels& levels = d.problem.levels;
+  std::vector<double> limits(levels.count(), HUGE_VAL);
+  for (std::size_t element = 0; element < needs.size(); ++element) {
+    for (int level = levels.spans[element].coarsest; level <= levels.spans[element].own; ++level)
+      limits[level] = std::min(limits[level], d.global_step / needs[element]);
+  }
+  return limits;
+}
+
 std::vector<double> measured_limits(const Discretisation& d) {
   const std::vector<Stiffness> materials = stiffness_of_rows(d);
   std::vector<double> limits;
@@ -105,16 +115,20 @@ double choose_levels(Discretisation& d) {
 
   const CostModel costs = costs_of(problem);
   const double longest = std::min(longest_step(d), forced ? HUGE_VAL : model.end);
-  if (std::optional<Levels> levels =
-          cluster(problem, needs_of(d), costs, longest / d.global_step, forced ? 1e-3 : least_gain)) {
+  const std::vector<double> needs = needs_of(d);
+  if (auto levels = cluster(problem, needs, costs, longest / d.global_step, forced ? 1e-3 : least_gain)) {
     problem.levels = *std::move(levels);
-    std::vector<double> limits = measured_limits(d);
-    for (double& limit : limits) limit = std::min({limit, longest, max_substeps * d.global_step});
     std::vector<double> work = level_work(problem.levels, problem.op.elements, costs);
     for (double& each : work) each += costs.launch;
-    const double step = fit_ratios(problem.levels, limits, work);
-    const Gain gain = gain_of(d, step);
-    if (forced || std::min(gain.cpu, std::sqrt(gain.cpu * gain.gpu)) >= least_gain) return step;
+    double step = 0;
+    const auto wins_with = [&](std::vector<double> limits) {
+      for (double& limit : limits) limit = std::min({limit, longest, max_substeps * d.global_step});
+      step = fit_ratios(problem.levels, limits, work);
+      const Gain gain = gain_of(d, step);
+      return forced || std::min(gain.cpu, std::sqrt(gain.cpu * gain.gpu)) >= least_gain;
+    };
+    // Measuring takes seconds, which a run that stays global should not pay.
+    if (wins_with(expected_limits(d, needs)) && wins_with(measured_limits(d))) return step;
   }
   problem.levels = {};
   return d.global_step;

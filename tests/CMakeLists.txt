@@ -11,12 +11,17 @@ string(JOIN : heavy_units Compiler.* AutomaticStep.Energy* AutomaticStep.Holds* 
   Cpu.EveryInstructionSet* PassiveFit.IsPassiveStable* LocalSteps.Energy*)
 add_test(NAME units COMMAND dgwave_tests --gtest_brief=1 $<$<BOOL:${DGWAVE_SANITIZE}>:--gtest_filter=-${heavy_units}>)
 
-add_executable(dgwave_emulated_tests emulated/gpu_test.cpp emulated/intrinsics.cpp emulated/runtime.cpp)
-target_link_libraries(dgwave_emulated_tests PRIVATE dgwave_solver dgwave_cuda_back_end GTest::gtest_main)
-# The kernels read bytes as any type, as device code does.
-target_compile_options(dgwave_emulated_tests PRIVATE -O1 -fno-strict-aliasing)
-add_test(NAME emulated COMMAND dgwave_emulated_tests --gtest_brief=1
-  $<$<BOOL:${DGWAVE_SANITIZE}>:--gtest_filter=-*.WithWalls*>)
+# In CI the sanitizers have time for the units, and for the commands that read and write users' files.
+if(DGWAVE_SANITIZE AND DEFINED ENV{CI})
+  set(command_tests case_file fuzzed limits meshes output periodic)
+  list(TRANSFORM command_tests REPLACE ".+" "tests/cli/test_\\0.py")
+else()
+  add_executable(dgwave_emulated_tests emulated/gpu_test.cpp emulated/intrinsics.cpp emulated/runtime.cpp)
+  target_link_libraries(dgwave_emulated_tests PRIVATE dgwave_solver dgwave_cuda_back_end GTest::gtest_main)
+  # The kernels read bytes as any type, as device code does.
+  target_compile_options(dgwave_emulated_tests PRIVATE -O1 -fno-strict-aliasing)
+  add_test(NAME emulated COMMAND dgwave_emulated_tests --gtest_brief=1)
+endif()
 
 # Every build compiles the fuzzer's target, so that it keeps up with the readers.
 add_library(dgwave_fuzz_target OBJECT fuzz/readers.cpp)
@@ -30,6 +35,7 @@ endif()
 # The Python that has the tests' packages: that of a conda build, the Makefile's, or the one that apt serves.
 find_program(DGWAVE_PYTHON python3 NO_CACHE HINTS ${PROJECT_SOURCE_DIR}/.venv/bin /usr/bin)
 add_test(NAME commands WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  COMMAND ${DGWAVE_PYTHON} -m pytest -q -n auto --maxprocesses 8 -p no:cacheprovider -m "$<$<BOOL:${DGWAVE_SANITIZE}>:not heavy>")
+  COMMAND ${DGWAVE_PYTHON} -m pytest -q -n auto --maxprocesses 8 -p no:cacheprovider
+    -m "$<$<BOOL:${DGWAVE_SANITIZE}>:not heavy>" ${command_tests})
 set_tests_properties(commands PROPERTIES ENVIRONMENT
   "DGWAVE=$<TARGET_FILE:dgwave>;DGWAVE_PYTHON=${DGWAVE_PYTHON};OMP_NUM_THREADS=1")

@@ -44,7 +44,7 @@ std::optional<Checkpoint> checkpoint_to_resume(const Case& the_case, const Finge
 
 /// [element][level]. The levels step in turn, so each must be balanced by itself.
 std::vector<int> costs_by_level(const Problem& problem) {
-  const std::vector<int> costs = problem.element_costs();
+  std::vector<int> costs = problem.element_costs();
   if (!problem.levels.is_local()) return costs;
   std::vector<int> by_level;
   for (std::size_t element = 0; element < problem.op.elements; ++element) {

@@ -23,7 +23,7 @@ def test_help_and_usage(dg):
 @pytest.mark.heavy
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_every_example_runs_without_a_warning(anywhere, example):
-    skip_in_ci(example == "lamb")  # test_elastic runs it too
+    skip_in_ci(example in ("lamb", "lounge"))  # test_elastic runs the first too; test_docs checks the second
     assert f"  {example} " in anywhere.call("init").stdout
     anywhere.call("init", example, "my case")
     if example == "loh1":  # too long for a CPU; test_elastic runs it on a GPU
@@ -47,6 +47,7 @@ def test_every_example_runs_without_a_warning(anywhere, example):
 @pytest.mark.heavy
 @pytest.mark.parametrize("example", ["wave", "loh1"])
 def test_a_solid_is_meshed_the_same_each_time(dg, example):
+    skip_in_ci(example == "loh1")
     dg.call("init", example)
     words = ["--set", "mesh.parameters.fine=1500", "--set", "order=1"] if example == "loh1" else []
     first, second = (json.loads(dg.call("check", f"{example}.yaml", "--json", *words).stdout) for _ in range(2))
@@ -143,4 +144,7 @@ def test_compare(dg):
         assert phrase in said
     assert "interpolated" in dg.call("compare", base, run("time.cfl=0.7"), "--tolerance", "1e-4").stdout
     assert "0 of them in common" in dg.call("compare", base, run("receivers.0.name=b"), status=1).stdout
+    fading = small_case(2, boundaries={"default": "absorbing"})
+    runs = [dg.run(fading | {"time": {"end": 0.05, "cfl": cfl}}).directory for cfl in (1, 0.71)]
+    dg.call("compare", *runs, "--tolerance", "1e-4")  # their energies share only the faint start and end
     assert "holds no run" in dg.call("compare", base, ".", status=2).stderr

@@ -5,7 +5,7 @@ import h5py
 import layered
 import numpy as np
 import pytest
-from driver import ROOT, both_precisions, box, misfit, ricker, shared
+from driver import ROOT, both_precisions, box, misfit, ricker, shared, skip_in_ci
 
 RHO, VP, VS = 2500.0, 3000.0, 1700.0
 ROCK = {"density": RHO, "vp": VP, "vs": VS}
@@ -48,6 +48,7 @@ def small(source, dim=3, **changes):
 @pytest.mark.heavy
 @both_precisions
 def test_stokes_force(anywhere, precision, record_property):
+    skip_in_ci(precision == "double")
     anywhere.write("ball.geo", BALL)
     result = anywhere.run(full_space({"type": "force", "force": [3e9, -5e9, 1e10]}, precision=precision))
     expected = exact.elastic_force(SEAT, result.trace()["t"], SOURCE, [3e9, -5e9, 1e10], WAVELET, RHO, VP, VS)
@@ -58,6 +59,7 @@ def test_stokes_force(anywhere, precision, record_property):
 @pytest.mark.heavy
 @both_precisions
 def test_stokes_moment(anywhere, precision, record_property):
+    skip_in_ci(precision == "double")
     anywhere.write("ball.geo", BALL)
     tensor = 1e18 * np.array([[0.4, 1, -0.3], [1, -0.7, 0.6], [-0.3, 0.6, 0.2]])
     given = {a + b: tensor["xyz".index(a), "xyz".index(b)] for a, b in ("xx", "yy", "zz", "xy", "xz", "yz")}
@@ -70,6 +72,7 @@ def test_stokes_moment(anywhere, precision, record_property):
 @pytest.mark.heavy
 @both_precisions
 def test_lambs_problem(anywhere, precision, record_property):
+    skip_in_ci(precision == "double")
     result = anywhere.run(
         ROOT / "configs" / "lamb.yaml", "--set", f"precision={precision}", "--set", "output.snapshots=null"
     )

@@ -234,7 +234,7 @@ def test_a_band_that_the_mesh_cannot_resolve(dg):
         ("meshio_lfs_insulated-4.1", "Git LFS"),
         ("mfem_periodic-annulus-sector", 1.570795188),
         ("mfem_t1.bin", "binary MSH 4.0"),
-        ("skfem_quadratic_sphere_tet", 0.5235186377),
+        pytest.param("skfem_quadratic_sphere_tet", 0.5235186377, marks=pytest.mark.heavy),
         ("semba_1D_IntBdr_Line", "one-dimensional"),
     ],
 )

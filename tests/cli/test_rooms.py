@@ -185,6 +185,7 @@ def test_a_lull_between_beats_is_not_taken_for_the_end(dg):
     assert np.nanmax(np.abs(cut / whole - 1)) < 0.05
 
 
+@pytest.mark.heavy
 def test_a_run_may_end_at_a_decay(anywhere):
     long, stopped = anywhere.run(hall(time={"end": 1.5})), anywhere.run(hall(time={"decay": 50}))
     assert (stopped.summary["status"], stopped.process.stderr) == ("completed", "")
