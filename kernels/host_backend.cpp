@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "kernels/cpu/subnormals.hpp"
+#include "kernels/cpu/threads.hpp"
 #include "kernels/energy.hpp"
 
 namespace dgwave {
@@ -171,8 +172,7 @@ void HostBackend<Real>::stitch(const Stitch& stitch) {
   std::array<Real, seam_samples> gains{}, weights{};
   std::copy(stitch.gains.begin(), stitch.gains.end(), gains.begin());
   std::copy(stitch.weights.begin(), stitch.weights.end(), weights.begin());
-#pragma omp parallel if ((jumps + watched + ghosts + edges) * size > 5000)
-  {
+  cpu::on_threads(cpu::threads_if((jumps + watched + ghosts + edges) * size > 5000), [&] {
     [[maybe_unused]] const cpu::FlushSubnormals flush;
     Trace<Real> trace;
 #pragma omp for schedule(static) nowait
@@ -213,7 +213,7 @@ void HostBackend<Real>::stitch(const Stitch& stitch) {
       }
       fill_ghost(stitch.ghost_state, problem_.first_seam_ghost() + face, trace.data());
     }
-  }
+  });
 }
 
 template <class Real>
@@ -224,14 +224,14 @@ Real* HostBackend<Real>::array_of(Strand::Array array, int state) {
 
 template <class Real>
 void HostBackend<Real>::hand_back(int /*level*/, int state) {
-#pragma omp parallel for schedule(static) if (lent_.size() * op().element_values() > 10000)
-  for (std::size_t number = 0; number < lent_.size(); ++number) {
+  const std::size_t team = cpu::threads_if(lent_.size() * op().element_values() > 10000);
+  cpu::share_out(lent_.size(), team, [&](std::size_t number) {
     const Strand& strand = lent_[number];
     auto& other = coarser<HostBackend>();
     const Real* from = array_of(strand.array, state) + strand.first;
     Real* to = other.array_of(strand.array, state) + other.borrowed_[number].first;
     for (std::size_t i = 0; i < strand.count; ++i) to[i * strand.stride] = from[i * strand.stride];
-  }
+  });
 }
 
 template <class Real>
@@ -265,9 +265,8 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
   const Walls& walls = problem_.walls;
   const std::size_t fields = op().shape.fields;
   const std::size_t face_nodes = op().shape.face_nodes;
-  if (walls.faces.empty()) return;
-#pragma omp parallel for schedule(static) if (problem_.store_values(Store::walls) > 10000)
-  for (std::size_t number = 0; number < walls.faces.size(); ++number) {
+  const std::size_t team = cpu::threads_if(problem_.store_values(Store::walls) > 10000);
+  cpu::share_out(walls.faces.size(), team, [&](std::size_t number) {
     const WallFace& face = walls.faces[number];
     const double* waves = &walls.waves[number * 2 * fields];
     const Real* inside = element(stage.input, face.link / 4);
@@ -296,7 +295,7 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
       for (std::size_t field = 0; field < fields; ++field)
         ghost[(i * fields + field) * lanes_] = static_cast<Real>(reflected[i] * waves[fields + field]);
     }
-  }
+  });
 }
 
 template <class Real>
@@ -304,18 +303,19 @@ void HostBackend<Real>::add_loads(const Stage& stage) {
   const Loads& loads = problem_.loads;
   const std::size_t size = op().element_values();
   const std::size_t count = loads.elements.size();
-#pragma omp parallel if (count * size > 50000)
-  for (std::size_t load = 0; load < count; ++load) {
-    // An element's loads go to one thread, in order.
-    if (static_cast<int>(loads.elements[load] / lanes_ % omp_get_num_threads()) != omp_get_thread_num())
-      continue;
-    const double factor =
-        stage.coefficient * signals_[stage.signal_row * loads.signal_count + loads.signals[load]];
-    if (factor == 0) continue;
-    Real* to = element(stage.output, loads.elements[load]);
-    for (std::size_t i = 0; i < size; ++i)
-      to[i * lanes_] += static_cast<Real>(factor * loads.values[load * size + i]);
-  }
+  cpu::on_threads(cpu::threads_if(count * size > 50000), [&] {
+    for (std::size_t load = 0; load < count; ++load) {
+      // An element's loads go to one thread, in order.
+      if (static_cast<int>(loads.elements[load] / lanes_ % omp_get_num_threads()) != omp_get_thread_num())
+        continue;
+      const double factor =
+          stage.coefficient * signals_[stage.signal_row * loads.signal_count + loads.signals[load]];
+      if (factor == 0) continue;
+      Real* to = element(stage.output, loads.elements[load]);
+      for (std::size_t i = 0; i < size; ++i)
+        to[i * lanes_] += static_cast<Real>(factor * loads.values[load * size + i]);
+    }
+  });
 }
 
 template <class Real>
@@ -325,8 +325,7 @@ void HostBackend<Real>::record_probes(int state) {
   const std::size_t fields = op().shape.fields;
   const std::size_t first = records_.samples.size();
   records_.samples.resize(first + probes.size() * fields);
-#pragma omp parallel for schedule(static) if (probes.size() > 200)
-  for (std::size_t probe = 0; probe < probes.size(); ++probe) {
+  cpu::share_out(probes.size(), cpu::threads_if(probes.size() > 200), [&](std::size_t probe) {
     double* sample = &records_.samples[first + probe * fields];
     for (std::size_t term = probes.starts[probe]; term < probes.starts[probe + 1]; ++term) {
       const Real* from = element(state, probes.elements[term]);
@@ -336,7 +335,7 @@ void HostBackend<Real>::record_probes(int state) {
         }
       }
     }
-  }
+  });
 }
 
 template <class Real>

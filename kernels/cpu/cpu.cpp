@@ -12,6 +12,7 @@
 #include "kernels/cpu/simd_cubature.hpp"
 #include "kernels/cpu/simd_stage.hpp"
 #include "kernels/cpu/subnormals.hpp"
+#include "kernels/cpu/threads.hpp"
 #include "kernels/host_backend.hpp"
 
 namespace dgwave::cpu {
@@ -142,12 +143,10 @@ class SimdBackend final : public HostBackend<Real> {
     const Shape& shape = this->op().shape;
     const Cubature& cubature = this->problem().cubature;
     const CubatureBatches& all = this->batches();
-    const std::size_t team = cubature_scratch_.size();
-#pragma omp parallel num_threads(team) if (team > 1)
-    {
+    on_threads(cubature_scratch_.size(), [&] {
       [[maybe_unused]] const FlushSubnormals flush;
       Real* scratch = cubature_scratch_[omp_get_thread_num()].data();
-#pragma omp for schedule(guided)
+#pragma omp for schedule(guided) nowait
       for (std::size_t number = 0; number < all.batches.size(); ++number) {
         const CubatureBatch& batch = all.batches[number];
         const std::size_t memory = batch.memory * lanes_;
@@ -160,7 +159,7 @@ class SimdBackend final : public HostBackend<Real> {
              output.fields, coefficient, static_cast<Real>(cubature.shift)},
             scratch);
       }
-    }
+    });
   }
 
   void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
@@ -181,12 +180,11 @@ class SimdBackend final : public HostBackend<Real> {
     const std::size_t team = scratch_.size();
     const std::size_t start = first / lanes_;
     const std::size_t count = (last + lanes_ - 1) / lanes_ - start;
-#pragma omp parallel for schedule(static) num_threads(team) if (team > 1)
-    for (std::size_t part = 0; part < team; ++part) {
+    share_out(team, team, [&](std::size_t part) {
       [[maybe_unused]] const FlushSubnormals flush;
       kernels_.stage(data, start + count * part / team, start + count * (part + 1) / team,
                      scratch_[part].data());
-    }
+    });
   }
 
   Kernels<Real> kernels_;

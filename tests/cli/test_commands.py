@@ -146,5 +146,6 @@ def test_compare(dg):
     assert "0 of them in common" in dg.call("compare", base, run("receivers.0.name=b"), status=1).stdout
     fading = small_case(2, boundaries={"default": "absorbing"})
     runs = [dg.run(fading | {"time": {"end": 0.05, "cfl": cfl}}).directory for cfl in (1, 0.71)]
-    dg.call("compare", *runs, "--tolerance", "1e-4")  # their energies share only the faint start and end
+    said = dg.call("compare", *runs, "--tolerance", "1e-3").stdout  # the energies share only the faint start and end
+    assert float(said.split("\n  energy")[1].split()[0]) < 1e-15
     assert "holds no run" in dg.call("compare", base, ".", status=2).stderr
