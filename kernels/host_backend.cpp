@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <new>
 #include <numeric>
 #include <utility>
@@ -20,12 +19,6 @@ namespace {
 
 template <class Real>
 using Trace = std::array<Real, 9 * simplex_nodes(2, max_order)>;
-
-/// A decayed memory would linger among the subnormal numbers, which are slow.
-template <class Real>
-Real normal_or_zero(double value) {
-  return std::abs(value) < std::numeric_limits<Real>::min() ? 0 : static_cast<Real>(value);
-}
 
 }  // namespace
 
@@ -50,6 +43,7 @@ HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
       lanes_(lanes),
       batches_(problem, lanes),
       monitors_(problem),
+      wall_sections_(problem.walls.sections.begin(), problem.walls.sections.end()),
       seam_samples_(problem.seams.watched.size() * seam_samples * problem.op.trace_values()),
       edge_jumps_(problem.seams.edges.size() * problem.op.trace_values()),
       lent_(strands_of(problem, problem.seams.lent, batches_, lanes)),
@@ -265,29 +259,34 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
   const Walls& walls = problem_.walls;
   const std::size_t fields = op().shape.fields;
   const std::size_t face_nodes = op().shape.face_nodes;
+  const auto coefficient = static_cast<Real>(stage.coefficient);
   const std::size_t team = cpu::threads_if(problem_.store_values(Store::walls) > 10000);
   cpu::share_out(walls.faces.size(), team, [&](std::size_t number) {
+    [[maybe_unused]] const cpu::FlushSubnormals flush;
     const WallFace& face = walls.faces[number];
     const double* waves = &walls.waves[number * 2 * fields];
     const Real* inside = element(stage.input, face.link / 4);
-    std::array<double, simplex_nodes(2, max_order)> outgoing{}, reflected{};
+    const int* offsets = &trace_offsets_[face.link % 4 * face_nodes * fields];
+    std::array<Real, simplex_nodes(2, max_order)> outgoing, reflected;
     for (std::size_t i = 0; i < face_nodes; ++i) {
-      const std::size_t node = op().matrices.face_nodes[face.link % 4 * face_nodes + i];
-      for (std::size_t field = 0; field < fields; ++field)
-        outgoing[i] += waves[field] * inside[(node * fields + field) * lanes_];
+      double sum = 0;
+      for (std::size_t field = 0; field < fields; ++field) sum += waves[field] * inside[*offsets++];
+      outgoing[i] = static_cast<Real>(sum);
+      reflected[i] = 0;
     }
     for (std::size_t row = 0; row < face.sections; ++row) {
-      const auto section = table_row<WallSection<double>>(walls.sections, face.first_section + row);
+      const auto section = table_row<WallSection<Real>>(wall_sections_, face.first_section + row);
       const std::size_t first = (face.first_memory + row) * face_nodes * 2;
       const Real* input = &memories_[stage.input][first];
       const Real* base = &memories_[stage.base][first];
       Real* output = &memories_[stage.output][first];
+#pragma omp simd
       for (std::size_t i = 0; i < face_nodes; ++i) {
-        const Array<double, 2> rate = section.rate({input[2 * i], input[2 * i + 1]}, outgoing[i]);
-        for (int k = 0; k < 2; ++k) {
-          output[2 * i + k] = normal_or_zero<Real>(base[2 * i + k] + stage.coefficient * rate[k]);
-          reflected[i] += section.c[k] * output[2 * i + k];
-        }
+        const Array<Real, 2> rate = section.rate({input[2 * i], input[2 * i + 1]}, outgoing[i]);
+        const Real one = base[2 * i] + coefficient * rate[0], other = base[2 * i + 1] + coefficient * rate[1];
+        output[2 * i] = one;
+        output[2 * i + 1] = other;
+        reflected[i] += section.c[0] * one + section.c[1] * other;
       }
     }
     Real* ghost = element(stage.output, problem_.first_wall_ghost() + number);

@@ -81,7 +81,7 @@ class HostBackend : public Backend {
   HostMonitors monitors_;
   std::vector<AlignedArray<Real>> states_, cubature_memories_;
   std::vector<std::vector<Real>> memories_;  // of the walls, by state
-  std::vector<Real> sent_, received_;
+  std::vector<Real> wall_sections_, sent_, received_;
   std::vector<int> trace_offsets_;  // [face][face node][field], within an element
   std::vector<Real> seam_samples_;  // [watched face][sample][face node][field]
   std::vector<Real> edge_jumps_;    // [edge][face node][field]

@@ -78,10 +78,10 @@ constexpr std::size_t piece_values = std::size_t{1} << 20;
 inline std::size_t piece_elements(const Operator& op) { return piece_values / op.element_values(); }
 
 /// One row of an Operator's table, as the physics type that has its layout.
-template <class Row>
-Row table_row(const std::vector<double>& table, std::size_t row) {
+template <class Row, class Real>
+Row table_row(const std::vector<Real>& table, std::size_t row) {
   Row values;
-  std::memcpy(&values, &table[row * (sizeof(Row) / sizeof(double))], sizeof values);
+  std::memcpy(&values, &table[row * (sizeof(Row) / sizeof(Real))], sizeof values);
   return values;
 }
 
