@@ -99,7 +99,10 @@ def noisy(dg, physics, scene, order):
 )
 def test_nothing_grows(anywhere, physics, scene, order):
     skip_in_ci(scene in ("half space", "sea") or physics == "maxwell 3")
-    result = anywhere.run(noisy(anywhere, physics, scene, order))
+    case = noisy(anywhere, physics, scene, order)
+    if scene == "sea":  # eddies stay in the water, and their energy settles slowly and from below
+        case["time"]["end"] *= 10
+    result = anywhere.run(case)
     assert_no_growth(result)
     assert ("a plate" in result.process.stderr) == (scene == "plate")
 
