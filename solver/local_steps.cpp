@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/text.hpp"
 #include "kernels/levels/split.hpp"
 #include "solver/advice.hpp"
 #include "solver/clustering.hpp"
@@ -15,6 +16,9 @@ namespace {
 
 /// Below this gain the memory and the set-up are not worth it.
 constexpr double least_gain = 1.15;
+
+/// A gain on a CPU that outweighs any loss on a GPU, where only a run of moments is bound by its launches.
+constexpr double decisive_gain = 3;
 
 /// What an H100 moves in the 3 microseconds that a launch takes; see docs/performance.md.
 constexpr double launch_bytes = 6e6;
@@ -125,7 +129,8 @@ double choose_levels(Discretisation& d) {
       for (double& limit : limits) limit = std::min({limit, longest, max_substeps * d.global_step});
       step = fit_ratios(problem.levels, limits, work);
       const Gain gain = gain_of(d, step);
-      return forced || std::min(gain.cpu, std::sqrt(gain.cpu * gain.gpu)) >= least_gain;
+      return forced || gain.cpu >= decisive_gain ||
+             std::min(gain.cpu, std::sqrt(gain.cpu * gain.gpu)) >= least_gain;
     };
     // Measuring takes seconds, which a run that stays global should not pay.
     if (wins_with(expected_limits(d, needs)) && wins_with(measured_limits(d))) return step;
@@ -135,6 +140,13 @@ double choose_levels(Discretisation& d) {
 }
 
 Gain predicted_gain(const Discretisation& d) { return gain_of(d, d.schedule.automatic_step); }
+
+std::optional<std::string> advice_for_gpus(const Discretisation& d) {
+  const double loss = 1 / predicted_gain(d).gpu;
+  if (loss < least_gain) return {};
+  return fmt::format("On a GPU, `time.local: off` should be about {:.2g} times as fast as these levels.",
+                     loss);
+}
 
 double node_stages_a_step(const Problem& problem) {
   const std::vector<double> elements = level_work(problem.levels, problem.op.elements, {});

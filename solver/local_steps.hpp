@@ -16,6 +16,9 @@ struct Gain {
 };
 Gain predicted_gain(const Discretisation& d);
 
+/// A sentence, where levels too small to fill a GPU would slow it down.
+std::optional<std::string> advice_for_gpus(const Discretisation& d);
+
 /// Updates of nodes in a step of level 0, overlaps included.
 double node_stages_a_step(const Problem& problem);
 

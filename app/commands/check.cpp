@@ -275,6 +275,7 @@ void print_findings(const Json& json, const Discretisation& d) {
     row("Local steps",
         fmt::format("an estimated {:.3g} times as fast as global ones on a CPU, {:.3g} on an H100",
                     gain["cpu"].get<double>(), gain["gpu"].get<double>()));
+    if (const auto advice = advice_for_gpus(d)) row("", *advice);
   }
   row("Memory",
       fmt::format("{} on the device, and {} more on the host", format_bytes(json["memory"]["device_bytes"]),

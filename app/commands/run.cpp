@@ -8,6 +8,7 @@
 #include "mesh/partition.hpp"
 #include "ranks/conductor.hpp"
 #include "ranks/performer.hpp"
+#include "solver/local_steps.hpp"
 
 namespace dgwave {
 namespace {
@@ -131,6 +132,7 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
                     d.problem.op.nodes(), d.schedule.steps, d.schedule.step(),
                     d.problem.levels.is_local() ? fmt::format(" in {} levels", d.problem.levels.count()) : "",
                     device->name(), ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : ""));
+    if (const auto advice = advice_for_gpus(d); advice && device->own_memory()) tuning.inform(*advice);
 
     std::optional<FileLock> turn;
     if (!run.turn.empty()) turn.emplace(run.turn, FileLock::Wait::yes);

@@ -166,6 +166,17 @@ def test_check_shows_the_levels_and_a_run_counts_their_work(dg):
     assert rate * summary["seconds"]["stepping"] == pytest.approx(updates * 3 * 12 * summary["steps"])
 
 
+def test_a_tiny_mesh_is_planned_for_a_cpu_and_a_gpu_is_told_so(anywhere):
+    case = timed(graded(anywhere, "elastic 2", 2), local="auto", end=0.5)
+    case["mesh"] = refined(anywhere, [2, 2], 0.2, 0.01)
+    gain = anywhere.check(case)["predicted_gain"]
+    assert gain["cpu"] > 3 > 1 > gain["gpu"]
+    advice = "`time.local: off` should be"
+    assert advice in anywhere.call("check", anywhere.case(case)).stdout
+    assert (advice in anywhere.run(case).process.stdout) == (anywhere.device != "cpu")
+    assert advice not in anywhere.call("check", anywhere.case(timed(case, local="off"))).stdout
+
+
 def test_steps_stay_global_where_levels_would_not_help(dg):
     def count(case):
         return len(dg.check(case)["levels"])
