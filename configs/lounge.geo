@@ -1,6 +1,6 @@
 // A furnished lounge of 149 m³. Metres; z points up.
 SetFactory("OpenCASCADE");
-DefineConstant[length = 7.6, width = 6.2, height = 3.25];
+DefineConstant[length = 7.6, width = 6.2, height = 3.25, board = 0];
 
 Box(1) = {0, 0, 0, length, width, height};
 Box(2) = {0, 1.8, 0, 0.9, 2.4, 0.45};              // the sofa's seat
@@ -10,17 +10,30 @@ Box(5) = {length - 0.5, 0, 0, 0.5, 1.6, 0.9};      // a sideboard
 Box(6) = {4.9, 1.3, 0, 0.8, 0.8, 0.45};            // a pouffe
 BooleanDifference(7) = { Volume{1}; Delete; }{ Volume{2:6}; Delete; };
 
-// The table's top is a thin wall, since a board's thickness would make tiny elements.
+// The table's top is a thin wall, unless `board` gives it a thickness and legs. Those make tiny elements.
 Rectangle(101) = {1.7, 2.4, 0.45, 0.8, 1.2};
 Rectangle(102) = {1.3, 1.3, 0, 3.2, 3.4};          // a carpet
 Rectangle(103) = {1.0, 0.8, 0, 2.4, 1.8};          // a window
 Rectangle(104) = {3.4, 0.4, 0, 2.0, 2.5};          // and a curtain beside it
 Rotate {{1, 0, 0}, {0, 0, 0}, Pi / 2} { Surface{103, 104}; }
-BooleanFragments{ Volume{7}; Delete; }{ Surface{101:104}; Delete; }
-
 e = 0.01;
+If (board > 0)
+  Recursive Delete { Surface{101}; }
+  Box(10) = {1.7, 2.4, 0.45 - board, 0.8, 1.2, board};
+  For leg In {0:3}
+    Box(11 + leg) = {1.75 + 0.66 * (leg % 2), 2.45 + 1.06 * Floor(leg / 2), 0, 0.04, 0.04, 0.45 - board};
+  EndFor
+  BooleanDifference{ Surface{102}; Delete; }{ Volume{11:14}; }
+  BooleanDifference{ Volume{7}; Delete; }{ Volume{10:14}; Delete; }
+  BooleanFragments{ Volume{7}; Delete; }{ Surface{102:104}; Delete; }
+  table() = Surface In BoundingBox{1.7 - e, 2.4 - e, -e, 2.5 + e, 3.6 + e, 0.45 + e};
+Else
+  BooleanFragments{ Volume{7}; Delete; }{ Surface{101:104}; Delete; }
+  table() = {101};
+EndIf
+
 Physical Volume("air") = Volume{:};
-Physical Surface("table") = {101};
+Physical Surface("table") = table();
 Physical Surface("carpet") = {102};
 Physical Surface("window") = {103};
 Physical Surface("curtain") = {104};

@@ -6,6 +6,7 @@ precision: single
 
 mesh:
   file: lounge.geo            # output.room chooses the element size
+  # parameters: {board: 0.03} # a table with legs, whose tiny elements take local steps
 
 materials:
   air: {density: 1.2, speed: 343}

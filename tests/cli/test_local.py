@@ -1,8 +1,10 @@
 """Local time stepping, beside global."""
 
+import json
+
 import numpy as np
 import pytest
-from driver import assert_same_results, both_precisions, box, misfit, ricker, skip_in_ci, small_case
+from driver import ROOT, assert_same_results, both_precisions, box, misfit, ricker, skip_in_ci, small_case
 from shapes import PHYSICS, assert_no_growth, far_field, medium, noise, point_source, refined, scene
 from test_ranks import on_ranks
 from test_restart import resume, stop_a_few_times
@@ -175,6 +177,17 @@ def test_a_tiny_mesh_is_planned_for_a_cpu_and_a_gpu_is_told_so(anywhere):
     assert advice in anywhere.call("check", anywhere.case(case)).stdout
     assert (advice in anywhere.run(case).process.stdout) == (anywhere.device != "cpu")
     assert advice not in anywhere.call("check", anywhere.case(timed(case, local="off"))).stdout
+
+
+@pytest.mark.heavy
+def test_the_lounge_has_levels_once_its_table_has_legs(dg):
+    def gain(board):
+        sets = (f"mesh.parameters.board={board}", "order=3", "output.room.max_frequency=250")
+        words = [word for each in sets for word in ("--set", each)]
+        found = dg.call("check", ROOT / "configs" / "lounge.yaml", "--json", *words).stdout
+        return json.loads(found)["predicted_gain"]["cpu"]
+
+    assert gain(0) == 1 < 2 < gain(0.03)
 
 
 def test_steps_stay_global_where_levels_would_not_help(dg):
