@@ -7,6 +7,7 @@ import pytest
 from driver import ROOT, assert_same_results, both_precisions, box, misfit, ricker, skip_in_ci, small_case
 from shapes import PHYSICS, assert_no_growth, far_field, medium, noise, point_source, refined, scene
 from test_ranks import on_ranks
+from test_report import Report
 from test_restart import resume, stop_a_few_times
 
 POINTS = ([0.21, 0.11, 0.04], [0.5, 0.3, 0.2], [-0.8, 0.6, 0.5])
@@ -166,6 +167,16 @@ def test_check_shows_the_levels_and_a_run_counts_their_work(dg):
     updates = sum(level["substeps"] * (level["elements"] + level["overlap"]) for level in levels)
     rate = summary["node_stages_per_second"]
     assert rate * summary["seconds"]["stepping"] == pytest.approx(updates * 3 * 12 * summary["steps"])
+
+
+@pytest.mark.heavy
+def test_the_report_lists_the_levels(dg):
+    result = dg.run(timed(graded(dg, order=1), end=0.5))
+    dg.call("report", result.directory)
+    finest = result.summary["levels"][-1]
+    text = " ".join(Report(result.directory / "report.html").text.split())
+    assert "local step (s)" in text
+    assert f" {finest['substeps']} {finest['elements']} 0 Provenance" in text
 
 
 def test_a_tiny_mesh_is_planned_for_a_cpu_and_a_gpu_is_told_so(anywhere):

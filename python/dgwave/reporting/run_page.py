@@ -99,6 +99,11 @@ def add_timing(page: Page, summary: dict[str, Any]) -> None:
     page.heading("Timing")
     rows = [(part, f"{seconds:.3g} s") for part, seconds in summary["seconds"].items()]
     page.table([*rows, ("rate", f"{summary['node_stages_per_second'] / 1e9:.3g} giga node-stages/s")])
+    levels = summary.get("levels", [])  # older results have none
+    if len(levels) > 1:
+        keys = ("time_step", "substeps", "elements", "overlap")
+        header = ("local step (s)", "substeps", "elements", "overlap with finer levels")
+        page.table([[level[key] for key in keys] for level in levels], header)
 
 
 def add_provenance(page: Page, directory: Path, summary: dict[str, Any]) -> None:
