@@ -17,7 +17,7 @@ namespace {
 /// Below this gain the memory and the set-up are not worth it.
 constexpr double least_gain = 1.15;
 
-/// A gain on a CPU that outweighs any loss on a GPU, where only a run of moments is bound by its launches.
+/// A gain on a CPU that outweighs a loss on a GPU, which only a mesh too small to fill one suffers.
 constexpr double decisive_gain = 3;
 
 /// What an H100 moves in the 3 microseconds that a launch takes; see docs/performance.md.

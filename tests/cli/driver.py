@@ -148,6 +148,8 @@ class Driver:
         return path
 
     def case(self, case):
+        if isinstance(case, Path):
+            return case
         return self.write("case_in.yaml", json.dumps(case, indent=1) if isinstance(case, dict) else case)
 
     def call(self, *words, status=0, **options):
@@ -167,9 +169,8 @@ class Driver:
         return subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
     def run(self, case, *words, status=0, device=None, **options):
-        path = case if isinstance(case, Path) else self.case(case)
         output = self.folder / f"run{next(self.numbers)}"
-        words = ("run", path, "--device", device or self.device, "--output", output, *words)
+        words = ("run", self.case(case), "--device", device or self.device, "--output", output, *words)
         return Result(output, self.call(*words, status=status, **options))
 
     def check(self, case, *words):

@@ -50,7 +50,7 @@ def test_a_solid_is_meshed_the_same_each_time(dg, example):
     skip_in_ci(example == "loh1")
     dg.call("init", example)
     words = ["--set", "mesh.parameters.fine=1500", "--set", "order=1"] if example == "loh1" else []
-    first, second = (json.loads(dg.call("check", f"{example}.yaml", "--json", *words).stdout) for _ in range(2))
+    first, second = (dg.check(dg.folder / f"{example}.yaml", *words) for _ in range(2))
     assert (first["elements"], first["time_step"]) == (second["elements"], second["time_step"])
 
 

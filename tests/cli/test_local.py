@@ -1,7 +1,5 @@
 """Local time stepping, beside global."""
 
-import json
-
 import numpy as np
 import pytest
 from driver import ROOT, assert_same_results, both_precisions, box, misfit, ricker, skip_in_ci, small_case
@@ -195,8 +193,7 @@ def test_the_lounge_has_levels_once_its_table_has_legs(dg):
     def gain(board):
         sets = (f"mesh.parameters.board={board}", "order=3", "output.room.max_frequency=250")
         words = [word for each in sets for word in ("--set", each)]
-        found = dg.call("check", ROOT / "configs" / "lounge.yaml", "--json", *words).stdout
-        return json.loads(found)["predicted_gain"]["cpu"]
+        return dg.check(ROOT / "configs" / "lounge.yaml", *words)["predicted_gain"]["cpu"]
 
     assert gain(0) == 1 < 2 < gain(0.03)
 
