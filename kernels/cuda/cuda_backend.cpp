@@ -53,6 +53,7 @@ void CudaBackend::use(const Plan& plan, const std::string& image) {
   if (plan.instructions >= 90) {
     stage_kernel_->start_early();
     wall_kernel_.start_early();
+    if (seams_) seams_->start_early();
   }
   plan_ = plan;
   operators_ = DeviceArray(pack_operators(problem_.op, plan));

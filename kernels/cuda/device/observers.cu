@@ -41,6 +41,10 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(cons
 
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_stitch(const StitchArguments arguments) {
+#if __CUDA_ARCH__ >= 900
+  let_next_kernel_start();
+  wait_for_previous_kernel();
+#endif
   stitch_seams<Chosen>(arguments);
 }
 
