@@ -24,7 +24,7 @@ __attribute__((noinline)) void multiply(const Real* matrix, int rows, int column
   for (int i = 0; i < Count; ++i) sums[i] = held[i];
 }
 
-/// One thread, with an element in each lane of its vectors; so the stage's `lane` is always 0.
+/// One thread, with an element in each lane of its vectors.
 template <class Real, int Fields>
 class SimdTeam {
   static constexpr int lanes = Simd<Real, DGWAVE_VECTOR_BYTES>::lanes;
@@ -60,27 +60,26 @@ class SimdTeam {
   [[nodiscard]] Value coefficient() const { return data_.coefficient - Value{}; }
   [[nodiscard]] Value shift() const { return data_.shift - Value{}; }
   [[nodiscard]] int node_above(int node, int vertex) const { return data_.nodes_above[4 * node + vertex]; }
-  [[nodiscard]] int face_node(int item) const { return data_.face_nodes[item]; }
 
-  [[nodiscard]] Value& slot(int /*lane*/, int number) const { return slots_[number]; }
-  [[nodiscard]] Value datum(int /*lane*/, int at) const {
-    return reinterpret_cast<const Value*>(data_.data)[at];
+  [[nodiscard]] Value& slot(int at, int offset) const { return slots_[at + offset]; }
+  [[nodiscard]] Value datum(int at, int offset = 0) const {
+    return reinterpret_cast<const Value*>(data_.data)[at + offset];
   }
-  [[nodiscard]] Value input_memory(int /*lane*/, int at) const {
-    return reinterpret_cast<const Value*>(data_.input_memory)[at];
+  [[nodiscard]] Value input_memory(int at, int offset = 0) const {
+    return reinterpret_cast<const Value*>(data_.input_memory)[at + offset];
   }
-  [[nodiscard]] Value base_memory(int /*lane*/, int at) const {
-    return reinterpret_cast<const Value*>(data_.base_memory)[at];
+  [[nodiscard]] Value base_memory(int at, int offset = 0) const {
+    return reinterpret_cast<const Value*>(data_.base_memory)[at + offset];
   }
-  [[nodiscard]] Value& output_memory(int /*lane*/, int at) const {
-    return reinterpret_cast<Value*>(data_.output_memory)[at];
+  [[nodiscard]] Value& output_memory(int at, int offset = 0) const {
+    return reinterpret_cast<Value*>(data_.output_memory)[at + offset];
   }
-  [[nodiscard]] const State& own(int /*lane*/, int node) const { return gathered_[node]; }
-  [[nodiscard]] const State& beyond(int /*lane*/, int /*face*/, int item) const {
-    return gathered_[data_.shape.nodes + item];
-  }
+  [[nodiscard]] const State& own(int node) const { return gathered_[node]; }
+  void add_to_memory(int at, int offset, const Value& value) const { output_memory(at, offset) += value; }
 
-  __attribute__((noinline)) void finish(int /*lane*/, int node, const State& rate) const {
+  /// `finish` reads it, lane by lane.
+  static State base(int /*node*/) { return {}; }
+  __attribute__((noinline)) void finish(int node, const State& /*base*/, const State& rate) const {
     const State change = coefficient() * rate;
     for (int lane = 0; lane < data_.batch.count; ++lane) {
       const std::size_t first = place_of(data_.elements[lane], node);
@@ -100,7 +99,20 @@ class SimdTeam {
 
   template <class Work>
   static DGWAVE_INLINE void each(int count, const Work& work) {
-    for (int item = 0; item < count; ++item) work(0, item);
+    for (int item = 0; item < count; ++item) work(item);
+  }
+
+  template <class Work>
+  DGWAVE_INLINE void each_face(const Work& work) const {
+    const int count = data_.shape.face_nodes;
+    for (int face = 0; face < data_.shape.faces; ++face) {
+      work(face, [&](const auto& visit) {
+        for (int slot = 0, item = face * count; slot < count; ++slot, ++item) {
+          const State& q = own(data_.face_nodes[item]);
+          visit(slot, q, q - gathered_[data_.shape.nodes + item]);
+        }
+      });
+    }
   }
 
   template <int Channels>
@@ -119,8 +131,8 @@ class SimdTeam {
     }
   };
 
-  template <int Channels, class Terms, class Finish>
-  DGWAVE_INLINE void product(int rows, const Terms& terms, const Finish& finish) const {
+  template <int Channels, class Fetch, class Terms, class Finish>
+  DGWAVE_INLINE void product(int rows, const Fetch& fetch, const Terms& terms, const Finish& finish) const {
     Tile<Channels> tile;
     tile.slots = slots_;
     for (int row = 0; row < rows; ++row) {
@@ -129,7 +141,7 @@ class SimdTeam {
       Array<Value, Channels> sums;
       DGWAVE_UNROLL
       for (int i = 0; i < Channels; ++i) sums[i] = tile.sums[i][row % tile_rows];
-      finish(0, row, sums);
+      finish(row, sums, fetch(row));
     }
   }
 

@@ -86,10 +86,14 @@ void CubatureBatches::unpack_memory(std::span<const double> packed, std::span<do
   pair_memory([&](std::size_t plain, std::size_t here) { values[plain] = packed[here]; });
 }
 
-bool is_layered(const Cubature& cubature, CubatureKind kind) {
-  return std::any_of(cubature.groups.begin(), cubature.groups.end(), [&](const CubatureGroup& group) {
-    return group.of.kind == kind && (group.of.stretches != 0 || group.of.damped != 0);
-  });
+CubatureUse use_of(const Cubature& cubature, CubatureKind kind) {
+  CubatureUse use{kind, false, false};
+  for (const CubatureGroup& group : cubature.groups) {
+    if (group.of.kind != kind) continue;
+    use.layered |= group.of.stretches != 0 || group.of.damped != 0;
+    use.filtered |= group.of.sections != 0;
+  }
+  return use;
 }
 
 std::vector<double> pack_matrices(const Shape& shape, const CubatureMatrices& matrices) {

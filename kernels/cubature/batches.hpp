@@ -46,8 +46,7 @@ class CubatureBatches {
   std::vector<Origin> origins_;
 };
 
-/// Whether any element of a kind has a PML or decays.
-bool is_layered(const Cubature& cubature, CubatureKind kind);
+CubatureUse use_of(const Cubature& cubature, CubatureKind kind);
 
 /// As StageLayout has them.
 std::vector<double> pack_matrices(const Shape& shape, const CubatureMatrices& matrices);

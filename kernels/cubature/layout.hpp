@@ -29,6 +29,13 @@ struct CubatureClass {
   constexpr bool operator==(const CubatureClass&) const = default;
 };
 
+/// What the classes of one kind ask of its kernel.
+struct CubatureUse {
+  CubatureKind kind;
+  bool layered;   // whether any has a PML or decays
+  bool filtered;  // whether any has sections
+};
+
 /// Offsets into the geometry of one of an element's terms, which are the T_k of stretching.hpp. With j the
 /// volume at a point over the element's mean, and g_f the gradient of barycentric coordinate f, those of T_0
 /// are:
@@ -115,7 +122,7 @@ struct StageLayout {
   int slots;
 };
 
-/// Without `layered`, no element has a PML or decays. A layer takes its first `fused` terms in one product.
+/// Without `layered`, no element has a PML or decays. A layer holds its first `fused` terms at once.
 constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, CubatureKind kind, bool layered,
                                    int fused = 1) {
   const auto padded = [](int count) { return round_up(count, product_depth); };

@@ -6,11 +6,15 @@
 //   Value, layout(), element(), of()   its number type, StageLayout, ElementLayout and CubatureClass
 //   fused                              as for stage_layout
 //   may_split()                        false if no element is in a PML
-//   each(count, work)                  calls work(lane, item)
-//   product<C>(rows, terms, finish)    terms(tile) adds products to C channels; then finish(lane, row, sums)
-//   sync()                             makes what those wrote to slot(lane, number) visible
+//   each(count, work)                  calls work(item)
+//   each_face(work)                    calls work(face, slots), and slots(f) calls f(slot, own state, jump)
+//   product<C>(rows, fetch, terms, finish)
+//                                      terms(tile) adds products to C channels, while fetch(row) waits on
+//                                      memory; then finish(row, sums, what was fetched)
+//   sync()                             makes what those wrote to slot(number) visible
 //
-// and the batch's arrays, by lane.
+// and the batch's arrays, by a place and an offset that is a constant in the code. A Value has a lane for
+// each element that the thread serves.
 #pragma once
 
 #include "kernels/cubature/layout.hpp"
@@ -26,6 +30,8 @@ class CubatureStage {
   static constexpr int ws = fields - us, first_w = first_u == 0 ? us : 0;
   using State = Array<T, fields>;
   using Vector = Array<T, dim>;
+  using Material = Array<T, Physics::coefficients>;
+  using Couplings = Array<Coupling<T>, Physics::waves>;
 
  public:
   DGWAVE_INLINE explicit CubatureStage(Team& team) : team_(team) {}
@@ -34,12 +40,12 @@ class CubatureStage {
     const CubatureKind kind = team_.of().kind;
     if (team_.of().damped != 0) add_decay();
     if (kind == CubatureKind::curved) load_curved();
-    if constexpr (Team::fused == 2) {
-      add_straight_terms<2>();
-      term_ = 2;
+    if constexpr (Team::fused > 1) {
+      add_straight_terms<Team::fused>();
+      term_ = Team::fused;
     }
     DGWAVE_UNROLL_BY(1)
-    for (; term_ < team_.element().terms; ++term_) {
+    for (; Team::fused < dim && term_ < team_.element().terms; ++term_) {
       if (kind == CubatureKind::curved) {
         add_curved_term();
       } else {
@@ -48,46 +54,53 @@ class CubatureStage {
     }
     if (kind == CubatureKind::layer) return;
     team_.template product<fields>(
-        at().nodes,
+        at().nodes, [&](int node) DGWAVE_LAMBDA { return team_.base(node); },
         [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, fields>(at().projection, at().sums); },
-        [&](int lane, int node, const State& sum) DGWAVE_LAMBDA { team_.finish(lane, node, -sum); });
+        [&](int node, const State& sum, const State& base) DGWAVE_LAMBDA { team_.finish(node, base, -sum); });
     team_.sync();
+  }
+
+  /// Calls `add` with twice each point's part of what the energy has beyond that of the element's own
+  /// material.
+  template <class Add>
+  DGWAVE_INLINE void over_energies(const Add& add) const {
+    at_points([&](int point) DGWAVE_LAMBDA { return material_at(point); },
+              [&](int /*point*/, const State& q, const Material& material)
+                  DGWAVE_LAMBDA { add(Physics::inner(material, q, q)); });
   }
 
  private:
   [[nodiscard]] DGWAVE_INLINE decltype(auto) at() const { return team_.layout(); }
 
   template <int Count>
-  [[nodiscard]] DGWAVE_INLINE Array<T, Count> data(int lane, int first, int stride = 1) const {
+  [[nodiscard]] DGWAVE_INLINE Array<T, Count> data(int first, int stride = 1) const {
     Array<T, Count> values;
     DGWAVE_UNROLL
-    for (int i = 0; i < Count; ++i) values[i] = team_.datum(lane, first + i * stride);
+    for (int i = 0; i < Count; ++i) values[i] = team_.datum(first, i * stride);
     return values;
   }
 
   template <int Count>
-  DGWAVE_INLINE void put(int lane, Slots slots, int row, const Array<T, Count>& values) const {
+  DGWAVE_INLINE void put(Slots slots, int row, const Array<T, Count>& values) const {
     DGWAVE_UNROLL
-    for (int i = 0; i < Count; ++i) team_.slot(lane, slots.first + i * slots.stride + row) = values[i];
+    for (int i = 0; i < Count; ++i) team_.slot(slots.first + row, i * slots.stride) = values[i];
   }
 
-  [[nodiscard]] DGWAVE_INLINE LayerFace<Physics, T> face_at(int lane, int face, const Vector& normal,
-                                                            const State& jump) const {
-    Array<Coupling<T>, Physics::waves> coupling;
+  [[nodiscard]] DGWAVE_INLINE LayerFace<Physics, T> face_at(int face, const Vector& outward) const {
+    Couplings coupling;
     DGWAVE_UNROLL
     for (int wave = 0; wave < Physics::waves; ++wave) {
-      const auto row = data<4>(lane, team_.element().couplings + 4 * (face * Physics::waves + wave));
+      const auto row = data<4>(team_.element().couplings + 4 * (face * Physics::waves + wave));
       coupling[wave] = {row[0], row[1], row[2], row[3]};
     }
-    return {coupling, normal, team_.datum(lane, team_.element().splits + face), jump};
+    return {coupling, team_.inverse_root(dot(outward, outward)) * outward,
+            team_.datum(team_.element().splits + face)};
   }
 
-  [[nodiscard]] DGWAVE_INLINE State respond(int lane, int site, const State& term) const {
+  [[nodiscard]] DGWAVE_INLINE Material material_at(int site) const {
     const bool uniform = team_.of().kind == CubatureKind::layer;
-    return Physics::respond(
-        data<Physics::coefficients>(lane, team_.element().materials + (uniform ? 0 : site),
-                                    uniform ? 1 : at().points),
-        term);
+    return data<Physics::coefficients>(team_.element().materials + (uniform ? 0 : site),
+                                       uniform ? 1 : at().points);
   }
 
   /// Of the first field, in memory number `stretch`.
@@ -95,135 +108,155 @@ class CubatureStage {
     return team_.element().layer_memory + stretch * fields * team_.element().sites + site;
   }
 
-  [[nodiscard]] DGWAVE_INLINE State input_memory(int lane, int stretch, int site) const {
+  [[nodiscard]] DGWAVE_INLINE State input_memory(int stretch, int site) const {
     State memory;
     DGWAVE_UNROLL
     for (int i = 0; i < fields; ++i)
-      memory[i] = team_.input_memory(lane, memory_place(stretch, site) + i * team_.element().sites);
+      memory[i] = team_.input_memory(memory_place(stretch, site), i * team_.element().sites);
     return memory;
   }
 
-  /// Steps the PML's memories, with `driving` for the first alone, and gives -q_t.
-  [[nodiscard]] DGWAVE_INLINE State stretch(int lane, int site, State rate, State driving) const {
+  /// Steps one of the PML's memories, all but for its T_k, and gives the next one's input.
+  [[nodiscard]] DGWAVE_INLINE State step_memory(int stretch, int site, const State& rate, const State& memory,
+                                                const State& driving) const {
     const bool curved = team_.of().kind == CubatureKind::curved;
-    State memory = input_memory(lane, 0, site);
-    rate = rate + memory;
-    DGWAVE_UNROLL_BY(1)
-    for (int k = 0; k < team_.of().stretches; ++k) {
-      const int first = memory_place(k, site), stride = team_.element().sites;
-      const T swelling = team_.datum(lane, team_.element().swellings + (curved ? k * stride + site : k));
-      State stepped;
-      DGWAVE_UNROLL
-      for (int i = 0; i < fields; ++i) stepped[i] = team_.base_memory(lane, first + i * stride);
-      driving = driving - team_.shift() * memory - swelling * rate;
-      memory = k + 1 < team_.of().stretches ? input_memory(lane, k + 1, site) : State{};
-      stepped = stepped + team_.coefficient() * (driving + memory);
-      DGWAVE_UNROLL
-      for (int i = 0; i < fields; ++i) team_.output_memory(lane, first + i * stride) = stepped[i];
-      driving = State{};
-    }
-    return rate;
+    const int first = memory_place(stretch, site), stride = team_.element().sites;
+    const T swelling = team_.datum(team_.element().swellings + (curved ? stretch * stride + site : stretch));
+    State stepped;
+    DGWAVE_UNROLL
+    for (int i = 0; i < fields; ++i) stepped[i] = team_.base_memory(first, i * stride);
+    const State next = stretch + 1 < team_.of().stretches ? input_memory(stretch + 1, site) : State{};
+    stepped = stepped + team_.coefficient() * (driving - team_.shift() * memory - swelling * rate + next);
+    DGWAVE_UNROLL
+    for (int i = 0; i < fields; ++i) team_.output_memory(first, i * stride) = stepped[i];
+    return next;
   }
 
   /// Takes the term in hand at one site, and perhaps T_1 with T_0.
   template <int Count>
-  DGWAVE_INLINE void take(int lane, int site, const Array<T, Count>& terms) const {
-    State rate = respond(lane, site, slice<0, fields>(terms));
+  DGWAVE_INLINE void take(int site, const Array<T, Count>& terms, const Material& material) const {
+    const bool layer = team_.of().kind == CubatureKind::layer;
+    State rate = Physics::respond(material, slice<0, fields>(terms));
     if (Count == fields && term_ > 0) {
       DGWAVE_UNROLL
       for (int i = 0; i < fields; ++i)
-        team_.output_memory(lane, memory_place(term_ - 1, site) + i * team_.element().sites) +=
-            team_.coefficient() * rate[i];
+        team_.add_to_memory(memory_place(term_ - 1, site), i * team_.element().sites,
+                            team_.coefficient() * rate[i]);
       return;
     }
+    const State base = layer ? team_.base(site) : State{};
     if (team_.of().stretches > 0) {
-      rate = stretch(lane, site, rate,
-                     Count == fields ? State{} : respond(lane, site, slice<Count - fields, fields>(terms)));
+      State memory = input_memory(0, site);
+      rate = rate + memory;
+      memory = step_memory(
+          0, site, rate, memory,
+          Count == fields ? State{} : Physics::respond(material, slice<Count - fields, fields>(terms)));
+      DGWAVE_UNROLL_BY(1)
+      for (int k = 1; k < team_.of().stretches; ++k) memory = step_memory(k, site, rate, memory, State{});
     }
-    if (team_.of().kind == CubatureKind::layer) return team_.finish(lane, site, -rate);
+    if (layer) return team_.finish(site, base, -rate);
     if (team_.of().damped != 0) {
       DGWAVE_UNROLL
-      for (int i = 0; i < fields; ++i)
-        rate[i] += team_.slot(lane, at().sums.first + i * at().sums.stride + site);
+      for (int i = 0; i < fields; ++i) rate[i] += team_.slot(at().sums.first + site, i * at().sums.stride);
     }
-    put(lane, at().sums, site, rate);
+    put(at().sums, site, rate);
   }
 
-  DGWAVE_INLINE void add_decay() {
-    team_.each(at().nodes, [&](int lane, int node)
-                               DGWAVE_LAMBDA { put(lane, at().fields, node, team_.own(lane, node)); });
+  /// A product that gives terms at the sites.
+  template <int Count, class Terms>
+  DGWAVE_INLINE void take_product(const Terms& terms) const {
+    team_.template product<Count * fields>(
+        team_.element().sites, [&](int site) DGWAVE_LAMBDA { return material_at(site); }, terms,
+        [&](int site, const Array<T, Count * fields>& found, const Material& material)
+            DGWAVE_LAMBDA { take(site, found, material); });
+    team_.sync();
+  }
+
+  /// Calls `finish(point, fields there, fetch(point))`.
+  template <class Fetch, class Finish>
+  DGWAVE_INLINE void at_points(const Fetch& fetch, const Finish& finish) const {
+    team_.each(at().nodes, [&](int node) DGWAVE_LAMBDA { put(at().fields, node, team_.own(node)); });
     team_.sync();
     team_.template product<fields>(
-        at().points,
-        [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, fields>(at().values, at().fields); },
-        [&](int lane, int point, const State& q) DGWAVE_LAMBDA {
-          put(lane, at().sums, point, decay<Physics>(team_.datum(lane, team_.element().decays + point), q));
-        });
+        at().points, fetch,
+        [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, fields>(at().values, at().fields); }, finish);
     team_.sync();
+  }
+
+  DGWAVE_INLINE void add_decay() const {
+    at_points([&](int point) DGWAVE_LAMBDA { return team_.datum(team_.element().decays + point); },
+              [&](int point, const State& q, const T& rate)
+                  DGWAVE_LAMBDA { put(at().sums, point, decay<Physics>(rate, q)); });
   }
 
   /// The derivatives by barycentric coordinates 1 ... dim, over the order, at a node of one order less.
-  [[nodiscard]] DGWAVE_INLINE Array<State, dim> slopes(int lane, int node) const {
-    const State origin = team_.own(lane, team_.node_above(node, 0));
+  [[nodiscard]] DGWAVE_INLINE Array<State, dim> slopes(int node) const {
+    const State origin = team_.own(team_.node_above(node, 0));
     Array<State, dim> changes;
     DGWAVE_UNROLL
-    for (int r = 0; r < dim; ++r) changes[r] = team_.own(lane, team_.node_above(node, r + 1)) - origin;
+    for (int r = 0; r < dim; ++r) changes[r] = team_.own(team_.node_above(node, r + 1)) - origin;
     return changes;
   }
 
-  [[nodiscard]] DGWAVE_INLINE Vector gradient(int lane, int term, int row) const {
-    return data<dim>(lane, team_.element().term(term).gradients + row * dim);
+  [[nodiscard]] DGWAVE_INLINE Vector gradient(int term, int row) const {
+    return data<dim>(team_.element().term(term).gradients + row * dim);
   }
 
   /// Of a straight element's face.
-  [[nodiscard]] DGWAVE_INLINE Vector outward(int lane, int term, int face) const {
-    Vector sum = gradient(lane, term, face > 0 ? face - 1 : 0);
+  [[nodiscard]] DGWAVE_INLINE Vector outward(int term, int face) const {
+    Vector sum = gradient(term, face > 0 ? face - 1 : 0);
     if (face > 0) return -sum;
     DGWAVE_UNROLL
-    for (int r = 1; r < dim; ++r) sum = sum + gradient(lane, term, r);
+    for (int r = 1; r < dim; ++r) sum = sum + gradient(term, r);
     return sum;
   }
 
+  /// The term in hand, or with one reading of the nodes as many of the first Count as the element has.
   template <int Count>
-  DGWAVE_INLINE void add_straight_terms() const {
+  DGWAVE_INLINE void add_straight_terms() {
     const int first = Count == 1 ? term_ : 0;
-    const auto put_flux = [&](int lane, int number, int row, const State& flux) DGWAVE_LAMBDA {
-      put(lane, at().fluxes, number * fields * at().fluxes.stride + row, flux);
+    const int count = Count == 3 && team_.element().terms < 3 ? 2 : Count;
+    const auto put_flux = [&](int number, int row, const State& flux) DGWAVE_LAMBDA {
+      put(at().fluxes, number * fields * at().fluxes.stride + row, flux);
     };
-    team_.each(faces * at().face_nodes, [&](int lane, int item) DGWAVE_LAMBDA {
-      const int face = item / at().face_nodes;
-      const State jump = team_.own(lane, team_.face_node(item)) - team_.beyond(lane, face, item);
-      const Vector out = outward(lane, 0, face);
-      const auto point = face_at(lane, face, team_.inverse_root(dot(out, out)) * out, jump);
-      DGWAVE_UNROLL
-      for (int i = 0; i < Count; ++i)
-        put_flux(lane, i, at().lower_nodes + item,
-                 face_flux(point, first + i == 0 ? out : outward(lane, first + i, face)));
+    team_.each_face([&](int face, const auto& slots) DGWAVE_LAMBDA {
+      const LayerFace<Physics, T> side = face_at(face, outward(0, face));
+      DGWAVE_UNROLL_BY(Count == 2 ? 2 : 1)  // three at once would spill
+      for (int i = 0; i < count; ++i) {
+        const Vector moved = outward(first + i, face);
+        slots([&](int slot, const State& /*q*/, const State& jump) DGWAVE_LAMBDA {
+          put_flux(i, at().lower_nodes + face * at().face_nodes + slot, face_flux(side, moved, jump));
+        });
+      }
     });
-    team_.each(at().lower_nodes, [&](int lane, int node) DGWAVE_LAMBDA {
-      const Array<State, dim> changes = slopes(lane, node);
+    team_.each(at().lower_nodes, [&](int node) DGWAVE_LAMBDA {
+      const Array<State, dim> changes = slopes(node);
       DGWAVE_UNROLL
       for (int i = 0; i < Count; ++i) {
-        State flux = Physics::flux(gradient(lane, first + i, 0), changes[0]);
+        if (i == count) break;
+        State flux = Physics::flux(gradient(first + i, 0), changes[0]);
         DGWAVE_UNROLL
-        for (int r = 1; r < dim; ++r) flux = flux + Physics::flux(gradient(lane, first + i, r), changes[r]);
-        put_flux(lane, i, node, flux);
+        for (int r = 1; r < dim; ++r) flux = flux + Physics::flux(gradient(first + i, r), changes[r]);
+        put_flux(i, node, flux);
       }
     });
     team_.sync();
     const PackedMatrix matrix = team_.of().kind == CubatureKind::layer ? at().nodal : at().straight;
-    team_.template product<Count * fields>(
-        team_.element().sites,
-        [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, Count * fields>(matrix, at().fluxes); },
-        [&](int lane, int site, const Array<T, Count * fields>& terms)
-            DGWAVE_LAMBDA { take(lane, site, terms); });
-    team_.sync();
+    constexpr int together = Count == 1 ? 1 : 2;  // whose sums fit the registers
+    take_product<together>(
+        [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, together * fields>(matrix, at().fluxes); });
+    if constexpr (Count == 3) {
+      if (count < 3) return;
+      term_ = 2;
+      const Slots last{at().fluxes.first + 2 * fields * at().fluxes.stride, at().fluxes.stride};
+      take_product<1>([&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, fields>(matrix, last); });
+    }
   }
 
   /// A(outward) (q* - q), or what stands for it.
-  [[nodiscard]] DGWAVE_INLINE State face_flux(const LayerFace<Physics, T>& face,
-                                              const Vector& outward) const {
-    return team_.may_split() ? face.flux(outward) : dot(outward, face.normal) * face.upwind_flux;
+  [[nodiscard]] DGWAVE_INLINE State face_flux(const LayerFace<Physics, T>& face, const Vector& outward,
+                                              const State& jump) const {
+    return team_.may_split() ? face.flux(outward, jump) : dot(outward, face.normal) * face.upwind_flux(jump);
   }
 
   [[nodiscard]] DGWAVE_INLINE Slots traces_of(int face) const {
@@ -231,20 +264,17 @@ class CubatureStage {
   }
 
   DGWAVE_INLINE void load_curved() const {
-    team_.each(faces * at().face_nodes, [&](int lane, int item) DGWAVE_LAMBDA {
-      const int face = item / at().face_nodes;
-      const State q = team_.own(lane, team_.face_node(item));
-      put(lane, traces_of(face), item - face * at().face_nodes,
-          concatenate(q - team_.beyond(lane, face, item), slice<first_w, ws>(q)));
+    team_.each_face([&](int face, const auto& slots) DGWAVE_LAMBDA {
+      slots([&](int slot, const State& q, const State& jump)
+                DGWAVE_LAMBDA { put(traces_of(face), slot, concatenate(jump, slice<first_w, ws>(q))); });
     });
-    team_.each(at().nodes, [&](int lane, int node) DGWAVE_LAMBDA {
-      put(lane, at().ws, node, slice<first_w, ws>(team_.own(lane, node)));
-    });
-    team_.each(at().lower_nodes, [&](int lane, int node) DGWAVE_LAMBDA {
-      const Array<State, dim> changes = slopes(lane, node);
+    team_.each(at().nodes,
+               [&](int node) DGWAVE_LAMBDA { put(at().ws, node, slice<first_w, ws>(team_.own(node))); });
+    team_.each(at().lower_nodes, [&](int node) DGWAVE_LAMBDA {
+      const Array<State, dim> changes = slopes(node);
       DGWAVE_UNROLL
       for (int r = 0; r < dim; ++r)
-        put(lane, at().slopes, r * us * at().slopes.stride + node, slice<first_u, us>(changes[r]));
+        put(at().slopes, r * us * at().slopes.stride + node, slice<first_u, us>(changes[r]));
     });
     team_.sync();
   }
@@ -254,89 +284,89 @@ class CubatureStage {
   DGWAVE_INLINE void add_curved_term() const {
     team_.template product<dim * us + ws>(
         at().points,
+        [&](int point) DGWAVE_LAMBDA {
+          return data<dim * dim>(team_.element().term(term_).metrics + point, at().points);
+        },
         [&](auto& tile) DGWAVE_LAMBDA {
           tile.template add<0, dim * us>(at().lower_values, at().slopes);
           tile.template add<dim * us, ws>(at().values, at().ws);
         },
-        [&](int lane, int point, const Array<T, dim * us + ws>& found) DGWAVE_LAMBDA {
-          Array<T, ws> strong{};
-          DGWAVE_UNROLL
-          for (int r = 0; r < dim; ++r) {
-            State q;
-            DGWAVE_UNROLL
-            for (int i = 0; i < us; ++i) q[first_u + i] = found[r * us + i];
-            DGWAVE_UNROLL
-            for (int i = 0; i < ws; ++i) q[first_w + i] = found[dim * us + i];
-            const State flux = Physics::flux(
-                data<dim>(lane, team_.element().term(term_).metrics + r * dim * at().points + point,
-                          at().points),
-                q);
-            strong = strong + slice<first_w, ws>(flux);
-            put(lane, at().weak_fluxes, r * at().padded_points + point, slice<first_u, us>(flux));
-          }
-          put(lane, at().strong_fluxes, point, strong);
-        });
+        [&](int point, const Array<T, dim * us + ws>& found, const Array<T, dim * dim>& metrics)
+            DGWAVE_LAMBDA {
+              Array<T, ws> strong{};
+              DGWAVE_UNROLL
+              for (int r = 0; r < dim; ++r) {
+                State q;
+                DGWAVE_UNROLL
+                for (int i = 0; i < us; ++i) q[first_u + i] = found[r * us + i];
+                DGWAVE_UNROLL
+                for (int i = 0; i < ws; ++i) q[first_w + i] = found[dim * us + i];
+                Vector metric;
+                DGWAVE_UNROLL
+                for (int i = 0; i < dim; ++i) metric[i] = metrics[r * dim + i];
+                const State flux = Physics::flux(metric, q);
+                strong = strong + slice<first_w, ws>(flux);
+                put(at().weak_fluxes, r * at().padded_points + point, slice<first_u, us>(flux));
+              }
+              put(at().strong_fluxes, point, strong);
+            });
     DGWAVE_UNROLL_BY(1)
     for (int face = 0; face < faces; ++face) {
       team_.template product<fields + ws>(
-          at().face_points,
+          at().face_points, [&](int point) DGWAVE_LAMBDA { return curved_outward(0, face, point); },
           [&](auto& tile)
               DGWAVE_LAMBDA { tile.template add<0, fields + ws>(at().face_values, traces_of(face)); },
-          [&](int lane, int point, const Array<T, fields + ws>& found)
-              DGWAVE_LAMBDA { put_face_flux(lane, face, point, found); });
+          [&](int point, const Array<T, fields + ws>& found, const Vector& out)
+              DGWAVE_LAMBDA { put_face_flux(face, point, found, out); });
     }
     team_.sync();
-    team_.template product<fields>(
-        at().points,
-        [&](auto& tile) DGWAVE_LAMBDA {
-          tile.template add<first_u, us>(at().weak, at().weak_fluxes);
-          tile.template add<first_w, ws>(at().strong, at().strong_fluxes);
-        },
-        [&](int lane, int point, const State& term) DGWAVE_LAMBDA { take(lane, point, term); });
-    team_.sync();
+    take_product<1>([&](auto& tile) DGWAVE_LAMBDA {
+      tile.template add<first_u, us>(at().weak, at().weak_fluxes);
+      tile.template add<first_w, ws>(at().strong, at().strong_fluxes);
+    });
+  }
+
+  [[nodiscard]] DGWAVE_INLINE Vector curved_outward(int term, int face, int point) const {
+    const int count = at().face_points;
+    return -data<dim>(team_.element().term(term).face_metrics + face * dim * count + point, count);
   }
 
   /// `found` is the jump, then this side's w.
-  DGWAVE_INLINE void put_face_flux(int lane, int face, int point, const Array<T, fields + ws>& found) const {
-    const int count = at().face_points;
-    const auto outward_in = [&](int term) DGWAVE_LAMBDA {
-      return -data<dim>(lane, team_.element().term(term).face_metrics + face * dim * count + point, count);
-    };
-    const Vector out = outward_in(0);
-    const Vector normal = team_.inverse_root(dot(out, out)) * out;
+  DGWAVE_INLINE void put_face_flux(int face, int point, const Array<T, fields + ws>& found,
+                                   const Vector& out) const {
+    const LayerFace<Physics, T> side = face_at(face, out);
     State jump = slice<0, fields>(found);
     if constexpr (Physics::has_filters) {
-      if (team_.of().sections > 0) jump = jump - reflect(lane, face, point, normal, jump);
+      if (team_.of().sections > 0) jump = jump - reflect(face, point, side.normal, jump);
     }
     State w{};
     DGWAVE_UNROLL
     for (int i = 0; i < ws; ++i) w[first_w + i] = found[fields + i];
-    const Vector moved = term_ == 0 ? out : outward_in(term_);
-    const State flux = face_flux(face_at(lane, face, normal, jump), moved) + Physics::flux(moved, w);
+    const Vector moved = term_ == 0 ? out : curved_outward(term_, face, point);
+    const State flux = face_flux(side, moved, jump) + Physics::flux(moved, w);
     const int row = face * at().padded_face_points + point;
-    put(lane, at().weak_fluxes, dim * at().padded_points + row, slice<first_u, us>(flux));
-    put(lane, at().strong_fluxes, at().padded_points + row, slice<first_w, ws>(flux));
+    put(at().weak_fluxes, dim * at().padded_points + row, slice<first_u, us>(flux));
+    put(at().strong_fluxes, at().padded_points + row, slice<first_w, ws>(flux));
   }
 
   /// Gives the wave that an impedance wall sends in, and with the first term steps its memory.
-  [[nodiscard]] DGWAVE_INLINE State reflect(int lane, int face, int point, const Vector& normal,
-                                            const State& q) const {
-    const T impedance = team_.datum(lane, team_.element().impedances + face);
+  [[nodiscard]] DGWAVE_INLINE State reflect(int face, int point, const Vector& normal, const State& q) const {
+    const T impedance = team_.datum(team_.element().impedances + face);
     const T outgoing = Physics::outgoing(impedance, normal, q);
     const int count = at().face_points;
     T reflected{};
     for (int number = face * team_.of().sections; number < (face + 1) * team_.of().sections; ++number) {
       const auto section =
-          section_from(data<section_values>(lane, team_.element().filters + number * section_values));
+          section_from(data<section_values>(team_.element().filters + number * section_values));
       const int first = 2 * number * count + point;
-      const Array<T, 2> memory{team_.input_memory(lane, first), team_.input_memory(lane, first + count)};
+      const Array<T, 2> memory{team_.input_memory(first), team_.input_memory(first + count)};
       reflected += dot(section.c, memory);
       if (term_ > 0) continue;
       const Array<T, 2> rate = section.rate(memory, outgoing);
       DGWAVE_UNROLL
       for (int i = 0; i < 2; ++i) {
-        team_.output_memory(lane, first + i * count) =
-            team_.base_memory(lane, first + i * count) + team_.coefficient() * rate[i];
+        team_.output_memory(first + i * count) =
+            team_.base_memory(first + i * count) + team_.coefficient() * rate[i];
       }
     }
     return Physics::incoming(impedance, normal, reflected);

@@ -14,8 +14,8 @@ CudaCubature::CudaCubature(const Problem& problem, std::size_t multiprocessors)
   links_ = DeviceArray(host_.links);
   loads_ = DeviceArray(host_.loads);
   matrices_ = DeviceArray(pack_fragments(shape, problem.cubature.matrices));
-  nodes_above_ = DeviceArray(nodes_above(shape));
-  face_nodes_ = DeviceArray(problem.op.matrices.face_nodes);
+  nodes_above_ = DeviceArray(pack_nodes_above(shape));
+  nodes_of_slots_ = DeviceArray(pack_nodes_of_slots(shape));
   data_ = DeviceArray(host_.data_values() * shape.real_bytes);
   host_.pack_data(
       [&](std::size_t first, std::span<const double> piece) { write_reals(data_, first, piece, shape); });
@@ -24,15 +24,14 @@ CudaCubature::CudaCubature(const Problem& problem, std::size_t multiprocessors)
 void CudaCubature::use(const CubaturePlan& plan, const std::string& image, bool start_early) {
   const Shape& shape = problem_.op.shape;
   const int threads = plan.warps * warp_size;
-  const int bytes =
-      stage_layout(shape, problem_.cubature.matrices.counts(), plan.kind, plan.layered, plan.fused).slots *
-      batch_lanes * shape.real_bytes;
-  const auto [first, end] = host_.of_kind(plan.kind);
-  Kernels& kernels = kernels_[static_cast<int>(plan.kind)];
+  const int bytes = plan.scratch_bytes(shape, problem_.cubature.matrices.counts());
+  const auto [first, end] = host_.of_kind(plan.use.kind);
+  Kernels& kernels = kernels_[static_cast<int>(plan.use.kind)];
   kernels.stage.emplace(image, "dgwave_cubature", threads, plan.in_shared ? bytes : 0);
   if (start_early) kernels.stage->start_early();
-  if (plan.kind != CubatureKind::layer)
-    kernels.energy.emplace(image, "dgwave_cubature_energy", threads, plan.warps * sizeof(double));
+  if (plan.use.kind != CubatureKind::layer)
+    kernels.energy.emplace(image, "dgwave_cubature_energy", threads,
+                           plan.in_shared ? bytes : plan.warps * sizeof(double));
   kernels.blocks = std::min(end - first, multiprocessors_ * plan.blocks);
   kernels.scratch = DeviceArray(plan.in_shared ? 0 : kernels.blocks * bytes);
 
@@ -43,8 +42,8 @@ void CudaCubature::use(const CubaturePlan& plan, const std::string& image, bool 
   arguments.loads = loads_.data<unsigned>();
   arguments.data = data_.data();
   arguments.matrices = matrices_.data();
-  arguments.nodes_above = nodes_above_.data<int>();
-  arguments.face_nodes = face_nodes_.data<int>();
+  arguments.nodes_above = nodes_above_.data<unsigned>();
+  arguments.nodes_of_slots = nodes_of_slots_.data<unsigned>();
   arguments.scratch = kernels.scratch.data();
   arguments.first_batch = static_cast<int>(first);
   arguments.end_batch = static_cast<int>(end);

@@ -40,7 +40,7 @@ class CudaCubature {
   const Problem& problem_;
   std::size_t multiprocessors_;
   CubatureBatches host_;
-  DeviceArray batches_, elements_, links_, loads_, data_, matrices_, nodes_above_, face_nodes_;
+  DeviceArray batches_, elements_, links_, loads_, data_, matrices_, nodes_above_, nodes_of_slots_;
   std::vector<DeviceArray> memories_;
   std::array<Kernels, cubature_kinds> kernels_;
 };

@@ -151,6 +151,21 @@ Bytes pack_fragments(const Shape& shape, const CubatureMatrices& matrices) {
   return pack_reals(packed, shape.precision);
 }
 
+std::vector<std::uint32_t> pack_nodes_above(const Shape& shape) {
+  const std::vector<int> above = nodes_above(shape);
+  std::vector<std::uint32_t> words(above.size() / 4);
+  for (std::size_t i = 0; i < above.size(); ++i)
+    words[i / 4] |= static_cast<std::uint32_t>(above[i]) << i % 4 * 8;
+  return words;
+}
+
+std::vector<std::uint32_t> pack_nodes_of_slots(const Shape& shape) {
+  std::vector<std::uint32_t> words(shape.face_nodes);
+  for (int slot = 0; slot < shape.face_nodes; ++slot)
+    words[slot] = bernstein::nodes_of_slot(shape.dim, shape.order, slot);
+  return words;
+}
+
 Bytes pack_peak_values(const Problem& problem) {
   const std::vector<double>& values = problem.monitors.peaks.values;
   const std::size_t nodes = problem.op.shape.nodes;

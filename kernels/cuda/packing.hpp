@@ -26,6 +26,9 @@ std::vector<std::uint32_t> load_starts(const Problem& problem);
 
 /// Those of pack_matrices, each entry at its fragment_place.
 Bytes pack_fragments(const Shape& shape, const CubatureMatrices& matrices);
+/// As CubatureArguments has them.
+std::vector<std::uint32_t> pack_nodes_above(const Shape& shape);
+std::vector<std::uint32_t> pack_nodes_of_slots(const Shape& shape);
 
 /// [node][point]
 Bytes pack_peak_values(const Problem& problem);

@@ -12,6 +12,11 @@
 
 namespace dgwave {
 
+template <class T>
+DGWAVE_INLINE T at_least_zero(const T& value) {
+  return value > 0 ? value : T{};
+}
+
 /// One point of a face in the layer.
 ///
 /// Within one material `split` is 1. The flux is then the mean of the two sides, with a penalty for each axis
@@ -27,33 +32,28 @@ struct LayerFace {
   Array<Coupling<T>, Physics::waves> coupling;
   Vector normal;
   T split;
-  State jump, upwind_flux;  // the second for a face of unit size
 
-  DGWAVE_INLINE LayerFace(const Array<Coupling<T>, Physics::waves>& of_waves, const Vector& unit_normal,
-                          const T& is_split, const State& the_jump)
-      : coupling(of_waves),
-        normal(unit_normal),
-        split(is_split),
-        jump(the_jump),
-        upwind_flux(Physics::flux(normal, Physics::upwind(coupling, normal, jump))) {}
+  /// For a face of unit size.
+  [[nodiscard]] DGWAVE_INLINE State upwind_flux(const State& jump) const {
+    return Physics::flux(normal, Physics::upwind(coupling, normal, jump));
+  }
 
   /// What stands for A(outward) (q* - q) in the term whose face has that vector.
-  [[nodiscard]] DGWAVE_INLINE State flux(const Vector& outward) const {
-    const auto at_least_zero = [](const T& value) DGWAVE_LAMBDA { return value > 0 ? value : T{}; };
+  [[nodiscard]] DGWAVE_INLINE State flux(const Vector& outward, const State& jump) const {
     const T along = (1 - split) * at_least_zero(dot(outward, normal));
     const T half = (T{} + 1) / 2;
-    State sum = along * upwind_flux - Physics::flux(half * (outward - along * normal), jump);
+    State sum = along * upwind_flux(jump) - Physics::flux(half * (outward - along * normal), jump);
     DGWAVE_UNROLL
-    for (int axis = 0; axis < Physics::dim; ++axis) {
-      const T weight = split * at_least_zero(outward[axis] * normal[axis]);
+    for (int i = 0; i < Physics::fields; ++i) {
+      T penalty{};
       DGWAVE_UNROLL
-      for (int i = 0; i < Physics::fields; ++i) {
+      for (int axis = 0; axis < Physics::dim; ++axis) {
         const int wave = Physics::wave_along(axis, i);
         if (wave < 0) continue;
-        sum[i] += weight *
-                  (Physics::is_force(i) ? coupling[wave].flow_by_force : coupling[wave].force_by_flow) *
-                  jump[i];
+        penalty += split * at_least_zero(outward[axis] * normal[axis]) *
+                   (Physics::is_force(i) ? coupling[wave].flow_by_force : coupling[wave].force_by_flow);
       }
+      sum[i] += penalty * jump[i];
     }
     return sum;
   }

@@ -130,7 +130,8 @@ class PlainElement {
         if (of_.sections > 0) jump = jump - reflect(face, point, normal, jump);
       }
       traces_.push_back(here[point]);
-      faces_.emplace_back(coupling, normal, data_[at_.splits + face], jump);
+      jumps_.push_back(jump);
+      faces_.push_back({coupling, normal, data_[at_.splits + face]});
     }
   }
 
@@ -171,7 +172,7 @@ class PlainElement {
       States fluxes;
       for (int point = 0; point < face_points_; ++point) {
         const int at = face * face_points_ + point;
-        const State strong = faces_[at].flux(outward(number, face, point));
+        const State strong = faces_[at].flux(outward(number, face, point), jumps_[at]);
         const State weak = strong + Physics::flux(outward(number, face, point), traces_[at]);
         fluxes.push_back(dim * matrices_.face_weights[point] * joined(weak, strong));
       }
@@ -214,7 +215,7 @@ class PlainElement {
   int points_, face_points_;
   const double* data_;
   std::span<const double> memory_;
-  States q_, traces_;
+  States q_, traces_, jumps_;
   std::vector<LayerFace<Physics, double>> faces_;  // [face][face point]
   CubatureRates rates_;
 };

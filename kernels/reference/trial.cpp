@@ -112,17 +112,19 @@ double relative_difference(const std::vector<double>& found, const std::vector<d
   return std::isfinite(difference) ? std::sqrt(difference / size) : std::numeric_limits<double>::infinity();
 }
 
-std::vector<CubatureClass> Trial::classes_of(const Shape& shape, CubatureKind kind, bool layered) {
-  const int sections = kind == CubatureKind::curved && shape.equation == Equation::acoustics ? 2 : 0;
+std::vector<CubatureClass> Trial::classes_of(const Shape& shape, const CubatureUse& use) {
+  const CubatureKind kind = use.kind;
+  const int sections =
+      use.filtered && kind == CubatureKind::curved && shape.equation == Equation::acoustics ? 2 : 0;
   const bool layer = kind == CubatureKind::layer;
-  if (!layered) return {{kind, 0, sections, 0}, {kind, 0, 0, 0}};
+  if (!use.layered) return {{kind, 0, sections, 0}, {kind, 0, 0, 0}};
   return {{kind, layer ? 1 : 0, 0, 0}, {kind, 2, 0, 0}, {kind, shape.dim, sections, layer ? 0 : 1}};
 }
 
 std::vector<CubatureClass> Trial::all_classes(const Shape& shape) {
   std::vector<CubatureClass> all;
   for (int kind = 0; kind < cubature_kinds; ++kind) {
-    for (const CubatureClass& of : classes_of(shape, CubatureKind(kind), true)) all.push_back(of);
+    for (const CubatureClass& of : classes_of(shape, {CubatureKind(kind), true, true})) all.push_back(of);
   }
   return all;
 }

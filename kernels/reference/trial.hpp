@@ -20,7 +20,7 @@ class Trial {
         const CubatureMatrices& cubature, const std::vector<CubatureClass>& classes);
 
   /// Between them, these take every way through the kernel of a kind.
-  static std::vector<CubatureClass> classes_of(const Shape& shape, CubatureKind kind, bool layered);
+  static std::vector<CubatureClass> classes_of(const Shape& shape, const CubatureUse& use);
   /// Those of every kind.
   static std::vector<CubatureClass> all_classes(const Shape& shape);
 

@@ -7,7 +7,7 @@
 
 namespace dgwave::cuda {
 
-CubaturePlan plan_cubature(const Shape& shape, PointCounts counts, CubatureKind kind, bool layered,
-                           Family family, const DeviceDescription& device);
+CubaturePlan plan_cubature(const Shape& shape, PointCounts counts, const CubatureUse& use, Family family,
+                           const DeviceDescription& device);
 
 }  // namespace dgwave::cuda

@@ -223,8 +223,7 @@ class Gpu final : public Device {
     for (int number = 0; number < cubature_kinds; ++number) {
       const auto kind = CubatureKind(number);
       if (!problem.cubature.has(kind)) continue;
-      const CubaturePlan plan =
-          plan_cubature(shape, counts, kind, is_layered(problem.cubature, kind), family, device_);
+      const CubaturePlan plan = plan_cubature(shape, counts, use_of(problem.cubature, kind), family, device_);
       images.emplace_back(plan, std::async(std::launch::async, [=, this] {
                             const Program program = cubature_program(shape, counts, plan);
                             const auto make = [&] { return compile(program, device_.capability).image; };
@@ -247,8 +246,7 @@ class Gpu final : public Device {
           compile_cubature(problem, family, tuning.search && !tuning.afresh ? &key : nullptr);
       std::vector<CubatureClass> classes;
       for (const CubatureKernel& kernel : kernels) {
-        for (const CubatureClass& of : Trial::classes_of(shape, kernel.plan.kind, kernel.plan.layered))
-          classes.push_back(of);
+        for (const CubatureClass& of : Trial::classes_of(shape, kernel.plan.use)) classes.push_back(of);
       }
       const Trial trial(shape, problem.op.matrices, 1, problem.cubature.matrices, classes);
       const double error = Examiner(trial, entry.observers).error_of(entry.plan, entry.stage, kernels);

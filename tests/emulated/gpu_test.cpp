@@ -84,8 +84,7 @@ EmulatedGpu emulated() {
 void expect_agreement(const EmulatedGpu& gpu) {
   const ReferenceElement element(gpu.shape.dim, gpu.shape.order);
   std::vector<std::vector<CubatureClass>> classes(1);
-  if (!gpu.cubature_image.empty())
-    classes.push_back(Trial::classes_of(gpu.shape, gpu.cubature_plan.kind, gpu.cubature_plan.layered));
+  if (!gpu.cubature_image.empty()) classes.push_back(Trial::classes_of(gpu.shape, gpu.cubature_plan.use));
   for (const std::vector<CubatureClass>& some : classes) {
     const Trial trial(gpu.shape, element.matrices(), 3, element.cubature_matrices(), some);
     EXPECT_LE(gpu.verify(trial)[0].error, trial.tolerance());
@@ -100,17 +99,17 @@ using enum Copies;
 TEST(EmulatedKernel, TensorWithBulkCopies) {
   expect_agreement(emulated<acoustics, 3, 4, double,
                             Plan{tensor, 90, 16, 3, 1, 4, 16, true, true, true, bulk_adding, 2, 1},
-                            CubaturePlan{curved, false, 90, 4, 1, true}>());
+                            CubaturePlan{{curved, false, true}, 90, 4, 1, true}>());
 }
 TEST(EmulatedKernel, TensorForAmpere) {
   expect_agreement(
       emulated<maxwell_te, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1},
-               CubaturePlan{layer, true, 80, 2, 1, true, 2}>());
+               CubaturePlan{{layer, true, false}, 80, 2, 1, true, 2}>());
 }
 TEST(EmulatedKernel, SplitTf32) {
   expect_agreement(
       emulated<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 1, 16, false, true, true, bulk, 3, 1},
-               CubaturePlan{graded, true, 90, 2, 1, false}>());
+               CubaturePlan{{graded, true, false}, 90, 2, 1, false}>());
 }
 TEST(EmulatedKernel, OddFields) {
   expect_agreement(
@@ -127,11 +126,12 @@ TEST(EmulatedKernel, FmaInOneWarp) {
 TEST(EmulatedKernel, FmaWithIdleThreads) {
   expect_agreement(
       emulated<elastic, 2, 3, float, Plan{fma, 70, 16, 3, 1, 16, 4, true, false, false, threads, 2, 1},
-               CubaturePlan{curved, true, 70, 3, 1, true}>());
+               CubaturePlan{{curved, true, true}, 70, 3, 1, true}>());
 }
 TEST(EmulatedKernel, FmaByColumns) {
   expect_agreement(
-      emulated<maxwell, 3, 2, double, Plan{fma, 80, 4, 4, 2, 8, 16, true, false, true, threads, 1, 1}>());
+      emulated<maxwell, 3, 2, double, Plan{fma, 80, 4, 4, 2, 8, 16, true, false, true, threads, 1, 1},
+               CubaturePlan{{layer, true, false}, 90, 3, 1, true, 3}>());
 }
 TEST(EmulatedKernel, FmaWithTracesInRegisters) {
   expect_agreement(
@@ -141,7 +141,7 @@ TEST(EmulatedKernel, FmaWithTracesInRegisters) {
 TEST(EmulatedLevels, WithAPml) {
   const auto gpu =
       emulated<maxwell_te, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1},
-               CubaturePlan{layer, true, 80, 2, 1, true, 2}>();
+               CubaturePlan{{layer, true, false}, 80, 2, 1, true, 2}>();
   EXPECT_LE(local_difference(gpu.shape, false, gpu), 1e-12);
 }
 TEST(EmulatedLevels, WithWallsInSinglePrecision) {

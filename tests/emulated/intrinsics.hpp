@@ -64,6 +64,10 @@ template <class T>
 T read_only(const T* from) {
   return *from;
 }
+template <class Real>
+void add_unseen(Real* to, Real value) {
+  *to += value;
+}
 inline void wait_for_copies() {}
 inline void prefetch_line(const char* /*at*/) {}
 inline void prefetch_range(const char* /*at*/, int /*bytes*/) {}

@@ -1,194 +1,152 @@
 // A block of threads as the team of kernels/cubature/stage.hpp. In a product each warp takes 16 rows for all
-// eight elements, and lane 4 g + t ends with every channel of rows g and g + 8 for elements 2 t and 2 t + 1.
+// eight elements, and lane 4 g + t ends with every channel of rows g and g + 8 for its pair of them.
 #pragma once
 
 #include "kernels/cubature/stage.hpp"
-#include "kernels/cuda/device/cubature_plan.hpp"
+#include "kernels/cuda/device/cubature_batch.cuh"
 #include "kernels/cuda/device/observers.cuh"
 #include "kernels/cuda/device/tensor_step.cuh"
 
 namespace dgwave::cuda {
 
 template <class S, PointCounts Counts, CubaturePlan ThePlan>
-class BlockTeam {
+class BlockTeam : public BatchView<S, Counts, ThePlan> {
+  using View = BatchView<S, Counts, ThePlan>;
+  using View::arguments_;
   using Real = typename S::Real;
-  using State = typename S::State;
-  static constexpr int fields = S::shape.fields, faces = S::shape.faces, lanes = batch_lanes;
-  static constexpr int threads = ThePlan.warps * warp_size;
-  static constexpr int element_bytes = S::shape.nodes * sizeof(State), slot_bytes = lanes * sizeof(Real);
+  static constexpr int faces = S::shape.faces, face_nodes = S::shape.face_nodes;
+  static constexpr int threads = ThePlan.warps * warp_size, pairs = batch_lanes / 2;
+  static constexpr int scratch_bytes = ThePlan.scratch_bytes(S::shape, Counts);
+  static constexpr int plane = scratch_bytes / 2 / sizeof(Real), plane_lanes = batch_lanes / 2;
 
  public:
-  using Value = Real;
+  using typename View::State;
+  using typename View::Value;
   static constexpr int fused = ThePlan.fused;
 
   DGWAVE_INLINE explicit BlockTeam(const CubatureArguments& arguments)
-      : arguments_(arguments),
-        slots_(reinterpret_cast<Real*>(
-            ThePlan.in_shared ? shared_memory()
-                              : advance(arguments.scratch, block_index(), layout().slots * slot_bytes))) {}
+      : View(arguments),
+        scratch_(reinterpret_cast<Real*>(
+            ThePlan.in_shared ? shared_memory() : advance(arguments.scratch, block_index(), scratch_bytes))) {
+  }
 
   DGWAVE_INLINE void run() {
-    // The rows that pad a product meet zeros in its matrix, but must be finite.
-    for (int i = thread_index(); i < layout().slots * lanes; i += threads) slots_[i] = 0;
-    sync();
+    clear();
     for (int batch = arguments_.first_batch + block_index(); batch < arguments_.end_batch;
          batch += block_count()) {
-      take(batch);
-      prefetch_batch();
+      this->take(batch);
+      this->prefetch();
+      if (batch + block_count() < arguments_.end_batch) this->prefetch_start(batch + block_count());
       CubatureStage<typename S::Physics, BlockTeam>(*this).run();
     }
   }
 
-  /// What the elements' energy has beyond that of their own material.
   DGWAVE_INLINE void sum_energy() {
+    clear();
     double sum = 0;
     for (int batch = arguments_.first_batch + block_index(); batch < arguments_.end_batch;
          batch += block_count()) {
-      take(batch);
-      each(Counts.points, [&](int lane, int point) DGWAVE_LAMBDA {
-        const Real* values = reinterpret_cast<const Real*>(arguments_.matrices);
-        State q{};
-        DGWAVE_UNROLL_BY(5)
-        for (int node = 0; node < S::shape.nodes; ++node)
-          q = q + values[fragment_place(layout().values, point, node)] * own(lane, node);
-        typename S::Material material;
-        DGWAVE_UNROLL
-        for (int i = 0; i < S::shape.coefficients; ++i)
-          material[i] = datum(lane, element().materials + i * Counts.points + point);
-        sum += static_cast<double>(S::Physics::inner(material, q, q));
-      });
+      this->take(batch);
+      CubatureStage<typename S::Physics, BlockTeam>(*this).over_energies(
+          [&](const Value& both)
+              DGWAVE_LAMBDA { sum += static_cast<double>(both.even) + static_cast<double>(both.odd); });
     }
     store_half_of_block_sum(sum, threads, arguments_.partial_sums);
   }
 
   static DGWAVE_INLINE constexpr StageLayout layout() {
-    constexpr StageLayout at = stage_layout(S::shape, Counts, ThePlan.kind, ThePlan.layered, fused);
+    constexpr StageLayout at = ThePlan.layout(S::shape, Counts);
     return at;
   }
-  [[nodiscard]] DGWAVE_INLINE CubatureClass of() const {
-    return {ThePlan.kind, ThePlan.layered ? batch_.of.stretches : 0,
-            ThePlan.kind == CubatureKind::curved && S::Physics::has_filters ? batch_.of.sections : 0,
-            ThePlan.layered && ThePlan.kind != CubatureKind::layer ? batch_.of.damped : 0};
-  }
-  [[nodiscard]] DGWAVE_INLINE ElementLayout element() const {
-    constexpr Shape shape = S::shape;
-    return element_layout(shape, Counts, of());
-  }
-  [[nodiscard]] DGWAVE_INLINE Real coefficient() const { return coefficient_of<Real>(arguments_); }
-  [[nodiscard]] DGWAVE_INLINE Real shift() const {
-    if constexpr (sizeof(Real) == 4) {
-      return arguments_.shift_f32;
-    } else {
-      return arguments_.shift_f64;
-    }
-  }
-  [[nodiscard]] DGWAVE_INLINE int node_above(int node, int vertex) const {
-    return read_only(arguments_.nodes_above + 4 * node + vertex);
-  }
-  [[nodiscard]] DGWAVE_INLINE int face_node(int item) const {
-    return read_only(arguments_.face_nodes + item);
+  [[nodiscard]] DGWAVE_INLINE Value& slot(int at, int offset) const {
+    return (&slot_of(View::pair(), at))[offset * plane_lanes / 2];
   }
 
-  /// The halves of a slot change places every two slots, so that a product's reads do not meet in a bank.
-  [[nodiscard]] DGWAVE_INLINE Real& slot(int lane, int number) const {
-    return slots_[number * lanes + (sizeof(Real) == 8 ? lane ^ (number & 2) * 2 : lane)];
+  static DGWAVE_INLINE bool may_split() { return ThePlan.use.layered; }
+  static DGWAVE_INLINE Value inverse_root(Value value) {
+    return {inverse_sqrt(value.even), inverse_sqrt(value.odd)};
   }
-  [[nodiscard]] DGWAVE_INLINE Real datum(int lane, int at) const {
-    return read_only(data_ + at * lanes + lane);
-  }
-
-  // A value of the base is read before its place in the output is written, once, by one thread.
-  [[nodiscard]] DGWAVE_INLINE Real input_memory(int lane, int at) const {
-    return read_only(memory(arguments_.input_memory) + at * lanes + lane);
-  }
-  [[nodiscard]] DGWAVE_INLINE Real base_memory(int lane, int at) const {
-    return read_only(memory(arguments_.base_memory) + at * lanes + lane);
-  }
-  [[nodiscard]] DGWAVE_INLINE Real& output_memory(int lane, int at) const {
-    return reinterpret_cast<Real*>(arguments_.output_memory)[batch_.memory * lanes + at * lanes + lane];
-  }
-  DGWAVE_INLINE void finish(int lane, int node, State rate) const {
-    const unsigned element = read_only(elements_ + lane);
-    const State base = read_unchanging<Real, fields>(advance(arguments_.base, element, element_bytes) +
-                                                     node * sizeof(State));
-    if (batch_.loaded != 0) {
-      const unsigned* loads = arguments_.loads + 2 * (elements_ + lane - arguments_.elements);
-      DGWAVE_UNROLL_BY(1)
-      for (unsigned load = loads[0]; load < loads[1]; ++load) {
-        const Real signal = reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load]];
-        rate =
-            rate + signal * read_unchanging<Real, fields>(
-                                advance(arguments_.load_values, load, element_bytes) + node * sizeof(State));
-      }
-    }
-    if (lane < batch_.count)
-      write(advance(arguments_.output, element, element_bytes) + node * sizeof(State),
-            base + coefficient() * rate);
-  }
-
-  /// Within `each` alone, where a thread keeps to one lane.
-  [[nodiscard]] DGWAVE_INLINE State own(int /*lane*/, int node) const {
-    return read_unchanging<Real, fields>(own_ + node * sizeof(State));
-  }
-  [[nodiscard]] DGWAVE_INLINE State beyond(int lane, int face, int item) const {
-    const unsigned link = read_only(links_ + face * lanes + lane);
-    const int node = face_node(item + (static_cast<int>(link % 4) - face) * S::shape.face_nodes);
-    return read_unchanging<Real, fields>(advance(arguments_.input, link / 4, element_bytes) +
-                                         node * sizeof(State));
-  }
-
-  static DGWAVE_INLINE bool may_split() { return ThePlan.layered; }
-  static DGWAVE_INLINE Real inverse_root(Real value) { return inverse_sqrt(value); }
 
   DGWAVE_INLINE void sync() {
     sync_block();
     taken_ = 0;
   }
 
+  /// From the last warp down, since that has the least else to do.
   template <class Work>
   DGWAVE_INLINE void each(int count, const Work& work) const {
-    const int first = static_cast<int>(opaque(thread_index(), threads));
-    DGWAVE_UNROLL_BY(fields > 4 ? 2 : 4)
-    for (int item = first / lanes; item < count; item += threads / lanes) work(first % lanes, item);
+    constexpr int at_once = threads / pairs;
+    const int first = at_once - 1 - thread() / pairs;
+    DGWAVE_UNROLL_BY(2)
+    for (int round = 0; round < divide_up(count, at_once); ++round) {
+      if (round * at_once + first < count) work(round * at_once + first);
+    }
+  }
+
+  /// A thread keeps to one face. Several of its reads come first, so that they wait together.
+  template <class Work>
+  DGWAVE_INLINE void each_face(const Work& work) const {
+    constexpr int slices = threads / pairs / faces, rounds = divide_up(face_nodes, slices);
+    constexpr int at_once = divide_up(rounds, divide_up(rounds, 4));
+    const int place = thread() / pairs, face = place / slices;
+    if (slices * faces * pairs < threads && face >= faces) return;
+    const auto links = this->links(face);
+    DGWAVE_UNROLL_BY(1)
+    for (int round = 0; round < rounds; round += at_once) {
+      const int first = round * slices + place % slices;
+      Array<State, at_once> here, jumps;
+      DGWAVE_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        const int slot = first + i * slices;
+        const unsigned nodes =
+            read_only(arguments_.nodes_of_slots + (slot < face_nodes ? slot : face_nodes - 1));
+        here[i] = this->own(pick_byte(nodes, face));
+        jumps[i] = here[i] - this->beyond(links, nodes);
+      }
+      work(face, [&](const auto& visit) DGWAVE_LAMBDA {
+        DGWAVE_UNROLL
+        for (int i = 0; i < at_once; ++i) {
+          if (first + i * slices < face_nodes) visit(first + i * slices, here[i], jumps[i]);
+        }
+      });
+    }
   }
 
   template <int Channels>
   struct Tile {
     const BlockTeam& team;
     int first_row, group, member;  // g and t
-    Matrix<Real, Channels, 4> sums;
+    Matrix<Value, Channels, 2> sums;
 
     template <int First, int Count>
     DGWAVE_INLINE void add(const PackedMatrix& matrix, Slots from) {
-      // Rows g and g + 8 of a column, which come with one read.
-      const auto entries = [&](int column, int within) DGWAVE_LAMBDA {
-        return read_unchanging<Real, 2>(
-            team.arguments_.matrices +
-            (matrix.first + first_row * matrix.columns + column * product_rows + 8 * group + 2 * within) *
-                sizeof(Real));
-      };
+      // Rows g and g + 8 of a column come with one read.
+      const Real* rows = reinterpret_cast<const Real*>(team.arguments_.matrices) +
+                         (matrix.first + first_row * matrix.columns + 8 * group);
       if constexpr (ThePlan.instructions < 80) {
         DGWAVE_UNROLL_BY(4)
         for (int column = 0; column < matrix.columns; ++column) {
-          const Array<Real, 2> both = entries(column / product_depth * product_depth, column % product_depth);
+          const Value both = read_pair(rows + fragment_place({}, 0, column));
           DGWAVE_UNROLL
           for (int i = 0; i < Count; ++i) {
-            const auto pair = read<Real, 2>(
-                reinterpret_cast<const char*>(&team.slot(2 * member, from.first + i * from.stride + column)));
-            sums[First + i] = sums[First + i] + concatenate(both[0] * pair, both[1] * pair);
+            const Value input = team.slot(column, from.first + i * from.stride);
+            sums[First + i][0] += both.even * input;
+            sums[First + i][1] += both.odd * input;
           }
         }
       } else {
-        // Every channel starts on a multiple of four slots, so this thread's place in them never changes.
-        const Real* inputs = &team.slot(group, member) + from.first * lanes;
-        DGWAVE_UNROLL_BY(Counts.points * fields <= 200 ? 64 : 4)
+        rows += 2 * member;
+        const Real* inputs =
+            reinterpret_cast<const Real*>(&team.slot_of(group / 2, from.first + member)) + group % 2;
+        DGWAVE_UNROLL_BY(
+            Counts.points * (ThePlan.use.kind == CubatureKind::curved ? 4 : S::shape.fields) <= 200 ? 64 : 4)
         for (int column = 0; column < matrix.columns; column += product_depth) {
-          const Array<Real, 2> both = entries(column, member);
+          const Value both = read_pair(rows + column * product_rows);
           DGWAVE_UNROLL
           for (int i = 0; i < Count; ++i) {
-            Array<Real, 4>& sum = sums[First + i];
-            tensor_step<ThePlan.instructions>(sum[0], sum[1], sum[2], sum[3], both[0], both[1],
-                                              inputs[(i * from.stride + column) * lanes]);
+            Array<Value, 2>& sum = sums[First + i];
+            tensor_step<ThePlan.instructions>(sum[0].even, sum[0].odd, sum[1].even, sum[1].odd, both.even,
+                                              both.odd, inputs[(i * from.stride + column) * plane_lanes]);
           }
         }
       }
@@ -196,69 +154,46 @@ class BlockTeam {
   };
 
   /// The products between two barriers share out their tiles as one.
-  template <int Channels, class Terms, class Finish>
-  DGWAVE_INLINE void product(int rows, const Terms& terms, const Finish& finish) {
-    const int thread = static_cast<int>(opaque(thread_index(), threads));
-    const int first = (thread / warp_size + ThePlan.warps - taken_) % ThePlan.warps;
+  template <int Channels, class Fetch, class Terms, class Finish>
+  DGWAVE_INLINE void product(int rows, const Fetch& fetch, const Terms& terms, const Finish& finish) {
+    const int own = thread();
+    const int first = (own / warp_size + ThePlan.warps - taken_) % ThePlan.warps;
     taken_ = (taken_ + divide_up(rows, product_rows)) % ThePlan.warps;
     DGWAVE_UNROLL_BY(1)
     for (int row = first * product_rows; row < rows; row += ThePlan.warps * product_rows) {
-      Tile<Channels> tile{*this, row, thread % warp_size / 4, thread % 4, {}};
+      Tile<Channels> tile{*this, row, own % warp_size / 4, own % 4, {}};
+      const Array<int, 2> own_rows{row + tile.group, row + tile.group + product_rows / 2};
+      const auto inside = [&](int half)
+                              DGWAVE_LAMBDA { return rows % product_rows == 0 || own_rows[half] < rows; };
+      const Array<decltype(fetch(0)), 2> fetched{fetch(inside(0) ? own_rows[0] : rows - 1),
+                                                 fetch(inside(1) ? own_rows[1] : rows - 1)};
       terms(tile);
       DGWAVE_UNROLL
-      for (int corner = 0; corner < 4; ++corner) {
-        Array<Real, Channels> sums;
+      for (int half = 0; half < 2; ++half) {
+        Array<Value, Channels> sums;
         DGWAVE_UNROLL
-        for (int i = 0; i < Channels; ++i) sums[i] = tile.sums[i][corner];
-        const int own_row = row + tile.group + corner / 2 * 8;
-        if (rows % product_rows == 0 || own_row < rows) finish(2 * tile.member + corner % 2, own_row, sums);
+        for (int i = 0; i < Channels; ++i) sums[i] = tile.sums[i][half];
+        if (inside(half)) finish(own_rows[half], sums, fetched[half]);
       }
+      if (rows <= ThePlan.warps * product_rows) break;  // which the compiler does not see by itself
     }
   }
 
  private:
-  DGWAVE_INLINE void take(int batch) {
-    batch_ = arguments_.batches[batch];
-    elements_ = arguments_.elements + batch * lanes;
-    links_ = arguments_.links + batch * faces * lanes;
-    data_ = reinterpret_cast<const Real*>(arguments_.data) + batch_.data * lanes;
-    own_ = advance(arguments_.input, read_only(elements_ + thread_index() % lanes), element_bytes);
+  /// The rows that pad a product meet zeros in its matrix, but must be finite.
+  DGWAVE_INLINE void clear() {
+    for (int i = thread_index(); i < 2 * plane; i += threads) scratch_[i] = 0;
+    sync();
   }
 
-  [[nodiscard]] DGWAVE_INLINE const Real* memory(const char* array) const {
-    return reinterpret_cast<const Real*>(array) + batch_.memory * lanes;
+  static DGWAVE_INLINE int thread() { return static_cast<int>(opaque(thread_index(), threads)); }
+
+  [[nodiscard]] DGWAVE_INLINE Value& slot_of(int pair, int number) const {
+    return *reinterpret_cast<Value*>(scratch_ + (pair / 2 * plane + pair % 2 * 2) + number * plane_lanes);
   }
 
-  /// Asks L2 at once for all that the later phases read.
-  DGWAVE_INLINE void prefetch_batch() const {
-    const auto prefetch = [&](const Real* array, int first, int end) DGWAVE_LAMBDA {
-      constexpr int line = 128 / sizeof(Real);
-      for (int at = first * lanes + static_cast<int>(thread_index()) * line; at < end * lanes;
-           at += threads * line)
-        prefetch_line(reinterpret_cast<const char*>(array + at));
-    };
-    const ElementLayout at = element();
-    if (ThePlan.kind != CubatureKind::layer)
-      prefetch(data_, at.materials, at.materials + S::Physics::responses * Counts.points);
-    prefetch(data_, at.decays, at.data);
-    prefetch(memory(arguments_.input_memory), 0, at.memory);
-    if (arguments_.base_memory != arguments_.input_memory)
-      prefetch(memory(arguments_.base_memory), 0, at.memory);
-    const char* base = arguments_.base + (own_ - arguments_.input);
-    for (int byte = static_cast<int>(thread_index()) / lanes * 128; byte < element_bytes;
-         byte += threads / lanes * 128)
-      prefetch_line(base + byte);
-  }
-
-  const CubatureArguments& arguments_;
-  Real* slots_;
+  Real* scratch_;
   int taken_ = 0;  // warps that have had one more tile than the others since the last barrier
-  // Of the batch in hand.
-  CubatureBatch batch_{};
-  const unsigned* elements_ = nullptr;
-  const unsigned* links_ = nullptr;
-  const Real* data_ = nullptr;
-  const char* own_ = nullptr;
 };
 
 }  // namespace dgwave::cuda

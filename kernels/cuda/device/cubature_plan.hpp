@@ -16,13 +16,21 @@ constexpr int fragment_place(const PackedMatrix& matrix, int row, int column) {
 
 /// A block takes one batch at a time.
 struct CubaturePlan {
-  CubatureKind kind;
-  bool layered;      // as for stage_layout
+  CubatureUse use;
   int instructions;  // 70 for multiply-adds; else the tensor cores' of compute capability 80 or 90
   int warps;
   int blocks;      // on a multiprocessor
   bool in_shared;  // its scratch space; else that is in global memory
   int fused = 1;   // as for stage_layout
+
+  [[nodiscard]] constexpr StageLayout layout(const Shape& shape, PointCounts counts) const {
+    return stage_layout(shape, counts, use.kind, use.layered, fused);
+  }
+  /// A block's scratch space is two planes of [slot][half of the lanes]. This far apart, neither a product's
+  /// reads nor its writes meet in a bank.
+  [[nodiscard]] constexpr int scratch_bytes(const Shape& shape, PointCounts counts) const {
+    return 2 * (round_up(layout(shape, counts).slots * batch_lanes / 2 * shape.real_bytes, 128) + 64);
+  }
 };
 
 struct CubatureArguments {
@@ -31,9 +39,9 @@ struct CubatureArguments {
   const unsigned* links;
   const char* data;
   const char* matrices;
-  const int* nodes_above;
-  const int* face_nodes;
-  const unsigned* loads;  // [batch][lane][first, end]
+  const unsigned* nodes_above;     // [node of one order less], a byte for each vertex
+  const unsigned* nodes_of_slots;  // as in bernstein.hpp
+  const unsigned* loads;           // [batch][lane][first, end]
   const unsigned* load_signals;
   const char* load_values;
   const char* signals;  // this stage's row
@@ -43,7 +51,7 @@ struct CubatureArguments {
   const char* input_memory;
   const char* base_memory;
   char* output_memory;
-  char* scratch;         // [block][slot][lane], unless it is in shared memory
+  char* scratch;         // [block], unless it is in shared memory
   double* partial_sums;  // [block], of the energy
   int first_batch, end_batch;
   float coefficient_f32, shift_f32;

@@ -85,7 +85,12 @@ DGWAVE_INLINE Array<Real, Count> read_by(const char* from, const Load& load) {
       memcpy(&values[i * sizeof(Word) / sizeof(Real)], &word, sizeof word);
     }
   };
-  if constexpr (bytes % 16 == 0) {
+  // Doubles put together from integers would each cost two moves.
+  if constexpr (sizeof(Real) == 8 && Count % 2 == 0) {
+    read_as(reinterpret_cast<const double2*>(from));
+  } else if constexpr (sizeof(Real) == 8) {
+    read_as(reinterpret_cast<const double*>(from));
+  } else if constexpr (bytes % 16 == 0) {
     read_as(reinterpret_cast<const uint4*>(from));
   } else if constexpr (bytes % 8 == 0) {
     read_as(reinterpret_cast<const uint2*>(from));
@@ -109,6 +114,13 @@ DGWAVE_INLINE T read_only(const T* from) {
 template <class Real, int Count>
 DGWAVE_INLINE Array<Real, Count> read_unchanging(const char* from) {
   return read_by<Real, Count>(from, [](const auto* word) { return __ldg(word); });
+}
+
+/// To global memory, without waiting for the value there.
+template <class Real>
+DGWAVE_INLINE void add_unseen(Real* to, Real value) {
+  __builtin_assume(__isGlobal(to));
+  atomicAdd(to, value);
 }
 
 // The bulk copy engine, from compute capability 9.0. Addresses and sizes are multiples of 16. Loads report

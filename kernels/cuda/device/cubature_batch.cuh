@@ -1,0 +1,184 @@
+// One thread's view of a batch of cubature elements in global memory: elements 2 t and 2 t + 1, for lane
+// 4 g + t of any warp.
+#pragma once
+
+#include "kernels/cuda/device/config.cuh"
+#include "kernels/cuda/device/cubature_plan.hpp"
+#include "kernels/cuda/device/pair.cuh"
+
+namespace dgwave::cuda {
+
+template <class S, PointCounts Counts, CubaturePlan ThePlan>
+class BatchView {
+  using Real = typename S::Real;
+  static constexpr int fields = S::shape.fields, faces = S::shape.faces, lanes = batch_lanes;
+  static constexpr int threads = ThePlan.warps * warp_size;
+  static constexpr int node_bytes = sizeof(typename S::State), element_bytes = S::shape.nodes * node_bytes;
+  static constexpr CubatureKind kind = ThePlan.use.kind;
+
+ public:
+  using Value = Pair<Real>;
+  using State = Array<Value, fields>;
+  using Links = Array<unsigned, 2>;
+
+  DGWAVE_INLINE explicit BatchView(const CubatureArguments& arguments) : arguments_(arguments) {}
+
+  static DGWAVE_INLINE int pair() { return static_cast<int>(thread_index() % (lanes / 2)); }
+
+  DGWAVE_INLINE void take(int batch) {
+    number_ = batch;
+    batch_ = arguments_.batches[batch];
+    elements_ = of_pair(arguments_.elements + batch * lanes);
+    data_ = reinterpret_cast<const Real*>(arguments_.data) + batch_.data * lanes + 2 * pair();
+    memory_ = batch_.memory * lanes + 2 * pair();
+  }
+
+  [[nodiscard]] DGWAVE_INLINE CubatureClass of() const {
+    return {kind, ThePlan.use.layered ? batch_.of.stretches : 0,
+            ThePlan.use.filtered && kind == CubatureKind::curved && S::Physics::has_filters
+                ? batch_.of.sections
+                : 0,
+            ThePlan.use.layered && kind != CubatureKind::layer ? batch_.of.damped : 0};
+  }
+  [[nodiscard]] DGWAVE_INLINE ElementLayout element() const {
+    constexpr Shape shape = S::shape;
+    return element_layout(shape, Counts, of());
+  }
+  [[nodiscard]] DGWAVE_INLINE Value coefficient() const { return coefficient_of<Real>(arguments_); }
+  [[nodiscard]] DGWAVE_INLINE Value shift() const {
+    if constexpr (sizeof(Real) == 4) {
+      return arguments_.shift_f32;
+    } else {
+      return arguments_.shift_f64;
+    }
+  }
+  [[nodiscard]] DGWAVE_INLINE int node_above(int node, int vertex) const {
+    return static_cast<int>(pick_byte(read_only(arguments_.nodes_above + node), vertex));
+  }
+  [[nodiscard]] DGWAVE_INLINE Value datum(int at, int offset = 0) const {
+    return read_pair(place_in(data_, at, offset));
+  }
+
+  // A value of the base is read before its place in the output is written, once, by one thread.
+  [[nodiscard]] DGWAVE_INLINE Value input_memory(int at, int offset = 0) const {
+    return read_pair(place_in(reinterpret_cast<const Real*>(arguments_.input_memory) + memory_, at, offset));
+  }
+  [[nodiscard]] DGWAVE_INLINE Value base_memory(int at, int offset = 0) const {
+    return read_pair(place_in(reinterpret_cast<const Real*>(arguments_.base_memory) + memory_, at, offset));
+  }
+  [[nodiscard]] DGWAVE_INLINE Value& output_memory(int at, int offset = 0) const {
+    return *reinterpret_cast<Value*>(
+        place_in(reinterpret_cast<Real*>(arguments_.output_memory) + memory_, at, offset));
+  }
+  /// Only one thread adds to a value, so the sum is always the same.
+  DGWAVE_INLINE void add_to_memory(int at, int offset, const Value& value) const {
+    add_unseen(&output_memory(at, offset).even, value.even);
+    add_unseen(&output_memory(at, offset).odd, value.odd);
+  }
+
+  [[nodiscard]] DGWAVE_INLINE State own(int node) const { return nodes_in(arguments_.input, node); }
+  [[nodiscard]] DGWAVE_INLINE State base(int node) const { return nodes_in(arguments_.base, node); }
+  [[nodiscard]] DGWAVE_INLINE Links links(int face) const {
+    return of_pair(arguments_.links + (number_ * faces + face) * lanes);
+  }
+  /// `nodes` are those of a slot on each face.
+  [[nodiscard]] DGWAVE_INLINE State beyond(const Links& links, unsigned nodes) const {
+    return paired(node_in(arguments_.input, links[0] / 4, pick_byte(nodes, links[0] % 4)),
+                  node_in(arguments_.input, links[1] / 4, pick_byte(nodes, links[1] % 4)));
+  }
+
+  DGWAVE_INLINE void finish(int node, const State& base, const State& rate) const {
+    State stepped = base + coefficient() * rate;
+    if (batch_.loaded != 0)
+      stepped = stepped + coefficient() * paired(loads_on(2 * pair(), node), loads_on(2 * pair() + 1, node));
+    DGWAVE_UNROLL
+    for (int which = 0; which < 2; ++which) {
+      if (2 * pair() + which < batch_.count)
+        write(advance(arguments_.output, elements_[which], element_bytes) + node * node_bytes,
+              half_of(stepped, which));
+    }
+  }
+
+  /// Asks L2 at once for all that the later phases read.
+  DGWAVE_INLINE void prefetch() const {
+    const ElementLayout at = element();
+    if (kind != CubatureKind::layer) {
+      prefetch_slots(arguments_.data, batch_.data, at.materials + S::Physics::responses * Counts.points);
+      prefetch_slots(arguments_.data, batch_.data + at.decays, at.data - at.decays);
+    }
+    prefetch_slots(arguments_.input_memory, batch_.memory, at.memory);
+    if (arguments_.base == arguments_.input) return;
+    prefetch_slots(arguments_.base_memory, batch_.memory, at.memory);
+    prefetch_nodes(arguments_.base, number_);
+  }
+
+  /// And for what the first phase of a later batch reads.
+  DGWAVE_INLINE void prefetch_start(int batch) const {
+    if (kind == CubatureKind::layer)
+      prefetch_slots(arguments_.data, arguments_.batches[batch].data, element().data);
+    if (thread_index() == 0) {
+      prefetch_line(reinterpret_cast<const char*>(arguments_.batches + batch));
+      prefetch_line(reinterpret_cast<const char*>(arguments_.links + batch * faces * lanes));
+    }
+    prefetch_nodes(arguments_.input, batch);
+  }
+
+ protected:
+  const CubatureArguments& arguments_;
+
+ private:
+  /// Kept apart, the offset becomes a part of the instruction.
+  template <class Number>
+  static DGWAVE_INLINE Number* place_in(Number* array, unsigned at, int offset) {
+    return advance(array, at, lanes) + offset * lanes;
+  }
+  static DGWAVE_INLINE Array<unsigned, 2> of_pair(const unsigned* by_lane) {
+    return read_unchanging<unsigned, 2>(reinterpret_cast<const char*>(by_lane + 2 * pair()));
+  }
+  static DGWAVE_INLINE typename S::State node_in(const char* state, unsigned element, unsigned node) {
+    return read_unchanging<Real, fields>(advance(advance(state, element, element_bytes), node, node_bytes));
+  }
+  [[nodiscard]] DGWAVE_INLINE State nodes_in(const char* state, int node) const {
+    return paired(node_in(state, elements_[0], node), node_in(state, elements_[1], node));
+  }
+
+  [[nodiscard]] DGWAVE_INLINE typename S::State loads_on(int lane, int node) const {
+    const unsigned* loads = arguments_.loads + 2 * (number_ * lanes + lane);
+    typename S::State sum{};
+    DGWAVE_UNROLL_BY(1)
+    for (unsigned load = loads[0]; load < loads[1]; ++load) {
+      const Real signal = reinterpret_cast<const Real*>(arguments_.signals)[arguments_.load_signals[load]];
+      sum = sum + signal * node_in(arguments_.load_values, load, node);
+    }
+    return sum;
+  }
+
+  static DGWAVE_INLINE void prefetch_slots(const char* array, unsigned long long first, int count) {
+    constexpr int slot_bytes = lanes * sizeof(Real);
+    array += first * slot_bytes;
+    if constexpr (ThePlan.instructions >= 90) {
+      if (thread_index() == 0 && count > 0) prefetch_range(array, count * slot_bytes);
+    } else {
+      DGWAVE_UNROLL_BY(1)
+      for (int byte = static_cast<int>(thread_index()) * 128; byte < count * slot_bytes;
+           byte += threads * 128)
+        prefetch_line(array + byte);
+    }
+  }
+  DGWAVE_INLINE void prefetch_nodes(const char* state, int batch) const {
+    state = advance(state, read_only(arguments_.elements + batch * lanes + thread_index() % lanes),
+                    element_bytes);
+    DGWAVE_UNROLL_BY(1)
+    for (int byte = static_cast<int>(thread_index()) / lanes * 128; byte < element_bytes;
+         byte += threads / lanes * 128)
+      prefetch_line(state + byte);
+  }
+
+  int number_ = 0;
+  CubatureBatch batch_{};
+  Array<unsigned, 2> elements_{};
+  const Real* data_ = nullptr;
+  unsigned long long memory_ = 0;
+};
+
+}  // namespace dgwave::cuda
