@@ -38,6 +38,7 @@ Run::Run(const RunParts& parts)
       {"steps", loop_.step()},
       {"resumed_at_step", parts.checkpoint != nullptr ? Json(loop_.step()) : Json()},
       {"stages", Scheme::stages},
+      {"polynomial", name_of(d_.schedule.polynomial())},
       {"levels", levels_json(d_)},
       {"time", d_.schedule.time(loop_.step())},
       {"seconds",

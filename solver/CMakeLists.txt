@@ -1,5 +1,5 @@
 add_library(dgwave_solver STATIC
-  absorber.cpp advice.cpp assembly.cpp assignment.cpp cell_rule.cpp clustering.cpp conductors.cpp cubature.cpp delays.cpp
+  absorber.cpp accuracy.cpp advice.cpp assembly.cpp assignment.cpp cell_rule.cpp clustering.cpp conductors.cpp cubature.cpp delays.cpp
   discretisation.cpp equation.cpp expression.cpp far_field.cpp fields.cpp grid.cpp impedance.cpp incidence.cpp layer.cpp
   loads.cpp local_steps.cpp media.cpp monitoring.cpp point_physics.cpp quadrature.cpp reference_element.cpp resampler.cpp
   responses.cpp scheme.cpp signal.cpp stable_step.cpp standing_wave.cpp stretch.cpp step_limit.cpp stepper.cpp time_loop.cpp)

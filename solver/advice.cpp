@@ -1,26 +1,11 @@
 #include "solver/advice.hpp"
 
 #include <bit>
-#include <numbers>
 
 #include "solver/local_steps.hpp"
-#include "solver/scheme.hpp"
 
 namespace dgwave {
 namespace {
-
-/// Counted as order x wavelength / mean edge.
-double points_per_wavelength(int order) { return 2.6 + 8.0 / order; }
-
-/// Measured from cavity modes on Gmsh's meshes: the order x wavelength / size at which the flux takes
-/// `small_damping` dB a period, and the power of the size that the damping goes with.
-constexpr double small_damping = 2e-3;
-constexpr std::array<std::pair<double, double>, max_order> damping_by_order{
-    {{35, 3}, {14.2, 4.8}, {9.9, 6.4}, {8.4, 7.7}, {7.6, 8}, {7.1, 8.9}, {6.6, 9.8}, {6.3, 10.7}}};
-
-double slowest_wave(const Medium& medium) {
-  return *std::find_if(medium.speeds.rbegin(), medium.speeds.rend(), [](double speed) { return speed > 0; });
-}
 
 void advise_on_step(const Discretisation& d, std::vector<Warning>& warnings) {
   const Schedule& schedule = d.schedule;
@@ -155,55 +140,6 @@ void advise_on_layer(const Discretisation& d, std::vector<Warning>& warnings) {
 }
 
 }  // namespace
-
-Resolution resolution_of(const Discretisation& d) {
-  Resolution worst{HUGE_VAL, 0, 0};
-  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
-    if (d.is_perfect(cell)) continue;
-    const double edge = mean_edge(d.mesh, cell);
-    const double frequency =
-        slowest_wave(d.medium(cell)) * d.model.order / (points_per_wavelength(d.model.order) * edge);
-    if (frequency < worst.frequency) worst = {frequency, cell, edge};
-  }
-  return worst;
-}
-
-double highest_emitted_frequency(const Discretisation& d) {
-  const Model& model = d.model;
-  double highest = 0;
-  const auto include = [&](const Signal& signal, const std::string& key) {
-    highest = std::max(highest, d.survey_of(signal, key).top_frequency);
-  };
-  for (const Source& source : model.sources) include(source.signal, source.key);
-  for (const Wall& wall : model.walls) {
-    if (wall.signal) include(*wall.signal, "boundaries." + wall.group);
-  }
-  return highest;
-}
-
-double numerical_decay(const Discretisation& d, double frequency) {
-  double all = 0;
-  double weighted = 0;
-  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
-    const double measure = d.problem.op.measures[cell];
-    all += measure;
-    weighted +=
-        measure * measure * std::pow(d.scales.length * frequency / slowest_wave(d.medium(cell)), d.mesh.dim);
-  }
-  // In wavelengths, of the Gmsh mesh whose elements are typically as large.
-  const double size = std::pow(weighted / all, 1.0 / d.mesh.dim) / (d.mesh.dim == 3 ? 0.6 : 0.66);
-  const auto& [points, power] = damping_by_order[d.model.order - 1];
-  const double step = d.schedule.step();
-  return frequency * small_damping * std::pow(points * size / d.model.order, power) -
-         20 * std::log10(std::abs(Scheme::amplification({0, 2 * std::numbers::pi * frequency * step}))) /
-             step;
-}
-
-double size_for_reverberation(int order, double wavelength) {
-  constexpr double longest_mean_edge = 1.9;  // that Gmsh makes, in sizes
-  return order * wavelength /
-         std::max(damping_by_order[order - 1].first, longest_mean_edge * points_per_wavelength(order));
-}
 
 void advise(const Discretisation& d, std::vector<Warning>& warnings) {
   advise_on_units(d, warnings);

@@ -1,6 +1,7 @@
 #include "solver/discretisation.hpp"
 
 #include "kernels/energy.hpp"
+#include "solver/accuracy.hpp"
 #include "solver/advice.hpp"
 #include "solver/conductors.hpp"
 #include "solver/cubature.hpp"
@@ -60,22 +61,37 @@ Schedule divided(const Discretisation& d, Schedule schedule) {
   return schedule;
 }
 
+/// Chooses the levels and the automatic step. Until then the global step is the largest that is stable.
+void choose_steps(Discretisation& d, Schedule& schedule) {
+  const StepAccuracy accuracy(d);
+  const double stable = choose_levels(d, accuracy);
+  schedule.automatic_step = accuracy.automatic_step(stable, d.problem.levels.is_local());
+  schedule.accurate_step = Scheme::accurate_share * stable;
+  d.global_step = accuracy.automatic_step(d.global_step, false);
+}
+
 /// A resumed run keeps its levels, unless `time.local` now says otherwise.
 Schedule continued(Discretisation& d, const Continuation& earlier) {
   Schedule old = earlier.schedule;
   const bool was_local = earlier.levels.is_local();
   d.global_step = was_local ? earlier.global_step : old.automatic_step;
   if (d.model.local == (was_local ? Local::off : Local::on)) {
-    old.automatic_step = choose_levels(d);
+    choose_steps(d, old);
   } else {
     d.problem.levels = earlier.levels;
   }
   const double reached = old.time(earlier.step);
-  if (d.model.end == reached) return {earlier.step, reached, old.automatic_step, old.first_step, old.start};
+  if (d.model.end == reached) {
+    old.steps = earlier.step;
+    old.end = reached;
+    return old;
+  }
   const Schedule same_start = divided(d, old);
   if (std::abs(same_start.step() / old.step() - 1) < 1e-13 && same_start.steps > earlier.step)
     return same_start;
-  return divided(d, {0, 0, old.automatic_step, earlier.step, reached});
+  old.first_step = earlier.step;
+  old.start = reached;
+  return divided(d, old);
 }
 
 /// The unit that makes the largest field or load about one.
@@ -133,7 +149,8 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
     schedule = continued(*this, *earlier);
   } else {
     global_step = stable_step(problem, limit, absorber.fastest) * scales.time();
-    schedule = divided(*this, {0, 0, choose_levels(*this)});
+    choose_steps(*this, schedule);
+    schedule = divided(*this, schedule);
   }
 
   problem.monitors = make_monitors(*this, warnings);

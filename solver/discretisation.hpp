@@ -87,7 +87,7 @@ struct Discretisation {
   std::map<std::uint32_t, WallFilter>
       curved_filters;  // by link: curved cells keep their walls' memory themselves
   Absorber absorber;
-  double global_step = 0;  // the largest known to be stable for all elements
+  double global_step = 0;  // the automatic one without levels
   Schedule schedule;       // of the coarsest level
   Incidence incidence;
   std::vector<double> unlit_shares;  // by receiver: how much of the plane waves its probe lacks

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "solver/advice.hpp"
+#include "solver/accuracy.hpp"
 
 namespace dgwave {
 namespace {

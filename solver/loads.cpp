@@ -1,6 +1,6 @@
 #include "solver/loads.hpp"
 
-#include "solver/advice.hpp"
+#include "solver/accuracy.hpp"
 #include "solver/cubature.hpp"
 #include "solver/delays.hpp"
 

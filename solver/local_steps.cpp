@@ -5,7 +5,6 @@
 
 #include "core/text.hpp"
 #include "kernels/levels/split.hpp"
-#include "solver/advice.hpp"
 #include "solver/clustering.hpp"
 #include "solver/cubature.hpp"
 #include "solver/scheme.hpp"
@@ -88,7 +87,8 @@ std::vector<double> measured_limits(const Discretisation& d) {
   return limits;
 }
 
-Gain gain_of(const Discretisation& d, double step) {
+/// With so many global steps in one of the coarsest level.
+Gain gain_of(const Discretisation& d, double steps) {
   const Problem& problem = d.problem;
   const Levels& levels = problem.levels;
   if (!levels.is_local()) return {1, 1, 1};
@@ -104,13 +104,12 @@ Gain gain_of(const Discretisation& d, double step) {
     stepped += work[level] * static_cast<double>(levels.steps_of(level));
     launches += 2 * launch * static_cast<double>(levels.steps_of(level));
   }
-  const double steps = step / d.global_step;
   return {steps * whole / own, steps * whole / stepped, steps * (whole + launch) / (stepped + launches)};
 }
 
 }  // namespace
 
-double choose_levels(Discretisation& d) {
+double choose_levels(Discretisation& d, const StepAccuracy& accuracy) {
   const Model& model = d.model;
   Problem& problem = d.problem;
   const bool forced = model.local == Local::on;
@@ -128,7 +127,8 @@ double choose_levels(Discretisation& d) {
     const auto wins_with = [&](std::vector<double> limits) {
       for (double& limit : limits) limit = std::min({limit, longest, max_substeps * d.global_step});
       step = fit_ratios(problem.levels, limits, work);
-      const Gain gain = gain_of(d, step);
+      const Gain gain =
+          gain_of(d, accuracy.automatic_step(step, true) / accuracy.automatic_step(d.global_step, false));
       return forced || gain.cpu >= decisive_gain ||
              std::min(gain.cpu, std::sqrt(gain.cpu * gain.gpu)) >= least_gain;
     };
@@ -139,7 +139,7 @@ double choose_levels(Discretisation& d) {
   return d.global_step;
 }
 
-Gain predicted_gain(const Discretisation& d) { return gain_of(d, d.schedule.automatic_step); }
+Gain predicted_gain(const Discretisation& d) { return gain_of(d, d.schedule.automatic_step / d.global_step); }
 
 std::optional<std::string> advice_for_gpus(const Discretisation& d) {
   const double loss = 1 / predicted_gain(d).gpu;

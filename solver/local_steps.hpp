@@ -1,13 +1,13 @@
 // Whether a case is stepped locally, and with which levels. Like the step, that depends on the case alone.
 #pragma once
 
-#include "solver/discretisation.hpp"
+#include "solver/accuracy.hpp"
 
 namespace dgwave {
 
 /// Sets the problem's levels, and gives the largest step of level 0 that is known to be stable, in seconds.
 /// With one level that is the global step.
-double choose_levels(Discretisation& d);
+double choose_levels(Discretisation& d, const StepAccuracy& accuracy);
 
 /// What stepping locally saves, as factors on the time of global steps.
 struct Gain {

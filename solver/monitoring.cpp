@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "mesh/surface.hpp"
-#include "solver/advice.hpp"
+#include "solver/accuracy.hpp"
 #include "solver/far_field.hpp"
 
 namespace dgwave {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "solver/advice.hpp"
+#include "solver/accuracy.hpp"
 #include "solver/loads.hpp"
 
 namespace dgwave {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "solver/scheme.hpp"
+
 namespace dgwave {
 
 /// Equal steps that end exactly at the model's end. They start at step 0, unless a resumed run was given
@@ -16,6 +18,7 @@ struct Schedule {
   double automatic_step = 0;  // the largest known to be stable
   std::size_t first_step = 0;
   double start = 0;
+  double accurate_step = 0;  // the largest for Polynomial::accurate
 
   [[nodiscard]] double step() const { return (end - start) / static_cast<double>(steps - first_step); }
   [[nodiscard]] double time(std::size_t number) const {
@@ -24,6 +27,9 @@ struct Schedule {
   /// The inverse of `time`.
   [[nodiscard]] double position(double at) const {
     return static_cast<double>(first_step) + (at - start) / step();
+  }
+  [[nodiscard]] Polynomial polynomial() const {
+    return step() > accurate_step * (1 + 1e-9) ? Polynomial::longest : Polynomial::accurate;
   }
   [[nodiscard]] bool risks_instability() const { return step() > automatic_step * (1 + 1e-9); }
 };

@@ -7,18 +7,6 @@
 namespace dgwave {
 namespace {
 
-struct Factor {
-  double b, c;
-};
-
-/// In the order that amplifies rounding errors least: by under 2, wherever they arise.
-constexpr std::array<Factor, Scheme::stages / 2> factors{{{0.45016647219276024, 0.06471787909506543},
-                                                          {0.13980258195413506, 0.005692212977249487},
-                                                          {0.12524807039478414, 0.013942155834788564},
-                                                          {0.006364963919243301, 0.0409932162561319},
-                                                          {0.13100026439967832, 0.004297211978610826},
-                                                          {0.14741764713939892, 0.008764943094018717}}};
-
 /// Coefficients, lowest power first.
 using Quartic = std::array<double, Scheme::samples>;
 
@@ -42,14 +30,32 @@ Quartic cardinal_polynomial(const Quartic& times, int one_at) {
 
 }  // namespace
 
-Scheme::Scheme(bool rate) {
+/// In the order that amplifies rounding errors least: by under 2, wherever they arise.
+Scheme::Factors Scheme::factors_of(Polynomial polynomial) {
+  if (polynomial == Polynomial::accurate) {
+    return {{{0.255098967851821, 0.02478664737625803},
+             {0.268674191622415, 0.019148254714201483},
+             {-0.05956271881005407, 0.02956374711440862},
+             {0.18944211869491717, 0.010448973530753575},
+             {0.17392166098740827, 0.027071492729180198},
+             {0.1724257796534925, 0.007319250585408592}}};
+  }
+  return {{{0.45016647219276024, 0.06471787909506543},
+           {0.13980258195413506, 0.005692212977249487},
+           {0.12524807039478414, 0.013942155834788564},
+           {0.006364963919243301, 0.0409932162561319},
+           {0.13100026439967832, 0.004297211978610826},
+           {0.14741764713939892, 0.008764943094018717}}};
+}
+
+Scheme::Scheme(Polynomial polynomial, bool rate) : factors_(factors_of(polynomial)) {
   std::copy_n((rate ? lobatto_points(samples - 1) : gauss_legendre(samples).points).begin(), samples,
               sample_times_.begin());
   for (int sample = 0; sample < samples; ++sample) {
     Quartic q = cardinal_polynomial(sample_times_, sample);
     if (rate) q = add_derivative({}, 1, q);
     int stage = 0;
-    for (const auto& [b, c] : factors) {
+    for (const auto& [b, c] : factors_) {
       const Quartic u = add_derivative(q, c / b, q);
       weights_[stage++][sample] = q[0];
       weights_[stage++][sample] = u[0];
@@ -58,9 +64,9 @@ Scheme::Scheme(bool rate) {
   }
 }
 
-std::complex<double> Scheme::amplification(std::complex<double> z) {
+std::complex<double> Scheme::amplification(std::complex<double> z) const {
   std::complex<double> product = 1;
-  for (const auto& [b, c] : factors) product *= 1.0 + z * (b + c * z);
+  for (const auto& [b, c] : factors_) product *= 1.0 + z * (b + c * z);
   return product;
 }
 
@@ -73,10 +79,10 @@ std::array<double, Scheme::stages> Scheme::stage_values(const std::array<double,
 }
 
 std::array<Stage, Scheme::stages> Scheme::stages_of(int from, int to, int work, double dt,
-                                                    std::size_t first_row, int level) {
+                                                    std::size_t first_row, int level) const {
   std::array<Stage, stages> all{};
   Stage* next = all.data();
-  for (const auto& [b, c] : factors) {
+  for (const auto& [b, c] : factors_) {
     *next++ = {from, from, work, c / b * dt, first_row++, level};
     *next++ = {work, from, to, b * dt, first_row++, level};
     from = to;
@@ -84,21 +90,21 @@ std::array<Stage, Scheme::stages> Scheme::stages_of(int from, int to, int work, 
   return all;
 }
 
-void Scheme::step(Backend& backend, int from, int to, int work, double dt, std::size_t first_row) {
+void Scheme::step(Backend& backend, int from, int to, int work, double dt, std::size_t first_row) const {
   for (const Stage& stage : stages_of(from, to, work, dt, first_row, 0)) backend.apply(stage);
 }
 
 /// State k is a polynomial of degree k in z, so the weights follow from the highest power down.
-std::array<double, Scheme::stages + 1> Scheme::shorter_step(double part) {
-  using Polynomial = std::array<long double, stages + 1>;
-  std::array<Polynomial, stages + 1> states{{{1}}};
+std::array<double, Scheme::stages + 1> Scheme::shorter_step(double part) const {
+  using Powers = std::array<long double, stages + 1>;
+  std::array<Powers, stages + 1> states{{{1}}};
   for (int k = 1; k <= stages; ++k) {
-    const auto& [b, c] = factors[(k - 1) / 2];
+    const auto& [b, c] = factors_[(k - 1) / 2];
     states[k] = states[k - 2 + k % 2];
     for (int power = 1; power <= k; ++power)
       states[k][power] += (k % 2 == 1 ? c / b : b) * states[k - 1][power - 1];
   }
-  Polynomial rest = states.back();
+  Powers rest = states.back();
   for (int power = 0; power <= stages; ++power)
     rest[power] *= std::pow(static_cast<long double>(part), power);
   std::array<double, stages + 1> weights{};

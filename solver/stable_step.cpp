@@ -126,7 +126,7 @@ class Search {
     const double start = load(now);
     double norm = start;
     for (int degree = 1; degree <= highest_degree; ++degree) {
-      for (int i = 0; i < stretch; ++i) Scheme::step(*backend_, fields, fields, work, step, 0);
+      for (int i = 0; i < stretch; ++i) scheme_.step(*backend_, fields, fields, work, step, 0);
       backend_->download(fields, 0, stepped);
       for (std::size_t i = 0; i < now.size();) {
         for (const double sign : reversal_) {
@@ -184,6 +184,7 @@ class Search {
     return noise;
   }
 
+  Scheme scheme_{Polynomial::longest};
   Problem problem_;
   const Operator& op_ = problem_.op;
   std::unique_ptr<Backend> backend_;

@@ -19,12 +19,11 @@ std::vector<Substep> substeps_of(const Levels& levels) {
   return substeps;
 }
 
-Stepper::Stepper(const Levels& levels)
-    : levels_{levels.ratios}, substeps_(substeps_of(levels)), weights_(levels.count()) {
-  const Scheme scheme(false);
-  const auto& times = scheme.sample_times();
+Stepper::Stepper(const Levels& levels, Polynomial polynomial)
+    : scheme_(polynomial), levels_{levels.ratios}, substeps_(substeps_of(levels)), weights_(levels.count()) {
+  const auto& times = scheme_.sample_times();
   for (int sample = 0; sample < seam_samples; ++sample) {
-    const auto gains = Scheme::shorter_step(times[sample]);
+    const auto gains = scheme_.shorter_step(times[sample]);
     for (std::size_t state = 0; state < gains.size(); ++state) gains_[state][sample] = gains[state];
   }
   for (int level = 1; level < levels.count(); ++level) {
@@ -35,7 +34,7 @@ Stepper::Stepper(const Levels& levels)
         Weights cardinal{};
         for (int i = 0; i < seam_samples; ++i)
           cardinal[i] = lagrange_weights(times, (part + times[i]) / ratio)[sample];
-        const auto values = scheme.stage_values(cardinal);
+        const auto values = scheme_.stage_values(cardinal);
         for (int stage = 0; stage < Scheme::stages; ++stage)
           weights_[level][part * Scheme::stages + stage][sample] = values[stage];
       }
@@ -44,12 +43,12 @@ Stepper::Stepper(const Levels& levels)
 }
 
 void Stepper::step(Backend& backend, int from, int to, int work, double dt, std::size_t first_row) const {
-  if (!levels_.is_local()) return Scheme::step(backend, from, to, work, dt, first_row);
+  if (!levels_.is_local()) return scheme_.step(backend, from, to, work, dt, first_row);
   for (const Substep& substep : substeps_) {
     const double own_step = dt / static_cast<double>(levels_.steps_of(substep.level));
     step_level(
         backend, substep,
-        Scheme::stages_of(substep.number == 0 ? from : to, to, work, own_step, first_row, substep.level));
+        scheme_.stages_of(substep.number == 0 ? from : to, to, work, own_step, first_row, substep.level));
     for (int i = 0; i < substep.closes; ++i) backend.hand_back(substep.level - i, to);
     first_row += Scheme::stages;
   }

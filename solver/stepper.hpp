@@ -23,7 +23,7 @@ std::vector<Substep> substeps_of(const Levels& levels);
 
 class Stepper {
  public:
-  explicit Stepper(const Levels& levels);
+  Stepper(const Levels& levels, Polynomial polynomial);
 
   [[nodiscard]] const std::vector<Substep>& substeps() const { return substeps_; }
   /// Of the signal table: Scheme::stages for each substep in turn.
@@ -43,6 +43,7 @@ class Stepper {
   void step_level(Backend& backend, const Substep& substep,
                   const std::array<Stage, Scheme::stages>& stages) const;
 
+  Scheme scheme_;
   Levels levels_;
   std::vector<Substep> substeps_;
   std::array<Weights, Scheme::stages + 1> gains_{};  // of each stage's input, and of the result

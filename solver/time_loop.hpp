@@ -82,7 +82,7 @@ class TimeLoop {
   const Discretisation& d_;
   Backend& backend_;
   Observer& observer_;
-  Scheme plain_{false}, differentiating_{true};
+  Scheme plain_, differentiating_;
   Stepper stepper_;
   double node_stages_a_step_;
   Resampler resampler_;

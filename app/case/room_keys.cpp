@@ -3,7 +3,7 @@
 #include "app/case/spec_builders.hpp"
 #include "core/text.hpp"
 #include "io/surface_file.hpp"
-#include "solver/advice.hpp"
+#include "solver/accuracy.hpp"
 
 namespace dgwave {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "io/result_writer.hpp"
 #include "kernels/cpu/cpu.hpp"
-#include "solver/advice.hpp"
+#include "solver/accuracy.hpp"
 #include "solver/impedance.hpp"
 #include "solver/local_steps.hpp"
 #include "solver/responses.hpp"
@@ -192,6 +192,7 @@ Json findings(const Case& the_case, const Setup& setup) {
             {"receivers", d.model.receivers.size()},
             {"resolved_frequency", resolution_of(d).frequency},
             {"time_step", d.schedule.step()},
+            {"polynomial", name_of(d.schedule.polynomial())},
             {"steps", d.schedule.steps},
             {"levels", levels_json(d)},
             {"predicted_gain", {{"counted", gain.counted}, {"cpu", gain.cpu}, {"gpu", gain.gpu}}},

@@ -142,7 +142,7 @@ def test_compare(dg):
     said = " ".join(dg.call("compare", base, louder, status=1).stdout.split())
     for phrase in ("receivers p 0.2 ", "snapshots v 0.2 ", "energy 0.36 "):
         assert phrase in said
-    assert "interpolated" in dg.call("compare", base, run("time.cfl=0.7"), "--tolerance", "1e-4").stdout
+    assert "interpolated" in dg.call("compare", run("time.cfl=0.8"), run("time.cfl=0.6"), "--tolerance", "1e-4").stdout
     assert "0 of them in common" in dg.call("compare", base, run("receivers.0.name=b"), status=1).stdout
     fading = small_case(2, boundaries={"default": "absorbing"})
     runs = [dg.run(fading | {"time": {"end": 0.05, "cfl": cfl}}).directory for cfl in (1, 0.71)]

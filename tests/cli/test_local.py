@@ -57,7 +57,7 @@ def test_fourth_order_across_borders(dg):
     case = graded(dg, boundaries={"default": "rigid"}, initial={"p": "exp(-4 * (x^2 + y^2))"})
     case["mesh"] = refined(dg, [1.5, 1.2], 0.25, 0.01)
     step = dg.check(case)["time_step"]
-    runs = [dg.run(timed(case, end=40 * step, step=step / parts)) for parts in (2, 4, 8, 32)]
+    runs = [dg.run(timed(case, end=40 * step, step=step / parts)) for parts in (4, 8, 16, 64)]
     assert all(len(run.summary["levels"]) > 2 for run in runs)
     ends = np.array([[run.trace(name)["p"][-1] for name in "012"] for run in runs])
     errors = np.linalg.norm(ends[:-1] - ends[-1], axis=1)

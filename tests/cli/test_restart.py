@@ -204,6 +204,17 @@ def test_lost_results_are_named(dg, lost):
     assert lost in resume(dg, busy_case(), status=2).process.stderr
 
 
+@pytest.mark.parametrize("polynomial", ["accurate", "longest"])
+def test_a_run_keeps_its_polynomial_even_if_it_was_stored_without_one(dg, polynomial):
+    case = small_case(time={"end": 0.015, "cfl": 0.5})
+    stopped = stop_a_few_times(dg, case, 1)
+    if polynomial == "longest":
+        with h5py.File(stopped.directory / "checkpoint.h5", "r+") as file:
+            del file["accurate_step"]
+    summary = resume(dg, case).summary
+    assert (summary["polynomial"], summary["resumed_at_step"]) == (polynomial, stopped.summary["steps"])
+
+
 def test_a_newer_format_is_refused(dg):
     stop_a_few_times(dg, small_case(), 1)
     with h5py.File(dg.folder / "out/checkpoint.h5", "r+") as file:

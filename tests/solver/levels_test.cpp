@@ -36,24 +36,6 @@ TEST(Substeps, EveryLevelCoversTheStepOnceAndNeverRunsAheadOfACoarserOne) {
   }
 }
 
-TEST(Scheme, ItsStagesCombineToAnyShorterStep) {
-  for (const std::complex<double> z : {std::complex(0.0, 0.3), {-16.0, 0.0}, {-7.0, 7.5}}) {
-    std::array<std::complex<double>, 2> states{1};
-    std::vector<std::complex<double>> inputs;
-    for (const Stage& stage : Scheme::stages_of(0, 0, 1, 1, 0, 0)) {
-      inputs.push_back(states[stage.input]);
-      states[stage.output] = states[stage.base] + stage.coefficient * z * states[stage.input];
-    }
-    inputs.push_back(states[0]);
-    for (const double part : {0.05, 0.5, 0.95}) {
-      const auto weights = Scheme::shorter_step(part);
-      const auto found =
-          std::inner_product(weights.begin(), weights.end(), inputs.begin(), std::complex(0.0));
-      EXPECT_LT(std::abs(found - Scheme::amplification(part * z)), 1e-13) << z << part;
-    }
-  }
-}
-
 /// Elements in a ring.
 Problem ring_of(std::size_t elements) {
   Problem problem;

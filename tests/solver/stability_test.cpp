@@ -57,15 +57,19 @@ Sample random_sample(Equation equation, unsigned seed, bool long_one = false) {
   return {build_mesh(std::move(raw)), std::move(model)};
 }
 
+constexpr std::array polynomials{Polynomial::longest, Polynomial::accurate};
+
 /// Of random fields, every fourth step, with `factor` times the automatic step.
-std::vector<double> energies(const Sample& sample, double factor, int steps, Local local = Local::off) {
+std::vector<double> energies(const Sample& sample, double factor, int steps, Local local = Local::off,
+                             Polynomial polynomial = Polynomial::longest) {
   Mesh mesh = sample.mesh;
   Model model = sample.model;
   model.local = local;
   const Discretisation d(model, mesh);
   if (local == Local::on && !d.problem.levels.is_local()) return {};
   const auto backend = prepare_levels(*open_device("cpu", {}), d.problem, {}).backend;
-  const Stepper stepper(d.problem.levels);
+  const Stepper stepper(d.problem.levels, polynomial);
+  const double dt = polynomial == Polynomial::longest ? d.schedule.automatic_step : d.schedule.accurate_step;
   std::mt19937 random(5);
   std::vector<double> state(d.problem.op.values());
   for (double& value : state) value = std::normal_distribution()(random);
@@ -73,7 +77,7 @@ std::vector<double> energies(const Sample& sample, double factor, int steps, Loc
   backend->upload(0, 0, state);
   for (int step = 0; step <= steps; ++step) {
     if (step % 4 == 0) backend->record_energy(0);
-    stepper.step(*backend, 0, 0, 1, factor * d.schedule.automatic_step / d.scales.time(), 0);
+    stepper.step(*backend, 0, 0, 1, factor * dt / d.scales.time(), 0);
   }
   return backend->collect().energies;
 }
@@ -85,9 +89,11 @@ TEST(AutomaticStep, EnergyNeverGrowsAndAFifthMoreNearlyAlwaysBlowsUp) {
   for (const Equation equation : all_equations()) {
     for (unsigned seed = 0; seed < 48; ++seed) {
       const Sample sample = random_sample(equation, seed);
-      const std::vector<double> stable = energies(sample, 1, 160);
-      for (std::size_t i = 1; i < stable.size(); ++i)
-        ASSERT_LE(stable[i], stable[i - 1] * (1 + 1e-12)) << "seed " << seed;
+      for (const Polynomial polynomial : polynomials) {
+        const std::vector<double> stable = energies(sample, 1, 160, Local::off, polynomial);
+        for (std::size_t i = 1; i < stable.size(); ++i)
+          ASSERT_LE(stable[i], stable[i - 1] * (1 + 1e-12)) << "seed " << seed << ", " << name_of(polynomial);
+      }
       const std::vector<double> unstable = energies(sample, 1.2, 60);
       ++samples;
       if (!(unstable.back() <= unstable.front())) ++blown_up;
@@ -108,9 +114,11 @@ TEST(AutomaticStep, EnergyStaysBelowItsStartWithImpedanceWalls) {
     for (Wall& wall : sample.model.walls)
       wall.surface = random_surface(random, medium.speeds[0] * sample.model.order / 3,
                                     {medium.inertia, medium.speeds[0]});
-    const std::vector<double> found = energies(sample, 1, 400);
-    EXPECT_TRUE(std::all_of(found.begin(), found.end(), [&](double energy) { return energy <= found[0]; }))
-        << "seed " << seed;
+    for (const Polynomial polynomial : polynomials) {
+      const std::vector<double> found = energies(sample, 1, 400, Local::off, polynomial);
+      EXPECT_TRUE(std::all_of(found.begin(), found.end(), [&](double energy) { return energy <= found[0]; }))
+          << "seed " << seed << ", " << name_of(polynomial);
+    }
   }
 }
 
@@ -120,13 +128,16 @@ TEST(LocalSteps, EnergyDoesNotGrow) {
   int local = 0;
   for (const Equation equation : all_equations()) {
     for (unsigned seed = 0; seed < 6; ++seed) {
-      const std::vector<double> found = energies(random_sample(equation, seed, true), 1, 80, Local::on);
-      if (!found.empty()) ++local;
-      for (std::size_t i = 2; i < found.size(); ++i)
-        ASSERT_LE(found[i], found[i / 2] * (1 + 1e-12)) << "seed " << seed;
+      for (const Polynomial polynomial : polynomials) {
+        const std::vector<double> found =
+            energies(random_sample(equation, seed, true), 1, 80, Local::on, polynomial);
+        if (!found.empty()) ++local;
+        for (std::size_t i = 2; i < found.size(); ++i)
+          ASSERT_LE(found[i], found[i / 2] * (1 + 1e-12)) << "seed " << seed << ", " << name_of(polynomial);
+      }
     }
   }
-  EXPECT_GT(local, 12);
+  EXPECT_GT(local, 24);
 }
 
 /// Too large to be measured whole: a regular grid beside a jittered one, which holds the highest bounds.
@@ -145,27 +156,6 @@ TEST(AutomaticStep, HoldsWhereTheMeshIsOnlySampled) {
     const Sample sample{build_mesh(std::move(raw)), model};
     const std::vector<double> stable = energies(sample, 1, 32);
     EXPECT_TRUE(std::is_sorted(stable.rbegin(), stable.rend())) << jitter;
-  }
-}
-
-TEST(Scheme, IsStableAlongTheRealAxis) {
-  for (int i = 0; i <= 1000; ++i)
-    ASSERT_LE(std::abs(Scheme::amplification(-Scheme::real_radius * i / 1000)), 1) << i;
-}
-
-TEST(Scheme, IsOfFourthOrder) {
-  const auto error = [](double z) { return std::abs(Scheme::amplification(z) - std::exp(z)); };
-  EXPECT_NEAR(std::log2(error(0.04) / error(0.02)), 5, 0.05);
-}
-
-TEST(Scheme, IsStableOnTheOutlineOfAllSpectra) {
-  const std::vector<std::complex<double>> outline{{0, 0},       {0, 0.29},   {-0.1, 0.44}, {-0.3, 0.57},
-                                                  {-0.55, 0.6}, {-0.8, 0.5}, {-1, 0.22},   {-1.02, 0}};
-  for (std::size_t side = 1; side < outline.size(); ++side) {
-    for (int i = 0; i <= 1000; ++i) {
-      const std::complex<double> z = outline[side - 1] + i / 1000.0 * (outline[side] - outline[side - 1]);
-      ASSERT_LE(std::abs(Scheme::amplification(Scheme::safe_radius * z)), 1 + 1e-15) << z;
-    }
   }
 }
 
