@@ -107,7 +107,8 @@ StepAccuracy::StepAccuracy(const Discretisation& d) : duration_(d.model.end) {
   // A pulse's error arises somewhat below the top of its band.
   frequency_ = d.model.room ? d.model.room->max_frequency : 0.7 * highest_emitted_frequency(d);
   for (const auto& entry : d.model.initial) frequency_ = std::max(frequency_, frequency_of(d, entry.second));
-  if (frequency_ == 0) return;
+  // A room's mesh is sized for its damping, and a hundredth of a degree warmer air moves its phases as much.
+  if (frequency_ == 0 || d.model.room) return;
   const int order = d.model.order;
   const double size = typical_size(d, frequency_);
   const double at_once = 1e-3 * std::pow(points_for_a_thousandth[order - 1] * size / order, order + 1);
