@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "io/monitor_files.hpp"
 #include "io/room_files.hpp"
+#include "solver/advice.hpp"
 #include "solver/fields.hpp"
 #include "solver/monitoring.hpp"
 
@@ -87,6 +88,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   const bool completed = failure.empty() && loop_.completed();
   const bool resumable = failure.empty() && (!completed || !checkpointing_.empty());
   if (resumable) attempt([&] { save_checkpoint(false); });
+  if (completed) warn(advise_on_growth(d_, summary_["energy"]["initial"], summary_["energy"]["final"]));
   if (completed && !d_.model.exact.empty()) attempt([&] { add_error(); });
   if (completed && !d_.problem.monitors.empty()) attempt([&] { add_monitors(); });
   stepped();

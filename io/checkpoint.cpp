@@ -18,7 +18,7 @@ void carry_checkpoint(const Archive& archive, AnyCheckpoint& checkpoint) {
   archive("first_time", schedule.start);
   archive("last_step", schedule.steps);
   archive("last_time", schedule.end);
-  archive("automatic_step", schedule.automatic_step);
+  archive("automatic_step", schedule.stable_step);
   auto& loop = checkpoint.loop;
   archive("step", loop.step);
   archive("snapshots", loop.snapshots);
@@ -110,7 +110,8 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       const hdf5::Object file = hdf5::Object::create_checked_file(draft);
       file.set_attribute("format_version", format_version);
       carry_checkpoint(hdf5::Saver{file}, checkpoint);
-      hdf5::Saver{file}("accurate_step", checkpoint.continuation.schedule.accurate_step);
+      if (d.schedule.may_be_accurate) hdf5::Saver{file}("polynomials", std::size_t{2});
+      if (d.schedule.step_before > 0) hdf5::Saver{file}("step_before", d.schedule.step_before);
       add_mesh(file, d.mesh);
       if (d.problem.levels.is_local()) add_levels(file, d.problem.levels, d.global_step);
       const auto add_if_any = [&](const char* name, const std::vector<double>& values) {
@@ -151,9 +152,9 @@ Checkpoint read_checkpoint(const Path& directory) {
       carry_checkpoint(hdf5::Loader{file}, checkpoint);
       checkpoint.continuation.step = checkpoint.loop.step;
       checkpoint.continuation.wall_fits = fits_from(read_if_present(file, "wall_fits"));
-      // A run that was stored without it goes on with the one polynomial that it knew.
-      if (file.has("accurate_step"))
-        hdf5::Loader{file}("accurate_step", checkpoint.continuation.schedule.accurate_step);
+      checkpoint.continuation.schedule.may_be_accurate = file.has("polynomials");
+      if (file.has("step_before"))
+        hdf5::Loader{file}("step_before", checkpoint.continuation.schedule.step_before);
       if (file.has("level_ratios")) read_levels(file, checkpoint.continuation);
       checkpoint.written.flux_times = read_if_present(file, "flux_times");
       checkpoint.written.powers = read_if_present(file, "powers");

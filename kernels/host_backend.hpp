@@ -1,29 +1,13 @@
 // What the reference and the SIMD back end share: states in host memory, loads, walls, probes and energy.
 #pragma once
 
-#include <cstdlib>
-#include <memory>
-
+#include "kernels/aligned_array.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/cubature/batches.hpp"
 #include "kernels/host_monitors.hpp"
 #include "kernels/levels/strands.hpp"
 
 namespace dgwave {
-
-/// Zeroed storage on a cache-line boundary.
-template <class Real>
-class AlignedArray {
- public:
-  explicit AlignedArray(std::size_t size);
-  [[nodiscard]] Real* data() const { return data_.get(); }
-
- private:
-  struct Free {
-    void operator()(Real* memory) const { std::free(memory); }
-  };
-  std::unique_ptr<Real, Free> data_;
-};
 
 /// States are [microblock][node][field][lane], a lane being an element, and end with the ghosts.
 template <class Real>

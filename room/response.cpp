@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <numbers>
-#include <numeric>
 #include <unsupported/Eigen/FFT>
 
 #include "room/decay.hpp"

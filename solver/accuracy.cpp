@@ -18,7 +18,7 @@ double slowest_wave(const Medium& medium) {
   return *std::find_if(medium.speeds.rbegin(), medium.speeds.rend(), [](double speed) { return speed > 0; });
 }
 
-/// Likewise: the order x wavelength / size at which the error after one period is 1e-3.
+/// Measured from cavity modes too: the order x wavelength / size at which the error after one period is 1e-3.
 constexpr std::array<double, max_order> points_for_a_thousandth{64, 18.4, 14, 11.7, 11.2, 10.2, 10.1, 9.3};
 
 /// In wavelengths, of the Gmsh mesh whose elements are typically as large.
@@ -26,6 +26,7 @@ double typical_size(const Discretisation& d, double frequency) {
   double all = 0;
   double weighted = 0;
   for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
+    if (d.is_perfect(cell)) continue;
     const double measure = d.problem.op.measures[cell];
     all += measure;
     weighted +=
@@ -40,16 +41,19 @@ double damping_a_period(int order, double size) {
   return small_damping * std::pow(points * size / order, power);
 }
 
-/// From the mean squares of an initial field and of its gradient, in a sample of the cells; zero if it is
-/// uniform.
+/// From the variance of an initial field and the mean square of its gradient, in a sample of the cells; zero
+/// if it is uniform.
 double frequency_of(const Discretisation& d, const Expression& field) {
   constexpr std::size_t samples = 4000;
   constexpr double shift = 0.05;  // in mean edges, which stays within all but slivers
-  double squares = 0, rates = 0;
+  double all = 0, sum = 0, squares = 0, rates = 0;
   for (std::size_t cell = 0; cell < d.mesh.size(); cell += d.mesh.size() / samples + 1) {
+    if (d.is_perfect(cell)) continue;
     const Point centre = cell_centre(d.mesh, cell);
     const double value = field(centre, 0), distance = shift * mean_edge(d.mesh, cell);
     const double measure = d.problem.op.measures[cell];
+    all += measure;
+    sum += measure * value;
     squares += measure * value * value;
     for (int axis = 0; axis < d.mesh.dim; ++axis) {
       Point beside = centre;
@@ -57,7 +61,8 @@ double frequency_of(const Discretisation& d, const Expression& field) {
       rates += measure * std::pow(slowest_wave(d.medium(cell)) * (field(beside, 0) - value) / distance, 2);
     }
   }
-  return std::isnormal(rates / squares) ? std::sqrt(rates / squares) / (2 * std::numbers::pi) : 0;
+  const double ratio = rates / (squares - sum * sum / all);
+  return std::isnormal(ratio) && ratio > 0 ? std::sqrt(ratio) / (2 * std::numbers::pi) : 0;
 }
 
 }  // namespace
@@ -87,6 +92,12 @@ double highest_emitted_frequency(const Discretisation& d) {
   return highest;
 }
 
+double top_frequency(const Discretisation& d) {
+  double top = 0;
+  for (const Excitation& excitation : d.excitations) top = std::max(top, excitation.survey.top_frequency);
+  return d.model.room ? d.model.room->max_frequency : top;
+}
+
 double numerical_decay(const Discretisation& d, double frequency) {
   const double step = d.schedule.step();
   return frequency * damping_a_period(d.model.order, typical_size(d, frequency)) -
@@ -105,7 +116,7 @@ double size_for_reverberation(int order, double wavelength) {
 StepAccuracy::StepAccuracy(const Discretisation& d) : duration_(d.model.end) {
   if (d.model.step) return;
   // A pulse's error arises somewhat below the top of its band.
-  frequency_ = d.model.room ? d.model.room->max_frequency : 0.7 * highest_emitted_frequency(d);
+  frequency_ = (d.model.room ? 1 : 0.7) * top_frequency(d);
   for (const auto& entry : d.model.initial) frequency_ = std::max(frequency_, frequency_of(d, entry.second));
   // A room's mesh is sized for its damping, and a hundredth of a degree warmer air moves its phases as much.
   if (frequency_ == 0 || d.model.room) return;

@@ -16,6 +16,9 @@ Resolution resolution_of(const Discretisation& d);
 /// Of the sources and the driven walls, in Hz; zero if there are none.
 double highest_emitted_frequency(const Discretisation& d);
 
+/// That, once the loads are made; or the one that `output.room` asks for.
+double top_frequency(const Discretisation& d);
+
 /// About how fast the method itself damps a diffuse sound field of this frequency, in dB a second.
 double numerical_decay(const Discretisation& d, double frequency);
 

@@ -14,7 +14,7 @@ void advise_on_step(const Discretisation& d, std::vector<Warning>& warnings) {
         {d.model.step ? "time.step" : "time.cfl",
          fmt::format("the step of {:.3g} s is {:.3g} times the largest known to be stable, {:.3g} s. The run "
                      "will stop if it blows up.",
-                     schedule.step(), schedule.step() / schedule.automatic_step, schedule.automatic_step)});
+                     schedule.step(), schedule.step() / schedule.stable_step, schedule.stable_step)});
   }
   const double penalty = d.limit.rate / d.limit.typical_rate;
   if (penalty > 20) {
@@ -56,7 +56,7 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
       d.excitations.begin(), d.excitations.end(),
       [](const auto& a, const auto& b) { return a.survey.top_frequency < b.survey.top_frequency; });
   const Resolution resolution = resolution_of(d);
-  const double top = d.model.room ? d.model.room->max_frequency : highest->survey.top_frequency;
+  const double top = top_frequency(d);
   if (top > resolution.frequency) {
     warnings.push_back(
         {d.model.room ? "output.room.max_frequency" : highest->key + ".signal",
@@ -146,6 +146,14 @@ void advise(const Discretisation& d, std::vector<Warning>& warnings) {
   advise_on_step(d, warnings);
   advise_on_signals(d, warnings);
   advise_on_layer(d, warnings);
+}
+
+std::vector<Warning> advise_on_growth(const Discretisation& d, double first, double last) {
+  if (!d.schedule.risks_instability() || !d.excitations.empty() || last <= 1.001 * first) return {};
+  return {{d.model.step ? "time.step" : "time.cfl",
+           fmt::format("the energy rose by {:.3g}% with no source, so this step is unstable and the results "
+                       "are wrong. Remove the key.",
+                       100 * (last / first - 1))}};
 }
 
 }  // namespace dgwave

@@ -1,18 +1,16 @@
 #include "solver/discretisation.hpp"
 
 #include "kernels/energy.hpp"
-#include "solver/accuracy.hpp"
 #include "solver/advice.hpp"
 #include "solver/conductors.hpp"
 #include "solver/cubature.hpp"
 #include "solver/fields.hpp"
 #include "solver/impedance.hpp"
 #include "solver/loads.hpp"
-#include "solver/local_steps.hpp"
 #include "solver/monitoring.hpp"
+#include "solver/points.hpp"
 #include "solver/responses.hpp"
-#include "solver/scheme.hpp"
-#include "solver/stable_step.hpp"
+#include "solver/scheduling.hpp"
 
 namespace dgwave {
 namespace {
@@ -42,56 +40,6 @@ StepLimit find_limit(Discretisation& d) {
     limit.typical_rate *= cost;  // so that no element is blamed for it
   }
   return limit;
-}
-
-/// Fills in the steps from a schedule's start to the model's end.
-Schedule divided(const Discretisation& d, Schedule schedule) {
-  schedule.end = d.model.end;
-  const double wanted = d.model.step.value_or(d.model.cfl * schedule.automatic_step);
-  // A step that divides the end but for rounding is kept.
-  const double steps = std::max(1.0, std::ceil((schedule.end - schedule.start) / wanted * (1 - 1e-12)));
-  const auto substeps = static_cast<double>(d.problem.levels.steps_of(d.problem.levels.count() - 1));
-  if (!(steps * substeps <= Schedule::max_steps)) {
-    refuse("time.end",
-           "the run would take {:.3g} steps of {:.3g} s; the limit is {:.0e}. The stiffest is {}. Check the "
-           "units.",
-           steps * substeps, wanted / substeps, Schedule::max_steps, describe_cell(d.mesh, d.limit.element));
-  }
-  schedule.steps = schedule.first_step + static_cast<std::size_t>(steps);
-  return schedule;
-}
-
-/// Chooses the levels and the automatic step. Until then the global step is the largest that is stable.
-void choose_steps(Discretisation& d, Schedule& schedule) {
-  const StepAccuracy accuracy(d);
-  const double stable = choose_levels(d, accuracy);
-  schedule.automatic_step = accuracy.automatic_step(stable, d.problem.levels.is_local());
-  schedule.accurate_step = Scheme::accurate_share * stable;
-  d.global_step = accuracy.automatic_step(d.global_step, false);
-}
-
-/// A resumed run keeps its levels, unless `time.local` now says otherwise.
-Schedule continued(Discretisation& d, const Continuation& earlier) {
-  Schedule old = earlier.schedule;
-  const bool was_local = earlier.levels.is_local();
-  d.global_step = was_local ? earlier.global_step : old.automatic_step;
-  if (d.model.local == (was_local ? Local::off : Local::on)) {
-    choose_steps(d, old);
-  } else {
-    d.problem.levels = earlier.levels;
-  }
-  const double reached = old.time(earlier.step);
-  if (d.model.end == reached) {
-    old.steps = earlier.step;
-    old.end = reached;
-    return old;
-  }
-  const Schedule same_start = divided(d, old);
-  if (std::abs(same_start.step() / old.step() - 1) < 1e-13 && same_start.steps > earlier.step)
-    return same_start;
-  old.first_step = earlier.step;
-  old.start = reached;
-  return divided(d, old);
 }
 
 /// The unit that makes the largest field or load about one.
@@ -145,13 +93,7 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
   problem.cubature = assemble_cubature(*this);
   incidence = Incidence(*this, warnings);
   problem.loads = make_loads(*this, excitations);
-  if (earlier != nullptr) {
-    schedule = continued(*this, *earlier);
-  } else {
-    global_step = stable_step(problem, limit, absorber.fastest) * scales.time();
-    choose_steps(*this, schedule);
-    schedule = divided(*this, schedule);
-  }
+  schedule_steps(*this, earlier);
 
   problem.monitors = make_monitors(*this, warnings);
   problem.probes = make_probes(*this, unlit_shares);

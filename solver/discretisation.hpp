@@ -46,7 +46,7 @@ struct Continuation {
   double flow = 1;                   // of the Scales
   std::vector<WallFit> wall_fits{};  // their bands and reflections, which the walls' memory belongs to
   Levels levels{};
-  double global_step = 0;  // with levels; else it is the schedule's automatic one
+  double global_step = 0;  // with levels; else it is the schedule's stable one
 };
 
 /// It refers to the model and the mesh, which must outlive it.
@@ -87,8 +87,9 @@ struct Discretisation {
   std::map<std::uint32_t, WallFilter>
       curved_filters;  // by link: curved cells keep their walls' memory themselves
   Absorber absorber;
-  double global_step = 0;  // the automatic one without levels
-  Schedule schedule;       // of the coarsest level
+  double global_step = 0;          // the largest known to be stable for all elements
+  double global_steps_a_step = 1;  // of the automatic ones, in one of the coarsest level
+  Schedule schedule;               // of the coarsest level
   Incidence incidence;
   std::vector<double> unlit_shares;  // by receiver: how much of the plane waves its probe lacks
   std::vector<Excitation> excitations;

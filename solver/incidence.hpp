@@ -3,8 +3,6 @@
 // two kinds of cell, and on absorbing walls.
 #pragma once
 
-#include <complex>
-
 #include "core/error.hpp"
 #include "solver/model.hpp"
 #include "solver/point_physics.hpp"

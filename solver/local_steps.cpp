@@ -1,7 +1,6 @@
 #include "solver/local_steps.hpp"
 
 #include <numbers>
-#include <numeric>
 
 #include "core/text.hpp"
 #include "kernels/levels/split.hpp"
@@ -19,10 +18,13 @@ constexpr double least_gain = 1.15;
 /// A gain on a CPU that outweighs a loss on a GPU, which only a mesh too small to fill one suffers.
 constexpr double decisive_gain = 3;
 
-/// What an H100 moves in the 3 microseconds that a launch takes; see docs/performance.md.
-constexpr double launch_bytes = 6e6;
+/// A stage takes about as long for each byte at any order. These are of a core and an H100, from
+/// docs/performance.md.
+constexpr double cpu_bytes_a_second = 3.5e9, gpu_bytes_a_second = 2e12, launch_seconds = 3e-6;
 
-double gpu_launch(const Shape& shape) { return launch_bytes / (shape.nodes * bytes_per_node(shape)); }
+double gpu_launch(const Shape& shape) {
+  return launch_seconds * gpu_bytes_a_second / (shape.nodes * bytes_per_node(shape));
+}
 
 /// A level launches a stage and a stitch. A mesh too small to fill a GPU is planned for a CPU, where that
 /// takes next to nothing.
@@ -41,7 +43,7 @@ double longest_step(const Discretisation& d) {
   if (d.model.far_field)
     frequencies.insert(frequencies.end(), d.model.far_field->frequencies.begin(),
                        d.model.far_field->frequencies.end());
-  frequencies.push_back(d.model.room ? d.model.room->max_frequency : highest_emitted_frequency(d));
+  frequencies.push_back(top_frequency(d));
   double rate =
       2 * std::numbers::pi / longest_turn * *std::max_element(frequencies.begin(), frequencies.end());
   for (const WallFit& fit : d.wall_fits) {
@@ -139,7 +141,18 @@ double choose_levels(Discretisation& d, const StepAccuracy& accuracy) {
   return d.global_step;
 }
 
-Gain predicted_gain(const Discretisation& d) { return gain_of(d, d.schedule.automatic_step / d.global_step); }
+Gain predicted_gain(const Discretisation& d) { return gain_of(d, d.global_steps_a_step); }
+
+Estimate estimated_seconds(const Discretisation& d, int threads) {
+  const Shape& shape = d.shape();
+  const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages * d.global_steps_a_step;
+  const double bytes =
+      level_work({}, d.mesh.size(), costs_of(d.problem)).front() * shape.nodes * bytes_per_node(shape);
+  const double geometry = shape.order == 1 ? 1.25 : 1;  // there it is as large as the fields
+  const Gain gain = predicted_gain(d);
+  return {stages * bytes / (cpu_bytes_a_second * threads) / gain.cpu,
+          stages * (geometry * bytes / gpu_bytes_a_second + launch_seconds) / gain.gpu};
+}
 
 std::optional<std::string> advice_for_gpus(const Discretisation& d) {
   const double loss = 1 / predicted_gain(d).gpu;

@@ -16,6 +16,12 @@ struct Gain {
 };
 Gain predicted_gain(const Discretisation& d);
 
+/// Of the stepping, on CPU threads and on an H100.
+struct Estimate {
+  double cpu, gpu;
+};
+Estimate estimated_seconds(const Discretisation& d, int threads);
+
 /// A sentence, where levels too small to fill a GPU would slow it down.
 std::optional<std::string> advice_for_gpus(const Discretisation& d);
 

@@ -183,7 +183,7 @@ std::vector<Warning> advise_on_spectra(const Discretisation& d, double end,
   }
   if (any && energies.back() > 1e-4 * most) {
     warnings.push_back(
-        {"time.end", fmt::format("the run ended too soon for its spectra: {:.2g}% of the largest energy "
+        {"time.end", fmt::format("the run ended too soon for its spectra: {:.3g}% of the largest energy "
                                  "is still in the mesh. Lengthen it, unless what remains is static.",
                                  100 * energies.back() / most)});
   }

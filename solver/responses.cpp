@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 #include "solver/accuracy.hpp"
-#include "solver/loads.hpp"
+#include "solver/points.hpp"
 
 namespace dgwave {
 namespace {

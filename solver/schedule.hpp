@@ -15,10 +15,11 @@ struct Schedule {
 
   std::size_t steps = 0;
   double end = 0;
-  double automatic_step = 0;  // the largest known to be stable
+  double stable_step = 0;  // the largest known to be stable
   std::size_t first_step = 0;
   double start = 0;
-  double accurate_step = 0;  // the largest for Polynomial::accurate
+  double step_before = 0;       // the one that ended at `start`, if any
+  bool may_be_accurate = true;  // false for a run that began with a dgwave that had one polynomial
 
   [[nodiscard]] double step() const { return (end - start) / static_cast<double>(steps - first_step); }
   [[nodiscard]] double time(std::size_t number) const {
@@ -28,10 +29,14 @@ struct Schedule {
   [[nodiscard]] double position(double at) const {
     return static_cast<double>(first_step) + (at - start) / step();
   }
+  /// What a sample from `first_step` on gains in an integral over time, beside the step that ends at it.
+  [[nodiscard]] double weight_for_change(std::size_t number) const;
   [[nodiscard]] Polynomial polynomial() const {
-    return step() > accurate_step * (1 + 1e-9) ? Polynomial::longest : Polynomial::accurate;
+    return may_be_accurate && step() <= Scheme::accurate_share * stable_step * (1 + 1e-9)
+               ? Polynomial::accurate
+               : Polynomial::longest;
   }
-  [[nodiscard]] bool risks_instability() const { return step() > automatic_step * (1 + 1e-9); }
+  [[nodiscard]] bool risks_instability() const { return step() > stable_step * (1 + 1e-9); }
 };
 
 /// How many of the times 0, interval, 2 interval ... fall within a run, the end included but for rounding.

@@ -16,7 +16,8 @@
 
 namespace dgwave {
 
-/// The second has a tenth of the first's error, and a stable region `Scheme::accurate_share` times as large.
+/// The second's stable region is `Scheme::accurate_share` times as large. Each at its limit, it has a tenth
+/// of the error.
 enum class Polynomial { longest, accurate };
 
 inline const char* name_of(Polynomial polynomial) {

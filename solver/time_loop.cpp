@@ -41,23 +41,26 @@ TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer
 
 std::size_t TimeLoop::append_phases_of(std::size_t step, std::vector<double>& table) const {
   const std::size_t place = table.size();
-  append_phases(d_, d_.schedule.time(step), (step == 0 ? 0.5 : 1) * d_.schedule.step(), table);
+  const Schedule& schedule = d_.schedule;
+  // Where the step changes, the sample has had the earlier step's weight already.
+  const double share = step == 0 ? 0.5 : step == schedule.first_step ? 0 : 1;
+  append_phases(d_, schedule.time(step), share * schedule.step() + schedule.weight_for_change(step), table);
   return place;
 }
 
 void TimeLoop::start() {
   std::vector<double> table;
-  append_phases_of(0, table);
+  append_phases_of(step_, table);
   backend_.begin(table, 1);
   if (!d_.problem.monitors.empty()) backend_.monitor(solution, 0);
   backend_.record_probes(solution);
   backend_.record_energy(solution);
   const Records records = backend_.collect();
-  report(records, 0, {std::sqrt(2 * records.energies.front())});
+  if (step_ == 0) report(records, 0, {std::sqrt(2 * records.energies.front())});
 }
 
 void TimeLoop::run() {
-  if (step_ == 0) start();
+  if (step_ == d_.schedule.first_step) start();
   take_snapshots();
 
   const double samples_a_step = std::max(1.0, d_.model.receiver_rate.value_or(0) * d_.schedule.step());
@@ -214,8 +217,8 @@ void TimeLoop::report(const Records& records, std::size_t first_step, const std:
     fail("the solution blew up at step {} of {} (t = {:.6g} s): it is unstable. {}", step_ + 1,
          d_.schedule.steps, d_.schedule.time(step_ + 1),
          d_.schedule.risks_instability()
-             ? fmt::format("Remove `time.step` or `time.cfl`; the automatic step is {:.3g} s.",
-                           d_.schedule.automatic_step)
+             ? fmt::format("Remove `time.step` or `time.cfl`; the largest stable step is {:.3g} s.",
+                           d_.schedule.stable_step)
          : d_.model.pml && d_.model.equation == Equation::elastic
              ? "If a layer or a wall runs into the PML, raise `pml.damping`, to 0.1 or more."
              : "Try a lower `time.cfl` or double precision, and run `dgwave verify`.");

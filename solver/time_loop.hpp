@@ -72,6 +72,7 @@ class TimeLoop {
   double append_substep_signals(double time, double dt, std::vector<double>& table) const;
   /// Gives the place of the phases.
   std::size_t append_phases_of(std::size_t step, std::vector<double>& table) const;
+  /// At the start of the run, or of another step.
   void start();
   void advance(std::size_t steps);
   void report(const Records& records, std::size_t first_step, const std::vector<double>& gains);

@@ -124,13 +124,7 @@ EquationKeys elastic_keys() {
       {{"free", "no traction", Exterior::no_force},
        {"fixed", "no motion; a fluid slips along it", Exterior::no_flow},
        {"absorbing", "exact for waves that arrive head-on", Exterior::matched}},
-      {{"force",
-        "a point force",
-        {position_key(), required({"force", vector(), "the force; per metre in 2D", "N"})},
-        [](const Json& entry, const Shape& shape, Source& source) {
-          const Point force = point_from(entry["force"], shape.dim, source.key + ".force");
-          std::copy_n(force.begin(), shape.dim, &add_emitter(entry, shape, source).strength[0]);
-        }},
+      {point_force("force", "a point force", 0),
        {"moment",
         "a moment tensor; s(t) is the moment's history, not its rate",
         {position_key(),

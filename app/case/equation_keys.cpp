@@ -41,13 +41,7 @@ EquationKeys acoustics() {
             [](const Json& entry, const Shape& shape, Source& source) {
               add_emitter(entry, shape, source).strength[0] = entry["amplitude"];
             }},
-           {"dipole",
-            "pushes on the fluid",
-            {position_key(), required({"force", vector(), "the force; per metre in 2D", "N"})},
-            [](const Json& entry, const Shape& shape, Source& source) {
-              const Point force = point_from(entry["force"], shape.dim, source.key + ".force");
-              std::copy_n(force.begin(), shape.dim, &add_emitter(entry, shape, source).strength[1]);
-            }},
+           point_force("dipole", "pushes on the fluid", 1),
            {"cardioid",
             "far away, a monopole's pressure × (1 + cos θ) / 2",
             {position_key(), required({"direction", vector(), "where θ is 0"}),
@@ -117,6 +111,17 @@ Emitter& add_emitter(const Json& entry, const Shape& shape, Source& source) {
 }
 
 Key position_key() { return required({"position", vector(), "where it acts", "m"}); }
+
+SourceType point_force(const char* name, const char* help, int first_velocity) {
+  return {name,
+          help,
+          {position_key(), required({"force", vector(), "the force; per metre in 2D", "N"})},
+          [first_velocity](const Json& entry, const Shape& shape, Source& source) {
+            const Point force = point_from(entry["force"], shape.dim, source.key + ".force");
+            std::copy_n(force.begin(), shape.dim,
+                        &add_emitter(entry, shape, source).strength[first_velocity]);
+          }};
+}
 
 EquationKeys keys_of(Equation equation) {
   return equation == Equation::acoustics ? acoustics()

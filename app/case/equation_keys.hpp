@@ -22,7 +22,7 @@ struct SourceType {
   std::string name, meaning;
   std::vector<Key> keys;  // beside the signal
   /// Gives the source its emitters.
-  void (*read)(const Json& entry, const Shape& shape, Source& source);
+  std::function<void(const Json& entry, const Shape& shape, Source& source)> read;
 };
 
 /// Adds the emitter at an entry's `position`, with no strength yet.
@@ -41,6 +41,8 @@ struct EquationKeys {
   std::vector<Key> top{}, receivers{};  // further keys of the case, and of output.receivers
   bool has_rooms = false;
 };
+
+SourceType point_force(const char* name, const char* help, int first_velocity);
 
 EquationKeys elastic_keys();
 EquationKeys keys_of(Equation equation);

@@ -11,7 +11,6 @@
 #include "core/text.hpp"
 #include "io/signal_file.hpp"
 #include "io/table.hpp"
-#include "solver/resampler.hpp"
 
 namespace dgwave {
 namespace {

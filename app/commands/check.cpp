@@ -155,24 +155,9 @@ Json special_elements(const Discretisation& d) {
 /// What the driver takes for itself on an H100. A run compares its need with what is free beside that.
 constexpr long long gpu_context_bytes = 555'000'000;
 
-/// A stage takes about as long for each byte at any order; the rates are from docs/performance.md.
-Json estimated_seconds(const Discretisation& d) {
-  const Shape& shape = d.shape();
-  const double stages = static_cast<double>(d.schedule.steps) * Scheme::stages *
-                        (d.problem.levels.is_local() ? d.schedule.automatic_step / d.global_step : 1);
-  const Gain gain = predicted_gain(d);
-  auto nodes = static_cast<double>(d.problem.op.nodes());
-  for (const CubatureGroup& group : d.problem.cubature.groups)
-    nodes += (group.of.kind == CubatureKind::curved ? 4.0 : 2.0) * shape.nodes *
-             static_cast<double>(group.elements.size());
-  const double bytes = nodes * bytes_per_node(shape);
-  const double cpu = bytes / (3.5e9 * cpu::threads());
-  const double gpu = bytes / (shape.order == 1 ? 1.6e12 : 2e12);
-  return {{"cpu", stages * cpu / gain.cpu}, {"gpu", stages * (gpu + 3e-6) / gain.gpu}};
-}
-
 Json findings(const Case& the_case, const Setup& setup) {
   const Discretisation& d = setup.discretisation;
+  const Estimate seconds = estimated_seconds(d, cpu::threads());
   const int dim = d.mesh.dim;
   const Gain gain = predicted_gain(d);
   Json json{{"equation", d.traits.name},
@@ -206,7 +191,7 @@ Json findings(const Case& the_case, const Setup& setup) {
               {"gpu_bytes", std::llround(setup.memory.backend) + gpu_context_bytes},
               {"host_bytes", std::llround(setup.memory.host)}}},
             {"output_bytes", std::round(output_bytes(d, setup.snapshots))},
-            {"estimated_seconds", estimated_seconds(d)},
+            {"estimated_seconds", {{"cpu", seconds.cpu}, {"gpu", seconds.gpu}}},
             {"warnings", Json::array()}};
   if (d.model.room) {
     json["room_bands"] = Json::array();

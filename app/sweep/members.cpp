@@ -7,7 +7,7 @@
 #include "app/case/fingerprint.hpp"
 #include "app/setup.hpp"
 #include "core/text.hpp"
-#include "solver/loads.hpp"
+#include "solver/points.hpp"
 
 namespace dgwave::sweep {
 namespace {

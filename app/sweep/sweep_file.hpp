@@ -1,8 +1,6 @@
 // A sweep file: which case, and which values of which of its keys.
 #pragma once
 
-#include <optional>
-
 #include "app/case/schema.hpp"
 
 namespace dgwave::sweep {

@@ -125,7 +125,7 @@ void CudaBackend::step_walls(const Stage& stage) {
   const std::size_t before_ghosts =
       problem_.first_wall_ghost() * problem_.op.element_values() * shape_.real_bytes;
   wall_kernel_.launch(
-      (count * shape_.face_nodes - 1) / observer_threads + 1,
+      observer_blocks(count * shape_.face_nodes),
       WallArguments{states_[stage.input].data(), states_[stage.output].data() + before_ghosts,
                     memories_[stage.input].data(), memories_[stage.base].data(),
                     memories_[stage.output].data(), wall_faces_.data<WallFace>(), wall_waves_.data(),
@@ -170,7 +170,7 @@ void CudaBackend::trade_traces(int state, const std::function<void()>& meanwhile
 void CudaBackend::move_traces(int state, char* traces, const unsigned* links, std::size_t count) {
   if (count == 0) return;
   halo_kernel_.launch(
-      (count * problem_.op.trace_values() - 1) / observer_threads + 1,
+      observer_blocks(count * problem_.op.trace_values()),
       HaloArguments{states_[state].data(), traces, links, face_nodes_.data<int>(),
                     static_cast<unsigned>(padded_elements(problem_.op.elements)), static_cast<int>(count)});
 }

@@ -34,12 +34,11 @@ void CudaMonitors::begin(std::size_t records) {
 }
 
 void CudaMonitors::take(const char* state, const char* phases) {
-  const auto blocks_for = [](std::size_t threads) { return (threads - 1) / observer_threads + 1; };
   for (std::size_t i = 0; i < elements_.size(); ++i) {
     const Transform& transform = monitors_.transforms[i];
     if (!transform.elements.empty()) {
       transform_kernel_.launch(
-          blocks_for(transform.elements.size() * op_.element_values()),
+          observer_blocks(transform.elements.size() * op_.element_values()),
           TransformArguments{state, elements_[i].data<unsigned>(), phases, stores_[i].data(),
                              static_cast<unsigned>(transform.elements.size()),
                              static_cast<unsigned>(transform.frequencies)});
@@ -47,7 +46,7 @@ void CudaMonitors::take(const char* state, const char* phases) {
     phases += 2 * transform.frequencies * op_.shape.real_bytes;
   }
   if (const auto maps = static_cast<unsigned>(monitors_.peaks.weights.size() / op_.shape.fields); maps > 0) {
-    peak_kernel_.launch(blocks_for(op_.nodes()),
+    peak_kernel_.launch(observer_blocks(op_.nodes()),
                         PeakArguments{state, peak_values_.data(), peak_weights_.data(),
                                       store(Store::peaks).data(), static_cast<unsigned>(op_.elements), maps});
   }

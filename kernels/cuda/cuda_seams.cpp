@@ -56,7 +56,7 @@ void CudaSeams::stitch(const Stitch& stitch, const std::vector<DeviceArray>& sta
                                   in_both_precisions(stitch.weights)};
   const std::size_t values = problem_.op.trace_values() * (arguments.jump_count + arguments.watched_count +
                                                            arguments.ghost_count + arguments.edge_count);
-  if (values > 0) stitch_kernel_.launch((values - 1) / observer_threads + 1, arguments);
+  if (values > 0) stitch_kernel_.launch(observer_blocks(values), arguments);
 }
 
 void CudaSeams::hand_back(const StateArrays& from, const CudaSeams& coarser, const StateArrays& to) const {

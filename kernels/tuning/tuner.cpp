@@ -4,7 +4,6 @@
 #include <deque>
 #include <future>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "core/error.hpp"

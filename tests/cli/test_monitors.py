@@ -4,7 +4,7 @@ import dgwave
 import numpy as np
 import pytest
 from dgwave.vtu import read_arrays
-from driver import assert_same_results, both_precisions, misfit, ricker, small_case
+from driver import assert_same_results, both_precisions, box, misfit, ricker, small_case
 from exact import C0, MU0
 from exact import ricker as pulse
 from scipy import special
@@ -114,6 +114,25 @@ def everything(dg):
             "far_field": {"surface": "huygens", "frequencies": [100], "phi": [0, 45]},
         },
     }
+
+
+@pytest.mark.parametrize(("first", "then"), [(0.8, 0.4), (0.8, 0.1), (0.3, 0.8), (0.8, 0.7)])
+def test_transforms_go_on_across_a_change_of_step(anywhere, first, then):
+    def case(end, cfl):
+        return small_case(
+            2,
+            mesh=box([1, 1], [4, 4]),
+            boundaries={"default": "absorbing"},
+            output={"spectra": {"frequencies": [100, 300]}},
+            time={"end": end, "cfl": cfl},
+            checkpoint={"every": 600},
+        )
+
+    resume(anywhere, case(0.0095, first))
+    stop_a_few_times(anywhere, case(0.04, then), 2)
+    resumed, unbroken = resume(anywhere, case(0.04, then)), anywhere.run(case(0.04, then))
+    said = anywhere.call("compare", resumed.directory, unbroken.directory, "--tolerance", "1e-3").stdout
+    assert "spectra" in said
 
 
 def test_a_resumed_run_keeps_them_to_the_bit(anywhere):

@@ -210,9 +210,27 @@ def test_a_run_keeps_its_polynomial_even_if_it_was_stored_without_one(dg, polyno
     stopped = stop_a_few_times(dg, case, 1)
     if polynomial == "longest":
         with h5py.File(stopped.directory / "checkpoint.h5", "r+") as file:
-            del file["accurate_step"]
+            del file["polynomials"]
     summary = resume(dg, case).summary
     assert (summary["polynomial"], summary["resumed_at_step"]) == (polynomial, stopped.summary["steps"])
+
+
+@pytest.mark.parametrize("local", ["on", "off"])
+def test_a_step_that_was_shortened_for_accuracy_is_shortened_once(dg, local):
+    case = small_case(order=5, initial={"p": "cos(pi * x)"}, sources=[], time={"end": 0.06, "local": local})
+    stop_a_few_times(dg, case, 2)
+    unbroken = dg.run(case)
+    assert unbroken.summary["polynomial"] == "accurate"
+    assert_same_results(resume(dg, case), unbroken)
+
+
+def test_an_extended_run_takes_the_step_of_a_fresh_one(dg):
+    case = small_case(order=5, initial={"p": "100 + cos(pi * x)"}, sources=[], checkpoint={"every": 600})
+    assert resume(dg, case | {"time": {"end": 0.001}}).summary["polynomial"] == "longest"
+    longer = case | {"time": {"end": 0.06}}
+    extended, fresh = resume(dg, longer).summary, dg.check(longer)
+    assert extended["polynomial"] == fresh["polynomial"] == "accurate"
+    assert extended["time_step"] == pytest.approx(fresh["time_step"], rel=0.01)
 
 
 def test_a_newer_format_is_refused(dg):

@@ -55,8 +55,8 @@ inline std::vector<std::vector<double>> local_answers(const Discretisation& d, c
   for (double& value : fields) value = std::normal_distribution()(random);
   backend.upload(0, 0, fields);
   backend.begin(std::vector<double>(problem.monitors.phases(), 0.5), 1);
-  const Stepper stepper(problem.levels, d.schedule.polynomial());
-  const double dt = d.schedule.automatic_step / d.scales.time();
+  const Stepper stepper(problem.levels, Polynomial::longest);
+  const double dt = d.schedule.stable_step / d.scales.time();
   stepper.step(backend, 0, 0, 1, dt, 0);
   stepper.step(backend, 0, 2, 1, dt / 2, 0);
   backend.record_probes(2);

@@ -69,7 +69,7 @@ std::vector<double> energies(const Sample& sample, double factor, int steps, Loc
   if (local == Local::on && !d.problem.levels.is_local()) return {};
   const auto backend = prepare_levels(*open_device("cpu", {}), d.problem, {}).backend;
   const Stepper stepper(d.problem.levels, polynomial);
-  const double dt = polynomial == Polynomial::longest ? d.schedule.automatic_step : d.schedule.accurate_step;
+  const double dt = (polynomial == Polynomial::longest ? 1 : Scheme::accurate_share) * d.schedule.stable_step;
   std::mt19937 random(5);
   std::vector<double> state(d.problem.op.values());
   for (double& value : state) value = std::normal_distribution()(random);

@@ -60,6 +60,9 @@ struct ProbeArguments {
 };
 
 constexpr int observer_threads = 256;
+constexpr unsigned long long observer_blocks(unsigned long long threads) {
+  return (threads - 1) / observer_threads + 1;
+}
 
 struct FieldArguments {
   const char* first;  // the field's value at the first node wanted

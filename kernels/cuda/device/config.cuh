@@ -62,13 +62,19 @@ DGWAVE_INLINE Byte* advance(Byte* at, unsigned count, unsigned bytes) {
   return at + static_cast<unsigned long long>(count) * bytes;
 }
 
+/// Arguments come in both precisions, since a kernel in single may hold no double.
+template <class Real>
+DGWAVE_INLINE Real in_precision(const float& f32, const double& f64) {
+  if constexpr (sizeof(Real) == 4) {
+    return f32;
+  } else {
+    return f64;
+  }
+}
+
 template <class Real, class Arguments>
 DGWAVE_INLINE Real coefficient_of(const Arguments& arguments) {
-  if constexpr (sizeof(Real) == 4) {
-    return arguments.coefficient_f32;
-  } else {
-    return arguments.coefficient_f64;
-  }
+  return in_precision<Real>(arguments.coefficient_f32, arguments.coefficient_f64);
 }
 
 template <class S>

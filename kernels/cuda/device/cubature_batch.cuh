@@ -46,11 +46,7 @@ class BatchView {
   }
   [[nodiscard]] DGWAVE_INLINE Value coefficient() const { return coefficient_of<Real>(arguments_); }
   [[nodiscard]] DGWAVE_INLINE Value shift() const {
-    if constexpr (sizeof(Real) == 4) {
-      return arguments_.shift_f32;
-    } else {
-      return arguments_.shift_f64;
-    }
+    return in_precision<Real>(arguments_.shift_f32, arguments_.shift_f64);
   }
   [[nodiscard]] DGWAVE_INLINE int node_above(int node, int vertex) const {
     return static_cast<int>(pick_byte(read_only(arguments_.nodes_above + node), vertex));

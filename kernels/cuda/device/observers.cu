@@ -39,6 +39,7 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(cons
   sum_power<Chosen>(arguments);
 }
 
+/// It may let the next kernel start before it waits, since that is never the walls', which reads at once.
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_stitch(const StitchArguments arguments) {
 #if __CUDA_ARCH__ >= 900

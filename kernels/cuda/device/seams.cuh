@@ -16,11 +16,7 @@ DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
   auto face = static_cast<unsigned>(at / size);
   const auto value = static_cast<int>(at % size);
   const auto factor = [](const SeamFactors& factors, int sample) DGWAVE_LAMBDA {
-    if constexpr (sizeof(Real) == 4) {
-      return factors.f32[sample];
-    } else {
-      return factors.f64[sample];
-    }
+    return in_precision<Real>(factors.f32[sample], factors.f64[sample]);
   };
   const auto trace = [&](const char* state, unsigned link) DGWAVE_LAMBDA {
     const int node = arguments.face_nodes[link % 4 * face_nodes + value / fields];
