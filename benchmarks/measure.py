@@ -23,12 +23,12 @@ CUBE = """SetFactory("OpenCASCADE");
 Box(1) = {0, 0, 0, 1, 1, 1};
 MeshSize{ PointsOf{ Volume{1}; } } = 1;
 """
-# A room of 146 m3 with three things of a few centimetres in it.
+# A room with three things of a few centimetres in it.
 DETAILED_ROOM = """SetFactory("OpenCASCADE");
-Box(1) = {0, 0, 0, 8.4, 5.8, 3};
+Box(1) = {0, 0, 0, 8.4 * scale, 5.8 * scale, 3 * scale};
 Box(2) = {2, 1.5, 0, 0.04, 0.04, 0.02};
 Box(3) = {0, 4, 1.1, 0.01, 0.03, 0.03};
-Box(4) = {6, 3, 2.97, 0.03, 0.05, 0.03};
+Box(4) = {6, 3, 3 * scale - 0.03, 0.03, 0.05, 0.03};
 BooleanDifference(5) = { Volume{1}; Delete; }{ Volume{2:4}; Delete; };
 MeshSize{ PointsOf{ Volume{5}; } } = 9;
 Mesh.MeshSizeExtendFromBoundary = 0;
@@ -151,7 +151,7 @@ def write_wavy_cube(file: Path, cells: int) -> None:
 def special(bench: Bench) -> Iterator[Json]:
     """What an element of each kind costs, in ordinary ones. The PML is four cells thick, with its edges and corners."""
     for (equation, (material, field, speed)), precision in itertools.product(MEDIA.items(), ("double", "single")):
-        case = bench.case(20, bench.nodes / 4)
+        case = bench.case(48, bench.nodes / 4)
         cells = case["mesh"]["box"]["cells"][0]
         if not (bench.folder / "wavy.msh").exists():
             write_wavy_cube(bench.folder / "wavy.msh", cells)
@@ -227,25 +227,27 @@ def accuracy(bench: Bench) -> Iterator[Json]:
 
 
 def local(bench: Bench) -> Iterator[Json]:
-    """Local steps beside global ones, at order 4."""
-    (bench.folder / "room.geo").write_text(DETAILED_ROOM)
-    size = (4.7 * 146 * 35 / bench.nodes) ** (1 / 3)
-    case = {
-        "mesh": {"file": "room.geo", "size": size},
-        "materials": {"default": {"density": 1.2, "speed": 343}},
-        "boundaries": {"default": "rigid"},
-        "initial": {"p": "1 + sin(x) * cos(y + z)"},
-        "receivers": [{"name": "r", "from": [1, 1, 1], "to": [7, 5, 2], "count": 8}],
-    }
-    plain, found = (bench.run(case | {"time": {"end": 4 * size / 343, "local": each}}) for each in ("off", "auto"))
-    updates = found["steps"] * sum(level["substeps"] * level["elements"] for level in found["levels"])
-    yield {
-        "elements": found["elements"],
-        "levels": found["levels"],
-        "counted_gain": plain["steps"] * plain["elements"] / updates,
-        "gain": plain["seconds"]["stepping"] / found["seconds"]["stepping"],
-        "seconds": [plain["seconds"], found["seconds"]],
-    }
+    """Local steps beside global ones, at order 4, in a room of 146 m3 and in a hall three times as long."""
+    for scale in (1, 3):
+        (bench.folder / "room.geo").write_text(f"scale = {scale};\n{DETAILED_ROOM}")
+        size = scale * (4.7 * 146 * 35 / bench.nodes) ** (1 / 3)
+        case = {
+            "mesh": {"file": "room.geo", "size": size},
+            "materials": {"default": {"density": 1.2, "speed": 343}},
+            "boundaries": {"default": "rigid"},
+            "initial": {"p": "1 + sin(x) * cos(y + z)"},
+            "receivers": [{"name": "r", "from": [1, 1, 1], "to": [7, 5, 2], "count": 8}],
+        }
+        plain, found = (bench.run(case | {"time": {"end": 8 * size / 343, "local": each}}) for each in ("off", "auto"))
+        updates = found["steps"] * sum(level["substeps"] * level["elements"] for level in found["levels"])
+        yield {
+            "volume": found["measure"],
+            "elements": found["elements"],
+            "levels": found["levels"],
+            "counted_gain": plain["steps"] * plain["elements"] / updates,
+            "gain": plain["seconds"]["stepping"] / found["seconds"]["stepping"],
+            "seconds": [plain["seconds"], found["seconds"]],
+        }
 
 
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {

@@ -1,6 +1,7 @@
 #include "solver/local_steps.hpp"
 
 #include <numbers>
+#include <set>
 
 #include "core/text.hpp"
 #include "kernels/levels/split.hpp"
@@ -26,11 +27,24 @@ double gpu_launch(const Shape& shape) {
   return launch_seconds * gpu_bytes_a_second / (shape.nodes * bytes_per_node(shape));
 }
 
-/// A level launches a stage and a stitch. A mesh too small to fill a GPU is planned for a CPU, where that
-/// takes next to nothing.
+/// What a level takes for each stage beside its elements, and a kernel of cubature elements, in launches.
+constexpr int level_launches = 4, cubature_launches = 4;
+
+/// A mesh too small to fill a GPU is planned for a CPU, where a level takes next to nothing.
 CostModel costs_of(const Problem& problem) {
-  return {problem.element_costs(),
-          std::min(2 * gpu_launch(problem.op.shape), static_cast<double>(problem.op.elements) / 100)};
+  return {problem.element_costs(), std::min(level_launches * gpu_launch(problem.op.shape),
+                                            static_cast<double>(problem.op.elements) / 100)};
+}
+
+/// For a stage of one level, or else of the whole mesh.
+int launches_of(const Problem& problem, std::optional<int> level) {
+  std::set<CubatureKind> kinds;
+  for (const CubatureGroup& group : problem.cubature.groups) {
+    if (!level ||
+        std::ranges::any_of(group.elements, [&](auto e) { return problem.levels.spans[e].has(*level); }))
+      kinds.insert(group.of.kind);
+  }
+  return (level ? level_launches : 1) + cubature_launches * static_cast<int>(kinds.size());
 }
 
 /// The most that a step may turn the phase of anything emitted or asked for, in radians. At 0.9, traces of a
@@ -104,9 +118,10 @@ Gain gain_of(const Discretisation& d, double steps) {
   }
   for (int level = 0; level < levels.count(); ++level) {
     stepped += work[level] * static_cast<double>(levels.steps_of(level));
-    launches += 2 * launch * static_cast<double>(levels.steps_of(level));
+    launches += launches_of(problem, level) * launch * static_cast<double>(levels.steps_of(level));
   }
-  return {steps * whole / own, steps * whole / stepped, steps * (whole + launch) / (stepped + launches)};
+  return {steps * whole / own, steps * whole / stepped,
+          steps * (whole + launches_of(problem, {}) * launch) / (stepped + launches)};
 }
 
 }  // namespace
@@ -151,7 +166,8 @@ Estimate estimated_seconds(const Discretisation& d, int threads) {
   const double geometry = shape.order == 1 ? 1.25 : 1;  // there it is as large as the fields
   const Gain gain = predicted_gain(d);
   return {stages * bytes / (cpu_bytes_a_second * threads) / gain.cpu,
-          stages * (geometry * bytes / gpu_bytes_a_second + launch_seconds) / gain.gpu};
+          stages * (geometry * bytes / gpu_bytes_a_second + launches_of(d.problem, {}) * launch_seconds) /
+              gain.gpu};
 }
 
 std::optional<std::string> advice_for_gpus(const Discretisation& d) {

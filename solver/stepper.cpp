@@ -71,6 +71,7 @@ void Stepper::step_level(Backend& backend, const Substep& substep,
                 .gains = gains_[next - 1]};
     if (next < Scheme::stages) stitch.ghost_state = stages[next].input;
     if (next < Scheme::stages && level > 0) stitch.weights = weights(substep, next);
+    stitch.beside_stage = next > 0;
     if (stitch.watched_state >= 0 || stitch.ghost_state >= 0) backend.stitch(stitch);
   }
   const int result = stages.back().output;

@@ -52,6 +52,7 @@ void CudaSeams::stitch(const Stitch& stitch, const std::vector<DeviceArray>& sta
                                   count(stitch.ghost_state, seams.edges.size()),
                                   static_cast<unsigned>(problem_.first_seam_ghost()),
                                   stitch.first,
+                                  stitch.beside_stage,
                                   in_both_precisions(stitch.gains),
                                   in_both_precisions(stitch.weights)};
   const std::size_t values = problem_.op.trace_values() * (arguments.jump_count + arguments.watched_count +

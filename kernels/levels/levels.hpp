@@ -60,6 +60,8 @@ struct Stitch {
   /// plus the jump.
   int ghost_state = -1;
   std::array<double, seam_samples> weights{};
+  /// It follows a stage, whose output only the edges read. So the rest may run beside that stage.
+  bool beside_stage = false;
 };
 
 }  // namespace dgwave

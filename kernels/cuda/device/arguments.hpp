@@ -95,7 +95,7 @@ struct StitchArguments {
   char* coarser_jumps;
   unsigned jump_count, watched_count, ghost_count, edge_count;
   unsigned first_ghost;
-  bool first;
+  bool first, beside_stage;
   SeamFactors gains, weights;
 };
 

@@ -39,14 +39,18 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(cons
   sum_power<Chosen>(arguments);
 }
 
-/// It may let the next kernel start before it waits, since that is never the walls', which reads at once.
+/// Like the walls' kernel below, but for the blocks that need the kernel before. It may let the next one
+/// start before it waits, since that is never the walls', which reads at once.
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_stitch(const StitchArguments arguments) {
 #if __CUDA_ARCH__ >= 900
   let_next_kernel_start();
-  wait_for_previous_kernel();
+  if (!arguments.beside_stage || reaches_edges<Chosen>(arguments)) wait_for_previous_kernel();
 #endif
   stitch_seams<Chosen>(arguments);
+#if __CUDA_ARCH__ >= 900
+  if (block_index() == block_count() - 1 && thread_index() == 0) wait_for_previous_kernel();
+#endif
 }
 
 extern "C" __global__ void __launch_bounds__(observer_threads)

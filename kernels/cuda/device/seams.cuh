@@ -5,7 +5,16 @@
 
 namespace dgwave::cuda {
 
-/// A thread for each value of the jumps, then of the watched traces, then of the ghosts.
+/// Whether any of this block's threads below serves an edge.
+template <class S>
+DGWAVE_INLINE bool reaches_edges(const StitchArguments& arguments) {
+  const unsigned long long before = arguments.jump_count + arguments.watched_count + arguments.ghost_count;
+  return arguments.edge_count > 0 &&
+         (block_index() + 1ULL) * observer_threads > before * S::shape.face_nodes * S::shape.fields;
+}
+
+/// A thread for each value of the jumps, then of the watched traces, then of the ghosts, with the edges'
+/// last.
 template <class S>
 DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
   using Real = typename S::Real;
@@ -18,10 +27,13 @@ DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
   const auto factor = [](const SeamFactors& factors, int sample) DGWAVE_LAMBDA {
     return in_precision<Real>(factors.f32[sample], factors.f64[sample]);
   };
+  const auto fresh = [](const Real* from) DGWAVE_LAMBDA {
+    return read_fresh<Real, 1>(reinterpret_cast<const char*>(from))[0];
+  };
   const auto trace = [&](const char* state, unsigned link) DGWAVE_LAMBDA {
     const int node = arguments.face_nodes[link % 4 * face_nodes + value / fields];
-    return reinterpret_cast<const Real*>(
-        advance(state, link / 4, element_bytes))[node * fields + value % fields];
+    return fresh(reinterpret_cast<const Real*>(advance(state, link / 4, element_bytes)) + node * fields +
+                 value % fields);
   };
   if (face < arguments.jump_count) {
     const unsigned* sides = arguments.coarser_edges + 2ULL * face;
@@ -33,9 +45,12 @@ DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
   if (face < arguments.watched_count) {
     const Real watched = trace(arguments.watched_state, arguments.watched[face]);
     Real* samples = reinterpret_cast<Real*>(advance(arguments.samples, face, sample_bytes)) + value;
+    Array<Real, seam_samples> sums;
+    DGWAVE_UNROLL
+    for (int k = 0; k < seam_samples; ++k) sums[k] = arguments.first ? Real(0) : fresh(samples + k * size);
     DGWAVE_UNROLL
     for (int k = 0, i = 0; k < seam_samples; ++k, i += size)
-      samples[i] = (arguments.first ? Real(0) : samples[i]) + factor(arguments.gains, k) * watched;
+      samples[i] = sums[k] + factor(arguments.gains, k) * watched;
     return;
   }
   face -= arguments.watched_count;
@@ -45,7 +60,8 @@ DGWAVE_INLINE void stitch_seams(const StitchArguments& arguments) {
     const Real* samples =
         reinterpret_cast<const Real*>(advance(arguments.coarser_samples, face, sample_bytes)) + value;
     DGWAVE_UNROLL
-    for (int k = 0, i = 0; k < seam_samples; ++k, i += size) sum += factor(arguments.weights, k) * samples[i];
+    for (int k = 0, i = 0; k < seam_samples; ++k, i += size)
+      sum += factor(arguments.weights, k) * fresh(samples + i);
   } else {
     const unsigned edge = face - arguments.ghost_count;
     sum = trace(arguments.ghost_state, arguments.edges[edge]) +
