@@ -215,7 +215,7 @@ class CubatureStage {
   template <int Count>
   DGWAVE_INLINE void add_straight_terms() {
     const int first = Count == 1 ? term_ : 0;
-    const int count = Count == 3 && team_.element().terms < 3 ? 2 : Count;
+    const int count = Count < 3 ? Count : team_.element().terms;
     const auto put_flux = [&](int number, int row, const State& flux) DGWAVE_LAMBDA {
       put(at().fluxes, number * fields * at().fluxes.stride + row, flux);
     };
