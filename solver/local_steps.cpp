@@ -17,7 +17,7 @@ namespace {
 constexpr double least_gain = 1.15;
 
 /// A gain on a CPU that outweighs a loss on a GPU, which only a mesh too small to fill one suffers.
-constexpr double decisive_gain = 3;
+constexpr double decisive_gain = 2;
 
 /// A stage takes about as long for each byte at any order. These are of a core and an H100, from
 /// docs/performance.md.
@@ -28,7 +28,7 @@ double gpu_launch(const Shape& shape) {
 }
 
 /// What a level takes for each stage beside its elements, and a kernel of cubature elements, in launches.
-constexpr int level_launches = 4, cubature_launches = 4;
+constexpr int level_launches = 3, cubature_launches = 4;
 
 /// A mesh too small to fill a GPU is planned for a CPU, where a level takes next to nothing.
 CostModel costs_of(const Problem& problem) {
