@@ -1,7 +1,6 @@
 #include "mesh/ordering.hpp"
 
 #include <bit>
-#include <cmath>
 #include <span>
 #include <tuple>
 
@@ -36,15 +35,7 @@ void bisect(std::span<Item> items) {
 
 std::vector<Index> spatial_order(const std::vector<Point>& points) {
   std::vector<Item> items(points.size());
-  Bounds bounds;
-  for (const Point& point : points) bounds.include(point);
-  // Snapped to a lattice whose lines no regular grid meets, so that rounding breaks no tie.
-  const double unit = norm(bounds.extent()) / (1 << 20);
-  for (Index i = 0; i < items.size(); ++i) {
-    items[i].number = i;
-    for (int axis = 0; axis < 3 && unit > 0; ++axis)
-      items[i].point[axis] = std::floor((points[i][axis] - bounds.min[axis]) / unit + 0.37);
-  }
+  for (Index i = 0; i < items.size(); ++i) items[i] = {points[i], i};
 #pragma omp parallel if (items.size() > 20000)
 #pragma omp single
   bisect(items);

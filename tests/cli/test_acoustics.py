@@ -190,6 +190,7 @@ def test_single_precision_survives_map_coordinates_and_huge_sources(anywhere):
             materials={"default": {"density": 2700, "speed": 600}},
             sources=[{"type": "monopole", "position": place(0.3, 0.4, 0.6), "amplitude": 1e18, "signal": ricker(200)}],
             receivers=[{"name": "a", "position": place(1, 0.7, 0.2)}],
+            output={"receivers": {"rate": 5000}},  # rounding reorders the cells, which may move the step
         )
         return anywhere.run(case)
 
