@@ -4,6 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "core/lagrange.hpp"
+
 namespace dgwave {
 
 /// Equal weights integrate a smooth signal almost exactly, but not across a change of the step. What Euler
@@ -17,14 +19,8 @@ double Schedule::weight_for_change(std::size_t number) const {
   const std::size_t own = (number - first_step) / stride;
   if ((number - first_step) % stride != 0 || own >= count) return 0;
 
-  std::array<double, most> cardinal{1};  // lowest power first, in strides
-  for (std::size_t other = 0; other < count; ++other) {
-    if (other == own) continue;
-    const auto root = static_cast<double>(other);
-    for (std::size_t power = most; power-- > 0;)
-      cardinal[power] = ((power > 0 ? cardinal[power - 1] : 0) - root * cardinal[power]) /
-                        (static_cast<double>(own) - root);
-  }
+  constexpr std::array<double, most> strides{0, 1, 2, 3, 4, 5};
+  const auto cardinal = cardinal_coefficients<most>(std::span(strides).first(count), own);
   const double unit = static_cast<double>(stride) * step();
   const auto change = [&](int power) {
     return std::pow(step() / unit, power) - std::pow(step_before / unit, power);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/lagrange.hpp"
 #include "solver/quadrature.hpp"
 
 namespace dgwave {
@@ -14,18 +15,6 @@ using Quartic = std::array<double, Scheme::samples>;
 Quartic add_derivative(Quartic base, double factor, const Quartic& input) {
   for (int power = 1; power < Scheme::samples; ++power) base[power - 1] += factor * power * input[power];
   return base;
-}
-
-Quartic cardinal_polynomial(const Quartic& times, int one_at) {
-  Quartic polynomial{1};
-  for (int other = 0; other < Scheme::samples; ++other) {
-    if (other == one_at) continue;
-    for (int power = Scheme::samples - 1; power >= 0; --power) {
-      const double shifted = power > 0 ? polynomial[power - 1] : 0;
-      polynomial[power] = (shifted - times[other] * polynomial[power]) / (times[one_at] - times[other]);
-    }
-  }
-  return polynomial;
 }
 
 }  // namespace
@@ -52,7 +41,7 @@ Scheme::Scheme(Polynomial polynomial, bool rate) : factors_(factors_of(polynomia
   std::copy_n((rate ? lobatto_points(samples - 1) : gauss_legendre(samples).points).begin(), samples,
               sample_times_.begin());
   for (int sample = 0; sample < samples; ++sample) {
-    Quartic q = cardinal_polynomial(sample_times_, sample);
+    Quartic q = cardinal_coefficients<samples>(sample_times_, sample);
     if (rate) q = add_derivative({}, 1, q);
     int stage = 0;
     for (const auto& [b, c] : factors_) {

@@ -12,8 +12,8 @@ class CudaSeams {
   /// `observers` is the image of observer_program.
   CudaSeams(const Problem& problem, const CubatureBatches& batches, const std::string& observers);
 
-  /// `coarser` is null if the level has lent nothing.
   void start_early() { stitch_kernel_.start_early(); }
+  /// `coarser` is null if the level has lent nothing.
   void stitch(const Stitch& stitch, const std::vector<DeviceArray>& states, const CudaSeams* coarser) const;
   void hand_back(const StateArrays& from, const CudaSeams& coarser, const StateArrays& to) const;
 
