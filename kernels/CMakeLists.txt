@@ -1,6 +1,6 @@
 add_library(dgwave_kernels STATIC
   aligned_array.cpp cpu/cpu.cpp cubature/batches.cpp cuda/packing.cpp device.cpp excerpt.cpp holding.cpp host_backend.cpp
-  host_monitors.cpp levels/levelled.cpp levels/split.cpp levels/strands.cpp reference/cubature.cpp
+  host_monitors.cpp host_seams.cpp levels/levelled.cpp levels/split.cpp levels/strands.cpp reference/cubature.cpp
   reference/reference.cpp reference/trial.cpp tuning/cache.cpp tuning/cubature_planner.cpp tuning/planner.cpp tuning/tuner.cpp)
 target_link_libraries(dgwave_kernels PUBLIC dgwave_core)
 
@@ -31,7 +31,8 @@ add_library(dgwave_cuda_back_end INTERFACE)
 if(NOT DGWAVE_GPU)
   target_sources(dgwave_cuda_back_end INTERFACE ${back_end})
 else()
-  target_sources(dgwave_kernels PRIVATE ${back_end} cuda/ceilings.cpp cuda/compiler.cpp cuda/runtime.cpp tuning/gpu.cpp)
+  target_sources(dgwave_kernels PRIVATE ${back_end} cuda/ceilings.cpp cuda/compiler.cpp cuda/runtime.cpp
+    tuning/cubature_kernels.cpp tuning/gpu.cpp tuning/stage_search.cpp)
   target_compile_definitions(dgwave_kernels PUBLIC DGWAVE_CUDA)
   # A static runtime lets one binary serve login nodes, which have no driver, and compute nodes.
   target_link_libraries(dgwave_kernels PRIVATE CUDA::cudart_static CUDA::nvrtc ${CMAKE_DL_LIBS})

@@ -13,12 +13,6 @@
 #include "kernels/energy.hpp"
 
 namespace dgwave {
-namespace {
-
-template <class Real>
-using Trace = std::array<Real, 9 * simplex_nodes(2, max_order)>;
-
-}  // namespace
 
 template <class Real>
 HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
@@ -26,28 +20,15 @@ HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
       lanes_(lanes),
       batches_(problem, lanes),
       monitors_(problem),
-      wall_sections_(problem.walls.sections.begin(), problem.walls.sections.end()),
-      seam_samples_(problem.seams.watched.size() * seam_samples * problem.op.trace_values()),
-      edge_jumps_(problem.seams.edges.size() * problem.op.trace_values()),
-      lent_(strands_of(problem, problem.seams.lent, batches_, lanes)),
-      borrowed_(strands_of(problem, problem.seams.borrowed, batches_, lanes)) {
-  for (const int node : op().matrices.face_nodes) {
-    for (int field = 0; field < op().shape.fields; ++field)
-      trace_offsets_.push_back((node * op().shape.fields + field) * lanes);
-  }
-  const std::size_t padded = (problem.stored_elements() / lanes_ + 1) * lanes_;
-  for (int i = 0; i < problem.states; ++i) {
-    states_.emplace_back(padded * op().element_values());
-    cubature_memories_.emplace_back(batches_.memory_values());
-  }
-  memories_.assign(problem.states, std::vector<Real>(problem.store_values(Store::walls)));
-}
+      states_(problem, batches_, lanes),
+      seams_(problem, batches_, states_),
+      wall_sections_(problem.walls.sections.begin(), problem.walls.sections.end()) {}
 
 template <class Real>
 void HostBackend<Real>::upload(int state, std::size_t first, std::span<const double> values) {
   const std::size_t size = op().element_values();
   for (std::size_t e = 0; e < values.size() / size; ++e) {
-    Real* to = element(state, first + e);
+    Real* to = states_.element(state, first + e);
     for (std::size_t i = 0; i < size; ++i) to[i * lanes_] = static_cast<Real>(values[e * size + i]);
   }
 }
@@ -56,7 +37,7 @@ template <class Real>
 void HostBackend<Real>::download(int state, std::size_t first, std::span<double> values) {
   const std::size_t size = op().element_values();
   for (std::size_t e = 0; e < values.size() / size; ++e) {
-    const Real* from = element(state, first + e);
+    const Real* from = states_.element(state, first + e);
     for (std::size_t i = 0; i < size; ++i) values[e * size + i] = from[i * lanes_];
   }
 }
@@ -65,7 +46,7 @@ template <class Real>
 void HostBackend<Real>::download_field(int state, int field, std::span<double> values) {
   const std::size_t nodes = op().shape.nodes;
   for (std::size_t e = 0; e < op().elements; ++e) {
-    const Real* from = element(state, e);
+    const Real* from = states_.element(state, e);
     for (std::size_t i = 0; i < nodes; ++i)
       values[e * nodes + i] = from[(i * op().shape.fields + field) * lanes_];
   }
@@ -74,11 +55,11 @@ void HostBackend<Real>::download_field(int state, int field, std::span<double> v
 template <class Real>
 void HostBackend<Real>::upload_store(Store store, int state, std::span<const double> values) {
   if (store == Store::walls) {
-    memories_[state].assign(values.begin(), values.end());
+    std::copy(values.begin(), values.end(), states_.walls(state));
     step_walls({state, state, state, 0, 0});  // fills the ghosts
   } else if (store == Store::cubature) {
     const std::vector<double> packed = batches_.pack_memory(values);
-    std::copy(packed.begin(), packed.end(), cubature_memories_[state].data());
+    std::copy(packed.begin(), packed.end(), states_.cubature(state));
   } else {
     monitors_.store(store).assign(values.begin(), values.end());
   }
@@ -87,9 +68,9 @@ void HostBackend<Real>::upload_store(Store store, int state, std::span<const dou
 template <class Real>
 void HostBackend<Real>::download_store(Store store, int state, std::span<double> values) {
   if (store == Store::walls) {
-    std::copy(memories_[state].begin(), memories_[state].end(), values.begin());
+    std::copy_n(states_.walls(state), values.size(), values.begin());
   } else if (store == Store::cubature) {
-    const Real* packed = cubature_memories_[state].data();
+    const Real* packed = states_.cubature(state);
     batches_.unpack_memory(std::vector<double>(packed, packed + batches_.memory_values()), values);
   } else {
     std::copy_n(monitors_.store(store).begin(), values.size(), values.begin());
@@ -102,28 +83,13 @@ void HostBackend<Real>::begin(std::span<const double> signals, std::size_t /*rec
 }
 
 template <class Real>
-void HostBackend<Real>::copy_trace(int state, std::uint32_t link, Real* to) const {
-  const std::size_t size = op().trace_values();
-  const Real* from = element(state, link / 4);
-  const int* offsets = &trace_offsets_[link % 4 * size];
-  for (std::size_t i = 0; i < size; ++i) to[i] = from[offsets[i]];
-}
-
-template <class Real>
-void HostBackend<Real>::fill_ghost(int state, std::size_t number, const Real* trace) const {
-  const std::size_t size = op().trace_values();
-  Real* to = element(state, number);
-  for (std::size_t i = 0; i < size; ++i) to[i * lanes_] = trace[i];
-}
-
-template <class Real>
 void HostBackend<Real>::send_traces(int state) {
   const Halo& halo = problem_.halo;
   const std::size_t size = op().trace_values();
   sent_.resize(halo.sent.size() * size);
   received_.resize(halo.received * size);
   for (std::size_t trace = 0; trace < halo.sent.size(); ++trace)
-    copy_trace(state, halo.sent[trace], &sent_[trace * size]);
+    states_.copy_trace(state, halo.sent[trace], &sent_[trace * size]);
   exchange().start(reinterpret_cast<const char*>(sent_.data()), reinterpret_cast<char*>(received_.data()));
 }
 
@@ -131,7 +97,8 @@ template <class Real>
 void HostBackend<Real>::receive_traces(int state) {
   exchange().finish();
   for (std::size_t trace = 0; trace < problem_.halo.received; ++trace)
-    fill_ghost(state, padded_elements(op().elements) + trace, &received_[trace * op().trace_values()]);
+    states_.fill_ghost(state, padded_elements(op().elements) + trace,
+                       &received_[trace * op().trace_values()]);
 }
 
 template <class Real>
@@ -140,81 +107,18 @@ void HostBackend<Real>::stitch(const Stitch& stitch) {
     send_traces(stitch.halo_state);
     receive_traces(stitch.halo_state);
   }
-  const Seams& seams = problem_.seams;
-  const std::size_t size = op().trace_values();
-  const std::size_t jumps = stitch.jump_state < 0 ? 0 : seams.coarser_edges.size() / 2;
-  const std::size_t watched = stitch.watched_state < 0 ? 0 : seams.watched.size();
-  const std::size_t ghosts = stitch.ghost_state < 0 ? 0 : seams.ghosts;
-  const std::size_t edges = stitch.ghost_state < 0 ? 0 : seams.edges.size();
-  std::array<Real, seam_samples> gains{}, weights{};
-  std::copy(stitch.gains.begin(), stitch.gains.end(), gains.begin());
-  std::copy(stitch.weights.begin(), stitch.weights.end(), weights.begin());
-  cpu::on_threads(cpu::threads_if((jumps + watched + ghosts + edges) * size > 5000), [&] {
-    [[maybe_unused]] const cpu::FlushSubnormals flush;
-    Trace<Real> trace;
-#pragma omp for schedule(static) nowait
-    for (std::size_t face = 0; face < jumps; ++face) {
-      Real* jump = &coarser<HostBackend>().edge_jumps_[face * size];
-      copy_trace(stitch.jump_state, seams.coarser_edges[2 * face], trace.data());
-      copy_trace(stitch.jump_state, seams.coarser_edges[2 * face + 1], jump);
-      for (std::size_t i = 0; i < size; ++i) jump[i] -= trace[i];
-    }
-#pragma omp for schedule(static) nowait
-    for (std::size_t face = 0; face < edges; ++face) {
-      copy_trace(stitch.ghost_state, seams.edges[face], trace.data());
-      const Real* jump = &edge_jumps_[face * size];
-#pragma omp simd
-      for (std::size_t i = 0; i < size; ++i) trace[i] += jump[i];
-      fill_ghost(stitch.ghost_state, problem_.first_seam_ghost() + ghosts + face, trace.data());
-    }
-#pragma omp for schedule(static) nowait
-    for (std::size_t face = 0; face < watched; ++face) {
-      copy_trace(stitch.watched_state, seams.watched[face], trace.data());
-      Real* samples = &seam_samples_[face * seam_samples * size];
-      if (stitch.first) std::fill_n(samples, seam_samples * size, 0);
-      for (const Real gain : gains) {
-#pragma omp simd
-        for (std::size_t i = 0; i < size; ++i) samples[i] += gain * trace[i];
-        samples += size;
-      }
-    }
-#pragma omp for schedule(static) nowait
-    for (std::size_t face = 0; face < ghosts; ++face) {
-      const Real* samples = &coarser<HostBackend>().seam_samples_[face * seam_samples * size];
-#pragma omp simd
-      for (std::size_t i = 0; i < size; ++i) {
-        Real sum = 0;
-#pragma GCC unroll 5
-        for (int k = 0; k < seam_samples; ++k) sum += weights[k] * samples[k * size + i];
-        trace[i] = sum;
-      }
-      fill_ghost(stitch.ghost_state, problem_.first_seam_ghost() + face, trace.data());
-    }
-  });
-}
-
-template <class Real>
-Real* HostBackend<Real>::array_of(Strand::Array array, int state) {
-  if (array == Strand::Array::walls) return memories_[state].data();
-  return (array == Strand::Array::fields ? states_ : cubature_memories_)[state].data();
+  seams_.stitch(stitch, problem_.seams.lent.empty() ? nullptr : &coarser<HostBackend>().seams_);
 }
 
 template <class Real>
 void HostBackend<Real>::hand_back(int /*level*/, int state) {
-  const std::size_t team = cpu::threads_if(lent_.size() * op().element_values() > 10000);
-  cpu::share_out(lent_.size(), team, [&](std::size_t number) {
-    const Strand& strand = lent_[number];
-    auto& other = coarser<HostBackend>();
-    const Real* from = array_of(strand.array, state) + strand.first;
-    Real* to = other.array_of(strand.array, state) + other.borrowed_[number].first;
-    for (std::size_t i = 0; i < strand.count; ++i) to[i * strand.stride] = from[i * strand.stride];
-  });
+  if (!problem_.seams.lent.empty()) seams_.hand_back(state, coarser<HostBackend>().seams_);
 }
 
 template <class Real>
 void HostBackend<Real>::apply(const Stage& stage) {
   const auto apply_to = [&](std::size_t first, std::size_t last) {
-    apply_operator(states_[stage.input].data(), states_[stage.base].data(), states_[stage.output].data(),
+    apply_operator(states_.fields(stage.input), states_.fields(stage.base), states_.fields(stage.output),
                    static_cast<Real>(stage.coefficient), first, last);
   };
   const std::size_t ordinary = problem_.ordinary_elements();
@@ -227,9 +131,7 @@ void HostBackend<Real>::apply(const Stage& stage) {
     receive_traces(stage.input);
     apply_to(0, border);
   }
-  const auto arrays = [&](int state) {
-    return Arrays{states_[state].data(), cubature_memories_[state].data()};
-  };
+  const auto arrays = [&](int state) { return Arrays{states_.fields(state), states_.cubature(state)}; };
   if (!batches_.batches.empty())
     apply_cubature(arrays(stage.input), arrays(stage.base), arrays(stage.output),
                    static_cast<Real>(stage.coefficient));
@@ -248,8 +150,8 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
     [[maybe_unused]] const cpu::FlushSubnormals flush;
     const WallFace& face = walls.faces[number];
     const double* waves = &walls.waves[number * 2 * fields];
-    const Real* inside = element(stage.input, face.link / 4);
-    const int* offsets = &trace_offsets_[face.link % 4 * face_nodes * fields];
+    const Real* inside = states_.element(stage.input, face.link / 4);
+    const int* offsets = states_.trace_offsets(face.link);
     std::array<Real, simplex_nodes(2, max_order)> outgoing, reflected;
     for (std::size_t i = 0; i < face_nodes; ++i) {
       double sum = 0;
@@ -260,9 +162,9 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
     for (std::size_t row = 0; row < face.sections; ++row) {
       const auto section = table_row<WallSection<Real>>(wall_sections_, face.first_section + row);
       const std::size_t first = (face.first_memory + row) * face_nodes * 2;
-      const Real* input = &memories_[stage.input][first];
-      const Real* base = &memories_[stage.base][first];
-      Real* output = &memories_[stage.output][first];
+      const Real* input = states_.walls(stage.input) + first;
+      const Real* base = states_.walls(stage.base) + first;
+      Real* output = states_.walls(stage.output) + first;
 #pragma omp simd
       for (std::size_t i = 0; i < face_nodes; ++i) {
         const Array<Real, 2> rate = section.rate({input[2 * i], input[2 * i + 1]}, outgoing[i]);
@@ -272,7 +174,7 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
         reflected[i] += section.c[0] * one + section.c[1] * other;
       }
     }
-    Real* ghost = element(stage.output, problem_.first_wall_ghost() + number);
+    Real* ghost = states_.element(stage.output, problem_.first_wall_ghost() + number);
     for (std::size_t i = 0; i < face_nodes; ++i) {
       for (std::size_t field = 0; field < fields; ++field)
         ghost[(i * fields + field) * lanes_] = static_cast<Real>(reflected[i] * waves[fields + field]);
@@ -293,7 +195,7 @@ void HostBackend<Real>::add_loads(const Stage& stage) {
       const double factor =
           stage.coefficient * signals_[stage.signal_row * loads.signal_count + loads.signals[load]];
       if (factor == 0) continue;
-      Real* to = element(stage.output, loads.elements[load]);
+      Real* to = states_.element(stage.output, loads.elements[load]);
       for (std::size_t i = 0; i < size; ++i)
         to[i * lanes_] += static_cast<Real>(factor * loads.values[load * size + i]);
     }
@@ -310,7 +212,7 @@ void HostBackend<Real>::record_probes(int state) {
   cpu::share_out(probes.size(), cpu::threads_if(probes.size() > 200), [&](std::size_t probe) {
     double* sample = &records_.samples[first + probe * fields];
     for (std::size_t term = probes.starts[probe]; term < probes.starts[probe + 1]; ++term) {
-      const Real* from = element(state, probes.elements[term]);
+      const Real* from = states_.element(state, probes.elements[term]);
       for (std::size_t i = 0; i < nodes; ++i) {
         for (std::size_t field = 0; field < fields; ++field) {
           sample[field] += probes.weights[term * nodes + i] * from[(i * fields + field) * lanes_];
@@ -326,13 +228,13 @@ void HostBackend<Real>::record_energy(int state) {
   std::vector<double> energies(op().elements);
 #pragma omp parallel for schedule(static) if (op().nodes() > 5000)
   for (std::size_t e = 0; e < energies.size(); ++e)
-    energies[e] = element_energy(op(), e, element(state, e), lanes_);
+    energies[e] = element_energy(op(), e, states_.element(state, e), lanes_);
   for (const CubatureGroup& group : problem_.cubature.groups) {
     if (group.of.kind == CubatureKind::layer) continue;
 #pragma omp parallel for schedule(static) if (group.data.size() > 20000)
     for (std::size_t member = 0; member < group.elements.size(); ++member) {
       const std::size_t e = group.elements[member];
-      energies[e] += energy_beyond_own(problem_, group, member, element(state, e), lanes_);
+      energies[e] += energy_beyond_own(problem_, group, member, states_.element(state, e), lanes_);
     }
   }
   records_.energies.push_back(std::accumulate(energies.begin(), energies.end(), 0.0));

@@ -1,15 +1,13 @@
-// What the reference and the SIMD back end share: states in host memory, loads, walls, probes and energy.
+// What the reference and the SIMD back end share: halos, loads, walls, probes and energy.
 #pragma once
 
-#include "kernels/aligned_array.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/cubature/batches.hpp"
 #include "kernels/host_monitors.hpp"
-#include "kernels/levels/strands.hpp"
+#include "kernels/host_seams.hpp"
 
 namespace dgwave {
 
-/// States are [microblock][node][field][lane], a lane being an element, and end with the ghosts.
 template <class Real>
 class HostBackend : public Backend {
  public:
@@ -46,14 +44,6 @@ class HostBackend : public Backend {
   [[nodiscard]] const CubatureBatches& batches() const { return batches_; }
 
  private:
-  /// The first value of an element; its others follow `lanes_` apart.
-  [[nodiscard]] Real* element(int state, std::size_t number) const {
-    return states_[state].data() + number / lanes_ * lanes_ * op().element_values() + number % lanes_;
-  }
-
-  void copy_trace(int state, std::uint32_t link, Real* to) const;
-  void fill_ghost(int state, std::size_t number, const Real* trace) const;
-  [[nodiscard]] Real* array_of(Strand::Array array, int state);
   void send_traces(int state);
   void receive_traces(int state);
   void add_loads(const Stage& stage);
@@ -63,13 +53,9 @@ class HostBackend : public Backend {
   std::size_t lanes_;
   CubatureBatches batches_;
   HostMonitors monitors_;
-  std::vector<AlignedArray<Real>> states_, cubature_memories_;
-  std::vector<std::vector<Real>> memories_;  // of the walls, by state
+  HostStates<Real> states_;
+  HostSeams<Real> seams_;
   std::vector<Real> wall_sections_, sent_, received_;
-  std::vector<int> trace_offsets_;  // [face][face node][field], within an element
-  std::vector<Real> seam_samples_;  // [watched face][sample][face node][field]
-  std::vector<Real> edge_jumps_;    // [edge][face node][field]
-  std::vector<Strand> lent_, borrowed_;
   std::vector<double> signals_;
   Records records_;
 };

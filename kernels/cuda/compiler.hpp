@@ -1,6 +1,7 @@
 // Compiles the embedded kernels with NVRTC, which needs no GPU.
 #pragma once
 
+#include <future>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,11 @@ struct Compiled {
 
 /// Throws with the compiler's log. Threads may call it at once.
 Compiled compile(const Program& program, int capability);
+
+/// The image, from a thread of its own.
+inline std::future<std::string> compile_later(const Program& program, int capability) {
+  return std::async(std::launch::async, [=] { return compile(program, capability).image; });
+}
 
 std::string compiler_version();
 

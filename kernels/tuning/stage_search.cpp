@@ -1,0 +1,113 @@
+#include "kernels/tuning/stage_search.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "kernels/tuning/examiner.hpp"
+#include "kernels/tuning/tuner.hpp"
+
+namespace dgwave::cuda {
+namespace {
+
+/// Far more than any cache holds.
+constexpr std::size_t timing_bytes = 256'000'000;
+
+/// Copies of a mesh, or its first part, with `elements` in all.
+Problem resized(const Operator& model, std::size_t elements) {
+  std::vector<std::uint32_t> copied(elements);
+  for (std::size_t i = 0; i < elements; ++i) copied[i] = static_cast<std::uint32_t>(i % model.elements);
+  Problem problem{selection_of(model, copied), {}, {}};
+  for (std::size_t face = 0; face < problem.op.links.size(); ++face) {
+    std::uint32_t& link = problem.op.links[face];
+    const std::size_t first = face / model.shape.faces / model.elements * model.elements;
+    link = link / 4 < std::min(model.elements, elements - first) ? link + link_to(first, 0)
+                                                                 : link_to(elements, 0);
+  }
+  return problem;
+}
+
+/// The fastest of a few runs of the two kinds of stage that a time step alternates.
+double time_stages(CudaBackend& backend, int pairs) {
+  double best = HUGE_VAL;
+  for (int run = 0; run < 4; ++run) {
+    best = std::min(best, time_on_device([&] {
+                      for (int pair = 0; pair < pairs; ++pair) {
+                        backend.apply({0, 0, 1, 1e-6, 0});
+                        backend.apply({1, 0, 0, -1e-6, 0});
+                      }
+                    }));
+  }
+  return best / (2 * pairs);
+}
+
+void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::size_t nodes,
+            const Tuning& tuning) {
+  if (!tuning.explain) return;
+  for (const Attempt& attempt : tuned.attempts) {
+    if (!attempt.failure.empty()) continue;
+    tuning.explain(fmt::format("{:9.1f} us {:7.2f} Gnode-stages/s  {}", 1e6 * attempt.seconds,
+                               static_cast<double>(nodes) / attempt.seconds / 1e9, describe(attempt.plan)));
+  }
+  std::size_t untried = candidates.size() - tuned.attempts.size();
+  for (const Candidate& candidate : candidates) {
+    if (candidate.rejection.empty()) continue;
+    tuning.explain(fmt::format("rejected: {:<24} {}", candidate.rejection, describe(candidate.plan)));
+    --untried;
+  }
+  tuning.explain(
+      fmt::format("{} more plans were not near the fastest; --exhaustive times them too.", untried));
+}
+
+Tuned fastest_of(const std::vector<Candidate>& candidates, Workbench workbench, const Operator& op,
+                 const DeviceDescription& device, const std::string& observers, const Tuning& tuning) {
+  const std::size_t element_bytes = op.element_values() * op.shape.real_bytes;
+  const Problem timed =
+      resized(op, is_small(op) ? op.elements : std::min(timing_bytes, free_memory() / 8) / element_bytes);
+  // Zeros draw less power, and so run at a higher clock, than real fields.
+  std::vector<double> values(timed.op.values());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
+  CudaBackend stopwatch(timed, device.multiprocessors, observers);
+  stopwatch.upload(0, 0, values);
+  workbench.time = [&](const Plan& plan, const std::string& image) {
+    stopwatch.use(plan, image);
+    return time_stages(stopwatch, is_small(op) ? 20 : 2);
+  };
+  Tuned tuned =
+      tune(candidates, workbench,
+           {.seconds = tuning.seconds, .exhaustive = tuning.exhaustive, .threads = omp_get_num_procs()});
+  report(candidates, tuned, timed.op.nodes(), tuning);
+  return tuned;
+}
+
+}  // namespace
+
+CacheEntry search_stage(const Operator& op, const DeviceDescription& device, const Tuning& tuning) {
+  const Shape& shape = op.shape;
+  std::future<std::string> compiling = compile_later(observer_program(shape), device.capability);
+  std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device));
+  std::erase_if(candidates,
+                [&](const Candidate& c) { return tuning.family && c.plan.family != *tuning.family; });
+  if (candidates.empty()) {
+    refuse("", "--kernels: {} has no tensor cores for this precision. Use --kernels fma.", device.name);
+  }
+
+  const Trial trial(shape, op.matrices, 1);
+  const std::string observers = compiling.get();
+  Examiner examiner(trial, observers);
+  const Workbench untimed{
+      [&](const Plan& plan) { return compile(stage_program(shape, plan), device.capability).image; },
+      [&](const Plan& plan, const std::string& image) { examiner.examine(plan, image); },
+      [](const Plan& /*plan*/, const std::string& /*image*/) { return 0.0; }};
+  Tuned tuned = tuning.search ? fastest_of(candidates, untimed, op, device, observers, tuning)
+                              : tune(candidates, untimed, {});
+  for (const Attempt& attempt : tuned.attempts) {
+    if (!attempt.failure.empty())
+      tuning.warn(fmt::format("plan rejected, {}: {}", describe(attempt.plan), attempt.failure));
+  }
+  return {tuned.plan, std::move(tuned.image), observers};
+}
+
+}  // namespace dgwave::cuda
