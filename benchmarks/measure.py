@@ -227,8 +227,8 @@ def accuracy(bench: Bench) -> Iterator[Json]:
 
 
 def local(bench: Bench) -> Iterator[Json]:
-    """Local steps beside global ones, at order 4, in a room of 146 m3 and in a hall three times as long."""
-    for scale in (1, 3):
+    """Local steps beside global ones, at order 4, in a room of 146 m3 and in halls twice and three times as long."""
+    for scale in (1, 2, 3):
         (bench.folder / "room.geo").write_text(f"scale = {scale};\n{DETAILED_ROOM}")
         size = scale * (4.7 * 146 * 35 / bench.nodes) ** (1 / 3)
         case = {
