@@ -54,6 +54,7 @@ class SimdTeam {
     }
   }
 
+  static void release_nodes() {}
   [[nodiscard]] const StageLayout& layout() const { return data_.layout; }
   [[nodiscard]] const ElementLayout& element() const { return data_.element; }
   [[nodiscard]] const CubatureClass& of() const { return data_.batch.of; }

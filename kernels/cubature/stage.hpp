@@ -12,6 +12,7 @@
 //                                      terms(tile) adds products to C channels, while fetch(row) waits on
 //                                      memory; then finish(row, sums, what was fetched)
 //   sync()                             makes what those wrote to slot(number) visible
+//   release_nodes()                    follows the sync() after the last reading of the input's nodes
 //
 // and the batch's arrays, by a place and an offset that is a constant in the code. A Value has a lane for
 // each element that the thread serves.
@@ -67,6 +68,7 @@ class CubatureStage {
     at_points([&](int point) DGWAVE_LAMBDA { return material_at(point); },
               [&](int /*point*/, const State& q, const Material& material)
                   DGWAVE_LAMBDA { add(Physics::inner(material, q, q)); });
+    team_.release_nodes();
   }
 
  private:
@@ -241,6 +243,7 @@ class CubatureStage {
       }
     });
     team_.sync();
+    if (first + count == team_.element().terms) team_.release_nodes();
     const PackedMatrix matrix = team_.of().kind == CubatureKind::layer ? at().nodal : at().straight;
     constexpr int together = Count == 1 ? 1 : 2;  // whose sums fit the registers
     take_product<together>(
@@ -277,6 +280,7 @@ class CubatureStage {
         put(at().slopes, r * us * at().slopes.stride + node, slice<first_u, us>(changes[r]));
     });
     team_.sync();
+    team_.release_nodes();
   }
 
   /// The equations for w are in the strong form and those for u in the weak one, so that the energy balances

@@ -69,9 +69,9 @@ Program stage_program(const Shape& shape, const Plan& plan) {
 Program cubature_program(const Shape& shape, PointCounts counts, const CubaturePlan& plan) {
   return {"cubature.cu",
           {specialisation(shape), fmt::format("DGWAVE_COUNTS={},{}", counts.points, counts.face_points),
-           fmt::format("DGWAVE_PLAN={{CubatureKind({}),{},{}}},{},{},{},{},{}",
+           fmt::format("DGWAVE_PLAN={{CubatureKind({}),{},{}}},{},{},{},{},{},{}",
                        static_cast<int>(plan.use.kind), plan.use.layered, plan.use.filtered,
-                       plan.instructions, plan.warps, plan.blocks, plan.in_shared, plan.fused)}};
+                       plan.instructions, plan.warps, plan.blocks, plan.in_shared, plan.fused, plan.staged)}};
 }
 
 Program observer_program(const Shape& shape) { return {"observers.cu", {specialisation(shape)}}; }

@@ -24,7 +24,7 @@ CudaCubature::CudaCubature(const Problem& problem, std::size_t multiprocessors)
 void CudaCubature::use(const CubaturePlan& plan, const std::string& image, bool start_early) {
   const Shape& shape = problem_.op.shape;
   const int threads = plan.warps * warp_size;
-  const int bytes = plan.scratch_bytes(shape, problem_.cubature.matrices.counts());
+  const int bytes = plan.shared_bytes(shape, problem_.cubature.matrices.counts());
   const auto [first, end] = host_.of_kind(plan.use.kind);
   Kernels& kernels = kernels_[static_cast<int>(plan.use.kind)];
   kernels.stage.emplace(image, "dgwave_cubature", threads, plan.in_shared ? bytes : 0);

@@ -22,7 +22,12 @@ class Examiner {
 
   double error_of(const Plan& plan, const std::string& image, const CubatureKernels& cubature = {}) {
     backend_.use(plan, image);
-    for (const CubatureKernel& kernel : cubature) backend_.use(kernel.plan, kernel.image);
+    for (const CubatureKernel& kernel : cubature) {
+      // A trial has few batches, and each leaves something to the next on its block.
+      CubaturePlan alone = kernel.plan;
+      alone.blocks = 1;
+      backend_.use(alone, kernel.image);
+    }
     return trial_.error_of(backend_);
   }
 

@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from driver import PROGRAM, box, misfit, small_case
+from driver import PROGRAM, assert_same_results, box, misfit, small_case
 
 pytestmark = pytest.mark.gpu
 CASE = small_case(order=2)
@@ -60,6 +60,26 @@ def test_many_microblocks_agree_with_the_cpu_and_repeat_to_the_bit(gpu, family):
     assert np.array_equal(first.trace(), second.trace())
     assert np.array_equal(first.energy, second.energy)
     assert misfit(first.trace()["p"], gpu.run(case, device="cpu").trace()["p"]) < 1e-4
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("double", 1e-11), ("single", 1e-4)])
+@pytest.mark.parametrize("speed", [343, "343 + 200 * x * y"], ids=["uniform", "graded"])
+def test_many_batches_in_a_pml_agree_with_the_cpu_and_repeat_to_the_bit(gpu, speed, precision, tolerance):
+    """Each block of threads takes several in turn."""
+    case = small_case(
+        order=3,
+        precision=precision,
+        mesh=box([1, 1, 1], [27, 25, 23]),
+        materials={"default": {"density": 1.2, "speed": speed}},
+        boundaries={"default": "absorbing"},
+        pml={"thickness": 0.09},
+        initial={"p": "sin(9*x*y + 5*z)"},
+        time={"end": 1e-4},
+        output={"snapshots": {"every": 1e-4}},
+    )
+    first, second, host = gpu.run(case), gpu.run(case), gpu.run(case, device="cpu")
+    assert_same_results(first, second)
+    gpu.call("compare", first.directory, host.directory, "--tolerance", str(tolerance))
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])

@@ -99,12 +99,12 @@ using enum Copies;
 TEST(EmulatedKernel, TensorWithBulkCopies) {
   expect_agreement(emulated<acoustics, 3, 4, double,
                             Plan{tensor, 90, 16, 3, 1, 4, 16, true, true, true, bulk_adding, 2, 1},
-                            CubaturePlan{{curved, false, true}, 90, 4, 1, true}>());
+                            CubaturePlan{{curved, false, true}, 90, 4, 1, true, 1, true}>());
 }
 TEST(EmulatedKernel, TensorForAmpere) {
   expect_agreement(
       emulated<maxwell_te, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1},
-               CubaturePlan{{layer, true, false}, 80, 2, 1, true, 2}>());
+               CubaturePlan{{layer, true, false}, 80, 3, 1, true, 2, true}>());
 }
 TEST(EmulatedKernel, SplitTf32) {
   expect_agreement(
@@ -134,8 +134,8 @@ TEST(EmulatedKernel, FmaByColumns) {
                CubaturePlan{{layer, true, false}, 90, 3, 1, true, 3}>());
 }
 TEST(EmulatedKernel, FmaWithTracesInRegisters) {
-  expect_agreement(
-      emulated<elastic, 3, 2, float, Plan{fma, 90, 4, 3, 3, 1, 0, true, false, true, bulk, 2, 1}>());
+  expect_agreement(emulated<elastic, 3, 2, float, Plan{fma, 90, 4, 3, 3, 1, 0, true, false, true, bulk, 2, 1},
+                            CubaturePlan{{graded, true, false}, 90, 2, 1, true, 1, true}>());
 }
 
 TEST(EmulatedLevels, WithAPml) {

@@ -6,7 +6,9 @@
 #include <thread>
 
 #include "kernels/tuning/cache.hpp"
+#include "kernels/tuning/cubature_planner.hpp"
 #include "kernels/tuning/tuner.hpp"
+#include "solver/reference_element.hpp"
 #include "tests/kernels/cards.hpp"
 
 namespace dgwave::cuda {
@@ -43,6 +45,30 @@ std::vector<Candidate> survivors(const Shape& shape, const DeviceDescription& de
         << describe(shape) << " on " << device.name << ": " << describe(candidate.plan);
   }
   return candidates;
+}
+
+TEST(Planner, CubaturePlansFitEveryCard) {
+  int staged = 0;
+  for (const Shape& shape : all_shapes()) {
+    const PointCounts counts = ReferenceElement(shape.dim, shape.order).cubature_matrices().counts();
+    for (const DeviceDescription& device : real_cards()) {
+      const Family family = has_tensor_cores(device, shape.precision) ? Family::tensor : Family::fma;
+      for (int use = 0; use < 2 * cubature_kinds; ++use) {
+        SCOPED_TRACE(describe(shape) + " on " + device.name + ", use " + std::to_string(use));
+        const CubaturePlan plan =
+            plan_cubature(shape, counts, {CubatureKind(use / 2), use % 2 == 1, false}, family, device);
+        const int bytes = plan.in_shared ? plan.shared_bytes(shape, counts) : 0;
+        EXPECT_LE(bytes, device.shared_per_block);
+        EXPECT_LE(plan.blocks * round_up(bytes + device.shared_reserved, device.shared_granularity),
+                  device.shared_per_multiprocessor);
+        EXPECT_LE(plan.blocks * plan.warps * warp_size, device.threads_per_multiprocessor);
+        EXPECT_GE(std::min(plan.blocks, plan.fused), 1);
+        EXPECT_TRUE(!plan.staged || (plan.in_shared && device.capability >= 80));
+        staged += plan.staged ? 1 : 0;
+      }
+    }
+  }
+  EXPECT_GT(staged, 0);
 }
 
 TEST(Planner, EveryRealCardHasAPlanForEveryShape) {

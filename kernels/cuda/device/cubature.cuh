@@ -31,26 +31,19 @@ class BlockTeam : public BatchView<S, Counts, ThePlan> {
   }
 
   DGWAVE_INLINE void run() {
-    clear();
-    for (int batch = arguments_.first_batch + block_index(); batch < arguments_.end_batch;
-         batch += block_count()) {
-      this->take(batch);
+    over_batches([&]() DGWAVE_LAMBDA {
       this->prefetch();
-      if (batch + block_count() < arguments_.end_batch) this->prefetch_start(batch + block_count());
       CubatureStage<typename S::Physics, BlockTeam>(*this).run();
-    }
+    });
   }
 
   DGWAVE_INLINE void sum_energy() {
-    clear();
     double sum = 0;
-    for (int batch = arguments_.first_batch + block_index(); batch < arguments_.end_batch;
-         batch += block_count()) {
-      this->take(batch);
+    over_batches([&]() DGWAVE_LAMBDA {
       CubatureStage<typename S::Physics, BlockTeam>(*this).over_energies(
           [&](const Value& both)
               DGWAVE_LAMBDA { sum += static_cast<double>(both.even) + static_cast<double>(both.odd); });
-    }
+    });
     store_half_of_block_sum(sum, threads, arguments_.partial_sums);
   }
 
@@ -98,8 +91,7 @@ class BlockTeam : public BatchView<S, Counts, ThePlan> {
       DGWAVE_UNROLL
       for (int i = 0; i < at_once; ++i) {
         const int slot = first + i * slices;
-        const unsigned nodes =
-            read_only(arguments_.nodes_of_slots + (slot < face_nodes ? slot : face_nodes - 1));
+        const unsigned nodes = this->nodes_of_slot(slot < face_nodes ? slot : face_nodes - 1);
         here[i] = this->own(pick_byte(nodes, face));
         jumps[i] = here[i] - this->beyond(links, nodes);
       }
@@ -180,6 +172,17 @@ class BlockTeam : public BatchView<S, Counts, ThePlan> {
   }
 
  private:
+  template <class Work>
+  DGWAVE_INLINE void over_batches(const Work& work) {
+    const int first = arguments_.first_batch + block_index();
+    this->open(first);
+    clear();
+    for (int batch = first; batch < arguments_.end_batch; batch += block_count()) {
+      this->take(batch);
+      work();
+    }
+  }
+
   /// The rows that pad a product meet zeros in its matrix, but must be finite.
   DGWAVE_INLINE void clear() {
     for (int i = thread_index(); i < 2 * plane; i += threads) scratch_[i] = 0;

@@ -1,10 +1,9 @@
-// One thread's view of a batch of cubature elements in global memory: elements 2 t and 2 t + 1, for lane
-// 4 g + t of any warp.
+// One thread's view of a batch of cubature elements, in global memory or staged: elements 2 t and 2 t + 1,
+// for lane 4 g + t of any warp.
 #pragma once
 
 #include "kernels/cuda/device/config.cuh"
-#include "kernels/cuda/device/cubature_plan.hpp"
-#include "kernels/cuda/device/pair.cuh"
+#include "kernels/cuda/device/cubature_staging.cuh"
 
 namespace dgwave::cuda {
 
@@ -15,22 +14,37 @@ class BatchView {
   static constexpr int threads = ThePlan.warps * warp_size;
   static constexpr int node_bytes = sizeof(typename S::State), element_bytes = S::shape.nodes * node_bytes;
   static constexpr CubatureKind kind = ThePlan.use.kind;
+  static constexpr bool staged = ThePlan.staged, staged_data = staged && kind == CubatureKind::layer;
 
  public:
   using Value = Pair<Real>;
   using State = Array<Value, fields>;
   using Links = Array<unsigned, 2>;
 
-  DGWAVE_INLINE explicit BatchView(const CubatureArguments& arguments) : arguments_(arguments) {}
+  DGWAVE_INLINE explicit BatchView(const CubatureArguments& arguments)
+      : arguments_(arguments), staged_(arguments) {}
 
   static DGWAVE_INLINE int pair() { return static_cast<int>(thread_index() % (lanes / 2)); }
 
+  /// Before the block's first batch.
+  DGWAVE_INLINE void open(int batch) {
+    if constexpr (staged) staged_.open(batch);
+  }
+
+  /// A block's batches are block_count() apart.
   DGWAVE_INLINE void take(int batch) {
     number_ = batch;
-    batch_ = arguments_.batches[batch];
-    elements_ = of_pair(arguments_.elements + batch * lanes);
-    data_ = reinterpret_cast<const Real*>(arguments_.data) + batch_.data * lanes + 2 * pair();
+    if constexpr (staged) staged_.turn();
+    batch_ = staged ? staged_.header().batch : arguments_.batches[batch];
+    elements_ = of_pair(staged ? &staged_.header().elements[0] : arguments_.elements + batch * lanes);
+    data_ =
+        staged_data ? staged_.data() : reinterpret_cast<const Real*>(arguments_.data) + batch_.data * lanes;
+    data_ += 2 * pair();
     memory_ = batch_.memory * lanes + 2 * pair();
+  }
+
+  DGWAVE_INLINE void release_nodes() const {
+    if constexpr (staged) staged_.fetch(number_ + block_count());
   }
 
   [[nodiscard]] DGWAVE_INLINE CubatureClass of() const {
@@ -49,9 +63,15 @@ class BatchView {
     return in_precision<Real>(arguments_.shift_f32, arguments_.shift_f64);
   }
   [[nodiscard]] DGWAVE_INLINE int node_above(int node, int vertex) const {
-    return static_cast<int>(pick_byte(read_only(arguments_.nodes_above + node), vertex));
+    return static_cast<int>(
+        pick_byte(staged ? staged_.nodes_above(node) : read_only(arguments_.nodes_above + node), vertex));
+  }
+  /// A byte for each face.
+  [[nodiscard]] DGWAVE_INLINE unsigned nodes_of_slot(int slot) const {
+    return staged ? staged_.nodes_of_slot(slot) : read_only(arguments_.nodes_of_slots + slot);
   }
   [[nodiscard]] DGWAVE_INLINE Value datum(int at, int offset = 0) const {
+    if constexpr (staged_data) return *reinterpret_cast<const Value*>(data_ + (at + offset) * lanes);
     return read_pair(place_in(data_, at, offset));
   }
 
@@ -72,10 +92,13 @@ class BatchView {
     add_unseen(&output_memory(at, offset).odd, value.odd);
   }
 
-  [[nodiscard]] DGWAVE_INLINE State own(int node) const { return nodes_in(arguments_.input, node); }
+  [[nodiscard]] DGWAVE_INLINE State own(int node) const {
+    return staged ? staged_.own(node) : nodes_in(arguments_.input, node);
+  }
   [[nodiscard]] DGWAVE_INLINE State base(int node) const { return nodes_in(arguments_.base, node); }
   [[nodiscard]] DGWAVE_INLINE Links links(int face) const {
-    return of_pair(arguments_.links + (number_ * faces + face) * lanes);
+    return of_pair(staged ? &staged_.header().links[face * lanes]
+                          : arguments_.links + (number_ * faces + face) * lanes);
   }
   /// `nodes` are those of a slot on each face.
   [[nodiscard]] DGWAVE_INLINE State beyond(const Links& links, unsigned nodes) const {
@@ -95,7 +118,7 @@ class BatchView {
     }
   }
 
-  /// Asks L2 at once for all that the later phases read.
+  /// Asks L2 at once for all that the later phases read, and the next batch's first unless it is staged.
   DGWAVE_INLINE void prefetch() const {
     const ElementLayout at = element();
     if (kind != CubatureKind::layer) {
@@ -103,20 +126,19 @@ class BatchView {
       prefetch_slots(arguments_.data, batch_.data + at.decays, at.data - at.decays);
     }
     prefetch_slots(arguments_.input_memory, batch_.memory, at.memory);
-    if (arguments_.base == arguments_.input) return;
-    prefetch_slots(arguments_.base_memory, batch_.memory, at.memory);
-    prefetch_nodes(arguments_.base, number_);
-  }
-
-  /// And for what the first phase of a later batch reads.
-  DGWAVE_INLINE void prefetch_start(int batch) const {
-    if (kind == CubatureKind::layer)
-      prefetch_slots(arguments_.data, arguments_.batches[batch].data, element().data);
-    if (thread_index() == 0) {
-      prefetch_line(reinterpret_cast<const char*>(arguments_.batches + batch));
-      prefetch_line(reinterpret_cast<const char*>(arguments_.links + batch * faces * lanes));
+    if (arguments_.base != arguments_.input) {
+      prefetch_slots(arguments_.base_memory, batch_.memory, at.memory);
+      prefetch_nodes(arguments_.base,
+                     staged ? staged_.header().elements[thread_index() % lanes] : element_of(number_));
     }
-    prefetch_nodes(arguments_.input, batch);
+    const int next = number_ + block_count();
+    if (staged || next >= arguments_.end_batch) return;
+    if (kind == CubatureKind::layer) prefetch_slots(arguments_.data, arguments_.batches[next].data, at.data);
+    if (thread_index() == 0) {
+      prefetch_line(reinterpret_cast<const char*>(arguments_.batches + next));
+      prefetch_line(reinterpret_cast<const char*>(arguments_.links + next * faces * lanes));
+    }
+    prefetch_nodes(arguments_.input, element_of(next));
   }
 
  protected:
@@ -129,7 +151,11 @@ class BatchView {
     return advance(array, at, lanes) + offset * lanes;
   }
   static DGWAVE_INLINE Array<unsigned, 2> of_pair(const unsigned* by_lane) {
-    return read_unchanging<unsigned, 2>(reinterpret_cast<const char*>(by_lane + 2 * pair()));
+    const char* both = reinterpret_cast<const char*>(by_lane + 2 * pair());
+    return staged ? read<unsigned, 2>(both) : read_unchanging<unsigned, 2>(both);
+  }
+  [[nodiscard]] DGWAVE_INLINE unsigned element_of(int batch) const {
+    return read_only(arguments_.elements + batch * lanes + thread_index() % lanes);
   }
   static DGWAVE_INLINE typename S::State node_in(const char* state, unsigned element, unsigned node) {
     return read_unchanging<Real, fields>(advance(advance(state, element, element_bytes), node, node_bytes));
@@ -161,15 +187,15 @@ class BatchView {
         prefetch_line(array + byte);
     }
   }
-  DGWAVE_INLINE void prefetch_nodes(const char* state, int batch) const {
-    state = advance(state, read_only(arguments_.elements + batch * lanes + thread_index() % lanes),
-                    element_bytes);
+  static DGWAVE_INLINE void prefetch_nodes(const char* state, unsigned element) {
+    state = advance(state, element, element_bytes);
     DGWAVE_UNROLL_BY(1)
     for (int byte = static_cast<int>(thread_index()) / lanes * 128; byte < element_bytes;
          byte += threads / lanes * 128)
       prefetch_line(state + byte);
   }
 
+  StagedBatch<S, Counts, ThePlan> staged_;
   int number_ = 0;
   CubatureBatch batch_{};
   Array<unsigned, 2> elements_{};
