@@ -205,8 +205,9 @@ def test_no_growth_in_a_million_steps(anywhere, precision):
     result = anywhere.run(case | {"time": {"end": 1.001e6 * step}})
     assert result.summary["steps"] >= 1e6
     assert result.energy.max() == result.energy[0]
-    rounding = np.finfo(precision).eps ** 2 * result.energy[0]
-    assert result.energy[-1] <= max(result.energy[len(result.energy) // 2], rounding)
+    # What is left is a steady flow, whose energy flickers in its last digits: any drift beyond that is growth.
+    tenths = np.array_split(result.energy, 10)
+    assert tenths[-1].min() <= tenths[5].max()
 
 
 @pytest.mark.heavy
