@@ -205,7 +205,7 @@ def test_no_growth_in_a_million_steps(anywhere, precision):
     result = anywhere.run(case | {"time": {"end": 1.001e6 * step}})
     assert result.summary["steps"] >= 1e6
     assert result.energy.max() == result.energy[0]
-    # What is left is a steady flow, whose energy flickers in its last digits: any drift beyond that is growth.
+    # The energy of what is left flickers in its last digits: any drift beyond that is growth.
     tenths = np.array_split(result.energy, 10)
     assert tenths[-1].min() <= tenths[5].max()
 
