@@ -12,6 +12,7 @@ dependencies:
   - fmt
   - gmsh
   - hdf5
+  - libnetcdf
   - libsndfile
   - metis
   - muparser

@@ -29,7 +29,7 @@ struct RunArguments {
 struct SweepArguments {
   Path file, output;
   int jobs = 0;  // 0 for one a GPU, or else one a core
-  bool slurm = false, dry_run = false, status = false, collect = false, quiet = false;
+  bool overwrite = false, slurm = false, dry_run = false, status = false, collect = false, quiet = false;
 };
 
 /// Which kernels to cover; an empty list takes all.

@@ -152,6 +152,8 @@ class CommandLine {
         ->type_name("");
     sweep.add_option("--output", sweep_.output, "Where results go; by default, FILE's name + .out")
         ->type_name("DIR");
+    sweep.add_flag("--overwrite", sweep_.overwrite,
+                   "Replaces the finished results of members that have changed");
     CLI::Option* jobs =
         sweep
             .add_option("--jobs", sweep_.jobs, "Members at a time; by default one a GPU, or else one a core")
@@ -269,8 +271,19 @@ int run_on_all_ranks(int count, char** words) {
   const bool running = count > 1 && std::string_view(words[1]) == "run";
   const std::unique_ptr<ranks::World> world = running ? ranks::join_world() : nullptr;
   if (world) catch_stop_signals();
+  std::string arguments;
+  for (int i = 1; i < count; ++i) arguments.append(words[i]).append(1, '\0');
+  const std::optional<int> unlike = world ? ranks::first_rank_unlike(*world, arguments) : std::nullopt;
   if (world && world->seat().rank > 0) return ranks::serve(*world);
-  const int status = reporting_errors([&] { return CommandLine(world.get()).execute(count, words); });
+  const int status = reporting_errors([&] {
+    if (unlike) {
+      refuse("",
+             "rank {} was given other arguments than rank 0, but all ranks solve one case together. Give "
+             "them the same; for several cases, use `dgwave sweep`.",
+             *unlike);
+    }
+    return CommandLine(world.get()).execute(count, words);
+  });
   if (world) ranks::dismiss(*world, status);
   return status;
 }

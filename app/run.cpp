@@ -6,11 +6,20 @@
 #include "core/text.hpp"
 #include "io/monitor_files.hpp"
 #include "io/room_files.hpp"
-#include "solver/advice.hpp"
+
 #include "solver/fields.hpp"
 #include "solver/monitoring.hpp"
 
 namespace dgwave {
+
+namespace {
+
+/// Without `checkpoint.every`: in seconds, and the most of the run's time that checkpoints may take.
+constexpr double least_checkpoint_interval = 60, checkpoint_share = 0.01;
+/// Of a slow disk, until the first has been timed.
+constexpr double bytes_a_second = 3e8;
+
+}  // namespace
 
 Run::Run(const RunParts& parts)
     : parts_(parts),
@@ -54,7 +63,13 @@ Run::Run(const RunParts& parts)
     summary_["walls"].push_back({{"group", wall.group}, {"type", wall.type}});
   for (const Warning& warning : d_.warnings)
     summary_["warnings"].push_back(parts.the_case.cite(warning.key, warning.message));
-  if (d_.model.room) responses_.emplace(d_).record(kept_.recording.traces);
+  checkpoint_interval_ =
+      std::max(least_checkpoint_interval, parts.setup.memory.backend / 2 / bytes_a_second / checkpoint_share);
+  if (parts.checkpoint != nullptr) early_traces_ = parts.checkpoint->early_traces;
+  if (d_.model.room) {
+    responses_.emplace(d_).record(early_traces_);
+    responses_->record(kept_.recording.traces);
+  }
   if (!kept_.recording.energies.empty())
     summary_["energy"] = {{"initial", kept_.recording.energies.front()},
                           {"final", kept_.recording.energies.back()}};
@@ -67,7 +82,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   const Stopwatch watch;
   catch_stop_signals();
   write_summary();
-  if (parts_.checkpoint == nullptr) claim.clear();
+  if (parts_.checkpoint == nullptr) claim.clear(output_plan(parts_.the_case, d_.model.receivers));
 
   std::string failure;
   const auto attempt = [&](const auto& work) {
@@ -88,7 +103,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   const bool completed = failure.empty() && loop_.completed();
   const bool resumable = failure.empty() && (!completed || !checkpointing_.empty());
   if (resumable) attempt([&] { save_checkpoint(false); });
-  if (completed) warn(advise_on_growth(d_, summary_["energy"]["initial"], summary_["energy"]["final"]));
+
   if (completed && !d_.model.exact.empty()) attempt([&] { add_error(); });
   if (completed && !d_.problem.monitors.empty()) attempt([&] { add_monitors(); });
   stepped();
@@ -122,7 +137,11 @@ void Run::record(Recording recording) {
     if (summary_["energy"]["initial"].is_null()) summary_["energy"]["initial"] = recording.energies.front();
     summary_["energy"]["final"] = recording.energies.back();
   }
-  if (responses_) responses_->record(recording.traces);
+  if (responses_) {
+    early_traces_.extend(recording.early_traces);
+    responses_->record(recording.early_traces);
+    responses_->record(recording.traces);
+  }
   writer_.value().record(recording);
 }
 
@@ -133,22 +152,43 @@ void Run::snapshot(double time, const FieldFetcher& fetch) { writer_.value().sna
 bool Run::proceed(std::size_t step) {
   if (progress_) progress_->update(step, loop_.node_stages_per_second());
   if (stop_requested() || parts_.clock.seconds() >= checkpointing_.value("walltime", HUGE_VAL)) return false;
-  if (step < d_.schedule.steps && since_checkpoint_.seconds() >= checkpointing_.value("every", HUGE_VAL))
+  if (step == d_.schedule.steps ||
+      since_checkpoint_.seconds() < checkpointing_.value("every", checkpoint_interval_))
+    return true;
+  if (checkpointing_.contains("every")) {
     save_checkpoint(true);
+  } else {
+    save_unasked_checkpoint();
+  }
   return true;
+}
+
+/// Nobody asked for it, so it may neither slow the run nor end it.
+void Run::save_unasked_checkpoint() {
+  writer_.value().flush();
+  const Stopwatch watch;
+  try {
+    save_checkpoint(true);
+    checkpoint_interval_ = std::max(least_checkpoint_interval, watch.seconds() / checkpoint_share);
+  } catch (const std::runtime_error& error) {
+    warn({{"checkpoint", fmt::format("the run goes on without checkpoints: {}.", error.what())}});
+    checkpoint_interval_ = HUGE_VAL;
+  }
 }
 
 void Run::save_checkpoint(bool running_on) {
   const WrittenResults& written = writer_.value().flush();
   // A periodic checkpoint is for a crash of the machine, which must not take the results that it counts on.
   if (running_on) sync_file_system(directory_);
-  write_checkpoint(directory_,
-                   {parts_.fingerprint.text(),
-                    description_of(parts_.prepared.plan),
-                    {d_.schedule, loop_.step(), d_.scales.flow},
-                    loop_.state(),
-                    written},
-                   d_, *parts_.prepared.backend);
+  write_checkpoint(
+      directory_,
+      {parts_.fingerprint.text(),
+       description_of(parts_.prepared.plan),
+       {.schedule = d_.schedule, .step = loop_.step(), .flow = d_.scales.flow, .first_end = d_.first_end},
+       loop_.state(),
+       written,
+       early_traces_},
+      d_, *parts_.prepared.backend);
   since_checkpoint_ = {};
 }
 

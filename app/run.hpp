@@ -38,6 +38,7 @@ class Run final : private Observer {
   bool has_heard_enough() override;
 
   void save_checkpoint(bool running_on);
+  void save_unasked_checkpoint();
   void add_error();
   void add_monitors();
   void warn(const std::vector<Warning>& warnings);
@@ -53,6 +54,8 @@ class Run final : private Observer {
   Json summary_;
   std::optional<ResultWriter> writer_;
   std::optional<Responses> responses_;
+  Traces early_traces_;
+  double checkpoint_interval_ = 0;
   std::optional<Progress> progress_;
   Stopwatch since_checkpoint_;
 };

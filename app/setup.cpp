@@ -92,6 +92,8 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Sh
       snapshots(the_case.snapshots(mesh.dim)),
       discretisation(model, mesh,
                      shortcuts.checkpoint != nullptr ? &shortcuts.checkpoint->continuation : nullptr) {
+  memory =
+      memory_need(the_case, mesh.dim, static_cast<double>(mesh.size()));  // with the cells added for a PML
   memory.backend += extra_bytes(discretisation.problem);
   for (const Warning& warning : discretisation.warnings)
     print_warning(the_case.cite(warning.key, warning.message));
@@ -136,10 +138,19 @@ std::vector<Shape> shapes_of(const Selection& selection) {
   return shapes;
 }
 
+OutputPlan output_plan(const Case& the_case, const std::vector<Receiver>& receivers) {
+  OutputPlan plan;
+  for (const Receiver& receiver : receivers) plan.receivers.push_back(receiver.name);
+  for (const auto& entry : the_case.values()["output"].items()) plan.keys.insert(entry.key());
+  return plan;
+}
+
 double total_measure(const Discretisation& d) {
   const std::vector<double>& measures = d.problem.op.measures;
-  return static_cast<double>(std::accumulate(measures.begin(), measures.end(), 0.0L)) *
-         std::pow(d.scales.length, d.mesh.dim);
+  long double sum = 0;
+  for (std::size_t cell = 0; cell < measures.size(); ++cell)
+    sum += d.mesh.is_added(cell) ? 0 : measures[cell];
+  return static_cast<double>(sum) * std::pow(d.scales.length, d.mesh.dim);
 }
 
 Json levels_json(const Discretisation& d) {

@@ -5,6 +5,7 @@
 
 #include "app/case/case.hpp"
 #include "io/checkpoint.hpp"
+#include "io/directory.hpp"
 #include "kernels/device.hpp"
 
 namespace dgwave {
@@ -56,6 +57,8 @@ int with_case(const CaseArguments& arguments, const std::function<int(const Case
 
 /// The selected kernels' shapes.
 std::vector<Shape> shapes_of(const Selection& selection);
+
+OutputPlan output_plan(const Case& the_case, const std::vector<Receiver>& receivers);
 
 double total_measure(const Discretisation& d);
 /// From the coarsest.

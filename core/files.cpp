@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <sys/resource.h>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -101,6 +102,25 @@ std::string read_text(const Path& file, const std::string& key, std::size_t limi
 
 void append_to_file(const Path& file, std::string_view content) {
   if (const int error = try_append(file, content); error != 0) fail_to_write(file, content.size(), error);
+}
+
+void reserve_space(const Path& file, double bytes) {
+  const int descriptor = open(file.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) return;  // the user has moved it, and the writer still holds it
+  const off_t size = lseek(descriptor, 0, SEEK_END);
+  rlimit limit{};
+  int error = getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+                      static_cast<double>(size) + bytes > static_cast<double>(limit.rlim_cur)
+                  ? EFBIG
+                  : 0;
+  if (error == 0 && fallocate(descriptor, FALLOC_FL_KEEP_SIZE, size, static_cast<off_t>(bytes)) != 0)
+    error = errno;
+  close(descriptor);
+  // Some cluster file systems cannot set space aside.
+  if (error == EOPNOTSUPP)
+    error = static_cast<double>(std::filesystem::space(file).available) < bytes ? ENOSPC : 0;
+  if (error == ENOSPC || error == EDQUOT || error == EFBIG)
+    fail_to_write(file, static_cast<std::size_t>(bytes), error);
 }
 
 void replace_file(const Path& file, std::string_view content) {

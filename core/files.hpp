@@ -27,6 +27,10 @@ std::string read_text(const Path& file, const std::string& key, std::size_t limi
 
 void append_to_file(const Path& file, std::string_view content);
 
+/// Makes sure that a file can grow by so much, and throws if it cannot. For formats that a failed write would
+/// spoil.
+void reserve_space(const Path& file, double bytes);
+
 /// Readers and concurrent writers see the old content or the new, never a part.
 void replace_file(const Path& file, std::string_view content);
 

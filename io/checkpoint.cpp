@@ -22,7 +22,7 @@ void carry_checkpoint(const Archive& archive, AnyCheckpoint& checkpoint) {
   auto& loop = checkpoint.loop;
   archive("step", loop.step);
   archive("snapshots", loop.snapshots);
-  archive("norm_bound", loop.norm_bound);
+
   archive("stepping_seconds", loop.stepping_seconds);
   archive("recent_times", loop.resampler.recent.times);
   archive("recent_values", loop.resampler.recent.values);
@@ -33,6 +33,32 @@ void carry_checkpoint(const Archive& archive, AnyCheckpoint& checkpoint) {
   archive("energy_times", checkpoint.written.energy_times);
   archive("energies", checkpoint.written.energies);
   archive("vtkhdf_bytes", checkpoint.written.vtkhdf_bytes);
+}
+
+/// What a checkpoint of commit 1323a6c lacks.
+template <class Archive, class AnyCheckpoint>
+void carry_additions(const Archive& archive, AnyCheckpoint& checkpoint) {
+  archive("first_end", checkpoint.continuation.first_end);
+  archive("energy_bound", checkpoint.loop.energy.bound);
+  archive("energy_peak", checkpoint.loop.energy.peak);
+  archive("early_times", checkpoint.early_traces.times);
+  archive("early_values", checkpoint.early_traces.values);
+}
+
+void migrate_additions(const hdf5::Object& file, Checkpoint& checkpoint) {
+  checkpoint.continuation.first_end = checkpoint.continuation.schedule.end;
+  double norm = 0;
+  hdf5::Loader{file}("norm_bound", norm);
+  checkpoint.loop.energy = {norm * norm, norm * norm};
+}
+
+template <class Archive, class AnyAbsorber>
+void carry_absorber(const Archive& archive, AnyAbsorber& absorber) {
+  archive("moves", absorber.moves);
+  archive("decays", absorber.decays);
+  archive("guide_decays", absorber.guide_decays);
+  archive("shift", absorber.shift);
+  archive("fastest", absorber.fastest);
 }
 
 /// Each fit's band, constant and number of pole pairs, then the pairs.
@@ -110,6 +136,8 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       const hdf5::Object file = hdf5::Object::create_checked_file(draft);
       file.set_attribute("format_version", format_version);
       carry_checkpoint(hdf5::Saver{file}, checkpoint);
+      carry_additions(hdf5::Saver{file}, checkpoint);
+      if (d.model.pml) carry_absorber(hdf5::Saver{file.add_group("pml")}, d.absorber);
       if (d.schedule.may_be_accurate) hdf5::Saver{file}("polynomials", std::size_t{2});
       if (d.schedule.step_before > 0) hdf5::Saver{file}("step_before", d.schedule.step_before);
       add_mesh(file, d.mesh);
@@ -150,6 +178,10 @@ Checkpoint read_checkpoint(const Path& directory) {
     if (version <= format_version) {
       Checkpoint checkpoint;
       carry_checkpoint(hdf5::Loader{file}, checkpoint);
+      file.has("first_end") ? carry_additions(hdf5::Loader{file}, checkpoint)
+                            : migrate_additions(file, checkpoint);
+      if (file.has("pml"))
+        carry_absorber(hdf5::Loader{file.open("pml")}, checkpoint.continuation.absorber.emplace());
       checkpoint.continuation.step = checkpoint.loop.step;
       checkpoint.continuation.wall_fits = fits_from(read_if_present(file, "wall_fits"));
       checkpoint.continuation.schedule.may_be_accurate = file.has("polynomials");

@@ -12,6 +12,7 @@ struct Checkpoint {
   Continuation continuation;
   LoopState loop;
   WrittenResults written;
+  Traces early_traces{};  // of a room
 };
 
 /// Replaces the directory's checkpoint, whole or not at all.

@@ -5,8 +5,10 @@
 #include <cerrno>
 #include <cstring>
 #include <set>
+#include <sstream>
 
 #include "core/error.hpp"
+#include "io/hdf5.hpp"
 #include "io/stored_run.hpp"
 
 namespace dgwave {
@@ -15,38 +17,63 @@ namespace {
 namespace fs = std::filesystem;
 const char* const directory_key = "output.directory";
 
-/// The files there that bear a result's name, but for the summary. The checkpoint is first, since it needs
-/// the rest.
-std::vector<Path> result_files(const Path& directory) {
+/// The files there that such a run writes, but for the summary. The checkpoint is first, since it needs the
+/// rest.
+std::vector<Path> files_of(const Path& directory, const OutputPlan& plan) {
+  using namespace output_name;
   std::vector<Path> files;
-  for (const char* name :
-       {output_name::checkpoint, output_name::case_file, output_name::results, output_name::pvd,
-        output_name::vtkhdf, output_name::setup, output_name::paraview_script, output_name::report}) {
-    if (fs::exists(fs::symlink_status(directory / name))) files.push_back(directory / name);
+  const auto add = [&](const Path& name) {
+    const bool exists = fs::exists(fs::symlink_status(directory / name));
+    if (exists) files.push_back(directory / name);
+    return exists;
+  };
+  const auto add_series = [&](const char* list, const char* folder) {
+    add(list);
+    for (std::size_t number = 0; add(series_file(folder, number));) ++number;
+  };
+  for (const char* name : {checkpoint, case_file, results, setup, paraview_script, report}) add(name);
+  for (const std::string& name : plan.receivers) {
+    add(Path(receivers) / (name + ".csv"));
+    if (plan.keys.contains("room")) add(Path(output_name::room) / (name + ".wav"));
+    if (plan.keys.contains("room")) add(Path(ambisonics) / (name + ".wav"));
   }
-  std::vector<std::pair<const char*, const char*>> kinds{{output_name::receivers, ".csv"},
-                                                         {output_name::vtu_folder, ".vtu"}};
-  // A folder of that name is as likely to be the user's own.
-  const bool has_room = fs::exists(directory / output_name::room_metrics);
-  if (has_room) kinds.insert(kinds.end(), {{output_name::room, ".wav"}, {output_name::ambisonics, ".wav"}});
-  // So are these, unless the run there asked for them.
-  const Path case_file = directory / output_name::case_file;
-  const std::string ran = fs::is_regular_file(case_file) ? read_file(case_file) : "";
-  for (const char* name :
-       {output_name::spectra, output_name::peak, output_name::flux, output_name::far_field}) {
-    if (ran.find(fmt::format("\n  {}:", Path(name).stem().string()), ran.find("\noutput:")) ==
-        std::string::npos)
-      continue;
-    if (fs::exists(fs::symlink_status(directory / name))) files.push_back(directory / name);
-    if (name == output_name::spectra) kinds.emplace_back(output_name::spectra_folder, ".vtu");
+  if (plan.keys.contains("snapshots")) add_series(pvd, vtu_folder);
+  if (plan.keys.contains("spectra")) add_series(spectra, spectra_folder);
+  for (const auto& [key, name] : {std::pair("snapshots", vtkhdf),
+                                  {"room", room_metrics},
+                                  {"peak", peak},
+                                  {"flux", flux},
+                                  {"far_field", far_field}}) {
+    if (plan.keys.contains(key)) add(name);
   }
-  for (const auto& [folder, extension] : kinds) {
-    if (!fs::is_directory(directory / folder)) continue;
-    for (const fs::directory_entry& entry : fs::directory_iterator(directory / folder)) {
-      if (entry.path().extension() == extension) files.push_back(entry.path());
+  return files;
+}
+
+/// Of the run that a directory holds, from its case.yaml and its results.h5. Nothing if those are lost.
+std::optional<OutputPlan> stored_plan(const Path& directory) {
+  OutputPlan plan;
+  try {
+    std::istringstream ran(read_file(directory / output_name::case_file));
+    bool within = false;
+    for (std::string line; std::getline(ran, line);) {
+      within = line.starts_with(' ') ? within : line.starts_with("output:");
+      if (within && line.size() > 2 && line[2] != ' ') plan.keys.insert(line.substr(2, line.find(':') - 2));
     }
+    plan.receivers =
+        hdf5::Object::open_file(directory / output_name::results).open("receivers/name").read_texts();
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
   }
-  if (has_room) files.push_back(directory / output_name::room_metrics);
+  return plan;
+}
+
+/// Those that a run of the plan replaces: an earlier run's, and any others of its own names.
+std::vector<Path> replaced_files(const Path& directory, const OutputPlan& plan) {
+  std::vector<Path> files = files_of(directory, stored_plan(directory).value_or(OutputPlan{}));
+  const std::set<Path> earlier(files.begin(), files.end());
+  for (const Path& file : files_of(directory, plan)) {
+    if (!earlier.contains(file)) files.push_back(file);
+  }
   return files;
 }
 
@@ -58,7 +85,12 @@ Path nearest_existing(Path path) {
 
 }  // namespace
 
-void require_writable(const Path& directory, bool overwrite, const std::vector<Path>& inputs) {
+std::string series_file(const char* folder, std::size_t number) {
+  return fmt::format("{}/{:06}.vtu", folder, number);
+}
+
+void require_writable(const Path& directory, bool overwrite, const std::vector<Path>& inputs,
+                      const OutputPlan& plan) {
   const Path existing = nearest_existing(directory);
   if (!fs::is_directory(existing))
     refuse(directory_key, "{} is a file. Choose another directory with --output.", existing.string());
@@ -71,7 +103,9 @@ void require_writable(const Path& directory, bool overwrite, const std::vector<P
   const std::optional<std::string> status = stored_status(directory);
   std::set<Path> wanted;
   for (const Path& input : inputs) wanted.insert(fs::weakly_canonical(input));
-  std::vector<Path> files = result_files(directory);
+  std::vector<Path> files = replaced_files(directory, plan);
+  const std::vector<Path> earlier = files_of(directory, stored_plan(directory).value_or(plan));
+  const std::set<Path> written(earlier.begin(), earlier.end());
   if (fs::exists(directory / output_name::summary)) files.push_back(directory / output_name::summary);
   for (const Path& file : files) {
     // A run's own case.yaml may be run again in place, since it is written back.
@@ -81,7 +115,7 @@ void require_writable(const Path& directory, bool overwrite, const std::vector<P
       refuse(directory_key, "the results would replace the input {}. Choose another directory with --output.",
              file.string());
     }
-    if (!status && !overwrite) {
+    if (!overwrite && !(status && (written.contains(file) || file.filename() == output_name::summary))) {
       refuse(directory_key,
              "the results would replace {}, which belongs to no run. Choose another directory with --output, "
              "or pass --overwrite.",
@@ -104,7 +138,7 @@ void require_writable(const Path& directory, bool overwrite, const std::vector<P
 double free_space(const Path& directory) {
   auto bytes = static_cast<double>(fs::space(nearest_existing(directory)).available);
   std::error_code not_a_file;
-  for (const Path& file : result_files(directory)) {
+  for (const Path& file : replaced_files(directory, {})) {
     if (const std::uintmax_t size = fs::file_size(file, not_a_file); !not_a_file)
       bytes += static_cast<double>(size);
   }
@@ -140,8 +174,8 @@ DirectoryClaim::DirectoryClaim(Path directory) : directory_(std::move(directory)
     remove_drafts(directory_ / folder);
 }
 
-void DirectoryClaim::clear() const {
-  for (const Path& file : result_files(directory_)) fs::remove(file);
+void DirectoryClaim::clear(const OutputPlan& next) const {
+  for (const Path& file : replaced_files(directory_, next)) fs::remove(file);
   std::error_code not_empty;
   for (const char* folder : {output_name::receivers, output_name::vtu_folder, output_name::spectra_folder,
                              output_name::ambisonics, output_name::room})

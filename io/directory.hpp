@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "core/files.hpp"
@@ -36,9 +38,20 @@ constexpr const char* paraview_script = "open_in_paraview.py";
 constexpr const char* report = "report.html";
 }  // namespace output_name
 
+/// Of a series of .vtu files, relative to the directory.
+std::string series_file(const char* folder, std::size_t number);
+
+/// What decides which files a run writes.
+struct OutputPlan {
+  std::vector<std::string> receivers;
+  /// Those keys of `output` that the case has.
+  std::set<std::string> keys;
+};
+
 /// Refuses a directory with finished results or a checkpoint unless `overwrite`, and one where a run would
 /// replace files that no run wrote, or one of its own `inputs`. Changes nothing.
-void require_writable(const Path& directory, bool overwrite, const std::vector<Path>& inputs);
+void require_writable(const Path& directory, bool overwrite, const std::vector<Path>& inputs,
+                      const OutputPlan& plan);
 
 /// Bytes free where the directory is or would be.
 double free_space(const Path& directory);
@@ -52,8 +65,9 @@ class DirectoryClaim {
   /// Creates it if need be. Refuses one that another run holds.
   explicit DirectoryClaim(Path directory);
 
-  /// Removes an earlier run's results but for its summary, which the caller has replaced, and nothing else.
-  void clear() const;
+  /// Removes what an earlier run wrote but for its summary, which the caller has replaced; and what is in the
+  /// way of the next.
+  void clear(const OutputPlan& next) const;
 
  private:
   Path directory_;

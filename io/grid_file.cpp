@@ -1,59 +1,116 @@
 #include "io/grid_file.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/hdf5.hpp"
+#include "io/netcdf_grid.hpp"
 
 namespace dgwave {
 namespace {
 
-constexpr double max_grid_samples = 2e9;
-
-hdf5::Object open_dataset(const Path& file, const std::string& dataset, const std::string& key) {
-  require_file(file, key + ".file");
-  std::optional<hdf5::Object> opened;
+/// For the HDF5 files that are no valid NetCDF.
+StoredArray read_hdf5_array(const GridRequest& request) {
+  std::vector<std::string> names = netcdf_variables(request.file);
+  std::optional<hdf5::Object> samples;
+  StoredArray array;
   try {
-    opened = hdf5::Object::open_file(file);
-    hdf5::Object found = opened->open(dataset);
-    std::ignore = found.extent();  // a group has none
-    return found;
+    const hdf5::Object file = hdf5::Object::open_file(request.file);
+    names = file.members();
+    samples = file.open(request.dataset);
+    for (const std::size_t size : samples->extent()) array.indices.push_back({size});  // a group has none
   } catch (const std::runtime_error&) {
-    if (!opened)
-      refuse(key + ".file",
-             "{} is not an HDF5 file, or is damaged. NetCDF-4 files are HDF5; older NetCDF is not.",
-             file.string());
-    refuse(key + ".dataset", "{} has no dataset '{}'. {}", file.string(), dataset,
-           suggest(dataset, opened->members()));
+    if (names.empty())
+      refuse(request.key + ".file", "{} is not an HDF5 file or a NetCDF one, or is damaged.",
+             request.file.string());
+    refuse(request.key + ".dataset", "{} has no dataset '{}'. {}", request.file.string(), request.dataset,
+           suggest(request.dataset, names));
   }
+  fit_indices(request, array.indices);
+  try {
+    array.values = samples.value().read();
+  } catch (const std::runtime_error& error) {
+    refuse(request.key + ".dataset", "'{}' cannot be read as numbers ({}).", request.dataset, error.what());
+  }
+  return array;
+}
+
+/// For each of the mesh's axes, its index. In 2D a file's x and z, or y and z, are the mesh's x and y.
+std::vector<int> indices_by_axis(const GridRequest& request, const std::vector<StoredIndex>& indices) {
+  std::vector<int> order(request.dim);
+  std::iota(order.begin(), order.end(), 0);
+  if (request.reversed) std::ranges::reverse(order);
+  const auto named =
+      std::ranges::count_if(indices, [](const StoredIndex& index) { return index.axis.has_value(); });
+  if (named < request.dim - 1) return order;
+  // The one index without a name is the axis that is left.
+  int left = 0;
+  while (std::ranges::count(indices, left, &StoredIndex::axis) > 0) ++left;
+  std::vector<int> own = order;
+  std::ranges::stable_sort(own, {}, [&](int index) { return indices[index].axis.value_or(left); });
+  if (request.reversed && own != order)
+    refuse(request.key + ".indices", "{} names its indices, and the slowest is '{}'. Remove this key.",
+           request.file.string(), indices[0].name);
+  return own;
+}
+
+std::vector<double> coordinates_along(const GridRequest& request, int axis, const StoredIndex& index) {
+  const std::vector<double>& own = index.coordinates;
+  if (own.empty() && (!request.origin || !request.spacing)) {
+    refuse(request.key + (request.origin ? ".spacing" : ".origin"),
+           "the key is missing, and {} has no coordinates for the {} axis. Add it.", request.file.string(),
+           "xyz"[axis]);
+  }
+  if (own.empty()) {
+    std::vector<double> even(index.size);
+    for (std::size_t i = 0; i < even.size(); ++i)
+      even[i] = (*request.origin)[axis] + static_cast<double>(i) * (*request.spacing)[axis];
+    return even;
+  }
+  if (std::ranges::adjacent_find(
+          own, [&](double a, double b) { return !((b - a) * (own[1] - own[0]) > 0); }) != own.end())
+    refuse(request.key + ".file", "the axis '{}' of {} neither rises nor falls throughout. Sort it.",
+           index.name, request.file.string());
+  // A depth is minus the mesh's last axis, unless the case says that this points down too.
+  for (const double sign : {index.points_down ? -1 : 1, 1}) {
+    const double first = request.origin ? (*request.origin)[axis] : sign * own[0];
+    std::vector<double> found(own.size());
+    bool agrees = true;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      found[i] = sign * own[i];
+      const double said =
+          first + (request.spacing ? static_cast<double>(i) * (*request.spacing)[axis] : found[i] - found[0]);
+      agrees =
+          agrees && std::abs(said - found[i]) <= 1e-3 * std::abs(own[1] - own[0]) + 2e-7 * std::abs(own[i]);
+    }
+    if (agrees) return found;
+  }
+  refuse(request.key + (request.origin ? ".origin" : ".spacing"),
+         "{} has its own axis '{}', with samples at {:g}, {:g} ... {:g} m, which `origin` and `spacing` "
+         "contradict. Remove them.",
+         request.file.string(), index.name, own[0], own[1], own.back());
 }
 
 }  // namespace
 
-void read_grid(const Path& file, const std::string& dataset, bool reversed, const std::string& key,
-               Grid& grid) {
-  const hdf5::Object samples = open_dataset(file, dataset, key);
-  const hdf5::Extent extent = samples.extent();
-  if (std::ssize(extent) != grid.dim) {
-    refuse(key + ".dataset",
-           "'{}' has {} indices, and the mesh is {}D. Give it one for each axis; an axis along which "
-           "nothing varies may have one sample.",
-           dataset, extent.size(), grid.dim);
+Grid read_grid(const GridRequest& request) {
+  require_file(request.file, request.key + ".file");
+  std::optional<StoredArray> array = read_netcdf_array(request);
+  if (!array) array = read_hdf5_array(request);
+  Grid grid;
+  grid.dim = request.dim;
+  const std::vector<int> order = indices_by_axis(request, array->indices);
+  for (int axis = 0; axis < grid.dim; ++axis) {
+    const StoredIndex& index = array->indices[order[axis]];
+    if (index.size > 1) grid.axes[axis] = coordinates_along(request, axis, index);
+    grid.strides[axis] = 1;
+    for (int faster = order[axis] + 1; faster < grid.dim; ++faster)
+      grid.strides[axis] *= array->indices[faster].size;
   }
-  double count = 1;
-  for (int index = grid.dim - 1; index >= 0; --index) {
-    const int axis = reversed ? grid.dim - 1 - index : index;
-    grid.counts[axis] = extent[index];
-    grid.strides[axis] = static_cast<std::size_t>(count);
-    count *= static_cast<double>(extent[index]);
-    if (count < 1 || count > max_grid_samples)
-      refuse(key + ".dataset", "'{}' must have from 1 to {:.0e} samples. Crop or thin it.", dataset,
-             max_grid_samples);
-  }
-  try {
-    grid.values = samples.read();
-  } catch (const std::runtime_error& error) {
-    refuse(key + ".dataset", "'{}' cannot be read as numbers ({}).", dataset, error.what());
-  }
+  grid.values = std::move(array->values);
+  return grid;
 }
 
 }  // namespace dgwave

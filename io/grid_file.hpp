@@ -1,4 +1,4 @@
-// A gridded model in HDF5.
+// A gridded model in NetCDF or HDF5.
 #pragma once
 
 #include "core/files.hpp"
@@ -6,9 +6,18 @@
 
 namespace dgwave {
 
-/// Gives `grid`, whose dimension is set, its samples. `reversed` says that the dataset's indices run z, y, x.
-/// Refuses under `key`.
-void read_grid(const Path& file, const std::string& dataset, bool reversed, const std::string& key,
-               Grid& grid);
+/// What a case says of a grid.
+struct GridRequest {
+  std::string key;  // that refusals cite
+  Path file;
+  std::string dataset;
+  int dim;
+  std::string unit;  // that the values are wanted in
+  std::optional<Point> origin{}, spacing{};
+  bool reversed = false;  // the dataset's indices run z, y, x
+};
+
+/// Refuses a case that contradicts the file's own axes.
+Grid read_grid(const GridRequest& request);
 
 }  // namespace dgwave

@@ -3,8 +3,10 @@
 #include <hdf5.h>
 
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -33,6 +35,16 @@ hid_t native(Type type) {
   }
 }
 
+/// Only chunks wait in memory. A flush looks at all of the file's unwritten bookkeeping, so others are spared
+/// it.
+bool caches_values(hid_t object) {
+  if (H5Iget_type(object) != H5I_DATASET) return false;
+  const hid_t creation = H5Dget_create_plist(object);
+  const bool chunked = H5Pget_layout(creation) == H5D_CHUNKED;
+  H5Pclose(creation);
+  return chunked;
+}
+
 std::vector<hsize_t> sizes(const Extent& extent) { return {extent.begin(), extent.end()}; }
 
 std::size_t product(const Extent& extent) {
@@ -46,7 +58,7 @@ Object::Object(std::int64_t id, Path file, bool checked) : file_(std::move(file)
   id_.reset(new std::int64_t(id), [](const std::int64_t* held) {
     // HDF5 frees a dataset that fails to close, yet keeps its id and crashes on it. So one that cannot be
     // written stays open, and the file's next flush reports it.
-    if (H5Iget_type(*held) != H5I_DATASET || H5Dflush(*held) >= 0) H5Idec_ref(*held);
+    if (!caches_values(*held) || H5Dflush(*held) >= 0) H5Idec_ref(*held);
     delete held;
   });
 }
@@ -61,6 +73,7 @@ Object Object::unlocked_access(const Path& file) {
   silence();
   Object access(H5Pcreate(H5P_FILE_ACCESS), file);
   access.check(H5Pset_file_locking(access.id(), false, true));
+  access.check(H5Pset_sieve_buf_size(access.id(), 0));
   return access;
 }
 
@@ -165,6 +178,27 @@ void Object::append(int axis, std::span<const double> values) const {
   check(H5Dwrite(id(), H5T_NATIVE_DOUBLE, space(count).id(), selection(start, count).id(), H5P_DEFAULT,
                  values.data()));
 }
+
+double Object::growth_by(int axis, std::size_t values) const {
+  if (values == 0) return 0;
+  constexpr double index_bytes = 200, tree_bytes = 8192;  // for each chunk, and where its tree splits
+  Extent whole = extent();
+  std::vector<hsize_t> chunk(whole.size());
+  check(H5Pget_chunk(own(H5Dget_create_plist(id())).id(), static_cast<int>(chunk.size()), chunk.data()));
+  const std::size_t before = std::exchange(whole[axis], 1);
+  whole[axis] = before + values / product(whole);
+  double chunks = 1, bytes = static_cast<double>(H5Tget_size(own(H5Dget_type(id())).id()));
+  for (int i = 0; i < std::ssize(whole); ++i) {
+    const auto begun = [&](std::size_t size) {
+      return std::ceil(static_cast<double>(size) / static_cast<double>(chunk[i]));
+    };
+    chunks *= begun(whole[i]) - (i == axis ? begun(before) : 0);
+    bytes *= static_cast<double>(chunk[i]);
+  }
+  return chunks > 0 ? chunks * (bytes + index_bytes) + tree_bytes : 0;
+}
+
+void Object::reserve(double bytes) const { reserve_space(file_, bytes + 8192); }
 
 void Object::write_attribute(const std::string& name, std::int64_t type, const Extent& extent,
                              const void* values) const {

@@ -52,6 +52,11 @@ class Object {
   /// Takes doubles, whatever the dataset stores.
   void append(int axis, std::span<const double> values) const;
 
+  /// The most that the file grows by if so many values are appended.
+  [[nodiscard]] double growth_by(int axis, std::size_t values) const;
+  /// Throws, before anything is half written, if the file cannot grow by that and by its own bookkeeping.
+  void reserve(double bytes) const;
+
   void set_attribute(const std::string& name, std::int64_t value) const;
   void set_attribute(const std::string& name, const std::vector<std::int64_t>& values) const;
   void set_attribute(const std::string& name, const std::string& text) const;

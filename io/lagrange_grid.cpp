@@ -48,8 +48,11 @@ LagrangeGrid::LagrangeGrid(const Discretisation& d)
       points_{points_of(d.shape(), false), points_of(d.shape(), true)},
       interpolations_{d.element.values_at(points_[0]), d.element.values_at(points_[1])},
       samplers_{CellSampler(d.mesh, points_[0]), CellSampler(d.mesh, points_[1])} {
-  for (std::size_t cell = 0; cell < cells(); ++cell)
-    mirrored_.push_back(!cell_geometry(d.mesh, cell).right_handed);
+  for (Index element = 0; element < d.mesh.size(); ++element) {
+    if (d.mesh.is_added(element)) continue;
+    elements_.push_back(element);
+    mirrored_.push_back(!cell_geometry(d.mesh, element).right_handed);
+  }
 }
 
 std::uint8_t LagrangeGrid::cell_type() const {
@@ -79,7 +82,7 @@ std::vector<std::int64_t> LagrangeGrid::offsets() const {
 
 std::vector<std::int32_t> LagrangeGrid::regions() const {
   std::vector<std::int32_t> regions(cells());
-  for (std::size_t cell = 0; cell < cells(); ++cell) regions[cell] = d_.assignment.region(cell);
+  for (std::size_t cell = 0; cell < cells(); ++cell) regions[cell] = d_.assignment.region(elements_[cell]);
   return regions;
 }
 
@@ -93,7 +96,8 @@ std::vector<double> LagrangeGrid::values(const PointArray& array, const FieldVal
     const std::vector<double>& coefficients = fields.at(index);
     const double unit = d_.scales.of(field);
     for (std::size_t cell = 0; cell < cells(); ++cell) {
-      interpolations_[mirrored_[cell] ? 1 : 0].apply(&coefficients[cell * op.shape.nodes], 1, in_cell);
+      interpolations_[mirrored_[cell] ? 1 : 0].apply(
+          &coefficients[std::size_t{elements_[cell]} * op.shape.nodes], 1, in_cell);
       for (std::size_t i = 0; i < in_cell.size(); ++i) {
         values[(cell * in_cell.size() + i) * array.components + field.component] = unit * in_cell[i];
       }

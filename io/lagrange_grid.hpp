@@ -1,4 +1,5 @@
-// The solution as VTK sees it: a Lagrange cell for each element, with equispaced points of its own.
+// The solution as VTK sees it: a Lagrange cell for each element of the user's mesh, with equispaced points of
+// its own.
 #pragma once
 
 #include <map>
@@ -22,8 +23,11 @@ class LagrangeGrid {
  public:
   explicit LagrangeGrid(const Discretisation& d);
 
-  [[nodiscard]] std::size_t cells() const { return d_.mesh.size(); }
-  [[nodiscard]] std::size_t points() const { return d_.problem.op.nodes(); }
+  [[nodiscard]] std::size_t cells() const { return elements_.size(); }
+  [[nodiscard]] std::size_t points() const { return cells() * d_.shape().nodes; }
+  [[nodiscard]] std::size_t element_of(std::size_t point) const {
+    return elements_[point / d_.shape().nodes];
+  }
   [[nodiscard]] std::uint8_t cell_type() const;
 
   [[nodiscard]] const Barycentric& place_in_cell(std::size_t point) const {
@@ -31,7 +35,7 @@ class LagrangeGrid {
   }
   [[nodiscard]] Point position(std::size_t point) const {
     const std::size_t cell = point / d_.shape().nodes;
-    return samplers_[mirrored_[cell] ? 1 : 0].position(cell, point % d_.shape().nodes);
+    return samplers_[mirrored_[cell] ? 1 : 0].position(elements_[cell], point % d_.shape().nodes);
   }
   /// [point][3]
   [[nodiscard]] std::vector<double> positions() const;
@@ -44,6 +48,7 @@ class LagrangeGrid {
 
  private:
   const Discretisation& d_;
+  std::vector<Index> elements_;  // [cell]
   /// VTK wants right-handed cells, so the others are mirrored: entry 1 of each pair serves them.
   std::vector<bool> mirrored_;
   std::array<std::vector<Barycentric>, 2> points_;

@@ -19,8 +19,7 @@ std::vector<double> downloaded(const Discretisation& d, Backend& backend, Store 
 
 void write_far_field(const Discretisation& d, const std::vector<double>& sums, double end,
                      const Path& directory) {
-  std::vector<Warning> given_before;
-  const FarField far_field(d, given_before);
+  const FarField far_field(d);
   std::string text = "frequency,theta,phi,rcs";
   for (const std::string& suffix : far_field.suffixes()) text += fmt::format(",re{0},im{0}", suffix);
   for (const FarFieldRow& row : far_field.rows(sums, end)) {
@@ -51,8 +50,9 @@ void add_spectrum(const Discretisation& d, const LagrangeGrid& cells, const Poin
   std::vector<double> real = cells.values(array, parts[0]), imaginary = cells.values(array, parts[1]);
   std::vector<double> magnitudes(cells.points());
   for (std::size_t point = 0; point < cells.points(); ++point) {
-    const auto incident = d.incidence.is_scattered(point / nodes) ? spectrum.incident(cells.position(point))
-                                                                  : std::array<Spectrum::Complex, 9>{};
+    const auto incident = d.incidence.is_scattered(cells.element_of(point))
+                              ? spectrum.incident(cells.position(point))
+                              : std::array<Spectrum::Complex, 9>{};
     for (const auto& entry : parts[0]) {
       const Field& field = d.traits.fields[entry.first];
       const std::size_t at = point * array.components + field.component;
@@ -96,7 +96,7 @@ void write_peaks(const Discretisation& d, const std::vector<double>& held, const
         d.scales.of(*std::find_if(d.traits.fields.begin(), d.traits.fields.end(),
                                   [&](const Field& field) { return field.is_called(names[map]); }));
     for (std::size_t point = 0; point < values.size(); ++point) {
-      const std::size_t first = (point / lattice.size() * names.size() + map) * 3 * lattice.size();
+      const std::size_t first = (cells.element_of(point) * names.size() + map) * 3 * lattice.size();
       values[point] = unit * held[first + lattice.number_at(cells.place_in_cell(point))];
     }
     add_point_array(*grid, names[map], 1, values, d.model.precision);

@@ -25,7 +25,7 @@ void extend(std::vector<double>& to, const std::vector<double>& from) {
 KeptResults read_kept_results(const Discretisation& d, const std::optional<SnapshotOptions>& snapshots,
                               const Path& directory, const LoopState& loop, const WrittenResults& written) {
   try {
-    if (snapshots)
+    if (snapshots && loop.snapshots > 0)
       (snapshots->format == SnapshotFormat::vtu ? require_vtu_snapshots : require_vtkhdf_snapshots)(
           directory, loop.snapshots);
   } catch (const std::runtime_error& error) {
@@ -72,8 +72,7 @@ void ResultWriter::start(std::function<void()> then) {
 }
 
 void ResultWriter::record(const Recording& recording) {
-  extend(pending_.traces.times, recording.traces.times);
-  extend(pending_.traces.values, recording.traces.values);
+  pending_.traces.extend(recording.traces);
   const auto add_series = [&](auto& to) {
     extend(to.energy_times, recording.energy_times);
     extend(to.energies, recording.energies);

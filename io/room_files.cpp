@@ -41,6 +41,10 @@ class RoomGroup {
 
   void add(const Response& response) {
     const std::vector<room::Decay>& decays = response.decays;
+    constexpr double bytes_a_dataset = 8192;
+    group_.reserve(sizeof(float) *
+                       static_cast<double>(response.channels[0].size() + (decays.size() + 2) * curve_points) +
+                   8 * bytes_a_dataset);
     append("response", "1", hdf5::Type::f32, {response.channels[0].size()}, response.channels[0]);
     if (!decays.empty()) add_decays(decays);
     first_ = false;
@@ -117,12 +121,13 @@ std::vector<Warning> write_room(const Discretisation& d, const Responses& respon
   const room::Options& options = d.model.room.value();
   const std::vector<room::Band> bands = bands_of(d);
   const hdf5::Object results = hdf5::Object::open_file_to_append(directory / output_name::results);
+  results.reserve(0);
   RoomGroup group(results, bands, options.rate);
   std::string table = "receiver,band";
   for (const char* name : room::figure_names) table += fmt::format(",{}", name);
   std::filesystem::create_directories(directory /
                                       (options.ambisonics ? output_name::ambisonics : output_name::room));
-  replace_file(directory / output_name::room_metrics, table + "\n");  // marks the folder as a run's
+
   std::vector<Warning> warnings = responses.finish([&](std::size_t receiver, const Response& response) {
     const std::string& name = d.model.receivers[receiver].name;
     write_wav(directory / output_name::room / (name + ".wav"), std::span(response.channels).first(1),

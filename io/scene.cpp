@@ -80,9 +80,12 @@ std::size_t leading_side(const Discretisation& d, std::size_t face, std::size_t 
 void write_scene(const Discretisation& d, const Path& directory) {
   SceneGrid scene(d.mesh);
   for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
-    const Index beyond = d.mesh.neighbours[face];
-    if (beyond == no_index ? !d.mesh.is_boundary(face) : beyond < face) continue;
-    const Index wall = d.assignment.wall(face);
+    if (d.mesh.is_added(face / 4)) continue;
+    const bool before_layer =
+        d.mesh.neighbours[face] != no_index && d.mesh.is_added(d.mesh.neighbours[face] / 4);
+    const Index beyond = before_layer ? no_index : d.mesh.neighbours[face];
+    if (!before_layer && (beyond == no_index ? !d.mesh.is_boundary(face) : beyond < face)) continue;
+    const Index wall = before_layer ? d.assignment.layer_wall() : d.assignment.wall(face);
     if (wall == no_index && d.assignment.material(face / 4) == d.assignment.material(beyond / 4)) continue;
     scene.add_face(beyond == no_index ? face : leading_side(d, face, beyond),
                    wall == no_index ? SceneGrid::interface : static_cast<int>(wall));

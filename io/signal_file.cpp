@@ -31,7 +31,7 @@ void read_wav(const Path& file, const std::string& key, std::vector<double>& tim
 void read_csv(const Path& file, const std::string& key, std::vector<double>& times,
               std::vector<double>& values) {
   const std::vector<Column> columns{{{"t", "time"}, true, "s"}, {{"value", "s", "signal", "amplitude"}}};
-  read_table(file, key, columns, max_signal_rows, [&](const TableRow& row) {
+  read_table(file, key, {columns, max_signal_rows, true}, [&](const TableRow& row) {
     if (!times.empty() && row.numbers[0] <= times.back()) {
       refuse(key,
              "{}:{}: the time {} does not come after {}. Times must increase, in the first column unless it "

@@ -14,7 +14,7 @@ room::ImpedanceTable read_impedance(const Path& file, const std::string& key) {
                                     {{"real", "re"}, true, "Pa s/m"},
                                     {{"imag", "im", "imaginary"}, true, "Pa s/m"}};
   room::ImpedanceTable table;
-  read_table(file, key, columns, max_impedance_rows, [&](const TableRow& row) {
+  read_table(file, key, {columns, max_impedance_rows}, [&](const TableRow& row) {
     const std::vector<double>& numbers = row.numbers;
     if (numbers[0] < 0 || std::hypot(numbers[0], numbers[1], numbers[2]) > 1e30)
       refuse(key, "{}:{}: the frequency must not be negative, nor any number above 1e30.", file.string(),
@@ -54,8 +54,8 @@ room::Surface read_surface_file(const Path& file, const std::string& key) {
     return read_impedance(file, key);
   room::Absorption table;
   const std::vector<Column> columns{{{"frequency", "f", "freq", "band"}, true, "Hz"},
-                                    {{"absorption", "alpha"}}};
-  read_table(file, key, columns, max_bands, [&](const TableRow& row) {
+                                    {{"absorption", "alpha"}, true, "1"}};
+  read_table(file, key, {columns, max_bands, true}, [&](const TableRow& row) {
     add_band(table, fmt::format("{}", row.numbers[0]), row.numbers[1], key,
              fmt::format("{}:{}: ", file.string(), row.line));
   });

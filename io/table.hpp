@@ -13,7 +13,22 @@ namespace dgwave {
 struct Column {
   std::vector<std::string> names;  // in lower case; the first is the documented one
   bool numeric = true;
-  std::string unit{};  // that a header may give in brackets; empty takes any
+  /// That its numbers are converted to. If this is empty, they are converted to SI from any unit.
+  std::string unit{};
+  /// A text column that may be missing or blank; its text is then empty.
+  bool optional = false;
+};
+
+/// Of a table as a whole.
+struct TableForm {
+  std::vector<Column> columns;
+  std::size_t max_rows;
+  /// Without a header, a row may hold just the numeric columns in their order, perhaps after an optional
+  /// text.
+  bool may_be_bare = false;
+  /// Columns that would matter if they varied, but cannot be used; and a clause that says why.
+  std::vector<std::string> unusable{};
+  std::string why_unusable{};
 };
 
 struct TableRow {
@@ -25,9 +40,8 @@ struct TableRow {
 /// Whether the file has a header with one of these names.
 bool has_column(const Path& file, const std::string& key, std::initializer_list<const char*> names);
 
-/// Other columns are ignored. A table of just two numeric columns needs no header.
-/// Refuses, under `key`, what is wrong or ambiguous, with its line.
-void read_table(const Path& file, const std::string& key, const std::vector<Column>& columns,
-                std::size_t max_rows, const std::function<void(const TableRow&)>& use);
+/// Other columns are ignored. Refuses, under `key`, what is wrong or ambiguous, with its line.
+void read_table(const Path& file, const std::string& key, const TableForm& form,
+                const std::function<void(const TableRow&)>& use);
 
 }  // namespace dgwave

@@ -74,6 +74,7 @@ TraceWriter::TraceWriter(const Discretisation& d, const Path& directory, const R
   header += '\n';
   for (std::size_t i = 0; i < receivers.size(); ++i) {
     if (csv_bytes.empty()) {
+      std::filesystem::remove(csv_of(directory, receivers[i]));
       append_to_file(csv_of(directory, receivers[i]), header);
     } else {
       std::filesystem::resize_file(csv_of(directory, receivers[i]), csv_bytes[i]);
@@ -131,27 +132,32 @@ void TraceWriter::write_hdf5(const Recording& recording) const {
   const std::size_t fields = fields_.size();
   const std::size_t samples = traces.times.size();
   // Held open until the flush, so that all their sizes reach the file together.
-  std::vector<hdf5::Object> datasets;
-  const auto append = [&](const hdf5::Object& group, const std::string& name, int axis,
-                          const std::vector<double>& values) {
-    datasets.emplace_back(group.open(name)).append(axis, values);
+  struct Addition {
+    hdf5::Object dataset;
+    int axis;
+    std::vector<double> values;
   };
-  std::vector<double> block(count * samples);
+  std::vector<Addition> additions;
   for (std::size_t field = 0; field < fields; ++field) {
+    std::vector<double> block(count * samples);
     for (std::size_t i = 0; i < block.size(); ++i)
       block[i] = traces.values[(i % samples * count + i / samples) * fields + field];
-    append(receivers, fields_[field].name, 1, block);
+    additions.push_back({receivers.open(fields_[field].name), 1, std::move(block)});
   }
-  if (count > 0) append(receivers, "time", 0, traces.times);
-  append(energy, "value", 0, recording.energies);
-  append(energy, "time", 0, recording.energy_times);
+  if (count > 0) additions.push_back({receivers.open("time"), 0, traces.times});
+  additions.push_back({energy.open("value"), 0, recording.energies});
+  additions.push_back({energy.open("time"), 0, recording.energy_times});
   if (const std::size_t times = recording.flux_times.size(); times > 0) {
-    block.resize(recording.powers.size());
+    std::vector<double> block(recording.powers.size());
     for (std::size_t i = 0; i < block.size(); ++i)
       block[i] = recording.powers[i % times * (block.size() / times) + i / times];
-    append(file, "flux/power", 1, block);
-    append(file, "flux/time", 0, recording.flux_times);
+    additions.push_back({file.open("flux/power"), 1, std::move(block)});
+    additions.push_back({file.open("flux/time"), 0, recording.flux_times});
   }
+  double bytes = 0;
+  for (const auto& [dataset, axis, values] : additions) bytes += dataset.growth_by(axis, values.size());
+  file.reserve(bytes);
+  for (const auto& [dataset, axis, values] : additions) dataset.append(axis, values);
   file.flush();
 }
 

@@ -57,10 +57,6 @@ void write_vtu(vtkUnstructuredGrid& grid, const Path& file) {
   });
 }
 
-std::string series_file(const char* folder, std::size_t number) {
-  return fmt::format("{}/{:06}.vtu", folder, number);
-}
-
 std::string series_entry(double time, const std::string& file) {
   return fmt::format("    <DataSet {}{}\" file=\"{}\"/>\n", series_time, time, file);
 }

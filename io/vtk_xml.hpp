@@ -34,7 +34,7 @@ void write_vtu(vtkUnstructuredGrid& grid, const Path& file);
 
 /// A .pvd file lists a series of .vtu files, which lie in a folder beside it.
 constexpr std::string_view series_time = "timestep=\"";
-std::string series_file(const char* folder, std::size_t number);
+
 std::string series_entry(double time, const std::string& file);
 void write_series(const Path& file, const std::string& entries);
 

@@ -95,6 +95,12 @@ class VtkHdfSeries final : public SnapshotSeries {
   }
 
   void append(double time, const std::function<std::vector<double>(const PointArray&)>& values_of) {
+    double bytes = 0;
+    for (std::size_t i = 0; i < values_.size(); ++i)
+      bytes += values_[i].growth_by(0, cells_.points() * options_.arrays[i].components) +
+               offsets_[i].growth_by(0, 1);
+    for (const hdf5::Object& list : lists_) bytes += list.growth_by(0, 1);
+    groups_[0].reserve(bytes);
     for (std::size_t i = 0; i < values_.size(); ++i) {
       values_[i].append(0, values_of(options_.arrays[i]));
       offsets_[i].append(0, std::array{static_cast<double>(written_ * cells_.points())});

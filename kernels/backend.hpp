@@ -22,6 +22,7 @@ struct Records {
   std::vector<double> samples;  // [sample][probe][field]
   std::vector<double> energies;
   std::vector<double> powers{};  // [sample][surface]
+  std::vector<double> load_powers{};
 };
 
 /// Carries a halo's traces, [trace][face node][field] in the problem's precision, to and from the other
@@ -61,6 +62,9 @@ class Backend {
   virtual void hand_back(int level, int state) = 0;
   virtual void record_probes(int state) = 0;
   virtual void record_energy(int state) = 0;
+  /// The rate at which the loads, with that row of signals, add to the state's energy. As in the ordinary
+  /// stage, an element counts with its own row of the material table.
+  virtual void record_load_power(int state, std::size_t signal_row) = 0;
   /// Feeds the monitors, with the phases that start at that place in the batch's table.
   virtual void monitor(int state, std::size_t phases) = 0;
   virtual Records collect() = 0;

@@ -34,6 +34,38 @@ double element_energy(const Operator& op, std::size_t element, const Real* value
   });
 }
 
+/// M, as [node][node], for unit measure.
+inline std::vector<double> mass_of(const Operator& op) {
+  const std::size_t nodes = op.shape.nodes;
+  const std::vector<double>& root = op.matrices.mass_root;
+  std::vector<double> mass(nodes * nodes);
+  for (std::size_t k = 0; k < nodes; ++k) {
+    for (std::size_t i = k; i < nodes; ++i) {
+      for (std::size_t j = k; j < nodes; ++j)
+        mass[i * nodes + j] += root[k * nodes + i] * root[k * nodes + j];
+    }
+  }
+  return mass;
+}
+
+/// How fast an element's energy changes if its values `q` do so at `rate`. Both are [node][field].
+inline double element_power(const Operator& op, std::size_t element, const std::vector<double>& mass,
+                            const std::vector<double>& q, const std::vector<double>& rate) {
+  return with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
+    using State = Array<double, Physics::fields>;
+    const std::size_t nodes = op.shape.nodes;
+    const auto material =
+        table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+    double power = 0;
+    for (std::size_t i = 0; i < nodes; ++i) {
+      State moment{};
+      for (std::size_t j = 0; j < nodes; ++j) moment = moment + mass[i * nodes + j] * table_row<State>(q, j);
+      power += Physics::inner(material, moment, table_row<State>(rate, i));
+    }
+    return power * op.measures[element];
+  });
+}
+
 /// What a graded or curved element's energy has beyond that.
 template <class Real>
 double energy_beyond_own(const Problem& problem, const CubatureGroup& group, std::size_t member,

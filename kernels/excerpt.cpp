@@ -70,7 +70,12 @@ class Cutter {
         holding_.hold(i == 0 ? Store::spectra : Store::far_field, member * size, size);
       }
     }
-    own.peaks = all.peaks;
+    own.peaks = {all.peaks.weights, all.peaks.values, all.peaks.wave_samples, all.peaks.wave_states};
+    for (const std::size_t member : members_among(all.peaks.unlit)) {
+      own.peaks.unlit.push_back(cut_.place(all.peaks.unlit[member]));
+      append_row(own.peaks.places, all.peaks.places, member,
+                 all.peaks.places.size() / all.peaks.unlit.size());
+    }
     const std::size_t peaks = whole_.store_values(Store::peaks) / whole_.op.elements;
     for (const std::size_t element : holding_.elements) holding_.hold(Store::peaks, element * peaks, peaks);
 

@@ -81,7 +81,7 @@ void Holding::add_records(const Records& own, std::size_t whole_probes, Records&
     whole.samples[(sample / probes.size() * whole_probes + probes[sample % probes.size()]) * fields +
                   i % fields] += own.samples[i];
   }
-  for (const auto series : {&Records::energies, &Records::powers}) {
+  for (const auto series : {&Records::energies, &Records::powers, &Records::load_powers}) {
     (whole.*series).resize(std::max((whole.*series).size(), (own.*series).size()));
     for (std::size_t i = 0; i < (own.*series).size(); ++i) (whole.*series)[i] += (own.*series)[i];
   }

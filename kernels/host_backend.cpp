@@ -241,6 +241,25 @@ void HostBackend<Real>::record_energy(int state) {
 }
 
 template <class Real>
+void HostBackend<Real>::record_load_power(int state, std::size_t signal_row) {
+  const Loads& loads = problem_.loads;
+  const std::size_t size = op().element_values();
+  if (mass_.empty()) mass_ = mass_of(op());
+  std::vector<double> powers(load_starts_.size() - 1);
+  cpu::share_out(powers.size(), cpu::threads_if(loads.values.size() > 50000), [&](std::size_t i) {
+    std::vector<double> q(size), rate(size);
+    for (std::size_t load = load_starts_[i]; load < load_starts_[i + 1]; ++load) {
+      const double signal = signals_[signal_row * loads.signal_count + loads.signals[load]];
+      for (std::size_t j = 0; j < size && signal != 0; ++j) rate[j] += signal * loads.values[load * size + j];
+    }
+    const std::size_t element = loads.elements[load_starts_[i]];
+    download(state, element, q);
+    powers[i] = element_power(op(), element, mass_, q, rate);
+  });
+  records_.load_powers.push_back(std::accumulate(powers.begin(), powers.end(), 0.0));
+}
+
+template <class Real>
 void HostBackend<Real>::monitor(int state, std::size_t phases) {
   monitors_.take([&](std::size_t number, std::span<double> values) { download(state, number, values); },
                  signals_.data() + phases, records_.powers);

@@ -24,6 +24,7 @@ class HostBackend : public Backend {
   void hand_back(int level, int state) override;
   void record_probes(int state) override;
   void record_energy(int state) override;
+  void record_load_power(int state, std::size_t signal_row) override;
   void monitor(int state, std::size_t phases) override;
   Records collect() override;
 
@@ -56,7 +57,8 @@ class HostBackend : public Backend {
   HostStates<Real> states_;
   HostSeams<Real> seams_;
   std::vector<Real> wall_sections_, sent_, received_;
-  std::vector<double> signals_;
+  std::vector<std::uint32_t> load_starts_ = problem_.loads.starts_by_element();
+  std::vector<double> mass_, signals_;
   Records records_;
 };
 

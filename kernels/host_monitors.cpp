@@ -52,7 +52,8 @@ void HostMonitors::take(const Reader& read, const double* phases, std::vector<do
   const auto& [whole, far] = monitors_.transforms;
   transform(read, whole, phases, store(Store::spectra));
   transform(read, far, phases + 2 * whole.frequencies, store(Store::far_field));
-  if (!monitors_.peaks.weights.empty()) follow_peaks(read);
+  if (!monitors_.peaks.weights.empty())
+    follow_peaks(read, phases + 2 * (whole.frequencies + far.frequencies));
 
   const Fluxes& fluxes = monitors_.fluxes;
   std::vector<double> by_face(fluxes.links.size());
@@ -84,13 +85,17 @@ void HostMonitors::transform(const Reader& read, const Transform& of, const doub
       });
 }
 
-void HostMonitors::follow_peaks(const Reader& read) {
+void HostMonitors::follow_peaks(const Reader& read, const double* wave_samples) {
   const Peaks& peaks = monitors_.peaks;
   const std::size_t nodes = op_.shape.nodes;
   const std::size_t fields = op_.shape.fields;
   const std::size_t maps = peaks.weights.size() / fields;
   over_elements(op_, read, op_.elements, std::identity(),
                 [&](std::size_t element, const std::vector<double>& q) {
+                  const auto unlit = std::ranges::lower_bound(peaks.unlit, element);
+                  const std::size_t waves =
+                      unlit != peaks.unlit.end() && *unlit == element ? peaks.wave_states.size() / fields : 0;
+                  const double* places = peaks.places.data() + (unlit - peaks.unlit.begin()) * waves * nodes;
                   for (std::size_t map = 0; map < maps; ++map) {
                     double* held = &store(Store::peaks)[(element * maps + map) * 3 * nodes];
                     for (std::size_t point = 0; point < nodes; ++point) {
@@ -100,6 +105,9 @@ void HostMonitors::follow_peaks(const Reader& read) {
                         double value = 0;
                         for (std::size_t i = 0; i < nodes; ++i)
                           value += peaks.values[point * nodes + i] * q[i * fields + field];
+                        for (std::size_t wave = 0; wave < waves; ++wave)
+                          value += sample_at(wave_samples, places[wave * nodes + point]) *
+                                   peaks.wave_states[wave * fields + field];
                         square += peaks.weights[map * fields + field] * value * value;
                       }
                       const Array<double, 3> next = follow_peak<double>(

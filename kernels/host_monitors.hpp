@@ -26,7 +26,7 @@ class HostMonitors {
  private:
   void transform(const Reader& read, const Transform& of, const double* phases,
                  std::vector<double>& sums) const;
-  void follow_peaks(const Reader& read);
+  void follow_peaks(const Reader& read, const double* wave_samples);
 
   const Operator& op_;
   const Monitors& monitors_;

@@ -17,6 +17,12 @@ struct Transform {
 struct Peaks {
   std::vector<double> weights;  // [map][field]: of the fields' squares, in that of the magnitude
   std::vector<double> values;   // [point][node], with as many points as nodes
+
+  // Plane waves that some elements' states lack. Each step brings samples of their signals, evenly delayed.
+  std::size_t wave_samples = 0;        // of all waves together
+  std::vector<double> wave_states{};   // [wave][field]
+  std::vector<std::uint32_t> unlit{};  // those elements, ascending
+  std::vector<double> places{};        // [unlit element][wave][point], among the samples
 };
 
 /// The power through surfaces: the sum over their faces' points of q . A(normal) q / 2.
@@ -34,9 +40,9 @@ struct Monitors {
   Peaks peaks;
   Fluxes fluxes;
 
-  /// The factors that one step takes: [transform][frequency][real, imaginary].
+  /// The factors that one step takes: [transform][frequency][real, imaginary], then the plane waves' samples.
   [[nodiscard]] std::size_t phases() const {
-    return 2 * (transforms[0].frequencies + transforms[1].frequencies);
+    return 2 * (transforms[0].frequencies + transforms[1].frequencies) + peaks.wave_samples;
   }
   [[nodiscard]] bool empty() const {
     return phases() == 0 && peaks.weights.empty() && fluxes.surfaces() == 0;

@@ -91,6 +91,15 @@ struct Loads {
   std::vector<std::uint32_t> elements;  // [load], ascending
   std::vector<std::uint32_t> signals;   // [load]
   std::vector<double> values;           // [load][node][field]
+
+  /// [loaded element + 1]: where the loads of each start.
+  [[nodiscard]] std::vector<std::uint32_t> starts_by_element() const {
+    std::vector<std::uint32_t> starts{0};
+    for (std::uint32_t load = 1; load <= elements.size(); ++load) {
+      if (load == elements.size() || elements[load] != elements[load - 1]) starts.push_back(load);
+    }
+    return starts;
+  }
 };
 
 /// Receivers: each is a weighted sum over the nodes of one or more elements.

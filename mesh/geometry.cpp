@@ -64,6 +64,10 @@ Barycentric curved_barycentric(const Mesh& mesh, std::size_t cell, const Point& 
 
 CellGeometry cell_geometry(const Mesh& mesh, std::size_t cell) {
   if (mesh.is_curved(cell)) return CellSampler(mesh, {centre_of(mesh)}).geometry(cell, 0);
+  return straight_geometry(mesh, cell);
+}
+
+CellGeometry straight_geometry(const Mesh& mesh, std::size_t cell) {
   return geometry_from(mesh.dim, edge_to(mesh, cell, 1), edge_to(mesh, cell, 2), edge_to(mesh, cell, 3));
 }
 
@@ -129,6 +133,9 @@ double mean_edge(const Mesh& mesh, std::size_t cell) {
 }
 
 std::string describe_cell(const Mesh& mesh, std::size_t cell) {
+  if (mesh.is_added(cell))
+    return "an element added for the PML beyond " +
+           format_point(mesh.bounds.nearest(cell_centre(mesh, cell)), mesh.dim);
   return fmt::format("element {} at {}", mesh.cell_numbers[cell],
                      format_point(cell_centre(mesh, cell), mesh.dim));
 }

@@ -16,6 +16,9 @@ struct CellGeometry {
 /// At its centre.
 CellGeometry cell_geometry(const Mesh& mesh, std::size_t cell);
 
+/// Of the straight cell with the same corners.
+CellGeometry straight_geometry(const Mesh& mesh, std::size_t cell);
+
 Point position_of(const Mesh& mesh, std::size_t cell, const Barycentric& weights);
 /// For a point far outside a curved cell, some weight is merely far below zero.
 Barycentric barycentric_of(const Mesh& mesh, std::size_t cell, const Point& point);

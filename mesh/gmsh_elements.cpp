@@ -61,7 +61,7 @@ int mesh_dimension(const MeshFile& file) {
 
 class Extractor {
  public:
-  Extractor(int dim, double scale, bool entities_are_groups) : entities_are_groups_(entities_are_groups) {
+  Extractor(int dim, double scale, Entities entities) : entities_(entities) {
     mesh_.dim = dim;
     std::vector<std::size_t> tags;
     std::vector<double> coordinates;
@@ -88,8 +88,8 @@ class Extractor {
  private:
   [[nodiscard]] std::vector<int> groups_of(int dim, int entity) const {
     std::vector<int> numbers;
-    if (!entities_are_groups_) gmsh::model::getPhysicalGroupsForEntity(dim, entity, numbers);
-    if (entities_are_groups_ && entity != 0) numbers.push_back(entity);
+    if (entities_ != Entities::are_groups) gmsh::model::getPhysicalGroupsForEntity(dim, entity, numbers);
+    if (entities_ == Entities::are_groups && entity != 0) numbers.push_back(entity);
     std::set<int> unique;
     for (const int number : numbers) unique.insert(std::abs(number));  // the sign is an orientation
     return {unique.begin(), unique.end()};
@@ -154,7 +154,7 @@ class Extractor {
     std::set<int> used;
     for (const auto& entity : entities(dim)) {
       const std::vector<int> groups = groups_of(dim, entity.second);
-      if (groups.empty() && dim < mesh_.dim) continue;
+      if (groups.empty() && (dim < mesh_.dim || entities_ == Entities::grouped_only)) continue;
       const std::size_t before = elements.size();
       for (const int number : element_types(dim, entity.second)) copy_type(number, entity.second, elements);
       if (elements.size() == before) continue;
@@ -168,7 +168,7 @@ class Extractor {
     return groups;
   }
 
-  bool entities_are_groups_;
+  Entities entities_;
   RawMesh mesh_;
   std::unordered_map<std::size_t, Index> vertex_of_;
 };
@@ -199,15 +199,15 @@ std::vector<int> element_types(int dim, int entity) {
   return types;
 }
 
-RawMesh copy_gmsh_mesh(const MeshFile& file, bool entities_are_groups) {
+RawMesh copy_gmsh_mesh(const MeshFile& file, Entities entities) {
   const int dim = mesh_dimension(file);
   const int order = ElementType(element_types(dim).front()).order;
-  if (file.order > 1 && file.order != order) {
+  if (file.order.value_or(1) > 1 && file.order != order) {
     refuse("mesh.order",
            "{} is already a mesh, of order {}, so `order` would do nothing. Remove it, or name the geometry.",
            file.path.string(), order);
   }
-  return Extractor(dim, file.scale, entities_are_groups).extract();
+  return Extractor(dim, file.scale, entities).extract();
 }
 
 }  // namespace dgwave

@@ -21,8 +21,14 @@ struct ElementType {
 std::vector<std::pair<int, int>> entities(int dim);
 std::vector<int> element_types(int dim, int entity = -1);
 
-/// With `entities_are_groups` each entity stands for the group of its number. Refuses all but a mesh of
-/// triangles or tetrahedra.
-RawMesh copy_gmsh_mesh(const MeshFile& file, bool entities_are_groups);
+/// Which of the model's entities make the mesh.
+enum class Entities {
+  all,
+  grouped_only,  // those in a physical group
+  are_groups     // all, and each stands for the group of its number
+};
+
+/// Refuses all but a mesh of triangles or tetrahedra.
+RawMesh copy_gmsh_mesh(const MeshFile& file, Entities entities);
 
 }  // namespace dgwave

@@ -2,7 +2,9 @@
 
 #include <gmsh.h>
 
+#include <numeric>
 #include <set>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -72,31 +74,96 @@ void limit_size(const MeshFile& file, double size, int dim) {
   gmsh::option::setNumber("Mesh.MeshSizeMin", std::min(limit, option("Mesh.MeshSizeMin")));
 }
 
-void generate(const MeshFile& file) {
+/// Runs a script, or meshes it. Gmsh's own program goes on where it was built without Netgen's optimiser, and
+/// so does this.
+template <class Work>
+void without_netgen(const Work& work) {
+  const double before = option("General.AbortOnError");
+  gmsh::option::setNumber("General.AbortOnError", 0);
+  gmsh::logger::start();
+  work();
+  std::vector<std::string> log;
+  gmsh::logger::get(log);
+  gmsh::logger::stop();
+  gmsh::option::setNumber("General.AbortOnError", before);
+  constexpr std::string_view mark = "Error: ";
+  for (const std::string& line : log) {
+    if (line.starts_with(mark) && line.find("Netgen optimizer is not compiled") == std::string::npos)
+      throw std::runtime_error(line.substr(mark.size()));
+  }
+}
+
+/// Takes in what a script has set for saving its mesh, and sizes the elements. Gives the dimension.
+int prepare_geometry(MeshFile& file) {
   const int dim = gmsh::model::getDimension();
   if (dim < 2) {
     refuse("mesh.file",
            "{} defines no volume and no surface. (A script's last line must end with a line break.)",
            file.path.string());
   }
-  gmsh::option::setNumber("General.NumThreads", 1);  // more give another mesh each time
-  const bool meshed_by_script = !file.size && !element_types(dim).empty();
-  if (!meshed_by_script) {
-    if (file.size) limit_size(file, *file.size, dim);
-    gmsh::option::setNumber("Mesh.ElementOrder", 1);
-    gmsh::model::mesh::generate(dim);
+  file.scale *= option("Mesh.ScalingFactor");
+  if (!(file.scale > 0))
+    refuse("mesh.file", "{} sets Mesh.ScalingFactor, which must be positive.", file.path.string());
+  const std::vector<int> types = element_types(dim);
+  const double own_order = !types.empty() ? ElementType(types.front()).order : option("Mesh.ElementOrder");
+  file.order = file.order.value_or(
+      types.empty() && option("Mesh.SecondOrderLinear") != 0 ? 1 : static_cast<int>(own_order));
+  if (file.order > max_geometry_order) {
+    refuse("mesh.file", "{} asks for elements of order {}; the limit is {}. Set `mesh.order`.",
+           file.path.string(), own_order, max_geometry_order);
   }
-  if (file.order == 1) return;
-  // Elements that span too much of a bend cannot follow it.
-  for (const double elements_a_turn : {12, 24}) {
-    if (curve_gmsh_mesh(dim, file.order) || meshed_by_script) return;
+  gmsh::option::setNumber("General.NumThreads", 1);  // more give another mesh each time
+  gmsh::option::setNumber("Mesh.ElementOrder", 1);
+  if (file.size) limit_size(file, *file.size, dim);
+  return dim;
+}
+
+void generate(const MeshFile& file, int dim) {
+  const auto mesh_afresh = [&] {
     gmsh::model::mesh::clear();
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
+    without_netgen([&] { gmsh::model::mesh::generate(dim); });
+  };
+  const bool meshed_by_script = !element_types(dim).empty();
+  if (file.size && meshed_by_script) {
+    mesh_afresh();
+    if (element_types(dim).empty())
+      refuse("mesh.size", "{} holds a finished mesh and no geometry, so `size` would do nothing. Remove it.",
+             file.path.string());
+  } else if (file.size && !element_types(1).empty()) {
+    mesh_afresh();  // the script has meshed the outline
+  } else if (!meshed_by_script) {
+    without_netgen([&] { gmsh::model::mesh::generate(dim); });
+  }
+  const int order = file.order.value();
+  if (element_types(dim).empty() || ElementType(element_types(dim).front()).order == order) return;
+  if (order == 1) return gmsh::model::mesh::setOrder(1);
+  // Elements that span too much of a bend cannot follow it.
+  for (const double elements_a_turn : {12, 24}) {
+    if (curve_gmsh_mesh(dim, order) || (meshed_by_script && !file.size)) return;
     gmsh::option::setNumber("Mesh.MeshSizeFromCurvature",
                             std::max(elements_a_turn, option("Mesh.MeshSizeFromCurvature")));
-    gmsh::model::mesh::generate(dim);
+    mesh_afresh();
   }
-  curve_gmsh_mesh(dim, file.order);
+  curve_gmsh_mesh(dim, order);
+}
+
+/// As Gmsh saves a script's mesh. A script that groups only boundaries means all of its regions.
+Entities entities_of(MeshFormat format) {
+  if (format == MeshFormat::msh4) return Entities::all;
+  if (format != MeshFormat::geo) return Entities::are_groups;
+  gmsh::vectorpair regions;
+  gmsh::model::getPhysicalGroups(regions, gmsh::model::getDimension());
+  return regions.empty() || option("Mesh.SaveAll") != 0 ? Entities::all : Entities::grouped_only;
+}
+
+double element_count(int dim) {
+  std::vector<int> types;
+  std::vector<std::vector<std::size_t>> elements, nodes;
+  gmsh::model::mesh::getElements(types, elements, nodes, dim);
+  return std::accumulate(elements.begin(), elements.end(), 0.0, [](double sum, const auto& of_type) {
+    return sum + static_cast<double>(of_type.size());
+  });
 }
 
 void join_partitions(const MeshFile& file, int expected) {
@@ -119,7 +186,7 @@ void join_partitions(const MeshFile& file, int expected) {
   gmsh::model::mesh::unpartition();
 }
 
-RawMesh load(const MeshFile& file, const ScreenedFile& screened, const Path& private_directory) {
+void open_model(const MeshFile& file, const ScreenedFile& screened) {
   start(file);
   if (screened.format == MeshFormat::step) gmsh::option::setString("Geometry.OCCTargetUnit", "M");
   if (screened.format == MeshFormat::msh2) {
@@ -128,15 +195,48 @@ RawMesh load(const MeshFile& file, const ScreenedFile& screened, const Path& pri
     gmsh::option::setNumber("Mesh.SwitchElementTags", 1);
     gmsh::option::setNumber("Mesh.PartitionConvertMsh2", 0);
   }
-  gmsh::merge(screened.path);
+  if (screened.format != MeshFormat::geo) return gmsh::merge(screened.path);
+  without_netgen([&] { gmsh::merge(screened.path); });
+}
+
+RawMesh load(MeshFile file, const ScreenedFile& screened, const Path& private_directory) {
+  open_model(file, screened);
   refuse_overwritten_parameters(file, private_directory);
-  if (screened.is_geometry()) generate(file);
+  if (screened.is_geometry()) generate(file, prepare_geometry(file));
   if (screened.partitions > 0) join_partitions(file, screened.partitions);
-  const bool entities_are_groups = screened.format != MeshFormat::geo && screened.format != MeshFormat::msh4;
-  return copy_gmsh_mesh(file, entities_are_groups);
+  return copy_gmsh_mesh(file, entities_of(screened.format));
 }
 
 }  // namespace
+
+void vet_element_count(MeshFile file, const ScreenedFile& screened) {
+  open_model(file, screened);
+  if (gmsh::model::getDimension() < 2) return;  // the script meshes before it is whole
+  const int dim = prepare_geometry(file);
+  const double own_factor = option("Mesh.MeshSizeFactor"), full_growth = std::exp2(dim);
+  gmsh::option::setNumber("Mesh.FlexibleTransfinite", 1);
+  gmsh::option::setNumber("Mesh.Optimize", 0);
+  // Until the sizes bind, the count is that of the geometry's own features.
+  double before = HUGE_VAL;
+  for (double coarsening = 1 << 24; coarsening >= 2; coarsening /= 2) {
+    gmsh::option::setNumber("Mesh.MeshSizeFactor", coarsening * own_factor);
+    gmsh::model::mesh::clear();
+    try {
+      gmsh::model::mesh::generate(dim);
+    } catch (...) {
+      continue;  // too coarse for the geometry
+    }
+    const double count = element_count(dim),
+                 growth = std::min(count / std::exchange(before, count), full_growth);
+    if (count < 5000 || growth < 0.75 * full_growth) continue;
+    if (const double cells = count * std::pow(growth, std::log2(coarsening)); cells > max_generated_cells) {
+      refuse(file.size ? "mesh.size" : "mesh.file",
+             "the sizes in {} ask for some {:.0e} elements; the limit is {:.0e}. Check their unit.",
+             file.path.string(), cells, max_generated_cells);
+    }
+    if (count > 50'000) return;
+  }
+}
 
 RawMesh run_gmsh(const MeshFile& file, const ScreenedFile& screened, const Path& private_directory) {
   std::string reason;

@@ -6,10 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <poll.h>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "core/error.hpp"
 #include "mesh/gmsh_session.hpp"
@@ -73,23 +75,78 @@ class Channel {
   bool intact_ = true;
 };
 
-[[noreturn]] void serve(int pipe, const MeshFile& file, const ScreenedFile& screened, const Path& directory) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // OpenCASCADE chatters on standard output, which may be carrying JSON.
-  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-  Reply reply;
-  try {
-#ifdef DGWAVE_LATE_GMSH  // see cmake/gmsh.cmake
-    if (dlopen(DGWAVE_LATE_GMSH, RTLD_LAZY | RTLD_GLOBAL) == nullptr) refuse("mesh.file", "{}", dlerror());
-#endif
-    reply.mesh = run_gmsh(file, screened, directory);
-  } catch (const InputError& error) {
-    reply.error_key = error.key();
-    reply.error = error.what();
-  } catch (...) {
-    _exit(1);
+/// A child process that answers through a pipe. It ends with this object.
+class Child {
+ public:
+  explicit Child(const std::function<RawMesh()>& work) {
+    std::array<int, 2> ends{};
+    fflush(nullptr);
+    process_ = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+    if (process_ < 0) fail("cannot start a process for Gmsh: {}", std::strerror(errno));
+    if (process_ == 0) serve(ends[1], work);
+    close(ends[1]);
+    pipe_ = ends[0];
   }
-  _exit(Channel(pipe, true).carry(reply) ? 0 : 1);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() {
+    if (pipe_ < 0) return;
+    kill(process_, SIGKILL);
+    waitpid(process_, nullptr, 0);
+    close(pipe_);
+  }
+
+  [[nodiscard]] pollfd answer() const { return {pipe_, POLLIN, 0}; }
+
+  /// Waits for its end. Throws what it refused; nothing if it did not answer.
+  std::optional<RawMesh> finish(int& status) {
+    Reply reply;
+    const bool answered = Channel(std::exchange(pipe_, -1), false).carry(reply);
+    waitpid(process_, &status, 0);
+    if (answered && !reply.error.empty()) throw InputError(reply.error_key, reply.error);
+    return answered ? std::optional(std::move(reply.mesh)) : std::nullopt;
+  }
+
+ private:
+  [[noreturn]] static void serve(int pipe, const std::function<RawMesh()>& work) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // OpenCASCADE chatters on standard output, which may be carrying JSON.
+    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    Reply reply;
+    try {
+#ifdef DGWAVE_LATE_GMSH  // see cmake/gmsh.cmake
+      if (dlopen(DGWAVE_LATE_GMSH, RTLD_LAZY | RTLD_GLOBAL) == nullptr) refuse("mesh.file", "{}", dlerror());
+#endif
+      reply.mesh = work();
+    } catch (const InputError& error) {
+      reply.error_key = error.key();
+      reply.error = error.what();
+    } catch (...) {
+      _exit(1);
+    }
+    _exit(Channel(pipe, true).carry(reply) ? 0 : 1);
+  }
+
+  pid_t process_;
+  int pipe_ = -1;
+};
+
+/// A script can size its elements in many ways, so only meshing tells their count. If the mesher is not done
+/// soon, a second process estimates that beside it.
+void watch_element_count(const Child& mesher, const MeshFile& file, const ScreenedFile& screened,
+                         const Path& directory) {
+  constexpr int patience_ms = 500;
+  std::array<pollfd, 2> answers{mesher.answer()};
+  if (poll(answers.data(), 1, patience_ms) != 0) return;
+  const std::optional<ScreenedFile> geometry = geometry_alone(screened, directory);
+  if (!geometry) return;
+  Child estimator([&] {
+    vet_element_count(file, *geometry);
+    return RawMesh{};
+  });
+  answers[1] = estimator.answer();
+  int status = 0;
+  if (poll(answers.data(), 2, -1) > 0 && answers[0].revents == 0) estimator.finish(status);
 }
 
 }  // namespace
@@ -97,28 +154,21 @@ class Channel {
 RawMesh import_mesh(const MeshFile& file) {
   const TemporaryDirectory directory;
   const ScreenedFile screened = screen(file, directory.path());
-  std::array<int, 2> ends{};
-  fflush(nullptr);
-  const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  if (child < 0) fail("cannot start a process for Gmsh: {}", std::strerror(errno));
-  if (child == 0) serve(ends[1], file, screened, directory.path());
-
-  close(ends[1]);
-  Reply reply;
-  const bool answered = Channel(ends[0], false).carry(reply);
+  Child mesher([&] { return run_gmsh(file, screened, directory.path()); });
+  watch_element_count(mesher, file, screened, directory.path());
   int status = 0;
-  waitpid(child, &status, 0);
-  if (!answered && WIFSIGNALED(status)) {
+  std::optional<RawMesh> mesh = mesher.finish(status);
+
+  if (!mesh && WIFSIGNALED(status)) {
     refuse("mesh.file",
            "Gmsh crashed on {} ({}). The file is damaged, or too large for this machine's memory.",
            file.path.string(), strsignal(WTERMSIG(status)));
   }
-  if (!answered) {
+  if (!mesh) {
     refuse("mesh.file", "Gmsh stopped before it had a mesh from {}. If that is a script, remove its `Exit;`.",
            file.path.string());
   }
-  if (!reply.error.empty()) throw InputError(reply.error_key, reply.error);
-  return std::move(reply.mesh);
+  return *std::move(mesh);
 }
 
 }  // namespace dgwave

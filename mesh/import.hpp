@@ -14,7 +14,7 @@ struct MeshFile {
   std::optional<double> size;                // geometry only: the largest element, in metres
   std::map<std::string, double> parameters;  // .geo only
   double scale = 1;                          // metres per unit of the file
-  int order = 1;                             // of the elements made from geometry
+  std::optional<int> order{};                // of the elements made from geometry
 };
 
 /// Gmsh runs in a child process: it keeps state that it cannot reset, changes the locale, environment and

@@ -42,6 +42,7 @@ void Locator::descend(std::size_t level, std::size_t box, const Point& point,
   }
   for (std::size_t cell = box * leaf_cells; cell < std::min((box + 1) * leaf_cells, mesh_.size()); ++cell) {
     const bool curved = mesh_.is_curved(cell);
+    if (mesh_.is_added(cell)) continue;
     if (curved && !cell_bounds(mesh_, cell).contains(point)) continue;
     const Location location{cell, barycentric_of(mesh_, cell, point)};
     if (depth_of(location) >= -(curved ? curved_tolerance : tolerance)) found.push_back(location);
@@ -61,27 +62,33 @@ std::vector<Location> Locator::locate(const Point& point) const {
 double Locator::distance_to_boundary(const Point& point) const {
   double nearest = HUGE_VAL;
   for (std::size_t face = 0; face < mesh_.neighbours.size(); ++face) {
-    if (mesh_.is_boundary(face)) nearest = std::min(nearest, distance_to_face(mesh_, face, point));
+    const Index beyond = mesh_.neighbours[face];
+    if (!mesh_.is_added(face / 4) &&
+        (beyond == no_index ? mesh_.is_boundary(face) : mesh_.is_added(beyond / 4)))
+      nearest = std::min(nearest, distance_to_face(mesh_, face, point));
   }
   return nearest;
 }
 
-std::vector<std::size_t> Locator::cracks() const {
+std::vector<std::size_t> Locator::cracks(const std::function<bool(std::size_t)>& is_meant) const {
+  constexpr double widest_gap = 5e-3;  // in mean edges
   std::vector<std::size_t> faces;
   for (std::size_t face = 0; face < mesh_.neighbours.size(); ++face) {
-    if (!mesh_.is_boundary(face)) continue;
+    if (!mesh_.is_boundary(face) || mesh_.is_added(face / 4)) continue;
     const Corners& own = mesh_.cells[face / 4];
-    for (const Location& other : locate(face_centre(mesh_, face))) {
-      // A sliver on the boundary brings its own neighbours within the tolerance.
-      const Corners& corners = mesh_.cells[other.cell];
-      const auto shared = std::count_if(own.begin(), own.begin() + mesh_.dim + 1, [&](Index vertex) {
-        return std::find(corners.begin(), corners.end(), vertex) != corners.end();
+    const auto lies_in_another = [&](const Point& point) {
+      return std::ranges::any_of(locate(point), [&](const Location& other) {
+        // A sliver on the boundary brings its own neighbours within the tolerance.
+        const Corners& corners = mesh_.cells[other.cell];
+        return std::count_if(own.begin(), own.begin() + mesh_.dim + 1, [&](Index vertex) {
+                 return std::find(corners.begin(), corners.end(), vertex) != corners.end();
+               }) < mesh_.dim;
       });
-      if (shared < mesh_.dim) {
-        faces.push_back(face);
-        break;
-      }
-    }
+    };
+    const Point centre = face_centre(mesh_, face),
+                inward = cell_geometry(mesh_, face / 4).gradients[face % 4];
+    const Point beyond = centre - widest_gap * mean_edge(mesh_, face / 4) / norm(inward) * inward;
+    if (lies_in_another(centre) || (!is_meant(face) && lies_in_another(beyond))) faces.push_back(face);
   }
   return faces;
 }

@@ -1,5 +1,7 @@
-// Which cells hold a point.
+// Which cells of the user's mesh hold a point.
 #pragma once
+
+#include <functional>
 
 #include "mesh/geometry.hpp"
 
@@ -28,7 +30,8 @@ class Locator {
 
   /// Boundary faces (4 x cell + face) with another cell against or around them: volumes that touch or
   /// overlap without sharing their nodes.
-  [[nodiscard]] std::vector<std::size_t> cracks() const;
+  /// A gap far below the size of its elements counts too, unless its face `is_meant`.
+  [[nodiscard]] std::vector<std::size_t> cracks(const std::function<bool(std::size_t)>& is_meant) const;
 
  private:
   void descend(std::size_t level, std::size_t box, const Point& point, std::vector<Location>& found) const;

@@ -260,6 +260,17 @@ Mesh build_mesh(RawMesh raw) {
   return mesh;
 }
 
+RawMesh raw_mesh_of(const Mesh& mesh) {
+  RawMesh raw{mesh.dim, mesh.vertices, mesh.cells,    mesh.cell_numbers, mesh.cell_labels, {},
+              {},       mesh.groups,   mesh.curvature};
+  for (std::size_t face = 0; face < mesh.face_labels.size(); ++face) {
+    if (mesh.face_labels[face] == 0) continue;
+    raw.faces.emplace_back(mesh.cells[face / 4])[face % 4] = no_index;
+    raw.face_labels.push_back(mesh.face_labels[face]);
+  }
+  return raw;
+}
+
 void sort_cells(Mesh& mesh, const std::vector<int>& ranks) {
   if (std::is_sorted(ranks.begin(), ranks.end())) return;
   std::vector<Index> order(mesh.size()), places(mesh.size()), faces(4 * mesh.size());

@@ -73,6 +73,8 @@ struct Mesh {
   [[nodiscard]] bool is_curved(std::size_t cell) const {
     return !curvature.places.empty() && curvature.places[cell] != no_index;
   }
+  /// Whether dgwave added it outside the user's mesh, which alone `bounds` are of.
+  [[nodiscard]] bool is_added(std::size_t cell) const { return cell_numbers[cell] == 0; }
   /// Whether the face beyond has other vertices.
   [[nodiscard]] bool is_periodic(std::size_t face) const {
     const Index beyond = neighbours[face];
@@ -86,6 +88,9 @@ struct Mesh {
 
 /// Orders and connects the cells. Refuses a mesh that is not valid, saying where.
 Mesh build_mesh(RawMesh raw);
+
+/// The inverse, but for the order.
+RawMesh raw_mesh_of(const Mesh& mesh);
 
 /// Puts the cells in the order of their ranks; equals keep theirs.
 void sort_cells(Mesh& mesh, const std::vector<int>& ranks);

@@ -127,19 +127,15 @@ Mesh renumbered(const Mesh& mesh, const std::vector<Match>& matches) {
                                             : dot(mesh.vertices[a] - mesh.vertices[b], askew) < 0;
   });
 
-  RawMesh raw{mesh.dim, {}, mesh.cells,  mesh.cell_numbers, mesh.cell_labels,
-              {},       {}, mesh.groups, mesh.curvature};
+  RawMesh raw = raw_mesh_of(mesh);
   std::vector<Index> numbers(order.size());
   for (Index i = 0; i < order.size(); ++i) {
     numbers[order[i]] = i;
-    raw.vertices.push_back(mesh.vertices[order[i]]);
+    raw.vertices[i] = mesh.vertices[order[i]];
   }
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    for (int i = 0; i <= mesh.dim; ++i) raw.cells[cell][i] = numbers[mesh.cells[cell][i]];
-    for (int face = 0; face <= mesh.dim; ++face) {
-      if (mesh.face_labels[4 * cell + face] == 0) continue;
-      raw.faces.emplace_back(raw.cells[cell])[face] = no_index;
-      raw.face_labels.push_back(mesh.face_labels[4 * cell + face]);
+  for (std::vector<Corners>* elements : {&raw.cells, &raw.faces}) {
+    for (Corners& corners : *elements) {
+      for (Index& vertex : corners) vertex = vertex == no_index ? no_index : numbers[vertex];
     }
   }
   return build_mesh(std::move(raw));

@@ -42,6 +42,12 @@ struct Bounds {
     return min[0] <= point[0] && point[0] <= max[0] && min[1] <= point[1] && point[1] <= max[1] &&
            min[2] <= point[2] && point[2] <= max[2];
   }
+  [[nodiscard]] Point nearest(Point point) const {
+    for (int axis = 0; axis < 3; ++axis) point[axis] = std::clamp(point[axis], min[axis], max[axis]);
+    return point;
+  }
+  /// Of xmin, xmax ... zmax.
+  [[nodiscard]] double side(int number) const { return (number % 2 == 0 ? min : max)[number / 2]; }
   [[nodiscard]] Point extent() const { return max - min; }
 };
 

@@ -1,6 +1,7 @@
 #include "mesh/screening.hpp"
 
 #include <fstream>
+#include <regex>
 #include <set>
 #include <sstream>
 
@@ -125,6 +126,31 @@ void require_parameters(const MeshFile& file) {
 }
 
 }  // namespace
+
+std::optional<ScreenedFile> geometry_alone(const ScreenedFile& screened, const Path& private_directory) {
+  if (screened.format != MeshFormat::geo)
+    return screened.is_geometry() ? std::optional(screened) : std::nullopt;
+  std::set<std::string> names;
+  std::set<Path> visited;
+  collect_names(screened.path, names, visited);
+  for (const char* call : {"System", "SystemCall", "NonBlockingSystemCall", "OnelabRun"}) {
+    if (names.contains(call)) return std::nullopt;
+  }
+  std::string text;
+  std::istringstream script(read_file(screened.path));
+  static const std::regex command(R"((^|;)\s*(Mesh\s+[123]\s*;|Save\b))");
+  for (std::string line; std::getline(script, line);) {
+    std::smatch found;
+    if (line.size() > 1000 || !std::regex_search(line, found, command)) {
+      text += line + '\n';
+      continue;
+    }
+    const Path cut = private_directory / "geometry.geo";
+    replace_file(cut, text + found.prefix().str() + found.str(1) + '\n');
+    return ScreenedFile{cut, MeshFormat::geo};
+  }
+  return visited.size() > 1 && names.contains("Save") ? std::nullopt : std::optional(screened);
+}
 
 ScreenedFile screen(const MeshFile& file, const Path& private_directory) {
   require_file(file.path, "mesh.file");

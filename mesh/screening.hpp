@@ -19,4 +19,8 @@ struct ScreenedFile {
 /// Refuses a file that is not what its name says, and options that its format would ignore.
 ScreenedFile screen(const MeshFile& file, const Path& private_directory);
 
+/// A script as far as its first command that meshes or saves, for trial meshes. Nothing if that is not safe
+/// to run beside the whole, as when it calls other programs.
+std::optional<ScreenedFile> geometry_alone(const ScreenedFile& screened, const Path& private_directory);
+
 }  // namespace dgwave

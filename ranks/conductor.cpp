@@ -86,6 +86,9 @@ class Conductor final : public Backend {
   void record_energy(int state) override {
     batch_.calls.push_back({Call::Kind::record_energy, {state, 0, 0, 0, 0}});
   }
+  void record_load_power(int state, std::size_t signal_row) override {
+    batch_.calls.push_back({Call::Kind::record_load_power, {state, 0, 0, 0, signal_row}});
+  }
   void monitor(int state, std::size_t phases) override {
     batch_.calls.push_back({Call::Kind::monitor, {state, 0, 0, 0, phases}});
   }

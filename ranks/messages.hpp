@@ -12,7 +12,7 @@ namespace dgwave::ranks {
 
 /// One of a back end's queued calls.
 struct Call {
-  enum class Kind { apply, stitch, hand_back, record_probes, record_energy, monitor };
+  enum class Kind { apply, stitch, hand_back, record_probes, record_energy, record_load_power, monitor };
   Kind kind;
   Stage stage;  // the others read its input and level; its row is the place of the phases or the stitch
 };
@@ -49,8 +49,8 @@ inline auto members(Order& o) {
 }
 inline auto members(Briefing& b) { return std::tie(b.device, b.threads, b.plan); }
 inline auto members(Reply& r) {
-  return std::tie(r.values, r.records.samples, r.records.energies, r.records.powers, r.stop, r.refused,
-                  r.error_key, r.error);
+  return std::tie(r.values, r.records.samples, r.records.energies, r.records.powers, r.records.load_powers,
+                  r.stop, r.refused, r.error_key, r.error);
 }
 inline auto members(Part& part) {
   auto& [op, loads, probes, states, halo, walls, cubature, monitors, levels, seams] = part.problem;
@@ -72,7 +72,10 @@ inline auto members(Cubature& c) {
 inline auto members(CubatureGroup& g) { return std::tie(g.of, g.elements, g.data); }
 inline auto members(Monitors& m) {
   auto& [starts, links, normals, values] = m.fluxes;
-  return std::tie(m.transforms, m.peaks.weights, m.peaks.values, starts, links, normals, values);
+  return std::tie(m.transforms, m.peaks, starts, links, normals, values);
+}
+inline auto members(Peaks& p) {
+  return std::tie(p.weights, p.values, p.wave_samples, p.wave_states, p.unlit, p.places);
 }
 inline auto members(Transform& t) { return std::tie(t.frequencies, t.elements); }
 

@@ -112,6 +112,7 @@ void Performer::run_batch(const Order& order, Reply& reply) {
     if (kind == Call::Kind::hand_back) backend.hand_back(stage.level, stage.input);
     if (kind == Call::Kind::record_probes) backend.record_probes(stage.input);
     if (kind == Call::Kind::record_energy) backend.record_energy(stage.input);
+    if (kind == Call::Kind::record_load_power) backend.record_load_power(stage.input, stage.signal_row);
     if (kind == Call::Kind::monitor) backend.monitor(stage.input, stage.signal_row);
   }
   reply.records = backend.collect();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace dgwave::ranks {
@@ -33,5 +34,8 @@ class World {
 
 /// Null unless mpirun or srun started several ranks: a serial run never starts MPI.
 std::unique_ptr<World> join_world();
+
+/// Every rank calls it. Rank 0 learns of the first whose text differs from its own.
+std::optional<int> first_rank_unlike(World& world, const std::string& text);
 
 }  // namespace dgwave::ranks

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 namespace dgwave::room {
@@ -14,11 +15,14 @@ constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
 /// Duration x bandwidth. In less, a fall cannot be told from a beat.
 constexpr double fewest_beats = 6;
 
+/// Bandwidth x decay time, above which a filter leaves the decay as it is: run forwards, and backwards.
+constexpr double least_forward_product = 16, least_backward_product = 4;
+
 /// Squared, after a causal Butterworth band-pass with three pairs of poles.
-Vector energy_in(const Band& band, std::span<const double> response, double rate) {
+Vector energy_in(const Band& band, Vector values, double rate) {
   const double lower = std::tan(std::numbers::pi * band.lower / rate);
   const double upper = std::tan(std::numbers::pi * band.upper / rate);
-  Vector values(response.begin(), response.end());
+
   for (int pair = -1; pair <= 1; ++pair) {
     const Complex half = -std::polar((upper - lower) / 2, pair * std::numbers::pi / 3);
     const Complex analogue = half + Complex(0, 1) * std::sqrt(lower * upper - half * half);
@@ -62,16 +66,23 @@ double decay_time(std::span<const double> curve, double rate, double from, doubl
   return moment < 0 ? -60 * count * (count * count - 1) / (12 * moment * rate) : 0;
 }
 
-Decay measured(const Band& band, std::span<const double> response, double rate) {
-  Decay decay{energy_in(band, response, rate)};
+/// As with noise, what is unknown must lie 10 dB below the last level used.
+bool reaches(const Decay& decay, double level) { return -decay.range <= level - 10; }
+
+/// Where it first comes within 20 dB of its peak. `ratio` is that of its values there.
+std::size_t onset_of(std::span<const double> values, double ratio) {
+  double peak = 0;
+  for (const double value : values) peak = std::max(peak, std::abs(value));
+  return std::ranges::find_if(values, [&](double value) { return std::abs(value) > ratio * peak; }) -
+         values.begin();
+}
+
+/// The decay times, from a band's energy.
+Decay times_from(const Band& band, Vector energy, double rate) {
+  Decay decay{std::move(energy)};
   Vector& curve = decay.curve;
   decay.figures.fill(no_figure);
-  decay.ends_too_soon = true;
-  const double peak = curve.empty() ? 0 : *std::max_element(curve.begin(), curve.end());
-  // The response starts where it first comes within 20 dB of its peak.
-  const std::span<double> heard(
-      std::find_if(curve.begin(), curve.end(), [&](double energy) { return energy > peak / 100; }),
-      curve.end());
+  const std::span<double> heard = std::span(curve).subspan(onset_of(curve, 0.01));
   if (heard.size() < 10) {
     std::fill(curve.begin(), curve.end(), 0);
     return decay;
@@ -85,21 +96,28 @@ Decay measured(const Band& band, std::span<const double> response, double rate) 
   for (double& level : curve) level = 10 * std::log10(std::max(level / total, 1e-30));
   if (static_cast<double>(heard.size()) / rate * (band.upper - band.lower) >= fewest_beats)
     decay.range = -10 * std::log10(std::clamp(most_cut_off / total, 1e-30, 1.0));
-
-  // As with noise, what is unknown must lie 10 dB below the last level used.
-  const auto reaches = [&](double level) { return -decay.range <= level - 10; };
-  if (reaches(-10)) decay.figures[edt] = decay_time(heard, rate, 0, -10);
-  if (reaches(-25)) decay.figures[t20] = decay_time(heard, rate, -5, -25);
-  if (reaches(-35)) decay.figures[t30] = decay_time(heard, rate, -5, -35);
-  const auto part_after = [&](double time) {
-    const auto sample = static_cast<std::size_t>(std::lround(time * rate));
-    return sample < heard.size() && reaches(heard[sample]) ? std::pow(10, heard[sample] / 10) : no_figure;
-  };
-  decay.figures[c80] = 10 * std::log10(1 / part_after(0.08) - 1);
-  decay.figures[d50] = 1 - part_after(0.05);
-  decay.ends_too_soon =
-      std::any_of(decay.figures.begin(), decay.figures.end(), [](double x) { return std::isnan(x); });
+  if (reaches(decay, -10)) decay.figures[edt] = decay_time(heard, rate, 0, -10);
+  if (reaches(decay, -25)) decay.figures[t20] = decay_time(heard, rate, -5, -25);
+  if (reaches(decay, -35)) decay.figures[t30] = decay_time(heard, rate, -5, -35);
   return decay;
+}
+
+/// The band's energy before a time from the onset, over that after it. The response is split first, so that
+/// the filter's delay moves nothing from the one to the other.
+double early_over_late(const Band& band, std::span<const double> response, double rate, double time,
+                       const Decay& decay) {
+  const std::size_t split = onset_of(response, 0.1) + std::lround(time * rate);
+  if (split >= response.size() || decay.range == 0) return no_figure;
+  const auto energy_of = [&](std::span<const double> part, std::size_t ringing) {
+    Vector values(part.begin(), part.end());
+    values.resize(part.size() + ringing);
+    const Vector energy = energy_in(band, std::move(values), rate);
+    return std::accumulate(energy.begin(), energy.end(), 0.0);
+  };
+  const double early = energy_of(response.first(split), std::lround(12 * rate / (band.upper - band.lower)));
+  const double cut_off = energy_of(response, 0) * std::pow(10, decay.curve.back() / 10);
+  const double late = energy_of(response.subspan(split), 0) + cut_off;
+  return reaches(decay, 10 * std::log10(late / (early + late))) ? early / late : no_figure;
 }
 
 }  // namespace
@@ -118,16 +136,23 @@ std::vector<Band> bands_up_to(double top, int bands_an_octave) {
 }
 
 Decay decay_in(const Band& band, std::span<const double> response, double rate) {
-  Decay decay = measured(band, response, rate);
+  Decay decay = times_from(band, energy_in(band, {response.begin(), response.end()}, rate), rate);
+  decay.figures[c80] = 10 * std::log10(early_over_late(band, response, rate, 0.08, decay));
+  decay.figures[d50] = 1 / (1 + 1 / early_over_late(band, response, rate, 0.05, decay));
+  decay.ends_too_soon = std::ranges::any_of(decay.figures, [](double figure) { return std::isnan(figure); });
   const double width = band.upper - band.lower;
-  const double enough_rate = 16 * band.upper;
-  Vector impulse(static_cast<std::size_t>(20 * enough_rate / width));
-  impulse[0] = 1;
-  const Decay ringing = measured(band, impulse, enough_rate);
+  std::optional<Decay> backward;
   for (const Figure time : {edt, t20, t30}) {
-    if (!(decay.figures[time] < 1.25 * ringing.figures[time])) continue;
-    decay.figures[time] = no_figure;
-    decay.dies_too_fast = true;
+    if (!(width * decay.figures[time] <= least_forward_product)) continue;
+    if (!backward) {
+      Vector energy = energy_in(band, {response.rbegin(), response.rend()}, rate);
+      std::ranges::reverse(energy);
+      backward = times_from(band, std::move(energy), rate);
+    }
+    // Run backwards, the filter smears the start, which the early decay time is all about.
+    const bool sound = time != edt && width * backward->figures[time] > least_backward_product;
+    decay.figures[time] = sound ? backward->figures[time] : no_figure;
+    decay.dies_too_fast = decay.dies_too_fast || !sound;
   }
   return decay;
 }

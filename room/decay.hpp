@@ -29,7 +29,7 @@ struct Decay {
   Vector curve;
   /// How far that falls within the response, in dB.
   double range = 0;
-  /// NaN where the response cannot tell: since it ends too soon, or else dies faster than the band's filter.
+  /// NaN where the response cannot tell: since it ends too soon, or dies too fast for the band's filter.
   std::array<double, figure_count> figures{};
   bool ends_too_soon = false, dies_too_fast = false;
 };

@@ -1,8 +1,7 @@
-// How strongly the perfectly matched layer damps. docs/open.md has the echoes that these choices give.
+// The perfectly matched layer's coefficients on the final mesh.
 #pragma once
 
-#include "core/error.hpp"
-#include "solver/layer.hpp"
+#include "solver/layer_plan.hpp"
 
 namespace dgwave {
 
@@ -11,14 +10,19 @@ struct Discretisation;
 /// Its rates are scaled.
 struct Absorber {
   std::vector<Point> moves;  // [vertex], in metres times a rate; see stretch.hpp
-  std::array<double, 6>
-      decays{};  // [side]: of all fields at the back, where a pure layer would let waves grow
+  /// [side]: the plain damping that `pml.damping` asks for, at the back.
+  std::vector<double> decays = std::vector<double>(6);
+  /// [cell]: the plain damping of guided waves; empty if there is none.
+  std::vector<double> guide_decays;
   double shift = 0;
   double fastest = 0;  // the most that the layer adds to the rate at which any mode decays
 
-  [[nodiscard]] double decay_at(const Layer& layer, const Point& point) const;
+  [[nodiscard]] double decay_at(const Layer& layer, std::size_t cell, const Point& point) const;
 };
 
-Absorber choose_absorber(const Discretisation& d, std::vector<Warning>& warnings);
+Absorber make_absorber(const Discretisation& d, const LayerPlan& plan);
+
+/// For a resumed run whose checkpoint holds no Absorber.
+LayerPlan plan_of_unrecorded_layer(const Discretisation& d);
 
 }  // namespace dgwave

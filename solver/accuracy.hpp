@@ -5,18 +5,7 @@
 
 namespace dgwave {
 
-struct Resolution {
-  double frequency;     // the highest that every element carries with an error of about 1% a wavelength
-  std::size_t element;  // that limits it
-  double edge;          // its mean edge, in metres
-};
-
-Resolution resolution_of(const Discretisation& d);
-
-/// Of the sources and the driven walls, in Hz; zero if there are none.
-double highest_emitted_frequency(const Discretisation& d);
-
-/// That, once the loads are made; or the one that `output.room` asks for.
+/// Of the sources and the driven walls, in Hz, or the one that `output.room` asks for; zero if there is none.
 double top_frequency(const Discretisation& d);
 
 /// About how fast the method itself damps a diffuse sound field of this frequency, in dB a second.
@@ -30,12 +19,17 @@ class StepAccuracy {
  public:
   explicit StepAccuracy(const Discretisation& d);
 
-  /// The largest stable step where Polynomial::longest will do, or else that of Polynomial::accurate.
+  /// The largest stable step where Polynomial::longest will do, or else one for Polynomial::accurate.
   [[nodiscard]] double automatic_step(double stable, bool local) const;
+  /// Whose error over the run stays below the mesh's own, or else below 1e-3.
+  [[nodiscard]] double longest_step() const { return longest_step_; }
 
  private:
+  [[nodiscard]] double error_of(Polynomial polynomial, double frequency, double step) const;
+
   double frequency_ = 0, duration_;
   double tolerance_ = HUGE_VAL;
+  double longest_step_ = HUGE_VAL, longest_rough_step_ = HUGE_VAL;  // for each polynomial
 };
 
 }  // namespace dgwave

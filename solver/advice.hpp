@@ -7,7 +7,4 @@ namespace dgwave {
 
 void advise(const Discretisation& d, std::vector<Warning>& warnings);
 
-/// After a run, with its first and last energy: the start of a blow-up that ended too soon to be stopped.
-std::vector<Warning> advise_on_growth(const Discretisation& d, double first, double last);
-
 }  // namespace dgwave

@@ -78,8 +78,8 @@ void append_faces(const Discretisation& d, std::size_t cell, CouplingTable& coup
     } else if (exterior == Exterior::matched && d.media.is_graded(cell)) {
       const Point near =
           face_centre(d.mesh, face) + 1e-6 * (cell_centre(d.mesh, cell) - face_centre(d.mesh, face));
-      op.couplings.push_back(couplings.matching(
-          medium_of(cell), d.scales.of(d.model.materials[d.assignment.material(cell)].at(near))));
+      op.couplings.push_back(
+          couplings.matching(medium_of(cell), d.scales.of(d.media.at(d.model.materials, cell, near))));
     } else {
       op.couplings.push_back(couplings.at_wall(medium_of(cell), exterior));
     }

@@ -90,6 +90,8 @@ struct Section {
   }
 };
 
+}  // namespace
+
 std::vector<Point> join_periods(const Model& model, Mesh& mesh) {
   std::vector<PeriodicPair> pairs;
   for (const Period& period : model.periods) {
@@ -118,15 +120,10 @@ std::vector<Point> join_periods(const Model& model, Mesh& mesh) {
   return join_periodic(mesh, pairs);
 }
 
-}  // namespace
-
-Assignment::Assignment(const Model& model, const Mesh& mesh, const Locator& locator, const Layer& layer,
-                       std::vector<Warning>& warnings)
+Assignment::Assignment(const Model& model, const Mesh& mesh, const Layer& layer)
     : mesh_(mesh), layer_(layer) {
   assign_materials(model);
   assign_walls(model);
-  check_cracks(locator, warnings);
-  require_walls();
 }
 
 void Assignment::assign_materials(const Model& model) {
@@ -178,13 +175,13 @@ void Assignment::assign_walls(const Model& model) {
 }
 
 void Assignment::check_cracks(const Locator& locator, std::vector<Warning>& warnings) const {
-  const std::vector<std::size_t> cracks = locator.cracks();
+  const auto is_named = [&](std::size_t face) { return walls_[mesh_.face_labels[face]] != no_index; };
+  const std::vector<std::size_t> cracks = locator.cracks(is_named);
   if (cracks.empty()) return;
-  const auto unnamed = std::find_if(cracks.begin(), cracks.end(), [&](std::size_t face) {
-    return walls_[mesh_.face_labels[face]] == no_index;
-  });
+  const auto unnamed = std::find_if_not(cracks.begin(), cracks.end(), is_named);
   const std::string finding = fmt::format(
-      "the mesh has a crack: {} boundary faces lie against or inside other elements, one at {}. Parts that "
+      "the mesh has a crack: {} boundary faces lie against, inside or a hair from other elements, one at {}. "
+      "Parts that "
       "touch must be "
       "fused, with BooleanFragments or Coherence",
       cracks.size(),
@@ -218,28 +215,6 @@ std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const
   std::vector<int> numbers = groups_called(name, mesh.groups.surfaces);
   if (numbers.empty()) refuse_unknown(key, name, mesh.groups, false, false);
   return numbers;
-}
-
-std::vector<Point> arrange_cells(const Model& model, Mesh& mesh) {
-  std::vector<Point> periods = join_periods(model, mesh);
-  const Layer layer(model, mesh, periods);
-  const Section section("materials", model.materials, mesh.groups);
-  std::vector<bool> graded;
-  for (const std::vector<int>& groups : mesh.groups.labels) {
-    Index material =
-        section.find(groups, model.materials, [](const auto&, const auto&) { return true; }).first;
-    if (material == no_index) material = section.fallback;
-    graded.push_back(material != no_index && model.materials[material].varying);
-  }
-  // Cells that are stepped together then lie together.
-  std::vector<int> ranks(mesh.size());
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
-    ranks[cell] = 4 * (mesh.is_curved(cell)             ? 2
-                       : graded[mesh.cell_labels[cell]] ? 1
-                                                        : 0) +
-                  axes_of(layer.sides_of(cell));
-  sort_cells(mesh, ranks);
-  return periods;
 }
 
 }  // namespace dgwave

@@ -9,14 +9,20 @@ namespace dgwave {
 
 class Assignment {
  public:
-  /// Refuses unknown groups, conflicts, cracks, and cells or boundary faces that are left with nothing.
-  Assignment(const Model& model, const Mesh& mesh, const Locator& locator, const Layer& layer,
-             std::vector<Warning>& warnings);
+  /// Refuses unknown groups, conflicts, and cells that are left with nothing.
+  Assignment(const Model& model, const Mesh& mesh, const Layer& layer);
+
+  /// Refuses cracks, and boundary faces that are left with nothing.
+  void require_whole(const Locator& locator, std::vector<Warning>& warnings) const {
+    check_cracks(locator, warnings);
+    require_walls();
+  }
 
   /// Of the model's materials.
   [[nodiscard]] Index material(std::size_t cell) const { return materials_[mesh_.cell_labels[cell]]; }
   /// The number of the group that gave the cell its material; 0 if it is in none.
   [[nodiscard]] int region(std::size_t cell) const { return regions_[mesh_.cell_labels[cell]]; }
+  [[nodiscard]] Index layer_wall() const { return layer_wall_; }
   /// Of the model's walls; no_index if waves pass. `face` is 4 x cell + face.
   [[nodiscard]] Index wall(std::size_t face) const {
     const Index named = walls_[mesh_.face_labels[face]];
@@ -41,8 +47,7 @@ class Assignment {
 /// The numbers of the boundary groups that a case's name means. Refuses, under `key`, one that means none.
 std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const std::string& key);
 
-/// Joins the model's periodic pairs, and gives their translations; and puts the cells that are integrated by
-/// cubature last. Do it before anything refers to the cells.
-std::vector<Point> arrange_cells(const Model& model, Mesh& mesh);
+/// Joins the model's periodic pairs, and gives their translations.
+std::vector<Point> join_periods(const Model& model, Mesh& mesh);
 
 }  // namespace dgwave

@@ -2,8 +2,9 @@
 
 namespace dgwave {
 
-std::vector<bool> find_perfect_conductors(const Model& model, const Mesh& mesh, const Assignment& assignment,
-                                          const Media& media, std::vector<Warning>& warnings) {
+std::vector<bool> find_perfect_conductors(const Scene& scene, double duration,
+                                          std::vector<Warning>& warnings) {
+  const auto& [model, mesh, layer, assignment, media] = scene;
   constexpr double part_of_an_element = 0.03;
   const std::vector<Material>& materials = model.materials;
   std::vector<double> edges(materials.size());
@@ -12,7 +13,8 @@ std::vector<bool> find_perfect_conductors(const Model& model, const Mesh& mesh, 
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     const Index material = assignment.material(cell);
     least_permeability = std::min(least_permeability, media.of_cell(cell).inertia);
-    if (materials[material].varying || materials[material].medium.damping == 0) continue;
+    if (materials[material].varying || materials[material].medium.damping == 0 || mesh.is_added(cell))
+      continue;
     edges[material] += mean_edge(mesh, cell);
     ++cells[material];
   }
@@ -21,7 +23,7 @@ std::vector<bool> find_perfect_conductors(const Model& model, const Mesh& mesh, 
   for (std::size_t i = 0; i < materials.size(); ++i) {
     if (cells[i] == 0) continue;
     const Medium& medium = materials[i].medium;
-    const double depth = medium.speeds[0] * std::sqrt(model.end / medium.damping);  // sqrt(t / (mu sigma))
+    const double depth = medium.speeds[0] * std::sqrt(duration / medium.damping);  // sqrt(t / (mu sigma))
     const double edge = edges[i] / cells[i];
     const bool stiff = medium.damping * edge > 100 * medium.speeds[0];
     perfect[i] = stiff && depth * medium.inertia / least_permeability < part_of_an_element * edge;

@@ -23,10 +23,11 @@ struct Sample {
   Medium medium;
 };
 
-Sample sample(const Discretisation& d, const Material& material, std::size_t cell, std::size_t point) {
+Sample sample(const Discretisation& d, const std::vector<Material>& materials, std::size_t cell,
+              std::size_t point) {
   const CellSampler& inside = d.rule.value().inside();
   const Point position = inside.position(cell, point);
-  Sample found{inside.geometry(cell, point), d.scales.of(material.at(position))};
+  Sample found{inside.geometry(cell, point), d.scales.of(d.media.at(materials, cell, position))};
   found.geometry.measure /= d.problem.op.measures[cell] * std::pow(d.scales.length, d.mesh.dim);
   return found;
 }
@@ -41,13 +42,13 @@ Point metric_on_face(const Discretisation& d, std::size_t cell, int face, std::s
 }
 
 /// The faces' penalty goes with their area and with the impedance in the couplings, over the mass at a point.
-Stiffness stiffness_of(const Discretisation& d, const Material& material, std::size_t cell) {
+Stiffness stiffness_of(const Discretisation& d, const std::vector<Material>& materials, std::size_t cell) {
   const PointCounts counts = d.rule.value().matrices().counts();
   const Medium own = d.scales.of(d.medium(cell));
   const bool right_handed = cell_geometry(d.mesh, cell).right_handed;
   Stiffness stiffness{0, 0};
   for (int point = 0; point < counts.points; ++point) {
-    const auto [geometry, medium] = sample(d, material, cell, point);
+    const auto [geometry, medium] = sample(d, materials, cell, point);
     if (geometry.right_handed != right_handed)
       refuse_fold(d.mesh, cell, d.rule.value().inside().position(cell, point));
     const double ratio = medium.inertia * medium.speeds[0] / (own.inertia * own.speeds[0]);
@@ -71,6 +72,7 @@ CubatureClass class_of(const Discretisation& d, std::size_t cell) {
   for (int side = 0; side < 6; ++side) {
     if ((sides >> side & 1) != 0 && d.absorber.decays[side] > 0) of.damped = 1;
   }
+  if (!d.absorber.guide_decays.empty() && d.absorber.guide_decays[cell] > 0) of.damped = 1;
   if (d.model.materials[d.assignment.material(cell)].conducts_unevenly || d.medium(cell).damping > 0)
     of.damped = 1;
   if (is_special(d, cell) || of.damped != 0)
@@ -89,7 +91,7 @@ class DataWriter {
              double* data)
       : d_(d), op_(d.problem.op), rule_(d.rule.value()), of_(of), at_(at), cell_(cell), data_(data) {}
 
-  void write(const Material& material) const {
+  void write(const std::vector<Material>& materials) const {
     const Shape& shape = op_.shape;
     const std::size_t coupling = std::size_t{4} * shape.waves;
     if (of_.kind != CubatureKind::curved) write_geometry(cell_geometry(d_.mesh, cell_), 1, 0, 1);
@@ -102,7 +104,7 @@ class DataWriter {
     if (of_.kind == CubatureKind::layer)
       std::copy_n(uniform_material(d_, cell_), shape.coefficients, data_ + at_.materials);
     for (int point = 0; point < rule_.matrices().counts().points; ++point) {
-      if (of_.kind != CubatureKind::layer) write_weights(material, point);
+      if (of_.kind != CubatureKind::layer) write_weights(materials, point);
     }
   }
 
@@ -135,10 +137,10 @@ class DataWriter {
     return &op_.material_table[std::size_t{op_.materials[cell_]} * op_.shape.coefficients];
   }
 
-  void write_weights(const Material& material, int point) const {
+  void write_weights(const std::vector<Material>& materials, int point) const {
     const int dim = d_.mesh.dim;
     const int points = rule_.matrices().counts().points;
-    const auto [geometry, medium] = sample(d_, material, cell_, point);
+    const auto [geometry, medium] = sample(d_, materials, cell_, point);
     const std::vector<double> row = d_.traits.coefficients(medium, dim);
     const int responses = physics_of(d_.model.equation, dim).responses;
     const double weight = rule_.matrices().weights[point] * op_.measures[cell_];
@@ -149,7 +151,7 @@ class DataWriter {
     }
     if (of_.damped != 0 && !d_.is_perfect(cell_))
       data_[at_.decays + point] =
-          medium.damping + d_.absorber.decay_at(d_.layer, rule_.inside().position(cell_, point));
+          medium.damping + d_.absorber.decay_at(d_.layer, cell_, rule_.inside().position(cell_, point));
     if (of_.kind == CubatureKind::curved) write_geometry(geometry, geometry.measure, point, points);
   }
 
@@ -225,8 +227,7 @@ std::vector<Stiffness> stiffness_of_rows(const Discretisation& d) {
     if (!d.layer.empty()) rows[count + cells.size() + i] = rows[i];
   }
   with_materials(d.model, cells.size(), [&](std::size_t i, const std::vector<Material>& materials) {
-    if (!d.is_perfect(cells[i]))
-      rows[d.media.row(cells[i])] = stiffness_of(d, materials[d.assignment.material(cells[i])], cells[i]);
+    if (!d.is_perfect(cells[i])) rows[d.media.row(cells[i])] = stiffness_of(d, materials, cells[i]);
   });
   return rows;
 }
@@ -249,8 +250,7 @@ Cubature assemble_cubature(const Discretisation& d) {
     with_materials(d.model, group.elements.size(),
                    [&](std::size_t member, const std::vector<Material>& materials) {
                      const std::size_t cell = group.elements[member];
-                     DataWriter(d, group.of, at, cell, &group.data[member * at.data])
-                         .write(materials[d.assignment.material(cell)]);
+                     DataWriter(d, group.of, at, cell, &group.data[member * at.data]).write(materials);
                    });
   }
   return cubature;
@@ -260,7 +260,7 @@ CellInverse::CellInverse(const Discretisation& d, std::size_t cell)
     : d_(d), physics_(physics_of(d.model.equation, d.mesh.dim)), material_(uniform_material(d, cell)) {
   for (std::size_t point = 0;
        is_special(d, cell) && !d.is_perfect(cell) && point < d.rule.value().inside().size(); ++point) {
-    const auto [geometry, medium] = sample(d, d.model.materials[d.assignment.material(cell)], cell, point);
+    const auto [geometry, medium] = sample(d, d.model.materials, cell, point);
     volumes_.push_back(geometry.measure);
     for (const double value : d.traits.coefficients(medium, d.mesh.dim)) materials_.push_back(value);
   }

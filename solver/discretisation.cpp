@@ -42,6 +42,11 @@ StepLimit find_limit(Discretisation& d) {
   return limit;
 }
 
+Absorber absorber_of(const Discretisation& d, const Continuation* earlier) {
+  if (earlier == nullptr) return make_absorber(d, d.arrangement.layer);
+  return earlier->absorber ? *earlier->absorber : make_absorber(d, plan_of_unrecorded_layer(d));
+}
+
 /// The unit that makes the largest field or load about one.
 double unit_of_flow(const Discretisation& d) {
   double largest = 0;
@@ -50,6 +55,7 @@ double unit_of_flow(const Discretisation& d) {
   };
   include(0, d.problem.loads.values);
   interpolate_initial(d, include);
+  interpolate_plane_waves(d, include);
   if (!(largest < 1e100))
     refuse("sources", "the sources or initial fields are too strong to compute with. Check their units.");
   return largest > 1e-100 ? std::ldexp(1.0, std::ilogb(largest)) : 1;
@@ -60,6 +66,7 @@ void normalise(Discretisation& d, double flow) {
   Loads& loads = d.problem.loads;
   d.scales.flow = flow;
   for (double& value : loads.values) value /= flow;
+  for (double& value : d.problem.monitors.peaks.wave_states) value /= flow;
   const Operator& op = d.problem.op;
   for (std::size_t load = 0; load < loads.elements.size(); ++load) {
     const double energy =
@@ -74,14 +81,19 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
     : model(the_model),
       mesh(the_mesh),
       traits(traits_of(model.equation, mesh.dim)),
-      periods(arrange_cells(model, the_mesh)),
+      drives(drives_of(model)),
+      arrangement(arrange(model, the_mesh, drives, earlier != nullptr)),
       locator(mesh),
-      layer(model, mesh, periods),
-      assignment(model, mesh, locator, layer, warnings),
+      layer(model, mesh, arrangement.periods),
+      assignment(model, mesh, layer),
       media(model, mesh, assignment, layer),
       element(mesh.dim, model.order),
       scales(choose_scales(mesh, media)),
-      perfect_conductors(find_perfect_conductors(model, mesh, assignment, media, warnings)) {
+      first_end(earlier != nullptr ? earlier->first_end : model.end),
+      perfect_conductors(find_perfect_conductors(scene(), first_end, warnings)),
+      resolution(resolution_of(scene(), [&](std::size_t cell) { return is_perfect(cell); })),
+      initial_frequencies(initial_band(scene())) {
+  assignment.require_whole(locator, warnings);
   if (needs_rule(model, media)) rule.emplace(mesh, element, model.order);
   problem.op = assemble(*this);
   problem.states = model.snapshot_interval ? 3 : 2;
@@ -89,9 +101,10 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
   limit = find_limit(*this);
   wall_fits = fit_walls(*this, earlier != nullptr ? &earlier->wall_fits : nullptr, warnings);
   attach_walls(*this);
-  absorber = choose_absorber(*this, warnings);
+  if (model.pml) absorber = absorber_of(*this, earlier);
   problem.cubature = assemble_cubature(*this);
-  incidence = Incidence(*this, warnings);
+  incidence = Incidence(*this);
+  incidence.time_first_contact(*this, drives);
   problem.loads = make_loads(*this, excitations);
   schedule_steps(*this, earlier);
 
@@ -101,11 +114,6 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
   normalise(*this, earlier != nullptr ? earlier->flow : unit_of_flow(*this));
   advise(*this, warnings);
   if (model.room) vet_room_source(*this, warnings);
-}
-
-SignalSurvey Discretisation::survey_of(const Signal& signal, const std::string& key) const {
-  const double steps = std::min(model.end * limit.rate / (Scheme::safe_radius * scales.time()), 1e9);
-  return survey(signal, model.end, static_cast<std::size_t>(steps), key + ".signal");
 }
 
 std::vector<Field> Discretisation::recorded_fields() const {

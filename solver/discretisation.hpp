@@ -2,7 +2,9 @@
 #pragma once
 
 #include "solver/absorber.hpp"
+#include "solver/arrangement.hpp"
 #include "solver/assembly.hpp"
+#include "solver/band.hpp"
 #include "solver/cell_rule.hpp"
 #include "solver/incidence.hpp"
 #include "solver/schedule.hpp"
@@ -12,17 +14,13 @@ namespace dgwave {
 
 /// One column of the signal table.
 struct Excitation {
-  std::string key;
-  const Signal* signal;
-  SignalSurvey survey;
+  const Drive* drive;
   double delay = 0;
-  bool is_rate = false;      // the loads take its derivative
-  bool is_incident = false;  // what it was before t = 0 is in the initial fields
-  double load_norm = 0;      // at least sqrt(2 x energy) of its loads, scaled
+  double load_norm = 0;  // at least sqrt(2 x energy) of its loads, scaled
 
   /// Scaled to a peak of about one.
-  [[nodiscard]] double at(double time) const { return signal->at(time - delay) / unit(); }
-  [[nodiscard]] double unit() const { return survey.peak > 1e-200 ? survey.peak : 1; }
+  [[nodiscard]] double at(double time) const { return drive->signal.at(time - delay) / unit(); }
+  [[nodiscard]] double unit() const { return drive->survey.peak > 1e-200 ? drive->survey.peak : 1; }
 };
 
 /// How an impedance wall reflects in one material.
@@ -47,11 +45,13 @@ struct Continuation {
   std::vector<WallFit> wall_fits{};  // their bands and reflections, which the walls' memory belongs to
   Levels levels{};
   double global_step = 0;  // with levels; else it is the schedule's stable one
+  double first_end = 0;    // of the run as it was started
+  std::optional<Absorber> absorber{};
 };
 
 /// It refers to the model and the mesh, which must outlive it.
 struct Discretisation {
-  /// Refuses a model that cannot be solved on this mesh. It joins periodic pairs, and reorders the cells.
+  /// Refuses a model that cannot be solved on this mesh. It rearranges the mesh; see arrangement.hpp.
   Discretisation(const Model& the_model, Mesh& the_mesh, const Continuation* earlier = nullptr);
   Discretisation(const Discretisation&) = delete;
   Discretisation& operator=(const Discretisation&) = delete;
@@ -62,9 +62,7 @@ struct Discretisation {
     return perfect_conductors[assignment.material(cell)];
   }
 
-  /// Over the run, at about the rate of global steps.
-  [[nodiscard]] SignalSurvey survey_of(const Signal& signal, const std::string& key) const;
-
+  [[nodiscard]] Scene scene() const { return {model, mesh, layer, assignment, media}; }
   /// The equation's fields, then the displacement if the model asks for it.
   [[nodiscard]] std::vector<Field> recorded_fields() const;
 
@@ -72,7 +70,8 @@ struct Discretisation {
   const Mesh& mesh;
   EquationTraits traits;
   std::vector<Warning> warnings;
-  std::vector<Point> periods;  // the periodic pairs' translations
+  std::vector<Drive> drives;
+  Arrangement arrangement;
   Locator locator;
   Layer layer;
   Assignment assignment;
@@ -80,7 +79,11 @@ struct Discretisation {
   ReferenceElement element;
   std::optional<CellRule> rule;  // where anything needs it
   Scales scales;
+  /// The end that the run was started with, which the models of its materials are chosen for.
+  double first_end;
   std::vector<bool> perfect_conductors;  // by material
+  Resolution resolution;
+  InitialBand initial_frequencies;
   Problem problem;
   StepLimit limit{};
   std::vector<WallFit> wall_fits;

@@ -15,6 +15,7 @@ struct Medium {
   double damping = 0;          // the rate at which forces decay: conductivity / permittivity
 
   bool operator==(const Medium&) const = default;
+  [[nodiscard]] double slowest() const { return is_fluid() ? speeds.front() : speeds.back(); }
   /// A solid without a shear wave.
   [[nodiscard]] bool is_fluid() const { return speeds.back() == 0; }
 };

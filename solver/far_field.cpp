@@ -12,12 +12,11 @@ const char* const surface_key = "output.far_field.surface";
 
 }  // namespace
 
-FarField::FarField(const Discretisation& d, std::vector<Warning>& warnings)
-    : d_(d), request_(d.model.far_field.value()) {
+FarField::FarField(const Discretisation& d) : d_(d), request_(d.model.far_field.value()) {
   const std::optional<Medium> open = open_medium(d, "output.far_field");
   if (!open)
     refuse("output.far_field", "a closed domain has no far field. Add `pml`, or an `absorbing` boundary.");
-  if (!d.periods.empty())
+  if (!d.arrangement.periods.empty())
     refuse("output.far_field", "a periodic domain has no far field. Remove one of the two.");
   medium_ = *open;
   const Surface surface = orient_surface(d.mesh, surface_groups(d.mesh, request_.surface, surface_key));
@@ -43,24 +42,45 @@ FarField::FarField(const Discretisation& d, std::vector<Warning>& warnings)
   }
   std::sort(elements_.begin(), elements_.end());
   elements_.erase(std::unique(elements_.begin(), elements_.end()), elements_.end());
-  warn_of_sources_outside(warnings);
+  require_nothing_outside();
 }
 
-void FarField::warn_of_sources_outside(std::vector<Warning>& warnings) const {
-  for (const Source& source : d_.model.sources) {
-    if (source.emitters.empty()) continue;
-    double angle = 0;  // that the surface fills, as the source sees it
-    for (const auto& [face, sign] : faces_) {
-      for (const FacePoint& point : d_.rule.value().points_of(face)) {
-        const Point ray = point.position - source.emitters.front().position;
-        angle += sign * dot(point.normal, ray) / std::pow(norm(ray), d_.mesh.dim);
-      }
+void FarField::require_nothing_outside() const {
+  const Mesh& mesh = d_.mesh;
+  const auto refuse_for = [&](const std::string& what, const Point& position) {
+    refuse(surface_key,
+           "{} at {} lies outside '{}'. A far field is that of what the surface encloses, in free space. "
+           "Enclose "
+           "it, or remove it.",
+           what, format_point(mesh.bounds.nearest(position), mesh.dim), request_.surface);
+  };
+  std::vector<bool> on_surface(mesh.neighbours.size()), outside(mesh.size());
+  std::vector<Index> reached;
+  for (const auto& [face, sign] : faces_) {
+    on_surface[face] = true;
+    if (sign < 0) reached.push_back(face / 4);
+  }
+  while (!reached.empty()) {
+    const Index cell = reached.back();
+    reached.pop_back();
+    if (outside[cell]) continue;
+    outside[cell] = true;
+    if (d_.media.is_graded(cell) || d_.medium(cell) != medium_)
+      refuse_for(fmt::format("the material '{}'", d_.model.materials[d_.assignment.material(cell)].group),
+                 cell_centre(mesh, cell));
+    for (Index face = 4 * cell; face <= 4 * cell + mesh.dim; ++face) {
+      if (on_surface[face] || d_.scene().is_open(face)) continue;
+      if (const Index wall = d_.assignment.wall(face); wall != no_index)
+        refuse_for(fmt::format("the wall '{}'", d_.model.walls[wall].group), face_centre(mesh, face));
+      reached.push_back(mesh.neighbours[face] / 4);
     }
-    if (angle > (d_.mesh.dim - 1) * std::numbers::pi) continue;
-    warnings.push_back(
-        {source.key, fmt::format("the source lies outside '{}', so the far field holds only what is "
-                                 "scattered inside that surface.",
-                                 request_.surface)});
+  }
+  for (const Source& source : d_.model.sources) {
+    for (const Emitter& emitter : source.emitters) {
+      if (std::ranges::any_of(d_.locator.locate(emitter.position),
+                              [&](const Location& at) { return outside[at.cell]; }))
+        refuse_for("the source", emitter.position);
+    }
   }
 }
 

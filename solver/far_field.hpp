@@ -21,7 +21,8 @@ struct FarFieldRow {
 class FarField {
  public:
   /// Refuses a surface that is open, or that does not lie in the medium that the waves leave through.
-  FarField(const Discretisation& d, std::vector<Warning>& warnings);
+  /// It must also enclose all that emits or scatters.
+  explicit FarField(const Discretisation& d);
 
   /// Those whose spectra it needs, ascending.
   [[nodiscard]] const std::vector<std::uint32_t>& elements() const { return elements_; }
@@ -41,7 +42,7 @@ class FarField {
   [[nodiscard]] std::vector<Current> currents(std::span<const double> sums, std::size_t number,
                                               double end) const;
   void radiate(const std::vector<Current>& currents, FarFieldRow& row) const;
-  void warn_of_sources_outside(std::vector<Warning>& warnings) const;
+  void require_nothing_outside() const;
 
   const Discretisation& d_;
   const FarFieldRequest& request_;

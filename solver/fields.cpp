@@ -21,7 +21,8 @@ void evaluate(const Mesh& mesh, std::size_t first, std::size_t count, const Expr
 #pragma omp for schedule(static)
     for (std::size_t cell = first; cell < first + count; ++cell) {
       for (std::size_t i = 0; i < points.size(); ++i) {
-        values[i] = own(sampler.position(cell, i), time);
+        const Point position = sampler.position(cell, i);
+        values[i] = own(mesh.is_added(cell) ? mesh.bounds.nearest(position) : position, time);
         if (!std::isfinite(values[i])) first_bad = std::min(first_bad, cell * points.size() + i);
       }
       use(cell, values);
@@ -61,7 +62,7 @@ void download_state(const Operator& op, Backend& backend, int state, const Piece
 }
 
 void interpolate_initial(const Discretisation& d, const PieceTaker& take) {
-  if (d.model.initial.empty() && d.incidence.waves().empty()) return;
+  if (d.model.initial.empty()) return;
   // Points move a hair into their cell, so that a field which jumps across a face gives each side its own
   // value.
   constexpr double hair = 1e-12;
@@ -87,11 +88,22 @@ void interpolate_initial(const Discretisation& d, const PieceTaker& take) {
                    piece[((cell - first) * values.size() + i) * fields + field] = coefficients[i] / unit;
                });
     }
+    drop_impossible_fields(d, first, piece);
+    take(first, piece);
+  }
+}
+
+void interpolate_plane_waves(const Discretisation& d, const PieceTaker& take) {
+  const Operator& op = d.problem.op;
+  std::vector<double> piece;
+  for (std::size_t first = 0; first < op.elements && !d.incidence.waves().empty();
+       first += piece_elements(op)) {
+    const std::size_t count = std::min(piece_elements(op), op.elements - first);
+    piece.assign(count * op.element_values(), 0);
     for (std::size_t cell = first; cell < first + count; ++cell) {
       if (d.incidence.is_lit(cell))
-        d.incidence.add_to(d, cell, 0, &piece[(cell - first) * op.element_values()]);
+        d.incidence.add_to(d, cell, d.schedule.start, &piece[(cell - first) * op.element_values()]);
     }
-    drop_impossible_fields(d, first, piece);
     take(first, piece);
   }
 }
@@ -139,6 +151,7 @@ ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state, d
       evaluate(
           d.mesh, first, piece.size() / op.element_values(), entry.second, rule.points, time,
           [&](std::size_t cell, const std::vector<double>& exact) {
+            if (d.mesh.is_added(cell)) return;
             std::vector<double> found;
             at_points.apply(&piece[(cell - first) * op.element_values() + field], op.shape.fields, found);
             for (std::size_t i = 0; i < exact.size(); ++i) {

@@ -12,9 +12,11 @@ namespace dgwave {
 /// Takes a piece of a scaled state: whole elements, from number `first` on.
 using PieceTaker = std::function<void(std::size_t first, std::span<const double> values)>;
 
-/// The model's initial fields and its plane waves at t = 0, if it has any. Refuses values that are not
-/// finite.
+/// The model's initial fields, if it has any. Refuses values that are not finite.
 void interpolate_initial(const Discretisation& d, const PieceTaker& take);
+
+/// Its plane waves at the run's start, if it has any.
+void interpolate_plane_waves(const Discretisation& d, const PieceTaker& take);
 
 /// All of one state of a back end.
 void download_state(const Operator& op, Backend& backend, int state, const PieceTaker& take);

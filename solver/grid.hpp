@@ -1,6 +1,7 @@
-// A quantity that is given on a regular grid.
+// A quantity that is given on a grid.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "mesh/point.hpp"
@@ -9,15 +10,18 @@ namespace dgwave {
 
 struct Grid {
   int dim = 3;
-  Point origin{}, spacing{1, 1, 1};
-  std::array<std::size_t, 3> counts{1, 1, 1}, strides{};
-  int stencil = 2;  // samples along each axis that a value is interpolated from: 2 or 4
-  std::vector<double> values;
+  /// By axis, the samples' coordinates: ascending or descending, and at least one.
+  std::array<std::vector<double>, 3> axes{{{0}, {0}, {0}}};
+  std::array<std::size_t, 3> strides{};
+  int stencil = 2;             // samples along each axis that a value is interpolated from: 2 or 4
+  std::vector<double> values;  // NaN where there is none
 
   [[nodiscard]] Bounds bounds() const;
   /// Up to half a spacing beyond its edge the edge's values hold. An axis of one sample has no end.
   [[nodiscard]] bool covers(const Point& point) const;
   [[nodiscard]] double at(const Point& point) const;
+  /// The nearest sample's position, if some of those that the value is made of are zero and others are not.
+  [[nodiscard]] std::optional<Point> sample_beside_zeros(const Point& point) const;
 };
 
 }  // namespace dgwave

@@ -34,9 +34,9 @@ void for_impedance_faces(const Discretisation& d, const Visitor& visit) {
 /// The highest frequency that matters: what the sources emit, as far as the mesh carries it.
 double band_of(const Discretisation& d) {
   const Model& model = d.model;
-  const double resolved = resolution_of(d).frequency;
+  const double resolved = d.resolution.frequency;
   if (model.room) return std::min(model.room->max_frequency, 2 * resolved);
-  const double band = std::max(model.initial.empty() ? 0 : resolved, highest_emitted_frequency(d));
+  const double band = std::max(model.initial.empty() ? 0 : resolved, highest_frequency(d.drives));
   return band > 0 ? std::min(band, 2 * resolved) : resolved;
 }
 
@@ -156,12 +156,23 @@ std::vector<WallFit> fit_walls(const Discretisation& d, const std::vector<WallFi
   const double top = band_reach * band_of(d);
   const double fastest =
       std::min(fastest_pole * d.limit.rate / d.scales.time(), pole_reach * 2 * std::numbers::pi * top);
+  constexpr std::size_t most_compared = 200;
+  std::vector<std::size_t> distinct;
   std::vector<WallFit> fits;
   for (const auto& [wall, material] : meetings) {
     const room::Surface& surface = d.model.walls[wall].surface.value();
     const Medium& medium = d.media.rows()[material];
-    const room::Target target(surface, {medium.inertia, medium.speeds[0]});
-    WallFit fit = earlier != nullptr ? (*earlier)[fits.size()] : WallFit{top, target.fit(top, fastest)};
+    // A modeller's file may give hundreds of groups one surface.
+    const auto alike = std::ranges::find_if(distinct, [&, material = material](std::size_t i) {
+      return fits[i].material == material && d.model.walls[fits[i].wall].surface == surface;
+    });
+    const bool is_new = alike == distinct.end();
+    const room::Target target =
+        is_new ? room::Target(surface, {medium.inertia, medium.speeds[0]}) : fits[*alike].target.value();
+    WallFit fit = earlier != nullptr ? (*earlier)[fits.size()]
+                  : is_new           ? WallFit{top, target.fit(top, fastest)}
+                                     : fits[*alike];
+    if (is_new && distinct.size() < most_compared) distinct.push_back(fits.size());
     fit.wall = wall;
     fit.material = material;
     fit.target = target;

@@ -17,9 +17,39 @@ bool absorbs(const Discretisation& d, std::size_t face) {
   return d.mesh.is_boundary(face) && d.model.walls[d.assignment.wall(face)].type == "absorbing";
 }
 
-IncidentWave wave_of(const Discretisation& d, const Source& source, const Medium& medium) {
+/// Whether a wall scatters a wave. One that the wave merely runs along may not.
+bool is_felt(const Discretisation& d, const IncidentWave& wave, std::size_t face) {
+  const Operator& op = d.problem.op;
+  const PointPhysics physics = physics_of(d.model.equation, d.mesh.dim);
+  PointState state{};
+  for (int i = 0; i < op.shape.fields; ++i) state[i] = wave.state[i] / d.scales.of(d.traits.fields[i]);
+  const Point inward = gradient_of(op, face / 4, static_cast<int>(face % 4));
+  const Point normal = -1 / norm(inward) * inward;
+  const std::size_t row = op.couplings[face / 4 * op.shape.faces + face % 4];
+  const PointState felt =
+      physics.flux(normal, physics.upwind(&op.coupling_table[4 * op.shape.waves * row], normal, state));
+  return dot(felt, felt) > 1e-6 * dot(state, state) || d.model.walls[d.assignment.wall(face)].surface;
+}
+
+/// [vertex]: whether it lies on an absorbing boundary that the wave does not meet head on. One that it does
+/// may be a duct's mouth.
+std::vector<bool> exits_beside(const Discretisation& d, const IncidentWave& wave) {
+  std::vector<bool> exits(d.mesh.vertices.size());
+  for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
+    if (!absorbs(d, face)) continue;
+    const Point inward = gradient_of(d.problem.op, face / 4, static_cast<int>(face % 4));
+    if (std::abs(dot(inward, wave.slowness)) > 0.9999 * norm(inward) * norm(wave.slowness)) continue;
+    for (int corner = 0; corner <= d.mesh.dim; ++corner) {
+      if (corner != static_cast<int>(face % 4)) exits[d.mesh.cells[face / 4][corner]] = true;
+    }
+  }
+  return exits;
+}
+
+IncidentWave wave_of(const Discretisation& d, const Source& source, const Drive& drive,
+                     const Medium& medium) {
   const PlaneWave& given = source.wave.value();
-  for (const Point& period : d.periods) {
+  for (const Point& period : d.arrangement.periods) {
     if (std::abs(dot(period, given.direction)) <= 1e-9 * norm(period)) continue;
     refuse(source.key + ".direction",
            "the mesh repeats itself every {} m, and a pulse that travels partly that way does not. Let it "
@@ -32,7 +62,7 @@ IncidentWave wave_of(const Discretisation& d, const Source& source, const Medium
     first_corner[axis] = (given.direction[axis] < 0 ? d.mesh.bounds.max : d.mesh.bounds.min)[axis];
   const double speed = medium.speeds[0];
   return {
-      &source,
+      &drive,
       physics_of(d.model.equation, d.mesh.dim)
           .plane_wave(d.traits.coefficients(medium, d.mesh.dim).data(), speed, given.direction, given.force),
       given.origin.value_or(first_corner), 1 / speed * given.direction};
@@ -66,7 +96,7 @@ std::optional<Medium> open_medium(const Discretisation& d, const std::string& ke
   return first ? std::optional(d.medium(*first)) : std::nullopt;
 }
 
-Incidence::Incidence(const Discretisation& d, std::vector<Warning>& warnings) {
+Incidence::Incidence(const Discretisation& d) {
   std::optional<Medium> medium;
   for (const Source& source : d.model.sources) {
     if (!source.wave) continue;
@@ -74,13 +104,13 @@ Incidence::Incidence(const Discretisation& d, std::vector<Warning>& warnings) {
     if (!medium)
       refuse(source.key,
              "a plane wave has no way into a closed domain. Add `pml`, or an `absorbing` boundary.");
-    waves_.push_back(wave_of(d, source, *medium));
+    waves_.push_back(wave_of(d, source, d.drives[&source - d.model.sources.data()], *medium));
   }
   if (waves_.empty()) return;
 
   std::vector<bool> in_layer(d.mesh.size());
   for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) in_layer[cell] = d.layer.sides_of(cell) != 0;
-  std::optional<std::size_t> crowding;
+
   for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
     bool beside_layer = false;
     for (std::size_t face = 4 * cell; face < 4 * cell + 4; ++face) {
@@ -93,15 +123,7 @@ Incidence::Incidence(const Discretisation& d, std::vector<Warning>& warnings) {
     kinds_.push_back(in_layer[cell] || (beside_layer && !total) ? Kind::scattered
                      : body                                     ? Kind::body
                                                                 : Kind::lit);
-    if (beside_layer && body) crowding = cell;
   }
-  if (crowding) {
-    warnings.push_back(
-        {"pml", fmt::format("{} scatters the plane wave and touches the layer, which costs accuracy. "
-                            "Leave two elements between them.",
-                            describe_cell(d.mesh, *crowding))});
-  }
-  warn_of_early_contact(d, warnings);
 }
 
 int Incidence::missing_jump(const Discretisation& d, std::size_t face) const {
@@ -116,7 +138,7 @@ int Incidence::missing_jump(const Discretisation& d, std::size_t face) const {
 PointState Incidence::at(const Point& point, double time) const {
   PointState sum{};
   for (const IncidentWave& wave : waves_)
-    sum = sum + wave.source->signal.at(time - wave.delay(point)) * wave.state;
+    sum = sum + wave.drive->signal.at(time - wave.delay(point)) * wave.state;
   return sum;
 }
 
@@ -126,7 +148,7 @@ void Incidence::add_to(const Discretisation& d, std::size_t cell, double time, d
   for (const IncidentWave& wave : waves_) {
     signal.clear();
     for (const Barycentric& point : d.element.points())
-      signal.push_back(wave.source->signal.at(time - wave.delay(position_of(d.mesh, cell, point))));
+      signal.push_back(wave.drive->signal.at(time - wave.delay(position_of(d.mesh, cell, point))));
     if (std::all_of(signal.begin(), signal.end(), [](double value) { return std::abs(value) < 1e-30; }))
       continue;
     d.element.interpolation().apply(signal.data(), 1, profile);
@@ -137,38 +159,31 @@ void Incidence::add_to(const Discretisation& d, std::size_t cell, double time, d
   }
 }
 
-void Incidence::warn_of_early_contact(const Discretisation& d, std::vector<Warning>& warnings) const {
-  const PointPhysics physics = physics_of(d.model.equation, d.mesh.dim);
-  const Operator& op = d.problem.op;
+void Incidence::time_first_contact(const Discretisation& d, std::vector<Drive>& drives) const {
+  const Mesh& mesh = d.mesh;
   for (const IncidentWave& wave : waves_) {
-    const double peak = survey(wave.source->signal, d.model.end, 1, wave.source->key + ".signal").peak;
-    PointState state{};
-    for (int i = 0; i < op.shape.fields; ++i) state[i] = wave.state[i] / d.scales.of(d.traits.fields[i]);
-    for (std::size_t at = 0; at < op.links.size(); ++at) {
-      const std::size_t cell = at / op.shape.faces, face = 4 * cell + at % op.shape.faces;
-      const bool wall = d.assignment.wall(face) != no_index && !absorbs(d, face);
-      if (kinds_[cell] != Kind::body && !(wall && d.layer.sides_of(cell) == 0)) continue;
-      const Point inward = gradient_of(op, cell, static_cast<int>(face % 4));
-      const Point normal = -1 / norm(inward) * inward;
-      const PointState felt =
-          kinds_[cell] == Kind::body
-              ? state
-              : physics.flux(
-                    normal,
-                    physics.upwind(&op.coupling_table[std::size_t{4} * op.shape.waves * op.couplings[at]],
-                                   normal, state));
-      const Point centre = face_centre(d.mesh, face);
-      const double early = wave.source->signal.at(-wave.delay(centre));
-      const bool passed =
-          wave.delay(centre) < 0 && std::abs(wave.source->signal.at(-wave.delay(centre) / 2)) > 1e-3 * peak;
-      if (dot(felt, felt) < 1e-6 * dot(state, state) || (std::abs(early) <= 1e-3 * peak && !passed)) continue;
-      warnings.push_back(
-          {wave.source->key,
-           fmt::format("the wave has reached the scatterer at {} before t = 0, so the start of its "
-                       "echo is missing. Move `origin` back, or lengthen the signal's `delay`.",
-                       format_point(centre, d.mesh.dim))});
-      break;
+    Drive& drive = drives[wave.drive - d.drives.data()];
+    const std::vector<bool> exits = exits_beside(d, wave);
+    for (std::size_t face = 0; face < mesh.neighbours.size(); ++face) {
+      const std::size_t cell = face / 4;
+      const bool walled =
+          d.assignment.wall(face) != no_index && !d.scene().is_open(face) && is_felt(d, wave, face);
+      if (!walled && kinds_[cell] != Kind::body) continue;
+      for (int corner = 0; corner <= mesh.dim; ++corner) {
+        drive.least_delay = std::min(drive.least_delay, wave.delay(mesh.corner(cell, corner)));
+        const bool on_exit = corner != static_cast<int>(face % 4) && exits[mesh.cells[cell][corner]];
+        if (!walled || (!on_exit && d.layer.sides_of(cell) == 0)) continue;
+        refuse(
+            drive.key,
+            "the wall '{}' reflects the plane wave, and runs out of the open domain at {}. The wave that it "
+            "would send in from there is not known. Let the wall end within the domain, or light it with "
+            "point sources.",
+            d.model.walls[d.assignment.wall(face)].group,
+            format_point(mesh.bounds.nearest(face_centre(mesh, face)), mesh.dim));
+      }
     }
+    // The echoes of a wave that was always there are not known either.
+    if (drive.survey.endless && drive.least_delay < HUGE_VAL) drive.switch_on_at_zero();
   }
 }
 

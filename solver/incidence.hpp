@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/error.hpp"
-#include "solver/model.hpp"
+#include "solver/drives.hpp"
 #include "solver/point_physics.hpp"
 
 namespace dgwave {
@@ -12,7 +12,7 @@ namespace dgwave {
 struct Discretisation;
 
 struct IncidentWave {
-  const Source* source;
+  const Drive* drive;
   PointState state;  // for a signal of one, in SI units
   Point origin, slowness;
 
@@ -23,7 +23,11 @@ class Incidence {
  public:
   Incidence() = default;
   /// Refuses waves that have nowhere to come from.
-  Incidence(const Discretisation& d, std::vector<Warning>& warnings);
+  explicit Incidence(const Discretisation& d);
+
+  /// Gives each wave's drive the least delay with which it meets a scatterer. Refuses a wall that scatters a
+  /// wave and has no end.
+  void time_first_contact(const Discretisation& d, std::vector<Drive>& drives) const;
 
   [[nodiscard]] const std::vector<IncidentWave>& waves() const { return waves_; }
   /// Whether the waves must be added to what a cell holds.
@@ -43,8 +47,6 @@ class Incidence {
 
  private:
   enum class Kind : std::uint8_t { lit, scattered, body };
-
-  void warn_of_early_contact(const Discretisation& d, std::vector<Warning>& warnings) const;
 
   std::vector<IncidentWave> waves_;
   std::vector<Kind> kinds_;

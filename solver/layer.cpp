@@ -1,6 +1,7 @@
 #include "solver/layer.hpp"
 
 #include "core/error.hpp"
+#include "mesh/extrusion.hpp"
 
 namespace dgwave {
 namespace {
@@ -16,7 +17,7 @@ std::string side_name(int side) {
 
 Layer::Layer(const Model& model, const Mesh& mesh, const std::vector<Point>& periods) : mesh_(mesh) {
   if (!model.pml) return;
-  thickness_ = model.pml->thickness;
+  const double thickness = model.pml->thickness;
   const std::vector<int>& named = model.pml->sides;
   for (int side = 0; side < 6; ++side) {
     const bool periodic = std::any_of(periods.begin(), periods.end(), [&](const Point& period) {
@@ -29,25 +30,48 @@ Layer::Layer(const Model& model, const Mesh& mesh, const std::vector<Point>& per
              periodic ? fmt::format("periodic along {}", "xyz"[side / 2]) : "2D", side_name(side));
     }
     if (is_named || (named.empty() && possible)) sides_ |= 1 << side;
+    backs_[side] = mesh.bounds.side(side);
+    fronts_[side] = backs_[side] + (side % 2 == 0 ? thickness : -thickness);
   }
   if (empty())
     refuse("pml", "the mesh is periodic along every axis, which leaves no side for a layer. Remove it.");
   for (int axis = 0; axis < mesh.dim; ++axis) {
     const int layers = (has_side(2 * axis) ? 1 : 0) + (has_side(2 * axis + 1) ? 1 : 0);
-    if (layers * thickness_ < mesh.bounds.extent()[axis]) continue;
+    if (layers * thickness < mesh.bounds.extent()[axis]) continue;
     refuse("pml.thickness",
            "the layer lies inside the mesh, which measures only {:.6g} m along {}, so it would fill it. "
            "Enlarge the "
            "mesh, thin the layer, or name its `sides`.",
            mesh.bounds.extent()[axis], "xyz"[axis]);
   }
+  find_added_slabs();
+}
+
+void Layer::find_added_slabs() {
+  std::array<Bounds, 6> beyond;
+  for (std::size_t cell = 0; cell < mesh_.size(); ++cell) {
+    for (int corner = 0; corner <= mesh_.dim && mesh_.is_added(cell); ++corner) {
+      const Point& point = mesh_.corner(cell, corner);
+      for (int side = 0; side < 6; ++side) {
+        if (signed_depth(side, point) < 1 || !has_side(side) || lies_on_side(mesh_.bounds, side, point))
+          continue;
+        beyond[side].include(point);
+        outside_ |= 1 << side;
+      }
+    }
+  }
+  for (int side = 0; side < 6; ++side) {
+    if (is_outside(side))
+      std::tie(fronts_[side], backs_[side]) = std::pair(beyond[side].side(side ^ 1), beyond[side].side(side));
+  }
+}
+
+double Layer::signed_depth(int side, const Point& point) const {
+  return (point[side / 2] - fronts_[side]) / (backs_[side] - fronts_[side]);
 }
 
 double Layer::depth(int side, const Point& point) const {
-  const int axis = side / 2;
-  const double from_edge =
-      side % 2 == 0 ? point[axis] - mesh_.bounds.min[axis] : mesh_.bounds.max[axis] - point[axis];
-  const double depth = has_side(side) ? 1 - from_edge / thickness_ : 0;
+  const double depth = has_side(side) ? signed_depth(side, point) : 0;
   return depth > least_depth ? depth : 0;
 }
 
@@ -64,22 +88,44 @@ int Layer::sides_of(std::size_t cell) const {
   for (int vertex = 0; vertex <= mesh_.dim; ++vertex) bounds.include(mesh_.corner(cell, vertex));
   int sides = 0;
   for (int side = 0; side < 6; ++side) {
-    const int axis = side / 2;
-    const double reach =
-        side % 2 == 0 ? bounds.max[axis] - mesh_.bounds.min[axis] : mesh_.bounds.max[axis] - bounds.min[axis];
-    if (has_side(side) && reach <= (1 + least_depth) * thickness_) sides |= 1 << side;
+    if (has_side(side) && signed_depth(side, side % 2 == 0 ? bounds.max : bounds.min) >= -least_depth)
+      sides |= 1 << side;
   }
   return sides;
 }
 
 bool Layer::is_behind(std::size_t face) const {
-  const Point inward = cell_geometry(mesh_, face / 4).gradients[face % 4];
-  const Point centre = face_centre(mesh_, face);
   for (int side = 0; side < 6; ++side) {
-    const double facing = (side % 2 == 0 ? 1 : -1) * inward[side / 2] / norm(inward);
-    if (depth(side, centre) > 0 && facing > 0.7) return true;
+    if (is_behind(face, side)) return true;
   }
   return false;
+}
+
+bool Layer::is_behind(std::size_t face, int side) const {
+  if (!has_side(side) || depth(side, face_centre(mesh_, face)) == 0) return false;
+  const Point inward = cell_geometry(mesh_, face / 4).gradients[face % 4];
+  return (side % 2 == 0 ? 1 : -1) * inward[side / 2] > 0.7 * norm(inward);
+}
+
+UsableDepths usable_depths(const Mesh& mesh, const Layer& layer, int side, const std::vector<Index>& first) {
+  std::vector<bool> held(mesh.vertices.size());
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    if ((layer.sides_of(cell) >> side & 1) != 0) continue;
+    for (int i = 0; i <= mesh.dim; ++i) held[first[mesh.cells[cell][i]]] = true;
+  }
+  UsableDepths depths;
+  double sum = 0, count = 0;
+  for (std::size_t vertex = 0; vertex < held.size(); ++vertex) {
+    const double depth = depths.by_vertex.emplace_back(layer.depth(side, mesh.vertices[vertex]));
+    sum += held[vertex] ? depth : 0;
+    count += held[vertex] && depth > 0 ? 1 : 0;
+  }
+  const double front = std::min(0.5, sum / std::max(1.0, count));
+  depths.thickness = 1 - front;
+  for (std::size_t vertex = 0; vertex < held.size(); ++vertex)
+    depths.by_vertex[vertex] =
+        held[first[vertex]] ? 0 : std::max(0.0, depths.by_vertex[vertex] - front) / depths.thickness;
+  return depths;
 }
 
 }  // namespace dgwave

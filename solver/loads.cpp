@@ -19,8 +19,9 @@ class LoadBuilder {
         excitations_(excitations) {}
 
   Loads build() {
-    for (const Source& source : d_.model.sources) {
-      if (!source.wave) add_source(source);
+    const std::vector<Source>& sources = d_.model.sources;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      if (!sources[i].wave) add_source(sources[i], d_.drives[i]);
     }
     for (const IncidentWave& wave : d_.incidence.waves()) add_wave(wave);
     std::map<Index, Index> signal_of_wall;
@@ -29,8 +30,8 @@ class LoadBuilder {
       if (number == no_index) return;
       const Wall& wall = d_.model.walls[number];
       if (!wall.signal) return;
-      if (!signal_of_wall.contains(number))
-        signal_of_wall[number] = add_signal(*wall.signal, "boundaries." + wall.group);
+      if (signal_of_wall.try_emplace(number, excitations_.size()).second)
+        excitations_.push_back({&*std::ranges::find(d_.drives, "boundaries." + wall.group, &Drive::key)});
       add_driven_face(wall, signal_of_wall[number], face);
     });
 
@@ -42,7 +43,7 @@ class LoadBuilder {
       if (!inverse || loads.elements.back() != cell) inverse.emplace(d_, cell);
       loads.elements.push_back(cell);
       loads.signals.push_back(signal);
-      for (const double rate : inverse->rates(loads_.begin()->second, !excitations_[signal].is_rate))
+      for (const double rate : inverse->rates(loads_.begin()->second, !excitations_[signal].drive->is_rate))
         loads.values.push_back(excitations_[signal].unit() / op_.measures[cell] * rate);
     }
     return loads;
@@ -56,22 +57,14 @@ class LoadBuilder {
     }
   }
 
-  Index add_signal(const Signal& signal, const std::string& key) {
-    excitations_.push_back({key, &signal, d_.survey_of(signal, key)});
-    return static_cast<Index>(excitations_.size() - 1);
-  }
-
   /// Gives the first of the signals that make up any of the delays.
-  std::pair<Index, DelayBasis> add_signals(const Source& source, std::vector<double> delays) {
-    const Index first = add_signal(source.signal, source.key);
-    Excitation model = excitations_.back();
-    model.is_rate = source.is_moment;
-    model.is_incident = source.wave.has_value();
-    excitations_.pop_back();
+  std::pair<Index, DelayBasis> add_signals(const Drive& drive, std::vector<double> delays,
+                                           const std::string& key) {
+    const auto first = static_cast<Index>(excitations_.size());
     const double band =
-        delays.size() > 1 ? std::max(model.survey.top_frequency, resolution_of(d_).frequency) : 1;
-    DelayBasis basis(std::move(delays), band, source.wave ? source.key : source.key + ".file");
-    for (const double delay : basis.delays()) excitations_.emplace_back(model).delay = delay;
+        std::clamp(drive.survey.top_frequency, d_.resolution.frequency, 8 * d_.resolution.highest);
+    DelayBasis basis(std::move(delays), band, key);
+    for (const double delay : basis.delays()) excitations_.push_back({&drive, delay});
     return {first, std::move(basis)};
   }
 
@@ -87,10 +80,10 @@ class LoadBuilder {
     }
   }
 
-  void add_source(const Source& source) {
+  void add_source(const Source& source, const Drive& drive) {
     std::vector<double> all_delays;
     for (const Emitter& emitter : source.emitters) all_delays.push_back(emitter.delay);
-    const auto [first_signal, delays] = add_signals(source, std::move(all_delays));
+    const auto [first_signal, delays] = add_signals(drive, std::move(all_delays), source.key + ".file");
     for (const Emitter& emitter : source.emitters) {
       PointState strength = scaled_strength(source, emitter);
       const auto [key, what] = citation(source, emitter);
@@ -119,9 +112,9 @@ class LoadBuilder {
         all_delays.push_back(wave.delay(point.position));
     });
     if (faces.empty())
-      refuse(wave.source->key,
+      refuse(wave.drive->key,
              "the PML leaves no room for the wave. Enlarge the mesh, refine it, or thin the layer.");
-    const auto signals = add_signals(*wave.source, std::move(all_delays));
+    const auto signals = add_signals(*wave.drive, std::move(all_delays), wave.drive->key);
     PointState state{};
     for (int i = 0; i < op_.shape.fields; ++i) state[i] = wave.state[i] / d_.scales.of(d_.traits.fields[i]);
     for (const std::size_t face : faces) {

@@ -47,8 +47,8 @@ int launches_of(const Problem& problem, std::optional<int> level) {
   return (level ? level_launches : 1) + cubature_launches * static_cast<int>(kinds.size());
 }
 
-/// The most that a step may turn the phase of anything emitted or asked for, in radians. At 0.9, traces of a
-/// few periods differ from those of short steps by 1e-3.
+/// The most that a step may turn the phase of anything emitted, given at the start or asked for, in radians.
+/// At 0.9, traces of a few periods differ from those of short steps by 1e-3.
 constexpr double longest_turn = 0.7;
 
 /// The walls' poles were placed for the global step, and must stay in the scheme's region.
@@ -57,7 +57,7 @@ double longest_step(const Discretisation& d) {
   if (d.model.far_field)
     frequencies.insert(frequencies.end(), d.model.far_field->frequencies.begin(),
                        d.model.far_field->frequencies.end());
-  frequencies.push_back(top_frequency(d));
+  frequencies.insert(frequencies.end(), {top_frequency(d), d.initial_frequencies.top});
   double rate =
       2 * std::numbers::pi / longest_turn * *std::max_element(frequencies.begin(), frequencies.end());
   for (const WallFit& fit : d.wall_fits) {
@@ -134,7 +134,8 @@ double choose_levels(Discretisation& d, const StepAccuracy& accuracy) {
   if (model.local == Local::off || d.limit.rate == 0 || (!forced && global_will_do)) return d.global_step;
 
   const CostModel costs = costs_of(problem);
-  const double longest = std::min(longest_step(d), forced ? HUGE_VAL : model.end);
+  const double longest = std::min(
+      {longest_step(d), accuracy.longest_step() / Scheme::accurate_share, forced ? HUGE_VAL : model.end});
   const std::vector<double> needs = needs_of(d);
   if (auto levels = cluster(problem, needs, costs, longest / d.global_step, forced ? 1e-3 : least_gain)) {
     problem.levels = *std::move(levels);

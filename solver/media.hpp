@@ -18,6 +18,9 @@ class Media {
     return cell_rows_.empty() ? assignment_.material(cell) : cell_rows_[cell];
   }
   [[nodiscard]] const Medium& of_cell(std::size_t cell) const { return rows_[row(cell)]; }
+  /// At a point of a cell, from the model's materials or a copy of them. A cell is fluid or solid throughout,
+  /// as at its centre, since no polynomial lets the one slip along the other.
+  [[nodiscard]] Medium at(const std::vector<Material>& materials, std::size_t cell, const Point& point) const;
   [[nodiscard]] bool is_graded(std::size_t cell) const {
     return static_cast<bool>(model_.materials[assignment_.material(cell)].varying);
   }
@@ -27,6 +30,7 @@ class Media {
 
  private:
   const Model& model_;
+  const Mesh& mesh_;
   const Assignment& assignment_;
   std::vector<Medium> rows_;
   std::vector<Index> cell_rows_, special_cells_;

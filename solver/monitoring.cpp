@@ -29,11 +29,53 @@ void vet_frequencies(const Discretisation& d, std::vector<Warning>& warnings) {
              "or refine the mesh.",
              top, d.schedule.step(), 0.5 / d.schedule.step());
     }
-    if (const double resolved = resolution_of(d).frequency; top > resolved) {
+    if (const double resolved = d.resolution.frequency; top > resolved) {
       warnings.push_back(
           {key, fmt::format("the mesh resolves only {:.4g} Hz, not {:.6g} Hz. Divide the element size "
                             "by {:.2f}, or raise the order.",
                             resolved, top, top / resolved)});
+    }
+  }
+}
+
+/// The even delays at which a peak map samples a plane wave's signal. Cubics through them err by 1e-4.
+struct WaveDelays {
+  double first, spacing;
+  std::size_t count;
+};
+
+WaveDelays delays_of(const Discretisation& d, const IncidentWave& wave) {
+  constexpr double radians_apart = 0.25, margin = 2;
+  const Bounds& bounds = d.mesh.bounds;
+  double reach = 0;
+  for (int axis = 0; axis < d.mesh.dim; ++axis)
+    reach += std::abs(wave.slowness[axis]) * bounds.extent()[axis] / 2;
+  const double band =
+      std::clamp(wave.drive->survey.top_frequency, d.resolution.frequency, 4 * d.resolution.frequency);
+  const double spacing = radians_apart / (two_pi * band);
+  return {wave.delay(0.5 * (bounds.min + bounds.max)) - reach - margin * spacing, spacing,
+          static_cast<std::size_t>(2 * reach / spacing + 2 * margin + 2)};
+}
+
+void add_plane_waves(const Discretisation& d, const std::vector<Barycentric>& points, Peaks& peaks) {
+  std::vector<WaveDelays> delays;
+  for (const IncidentWave& wave : d.incidence.waves()) {
+    peaks.wave_samples += delays.emplace_back(delays_of(d, wave)).count;
+    for (int i = 0; i < d.shape().fields; ++i)
+      peaks.wave_states.push_back(wave.state[i] * Excitation{wave.drive}.unit() /
+                                  d.scales.of(d.traits.fields[i]));
+  }
+  const CellSampler sampler(d.mesh, points);
+  for (Index cell = 0; cell < d.mesh.size(); ++cell) {
+    if (!d.incidence.is_scattered(cell) || d.mesh.is_added(cell)) continue;
+    peaks.unlit.push_back(cell);
+    for (std::size_t wave = 0, before = 0; wave < delays.size(); before += delays[wave++].count) {
+      for (std::size_t point = 0; point < points.size(); ++point) {
+        const double delay =
+            d.incidence.waves()[wave].delay(d.mesh.bounds.nearest(sampler.position(cell, point)));
+        peaks.places.push_back(static_cast<double>(before) +
+                               (delay - delays[wave].first) / delays[wave].spacing);
+      }
     }
   }
 }
@@ -45,7 +87,9 @@ Peaks make_peaks(const Discretisation& d) {
       peaks.weights.push_back(field.name == name ? 1 : field.array == name ? field.multiplicity() : 0);
   }
   if (peaks.weights.empty()) return peaks;
-  for (const Barycentric& point : Lattice(d.mesh.dim, d.model.order).points()) {
+  const std::vector<Barycentric> points = Lattice(d.mesh.dim, d.model.order).points();
+  add_plane_waves(d, points, peaks);
+  for (const Barycentric& point : points) {
     for (const double value : d.element.basis_at(point)) peaks.values.push_back(value);
   }
   return peaks;
@@ -59,6 +103,9 @@ Fluxes make_fluxes(const Discretisation& d) {
   for (const std::string& name : d.model.flux_surfaces) {
     fluxes.values = d.rule.value().matrices().face_values;
     for (const auto& [behind, ahead] : orient_surface(d.mesh, surface_groups(d.mesh, name, key)).faces) {
+      if (d.mesh.is_added(behind == no_index ? ahead / 4 : behind / 4) &&
+          d.mesh.is_added(ahead == no_index ? behind / 4 : ahead / 4))
+        continue;
       std::vector<Index> sides{behind, ahead};
       std::erase_if(sides,
                     [&](Index face) { return face == no_index || d.incidence.is_scattered(face / 4); });
@@ -87,12 +134,14 @@ struct SignalSpectrum {
 };
 
 /// A signal that has come to rest, as a step does, is taken to stay there.
-SignalSpectrum spectrum_of(const Signal& signal, double frequency, double end, std::size_t steps) {
+SignalSpectrum spectrum_of(const Drive& drive, double frequency, double end, std::size_t steps) {
+  const Signal& signal = drive.signal;
+  const double start = std::min(0.0, drive.survey.onset);
   const std::size_t count = std::max<std::size_t>(4 * steps, 4096);
-  const double interval = end / static_cast<double>(count);
+  const double interval = (end - start) / static_cast<double>(count);
   SignalSpectrum found{0, 0};
   for (std::size_t i = 0; i < count; ++i) {
-    const double time = (static_cast<double>(i) + 0.5) * interval;
+    const double time = start + (static_cast<double>(i) + 0.5) * interval;
     const double part = signal.at(time) * interval;
     if (part == 0) continue;
     found.value += part * std::polar(1.0, -two_pi * frequency * time);
@@ -109,14 +158,6 @@ SignalSpectrum spectrum_of(const Signal& signal, double frequency, double end, s
   return found;
 }
 
-const Signal* first_signal(const Model& model) {
-  if (!model.sources.empty()) return &model.sources.front().signal;
-  for (const Wall& wall : model.walls) {
-    if (wall.signal) return &*wall.signal;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 Monitors make_monitors(const Discretisation& d, std::vector<Warning>& warnings) {
@@ -126,7 +167,7 @@ Monitors make_monitors(const Discretisation& d, std::vector<Warning>& warnings) 
   whole.frequencies = d.model.spectra.size();
   whole.elements.resize(whole.frequencies > 0 ? d.mesh.size() : 0);
   std::iota(whole.elements.begin(), whole.elements.end(), 0);
-  if (d.model.far_field) far = {d.model.far_field->frequencies.size(), FarField(d, warnings).elements()};
+  if (d.model.far_field) far = {d.model.far_field->frequencies.size(), FarField(d).elements()};
   return monitors;
 }
 
@@ -139,16 +180,23 @@ void append_phases(const Discretisation& d, double time, double duration, std::v
   };
   append(d.model.spectra);
   if (d.model.far_field) append(d.model.far_field->frequencies);
+  if (d.model.peaks.empty()) return;
+  for (const IncidentWave& wave : d.incidence.waves()) {
+    const auto [first, spacing, count] = delays_of(d, wave);
+    const Excitation excitation{wave.drive};
+    for (std::size_t i = 0; i < count; ++i)
+      table.push_back(excitation.at(time - first - static_cast<double>(i) * spacing));
+  }
 }
 
 Spectrum::Spectrum(const Discretisation& d, double frequency, double end) : d_(d), frequency_(frequency) {
-  if (const Signal* signal = first_signal(d.model)) {
-    const SignalSpectrum first = spectrum_of(*signal, frequency, end, d.schedule.steps);
+  if (!d.drives.empty()) {
+    const SignalSpectrum first = spectrum_of(d.drives.front(), frequency, end, d.schedule.steps);
     faint_ = !(std::abs(first.value) > 1e-3 * first.bound);
     if (first.value != 0.0) signal_ = first.value;
   }
   for (const IncidentWave& wave : d.incidence.waves())
-    waves_.push_back(spectrum_of(wave.source->signal, frequency, end, d.schedule.steps).value / signal_);
+    waves_.push_back(spectrum_of(*wave.drive, frequency, end, d.schedule.steps).value / signal_);
 }
 
 Spectrum::Complex Spectrum::unit(int field) const {

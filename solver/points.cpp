@@ -69,7 +69,7 @@ void require_points_inside(const Model& model, const Mesh& mesh, const Locator& 
 
 Medium medium_at(const Discretisation& d, const Point& point, const std::string& key) {
   const Location lowest = by_region(d, point, key, "the point").front();
-  return d.model.materials[d.assignment.material(lowest.cell)].at(point);
+  return d.media.at(d.model.materials, lowest.cell, point);
 }
 
 Probes make_probes(const Discretisation& d, std::vector<double>& unlit_shares) {

@@ -9,17 +9,13 @@ namespace {
 
 constexpr std::size_t stencil_steps = 8;
 
-void append_sample(Traces& traces, double time, std::span<const double> values) {
-  traces.times.push_back(time);
-  traces.values.insert(traces.values.end(), values.begin(), values.end());
-}
-
 }  // namespace
 
 void Resampler::push(double time, std::span<const double> values, Traces& traces) {
   if (!rate_ && integrated_ == 0) {
+    if (time < 0) return;
     ++memory_.samples;
-    return append_sample(traces, time, values);
+    return traces.append(time, values);
   }
   Traces& recent = memory_.recent;
   ++memory_.pushed;
@@ -28,7 +24,7 @@ void Resampler::push(double time, std::span<const double> values, Traces& traces
     recent.times.erase(recent.times.begin());
     recent.values.erase(recent.values.begin(), recent.values.begin() + std::ssize(values));
   }
-  append_sample(recent, time, values);
+  recent.append(time, values);
   // An interval waits until it lies in the middle of the recent steps.
   while (recent.times.size() == stencil_steps && memory_.intervals + stencil_steps / 2 < memory_.pushed)
     finish_interval(false, traces);
@@ -66,10 +62,10 @@ void Resampler::finish_interval(bool last, Traces& traces) {
   const std::size_t oldest = memory_.pushed - times.size();
   const double start = times[memory_.intervals - oldest];
   const double end = times[++memory_.intervals - oldest];
-  const double count = rate_ ? output_count(end, 1 / *rate_) : static_cast<double>(memory_.pushed);
-  for (; static_cast<double>(memory_.samples) < count; ++memory_.samples) {
-    const double time =
-        rate_ ? static_cast<double>(memory_.samples) / *rate_ : times[memory_.samples - oldest];
+  const double count =
+      rate_ ? output_count(end, 1 / *rate_) : static_cast<double>(memory_.samples + (last ? 2 : 1));
+  for (double next = start; static_cast<double>(memory_.samples) < count && start >= 0; ++memory_.samples) {
+    const double time = rate_ ? static_cast<double>(memory_.samples) / *rate_ : std::exchange(next, end);
     if (!last && time >= end) break;
     traces.times.push_back(time);
     const std::vector<double> values = values_at(time);

@@ -10,6 +10,15 @@ namespace dgwave {
 struct Traces {
   std::vector<double> times;
   std::vector<double> values;  // [time][receiver][field], SI
+
+  void extend(const Traces& later) {
+    times.insert(times.end(), later.times.begin(), later.times.end());
+    values.insert(values.end(), later.values.begin(), later.values.end());
+  }
+  void append(double time, std::span<const double> sample) {
+    times.push_back(time);
+    values.insert(values.end(), sample.begin(), sample.end());
+  }
 };
 
 /// Interpolates through the eight nearest steps, whose error lies below the scheme's.
@@ -21,8 +30,8 @@ class Resampler {
     std::size_t pushed = 0, intervals = 0, samples = 0;  // so far
   };
 
-  /// Without a rate, the samples are the steps. Each receiver's `fields` are followed by the integrals over
-  /// time of the first `integrated`.
+  /// Without a rate, the samples are the steps. None is before t = 0. Each receiver's `fields` are followed
+  /// by the integrals over time of the first `integrated`.
   Resampler(std::optional<double> rate, std::size_t fields, std::size_t integrated, Memory memory)
       : rate_(rate), fields_(fields), integrated_(integrated), memory_(std::move(memory)) {}
 

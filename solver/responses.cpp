@@ -18,8 +18,8 @@ room::Fluid fluid_at(const Discretisation& d, const Point& point) {
   return {medium.inertia, medium.speeds[0]};
 }
 
-/// The first source, as the monopole that is as loud as it is on its axis.
-room::Emission emission_of(const Discretisation& d) {
+/// The first source, as the monopole that is as loud as it is on its axis. Its time counts from `start`.
+room::Emission emission_of(const Discretisation& d, double start) {
   const Source& source = d.model.sources.front();
   const Emitter& emitter = source.emitters.front();
   const room::Fluid fluid = fluid_at(d, emitter.position);
@@ -27,8 +27,10 @@ room::Emission emission_of(const Discretisation& d) {
   const double force = std::hypot(strength[1], strength[2], strength[3]);
   const double amplitude =
       source.is_cardioid ? 2 * strength[0] : strength[0] + force / (fluid.density * fluid.speed);
-  return {[amplitude, &source](double time) { return amplitude * source.signal.at(time); }, d.mesh.dim,
-          fluid};
+  return {[amplitude, start, &signal = d.drives.front().signal](double time) {
+            return amplitude * signal.at(start + time);
+          },
+          d.mesh.dim, fluid};
 }
 
 /// Enough for the bands, and quick.
@@ -65,19 +67,19 @@ class Finding {
 
 std::vector<room::Band> bands_of(const Discretisation& d) {
   const room::Options& options = d.model.room.value();
-  return room::bands_up_to(std::min(options.max_frequency, resolution_of(d).frequency),
-                           options.bands_an_octave);
+  return room::bands_up_to(std::min(options.max_frequency, d.resolution.frequency), options.bands_an_octave);
 }
 
 void vet_room_source(const Discretisation& d, std::vector<Warning>& warnings) {
   const room::Options& options = d.model.room.value();
   const std::string key = d.model.sources.front().key;
-  const room::Deconvolution deconvolution(thinned(options), emission_of(d), d.model.end);
+  const double start = std::min(0.0, d.schedule.start);
+  const room::Deconvolution deconvolution(thinned(options), emission_of(d, start), d.model.end - start);
   if (deconvolution.weakest() == 0) refuse(key, "the first source is silent, so there is no response to it.");
   if (deconvolution.sound_samples() == 0) {
     refuse("time.end",
            "the source emits until {:.3g} s, which leaves no time for a response. Lengthen the run.",
-           deconvolution.emission_end());
+           start + deconvolution.emission_end());
   }
   if (deconvolution.weakest() < 1e-3) {
     warnings.push_back(
@@ -117,14 +119,15 @@ void Responses::record(const Traces& traces) {
 }
 
 room::TimeFunction Responses::trace(std::size_t receiver, std::size_t field) const {
-  return [signal = sampled_signal(times_, values_[receiver * fields_ + field]),
-          last = times_.back()](double time) { return signal.at(std::min(time, last)); };
+  return [signal = sampled_signal(times_, values_[receiver * fields_ + field]), first = times_.front(),
+          last = times_.back()](double time) { return signal.at(std::min(first + time, last)); };
 }
 
 bool Responses::have_decayed(double decibels) const {
-  if (times_.size() < 2 || bands_.empty()) return false;
+  if (times_.size() < 2 || times_.back() <= 0 || bands_.empty()) return false;
   const room::Options options = thinned(options_);
-  const room::Deconvolution deconvolution(options, emission_of(d_), times_.back());
+  const room::Deconvolution deconvolution(options, emission_of(d_, times_.front()),
+                                          times_.back() - times_.front());
   for (std::size_t receiver = 0; receiver < d_.model.receivers.size(); ++receiver) {
     const std::vector<double> response = deconvolution.response(trace(receiver, 0));
     for (const room::Band& band : bands_) {
@@ -157,7 +160,8 @@ Response Responses::response_at(std::size_t receiver, const room::Deconvolution&
 std::vector<Warning> Responses::finish(
     const std::function<void(std::size_t receiver, const Response&)>& take) const {
   const std::vector<Receiver>& receivers = d_.model.receivers;
-  const room::Deconvolution deconvolution(options_, emission_of(d_), times_.back());
+  const room::Deconvolution deconvolution(options_, emission_of(d_, times_.front()),
+                                          times_.back() - times_.front());
   std::vector<double> own_decays;
   own_decays.reserve(bands_.size());
   for (const room::Band& band : bands_)
@@ -171,16 +175,18 @@ std::vector<Warning> Responses::finish(
     for (std::size_t i = first; i < std::min(first + at_once, receivers.size()); ++i)
       found.push_back(std::async(std::launch::async, [&, i] { return response_at(i, deconvolution); }));
     for (std::size_t i = 0; i < found.size(); ++i) {
-      const Response response = found[i].get();
-      take(first + i, response);
+      Response response = found[i].get();
       for (std::size_t band = 0; band < bands_.size(); ++band) {
-        const room::Decay& decay = response.decays[band];
+        room::Decay& decay = response.decays[band];
         least_range = std::min(least_range, decay.range);
         if (decay.ends_too_soon) cut_short.note(receivers[first + i], bands_[band]);
         if (decay.dies_too_fast) too_fast.note(receivers[first + i], bands_[band]);
-        if (own_decays[band] * decay.figures[room::t20] > 0.1 * 60)
+        if (own_decays[band] * decay.figures[room::t20] > 0.1 * 60) {
           damped.note(receivers[first + i], bands_[band]);
+          decay.figures.fill(NAN);
+        }
       }
+      take(first + i, response);
     }
   }
 
@@ -202,16 +208,15 @@ std::vector<Warning> Responses::finish(
   }
   if (too_fast) {
     warnings.push_back(
-        {"output.room",
-         fmt::format("{}, the sound dies about as fast as the band's filter rings, so some decay "
-                     "times are left out.",
-                     too_fast.where())});
+        {"output.room", fmt::format("{}, the sound dies too fast for so narrow a band, so some decay "
+                                    "times are left out.",
+                                    too_fast.where())});
   }
   if (damped) {
     warnings.push_back(
         {"mesh",
-         fmt::format("{}, the mesh's own damping may shorten the decay times by over 10%. Use smaller "
-                     "elements or a higher order.",
+         fmt::format("{}, the mesh's own damping may shorten the decay times by over 10%, so the figures "
+                     "are left out. Use smaller elements or a higher order.",
                      damped.where())});
   }
   return warnings;

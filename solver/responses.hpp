@@ -23,6 +23,7 @@ class Responses {
   /// The model must have a room.
   explicit Responses(const Discretisation& d);
 
+  /// From the run's first step on, even if that is before t = 0.
   void record(const Traces& traces);
 
   /// Whether every band at every receiver has so far fallen by this much.

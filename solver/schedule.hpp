@@ -10,6 +10,7 @@ namespace dgwave {
 
 /// Equal steps that end exactly at the model's end. They start at step 0, unless a resumed run was given
 /// another end or step.
+/// They may start before t = 0, and then one of them ends there.
 struct Schedule {
   static constexpr double max_steps = 1e10;
 
@@ -23,7 +24,12 @@ struct Schedule {
 
   [[nodiscard]] double step() const { return (end - start) / static_cast<double>(steps - first_step); }
   [[nodiscard]] double time(std::size_t number) const {
+    if (start < 0 && number == zero_step()) return 0;
     return number == steps ? end : start + static_cast<double>(number - first_step) * step();
+  }
+  /// The one at t = 0, if the steps from `first_step` on pass it; else 0.
+  [[nodiscard]] std::size_t zero_step() const {
+    return start < 0 ? static_cast<std::size_t>(std::llround(position(0))) : 0;
   }
   /// The inverse of `time`.
   [[nodiscard]] double position(double at) const {

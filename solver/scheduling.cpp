@@ -6,11 +6,18 @@
 namespace dgwave {
 namespace {
 
-/// Fills in the steps from a schedule's start to the model's end.
+/// Fills in the steps from a schedule's start to the model's end. A start before t = 0 moves back to a whole
+/// step.
 Schedule divided(const Discretisation& d, Schedule schedule, double wanted) {
   schedule.end = d.model.end;
   // A step that divides the end but for rounding is kept.
-  const double steps = std::max(1.0, std::ceil((schedule.end - schedule.start) / wanted * (1 - 1e-12)));
+  const auto count = [](double duration, double step) { return std::ceil(duration / step * (1 - 1e-12)); };
+  double steps = std::max(1.0, count(schedule.end - std::max(0.0, schedule.start), wanted));
+  if (schedule.start < 0) {
+    const double step = schedule.end / steps, early = count(-schedule.start, step);
+    schedule.start = -early * step;
+    steps += early;
+  }
   const auto substeps = static_cast<double>(d.problem.levels.steps_of(d.problem.levels.count() - 1));
   if (!(steps * substeps <= Schedule::max_steps)) {
     refuse("time.end",
@@ -32,6 +39,11 @@ Schedule continued(const Discretisation& d, Schedule old, std::size_t step, doub
   }
   const Schedule same_start = divided(d, old, wanted);
   if (std::abs(same_start.step() / old.step() - 1) < 1e-13 && same_start.steps > step) return same_start;
+  if (reached < 0)
+    refuse("time",
+           "the checkpoint is at t = {:.6g} s, before any output, and there the step cannot change. Start "
+           "afresh with --overwrite alone.",
+           reached);
   old.step_before = step > 0 ? old.step() : 0;
   old.first_step = step;
   old.start = reached;
@@ -60,6 +72,11 @@ void schedule_steps(Discretisation& d, const Continuation* earlier) {
   const double wanted = d.model.step.value_or(d.model.cfl * step);
   d.schedule =
       earlier != nullptr ? continued(d, schedule, earlier->step, wanted) : divided(d, schedule, wanted);
+  // Rounded, since the steps before t = 0 change its last bits, and a resumed run must filter alike.
+  fit_to_step(d.drives, static_cast<float>(d.schedule.step()));
+  if (earlier != nullptr) return;
+  schedule.start = earliest_start(d.drives);
+  d.schedule = divided(d, schedule, wanted);
 }
 
 }  // namespace dgwave

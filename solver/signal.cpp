@@ -1,12 +1,9 @@
 #include "solver/signal.hpp"
 
-#include <bit>
-#include <complex>
+#include <memory>
 #include <numbers>
 #include <numeric>
-#include <unsupported/Eigen/FFT>
 
-#include "core/error.hpp"
 #include "core/lagrange.hpp"
 
 namespace dgwave {
@@ -43,23 +40,7 @@ double interpolate(const std::vector<double>& times, const std::vector<double>& 
                             0.0);
 }
 
-/// The frequency below which 99.9% of the samples' energy lies.
-double spectral_edge(std::vector<double> samples, double duration) {
-  // The run's end cuts the signal off, which is no part of its band.
-  const std::size_t fade = samples.size() / 4;
-  for (std::size_t i = 0; i < fade; ++i) {
-    samples[samples.size() - 1 - i] *=
-        std::pow(std::sin(pi / 2 * static_cast<double>(i) / static_cast<double>(fade)), 2);
-  }
-  samples.resize(2 * samples.size());
-  std::vector<std::complex<double>> spectrum;
-  Eigen::FFT<double>().fwd(spectrum, samples);
-  std::vector<double> energy(spectrum.size() / 2);
-  for (std::size_t i = 0; i < energy.size(); ++i)
-    energy[i] = std::norm(spectrum[i]) + (i > 0 ? energy[i - 1] : 0);
-  const auto edge = std::lower_bound(energy.begin(), energy.end(), 0.999 * energy.back());
-  return static_cast<double>(edge - energy.begin()) / (2 * duration);
-}
+Interval around(double centre, double reach) { return {centre - reach, centre + reach}; }
 
 }  // namespace
 
@@ -68,16 +49,17 @@ Signal ricker_signal(double frequency, double delay) {
             const double a = pi * frequency * (t - delay);
             return (1 - 2 * a * a) * std::exp(-a * a);
           },
-          2.5 * frequency};
+          around(delay, 2 / frequency), 2.5 * frequency};
 }
 
 Signal gaussian_signal(double width, double delay) {
-  return {[=](double t) { return std::exp(-std::pow((t - delay) / width, 2) / 2); }, gaussian_top(width)};
+  return {[=](double t) { return std::exp(-std::pow((t - delay) / width, 2) / 2); }, around(delay, 8 * width),
+          gaussian_top(width)};
 }
 
 Signal step_signal(double width, double delay) {
   return {[=](double t) { return std::erfc((delay - t) / (std::numbers::sqrt2 * width)) / 2; },
-          gaussian_top(width)};
+          around(delay, 8 * width), gaussian_top(width)};
 }
 
 Signal burst_signal(double frequency, double cycles) {
@@ -85,32 +67,32 @@ Signal burst_signal(double frequency, double cycles) {
             if (t < 0 || t > cycles / frequency) return 0.0;
             return std::sin(2 * pi * frequency * t) * std::pow(std::sin(pi * frequency * t / cycles), 2);
           },
-          frequency * (1 + 2 / cycles)};
+          Interval{0, cycles / frequency}, frequency * (1 + 2 / cycles)};
 }
 
-Signal expression_signal(const Expression& expression) {
-  return {std::bind_front(expression, Point{}), std::nullopt};
-}
+Signal expression_signal(const Expression& expression) { return {std::bind_front(expression, Point{})}; }
 
 Signal sampled_signal(std::vector<double> times, std::vector<double> values) {
+  // The interpolation reaches three samples.
+  const auto first = std::ranges::find_if(values, [](double value) { return value != 0; }) - values.begin();
+  const auto last = values.rend() - std::find_if(values.rbegin(), values.rend(),
+                                                 [&](double value) { return value != values.back(); });
+  const double settled = times[std::min(last + 3, std::ssize(times) - 1)];
+  const Interval window{times[std::max(first - 3, 0L)], values.back() == 0 ? settled : times.back()};
+  double spacing = HUGE_VAL;
+  for (std::size_t i = 1; i < times.size(); ++i) spacing = std::min(spacing, times[i] - times[i - 1]);
   const auto table = std::make_shared<const std::array<std::vector<double>, 2>>(
       std::array{std::move(times), std::move(values)});
-  return {[table](double t) { return interpolate((*table)[0], (*table)[1], t); }, std::nullopt};
+  return {[table](double t) { return interpolate((*table)[0], (*table)[1], t); }, window, std::nullopt,
+          spacing, settled};
 }
 
-SignalSurvey survey(const Signal& signal, double end, std::size_t steps, const std::string& key) {
-  if (signal.top_frequency) return {1, *signal.top_frequency};
-  std::vector<double> samples(std::bit_ceil(std::clamp<std::size_t>(4 * steps, 1024, 1 << 20)));
-  SignalSurvey found;
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    const double t = end * (static_cast<double>(i) + 0.5) / static_cast<double>(samples.size());
-    samples[i] = signal.at(t);
-    if (!std::isfinite(samples[i]))
-      refuse(key, "the signal is {} at t = {:.6g} s. It must be finite throughout the run.", samples[i], t);
-    found.peak = std::max(found.peak, std::abs(samples[i]));
-  }
-  found.top_frequency = spectral_edge(std::move(samples), end);
-  return found;
+double quintic_between(const double* samples, double part) {
+  const double a = part + 2, b = part + 1, c = part, d = part - 1, e = part - 2, f = part - 3;
+  return (c * d *
+              (b * e * (a * samples[5] - f * samples[0]) + 5 * a * f * (e * samples[1] - b * samples[4])) +
+          10 * a * b * e * f * (c * samples[3] - d * samples[2])) /
+         120;
 }
 
 }  // namespace dgwave

@@ -9,11 +9,22 @@
 
 namespace dgwave {
 
+struct Interval {
+  double first, last;
+
+  [[nodiscard]] double length() const { return last - first; }
+};
+
 struct Signal {
   std::function<double(double)> at;
-  /// Where the spectrum has fallen to about 3% of its peak, for the built-in shapes, whose own peak is
-  /// about 1.
-  std::optional<double> top_frequency;
+  /// It is zero before this and constant after it. An expression has none.
+  std::optional<Interval> window{};
+  /// What a survey would find, for the built-in shapes.
+  std::optional<double> top_frequency{};
+  /// The shortest time between its samples, if it has any.
+  double spacing = 0;
+  /// From then on it keeps one value, until the window ends.
+  double settled = HUGE_VAL;
 };
 
 Signal ricker_signal(double frequency, double delay);
@@ -26,13 +37,7 @@ Signal expression_signal(const Expression& expression);
 /// lower degree where they do not, since that would overshoot.
 Signal sampled_signal(std::vector<double> times, std::vector<double> values);
 
-/// A look at a signal over a whole run.
-struct SignalSurvey {
-  double peak = 0;
-  double top_frequency = 0;
-};
-
-/// Refuses, under `key`, a signal that is not finite somewhere in it.
-SignalSurvey survey(const Signal& signal, double end, std::size_t steps, const std::string& key);
+/// Through six of a signal's samples, which are evenly spaced; `part` goes from the third to the fourth.
+double quintic_between(const double* samples, double part);
 
 }  // namespace dgwave

@@ -18,6 +18,23 @@ constexpr std::size_t batch_values = std::size_t{1} << 22;
 /// A snapshot this near a step, in steps, is taken at it.
 constexpr double near_step = 1e-9;
 
+EnergyMargins margins_of(const Discretisation& d) {
+  EnergyMargins margins;
+  margins.from_start = !d.wall_fits.empty();
+  margins.by_norms = std::ranges::any_of(d.drives, &Drive::is_rough);
+  // Rounding the step's coefficients to single precision may let a mode gain a little at each step.
+  const double drift = d.model.precision == Precision::f32 ? 3e-8 * static_cast<double>(d.schedule.steps) : 0;
+  margins.factor = d.schedule.risks_instability() ? 1.001 : 1.01 + drift;
+  // The energy that the method conserves in graded and curved cells is near the measured one only where the
+  // fields are smooth. A PML's memory holds some, and gives it back.
+  if (!d.media.special_cells().empty() || d.model.pml) {
+    margins.work = 1;
+    margins.factor = 4 + drift;
+  }
+  if (d.model.pml) margins.floor = 1e-5;
+  return margins;
+}
+
 }  // namespace
 
 TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer, LoopState from)
@@ -32,11 +49,24 @@ TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer
                  std::move(from.resampler)),
       step_(from.step),
       snapshots_(from.snapshots),
-      norm_bound_(from.norm_bound),
+      energy_bound_(from.energy),
+      margins_(margins_of(d)),
       stepping_seconds_(from.stepping_seconds) {
   if (step_ > 0) return;
-  interpolate_initial(
+  interpolate_plane_waves(
       d, [&](std::size_t first, std::span<const double> piece) { backend.upload(solution, first, piece); });
+  if (d.schedule.zero_step() == 0) add_initial_fields();
+}
+
+void TimeLoop::add_initial_fields() {
+  const bool at_rest = d_.schedule.zero_step() == 0 && d_.incidence.waves().empty();
+  interpolate_initial(d_, [&](std::size_t first, std::span<const double> piece) {
+    if (at_rest) return backend_.upload(solution, first, piece);
+    std::vector<double> sum(piece.size());
+    backend_.download(solution, first, sum);
+    std::ranges::transform(sum, piece, sum.begin(), std::plus());
+    backend_.upload(solution, first, sum);
+  });
 }
 
 std::size_t TimeLoop::append_phases_of(std::size_t step, std::vector<double>& table) const {
@@ -56,7 +86,7 @@ void TimeLoop::start() {
   backend_.record_probes(solution);
   backend_.record_energy(solution);
   const Records records = backend_.collect();
-  if (step_ == 0) report(records, 0, {std::sqrt(2 * records.energies.front())});
+  if (step_ == 0) report(records, 0, {0}, {false});
 }
 
 void TimeLoop::run() {
@@ -74,7 +104,9 @@ void TimeLoop::run() {
     completed_ =
         step_ == d_.schedule.steps || (step_ > 0 && step_ % interval == 0 && observer_.has_heard_enough());
     if (completed_ || !going) break;
-    const std::size_t last = std::min(d_.schedule.steps, (step_ / interval + 1) * interval);
+    const std::size_t last =
+        std::min(step_ < d_.schedule.zero_step() ? d_.schedule.zero_step() : d_.schedule.steps,
+                 (step_ / interval + 1) * interval);
     const double stop = std::min(static_cast<double>(last), std::floor(next_snapshot() + near_step));
     const double steps = std::min(batch, stop - static_cast<double>(step_));
     const double before = stepping_seconds_;
@@ -96,7 +128,8 @@ std::size_t TimeLoop::listening_interval() const {
 }
 
 bool TimeLoop::measures_energy(std::size_t step) const {
-  return step % energy_interval == 0 || step == d_.schedule.steps || d_.schedule.risks_instability();
+  return step % energy_interval == 0 || step == d_.schedule.steps || step == d_.schedule.zero_step() ||
+         d_.schedule.risks_instability();
 }
 
 double TimeLoop::next_snapshot() const {
@@ -124,17 +157,19 @@ double TimeLoop::append_substep_signals(double time, double dt, std::vector<doub
   double gain = 0;
   for (std::size_t column = 0; column < columns; ++column) {
     const Excitation& excitation = d_.excitations[column];
-    const Scheme& scheme = excitation.is_rate ? differentiating_ : plain_;
+    const bool is_rate = excitation.drive->is_rate;
+    const Scheme& scheme = is_rate ? differentiating_ : plain_;
     std::array<double, Scheme::samples> samples{};
     for (int i = 0; i < Scheme::samples; ++i) {
       // The medium starts at rest, so a moment that starts above zero jumps there.
       const double at = time + scheme.sample_times()[i] * dt;
-      samples[i] = at > 0 ? excitation.at(at) : 0;
-      if (!std::isfinite(samples[i])) fail("{}.signal is not finite near t = {:.6g} s", excitation.key, time);
+      samples[i] = d_.schedule.first_step > 0 || at > d_.schedule.start ? excitation.at(at) : 0;
+      if (!std::isfinite(samples[i]))
+        fail("{}.signal is not finite near t = {:.6g} s", excitation.drive->key, time);
     }
     const double scaled_step = dt / d_.scales.time();
-    const double factor = excitation.is_rate ? 1 / scaled_step : 1;
-    if (excitation.is_rate) {
+    const double factor = is_rate ? 1 / scaled_step : 1;
+    if (is_rate) {
       for (int i = Scheme::samples - 1; i >= 0; --i) samples[i] -= samples[0];
     }
     double largest = 0;
@@ -145,7 +180,7 @@ double TimeLoop::append_substep_signals(double time, double dt, std::vector<doub
     for (int stage = 0; stage < Scheme::stages; ++stage)
       table[first + stage * columns + column] = factor * values[stage];
     // The energy counts what a jump within the step could add, too.
-    gain += (excitation.is_rate ? 4 : 1) * factor * largest * excitation.load_norm * scaled_step;
+    gain += (is_rate ? 4 : 1) * factor * largest * excitation.load_norm * scaled_step;
   }
   return gain;
 }
@@ -158,16 +193,32 @@ void TimeLoop::advance(std::size_t steps) {
   for (std::size_t i = 0; i < steps; ++i) gains[i] = append_signals(d_.schedule.time(step_ + i), dt, table);
   std::vector<std::size_t> phases(d_.problem.monitors.empty() ? 0 : steps);
   for (std::size_t i = 0; i < phases.size(); ++i) phases[i] = append_phases_of(step_ + i + 1, table);
+  const std::size_t columns = d_.excitations.size();
+  std::vector<bool> loaded(steps);
+  Records earlier;
   backend_.begin(table, steps);
   for (std::size_t i = 0; i < steps; ++i) {
-    stepper_.step(backend_, solution, solution, work, dt / d_.scales.time(), i * stepper_.rows());
+    // A step's first row holds the signals at its start.
+    const std::size_t row = i * stepper_.rows();
+    loaded[i] = std::ranges::any_of(std::span(table).subspan(row * columns, columns),
+                                    [](double signal) { return signal != 0; });
+    if (loaded[i]) backend_.record_load_power(solution, row);
+    stepper_.step(backend_, solution, solution, work, dt / d_.scales.time(), row);
+    if (step_ + i + 1 == d_.schedule.zero_step() && !d_.model.initial.empty()) {
+      // Transfers need the queue to be empty.
+      earlier = backend_.collect();
+      add_initial_fields();
+      backend_.begin(table, 1);
+    }
     backend_.record_probes(solution);
     if (!phases.empty()) backend_.monitor(solution, phases[i]);
     if (measures_energy(step_ + i + 1)) backend_.record_energy(solution);
   }
-  const Records records = backend_.collect();
+  Records records = backend_.collect();
+  for (const auto series : {&Records::samples, &Records::energies, &Records::powers, &Records::load_powers})
+    (records.*series).insert((records.*series).begin(), (earlier.*series).begin(), (earlier.*series).end());
   stepping_seconds_ += watch.seconds();
-  report(records, step_ + 1, gains);
+  report(records, step_ + 1, gains, loaded);
 }
 
 void TimeLoop::convert_samples(const double* scaled, double time, std::vector<double>& sample) const {
@@ -183,46 +234,58 @@ void TimeLoop::convert_samples(const double* scaled, double time, std::vector<do
   }
 }
 
-/// Walls only take energy away, so sqrt(2 x energy) cannot pass its start plus the integral of the loads'
-/// norms. A PML keeps to no such bound, and in graded and curved cells the norms are estimates.
-void TimeLoop::report(const Records& records, std::size_t first_step, const std::vector<double>& gains) {
-  const double slack = d_.problem.cubature.groups.empty() ? 1 : 100;
+void TimeLoop::report(const Records& records, std::size_t first_step, const std::vector<double>& gains,
+                      const std::vector<bool>& loaded) {
+  const Schedule& schedule = d_.schedule;
   const std::size_t surfaces = d_.problem.monitors.fluxes.surfaces();
   std::vector<double> sample(d_.model.receivers.size() * d_.shape().fields);
   Recording recording;
-  auto energy = records.energies.begin();
+  auto energies = records.energies.begin();
+  auto load_powers = records.load_powers.begin();
   bool sound = true;
-  for (std::size_t i = 0; i < gains.size() && sound; ++i) {
-    norm_bound_ += gains[i];
-    convert_samples(records.samples.data() + i * sample.size(), d_.schedule.time(first_step + i), sample);
+  for (std::size_t i = 0; i < gains.size(); ++i) {
+    const std::size_t step = first_step + i;
+    const double time = schedule.time(step);
+    convert_samples(records.samples.data() + i * sample.size(), time, sample);
     sound = std::all_of(sample.begin(), sample.end(), [](double value) { return std::isfinite(value); });
-    const bool measured = measures_energy(first_step + i);
-    // The floor is for a signal so faint that its energy underflows.
-    if (measured)
-      sound = sound && std::isfinite(*energy) && *energy <= slack * norm_bound_ * norm_bound_ + 1e-30;
-    if (!sound) break;
-    step_ = first_step + i;
-    resampler_.push(d_.schedule.time(step_), sample, recording.traces);
-    if (surfaces > 0) recording.flux_times.push_back(d_.schedule.time(step_));
+    energy_bound_.add_work(loaded[i] ? *load_powers++ * schedule.step() / d_.scales.time() : 0, gains[i],
+                           margins_);
+    const std::optional<double> energy = measures_energy(step) ? std::optional(*energies++) : std::nullopt;
+    const bool given = step == 0 || (step == schedule.zero_step() && !d_.model.initial.empty());
+    if (given) energy_bound_.bound += energy.value();
+    if (!sound || (energy && !(sound = energy_bound_.admits(*energy, gains[i], margins_)))) break;
+    step_ = step;
+    resampler_.push(time, sample, recording.traces);
+    if (time < 0) {
+      recording.early_traces.append(time, sample);
+      continue;
+    }
+    if (surfaces > 0) recording.flux_times.push_back(time);
     for (std::size_t surface = 0; surface < surfaces; ++surface)
       recording.powers.push_back(records.powers[i * surfaces + surface] * d_.scales.energy(d_.mesh.dim) /
                                  d_.scales.time());
-    if (measured) {
-      recording.energy_times.push_back(d_.schedule.time(step_));
-      recording.energies.push_back(*energy++ * d_.scales.energy(d_.mesh.dim));
+    if (energy) {
+      recording.energy_times.push_back(time);
+      recording.energies.push_back(*energy * d_.scales.energy(d_.mesh.dim));
     }
   }
   observer_.record(std::move(recording));
-  if (!sound) {
-    fail("the solution blew up at step {} of {} (t = {:.6g} s): it is unstable. {}", step_ + 1,
-         d_.schedule.steps, d_.schedule.time(step_ + 1),
-         d_.schedule.risks_instability()
-             ? fmt::format("Remove `time.step` or `time.cfl`; the largest stable step is {:.3g} s.",
-                           d_.schedule.stable_step)
-         : d_.model.pml && d_.model.equation == Equation::elastic
-             ? "If a layer or a wall runs into the PML, raise `pml.damping`, to 0.1 or more."
-             : "Try a lower `time.cfl` or double precision, and run `dgwave verify`.");
-  }
+  if (!sound) fail_for_growth();
+}
+
+void TimeLoop::fail_for_growth() const {
+  const Schedule& schedule = d_.schedule;
+  fail(
+      "the solution blew up at step {} of {} (t = {:.6g} s): it is unstable, and has more energy than its "
+      "sources put in. {}",
+      step_ + 1, schedule.steps, schedule.time(step_ + 1),
+      schedule.risks_instability()
+          ? fmt::format("Remove `time.step` or `time.cfl`; the largest stable step is {:.3g} s.",
+                        schedule.stable_step)
+      : d_.model.pml && d_.model.pml->damping ? "Remove `pml.damping`, or raise it."
+      : d_.model.pml && d_.model.equation == Equation::elastic
+          ? "If a layer or a wall runs into the PML, set `pml.damping` to 0.15."
+          : "Try a lower `time.cfl` or double precision, and run `dgwave verify`.");
 }
 
 /// A snapshot between two steps is a shorter step to the side, so that it never alters the solution.

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "solver/discretisation.hpp"
+#include "solver/energy_bound.hpp"
 #include "solver/resampler.hpp"
 #include "solver/stepper.hpp"
 
@@ -14,6 +15,7 @@ struct Recording {
   Traces traces;
   std::vector<double> energy_times, energies;
   std::vector<double> flux_times{}, powers{};  // [time][surface]
+  Traces early_traces{};                       // at the steps before t = 0, which are no output
 };
 
 /// Fills `values`, [element][node], with one scaled field.
@@ -33,7 +35,8 @@ class Observer {
 /// With the solution, all that a time loop needs to go on.
 struct LoopState {
   std::size_t step = 0, snapshots = 0;
-  double norm_bound = 0, stepping_seconds = 0;
+  EnergyBound energy{};
+  double stepping_seconds = 0;
   Resampler::Memory resampler{};
 };
 
@@ -57,7 +60,7 @@ class TimeLoop {
     return step_ > 0 ? node_stages_a_step_ * static_cast<double>(step_) / stepping_seconds_ : 0;
   }
   [[nodiscard]] LoopState state() const {
-    return {step_, snapshots_, norm_bound_, stepping_seconds_, resampler_.memory()};
+    return {step_, snapshots_, energy_bound_, stepping_seconds_, resampler_.memory()};
   }
 
  private:
@@ -72,10 +75,13 @@ class TimeLoop {
   double append_substep_signals(double time, double dt, std::vector<double>& table) const;
   /// Gives the place of the phases.
   std::size_t append_phases_of(std::size_t step, std::vector<double>& table) const;
+  void add_initial_fields();
   /// At the start of the run, or of another step.
   void start();
   void advance(std::size_t steps);
-  void report(const Records& records, std::size_t first_step, const std::vector<double>& gains);
+  void report(const Records& records, std::size_t first_step, const std::vector<double>& gains,
+              const std::vector<bool>& loaded);
+  [[noreturn]] void fail_for_growth() const;
   /// One step's, in SI units.
   void convert_samples(const double* scaled, double time, std::vector<double>& sample) const;
   void take_snapshots();
@@ -88,7 +94,9 @@ class TimeLoop {
   double node_stages_a_step_;
   Resampler resampler_;
   std::size_t step_, snapshots_;
-  double norm_bound_, stepping_seconds_;
+  EnergyBound energy_bound_;
+  EnergyMargins margins_;
+  double stepping_seconds_;
   bool completed_ = false;
 };
 

@@ -35,7 +35,7 @@ Box box_from(const Json& mesh) {
       refuse(fmt::format("mesh.{}", key),
              "a box is sized by its `cells`, so `{}` would do nothing. Remove it.", key);
   }
-  if (mesh["order"] != 1)
+  if (mesh.value("order", 1) != 1)
     refuse("mesh.order",
            "a box has no curves, so `order` would do nothing. Remove it; the solver's is the case's own "
            "`order`.");
@@ -57,7 +57,8 @@ Box box_from(const Json& mesh) {
 }
 
 MeshFile file_from(const Json& mesh) {
-  MeshFile file{mesh["file"].get<std::string>(), std::nullopt, {}, mesh["scale"], mesh["order"]};
+  MeshFile file{mesh["file"].get<std::string>(), std::nullopt, {}, mesh["scale"]};
+  if (mesh.contains("order")) file.order = mesh["order"].get<int>();
   if (mesh.contains("size")) file.size = mesh["size"].get<double>();
   if (mesh.contains("parameters")) {
     for (const auto& entry : mesh["parameters"].items()) file.parameters[entry.key()] = entry.value();

@@ -88,16 +88,23 @@ void read_fault(const Json& entry, const Shape& shape, Source& source) {
   std::vector<std::size_t> components;
   for (std::size_t i = 0; i < tensor_names.size() && !by_angles; ++i) {
     if (shape.dim == 2 && tensor_names[i][1] == 'z') continue;
-    columns.push_back({{tensor_names[i], std::string("m") + tensor_names[i]}, true, "n m"});
+    columns.push_back({{tensor_names[i], std::string("m") + tensor_names[i]}, true, "N m"});
     components.push_back(i);
   }
   for (std::size_t i = 0; i < angle_names.size() && by_angles; ++i)
-    columns.push_back({{angle_names[i]}, true, i < 3 ? "deg" : "n m"});
+    columns.push_back({{angle_names[i]}, true, i < 3 ? "deg" : "N m"});
 
   source.is_moment = true;
-  read_table(file, key, columns, max_fault_points, [&](const TableRow& row) {
-    if (row.numbers[0] < 0)
-      refuse(key, "{}:{}: the delay is negative. Shift all delays to start at 0.", file.string(), row.line);
+  TableForm form{columns,
+                 max_fault_points,
+                 false,
+                 {"rise", "rise time", "rise_time", "duration", "half duration", "half_duration"},
+                 "all rows share one signal"};
+  if (shape.dim == 2) {
+    form.unusable.insert(form.unusable.end(), {"z", "depth", "xz", "yz", "mxz", "myz"});
+    form.why_unusable += ", and the mesh is 2D";
+  }
+  read_table(file, key, form, [&](const TableRow& row) {
     Emitter& emitter = source.emitters.emplace_back(Emitter{{}, row.numbers[0], {}, row.line});
     std::copy_n(&row.numbers[1], shape.dim, emitter.position.begin());
     const double* mechanism = &row.numbers[1 + shape.dim];
@@ -146,7 +153,7 @@ EquationKeys elastic_keys() {
          axes},
         read_fault}},
       {},
-      {defaulting({"displacement", flag(), "adds ux, uy, uz: the velocity's integral from t = 0"}, false)}};
+      {defaulting({"displacement", flag(), "adds ux, uy, uz: the velocity's integral over time"}, false)}};
 }
 
 }  // namespace dgwave

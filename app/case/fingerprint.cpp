@@ -48,6 +48,7 @@ Fingerprint::Fingerprint(const Case& the_case) {
 void Fingerprint::add(const std::string& key, const Json& value, FileDigests& known) {
   if (key == "checkpoint" || key == "output.directory" || key == "format_version") return;
   if (key == "time.local" && value == "auto") return;  // results stored without this key still match
+  if (key == "mesh") values_["mesh.order"] = "1";      // as results were stored when that was the default
   if (value.is_structured()) {
     for (const auto& entry : value.items())
       add(key.empty() ? entry.key() : key + "." + entry.key(), entry.value(), known);

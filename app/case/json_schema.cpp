@@ -81,8 +81,11 @@ Json own_schema(const Spec& spec, Json& definitions) {
       return list_schema(spec, definitions);
     case Spec::Kind::record:
       return record_schema(spec, definitions);
-    case Spec::Kind::map:
-      return {{"type", "object"}, {"additionalProperties", key_schema(spec.keys[0], definitions)}};
+    case Spec::Kind::map: {
+      const Json value = key_schema(spec.keys[0], definitions),
+                 by_name{{"type", "object"}, {"additionalProperties", value}};
+      return spec.takes_one_value ? Json{{"anyOf", {by_name, value}}} : by_name;
+    }
     default:
       return variant_schema(spec, definitions);
   }

@@ -56,8 +56,8 @@ Key mesh_key() {
             {"size", positive(), "geometry only: the largest element size", "m"},
             {"parameters", map({"NAME", number(), "a `DefineConstant` of the script; not scaled"}),
              ".geo only"},
-            defaulting(
-                {"order", integer(1, max_geometry_order), "geometry only: above 1, elements are curved"}, 1),
+            {"order", integer(1, max_geometry_order), "geometry only: above 1, elements are curved", "",
+             false, nullptr, "the script's, or 1"},
             defaulting({"scale", positive(), "metres per unit of the file; every other length is in metres"},
                        1.0),
             {"box", box,
@@ -198,10 +198,10 @@ Spec case_spec(Equation equation) {
       time_key(own),
       output_key(traits, own),
       {"checkpoint",
-       record(
-           {{"every", positive(), "the wall time between checkpoints", "s", false, nullptr, "only at a stop"},
-            {"walltime", positive(), "the wall time after which the run stops, with exit status 75", "s",
-             false, nullptr, "none"}}),
+       record({{"every", positive(), "the wall time between checkpoints", "s", false, nullptr,
+                "60, or 100 times what one takes"},
+               {"walltime", positive(), "the wall time after which the run stops, with exit status 75", "s",
+                false, nullptr, "none"}}),
        "with either key, a finished run keeps a checkpoint, so that it can be extended"},
   });
   spec.keys.insert(spec.keys.begin() + 2, own.top.begin(), own.top.end());

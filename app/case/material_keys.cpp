@@ -12,11 +12,14 @@ using Quantity = std::function<double(const Point&)>;
 
 Spec grid_spec() {
   Spec spec = record(
-      {required({"file", path(), "an HDF5 file"}),
-       required({"dataset", text(), "its array of samples, in SI units"}),
-       required({"origin", vector(), "where the first sample lies", "m"}),
-       required({"spacing", vector(), "from one sample to the next along x, y, z; it may be negative", "m"}),
-       defaulting({"indices", choice({"xyz", "zyx"}), "the axis of each index, the slowest first"}, "xyz"),
+      {required({"file", path(), "a NetCDF or HDF5 file"}),
+       required({"dataset", text(), "its array of samples, in SI units unless its `units` say otherwise"}),
+       {"origin", vector(), "where the first sample lies", "m", false, nullptr, "the file's coordinates"},
+       {"spacing", vector(), "from one sample to the next along x, y, z; it may be negative", "m", false,
+        nullptr, "the file's coordinates"},
+       defaulting({"indices", choice({"xyz", "zyx"}),
+                   "the axis of each index, the slowest first, unless the file names them"},
+                  "xyz"),
        defaulting({"interpolation", choice({"linear", "cubic"}),
                    "`cubic` suits smooth models, and overshoots at jumps"},
                   "linear")});
@@ -24,15 +27,20 @@ Spec grid_spec() {
   return spec;
 }
 
-Quantity gridded(const Json& given, int dim, const std::string& key) {
-  const auto grid = std::make_shared<Grid>();
-  grid->dim = dim;
-  grid->stencil = given["interpolation"] == "cubic" ? 4 : 2;
-  grid->origin = point_from(given["origin"], dim, key + ".origin");
-  std::copy_n(point_from(given["spacing"], dim, key + ".spacing").begin(), dim, grid->spacing.begin());
-  if (std::count(grid->spacing.begin(), grid->spacing.end(), 0) > 0)
+std::shared_ptr<const Grid> grid_from(const Json& given, int dim, const std::string& key,
+                                      const std::string& unit) {
+  GridRequest request{key, given["file"].get<std::string>(), given["dataset"], dim, unit};
+  request.reversed = given["indices"] == "zyx";
+  if (given.contains("origin")) request.origin = point_from(given["origin"], dim, key + ".origin");
+  if (given.contains("spacing")) request.spacing = point_from(given["spacing"], dim, key + ".spacing");
+  if (request.spacing && std::count(request.spacing->begin(), request.spacing->begin() + dim, 0) > 0)
     refuse(key + ".spacing", "no entry may be zero.");
-  read_grid(given["file"].get<std::string>(), given["dataset"], given["indices"] == "zyx", key, *grid);
+  const auto grid = std::make_shared<Grid>(read_grid(request));
+  grid->stencil = given["interpolation"] == "cubic" ? 4 : 2;
+  return grid;
+}
+
+Quantity gridded(const std::shared_ptr<const Grid>& grid, const std::string& key) {
   return [grid, key](const Point& point) {
     if (!grid->covers(point)) {
       refuse(
@@ -41,13 +49,16 @@ Quantity gridded(const Json& given, int dim, const std::string& key) {
           format_point(point, grid->dim), format_point(grid->bounds().min, grid->dim),
           format_point(grid->bounds().max, grid->dim));
     }
-    return grid->at(point);
+    const double value = grid->at(point);
+    if (std::isnan(value))
+      refuse(key, "the grid has a gap: a sample there is missing or not a number. Fill it.");
+    return value;
   };
 }
 
-Quantity quantity_from(const Json& given, int dim, const std::string& key) {
+Quantity quantity_from(const Json& given, const std::string& key) {
   if (given.is_number()) return [value = given.get<double>()](const Point& /*point*/) { return value; };
-  if (given.is_object()) return gridded(given, dim, key);
+
   return [formula = Expression(given, "xyz", key)](const Point& point) { return formula(point, 0); };
 }
 
@@ -67,13 +78,22 @@ Material read_material(const std::string& group, const Json& entry, const Equati
   }
   std::vector<Quantity> quantities;
   quantities.reserve(keys.material.size());
-  for (const Key& each : keys.material)
-    quantities.push_back(quantity_from(entry[each.name], dim, key + "." + each.name));
-  const auto varying = [quantities, specs = keys.material, make = keys.make_medium, key,
+  std::shared_ptr<const Grid> shear;
+  for (const Key& each : keys.material) {
+    const std::string own = key + "." + each.name;
+    const auto grid =
+        entry[each.name].is_object() ? grid_from(entry[each.name], dim, own, each.unit) : nullptr;
+    if (each.name == "vs") shear = grid;
+    quantities.push_back(grid ? gridded(grid, own) : quantity_from(entry[each.name], own));
+  }
+  const auto varying = [quantities, shear, specs = keys.material, make = keys.make_medium, key,
                         dim](const Point& point) {
+    // A blend of water and rock would be a soft solid that is not there.
+    const Point taken =
+        shear && shear->covers(point) ? shear->sample_beside_zeros(point).value_or(point) : point;
     try {
       MaterialValues values{};
-      for (std::size_t i = 0; i < quantities.size(); ++i) values[i] = quantities[i](point);
+      for (std::size_t i = 0; i < quantities.size(); ++i) values[i] = quantities[i](taken);
       for (std::size_t i = 0; i < quantities.size(); ++i) {
         if (values[i] >= specs[i].spec.min && values[i] <= largest) continue;
         refuse(key + "." + specs[i].name, "it must be {} and finite, not {:g}.",

@@ -97,11 +97,22 @@ class ReceiverList {
     std::vector<Column> columns;
     columns.reserve(dim_ + 1);
     for (int axis = 0; axis < dim_; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
-    columns.push_back({{"name"}, false});
-    read_table(file, key, columns, max_receivers, [&](const TableRow& row) {
+    columns.push_back({{"name"}, false, "", true});
+    TableForm form{
+        columns,
+        max_receivers,
+        true,
+        {"depth", "elevation", "height", "altitude"},
+        dim_ == 2 ? "the mesh is 2D, with the axes x and y" : "a position is its x, y and z alone"};
+    if (dim_ == 2) form.unusable.emplace_back("z");
+    std::size_t number = 0;
+    read_table(file, key, form, [&](const TableRow& row) {
       Point position{};
       std::copy(row.numbers.begin(), row.numbers.end(), position.begin());
-      add({key, row.texts[0], position}, fmt::format("{}:{}: ", file.string(), row.line));
+      const std::string name =
+          row.texts[0].empty() ? fmt::format("{}_{:02}", file.stem().string(), number) : row.texts[0];
+      ++number;
+      add({key, name, position}, fmt::format("{}:{}: ", file.string(), row.line));
     });
   }
 

@@ -67,10 +67,11 @@ Key pml_key(Equation equation) {
          "",
          false,
          nullptr,
-         "0.08 where a plate runs in, else 0"});
+         "what guided waves need, where they run"});
   }
   return {"pml", spec,
-          "a perfectly matched layer inside the mesh; faces behind it absorb unless they are named"};
+          "a perfectly matched layer inside the mesh, or outside it where it must be; faces behind it absorb "
+          "unless they are named"};
 }
 
 std::optional<Pml> read_pml(const Json& values) {

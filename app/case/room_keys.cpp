@@ -23,6 +23,10 @@ room::Surface read_surface(const Json& entry, const std::string& key) {
     return room::Porous{layer["flow_resistivity"], layer["thickness"], layer["air_gap"]};
   }
   room::Absorption table;
+  if (entry["absorption"].is_number()) {
+    add_band(table, "20", entry["absorption"], key + ".absorption");  // a wall keeps its last band's value
+    return table;
+  }
   for (const auto& band : entry["absorption"].items())
     add_band(table, band.key(), band.value(), key + ".absorption." + band.key());
   if (table.empty()) refuse(key + ".absorption", "give at least one band, such as `500: 0.3`.");
@@ -74,14 +78,15 @@ WallType impedance_wall() {
   const Spec porous = record({required({"flow_resistivity", positive(), "of the material", "Pa s/m²"}),
                               required({"thickness", positive(), "of the layer", "m"}),
                               defaulting({"air_gap", number(0), "between it and the rigid wall", "m"}, 0.0)});
+  Spec bands = map({"FREQUENCY", number(0), "the band's coefficient; the key is its centre, in Hz"});
+  bands.takes_one_value = true;
   return {
       "impedance",
       "reacts locally; give one of its four keys",
       Exterior::matched,
       "",
       {{"value", number(0), "a real impedance", "Pa s/m"},
-       {"absorption", map({"FREQUENCY", number(0), "the band's coefficient; the key is its centre, in Hz"}),
-        "random-incidence absorption, by octaves or thirds"},
+       {"absorption", bands, "random-incidence absorption, by octaves or thirds; or one number for all"},
        {"porous", porous, "a layer after Miki, on a rigid wall"},
        {"file", path(), "a CSV table of frequency, real and imag (Pa s/m), or of frequency and absorption"}},
       read_surface};

@@ -91,6 +91,8 @@ class Validator {
       case Kind::record:
         return record(node, spec.keys, key);
       case Kind::map:
+        if (spec.takes_one_value && node.kind == Node::Kind::scalar)
+          return value(node, spec.keys[0].spec, key);
         return map(node, spec, key);
       default:
         return variant(node, spec, key);

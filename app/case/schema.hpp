@@ -32,6 +32,8 @@ struct Spec {
   double min = -HUGE_VAL, max = HUGE_VAL;  // of a number, or of a list's length
   std::string name{};                      // of a spec that several keys share, and that is documented once
 
+  bool takes_one_value = false;  // a map for which one value may stand
+
   /// Such a key may be left empty.
   [[nodiscard]] bool is_section() const {
     return kind == Kind::list || kind == Kind::map || kind == Kind::record;

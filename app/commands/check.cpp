@@ -49,6 +49,7 @@ void count(std::map<int, Tally>& tallies, const std::vector<int>& groups, Index 
 Json regions(const Discretisation& d, const Json& materials) {
   std::map<int, Tally> tallies;
   for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
+    if (d.mesh.is_added(cell)) continue;
     count(tallies, d.mesh.groups.labels[d.mesh.cell_labels[cell]], d.assignment.material(cell), false);
   }
   return group_rows(d.mesh.groups.regions, tallies, [&](const Tally& tally) {
@@ -152,6 +153,17 @@ Json special_elements(const Discretisation& d) {
   return {{"curved", curved}, {"graded", graded}, {"pml", layer}};
 }
 
+/// The sides whose layer lies outside the mesh.
+Json added_layers(const Discretisation& d) {
+  Json rows = Json::array();
+  for (int side = 0; side < 6; ++side) {
+    const SidePlan& plan = d.arrangement.layer.sides[side];
+    if (!plan.slabs.empty())
+      rows.push_back({{"side", side_name(side)}, {"slabs", plan.slabs.size()}, {"reason", plan.reason}});
+  }
+  return rows;
+}
+
 /// What the driver takes for itself on an H100. A run compares its need with what is free beside that.
 constexpr long long gpu_context_bytes = 555'000'000;
 
@@ -167,6 +179,8 @@ Json findings(const Case& the_case, const Setup& setup) {
             {"elements", d.mesh.size()},
             {"nodes", d.problem.op.nodes()},
             {"special_elements", special_elements(d)},
+            {"added_elements", std::ranges::count(d.mesh.cell_numbers, 0)},
+            {"added_layers", added_layers(d)},
             {"measure", total_measure(d)},
             {"bounding_box",
              {{"min", point_json(d.mesh.bounds.min, dim)}, {"max", point_json(d.mesh.bounds.max, dim)}}},
@@ -175,7 +189,7 @@ Json findings(const Case& the_case, const Setup& setup) {
             {"impedance_walls", impedance_walls(d)},
             {"sources", d.model.sources.size()},
             {"receivers", d.model.receivers.size()},
-            {"resolved_frequency", resolution_of(d).frequency},
+            {"resolved_frequency", d.resolution.frequency},
             {"time_step", d.schedule.step()},
             {"polynomial", name_of(d.schedule.polynomial())},
             {"steps", d.schedule.steps},
@@ -216,11 +230,19 @@ void print_findings(const Json& json, const Discretisation& d) {
   const int dim = d.mesh.dim;
   row("Problem",
       fmt::format("{}D {}, order {}, {}", dim, d.traits.title(), d.model.order, name_of(d.model.precision)));
-  row("Mesh", fmt::format("{} elements, {} nodes, {:.6g} m{}", d.mesh.size(), d.problem.op.nodes(),
-                          total_measure(d), dim == 3 ? "³" : "²"));
+  row("Mesh", fmt::format("{} elements{}, {} nodes, {:.6g} m{}", d.mesh.size(),
+                          json["added_elements"] == 0
+                              ? ""
+                              : fmt::format(" ({} of them added for the PML)", json["added_elements"].dump()),
+                          d.problem.op.nodes(), total_measure(d), dim == 3 ? "³" : "²"));
   if (const Json& special = json["special_elements"]; !d.problem.cubature.groups.empty()) {
     row("", fmt::format("{} are curved, {} have a varying material, {} lie in the PML",
                         special["curved"].dump(), special["graded"].dump(), special["pml"].dump()));
+  }
+  for (const Json& layer : json["added_layers"]) {
+    row("PML", fmt::format("at {} it lies outside the mesh, in {} added slabs, since {}",
+                           layer["side"].get<std::string>(), layer["slabs"].dump(),
+                           layer["reason"].get<std::string>()));
   }
   row("Bounding box",
       fmt::format("{} to {} m", format_point(d.mesh.bounds.min, dim), format_point(d.mesh.bounds.max, dim)));

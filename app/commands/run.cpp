@@ -115,7 +115,7 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
              directory.string());
     }
     const bool replacing = run.overwrite || checkpoint;
-    require_writable(directory, replacing, the_case.inputs());
+    require_writable(directory, replacing, the_case.inputs(), output_plan(the_case, {}));
     const Shortcuts shortcuts{checkpoint ? &*checkpoint : nullptr, run.meshes};
 
     std::future<std::unique_ptr<Device>> opening;
@@ -142,9 +142,10 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
       tuning.inform(fmt::format("Resuming at step {}.", checkpoint->loop.step));
       upload_checkpoint(directory, d.problem, *prepared.backend);
     }
+    const OutputPlan outputs = output_plan(the_case, d.model.receivers);
     if (!claim) claim.emplace(directory);
-    require_writable(directory, replacing,
-                     the_case.inputs());  // another run may have finished there meanwhile
+    require_writable(directory, replacing, the_case.inputs(),
+                     outputs);  // another run may have finished there meanwhile
     const int status =
         Run({the_case, fingerprint, setup, *device, prepared, shortcuts.checkpoint, clock, ranks, run.quiet})
             .execute(*claim, [&] {

@@ -130,6 +130,14 @@ class Sweep {
     if (queue.members.empty())
       directory_.adopt(manifest(), [&](std::size_t member) { return members_.case_text(member); });
 
+    if (const std::vector<Path> kept =
+            arguments_.overwrite ? std::vector<Path>() : directory_.keep_former_results(manifest());
+        !kept.empty()) {
+      say(
+          fmt::format("The finished results of {} members that have changed are kept, as {}{}. --overwrite "
+                      "would replace them.",
+                      kept.size(), kept.front().string(), kept.size() > 1 ? " and so on" : ""));
+    }
     const std::vector<std::size_t> wanted = not_queued(queue);
     say(fmt::format(
         "{} of {} members to run{}.", wanted.size(), file_.size(),

@@ -15,12 +15,12 @@ namespace {
 void try_assignment(const Model& model, const Mesh& mesh, const Locator& locator) {
   std::vector<Warning> warnings;
   if (model.periods.empty()) {
-    std::ignore = Assignment(model, mesh, locator, Layer(model, mesh, {}), warnings);
+    Assignment(model, mesh, Layer(model, mesh, {})).require_whole(locator, warnings);
     return;
   }
   Mesh joined = mesh;
-  const std::vector<Point> periods = arrange_cells(model, joined);
-  std::ignore = Assignment(model, joined, Locator(joined), Layer(model, joined, periods), warnings);
+  const std::vector<Point> periods = join_periods(model, joined);
+  Assignment(model, joined, Layer(model, joined, periods)).require_whole(Locator(joined), warnings);
 }
 
 /// All of a model that an Assignment reads.

@@ -17,6 +17,13 @@ Json summary_in(const Path& results) {
   return summary.is_object() && summary.contains("case_digest") ? summary : Json();
 }
 
+Path set_aside(const Path& from) {
+  Path aside = from.parent_path() / ("former-" + from.filename().string());
+  while (fs::exists(aside)) aside += "+";
+  fs::rename(from, aside);
+  return aside;
+}
+
 /// The last error that a member's log holds.
 std::string last_error(const Path& log) {
   constexpr std::string_view mark = "error: ";
@@ -98,12 +105,6 @@ void SweepDirectory::renumber(const Manifest& manifest) const {
   for (const auto& [name, digest] : held) spare[digest] = name;
   // Every move passes through a name of its own, where a later sweep would find it after a kill.
   std::vector<std::pair<Path, Path>> moves;
-  const auto set_aside = [&](const Path& from) {
-    Path aside = results("former-" + from.filename().string());
-    while (fs::exists(aside)) aside += "+";
-    fs::rename(from, aside);
-    return aside;
-  };
   for (const std::size_t member : wanting) {
     if (auto found = spare.extract(manifest.members[member].digest))
       moves.emplace_back(set_aside(results(found.mapped())), results(member_name(member)));
@@ -113,6 +114,17 @@ void SweepDirectory::renumber(const Manifest& manifest) const {
     fs::rename(from, to);
     replace_file(to / output_name::case_file, read_file(case_file(to.filename())));
   }
+}
+
+std::vector<Path> SweepDirectory::keep_former_results(const Manifest& manifest) const {
+  std::vector<Path> kept;
+  for (std::size_t member = 0; member < manifest.members.size(); ++member) {
+    const Json summary = summary_in(results(member_name(member)));
+    if (!summary.is_null() && summary["status"] == "completed" &&
+        summary["case_digest"] != manifest.members[member].digest)
+      kept.push_back(set_aside(results(member_name(member))));
+  }
+  return kept;
 }
 
 Outcome SweepDirectory::outcome(const Manifest& manifest, std::size_t member) const {

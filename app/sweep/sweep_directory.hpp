@@ -47,6 +47,9 @@ struct SweepDirectory {
   [[nodiscard]] Manifest read_manifest() const;
   /// Writes the manifest and each member's case, so that later edits cannot reach a queued job.
   void adopt(const Manifest& manifest, const std::function<std::string(std::size_t)>& case_text) const;
+
+  /// Moves finished results that no member has any more out of the members' way. Gives their new places.
+  [[nodiscard]] std::vector<Path> keep_former_results(const Manifest& manifest) const;
   /// Results follow their members to the numbers that those now have.
   void renumber(const Manifest& manifest) const;
 

@@ -6,8 +6,21 @@
 
 #include "kernels/cuda/device/arguments.hpp"
 #include "kernels/cuda/reals.hpp"
+#include "kernels/energy.hpp"
 
 namespace dgwave::cuda {
+
+namespace {
+
+/// From [record][part].
+std::vector<double> totals_of(const DeviceArray& partial_sums, std::size_t records, std::size_t parts) {
+  std::vector<double> sums(records * parts), totals(records);
+  partial_sums.read(0, sums.data(), sums.size() * sizeof(double));
+  for (std::size_t i = 0; i < sums.size(); ++i) totals[i / parts] += sums[i];
+  return totals;
+}
+
+}  // namespace
 
 CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std::string& observers)
     : problem_(problem),
@@ -15,6 +28,9 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       multiprocessors_(multiprocessors),
       energy_blocks_(
           std::min(8 * multiprocessors_, problem.op.nodes() / (std::size_t{4} * observer_threads) + 1)),
+      loaded_elements_(problem.loads.starts_by_element().size() - 1),
+      load_power_blocks_(
+          std::min(8 * multiprocessors_, loaded_elements_ / (observer_threads / shape_.nodes) + 1)),
       records_(pack_records(problem)),
       coupling_table_(pack_reals(problem.op.coupling_table, shape_.precision)),
       material_table_(pack_reals(problem.op.material_table, shape_.precision)),
@@ -23,6 +39,9 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       load_starts_(load_starts(problem)),
       load_signals_(problem.loads.signals),
       load_values_(pack_reals(problem.loads.values, shape_.precision)),
+      mass_(mass_of(problem.op)),
+      loaded_starts_(problem.loads.starts_by_element()),
+      load_elements_(problem.loads.elements),
       probe_starts_(problem.probes.starts),
       probe_elements_(problem.probes.elements),
       probe_weights_(pack_reals(problem.probes.weights, shape_.precision)),
@@ -35,6 +54,8 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       wall_kernel_(observers, "dgwave_walls", observer_threads, 0),
       energy_kernel_(observers, "dgwave_energy", observer_threads,
                      observer_threads / warp_size * sizeof(double)),
+      load_power_kernel_(observers, "dgwave_load_power", observer_threads,
+                         observer_threads / warp_size * sizeof(double)),
       cubature_(problem, multiprocessors_),
       sent_links_(problem.halo.sent),
       face_nodes_(problem.op.matrices.face_nodes) {
@@ -102,8 +123,9 @@ void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
   write_reals(signals_, 0, signals, shape_);
   samples_.reserve(records * sample_values() * shape_.real_bytes);
   energies_.reserve(records * energy_sums() * sizeof(double));
+  load_powers_.reserve(records * load_power_blocks_ * sizeof(double));
   if (monitors_) monitors_->begin(records);
-  sample_count_ = energy_count_ = 0;
+  sample_count_ = energy_count_ = load_power_count_ = 0;
 }
 
 void CudaBackend::apply(const Stage& stage) {
@@ -195,7 +217,7 @@ StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start,
           load_starts_.data<unsigned>(),
           load_signals_.data<unsigned>(),
           load_values_.data(),
-          signals_.data() + stage.signal_row * problem_.loads.signal_count * shape_.real_bytes,
+          signal_row_at(stage.signal_row),
           static_cast<int>(start),
           static_cast<int>(end),
           static_cast<float>(stage.coefficient),
@@ -221,6 +243,18 @@ void CudaBackend::record_energy(int state) {
   cubature_.sum_energy(states_[state].data(), partial_sums + energy_blocks_);
 }
 
+void CudaBackend::record_load_power(int state, std::size_t signal_row) {
+  if (loaded_elements_ == 0) return;
+  load_power_kernel_.launch(
+      load_power_blocks_,
+      LoadPowerArguments{states_[state].data(), records_.data(), material_table_.data(), measures_.data(),
+                         mass_.data<double>(), loaded_starts_.data<unsigned>(),
+                         load_elements_.data<unsigned>(), load_signals_.data<unsigned>(), load_values_.data(),
+                         signal_row_at(signal_row),
+                         load_powers_.data<double>() + load_power_count_++ * load_power_blocks_,
+                         static_cast<unsigned>(loaded_elements_)});
+}
+
 void CudaBackend::monitor(int state, std::size_t phases) {
   monitors_.value().take(states_[state].data(), signals_.data() + phases * shape_.real_bytes);
 }
@@ -230,12 +264,8 @@ Records CudaBackend::collect() {
   Records records;
   records.samples.resize(std::exchange(sample_count_, 0) * sample_values());
   read_reals(samples_, 0, records.samples, shape_);
-  std::vector<double> partial_sums(std::exchange(energy_count_, 0) * energy_sums());
-  energies_.read(0, partial_sums.data(), partial_sums.size() * sizeof(double));
-  for (std::size_t first = 0; first < partial_sums.size(); first += energy_sums()) {
-    records.energies.push_back(
-        std::accumulate(&partial_sums[first], &partial_sums[first] + energy_sums(), 0.0));
-  }
+  records.energies = totals_of(energies_, std::exchange(energy_count_, 0), energy_sums());
+  records.load_powers = totals_of(load_powers_, std::exchange(load_power_count_, 0), load_power_blocks_);
   if (monitors_) records.powers = monitors_->collect();
   return records;
 }

@@ -35,12 +35,16 @@ class CudaBackend final : public Backend {
   void hand_back(int level, int state) override;
   void record_probes(int state) override;
   void record_energy(int state) override;
+  void record_load_power(int state, std::size_t signal_row) override;
   void monitor(int state, std::size_t phases) override;
   Records collect() override;
 
  private:
   [[nodiscard]] std::size_t sample_values() const { return problem_.probes.size() * shape_.fields; }
   [[nodiscard]] std::size_t energy_sums() const { return energy_blocks_ + cubature_.energy_blocks(); }
+  [[nodiscard]] const char* signal_row_at(std::size_t row) const {
+    return signals_.data() + row * problem_.loads.signal_count * shape_.real_bytes;
+  }
   [[nodiscard]] StateArrays arrays_of(int state) const {
     return {states_[state].data(), memories_[state].data(), cubature_.memory(state)};
   }
@@ -55,13 +59,14 @@ class CudaBackend final : public Backend {
 
   const Problem& problem_;
   Shape shape_;
-  std::size_t multiprocessors_, energy_blocks_;
+  std::size_t multiprocessors_, energy_blocks_, loaded_elements_, load_power_blocks_;
   std::vector<DeviceArray> states_, memories_;
   DeviceArray records_, coupling_table_, material_table_, mass_root_, measures_;
   DeviceArray load_starts_, load_signals_, load_values_;
+  DeviceArray mass_, loaded_starts_, load_elements_;  // for the loads' power
   DeviceArray probe_starts_, probe_elements_, probe_weights_;
   DeviceArray wall_faces_, wall_waves_, wall_sections_;
-  Kernel probe_kernel_, field_kernel_, halo_kernel_, wall_kernel_, energy_kernel_;
+  Kernel probe_kernel_, field_kernel_, halo_kernel_, wall_kernel_, energy_kernel_, load_power_kernel_;
 
   CudaCubature cubature_;
   std::optional<CudaMonitors> monitors_;
@@ -77,8 +82,8 @@ class CudaBackend final : public Backend {
   DeviceArray operators_, face_table_;
   std::optional<Kernel> stage_kernel_;
 
-  DeviceArray signals_, samples_, energies_, picked_;
-  std::size_t sample_count_ = 0, energy_count_ = 0;
+  DeviceArray signals_, samples_, energies_, load_powers_, picked_;
+  std::size_t sample_count_ = 0, energy_count_ = 0, load_power_count_ = 0;
 };
 
 }  // namespace dgwave::cuda

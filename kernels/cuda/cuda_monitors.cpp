@@ -8,6 +8,17 @@
 
 namespace dgwave::cuda {
 
+namespace {
+
+std::vector<int> unlit_numbers(const Problem& problem) {
+  const Peaks& peaks = problem.monitors.peaks;
+  std::vector<int> numbers(peaks.wave_states.empty() ? 0 : problem.op.elements, -1);
+  for (int number = 0; number < std::ssize(peaks.unlit); ++number) numbers[peaks.unlit[number]] = number;
+  return numbers;
+}
+
+}  // namespace
+
 CudaMonitors::CudaMonitors(const Problem& problem, const std::string& observers)
     : op_(problem.op),
       monitors_(problem.monitors),
@@ -15,6 +26,9 @@ CudaMonitors::CudaMonitors(const Problem& problem, const std::string& observers)
       elements_{DeviceArray(monitors_.transforms[0].elements), DeviceArray(monitors_.transforms[1].elements)},
       peak_weights_(pack_reals(monitors_.peaks.weights, op_.shape.precision)),
       peak_values_(pack_peak_values(problem)),
+      unlit_numbers_(unlit_numbers(problem)),
+      places_(pack_reals(monitors_.peaks.places, op_.shape.precision)),
+      wave_states_(pack_reals(monitors_.peaks.wave_states, op_.shape.precision)),
       runs_(host_runs_),
       links_(monitors_.fluxes.links),
       normals_(pack_reals(monitors_.fluxes.normals, op_.shape.precision)),
@@ -46,9 +60,12 @@ void CudaMonitors::take(const char* state, const char* phases) {
     phases += 2 * transform.frequencies * op_.shape.real_bytes;
   }
   if (const auto maps = static_cast<unsigned>(monitors_.peaks.weights.size() / op_.shape.fields); maps > 0) {
-    peak_kernel_.launch(observer_blocks(op_.nodes()),
-                        PeakArguments{state, peak_values_.data(), peak_weights_.data(),
-                                      store(Store::peaks).data(), static_cast<unsigned>(op_.elements), maps});
+    peak_kernel_.launch(
+        observer_blocks(op_.nodes()),
+        PeakArguments{state, peak_values_.data(), peak_weights_.data(), store(Store::peaks).data(),
+                      unlit_numbers_.data<int>(), places_.data(), wave_states_.data(), phases,
+                      static_cast<unsigned>(op_.elements), maps,
+                      static_cast<unsigned>(monitors_.peaks.wave_states.size() / op_.shape.fields)});
   }
   if (const std::size_t runs = host_runs_.size() - 1; runs > 0) {
     power_kernel_.launch(

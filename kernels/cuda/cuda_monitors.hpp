@@ -27,7 +27,8 @@ class CudaMonitors {
   std::vector<std::uint32_t> host_runs_;
   std::array<DeviceArray, 3> stores_;
   std::array<DeviceArray, 2> elements_;
-  DeviceArray peak_weights_, peak_values_, runs_, links_, normals_, face_values_, face_nodes_, powers_;
+  DeviceArray peak_weights_, peak_values_, unlit_numbers_, places_, wave_states_, runs_, links_, normals_,
+      face_values_, face_nodes_, powers_;
   Kernel transform_kernel_, peak_kernel_, power_kernel_;
   std::size_t count_ = 0;
 };

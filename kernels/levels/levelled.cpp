@@ -65,6 +65,9 @@ class LevelledBackend final : public Backend {
   void record_energy(int state) override {
     for_each([&](const Excerpt& /*level*/, Backend& own) { own.record_energy(state); });
   }
+  void record_load_power(int state, std::size_t signal_row) override {
+    for_each([&](const Excerpt& /*level*/, Backend& own) { own.record_load_power(state, signal_row); });
+  }
   void monitor(int state, std::size_t phases) override {
     for_each([&](const Excerpt& /*level*/, Backend& own) { own.monitor(state, phases); });
   }

@@ -92,6 +92,12 @@ Monitors random_monitors(const Operator& op, Random& random) {
                      {},
                      random.reals(faces * points * shape.dim),
                      random.reals(points * shape.face_nodes)}};
+  Peaks& peaks = monitors.peaks;
+  constexpr std::size_t waves = 2;
+  peaks.wave_samples = 9;
+  peaks.wave_states = random.reals(waves * shape.fields);
+  peaks.unlit = {2, last};
+  peaks.places = random.reals(peaks.unlit.size() * waves * shape.nodes, 1, 6.9);
   for (std::size_t face = 0; face < faces; ++face)
     monitors.fluxes.links.push_back(
         link_to(random.below(op.elements), static_cast<int>(random.below(shape.faces))));
@@ -193,6 +199,7 @@ std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
   for (const int state : {0, 1}) {
     backend.record_probes(state);
     backend.record_energy(state);
+    backend.record_load_power(state, state);
     backend.monitor(state, signals_.size() - problem_.monitors.phases());
   }
   for (const Store store : {Store::spectra, Store::far_field, Store::peaks}) answer(store, 0);
@@ -209,6 +216,7 @@ std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
   answers.push_back(std::move(records.samples));
   answers.push_back(std::move(records.energies));
   answers.push_back(std::move(records.powers));
+  answers.push_back(std::move(records.load_powers));
   return answers;
 }
 

@@ -225,7 +225,6 @@ def test_mistakes(dg):
     dg.refuses(small({"type": "moment", "tensor": {"xz": 1}}, 2), "plane strain")
     for table, phrase in [
         ("x,y,delay,xx,yy,xy\n0,0,0,1,1,0\n5000,0,0,1,1,0\n", "the source on line 3"),
-        ("x,y,delay,xx,yy,xy\n0,0,-1,1,1,0\n", "f.csv:2: the delay is negative"),
         ("x,y,xx,yy,xy\n0,0,1,1,0\n", "columns delay, x, y, xx, yy, xy"),
     ]:
         dg.write("f.csv", table)

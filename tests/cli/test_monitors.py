@@ -182,9 +182,6 @@ def test_monitors_that_cannot_work_are_refused(dg):
     dg.refuses(asking(peak={"fields": ["vz"]}), "output.peak.fields")
     dg.refuses(asking(flux={"surfaces": ["hygens"]}), "no boundary group 'hygens'", "huygens")
     dg.refuses(asking(far_field={"surface": "huygens", "frequencies": [100], "theta": [0]}), "`phi`")
-    dg.refuses(
-        asking(far_field={"surface": "huygens", "frequencies": [100]}) | {"pml": {"thickness": 1.5}}, "in the PML"
-    )
     request = {"far_field": {"surface": "xmin", "frequencies": [100]}}
     dg.refuses(small_case(2, output=request), "closed domain")
     dg.refuses(small_case(2, output=request, boundaries={"default": "absorbing"}), "not closed")

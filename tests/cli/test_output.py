@@ -194,13 +194,6 @@ def test_an_unstable_step_stops_early(anywhere, precision):
     assert np.isfinite(result.energy).all()
 
 
-def test_a_blow_up_that_the_end_cuts_short_is_warned_of(dg):
-    case = small_case(2, sources=[], initial={"p": "cos(pi * x)"})
-    failed = dg.run(case | {"time": {"end": 1, "cfl": 1.5}}, status=1).summary
-    short = dg.run(case | {"time": {"end": failed["time"], "step": failed["time_step"]}})
-    assert "the energy rose by" in short.summary["warnings"][-1]
-
-
 @pytest.mark.parametrize(
     "output", [{}, *({"snapshots": {"every": 0.01, "format": form}} for form in ("vtu", "vtkhdf"))]
 )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from driver import both_precisions, box, misfit, skip_in_ci, small_case
 from exact import monopole_2d, monopole_3d, ricker
-from shapes import assert_no_growth, block, medium, noise, point_source, strata, strip
+from shapes import assert_no_growth, ball, block, medium, noise, point_source, strata, strip
 
 HALF_SPACE = {"pml": {"thickness": 1, "sides": ["xmin", "xmax", "ymin"]}, "boundaries": {"default": "free"}}
 ENDS = {"pml": {"thickness": 1, "sides": ["xmin", "xmax"]}}
@@ -104,7 +104,7 @@ def test_nothing_grows(anywhere, physics, scene, order):
         case["time"]["end"] *= 10
     result = anywhere.run(case)
     assert_no_growth(result)
-    assert ("a plate" in result.process.stderr) == (scene == "plate")
+    assert result.process.stderr == ""
 
 
 @pytest.mark.heavy
@@ -147,13 +147,10 @@ def test_only_the_layer_pays_and_its_back_absorbs_unless_named(dg):
     assert "xmin (1): 10 faces; soft" in dg.call("check", "case_in.yaml").stdout
 
 
-def test_a_layer_that_cannot_work_is_warned_of_or_refused(dg):
+def test_a_layer_that_cannot_work_is_refused(dg):
     case = small_case(2, mesh=box([1, 1], [10, 10]))
-    for pml, phrase in (
-        ({"thickness": 0.1}, "elements thick"),
-        ({"thickness": 0.4}, "the source at (0.31, 0.42) lies in the PML"),
-        ({"thickness": 0.3}, "receiver 'a'"),
-    ):
-        assert phrase in " ".join(dg.check(case | {"pml": pml})["warnings"])
+    dg.refuses(case | {"mesh": ball(dg, 2, 0.2, 1), "pml": {"thickness": 0.4}}, "pml", "Make the outside a box")
+    behind = {"pml": {"thickness": 0.2}, "output": {"flux": {"surfaces": ["xmax"]}}}
+    dg.refuses(case | behind, "output.flux.surfaces", "behind the PML")
     dg.refuses(case | {"pml": {"thickness": 0.5}}, "pml.thickness", "would fill it")
     dg.refuses(case | {"pml": {"thickness": 0.2, "sides": ["zmax"]}}, "pml.sides", "2D")

@@ -115,3 +115,17 @@ def test_a_signal_to_one_rank_ends_all(dg, number, status):
     process.communicate(timeout=120)
     assert process.returncode == status
     assert (dg.folder / "out/checkpoint.h5").exists() == (status == 75)
+
+
+def test_ranks_with_different_arguments_are_refused(dg):
+    words = ["run", dg.case(small_case(2)), "--device", "cpu", "--output", "out"]
+    dg.launcher = ["mpirun", "--oversubscribe", "-n", "1", PROGRAM, *words, ":", "-n", "1"]
+    assert dg.call(*words, "--set", "order=2", status=2, timeout=120).stderr.count("rank 1 was given other") == 1
+    assert not (dg.folder / "out").exists()
+
+
+def test_tasks_that_form_no_mpi_world_are_refused(dg, monkeypatch):
+    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "2")
+    dg.refuses(small_case(2), "2 tasks that do not form one MPI world", "--mpi=pmix")
+    monkeypatch.setenv("SLURM_PTY_PORT", "4000")
+    assert dg.run(small_case(2)).summary["ranks"] == 1

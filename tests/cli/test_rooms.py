@@ -138,16 +138,25 @@ def test_the_figures_agree_with_pyroomacoustics(anywhere, bands, count, record_p
     for (name, band), (edt, t20, t30, c80, d50) in found.items():
         rate, samples = wav(result, name)
         edges = 10 ** (round(10 * np.log10(float(band))) / 10 + np.array([-0.15, 0.15]) / count)
-        heard = signal.sosfilt(peer.acoustics.bandpass_filterbank([edges], rate, 6)[0], samples)
+        band_pass = peer.acoustics.bandpass_filterbank([edges], rate, 6)[0]
+        heard = signal.sosfilt(band_pass, samples)
         times = [peer.experimental.measure_rt60(heard, rate, decay) for decay in (20, 30)]
+        for i, decay in enumerate((20, 30)):
+            if times[i] * np.ptp(edges) <= 16:
+                times[i] = peer.experimental.measure_rt60(signal.sosfilt(band_pass, samples[::-1])[::-1], rate, decay)
         # It has none of the other three.
         energy = np.cumsum(heard[::-1] ** 2)[::-1][np.argmax(np.abs(heard) > np.abs(heard).max() / 10) :]
-        left = energy / energy[0]
-        early = 10 * np.log10(left[left > 0.1])
+        early = 10 * np.log10(energy[energy > 0.1 * energy[0]])
         slope = np.polyfit(np.arange(len(early)) / rate, early, 1)[0]
-        expected = [-60 / slope, *times, 1 / left[640] - 1, 1 - left[400]]
+        since_onset = np.arange(len(samples)) - np.argmax(np.abs(samples) > np.abs(samples).max() / 10)
+        (before_80, after_80), (before_50, after_50) = (
+            [np.sum(signal.sosfilt(band_pass, samples * part) ** 2) for part in (since_onset < at, since_onset >= at)]
+            for at in (640, 400)
+        )
+        expected = [-60 / slope, *times, before_80 / after_80, before_50 / (before_50 + after_50)]
         errors = np.abs(np.divide([edt, t20, t30, 10 ** (c80 / 10), d50], expected) - 1)
         assert np.isfinite(errors[1:]).all()
+        assert np.isfinite(edt) == (-60 / slope * np.ptp(edges) > 16)
         worst = max(worst, np.nanmax(errors))
     record_property("misfit", float(worst))
     assert worst < 0.02

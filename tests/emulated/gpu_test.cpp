@@ -54,6 +54,7 @@ EmulatedGpu emulated() {
                               {"dgwave_field", entry(pick_field<S>)},
                               {"dgwave_halo", entry(move_traces<S>)},
                               {"dgwave_energy", entry(sum_energy<S>)},
+                              {"dgwave_load_power", entry(sum_load_power<S>)},
                               {"dgwave_transform", entry(add_to_transform<S>)},
                               {"dgwave_peaks", entry(follow_peaks<S>)},
                               {"dgwave_power", entry(sum_power<S>)},

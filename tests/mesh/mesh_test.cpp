@@ -41,7 +41,7 @@ TEST_P(RandomMesh, MostFacesStayWithinTheirMicroblock) {
 
 TEST_P(RandomMesh, PointsAreFoundInTheirCellAndVerticesInAllOfTheirs) {
   const Locator locator(mesh);
-  EXPECT_TRUE(locator.cracks().empty());
+  EXPECT_TRUE(locator.cracks([](std::size_t) { return false; }).empty());
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     const std::vector<Location> found = locator.locate(position_of(mesh, cell, {0, 0.1, 0.2, 0.3}));
     ASSERT_EQ(found.size(), 1);

@@ -53,6 +53,26 @@ TEST(Decay, GivesOnlyTheFiguresThatItsRangeAllows) {
   }
 }
 
+TEST(Decay, FiltersBackwardsWhereTheBandIsTooNarrowForTheTime) {
+  const Band band = bands_up_to(100, 3).front();
+  const double width = band.upper - band.lower;
+  const Decay decay = decay_in(band, dying_tone(band, 6 / width, 3), sample_rate);
+  EXPECT_NEAR(decay.figures[t30], 6 / width, 0.02 * 6 / width);
+  EXPECT_TRUE(std::isnan(decay.figures[edt]));
+  EXPECT_TRUE(std::isnan(decay_in(band, dying_tone(band, 3 / width, 3), sample_rate).figures[t30]));
+}
+
+TEST(Decay, SplitsTheResponseBeforeItIsFiltered) {
+  std::vector<double> response(3 * static_cast<std::size_t>(sample_rate));
+  response[100] = 1;
+  response[100 + static_cast<std::size_t>(0.09 * sample_rate)] = 0.5;
+  for (const Band& band : bands_up_to(500, 3)) {
+    const Decay decay = decay_in(band, response, sample_rate);
+    EXPECT_NEAR(decay.figures[c80], 10 * std::log10(4), 1e-3);
+    EXPECT_NEAR(decay.figures[d50], 0.8, 1e-4);
+  }
+}
+
 TEST(Decay, DoesNotReportTheFiltersOwnRinging) {
   const Band band = bands_up_to(100, 3).front();
   const Decay decay = decay_in(band, dying_tone(band, 0.05, 3), sample_rate);

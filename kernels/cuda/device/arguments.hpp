@@ -122,7 +122,11 @@ struct PeakArguments {
   const char* values;  // [node][point]
   const char* weights;
   char* peaks;
-  unsigned elements, maps;
+  const int* unlit_numbers;  // [element]: among the unlit ones, or -1
+  const char* places;
+  const char* wave_states;
+  const char* wave_samples;
+  unsigned elements, maps, waves;
 };
 
 struct PowerArguments {
@@ -134,6 +138,21 @@ struct PowerArguments {
   const int* face_nodes;
   double* partial_sums;  // [block]
   unsigned points;
+};
+
+struct LoadPowerArguments {
+  const char* state;
+  const char* records;
+  const char* material_table;
+  const char* measures;
+  const double* mass;
+  const unsigned* starts;  // [loaded element + 1], into the loads
+  const unsigned* elements;
+  const unsigned* load_signals;
+  const char* load_values;
+  const char* signals;
+  double* partial_sums;  // [block]
+  unsigned count;        // of loaded elements
 };
 
 struct EnergyArguments {

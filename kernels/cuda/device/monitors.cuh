@@ -44,6 +44,13 @@ DGWAVE_INLINE void follow_peaks(const PeakArguments& arguments) {
     q = q + reinterpret_cast<const Real*>(arguments.values)[node * nodes + point] *
                 read_node<S>(arguments.state, element, node);
   }
+  const int unlit = arguments.waves > 0 ? arguments.unlit_numbers[element] : -1;
+  for (unsigned wave = 0; wave < arguments.waves && unlit >= 0; ++wave) {
+    const Real place = reinterpret_cast<const Real*>(
+        advance(arguments.places, unlit * arguments.waves + wave, nodes * sizeof(Real)))[point];
+    q = q + sample_at(reinterpret_cast<const Real*>(arguments.wave_samples), place) *
+                read<Real, fields>(advance(arguments.wave_states, wave, sizeof q));
+  }
   for (unsigned map = 0; map < arguments.maps; ++map) {
     Real square = 0;
     DGWAVE_UNROLL

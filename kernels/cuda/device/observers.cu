@@ -27,6 +27,11 @@ extern "C" __global__ void __launch_bounds__(observer_threads)
 }
 
 extern "C" __global__ void __launch_bounds__(observer_threads)
+    dgwave_load_power(const LoadPowerArguments arguments) {
+  sum_load_power<Chosen>(arguments);
+}
+
+extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_transform(const TransformArguments arguments) {
   add_to_transform<Chosen>(arguments);
 }

@@ -124,4 +124,43 @@ DGWAVE_INLINE void sum_energy(const EnergyArguments& arguments) {
   store_half_of_block_sum(sum, observer_threads, arguments.partial_sums);
 }
 
+/// Each block's part of the sum over loaded elements of measure x q . (Q M) loads, with a thread for each
+/// node. A point load's terms all but cancel, so they are summed in double. Needs a double of shared memory
+/// for each warp.
+template <class S>
+DGWAVE_INLINE void sum_load_power(const LoadPowerArguments& arguments) {
+  using Real = typename S::Real;
+  constexpr int nodes = S::shape.nodes, fields = S::shape.fields;
+  constexpr unsigned at_once = observer_threads / nodes;
+  const int node = thread_index() % nodes;
+  const unsigned place = thread_index() / nodes;
+  const auto add = [](Array<double, fields>& sum, double factor, const typename S::State& q) {
+    DGWAVE_UNROLL
+    for (int i = 0; i < fields; ++i) sum[i] += factor * static_cast<double>(q[i]);
+  };
+  double sum = 0;
+  for (unsigned item = block_index() * at_once + place; item < arguments.count && place < at_once;
+       item += block_count() * at_once) {
+    const unsigned element = arguments.elements[arguments.starts[item]];
+    Array<double, fields> rate{}, moment{};
+    for (unsigned load = arguments.starts[item]; load < arguments.starts[item + 1]; ++load) {
+      const Real signal = reinterpret_cast<const Real*>(arguments.signals)[arguments.load_signals[load]];
+      if (signal != 0) add(rate, signal, read_node<S>(arguments.load_values, load, node));
+    }
+    DGWAVE_UNROLL_BY(5)
+    for (int j = 0; j < nodes; ++j)
+      add(moment, arguments.mass[j * nodes + node], read_node<S>(arguments.state, element, j));
+    const auto* row = reinterpret_cast<const Real*>(
+        advance(arguments.material_table,
+                reinterpret_cast<const typename S::Record*>(arguments.records)[element].material,
+                sizeof(typename S::Material)));
+    Array<double, S::shape.coefficients> material;
+    DGWAVE_UNROLL
+    for (int i = 0; i < S::shape.coefficients; ++i) material[i] = row[i];
+    sum += S::Physics::inner(material, moment, rate) *
+           static_cast<double>(reinterpret_cast<const Real*>(arguments.measures)[element]);
+  }
+  store_half_of_block_sum(2 * sum, observer_threads, arguments.partial_sums);
+}
+
 }  // namespace dgwave::cuda

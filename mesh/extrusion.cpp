@@ -1,0 +1,141 @@
+#include "mesh/extrusion.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "mesh/lattice.hpp"
+
+namespace dgwave {
+namespace {
+
+/// Extrudes one side.
+class Extruder {
+ public:
+  Extruder(RawMesh& mesh, const Bounds& bounds, int side, const std::vector<double>& thicknesses)
+      : mesh_(mesh), axis_(side / 2), slabs_(thicknesses.size()), ranks_(mesh.vertices.size(), no_index) {
+    std::vector<Point> base;
+    for (std::size_t vertex = 0; vertex < ranks_.size(); ++vertex) {
+      if (!lies_on_side(bounds, side, mesh.vertices[vertex])) continue;
+      ranks_[vertex] = static_cast<Index>(base.size());
+      base.push_back(mesh.vertices[vertex]);
+    }
+    count_ = base.size();
+    double plane = bounds.side(side);
+    for (const double thickness : thicknesses) {
+      plane += side % 2 == 0 ? -thickness : thickness;
+      for (const Point& point : base) mesh.vertices.emplace_back(point)[axis_] = plane;
+    }
+  }
+
+  void add_cells() {
+    for (std::size_t cell = 0, cells = mesh_.cells.size(); cell < cells; ++cell) {
+      const Corners base = part_on_side(mesh_.cells[cell]);
+      if (size_of(base) != mesh_.dim) continue;
+      for (int without = 0; without < mesh_.dim; ++without) {
+        Corners ridge = base;
+        ridge[without] = no_index;
+        ridges_.insert(part_on_side(ridge));
+      }
+      for_simplices(base, [&](const Corners& corners, int step) {
+        mesh_.cells.push_back(corners);
+        mesh_.cell_numbers.push_back(0);
+        mesh_.cell_labels.push_back(mesh_.cell_labels[cell]);
+        if (!mesh_.curvature.places.empty()) bend_like(cell, base, step);
+      });
+    }
+  }
+
+  void add_faces() {
+    for (std::size_t face = 0, faces = mesh_.faces.size(); face < faces; ++face) {
+      const Corners base = part_on_side(mesh_.faces[face]);
+      if (size_of(base) == mesh_.dim) {
+        mesh_.faces[face] = base;
+        for (int i = 0; i < mesh_.dim; ++i) mesh_.faces[face][i] = copy_of(base[i], slabs_);
+      } else if (ridges_.contains(base)) {
+        for_simplices(base, [&](const Corners& corners, int /*step*/) {
+          mesh_.faces.push_back(corners);
+          mesh_.face_labels.push_back(mesh_.face_labels[face]);
+        });
+      }
+    }
+  }
+
+ private:
+  static int size_of(const Corners& corners) {
+    return 4 - static_cast<int>(std::ranges::count(corners, no_index));
+  }
+
+  /// Ascending.
+  [[nodiscard]] Corners part_on_side(Corners corners) const {
+    for (Index& vertex : corners)
+      vertex = vertex != no_index && ranks_[vertex] != no_index ? vertex : no_index;
+    std::ranges::sort(corners);
+    return corners;
+  }
+
+  [[nodiscard]] Index copy_of(Index vertex, std::size_t plane) const {
+    return plane == 0 ? vertex : static_cast<Index>(ranks_.size() + (plane - 1) * count_ + ranks_[vertex]);
+  }
+
+  /// Calls `visit(corners, step)`. A prism's simplex number `step` has the base's corners from that one on in
+  /// the inner plane, and then those up to it in the outer one. As corners ascend, neighbours agree.
+  template <class Visit>
+  void for_simplices(const Corners& base, const Visit& visit) const {
+    const int size = size_of(base);
+    for (std::size_t slab = 0; slab < slabs_; ++slab) {
+      for (int step = 0; step < size; ++step) {
+        Corners corners{no_index, no_index, no_index, no_index};
+        for (int i = 0; i <= size; ++i)
+          corners[i] = copy_of(base[(step + i) % size], slab + (step + i) / size);
+        visit(corners, step);
+      }
+    }
+  }
+
+  /// Gives the newest cell the bend of a cell's face on the side.
+  void bend_like(std::size_t cell, const Corners& base, int step) {
+    Curvature& curvature = mesh_.curvature;
+    const Lattice& lattice = geometry_lattice(mesh_.dim, curvature.order);
+    const Corners& corners = mesh_.cells[cell];
+    std::vector<Point> offsets;
+    for (std::size_t i = 0; i < lattice.size() && curvature.places[cell] != no_index; ++i) {
+      Lattice::Node on_base{};
+      for (int corner = 0; corner <= mesh_.dim; ++corner)
+        on_base[std::ranges::find(corners, base[(step + corner) % mesh_.dim]) - corners.begin()] +=
+            lattice.nodes()[i][corner];
+      offsets.emplace_back(
+          curvature.offsets[curvature.places[cell] * lattice.size() + lattice.number_of(on_base)])[axis_] = 0;
+    }
+    const bool bent = std::ranges::any_of(offsets, [](const Point& offset) { return norm(offset) > 0; });
+    curvature.places.push_back(bent ? static_cast<Index>(curvature.offsets.size() / lattice.size())
+                                    : no_index);
+    if (bent) curvature.offsets.insert(curvature.offsets.end(), offsets.begin(), offsets.end());
+  }
+
+  RawMesh& mesh_;
+  int axis_;
+  std::size_t slabs_, count_ = 0;
+  std::vector<Index> ranks_;  // [vertex]: among those on the side, or no_index
+  std::set<Corners> ridges_;  // of the faces on the side
+};
+
+}  // namespace
+
+bool lies_on_side(const Bounds& bounds, int side, const Point& point) {
+  return std::abs(point[side / 2] - bounds.side(side)) <= 1e-6 * bounds.extent()[side / 2];
+}
+
+Mesh extruded(const Mesh& mesh, const SlabThicknesses& slabs) {
+  RawMesh raw = raw_mesh_of(mesh);
+  for (int side = 0; side < 6; ++side) {
+    if (slabs[side].empty()) continue;
+    Extruder extruder(raw, mesh.bounds, side, slabs[side]);
+    extruder.add_cells();
+    extruder.add_faces();
+  }
+  Mesh larger = build_mesh(std::move(raw));
+  larger.bounds = mesh.bounds;
+  return larger;
+}
+
+}  // namespace dgwave

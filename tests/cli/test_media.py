@@ -1,0 +1,77 @@
+"""Water over rock in one material; and the models of materials across a restart."""
+
+import h5py
+import numpy as np
+import pytest
+from driver import box, misfit, ricker
+from shapes import OCC, assert_no_growth
+from test_restart import resume
+
+WATER, ROCK = {"density": 1020, "vp": 1500, "vs": 0}, {"density": 2500, "vp": 3400, "vs": 1963}
+
+
+def sea(floor="0", dim=2, **changes):
+    tensor = dict.fromkeys(["xx", "yy", "zz"][:dim], 1e9)
+    return {
+        "equation": "elastic",
+        "order": 4,
+        "mesh": box([800, 240], [10, 6], [0, -240]),
+        "materials": {"domain": {key: f"y > {floor} ? {WATER[key]} : {ROCK[key]}" for key in ROCK}},
+        "boundaries": {"default": "absorbing"},
+        "sources": [{"type": "moment", "position": [150, 130, 90][:dim], "tensor": tensor, "signal": ricker(4)}],
+        "receivers": [{"name": "a", "position": [650, 50, 90][:dim]}],
+        "time": {"end": 1.1},
+        "output": {"receivers": {"rate": 100}},
+    } | changes
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("first", "spacing", "interpolation"), [(-252.5, 5, "linear"), (-270, 20, "cubic"), (-250, 2, "linear")]
+)
+def test_a_grid_of_water_over_rock_gives_the_meshed_floor(anywhere, first, spacing, interpolation):
+    """The last has samples on the floor itself."""
+    y = np.arange(first, 280, spacing)
+    with h5py.File(anywhere.folder / "sea.h5", "w") as file:
+        for key in ROCK:
+            file[key] = np.where(y > 0, WATER[key], ROCK[key])[None]
+    grid = {"file": "sea.h5", "origin": [0, first], "spacing": [1, spacing], "interpolation": interpolation}
+    gridded = anywhere.run(sea(materials={"domain": {key: grid | {"dataset": key} for key in ROCK}}))
+    anywhere.write(
+        "sea.geo",
+        OCC + "Rectangle(1) = {0, 0, 0, 800, 240};\nRectangle(2) = {0, -240, 0, 800, 240};\n"
+        "BooleanFragments{ Surface{:}; Delete; }{}\n"
+        'Physical Surface("water") = {1};\nPhysical Surface("rock") = {2};\n',
+    )
+    meshed = anywhere.run(sea(mesh={"file": "sea.geo", "size": 70}, materials={"water": WATER, "rock": ROCK}))
+    assert misfit(gridded.vector("a", "v"), meshed.vector("a", "v")) < 0.03
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("floor", "dim"), [("30", 2), ("0.15 * x - 70", 2), ("0.1 * x - 0.2 * z", 3)])
+def test_a_floor_that_cuts_elements_is_stable(anywhere, floor, dim):
+    mesh = box([800, 240, 200][:dim], [6, 4, 1][:dim], [0, -240, 0][:dim])
+    result = anywhere.run(sea(floor, dim, order=6 - dim, mesh=mesh, time={"end": 5}))
+    assert_no_growth(result)
+    assert result.energy[-1] < 0.02 * result.energy.max()
+
+
+def test_a_resumed_run_keeps_a_metal_as_it_was_modelled(anywhere):
+    anywhere.write(
+        "metal.geo",
+        OCC + "Rectangle(1) = {0, 0, 0, 0.1, 0.1};\nRectangle(2) = {0.1, 0, 0, 0.025, 0.1};\n"
+        "BooleanFragments{ Surface{:}; Delete; }{}\nMeshSize{:} = 0.025;\n"
+        'Physical Surface("air") = {1};\nPhysical Surface("wall") = {2};\n',
+    )
+    case = {
+        "equation": "maxwell",
+        "order": 3,
+        "mesh": {"file": "metal.geo"},
+        "materials": {"air": {}, "wall": {"conductivity": 1e5}},
+        "boundaries": {"default": "pec"},
+        "initial": {"Ez": "(x < 0.1) * sin(pi * x / 0.1) * sin(pi * y / 0.1)"},
+        "checkpoint": {"every": 100},
+    }
+    for end in (2e-8, 6e-8, 7e-8):
+        energy = resume(anywhere, case | {"time": {"end": end}}).energy
+    assert energy[-1] == pytest.approx(energy[0], rel=0.01)
