@@ -103,10 +103,26 @@ double median_of(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+/// The most damping that the guides of each side need, if it has any. The tail of a mode that is well guided
+/// reaches the other sides too, which then need a guide's shift.
+std::array<std::optional<double>, 6> guide_rates(const Scene& scene) {
+  std::array<std::optional<double>, 6> rates;
+  for (int side = 0; side < 6 && !scene.model.pml.value().damping; ++side) {
+    if (!scene.layer.has_side(side)) continue;
+    for (const GuideFace& guide : find_guides(scene, side))
+      rates[side] = std::max(rates[side].value_or(0), guide.rate);
+  }
+  if (*std::ranges::max_element(rates) > 0) {
+    for (std::optional<double>& rate : rates) rate = rate.value_or(0);
+  }
+  return rates;
+}
+
 /// One side's choices at any shift.
 class SideChoice {
  public:
-  SideChoice(const Scene& scene, int side, LayerDemand demand, std::string obstacle)
+  SideChoice(const Scene& scene, int side, LayerDemand demand, std::string obstacle,
+             std::optional<double> guide_rate)
       : reason_(std::move(obstacle)) {
     const Mesh& mesh = scene.mesh;
     const Pml& pml = scene.model.pml.value();
@@ -123,11 +139,9 @@ class SideChoice {
       speed_ = std::max(speed_, scene.media.of_cell(cell).speeds[0]);
       extents.push_back(cell_bounds(mesh, cell).extent()[side / 2]);
     }
-    if (!pml.damping) {
-      for (const GuideFace& guide : find_guides(scene, side)) {
-        demand.guide_rate = std::max(demand.guide_rate, guide.rate);
-        demand.shift_share = guide_shift;
-      }
+    if (guide_rate) {
+      demand.guide_rate = *guide_rate;
+      demand.shift_share = guide_shift;
     }
     if (reason_.empty() && demand.guide_rate > 0)
       reason_ = "it must damp the waves of a plate or a soft layer gently";
@@ -139,6 +153,8 @@ class SideChoice {
 
     const double usable = usable_depths(mesh, scene.layer, side, first_images(mesh)).thickness;
     ragged_ = usable < 1;
+    // The slanted faces of thick tetrahedra turn one polarisation into others, which the model leaves out.
+    if (mesh.dim == 3 && scene.model.equation != Equation::acoustics) allowed_inside_ = 0.3;
     thickness_ = usable * pml.thickness;
     count_ =
         extents.empty() ? 0 : static_cast<int>(std::min(1e3, std::round(thickness_ / median_of(extents))));
@@ -165,7 +181,8 @@ class SideChoice {
     // Keeping a ragged layer's cells unfolded weakens it.
     const double kept = ragged_ ? 0.7 : 1;
     for (double strength = most; inside_ && strength > 0.2; strength /= std::numbers::sqrt2) {
-      if (inside_->excess(ramped_slabs(thickness_, count_, kept * strength * usual_top()), shift) <= 1)
+      if (inside_->excess(ramped_slabs(thickness_, count_, kept * strength * usual_top()), shift) <=
+          allowed_inside_)
         return strength;
     }
     return std::nullopt;
@@ -192,7 +209,7 @@ class SideChoice {
 
   std::string reason_;
   std::optional<EchoModel> inside_, outside_;
-  double speed_ = 0, thickness_ = 0, thinnest_ = 0, cells_a_slab_ = 0;
+  double speed_ = 0, thickness_ = 0, thinnest_ = 0, cells_a_slab_ = 0, allowed_inside_ = 1;
   int count_ = 0, most_slabs_ = 0;
   bool ragged_ = false;
 };
@@ -207,11 +224,13 @@ LayerPlan plan_layer(const Scene& scene, const std::vector<Drive>& drives) {
   const double duration = duration_of(scene, drives, initial);
   const LayerDemand demand{
       .order = model.order, .duration = duration, .spectra = spectra_of(scene, drives, initial, duration)};
+  const std::array<std::optional<double>, 6> guides = guide_rates(scene);
   std::map<int, SideChoice> choices;
   double usual = 0, mesh_rate = 0, least_share = 1;
   for (int side = 0; side < 6; ++side) {
     if (!scene.layer.has_side(side)) continue;
-    const SideChoice& choice = choices.try_emplace(side, scene, side, demand, obstacles[side]).first->second;
+    const SideChoice& choice =
+        choices.try_emplace(side, scene, side, demand, obstacles[side], guides[side]).first->second;
     usual = std::max(usual, choice.shift_share() * choice.usual_top());
     least_share = std::min(least_share, choice.shift_share());
     mesh_rate = std::max(mesh_rate, choice.mesh_rate(model.order));

@@ -1,0 +1,16 @@
+// A number as spreadsheets and programs write it in a table.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace dgwave {
+
+struct TableNumber {
+  double value;
+  std::string text;  // without marks for thousands, so that a comma or point in it marks decimals
+};
+
+std::optional<TableNumber> read_number(const std::string& cell);
+
+}  // namespace dgwave
