@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 set_target_properties(dgwave PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS dgwave)
 install(DIRECTORY configs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/dgwave/examples PATTERN *.out EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY python DESTINATION ${CMAKE_INSTALL_DATADIR}/dgwave
   REGEX "/(build|__pycache__|.*egg-info)$" EXCLUDE)

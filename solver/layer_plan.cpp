@@ -153,11 +153,12 @@ class SideChoice {
 
     const double usable = usable_depths(mesh, scene.layer, side, first_images(mesh)).thickness;
     ragged_ = usable < 1;
-    // The slanted faces of thick tetrahedra turn one polarisation into others, which the model leaves out.
-    if (mesh.dim == 3 && scene.model.equation != Equation::acoustics) allowed_inside_ = 0.3;
+
     thickness_ = usable * pml.thickness;
     count_ =
         extents.empty() ? 0 : static_cast<int>(std::min(1e3, std::round(thickness_ / median_of(extents))));
+    // Two tetrahedra's slanted faces turn one polarisation into others, which the model leaves out.
+    if (count_ == 2 && mesh.dim == 3 && scene.model.equation != Equation::acoustics) allowed_inside_ = 0.3;
     if (reason_.empty() && count_ < 2) reason_ = "`pml.thickness` is less than two elements";
     if (reason_.empty())
       inside_.emplace(with_paths(scene, side, demand, scene.layer.front(side), thickness_ / count_));

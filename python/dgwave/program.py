@@ -59,6 +59,7 @@ def sweep(
     jobs: int | None = None,
     device: str | None = None,
     threads: int | None = None,
+    overwrite: bool = False,
     quiet: bool = True,
 ) -> xr.Dataset:
     """Runs on this machine what is unfinished of a sweep, a file or a dict, and loads it.
@@ -69,7 +70,7 @@ def sweep(
         if isinstance(file, Mapping):
             raise InputError("a sweep given as a dict has no name for its results. Pass `output`.")
         output = Path(file).with_suffix(".out")
-    words = options(output=output, jobs=jobs, device=device, threads=threads, quiet=quiet)
+    words = options(output=output, jobs=jobs, device=device, threads=threads, overwrite=overwrite, quiet=quiet)
     try:
         with file_of(file) as path:
             call(["sweep", path, *words], echo=not quiet)

@@ -68,7 +68,7 @@ def solids(*rows):
 
 
 SCENES = {
-    "corners": lambda dg, dim: {"mesh": block(dg, [1.2] * dim, 0.5 if dim == 2 else 0.8)},
+    "corners": lambda dg, dim: {"mesh": block(dg, [1.2] * dim, 0.5)},
     "periodic": lambda dg, dim: strip(dg, [1.2, 0.35, 0.35][:dim], 0.35),
     "half space": lambda dg, _: HALF_SPACE | {"mesh": block(dg, [1.2, 0.8], 0.4)},
     "layers": lambda dg, _: HALF_SPACE
