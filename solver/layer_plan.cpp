@@ -157,8 +157,10 @@ class SideChoice {
     thickness_ = usable * pml.thickness;
     count_ =
         extents.empty() ? 0 : static_cast<int>(std::min(1e3, std::round(thickness_ / median_of(extents))));
-    // Two tetrahedra's slanted faces turn one polarisation into others, which the model leaves out.
-    if (count_ == 2 && mesh.dim == 3 && scene.model.equation != Equation::acoustics) allowed_inside_ = 0.3;
+    // Slanted faces turn one polarisation into others, which the model leaves out. That shows in the thinnest
+    // layers, unless the margin for a ragged one covers it.
+    if (count_ == 2 && !ragged_ && mesh.dim == 3 && scene.model.equation != Equation::acoustics)
+      allowed_inside_ = 0.3;
     if (reason_.empty() && count_ < 2) reason_ = "`pml.thickness` is less than two elements";
     if (reason_.empty())
       inside_.emplace(with_paths(scene, side, demand, scene.layer.front(side), thickness_ / count_));
