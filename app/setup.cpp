@@ -20,6 +20,12 @@ const char* const smaller = "Use a coarser mesh, a lower order or single precisi
 /// The mesh, the operator, and the copies that a back end packs, at their peak.
 constexpr double host_bytes_an_element = 360;
 
+/// A fingerprint takes a missing order for 1, but a script may have its own.
+std::string mesh_name(const Case& the_case) {
+  return fmt::format("{}-order{}.h5", Fingerprint(the_case).digest({"mesh."}),
+                     the_case.values()["mesh"].value("order", 0));
+}
+
 }  // namespace
 
 double host_memory() {
@@ -73,10 +79,10 @@ Mesh obtain_mesh(const Case& the_case, const Shortcuts& shortcuts,
                  const std::function<void(int, double)>& vet) {
   if (shortcuts.checkpoint == nullptr && (shortcuts.meshes.empty() || !the_case.generates_mesh()))
     return the_case.make_mesh(vet);
-  Mesh mesh = shortcuts.checkpoint != nullptr
-                  ? read_checkpoint_mesh(the_case.output_directory())
-                  : cached_mesh(shortcuts.meshes / (Fingerprint(the_case).digest({"mesh."}) + ".h5"),
-                                [&] { return the_case.make_mesh([](int, double) {}); });
+  Mesh mesh = shortcuts.checkpoint != nullptr ? read_checkpoint_mesh(the_case.output_directory())
+                                              : cached_mesh(shortcuts.meshes / mesh_name(the_case), [&] {
+                                                  return the_case.make_mesh([](int, double) {});
+                                                });
   vet(mesh.dim, static_cast<double>(mesh.size()));
   return mesh;
 }

@@ -94,7 +94,7 @@ std::optional<Unit> parse_unit(std::string_view text) {
   for (std::smatch found; !trim(rest).empty(); rest = found.suffix()) {
     const std::optional<Unit> own =
         std::regex_search(rest, found, term) ? prefixed_unit(found[3]) : std::nullopt;
-    if (!own) return std::nullopt;
+    if (!own || (found[3] == "1" && found[4].matched)) return std::nullopt;
     const bool divides = in_divisor || found.length(1) > 0;
     in_divisor = divides && (in_divisor || found.length(2) > 0) && found.length(5) == 0;
     const int power = (divides ? -1 : 1) * (found[4].matched ? std::stoi(found[4]) : 1);

@@ -8,11 +8,12 @@
 namespace dgwave {
 
 Heading read_heading(const std::string& cell) {
-  static const std::regex bracketed(R"(([^\[(]*?)[\s_]*[\[(]\s*(.*?)\s*[\])])");
-  static const std::regex parted(R"((.+?)(\s*/\s*|[\s_]+in[\s_]+|[\s_,]+)(.+))", std::regex::icase);
+  static const std::regex bracketed(R"(([^\[(]*?)[\s_]*[\[(]\s*(.*?)\s*[\])]([^\[\]()]*))");
+  static const std::regex parted(R"((.+?)(\s*/\s*|[\s_]+in[\s_]+|[\s_,-]+)(.+))", std::regex::icase);
   std::string text(trim(std::string_view(cell).substr(cell.starts_with('#') ? 1 : 0, 100)));
   std::smatch parts;
-  if (std::regex_match(text, parts, bracketed)) return {lower_case(parts.str(1)), parts[2], true};
+  if (std::regex_match(text, parts, bracketed) && (parts.length(3) == 0 || parse_unit(parts.str(2))))
+    return {lower_case(parts.str(1)), parts[2], true};
   for (std::string name; std::regex_match(text, parts, parted); text = parts.str(3)) {
     name += parts.str(1);
     const bool slashed = parts.str(2).find('/') != std::string::npos;

@@ -116,10 +116,14 @@ std::vector<double> read_values(const GridRequest& request, const Variable& vari
   if (valid.size() != 2)
     valid = {variable.number("valid_min", wrap > 0 ? 0 : -HUGE_VAL), variable.number("valid_max", HUGE_VAL)};
   const double scale = variable.number("scale_factor", 1), offset = variable.number("add_offset", 0);
+  const bool is_packed = type != NC_FLOAT && type != NC_DOUBLE && !variable.numbers("scale_factor").empty();
   for (double& value : values) {
     const bool none = std::ranges::count(gaps, value) > 0 || unwrapped(value) < unwrapped(valid[0]) ||
                       unwrapped(value) > unwrapped(valid[1]);
-    value = none ? NAN : given.value().factor * (scale * unwrapped(value) + offset);
+    value = scale * unwrapped(value) + offset;
+    // Packing leaves no exact zero, which is what tells a fluid from a solid.
+    if (is_packed && std::abs(value) <= 0.501 * std::abs(scale)) value = 0;
+    value = none ? NAN : given.value().factor * value;
   }
   return values;
 }

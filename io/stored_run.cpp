@@ -25,7 +25,9 @@ void read_far_field(StoredRun& run) {
   for (const char* name : {"re", "im", "re_r", "im_r", "re_theta", "im_theta", "re_phi", "im_phi"}) {
     if (has_column(file, "", {name})) columns.push_back({{name}});
   }
-  read_table(file, "", {columns, SIZE_MAX}, [&](const TableRow& row) {
+  TableForm form{columns, SIZE_MAX};
+  form.derived = {"rcs"};
+  read_table(file, "", form, [&](const TableRow& row) {
     run.far_places.insert(run.far_places.end(), row.numbers.begin(), row.numbers.begin() + 3);
     run.far_amplitudes.insert(run.far_amplitudes.end(), row.numbers.begin() + 3, row.numbers.end());
   });

@@ -14,7 +14,9 @@ room::ImpedanceTable read_impedance(const Path& file, const std::string& key) {
                                     {{"real", "re"}, true, "Pa s/m"},
                                     {{"imag", "im", "imaginary"}, true, "Pa s/m"}};
   room::ImpedanceTable table;
-  read_table(file, key, {columns, max_impedance_rows}, [&](const TableRow& row) {
+  TableForm form{columns, max_impedance_rows};
+  form.derived = {"absorption", "alpha", "magnitude", "abs", "phase"};
+  read_table(file, key, form, [&](const TableRow& row) {
     const std::vector<double>& numbers = row.numbers;
     if (numbers[0] < 0 || std::hypot(numbers[0], numbers[1], numbers[2]) > 1e30)
       refuse(key, "{}:{}: the frequency must not be negative, nor any number above 1e30.", file.string(),

@@ -45,7 +45,7 @@ class TableReader {
     };
     if (has_more_rows(text_, max_rows + header_search_bytes)) refuse_size();
     layout_ = find_layout(text_, form_, file_, key_);
-    constants_.resize(layout_.unusable.size());
+    constants_.resize(layout_.unused.size());
     std::size_t rows = 0;
     RecordReader records(text_, layout_.separator);
     for (Record record; records.next(record);) {
@@ -72,15 +72,15 @@ class TableReader {
 
   void require_constant(const Record& record) {
     for (std::size_t i = 0; i < constants_.size(); ++i) {
-      const auto& [position, name] = layout_.unusable[i];
+      const auto& [position, name] = layout_.unused[i];
       const auto number = read_number(position < record.cells.size() ? record.cells[position] : "");
-      const double value = number ? number->value : 0;
-      if (constants_[i].value_or(value) != value)
+      if (!number) continue;
+      if (constants_[i].value_or(number->value) != number->value)
         refuse_line(
             record.line,
             fmt::format("the column '{}' varies, but {}. Remove it, or put its values where they belong",
-                        name, form_.why_unusable));
-      constants_[i] = value;
+                        name, form_.why_unused));
+      constants_[i] = number->value;
     }
   }
 
@@ -148,7 +148,7 @@ class TableReader {
   const std::vector<Column>& columns_;
   std::string text_;
   TableLayout layout_;
-  std::vector<std::optional<double>> constants_;  // the values of its unusable columns
+  std::vector<std::optional<double>> constants_;  // the values of its unused columns
   struct Cell {
     std::size_t line;
     std::string text;

@@ -15,7 +15,7 @@ struct Column {
   bool numeric = true;
   /// That its numbers are converted to. If this is empty, they are converted to SI from any unit.
   std::string unit{};
-  /// A text column that may be missing or blank; its text is then empty.
+  /// The last column may be a text that is missing or blank, and then empty.
   bool optional = false;
 };
 
@@ -26,9 +26,10 @@ struct TableForm {
   /// Without a header, a row may hold just the numeric columns in their order, perhaps after an optional
   /// text.
   bool may_be_bare = false;
-  /// Columns that would matter if they varied, but cannot be used; and a clause that says why.
-  std::vector<std::string> unusable{};
-  std::string why_unusable{};
+  /// A clause that says why a further column of numbers must not vary.
+  std::string why_unused = "dgwave has no use for it";
+  /// Further columns that follow from the others, and so may.
+  std::vector<std::string> derived{};
 };
 
 struct TableRow {
@@ -40,7 +41,8 @@ struct TableRow {
 /// Whether the file has a header with one of these names.
 bool has_column(const Path& file, const std::string& key, std::initializer_list<const char*> names);
 
-/// Other columns are ignored. Refuses, under `key`, what is wrong or ambiguous, with its line.
+/// Further columns of text or labels are passed over. Refuses, under `key`, what is wrong or ambiguous, with
+/// its line.
 void read_table(const Path& file, const std::string& key, const TableForm& form,
                 const std::function<void(const TableRow&)>& use);
 

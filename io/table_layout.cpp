@@ -50,6 +50,31 @@ bool is_headed(const Column& column, const Heading& heading) {
          (heading.unit.empty() || has_unit(column, heading));
 }
 
+bool matches(const Heading& heading, const std::regex& pattern) {
+  return std::regex_match(heading.name, pattern);
+}
+
+/// Whether it heads the names of the rows.
+bool is_name(const Heading& heading) {
+  static const std::regex pattern(
+      "(station|site|receiver|mic|microphone|sensor|label|id)([ _]?(name|id|code))?");
+  return matches(heading, pattern);
+}
+
+/// Whether it heads what only tells the rows apart. Data frames leave their index without a heading.
+bool is_label(const Heading& heading) {
+  static const std::regex pattern(
+      "|i|n|row|seat|channel|sample|step|group|network|notes?|comments?|remarks?|unnamed: 0|"
+      "(.*[ _])?(id|idx|index|(no|nr|num)\\.?|number|#)");
+  return is_name(heading) || matches(heading, pattern);
+}
+
+/// Whether it heads coordinates that are not along the mesh's axes.
+bool is_other_coordinate(const Heading& heading) {
+  static const std::regex pattern("(lat|lon|azim|angle|theta|phi|radi).*|r|.*depth.*");
+  return matches(heading, pattern);
+}
+
 class LayoutSearch {
  public:
   LayoutSearch(std::string_view text, const TableForm& form, Path file, std::string key)
@@ -77,7 +102,10 @@ class LayoutSearch {
  private:
   void find_columns() {
     if (has_header()) return take_header();
-    if (form_.may_be_bare && search(&LayoutSearch::match_numbers)) return take_foreign_headings();
+    if (form_.may_be_bare && search(&LayoutSearch::match_numbers)) {
+      if (!found_.unused.empty() && found_.positions.back() == absent) refuse_numbered_rows();
+      return take_foreign_headings();
+    }
     std::vector<std::string> names;
     for (const Column& column : columns_) names.push_back(column.names[0]);
     refuse(key_, "{} has no header row with the columns {}. Add one: `{}`.", file_.string(), join(names),
@@ -157,16 +185,30 @@ class LayoutSearch {
         take_unit(i, header_[found_.positions[i]].unit, found_.first_line - 1);
     }
     for (std::size_t i = 0; i < header_.size(); ++i) {
-      if (std::ranges::count(form_.unusable, header_[i].name) > 0)
-        found_.unusable.push_back({i, header_[i].name});
+      if (std::ranges::count(found_.positions, i) > 0) continue;
+      if (is_name(header_[i]) && found_.positions.back() == absent) found_.positions.back() = i;
+      if (!is_label(header_[i]) && std::ranges::count(form_.derived, header_[i].name) == 0)
+        found_.unused.push_back({i, header_[i].name});
     }
+  }
+
+  /// With a column to spare, 1, 2, 3 may be the rows' numbers or their first coordinates.
+  void refuse_numbered_rows() const {
+    RecordReader records(start_, found_.separator);
+    int rows = 0, first = 0;
+    for (Record record; rows < 20 && records.next(record) && !record.cells.empty();) {
+      if (found_.skips(record)) continue;
+      if (rows == 0) first = record.cells[0] == "0" ? 0 : 1;
+      if (record.cells[0] != std::to_string(first + rows++)) return;
+    }
+    refuse_line(found_.first_line, "it is unclear whether the first column numbers the rows. Add a header");
   }
 
   bool match_numbers(const Record& record) {
     const auto numbers = static_cast<std::size_t>(std::ranges::count(columns_, true, &Column::numeric));
     const std::size_t texts =
         numbers < columns_.size() && !record.cells[0].starts_with('#') && !is_number(record.cells[0]) ? 1 : 0;
-    const std::size_t spare = record.cells.size() == texts + numbers + 1 && !form_.unusable.empty() ? 1 : 0;
+    const std::size_t spare = record.cells.size() == texts + numbers + 1 && columns_.back().optional ? 1 : 0;
     if (record.cells.size() != texts + numbers + spare ||
         !std::all_of(record.cells.begin() + texts, record.cells.end(), is_number)) {
       above_.push_back(record);
@@ -175,7 +217,7 @@ class LayoutSearch {
     found_.positions.clear();
     for (std::size_t next = texts; const Column& column : columns_)
       found_.positions.push_back(column.numeric ? next++ : texts > 0 ? 0 : absent);
-    if (spare > 0) found_.unusable.push_back({texts + numbers, std::to_string(texts + numbers + 1)});
+    if (spare > 0) found_.unused.push_back({texts + numbers, std::to_string(texts + numbers + 1)});
     found_.width = record.cells.size();
     found_.first_line = record.line;
     return true;
@@ -200,19 +242,28 @@ class LayoutSearch {
       for (std::size_t i = 0; i < columns_.size(); ++i) {
         if (found_.positions[i] == absent) continue;
         const Heading& heading = headings[found_.positions[i]];
+        if (columns_[i].unit == "m" && !heading.name.empty() &&
+            (is_label(heading) || is_other_coordinate(heading)))
+          refuse_line(
+              record.line,
+              fmt::format("'{}' cannot stand for the coordinate {}. Give that in metres, and head it so",
+                          heading.name, columns_[i].names[0]));
         const bool alone =
             heading.unit.empty() && !columns_[i].unit.empty() && factor_for(columns_[i], heading.name);
         if (alone || has_unit(columns_[i], heading))
           take_unit(i, alone ? heading.name : heading.unit, record.line);
       }
+      if (!found_.factors[0]) refuse_loose_unit(record, found_.positions[0]);
     }
   }
 
   /// A title such as "times in ms" gives a unit to no column in particular.
-  void refuse_loose_unit(const Record& record) const {
+  void refuse_loose_unit(const Record& record, std::size_t cell = absent) const {
     static const std::regex mention(R"((?:[\[(]|\bin\s|\bunits?\s*[:=]?)\s*([^\s\[\](),;]+))",
                                     std::regex::icase);
-    const std::string text = join(record.cells, " ").substr(0, 1000);
+    const std::string text =
+        (cell == absent || found_.separator == ' ' ? join(record.cells, " ") : record.cells[cell])
+            .substr(0, 1000);
     for (std::sregex_iterator found(text.begin(), text.end(), mention); found != std::sregex_iterator();
          ++found) {
       if (factor_for(columns_[0], found->str(1)).value_or(1) == 1) continue;

@@ -19,11 +19,11 @@ struct TableLayout {
   std::vector<std::size_t> positions;          // of the form's columns
   std::vector<std::optional<double>> factors;  // of their units, where the table gives one
 
-  struct Unusable {
+  struct Unused {
     std::size_t position;
     std::string name;
   };
-  std::vector<Unusable> unusable;
+  std::vector<Unused> unused;  // whose numbers must not vary
 
   /// Whether it lies above the rows, or is a comment.
   [[nodiscard]] bool skips(const Record& record) const {

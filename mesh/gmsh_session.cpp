@@ -216,9 +216,9 @@ void vet_element_count(MeshFile file, const ScreenedFile& screened) {
   const double own_factor = option("Mesh.MeshSizeFactor"), full_growth = std::exp2(dim);
   gmsh::option::setNumber("Mesh.FlexibleTransfinite", 1);
   gmsh::option::setNumber("Mesh.Optimize", 0);
-  // Until the sizes bind, the count is that of the geometry's own features.
+  // While the sizes are large, the geometry's own features set the count, and halving them adds little.
   double before = HUGE_VAL;
-  for (double coarsening = 1 << 24; coarsening >= 2; coarsening /= 2) {
+  for (double coarsening = 1 << 24; coarsening >= (screened.refinements > 0 ? 1 : 2); coarsening /= 2) {
     gmsh::option::setNumber("Mesh.MeshSizeFactor", coarsening * own_factor);
     gmsh::model::mesh::clear();
     try {
@@ -228,8 +228,10 @@ void vet_element_count(MeshFile file, const ScreenedFile& screened) {
     }
     const double count = element_count(dim),
                  growth = std::min(count / std::exchange(before, count), full_growth);
-    if (count < 5000 || growth < 0.75 * full_growth) continue;
-    if (const double cells = count * std::pow(growth, std::log2(coarsening)); cells > max_generated_cells) {
+    if (coarsening > 1 && (count < 5000 || growth < 0.75 * full_growth)) continue;
+    if (const double cells =
+            count * std::pow(growth, std::log2(coarsening)) * std::pow(full_growth, screened.refinements);
+        cells > max_generated_cells) {
       refuse(file.size ? "mesh.size" : "mesh.file",
              "the sizes in {} ask for some {:.0e} elements; the limit is {:.0e}. Check their unit.",
              file.path.string(), cells, max_generated_cells);

@@ -71,7 +71,8 @@ double Locator::distance_to_boundary(const Point& point) const {
 }
 
 std::vector<std::size_t> Locator::cracks(const std::function<bool(std::size_t)>& is_meant) const {
-  constexpr double widest_gap = 5e-3;  // in mean edges
+  // In mean edges. Named walls may well be those of a thin plate.
+  constexpr double widest_gap = 5e-3, widest_named_gap = 1e-4;
   std::vector<std::size_t> faces;
   for (std::size_t face = 0; face < mesh_.neighbours.size(); ++face) {
     if (!mesh_.is_boundary(face) || mesh_.is_added(face / 4)) continue;
@@ -87,8 +88,9 @@ std::vector<std::size_t> Locator::cracks(const std::function<bool(std::size_t)>&
     };
     const Point centre = face_centre(mesh_, face),
                 inward = cell_geometry(mesh_, face / 4).gradients[face % 4];
-    const Point beyond = centre - widest_gap * mean_edge(mesh_, face / 4) / norm(inward) * inward;
-    if (lies_in_another(centre) || (!is_meant(face) && lies_in_another(beyond))) faces.push_back(face);
+    const Point beyond = centre - (is_meant(face) ? widest_named_gap : widest_gap) *
+                                      mean_edge(mesh_, face / 4) / norm(inward) * inward;
+    if (lies_in_another(centre) || lies_in_another(beyond)) faces.push_back(face);
   }
   return faces;
 }

@@ -136,20 +136,29 @@ std::optional<ScreenedFile> geometry_alone(const ScreenedFile& screened, const P
   for (const char* call : {"System", "SystemCall", "NonBlockingSystemCall", "OnelabRun"}) {
     if (names.contains(call)) return std::nullopt;
   }
+  if (visited.size() > 1 && names.contains("Save")) return std::nullopt;
+  static const std::regex command(R"((^|[;)])\s*(Mesh\s+[123]\s*;|Save\b))"),
+      printing(R"(Printf.*\)\s*>[^;]*;)"), refining(R"(^[^/]*\bRefineMesh\b)"),
+      reading(R"(((Merge|Include|ShapeFromFile\s*\()\s*")(?!/))");
+  // Gmsh takes paths from the script's folder, which a link beside the copy stands for.
+  std::filesystem::create_directory_symlink(std::filesystem::absolute(screened.path).parent_path(),
+                                            private_directory / "folder");
+  ScreenedFile cut{private_directory / "geometry.geo", MeshFormat::geo};
   std::string text;
+  bool is_cut = false;
   std::istringstream script(read_file(screened.path));
-  static const std::regex command(R"((^|;)\s*(Mesh\s+[123]\s*;|Save\b))");
   for (std::string line; std::getline(script, line);) {
-    std::smatch found;
-    if (line.size() > 1000 || !std::regex_search(line, found, command)) {
-      text += line + '\n';
-      continue;
+    if (line.size() < 1000) {
+      cut.refinements += std::regex_search(line, refining) ? 1 : 0;
+      line = std::regex_replace(std::regex_replace(line, printing, ""), reading, "$1folder/");
     }
-    const Path cut = private_directory / "geometry.geo";
-    replace_file(cut, text + found.prefix().str() + found.str(1) + '\n');
-    return ScreenedFile{cut, MeshFormat::geo};
+    if (is_cut) continue;
+    std::smatch found;
+    is_cut = line.size() < 1000 && std::regex_search(line, found, command);
+    text += (is_cut ? found.prefix().str() + found.str(1) : line) + '\n';
   }
-  return visited.size() > 1 && names.contains("Save") ? std::nullopt : std::optional(screened);
+  replace_file(cut.path, text);
+  return cut;
 }
 
 ScreenedFile screen(const MeshFile& file, const Path& private_directory) {

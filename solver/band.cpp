@@ -111,6 +111,18 @@ std::vector<SpectralLine> InitialBand::lines() const {
   return lines;
 }
 
+std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field) {
+  std::vector<double> values(mesh.size());
+  for (Index cell = 0; cell < mesh.size(); ++cell)
+    values[cell] = mesh.is_added(cell) ? 0 : std::abs(field(cell_centre(mesh, cell), 0));
+  const double largest = *std::ranges::max_element(values);
+  std::vector<Index> cells;
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    if (values[cell] > 3e-3 * largest) cells.push_back(cell);
+  }
+  return cells;
+}
+
 InitialBand initial_band(const Scene& scene) {
   InitialBand band;
   for (const auto& entry : scene.model.initial) {

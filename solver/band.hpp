@@ -31,6 +31,9 @@ struct InitialBand {
   [[nodiscard]] std::vector<SpectralLine> lines() const;
 };
 
+/// The user's cells at whose centres an initial field is not negligible.
+std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field);
+
 /// From the mean squares of the fields and of their first and second derivatives.
 InitialBand initial_band(const Scene& scene);
 

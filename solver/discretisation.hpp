@@ -86,6 +86,8 @@ struct Discretisation {
   InitialBand initial_frequencies;
   Problem problem;
   StepLimit limit{};
+  /// The most that a graded or curved cell is stiffer at any point than at its centre.
+  double unevenness = 1;
   std::vector<WallFit> wall_fits;
   std::map<std::uint32_t, WallFilter>
       curved_filters;  // by link: curved cells keep their walls' memory themselves

@@ -20,7 +20,8 @@ bool EnergyBound::admits(double energy, double gain, const EnergyMargins& margin
   // The samples of the work lag by up to a step. The last term is for a signal so faint that its energy
   // underflows.
   if (!(energy <= margins.factor * with_gain(bound, gain) + margins.floor * peak + 1e-30)) return false;
-  peak = std::max(peak, energy);
+  if (energy > margins.peak_factor * std::max(peak, with_gain(bound, gain)) + 1e-30) return false;
+  if (margins.peak_factor == HUGE_VAL || energy <= with_gain(bound, gain)) peak = std::max(peak, energy);
   if (!margins.from_start) bound = std::min(bound, with_gain(energy, gain));
   return true;
 }

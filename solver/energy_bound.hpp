@@ -2,6 +2,8 @@
 // have done since. Walls and the flux only take energy away. All values are scaled.
 #pragma once
 
+#include <cmath>
+
 namespace dgwave {
 
 /// How far a problem's measured energy may stray from that rule without growing.
@@ -12,6 +14,8 @@ struct EnergyMargins {
   bool by_norms = false;
   /// Of the bound.
   double factor = 1.01;
+  /// Of the bound or the largest energy so far, whichever is more.
+  double peak_factor = HUGE_VAL;
   /// As a part of the largest energy so far.
   double floor = 1e-9;
   /// Impedance walls give back what they have stored, so then only the start counts as an earlier time.

@@ -75,6 +75,11 @@ void FarField::require_nothing_outside() const {
       reached.push_back(mesh.neighbours[face] / 4);
     }
   }
+  for (const auto& entry : d_.model.initial) {
+    for (const Index cell : cells_holding(mesh, entry.second)) {
+      if (outside[cell]) refuse_for("an initial field", cell_centre(mesh, cell));
+    }
+  }
   for (const Source& source : d_.model.sources) {
     for (const Emitter& emitter : source.emitters) {
       if (std::ranges::any_of(d_.locator.locate(emitter.position),

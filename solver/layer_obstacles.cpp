@@ -31,8 +31,8 @@ class ObstacleSearch {
     for (const Wall& wall : model.walls) {
       if (wall.signal && wall.group != default_group) look_at_surface(wall.group, "boundaries." + wall.group);
     }
-    // Fields that the mesh does not resolve are wrong wherever they lie.
-    if (initial.top < resolution_of(scene).frequency) {
+    // Fields that no element resolves are wrong wherever they lie.
+    if (initial.top < resolution_of(scene).highest) {
       for (const auto& entry : model.initial) look_at_field(entry.second);
     }
     for (Index cell = 0; cell < mesh_.size(); ++cell) {
@@ -70,13 +70,8 @@ class ObstacleSearch {
   }
 
   void look_at_field(const Expression& field) {
-    std::vector<double> values(mesh_.size());
-    for (Index cell = 0; cell < mesh_.size(); ++cell)
-      values[cell] = std::abs(field(cell_centre(mesh_, cell), 0));
-    const double largest = *std::ranges::max_element(values);
-    for (Index cell = 0; cell < mesh_.size(); ++cell) {
-      if (values[cell] > 3e-3 * largest) look_at_point("an initial field", cell_centre(mesh_, cell));
-    }
+    for (const Index cell : cells_holding(mesh_, field))
+      look_at_point("an initial field", cell_centre(mesh_, cell));
   }
 
   void look_at_cell(int side, Index cell) {

@@ -157,8 +157,8 @@ class SideChoice {
     thickness_ = usable * pml.thickness;
     count_ =
         extents.empty() ? 0 : static_cast<int>(std::min(1e3, std::round(thickness_ / median_of(extents))));
-    // Slanted faces turn one polarisation into others, which the model leaves out. That shows in the thinnest
-    // layers, unless the margin for a ragged one covers it.
+    // Slanted faces turn one polarisation into others, which the model leaves out and a layer of two cells
+    // shows. A ragged layer is already judged as weaker than it is.
     if (count_ == 2 && !ragged_ && mesh.dim == 3 && scene.model.equation != Equation::acoustics)
       allowed_inside_ = 0.3;
     if (reason_.empty() && count_ < 2) reason_ = "`pml.thickness` is less than two elements";
@@ -196,11 +196,13 @@ class SideChoice {
     if (const auto strength = strength_inside(shift, shift / shift_share() / usual_top()))
       return {*strength * usual_attenuation};
     std::vector<Slab> slabs = outside_->design(thinnest_, shift, most_slabs_);
-    cost += cells_a_slab_ * (3.0 * static_cast<double>(slabs.size()) + 1) *
-            std::pow(std::max(1.0, outside_->excess(slabs, shift)), 2);
+    const double excess = outside_->excess(slabs, shift);
+    cost +=
+        cells_a_slab_ * (3.0 * static_cast<double>(slabs.size()) + 1) * std::pow(std::max(1.0, excess), 2);
     slabs.insert(slabs.begin(), {thinnest_, 0});
     return {0, slabs,
-            reason_.empty() ? "`pml.thickness` is too thin for waves so long or so grazing" : reason_};
+            reason_.empty() ? "`pml.thickness` is too thin for waves so long or so grazing" : reason_,
+            excess};
   }
 
  private:

@@ -15,6 +15,8 @@ struct SidePlan {
   std::vector<Slab> slabs{};
   /// Why it lies outside, as a clause.
   std::string reason{};
+  /// The echo that its slabs are predicted to leave, over what is allowed.
+  double excess = 0;
   /// `pml.damping`.
   double damping = 0;
 };

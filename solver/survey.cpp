@@ -61,17 +61,30 @@ std::pair<Interval, double> search_forwards(const CheckedSignal& at) {
   return {{0, 0}, 0};
 }
 
-/// When an expression began, if that was before t = 0; nothing if it never did. One that rises smoothly from
-/// rest at t = 0 is taken to begin there.
-std::optional<double> search_backwards(const Signal& signal, const Interval& window, double peak) {
-  const std::vector<double> times = search_times(4 * window.last, 1 << 12);
+/// When an expression began, if that was within `reach` before t = 0; nothing if it was not silent by then.
+/// One that rises smoothly from rest at t = 0 is taken to begin there.
+std::optional<double> search_backwards(const Signal& signal, double reach, double peak) {
+  const std::vector<double> times = search_times(reach, 1 << 13);
+  for (const double time : times) peak = std::max(peak, std::abs(signal.at(-time)));
   const auto is_silent = [&](double time) { return std::abs(signal.at(-time)) <= silence * peak; };
   const auto heard = std::find_if_not(times.rbegin(), times.rend(), is_silent);
+  if (peak == HUGE_VAL || (heard != times.rend() && *heard > reach / 2)) return std::nullopt;
   if (heard == times.rend()) return 0.0;
-  if (*heard > times.back() / 2) return std::nullopt;
   const double near = *std::find_if_not(times.begin(), times.end(), is_silent);
-  const bool at_rest = is_silent(0) && signal.at(near) * signal.at(-near) > 0;
+  const bool at_rest =
+      std::abs(signal.at(0)) < 1e-3 * silence * peak && signal.at(near) / signal.at(-near) > 0.3;
   return at_rest ? 0 : -1.25 * *heard;
+}
+
+/// Where an expression changes, as far as a run can tell.
+void find_window(const CheckedSignal& at, SignalSurvey& found) {
+  const auto [window, peak] = search_forwards(at);
+  const double farthest = 4 * overrun * at.end;
+  std::optional<double> beginning;
+  for (double reach = peak > 0 ? 4 * window.last : farthest; !beginning && reach < 4 * farthest; reach *= 4)
+    beginning = search_backwards(at.signal, std::min(reach, farthest), peak);
+  found.endless = !beginning && peak > 0;
+  found.window = {beginning.value_or(0) < 0 ? *beginning : window.first, window.last};
 }
 
 std::vector<double> samples_in(const CheckedSignal& at, const Interval& window, std::size_t count) {
@@ -169,6 +182,47 @@ void find_band(std::vector<double> samples, double duration, std::optional<doubl
   }
 }
 
+/// Samples that tell the signal's values in `seen`. Jumps are never resolved, so their count has a limit; if
+/// there are too many periods for that, `seen` is shortened at its end, or with `keep_end` at its start.
+std::vector<double> resolving_samples(const CheckedSignal& at, Interval& seen, bool keep_end) {
+  constexpr std::size_t most_samples = 1 << 17;
+  const double shortest = 1e-6 * seen.length(), spacing = at.signal.spacing;
+  for (std::size_t count = 1 << 9;; count = std::min(4 * count, most_samples)) {
+    std::vector<double> samples = samples_in(at, seen, count);
+    const bool all_seen = seen.length() / static_cast<double>(count) <= spacing / 2;
+    const double missed = all_seen ? 0 : share_missed(at, seen, samples);
+    if (count < most_samples ? missed == 0 && (all_seen || spacing == 0)
+                             : missed < 0.1 || seen.length() < shortest)
+      return samples;
+    if (count < most_samples) continue;
+    const double length = seen.length() / 8;
+    seen = keep_end ? Interval{seen.last - length, seen.last} : Interval{seen.first, seen.first + length};
+  }
+}
+
+/// A long signal, such as a sweep, may be louder or higher later on than in the `length` that was surveyed.
+void add_later_parts(const CheckedSignal& at, double length, SignalSurvey& found) {
+  constexpr int parts = 8;
+  const double first = found.window.first + length, last = std::min(found.window.last, at.end);
+  for (int part = 1; part <= parts && first < last; ++part) {
+    const double stop = std::lerp(first, last, 1.0 * part / parts);
+    Interval seen{stop - length, stop};
+    std::vector<double> samples = resolving_samples(at, seen, true);
+    SignalSurvey later{.peak = largest_of(samples)};
+    if (later.peak <= 0.03 * found.peak) continue;
+    found.interval = std::min(found.interval, seen.length() / static_cast<double>(samples.size()));
+    std::ranges::reverse(samples);
+    fade_out(samples);
+    std::ranges::reverse(samples);
+    find_band(std::move(samples), seen.length(), std::nullopt, later);
+    found.peak = std::max(found.peak, later.peak);
+    found.top_frequency = std::max(found.top_frequency, later.top_frequency);
+    std::ranges::copy_if(later.lines, std::back_inserter(found.lines), [&](const SpectralLine& line) {
+      return found.lines.empty() || line.frequency > 1.2 * found.lines.back().frequency;
+    });
+  }
+}
+
 }  // namespace
 
 SignalSurvey survey(const Signal& signal, double end, const std::string& key) {
@@ -180,27 +234,13 @@ SignalSurvey survey(const Signal& signal, double end, const std::string& key) {
     if (!signal.top_frequency && found.window.last >= end)
       found.window.last = std::min(signal.settled, overrun * end);
   } else {
-    const auto [window, peak] = search_forwards(at);
-    const std::optional<double> beginning = peak > 0 ? search_backwards(signal, window, peak) : 0.0;
-    found.endless = !beginning;
-    found.window = {beginning.value_or(0) < 0 ? *beginning : window.first, window.last};
+    find_window(at, found);
   }
   if (!(found.window.length() > 0)) return found;
 
-  // Jumps are never resolved, so the samples stop at a limit. Of too many periods, the first stand for all.
-  constexpr std::size_t most_samples = 1 << 17;
   Interval seen = found.window;
-  std::vector<double> samples;
-  for (std::size_t count = 1 << 9;; count = std::min(4 * count, most_samples)) {
-    samples = samples_in(at, seen, count);
-    found.interval = seen.length() / static_cast<double>(count);
-    const bool all_seen = found.interval <= signal.spacing / 2;
-    const double missed = all_seen ? 0 : share_missed(at, seen, samples);
-    if (count < most_samples ? missed == 0 && (all_seen || signal.spacing == 0) : missed < 0.1) break;
-    if (count < most_samples) continue;
-    if (seen.length() < 1e-6 * found.window.length()) break;
-    seen.last = seen.first + seen.length() / 8;
-  }
+  std::vector<double> samples = resolving_samples(at, seen, false);
+  found.interval = seen.length() / static_cast<double>(samples.size());
   found.peak = signal.top_frequency ? 1 : largest_of(samples);
   if (found.peak == 0) return found;
   const auto heard =
@@ -211,6 +251,7 @@ SignalSurvey survey(const Signal& signal, double end, const std::string& key) {
   // A file drops to zero where it ends, which counts only within the run.
   const double rest = at(seen.last < end ? seen.last + found.interval : seen.last);
   find_band(std::move(samples), seen.length(), ends ? std::optional(rest) : std::nullopt, found);
+  if (!whole && !signal.top_frequency) add_later_parts(at, seen.length(), found);
   if (!whole || (signal.spacing > 0 && found.interval > signal.spacing)) found.faint_frequency = HUGE_VAL;
   found.top_frequency = signal.top_frequency.value_or(found.top_frequency);
   return found;

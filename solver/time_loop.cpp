@@ -29,7 +29,8 @@ EnergyMargins margins_of(const Discretisation& d) {
   // fields are smooth. A PML's memory holds some, and gives it back.
   if (!d.media.special_cells().empty() || d.model.pml) {
     margins.work = 1;
-    margins.factor = 4 + drift;
+    margins.factor = std::max(4.0, std::pow(d.unevenness, 2)) + drift;
+    if (d.schedule.risks_instability() && d.unevenness < 2) margins.peak_factor = 1.05;
   }
   if (d.model.pml) margins.floor = 1e-5;
   return margins;

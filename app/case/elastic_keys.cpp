@@ -95,14 +95,10 @@ void read_fault(const Json& entry, const Shape& shape, Source& source) {
     columns.push_back({{angle_names[i]}, true, i < 3 ? "deg" : "N m"});
 
   source.is_moment = true;
-  TableForm form{columns,
-                 max_fault_points,
-                 false,
-                 {"rise", "rise time", "rise_time", "duration", "half duration", "half_duration"},
-                 "all rows share one signal"};
+  TableForm form{columns, max_fault_points, false, "a row is a moment tensor, and all share one signal"};
   if (shape.dim == 2) {
-    form.unusable.insert(form.unusable.end(), {"z", "depth", "xz", "yz", "mxz", "myz"});
-    form.why_unusable += ", and the mesh is 2D";
+    form.why_unused += " in a 2D mesh";
+    form.derived = {"zz", "mzz"};
   }
   read_table(file, key, form, [&](const TableRow& row) {
     Emitter& emitter = source.emitters.emplace_back(Emitter{{}, row.numbers[0], {}, row.line});

@@ -98,13 +98,10 @@ class ReceiverList {
     columns.reserve(dim_ + 1);
     for (int axis = 0; axis < dim_; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
     columns.push_back({{"name"}, false, "", true});
-    TableForm form{
-        columns,
-        max_receivers,
-        true,
-        {"depth", "elevation", "height", "altitude"},
+    const TableForm form{
+        columns, max_receivers, true,
         dim_ == 2 ? "the mesh is 2D, with the axes x and y" : "a position is its x, y and z alone"};
-    if (dim_ == 2) form.unusable.emplace_back("z");
+
     std::size_t number = 0;
     read_table(file, key, form, [&](const TableRow& row) {
       Point position{};

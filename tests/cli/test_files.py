@@ -90,6 +90,19 @@ def test_netcdf_that_cannot_be_right_is_refused(dg):
     refuses(grid, "cut short")
 
 
+def test_packing_leaves_water_a_fluid(dg):
+    def run(vs):
+        solid = {"density": 1.2, "vp": 340, "vs": vs}
+        force = {"type": "force", "position": [0.3, -0.8], "force": [1, 1], "signal": ricker(80)}
+        case = case_with(0) | {"equation": "elastic", "materials": {"default": solid}, "sources": [force]}
+        return dg.run(case | {"boundaries": {"default": "free"}}).vector("a", "v")
+
+    speeds, scale = np.where(Y > -0.35, 0, 170 + 0 * X[:, None]), 170 / 65000.7
+    packed = classic(dg, PLAIN, np.round((speeds - 85) / scale), "h", scale_factor=scale, add_offset=85.0)
+    found = run(packed)
+    assert misfit(found, run(classic(dg, PLAIN, speeds))) < 1e-3
+
+
 def driven_by(dg, table):
     dg.write("s.txt", table)
     case = small_case(2)
@@ -111,6 +124,8 @@ def test_a_signals_units_are_converted(dg):
         table("Time (ms),Flow\n", 1e3),
         table("t [µs],value\n", 1e6),
         table("time_ms,value\n", 1e3),
+        table("time-ms,value\n", 1e3),
+        table("Time (ms) since trigger,Flow\n", 1e3),
         table("Zeit/ms,Druck/kPa\n", 1e3, 1e-3),
         table("Time,Channel A\n(ms),(mV)\n\n", 1e3, 1e3),
         table("t,value\nms,-\n", 1e3),
@@ -122,6 +137,8 @@ def test_a_signals_units_are_converted(dg):
     for heading, phrase in (
         ("Time (samples),Flow\n", "'samples', which cannot be converted to s"),
         ("t,value (dB)\n", "'dB'"),
+        ("t (10 ms),value\n", "'10 ms'"),
+        ("Time in ms since trigger,Flow\n", "which column is in 'ms'"),
         ("t (ms),value\nus,Pa\n", "two units"),
         ("Recorded on Monday; times in ms\n", "which column is in 'ms'"),
     ):
@@ -137,13 +154,21 @@ def test_ordinary_tables_of_receivers_are_read(dg):
         ("0.5  0.25\n0.75  0.125\n", [b"seats_00", b"seats_01"]),
         ("X,Y,Name\n0.5,0.25,\n0.75,0.125,B\n", [b"seats_00", b"B"]),
         ("A 0.5 0.25 0\nB 0.75 0.125 0\n", [b"A", b"B"]),
-        ("name;x (mm);y (cm);z;gain\nA;500;25;3;1\nB;750;12,5;3;2\n", [b"A", b"B"]),
+        ("name;x (mm);y (cm);z;No.\nA;500;25;3;1\nB;750;12,5;3;2\n", [b"A", b"B"]),
+        (",station,x,y\n0,A,0.5,0.25\n1,B,0.75,0.125\n", [b"A", b"B"]),
     ):
         with h5py.File(dg.run(case(table)).directory / "results.h5") as file:
             assert list(file["receivers/name"]) == names
             assert file["receivers/position"][:] == pytest.approx(np.array([[0.5, 0.25], [0.75, 0.125]]))
     for table in ("name,x,y,z\nA,0.5,0,0.2\nB,0.4,0,0.1\n", "0.5 0 0.2\n0.4 0 0.1\n"):
         dg.refuses(case(table), "varies, but the mesh is 2D")
+    for table, phrase in (
+        ("name,x,y,elev\nA,0.5,0,1\nB,0.4,0,2\n", "'elev' varies"),
+        ("1 0.5 0.25\n2 0.75 0.25\n", "numbers the rows"),
+        ("station,lat,lon\nA,0.5,0.25\n", "'lat' cannot stand for the coordinate x"),
+        ("name,x,depth\nA,0.5,0.25\n", "'depth' cannot stand"),
+    ):
+        dg.refuses(case(table), phrase)
 
 
 def test_a_faults_columns_are_converted_or_refused(dg):
@@ -160,7 +185,7 @@ def test_a_faults_columns_are_converted_or_refused(dg):
     expected = dg.run(case("x,y,delay,xx,yy,xy\n0.3,0.4,-0.002,0,0,1\n")).vector("a", "v")
     converted = "x (km),y (km),delay (ms),xx,yy,xy (dyne-cm)\n3e-4,4e-4,-2,0,0,1e7\n"
     assert misfit(dg.run(case(converted)).vector("a", "v"), expected) < 1e-9
-    for column in ("z", "xz", "rise time"):
+    for column in ("z", "xz", "rise time", "slip"):
         dg.refuses(case(f"x,y,delay,xx,yy,xy,{column}\n0.3,0.4,0,0,0,1,1\n0.4,0.4,0,0,0,1,2\n"), f"'{column}' varies")
 
 

@@ -33,11 +33,20 @@ def test_ranks_sum_the_work_of_their_sources(dg):
     assert_stopped_in_time(on_ranks(dg, 2), case)
 
 
-def test_a_run_that_ends_just_before_it_would_be_stopped_has_not_grown(dg):
-    case = small_case(2) | DRIVES["initial"]
+@pytest.mark.parametrize(("speed", "margin"), [(343, 1.001), ("343 + 30 * x", 1.05)])
+def test_a_run_that_ends_just_before_it_would_be_stopped_has_not_grown(dg, speed, margin):
+    case = small_case(2, materials={"default": {"density": 1.2, "speed": speed}}) | DRIVES["initial"]
     failed = dg.run(case | {"time": {"end": 1, "cfl": 1.5}}, status=1).summary
     energy = dg.run(case | {"time": {"end": failed["time"], "step": failed["time_step"]}}).energy
-    assert energy.max() < 1.001 * energy[0]
+    assert energy.max() < margin * energy[0]
+
+
+@pytest.mark.parametrize("height", [0.36, 0.44])
+def test_a_source_in_an_element_of_both_air_and_water_is_not_taken_for_growth(dg, height):
+    both = {"density": "y > 0.47 ? 1.2 : 1000", "speed": "y > 0.47 ? 343 : 1500"}
+    source = {"type": "monopole", "position": [0.45, height], "signal": {"type": "ricker", "frequency": 150}}
+    case = small_case(2, materials={"default": both}, sources=[source], time={"end": 2e-4})
+    assert dg.run(case).summary["status"] == "completed"
 
 
 @pytest.mark.heavy

@@ -124,7 +124,7 @@ def test_a_long_run_checkpoints_unasked(dg):
     assert resume(dg, case, *STOP_AT_ONCE, status=75).summary["resumed_at_step"] > 0
 
 
-def test_groups_with_one_surface_share_its_fit(dg):
+def test_one_surface_in_many_groups_gives_the_result_of_one_group(dg):
     carpet = {"type": "impedance", "absorption": {"125": 0.1, "250": 0.4}}
     sides = small_case(2, boundaries=dict.fromkeys(["xmin", "xmax", "ymin", "ymax"], carpet))
     assert (dg.run(sides).trace() == dg.run(small_case(2, boundaries={"default": carpet})).trace()).all()

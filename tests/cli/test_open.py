@@ -96,7 +96,8 @@ def for_steps(dg, case, steps):
 @pytest.mark.parametrize("name", UNTIDY)
 def test_whatever_runs_into_the_layer_decays(anywhere, name, steps):
     skip_in_ci(steps > 1200 or name == "dipping soil in 3D")
-    result = anywhere.run(for_steps(anywhere, UNTIDY[name](anywhere), steps // (5 if "3D" in name else 1)))
+    shortened = steps == 1200 and "3D" in name
+    result = anywhere.run(for_steps(anywhere, UNTIDY[name](anywhere), 240 if shortened else steps))
     assert_no_growth(result)
     assert result.energy[-1] < (0.1 if steps == 1200 else 1e-3) * result.energy.max()
 
@@ -114,6 +115,15 @@ def test_flat_soil_on_rock_is_that_of_a_wide_domain(anywhere, record_property):
     found = misfit(near.vector("a", "v"), wide.vector("a", "v"))
     record_property("misfit", found)
     assert found < 0.01
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("steps", [2000, 30_000])
+def test_the_tail_of_a_well_guided_mode_does_not_grow_in_the_layer_below(anywhere, steps):
+    skip_in_ci(steps > 2000)
+    soft = {"upper": {"density": 1, "vp": 1, "vs": 0.25}, "rock": {"density": 2.02, "vp": 0.66, "vs": 0.44}}
+    case = ground(anywhere, "soil", 1, size=0.15) | {"order": 4, "materials": soft, "sources": []}
+    assert_no_growth(anywhere.run(for_steps(anywhere, case | {"initial": noise("elastic 2")}, steps)))
 
 
 def in_free_space(dg, frequency, receiver, end, **changes):
@@ -256,6 +266,37 @@ def test_added_cells_across_a_restart_and_ranks(anywhere):
     on_ranks(anywhere, 1).call("compare", whole.directory, parallel.directory, "--tolerance", "1e-10")
 
 
+def test_a_driven_wall_that_runs_into_the_layer_sends_a_plane_wave(dg):
+    case = medium("acoustics 2")[0] | {
+        "mesh": box([3, 3], [8, 8]),
+        "pml": {"thickness": 0.75, "sides": ["xmin", "xmax", "ymax"]},
+        "boundaries": {"ymin": {"type": "velocity", "signal": {"type": "ricker", "frequency": 0.5}}},
+        "receivers": [{"name": "a", "position": [0.2, 1.5]}],
+        "time": {"end": 9},
+    }
+    trace = dg.run(case).trace()
+    assert misfit(trace["p"], 2 * ricker(0.5, 3)(trace["t"] - 1.5)) < 2e-3
+
+
+def test_a_metal_guide_that_is_partly_filled_is_damped_outside_the_mesh(dg):
+    dg.write(
+        "guide.geo",
+        OCC + "Box(1) = {0, 0, 0, 4, 1, 0.5};\nBox(2) = {0, 0, 0, 4, 0.4, 0.5};\n"
+        'BooleanFragments{ Volume{:}; Delete; }{}\nPhysical Volume("slab") = {2};\nPhysical Volume("air") = {3};\n',
+    )
+    case = medium("maxwell 3")[0] | {
+        "order": 2,
+        "mesh": {"file": "guide.geo", "size": 0.3},
+        "boundaries": {"default": "pec"},
+        "pml": {"thickness": 1.2, "sides": ["xmax"]},
+        "sources": [point_source("maxwell 3", [1, 0.6, 0.2], 4e7)],
+        "time": {"end": 1e-7},
+    }
+    filled = dg.call("check", dg.case(case | {"materials": {"air": {}, "slab": {"permittivity": 12}}})).stdout
+    assert "must damp" in filled
+    assert "must damp" not in dg.call("check", dg.case(case)).stdout
+
+
 def lit_box(physics="acoustics 2", direction=(1, 0), **changes):
     case, speed = medium(physics)
     signal = {"type": "ricker", "frequency": speed}
@@ -298,5 +339,6 @@ def test_a_far_field_needs_free_space_outside_its_surface(dg):
     dg.check(case)
     grounded = {"pml": {"thickness": 0.8, "sides": ["xmin", "xmax", "ymax"]}, "boundaries": {"default": "rigid"}}
     dg.refuses(case | grounded, "the wall 'default'", "outside 'skin'")
+    dg.refuses(case | {"initial": {"p": "exp(-20 * ((x - 0.9)^2 + y^2))"}}, "an initial field", "outside 'skin'")
     dg.refuses(case | {"boundaries": {"huygens": "soft"}}, "the wall 'huygens'")
     dg.refuses(case | {"sources": [point_source("acoustics 2", [0.5, 0], 0.5)]}, "the source at (0.5, 0)")

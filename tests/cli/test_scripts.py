@@ -56,6 +56,10 @@ def test_a_gap_far_below_the_elements_is_a_crack(dg, dim):
 
     for gap in (1e-6, 1e-3):
         dg.refuses(halves(gap), "a crack")
+    named = halves(1e-6) | {"boundaries": {"walls": "rigid"}}
+    face = "Surface" if dim == 3 else "Curve"
+    dg.write("m.geo", (dg.folder / "m.geo").read_text() + f'Physical {face}("walls") = {{{face}{{:}}}};\n')
+    assert any("crack" in warning for warning in dg.check(named)["warnings"])
     assert not any("crack" in warning for warning in dg.check(halves(0.03))["warnings"])
 
 
@@ -65,8 +69,11 @@ def test_a_gap_far_below_the_elements_is_a_crack(dg, dim):
     [
         SQUARE + "MeshSize{:} = 2e-5;\n",
         SQUARE + "MeshSize{:} = 2e-5;\nMesh 2;\n",
+        'Include "square.geo";\nMeshSize{:} = 2e-5;\nMesh 2;\n',
+        SQUARE + "Mesh 2;\n" + "RefineMesh;\n" * 12,
         OCC + 'Box(1) = {0, 0, 0, 1, 1, 1};\nField[1] = MathEval;\nField[1].F = "1e-3";\nBackground Field = 1;\n',
     ],
 )
 def test_the_element_limit_stops_a_script(dg, script):
+    dg.write("square.geo", SQUARE)
     assert "the limit is 2e+08" in dg.call("check", dg.case(case_of(dg, script)), status=2, timeout=120).stderr

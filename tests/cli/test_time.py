@@ -114,6 +114,24 @@ def test_a_run_starts_with_its_first_source_and_its_outputs_at_zero(anywhere, fo
         assert misfit(found[name], expected[name]) < 1e-3
 
 
+@pytest.mark.parametrize("centre", [-0.007, -0.01, -0.06])
+def test_an_expression_that_is_over_by_zero_is_still_emitted(dg, centre):
+    found, expected = (
+        dg.run(with_signal(signal, time={"end": 0.04, "step": 1e-4}) | {"boundaries": {"default": "rigid"}}).trace()
+        for signal in (
+            {"type": "expression", "value": f"exp(-((t - ({centre})) / 0.001)^2 / 2)"},
+            {"type": "gaussian", "width": 0.001, "delay": centre},
+        )
+    )
+    assert misfit(found["p"], expected["p"]) < 1e-5
+
+
+def test_a_long_sweep_has_the_band_of_its_end(dg):
+    sweep = {"type": "expression", "value": "sin(2 * pi * (20 * t + 200 * t^2)) * (t < 10)"}
+    (warning,) = dg.check(with_signal(sweep, time={"end": 10.5}))["warnings"]
+    assert float(re.search(r"reaches (\S+) Hz", warning)[1]) == pytest.approx(4020, rel=0.05)
+
+
 def test_an_expression_that_rises_from_rest_at_zero_starts_there(dg):
     value = "(t / 0.003)^2 * exp(-(t / 0.003)^2)"
     found, expected = (

@@ -68,7 +68,7 @@ void feed_table(std::string_view text) {
   columns[1].names = {named ? "y" : "value"};
   if (named) columns[2] = {{"name"}, false};
   std::size_t line = 0;
-  read_table(file, "", {columns, 50, true, {"depth"}}, [&](const TableRow& row) {
+  read_table(file, "", {columns, 50, true}, [&](const TableRow& row) {
     require(std::exchange(line, row.line) < row.line && row.texts.size() + 2 == columns.size());
     require(std::isfinite(row.numbers.at(0)) && std::isfinite(row.numbers.at(1)));
   });
