@@ -172,6 +172,32 @@ def special(bench: Bench) -> Iterator[Json]:
         yield {"equation": equation, "precision": precision, "node_stages_per_second": plain} | costs
 
 
+def wall_groups(bench: Bench) -> Iterator[Json]:
+    """Set-up with many groups of impedance walls, as a model from CAD has."""
+    for groups in (60, 600, 1800):
+        script = f"""For i In {{1:{groups}}}
+Point(i) = {{Cos(2 * Pi * i / {groups}), Sin(2 * Pi * i / {groups}), 0}};
+EndFor
+For i In {{1:{groups}}}
+Line(i) = {{i, i % {groups} + 1}};
+Physical Curve(Sprintf("w%g", i)) = {{i}};
+EndFor
+Curve Loop(1) = {{1:{groups}}};
+Plane Surface(1) = {{1}};
+Mesh.MeshSizeExtendFromBoundary = 0;
+"""
+        (bench.folder / "walls.geo").write_text(script)
+        wall = {"type": "impedance", "absorption": {"125": 0.1, "250": 0.3, "500": 0.5}}
+        case = {
+            "mesh": {"file": "walls.geo", "size": 0.1},
+            "materials": {"default": {"density": 1.2, "speed": 343}},
+            "boundaries": {f"w{i + 1}": wall for i in range(groups)},
+            "initial": {"p": "1"},
+            "time": {"end": 1e-6},
+        }
+        yield {"groups": groups} | figures(bench.run(case))
+
+
 def halos(bench: Bench) -> Iterator[Json]:
     for ranks in (1, 2, 8):
         summary = bench.run(bench.case(20), ranks)
@@ -251,7 +277,8 @@ def local(bench: Bench) -> Iterator[Json]:
 
 
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {
-    each.__name__: each for each in (start_up, small, features, fault, special, halos, sweep, accuracy, local)
+    each.__name__: each
+    for each in (start_up, small, features, fault, special, wall_groups, halos, sweep, accuracy, local)
 }
 
 

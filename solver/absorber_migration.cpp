@@ -1,4 +1,5 @@
-// A checkpoint of commit 1323a6c does not hold its layer, so that is chosen again as it was then.
+// A checkpoint of commit 1323a6c does not hold its layer, so that is chosen again as it was then. This stays
+// for as long as such checkpoints must resume.
 #include "solver/absorber.hpp"
 #include "solver/discretisation.hpp"
 
