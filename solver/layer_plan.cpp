@@ -165,7 +165,6 @@ class SideChoice {
     if (reason_.empty())
       inside_.emplace(with_paths(scene, side, demand, scene.layer.front(side), thickness_ / count_));
     outside_.emplace(with_paths(scene, side, demand, mesh.bounds.side(side), thinnest_));
-    most_slabs_ = mesh.dim == 2 ? 32 : 16;
   }
 
   /// At the usual attenuation.
@@ -192,10 +191,10 @@ class SideChoice {
   }
 
   /// Also adds what it costs beyond the mesh's own cells, in ordinary ones.
-  [[nodiscard]] SidePlan at_shift(double shift, double& cost) const {
+  [[nodiscard]] SidePlan at_shift(double shift, int most_slabs, double& cost) const {
     if (const auto strength = strength_inside(shift, shift / shift_share() / usual_top()))
       return {*strength * usual_attenuation};
-    std::vector<Slab> slabs = outside_->design(thinnest_, shift, most_slabs_);
+    std::vector<Slab> slabs = outside_->design(thinnest_, shift, most_slabs);
     const double excess = outside_->excess(slabs, shift);
     cost +=
         cells_a_slab_ * (3.0 * static_cast<double>(slabs.size()) + 1) * std::pow(std::max(1.0, excess), 2);
@@ -215,9 +214,17 @@ class SideChoice {
   std::string reason_;
   std::optional<EchoModel> inside_, outside_;
   double speed_ = 0, thickness_ = 0, thinnest_ = 0, cells_a_slab_ = 0, allowed_inside_ = 1;
-  int count_ = 0, most_slabs_ = 0;
+  int count_ = 0;
   bool ragged_ = false;
 };
+
+[[noreturn]] void refuse_echo(int side, const SidePlan& plan) {
+  refuse("pml",
+         "no thickness keeps the echo from '{}' under 1%: {}, and {} slabs may still echo {:.0f}%. Move that "
+         "side "
+         "further from the sources and receivers, or use a signal with fewer low frequencies.",
+         side_name(side), plan.reason, plan.slabs.size(), plan.excess / assured_excess);
+}
 
 }  // namespace
 
@@ -240,21 +247,29 @@ LayerPlan plan_layer(const Scene& scene, const std::vector<Drive>& drives) {
     least_share = std::min(least_share, choice.shift_share());
     mesh_rate = std::max(mesh_rate, choice.mesh_rate(model.order));
   }
-  LayerPlan best{{}, usual};
+  // The sides share one shift. A larger one allows more damping, and a smaller one suits longer waves.
+  const auto cheapest = [&](int most_slabs) {
+    LayerPlan best;
+    double least = HUGE_VAL;
+    for (double shift = 3 * usual; shift > usual / 3000; shift /= 1.6) {
+      LayerPlan plan{{}, shift};
+      auto cost = static_cast<double>(scene.mesh.size());
+      for (const auto& [side, choice] : choices) plan.sides[side] = choice.at_shift(shift, most_slabs, cost);
+      cost *= 1 + shift / least_share / mesh_rate;
+      if (cost < least) std::tie(least, best) = std::pair(cost, plan);
+      if (cost > 10 * least) break;
+    }
+    return best;
+  };
   const bool usual_will_do = std::ranges::all_of(
       choices, [&](const auto& each) { return each.second.strength_inside(usual, 1) == 1.0; });
-  // The sides share one shift. A larger one allows more damping, and a smaller one suits longer waves.
-  double least = usual_will_do ? 0 : HUGE_VAL;
-  for (double shift = 3 * usual; shift > usual / 3000 && !usual_will_do; shift /= 1.6) {
-    LayerPlan plan{{}, shift};
-    auto cost = static_cast<double>(scene.mesh.size());
-    for (const auto& [side, choice] : choices) plan.sides[side] = choice.at_shift(shift, cost);
-    cost *= 1 + shift / least_share / mesh_rate;
-    if (cost < least) std::tie(least, best) = std::pair(cost, plan);
-    if (cost > 10 * least) break;
-  }
+  const int most_slabs = scene.mesh.dim == 2 ? 32 : 16;
+  LayerPlan best = usual_will_do ? LayerPlan{{}, usual} : cheapest(most_slabs);
+  if (std::ranges::max(best.sides, {}, &SidePlan::excess).excess > assured_excess)
+    best = cheapest(2 * most_slabs);
   for (int side = 0; side < 6; ++side) {
     best.sides[side].damping = model.pml.value().damping.value_or(0);
+    if (best.sides[side].excess > 2 * assured_excess) refuse_echo(side, best.sides[side]);
     if (!best.sides[side].slabs.empty()) require_flat(scene, side, best.sides[side].reason);
   }
   return best;

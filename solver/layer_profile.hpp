@@ -60,6 +60,9 @@ struct LayerDemand {
   double shift_share = least_shift;
 };
 
+/// Up to this excess, traces are measured to err by under 1%.
+constexpr double assured_excess = 1.5;
+
 class EchoModel {
  public:
   explicit EchoModel(const LayerDemand& demand);
