@@ -148,6 +148,8 @@ OutputPlan output_plan(const Case& the_case, const std::vector<Receiver>& receiv
   OutputPlan plan;
   for (const Receiver& receiver : receivers) plan.receivers.push_back(receiver.name);
   for (const auto& entry : the_case.values()["output"].items()) plan.keys.insert(entry.key());
+  if (plan.keys.contains("snapshots"))
+    plan.keys.insert(the_case.values()["output"]["snapshots"].value("format", ""));
   return plan;
 }
 

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <set>
 #include <sstream>
 
@@ -16,6 +17,13 @@ namespace {
 
 namespace fs = std::filesystem;
 const char* const directory_key = "output.directory";
+
+/// Whether `dgwave report` wrote it, whose pages have always begun so.
+bool is_report(const Path& file) {
+  std::string start(300, '\0');
+  std::ifstream(file).read(start.data(), std::ssize(start));
+  return start.find("default-src 'none'; img-src data:; style-src 'unsafe-inline'") != std::string::npos;
+}
 
 /// The files there that such a run writes, but for the summary. The checkpoint is first, since it needs the
 /// rest.
@@ -31,7 +39,8 @@ std::vector<Path> files_of(const Path& directory, const OutputPlan& plan) {
     add(list);
     for (std::size_t number = 0; add(series_file(folder, number));) ++number;
   };
-  for (const char* name : {checkpoint, case_file, results, setup, paraview_script, report}) add(name);
+  for (const char* name : {checkpoint, case_file, results, setup, paraview_script}) add(name);
+  if (is_report(directory / report)) add(report);
   for (const std::string& name : plan.receivers) {
     add(Path(receivers) / (name + ".csv"));
     if (plan.keys.contains("room")) add(Path(output_name::room) / (name + ".wav"));
@@ -39,7 +48,7 @@ std::vector<Path> files_of(const Path& directory, const OutputPlan& plan) {
   }
   if (plan.keys.contains("snapshots")) add_series(pvd, vtu_folder);
   if (plan.keys.contains("spectra")) add_series(spectra, spectra_folder);
-  for (const auto& [key, name] : {std::pair("snapshots", vtkhdf),
+  for (const auto& [key, name] : {std::pair("vtkhdf", vtkhdf),
                                   {"room", room_metrics},
                                   {"peak", peak},
                                   {"flux", flux},
@@ -58,6 +67,7 @@ std::optional<OutputPlan> stored_plan(const Path& directory) {
     for (std::string line; std::getline(ran, line);) {
       within = line.starts_with(' ') ? within : line.starts_with("output:");
       if (within && line.size() > 2 && line[2] != ' ') plan.keys.insert(line.substr(2, line.find(':') - 2));
+      if (within && line.find("format: vtkhdf") != std::string::npos) plan.keys.insert("vtkhdf");
     }
     plan.receivers =
         hdf5::Object::open_file(directory / output_name::results).open("receivers/name").read_texts();

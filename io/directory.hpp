@@ -44,7 +44,7 @@ std::string series_file(const char* folder, std::size_t number);
 /// What decides which files a run writes.
 struct OutputPlan {
   std::vector<std::string> receivers;
-  /// Those keys of `output` that the case has.
+  /// Those keys of `output` that the case has, and the format of its snapshots.
   std::set<std::string> keys;
 };
 

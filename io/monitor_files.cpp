@@ -6,6 +6,7 @@
 #include "io/directory.hpp"
 #include "io/vtk_xml.hpp"
 #include "solver/far_field.hpp"
+#include "solver/fields.hpp"
 #include "solver/monitoring.hpp"
 
 namespace dgwave {
@@ -15,6 +16,32 @@ std::vector<double> downloaded(const Discretisation& d, Backend& backend, Store 
   std::vector<double> values(d.problem.store_values(store));
   backend.download_store(store, TimeLoop::solution, values);
   return values;
+}
+
+/// After a step in the signal the fields stay as they end, and that is part of their transform.
+std::vector<double> whole_sums(const Discretisation& d, Backend& backend, Store store, double end) {
+  const bool far = store == Store::far_field;
+  const std::vector<double>& frequencies = far ? d.model.far_field.value().frequencies : d.model.spectra;
+  const auto& elements = d.problem.monitors.transforms[far ? 1 : 0].elements;
+  const std::size_t size = d.problem.op.element_values();
+  std::vector<double> sums = downloaded(d, backend, store);
+  if (Spectrum(d, frequencies.front(), end).remainder() == 0.0) return sums;
+  std::vector<Spectrum::Complex> weights(frequencies.size());
+  for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = Spectrum(d, frequencies[i], end).remainder();
+  download_state(d.problem.op, backend, TimeLoop::solution,
+                 [&](std::size_t first, std::span<const double> piece) {
+                   for (auto member = std::ranges::lower_bound(elements, first);
+                        member != elements.end() && (*member - first) * size < piece.size(); ++member) {
+                     const double* state = &piece[(*member - first) * size];
+                     double* sum = &sums[2 * (member - elements.begin()) * weights.size() * size];
+                     for (const Spectrum::Complex weight : weights) {
+                       for (const double part : {weight.real(), weight.imag()}) {
+                         for (std::size_t i = 0; i < size; ++i) *sum++ += part * state[i];
+                       }
+                     }
+                   }
+                 });
+  return sums;
 }
 
 void write_far_field(const Discretisation& d, const std::vector<double>& sums, double end,
@@ -119,10 +146,10 @@ void write_flux(const Discretisation& d, const WrittenResults& written, const Pa
 
 void write_monitors(const Discretisation& d, Backend& backend, double end, const WrittenResults& written,
                     const Path& directory) {
-  if (d.model.far_field) write_far_field(d, downloaded(d, backend, Store::far_field), end, directory);
+  if (d.model.far_field) write_far_field(d, whole_sums(d, backend, Store::far_field, end), end, directory);
   if (!d.model.flux_surfaces.empty()) write_flux(d, written, directory);
   if (!d.model.peaks.empty()) write_peaks(d, downloaded(d, backend, Store::peaks), directory);
-  if (!d.model.spectra.empty()) write_spectra(d, downloaded(d, backend, Store::spectra), end, directory);
+  if (!d.model.spectra.empty()) write_spectra(d, whole_sums(d, backend, Store::spectra, end), end, directory);
 }
 
 double monitor_bytes(const Discretisation& d) {

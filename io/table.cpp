@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/units.hpp"
 #include "io/table_layout.hpp"
 #include "io/table_number.hpp"
 
@@ -73,7 +74,12 @@ class TableReader {
   void require_constant(const Record& record) {
     for (std::size_t i = 0; i < constants_.size(); ++i) {
       const auto& [position, name] = layout_.unused[i];
-      const auto number = read_number(position < record.cells.size() ? record.cells[position] : "");
+      if (position >= record.cells.size()) continue;
+      const std::string& cell = record.cells[position];
+      if (name.starts_with("unit") && parse_unit(cell).value_or(Unit{}).factor != 1)
+        refuse_line(record.line,
+                    fmt::format("it is unclear which columns are in '{}'. Put units in the header", cell));
+      const auto number = read_number(cell);
       if (!number) continue;
       if (constants_[i].value_or(number->value) != number->value)
         refuse_line(

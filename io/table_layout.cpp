@@ -96,6 +96,9 @@ class LayoutSearch {
       if (!take_units(record)) break;
       found_.first_line = record.line + 1;
     }
+    if (!header_.empty() && std::ranges::none_of(found_.factors, &std::optional<double>::has_value)) {
+      for (const Record& title : above_) refuse_loose_unit(title);
+    }
     return found_;
   }
 
@@ -165,7 +168,10 @@ class LayoutSearch {
     for (const Column& column : columns_) {
       const auto found =
           std::ranges::find_if(headings, [&](const Heading& each) { return is_headed(column, each); });
-      if (found == headings.end() && !column.optional) return false;
+      if (found == headings.end() && !column.optional) {
+        above_.push_back(record);
+        return false;
+      }
       positions.push_back(found == headings.end() ? absent : found - headings.begin());
     }
     found_.positions = positions;
@@ -269,7 +275,7 @@ class LayoutSearch {
       if (factor_for(columns_[0], found->str(1)).value_or(1) == 1) continue;
       refuse_line(
           record.line,
-          fmt::format("it is unclear which column is in '{}'. Add a header, with `{} ({})` if it is that one",
+          fmt::format("it is unclear which column is in '{}'. Put units in the header, as in `{} ({})`",
                       found->str(1), columns_[0].names[0], found->str(1)));
     }
   }
@@ -294,7 +300,7 @@ class LayoutSearch {
   std::string key_;
   TableLayout found_;
   std::vector<Heading> header_;
-  std::vector<Record> above_;  // the lines above the first row of bare numbers
+  std::vector<Record> above_;  // the lines above the header, or above the first row of bare numbers
 };
 
 }  // namespace

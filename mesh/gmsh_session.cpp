@@ -118,11 +118,55 @@ int prepare_geometry(MeshFile& file) {
   return dim;
 }
 
-void generate(const MeshFile& file, int dim) {
+double element_count(int dim) {
+  std::vector<int> types;
+  std::vector<std::vector<std::size_t>> elements, nodes;
+  gmsh::model::mesh::getElements(types, elements, nodes, dim);
+  return std::accumulate(elements.begin(), elements.end(), 0.0, [](double sum, const auto& of_type) {
+    return sum + static_cast<double>(of_type.size());
+  });
+}
+
+double longest_mean_edge(int dim) {
+  double longest = 0;
+  for (const int type : element_types(dim)) {
+    std::vector<std::size_t> nodes;
+    std::vector<double> places, unused;
+    gmsh::model::mesh::getNodesByElementType(type, nodes, places, unused, -1, false);
+    const std::size_t stride = 3 * std::size_t(ElementType(type).nodes);
+    for (std::size_t first = 0; first < places.size(); first += stride) {
+      const auto corner = [&](std::size_t i) {
+        return Point{places[first + 3 * i], places[first + 3 * i + 1], places[first + 3 * i + 2]};
+      };
+      double sum = 0;
+      for (int a = 0; a < dim; ++a) {
+        for (int b = a + 1; b <= dim; ++b) sum += norm(corner(a) - corner(b));
+      }
+      longest = std::max(longest, 2 * sum / (dim * (dim + 1)));
+    }
+  }
+  return longest;
+}
+
+/// Transfinite and extruded meshes heed no size, so they are split until they meet it.
+void refine_to_size(const MeshFile& file, int dim) {
+  const double longest = (dim == 3 ? 2.2 : 1.5) * file.size.value() / file.scale;  // more than Gmsh leaves
+  const double splits = std::ceil(std::log2(longest_mean_edge(dim) / longest));
+  if (element_count(dim) * std::exp2(dim * splits) > max_generated_cells) {
+    refuse("mesh.size",
+           "{} fixes the counts of some elements, and splitting them to this size passes the limit of "
+           "{:.0e}. Raise those counts, or remove `size`.",
+           file.path.string(), max_generated_cells);
+  }
+  for (int split = 0; split < splits; ++split) gmsh::model::mesh::refine();
+}
+
+void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
   const auto mesh_afresh = [&] {
     gmsh::model::mesh::clear();
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
     without_netgen([&] { gmsh::model::mesh::generate(dim); });
+    if (file.size && has_fixed_counts) refine_to_size(file, dim);
   };
   const bool meshed_by_script = !element_types(dim).empty();
   if (file.size && meshed_by_script) {
@@ -130,8 +174,8 @@ void generate(const MeshFile& file, int dim) {
     if (element_types(dim).empty())
       refuse("mesh.size", "{} holds a finished mesh and no geometry, so `size` would do nothing. Remove it.",
              file.path.string());
-  } else if (file.size && !element_types(1).empty()) {
-    mesh_afresh();  // the script has meshed the outline
+  } else if (file.size && (has_fixed_counts || !element_types(1).empty())) {
+    mesh_afresh();  // the script may have meshed the outline
   } else if (!meshed_by_script) {
     without_netgen([&] { gmsh::model::mesh::generate(dim); });
   }
@@ -155,15 +199,6 @@ Entities entities_of(MeshFormat format) {
   gmsh::vectorpair regions;
   gmsh::model::getPhysicalGroups(regions, gmsh::model::getDimension());
   return regions.empty() || option("Mesh.SaveAll") != 0 ? Entities::all : Entities::grouped_only;
-}
-
-double element_count(int dim) {
-  std::vector<int> types;
-  std::vector<std::vector<std::size_t>> elements, nodes;
-  gmsh::model::mesh::getElements(types, elements, nodes, dim);
-  return std::accumulate(elements.begin(), elements.end(), 0.0, [](double sum, const auto& of_type) {
-    return sum + static_cast<double>(of_type.size());
-  });
 }
 
 void join_partitions(const MeshFile& file, int expected) {
@@ -202,7 +237,7 @@ void open_model(const MeshFile& file, const ScreenedFile& screened) {
 RawMesh load(MeshFile file, const ScreenedFile& screened, const Path& private_directory) {
   open_model(file, screened);
   refuse_overwritten_parameters(file, private_directory);
-  if (screened.is_geometry()) generate(file, prepare_geometry(file));
+  if (screened.is_geometry()) generate(file, prepare_geometry(file), screened.has_fixed_counts);
   if (screened.partitions > 0) join_partitions(file, screened.partitions);
   return copy_gmsh_mesh(file, entities_of(screened.format));
 }

@@ -170,7 +170,11 @@ ScreenedFile screen(const MeshFile& file, const Path& private_directory) {
   }
   if (extension == ".geo") {
     require_parameters(file);
-    return {file.path, MeshFormat::geo};
+    const std::string script = read_file(file.path);
+    return {.path = file.path,
+            .format = MeshFormat::geo,
+            .has_fixed_counts = script.find("Transfinite") != std::string::npos ||
+                                script.find("Layers") != std::string::npos};
   }
   if (extension == ".msh") {
     if (file.size)

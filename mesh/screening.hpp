@@ -11,8 +11,9 @@ enum class MeshFormat { msh2, msh4, geo, step, brep };
 struct ScreenedFile {
   Path path;  // to give to Gmsh; for all but a .geo it lies alone in the private directory
   MeshFormat format;
-  int partitions = 0;   // that an MSH 4 file says there are
-  int refinements = 0;  // the `RefineMesh` commands that were cut from a script
+  int partitions = 0;             // that an MSH 4 file says there are
+  int refinements = 0;            // the `RefineMesh` commands that were cut from a script
+  bool has_fixed_counts = false;  // of elements, by `Transfinite` or `Layers`
 
   [[nodiscard]] bool is_geometry() const { return format != MeshFormat::msh2 && format != MeshFormat::msh4; }
 };

@@ -108,8 +108,13 @@ StepAccuracy::StepAccuracy(const Discretisation& d) : duration_(d.model.end) {
 
   if (d.model.cfl > 1) return;  // that asks for speed, at any error
   std::vector<double> frequencies{std::max(d.initial_frequencies.mean, 0.7 * d.initial_frequencies.top)};
-  for (const Drive& drive : d.drives) frequencies.push_back(phase_frequency(drive));
-  const double lifetime = lifetime_of_waves(d);
+  const double lifetime = lifetime_of_waves(d),
+               crossing = norm(d.mesh.bounds.extent()) / d.medium(0).speeds[0];
+  for (const Drive& drive : d.drives) {
+    // A cavity of a few wavelengths has few modes, and a receiver may hear mostly the highest.
+    const bool few_modes = lifetime > 5 * crossing && crossing * drive.survey.top_frequency < 5;
+    frequencies.push_back(std::max(phase_frequency(drive), few_modes ? 0.8 * drive.survey.top_frequency : 0));
+  }
   for (double frequency : frequencies) {
     frequency = std::min(frequency, d.resolution.highest);
     if (frequency == 0) continue;

@@ -75,7 +75,7 @@ InitialBand band_of(const Scene& scene, const Expression& field) {
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (mesh.is_added(cell)) continue;
     const Moments& here = all[cell];
-    const double measure = straight_geometry(mesh, cell).measure, speed = scene.media.of_cell(cell).slowest();
+    const double measure = straight_geometry(mesh, cell).measure, speed = scene.media.of_cell(cell).speeds[0];
     const double jump = jump_from(mesh, all, cell) / 2;
     const double fastest = jump > 0 ? radians * carried_frequency(scene, cell) : 0;
     volume += measure;
@@ -99,7 +99,8 @@ Resolution resolution_of(const Scene& scene, const std::function<bool(std::size_
     if (scene.mesh.is_added(cell) || (left_out && left_out(cell))) continue;
     const double frequency = carried_frequency(scene, cell);
     if (frequency < worst.frequency) worst = {frequency, cell, mean_edge(scene.mesh, cell), worst.highest};
-    worst.highest = std::max(worst.highest, frequency);
+    const Medium& medium = scene.media.of_cell(cell);
+    worst.highest = std::max(worst.highest, frequency * medium.speeds[0] / medium.slowest());
   }
   return worst;
 }

@@ -51,10 +51,13 @@ Stiffness stiffness_of(const Discretisation& d, const std::vector<Material>& mat
     const auto [geometry, medium] = sample(d, materials, cell, point);
     if (geometry.right_handed != right_handed)
       refuse_fold(d.mesh, cell, d.rule.value().inside().position(cell, point));
-    const double ratio = medium.inertia * medium.speeds[0] / (own.inertia * own.speeds[0]);
-    stiffness.speed =
-        std::max(stiffness.speed, medium.speeds[0] * std::max(ratio, 1 / ratio) / geometry.measure);
+    for (std::size_t wave = 0; wave < own.speeds.size() && own.speeds[wave] > 0; ++wave) {
+      const double ratio = medium.inertia * medium.speeds[wave] / (own.inertia * own.speeds[wave]);
+      stiffness.speed =
+          std::max(stiffness.speed, medium.speeds[wave] * std::max(ratio, 1 / ratio) / geometry.measure);
+    }
     stiffness.damping = std::max(stiffness.damping, medium.damping);
+    stiffness.contrast = std::max(stiffness.contrast, contrast(medium, own));
   }
   double widening = 1;
   for (int face = 0; face <= d.mesh.dim && d.mesh.is_curved(cell); ++face) {

@@ -25,9 +25,11 @@ bool needs_rule(const Model& model, const Media& media) {
 /// Warns if a conductor shortens the step.
 StepLimit find_limit(Discretisation& d) {
   std::vector<Stiffness> materials = stiffness_of_rows(d);
-  for (const Index cell : d.media.special_cells())
-    d.unevenness =
-        std::max(d.unevenness, materials[d.media.row(cell)].speed / d.scales.of(d.medium(cell)).speeds[0]);
+  for (const Index cell : d.media.special_cells()) {
+    const Stiffness& own = materials[d.media.row(cell)];
+    d.unevenness = std::max(
+        {d.unevenness, own.speed / d.scales.of(d.medium(cell)).speeds[0], std::exp(own.contrast / 2)});
+  }
   StepLimit limit = step_limit(d.problem.op, d.element, materials);
   const Index stiffest = d.assignment.material(limit.element);
   if (materials[d.media.row(limit.element)].damping == 0) return limit;

@@ -86,7 +86,8 @@ struct Discretisation {
   InitialBand initial_frequencies;
   Problem problem;
   StepLimit limit{};
-  /// The most that a graded or curved cell is stiffer at any point than at its centre.
+  /// The most that a wave's speed or impedance at a point of a graded or curved cell is off that at its
+  /// centre.
   double unevenness = 1;
   std::vector<WallFit> wall_fits;
   std::map<std::uint32_t, WallFilter>

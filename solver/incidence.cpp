@@ -46,6 +46,15 @@ std::vector<bool> exits_beside(const Discretisation& d, const IncidentWave& wave
   return exits;
 }
 
+bool can_enter(const Discretisation& d, const Point& direction) {
+  for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
+    if (!d.scene().is_open(face)) continue;
+    const Point inward = straight_geometry(d.mesh, face / 4).gradients[face % 4];
+    if (dot(inward, direction) > 1e-6 * norm(inward)) return true;
+  }
+  return false;
+}
+
 IncidentWave wave_of(const Discretisation& d, const Source& source, const Drive& drive,
                      const Medium& medium) {
   const PlaneWave& given = source.wave.value();
@@ -56,6 +65,11 @@ IncidentWave wave_of(const Discretisation& d, const Source& source, const Drive&
            "travel at "
            "right angles to that.",
            format_point(period, d.mesh.dim));
+  }
+  if (!can_enter(d, given.direction)) {
+    refuse(source.key + ".direction",
+           "the side that the wave comes from is closed. Put the PML or an `absorbing` boundary there, or "
+           "reverse the direction.");
   }
   Point first_corner{};
   for (int axis = 0; axis < d.mesh.dim; ++axis)
@@ -79,7 +93,7 @@ std::optional<Medium> open_medium(const Discretisation& d, const std::string& ke
     if (!first) first = cell;
     const auto named = [&](std::size_t of) {
       return fmt::format("'{}' at {}", d.model.materials[d.assignment.material(of)].group,
-                         format_point(cell_centre(d.mesh, of), d.mesh.dim));
+                         format_point(d.mesh.bounds.nearest(cell_centre(d.mesh, of)), d.mesh.dim));
     };
     const std::string fault = d.media.is_graded(cell)      ? named(cell) + " varies"
                               : d.medium(cell).damping > 0 ? named(cell) + " conducts"

@@ -127,12 +127,14 @@ class SideChoice {
     const Mesh& mesh = scene.mesh;
     const Pml& pml = scene.model.pml.value();
     std::vector<double> edges, extents;
+    bool fluid = false, solid = false;
     demand.slowest = HUGE_VAL;
     for (const Index face : scene.faces_behind(side)) {
       const Medium& medium = scene.media.of_cell(face / 4);
       demand.slowest = std::min(demand.slowest, medium.slowest());
       demand.fastest = std::max(demand.fastest, medium.speeds[0]);
       edges.push_back(mean_edge(mesh, face / 4));
+      (medium.is_fluid() ? fluid : solid) = true;
     }
     for (Index cell = 0; cell < mesh.size(); ++cell) {
       if ((scene.layer.sides_of(cell) >> side & 1) == 0) continue;
@@ -161,6 +163,8 @@ class SideChoice {
     // shows. A ragged layer is already judged as weaker than it is.
     if (count_ == 2 && !ragged_ && mesh.dim == 3 && scene.model.equation != Equation::acoustics)
       allowed_inside_ = 0.3;
+    // So does a sea floor, at any thickness.
+    if (fluid && solid) allowed_inside_ = 0.3;
     if (reason_.empty() && count_ < 2) reason_ = "`pml.thickness` is less than two elements";
     if (reason_.empty())
       inside_.emplace(with_paths(scene, side, demand, scene.layer.front(side), thickness_ / count_));

@@ -7,12 +7,24 @@ namespace {
 /// Added cells go on as the mesh ends.
 Medium given_at(const Material& material, const Mesh& mesh, std::size_t cell, const Point& point) {
   const Point margin = 1e-9 * mesh.bounds.extent();
-  return material.at(mesh.is_added(cell)
-                         ? Bounds{mesh.bounds.min + margin, mesh.bounds.max - margin}.nearest(point)
-                         : point);
+  Medium medium = material.at(mesh.is_added(cell)
+                                  ? Bounds{mesh.bounds.min + margin, mesh.bounds.max - margin}.nearest(point)
+                                  : point);
+  // The tail of a smooth step from rock to water is no solid.
+  if (material.varying && medium.speeds.back() < 1e-4 * medium.speeds.front()) medium.speeds.back() = 0;
+  return medium;
 }
 
 }  // namespace
+
+double contrast(const Medium& a, const Medium& b) {
+  if (a.is_fluid() != b.is_fluid()) return HUGE_VAL;
+  const double inertia = std::log(a.inertia / b.inertia);
+  double most = std::abs(inertia);
+  for (std::size_t wave = 0; wave < a.speeds.size() && a.speeds[wave] > 0; ++wave)
+    most = std::max(most, std::abs(inertia + 2 * std::log(a.speeds[wave] / b.speeds[wave])));
+  return most;
+}
 
 Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment, const Layer& layer)
     : model_(model), mesh_(mesh), assignment_(assignment) {
@@ -43,13 +55,34 @@ Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment,
 }
 
 Medium Media::at(const std::vector<Material>& materials, std::size_t cell, const Point& point) const {
+  // As logarithms. Beyond the second, weight-adjusted masses fail and the step shrinks for nothing.
+  constexpr double slight = 0.05, most = 3.4;
   const Material& material = materials[assignment_.material(cell)];
-  for (const double inwards : {0.0, 0.125, 0.25, 0.5}) {
-    Medium medium = given_at(material, mesh_, cell,
-                             inwards == 0 ? point : point + inwards * (cell_centre(mesh_, cell) - point));
-    if (medium.is_fluid() == of_cell(cell).is_fluid()) return medium;
+  const Medium& own = of_cell(cell);
+  Medium here = given_at(material, mesh_, cell, point);
+  if (contrast(here, own) <= slight) return here;
+
+  const Point centre = cell_centre(mesh_, cell);
+  const auto towards_point = [&](double part) {
+    return given_at(material, mesh_, cell, centre + part * (point - centre));
+  };
+  // From 0 at the centre to 1 on the faces.
+  const Barycentric weights = barycentric_of(mesh_, cell, point);
+  const double reach =
+      1 - (mesh_.dim + 1) * *std::min_element(weights.begin(), weights.begin() + mesh_.dim + 1);
+  if (reach > 0.75) {
+    const double smooth = slight + 8 * std::max(2 * contrast(towards_point(0.25 / reach), own),
+                                                contrast(towards_point(0.5 / reach), own));
+    for (const double nearer : {0.875, 0.75}) {
+      if (nearer >= reach || contrast(here, own) <= smooth) continue;
+      if (Medium inner = towards_point(nearer / reach); contrast(inner, own) <= std::min(smooth, most))
+        return inner;
+    }
   }
-  return of_cell(cell);
+  for (const double part : {0.875, 0.75, 0.5}) {
+    if (contrast(here, own) > most) here = towards_point(part);
+  }
+  return contrast(here, own) <= most ? here : own;
 }
 
 }  // namespace dgwave

@@ -8,6 +8,10 @@
 
 namespace dgwave {
 
+/// The logarithm of the largest factor between their inertias or their moduli. It is infinite between a fluid
+/// and a solid.
+double contrast(const Medium& a, const Medium& b);
+
 class Media {
  public:
   Media(const Model& model, const Mesh& mesh, const Assignment& assignment, const Layer& layer);
@@ -18,8 +22,9 @@ class Media {
     return cell_rows_.empty() ? assignment_.material(cell) : cell_rows_[cell];
   }
   [[nodiscard]] const Medium& of_cell(std::size_t cell) const { return rows_[row(cell)]; }
-  /// At a point of a cell, from the model's materials or a copy of them. A cell is fluid or solid throughout,
-  /// as at its centre, since no polynomial lets the one slip along the other.
+  /// At a point of a cell, from the model's materials or a copy of them. A jump just inside a face is moved
+  /// onto it. No point differs from the centre by more than a factor of 30, so a cell is fluid or solid
+  /// throughout.
   [[nodiscard]] Medium at(const std::vector<Material>& materials, std::size_t cell, const Point& point) const;
   [[nodiscard]] bool is_graded(std::size_t cell) const {
     return static_cast<bool>(model_.materials[assignment_.material(cell)].varying);

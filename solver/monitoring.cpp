@@ -130,7 +130,8 @@ Fluxes make_fluxes(const Discretisation& d) {
 
 struct SignalSpectrum {
   std::complex<double> value;
-  double bound;  // on that at any frequency
+  double bound;        // on that at any frequency
+  bool stays = false;  // at its last value
 };
 
 /// A signal that has come to rest, as a step does, is taken to stay there.
@@ -154,6 +155,7 @@ SignalSpectrum spectrum_of(const Drive& drive, double frequency, double end, std
     found.value += last * interval * std::polar(1.0, -two_pi * frequency * end) /
                    std::complex(0.0, 2 * std::sin(turn / 2));
     found.bound = std::min(found.bound, 2 * std::abs(last) * interval / turn);
+    found.stays = true;
   }
   return found;
 }
@@ -193,7 +195,12 @@ Spectrum::Spectrum(const Discretisation& d, double frequency, double end) : d_(d
   if (!d.drives.empty()) {
     const SignalSpectrum first = spectrum_of(d.drives.front(), frequency, end, d.schedule.steps);
     faint_ = !(std::abs(first.value) > 1e-3 * first.bound);
-    if (first.value != 0.0) signal_ = first.value;
+    if (first.bound > 0) signal_ = std::abs(first.value) > 1e-6 * first.bound ? first.value : NAN;
+    const double step = d.schedule.step();
+    if (first.stays) {
+      remainder_ = std::polar(step / d.scales.time(), -two_pi * frequency * end) /
+                   (std::polar(1.0, two_pi * frequency * step) - 1.0);
+    }
   }
   for (const IncidentWave& wave : d.incidence.waves())
     waves_.push_back(spectrum_of(*wave.drive, frequency, end, d.schedule.steps).value / signal_);
@@ -224,7 +231,7 @@ std::vector<Warning> advise_on_spectra(const Discretisation& d, double end,
       if (!Spectrum(d, frequency, end).is_faint()) continue;
       warnings.push_back(
           {key, fmt::format("the signal holds almost nothing at {:.6g} Hz, so errors may swamp the "
-                            "result there. Centre the signal nearer to it.",
+                            "result there, or it is NaN. Centre the signal nearer to it.",
                             frequency)});
       break;
     }

@@ -24,13 +24,15 @@ class Spectrum {
   [[nodiscard]] Complex unit(int field) const;
   /// The same of the plane waves, by field.
   [[nodiscard]] std::array<Complex, 9> incident(const Point& point) const;
+  /// The weight of the last state for all later steps, if the signal stays at its last value; else zero.
+  [[nodiscard]] Complex remainder() const { return remainder_; }
   /// Whether the signal holds so little of this frequency that errors swamp it.
   [[nodiscard]] bool is_faint() const { return faint_; }
 
  private:
   const Discretisation& d_;
   double frequency_;
-  Complex signal_ = 1;
+  Complex signal_ = 1, remainder_ = 0;
   std::vector<Complex> waves_;  // their signals' spectra, over the first source's
   bool faint_ = false;
 };

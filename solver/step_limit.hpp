@@ -22,8 +22,9 @@ struct StepLimit {
 
 /// Of one row of the material table, scaled.
 struct Stiffness {
-  double speed;    // of the fastest wave
-  double damping;  // which adds to the bound
+  double speed;         // of the fastest wave
+  double damping;       // which adds to the bound
+  double contrast = 0;  // the most between a graded cell's points and its centre
 };
 
 StepLimit step_limit(const Operator& op, const ReferenceElement& element,
