@@ -167,6 +167,8 @@ def test_ordinary_tables_of_receivers_are_read(dg):
         ("1 0.5 0.25\n2 0.75 0.25\n", "numbers the rows"),
         ("station,lat,lon\nA,0.5,0.25\n", "'lat' cannot stand for the coordinate x"),
         ("name,x,depth\nA,0.5,0.25\n", "'depth' cannot stand"),
+        ("# coordinates in km\nname,x,y\nA,0.5,0.25\n", "unclear which column is in 'km'"),
+        ("name,x,y,unit\nA,0.5,0.25,mm\n", "unclear which columns are in 'mm'"),
     ):
         dg.refuses(case(table), phrase)
 

@@ -22,6 +22,7 @@ wait $!; status=$?
 rm out/filler; cp -r out kept; exit $status
 """
 MINE = ["receivers/a_measured.csv", "fields/slice.vtu", "fields/000099.vtu", "room/dry.wav", "notes.txt", "flux.csv"]
+MINE += ["report.html", "fields.vtkhdf"]
 
 
 @pytest.mark.heavy

@@ -56,6 +56,45 @@ def test_a_floor_that_cuts_elements_is_stable(anywhere, floor, dim):
     assert result.energy[-1] < 0.02 * result.energy.max()
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("share", ["(1 - tanh(y / 2)) / 2", "erfc(y / 5) / 2"])
+def test_a_steep_but_smooth_floor_is_the_sharp_one(anywhere, share):
+    smooth = {key: f"{WATER[key]} + {ROCK[key] - WATER[key]} * {share}" for key in ROCK}
+    found, expected = (anywhere.run(case).vector("a", "v") for case in (sea(materials={"domain": smooth}), sea()))
+    assert misfit(found, expected) < 0.03
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("order", [2, 4])
+def test_soft_soil_on_rock_is_stable_where_it_cuts_elements(anywhere, order):
+    layers = {"vp": "1500 + 2500 * (y < 37)", "vs": "150 + 2150 * (y < 37)", "density": "1600 + 1000 * (y < 37)"}
+    mesh = box([800, 240], [5, 4], [0, -240])
+    assert_no_growth(anywhere.run(sea(order=order, mesh=mesh, materials={"domain": layers}, time={"end": 2})))
+
+
+def test_air_over_water_as_a_grid_gives_the_sharp_surface_at_its_step(dg):
+    y, values = np.arange(-252.5, 280, 5), {"density": (1.2, 1020), "speed": (343, 1500)}
+    with h5py.File(dg.folder / "air.h5", "w") as file:
+        for key, (air, water) in values.items():
+            file[key] = np.where(y > 0, air, water)[None]
+    grid = {"file": "air.h5", "origin": [0, y[0]], "spacing": [1, 5]}
+    case = sea(
+        equation="acoustics",
+        sources=[{"type": "monopole", "position": [150, -130], "signal": ricker(2)}],
+        receivers=[{"name": "a", "position": [650, -50]}],
+        time={"end": 1.8},
+    )
+    gridded, sharp = (
+        dg.run(case | {"materials": {"domain": material}})
+        for material in (
+            {key: grid | {"dataset": key} for key in values},
+            {key: f"y > 0 ? {air} : {water}" for key, (air, water) in values.items()},
+        )
+    )
+    assert misfit(gridded.trace()["p"], sharp.trace()["p"]) < 0.01
+    assert gridded.summary["steps"] < 1.5 * sharp.summary["steps"]
+
+
 def test_a_resumed_run_keeps_a_metal_as_it_was_modelled(anywhere):
     anywhere.write(
         "metal.geo",

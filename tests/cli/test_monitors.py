@@ -93,6 +93,25 @@ def test_the_patterns_of_a_current_and_a_force(anywhere):
     assert misfit(found["re_phi"] + 1j * found["im_phi"], across * line(np.pi) / 2) < 2e-3
 
 
+@pytest.mark.heavy
+def test_transforms_count_what_a_step_leaves_behind(anywhere):
+    case = radiating(anywhere, "acoustics 2", far_field={"surface": "huygens", "frequencies": [0.5]})
+    case["sources"][0]["signal"] = {"type": "step", "width": 0.3}
+    found = far_field(anywhere.run(case))
+    angles = np.radians(found["phi"])
+    lead = SOURCE[0] * np.cos(angles) + SOURCE[1] * np.sin(angles)
+    assert misfit(found["re"] + 1j * found["im"], np.sqrt(0.5j) * np.exp(1j * np.pi * lead)) < 5e-3
+
+
+def test_a_frequency_that_the_signal_lacks_gives_no_number(dg):
+    case = small_case(2, boundaries={"default": "absorbing"}, time={"end": 0.04})
+    result = dg.run(case | {"output": {"spectra": {"frequencies": [150, 900]}}})
+    held, lacking = (read_arrays(result.directory / "spectra" / f"00000{i}.vtu")["p_abs"] for i in (0, 1))
+    assert np.isfinite(held).all()
+    assert np.isnan(lacking).all()
+    assert "Spectra of the field" in dgwave.report(result.directory).read_text()
+
+
 def everything(dg):
     return {
         "order": 2,

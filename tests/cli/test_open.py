@@ -103,10 +103,12 @@ def test_whatever_runs_into_the_layer_decays(anywhere, name, steps):
 
 
 @pytest.mark.heavy
-def test_flat_soil_on_rock_is_that_of_a_wide_domain(anywhere, record_property):
-    timing = {"time": {"end": 8}, "output": {"receivers": {"rate": 20}}}
-    near = anywhere.run(ground(anywhere, "soil", size=0.13) | timing)
-    wide = ground(anywhere, "soil", half=13, depth=13, size=2) | timing
+@pytest.mark.parametrize(("upper", "end"), [("soil", 8), ("sea", 4)])
+def test_a_flat_layer_on_rock_is_that_of_a_wide_domain(anywhere, upper, end, record_property):
+    timing = {"time": {"end": end}, "output": {"receivers": {"rate": 20}}}
+    timing["receivers"] = [{"name": "a", "position": [0.3, 0 if upper == "soil" else -0.2]}]
+    near = anywhere.run(ground(anywhere, upper, size=0.13) | timing)
+    wide = ground(anywhere, upper, half=1.625 * end, depth=1.625 * end, size=2) | timing
     script = (anywhere.folder / wide["mesh"]["file"]).read_text()
     sizes = 'Field[1] = MathEval; Field[1].F = "0.13 + 0.03 * Abs(x) + 0.4 * Max(0, -y - 0.3)";\n'
     anywhere.write("wide.geo", script + sizes + "Background Field = 1; Mesh.MeshSizeExtendFromBoundary = 0;\n")
@@ -187,20 +189,20 @@ def test_a_layer_that_is_too_thin_or_holds_a_point_moves_outside(dg, thickness, 
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize(("receiver", "outside"), [([0.2, 0.2, 0.15], []), ([0.7, 0.1, 0], ["xmax"])])
-def test_an_elastic_layer_in_3d_gives_stokes_solution(anywhere, receiver, outside, record_property):
-    skip_in_ci(not outside)
-    source = [-0.2, -0.17, -0.15]
+@pytest.mark.parametrize(("thickness", "sides_outside"), [(1.2, 0), (0.4, 6)])
+def test_an_elastic_layer_in_3d_gives_stokes_solution(anywhere, thickness, sides_outside, record_property):
+    skip_in_ci(sides_outside)
+    source, receiver = [-0.2, -0.17, -0.15], [0.2, 0.2, 0.15]
     case = medium("elastic 3")[0] | {
         "order": 4,
         "precision": "single",
-        "mesh": centred([1.2] * 3, 0.4),
-        "pml": {"thickness": 0.8},
+        "mesh": centred([0.4 + thickness] * 3, 0.4),
+        "pml": {"thickness": thickness},
         "sources": [point_source("elastic 3", source, 0.4)],
         "receivers": [{"name": "a", "position": receiver}],
         "time": {"end": 8},
     }
-    assert [layer["side"] for layer in anywhere.check(case)["added_layers"]] == outside
+    assert len(anywhere.check(case)["added_layers"]) == sides_outside
     result = anywhere.run(case)
     expected = elastic_force(receiver, result.trace()["t"], source, [1, 1, 0.5], ricker(0.4, 3.75), 2, 1.8, 1)
     found = misfit(result.vector("a", "v"), expected)
@@ -326,6 +328,12 @@ def test_a_plane_wave_over_an_endless_wall_is_refused_unless_it_runs_along_it(dg
 
     dg.refuses(over_ground((1, -1)), "sources.0", "the wall 'ymin' reflects the plane wave")
     assert dg.run(over_ground((1, 0))).trace()["p"].max() == pytest.approx(1, abs=0.02)
+
+
+def test_a_plane_wave_needs_an_open_side_to_enter_by(dg):
+    duct = {"pml": {"thickness": 0.5, "sides": ["xmax"]}, "boundaries": {"default": "rigid"}}
+    dg.refuses(lit_box(**duct), "the side that the wave comes from is closed")
+    dg.check(lit_box(direction=(-1, 0), **duct))
 
 
 def test_a_far_field_needs_free_space_outside_its_surface(dg):

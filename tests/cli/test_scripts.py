@@ -42,6 +42,19 @@ def test_the_cases_keys_go_before_the_scripts(dg):
     dg.refuses(case_of(dg, SQUARE + "Mesh.ElementOrder = 7;\n"), "order 7", "mesh.order")
 
 
+@pytest.mark.parametrize(
+    ("script", "dim"),
+    [
+        (SQUARE + "Transfinite Curve{:} = 3;\nTransfinite Surface{1};\n", 2),
+        (SQUARE + "Extrude{0, 0, 1}{ Surface{1}; Layers{1}; }\n", 3),
+    ],
+)
+def test_the_size_holds_where_a_script_fixes_counts(dg, script, dim):
+    found = dg.check(case_of(dg, script, dim, size=0.2))
+    assert found["elements"] > 2 * 5**dim
+    assert found["measure"] == pytest.approx(1)
+
+
 @pytest.mark.parametrize("asking", ["Mesh.OptimizeNetgen = 1;\n", 'Mesh 3;\nOptimizeMesh "Netgen";\n'])
 def test_an_optimiser_that_gmsh_may_lack_stops_nothing(dg, asking):
     case = case_of(dg, OCC + "Box(1) = {0, 0, 0, 1, 1, 1};\nMeshSize{:} = 0.6;\n" + asking, 3)

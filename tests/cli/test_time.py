@@ -8,7 +8,7 @@ from dgwave.vtu import read_arrays
 from driver import assert_same_results, box, misfit, ricker, small_case
 from scipy.io import wavfile
 from scipy.special import erf
-from shapes import medium, refined, scene
+from shapes import medium, point_source, refined, scene
 from test_restart import resume, stop_a_few_times
 from test_rooms import hall, wav
 
@@ -27,6 +27,28 @@ def test_a_long_run_takes_steps_short_enough_for_its_length(dg, order):
     end = 300.125 * 2 * np.pi / omega
     automatic, short = (dg.run(case | {"time": {"end": end, "cfl": cfl}}).summary["error"] for cfl in (1, 0.4))
     assert automatic["relative_l2"] < short["relative_l2"] + max(short["relative_l2"], 1e-3)
+
+
+def cavity_of_few_modes():
+    case = medium("tm 2")[0] | {"boundaries": {"default": "pec"}, "time": {"end": 1e-6}}
+    return case | {"sources": [point_source("tm 2", [0.31, 0.42], 1.5e8)]}, "Ez"
+
+
+def periodic_p_wave():
+    pairs = {f"{axis}min": {"type": "periodic", "with": f"{axis}max"} for axis in "xy"}
+    case = medium("elastic 2")[0] | {"boundaries": pairs, "time": {"end": 100}}
+    return case | {"initial": {"vx": "sin(2 * pi * x)"}}, "vx"
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("make", [cavity_of_few_modes, periodic_p_wave])
+def test_the_step_adds_under_a_thousandth_to_a_long_trace(dg, make):
+    case, field = make()
+    end = case["time"]["end"]
+    case |= {"order": 7, "mesh": box([1, 1], [2, 2]), "receivers": [{"name": "a", "position": [0.8, 0.63]}]}
+    case["output"] = {"receivers": {"rate": 3000 / end}}
+    found, expected = (dg.run(case | {"time": {"end": end, "cfl": cfl}}).trace()[field] for cfl in (1, 0.3))
+    assert misfit(found, expected) < 1e-3
 
 
 @pytest.mark.parametrize("field", ["exp(-((x - 0.2)^2 + (y - 0.1)^2) / 0.01^2)", "1e-2 * (abs(x - 0.2) < 0.01)"])
