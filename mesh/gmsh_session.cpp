@@ -127,8 +127,9 @@ double element_count(int dim) {
   });
 }
 
-double longest_mean_edge(int dim) {
-  double longest = 0;
+/// The least `size` at which Gmsh might have left these elements, on the whole and each by itself.
+double implied_size(int dim) {
+  double longest = 0, total = 0;
   for (const int type : element_types(dim)) {
     std::vector<std::size_t> nodes;
     std::vector<double> places, unused;
@@ -142,16 +143,18 @@ double longest_mean_edge(int dim) {
       for (int a = 0; a < dim; ++a) {
         for (int b = a + 1; b <= dim; ++b) sum += norm(corner(a) - corner(b));
       }
-      longest = std::max(longest, 2 * sum / (dim * (dim + 1)));
+      const double mean_edge = 2 * sum / (dim * (dim + 1));
+      longest = std::max(longest, mean_edge);
+      total += mean_edge;
     }
   }
-  return longest;
+  const double mean = total / element_count(dim);
+  return dim == 3 ? std::max(longest / 2.2, mean / 1.5) : std::max(longest / 1.5, mean / 1.15);
 }
 
 /// Transfinite and extruded meshes heed no size, so they are split until they meet it.
 void refine_to_size(const MeshFile& file, int dim) {
-  const double longest = (dim == 3 ? 2.2 : 1.5) * file.size.value() / file.scale;  // more than Gmsh leaves
-  const double splits = std::ceil(std::log2(longest_mean_edge(dim) / longest));
+  const double splits = std::ceil(std::log2(implied_size(dim) * file.scale / file.size.value()));
   if (element_count(dim) * std::exp2(dim * splits) > max_generated_cells) {
     refuse("mesh.size",
            "{} fixes the counts of some elements, and splitting them to this size passes the limit of "

@@ -25,6 +25,10 @@ def sea(floor="0", dim=2, **changes):
     } | changes
 
 
+def blended(share_of_rock):
+    return {"domain": {key: f"{WATER[key]} + {ROCK[key] - WATER[key]} * {share_of_rock}" for key in ROCK}}
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize(
     ("first", "spacing", "interpolation"), [(-252.5, 5, "linear"), (-270, 20, "cubic"), (-250, 2, "linear")]
@@ -57,11 +61,16 @@ def test_a_floor_that_cuts_elements_is_stable(anywhere, floor, dim):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("share", ["(1 - tanh(y / 2)) / 2", "erfc(y / 5) / 2"])
+@pytest.mark.parametrize("share", ["(1 - tanh(y / 2)) / 2", "erfc(y / 2) / 2"])
 def test_a_steep_but_smooth_floor_is_the_sharp_one(anywhere, share):
-    smooth = {key: f"{WATER[key]} + {ROCK[key] - WATER[key]} * {share}" for key in ROCK}
-    found, expected = (anywhere.run(case).vector("a", "v") for case in (sea(materials={"domain": smooth}), sea()))
+    found, expected = (anywhere.run(case).vector("a", "v") for case in (sea(materials=blended(share)), sea()))
     assert misfit(found, expected) < 0.03
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("width", [5, 30])
+def test_rock_that_fades_into_water_is_stable(anywhere, width):
+    assert_no_growth(anywhere.run(sea(materials=blended(f"erfc(y / {width}) / 2"), time={"end": 5})))
 
 
 @pytest.mark.heavy

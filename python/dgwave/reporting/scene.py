@@ -163,7 +163,8 @@ class Scene:
         view = np.eye(self.dimension)[["xyz".index(str(axis.name)) for axis in (across, up)]]
         for number, (title, frame) in enumerate(frames.items()):
             axes = figure.add_subplot(rows, columns, number + 1, facecolor="0.8")
-            limit = np.nanpercentile(np.abs(frame.values), 99.5) or 1
+            sizes = np.abs(frame.values[np.isfinite(frame.values)])
+            limit = (np.percentile(sizes, 99.5) if sizes.size else 0) or 1
             colours, least = ("RdBu_r", -limit) if signed else ("magma", 0)
             image = axes.imshow(
                 frame.values, cmap=colours, vmin=least, vmax=limit, origin="lower", extent=tuple(bounds)
