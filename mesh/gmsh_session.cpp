@@ -256,7 +256,7 @@ void vet_element_count(MeshFile file, const ScreenedFile& screened) {
   gmsh::option::setNumber("Mesh.Optimize", 0);
   // While the sizes are large, the geometry's own features set the count, and halving them adds little.
   double before = HUGE_VAL;
-  for (double coarsening = 1 << 24; coarsening >= (screened.refinements > 0 ? 1 : 2); coarsening /= 2) {
+  for (int coarsening = 1 << 24; coarsening >= (screened.refinements > 0 ? 1 : 2); coarsening /= 2) {
     gmsh::option::setNumber("Mesh.MeshSizeFactor", coarsening * own_factor);
     gmsh::model::mesh::clear();
     try {

@@ -255,7 +255,8 @@ LayerPlan plan_layer(const Scene& scene, const std::vector<Drive>& drives) {
   const auto cheapest = [&](int most_slabs) {
     LayerPlan best;
     double least = HUGE_VAL;
-    for (double shift = 3 * usual; shift > usual / 3000; shift /= 1.6) {
+    for (int trial = 0; trial < 20; ++trial) {
+      const double shift = 3 * usual / std::pow(1.6, trial);
       LayerPlan plan{{}, shift};
       auto cost = static_cast<double>(scene.mesh.size());
       for (const auto& [side, choice] : choices) plan.sides[side] = choice.at_shift(shift, most_slabs, cost);

@@ -6,6 +6,14 @@
 namespace dgwave {
 namespace {
 
+/// In octaves, from the least to about 25° off the layer.
+std::vector<double> grazing_cosines(double least) {
+  std::vector<double> cosines;
+  for (int octave = 0; std::ldexp(least, octave) < 0.4; ++octave)
+    cosines.push_back(std::ldexp(least, octave));
+  return cosines;
+}
+
 /// The model adds the cells' echoes as if in phase, so traces are measured to err by a third of this at most.
 constexpr double allowed_echo = 2e-2;
 
@@ -42,11 +50,11 @@ EchoModel::EchoModel(const LayerDemand& demand) : demand_(demand), numerator_{1}
       const double steepest =
           distance / std::hypot(distance, std::min(demand.offset, speed * demand.duration));
       for (const double cosine : {1.0, 0.5}) add_trace(lines, speed, cosine, 0, 1);
-      for (double cosine = steepest; cosine < 0.4; cosine *= 2) add_trace(lines, speed, cosine, 0, 1);
+      for (const double cosine : grazing_cosines(steepest)) add_trace(lines, speed, cosine, 0, 1);
       // Modes near their cut-off graze the layer for as long as the run lasts.
-      for (double cosine = std::max(0.06, distance / (speed * demand.duration)); cosine < 0.4 && above > 0;
-           cosine *= 2)
-        add_trace(ducted, speed, cosine, 0, std::sqrt(cosine * above / all));
+      for (const double cosine : grazing_cosines(std::max(0.06, distance / (speed * demand.duration)))) {
+        if (above > 0) add_trace(ducted, speed, cosine, 0, std::sqrt(cosine * above / all));
+      }
       // The near field, in octaves of its decay.
       for (double decay = 2 / nearest; decay * speed > 2 * std::numbers::pi * lines.front().frequency;
            decay /= 2)

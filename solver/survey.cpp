@@ -34,8 +34,11 @@ struct CheckedSignal {
 std::vector<double> search_times(double last, std::size_t count) {
   std::vector<double> times;
   const double interval = last / static_cast<double>(count);
-  for (double time = 1e-9 * interval; time < last; time += std::min(interval, time / 64))
+  double time = 1e-9 * interval;
+  while (time < last) {
     times.push_back(time);
+    time += std::min(interval, time / 64);
+  }
   return times;
 }
 
