@@ -76,7 +76,7 @@ def test_energy_never_exceeds_its_start(anywhere, physics, precision):
     ("order", "waves", "periods", "polynomial"),
     [(2, 1, 10, "longest"), (4, 2, 1, "longest"), (3, 1, 10, "accurate"), (6, 2, 10, "accurate")],
 )
-def test_the_automatic_step_adds_under_a_tenth_to_the_error(dg, order, waves, periods, polynomial):
+def test_the_automatic_step_adds_under_a_tenth_to_the_error(dg, order, waves, periods, polynomial, record_property):
     dg.write(
         "unit.geo",
         'SetFactory("OpenCASCADE");\nBox(1) = {0, 0, 0, 1, 1, 1};\nMeshSize{ PointsOf{ Volume{1}; } } = 1;\n',
@@ -85,5 +85,6 @@ def test_the_automatic_step_adds_under_a_tenth_to_the_error(dg, order, waves, pe
     end = (periods + 0.125) * 2 / (waves * np.sqrt(3))
     automatic, short = (dg.run(case | {"time": {"end": end, "cfl": cfl}}).summary for cfl in (1, 0.5))
     assert (automatic["polynomial"], short["polynomial"]) == (polynomial, "accurate")
+    record_property("added", automatic["error"]["l2"] / short["error"]["l2"] - 1)
     assert automatic["error"]["l2"] < 1.1 * short["error"]["l2"]
     assert automatic["time_step"] == pytest.approx(2 * short["time_step"], rel=0.05)

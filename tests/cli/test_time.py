@@ -15,7 +15,7 @@ from test_rooms import hall, wav
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("order", [8, 7])
-def test_a_long_run_takes_steps_short_enough_for_its_length(dg, order):
+def test_a_long_run_takes_steps_short_enough_for_its_length(dg, order, record_property):
     shape, omega = "cos(2*pi*x) * cos(2*pi*y)", 2 * np.sqrt(2) * np.pi
     case = medium("acoustics 2")[0] | {
         "order": order,
@@ -26,6 +26,7 @@ def test_a_long_run_takes_steps_short_enough_for_its_length(dg, order):
     }
     end = 300.125 * 2 * np.pi / omega
     automatic, short = (dg.run(case | {"time": {"end": end, "cfl": cfl}}).summary["error"] for cfl in (1, 0.4))
+    record_property("added", automatic["relative_l2"] - short["relative_l2"])
     assert automatic["relative_l2"] < short["relative_l2"] + max(short["relative_l2"], 1e-3)
 
 
@@ -42,12 +43,13 @@ def periodic_p_wave():
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("make", [cavity_of_few_modes, periodic_p_wave])
-def test_the_step_adds_under_a_thousandth_to_a_long_trace(dg, make):
+def test_the_step_adds_under_a_thousandth_to_a_long_trace(dg, make, record_property):
     case, field = make()
     end = case["time"]["end"]
     case |= {"order": 7, "mesh": box([1, 1], [2, 2]), "receivers": [{"name": "a", "position": [0.8, 0.63]}]}
     case["output"] = {"receivers": {"rate": 3000 / end}}
     found, expected = (dg.run(case | {"time": {"end": end, "cfl": cfl}}).trace()[field] for cfl in (1, 0.3))
+    record_property("misfit", misfit(found, expected))
     assert misfit(found, expected) < 1e-3
 
 
