@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 120
 
-.PHONY: build demo test test-tools lint sanitize fuzz clean
+.PHONY: build demo test test-long test-tools lint sanitize fuzz clean
 
 build:
 	@scripts/install-packages build report
@@ -23,6 +23,9 @@ test: test-tools
 	@cmake --preset default
 	@cmake --build build -j $(JOBS)
 	@ctest --preset default
+
+test-long:
+	@DGWAVE_LONG_TESTS=1 $(MAKE) --no-print-directory test
 
 sanitize: test-tools
 	@cmake --preset sanitize

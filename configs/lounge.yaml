@@ -37,4 +37,4 @@ output:
   room:
     max_frequency: 1000
     air: {temperature: 20, humidity: 50}
-    bands: third
+    bands: third              # the lowest two are too narrow for some decay times, as a warning says

@@ -33,10 +33,10 @@ Physical Surface("plates") += Surface In BoundingBox{-7, 0.4, -1, 4, 0.6, 1};
 both_precisions = pytest.mark.parametrize("precision", ["double", "single"])
 
 
-def skip_in_ci(condition):
-    """For the longest variants of a test whose others CI runs."""
-    if condition and "CI" in os.environ:
-        pytest.skip("too long for CI; `make test` runs it elsewhere")
+def long_test(condition=True):
+    """For the longest variants of a test whose others always run."""
+    if condition and not os.environ.get("DGWAVE_LONG_TESTS"):
+        pytest.skip("`make test-long` runs it")
 
 
 needs_gmsh = pytest.mark.skipif(not shutil.which("gmsh"), reason="no gmsh program")

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from exact import Complex, Real, Wavelet
 from numpy.typing import ArrayLike
+from scipy import special
 
 
 class Solid(NamedTuple):
@@ -58,6 +59,71 @@ def _waves(k: Real, s: complex, solid: Solid, up: int) -> tuple[Complex, Complex
     grad = np.stack([gp, gs, gs], 1)
     u = np.stack([gp * vp / s, np.cross(gs, sh) * vs / s, sh], 1)
     return _state(u, grad, solid, s).transpose(0, 2, 1), grad
+
+
+def _surface(
+    k: Real, s: complex, layer: Solid, thickness: float, base: Solid, depth: float, force: Real, moment: Real
+) -> Complex:
+    """Surface displacement (k, 3, source) for sources (source, 3[, 3]) below the layer."""
+    rising, grad = _waves(k, s, layer, 1)
+    sinking, _ = _waves(k, s, layer, -1)
+    decay = np.exp(-grad[:, None, :, 2] * thickness)
+    top = np.concatenate([rising * decay, sinking], -1)
+    matrix = np.zeros((k.size, 9, 9), dtype=complex)
+    matrix[:, :3, :6] = top[:, 3:]
+    matrix[:, 3:] = np.concatenate([rising, sinking * decay, -_waves(k, s, base, -1)[0]], -1)
+    incident, grad = _waves(k, s, base, 1)
+    vp, vs = base.speeds(s)
+    nu = grad[..., 2]
+    push = force[None, None] - np.einsum("aij,kwj->kwai", moment, grad)
+    amplitude = np.einsum("kiw,kwai->kwa", incident[:, :3], push)
+    amplitude *= (np.exp(-nu * (depth - thickness)) / (2 * nu * base.rho * np.array([vp, vs, vs]) ** 2))[..., None]
+    rhs = np.zeros((k.size, 9, len(force)), dtype=complex)
+    rhs[:, 3:] = incident @ amplitude
+    scale = 1 / np.abs(matrix).max(axis=2, keepdims=True)
+    return top[:, :3] @ np.linalg.solve(matrix * scale, rhs * scale)[:, :6]
+
+
+def layer_over_half_space(
+    receivers: ArrayLike,
+    t: ArrayLike,
+    moment: ArrayLike,
+    s: Wavelet,
+    depth: float,
+    layer: Solid,
+    thickness: float,
+    base: Solid,
+) -> Real:
+    """Surface velocity (time, receiver, xyz) due to a moment tensor at (0, 0, depth).
+
+    The body force is -div(M s(t) delta), the source lies below the layer, and
+    `receivers` holds (x, y) pairs. thickness = 0 gives a uniform half-space.
+    """
+    t, xy = np.asarray(t, dtype=float), np.asarray(receivers, dtype=float)
+    r, azimuth = np.hypot(*xy.T), np.arctan2(xy[:, 1], xy[:, 0])
+    dk = 2 * np.pi / (3 * (r.max() + base.vp * (t.max() - s.support[0])))
+    angles, m = 2 * np.pi * np.arange(7) / 7, np.arange(-3, 4)
+    turn = np.array([[[np.cos(a), np.sin(a), 0], [-np.sin(a), np.cos(a), 0], [0, 0, 1]] for a in angles])
+    turned = turn @ np.asarray(moment, dtype=float) @ turn.transpose(0, 2, 1)
+    to_harmonics = np.exp(-1j * np.outer(angles, m)) / 7
+
+    def count(omega: float) -> int:
+        return int((1.2 * omega / min(layer.vs, base.vs) + 20 / depth) / dk)
+
+    k = dk * (np.arange(count(6.5 / s.width)) + 0.5)
+    weight = k * dk / (2 * np.pi)
+    weight[0] *= 11 / 12  # end correction of the midpoint rule for an integrand ~ k
+    rings = (
+        1j**m * np.exp(1j * m * azimuth[:, None]) * special.jv(m, k[:, None, None] * r[:, None]) * weight[:, None, None]
+    )
+
+    def response(point: complex) -> Complex:
+        n = count(point.imag)
+        u = _surface(k[:n], point, layer, thickness, base, depth, np.zeros((7, 3)), turned)
+        harmonics = np.einsum("aij,kia->kja", turn, u) @ to_harmonics
+        return point * np.tensordot(rings[:n], harmonics, ([0, 2], [0, 2]))
+
+    return _synthesise(response, s, t)
 
 
 def lamb_2d(

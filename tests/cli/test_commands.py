@@ -4,7 +4,7 @@ import pty
 import subprocess
 
 import pytest
-from driver import COMMANDS, PROGRAM, ROOT, has_gpu, skip_in_ci, small_case
+from driver import COMMANDS, PROGRAM, ROOT, has_gpu, long_test, small_case
 
 EXAMPLES = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
@@ -20,34 +20,39 @@ def test_help_and_usage(dg):
         assert "error:" in dg.call(*words, status=2).stderr
 
 
+# Small forms of the large examples. Other tests hold their results to exact solutions.
+LIGHTER = {
+    "lamb": ["order=3", "sources.0.signal.frequency=3", "time.end=0.6"],
+    "loh1": ["order=1", "mesh.parameters.fine=1500", "sources.0.signal={type: step, width: 4}", "time.end=2"],
+    "lounge": ["order=3", "output.room.max_frequency=100", "time.end=0.1"],
+    "rcs": ["order=1", "mesh.size=0.6", "mesh.order=2", "time.end=4e-9"],
+    "sonar": ["order=1", "mesh.size=0.6", "mesh.order=2", "time.end=8e-4"],
+}
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("example", EXAMPLES)
-def test_every_example_runs_without_a_warning(anywhere, example):
-    skip_in_ci(example in ("lamb", "lounge"))  # test_elastic runs the first too; test_docs checks the second
+def test_every_example_runs(anywhere, example):
     assert f"  {example} " in anywhere.call("init").stdout
     anywhere.call("init", example, "my case")
-    if example == "loh1":  # too long for a CPU; test_elastic runs it on a GPU
-        anywhere.call("check", "my case/loh1.yaml", "--set", "mesh.parameters.fine=1500")
-        return
-    if example in ("rcs", "sonar"):  # test_scattering runs them
-        assert "curved" in anywhere.call("check", f"my case/{example}.yaml", "--set", "order=1").stdout
-        return
     if example == "sweep":
         said = anywhere.call("sweep", "my case/sweep.yaml", "--dry-run")
         assert "6 of 6" in said.stdout
         return
-    lighter = ["--set", "output.room.max_frequency=100", "--set", "order=3"]
-    words = lighter if (example, anywhere.device) == ("lounge", "cpu") else []
+    words = [word for change in LIGHTER.get(example, []) for word in ("--set", change)]
     result = anywhere.run(anywhere.folder / "my case" / f"{example}.yaml", *words)
-    assert result.process.stderr == ""
+    assert result.summary["status"] == "completed"
     assert result.energy.max() > 0
-    assert result.summary.get("error", {"relative_l2": 0})["relative_l2"] < 2e-4
+    if example not in LIGHTER:
+        assert result.process.stderr == ""
+    if example == "cavity":
+        assert result.summary["error"]["relative_l2"] < 2e-4
 
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("example", ["wave", "loh1"])
 def test_a_solid_is_meshed_the_same_each_time(dg, example):
-    skip_in_ci(example == "loh1")
+    long_test(example == "loh1")
     dg.call("init", example)
     words = ["--set", "mesh.parameters.fine=1500", "--set", "order=1"] if example == "loh1" else []
     first, second = (dg.check(dg.folder / f"{example}.yaml", *words) for _ in range(2))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from driver import both_precisions, misfit, needs_gmsh, ricker, skip_in_ci, small_case
+from driver import both_precisions, long_test, misfit, needs_gmsh, ricker, small_case
 from scipy import special
 from shapes import PHYSICS, assert_no_growth, ball, medium, noise, round_mode, scene
 
@@ -32,7 +32,7 @@ def test_disk_modes_converge(dg, physics, order):
     ("physics", "order"), [("acoustics 3", 3), ("acoustics 3", 4), ("maxwell 3", 3), ("elastic 3", 3)]
 )
 def test_sphere_modes_converge(anywhere, physics, order):
-    skip_in_ci((physics, order) != ("acoustics 3", 3))
+    long_test((physics, order) != ("acoustics 3", 3))
     assert rate_of(anywhere, physics, order, (0.5, 0.25)) >= order + 0.5
 
 
@@ -141,10 +141,11 @@ def test_a_lossless_cavity_never_gains_energy(anywhere, physics):
 @pytest.mark.heavy
 @both_precisions
 @pytest.mark.parametrize("physics", ["acoustics 2", "te 2", "elastic 2"])
-def test_a_million_steps_in_a_cavity(dg, physics, precision):
-    skip_in_ci(True)
+@pytest.mark.parametrize("steps", [2000, 1_000_000])
+def test_many_steps_in_a_cavity(dg, physics, precision, steps):
+    long_test(steps > 2000 or precision == "double")
     case = round_mode(physics) | {"order": 2, "precision": precision, "mesh": ball(dg, 2, 1, 3)}
-    case["time"] = {"end": 1e6 * dg.check(case | {"time": {"end": 1e3 * case["time"]["end"]}})["time_step"]}
+    case["time"] = {"end": steps * dg.check(case | {"time": {"end": 1e3 * case["time"]["end"]}})["time_step"]}
     result = dg.run(case)
-    assert result.summary["steps"] > 0.99e6
+    assert result.summary["steps"] > 0.99 * steps
     assert_no_growth(result)

@@ -5,7 +5,8 @@ import h5py
 import layered
 import numpy as np
 import pytest
-from driver import ROOT, both_precisions, box, misfit, ricker, shared, skip_in_ci
+import yaml
+from driver import ROOT, both_precisions, box, long_test, misfit, ricker, shared
 
 RHO, VP, VS = 2500.0, 3000.0, 1700.0
 ROCK = {"density": RHO, "vp": VP, "vs": VS}
@@ -48,7 +49,7 @@ def small(source, dim=3, **changes):
 @pytest.mark.heavy
 @both_precisions
 def test_stokes_force(anywhere, precision, record_property):
-    skip_in_ci(precision == "double")
+    long_test(precision == "double")
     anywhere.write("ball.geo", BALL)
     result = anywhere.run(full_space({"type": "force", "force": [3e9, -5e9, 1e10]}, precision=precision))
     expected = exact.elastic_force(SEAT, result.trace()["t"], SOURCE, [3e9, -5e9, 1e10], WAVELET, RHO, VP, VS)
@@ -59,7 +60,7 @@ def test_stokes_force(anywhere, precision, record_property):
 @pytest.mark.heavy
 @both_precisions
 def test_stokes_moment(anywhere, precision, record_property):
-    skip_in_ci(precision == "double")
+    long_test(precision == "double")
     anywhere.write("ball.geo", BALL)
     tensor = 1e18 * np.array([[0.4, 1, -0.3], [1, -0.7, 0.6], [-0.3, 0.6, 0.2]])
     given = {a + b: tensor["xyz".index(a), "xyz".index(b)] for a, b in ("xx", "yy", "zz", "xy", "xz", "yz")}
@@ -69,20 +70,39 @@ def test_stokes_moment(anywhere, precision, record_property):
     assert misfit(result.vector("a", "v"), expected) < 0.01
 
 
+def lambs_displacement(distance, times):
+    """On the surface, with y up."""
+    ground = layered.Solid(2000, 3200, 1847.5)
+    return layered.lamb_2d(distance, 0, times, [0, 1], exact.ricker(10, 0.15), 50, ground, order=0) * [1, -1]
+
+
+def loh1_velocity(receivers, times, width):
+    moment = 1e18 * np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]])
+    step = exact.Wavelet(width, 6 * width, base=-1, scale=1 / (np.sqrt(2 * np.pi) * width))
+    layer, base = layered.Solid(2600, 4000, 2000), layered.Solid(2700, 6000, 3464)
+    return layered.layer_over_half_space(receivers, times, moment, step, 2000, layer, 1000, base)
+
+
 @pytest.mark.heavy
 @both_precisions
 def test_lambs_problem(anywhere, precision, record_property):
-    skip_in_ci(precision == "double")
+    long_test(precision == "double")
     result = anywhere.run(
         ROOT / "configs" / "lamb.yaml", "--set", f"precision={precision}", "--set", "output.snapshots=null"
     )
-    published = np.stack(
-        [np.loadtxt(shared(f"reference/public/lamb2d/U{axis}_file_ascii")) for axis in "xz"], 1
-    ).reshape(2, 3000, 2)
-    for name, expected in zip(("near", "far"), published, strict=True):
-        found = result.vector(name, "u")[1:]
-        record_property("misfit", misfit(found, expected[: len(found)]))
-        assert misfit(found, expected[: len(found)]) < 0.01
+    assert result.process.stderr == ""
+    for name, distance in (("near", 700), ("far", 1200)):
+        found = misfit(result.vector(name, "u"), lambs_displacement(distance, result.trace(name)["t"]))
+        record_property("misfit", found)
+        assert found < 0.01
+
+
+@pytest.mark.heavy
+def test_the_layered_solutions_give_the_published_traces():
+    lamb = np.stack([np.loadtxt(shared(f"reference/public/lamb2d/U{axis}_file_ascii")) for axis in "xz"], 1)
+    assert misfit(lambs_displacement(700, 5e-4 * np.arange(1, 1501)), lamb[:1500]) < 1e-3
+    prose = np.loadtxt(shared("reference/public/loh1/prose_gaussian_rate.csv"), delimiter=",", skiprows=1)[:600]
+    assert misfit(loh1_velocity([[6000, 8000]], prose[:, 0], 0.06)[:, 0], prose[:, 1:]) < 0.05
 
 
 SEA = """SetFactory("OpenCASCADE");
@@ -121,17 +141,48 @@ def test_sea_floor(anywhere, precision, record_property):
     assert not trace["sxy"].any()
 
 
+NEAR_LOH1 = """SetFactory("OpenCASCADE");
+Box(1) = {-7000, -7000, 0, 14000, 14000, 1000};
+Box(2) = {-7000, -7000, 1000, 14000, 14000, 7000};
+BooleanFragments{ Volume{1, 2}; Delete; }{}
+Physical Volume("layer") = {1};
+Physical Volume("half_space") = {2};
+Physical Surface("surface") = Surface In BoundingBox{-9e3, -9e3, -1, 9e3, 9e3, 1};
+Field[1] = MathEval;
+Field[1].F = "400 + 0.4 * Sqrt(x^2 + y^2 + (z - 1800)^2)";
+Background Field = 1;
+Mesh.MeshSizeExtendFromBoundary = 0;
+MeshSize{:} = 9e3;
+"""
+
+
+def loh1_misfits(result, width):
+    with h5py.File(result.directory / "results.h5") as file:
+        names, positions = file["receivers/name"].asstr()[:], file["receivers/position"][:, :2]
+    expected = loh1_velocity(positions, result.trace(names[0])["t"], width)
+    return [misfit(result.vector(name, "v"), expected[:, i]) for i, name in enumerate(names)]
+
+
 @pytest.mark.gpu
 def test_loh1(gpu, record_property):
-    computed, prose = (
-        np.loadtxt(shared(f"reference/public/loh1/{name}_gaussian_rate.csv"), delimiter=",", skiprows=1)
-        for name in ("computed", "prose")
-    )
-    result = gpu.run(ROOT / "configs" / "loh1.yaml")
-    misfits = [misfit(result.vector(f"r{i + 1:02}", "v")[::2], computed[:, 1 + 3 * i : 4 + 3 * i]) for i in range(12)]
+    misfits = loh1_misfits(gpu.run(ROOT / "configs" / "loh1.yaml"), 0.06)
     record_property("misfits", misfits)
     assert max(misfits) < 0.02
-    assert misfit(result.vector("r12", "v"), prose[:, 1:]) < 0.05
+
+
+@pytest.mark.heavy
+def test_loh1_near_its_source_with_a_longer_signal(anywhere, record_property):
+    case = yaml.safe_load((ROOT / "configs" / "loh1.yaml").read_text())
+    case |= {
+        "order": 5,
+        "mesh": {"file": anywhere.write("near.geo", NEAR_LOH1).name},
+        "receivers": [{"name": "r01", "position": [0, 693, 0]}, {"name": "r10", "position": [600, 800, 0]}],
+        "time": {"end": 2.2},
+    }
+    case["sources"][0] |= {"moment": 1e18, "signal": {"type": "step", "width": 0.2}}
+    misfits = loh1_misfits(anywhere.run(case), 0.2)
+    record_property("misfits", misfits)
+    assert max(misfits) < 0.02
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from driver import ROOT, assert_same_results, both_precisions, box, misfit, ricker, skip_in_ci, small_case
+from driver import ROOT, assert_same_results, both_precisions, box, long_test, misfit, ricker, small_case
 from shapes import PHYSICS, assert_no_growth, far_field, medium, noise, point_source, refined, scene
 from test_ranks import on_ranks
 from test_report import Report
@@ -44,7 +44,7 @@ def beside_global(dg, case):
 @both_precisions
 @pytest.mark.parametrize("physics", PHYSICS)
 def test_traces_are_those_of_global_steps(anywhere, physics, precision):
-    skip_in_ci((physics, precision) not in (("acoustics 3", "single"), ("elastic 2", "double"), ("te 2", "double")))
+    long_test((physics, precision) not in (("acoustics 3", "single"), ("elastic 2", "double"), ("te 2", "double")))
     local, plain = beside_global(anywhere, graded(anywhere, physics, 5 - int(physics[-1]), precision=precision))
     field = {"acoustics": "p", "tm": "Ez", "elastic": "vx"}.get(physics.split()[0], "Ex")
     for name in "012":
@@ -113,7 +113,7 @@ def test_a_plane_wave_and_its_far_field(dg):
 @pytest.mark.heavy
 @both_precisions
 def test_a_resumed_run_repeats_an_unbroken_one(anywhere, precision):
-    skip_in_ci(precision == "single")
+    long_test(precision == "single")
     case = timed(crowded(anywhere, precision), end=2.5)
     stop_a_few_times(anywhere, case, 2)
     assert_same_results(resume(anywhere, case), anywhere.run(case))
@@ -144,12 +144,14 @@ def test_ranks_agree(anywhere, ranks):
 @pytest.mark.heavy
 @both_precisions
 @pytest.mark.parametrize(("physics", "wall"), [("acoustics 2", "rigid"), ("te 2", "pec"), ("elastic 2", "free")])
-def test_a_million_finest_steps(dg, physics, wall, precision):
-    skip_in_ci(True)
-    case = graded(dg, physics, 2, precision=precision, boundaries={"default": wall}, initial=noise(physics))
+@pytest.mark.parametrize("steps", [2000, 1_000_000])
+def test_many_finest_steps(dg, physics, wall, precision, steps):
+    long_test(steps > 2000 or precision == "double")
+    smooth = dict.fromkeys(noise(physics), "cos(2 * x + y)")  # noise itself would call for global steps
+    case = graded(dg, physics, 2, precision=precision, boundaries={"default": wall}, initial=smooth)
     case |= {"mesh": refined(dg, [1, 0.8], 0.4, 0.01, growth=1), "sources": [], "receivers": [], "output": {}}
-    result = dg.run(timed(case, end=1e6 * dg.check(case)["levels"][-1]["time_step"]))
-    assert 1 < result.summary["levels"][-1]["substeps"] > 0.99e6 / result.summary["steps"]
+    result = dg.run(timed(case, end=steps * dg.check(case)["levels"][-1]["time_step"]))
+    assert 1 < result.summary["levels"][-1]["substeps"] > 0.99 * steps / result.summary["steps"]
     assert_no_growth(result)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from dgwave.vtu import read_arrays
-from driver import AIR, C, assert_same_results, both_precisions, box, misfit, skip_in_ci
+from driver import AIR, C, assert_same_results, both_precisions, box, long_test, misfit
 from exact import elastic_force, monopole_2d, monopole_3d, ricker
 from shapes import OCC, assert_no_growth, medium, noise, point_source, scene
 from test_pml import centred
@@ -95,7 +95,7 @@ def for_steps(dg, case, steps):
 @pytest.mark.parametrize("steps", [1200, 100_000])
 @pytest.mark.parametrize("name", UNTIDY)
 def test_whatever_runs_into_the_layer_decays(anywhere, name, steps):
-    skip_in_ci(steps > 1200 or name == "dipping soil in 3D")
+    long_test(steps > 1200 or name == "dipping soil in 3D")
     shortened = steps == 1200 and "3D" in name
     result = anywhere.run(for_steps(anywhere, UNTIDY[name](anywhere), 240 if shortened else steps))
     assert_no_growth(result)
@@ -122,7 +122,7 @@ def test_a_flat_layer_on_rock_is_that_of_a_wide_domain(anywhere, upper, end, rec
 @pytest.mark.heavy
 @pytest.mark.parametrize("steps", [2000, 30_000])
 def test_the_tail_of_a_well_guided_mode_does_not_grow_in_the_layer_below(anywhere, steps):
-    skip_in_ci(steps > 2000)
+    long_test(steps > 2000)
     soft = {"upper": {"density": 1, "vp": 1, "vs": 0.25}, "rock": {"density": 2.02, "vp": 0.66, "vs": 0.44}}
     case = ground(anywhere, "soil", 1, size=0.15) | {"order": 4, "materials": soft, "sources": []}
     assert_no_growth(anywhere.run(for_steps(anywhere, case | {"initial": noise("elastic 2")}, steps)))
@@ -147,7 +147,7 @@ def in_free_space(dg, frequency, receiver, end, **changes):
 @both_precisions
 @pytest.mark.parametrize("frequency", [50, 7])
 def test_waves_far_longer_than_the_layer_is_thick(anywhere, frequency, precision, record_property):
-    skip_in_ci(frequency == 7 and precision == "single")
+    long_test(frequency == 7 and precision == "single")
     found = in_free_space(anywhere, frequency, [0.4, 0.3], 3.6 / frequency, precision=precision)
     record_property("misfit", found)
     assert found < 0.01
@@ -191,7 +191,7 @@ def test_a_layer_that_is_too_thin_or_holds_a_point_moves_outside(dg, thickness, 
 @pytest.mark.heavy
 @pytest.mark.parametrize(("thickness", "sides_outside"), [(1.2, 0), (0.4, 6)])
 def test_an_elastic_layer_in_3d_gives_stokes_solution(anywhere, thickness, sides_outside, record_property):
-    skip_in_ci(sides_outside)
+    long_test(sides_outside)
     source, receiver = [-0.2, -0.17, -0.15], [0.2, 0.2, 0.15]
     case = medium("elastic 3")[0] | {
         "order": 4,
@@ -213,7 +213,7 @@ def test_an_elastic_layer_in_3d_gives_stokes_solution(anywhere, thickness, sides
 @pytest.mark.heavy
 @pytest.mark.parametrize("end", [30, 3000])
 def test_an_elastic_layer_in_3d_does_not_grow(anywhere, end):
-    skip_in_ci(end > 30)
+    long_test(end > 30)
     case = medium("elastic 3")[0] | {"order": 2, "mesh": centred([1.25] * 3, 0.5), "pml": {"thickness": 1}}
     result = anywhere.run(case | {"initial": noise("elastic 3"), "time": {"end": end}})
     assert_no_growth(result)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from driver import both_precisions, box, misfit, skip_in_ci, small_case
+from driver import both_precisions, box, long_test, misfit, small_case
 from exact import monopole_2d, monopole_3d, ricker
 from shapes import assert_no_growth, ball, block, medium, noise, point_source, strata, strip
 
@@ -34,13 +34,13 @@ def echoes(dg, physics, order=4, frequency=0.6, **changes):
 @pytest.mark.heavy
 @pytest.mark.parametrize(("physics", "order"), [("acoustics 2", 2), ("tm 2", 4), ("te 2", 3), ("elastic 2", 3)])
 def test_four_elements_echo_less_than_a_thousandth(anywhere, physics, order):
-    skip_in_ci(physics in ("tm 2", "te 2"))
+    long_test(physics in ("tm 2", "te 2"))
     assert echoes(anywhere, physics, order, 0.15 * order).max() < 1e-3
 
 
 @pytest.mark.heavy
 def test_a_damped_layer_echoes_as_the_manual_says(dg):
-    skip_in_ci(True)
+    long_test()
     assert (echoes(dg, "elastic 2", damping=0.08) < [0.025, 0.095, 0.155]).all()
 
 
@@ -48,7 +48,7 @@ def test_a_damped_layer_echoes_as_the_manual_says(dg):
 @both_precisions
 @pytest.mark.parametrize("dim", [2, 3])
 def test_a_layer_that_the_mesh_does_not_follow_gives_free_space(anywhere, dim, precision):
-    skip_in_ci(dim == 3)
+    long_test(dim == 3)
     source, receiver = [-0.4, -0.35, -0.3][:dim], [0.45, 0.4, 0.35][:dim]
     case = medium("acoustics 2")[0] | {
         "precision": precision,
@@ -98,7 +98,7 @@ def noisy(dg, physics, scene, order):
     + [("elastic 2", scene, 3) for scene in ("half space", "layers", "sea", "plate")],
 )
 def test_nothing_grows(anywhere, physics, scene, order):
-    skip_in_ci(scene in ("half space", "sea") or physics == "maxwell 3")
+    long_test(scene in ("half space", "sea") or physics == "maxwell 3")
     case = noisy(anywhere, physics, scene, order)
     if scene == "sea":  # eddies stay in the water, and their energy settles slowly and from below
         case["time"]["end"] *= 10
@@ -109,7 +109,7 @@ def test_nothing_grows(anywhere, physics, scene, order):
 
 @pytest.mark.heavy
 def test_a_thin_ragged_layer_of_tetrahedra_does_not_amplify(dg):
-    skip_in_ci(True)
+    long_test()
     case = noisy(dg, "maxwell 3", "corners", 3) | {"mesh": block(dg, [1.41, 0.8, 1.1], 0.502)}
     case["pml"]["sides"] = ["xmin", "xmax", "ymin", "zmin", "zmax"]
     case["time"]["end"] /= 3
@@ -127,13 +127,14 @@ def test_a_plate_needs_its_damping(dg):
 @pytest.mark.parametrize(
     ("physics", "scene"), [("acoustics 2", "corners"), ("te 2", "corners"), ("elastic 2", "layers")]
 )
-def test_a_million_steps(dg, physics, scene, precision):
-    skip_in_ci(True)
+@pytest.mark.parametrize("steps", [2000, 1_000_000])
+def test_many_steps(dg, physics, scene, precision, steps):
+    long_test(steps > 2000 or precision == "double")
     case = noisy(dg, physics, scene, 2) | {"precision": precision}
     case["mesh"]["size"] = 0.8
-    case["time"] = {"end": 1e6 * dg.check(case)["time_step"]}
+    case["time"] = {"end": steps * dg.check(case)["time_step"]}
     result = dg.run(case)
-    assert result.summary["steps"] > 0.99e6
+    assert result.summary["steps"] > 0.99 * steps
     assert_no_growth(result)
 
 

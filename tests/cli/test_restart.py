@@ -9,7 +9,7 @@ import time
 import h5py
 import numpy as np
 import pytest
-from driver import Result, assert_same_results, both_precisions, box, misfit, skip_in_ci, small_case, wait_for
+from driver import Result, assert_same_results, both_precisions, box, long_test, misfit, small_case, wait_for
 
 STOP_AT_ONCE = ("--set", "checkpoint.walltime=1e-6")
 
@@ -56,12 +56,13 @@ def test_a_resumed_run_repeats_an_unbroken_one_to_the_bit(anywhere, form, precis
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("form", ["vtu", "vtkhdf"])
-def test_fifty_random_kills(dg, form):
-    skip_in_ci(form == "vtu")
+@pytest.mark.parametrize("count", [10, 50])
+def test_random_kills(dg, form, count):
+    long_test(count > 10)
     case = busy_case(form, time={"end": 2}, checkpoint={"every": 0.005})
     case["output"]["snapshots"]["every"] = 0.02
     unbroken, chance, kills = dg.run(case), random.Random(1), 0
-    while kills < 50:
+    while kills < count:
         process = dg.start(case, "--resume")
         assert "Device:" in process.stdout.readline() + process.stdout.readline(), process.stderr.read()
         time.sleep(chance.uniform(0, 0.08))

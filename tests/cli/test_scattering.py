@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from driver import ROOT, both_precisions, box, misfit, ricker, shared, skip_in_ci
+from driver import ROOT, both_precisions, box, long_test, misfit, ricker, shared
 from exact import C0, pec_sphere_rcs, rigid_cylinder_scattered, rigid_sphere_scattered
 from exact import ricker as pulse
 from scipy import special
@@ -78,7 +78,7 @@ def penetrable_cylinder(index, impedance, angles):
     ],
 )
 def test_a_penetrable_cylinder(anywhere, physics, body, index, impedance):
-    skip_in_ci(physics == "tm 2")
+    long_test(physics == "tm 2")
     case = lit(anywhere, physics, solid=True)
     case["materials"]["body"] = body
     found = far_field(anywhere.run(case))
@@ -86,7 +86,7 @@ def test_a_penetrable_cylinder(anywhere, physics, body, index, impedance):
 
 
 def example(anywhere, name):
-    skip_in_ci(anywhere.device == "cpu")
+    long_test(anywhere.device == "cpu")
     result = anywhere.run(ROOT / "configs" / f"{name}.yaml")
     assert result.process.stderr == ""
     return far_field(result)

@@ -12,10 +12,10 @@ from driver import (
     assert_same_results,
     both_precisions,
     box,
+    long_test,
     misfit,
     ricker,
     shared,
-    skip_in_ci,
     small_case,
 )
 from test_ranks import assert_agreement, case_for
@@ -187,9 +187,10 @@ def test_check_shows_the_fit_and_clips(dg):
 
 @pytest.mark.heavy
 @both_precisions
-def test_no_growth_in_a_million_steps(anywhere, precision):
+@pytest.mark.parametrize("steps", [10_000, 1_000_000])
+def test_no_growth_in_many_steps(anywhere, precision, steps):
     """The walls hardly absorb. The energy falls until only rounding is left."""
-    skip_in_ci(True)
+    long_test(steps > 10_000)
     hard = {"type": "impedance", "absorption": {"63": 0.002, "125": 0.001}}
     case = small_case(
         2,
@@ -202,8 +203,8 @@ def test_no_growth_in_a_million_steps(anywhere, precision):
         receivers=[],
     )
     step = anywhere.check(case | {"time": {"end": 1e3}})["time_step"]
-    result = anywhere.run(case | {"time": {"end": 1.001e6 * step}})
-    assert result.summary["steps"] >= 1e6
+    result = anywhere.run(case | {"time": {"end": 1.001 * steps * step}})
+    assert result.summary["steps"] >= steps
     assert result.energy.max() == result.energy[0]
     # The energy of what is left flickers in its last digits: any drift beyond that is growth.
     tenths = np.array_split(result.energy, 10)
@@ -212,6 +213,7 @@ def test_no_growth_in_a_million_steps(anywhere, precision):
 
 @pytest.mark.heavy
 def test_two_resolutions_of_a_published_room_agree(anywhere, record_property):
+    long_test(anywhere.device == "cpu")
     folder = shared("reference/public/room_edg_scenario1")
 
     def wall(name):
