@@ -2,7 +2,7 @@
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 120
 
-.PHONY: build demo test test-long test-tools lint sanitize fuzz clean
+.PHONY: build demo test test-long test-tools lint lint-tools sanitize fuzz clean
 
 build:
 	@scripts/install-packages build report
@@ -32,10 +32,12 @@ sanitize: test-tools
 	@cmake --build build-sanitize -j $(JOBS)
 	@ctest --preset sanitize
 
-lint: test-tools
+lint-tools: test-tools
 	@scripts/install-packages lint
 	@.venv/bin/pip install -q mypy==1.11.2 ruff==0.12.0
 	@cmake --preset default
+
+lint: lint-tools
 	@scripts/lint
 
 fuzz:

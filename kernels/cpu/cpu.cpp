@@ -27,7 +27,7 @@ struct Kernels {
 
 template <class Real>
 Kernels<Real> kernels_for([[maybe_unused]] const InstructionSet& instructions) {
-#ifdef __x86_64__
+#ifdef DGWAVE_AVX
   if (instructions.vector_bytes == 64)
     return {simd_stage<64, Real>, simd_cubature<64, Real>, spin_multiply_adds<64, Real>};
   if (instructions.vector_bytes == 32)
@@ -228,7 +228,7 @@ double peak_flops() {
 
 std::vector<InstructionSet> instruction_sets() {
   std::vector<InstructionSet> sets;
-#ifdef __x86_64__
+#ifdef DGWAVE_AVX
   if (__builtin_cpu_supports("avx512f")) sets.push_back({"avx512", 64});
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) sets.push_back({"avx2", 32});
 #endif
