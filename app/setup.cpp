@@ -55,6 +55,8 @@ MemoryNeed memory_need(const Case& the_case, int dim, double elements) {
     for (const PointArray& array : options->arrays)
       need.host += 2.5 * array.components * sizeof(double) * nodes;
     need.host += 32 * nodes;
+    // A .vtu is made in memory, where its text is held twice.
+    if (options->format == SnapshotFormat::vtu) need.host += 2 * vtu_bytes_a_node(*options) * nodes;
   }
   return need;
 }

@@ -122,14 +122,10 @@ double output_bytes(const Discretisation& d, const std::optional<SnapshotOptions
         copies * sizeof(float) * model.end * model.room->rate * static_cast<double>(model.receivers.size());
   }
   if (snapshots && model.snapshot_interval) {
-    constexpr double geometry = 4 * 8;
-    double fields = 0;
-    for (const PointArray& array : snapshots->arrays)
-      fields += array.components * (snapshots->precision == Precision::f64 ? 8 : 4);
     const double count = output_count(model.end, *model.snapshot_interval);
-    // Base64 adds a third to a .vtu, and compression about halves its geometry.
-    const double per_node = snapshots->format == SnapshotFormat::vtu ? count * (geometry / 2 + fields) * 4 / 3
-                                                                     : geometry + count * fields;
+    const double per_node = snapshots->format == SnapshotFormat::vtu
+                                ? count * vtu_bytes_a_node(*snapshots)
+                                : geometry_bytes_a_node + count * field_bytes_a_node(*snapshots);
     bytes += per_node * static_cast<double>(d.problem.op.nodes());
   }
   return bytes;

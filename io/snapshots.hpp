@@ -17,6 +17,19 @@ struct SnapshotOptions {
   std::vector<PointArray> arrays;
 };
 
+/// Of one snapshot's values.
+inline double field_bytes_a_node(const SnapshotOptions& options) {
+  double bytes = 0;
+  for (const PointArray& array : options.arrays)
+    bytes += array.components * (options.precision == Precision::f64 ? 8 : 4);
+  return bytes;
+}
+inline constexpr double geometry_bytes_a_node = 4 * 8;
+/// Base64 adds a third, and compression about halves the geometry.
+inline double vtu_bytes_a_node(const SnapshotOptions& options) {
+  return (geometry_bytes_a_node / 2 + field_bytes_a_node(options)) * 4 / 3;
+}
+
 class SnapshotSeries {
  public:
   virtual ~SnapshotSeries() = default;

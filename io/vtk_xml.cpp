@@ -12,7 +12,6 @@
 #include <vtkTypeInt64Array.h>
 #include <vtkXMLUnstructuredGridWriter.h>
 
-#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace dgwave {
@@ -41,20 +40,16 @@ void add_point_array(vtkUnstructuredGrid& grid, const std::string& name, int com
 
 void write_vtu(vtkUnstructuredGrid& grid, const Path& file) {
   vtkObject::GlobalWarningDisplayOff();
-  replace_file_by(file, [&](const Path& draft) {
-    const vtkNew<vtkXMLUnstructuredGridWriter> writer;
-    writer->SetInputData(&grid);
-    writer->SetFileName(draft.c_str());
-    // Some ParaView builds fail on VTK's default, appended data.
-    writer->SetDataModeToBinary();
-    writer->SetHeaderTypeToUInt64();
-    writer->SetCompressorTypeToLZ4();
-    if (writer->Write() == 0 || writer->GetErrorCode() != vtkErrorCode::NoError) {
-      fail("cannot write {}: {}; the disk has {} free", file.string(),
-           vtkErrorCode::GetStringFromErrorCode(writer->GetErrorCode()),
-           format_bytes(static_cast<double>(std::filesystem::space(file.parent_path()).available)));
-    }
-  });
+  const vtkNew<vtkXMLUnstructuredGridWriter> writer;
+  writer->SetInputData(&grid);
+  // When a write to its own file fails, VTK frees pointers that it never set.
+  writer->WriteToOutputStringOn();
+  // Some ParaView builds fail on VTK's default, appended data.
+  writer->SetDataModeToBinary();
+  writer->SetHeaderTypeToUInt64();
+  writer->SetCompressorTypeToLZ4();
+  if (writer->Write() == 0 || writer->GetErrorCode() != vtkErrorCode::NoError) throw std::bad_alloc();
+  replace_file(file, writer->GetOutputString());
 }
 
 std::string series_entry(double time, const std::string& file) {

@@ -111,11 +111,7 @@ void collect_names(const Path& script, std::set<std::string>& names, std::set<Pa
   }
 }
 
-void require_parameters(const MeshFile& file) {
-  if (file.parameters.empty()) return;
-  std::set<std::string> names;
-  std::set<Path> visited;
-  collect_names(file.path, names, visited);
+void require_parameters(const MeshFile& file, const std::set<std::string>& names) {
   for (const auto& [name, value] : file.parameters) {
     if (!names.contains(name) || std::isdigit(static_cast<unsigned char>(name[0])) != 0) {
       refuse("mesh.parameters." + name,
@@ -169,12 +165,13 @@ ScreenedFile screen(const MeshFile& file, const Path& private_directory) {
            file.path.string());
   }
   if (extension == ".geo") {
-    require_parameters(file);
-    const std::string script = read_file(file.path);
+    std::set<std::string> names;
+    std::set<Path> visited;
+    collect_names(file.path, names, visited);
+    require_parameters(file, names);
     return {.path = file.path,
             .format = MeshFormat::geo,
-            .has_fixed_counts = script.find("Transfinite") != std::string::npos ||
-                                script.find("Layers") != std::string::npos};
+            .has_fixed_counts = names.contains("Transfinite") || names.contains("Layers")};
   }
   if (extension == ".msh") {
     if (file.size)

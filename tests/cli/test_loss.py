@@ -93,6 +93,14 @@ def test_after_a_size_limit_all_opens_and_the_run_resumes(dg, form, limit):
     assert_same_results(resumed, dg.run(case))
 
 
+def test_a_snapshot_cut_short_is_an_error_and_no_crash(dg, monkeypatch):
+    monkeypatch.setenv("MALLOC_PERTURB_", "7")  # so that a pointer never set is not null by chance
+    case = small_case(2, order=8, time={"end": 1e-4}, output={"snapshots": {"every": 1e-3}})
+    case["mesh"]["box"]["cells"], limit = [20, 20], 150_000
+    failed = resume(dg, case, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    assert "000000.vtu: File too large" in failed.process.stderr
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("form", ["vtkhdf", "vtu", "traces"])
 def test_after_a_full_disk_all_opens_and_the_run_resumes(dg, form):

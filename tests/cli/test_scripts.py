@@ -53,6 +53,8 @@ def test_the_size_holds_where_a_script_fixes_counts(dg, script, dim):
     found = dg.check(case_of(dg, script, dim, size=0.2))
     assert found["elements"] > 2 * 5**dim
     assert found["measure"] == pytest.approx(1)
+    dg.write("part.geo", script)
+    assert dg.check(case_of(dg, 'Include "part.geo";\n', dim, size=0.2))["elements"] == found["elements"]
 
 
 @pytest.mark.parametrize("asking", ["Mesh.OptimizeNetgen = 1;\n", 'Mesh 3;\nOptimizeMesh "Netgen";\n'])
