@@ -86,7 +86,9 @@ class CommandLine {
         ->check(CLI::Range(1, 1024).description(""))
         ->type_name("N");
     if (!tuned) return;
-    one_of(command.add_option("--kernels", device_.kernels, "The GPU kernel family; by default, the faster"),
+    one_of(command.add_option("--kernels", device_.kernels,
+                              "What steps curved, graded and PML elements on a GPU; by default, tensor cores "
+                              "where there are any"),
            {"auto", "tensor", "fma"})
         ->type_name("");
   }

@@ -12,7 +12,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/ceilings.hpp"
 #include "kernels/cuda/description.hpp"
-#include "kernels/cuda/device/layout.hpp"
+#include "kernels/cuda/device/cubature_plan.hpp"
 #include "kernels/reference/trial.hpp"
 
 namespace dgwave {
@@ -21,7 +21,7 @@ namespace dgwave {
 using Facts = std::map<std::string, std::variant<long, std::string>>;
 
 struct Tuning {
-  std::optional<cuda::Family> family;  // the only one to consider
+  std::optional<cuda::Family> family;  // the only one to consider for cubature elements
   bool afresh = false;                 // whatever the cache holds
   double seconds = 15;                 // after which the search starts no more compilations
   bool exhaustive = false;

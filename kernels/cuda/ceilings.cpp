@@ -30,7 +30,7 @@ Ceilings measure_ceilings(const DeviceDescription& device, Precision precision, 
   ceilings.flops_per_second = flops_of("dgwave_spin_fma", 8);
   if (tensor) {
     const double products = precision == Precision::f32 ? 3 : 1;
-    const double each = 8.0 * tensor_rows * tensor_columns * tensor_depth / warp_size / products;
+    const double each = 8.0 * product_rows * batch_lanes * product_depth / warp_size / products;
     ceilings.flops_per_second = std::max(ceilings.flops_per_second, flops_of("dgwave_spin_tensor", each));
   }
   return ceilings;

@@ -60,10 +60,9 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*size_of)(nvrtcProgram, std
 Program stage_program(const Shape& shape, const Plan& plan) {
   return {"stage.cu",
           {specialisation(shape),
-           fmt::format("DGWAVE_PLAN=Family({}),{},{},{},{},{},{},{},{},{},Copies({}),{},{}",
-                       static_cast<int>(plan.family), plan.instructions, plan.elements, plan.slices,
-                       plan.groups, plan.face_lanes, plan.padding, plan.staged, plan.shared_operators,
-                       plan.prefetching, static_cast<int>(plan.copies), plan.microblocks, plan.blocks)}};
+           fmt::format("DGWAVE_PLAN={},{},{},{},{},{},{},Copies({}),{},{}", plan.instructions, plan.elements,
+                       plan.slices, plan.groups, plan.face_lanes, plan.padding, plan.prefetching,
+                       static_cast<int>(plan.copies), plan.microblocks, plan.blocks)}};
 }
 
 Program cubature_program(const Shape& shape, PointCounts counts, const CubaturePlan& plan) {

@@ -58,7 +58,8 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
                          observer_threads / warp_size * sizeof(double)),
       cubature_(problem, multiprocessors_),
       sent_links_(problem.halo.sent),
-      face_nodes_(problem.op.matrices.face_nodes) {
+      face_nodes_(problem.op.matrices.face_nodes),
+      face_table_(pack_face_table(shape_)) {
   for (int i = 0; i < problem.states; ++i) {
     states_.emplace_back(problem.stored_elements() * problem.op.element_values() * shape_.real_bytes);
     memories_.emplace_back(problem.store_values(Store::walls) * shape_.real_bytes);
@@ -77,8 +78,7 @@ void CudaBackend::use(const Plan& plan, const std::string& image) {
     if (seams_) seams_->start_early();
   }
   plan_ = plan;
-  operators_ = DeviceArray(pack_operators(problem_.op, plan));
-  face_table_ = DeviceArray(pack_face_table(problem_.op, plan));
+
   // A plan that failed its trial may have spoilt the ghosts.
   for (DeviceArray& state : states_) state.clear_from(problem_.op.values() * shape_.real_bytes);
 }
@@ -212,7 +212,7 @@ StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start,
           records_.data(),
           coupling_table_.data(),
           material_table_.data(),
-          operators_.data(),
+
           face_table_.data(),
           load_starts_.data<unsigned>(),
           load_signals_.data<unsigned>(),

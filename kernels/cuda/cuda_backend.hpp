@@ -72,14 +72,14 @@ class CudaBackend final : public Backend {
   std::optional<CudaMonitors> monitors_;
   std::optional<CudaSeams> seams_;
 
-  DeviceArray sent_links_, face_nodes_;
+  DeviceArray sent_links_, face_nodes_, face_table_;
   /// Those sent, then those received: in one of the two, as the exchange can take them.
   DeviceArray device_traces_;
   PinnedMemory host_traces_;
   Event packed_;
 
   Plan plan_{};
-  DeviceArray operators_, face_table_;
+
   std::optional<Kernel> stage_kernel_;
 
   DeviceArray signals_, samples_, energies_, load_powers_, picked_;

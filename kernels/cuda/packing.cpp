@@ -38,17 +38,6 @@ Bytes pack_records_as(const Problem& problem) {
   return bytes;
 }
 
-/// Appends one step of the products: columns `first` on of a matrix, in the order that tensor_tile.cuh reads.
-void append_step(std::vector<double>& packed, const Shape& shape, const Plan& plan, const double* matrix,
-                 int width, int first, double sign) {
-  for (int at = 0; at < plan.slices * layout_of(shape, plan).columns / 2 * warp_size; ++at) {
-    const int shuffled = at % warp_size / 4;
-    const int row = at / warp_size * tensor_columns + shuffled / 2 + 4 * (shuffled % 2);
-    const int column = first + at % 4;
-    packed.push_back(row < shape.nodes && column < width ? sign * matrix[row * width + column] : 0);
-  }
-}
-
 }  // namespace
 
 Bytes pack_reals(std::span<const double> values, Precision precision) {
@@ -83,50 +72,15 @@ Bytes pack_records(const Problem& problem) {
   return single ? pack_records_as<float, 3>(problem) : pack_records_as<double, 3>(problem);
 }
 
-Bytes pack_operators(const Operator& op, const Plan& plan) {
-  if (plan.family == Family::fma) return {};
-  const Shape& shape = op.shape;
-  const std::size_t nodes = shape.nodes;
-  std::vector<double> packed;
+Bytes pack_face_table(const Shape& shape) {
+  Bytes bytes(std::size_t{4} * (shape.face_nodes + shape.nodes));
   for (int face = 0; face < shape.faces; ++face) {
-    for (int first = 0; first < shape.face_nodes; first += tensor_depth) {
-      append_step(packed, shape, plan, &op.matrices.lift[face * nodes * shape.face_nodes], shape.face_nodes,
-                  first, -1);
+    for (int slot = 0; slot < shape.nodes; ++slot) {
+      const int node = bernstein::node_of_slot(shape.dim, shape.order, face, slot);
+      if (slot < shape.face_nodes) bytes[4 * slot + face] = static_cast<char>(node);
+      bytes[4 * (shape.face_nodes + node) + face] = static_cast<char>(slot);
     }
   }
-  for (int first = 0; first < shape.nodes; first += tensor_depth) {
-    for (int direction = 0; direction < shape.dim; ++direction) {
-      append_step(packed, shape, plan, &op.matrices.derivative[direction * nodes * nodes], shape.nodes, first,
-                  1);
-    }
-  }
-  return pack_reals(packed, shape.precision);
-}
-
-Bytes pack_face_table(const Operator& op, const Plan& plan) {
-  const Shape& shape = op.shape;
-  const Layout layout = layout_of(shape, plan);
-  Bytes bytes;
-  if (plan.family == Family::fma) {
-    bytes.resize(std::size_t{4} * (shape.face_nodes + shape.nodes));
-    for (int face = 0; face < shape.faces; ++face) {
-      for (int slot = 0; slot < shape.nodes; ++slot) {
-        const int node = bernstein::node_of_slot(shape.dim, shape.order, face, slot);
-        if (slot < shape.face_nodes) bytes[4 * slot + face] = static_cast<char>(node);
-        bytes[4 * (shape.face_nodes + node) + face] = static_cast<char>(slot);
-      }
-    }
-    return bytes;
-  }
-  for (int face = 0; face < shape.faces; ++face) {
-    for (int part = 0; part < plan.face_lanes; ++part) {
-      for (int slot = 0; slot < 4 * layout.face_words; ++slot) {
-        const int node = std::min(part * layout.face_slots + slot, shape.face_nodes - 1);
-        bytes.push_back(static_cast<char>(op.matrices.face_nodes[face * shape.face_nodes + node]));
-      }
-    }
-  }
-  bytes.resize(layout.face_table_bytes);
   return bytes;
 }
 

@@ -17,10 +17,8 @@ Bytes pack_reals(std::span<const double> values, Precision precision);
 void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values);
 
 Bytes pack_records(const Problem& problem);
-Bytes pack_operators(const Operator& op, const Plan& plan);
-/// The elements' nodes on their faces, a byte each, as the plan's family reads them.
-Bytes pack_face_table(const Operator& op, const Plan& plan);
-
+/// A byte for each face: the node of each slot on it, then the slot of each node.
+Bytes pack_face_table(const Shape& shape);
 /// For each padded element, and one more, the number of loads on earlier ordinary elements.
 std::vector<std::uint32_t> load_starts(const Problem& problem);
 

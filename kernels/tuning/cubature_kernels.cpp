@@ -67,10 +67,7 @@ CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key, c
 std::vector<Verdict> verify_cubature(const Trial& trial, const DeviceDescription& device,
                                      const std::string& observers) {
   const Shape& shape = trial.problem().op.shape;
-  const std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device));
-  const Plan plan = std::find_if(candidates.begin(), candidates.end(), [](const Candidate& candidate) {
-                      return candidate.rejection.empty();
-                    })->plan;
+  const Plan plan = first_plan(shape, device, newest_instructions(device));
   const std::shared_future<std::string> stage = compile_later(stage_program(shape, plan), device.capability);
   Examiner examiner(trial, observers);
   std::vector<Verdict> verdicts;

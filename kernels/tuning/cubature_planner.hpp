@@ -7,6 +7,8 @@
 
 namespace dgwave::cuda {
 
+inline const char* name_of(Family family) { return family == Family::tensor ? "tensor" : "fma"; }
+
 CubaturePlan plan_cubature(const Shape& shape, PointCounts counts, const CubatureUse& use, Family family,
                            const DeviceDescription& device);
 

@@ -1,7 +1,6 @@
 #include "kernels/tuning/gpu.hpp"
 
 #include <future>
-#include <set>
 
 #include "core/digest.hpp"
 #include "core/error.hpp"
@@ -9,6 +8,7 @@
 #include "core/text.hpp"
 #include "kernels/cuda/ceilings.hpp"
 #include "kernels/tuning/cubature_kernels.hpp"
+#include "kernels/tuning/cubature_planner.hpp"
 #include "kernels/tuning/planner.hpp"
 #include "kernels/tuning/stage_search.hpp"
 
@@ -38,9 +38,11 @@ class Gpu final : public Device {
     select_device(index_);
     const Stopwatch watch;
     const Shape& shape = problem.op.shape;
-    const CacheKey key{shape, device_, compiler_fingerprint(), driver_version(),
-                       fmt::format("{} mesh, {} family, {} s", is_small(problem.op) ? "small" : "large",
-                                   tuning.family ? name_of(*tuning.family) : "any", tuning.seconds)};
+    if (tuning.family == Family::tensor && !has_tensor_cores(device_, shape.precision))
+      refuse("", "--kernels: {} has no tensor cores for this precision. Use --kernels fma.", device_.name);
+    const CacheKey key{
+        shape, device_, compiler_fingerprint(), driver_version(),
+        fmt::format("{} mesh, {} s", is_small(problem.op) ? "small" : "large", tuning.seconds)};
     std::optional<CacheEntry> entry = std::nullopt;
     if (!tuning.search) entry = search_stage(problem.op, device_, tuning);
     if (!entry && !tuning.afresh) entry = recall(key, problem.op, tuning);
@@ -69,8 +71,9 @@ class Gpu final : public Device {
     const Plan& plan = entry->plan;
     backend->use(plan, entry->stage);
     for (const CubatureKernel& kernel : cubature) backend->use(kernel.plan, kernel.image);
+    const bool tensor = !cubature.empty() && cubature.front().plan.instructions >= 80;
     return {std::move(backend),
-            {{"family", name_of(plan.family)},
+            {{"family", name_of(tensor ? Family::tensor : Family::fma)},
              {"description", describe(plan)},
              {"elements", plan.elements},
              {"threads", layout_of(shape, plan).threads},
@@ -86,19 +89,14 @@ class Gpu final : public Device {
     if (!trial.problem().cubature.groups.empty()) return verify_cubature(trial, device_, observers.get());
     std::vector<std::pair<Plan, std::future<std::string>>> kernels;
     for (int instructions = newest_instructions(device_); instructions >= 70; instructions -= 10) {
-      std::set<Family> families;
-      for (const Candidate& candidate : plan_candidates(shape, device_, instructions)) {
-        if (!candidate.rejection.empty() || !families.insert(candidate.plan.family).second) continue;
-        kernels.emplace_back(candidate.plan,
-                             compile_later(stage_program(shape, candidate.plan), device_.capability));
-      }
+      const Plan plan = first_plan(shape, device_, instructions);
+      kernels.emplace_back(plan, compile_later(stage_program(shape, plan), device_.capability));
     }
     Examiner examiner(trial, observers.get());
     std::vector<Verdict> verdicts;
     verdicts.reserve(kernels.size());
     for (auto& [plan, image] : kernels) {
-      verdicts.push_back({fmt::format("{} sm{}", name_of(plan.family), plan.instructions),
-                          examiner.error_of(plan, image.get())});
+      verdicts.push_back({fmt::format("fma sm{}", plan.instructions), examiner.error_of(plan, image.get())});
     }
     return verdicts;
   }
@@ -127,9 +125,7 @@ class Gpu final : public Device {
   [[nodiscard]] std::optional<CacheEntry> rebuild(const Operator& op, const Tuning& tuning) const {
     for (const Candidate& candidate : plan_candidates(op.shape, device_, newest_instructions(device_))) {
       const Plan& plan = candidate.plan;
-      if (!candidate.rejection.empty() || describe(plan) != tuning.kept_plan ||
-          tuning.family.value_or(plan.family) != plan.family)
-        continue;
+      if (!candidate.rejection.empty() || describe(plan) != tuning.kept_plan) continue;
       std::future<std::string> observers = compile_later(observer_program(op.shape), device_.capability);
       CacheEntry entry{plan, compile(stage_program(op.shape, plan), device_.capability).image,
                        observers.get()};

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <set>
 #include <tuple>
+
+#include "core/error.hpp"
 
 namespace dgwave::cuda {
 namespace {
@@ -25,23 +26,14 @@ std::vector<Value> cheapest(std::vector<Value> values, std::size_t count, const 
 
 /// What a thread needs in order not to spill, fitted to ptxas's reports.
 int estimated_registers(const Shape& shape, const Plan& plan) {
-  const Layout layout = layout_of(shape, plan);
   const int flux = 4 * shape.waves + 2 * shape.dim + shape.fields;
-  int values = 0;
-  if (plan.family == Family::tensor) {
-    const int sums = plan.groups == 2 ? shape.sums - shape.channels / 2 : shape.sums;
-    const int inputs = (shape.dim * shape.dim + shape.fields + shape.channels) / plan.groups;
-    values = std::max(2 * (sums * layout.columns + inputs) + layout.columns / 2,
-                      flux + layout.face_slots * shape.fields);
-  } else {
-    const int layers =
-        simplex_nodes(shape.dim - 1, shape.order) + simplex_nodes(shape.dim - 1, shape.order - 1);
-    values = std::max({layers * shape.channels / plan.groups + (plan.groups == 1 ? 2 * shape.fields : 0),
-                       flux + 2 * shape.fields +
-                           divide_up(shape.face_nodes, plan.slices) *
-                               (plan.face_lanes == 1 ? shape.fields : shape.channels),
-                       shape.dim * shape.dim + shape.sums + 3 * shape.fields});
-  }
+  const int layers =
+      simplex_nodes(shape.dim - 1, shape.order) + simplex_nodes(shape.dim - 1, shape.order - 1);
+  const int values = std::max(
+      {layers * shape.channels / plan.groups + (plan.groups == 1 ? 2 * shape.fields : 0),
+       flux + 2 * shape.fields +
+           divide_up(shape.face_nodes, plan.slices) * (plan.face_lanes == 1 ? shape.fields : shape.channels),
+       shape.dim * shape.dim + shape.sums + 3 * shape.fields});
   return values * shape.real_bytes / 4 + 30;
 }
 
@@ -53,9 +45,15 @@ class Planner {
   }
 
   std::vector<Candidate> candidates() {
-    const bool tensor = plan().instructions >= 80 && has_tensor_cores(device_, shape_.precision);
-    decide(0, plan().family, tensor ? std::vector{Family::fma, Family::tensor} : std::vector{Family::fma},
-           [&] { plan().family == Family::fma ? decide_fma() : decide_tensor(); });
+    std::pair<int, int> sharing;
+    decide(0, sharing, sharings(), [&] {
+      std::tie(plan().groups, plan().slices) = sharing;
+      decide(2, plan().face_lanes, gathering_lanes(), [&] {
+        decide(1, plan().elements, microblock_sizes(), [&] {
+          decide(3, plan().prefetching, {true, false}, [&] { decide_details(); });
+        });
+      });
+    });
     return std::move(found_);
   }
 
@@ -71,38 +69,9 @@ class Planner {
     }
   }
 
-  void decide_fma() {
-    current_.ranks = {};
-    plan().staged = true;
-    std::pair<int, int> sharing;
-    decide(1, sharing, sharings(), [&] {
-      std::tie(plan().groups, plan().slices) = sharing;
-      decide(4, plan().face_lanes, gathering_lanes(), [&] {
-        decide(2, plan().elements, fma_sizes(), [&] {
-          decide(5, plan().prefetching, {true, false}, [&] { decide_details(); });
-        });
-      });
-    });
-  }
-
-  void decide_tensor() {
-    plan().prefetching = true;
-    const int likelier = shape_.channels > 2 ? 2 : 1;
-    decide(3, plan().groups, {likelier, 3 - likelier}, [&] {
-      decide(1, plan().slices, slice_counts(), [&] {
-        decide(2, plan().elements, tensor_sizes(), [&] {
-          decide(4, plan().face_lanes, face_lane_counts(), [&] {
-            decide(5, plan().staged, stagings(),
-                   [&] { decide(6, plan().shared_operators, operator_homes(), [&] { decide_details(); }); });
-          });
-        });
-      });
-    });
-  }
-
   void decide_details() {
-    decide(7, plan().padding, paddings(),
-           [&] { decide(8, plan().copies, copy_kinds(), [&] { decide_residency(); }); });
+    plan().padding = best_padding();
+    decide(4, plan().copies, copy_kinds(), [&] { decide_residency(); });
   }
 
   /// Groups and slices. Few of either pass least through shared memory, but it holds only so many elements,
@@ -146,7 +115,7 @@ class Planner {
 
   /// A warp's lanes want eight elements, or more if nodes are narrow or faces three; teams want to be
   /// several.
-  std::vector<int> fma_sizes() {
+  std::vector<int> microblock_sizes() {
     Plan trial = plan();
     trial.padding = 0;
     return cheapest(std::vector{8, 16, 32, 4, 64, 2, 1}, 3, [&](int size) {
@@ -161,80 +130,16 @@ class Planner {
     });
   }
 
-  /// A wide slice reuses what it reads; a narrow one leaves registers for more warps.
-  std::vector<int> slice_counts() {
-    Plan trial = plan();
-    trial.face_lanes = 16;
-    std::set<int> counts;
-    for (const int width : {8, 16, 24, 32, 40}) {
-      trial.slices = divide_up(shape_.nodes, width);
-      if (counts.empty() || estimated_registers(shape_, trial) <= max_registers) counts.insert(trial.slices);
-    }
-    return cheapest(std::vector(counts.begin(), counts.end()), 3, [&](int slices) {
-      trial.slices = slices;
-      const int computed = slices * layout_of(shape_, trial).columns * 4;
-      const double waste = static_cast<double>(computed) / shape_.nodes;
-      return 2 * std::log(waste) + std::abs(std::log(estimated_registers(shape_, trial) / 140.0));
-    });
-  }
-
-  /// Teams of a few warps, on a part of the shared memory small enough for several to be resident.
-  std::vector<int> tensor_sizes() {
-    Plan trial = plan();
-    trial.face_lanes = 1;
-    trial.padding = 0;
-    trial.staged = true;
-    std::vector<int> sizes;
-    for (int size = tensor_rows; size <= max_microblock; size *= 2) {
-      sizes.push_back(size);
-    }
-    return cheapest(sizes, 2, [&](int size) {
-      trial.elements = size;
-      const Layout layout = layout_of(shape_, trial);
-      const double crowding = 4.0 * layout.team_bytes / device_.shared_per_multiprocessor;
-      return std::abs(std::log(layout.team_threads / 128.0)) + 2 * std::log(std::max(crowding, 1.0));
-    });
-  }
-
-  /// Few lanes share a face's set-up among many nodes, but hold them all in registers.
-  std::vector<int> face_lane_counts() {
-    Plan trial = plan();
-    std::vector<int> counts;
-    for (trial.face_lanes = 1; trial.face_lanes <= 16; trial.face_lanes *= 2) {
-      const int slots = layout_of(shape_, trial).face_slots;
-      if (slots * shape_.fields * shape_.real_bytes <= 300 || trial.face_lanes == 16)
-        counts.push_back(trial.face_lanes);
-      if (slots == 1) break;
-    }
-    return cheapest(counts, 3, [&](int lanes) {
-      trial.face_lanes = lanes;
-      const Layout layout = layout_of(shape_, trial);
-      const int rounds = divide_up(trial.elements * shape_.faces * lanes, layout.team_threads);
-      return rounds * (layout.face_slots + 2.0);
-    });
-  }
-
-  /// The least padding that leaves the fewest bank conflicts, and none.
-  std::vector<int> paddings() {
+  /// The least that leaves the fewest bank conflicts.
+  int best_padding() {
     Plan trial = plan();
     const int step = access_width(shape_.nodes * shape_.fields * shape_.real_bytes);
     std::vector<int> all;
     for (int padding = 0; padding < 4 * device_.banks; padding += step) all.push_back(padding);
-    const int best = cheapest(all, 1, [&](int padding) {
+    return cheapest(all, 1, [&](int padding) {
       trial.padding = padding;
       return node_read_cycles(shape_, trial, device_);
     })[0];
-    if (best == 0 || !trial.staged) return {0};
-    return trial.family == Family::fma ? std::vector{best} : std::vector{best, 0};
-  }
-
-  /// Staging has won wherever it fits.
-  std::vector<bool> stagings() {
-    Plan trial = plan();
-    trial.staged = true;
-    trial.padding = 0;
-    const int teams = (device_.shared_per_block - 2048) / layout_of(shape_, trial).team_bytes;
-    return teams == 0 ? std::vector{false} : teams < 3 ? std::vector{true, false} : std::vector{true};
   }
 
   std::vector<Copies> copy_kinds() {
@@ -247,11 +152,6 @@ class Planner {
     if (plan().padding > 0 && layout.element_bytes <= 640)
       return {Copies::threads, Copies::bulk_adding, Copies::bulk};
     return {Copies::bulk_adding, Copies::bulk, Copies::threads};
-  }
-
-  std::vector<bool> operator_homes() {
-    const bool small = 2 * layout_of(shape_, plan()).operator_bytes < device_.shared_per_block;
-    return {small, !small};
   }
 
   /// Why the device cannot hold the plan's blocks, given a share of the registers they want; empty if it can.
@@ -300,7 +200,7 @@ class Planner {
     for (const Plan& other : {fullest(all, squeezed), fullest(resident * 3 / 4, 1)}) {
       if (other != plans[0]) plans.push_back(other);
     }
-    decide(9, plan(), plans, [&] {
+    decide(5, plan(), plans, [&] {
       current_.rejection = obstacle(plan(), squeezed);
       found_.push_back(current_);
     });
@@ -330,27 +230,19 @@ int allocated_shared_bytes(const Shape& shape, const Plan& plan, const DeviceDes
 int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescription& device) {
   const Layout layout = layout_of(shape, plan);
   const int width = layout.node_width;
-  const auto cycles_of = [&](const auto& address_of) {
-    // A cycle serves as many lanes as fill the banks, and one word of each bank.
-    const int lanes_at_once = std::clamp(4 * device.banks / width, 1, warp_size);
-    int cycles = 0;
-    for (int first = 0; first < warp_size; first += lanes_at_once) {
-      std::vector<int> by_bank(device.banks);
-      for (int lane = first; lane < first + lanes_at_once; ++lane) {
-        if (lane > first && address_of(lane) == address_of(lane - 1)) continue;
-        for (int i = 0; i < width / 4; ++i) ++by_bank[(address_of(lane) / 4 + i) % device.banks];
-      }
-      cycles += *std::max_element(by_bank.begin(), by_bank.end());
+  const auto address_of = [&](int lane) { return lane % plan.elements * layout.element_stride; };
+  // A cycle serves as many lanes as fill the banks, and one word of each bank.
+  const int lanes_at_once = std::clamp(4 * device.banks / width, 1, warp_size);
+  int cycles = 0;
+  for (int first = 0; first < warp_size; first += lanes_at_once) {
+    std::vector<int> by_bank(device.banks);
+    for (int lane = first; lane < first + lanes_at_once; ++lane) {
+      if (lane > first && address_of(lane) == address_of(lane - 1)) continue;
+      for (int i = 0; i < width / 4; ++i) ++by_bank[(address_of(lane) / 4 + i) % device.banks];
     }
-    return cycles * layout.node_bytes / width;
-  };
-  const auto in_faces = [&](int lane) { return lane % plan.elements * layout.element_stride; };
-  const auto in_products = [&](int lane) {
-    if (plan.family == Family::fma) return in_faces(lane);
-    return static_cast<int>(element_of_row(lane / 4, layout.spread)) * layout.element_stride +
-           lane % 4 * layout.node_bytes;
-  };
-  return cycles_of(in_faces) + cycles_of(in_products);
+    cycles += *std::max_element(by_bank.begin(), by_bank.end());
+  }
+  return cycles * layout.node_bytes / width;
 }
 
 std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device,
@@ -362,18 +254,19 @@ std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescripti
   return candidates;
 }
 
-const char* name_of(Family family) { return family == Family::tensor ? "tensor" : "fma"; }
+Plan first_plan(const Shape& shape, const DeviceDescription& device, int instructions) {
+  for (const Candidate& candidate : plan_candidates(shape, device, instructions)) {
+    if (candidate.rejection.empty()) return candidate.plan;
+  }
+  fail("no kernel of order {} fits {}", shape.order, device.name);
+}
 
 std::string describe(const Plan& plan) {
   constexpr std::array copies{"threads", "bulk", "bulk_adding"};
-  const std::string own =
-      plan.family == Family::fma
-          ? fmt::format("prefetching={}", plan.prefetching)
-          : fmt::format("staged={} operators={}", plan.staged, plan.shared_operators ? "shared" : "global");
   return fmt::format(
-      "{} sm{} elements={} slices={} groups={} face_lanes={} {} padding={} copies={} microblocks={} "
-      "blocks={}",
-      name_of(plan.family), plan.instructions, plan.elements, plan.slices, plan.groups, plan.face_lanes, own,
+      "fma sm{} elements={} slices={} groups={} face_lanes={} prefetching={} padding={} copies={} "
+      "microblocks={} blocks={}",
+      plan.instructions, plan.elements, plan.slices, plan.groups, plan.face_lanes, plan.prefetching,
       plan.padding, copies[static_cast<int>(plan.copies)], plan.microblocks, plan.blocks);
 }
 

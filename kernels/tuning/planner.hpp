@@ -13,11 +13,11 @@ namespace dgwave::cuda {
 struct Candidate {
   Plan plan{};
   /// The rank of each decision among its alternatives, 0 the likeliest to win. The first
-  /// `structural_decisions` are the family, how threads share an element, and the microblock's size.
-  std::array<int, 10> ranks{};
+  /// `structural_decisions` are how threads share an element, and the microblock's size.
+  std::array<int, 6> ranks{};
   std::string rejection;  // why it cannot launch; empty if it can
 };
-constexpr int structural_decisions = 3;
+constexpr int structural_decisions = 2;
 
 /// The newest instructions that a card runs: 70, 80 or 90.
 int newest_instructions(const DeviceDescription& device);
@@ -27,14 +27,15 @@ bool has_tensor_cores(const DeviceDescription& device, Precision precision);
 /// What a block takes of a multiprocessor's shared memory: its own and the reserved part, in whole granules.
 int allocated_shared_bytes(const Shape& shape, const Plan& plan, const DeviceDescription& device);
 
-/// Cycles that a warp takes to read a staged node for a face and one for the products, bank conflicts
-/// included.
+/// Cycles that a warp takes to read a node from shared memory, bank conflicts included.
 int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescription& device);
 
 /// Every candidate that uses at most `instructions`, the likeliest first.
 std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device, int instructions);
 
-const char* name_of(Family family);
+/// The likeliest of them that can launch. Throws if none can.
+Plan first_plan(const Shape& shape, const DeviceDescription& device, int instructions);
+
 std::string describe(const Plan& plan);
 
 }  // namespace dgwave::cuda

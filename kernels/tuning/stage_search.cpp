@@ -87,13 +87,7 @@ Tuned fastest_of(const std::vector<Candidate>& candidates, Workbench workbench, 
 CacheEntry search_stage(const Operator& op, const DeviceDescription& device, const Tuning& tuning) {
   const Shape& shape = op.shape;
   std::future<std::string> compiling = compile_later(observer_program(shape), device.capability);
-  std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device));
-  std::erase_if(candidates,
-                [&](const Candidate& c) { return tuning.family && c.plan.family != *tuning.family; });
-  if (candidates.empty()) {
-    refuse("", "--kernels: {} has no tensor cores for this precision. Use --kernels fma.", device.name);
-  }
-
+  const std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device));
   const Trial trial(shape, op.matrices, 1);
   const std::string observers = compiling.get();
   Examiner examiner(trial, observers);

@@ -22,7 +22,7 @@ class Tuner {
     attempt_all([&](const Candidate& candidate) {
       const auto first = candidate.ranks.begin();
       const auto last = first + structural_decisions;
-      return std::count_if(first + 1, last, [](int rank) { return rank > 0; }) <= 1 &&
+      return std::count_if(first, last, [](int rank) { return rank > 0; }) <= 1 &&
              structures.emplace(first, last).second;
     });
     if (search_.exhaustive || by_time_.empty()) {

@@ -1,4 +1,4 @@
-// Finds the fastest correct plan: it times each family's likeliest structures, then changes one decision of
+// Finds the fastest correct plan: it times the likeliest structures, then changes one decision of
 // the best at a time for as long as that pays and time remains.
 #pragma once
 

@@ -55,6 +55,7 @@ def test_many_microblocks_agree_with_the_cpu_and_repeat_to_the_bit(gpu, family):
     case = small_case(
         mesh=box([1, 1, 1], [23, 19, 17]), precision="single", initial={"p": "sin(9*x*y + 5*z)"}, time={"end": 2e-4}
     )
+    case["pml"] = {"thickness": 0.15, "sides": ["xmin"]}
     first, second = (gpu.run(case, "--kernels", family) for _ in range(2))
     assert first.summary["plan"]["family"] == family
     assert np.array_equal(first.trace(), second.trace())

@@ -137,7 +137,9 @@ def test_it_resumes_on_another_device_and_never_remeshes(anywhere):
 @pytest.mark.gpu
 def test_the_plan_outlives_the_cache(gpu, monkeypatch):
     case = small_case(time={"end": 0.002})
-    first = resume(gpu, case, "--kernels", "tensor", *STOP_AT_ONCE, status=75)
+    monkeypatch.setenv("DGWAVE_TUNING_SECONDS", "2")
+    first = resume(gpu, case, *STOP_AT_ONCE, status=75)
+    monkeypatch.setenv("DGWAVE_TUNING_SECONDS", "0")
     monkeypatch.setenv("DGWAVE_CACHE", str(gpu.folder / "cache"))
     assert resume(gpu, case).summary["plan"] == first.summary["plan"]
 

@@ -94,60 +94,45 @@ void expect_agreement(const EmulatedGpu& gpu) {
 
 using enum CubatureKind;
 using enum Equation;
-using enum Family;
 using enum Copies;
 
-TEST(EmulatedKernel, TensorWithBulkCopies) {
-  expect_agreement(emulated<acoustics, 3, 4, double,
-                            Plan{tensor, 90, 16, 3, 1, 4, 16, true, true, true, bulk_adding, 2, 1},
+constexpr Plan ampere_plan{80, 32, 1, 1, 8, 8, true, threads, 1, 1};
+
+TEST(EmulatedKernel, InOneWarpWithBulkCopies) {
+  expect_agreement(emulated<acoustics, 3, 4, double, Plan{90, 8, 1, 1, 32, 16, true, bulk_adding, 2, 1},
                             CubaturePlan{{curved, false, true}, 90, 4, 1, true, 1, true}>());
 }
-TEST(EmulatedKernel, TensorForAmpere) {
-  expect_agreement(
-      emulated<maxwell_te, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1},
-               CubaturePlan{{layer, true, false}, 80, 3, 1, true, 2, true}>());
+
+TEST(EmulatedKernel, ForAmpere) {
+  expect_agreement(emulated<maxwell_te, 2, 4, double, ampere_plan,
+                            CubaturePlan{{layer, true, false}, 80, 3, 1, true, 2, true}>());
 }
+
 TEST(EmulatedKernel, SplitTf32) {
-  expect_agreement(
-      emulated<maxwell, 3, 1, float, Plan{tensor, 90, 16, 1, 1, 1, 16, false, true, true, bulk, 3, 1},
-               CubaturePlan{{graded, true, false}, 90, 2, 1, false}>());
+  expect_agreement(emulated<maxwell, 3, 1, float, Plan{90, 16, 1, 1, 1, 16, true, bulk, 3, 1},
+                            CubaturePlan{{graded, true, false}, 90, 2, 1, false}>());
 }
-TEST(EmulatedKernel, OddFields) {
-  expect_agreement(
-      emulated<elastic, 3, 2, double, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, false, bulk, 1, 1}>());
+
+TEST(EmulatedKernel, WithIdleThreads) {
+  expect_agreement(emulated<elastic, 2, 3, float, Plan{70, 16, 3, 1, 16, 4, false, threads, 2, 1},
+                            CubaturePlan{{curved, true, true}, 70, 3, 1, true}>());
 }
-TEST(EmulatedKernel, NarrowFaceValues) {
-  expect_agreement(
-      emulated<acoustics, 3, 2, float, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, true, bulk, 1, 1}>());
+TEST(EmulatedKernel, ByColumns) {
+  expect_agreement(emulated<maxwell, 3, 2, double, Plan{80, 4, 4, 2, 8, 16, true, threads, 1, 1},
+                            CubaturePlan{{layer, true, false}, 90, 3, 1, true, 3}>());
 }
-TEST(EmulatedKernel, FmaInOneWarp) {
-  expect_agreement(emulated<acoustics, 3, 4, double,
-                            Plan{fma, 90, 8, 1, 1, 32, 16, true, false, true, bulk_adding, 2, 1}>());
-}
-TEST(EmulatedKernel, FmaWithIdleThreads) {
-  expect_agreement(
-      emulated<elastic, 2, 3, float, Plan{fma, 70, 16, 3, 1, 16, 4, true, false, false, threads, 2, 1},
-               CubaturePlan{{curved, true, true}, 70, 3, 1, true}>());
-}
-TEST(EmulatedKernel, FmaByColumns) {
-  expect_agreement(
-      emulated<maxwell, 3, 2, double, Plan{fma, 80, 4, 4, 2, 8, 16, true, false, true, threads, 1, 1},
-               CubaturePlan{{layer, true, false}, 90, 3, 1, true, 3}>());
-}
-TEST(EmulatedKernel, FmaWithTracesInRegisters) {
-  expect_agreement(emulated<elastic, 3, 2, float, Plan{fma, 90, 4, 3, 3, 1, 0, true, false, true, bulk, 2, 1},
+TEST(EmulatedKernel, WithTracesInRegisters) {
+  expect_agreement(emulated<elastic, 3, 2, float, Plan{90, 4, 3, 3, 1, 0, true, bulk, 2, 1},
                             CubaturePlan{{graded, true, false}, 90, 2, 1, true, 1, true}>());
 }
 
 TEST(EmulatedLevels, WithAPml) {
-  const auto gpu =
-      emulated<maxwell_te, 2, 4, double, Plan{tensor, 80, 32, 1, 2, 2, 8, true, false, true, threads, 1, 1},
-               CubaturePlan{{layer, true, false}, 80, 2, 1, true, 2}>();
+  const auto gpu = emulated<maxwell_te, 2, 4, double, ampere_plan,
+                            CubaturePlan{{layer, true, false}, 80, 2, 1, true, 2}>();
   EXPECT_LE(local_difference(gpu.shape, false, gpu), 1e-12);
 }
 TEST(EmulatedLevels, WithWallsInSinglePrecision) {
-  const auto gpu =
-      emulated<acoustics, 3, 2, float, Plan{tensor, 90, 16, 2, 2, 4, 0, true, false, true, bulk, 1, 1}>();
+  const auto gpu = emulated<acoustics, 3, 2, float, Plan{90, 8, 2, 1, 8, 0, true, bulk, 1, 1}>();
   EXPECT_LE(local_difference(gpu.shape, true, gpu), 1e-5);
 }
 

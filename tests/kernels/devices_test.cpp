@@ -65,43 +65,32 @@ TEST(Trial, CatchesNaN) {
 
 #ifdef DGWAVE_CUDA
 
-Plan first_plan(const Shape& shape, const DeviceDescription& device, Family family) {
-  for (const Candidate& candidate : plan_candidates(shape, device, newest_instructions(device))) {
-    if (candidate.rejection.empty() && candidate.plan.family == family) return candidate.plan;
-  }
-  throw std::runtime_error("no plan");
+Compiled first_stage(const Shape& shape, const DeviceDescription& device) {
+  return compile(stage_program(shape, first_plan(shape, device, newest_instructions(device))),
+                 device.capability);
 }
 
-/// Compiles each family for each real card, taking the shapes in turn.
+/// For each real card, taking the shapes in turn.
 TEST(Compiler, KernelsCompileForEveryArchitecture) {
   const std::vector<Shape> shapes = all_shapes();
   std::size_t turn = 0;
   for (const DeviceDescription& device : real_cards()) {
-    for (const Family family : {Family::fma, Family::tensor}) {
-      const Shape& shape = shapes[(turn += 7) % shapes.size()];
-      if (family == Family::tensor && !has_tensor_cores(device, shape.precision)) continue;
-      const Compiled compiled =
-          compile(stage_program(shape, first_plan(shape, device, family)), device.capability);
-      EXPECT_EQ(compiled.ptx.find("mma.sync") != std::string::npos, family == Family::tensor) << device.name;
-      EXPECT_FALSE(compile(observer_program(shape), device.capability).image.empty());
-    }
+    const Shape& shape = shapes[(turn += 17) % shapes.size()];
+    EXPECT_FALSE(first_stage(shape, device).image.empty());
+    EXPECT_FALSE(compile(observer_program(shape), device.capability).image.empty());
     const int instructions = has_tensor_cores(device, Precision::f64) ? newest_instructions(device) : 70;
     EXPECT_FALSE(compile(ceiling_program(Precision::f64, instructions), device.capability).image.empty());
   }
 }
 
 TEST(Compiler, SinglePrecisionKernelsHaveNoDoubles) {
-  const DeviceDescription device = card("H100", 90, 2048, 32, 228);
+  const auto has_doubles = [](const Shape& shape) {
+    return first_stage(shape, card("H100", 90, 2048, 32, 228)).ptx.find(".f64") != std::string::npos;
+  };
   for (const Equation equation : all_equations()) {
-    for (const auto& [dim, family] : {std::pair(2, Family::fma), {3, Family::fma}, {3, Family::tensor}}) {
-      const Shape shape = make_shape(equation, dim, 2, Precision::f32);
-      EXPECT_EQ(compile(stage_program(shape, first_plan(shape, device, family)), 90).ptx.find(".f64"),
-                std::string::npos);
-    }
+    for (const int dim : {2, 3}) EXPECT_FALSE(has_doubles(make_shape(equation, dim, 2, Precision::f32)));
   }
-  const Shape wide = make_shape(Equation::acoustics, 2, 1, Precision::f64);
-  EXPECT_NE(compile(stage_program(wide, first_plan(wide, device, Family::fma)), 90).ptx.find(".f64"),
-            std::string::npos);
+  EXPECT_TRUE(has_doubles(make_shape(Equation::acoustics, 2, 1, Precision::f64)));
 }
 
 TEST(Compiler, CubatureKernelsCompileWithNoStrayDoubles) {
@@ -123,8 +112,7 @@ TEST(Compiler, CubatureKernelsCompileWithNoStrayDoubles) {
 
 TEST(Compiler, TheStageHasOneSmallParameterAndNoAtomics) {
   const Shape shape = make_shape(Equation::acoustics, 3, 1, Precision::f64);
-  const std::string ptx =
-      compile(stage_program(shape, first_plan(shape, real_cards()[1], Family::tensor)), 80).ptx;
+  const std::string ptx = first_stage(shape, real_cards()[1]).ptx;
   EXPECT_NE(ptx.find("dgwave_stage_param_0[" + std::to_string(sizeof(StageArguments)) + "]"),
             std::string::npos);
   EXPECT_EQ(ptx.find("dgwave_stage_param_1"), std::string::npos);
@@ -145,7 +133,7 @@ class Gpu : public testing::Test {
 };
 
 /// `dgwave verify` covers every order; these are few enough for compute-sanitizer.
-TEST_F(Gpu, EveryFamilyAgreesWithTheReference) {
+TEST_F(Gpu, TheStageAgreesWithTheReference) {
   std::vector<Shape> shapes = all_shapes();
   std::erase_if(shapes, [](const Shape& shape) {
     return shape.dim != 3 || shape.order != (shape.precision == Precision::f64 ? 4 : 3);
@@ -164,7 +152,7 @@ TEST_F(Gpu, CubatureElementsAgreeWithTheReference) {
 TEST_F(Gpu, AWrongOperatorFailsTheTrial) {
   const Shape shape = make_shape(Equation::acoustics, 3, 2, Precision::f32);
   const Trial trial = trial_for(shape);
-  const Plan plan = first_plan(shape, device, Family::fma);
+  const Plan plan = first_plan(shape, device, newest_instructions(device));
   Problem spoilt = trial.problem();
   spoilt.op.gradients[11] += 0.01;
   CudaBackend backend(spoilt, 1, compile(observer_program(shape), device.capability).image);

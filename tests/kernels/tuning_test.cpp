@@ -20,20 +20,15 @@ bool can_launch(const Shape& shape, const Plan& plan, const DeviceDescription& d
   const bool sizes =
       std::min({plan.elements, plan.slices, plan.face_lanes, plan.microblocks, plan.blocks}) >= 1 &&
       max_microblock % plan.elements == 0 && layout.team_threads % warp_size == 0;
-  const bool covers = shape.channels % plan.groups == 0 &&
-                      (plan.family == Family::fma
-                           ? plan.slices >= plan.groups && warp_size % plan.face_lanes == 0 && plan.staged
-                           : plan.slices * layout.columns * tensor_depth >= shape.nodes &&
-                                 plan.face_lanes * layout.face_slots >= shape.face_nodes);
+  const bool covers =
+      shape.channels % plan.groups == 0 && plan.slices >= plan.groups && warp_size % plan.face_lanes == 0;
   const bool fits = layout.threads <= device.threads_per_block &&
                     plan.blocks <= device.blocks_per_multiprocessor &&
                     layout.threads * plan.blocks <= device.threads_per_multiprocessor &&
                     layout.shared_bytes <= device.shared_per_block &&
                     granules * device.shared_granularity * plan.blocks <= device.shared_per_multiprocessor;
-  const bool runs = plan.instructions <= device.capability &&
-                    (plan.copies == Copies::threads || plan.instructions == 90) &&
-                    (plan.family == Family::fma ||
-                     (has_tensor_cores(device, shape.precision) && plan.elements % tensor_rows == 0));
+  const bool runs =
+      plan.instructions <= device.capability && (plan.copies == Copies::threads || plan.instructions == 90);
   return sizes && covers && fits && runs;
 }
 
@@ -74,10 +69,7 @@ TEST(Planner, CubaturePlansFitEveryCard) {
 TEST(Planner, EveryRealCardHasAPlanForEveryShape) {
   for (const DeviceDescription& device : real_cards()) {
     for (const Shape& shape : all_shapes()) {
-      const std::vector<Candidate> candidates = survivors(shape, device);
-      EXPECT_TRUE(std::any_of(candidates.begin(), candidates.end(),
-                              [](const Candidate& c) { return c.plan.family == Family::fma; }))
-          << describe(shape) << " on " << device.name;
+      EXPECT_FALSE(survivors(shape, device).empty()) << describe(shape) << " on " << device.name;
     }
   }
 }
@@ -114,10 +106,10 @@ TEST(Planner, PaddingRemovesBankConflicts) {
   const DeviceDescription device = card("H100", 90, 2048, 32, 228);
   for (const Shape& shape : all_shapes()) {
     const Plan plan = survivors(shape, device).front().plan;
-    if (shape.equation != Equation::acoustics || shape.dim != 3 || !plan.staged) continue;
+    if (shape.equation != Equation::acoustics || shape.dim != 3) continue;
     if (plan.elements < 8) continue;  // too few to fill the banks
-    // Two reads of a node by 32 lanes, at 128 bytes a cycle.
-    EXPECT_EQ(node_read_cycles(shape, plan, device), 2 * 32 * shape.fields * shape.real_bytes / 128)
+    // A read of a node by 32 lanes, at 128 bytes a cycle.
+    EXPECT_EQ(node_read_cycles(shape, plan, device), 32 * shape.fields * shape.real_bytes / 128)
         << describe(shape);
   }
 }
@@ -128,8 +120,8 @@ class Tuner : public testing::Test {
       survivors(make_shape(Equation::acoustics, 3, 4, Precision::f64), card("H100", 90, 2048, 32, 228));
   Workbench workbench{[](const Plan& plan) { return describe(plan); }, [](const Plan&, const std::string&) {},
                       [](const Plan& plan, const std::string&) {
-                        return (plan.family == Family::tensor ? 1.0 : 2.0) +
-                               (plan.shared_operators ? 0.2 : 0) + (plan.copies == Copies::threads ? 0 : 0.1);
+                        return (plan.slices > 1 ? 1.0 : 2.0) + (plan.prefetching ? 0.2 : 0) +
+                               (plan.copies == Copies::threads ? 0 : 0.1);
                       }};
 };
 
@@ -142,10 +134,10 @@ TEST_F(Tuner, ClimbsToTheFastestWithoutTryingAll) {
 
 TEST_F(Tuner, ReportsAFailingPlanAndTakesTheNext) {
   workbench.verify = [](const Plan& plan, const std::string&) {
-    if (plan.family == Family::fma) throw std::runtime_error("garbage");
+    if (plan.slices == 1) throw std::runtime_error("garbage");
   };
   const Tuned tuned = tune(candidates, workbench, {});
-  EXPECT_EQ(tuned.plan.family, Family::tensor);
+  EXPECT_GT(tuned.plan.slices, 1);
   EXPECT_EQ(tuned.attempts.front().failure, "garbage");
 }
 
@@ -163,9 +155,7 @@ class Cache : public testing::Test {
   TemporaryDirectory directory;
   CacheKey key{make_shape(Equation::acoustics, 3, 4, Precision::f64), real_cards()[0], "compiler", "driver",
                "large"};
-  CacheEntry entry{{Family::fma, 70, 8, 5, 1, 8, 16, true, true, true, Copies::threads, 2, 1},
-                   std::string("a\n\0b", 4),
-                   "observers"};
+  CacheEntry entry{{70, 8, 5, 1, 8, 16, true, Copies::threads, 2, 1}, std::string("a\n\0b", 4), "observers"};
 };
 
 TEST_F(Cache, KeepsAnEntryUnderItsKeyAlone) {

@@ -24,7 +24,7 @@ struct StageArguments {
   const char* records;
   const char* coupling_table;
   const char* material_table;
-  const char* operators;
+
   const char* face_table;
   const unsigned* load_starts;  // [element + 1]
   const unsigned* load_signals;

@@ -5,6 +5,9 @@
 
 namespace dgwave::cuda {
 
+/// Which units do its dense products: the ordinary multiply-add ones, or the tensor cores.
+enum class Family { fma, tensor };
+
 constexpr int batch_lanes = 8;
 
 /// Where a GPU keeps an entry of a matrix: each step of a tile is one run, in the order of a warp's lanes.

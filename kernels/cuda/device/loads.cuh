@@ -1,4 +1,4 @@
-// How both families end a microblock: its loads are added, and it is stored.
+// How the stage ends a microblock: its loads are added, and it is stored.
 #pragma once
 
 #include "kernels/cuda/device/team.cuh"

@@ -15,7 +15,7 @@ class Team {
   static constexpr int width =
       C::plan.padding == 0 ? access_width(state_bytes) : access_width(element_bytes | C::plan.padding);
   static constexpr int records_bytes = C::plan.elements * C::layout.record_bytes;
-  static constexpr bool staged = C::plan.staged;
+
   static constexpr bool bulk = C::plan.copies != Copies::threads;
   /// Bulk copies move a microblock whole or, to pad it, by element.
   static constexpr int runs = C::plan.padding == 0 ? 1 : C::plan.elements;
@@ -91,30 +91,25 @@ class Team {
     }
   }
 
-  /// Starts to copy a microblock's records and, if the plan stages them, its nodes.
+  /// Starts to copy a microblock's records and its nodes.
   DGWAVE_INLINE void fetch(const StageArguments& arguments, int microblock, char* records,
                            char* nodes) const {
     const char* records_from = advance(arguments.records, microblock, records_bytes);
     const char* nodes_from = advance(arguments.input, microblock, state_bytes);
     if constexpr (bulk) {
       if (thread_ == 0) {
-        expect_bytes(mailbox(), records_bytes + (staged ? state_bytes : 0));
+        expect_bytes(mailbox(), records_bytes + state_bytes);
         bulk_load(records, records_from, records_bytes, mailbox());
       }
-      if constexpr (staged) {
-        share<runs>([&](unsigned run) {
-          bulk_load(nodes + run * C::layout.element_stride, nodes_from + run * run_bytes, run_bytes,
-                    mailbox());
-        });
-      }
+      share<runs>([&](unsigned run) {
+        bulk_load(nodes + run * C::layout.element_stride, nodes_from + run * run_bytes, run_bytes, mailbox());
+      });
     } else {
       constexpr int each = access_width(records_bytes);
       share<records_bytes / each>(
           [&](unsigned chunk) { copy<each>(records + chunk * each, records_from + chunk * each); });
-      if constexpr (staged) {
-        share<state_bytes / width>(
-            [&](unsigned chunk) { copy<width>(nodes + padded(chunk), nodes_from + chunk * width); });
-      }
+      share<state_bytes / width>(
+          [&](unsigned chunk) { copy<width>(nodes + padded(chunk), nodes_from + chunk * width); });
     }
   }
 
@@ -204,7 +199,7 @@ class Team {
   }
 
   [[nodiscard]] DGWAVE_INLINE char* mailbox() const {
-    return shared_memory() + (C::layout.teams_offset + number_ * C::layout.team_bytes);
+    return shared_memory() + number_ * C::layout.team_bytes;
   }
 
   static DGWAVE_INLINE unsigned padded(unsigned chunk) {
