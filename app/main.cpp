@@ -6,9 +6,9 @@
 #include "core/error.hpp"
 #include "core/stop.hpp"
 #include "core/text.hpp"
-#include "ranks/conductor.hpp"
-#include "ranks/performer.hpp"
-#include "solver/equation.hpp"
+#include "ranks/root.hpp"
+#include "ranks/worker.hpp"
+#include "solver/model/equation.hpp"
 
 namespace dgwave {
 namespace {
@@ -276,7 +276,7 @@ int run_on_all_ranks(int count, char** words) {
   std::string arguments;
   for (int i = 1; i < count; ++i) arguments.append(words[i]).append(1, '\0');
   const std::optional<int> unlike = world ? ranks::first_rank_unlike(*world, arguments) : std::nullopt;
-  if (world && world->seat().rank > 0) return ranks::serve(*world);
+  if (world && world->info().rank > 0) return ranks::serve(*world);
   const int status = reporting_errors([&] {
     if (unlike) {
       refuse("",

@@ -7,8 +7,8 @@
 #include "io/monitor_files.hpp"
 #include "io/room_files.hpp"
 
-#include "solver/fields.hpp"
-#include "solver/monitoring.hpp"
+#include "solver/observe/monitoring.hpp"
+#include "solver/sources/fields.hpp"
 
 namespace dgwave {
 
@@ -47,7 +47,7 @@ Run::Run(const RunParts& parts)
       {"time_step", d_.schedule.step()},
       {"steps", loop_.step()},
       {"resumed_at_step", parts.checkpoint != nullptr ? Json(loop_.step()) : Json()},
-      {"stages", Scheme::stages},
+      {"stages", RungeKutta::stages},
       {"polynomial", name_of(d_.schedule.polynomial())},
       {"levels", levels_json(d_)},
       {"time", d_.schedule.time(loop_.step())},

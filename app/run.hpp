@@ -6,7 +6,7 @@
 #include "app/console.hpp"
 #include "app/setup.hpp"
 #include "io/directory.hpp"
-#include "solver/responses.hpp"
+#include "solver/observe/responses.hpp"
 
 namespace dgwave {
 

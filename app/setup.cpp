@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "io/stored_mesh.hpp"
 #include "kernels/cpu/cpu.hpp"
-#include "solver/clustering.hpp"
+#include "solver/time/clustering.hpp"
 
 namespace dgwave {
 namespace {

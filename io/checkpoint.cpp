@@ -3,7 +3,7 @@
 #include "io/archive.hpp"
 #include "io/directory.hpp"
 #include "io/stored_mesh.hpp"
-#include "solver/fields.hpp"
+#include "solver/sources/fields.hpp"
 
 namespace dgwave {
 namespace {
@@ -52,13 +52,13 @@ void migrate_additions(const hdf5::Object& file, Checkpoint& checkpoint) {
   checkpoint.loop.energy = {norm * norm, norm * norm};
 }
 
-template <class Archive, class AnyAbsorber>
-void carry_absorber(const Archive& archive, AnyAbsorber& absorber) {
-  archive("moves", absorber.moves);
-  archive("decays", absorber.decays);
-  archive("guide_decays", absorber.guide_decays);
-  archive("shift", absorber.shift);
-  archive("fastest", absorber.fastest);
+template <class Archive, class AnyPml>
+void carry_pml(const Archive& archive, AnyPml& pml) {
+  archive("moves", pml.moves);
+  archive("decays", pml.decays);
+  archive("guide_decays", pml.guide_decays);
+  archive("shift", pml.shift);
+  archive("fastest", pml.fastest);
 }
 
 /// Each fit's band, constant and number of pole pairs, then the pairs.
@@ -137,7 +137,7 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       file.set_attribute("format_version", format_version);
       carry_checkpoint(hdf5::Saver{file}, checkpoint);
       carry_additions(hdf5::Saver{file}, checkpoint);
-      if (d.model.pml) carry_absorber(hdf5::Saver{file.add_group("pml")}, d.absorber);
+      if (d.model.pml) carry_pml(hdf5::Saver{file.add_group("pml")}, d.pml_coefficients);
       if (d.schedule.may_be_accurate) hdf5::Saver{file}("polynomials", std::size_t{2});
       if (d.schedule.step_before > 0) hdf5::Saver{file}("step_before", d.schedule.step_before);
       add_mesh(file, d.mesh);
@@ -180,8 +180,7 @@ Checkpoint read_checkpoint(const Path& directory) {
       carry_checkpoint(hdf5::Loader{file}, checkpoint);
       file.has("first_end") ? carry_additions(hdf5::Loader{file}, checkpoint)
                             : migrate_additions(file, checkpoint);
-      if (file.has("pml"))
-        carry_absorber(hdf5::Loader{file.open("pml")}, checkpoint.continuation.absorber.emplace());
+      if (file.has("pml")) carry_pml(hdf5::Loader{file.open("pml")}, checkpoint.continuation.pml.emplace());
       checkpoint.continuation.step = checkpoint.loop.step;
       checkpoint.continuation.wall_fits = fits_from(read_if_present(file, "wall_fits"));
       checkpoint.continuation.schedule.may_be_accurate = file.has("polynomials");

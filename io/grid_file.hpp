@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/files.hpp"
-#include "solver/grid.hpp"
+#include "solver/model/grid.hpp"
 
 namespace dgwave {
 

@@ -5,9 +5,9 @@
 #include "core/text.hpp"
 #include "io/directory.hpp"
 #include "io/vtk_xml.hpp"
-#include "solver/far_field.hpp"
-#include "solver/fields.hpp"
-#include "solver/monitoring.hpp"
+#include "solver/observe/far_field.hpp"
+#include "solver/observe/monitoring.hpp"
+#include "solver/sources/fields.hpp"
 
 namespace dgwave {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "core/text.hpp"
 #include "io/directory.hpp"
-#include "solver/impedance.hpp"
+#include "solver/space/impedance.hpp"
 
 namespace dgwave {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/hdf5.hpp"
-#include "solver/responses.hpp"
+#include "solver/observe/responses.hpp"
 
 namespace dgwave {
 

@@ -34,13 +34,14 @@ class SceneGrid {
   void add_face(std::size_t face, int part) {
     std::vector<vtkIdType> corners;
     for (int corner = 0; corner <= mesh_.dim; ++corner) {
-      if (corner == static_cast<int>(face % 4)) continue;
-      const Index vertex = mesh_.cells[face / 4][corner];
+      if (corner == face_of(face)) continue;
+      const Index vertex = mesh_.cells[cell_of(face)][corner];
       if (point_of_vertex_[vertex] < 0)
         point_of_vertex_[vertex] = points_->InsertNextPoint(mesh_.vertices[vertex].data());
       corners.push_back(point_of_vertex_[vertex]);
     }
-    if (cell_geometry(mesh_, face / 4).right_handed == (face % 2 == 1)) std::swap(corners[0], corners[1]);
+    if (cell_geometry(mesh_, cell_of(face)).right_handed == (face % 2 == 1))
+      std::swap(corners[0], corners[1]);
     grid_->InsertNextCell(mesh_.dim == 3 ? VTK_TRIANGLE : VTK_LINE, mesh_.dim, corners.data());
     parts_.push_back(part);
   }
@@ -68,11 +69,11 @@ class SceneGrid {
 /// Of an interior face's two sides, the one that its neighbours in the surface choose too: ParaView finds
 /// edges where normals differ.
 std::size_t leading_side(const Discretisation& d, std::size_t face, std::size_t beyond) {
-  const Index here = d.assignment.material(face / 4);
-  const Index there = d.assignment.material(beyond / 4);
+  const Index here = d.assignment.material(cell_of(face));
+  const Index there = d.assignment.material(cell_of(beyond));
   if (here != there) return here < there ? face : beyond;
   constexpr Point askew{0.61, 0.53, 0.59};
-  return dot(cell_geometry(d.mesh, face / 4).gradients[face % 4], askew) > 0 ? face : beyond;
+  return dot(cell_geometry(d.mesh, cell_of(face)).gradients[face_of(face)], askew) > 0 ? face : beyond;
 }
 
 }  // namespace
@@ -80,13 +81,14 @@ std::size_t leading_side(const Discretisation& d, std::size_t face, std::size_t 
 void write_scene(const Discretisation& d, const Path& directory) {
   SceneGrid scene(d.mesh);
   for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
-    if (d.mesh.is_added(face / 4)) continue;
-    const bool before_layer =
-        d.mesh.neighbours[face] != no_index && d.mesh.is_added(d.mesh.neighbours[face] / 4);
-    const Index beyond = before_layer ? no_index : d.mesh.neighbours[face];
-    if (!before_layer && (beyond == no_index ? !d.mesh.is_boundary(face) : beyond < face)) continue;
-    const Index wall = before_layer ? d.assignment.layer_wall() : d.assignment.wall(face);
-    if (wall == no_index && d.assignment.material(face / 4) == d.assignment.material(beyond / 4)) continue;
+    if (d.mesh.is_added(cell_of(face))) continue;
+    const bool before_pml =
+        d.mesh.neighbours[face] != no_index && d.mesh.is_added(cell_of(d.mesh.neighbours[face]));
+    const Index beyond = before_pml ? no_index : d.mesh.neighbours[face];
+    if (!before_pml && (beyond == no_index ? !d.mesh.is_boundary(face) : beyond < face)) continue;
+    const Index wall = before_pml ? d.assignment.pml_wall() : d.assignment.wall(face);
+    if (wall == no_index && d.assignment.material(cell_of(face)) == d.assignment.material(cell_of(beyond)))
+      continue;
     scene.add_face(beyond == no_index ? face : leading_side(d, face, beyond),
                    wall == no_index ? SceneGrid::interface : static_cast<int>(wall));
   }

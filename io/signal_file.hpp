@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/files.hpp"
-#include "solver/signal.hpp"
+#include "solver/model/signal.hpp"
 
 namespace dgwave {
 

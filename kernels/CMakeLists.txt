@@ -1,7 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS cubature/*.cpp host/*.cpp problem/*.cpp reference/*.cpp subproblems/*.cpp verify/*.cpp)
 add_library(dgwave_kernels STATIC
-  aligned_array.cpp cpu/cpu.cpp cubature/batches.cpp cuda/packing.cpp device.cpp excerpt.cpp holding.cpp host_backend.cpp
-  host_monitors.cpp host_seams.cpp levels/levelled.cpp levels/split.cpp levels/strands.cpp reference/cubature.cpp
-  reference/reference.cpp reference/trial.cpp tuning/cache.cpp tuning/cubature_planner.cpp tuning/planner.cpp tuning/tuner.cpp)
+  ${sources} cpu/cpu.cpp cuda/packing.cpp device.cpp tuning/cache.cpp tuning/cubature_planner.cpp tuning/planner.cpp
+  tuning/tuner.cpp)
 target_link_libraries(dgwave_kernels PUBLIC dgwave_core)
 
 target_compile_options(dgwave_kernels PRIVATE $<$<BOOL:${DGWAVE_SANITIZE}>:-O1>)
@@ -27,7 +27,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT DGWAVE_SANITIZE)
 endif()
 
 # These need no toolkit. The tests link them to an emulated runtime, which takes the place of runtime.cpp's object.
-set(back_end cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_monitors.cpp cuda/cuda_seams.cpp)
+set(back_end cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_monitors.cpp cuda/cuda_level_interface.cpp)
 set_source_files_properties(cuda/runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(dgwave_cuda_back_end INTERFACE)
 if(NOT DGWAVE_GPU)
@@ -38,7 +38,6 @@ else()
   target_compile_definitions(dgwave_kernels PUBLIC DGWAVE_CUDA)
   # A static runtime lets one binary serve login nodes, which have no driver, and compute nodes.
   target_link_libraries(dgwave_kernels PRIVATE CUDA::cudart_static CUDA::nvrtc ${CMAKE_DL_LIBS})
-  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* cubature/layout.hpp cubature/stage.hpp levels/strand.hpp
-    bernstein.hpp shape.hpp)
-  dgwave_embed(dgwave_kernels kernel_sources ${PROJECT_SOURCE_DIR} ${device_sources})
+  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* cubature/layout.hpp cubature/stage.hpp problem/shape.hpp problem/slice.hpp simplex/*)
+  dgwave_embed(dgwave_kernels kernel_sources ${PROJECT_SOURCE_DIR} ${device_sources} ${PROJECT_SOURCE_DIR}/core/link.hpp)
 endif()

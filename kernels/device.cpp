@@ -55,7 +55,7 @@ class Reference final : public Cpu {
   [[nodiscard]] std::vector<Verdict> verify(const Trial& /*trial*/) const override { return {}; }
 };
 
-/// The levels' second copies of elements, and their seams.
+/// The levels' second copies of elements, and their level_interface.
 double overlap_bytes(const Problem& problem) {
   const Operator& op = problem.op;
   const std::vector<LevelSpan>& spans = problem.levels.spans;
@@ -66,13 +66,13 @@ double overlap_bytes(const Problem& problem) {
   std::size_t elements = 0, values = 0;
   for (std::size_t element = 0; element < op.elements; ++element) elements += copies(element);
   for (std::size_t face = 0; face < op.links.size(); ++face) {
-    const std::size_t beyond = op.links[face] / 4;
+    const std::size_t beyond = cell_of(op.links[face]);
     if (beyond < op.elements && spans[beyond].own < spans[face / op.shape.faces].own)
-      values += problem.states * op.element_values() + seam_samples * op.trace_values();
+      values += problem.states * op.element_values() + time_samples * op.trace_values();
     if (beyond < op.elements && spans[beyond].coarsest > spans[face / op.shape.faces].coarsest)
       values += problem.states * op.element_values() + op.trace_values();
   }
-  for (const CubatureGroup& group : problem.cubature.groups) {
+  for (const Block& group : problem.cubature.groups) {
     const ElementLayout at = problem.cubature.layout_of(op.shape, group);
     for (const std::uint32_t element : group.elements)
       values += copies(element) * (at.data + problem.states * at.memory);
@@ -154,7 +154,7 @@ double extra_bytes(const Problem& problem) {
   std::size_t values = problem.states * problem.walls.faces.size() * problem.op.element_values();
   for (const Store store : all_stores)
     values += problem.store_values(store) * (store <= Store::cubature ? problem.states : 1);
-  for (const CubatureGroup& group : problem.cubature.groups) values += group.data.size();
+  for (const Block& group : problem.cubature.groups) values += group.data.size();
   values += problem.loads.values.size();
   return static_cast<double>(values) * problem.op.shape.real_bytes + overlap_bytes(problem);
 }

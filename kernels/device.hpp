@@ -9,11 +9,11 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/backend.hpp"
 #include "kernels/ceilings.hpp"
 #include "kernels/cuda/description.hpp"
 #include "kernels/cuda/device/cubature_plan.hpp"
-#include "kernels/reference/trial.hpp"
+#include "kernels/problem/backend.hpp"
+#include "kernels/verify/trial.hpp"
 
 namespace dgwave {
 

@@ -91,14 +91,14 @@ Point cell_centre(const Mesh& mesh, std::size_t cell) { return position_of(mesh,
 Point face_centre(const Mesh& mesh, std::size_t face) {
   const double share = 1.0 / mesh.dim;
   Barycentric weights{share, share, share, mesh.dim == 3 ? share : 0};
-  weights[face % 4] = 0;
-  return position_of(mesh, face / 4, weights);
+  weights[face_of(face)] = 0;
+  return position_of(mesh, cell_of(face), weights);
 }
 
 double distance_to_face(const Mesh& mesh, std::size_t face, const Point& point) {
-  const int opposite = static_cast<int>(face % 4);
+  const int opposite = face_of(face);
   const auto corner = [&](int i) {
-    return mesh.corner(face / 4, (opposite + 1 + i % mesh.dim) % (mesh.dim + 1));
+    return mesh.corner(cell_of(face), (opposite + 1 + i % mesh.dim) % (mesh.dim + 1));
   };
   if (mesh.dim == 2) return distance_to_segment(corner(0), corner(1), point);
   const Point normal = cross(corner(1) - corner(0), corner(2) - corner(0));

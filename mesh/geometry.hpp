@@ -24,7 +24,7 @@ Point position_of(const Mesh& mesh, std::size_t cell, const Barycentric& weights
 Barycentric barycentric_of(const Mesh& mesh, std::size_t cell, const Point& point);
 Point cell_centre(const Mesh& mesh, std::size_t cell);
 
-/// `face` is 4 x cell + face, here and below.
+/// `face` is a link, here and below.
 Point face_centre(const Mesh& mesh, std::size_t face);
 double distance_to_face(const Mesh& mesh, std::size_t face, const Point& point);
 

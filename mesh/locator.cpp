@@ -63,8 +63,8 @@ double Locator::distance_to_boundary(const Point& point) const {
   double nearest = HUGE_VAL;
   for (std::size_t face = 0; face < mesh_.neighbours.size(); ++face) {
     const Index beyond = mesh_.neighbours[face];
-    if (!mesh_.is_added(face / 4) &&
-        (beyond == no_index ? mesh_.is_boundary(face) : mesh_.is_added(beyond / 4)))
+    if (!mesh_.is_added(cell_of(face)) &&
+        (beyond == no_index ? mesh_.is_boundary(face) : mesh_.is_added(cell_of(beyond))))
       nearest = std::min(nearest, distance_to_face(mesh_, face, point));
   }
   return nearest;
@@ -75,8 +75,8 @@ std::vector<std::size_t> Locator::cracks(const std::function<bool(std::size_t)>&
   constexpr double widest_gap = 5e-3, widest_named_gap = 1e-4;
   std::vector<std::size_t> faces;
   for (std::size_t face = 0; face < mesh_.neighbours.size(); ++face) {
-    if (!mesh_.is_boundary(face) || mesh_.is_added(face / 4)) continue;
-    const Corners& own = mesh_.cells[face / 4];
+    if (!mesh_.is_boundary(face) || mesh_.is_added(cell_of(face))) continue;
+    const Corners& own = mesh_.cells[cell_of(face)];
     const auto lies_in_another = [&](const Point& point) {
       return std::ranges::any_of(locate(point), [&](const Location& other) {
         // A sliver on the boundary brings its own neighbours within the tolerance.
@@ -87,9 +87,9 @@ std::vector<std::size_t> Locator::cracks(const std::function<bool(std::size_t)>&
       });
     };
     const Point centre = face_centre(mesh_, face),
-                inward = cell_geometry(mesh_, face / 4).gradients[face % 4];
+                inward = cell_geometry(mesh_, cell_of(face)).gradients[face_of(face)];
     const Point beyond = centre - (is_meant(face) ? widest_named_gap : widest_gap) *
-                                      mean_edge(mesh_, face / 4) / norm(inward) * inward;
+                                      mean_edge(mesh_, cell_of(face)) / norm(inward) * inward;
     if (lies_in_another(centre) || lies_in_another(beyond)) faces.push_back(face);
   }
   return faces;

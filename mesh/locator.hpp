@@ -28,7 +28,7 @@ class Locator {
   /// Looks at every boundary face, so it is for messages.
   [[nodiscard]] double distance_to_boundary(const Point& point) const;
 
-  /// Boundary faces (4 x cell + face) with another cell against or around them: volumes that touch or
+  /// Boundary faces (a link) with another cell against or around them: volumes that touch or
   /// overlap without sharing their nodes.
   /// A gap far below the size of its elements counts too, unless its face `is_meant`.
   [[nodiscard]] std::vector<std::size_t> cracks(const std::function<bool(std::size_t)>& is_meant) const;

@@ -169,14 +169,15 @@ void refuse_flat_cells(const Mesh& mesh) {
 }
 
 void connect(Mesh& mesh, const RawMesh& raw) {
-  const std::size_t slots = 4 * mesh.size();
+  const std::size_t slots = face_slots * mesh.size();
   mesh.neighbours.assign(slots, no_index);
   mesh.face_labels.assign(slots, 0);
   const auto corners_of = [&](Index number) {
     if (number >= slots) return raw.faces[number - slots];
     Corners corners{no_index, no_index, no_index, no_index};
-    const int face = static_cast<int>(number % 4);
-    for (int i = 0; i < 3 && face <= mesh.dim; ++i) corners[i] = mesh.cells[number / 4][i < face ? i : i + 1];
+    const int face = face_of(number);
+    for (int i = 0; i < 3 && face <= mesh.dim; ++i)
+      corners[i] = mesh.cells[cell_of(number)][i < face ? i : i + 1];
     return corners;
   };
   LabelUnion unite(mesh.groups);
@@ -193,7 +194,7 @@ void connect(Mesh& mesh, const RawMesh& raw) {
         if (sides > 2) {
           refuse("mesh",
                  "the mesh is tangled: {} elements share one face, among them {}. Mesh the geometry again.",
-                 sides, describe_cell(mesh, same[0].number / 4));
+                 sides, describe_cell(mesh, cell_of(same[0].number)));
         }
         for (std::size_t side = 0; side < sides; ++side) {
           mesh.face_labels[same[side].number] = label;
@@ -216,12 +217,12 @@ void refuse_tangles(const Mesh& mesh) {
   std::vector<bool> right_handed(mesh.size());
   for (std::size_t cell = 0; cell < mesh.size(); ++cell)
     right_handed[cell] = cell_geometry(mesh, cell).right_handed;
-  const auto side = [&](std::size_t face) { return right_handed[face / 4] == (face % 2 == 0); };
+  const auto side = [&](std::size_t face) { return right_handed[cell_of(face)] == (face % 2 == 0); };
   std::size_t worst = 0;
   int most_folds = 0;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     int folds = 0;
-    for (std::size_t face = 4 * cell; face < 4 * cell + 4; ++face) {
+    for (const Index face : mesh.faces_of(cell)) {
       if (mesh.neighbours[face] != no_index && side(face) == side(mesh.neighbours[face])) ++folds;
     }
     if (folds > most_folds) std::tie(worst, most_folds) = std::pair(cell, folds);
@@ -265,7 +266,7 @@ RawMesh raw_mesh_of(const Mesh& mesh) {
               {},       mesh.groups,   mesh.curvature};
   for (std::size_t face = 0; face < mesh.face_labels.size(); ++face) {
     if (mesh.face_labels[face] == 0) continue;
-    raw.faces.emplace_back(mesh.cells[face / 4])[face % 4] = no_index;
+    raw.faces.emplace_back(mesh.cells[cell_of(face)])[face_of(face)] = no_index;
     raw.face_labels.push_back(mesh.face_labels[face]);
   }
   return raw;
@@ -273,16 +274,17 @@ RawMesh raw_mesh_of(const Mesh& mesh) {
 
 void sort_cells(Mesh& mesh, const std::vector<int>& ranks) {
   if (std::is_sorted(ranks.begin(), ranks.end())) return;
-  std::vector<Index> order(mesh.size()), places(mesh.size()), faces(4 * mesh.size());
+  std::vector<Index> order(mesh.size()), places(mesh.size()), faces(face_slots * mesh.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return ranks[a] < ranks[b]; });
   for (Index cell = 0; cell < order.size(); ++cell) places[order[cell]] = cell;
-  for (Index face = 0; face < faces.size(); ++face) faces[face] = 4 * order[face / 4] + face % 4;
+  for (Index face = 0; face < faces.size(); ++face)
+    faces[face] = link_to(order[cell_of(face)], face_of(face));
   keep_cells(mesh, order);
   mesh.face_labels = gather(mesh.face_labels, faces);
   mesh.neighbours = gather(mesh.neighbours, faces);
   for (Index& beyond : mesh.neighbours)
-    beyond = beyond == no_index ? no_index : 4 * places[beyond / 4] + beyond % 4;
+    beyond = beyond == no_index ? no_index : link_to(places[cell_of(beyond)], face_of(beyond));
 }
 
 std::vector<Index> faces_in(const Mesh& mesh, const std::vector<int>& groups) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/link.hpp"
 #include "mesh/point.hpp"
 
 namespace dgwave {
@@ -12,7 +13,7 @@ namespace dgwave {
 using Index = std::uint32_t;
 constexpr Index no_index = ~Index{0};
 
-/// A face's number, 4 x cell + face, must fit an Index.
+/// A link must fit an Index.
 constexpr std::size_t max_cells = 500'000'000;
 
 /// The vertices of a cell or a face; entries that it does not need are no_index.
@@ -60,8 +61,8 @@ struct Mesh {
   std::vector<Corners> cells;  // as built, each aligned run of 2^n is compact in space
   std::vector<std::uint64_t> cell_numbers;
   std::vector<Index> cell_labels;
-  std::vector<Index> neighbours;   // [4 x cell + face]: the same for the face beyond, or no_index
-  std::vector<Index> face_labels;  // [4 x cell + face]
+  std::vector<Index> neighbours;   // [link]: the same for the face beyond, or no_index
+  std::vector<Index> face_labels;  // [link]
   Grouping groups;
   Bounds bounds;
   Curvature curvature;
@@ -75,14 +76,16 @@ struct Mesh {
   }
   /// Whether dgwave added it outside the user's mesh, which alone `bounds` are of.
   [[nodiscard]] bool is_added(std::size_t cell) const { return cell_numbers[cell] == 0; }
+  [[nodiscard]] int face_count(std::size_t /*cell*/) const { return dim + 1; }
+  [[nodiscard]] Links faces_of(std::size_t cell) const { return {cell, face_count(cell)}; }
   /// Whether the face beyond has other vertices.
   [[nodiscard]] bool is_periodic(std::size_t face) const {
     const Index beyond = neighbours[face];
-    const auto first = [&](std::size_t of) { return cells[of / 4][of % 4 == 0 ? 1 : 0]; };
+    const auto first = [&](std::size_t of) { return cells[cell_of(of)][face_of(of) == 0 ? 1 : 0]; };
     return beyond != no_index && first(face) != first(beyond);
   }
   [[nodiscard]] bool is_boundary(std::size_t face) const {
-    return neighbours[face] == no_index && static_cast<int>(face % 4) <= dim;
+    return neighbours[face] == no_index && face_of(face) < face_count(cell_of(face));
   }
 };
 
@@ -95,7 +98,7 @@ RawMesh raw_mesh_of(const Mesh& mesh);
 /// Puts the cells in the order of their ranks; equals keep theirs.
 void sort_cells(Mesh& mesh, const std::vector<int>& ranks);
 
-/// Those in any of the groups, as 4 x cell + face; an interior face is listed from both sides.
+/// Those in any of the groups, as a link; an interior face is listed from both sides.
 std::vector<Index> faces_in(const Mesh& mesh, const std::vector<int>& groups);
 
 }  // namespace dgwave

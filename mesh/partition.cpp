@@ -17,13 +17,15 @@ std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& 
       owners[cell] = static_cast<int>(cell * parts / mesh.size());
     return owners;
   }
-  if (4 * mesh.size() > std::numeric_limits<idx_t>::max())
-    refuse("mesh", "this METIS cannot divide more than {} elements.", std::numeric_limits<idx_t>::max() / 4);
+  if (face_slots * mesh.size() > std::numeric_limits<idx_t>::max())
+    refuse("mesh", "this METIS cannot divide more than {} elements.",
+           std::numeric_limits<idx_t>::max() / face_slots);
   std::vector<idx_t> starts{0};
   std::vector<idx_t> adjacent;
   for (std::size_t face = 0; face < mesh.neighbours.size(); ++face) {
-    if (mesh.neighbours[face] != no_index) adjacent.push_back(static_cast<idx_t>(mesh.neighbours[face] / 4));
-    if (face % 4 == 3) starts.push_back(static_cast<idx_t>(adjacent.size()));
+    if (mesh.neighbours[face] != no_index)
+      adjacent.push_back(static_cast<idx_t>(cell_of(mesh.neighbours[face])));
+    if (face_of(face) == face_slots - 1) starts.push_back(static_cast<idx_t>(adjacent.size()));
   }
   auto cells = static_cast<idx_t>(mesh.size());
   idx_t constraints = kinds;

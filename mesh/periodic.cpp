@@ -27,7 +27,7 @@ class Match {
       }
     }
     translation = 0.5 * ((bounds[1].min - bounds[0].min) + (bounds[1].max - bounds[0].max));
-    if (norm(translation) <= periodic_tolerance * mean_edge(mesh, faces_[0].front() / 4))
+    if (norm(translation) <= periodic_tolerance * mean_edge(mesh, cell_of(faces_[0].front())))
       refuse(pair.key, "'{}' and '{}' lie in the same place. Name two opposite sides.", pair.names[0],
              pair.names[1]);
     match_vertices();
@@ -41,8 +41,9 @@ class Match {
 
  private:
   [[nodiscard]] std::vector<Index> corners_of(Index face) const {
-    std::vector<Index> corners(mesh_.cells[face / 4].begin(), mesh_.cells[face / 4].begin() + mesh_.dim + 1);
-    corners.erase(corners.begin() + face % 4);
+    std::vector<Index> corners(mesh_.cells[cell_of(face)].begin(),
+                               mesh_.cells[cell_of(face)].begin() + mesh_.dim + 1);
+    corners.erase(corners.begin() + face_of(face));
     return corners;
   }
 
@@ -64,7 +65,7 @@ class Match {
       for (const Index vertex : corners_of(face)) targets.emplace(height(mesh_.vertices[vertex]), vertex);
     }
     for (const Index face : faces_[0]) {
-      const double reach = periodic_tolerance * mean_edge(mesh_, face / 4);
+      const double reach = periodic_tolerance * mean_edge(mesh_, cell_of(face));
       for (const Index vertex : corners_of(face)) {
         const Point moved = mesh_.vertices[vertex] + translation;
         for (auto at = targets.lower_bound({height(moved) - reach, 0});
@@ -87,9 +88,9 @@ class Match {
       const auto found = targets.find(corners);
       if (found == targets.end()) refuse_face(0, face);
       const Index image = found->second;
-      const auto inward = [&](Index of) { return cell_geometry(mesh_, of / 4).gradients[of % 4]; };
+      const auto inward = [&](Index of) { return cell_geometry(mesh_, cell_of(of)).gradients[face_of(of)]; };
       if (norm(face_centre(mesh_, image) - face_centre(mesh_, face) - translation) >
-              periodic_tolerance * mean_edge(mesh_, face / 4) ||
+              periodic_tolerance * mean_edge(mesh_, cell_of(face)) ||
           dot(inward(face), inward(image)) > 0)
         refuse_face(0, face);
       if (const Index beyond = mesh_.neighbours[face];
@@ -150,7 +151,9 @@ std::vector<Index> first_images(const Mesh& mesh) {
     for (Index face = 0; face < mesh.neighbours.size(); ++face) {
       if (!mesh.is_periodic(face)) continue;
       for (Index i = 0; i < static_cast<Index>(mesh.dim); ++i) {
-        const auto corner = [&](Index of) { return mesh.cells[of / 4][i < of % 4 ? i : i + 1]; };
+        const auto corner = [&](Index of) {
+          return mesh.cells[cell_of(of)][static_cast<int>(i) < face_of(of) ? i : i + 1];
+        };
         first[corner(face)] = std::min(first[corner(face)], first[corner(mesh.neighbours[face])]);
       }
     }

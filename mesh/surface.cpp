@@ -14,9 +14,10 @@ struct Ridge {
 };
 
 std::vector<Ridge> ridges_of(const Mesh& mesh, Index face) {
-  std::vector<Index> corners(mesh.cells[face / 4].begin(), mesh.cells[face / 4].begin() + mesh.dim + 1);
-  corners.erase(corners.begin() + face % 4);
-  int sense = cell_geometry(mesh, face / 4).right_handed == (face % 2 == 0) ? 1 : -1;
+  std::vector<Index> corners(mesh.cells[cell_of(face)].begin(),
+                             mesh.cells[cell_of(face)].begin() + mesh.dim + 1);
+  corners.erase(corners.begin() + face_of(face));
+  int sense = cell_geometry(mesh, cell_of(face)).right_handed == (face % 2 == 0) ? 1 : -1;
   std::vector<Ridge> ridges;
   for (int without = 0; without < mesh.dim; ++without, sense = -sense) {
     std::vector<Index> ends = corners;
@@ -33,8 +34,8 @@ bool is_reversed(const Mesh& mesh, const std::vector<std::pair<Index, int>>& pat
   double volume = 0;
   bool on_boundary = true;
   for (const auto& [face, sign] : patch) {
-    const CellGeometry geometry = cell_geometry(mesh, face / 4);
-    const Point normal = -sign * geometry.measure * geometry.gradients[face % 4];
+    const CellGeometry geometry = cell_geometry(mesh, cell_of(face));
+    const Point normal = -sign * geometry.measure * geometry.gradients[face_of(face)];
     area = area + normal;
     volume += dot(normal, face_centre(mesh, face) - origin);
     on_boundary = on_boundary && mesh.is_boundary(face);

@@ -5,7 +5,7 @@
 
 namespace dgwave {
 
-/// Faces are 4 x cell + face; where the mesh ends, one of the two is no_index.
+/// Faces are a link; where the mesh ends, one of the two is no_index.
 struct SurfaceFace {
   Index behind, ahead;  // the normal points out of the first cell, into the second
 };

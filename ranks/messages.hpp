@@ -12,9 +12,9 @@ namespace dgwave::ranks {
 
 /// One of a back end's queued calls.
 struct Call {
-  enum class Kind { apply, stitch, hand_back, record_probes, record_energy, record_load_power, monitor };
+  enum class Kind { apply, transfer, hand_back, record_probes, record_energy, record_load_power, monitor };
   Kind kind;
-  Stage stage;  // the others read its input and level; its row is the place of the phases or the stitch
+  Stage stage;  // the others read its input and level; its row is the place of the phases or the transfer
 };
 
 /// From rank 0 to all.
@@ -26,11 +26,11 @@ struct Order {
   std::size_t first = 0, count = 0;  // elements of the whole; for a batch, `count` is its records
   std::vector<double> values{};      // to upload; a batch's signals
   std::vector<Call> calls{};
-  std::vector<Stitch> stitches{};
+  std::vector<LevelTransfer> stitches{};
 };
 
 /// How to prepare; each rank gets one with its part.
-struct Briefing {
+struct DeviceChoice {
   std::string device;  // as `--device` spells it
   int threads = 0;     // 0 for a share of the machine
   std::string plan;    // rank 0's
@@ -47,21 +47,21 @@ struct Reply {
 inline auto members(Order& o) {
   return std::tie(o.kind, o.number, o.field, o.first, o.count, o.values, o.calls, o.stitches);
 }
-inline auto members(Briefing& b) { return std::tie(b.device, b.threads, b.plan); }
+inline auto members(DeviceChoice& b) { return std::tie(b.device, b.threads, b.plan); }
 inline auto members(Reply& r) {
   return std::tie(r.values, r.records.samples, r.records.energies, r.records.powers, r.records.load_powers,
                   r.stop, r.refused, r.error_key, r.error);
 }
 inline auto members(Part& part) {
-  auto& [op, loads, probes, states, halo, walls, cubature, monitors, levels, seams] = part.problem;
+  auto& [op, loads, probes, states, halo, walls, cubature, monitors, levels, level_interface] = part.problem;
   auto& [derivative, lift, mass_root, face_nodes] = op.matrices;
   return std::tie(op.shape, derivative, lift, mass_root, face_nodes, op.elements, op.gradients, op.measures,
                   op.materials, op.couplings, op.links, op.material_table, op.coupling_table,
                   loads.signal_count, loads.elements, loads.signals, loads.values, probes.starts,
                   probes.elements, probes.weights, states, halo.sent, halo.received, halo.border, walls.faces,
                   walls.waves, walls.sections, cubature, monitors, levels.ratios, levels.spans, levels.sent,
-                  levels.received, part.holding.shape, part.holding.elements, part.holding.border,
-                  part.holding.probes, part.holding.stores, part.neighbours);
+                  levels.received, part.placement.shape, part.placement.elements, part.placement.border,
+                  part.placement.probes, part.placement.stores, part.neighbours);
 }
 inline auto members(Cubature& c) {
   auto& [weights, face_weights, values, lower_values, face_values, inverse_mass, projection, lift, strong,
@@ -69,7 +69,7 @@ inline auto members(Cubature& c) {
   return std::tie(weights, face_weights, values, lower_values, face_values, inverse_mass, projection, lift,
                   strong, weak, face_lift, c.shift, c.groups);
 }
-inline auto members(CubatureGroup& g) { return std::tie(g.of, g.elements, g.data); }
+inline auto members(Block& g) { return std::tie(g.of, g.elements, g.data); }
 inline auto members(Monitors& m) {
   auto& [starts, links, normals, values] = m.fluxes;
   return std::tie(m.transforms, m.peaks, starts, links, normals, values);

@@ -44,19 +44,19 @@ class MpiWorld final : public World {
   MpiWorld() {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_rank(MPI_COMM_WORLD, &seat_.rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &seat_.ranks);
+    MPI_Comm_rank(MPI_COMM_WORLD, &info_.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &info_.ranks);
     MPI_Comm machine = MPI_COMM_NULL;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, seat_.rank, MPI_INFO_NULL, &machine);
-    MPI_Comm_rank(machine, &seat_.local_rank);
-    MPI_Comm_size(machine, &seat_.local_ranks);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, info_.rank, MPI_INFO_NULL, &machine);
+    MPI_Comm_rank(machine, &info_.local_rank);
+    MPI_Comm_size(machine, &info_.local_ranks);
     MPI_Comm_free(&machine);
   }
   ~MpiWorld() override { MPI_Finalize(); }
   MpiWorld(const MpiWorld&) = delete;
   MpiWorld& operator=(const MpiWorld&) = delete;
 
-  [[nodiscard]] const Seat& seat() const override { return seat_; }
+  [[nodiscard]] const RankInfo& info() const override { return info_; }
 
   void broadcast(std::string& bytes) override {
     std::uint64_t size = bytes.size();
@@ -114,13 +114,13 @@ class MpiWorld final : public World {
   }
 
   void abort(const std::string& reason) override {
-    fmt::print(stderr, "error: on rank {}, {}\n", seat_.rank, reason);
+    fmt::print(stderr, "error: on rank {}, {}\n", info_.rank, reason);
     MPI_Abort(MPI_COMM_WORLD, 1);
     std::abort();
   }
 
  private:
-  Seat seat_;
+  RankInfo info_;
   std::vector<MPI_Request> transfers_;
 };
 

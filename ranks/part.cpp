@@ -8,7 +8,7 @@ namespace dgwave::ranks {
 Division::Division(const Problem& whole, std::vector<int> owners, int ranks)
     : whole_(whole),
       owners_(std::move(owners)),
-      holdings_(ranks),
+      placements_(ranks),
       places_(whole.op.elements),
       reads_(ranks),
       serves_(ranks) {
@@ -17,7 +17,7 @@ Division::Division(const Problem& whole, std::vector<int> owners, int ranks)
   std::vector<bool> on_border(op.elements);
   for (std::size_t face = 0; face < op.links.size(); ++face) {
     const std::size_t element = face / op.shape.faces;
-    const std::size_t beyond = op.links[face] / 4;
+    const std::size_t beyond = cell_of(op.links[face]);
     if (beyond >= op.elements || owners_[beyond] == owners_[element]) continue;
     on_border[element] = element < ordinary;  // the others wait for the halo anyway, and stay last
     reads_[owners_[element]].push_back({owners_[element], owners_[beyond], face});
@@ -30,22 +30,22 @@ Division::Division(const Problem& whole, std::vector<int> owners, int ranks)
   for (const bool border : {true, false}) {
     for (std::uint32_t element = 0; element < op.elements; ++element) {
       if (on_border[element] != border) continue;
-      Holding& holding = holdings_[owners_[element]];
-      places_[element] = static_cast<std::uint32_t>(holding.elements.size());
-      holding.elements.push_back(element);
-      if (border) ++holding.border;
+      Placement& placement = placements_[owners_[element]];
+      places_[element] = static_cast<std::uint32_t>(placement.elements.size());
+      placement.elements.push_back(element);
+      if (border) ++placement.border;
     }
   }
 }
 
 Part Division::part(int rank) const {
   std::vector<Neighbour> neighbours;
-  Excerpt excerpt = excerpt_of(
-      whole_, holdings_[rank],
-      {[&](std::size_t element) { return owners_[element] == rank ? places_[element] : Excerpt::absent; },
+  Subproblem subproblem = subproblem_of(
+      whole_, placements_[rank],
+      {[&](std::size_t element) { return owners_[element] == rank ? places_[element] : Subproblem::absent; },
        [&](Problem& own) { add_halo(rank, own, neighbours); }});
-  if (whole_.levels.is_local()) excerpt.problem.levels = levels_of(rank);
-  return {std::move(excerpt), std::move(neighbours)};
+  if (whole_.levels.is_local()) subproblem.problem.levels = levels_of(rank);
+  return {std::move(subproblem), std::move(neighbours)};
 }
 
 void Division::add_halo(int rank, Problem& own, std::vector<Neighbour>& listed) const {
@@ -63,21 +63,21 @@ void Division::add_halo(int rank, Problem& own, std::vector<Neighbour>& listed) 
   }
   for (const Cut& cut : serves_[rank]) {
     const std::uint32_t link = whole_.op.links[cut.face];
-    halo.sent.push_back(link_to(places_[link / 4], static_cast<int>(link % 4)));
+    halo.sent.push_back(link_to(places_[cell_of(link)], face_of(link)));
     ++neighbour(cut.reader).sent;
   }
   for (const auto& entry : neighbours) listed.push_back(entry.second);
-  halo.border = aligned_elements(holdings_[rank].border);
+  halo.border = aligned_elements(placements_[rank].border);
 }
 
 Levels Division::levels_of(int rank) const {
   const std::vector<LevelSpan>& spans = whole_.levels.spans;
-  const auto beyond = [&](const Cut& cut) { return spans[whole_.op.links[cut.face] / 4]; };
+  const auto beyond = [&](const Cut& cut) { return spans[cell_of(whole_.op.links[cut.face])]; };
   const auto both = [&](const Cut& cut) {
     return spans[cut.face / whole_.op.shape.faces].shared_with(beyond(cut));
   };
   Levels own{whole_.levels.ratios};
-  for (const std::uint32_t element : holdings_[rank].elements) own.spans.push_back(spans[element]);
+  for (const std::uint32_t element : placements_[rank].elements) own.spans.push_back(spans[element]);
   for (const Cut& cut : reads_[rank]) {
     own.spans.push_back(beyond(cut));
     own.received.push_back(both(cut));

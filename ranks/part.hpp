@@ -1,7 +1,7 @@
 // A problem cut into one part for each rank. Pure values: nothing here needs MPI.
 #pragma once
 
-#include "kernels/excerpt.hpp"
+#include "kernels/subproblems/subproblem.hpp"
 
 namespace dgwave::ranks {
 
@@ -11,8 +11,8 @@ struct Neighbour {
   std::size_t sent, received;
 };
 
-/// Its holding has the elements that read a halo, then the interior.
-struct Part : Excerpt {
+/// Its placement has the elements that read a halo, then the interior.
+struct Part : Subproblem {
   std::vector<Neighbour> neighbours;
 
   [[nodiscard]] std::vector<Neighbour> neighbours_at(int level) const;
@@ -37,7 +37,7 @@ class Division {
 
   const Problem& whole_;
   std::vector<int> owners_;
-  std::vector<Holding> holdings_;
+  std::vector<Placement> placements_;
   std::vector<std::uint32_t> places_;             // of each element in its part
   std::vector<std::vector<Cut>> reads_, serves_;  // by rank, in the order of the other rank
 };

@@ -35,11 +35,11 @@ std::unique_ptr<World> join_world() {
   if (launched <= 1) return nullptr;
 #ifdef DGWAVE_MPI
   std::unique_ptr<World> world = make_mpi_world();
-  if (world->seat().ranks != launched) {
+  if (world->info().ranks != launched) {
     refuse("",
            "{} processes were started, but MPI joined {}. Use the launcher of the MPI that dgwave was built "
            "with, or `srun --mpi=pmix`.",
-           launched, world->seat().ranks);
+           launched, world->info().ranks);
   }
   return world;
 #else
@@ -52,8 +52,8 @@ std::unique_ptr<World> join_world() {
 
 std::optional<int> first_rank_unlike(World& world, const std::string& text) {
   std::optional<int> unlike;
-  if (world.seat().rank > 0) world.send(0, text);
-  for (int rank = 1; rank < world.seat().ranks && world.seat().rank == 0; ++rank) {
+  if (world.info().rank > 0) world.send(0, text);
+  for (int rank = 1; rank < world.info().ranks && world.info().rank == 0; ++rank) {
     if (world.receive(rank) != text && !unlike) unlike = rank;
   }
   return unlike;

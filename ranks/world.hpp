@@ -7,7 +7,7 @@
 
 namespace dgwave::ranks {
 
-struct Seat {
+struct RankInfo {
   int rank = 0, ranks = 1;
   int local_rank = 0, local_ranks = 1;  // on its machine
 };
@@ -16,7 +16,7 @@ class World {
  public:
   virtual ~World() = default;
 
-  [[nodiscard]] virtual const Seat& seat() const = 0;
+  [[nodiscard]] virtual const RankInfo& info() const = 0;
 
   /// From rank 0. These three sleep through long waits, so that an idle rank takes no core from a busy one.
   virtual void broadcast(std::string& bytes) = 0;

@@ -1,4 +1,4 @@
-"""Write solver/cubature_table.hpp: positive, interior cubature rules of degree 2N on the triangle and tetrahedron.
+"""Write solver/element/cubature_table.hpp: positive, interior cubature rules of degree 2N on simplices.
 
 The method is node elimination, after H. Xiao and Z. Gimbutas, "A numerical algorithm for the construction of efficient
 quadrature rules in two and higher dimensions", Comput. Math. Appl. 59 (2010): from a rule with points to spare, drop
@@ -231,7 +231,7 @@ def write(rules: dict[tuple[int, int], Array]) -> None:
         for (dim, order), rows in sorted(rules.items())
         for row in rows
     ]
-    path = Path(__file__).resolve().parent.parent / "solver" / "cubature_table.hpp"
+    path = Path(__file__).resolve().parent.parent / "solver" / "element" / "cubature_table.hpp"
     partial = path.with_suffix(".partial")
     partial.write_text(HEADER + "".join(lines) + FOOTER)
     partial.replace(path)

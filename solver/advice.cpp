@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "solver/local_steps.hpp"
+#include "solver/time/local_time_stepping.hpp"
 
 namespace dgwave {
 namespace {
@@ -52,8 +52,8 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
         {"", "the case has no source, driven boundary or initial field, so every result will be zero."});
   }
   if (d.excitations.empty()) return;
-  const Drive& highest =
-      *std::ranges::max_element(d.drives, {}, [](const Drive& drive) { return drive.survey.top_frequency; });
+  const Drive& highest = *std::ranges::max_element(
+      d.drives, {}, [](const Drive& drive) { return drive.analysis.top_frequency; });
   const Resolution resolution = d.resolution;
   const double top = top_frequency(d);
   if (top > resolution.frequency) {
@@ -67,7 +67,7 @@ void advise_on_signals(const Discretisation& d, std::vector<Warning>& warnings) 
              describe_cell(d.mesh, resolution.element), resolution.edge, top / resolution.frequency)});
   }
   for (const Drive& drive : d.drives) {
-    if (drive.survey.onset < d.model.end || d.model.initial.size() + d.drives.size() > 1) continue;
+    if (drive.analysis.onset < d.model.end || d.model.initial.size() + d.drives.size() > 1) continue;
     warnings.push_back({drive.key + ".signal",
                         "the signal is silent until after `time.end`, so every result will be zero."});
   }

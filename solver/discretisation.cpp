@@ -1,16 +1,16 @@
 #include "solver/discretisation.hpp"
 
-#include "kernels/energy.hpp"
+#include "kernels/problem/energy.hpp"
 #include "solver/advice.hpp"
-#include "solver/conductors.hpp"
-#include "solver/cubature.hpp"
-#include "solver/fields.hpp"
-#include "solver/impedance.hpp"
-#include "solver/loads.hpp"
-#include "solver/monitoring.hpp"
-#include "solver/points.hpp"
-#include "solver/responses.hpp"
-#include "solver/scheduling.hpp"
+#include "solver/observe/monitoring.hpp"
+#include "solver/observe/responses.hpp"
+#include "solver/scene/conductors.hpp"
+#include "solver/sources/fields.hpp"
+#include "solver/sources/loads.hpp"
+#include "solver/space/cubature.hpp"
+#include "solver/space/impedance.hpp"
+#include "solver/space/points.hpp"
+#include "solver/time/time_plan.hpp"
 
 namespace dgwave {
 namespace {
@@ -23,18 +23,18 @@ bool needs_rule(const Model& model, const Media& media) {
 }
 
 /// Warns if a conductor shortens the step.
-StepLimit find_limit(Discretisation& d) {
+SpectralBound find_limit(Discretisation& d) {
   std::vector<Stiffness> materials = stiffness_of_rows(d);
   for (const Index cell : d.media.special_cells()) {
     const Stiffness& own = materials[d.media.row(cell)];
     d.unevenness = std::max(
         {d.unevenness, own.speed / d.scales.of(d.medium(cell)).speeds[0], std::exp(own.contrast / 2)});
   }
-  StepLimit limit = step_limit(d.problem.op, d.element, materials);
+  SpectralBound limit = spectral_bound(d.problem.op, d.element, materials);
   const Index stiffest = d.assignment.material(limit.element);
   if (materials[d.media.row(limit.element)].damping == 0) return limit;
   for (Stiffness& material : materials) material.damping = 0;
-  const double cost = limit.rate / step_limit(d.problem.op, d.element, materials).rate;
+  const double cost = limit.rate / spectral_bound(d.problem.op, d.element, materials).rate;
   if (cost > 1.25) {
     d.warnings.push_back(
         {"materials." + d.model.materials[stiffest].group + ".conductivity",
@@ -47,9 +47,9 @@ StepLimit find_limit(Discretisation& d) {
   return limit;
 }
 
-Absorber absorber_of(const Discretisation& d, const Continuation* earlier) {
-  if (earlier == nullptr) return make_absorber(d, d.arrangement.layer);
-  return earlier->absorber ? *earlier->absorber : make_absorber(d, plan_of_unrecorded_layer(d));
+PmlCoefficients pml_of(const Discretisation& d, const Continuation* earlier) {
+  if (earlier == nullptr) return make_pml(d, d.arrangement.pml);
+  return earlier->pml ? *earlier->pml : make_pml(d, plan_of_unrecorded_pml(d));
 }
 
 /// The unit that makes the largest field or load about one.
@@ -89,9 +89,9 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
       drives(drives_of(model)),
       arrangement(arrange(model, the_mesh, drives, earlier != nullptr)),
       locator(mesh),
-      layer(model, mesh, arrangement.periods),
-      assignment(model, mesh, layer),
-      media(model, mesh, assignment, layer),
+      pml(model, mesh, arrangement.periods),
+      assignment(model, mesh, pml),
+      media(model, mesh, assignment, pml),
       element(mesh.dim, model.order),
       scales(choose_scales(mesh, media)),
       first_end(earlier != nullptr ? earlier->first_end : model.end),
@@ -106,7 +106,7 @@ Discretisation::Discretisation(const Model& the_model, Mesh& the_mesh, const Con
   limit = find_limit(*this);
   wall_fits = fit_walls(*this, earlier != nullptr ? &earlier->wall_fits : nullptr, warnings);
   attach_walls(*this);
-  if (model.pml) absorber = absorber_of(*this, earlier);
+  if (model.pml) pml_coefficients = pml_of(*this, earlier);
   problem.cubature = assemble_cubature(*this);
   incidence = Incidence(*this);
   incidence.time_first_contact(*this, drives);

@@ -1,14 +1,14 @@
 // A model made ready to step: everything that `check` reports and that `run` hands to a device.
 #pragma once
 
-#include "solver/absorber.hpp"
-#include "solver/arrangement.hpp"
-#include "solver/assembly.hpp"
-#include "solver/band.hpp"
-#include "solver/cell_rule.hpp"
-#include "solver/incidence.hpp"
-#include "solver/schedule.hpp"
-#include "solver/step_limit.hpp"
+#include "solver/element/cell_rule.hpp"
+#include "solver/pml/arrangement.hpp"
+#include "solver/pml/coefficients.hpp"
+#include "solver/scene/band.hpp"
+#include "solver/sources/incidence.hpp"
+#include "solver/space/assembly.hpp"
+#include "solver/space/spectral_bound.hpp"
+#include "solver/time/schedule.hpp"
 
 namespace dgwave {
 
@@ -20,7 +20,7 @@ struct Excitation {
 
   /// Scaled to a peak of about one.
   [[nodiscard]] double at(double time) const { return drive->signal.at(time - delay) / unit(); }
-  [[nodiscard]] double unit() const { return drive->survey.peak > 1e-200 ? drive->survey.peak : 1; }
+  [[nodiscard]] double unit() const { return drive->analysis.peak > 1e-200 ? drive->analysis.peak : 1; }
 };
 
 /// How an impedance wall reflects in one material.
@@ -46,7 +46,7 @@ struct Continuation {
   Levels levels{};
   double global_step = 0;  // with levels; else it is the schedule's stable one
   double first_end = 0;    // of the run as it was started
-  std::optional<Absorber> absorber{};
+  std::optional<PmlCoefficients> pml{};
 };
 
 /// It refers to the model and the mesh, which must outlive it.
@@ -62,7 +62,7 @@ struct Discretisation {
     return perfect_conductors[assignment.material(cell)];
   }
 
-  [[nodiscard]] Scene scene() const { return {model, mesh, layer, assignment, media}; }
+  [[nodiscard]] Scene scene() const { return {model, mesh, pml, assignment, media}; }
   /// The equation's fields, then the displacement if the model asks for it.
   [[nodiscard]] std::vector<Field> recorded_fields() const;
 
@@ -73,7 +73,7 @@ struct Discretisation {
   std::vector<Drive> drives;
   Arrangement arrangement;
   Locator locator;
-  Layer layer;
+  PmlRegion pml;
   Assignment assignment;
   Media media;
   ReferenceElement element;
@@ -85,14 +85,14 @@ struct Discretisation {
   Resolution resolution;
   InitialBand initial_frequencies;
   Problem problem;
-  StepLimit limit{};
+  SpectralBound limit{};
   /// The most that a wave's speed or impedance at a point of a graded or curved cell is off that at its
   /// centre.
   double unevenness = 1;
   std::vector<WallFit> wall_fits;
   std::map<std::uint32_t, WallFilter>
       curved_filters;  // by link: curved cells keep their walls' memory themselves
-  Absorber absorber;
+  PmlCoefficients pml_coefficients;
   double global_step = 0;          // the largest known to be stable for all elements
   double global_steps_a_step = 1;  // of the automatic ones, in one of the coarsest level
   Schedule schedule;               // of the coarsest level

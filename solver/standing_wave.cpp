@@ -1,7 +1,7 @@
 #include "solver/standing_wave.hpp"
 
 #include "core/stopwatch.hpp"
-#include "solver/fields.hpp"
+#include "solver/sources/fields.hpp"
 #include "solver/time_loop.hpp"
 
 namespace dgwave {

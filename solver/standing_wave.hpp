@@ -3,7 +3,7 @@
 
 #include "kernels/device.hpp"
 #include "mesh/box.hpp"
-#include "solver/model.hpp"
+#include "solver/model/model.hpp"
 
 namespace dgwave {
 

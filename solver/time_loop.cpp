@@ -1,9 +1,9 @@
 #include "solver/time_loop.hpp"
 
 #include "core/stopwatch.hpp"
-#include "solver/fields.hpp"
-#include "solver/local_steps.hpp"
-#include "solver/monitoring.hpp"
+#include "solver/observe/monitoring.hpp"
+#include "solver/sources/fields.hpp"
+#include "solver/time/local_time_stepping.hpp"
 
 namespace dgwave {
 namespace {
@@ -154,14 +154,14 @@ double TimeLoop::append_signals(double time, double dt, std::vector<double>& tab
 double TimeLoop::append_substep_signals(double time, double dt, std::vector<double>& table) const {
   const std::size_t columns = d_.excitations.size();
   const std::size_t first = table.size();
-  table.resize(first + Scheme::stages * columns);
+  table.resize(first + RungeKutta::stages * columns);
   double gain = 0;
   for (std::size_t column = 0; column < columns; ++column) {
     const Excitation& excitation = d_.excitations[column];
     const bool is_rate = excitation.drive->is_rate;
-    const Scheme& scheme = is_rate ? differentiating_ : plain_;
-    std::array<double, Scheme::samples> samples{};
-    for (int i = 0; i < Scheme::samples; ++i) {
+    const RungeKutta& scheme = is_rate ? differentiating_ : plain_;
+    std::array<double, RungeKutta::samples> samples{};
+    for (int i = 0; i < RungeKutta::samples; ++i) {
       // The medium starts at rest, so a moment that starts above zero jumps there.
       const double at = time + scheme.sample_times()[i] * dt;
       samples[i] = d_.schedule.first_step > 0 || at > d_.schedule.start ? excitation.at(at) : 0;
@@ -171,14 +171,14 @@ double TimeLoop::append_substep_signals(double time, double dt, std::vector<doub
     const double scaled_step = dt / d_.scales.time();
     const double factor = is_rate ? 1 / scaled_step : 1;
     if (is_rate) {
-      for (int i = Scheme::samples - 1; i >= 0; --i) samples[i] -= samples[0];
+      for (int i = RungeKutta::samples - 1; i >= 0; --i) samples[i] -= samples[0];
     }
     double largest = 0;
     for (const double sample : samples) largest = std::max(largest, std::abs(sample));
     // Far below rounding a signal is zero, which lets the kernels skip its loads.
     if (largest < 1e-20) continue;
     const auto values = scheme.stage_values(samples);
-    for (int stage = 0; stage < Scheme::stages; ++stage)
+    for (int stage = 0; stage < RungeKutta::stages; ++stage)
       table[first + stage * columns + column] = factor * values[stage];
     // The energy counts what a jump within the step could add, too.
     gain += (is_rate ? 4 : 1) * factor * largest * excitation.load_norm * scaled_step;

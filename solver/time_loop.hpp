@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "solver/discretisation.hpp"
-#include "solver/energy_bound.hpp"
-#include "solver/resampler.hpp"
-#include "solver/stepper.hpp"
+#include "solver/observe/energy_bound.hpp"
+#include "solver/observe/resampler.hpp"
+#include "solver/time/stepper.hpp"
 
 namespace dgwave {
 
@@ -89,8 +89,8 @@ class TimeLoop {
   const Discretisation& d_;
   Backend& backend_;
   Observer& observer_;
-  Scheme plain_, differentiating_;
-  Stepper stepper_;
+  RungeKutta plain_, differentiating_;
+  LocalTimeStepper stepper_;
   double node_stages_a_step_;
   Resampler resampler_;
   std::size_t step_, snapshots_;

@@ -4,7 +4,7 @@
 #include "app/arguments.hpp"
 #include "app/case/schema.hpp"
 #include "io/snapshots.hpp"
-#include "solver/model.hpp"
+#include "solver/model/model.hpp"
 
 namespace dgwave {
 

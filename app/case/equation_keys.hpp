@@ -3,7 +3,7 @@
 #pragma once
 
 #include "app/case/schema.hpp"
-#include "solver/model.hpp"
+#include "solver/model/model.hpp"
 
 namespace dgwave {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/json.hpp"
-#include "solver/model.hpp"
+#include "solver/model/model.hpp"
 
 namespace dgwave {
 

@@ -2,7 +2,7 @@
 
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
-#include "solver/layer.hpp"
+#include "solver/scene/pml_region.hpp"
 
 namespace dgwave {
 namespace {

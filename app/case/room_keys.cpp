@@ -3,7 +3,7 @@
 #include "app/case/spec_builders.hpp"
 #include "core/text.hpp"
 #include "io/surface_file.hpp"
-#include "solver/accuracy.hpp"
+#include "solver/time/accuracy.hpp"
 
 namespace dgwave {
 namespace {

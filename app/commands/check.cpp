@@ -6,10 +6,10 @@
 #include "core/text.hpp"
 #include "io/result_writer.hpp"
 #include "kernels/cpu/cpu.hpp"
-#include "solver/accuracy.hpp"
-#include "solver/impedance.hpp"
-#include "solver/local_steps.hpp"
-#include "solver/responses.hpp"
+#include "solver/observe/responses.hpp"
+#include "solver/space/impedance.hpp"
+#include "solver/time/accuracy.hpp"
+#include "solver/time/local_time_stepping.hpp"
 
 namespace dgwave {
 namespace {
@@ -142,22 +142,22 @@ void print_impedance_wall(const Json& wall) {
 
 /// Curved and graded ones may lie in the PML too.
 Json special_elements(const Discretisation& d) {
-  std::size_t curved = 0, graded = 0, layer = 0;
-  for (const CubatureGroup& group : d.problem.cubature.groups) {
-    if (group.of.stretches != 0) layer += group.elements.size();
+  std::size_t curved = 0, graded = 0, pml = 0;
+  for (const Block& group : d.problem.cubature.groups) {
+    if (group.of.stretches != 0) pml += group.elements.size();
     for (const std::uint32_t cell : group.elements) {
       if (d.mesh.is_curved(cell)) ++curved;
       if (d.media.is_graded(cell)) ++graded;
     }
   }
-  return {{"curved", curved}, {"graded", graded}, {"pml", layer}};
+  return {{"curved", curved}, {"graded", graded}, {"pml", pml}};
 }
 
 /// The sides whose layer lies outside the mesh.
 Json added_layers(const Discretisation& d) {
   Json rows = Json::array();
   for (int side = 0; side < 6; ++side) {
-    const SidePlan& plan = d.arrangement.layer.sides[side];
+    const SidePlan& plan = d.arrangement.pml.sides[side];
     if (!plan.slabs.empty())
       rows.push_back({{"side", side_name(side)}, {"slabs", plan.slabs.size()}, {"reason", plan.reason}});
   }
@@ -239,10 +239,10 @@ void print_findings(const Json& json, const Discretisation& d) {
     row("", fmt::format("{} are curved, {} have a varying material, {} lie in the PML",
                         special["curved"].dump(), special["graded"].dump(), special["pml"].dump()));
   }
-  for (const Json& layer : json["added_layers"]) {
-    row("PML", fmt::format("at {} it lies outside the mesh, in {} added slabs, since {}",
-                           layer["side"].get<std::string>(), layer["slabs"].dump(),
-                           layer["reason"].get<std::string>()));
+  for (const Json& pml : json["added_layers"]) {
+    row("PML",
+        fmt::format("at {} it lies outside the mesh, in {} added slabs, since {}",
+                    pml["side"].get<std::string>(), pml["slabs"].dump(), pml["reason"].get<std::string>()));
   }
   row("Bounding box",
       fmt::format("{} to {} m", format_point(d.mesh.bounds.min, dim), format_point(d.mesh.bounds.max, dim)));

@@ -4,11 +4,11 @@
 #include "core/stop.hpp"
 #include "core/text.hpp"
 #include "io/stored_run.hpp"
-#include "kernels/levels/levelled.hpp"
+#include "kernels/subproblems/coupled.hpp"
 #include "mesh/partition.hpp"
-#include "ranks/conductor.hpp"
-#include "ranks/performer.hpp"
-#include "solver/local_steps.hpp"
+#include "ranks/root.hpp"
+#include "ranks/worker.hpp"
+#include "solver/time/local_time_stepping.hpp"
 
 namespace dgwave {
 namespace {
@@ -69,7 +69,7 @@ Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const
                                                                       : arguments.device;
   Prepared prepared = ranks::prepare_all(
       *world, problem,
-      partition(setup.mesh, world->seat().ranks, costs_by_level(problem), problem.levels.count()), device,
+      partition(setup.mesh, world->info().ranks, costs_by_level(problem), problem.levels.count()), device,
       tuning, {choice, arguments.threads, ""});
   // Rank 0 has its own part now; of the whole it needs only the sizes, the measures and what the stores are
   // of.
@@ -78,7 +78,7 @@ Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const
   sizes.measures = std::move(problem.op.measures);
   problem.op = std::move(sizes);
   problem.loads = {};
-  for (CubatureGroup& group : problem.cubature.groups) group.data = std::vector<double>();
+  for (Block& group : problem.cubature.groups) group.data = std::vector<double>();
   return prepared;
 }
 
@@ -124,8 +124,8 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     const Discretisation& d = setup.discretisation;
     const std::unique_ptr<Device> device = opening.get();
     require_disk_space(setup, directory);
-    const int ranks = world != nullptr ? world->seat().ranks : 1;
-    if (world != nullptr) ranks::share_cores(world->seat(), device_arguments.threads);
+    const int ranks = world != nullptr ? world->info().ranks : 1;
+    if (world != nullptr) ranks::share_cores(world->info(), device_arguments.threads);
     tuning.inform(
         fmt::format("{}D {}, order {}, {}: {} elements, {} nodes, {} steps of {:.4g} s{}\nDevice: {}{}",
                     d.mesh.dim, d.traits.title(), d.model.order, name_of(d.model.precision), d.mesh.size(),

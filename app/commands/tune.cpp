@@ -2,7 +2,7 @@
 #include "app/console.hpp"
 #include "app/setup.hpp"
 #include "core/text.hpp"
-#include "kernels/levels/levelled.hpp"
+#include "kernels/subproblems/coupled.hpp"
 
 namespace dgwave {
 

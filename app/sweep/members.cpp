@@ -7,7 +7,7 @@
 #include "app/case/fingerprint.hpp"
 #include "app/setup.hpp"
 #include "core/text.hpp"
-#include "solver/points.hpp"
+#include "solver/space/points.hpp"
 
 namespace dgwave::sweep {
 namespace {
@@ -15,12 +15,12 @@ namespace {
 void try_assignment(const Model& model, const Mesh& mesh, const Locator& locator) {
   std::vector<Warning> warnings;
   if (model.periods.empty()) {
-    Assignment(model, mesh, Layer(model, mesh, {})).require_whole(locator, warnings);
+    Assignment(model, mesh, PmlRegion(model, mesh, {})).require_whole(locator, warnings);
     return;
   }
   Mesh joined = mesh;
   const std::vector<Point> periods = join_periods(model, joined);
-  Assignment(model, joined, Layer(model, joined, periods)).require_whole(Locator(joined), warnings);
+  Assignment(model, joined, PmlRegion(model, joined, periods)).require_whole(Locator(joined), warnings);
 }
 
 /// All of a model that an Assignment reads.

@@ -8,12 +8,12 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
-#include "kernels/bernstein.hpp"
 #include "kernels/cpu/simd_cubature.hpp"
 #include "kernels/cpu/simd_stage.hpp"
-#include "kernels/cpu/subnormals.hpp"
-#include "kernels/cpu/threads.hpp"
-#include "kernels/host_backend.hpp"
+#include "kernels/host/host_backend.hpp"
+#include "kernels/host/subnormals.hpp"
+#include "kernels/host/threads.hpp"
+#include "kernels/simplex/bernstein.hpp"
 
 namespace dgwave::cpu {
 namespace {
@@ -130,7 +130,7 @@ class SimdBackend final : public HostBackend<Real> {
     });
     int slots = 0;
     for (int kind = 0; kind < cubature_kinds; ++kind) {
-      layouts_[kind] = stage_layout(shape, matrices.counts(), CubatureKind(kind), true);
+      layouts_[kind] = stage_layout(shape, matrices.counts(), BlockKind(kind), true);
       slots = std::max(slots, layouts_[kind].slots);
     }
     const double useful =

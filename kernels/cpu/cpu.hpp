@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "kernels/backend.hpp"
 #include "kernels/ceilings.hpp"
+#include "kernels/problem/backend.hpp"
 
 namespace dgwave::cpu {
 

@@ -49,7 +49,7 @@ class SimdTeam {
       for (int face = 0; face < data.shape.faces; ++face) {
         const int link = static_cast<int>(data.links[face * lanes + lane]);
         for (int i = 0; i < face_nodes; ++i)
-          copy(data.input + place_of(link / 4, data.face_nodes[link % 4 * face_nodes + i]));
+          copy(data.input + place_of(cell_of(link), data.face_nodes[face_of(link) * face_nodes + i]));
       }
     }
   }
@@ -57,7 +57,7 @@ class SimdTeam {
   static void release_nodes() {}
   [[nodiscard]] const StageLayout& layout() const { return data_.layout; }
   [[nodiscard]] const ElementLayout& element() const { return data_.element; }
-  [[nodiscard]] const CubatureClass& of() const { return data_.batch.of; }
+  [[nodiscard]] const BlockClass& of() const { return data_.batch.of; }
   [[nodiscard]] Value coefficient() const { return data_.coefficient - Value{}; }
   [[nodiscard]] Value shift() const { return data_.shift - Value{}; }
   [[nodiscard]] int node_above(int node, int vertex) const { return data_.nodes_above[4 * node + vertex]; }

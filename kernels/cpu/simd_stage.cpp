@@ -64,8 +64,8 @@ class Microblock {
     for (int lane = 0; lane < lanes; ++lane) {
       const std::size_t link = data_.links[first + std::size_t{faces} * lane];
       const Real* element =
-          data_.input + link / 4 / lanes * lanes * nodes_ * Physics::fields + link / 4 % lanes;
-      const int* offsets = data_.face_offsets + link % 4 * count;
+          data_.input + cell_of(link) / lanes * lanes * nodes_ * Physics::fields + cell_of(link) % lanes;
+      const int* offsets = data_.face_offsets + face_of(link) * count;
       Real* to = reinterpret_cast<Real*>(&beyond) + lane;
       for (int j = 0; j < count; ++j, to += Physics::fields * lanes) {
         const Real* from = element + offsets[j];

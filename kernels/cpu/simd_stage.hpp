@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/shape.hpp"
+#include "kernels/problem/shape.hpp"
 
 namespace dgwave::cpu {
 

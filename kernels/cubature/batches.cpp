@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "kernels/bernstein.hpp"
+#include "kernels/simplex/bernstein.hpp"
 
 namespace dgwave {
 
 CubatureBatches::CubatureBatches(const Problem& problem, int lanes) : lanes_(lanes) {
   const Operator& op = problem.op;
   std::size_t memory = 0;
-  for (const CubatureGroup& group : problem.cubature.groups) {
+  for (const Block& group : problem.cubature.groups) {
     const ElementLayout layout = problem.cubature.layout_of(op.shape, group);
     const std::size_t size = group.elements.size();
     for (std::size_t first = 0; first < size; first += lanes_) {
@@ -39,7 +39,7 @@ CubatureBatches::CubatureBatches(const Problem& problem, int lanes) : lanes_(lan
   }
 }
 
-std::pair<std::size_t, std::size_t> CubatureBatches::of_kind(CubatureKind kind) const {
+std::pair<std::size_t, std::size_t> CubatureBatches::of_kind(BlockKind kind) const {
   const auto [first, last] =
       std::equal_range(batches.begin(), batches.end(), CubatureBatch{0, 0, {kind, 0, 0, 0}, 0, 0},
                        [](const CubatureBatch& a, const CubatureBatch& b) { return a.of.kind < b.of.kind; });
@@ -86,18 +86,18 @@ void CubatureBatches::unpack_memory(std::span<const double> packed, std::span<do
   pair_memory([&](std::size_t plain, std::size_t here) { values[plain] = packed[here]; });
 }
 
-CubatureUse use_of(const Cubature& cubature, CubatureKind kind) {
+CubatureUse use_of(const Cubature& cubature, BlockKind kind) {
   CubatureUse use{kind, false, false};
-  for (const CubatureGroup& group : cubature.groups) {
+  for (const Block& group : cubature.groups) {
     if (group.of.kind != kind) continue;
-    use.layered |= group.of.stretches != 0 || group.of.damped != 0;
+    use.stretched |= group.of.stretches != 0 || group.of.damped != 0;
     use.filtered |= group.of.sections != 0;
   }
   return use;
 }
 
 std::vector<double> pack_matrices(const Shape& shape, const CubatureMatrices& matrices) {
-  const StageLayout at = stage_layout(shape, matrices.counts(), CubatureKind::curved, true);
+  const StageLayout at = stage_layout(shape, matrices.counts(), BlockKind::curved, true);
   std::vector<double> packed(at.weak.end());
   // `from` is [row][block][column], and its blocks start `stride` columns apart.
   const auto copy = [&](const PackedMatrix& to, int first, const std::vector<double>& from, int blocks,

@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "kernels/problem.hpp"
+#include "kernels/problem/problem.hpp"
 
 namespace dgwave {
 
@@ -24,7 +24,7 @@ class CubatureBatches {
   /// Of each element of a batch.
   [[nodiscard]] std::size_t memory_slots(std::size_t batch) const { return origins_[batch].layout.memory; }
   /// The range of the batches of one kind.
-  [[nodiscard]] std::pair<std::size_t, std::size_t> of_kind(CubatureKind kind) const;
+  [[nodiscard]] std::pair<std::size_t, std::size_t> of_kind(BlockKind kind) const;
 
   /// Hands over the data in pieces. Spare lanes copy the last element.
   void pack_data(const std::function<void(std::size_t first, std::span<const double> piece)>& take) const;
@@ -46,7 +46,7 @@ class CubatureBatches {
   std::vector<Origin> origins_;
 };
 
-CubatureUse use_of(const Cubature& cubature, CubatureKind kind);
+CubatureUse use_of(const Cubature& cubature, BlockKind kind);
 
 /// As StageLayout has them.
 std::vector<double> pack_matrices(const Shape& shape, const CubatureMatrices& matrices);

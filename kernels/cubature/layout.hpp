@@ -2,13 +2,13 @@
 #pragma once
 
 #include "kernels/physics/wall.hpp"
-#include "kernels/shape.hpp"
+#include "kernels/problem/shape.hpp"
 
 namespace dgwave {
 
 /// Why the ordinary stage cannot step an element. The last two may lie in the PML as well.
-enum class CubatureKind {
-  layer,   // straight, uniform and lossless, in the PML; its coefficients are constant, so it needs no points
+enum class BlockKind {
+  pml,     // straight, uniform and lossless, in the PML; its coefficients are constant, so it needs no points
   graded,  // straight, with a material or a decay that varies
   curved
 };
@@ -20,23 +20,23 @@ struct PointCounts {
 };
 
 /// What the elements of one group share.
-struct CubatureClass {
-  CubatureKind kind;
+struct BlockClass {
+  BlockKind kind;
   int stretches;  // how many axes the PML stretches
   int sections;   // curved only: the most that the filter of any face's impedance wall has
   int damped;     // 1 if fields decay
 
-  constexpr bool operator==(const CubatureClass&) const = default;
+  constexpr bool operator==(const BlockClass&) const = default;
 };
 
 /// What the classes of one kind ask of its kernel.
 struct CubatureUse {
-  CubatureKind kind;
-  bool layered;   // whether any has a PML or decays
-  bool filtered;  // whether any has sections
+  BlockKind kind;
+  bool stretched;  // whether any has a PML or decays
+  bool filtered;   // whether any has sections
 };
 
-/// Offsets into the geometry of one of an element's terms, which are the T_k of stretching.hpp. With j the
+/// Offsets into the geometry of one of an element's terms, which are the T_k of pml.hpp. With j the
 /// volume at a point over the element's mean, and g_f the gradient of barycentric coordinate f, those of T_0
 /// are:
 struct TermLayout {
@@ -50,16 +50,16 @@ struct ElementLayout {
   int sites;       // where the PML's memory lies: the nodes in a layer, else the points
   int terms;       // their number
   int couplings;   // [face][wave][4]
-  int splits;      // [face], as in LayerFace
-  int materials;   // one row in a layer; else [coefficient][point], as groups.hpp says
+  int splits;      // [face], as in PmlFace
+  int materials;   // one row in a layer; else [coefficient][point], as block.hpp says
   int decays;      // [point]
   int impedances;  // [face], that its filter is relative to
   int filters;     // [face][section][section_values]
   int geometry;    // [term], each of `term_values`
   int term_values, before_face_metrics;
-  int swellings;  // [stretched axis][point of a curved element], the j_k of stretching.hpp
+  int swellings;  // [stretched axis][point of a curved element], the j_k of pml.hpp
   int data;
-  int layer_memory;  // [stretched axis][field][site], after the walls' [face][section][2][face point]
+  int pml_memory;  // [stretched axis][field][site], after the walls' [face][section][2][face point]
   int memory;
 
   [[nodiscard]] constexpr TermLayout term(int number) const {
@@ -68,15 +68,15 @@ struct ElementLayout {
   }
 };
 
-constexpr ElementLayout element_layout(const Shape& shape, PointCounts counts, const CubatureClass& of) {
-  const bool layer = of.kind == CubatureKind::layer, curved = of.kind == CubatureKind::curved;
+constexpr ElementLayout element_layout(const Shape& shape, PointCounts counts, const BlockClass& of) {
+  const bool pml = of.kind == BlockKind::pml, curved = of.kind == BlockKind::curved;
   const int points = counts.points;
   ElementLayout at{};
-  at.sites = layer ? shape.nodes : points;
+  at.sites = pml ? shape.nodes : points;
   at.terms = of.stretches < shape.dim ? of.stretches + 1 : shape.dim;
   at.splits = at.couplings + 4 * shape.faces * shape.waves;
   at.materials = at.splits + shape.faces;
-  at.decays = at.materials + shape.coefficients * (layer ? 1 : points);
+  at.decays = at.materials + shape.coefficients * (pml ? 1 : points);
   at.impedances = at.decays + of.damped * points;
   at.filters = at.impedances + (of.sections > 0 ? shape.faces : 0);
   at.geometry = at.filters + shape.faces * of.sections * section_values;
@@ -84,8 +84,8 @@ constexpr ElementLayout element_layout(const Shape& shape, PointCounts counts, c
   at.term_values = at.before_face_metrics + (curved ? shape.faces * shape.dim * counts.face_points : 0);
   at.swellings = at.geometry + at.terms * at.term_values;
   at.data = at.swellings + of.stretches * (curved ? points : 1);
-  at.layer_memory = 2 * shape.faces * of.sections * counts.face_points;
-  at.memory = at.layer_memory + of.stretches * shape.fields * at.sites;
+  at.pml_memory = 2 * shape.faces * of.sections * counts.face_points;
+  at.memory = at.pml_memory + of.stretches * shape.fields * at.sites;
   return at;
 }
 
@@ -123,7 +123,7 @@ struct StageLayout {
 };
 
 /// Without `layered`, no element has a PML or decays. A layer holds its first `fused` terms at once.
-constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, CubatureKind kind, bool layered,
+constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, BlockKind kind, bool stretched,
                                    int fused = 1) {
   const auto padded = [](int count) { return round_up(count, product_depth); };
   const int us = shape.fed_fields, ws = shape.fields - us;
@@ -158,9 +158,9 @@ constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, Cubat
     return Slots{first, stride};
   };
   at.fields = place(0, shape.fields, at.values.columns);
-  if (kind != CubatureKind::curved) {
+  if (kind != BlockKind::curved) {
     at.fluxes = place(0, fused * shape.fields, at.straight.columns);
-    if (kind == CubatureKind::graded) at.sums = place(at.slots, shape.fields, at.padded_points);
+    if (kind == BlockKind::graded) at.sums = place(at.slots, shape.fields, at.padded_points);
     return at;
   }
   at.strong_fluxes = place(0, ws, at.strong.columns);
@@ -168,7 +168,7 @@ constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, Cubat
   at.ws = place(end, ws, at.values.columns);
   at.slopes = place(end, shape.dim * us, at.lower_values.columns);
   at.traces = place(end, shape.faces * (shape.fields + ws), at.face_values.columns);
-  at.sums = place(layered ? end : at.ws.first, shape.fields, at.padded_points);
+  at.sums = place(stretched ? end : at.ws.first, shape.fields, at.padded_points);
   return at;
 }
 
@@ -176,7 +176,7 @@ constexpr StageLayout stage_layout(const Shape& shape, PointCounts counts, Cubat
 /// [value][lane].
 struct CubatureBatch {
   unsigned long long data, memory;  // the first of each, in lanes' worth
-  CubatureClass of;
+  BlockClass of;
   int count;   // of lanes in use
   int loaded;  // 1 if any of them has a load
 };

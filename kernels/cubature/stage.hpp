@@ -3,7 +3,7 @@
 //
 // It is a chain of small dense products, each of which ends in some work at every point. A Team provides:
 //
-//   Value, layout(), element(), of()   its number type, StageLayout, ElementLayout and CubatureClass
+//   Value, layout(), element(), of()   its number type, StageLayout, ElementLayout and BlockClass
 //   fused                              as for stage_layout
 //   may_split()                        false if no element is in a PML
 //   each(count, work)                  calls work(item)
@@ -19,7 +19,7 @@
 #pragma once
 
 #include "kernels/cubature/layout.hpp"
-#include "kernels/physics/stretching.hpp"
+#include "kernels/physics/pml.hpp"
 
 namespace dgwave {
 
@@ -38,22 +38,22 @@ class CubatureStage {
   DGWAVE_INLINE explicit CubatureStage(Team& team) : team_(team) {}
 
   DGWAVE_INLINE void run() {
-    const CubatureKind kind = team_.of().kind;
+    const BlockKind kind = team_.of().kind;
     if (team_.of().damped != 0) add_decay();
-    if (kind == CubatureKind::curved) load_curved();
+    if (kind == BlockKind::curved) load_curved();
     if constexpr (Team::fused > 1) {
       add_straight_terms<Team::fused>();
       term_ = Team::fused;
     }
     DGWAVE_UNROLL_BY(1)
     for (; Team::fused < dim && term_ < team_.element().terms; ++term_) {
-      if (kind == CubatureKind::curved) {
+      if (kind == BlockKind::curved) {
         add_curved_term();
       } else {
         add_straight_terms<1>();
       }
     }
-    if (kind == CubatureKind::layer) return;
+    if (kind == BlockKind::pml) return;
     team_.template product<fields>(
         at().nodes, [&](int node) DGWAVE_LAMBDA { return team_.base(node); },
         [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, fields>(at().projection, at().sums); },
@@ -88,7 +88,7 @@ class CubatureStage {
     for (int i = 0; i < Count; ++i) team_.slot(slots.first + row, i * slots.stride) = values[i];
   }
 
-  [[nodiscard]] DGWAVE_INLINE LayerFace<Physics, T> face_at(int face, const Vector& outward) const {
+  [[nodiscard]] DGWAVE_INLINE PmlFace<Physics, T> face_at(int face, const Vector& outward) const {
     Couplings coupling;
     DGWAVE_UNROLL
     for (int wave = 0; wave < Physics::waves; ++wave) {
@@ -100,14 +100,14 @@ class CubatureStage {
   }
 
   [[nodiscard]] DGWAVE_INLINE Material material_at(int site) const {
-    const bool uniform = team_.of().kind == CubatureKind::layer;
+    const bool uniform = team_.of().kind == BlockKind::pml;
     return data<Physics::coefficients>(team_.element().materials + (uniform ? 0 : site),
                                        uniform ? 1 : at().points);
   }
 
   /// Of the first field, in memory number `stretch`.
   [[nodiscard]] DGWAVE_INLINE int memory_place(int stretch, int site) const {
-    return team_.element().layer_memory + stretch * fields * team_.element().sites + site;
+    return team_.element().pml_memory + stretch * fields * team_.element().sites + site;
   }
 
   [[nodiscard]] DGWAVE_INLINE State input_memory(int stretch, int site) const {
@@ -121,7 +121,7 @@ class CubatureStage {
   /// Steps one of the PML's memories, all but for its T_k, and gives the next one's input.
   [[nodiscard]] DGWAVE_INLINE State step_memory(int stretch, int site, const State& rate, const State& memory,
                                                 const State& driving) const {
-    const bool curved = team_.of().kind == CubatureKind::curved;
+    const bool curved = team_.of().kind == BlockKind::curved;
     const int first = memory_place(stretch, site), stride = team_.element().sites;
     const T swelling = team_.datum(team_.element().swellings + (curved ? stretch * stride + site : stretch));
     State stepped;
@@ -137,7 +137,7 @@ class CubatureStage {
   /// Takes the term in hand at one site, and perhaps T_1 with T_0.
   template <int Count>
   DGWAVE_INLINE void take(int site, const Array<T, Count>& terms, const Material& material) const {
-    const bool layer = team_.of().kind == CubatureKind::layer;
+    const bool pml = team_.of().kind == BlockKind::pml;
     State rate = Physics::respond(material, slice<0, fields>(terms));
     if (Count == fields && term_ > 0) {
       DGWAVE_UNROLL
@@ -146,7 +146,7 @@ class CubatureStage {
                             team_.coefficient() * rate[i]);
       return;
     }
-    const State base = layer ? team_.base(site) : State{};
+    const State base = pml ? team_.base(site) : State{};
     if (team_.of().stretches > 0) {
       State memory = input_memory(0, site);
       rate = rate + memory;
@@ -156,7 +156,7 @@ class CubatureStage {
       DGWAVE_UNROLL_BY(1)
       for (int k = 1; k < team_.of().stretches; ++k) memory = step_memory(k, site, rate, memory, State{});
     }
-    if (layer) return team_.finish(site, base, -rate);
+    if (pml) return team_.finish(site, base, -rate);
     if (team_.of().damped != 0) {
       DGWAVE_UNROLL
       for (int i = 0; i < fields; ++i) rate[i] += team_.slot(at().sums.first + site, i * at().sums.stride);
@@ -222,7 +222,7 @@ class CubatureStage {
       put(at().fluxes, number * fields * at().fluxes.stride + row, flux);
     };
     team_.each_face([&](int face, const auto& slots) DGWAVE_LAMBDA {
-      const LayerFace<Physics, T> side = face_at(face, outward(0, face));
+      const PmlFace<Physics, T> side = face_at(face, outward(0, face));
       DGWAVE_UNROLL_BY(Count == 2 ? 2 : 1)  // three at once would spill
       for (int i = 0; i < count; ++i) {
         const Vector moved = outward(first + i, face);
@@ -244,7 +244,7 @@ class CubatureStage {
     });
     team_.sync();
     if (first + count == team_.element().terms) team_.release_nodes();
-    const PackedMatrix matrix = team_.of().kind == CubatureKind::layer ? at().nodal : at().straight;
+    const PackedMatrix matrix = team_.of().kind == BlockKind::pml ? at().nodal : at().straight;
     constexpr int together = Count == 1 ? 1 : 2;  // whose sums fit the registers
     take_product<together>(
         [&](auto& tile) DGWAVE_LAMBDA { tile.template add<0, together * fields>(matrix, at().fluxes); });
@@ -257,7 +257,7 @@ class CubatureStage {
   }
 
   /// A(outward) (q* - q), or what stands for it.
-  [[nodiscard]] DGWAVE_INLINE State face_flux(const LayerFace<Physics, T>& face, const Vector& outward,
+  [[nodiscard]] DGWAVE_INLINE State face_flux(const PmlFace<Physics, T>& face, const Vector& outward,
                                               const State& jump) const {
     return team_.may_split() ? face.flux(outward, jump) : dot(outward, face.normal) * face.upwind_flux(jump);
   }
@@ -338,7 +338,7 @@ class CubatureStage {
   /// `found` is the jump, then this side's w.
   DGWAVE_INLINE void put_face_flux(int face, int point, const Array<T, fields + ws>& found,
                                    const Vector& out) const {
-    const LayerFace<Physics, T> side = face_at(face, out);
+    const PmlFace<Physics, T> side = face_at(face, out);
     State jump = slice<0, fields>(found);
     if constexpr (Physics::has_filters) {
       if (team_.of().sections > 0) jump = jump - reflect(face, point, side.normal, jump);

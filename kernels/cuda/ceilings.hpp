@@ -3,7 +3,7 @@
 
 #include "kernels/ceilings.hpp"
 #include "kernels/cuda/description.hpp"
-#include "kernels/shape.hpp"
+#include "kernels/problem/shape.hpp"
 
 namespace dgwave::cuda {
 

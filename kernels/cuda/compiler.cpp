@@ -68,8 +68,8 @@ Program stage_program(const Shape& shape, const Plan& plan) {
 Program cubature_program(const Shape& shape, PointCounts counts, const CubaturePlan& plan) {
   return {"cubature.cu",
           {specialisation(shape), fmt::format("DGWAVE_COUNTS={},{}", counts.points, counts.face_points),
-           fmt::format("DGWAVE_PLAN={{CubatureKind({}),{},{}}},{},{},{},{},{},{}",
-                       static_cast<int>(plan.use.kind), plan.use.layered, plan.use.filtered,
+           fmt::format("DGWAVE_PLAN={{BlockKind({}),{},{}}},{},{},{},{},{},{}",
+                       static_cast<int>(plan.use.kind), plan.use.stretched, plan.use.filtered,
                        plan.instructions, plan.warps, plan.blocks, plan.in_shared, plan.fused, plan.staged)}};
 }
 

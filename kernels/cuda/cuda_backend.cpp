@@ -6,7 +6,7 @@
 
 #include "kernels/cuda/device/arguments.hpp"
 #include "kernels/cuda/reals.hpp"
-#include "kernels/energy.hpp"
+#include "kernels/problem/energy.hpp"
 
 namespace dgwave::cuda {
 
@@ -65,8 +65,8 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
     memories_.emplace_back(problem.store_values(Store::walls) * shape_.real_bytes);
   }
   if (!problem.monitors.empty()) monitors_.emplace(problem, observers);
-  if (!problem.seams.lent.empty() || !problem.seams.borrowed.empty())
-    seams_.emplace(problem, cubature_.batches(), observers);
+  if (!problem.level_interface.lent.empty() || !problem.level_interface.borrowed.empty())
+    level_interface_.emplace(problem, cubature_.batches(), observers);
 }
 
 void CudaBackend::use(const Plan& plan, const std::string& image) {
@@ -75,7 +75,7 @@ void CudaBackend::use(const Plan& plan, const std::string& image) {
   if (plan.instructions >= 90) {
     stage_kernel_->start_early();
     wall_kernel_.start_early();
-    if (seams_) seams_->start_early();
+    if (level_interface_) level_interface_->start_early();
   }
   plan_ = plan;
 
@@ -155,17 +155,19 @@ void CudaBackend::step_walls(const Stage& stage) {
                     static_cast<float>(stage.coefficient), stage.coefficient});
 }
 
-void CudaBackend::stitch(const Stitch& stitch) {
-  if (stitch.halo_state >= 0 && !problem_.halo.empty()) trade_traces(stitch.halo_state, [] {});
-  if (seams_)
-    seams_->stitch(stitch, states_,
-                   !problem_.seams.lent.empty() ? &coarser<CudaBackend>().seams_.value() : nullptr);
+void CudaBackend::transfer(const LevelTransfer& transfer) {
+  if (transfer.halo_state >= 0 && !problem_.halo.empty()) trade_traces(transfer.halo_state, [] {});
+  if (level_interface_)
+    level_interface_->transfer(
+        transfer, states_,
+        !problem_.level_interface.lent.empty() ? &coarser<CudaBackend>().level_interface_.value() : nullptr);
 }
 
 void CudaBackend::hand_back(int /*level*/, int state) {
-  if (problem_.seams.lent.empty()) return;
+  if (problem_.level_interface.lent.empty()) return;
   const auto& other = coarser<CudaBackend>();
-  seams_.value().hand_back(arrays_of(state), other.seams_.value(), other.arrays_of(state));
+  level_interface_.value().hand_back(arrays_of(state), other.level_interface_.value(),
+                                     other.arrays_of(state));
 }
 
 void CudaBackend::trade_traces(int state, const std::function<void()>& meanwhile) {

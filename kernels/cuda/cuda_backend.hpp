@@ -3,12 +3,12 @@
 
 #include <optional>
 
-#include "kernels/backend.hpp"
 #include "kernels/cuda/cuda_cubature.hpp"
+#include "kernels/cuda/cuda_level_interface.hpp"
 #include "kernels/cuda/cuda_monitors.hpp"
-#include "kernels/cuda/cuda_seams.hpp"
 #include "kernels/cuda/device/layout.hpp"
 #include "kernels/cuda/runtime.hpp"
+#include "kernels/problem/backend.hpp"
 
 namespace dgwave::cuda {
 
@@ -31,7 +31,7 @@ class CudaBackend final : public Backend {
   void download_store(Store store, int state, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void apply(const Stage& stage) override;
-  void stitch(const Stitch& stitch) override;
+  void transfer(const LevelTransfer& transfer) override;
   void hand_back(int level, int state) override;
   void record_probes(int state) override;
   void record_energy(int state) override;
@@ -70,7 +70,7 @@ class CudaBackend final : public Backend {
 
   CudaCubature cubature_;
   std::optional<CudaMonitors> monitors_;
-  std::optional<CudaSeams> seams_;
+  std::optional<CudaLevelInterface> level_interface_;
 
   DeviceArray sent_links_, face_nodes_, face_table_;
   /// Those sent, then those received: in one of the two, as the exchange can take them.

@@ -29,7 +29,7 @@ void CudaCubature::use(const CubaturePlan& plan, const std::string& image, bool 
   Kernels& kernels = kernels_[static_cast<int>(plan.use.kind)];
   kernels.stage.emplace(image, "dgwave_cubature", threads, plan.in_shared ? bytes : 0);
   if (start_early) kernels.stage->start_early();
-  if (plan.use.kind != CubatureKind::layer)
+  if (plan.use.kind != BlockKind::pml)
     kernels.energy.emplace(image, "dgwave_cubature_energy", threads,
                            plan.in_shared ? bytes : plan.warps * sizeof(double));
   kernels.blocks = std::min(end - first, multiprocessors_ * plan.blocks);

@@ -3,11 +3,11 @@
 
 #include <optional>
 
-#include "kernels/backend.hpp"
 #include "kernels/cubature/batches.hpp"
 #include "kernels/cuda/device/arguments.hpp"
 #include "kernels/cuda/device/cubature_plan.hpp"
 #include "kernels/cuda/runtime.hpp"
+#include "kernels/problem/backend.hpp"
 
 namespace dgwave::cuda {
 

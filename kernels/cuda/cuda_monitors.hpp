@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/runtime.hpp"
-#include "kernels/problem.hpp"
+#include "kernels/problem/problem.hpp"
 
 namespace dgwave::cuda {
 

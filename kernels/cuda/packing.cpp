@@ -4,10 +4,10 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/bernstein.hpp"
 #include "kernels/cubature/batches.hpp"
 #include "kernels/cuda/device/arguments.hpp"
 #include "kernels/cuda/device/cubature_plan.hpp"
+#include "kernels/simplex/bernstein.hpp"
 
 namespace dgwave::cuda {
 namespace {
@@ -95,7 +95,7 @@ std::vector<std::uint32_t> load_starts(const Problem& problem) {
 
 Bytes pack_fragments(const Shape& shape, const CubatureMatrices& matrices) {
   const std::vector<double> plain = pack_matrices(shape, matrices);
-  const StageLayout at = stage_layout(shape, matrices.counts(), CubatureKind::curved, true);
+  const StageLayout at = stage_layout(shape, matrices.counts(), BlockKind::curved, true);
   std::vector<double> packed(plain.size());
   for (const PackedMatrix& matrix : {at.values, at.projection, at.straight, at.nodal, at.lower_values,
                                      at.face_values, at.strong, at.weak}) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/cuda/device/layout.hpp"
-#include "kernels/problem.hpp"
+#include "kernels/problem/problem.hpp"
 
 namespace dgwave::cuda {
 

@@ -9,12 +9,12 @@
 //     u:   -sum_r (A(G_r) q, D_r v)   + sum_f <A(-G_f) q*, v>.
 //
 // A straight element has constant G, for which the two forms are the same. In the PML each of
-// stretching.hpp's terms has its own G, and its r takes the place of Q^-1 / j T.
+// pml.hpp's terms has its own G, and its r takes the place of Q^-1 / j T.
 #include "kernels/reference/cubature.hpp"
 
 #include <cmath>
 
-#include "kernels/physics/stretching.hpp"
+#include "kernels/physics/pml.hpp"
 
 namespace dgwave {
 namespace {
@@ -27,8 +27,7 @@ class PlainElement {
   using Vector = Array<double, dim>;
 
  public:
-  PlainElement(const Problem& problem, const CubatureGroup& group, std::size_t member,
-               std::span<const double> memory)
+  PlainElement(const Problem& problem, const Block& group, std::size_t member, std::span<const double> memory)
       : op_(problem.op),
         cubature_(problem.cubature),
         matrices_(cubature_.matrices),
@@ -53,7 +52,7 @@ class PlainElement {
       States here, beyond;
       for (int i = 0; i < op_.shape.face_nodes; ++i) {
         here.push_back(q_[face_node(face, i)]);
-        beyond.push_back(node_of(link / 4, face_node(static_cast<int>(link % 4), i)));
+        beyond.push_back(node_of(cell_of(link), face_node(face_of(link), i)));
       }
       solve_face(face, times(matrices_.face_values, here), times(matrices_.face_values, beyond));
     }
@@ -63,7 +62,7 @@ class PlainElement {
     const States values = times(matrices_.values, q_);
     for (int point = 0; point < points_ && of_.damped != 0; ++point)
       total[point] = total[point] + decay<Physics>(data_[at_.decays + point], values[point]);
-    for (const State& rate : is_layer() ? total : times(matrices_.projection, total)) {
+    for (const State& rate : is_pml() ? total : times(matrices_.projection, total)) {
       for (int i = 0; i < fields; ++i) rates_.fields.push_back(-rate[i]);
     }
     return std::move(rates_);
@@ -91,16 +90,16 @@ class PlainElement {
     return op_.matrices.face_nodes[face * op_.shape.face_nodes + i];
   }
 
-  [[nodiscard]] bool is_layer() const { return of_.kind == CubatureKind::layer; }
+  [[nodiscard]] bool is_pml() const { return of_.kind == BlockKind::pml; }
 
   [[nodiscard]] Vector metric(int number, int r, int point) const {
     const TermLayout at = at_.term(number);
-    return of_.kind == CubatureKind::curved ? row<dim>(at.metrics + r * dim * points_ + point, points_)
-                                            : row<dim>(at.gradients + r * dim);
+    return of_.kind == BlockKind::curved ? row<dim>(at.metrics + r * dim * points_ + point, points_)
+                                         : row<dim>(at.gradients + r * dim);
   }
 
   [[nodiscard]] Vector outward(int number, int face, int point) const {
-    if (of_.kind == CubatureKind::curved)
+    if (of_.kind == BlockKind::curved)
       return -row<dim>(at_.term(number).face_metrics + face * dim * face_points_ + point, face_points_);
     Vector sum{};
     for (int r = 0; r < dim; ++r)
@@ -181,10 +180,10 @@ class PlainElement {
         moments[face_node(face, i)] = moments[face_node(face, i)] + fluxes[i];
     }
     States found = times(matrices_.inverse_mass, moments);
-    if (!is_layer()) found = times(matrices_.values, found);
+    if (!is_pml()) found = times(matrices_.values, found);
     for (int site = 0; site < at_.sites; ++site) {
-      found[site] = Physics::respond(is_layer() ? row<Physics::coefficients>(at_.materials)
-                                                : row<Physics::coefficients>(at_.materials + site, points_),
+      found[site] = Physics::respond(is_pml() ? row<Physics::coefficients>(at_.materials)
+                                              : row<Physics::coefficients>(at_.materials + site, points_),
                                      found[site]);
     }
     return found;
@@ -196,9 +195,9 @@ class PlainElement {
     for (int k = 0; k < of_.stretches; ++k) {
       const States driving = k + 1 < at_.terms ? term(k + 1) : States(at_.sites);
       for (int i = 0; i < size; ++i) {
-        const int field = i / at_.sites, site = i % at_.sites, at = at_.layer_memory + k * size + i;
+        const int field = i / at_.sites, site = i % at_.sites, at = at_.pml_memory + k * size + i;
         const double swelling =
-            data_[at_.swellings + (of_.kind == CubatureKind::curved ? k * points_ + site : k)];
+            data_[at_.swellings + (of_.kind == BlockKind::curved ? k * points_ + site : k)];
         if (k == 0) total[site][field] += memory_[at];
         rates_.memory[at] = driving[site][field] - cubature_.shift * memory_[at] -
                             swelling * total[site][field] + (k + 1 < of_.stretches ? memory_[at + size] : 0);
@@ -209,20 +208,20 @@ class PlainElement {
   const Operator& op_;
   const Cubature& cubature_;
   const CubatureMatrices& matrices_;
-  CubatureClass of_;
+  BlockClass of_;
   ElementLayout at_;
   std::size_t element_;
   int points_, face_points_;
   const double* data_;
   std::span<const double> memory_;
   States q_, traces_, jumps_;
-  std::vector<LayerFace<Physics, double>> faces_;  // [face][face point]
+  std::vector<PmlFace<Physics, double>> faces_;  // [face][face point]
   CubatureRates rates_;
 };
 
 }  // namespace
 
-CubatureRates cubature_rates(const Problem& problem, const CubatureGroup& group, std::size_t member,
+CubatureRates cubature_rates(const Problem& problem, const Block& group, std::size_t member,
                              const std::function<double(std::size_t, std::size_t)>& state,
                              std::span<const double> memory) {
   return with_physics(problem.op.shape.equation, problem.op.shape.dim, [&]<class Physics>(Physics) {

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/host_backend.hpp"
+#include "kernels/host/host_backend.hpp"
 #include "kernels/reference/cubature.hpp"
 
 namespace dgwave {
@@ -52,7 +52,7 @@ auto divergence(const Operator& op, const Real* input, std::size_t element) {
         op.coupling_table, op.couplings[element * (dim + 1) + face]);
     for (std::size_t j = 0; j < face_nodes; ++j) {
       const State jump = q(element, matrices.face_nodes[face * face_nodes + j]) -
-                         q(link / 4, matrices.face_nodes[link % 4 * face_nodes + j]);
+                         q(cell_of(link), matrices.face_nodes[face_of(link) * face_nodes + j]);
       const State flux = Physics::flux(normal, Physics::upwind(coupling, normal, jump));
       for (std::size_t i = 0; i < nodes; ++i) {
         total[i] = total[i] + length * matrices.lift[(face * nodes + i) * face_nodes + j] * flux;
@@ -98,7 +98,7 @@ class ReferenceBackend final : public HostBackend<Real> {
     const std::size_t size = problem.op.element_values();
     const auto state = [&](std::size_t element, std::size_t at) { return input.fields[element * size + at]; };
     std::size_t at = 0;
-    for (const CubatureGroup& group : problem.cubature.groups) {
+    for (const Block& group : problem.cubature.groups) {
       const std::size_t count = problem.cubature.layout_of(problem.op.shape, group).memory;
       for (std::size_t member = 0; member < group.elements.size(); ++member) {
         const CubatureRates rates = cubature_rates(

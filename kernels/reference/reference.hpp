@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "kernels/backend.hpp"
+#include "kernels/problem/backend.hpp"
 
 namespace dgwave {
 

@@ -24,7 +24,7 @@ CubatureKernels compile_cubature(const Problem& problem, const DeviceDescription
   const PointCounts counts = problem.cubature.matrices.counts();
   std::vector<std::pair<CubaturePlan, std::future<std::string>>> images;
   for (int number = 0; number < cubature_kinds; ++number) {
-    const auto kind = CubatureKind(number);
+    const auto kind = BlockKind(number);
     if (!problem.cubature.has(kind)) continue;
     const CubaturePlan plan = plan_cubature(shape, counts, use_of(problem.cubature, kind), family, device);
     const auto image = [=] {
@@ -48,12 +48,12 @@ CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key, c
   for (const Family family : cubature_families(shape, key.device, tuning.family)) {
     CubatureKernels kernels =
         compile_cubature(problem, key.device, family, tuning.search && !tuning.afresh ? &key : nullptr);
-    std::vector<CubatureClass> classes;
+    std::vector<BlockClass> classes;
     for (const CubatureKernel& kernel : kernels) {
-      for (const CubatureClass& of : Trial::classes_of(shape, kernel.plan.use)) classes.push_back(of);
+      for (const BlockClass& of : Trial::classes_of(shape, kernel.plan.use)) classes.push_back(of);
     }
     const Trial trial(shape, problem.op.matrices, 1, problem.cubature.matrices, classes);
-    const double error = Examiner(trial, entry.observers).error_of(entry.plan, entry.stage, kernels);
+    const double error = GpuTrial(trial, entry.observers).error_of(entry.plan, entry.stage, kernels);
     if (error <= trial.tolerance()) return kernels;
     tuning.warn(
         fmt::format("the {} kernels for curved, graded and PML elements differ from the reference by {:.1e}",
@@ -69,11 +69,11 @@ std::vector<Verdict> verify_cubature(const Trial& trial, const DeviceDescription
   const Shape& shape = trial.problem().op.shape;
   const Plan plan = first_plan(shape, device, newest_instructions(device));
   const std::shared_future<std::string> stage = compile_later(stage_program(shape, plan), device.capability);
-  Examiner examiner(trial, observers);
+  GpuTrial gpu_trial(trial, observers);
   std::vector<Verdict> verdicts;
   for (const Family family : cubature_families(shape, device, std::nullopt)) {
     const CubatureKernels kernels = compile_cubature(trial.problem(), device, family, nullptr);
-    verdicts.push_back({name_of(family), examiner.error_of(plan, stage.get(), kernels)});
+    verdicts.push_back({name_of(family), gpu_trial.error_of(plan, stage.get(), kernels)});
   }
   return verdicts;
 }

@@ -4,7 +4,7 @@
 
 #include "kernels/device.hpp"
 #include "kernels/tuning/cache.hpp"
-#include "kernels/tuning/examiner.hpp"
+#include "kernels/tuning/gpu_trial.hpp"
 
 namespace dgwave::cuda {
 

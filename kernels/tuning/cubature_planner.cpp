@@ -12,10 +12,10 @@ constexpr int most_warps = 8;
 /// That a thread needs, roughly.
 int registers_of(const Shape& shape, const CubaturePlan& plan, int tiles) {
   // It holds four sums of each channel, and about as much again to finish them.
-  const int channels = plan.use.kind == CubatureKind::curved ? 2 * shape.fields - shape.fed_fields
-                                                             : std::min(plan.fused, 2) * shape.fields;
+  const int channels = plan.use.kind == BlockKind::curved ? 2 * shape.fields - shape.fed_fields
+                                                          : std::min(plan.fused, 2) * shape.fields;
   const int for_sums = 40 + 2 * channels * shape.real_bytes;
-  if (plan.use.kind != CubatureKind::graded || tiles == most_warps) return std::clamp(for_sums, 128, 255);
+  if (plan.use.kind != BlockKind::graded || tiles == most_warps) return std::clamp(for_sums, 128, 255);
   // With so few sums the faces need more, and a spill costs more than a small block. The steps are those at
   // which a multiprocessor holds 16, 12 and 8 warps.
   const int for_faces = for_sums + 30;
@@ -26,9 +26,9 @@ int registers_of(const Shape& shape, const CubaturePlan& plan, int tiles) {
 
 CubaturePlan plan_cubature(const Shape& shape, PointCounts counts, const CubatureUse& use, Family family,
                            const DeviceDescription& device) {
-  const bool layer = use.kind == CubatureKind::layer;
+  const bool pml = use.kind == BlockKind::pml;
   CubaturePlan plan{
-      use, family == Family::tensor ? newest_instructions(device) : 70, 0, 0, false, layer ? shape.dim : 1};
+      use, family == Family::tensor ? newest_instructions(device) : 70, 0, 0, false, pml ? shape.dim : 1};
   const auto blocks_by_memory = [&](const CubaturePlan& of) {
     return device.shared_per_multiprocessor /
            round_up(of.shared_bytes(shape, counts) + device.shared_reserved, device.shared_granularity);
@@ -37,7 +37,7 @@ CubaturePlan plan_cubature(const Shape& shape, PointCounts counts, const Cubatur
   while (plan.fused > 1 && blocks_by_memory(plan) < 2) --plan.fused;
   plan.in_shared = plan.scratch_bytes(shape, counts) <= device.shared_per_block;
 
-  const int tiles = std::clamp(divide_up(layer ? shape.nodes : counts.points, product_rows), 2, most_warps);
+  const int tiles = std::clamp(divide_up(pml ? shape.nodes : counts.points, product_rows), 2, most_warps);
   const auto blocks_with = [&](int warps) {
     const int threads = warps * warp_size;
     return std::max(
@@ -46,8 +46,8 @@ CubaturePlan plan_cubature(const Shape& shape, PointCounts counts, const Cubatur
                      device.threads_per_multiprocessor / threads, device.blocks_per_multiprocessor}));
   };
   // A warp for each tile of a product, and one more for the faces unless that costs a straight kind a block.
-  const bool spare = tiles < most_warps &&
-                     (use.kind == CubatureKind::curved || blocks_with(tiles + 1) == blocks_with(tiles));
+  const bool spare =
+      tiles < most_warps && (use.kind == BlockKind::curved || blocks_with(tiles + 1) == blocks_with(tiles));
   plan.warps = blocks_by_memory(plan) < 2 ? most_warps : tiles + (spare ? 1 : 0);
   plan.blocks = blocks_with(plan.warps);
   if (plan.instructions < 80) return plan;

@@ -92,11 +92,11 @@ class Gpu final : public Device {
       const Plan plan = first_plan(shape, device_, instructions);
       kernels.emplace_back(plan, compile_later(stage_program(shape, plan), device_.capability));
     }
-    Examiner examiner(trial, observers.get());
+    GpuTrial gpu_trial(trial, observers.get());
     std::vector<Verdict> verdicts;
     verdicts.reserve(kernels.size());
     for (auto& [plan, image] : kernels) {
-      verdicts.push_back({fmt::format("fma sm{}", plan.instructions), examiner.error_of(plan, image.get())});
+      verdicts.push_back({fmt::format("fma sm{}", plan.instructions), gpu_trial.error_of(plan, image.get())});
     }
     return verdicts;
   }
@@ -114,7 +114,7 @@ class Gpu final : public Device {
     std::optional<CacheEntry> entry = load_entry(cache_directory(), key);
     try {
       if (entry)
-        Examiner(Trial(op.shape, op.matrices, 1), entry->observers).examine(entry->plan, entry->stage);
+        GpuTrial(Trial(op.shape, op.matrices, 1), entry->observers).require_pass(entry->plan, entry->stage);
     } catch (const std::exception& error) {
       tuning.warn(fmt::format("the cached kernel was rejected: {}", error.what()));
       entry.reset();
@@ -130,7 +130,7 @@ class Gpu final : public Device {
       CacheEntry entry{plan, compile(stage_program(op.shape, plan), device_.capability).image,
                        observers.get()};
       const Trial trial(op.shape, op.matrices, 1);
-      if (Examiner(trial, entry.observers).error_of(plan, entry.stage) <= trial.tolerance()) return entry;
+      if (GpuTrial(trial, entry.observers).error_of(plan, entry.stage) <= trial.tolerance()) return entry;
     }
     return std::nullopt;
   }

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
-#include "kernels/tuning/examiner.hpp"
+#include "kernels/tuning/gpu_trial.hpp"
 #include "kernels/tuning/tuner.hpp"
 
 namespace dgwave::cuda {
@@ -23,8 +23,8 @@ Problem resized(const Operator& model, std::size_t elements) {
   for (std::size_t face = 0; face < problem.op.links.size(); ++face) {
     std::uint32_t& link = problem.op.links[face];
     const std::size_t first = face / model.shape.faces / model.elements * model.elements;
-    link = link / 4 < std::min(model.elements, elements - first) ? link + link_to(first, 0)
-                                                                 : link_to(elements, 0);
+    link = cell_of(link) < std::min(model.elements, elements - first) ? link + link_to(first, 0)
+                                                                      : link_to(elements, 0);
   }
   return problem;
 }
@@ -61,7 +61,7 @@ void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::s
       fmt::format("{} more plans were not near the fastest; --exhaustive times them too.", untried));
 }
 
-Tuned fastest_of(const std::vector<Candidate>& candidates, Workbench workbench, const Operator& op,
+Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, const Operator& op,
                  const DeviceDescription& device, const std::string& observers, const Tuning& tuning) {
   const std::size_t element_bytes = op.element_values() * op.shape.real_bytes;
   const Problem timed =
@@ -71,12 +71,12 @@ Tuned fastest_of(const std::vector<Candidate>& candidates, Workbench workbench, 
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
   CudaBackend stopwatch(timed, device.multiprocessors, observers);
   stopwatch.upload(0, 0, values);
-  workbench.time = [&](const Plan& plan, const std::string& image) {
+  steps.time = [&](const Plan& plan, const std::string& image) {
     stopwatch.use(plan, image);
     return time_stages(stopwatch, is_small(op) ? 20 : 2);
   };
   Tuned tuned =
-      tune(candidates, workbench,
+      tune(candidates, steps,
            {.seconds = tuning.seconds, .exhaustive = tuning.exhaustive, .threads = omp_get_num_procs()});
   report(candidates, tuned, timed.op.nodes(), tuning);
   return tuned;
@@ -90,10 +90,10 @@ CacheEntry search_stage(const Operator& op, const DeviceDescription& device, con
   const std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device));
   const Trial trial(shape, op.matrices, 1);
   const std::string observers = compiling.get();
-  Examiner examiner(trial, observers);
-  const Workbench untimed{
+  GpuTrial gpu_trial(trial, observers);
+  const TuningSteps untimed{
       [&](const Plan& plan) { return compile(stage_program(shape, plan), device.capability).image; },
-      [&](const Plan& plan, const std::string& image) { examiner.examine(plan, image); },
+      [&](const Plan& plan, const std::string& image) { gpu_trial.require_pass(plan, image); },
       [](const Plan& /*plan*/, const std::string& /*image*/) { return 0.0; }};
   Tuned tuned = tuning.search ? fastest_of(candidates, untimed, op, device, observers, tuning)
                               : tune(candidates, untimed, {});

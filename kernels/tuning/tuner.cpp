@@ -14,8 +14,8 @@ namespace {
 
 class Tuner {
  public:
-  Tuner(const std::vector<Candidate>& candidates, const Workbench& workbench, const Search& search)
-      : candidates_(candidates), workbench_(workbench), search_(search), tried_(candidates.size()) {}
+  Tuner(const std::vector<Candidate>& candidates, const TuningSteps& steps, const Search& search)
+      : candidates_(candidates), steps_(steps), search_(search), tried_(candidates.size()) {}
 
   Tuned run() {
     std::set<std::vector<int>> structures;
@@ -72,7 +72,7 @@ class Tuner {
       if (std::ssize(compiling) >= search_.threads) finish_oldest();
       if (out_of_time()) break;
       tried_[i] = true;
-      compiling.emplace_back(&candidate, std::async(std::launch::async, workbench_.compile, candidate.plan));
+      compiling.emplace_back(&candidate, std::async(std::launch::async, steps_.compile, candidate.plan));
     }
     while (!compiling.empty()) finish_oldest();
     return tuned_.attempts.size() > before;
@@ -82,8 +82,8 @@ class Tuner {
     Attempt& result = tuned_.attempts.emplace_back(Attempt{candidate.plan, 0, ""});
     try {
       std::string image = compiled.get();
-      workbench_.verify(candidate.plan, image);
-      result.seconds = workbench_.time(candidate.plan, image);
+      steps_.verify(candidate.plan, image);
+      result.seconds = steps_.time(candidate.plan, image);
       if (by_time_.empty() || result.seconds < by_time_.begin()->first) {
         tuned_.plan = candidate.plan;
         tuned_.image = std::move(image);
@@ -95,7 +95,7 @@ class Tuner {
   }
 
   const std::vector<Candidate>& candidates_;
-  const Workbench& workbench_;
+  const TuningSteps& steps_;
   Search search_;
   Stopwatch watch_;
   std::vector<bool> tried_;
@@ -105,8 +105,8 @@ class Tuner {
 
 }  // namespace
 
-Tuned tune(const std::vector<Candidate>& candidates, const Workbench& workbench, const Search& search) {
-  return Tuner(candidates, workbench, search).run();
+Tuned tune(const std::vector<Candidate>& candidates, const TuningSteps& steps, const Search& search) {
+  return Tuner(candidates, steps, search).run();
 }
 
 }  // namespace dgwave::cuda

@@ -11,7 +11,7 @@
 namespace dgwave::cuda {
 
 /// The tuner's hands. Each may throw, which rejects the plan.
-struct Workbench {
+struct TuningSteps {
   std::function<std::string(const Plan&)> compile;                    // called from several threads
   std::function<void(const Plan&, const std::string& image)> verify;  // throws if the answer is wrong
   std::function<double(const Plan&, const std::string& image)> time;  // seconds a stage
@@ -36,6 +36,6 @@ struct Search {
 };
 
 /// Throws if no candidate passes.
-Tuned tune(const std::vector<Candidate>& candidates, const Workbench& workbench, const Search& search);
+Tuned tune(const std::vector<Candidate>& candidates, const TuningSteps& steps, const Search& search);
 
 }  // namespace dgwave::cuda

@@ -6,11 +6,11 @@
 
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/device/cubature.cuh"
+#include "kernels/cuda/device/level_interface.cuh"
 #include "kernels/cuda/device/monitors.cuh"
-#include "kernels/cuda/device/seams.cuh"
 #include "kernels/cuda/device/stage.cuh"
 #include "kernels/cuda/device/walls.cuh"
-#include "solver/cubature_table.hpp"
+#include "solver/element/cubature_table.hpp"
 #include "tests/emulated/runtime.hpp"
 #include "tests/solver/local_sample.hpp"
 
@@ -58,8 +58,8 @@ EmulatedGpu emulated() {
                               {"dgwave_transform", entry(add_to_transform<S>)},
                               {"dgwave_peaks", entry(follow_peaks<S>)},
                               {"dgwave_power", entry(sum_power<S>)},
-                              {"dgwave_stitch", entry(stitch_seams<S>)},
-                              {"dgwave_strands", entry(copy_strands<S>)}});
+                              {"dgwave_level_transfer", entry(transfer_traces<S>)},
+                              {"dgwave_slices", entry(copy_slices<S>)}});
   return gpu;
 }
 
@@ -84,15 +84,15 @@ EmulatedGpu emulated() {
 
 void expect_agreement(const EmulatedGpu& gpu) {
   const ReferenceElement element(gpu.shape.dim, gpu.shape.order);
-  std::vector<std::vector<CubatureClass>> classes(1);
+  std::vector<std::vector<BlockClass>> classes(1);
   if (!gpu.cubature_image.empty()) classes.push_back(Trial::classes_of(gpu.shape, gpu.cubature_plan.use));
-  for (const std::vector<CubatureClass>& some : classes) {
+  for (const std::vector<BlockClass>& some : classes) {
     const Trial trial(gpu.shape, element.matrices(), 3, element.cubature_matrices(), some);
     EXPECT_LE(gpu.verify(trial)[0].error, trial.tolerance());
   }
 }
 
-using enum CubatureKind;
+using enum BlockKind;
 using enum Equation;
 using enum Copies;
 
@@ -105,7 +105,7 @@ TEST(EmulatedKernel, InOneWarpWithBulkCopies) {
 
 TEST(EmulatedKernel, ForAmpere) {
   expect_agreement(emulated<maxwell_te, 2, 4, double, ampere_plan,
-                            CubaturePlan{{layer, true, false}, 80, 3, 1, true, 2, true}>());
+                            CubaturePlan{{pml, true, false}, 80, 3, 1, true, 2, true}>());
 }
 
 TEST(EmulatedKernel, SplitTf32) {
@@ -119,7 +119,7 @@ TEST(EmulatedKernel, WithIdleThreads) {
 }
 TEST(EmulatedKernel, ByColumns) {
   expect_agreement(emulated<maxwell, 3, 2, double, Plan{80, 4, 4, 2, 8, 16, true, threads, 1, 1},
-                            CubaturePlan{{layer, true, false}, 90, 3, 1, true, 3}>());
+                            CubaturePlan{{pml, true, false}, 90, 3, 1, true, 3}>());
 }
 TEST(EmulatedKernel, WithTracesInRegisters) {
   expect_agreement(emulated<elastic, 3, 2, float, Plan{90, 4, 3, 3, 1, 0, true, bulk, 2, 1},
@@ -127,8 +127,8 @@ TEST(EmulatedKernel, WithTracesInRegisters) {
 }
 
 TEST(EmulatedLevels, WithAPml) {
-  const auto gpu = emulated<maxwell_te, 2, 4, double, ampere_plan,
-                            CubaturePlan{{layer, true, false}, 80, 2, 1, true, 2}>();
+  const auto gpu =
+      emulated<maxwell_te, 2, 4, double, ampere_plan, CubaturePlan{{pml, true, false}, 80, 2, 1, true, 2}>();
   EXPECT_LE(local_difference(gpu.shape, false, gpu), 1e-12);
 }
 TEST(EmulatedLevels, WithWallsInSinglePrecision) {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "kernels/cuda/description.hpp"
-#include "kernels/problem.hpp"
-#include "solver/equation.hpp"
+#include "kernels/problem/problem.hpp"
+#include "solver/model/equation.hpp"
 
 namespace dgwave::cuda {
 

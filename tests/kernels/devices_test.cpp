@@ -8,7 +8,7 @@
 #include "kernels/reference/reference.hpp"
 #include "kernels/tuning/cubature_planner.hpp"
 #include "kernels/tuning/planner.hpp"
-#include "solver/reference_element.hpp"
+#include "solver/element/reference_element.hpp"
 #include "tests/kernels/cards.hpp"
 #ifdef DGWAVE_CUDA
 #include "kernels/cuda/compiler.hpp"
@@ -100,8 +100,7 @@ TEST(Compiler, CubatureKernelsCompileWithNoStrayDoubles) {
     const Shape shape = make_shape(all_equations()[2 - turn], turn == 0 ? 2 : 3, 2, Precision::f32);
     const PointCounts counts = ReferenceElement(shape.dim, shape.order).cubature_matrices().counts();
     const Family family = has_tensor_cores(device, shape.precision) ? Family::tensor : Family::fma;
-    const CubaturePlan plan =
-        plan_cubature(shape, counts, {CubatureKind(turn++), true, true}, family, device);
+    const CubaturePlan plan = plan_cubature(shape, counts, {BlockKind(turn++), true, true}, family, device);
     const std::string ptx = compile(cubature_program(shape, counts, plan), device.capability).ptx;
     const std::string stage = ptx.substr(0, ptx.find("dgwave_cubature_energy("));
     EXPECT_EQ(stage.find("mma.sync") != std::string::npos, family == Family::tensor) << device.name;

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "kernels/device.hpp"
-#include "solver/reference_element.hpp"
+#include "solver/element/reference_element.hpp"
 #ifdef DGWAVE_CUDA
 #include <cuda_runtime_api.h>
 #endif
@@ -46,12 +46,12 @@ void expect_no_trace_of_a_halo(const std::string& choice, bool on_gpu) {
     Operator& op = problem.op;
     problem.halo.border = element_alignment;
     for (std::size_t face = 0; face < element_alignment * op.shape.faces; face += 3) {
-      if (op.links[face] / 4 > op.elements) continue;
+      if (cell_of(op.links[face]) > op.elements) continue;
       problem.halo.sent.push_back(op.links[face]);
       op.links[face] = link_to(padded_elements(op.elements) + problem.halo.received++, 0);
     }
     for (std::size_t wall = 0; const WallFace& face : problem.walls.faces)
-      op.links[face.link / 4 * op.shape.faces + face.link % 4] =
+      op.links[cell_of(face.link) * op.shape.faces + face_of(face.link)] =
           link_to(problem.first_wall_ghost() + wall++, 0);
     Tuning first_plan;
     first_plan.search = false;

@@ -8,7 +8,7 @@
 #include "kernels/tuning/cache.hpp"
 #include "kernels/tuning/cubature_planner.hpp"
 #include "kernels/tuning/tuner.hpp"
-#include "solver/reference_element.hpp"
+#include "solver/element/reference_element.hpp"
 #include "tests/kernels/cards.hpp"
 
 namespace dgwave::cuda {
@@ -51,7 +51,7 @@ TEST(Planner, CubaturePlansFitEveryCard) {
       for (int use = 0; use < 2 * cubature_kinds; ++use) {
         SCOPED_TRACE(describe(shape) + " on " + device.name + ", use " + std::to_string(use));
         const CubaturePlan plan =
-            plan_cubature(shape, counts, {CubatureKind(use / 2), use % 2 == 1, false}, family, device);
+            plan_cubature(shape, counts, {BlockKind(use / 2), use % 2 == 1, false}, family, device);
         const int bytes = plan.in_shared ? plan.shared_bytes(shape, counts) : 0;
         EXPECT_LE(bytes, device.shared_per_block);
         EXPECT_LE(plan.blocks * round_up(bytes + device.shared_reserved, device.shared_granularity),
@@ -118,36 +118,36 @@ class Tuner : public testing::Test {
  protected:
   std::vector<Candidate> candidates =
       survivors(make_shape(Equation::acoustics, 3, 4, Precision::f64), card("H100", 90, 2048, 32, 228));
-  Workbench workbench{[](const Plan& plan) { return describe(plan); }, [](const Plan&, const std::string&) {},
-                      [](const Plan& plan, const std::string&) {
-                        return (plan.slices > 1 ? 1.0 : 2.0) + (plan.prefetching ? 0.2 : 0) +
-                               (plan.copies == Copies::threads ? 0 : 0.1);
-                      }};
+  TuningSteps steps{[](const Plan& plan) { return describe(plan); }, [](const Plan&, const std::string&) {},
+                    [](const Plan& plan, const std::string&) {
+                      return (plan.slices > 1 ? 1.0 : 2.0) + (plan.prefetching ? 0.2 : 0) +
+                             (plan.copies == Copies::threads ? 0 : 0.1);
+                    }};
 };
 
 TEST_F(Tuner, ClimbsToTheFastestWithoutTryingAll) {
-  const Tuned tuned = tune(candidates, workbench, {.seconds = 1e9, .threads = 3});
-  EXPECT_EQ(workbench.time(tuned.plan, ""), 1.0);
+  const Tuned tuned = tune(candidates, steps, {.seconds = 1e9, .threads = 3});
+  EXPECT_EQ(steps.time(tuned.plan, ""), 1.0);
   EXPECT_EQ(tuned.image, describe(tuned.plan));
   EXPECT_LT(tuned.attempts.size(), candidates.size() / 4);
 }
 
 TEST_F(Tuner, ReportsAFailingPlanAndTakesTheNext) {
-  workbench.verify = [](const Plan& plan, const std::string&) {
+  steps.verify = [](const Plan& plan, const std::string&) {
     if (plan.slices == 1) throw std::runtime_error("garbage");
   };
-  const Tuned tuned = tune(candidates, workbench, {});
+  const Tuned tuned = tune(candidates, steps, {});
   EXPECT_GT(tuned.plan.slices, 1);
   EXPECT_EQ(tuned.attempts.front().failure, "garbage");
 }
 
 TEST_F(Tuner, StopsAtTheFirstGoodPlanWhenOutOfTime) {
-  EXPECT_EQ(tune(candidates, workbench, {}).attempts.size(), 1);
+  EXPECT_EQ(tune(candidates, steps, {}).attempts.size(), 1);
 }
 
 TEST_F(Tuner, ThrowsWhenNothingCompiles) {
-  workbench.compile = [](const Plan&) -> std::string { throw std::runtime_error("no compiler"); };
-  EXPECT_THROW(tune(candidates, workbench, {}), std::runtime_error);
+  steps.compile = [](const Plan&) -> std::string { throw std::runtime_error("no compiler"); };
+  EXPECT_THROW(tune(candidates, steps, {}), std::runtime_error);
 }
 
 class Cache : public testing::Test {

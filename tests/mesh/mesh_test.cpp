@@ -18,7 +18,7 @@ TEST_P(RandomMesh, NeighboursMeetAndTheRestLiesOnTheRightSide) {
   double measure = 0;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     measure += cell_geometry(mesh, cell).measure;
-    for (std::size_t face = 4 * cell; face <= 4 * cell + dim; ++face) {
+    for (const Index face : mesh.faces_of(cell)) {
       if (mesh.is_boundary(face)) {
         const int side = mesh.groups.labels[mesh.face_labels[face]].at(0) - 1;
         EXPECT_NEAR(face_centre(mesh, face)[side / 2],
@@ -35,7 +35,7 @@ TEST_P(RandomMesh, NeighboursMeetAndTheRestLiesOnTheRightSide) {
 TEST_P(RandomMesh, MostFacesStayWithinTheirMicroblock) {
   std::size_t inside = 0;
   for (std::size_t face = 0; face < mesh.neighbours.size(); ++face)
-    inside += mesh.neighbours[face] / 4 / 32 == face / 4 / 32 ? 1 : 0;
+    inside += cell_of(mesh.neighbours[face]) / 32 == cell_of(face) / 32 ? 1 : 0;
   EXPECT_GT(2 * inside, mesh.size() * (dim + 1));
 }
 

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "solver/quadrature.hpp"
-#include "solver/reference_element.hpp"
+#include "solver/element/quadrature.hpp"
+#include "solver/element/reference_element.hpp"
 
 namespace dgwave {
 namespace {

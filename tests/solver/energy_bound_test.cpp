@@ -1,4 +1,4 @@
-#include "solver/energy_bound.hpp"
+#include "solver/observe/energy_bound.hpp"
 
 #include <gtest/gtest.h>
 

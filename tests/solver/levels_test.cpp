@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "solver/clustering.hpp"
+#include "solver/time/clustering.hpp"
 #include "tests/solver/local_sample.hpp"
 
 namespace dgwave {

@@ -4,10 +4,10 @@
 #include <random>
 
 #include "core/error.hpp"
-#include "kernels/levels/levelled.hpp"
+#include "kernels/subproblems/coupled.hpp"
 #include "mesh/box.hpp"
 #include "solver/discretisation.hpp"
-#include "solver/stepper.hpp"
+#include "solver/time/stepper.hpp"
 
 namespace dgwave {
 
@@ -55,7 +55,7 @@ inline std::vector<std::vector<double>> local_answers(const Discretisation& d, c
   for (double& value : fields) value = std::normal_distribution()(random);
   backend.upload(0, 0, fields);
   backend.begin(std::vector<double>(problem.monitors.phases(), 0.5), 1);
-  const Stepper stepper(problem.levels, Polynomial::longest);
+  const LocalTimeStepper stepper(problem.levels, Polynomial::longest);
   const double dt = d.schedule.stable_step / d.scales.time();
   stepper.step(backend, 0, 0, 1, dt, 0);
   stepper.step(backend, 0, 2, 1, dt / 2, 0);

@@ -1,9 +1,9 @@
-#include "solver/resampler.hpp"
+#include "solver/observe/resampler.hpp"
 
 #include <gtest/gtest.h>
 
-#include "solver/schedule.hpp"
-#include "solver/signal.hpp"
+#include "solver/model/signal.hpp"
+#include "solver/time/schedule.hpp"
 
 namespace dgwave {
 namespace {

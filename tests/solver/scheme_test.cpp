@@ -1,4 +1,4 @@
-#include "solver/scheme.hpp"
+#include "solver/time/runge_kutta.hpp"
 
 #include <gtest/gtest.h>
 
@@ -10,14 +10,14 @@ namespace {
 
 class Polynomials : public testing::TestWithParam<Polynomial> {
  protected:
-  const Scheme scheme{GetParam()};
-  const double share = GetParam() == Polynomial::longest ? 1 : Scheme::accurate_share;
+  const RungeKutta scheme{GetParam()};
+  const double share = GetParam() == Polynomial::longest ? 1 : RungeKutta::accurate_share;
 };
-INSTANTIATE_TEST_SUITE_P(Scheme, Polynomials, testing::Values(Polynomial::longest, Polynomial::accurate));
+INSTANTIATE_TEST_SUITE_P(RungeKutta, Polynomials, testing::Values(Polynomial::longest, Polynomial::accurate));
 
 TEST_P(Polynomials, AreStableAlongTheRealAxis) {
   for (int i = 0; i <= 1000; ++i)
-    ASSERT_LE(std::abs(scheme.amplification(-share * Scheme::real_radius * i / 1000)), 1) << i;
+    ASSERT_LE(std::abs(scheme.amplification(-share * RungeKutta::real_radius * i / 1000)), 1) << i;
 }
 
 TEST_P(Polynomials, AreOfFourthOrder) {
@@ -31,7 +31,7 @@ TEST_P(Polynomials, AreStableOnTheOutlineOfAllSpectra) {
   for (std::size_t side = 1; side < outline.size(); ++side) {
     for (int i = 0; i <= 1000; ++i) {
       const std::complex<double> z = outline[side - 1] + i / 1000.0 * (outline[side] - outline[side - 1]);
-      ASSERT_LE(std::abs(scheme.amplification(share * Scheme::safe_radius * z)), 1 + 1e-15) << z;
+      ASSERT_LE(std::abs(scheme.amplification(share * RungeKutta::safe_radius * z)), 1 + 1e-15) << z;
     }
   }
 }
@@ -55,22 +55,22 @@ TEST_P(Polynomials, HaveStagesThatCombineToAnyShorterStep) {
   }
 }
 
-TEST(Scheme, TheAccuratePolynomialIsStableWhereverTheStepWasMeasuredToBe) {
-  const Scheme longest(Polynomial::longest), accurate(Polynomial::accurate);
+TEST(RungeKutta, TheAccuratePolynomialIsStableWhereverTheStepWasMeasuredToBe) {
+  const RungeKutta longest(Polynomial::longest), accurate(Polynomial::accurate);
   for (int degrees = 90; degrees <= 180; ++degrees) {
     const std::complex<double> stride = std::polar(0.05, degrees * std::numbers::pi / 180);
     for (auto z = stride; std::abs(longest.amplification(z)) <= 1 + 1e-15; z += stride)
-      ASSERT_LE(std::abs(accurate.amplification(Scheme::accurate_share * z)), 1 + 1e-15) << z;
+      ASSERT_LE(std::abs(accurate.amplification(RungeKutta::accurate_share * z)), 1 + 1e-15) << z;
   }
 }
 
-TEST(Scheme, TheAccuratePolynomialErrsLessThanCarpenterAndKennedys) {
+TEST(RungeKutta, TheAccuratePolynomialErrsLessThanCarpenterAndKennedys) {
   // Over the same time, where the longest step is 1.3 times theirs for each of their 5 stages.
-  constexpr double their_step = 5 / (1.3 * Scheme::stages);
+  constexpr double their_step = 5 / (1.3 * RungeKutta::stages);
   for (const double turn : {0.1, 0.4, 1.0}) {
-    const std::complex<double> z(0, their_step * turn), own(0, Scheme::accurate_share * turn);
+    const std::complex<double> z(0, their_step * turn), own(0, RungeKutta::accurate_share * turn);
     const auto theirs = 1.0 + z * (1.0 + z * (1 / 2.0 + z * (1 / 6.0 + z * (1 / 24.0 + z / 200.0))));
-    EXPECT_LT(std::abs(Scheme(Polynomial::accurate).amplification(own) - std::exp(own)) / own.imag(),
+    EXPECT_LT(std::abs(RungeKutta(Polynomial::accurate).amplification(own) - std::exp(own)) / own.imag(),
               std::abs(theirs - std::exp(z)) / z.imag())
         << turn;
   }

@@ -2,10 +2,10 @@
 #include <gtest/gtest.h>
 
 #include "kernels/cpu/cpu.hpp"
-#include "kernels/levels/levelled.hpp"
+#include "kernels/subproblems/coupled.hpp"
 #include "solver/discretisation.hpp"
-#include "solver/fields.hpp"
-#include "solver/stepper.hpp"
+#include "solver/sources/fields.hpp"
+#include "solver/time/stepper.hpp"
 #include "tests/mesh/random_mesh.hpp"
 #include "tests/room/random_surface.hpp"
 
@@ -68,8 +68,9 @@ std::vector<double> energies(const Sample& sample, double factor, int steps, Loc
   const Discretisation d(model, mesh);
   if (local == Local::on && !d.problem.levels.is_local()) return {};
   const auto backend = prepare_levels(*open_device("cpu", {}), d.problem, {}).backend;
-  const Stepper stepper(d.problem.levels, polynomial);
-  const double dt = (polynomial == Polynomial::longest ? 1 : Scheme::accurate_share) * d.schedule.stable_step;
+  const LocalTimeStepper stepper(d.problem.levels, polynomial);
+  const double dt =
+      (polynomial == Polynomial::longest ? 1 : RungeKutta::accurate_share) * d.schedule.stable_step;
   std::mt19937 random(5);
   std::vector<double> state(d.problem.op.values());
   for (double& value : state) value = std::normal_distribution()(random);

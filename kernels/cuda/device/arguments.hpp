@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/cuda/device/layout.hpp"
-#include "kernels/levels/strand.hpp"
 #include "kernels/physics/wall.hpp"
+#include "kernels/problem/slice.hpp"
 
 namespace dgwave::cuda {
 
@@ -79,12 +79,12 @@ struct HaloArguments {
   int count;
 };
 
-struct SeamFactors {
-  Array<double, seam_samples> f64;
-  Array<float, seam_samples> f32;
+struct SampleFactors {
+  Array<double, time_samples> f64;
+  Array<float, time_samples> f32;
 };
 
-struct StitchArguments {
+struct LevelTransferArguments {
   const int* face_nodes;  // [face][face node]
   const unsigned *coarser_edges, *watched, *edges;
   const char *jump_state, *watched_state;
@@ -96,16 +96,16 @@ struct StitchArguments {
   unsigned jump_count, watched_count, ghost_count, edge_count;
   unsigned first_ghost;
   bool first, beside_stage;
-  SeamFactors gains, weights;
+  SampleFactors gains, weights;
 };
 
 struct StateArrays {
   char *fields, *walls, *cubature;
 };
 
-struct StrandArguments {
+struct SliceArguments {
   StateArrays from, to;
-  const Strand *lent, *borrowed;
+  const Slice *lent, *borrowed;
   unsigned count;
 };
 

@@ -20,7 +20,7 @@ extern "C" __global__ void __launch_bounds__(plan.warps* warp_size, plan.blocks)
 
 extern "C" __global__ void __launch_bounds__(plan.warps* warp_size)
     dgwave_cubature_energy(const __grid_constant__ CubatureArguments arguments) {
-  if constexpr (plan.use.kind != CubatureKind::layer) Chosen(arguments).sum_energy();
+  if constexpr (plan.use.kind != BlockKind::pml) Chosen(arguments).sum_energy();
 }
 
 }  // namespace dgwave::cuda

@@ -55,7 +55,7 @@ class BlockTeam : public BatchView<S, Counts, ThePlan> {
     return (&slot_of(View::pair(), at))[offset * plane_lanes / 2];
   }
 
-  static DGWAVE_INLINE bool may_split() { return ThePlan.use.layered; }
+  static DGWAVE_INLINE bool may_split() { return ThePlan.use.stretched; }
   static DGWAVE_INLINE Value inverse_root(Value value) {
     return {inverse_sqrt(value.even), inverse_sqrt(value.odd)};
   }
@@ -131,7 +131,7 @@ class BlockTeam : public BatchView<S, Counts, ThePlan> {
         const Real* inputs =
             reinterpret_cast<const Real*>(&team.slot_of(group / 2, from.first + member)) + group % 2;
         DGWAVE_UNROLL_BY(
-            Counts.points * (ThePlan.use.kind == CubatureKind::curved ? 4 : S::shape.fields) <= 200 ? 64 : 4)
+            Counts.points * (ThePlan.use.kind == BlockKind::curved ? 4 : S::shape.fields) <= 200 ? 64 : 4)
         for (int column = 0; column < matrix.columns; column += product_depth) {
           const Value both = read_pair(rows + column * product_rows);
           DGWAVE_UNROLL

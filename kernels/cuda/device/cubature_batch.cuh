@@ -13,13 +13,13 @@ class BatchView {
   static constexpr int fields = S::shape.fields, faces = S::shape.faces, lanes = batch_lanes;
   static constexpr int threads = ThePlan.warps * warp_size;
   static constexpr int node_bytes = sizeof(typename S::State), element_bytes = S::shape.nodes * node_bytes;
-  static constexpr CubatureKind kind = ThePlan.use.kind;
-  static constexpr bool staged = ThePlan.staged, staged_data = staged && kind == CubatureKind::layer;
+  static constexpr BlockKind kind = ThePlan.use.kind;
+  static constexpr bool staged = ThePlan.staged, staged_data = staged && kind == BlockKind::pml;
 
  public:
   using Value = Pair<Real>;
   using State = Array<Value, fields>;
-  using Links = Array<unsigned, 2>;
+  using LinkPair = Array<unsigned, 2>;
 
   DGWAVE_INLINE explicit BatchView(const CubatureArguments& arguments)
       : arguments_(arguments), staged_(arguments) {}
@@ -47,12 +47,11 @@ class BatchView {
     if constexpr (staged) staged_.fetch(number_ + block_count());
   }
 
-  [[nodiscard]] DGWAVE_INLINE CubatureClass of() const {
-    return {kind, ThePlan.use.layered ? batch_.of.stretches : 0,
-            ThePlan.use.filtered && kind == CubatureKind::curved && S::Physics::has_filters
-                ? batch_.of.sections
-                : 0,
-            ThePlan.use.layered && kind != CubatureKind::layer ? batch_.of.damped : 0};
+  [[nodiscard]] DGWAVE_INLINE BlockClass of() const {
+    return {
+        kind, ThePlan.use.stretched ? batch_.of.stretches : 0,
+        ThePlan.use.filtered && kind == BlockKind::curved && S::Physics::has_filters ? batch_.of.sections : 0,
+        ThePlan.use.stretched && kind != BlockKind::pml ? batch_.of.damped : 0};
   }
   [[nodiscard]] DGWAVE_INLINE ElementLayout element() const {
     constexpr Shape shape = S::shape;
@@ -96,14 +95,14 @@ class BatchView {
     return staged ? staged_.own(node) : nodes_in(arguments_.input, node);
   }
   [[nodiscard]] DGWAVE_INLINE State base(int node) const { return nodes_in(arguments_.base, node); }
-  [[nodiscard]] DGWAVE_INLINE Links links(int face) const {
+  [[nodiscard]] DGWAVE_INLINE LinkPair links(int face) const {
     return of_pair(staged ? &staged_.header().links[face * lanes]
                           : arguments_.links + (number_ * faces + face) * lanes);
   }
   /// `nodes` are those of a slot on each face.
-  [[nodiscard]] DGWAVE_INLINE State beyond(const Links& links, unsigned nodes) const {
-    return paired(node_in(arguments_.input, links[0] / 4, pick_byte(nodes, links[0] % 4)),
-                  node_in(arguments_.input, links[1] / 4, pick_byte(nodes, links[1] % 4)));
+  [[nodiscard]] DGWAVE_INLINE State beyond(const LinkPair& links, unsigned nodes) const {
+    return paired(node_in(arguments_.input, cell_of(links[0]), pick_byte(nodes, face_of(links[0]))),
+                  node_in(arguments_.input, cell_of(links[1]), pick_byte(nodes, face_of(links[1]))));
   }
 
   DGWAVE_INLINE void finish(int node, const State& base, const State& rate) const {
@@ -121,7 +120,7 @@ class BatchView {
   /// Asks L2 at once for all that the later phases read, and the next batch's first unless it is staged.
   DGWAVE_INLINE void prefetch() const {
     const ElementLayout at = element();
-    if (kind != CubatureKind::layer) {
+    if (kind != BlockKind::pml) {
       prefetch_slots(arguments_.data, batch_.data, at.materials + S::Physics::responses * Counts.points);
       prefetch_slots(arguments_.data, batch_.data + at.decays, at.data - at.decays);
     }
@@ -133,7 +132,7 @@ class BatchView {
     }
     const int next = number_ + block_count();
     if (staged || next >= arguments_.end_batch) return;
-    if (kind == CubatureKind::layer) prefetch_slots(arguments_.data, arguments_.batches[next].data, at.data);
+    if (kind == BlockKind::pml) prefetch_slots(arguments_.data, arguments_.batches[next].data, at.data);
     if (thread_index() == 0) {
       prefetch_line(reinterpret_cast<const char*>(arguments_.batches + next));
       prefetch_line(reinterpret_cast<const char*>(arguments_.links + next * faces * lanes));

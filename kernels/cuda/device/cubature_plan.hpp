@@ -21,7 +21,7 @@ constexpr int fragment_place(const PackedMatrix& matrix, int row, int column) {
 struct BatchHeader {
   alignas(16) CubatureBatch batch;
   alignas(16) Array<unsigned, batch_lanes> elements;
-  Array<unsigned, 4 * batch_lanes> links;  // [face][lane]
+  Array<unsigned, face_slots * batch_lanes> links;  // [face][lane]
 };
 constexpr int staged_headers = 4;  // three are in use at once
 
@@ -43,7 +43,7 @@ struct CubaturePlan {
   bool staged = false;  // as in cubature_staging.cuh; it needs in_shared, and instructions from 80
 
   [[nodiscard]] constexpr StageLayout layout(const Shape& shape, PointCounts counts) const {
-    return stage_layout(shape, counts, use.kind, use.layered, fused);
+    return stage_layout(shape, counts, use.kind, use.stretched, fused);
   }
   /// A block's scratch space is two planes of [slot][half of the lanes]. This far apart, neither a product's
   /// reads nor its writes meet in a bank.
@@ -52,7 +52,7 @@ struct CubaturePlan {
   }
   [[nodiscard]] constexpr StagingLayout staging_layout(const Shape& shape, PointCounts counts) const {
     const int data =
-        use.kind == CubatureKind::layer ? element_layout(shape, counts, {use.kind, shape.dim, 0, 0}).data : 0;
+        use.kind == BlockKind::pml ? element_layout(shape, counts, {use.kind, shape.dim, 0, 0}).data : 0;
     StagingLayout at{};
     at.elements = scratch_bytes(shape, counts);
     at.element_bytes = round_up(shape.nodes * shape.fields * shape.real_bytes, 64);

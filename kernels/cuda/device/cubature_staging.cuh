@@ -14,7 +14,7 @@ class StagedBatch {
   static constexpr int fields = S::shape.fields, faces = S::shape.faces, lanes = batch_lanes;
   static constexpr int threads = ThePlan.warps * warp_size;
   static constexpr int tiles =
-      divide_up(ThePlan.use.kind == CubatureKind::layer ? S::shape.nodes : Counts.points, product_rows);
+      divide_up(ThePlan.use.kind == BlockKind::pml ? S::shape.nodes : Counts.points, product_rows);
   /// The last warps, which the product that follows leaves idle, or else all.
   static constexpr int copiers = (ThePlan.warps - (tiles < ThePlan.warps ? tiles : 0)) * warp_size;
   static constexpr int node_bytes = sizeof(typename S::State), element_bytes = S::shape.nodes * node_bytes;
@@ -50,7 +50,7 @@ class StagedBatch {
     if (batch >= arguments_.end_batch || copier() < 0) return;
     const BatchHeader& next = header(1);
     fetch_nodes(next);
-    if constexpr (ThePlan.use.kind == CubatureKind::layer) fetch_data(next.batch);
+    if constexpr (ThePlan.use.kind == BlockKind::pml) fetch_data(next.batch);
     if (batch + block_count() < arguments_.end_batch) fetch_header(batch + block_count(), turn_ + 2);
   }
 
@@ -102,7 +102,7 @@ class StagedBatch {
   DGWAVE_INLINE void fetch_data(const CubatureBatch& batch) const {
     constexpr Shape shape = S::shape;
     constexpr int slot_bytes = lanes * sizeof(Real);
-    const int slots = element_layout(shape, Counts, {CubatureKind::layer, batch.of.stretches, 0, 0}).data;
+    const int slots = element_layout(shape, Counts, {BlockKind::pml, batch.of.stretches, 0, 0}).data;
     copy<16>(data(1), arguments_.data + batch.data * slot_bytes, slots * slot_bytes);
   }
 

@@ -1,7 +1,7 @@
 // A plan, and the sizes that follow from it. The planner, the launcher and the kernel all read them here.
 #pragma once
 
-#include "kernels/shape.hpp"
+#include "kernels/problem/shape.hpp"
 
 namespace dgwave::cuda {
 

@@ -1,4 +1,4 @@
-// What is accumulated or summed after each step: see kernels/monitors.hpp.
+// What is accumulated or summed after each step: see kernels/problem/monitors.hpp.
 #pragma once
 
 #include "kernels/cuda/device/observers.cuh"
@@ -81,8 +81,8 @@ DGWAVE_INLINE void sum_power(const PowerArguments& arguments) {
     typename S::State q{};
     DGWAVE_UNROLL_BY(5)
     for (int i = 0; i < face_nodes; ++i)
-      q = q + values[i] *
-                  read_node<S>(arguments.state, link / 4, arguments.face_nodes[link % 4 * face_nodes + i]);
+      q = q + values[i] * read_node<S>(arguments.state, cell_of(link),
+                                       arguments.face_nodes[face_of(link) * face_nodes + i]);
     const auto normal =
         read<Real, dim>(advance(arguments.normals, first * arguments.points + item, dim * sizeof(Real)));
     sum += static_cast<double>(dot(q, S::Physics::flux(normal, q)));

@@ -1,8 +1,8 @@
 // The entry points of all kernels but the stages. The compiler's options define DGWAVE_SPECIALISATION.
 #include "kernels/cuda/device/intrinsics.cuh"
 
+#include "kernels/cuda/device/level_interface.cuh"
 #include "kernels/cuda/device/monitors.cuh"
-#include "kernels/cuda/device/seams.cuh"
 #include "kernels/cuda/device/walls.cuh"
 
 namespace dgwave::cuda {
@@ -47,20 +47,19 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(cons
 /// Like the walls' kernel below, but for the blocks that need the kernel before. It may let the next one
 /// start before it waits, since that is never the walls', which reads at once.
 extern "C" __global__ void __launch_bounds__(observer_threads)
-    dgwave_stitch(const StitchArguments arguments) {
+    dgwave_level_transfer(const LevelTransferArguments arguments) {
 #if __CUDA_ARCH__ >= 900
   let_next_kernel_start();
   if (!arguments.beside_stage || reaches_edges<Chosen>(arguments)) wait_for_previous_kernel();
 #endif
-  stitch_seams<Chosen>(arguments);
+  transfer_traces<Chosen>(arguments);
 #if __CUDA_ARCH__ >= 900
   if (block_index() == block_count() - 1 && thread_index() == 0) wait_for_previous_kernel();
 #endif
 }
 
-extern "C" __global__ void __launch_bounds__(observer_threads)
-    dgwave_strands(const StrandArguments arguments) {
-  copy_strands<Chosen>(arguments);
+extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_slices(const SliceArguments arguments) {
+  copy_slices<Chosen>(arguments);
 }
 
 /// It shares no output with the stage kernel before it, so it fills the multiprocessors that the stage

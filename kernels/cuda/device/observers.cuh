@@ -80,8 +80,8 @@ DGWAVE_INLINE void move_traces(const HaloArguments& arguments) {
     element(arguments.first_ghost + trace)[value] = carried;
   } else {
     const unsigned link = arguments.links[trace];
-    carried = element(
-        link / 4)[arguments.face_nodes[link % 4 * face_nodes + value / fields] * fields + value % fields];
+    carried = element(cell_of(
+        link))[arguments.face_nodes[face_of(link) * face_nodes + value / fields] * fields + value % fields];
   }
 }
 

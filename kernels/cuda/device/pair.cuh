@@ -1,7 +1,7 @@
 // One value for each of two neighbouring elements, as a thread holds them after a product on tensor cores.
 #pragma once
 
-#include "kernels/physics/stretching.hpp"
+#include "kernels/physics/pml.hpp"
 
 namespace dgwave::cuda {
 

@@ -147,7 +147,7 @@ class MicroblockStage {
 
   /// A neighbour in the same microblock is not gathered.
   static DGWAVE_INLINE bool is_near(unsigned link, int microblock) {
-    return link / 4 - microblock * elements < elements;
+    return cell_of(link) - microblock * elements < elements;
   }
 
   /// Lanes run along a face, so that a request touches few lines. Warps that hold the same links take turns.
@@ -171,14 +171,14 @@ class MicroblockStage {
       const unsigned side = thread % side_threads / warp_size * warp_size + served;
       const unsigned link = shuffle(own_link, served);
       if (served >= warp_size || side >= sides || is_near(link, microblock)) continue;
-      const char* beyond = advance(arguments_.input, link / 4, C::layout.element_bytes);
+      const char* beyond = advance(arguments_.input, cell_of(link), C::layout.element_bytes);
       DGWAVE_UNROLL
       for (int round = 0; round < rounds; ++round) {
         const unsigned chunk = round * lanes + lane;
         if ((round + 1) * lanes > chunks && chunk >= chunks) continue;
-        Team<C>::template copy<width>(
-            trace(side) + chunk * width,
-            beyond + (pick_byte(candidates[round], link % 4) * node_bytes + chunk % node_chunks * width));
+        Team<C>::template copy<width>(trace(side) + chunk * width,
+                                      beyond + (pick_byte(candidates[round], face_of(link)) * node_bytes +
+                                                chunk % node_chunks * width));
       }
     }
   }
@@ -201,11 +201,11 @@ class MicroblockStage {
 
   /// Short faces are not worth their way through shared memory.
   [[nodiscard]] DGWAVE_INLINE Traces read_traces(unsigned link) const {
-    const char* beyond = advance(arguments_.input, link / 4, C::layout.element_bytes);
+    const char* beyond = advance(arguments_.input, cell_of(link), C::layout.element_bytes);
     Traces traces{};
     if (!place().among_first(slices)) return traces;
     over_slice(place(), [&](int i, unsigned /*slot*/, unsigned candidates) DGWAVE_LAMBDA {
-      traces[i] = read<Real, fields>(beyond + pick_byte(candidates, link % 4) * node_bytes);
+      traces[i] = read<Real, fields>(beyond + pick_byte(candidates, face_of(link)) * node_bytes);
     });
     return traces;
   }
@@ -219,8 +219,8 @@ class MicroblockStage {
 
     const unsigned link = mine.links[at.face];
     const bool near = is_near(link, microblock);
-    const char* beyond = near ? own(link / 4 % elements) : trace(at.side);
-    const unsigned far_face = near ? link % 4 : 4;
+    const char* beyond = near ? own(cell_of(link) % elements) : trace(at.side);
+    const unsigned far_face = near ? face_of(link) : 4;
 
     Fluxes fluxes;
     over_slice(at, [&](int i, unsigned slot, unsigned candidates) DGWAVE_LAMBDA {

@@ -3,7 +3,7 @@
 // whole, which leaves straight-line code with the tables as its constants.
 #pragma once
 
-#include "kernels/bernstein.hpp"
+#include "kernels/simplex/bernstein.hpp"
 
 namespace dgwave::cuda {
 

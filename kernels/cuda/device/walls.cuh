@@ -22,8 +22,8 @@ DGWAVE_INLINE void step_walls(const WallArguments& arguments) {
   const Real coefficient = coefficient_of<Real>(arguments);
   const char* waves = advance(arguments.waves, number, 2 * sizeof(State));
   const State q =
-      read_fresh<Real, fields>(advance(arguments.input, face.link / 4, element_bytes) +
-                               arguments.face_nodes[face.link % 4 * face_nodes + node] * sizeof(State));
+      read_fresh<Real, fields>(advance(arguments.input, cell_of(face.link), element_bytes) +
+                               arguments.face_nodes[face_of(face.link) * face_nodes + node] * sizeof(State));
   Real reflected = 0;
   DGWAVE_UNROLL_BY(1)
   for (unsigned first = 0; first < face.sections; first += at_once) {

@@ -1,0 +1,94 @@
+// The energy of one element on the host: measure x q . (Q M) q / 2.
+#pragma once
+
+#include "kernels/problem/problem.hpp"
+
+namespace dgwave {
+
+template <class Physics, class Real>
+double energy_for(const Operator& op, std::size_t element, const Real* values, std::size_t stride) {
+  using State = Array<double, Physics::fields>;
+  const int nodes = op.shape.nodes;
+  const auto material =
+      table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+  Array<State, simplex_nodes(Physics::dim, max_order)> q;
+  for (int i = 0; i < nodes; ++i) {
+    for (int field = 0; field < Physics::fields; ++field)
+      q[i][field] = values[(i * Physics::fields + field) * stride];
+  }
+  double energy = 0;
+  for (int i = 0; i < nodes; ++i) {
+    const double* row = op.matrices.mass_root.data() + std::ptrdiff_t{i} * nodes;
+    State mode = row[i] * q[i];
+    for (int j = i + 1; j < nodes; ++j) mode = mode + row[j] * q[j];
+    energy += Physics::inner(material, mode, mode) / 2;
+  }
+  return energy * op.measures[element];
+}
+
+/// `values` are [node][field], `stride` apart.
+template <class Real>
+double element_energy(const Operator& op, std::size_t element, const Real* values, std::size_t stride) {
+  return with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
+    return energy_for<Physics>(op, element, values, stride);
+  });
+}
+
+/// M, as [node][node], for unit measure.
+inline std::vector<double> mass_of(const Operator& op) {
+  const std::size_t nodes = op.shape.nodes;
+  const std::vector<double>& root = op.matrices.mass_root;
+  std::vector<double> mass(nodes * nodes);
+  for (std::size_t k = 0; k < nodes; ++k) {
+    for (std::size_t i = k; i < nodes; ++i) {
+      for (std::size_t j = k; j < nodes; ++j)
+        mass[i * nodes + j] += root[k * nodes + i] * root[k * nodes + j];
+    }
+  }
+  return mass;
+}
+
+/// How fast an element's energy changes if its values `q` do so at `rate`. Both are [node][field].
+inline double element_power(const Operator& op, std::size_t element, const std::vector<double>& mass,
+                            const std::vector<double>& q, const std::vector<double>& rate) {
+  return with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
+    using State = Array<double, Physics::fields>;
+    const std::size_t nodes = op.shape.nodes;
+    const auto material =
+        table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+    double power = 0;
+    for (std::size_t i = 0; i < nodes; ++i) {
+      State moment{};
+      for (std::size_t j = 0; j < nodes; ++j) moment = moment + mass[i * nodes + j] * table_row<State>(q, j);
+      power += Physics::inner(material, moment, table_row<State>(rate, i));
+    }
+    return power * op.measures[element];
+  });
+}
+
+/// What a graded or curved element's energy has beyond that.
+template <class Real>
+double energy_beyond_own(const Problem& problem, const Block& group, std::size_t member, const Real* values,
+                         std::size_t stride) {
+  const Shape& shape = problem.op.shape;
+  const ElementLayout at = problem.cubature.layout_of(shape, group);
+  const double* materials = &group.data[member * at.data + at.materials];
+  const std::size_t points = problem.cubature.matrices.weights.size();
+  const double* basis = problem.cubature.matrices.values.data();
+  return with_physics(shape.equation, shape.dim, [&]<class Physics>(Physics) {
+    double energy = 0;
+    for (std::size_t point = 0; point < points; ++point) {
+      Array<double, Physics::fields> q{};
+      for (int node = 0; node < shape.nodes; ++node, ++basis) {
+        for (int i = 0; i < Physics::fields; ++i)
+          q[i] += *basis * values[(node * Physics::fields + i) * stride];
+      }
+      Array<double, Physics::coefficients> material{};
+      for (int i = 0; i < Physics::coefficients; ++i) material[i] = materials[i * points + point];
+      energy += Physics::inner(material, q, q) / 2;
+    }
+    return energy;
+  });
+}
+
+}  // namespace dgwave

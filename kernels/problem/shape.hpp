@@ -1,0 +1,49 @@
+// The sizes that a kernel is specialised on. Shared by host and device.
+#pragma once
+
+#include "core/link.hpp"
+#include "kernels/physics/equations.hpp"
+
+namespace dgwave {
+
+constexpr int max_order = 8;
+
+enum class Precision { f32, f64 };
+
+struct Shape {
+  Equation equation;
+  int dim, order;
+  Precision precision;
+
+  // These follow from the above: see shape_of.
+  int faces, nodes, face_nodes;
+  int fields, waves, coefficients, channels, sums, fed_fields;
+  int real_bytes;
+};
+
+constexpr int simplex_nodes(int dim, int order) {
+  return dim == 0 ? 1 : simplex_nodes(dim - 1, order) * (order + dim) / dim;
+}
+
+template <class Physics>
+constexpr Shape shape_of(Equation equation, int order, Precision precision) {
+  return {equation,
+          Physics::dim,
+          order,
+          precision,
+          Physics::dim + 1,
+          simplex_nodes(Physics::dim, order),
+          simplex_nodes(Physics::dim - 1, order),
+          Physics::fields,
+          Physics::waves,
+          Physics::coefficients,
+          Physics::Products::channels,
+          Physics::Products::sums,
+          Physics::Products::fed_fields,
+          precision == Precision::f64 ? 8 : 4};
+}
+
+constexpr int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
+constexpr int round_up(int value, int multiple) { return divide_up(value, multiple) * multiple; }
+
+}  // namespace dgwave

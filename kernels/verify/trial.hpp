@@ -1,0 +1,45 @@
+// A seeded random problem with the reference's answers: the test that a kernel passes before it is used.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/problem/backend.hpp"
+
+namespace dgwave {
+
+/// In the 2-norm; infinite if any value is not a number.
+double relative_difference(const std::vector<double>& found, const std::vector<double>& expected);
+
+class Trial {
+ public:
+  /// A stage is a pure function of its arrays, so geometry, links, materials, loads, walls and probes are all
+  /// random and need not form a mesh.
+  Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed);
+  /// On fewer elements, some of which are of these classes, by kind.
+  Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed,
+        const CubatureMatrices& cubature, const std::vector<BlockClass>& classes);
+
+  /// Between them, these take every way through the kernel of a kind.
+  static std::vector<BlockClass> classes_of(const Shape& shape, const CubatureUse& use);
+  /// Those of every kind.
+  static std::vector<BlockClass> all_classes(const Shape& shape);
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+
+  /// The worst relative L2 difference from the reference of a back end for problem(), over every kind of
+  /// stage, the probes, the energy and the monitors. Outputs start as NaN; any left make the result infinite.
+  [[nodiscard]] double error_of(Backend& backend) const;
+
+  /// The most that error_of may give.
+  [[nodiscard]] double tolerance() const;
+
+ private:
+  [[nodiscard]] std::vector<std::vector<double>> answers_of(Backend& backend) const;
+
+  Problem problem_;
+  std::vector<double> input_, base_, signals_;
+  std::array<std::array<std::vector<double>, 2>, all_stores.size()> stores_;  // of the input and the base
+  std::vector<std::vector<double>> expected_;
+};
+
+}  // namespace dgwave

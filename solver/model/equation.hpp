@@ -1,0 +1,53 @@
+// What the host knows of each equation, beside its physics header: names, units and materials.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/problem/shape.hpp"
+
+namespace dgwave {
+
+/// Every equation's medium is an inertia and a speed for each kind of wave; impedance is their product.
+struct Medium {
+  double inertia;              // density, or permeability
+  std::vector<double> speeds;  // the fastest first
+  double damping = 0;          // the rate at which forces decay: conductivity / permittivity
+
+  bool operator==(const Medium&) const = default;
+  [[nodiscard]] double slowest() const { return is_fluid() ? speeds.front() : speeds.back(); }
+  /// A solid without a shear wave.
+  [[nodiscard]] bool is_fluid() const { return speeds.back() == 0; }
+};
+
+struct Field {
+  std::string name, unit;
+  bool is_force;      // else a flow; see riemann.hpp
+  std::string array;  // the snapshot's point array that holds it
+  int component;      // of that array
+  int components;     // that the array has
+
+  [[nodiscard]] bool is_called(const std::string& given) const { return given == name || given == array; }
+  /// A shear stress stands for two entries of its tensor.
+  [[nodiscard]] double multiplicity() const { return components == 6 && component >= 3 ? 2 : 1; }
+};
+
+struct EquationTraits {
+  Equation equation;
+  std::string name;
+  std::string variant;  // empty, or the polarization after a blank
+  std::vector<Field> fields;
+  /// A row of the material table.
+  std::vector<double> (*coefficients)(const Medium& medium, int dim);
+
+  [[nodiscard]] std::string title() const { return name + variant; }
+  [[nodiscard]] std::vector<std::string> field_names() const;
+};
+
+/// Those that a case can name.
+const std::vector<Equation>& all_equations();
+/// Those, and in 2D Maxwell's second polarization.
+std::vector<Equation> equations_in(int dim);
+EquationTraits traits_of(Equation equation, int dim);
+
+}  // namespace dgwave

@@ -1,0 +1,91 @@
+#include "solver/model/grid.hpp"
+
+namespace dgwave {
+
+namespace {
+
+/// In samples; beyond the ends, by the spacing there.
+double place_along(const std::vector<double>& axis, double coordinate) {
+  if (axis.size() == 1) return 0;
+  const bool ascends = axis[1] > axis[0];
+  const auto after = std::partition_point(axis.begin() + 1, axis.end() - 1,
+                                          [&](double each) { return (each < coordinate) == ascends; });
+  return static_cast<double>(after - axis.begin() - 1) + (coordinate - after[-1]) / (after[0] - after[-1]);
+}
+
+double place_within(const std::vector<double>& axis, double coordinate) {
+  return std::clamp(place_along(axis, coordinate), 0.0, static_cast<double>(axis.size() - 1));
+}
+
+/// Calls `visit(value, weight)` for each sample that the value at a point is made of.
+template <class Visit>
+void for_stencil(const Grid& grid, const Point& point, const Visit& visit) {
+  std::array<std::array<double, 4>, 3> weights{};
+  std::array<std::size_t, 3> sizes{};
+  std::size_t first = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double>& all = grid.axes[axis];
+    const auto count = static_cast<double>(all.size());
+    const double place = place_within(all, point[axis]);
+    // A point on a sample takes nothing from its neighbours.
+    const double size =
+        std::abs(place - std::round(place)) < 1e-9 ? 1 : std::min<double>(grid.stencil, count);
+    const auto start =
+        static_cast<std::size_t>(std::clamp(std::floor(place + 1 - size / 2), 0.0, count - size));
+    first += start * grid.strides[axis];
+    sizes[axis] = static_cast<std::size_t>(size);
+    for (int i = 0; i < size; ++i) {
+      weights[axis][i] = 1;
+      for (int j = 0; j < size; ++j)
+        weights[axis][i] *= i == j ? 1 : (point[axis] - all[start + j]) / (all[start + i] - all[start + j]);
+    }
+  }
+  for (std::size_t i = 0; i < sizes[0]; ++i) {
+    for (std::size_t j = 0; j < sizes[1]; ++j) {
+      for (std::size_t k = 0; k < sizes[2]; ++k)
+        visit(grid.values[first + i * grid.strides[0] + j * grid.strides[1] + k * grid.strides[2]],
+              weights[0][i] * weights[1][j] * weights[2][k]);
+    }
+  }
+}
+
+}  // namespace
+
+Bounds Grid::bounds() const {
+  Bounds bounds;
+  bounds.include({axes[0].front(), axes[1].front(), axes[2].front()});
+  bounds.include({axes[0].back(), axes[1].back(), axes[2].back()});
+  return bounds;
+}
+
+bool Grid::covers(const Point& point) const {
+  for (int axis = 0; axis < dim; ++axis) {
+    const double place = place_along(axes[axis], point[axis]);
+    if (place < -0.501 || place > static_cast<double>(axes[axis].size()) - 0.499) return false;
+  }
+  return true;
+}
+
+double Grid::at(const Point& point) const {
+  // About the first sample, so that a constant stays one to the bit.
+  std::optional<double> first;
+  double sum = 0;
+  for_stencil(*this, point, [&](double value, double weight) {
+    first = first.value_or(value);
+    sum += weight * (value - *first);
+  });
+  return first.value() + sum;
+}
+
+std::optional<Point> Grid::sample_beside_zeros(const Point& point) const {
+  bool zero = false, other = false;
+  for_stencil(*this, point, [&](double value, double /*weight*/) { (value == 0 ? zero : other) = true; });
+  if (!zero || !other) return std::nullopt;
+  Point nearest = point;
+  for (int axis = 0; axis < dim; ++axis) {
+    if (axes[axis].size() > 1) nearest[axis] = axes[axis][std::lround(place_within(axes[axis], point[axis]))];
+  }
+  return nearest;
+}
+
+}  // namespace dgwave

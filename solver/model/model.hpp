@@ -1,0 +1,119 @@
+// What is to be solved on a mesh, in SI units. Each `key` is the case key that messages should cite.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "room/response.hpp"
+#include "solver/model/equation.hpp"
+#include "solver/model/signal.hpp"
+
+namespace dgwave {
+
+/// The name that stands for every group not named.
+inline const std::string default_group = "default";
+
+struct Material {
+  std::string group;
+  Medium medium;  // if it varies, only the count of its speeds means anything
+  /// Refuses a point where it is not valid. One thread at a time may call it; copies are independent.
+  std::function<Medium(const Point&)> varying{};
+  std::string definition{};  // of one that varies, as the case gives it
+  bool conducts_unevenly = false;
+
+  [[nodiscard]] Medium at(const Point& point) const { return varying ? varying(point) : medium; }
+};
+
+/// What lies beyond a wall; see riemann.hpp.
+enum class Exterior { no_force, matched, no_flow };
+
+struct Wall {
+  std::string group;
+  std::string type;  // its name in the case
+  Exterior exterior;
+  /// A driven wall holds the force, or the inward normal flow, at amplitude x signal.
+  std::optional<Signal> signal{};
+  double amplitude = 0;
+  std::optional<room::Surface> surface{};  // of an impedance wall, in the place of `exterior`
+};
+
+struct Emitter {
+  Point position;
+  double delay = 0;
+  Array<double, 9> strength{};  // by field
+  std::size_t line = 0;         // in the table that gave it
+};
+
+/// Its force is `force` x s(t - direction . (x - origin) / c).
+struct PlaneWave {
+  Point direction;              // a unit vector
+  std::optional<Point> origin;  // else the corner of the mesh's bounds that it reaches first
+  Array<double, 9> force{};     // by field
+};
+
+/// One point or many, or a plane wave. Each adds strength x s(t - delay) delta(x - position) to Q q_t; a
+/// moment, which is a stress that the medium lacks, adds minus strength x s'(t - delay) delta to q_t.
+struct Source {
+  std::string key;
+  Signal signal;
+  std::vector<Emitter> emitters{};
+  bool is_moment = false;
+  bool is_cardioid = false;  // its force is given over the impedance of the medium that it lies in
+  std::optional<PlaneWave> wave{};
+};
+
+struct Receiver {
+  std::string key, name;
+  Point position;
+};
+
+/// Two boundary groups that are one.
+struct Period {
+  std::string group, with;
+};
+
+struct Pml {
+  double thickness;
+  std::vector<int> sides;  // 2 x axis, plus one for its upper end; empty for all that can have a layer
+  std::optional<double> damping{};
+};
+
+/// The wall that a model with a PML has for the faces behind it.
+inline const std::string behind_pml = "behind the PML";
+
+struct FarFieldRequest {
+  std::string surface;
+  std::vector<double> frequencies, thetas, phis;  // in Hz and degrees
+};
+
+enum class Local { where_it_wins, on, off };
+
+struct Model {
+  Equation equation = Equation::acoustics;
+  int order = 4;
+  Precision precision = Precision::f64;
+  std::vector<Material> materials;
+  std::vector<Wall> walls;
+  std::vector<Period> periods;
+  std::optional<Pml> pml;
+  std::map<int, Expression> initial, exact;  // by field
+  std::vector<Source> sources;
+  std::vector<Receiver> receivers;
+
+  double end = 0;
+  double cfl = 1;
+  std::optional<double> step;  // of the coarsest level
+  Local local = Local::where_it_wins;
+  std::optional<double> receiver_rate;  // else every step
+  bool displacement = false;            // receivers also integrate the velocity
+  std::optional<double> snapshot_interval;
+  std::vector<double> spectra;                    // their frequencies
+  std::vector<std::string> peaks, flux_surfaces;  // names of fields or arrays, and of groups
+  std::optional<FarFieldRequest> far_field;
+  std::optional<room::Options> room;
+  std::optional<double> decay;  // in dB; the run ends early when the room's responses have fallen by it
+};
+
+}  // namespace dgwave

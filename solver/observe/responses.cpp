@@ -1,0 +1,225 @@
+#include "solver/observe/responses.hpp"
+
+#include <omp.h>
+
+#include <future>
+#include <set>
+#include <utility>
+
+#include "core/text.hpp"
+#include "solver/space/points.hpp"
+#include "solver/time/accuracy.hpp"
+
+namespace dgwave {
+namespace {
+
+room::Fluid fluid_at(const Discretisation& d, const Point& point) {
+  const Medium medium = medium_at(d, point, "");
+  return {medium.inertia, medium.speeds[0]};
+}
+
+/// The first source, as the monopole that is as loud as it is on its axis. Its time counts from `start`.
+room::Emission emission_of(const Discretisation& d, double start) {
+  const Source& source = d.model.sources.front();
+  const Emitter& emitter = source.emitters.front();
+  const room::Fluid fluid = fluid_at(d, emitter.position);
+  const Array<double, 9>& strength = emitter.strength;
+  const double force = std::hypot(strength[1], strength[2], strength[3]);
+  const double amplitude =
+      source.is_cardioid ? 2 * strength[0] : strength[0] + force / (fluid.density * fluid.speed);
+  return {[amplitude, start, &signal = d.drives.front().signal](double time) {
+            return amplitude * signal.at(start + time);
+          },
+          d.mesh.dim, fluid};
+}
+
+/// Enough for the bands, and quick.
+room::Options thinned(room::Options options) {
+  options.rate = static_cast<int>(std::min<double>(options.rate, std::ceil(8 * options.max_frequency)));
+  return options;
+}
+
+/// Which bands something was found in, and at how many receivers.
+class Finding {
+ public:
+  void note(const Receiver& receiver, const room::Band& band) {
+    bands_.insert(band.nominal);
+    if (receivers_ == 0) first_ = receiver.name;
+    if (std::exchange(last_, &receiver) != &receiver) ++receivers_;
+  }
+  explicit operator bool() const { return receivers_ > 0; }
+  [[nodiscard]] std::string where() const {
+    std::vector<std::string> bands;
+    bands.reserve(bands_.size());
+    for (const double band : bands_) bands.push_back(fmt::format("{:g}", band));
+    return fmt::format("at {} Hz, at receiver '{}'{}", join(bands), first_,
+                       receivers_ > 1 ? fmt::format(" and {} more", receivers_ - 1) : "");
+  }
+
+ private:
+  std::set<double> bands_;
+  std::string first_;
+  const Receiver* last_ = nullptr;
+  std::size_t receivers_ = 0;
+};
+
+}  // namespace
+
+std::vector<room::Band> bands_of(const Discretisation& d) {
+  const room::Options& options = d.model.room.value();
+  return room::bands_up_to(std::min(options.max_frequency, d.resolution.frequency), options.bands_an_octave);
+}
+
+void vet_room_source(const Discretisation& d, std::vector<Warning>& warnings) {
+  const room::Options& options = d.model.room.value();
+  const std::string key = d.model.sources.front().key;
+  const double start = std::min(0.0, d.schedule.start);
+  const room::Deconvolution deconvolution(thinned(options), emission_of(d, start), d.model.end - start);
+  if (deconvolution.weakest() == 0) refuse(key, "the first source is silent, so there is no response to it.");
+  if (deconvolution.sound_samples() == 0) {
+    refuse("time.end",
+           "the source emits until {:.3g} s, which leaves no time for a response. Lengthen the run.",
+           start + deconvolution.emission_end());
+  }
+  if (deconvolution.weakest() < 1e-3) {
+    warnings.push_back(
+        {key + ".signal",
+         fmt::format(
+             "somewhere below {:g} Hz its spectrum is only {:.0e} of its peak, and the responses may be "
+             "noise there. Omit the signal, and `output.room` chooses one.",
+             options.max_frequency, deconvolution.weakest())});
+  }
+  if (d.model.sources.size() > 1) {
+    warnings.push_back(
+        {"sources",
+         "the responses are of all sources together, relative to the first. For one response a "
+         "source, sweep over its position."});
+  }
+  if (bands_of(d).empty()) {
+    warnings.push_back({"output.room.max_frequency",
+                        "no whole band lies below this and within what the mesh resolves, "
+                        "so there will be no figures."});
+  }
+}
+
+Responses::Responses(const Discretisation& d)
+    : d_(d),
+      options_(d.model.room.value()),
+      bands_(bands_of(d)),
+      fields_(options_.ambisonics ? d.shape().fields : 1),
+      values_(d.model.receivers.size() * fields_) {}
+
+void Responses::record(const Traces& traces) {
+  times_.insert(times_.end(), traces.times.begin(), traces.times.end());
+  const std::size_t recorded = d_.shape().fields;
+  for (std::size_t i = 0; i < traces.values.size(); ++i) {
+    if (i % recorded < fields_)
+      values_[i / recorded % d_.model.receivers.size() * fields_ + i % recorded].push_back(traces.values[i]);
+  }
+}
+
+room::TimeFunction Responses::trace(std::size_t receiver, std::size_t field) const {
+  return [signal = sampled_signal(times_, values_[receiver * fields_ + field]), first = times_.front(),
+          last = times_.back()](double time) { return signal.at(std::min(first + time, last)); };
+}
+
+bool Responses::have_decayed(double decibels) const {
+  if (times_.size() < 2 || times_.back() <= 0 || bands_.empty()) return false;
+  const room::Options options = thinned(options_);
+  const room::Deconvolution deconvolution(options, emission_of(d_, times_.front()),
+                                          times_.back() - times_.front());
+  for (std::size_t receiver = 0; receiver < d_.model.receivers.size(); ++receiver) {
+    const std::vector<double> response = deconvolution.response(trace(receiver, 0));
+    for (const room::Band& band : bands_) {
+      if (!(room::decay_in(band, std::span(response).first(deconvolution.sound_samples()), options.rate)
+                .range >= decibels))
+        return false;
+    }
+  }
+  return true;
+}
+
+Response Responses::response_at(std::size_t receiver, const room::Deconvolution& deconvolution) const {
+  Response response{{deconvolution.response(trace(receiver, 0))}, {}};
+  for (const room::Band& band : bands_) {
+    response.decays.push_back(room::decay_in(
+        band, std::span(response.channels[0]).first(deconvolution.sound_samples()), options_.rate));
+  }
+  if (!options_.ambisonics) return response;
+  // Sound comes from where its velocity points away from.
+  const room::Fluid fluid = fluid_at(d_, d_.model.receivers[receiver].position);
+  for (const int axis : {1, 2, 0}) {
+    std::vector<double> channel = axis < d_.mesh.dim ? deconvolution.response(trace(receiver, 1 + axis))
+                                                     : std::vector<double>(response.channels[0].size());
+    for (double& value : channel) value *= -fluid.density * fluid.speed;
+    response.channels.push_back(std::move(channel));
+  }
+  return response;
+}
+
+std::vector<Warning> Responses::finish(
+    const std::function<void(std::size_t receiver, const Response&)>& take) const {
+  const std::vector<Receiver>& receivers = d_.model.receivers;
+  const room::Deconvolution deconvolution(options_, emission_of(d_, times_.front()),
+                                          times_.back() - times_.front());
+  std::vector<double> own_decays;
+  own_decays.reserve(bands_.size());
+  for (const room::Band& band : bands_)
+    own_decays.push_back(numerical_decay(d_, std::sqrt(band.lower * band.upper)));
+  Finding cut_short, too_fast, damped;
+  double least_range = HUGE_VAL;
+
+  const std::size_t at_once = std::min(omp_get_max_threads(), 8);
+  for (std::size_t first = 0; first < receivers.size(); first += at_once) {
+    std::vector<std::future<Response>> found;
+    for (std::size_t i = first; i < std::min(first + at_once, receivers.size()); ++i)
+      found.push_back(std::async(std::launch::async, [&, i] { return response_at(i, deconvolution); }));
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      Response response = found[i].get();
+      for (std::size_t band = 0; band < bands_.size(); ++band) {
+        room::Decay& decay = response.decays[band];
+        least_range = std::min(least_range, decay.range);
+        if (decay.ends_too_soon) cut_short.note(receivers[first + i], bands_[band]);
+        if (decay.dies_too_fast) too_fast.note(receivers[first + i], bands_[band]);
+        if (own_decays[band] * decay.figures[room::t20] > 0.1 * 60) {
+          damped.note(receivers[first + i], bands_[band]);
+          decay.figures.fill(NAN);
+        }
+      }
+      take(first + i, response);
+    }
+  }
+
+  std::vector<Warning> warnings;
+  const bool capped = d_.model.decay && least_range < *d_.model.decay - 1;
+  if (cut_short) {
+    const char* remedy = capped           ? "The run reached this cap: raise it."
+                         : d_.model.decay ? "Raise `time.decay`."
+                                          : "Lengthen the run, or set `time.decay`.";
+    warnings.push_back(
+        {"time.end",
+         fmt::format("the decay is too short for some figures {}, so those are left out. It falls by as "
+                     "little as {:.0f} dB, where EDT needs 20, T20 35 and T30 45. {}",
+                     cut_short.where(), std::abs(least_range), remedy)});
+  } else if (capped) {
+    warnings.push_back(
+        {"time.end",
+         fmt::format("the run reached this cap when a band had fallen by only {:.0f} dB.", least_range)});
+  }
+  if (too_fast) {
+    warnings.push_back(
+        {"output.room", fmt::format("{}, the sound dies too fast for so narrow a band, so some decay "
+                                    "times are left out.",
+                                    too_fast.where())});
+  }
+  if (damped) {
+    warnings.push_back(
+        {"mesh",
+         fmt::format("{}, the mesh's own damping may shorten the decay times by over 10%, so the figures "
+                     "are left out. Use smaller elements or a higher order.",
+                     damped.where())});
+  }
+  return warnings;
+}
+
+}  // namespace dgwave

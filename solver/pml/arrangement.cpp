@@ -1,0 +1,50 @@
+#include "solver/pml/arrangement.hpp"
+
+#include "mesh/extrusion.hpp"
+#include "solver/pml/obstacles.hpp"
+
+namespace dgwave {
+namespace {
+
+PmlPlan plan_on(const Model& model, const Mesh& mesh, const std::vector<Point>& periods,
+                const std::vector<Drive>& drives) {
+  const PmlRegion pml(model, mesh, periods);
+  const Assignment assignment(model, mesh, pml);
+  require_box(model, mesh, pml, assignment);
+  std::vector<Warning> given_later;
+  assignment.require_whole(Locator(mesh), given_later);
+  const Media media(model, mesh, assignment, pml);
+  return plan_pml({model, mesh, pml, assignment, media}, drives);
+}
+
+void add_slabs(const Model& model, const PmlPlan& plan, Mesh& mesh) {
+  SlabThicknesses thicknesses;
+  for (int side = 0; side < 6; ++side) {
+    for (const Slab& slab : plan.sides[side].slabs) thicknesses[side].push_back(slab.thickness);
+  }
+  if (thicknesses == SlabThicknesses{}) return;
+  mesh = extruded(mesh, thicknesses);
+  join_periods(model, mesh);
+}
+
+}  // namespace
+
+Arrangement arrange(const Model& model, Mesh& mesh, const std::vector<Drive>& drives, bool resumed) {
+  Arrangement arrangement{join_periods(model, mesh), {}};
+  if (model.pml && !resumed) {
+    arrangement.pml = plan_on(model, mesh, arrangement.periods, drives);
+    add_slabs(model, arrangement.pml, mesh);
+  }
+  const PmlRegion pml(model, mesh, arrangement.periods);
+  const Assignment assignment(model, mesh, pml);
+  // Cells that are stepped together then lie together.
+  std::vector<int> ranks(mesh.size());
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    const bool graded = static_cast<bool>(model.materials[assignment.material(cell)].varying);
+    ranks[cell] = 4 * (mesh.is_curved(cell) ? 2 : graded ? 1 : 0) + axes_of(pml.sides_of(cell));
+  }
+  sort_cells(mesh, ranks);
+  return arrangement;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,178 @@
+#include "solver/pml/obstacles.hpp"
+
+#include "mesh/extrusion.hpp"
+
+namespace dgwave {
+namespace {
+
+/// The cosine between a face's normal and an axis.
+double facing(const Mesh& mesh, std::size_t face, int axis) {
+  const Point inward = cell_geometry(mesh, cell_of(face)).gradients[face_of(face)];
+  return std::abs(inward[axis]) / norm(inward);
+}
+
+bool differ(const Medium& a, const Medium& b) {
+  const auto apart = [](double x, double y) { return std::abs(x - y) > 0.02 * std::max(x, y); };
+  return apart(a.inertia, b.inertia) || apart(a.speeds.front(), b.speeds.front()) ||
+         apart(a.speeds.back(), b.speeds.back());
+}
+
+class ObstacleSearch {
+ public:
+  ObstacleSearch(const Scene& scene, const InitialBand& initial) : scene_(scene), mesh_(scene.mesh) {
+    const Model& model = scene.model;
+    for (const Source& source : model.sources) {
+      has_wave_ = has_wave_ || source.wave;
+      for (const Emitter& emitter : source.emitters) look_at_point("a source", emitter.position);
+    }
+    for (const Receiver& receiver : model.receivers) look_at_point("a receiver", receiver.position);
+    for (const std::string& name : model.flux_surfaces) look_at_surface(name, "output.flux.surfaces");
+    if (model.far_field) look_at_surface(model.far_field->surface, "output.far_field.surface");
+    for (const Wall& wall : model.walls) {
+      if (wall.signal && wall.group != default_group) look_at_surface(wall.group, "boundaries." + wall.group);
+    }
+    // Fields that no element resolves are wrong wherever they lie.
+    if (initial.top < resolution_of(scene).highest) {
+      for (const auto& entry : model.initial) look_at_field(entry.second);
+    }
+    for (Index cell = 0; cell < mesh_.size(); ++cell) {
+      const int sides = scene.pml.sides_of(cell);
+      for (int side = 0; side < 6; ++side) {
+        if ((sides >> side & 1) != 0 && found[side].empty()) look_at_cell(side, cell);
+      }
+    }
+  }
+
+  std::array<std::string, 6> found;
+
+ private:
+  void note(int side, const char* clause, const Point& position) {
+    if (found[side].empty())
+      found[side] = fmt::format(fmt::runtime(clause), format_point(position, mesh_.dim));
+  }
+
+  void look_at_point(const std::string& what, const Point& position) {
+    for (int side = 0; side < 6; ++side) {
+      if (found[side].empty() && scene_.pml.depth(side, position) > 0)
+        note(side, (what + " at {} would lie in it").c_str(), position);
+    }
+  }
+
+  void look_at_surface(const std::string& name, const std::string& key) {
+    for (const Index face : faces_in(mesh_, surface_groups(mesh_, name, key))) {
+      if (mesh_.is_boundary(face) && scene_.pml.is_behind(face))
+        refuse(key,
+               "'{}' lies behind the PML, which no wave crosses. Leave that side out of `pml.sides`, or use "
+               "a surface before it.",
+               name);
+      look_at_point("a driven or monitored surface", face_centre(mesh_, face));
+    }
+  }
+
+  void look_at_field(const Expression& field) {
+    for (const Index cell : cells_holding(mesh_, field))
+      look_at_point("an initial field", cell_centre(mesh_, cell));
+  }
+
+  void look_at_cell(int side, Index cell) {
+    for (const Index face : mesh_.faces_of(cell)) {
+      const Index beyond = mesh_.neighbours[face], wall = scene_.assignment.wall(face);
+      if (beyond == no_index && scene_.pml.is_behind(face)) continue;
+      const bool alike = beyond != no_index && wall == no_index &&
+                         (scene_.assignment.material(cell) == scene_.assignment.material(cell_of(beyond)) ||
+                          (!scene_.media.is_graded(cell) && !scene_.media.is_graded(cell_of(beyond)) &&
+                           scene_.media.of_cell(cell) == scene_.media.of_cell(cell_of(beyond))));
+      if (alike) continue;
+      const Point centre = face_centre(mesh_, face);
+      if (has_wave_ && wall == no_index) note(side, "a body at {} would touch it", centre);
+      if (scene_.pml.depth(side, centre) > 0 &&
+          (mesh_.is_curved(cell) || facing(mesh_, face, side / 2) > 1e-4))
+        note(side, "the wall or interface at {} does not run straight through it", centre);
+    }
+    if (scene_.media.is_graded(cell)) look_at_grading(side, cell);
+  }
+
+  /// Compares points of the cell with where they lie on the front.
+  void look_at_grading(int side, Index cell) {
+    if (!locator_) locator_.emplace(mesh_);
+    const auto material = [&](std::size_t of) -> const Material& {
+      return scene_.model.materials[scene_.assignment.material(of)];
+    };
+    const Point centre = cell_centre(mesh_, cell);
+    for (int corner = 0; corner <= mesh_.dim; ++corner) {
+      const Point point = centre + 0.8 * (mesh_.corner(cell, corner) - centre);
+      Point on_front = point;
+      on_front[side / 2] = std::lerp(scene_.pml.front(side), point[side / 2], 0.01);
+      const std::vector<Location> there = locator_->locate(on_front);
+      if (!there.empty() && differ(material(cell).at(point), material(there.front().cell).at(on_front)))
+        note(side, "the material at {} changes along it", point);
+    }
+  }
+
+  const Scene& scene_;
+  const Mesh& mesh_;
+  bool has_wave_ = false;
+  std::optional<Locator> locator_;
+};
+
+}  // namespace
+
+void require_box(const Model& model, const Mesh& mesh, const PmlRegion& pml, const Assignment& assignment) {
+  int closed = 0;
+  for (Index face = 0; face < mesh.neighbours.size(); ++face) {
+    if (!mesh.is_boundary(face)) continue;
+    const Index wall = assignment.wall(face);
+    const bool open =
+        wall == no_index || (model.walls[wall].exterior == Exterior::matched && !model.walls[wall].surface);
+    const Point centre = face_centre(mesh, face);
+    int backed = 0;
+    bool askew = false;
+    for (int side = 0; side < 6; ++side) {
+      if (pml.depth(side, centre) == 0) continue;
+      const double cosine = facing(mesh, face, side / 2);
+      backed |= pml.is_behind(face, side) && cosine > 0.95 && pml.depth(side, centre) > 0.7 ? 1 << side : 0;
+      askew = askew || cosine > 0.3;
+    }
+    closed |= backed;
+    if (backed != 0 || !askew || !open) continue;
+    refuse("pml",
+           "the layer lines the sides of a box, but the mesh's boundary at {} lies in it and on no such "
+           "side. Make "
+           "the outside a box; or if that face is a wall, give its group a condition by name.",
+           format_point(centre, mesh.dim));
+  }
+  for (int side = 0; side < 6; ++side) {
+    if (!pml.has_side(side) || (closed >> side & 1) != 0) continue;
+    refuse("pml",
+           "the mesh has no flat side at {} for the layer to line. Make the outside a box, or name the other "
+           "`sides`.",
+           side_name(side));
+  }
+}
+
+std::array<std::string, 6> find_obstacles(const Scene& scene, const InitialBand& initial) {
+  return ObstacleSearch(scene, initial).found;
+}
+
+void require_flat(const Scene& scene, int side, const std::string& reason) {
+  const Mesh& mesh = scene.mesh;
+  const auto refuse_at = [&](Index face) {
+    refuse("pml",
+           "the layer at {} must lie outside the mesh, since {}. For that the side must be flat, and at {} "
+           "it is not. Flatten it.",
+           side_name(side), reason, format_point(face_centre(mesh, face), mesh.dim));
+  };
+  const std::vector<Index> faces = scene.faces_behind(side);
+  std::size_t flat = 0;
+  for (const Index face : faces) {
+    int on_side = 0;
+    for (int corner = 0; corner <= mesh.dim; ++corner)
+      on_side += lies_on_side(mesh.bounds, side, mesh.corner(cell_of(face), corner)) ? 1 : 0;
+    const Wall& wall = scene.model.walls[scene.assignment.wall(face)];
+    if (on_side == mesh.dim) ++flat;
+    if (on_side < mesh.dim && wall.exterior == Exterior::matched && !wall.surface) refuse_at(face);
+  }
+  if (flat == 0) refuse_at(faces.front());
+}
+
+}  // namespace dgwave

@@ -1,0 +1,283 @@
+#include "solver/pml/plan.hpp"
+
+#include <numbers>
+
+#include "mesh/periodic.hpp"
+#include "solver/pml/guides.hpp"
+#include "solver/pml/obstacles.hpp"
+#include "solver/scene/band.hpp"
+
+namespace dgwave {
+namespace {
+
+/// How long the waves matter. It is not the run's own length, so that a run that is extended has the layer of
+/// an unbroken one.
+double duration_of(const Scene& scene, const std::vector<Drive>& drives, const InitialBand& initial) {
+  constexpr double crossings = 4, periods = 25;
+  double slowest = HUGE_VAL, lowest = initial.top > 0 ? initial.top : HUGE_VAL;
+  for (const Medium& medium : scene.media.rows()) slowest = std::min(slowest, medium.slowest());
+  for (const Drive& drive : drives)
+    lowest = std::min(lowest, drive.analysis.peak > 0 ? drive.analysis.top_frequency : HUGE_VAL);
+  return crossings * norm(scene.mesh.bounds.extent()) / slowest + (lowest > 0 ? periods / lowest : 0);
+}
+
+double mean_octave(const std::vector<SpectralLine>& lines) {
+  double all = 0, sum = 0;
+  for (const auto& [frequency, energy] : lines) {
+    all += energy;
+    sum += energy * std::log2(frequency);
+  }
+  return sum / all;
+}
+
+/// The spectra of what reaches the receivers, as far as the mesh carries it; and each monitored frequency.
+std::vector<std::vector<SpectralLine>> spectra_of(const Scene& scene, const std::vector<Drive>& drives,
+                                                  const InitialBand& initial, double duration) {
+  const Model& model = scene.model;
+  const double resolved = resolution_of(scene).frequency;
+  std::vector<std::vector<SpectralLine>> spectra;
+  const auto add = [&](std::vector<SpectralLine> lines, int power) {
+    for (SpectralLine& line : lines)
+      line.energy *= std::pow(std::hypot(line.frequency * duration, 0.16), power);
+    std::erase_if(lines, [&](const SpectralLine& line) { return line.frequency > resolved; });
+    if (!lines.empty()) spectra.push_back(std::move(lines));
+  };
+  // A point's field holds at least the root of the frequency times its signal, and a moment's its slope's.
+  for (const Drive& drive : drives) {
+    add(drive.analysis.lines, drive.is_rate ? 3 : 1);
+    if (model.displacement) add(drive.analysis.lines, drive.is_rate ? 1 : -1);
+  }
+  add(initial.lines(), 1);
+  // The others lie between the lowest and the highest.
+  std::ranges::stable_sort(spectra, {}, mean_octave);
+  if (spectra.size() > 1)
+    spectra.erase(spectra.begin() + 1,
+                  spectra.end() - (mean_octave(spectra.back()) > mean_octave(spectra.front()) + 0.1 ? 1 : 0));
+  std::vector<double> monitored = model.spectra;
+  if (model.far_field)
+    monitored.insert(monitored.end(), model.far_field->frequencies.begin(),
+                     model.far_field->frequencies.end());
+  if (!monitored.empty()) {
+    add({{std::max(*std::ranges::min_element(monitored), 1 / duration), 1}}, 0);
+    add({{*std::ranges::max_element(monitored), 1}}, 0);
+  }
+  return spectra;
+}
+
+/// The widest distance between walls across an axis, if they close the mesh on both sides.
+double duct_width(const Scene& scene, int axis) {
+  std::array<bool, 3> open{};
+  for (Index face = 0; face < scene.mesh.neighbours.size(); ++face) {
+    if (!scene.is_open(face)) continue;
+    const Point inward = cell_geometry(scene.mesh, cell_of(face)).gradients[face_of(face)];
+    for (int i = 0; i < 3; ++i) open[i] = open[i] || std::abs(inward[i]) > 0.7 * norm(inward);
+  }
+  double width = 0;
+  for (int i = 0; i < scene.mesh.dim; ++i)
+    width = std::max(width, i == axis || open[i] ? 0 : scene.mesh.bounds.extent()[i]);
+  return width;
+}
+
+/// Sets how far the waves travel across a side and along it.
+void add_paths(const Scene& scene, int side, double front, PmlDemand& demand) {
+  const Bounds& whole = scene.mesh.bounds;
+  Bounds sources, receivers;
+  for (const Source& source : scene.model.sources) {
+    for (const Emitter& emitter : source.emitters) sources.include(emitter.position);
+  }
+  for (const Receiver& receiver : scene.model.receivers) receivers.include(receiver.position);
+  for (Bounds* bounds : {&sources, &receivers}) {
+    if (bounds->min[0] == HUGE_VAL) bounds->include(0.5 * (whole.min + whole.max));
+    demand.distance += std::abs(bounds->side(side) - front);
+  }
+  for (int axis = 0; axis < scene.mesh.dim; ++axis) {
+    if (axis == side / 2) continue;
+    demand.offset = std::hypot(demand.offset, std::max(sources.max[axis] - receivers.min[axis],
+                                                       receivers.max[axis] - sources.min[axis]));
+  }
+  demand.cutoff = demand.slowest / (2 * duct_width(scene, side / 2));
+}
+
+double median_of(std::vector<double> values) {
+  std::ranges::nth_element(values, values.begin() + std::ssize(values) / 2);
+  return values[values.size() / 2];
+}
+
+/// The most damping that the guides of each side need, if it has any. The tail of a mode that is well guided
+/// reaches the other sides too, which then need a guide's shift.
+std::array<std::optional<double>, 6> guide_rates(const Scene& scene) {
+  std::array<std::optional<double>, 6> rates;
+  for (int side = 0; side < 6 && !scene.model.pml.value().damping; ++side) {
+    if (!scene.pml.has_side(side)) continue;
+    for (const GuideFace& guide : find_guides(scene, side))
+      rates[side] = std::max(rates[side].value_or(0), guide.rate);
+  }
+  if (*std::ranges::max_element(rates) > 0) {
+    for (std::optional<double>& rate : rates) rate = rate.value_or(0);
+  }
+  return rates;
+}
+
+/// One side's choices at any shift.
+class SideChoice {
+ public:
+  SideChoice(const Scene& scene, int side, PmlDemand demand, std::string obstacle,
+             std::optional<double> guide_rate)
+      : reason_(std::move(obstacle)) {
+    const Mesh& mesh = scene.mesh;
+    const Pml& given = scene.model.pml.value();
+    std::vector<double> edges, extents;
+    bool fluid = false, solid = false;
+    demand.slowest = HUGE_VAL;
+    for (const Index face : scene.faces_behind(side)) {
+      const Medium& medium = scene.media.of_cell(cell_of(face));
+      demand.slowest = std::min(demand.slowest, medium.slowest());
+      demand.fastest = std::max(demand.fastest, medium.speeds[0]);
+      edges.push_back(mean_edge(mesh, cell_of(face)));
+      (medium.is_fluid() ? fluid : solid) = true;
+    }
+    for (Index cell = 0; cell < mesh.size(); ++cell) {
+      if ((scene.pml.sides_of(cell) >> side & 1) == 0) continue;
+      speed_ = std::max(speed_, scene.media.of_cell(cell).speeds[0]);
+      extents.push_back(cell_bounds(mesh, cell).extent()[side / 2]);
+    }
+    if (guide_rate) {
+      demand.guide_rate = *guide_rate;
+      demand.shift_share = guide_shift;
+    }
+    if (reason_.empty() && demand.guide_rate > 0)
+      reason_ = "it must damp the waves of a plate or a soft layer gently";
+    double top = 0;
+    for (const std::vector<SpectralLine>& lines : demand.spectra) top = std::max(top, lines.back().frequency);
+    thinnest_ = 0.8 * std::clamp(resolving_edge(demand.order, demand.slowest / top),
+                                 *std::ranges::min_element(edges), median_of(edges));
+    cells_a_slab_ = static_cast<double>(edges.size()) * mesh.dim;
+
+    const double usable = usable_depths(mesh, scene.pml, side, first_images(mesh)).thickness;
+    ragged_ = usable < 1;
+
+    thickness_ = usable * given.thickness;
+    count_ =
+        extents.empty() ? 0 : static_cast<int>(std::min(1e3, std::round(thickness_ / median_of(extents))));
+    // Slanted faces turn one polarisation into others, which the model leaves out and a layer of two cells
+    // shows. A ragged layer is already judged as weaker than it is.
+    if (count_ == 2 && !ragged_ && mesh.dim == 3 && scene.model.equation != Equation::acoustics)
+      allowed_inside_ = 0.3;
+    // So does a sea floor, at any thickness.
+    if (fluid && solid) allowed_inside_ = 0.3;
+    if (reason_.empty() && count_ < 2) reason_ = "`pml.thickness` is less than two elements";
+    if (reason_.empty())
+      inside_.emplace(with_paths(scene, side, demand, scene.pml.front(side), thickness_ / count_));
+    outside_.emplace(with_paths(scene, side, demand, mesh.bounds.side(side), thinnest_));
+  }
+
+  /// At the usual attenuation.
+  [[nodiscard]] double usual_top() const {
+    return inside_ ? top_rate(usual_attenuation, speed_, thickness_)
+                   : top_rate(usual_attenuation, outside_->demand().fastest, 4 * thinnest_);
+  }
+  [[nodiscard]] double shift_share() const { return outside_->demand().shift_share; }
+  /// About the fastest rate at which the flux damps the mesh's own modes.
+  [[nodiscard]] double mesh_rate(int order) const {
+    return (order + 1) * (order + 2) * outside_->demand().fastest / thinnest_;
+  }
+
+  /// The strongest layer inside the mesh that will do, as a multiple of the usual one up to `most`.
+  [[nodiscard]] std::optional<double> strength_inside(double shift, double most) const {
+    // Keeping a ragged layer's cells unfolded weakens it.
+    const double kept = ragged_ ? 0.7 : 1;
+    for (double strength = most; inside_ && strength > 0.2; strength /= std::numbers::sqrt2) {
+      if (inside_->excess(ramped_slabs(thickness_, count_, kept * strength * usual_top()), shift) <=
+          allowed_inside_)
+        return strength;
+    }
+    return std::nullopt;
+  }
+
+  /// Also adds what it costs beyond the mesh's own cells, in ordinary ones.
+  [[nodiscard]] SidePlan at_shift(double shift, int most_slabs, double& cost) const {
+    if (const auto strength = strength_inside(shift, shift / shift_share() / usual_top()))
+      return {*strength * usual_attenuation};
+    std::vector<Slab> slabs = outside_->design(thinnest_, shift, most_slabs);
+    const double excess = outside_->excess(slabs, shift);
+    cost +=
+        cells_a_slab_ * (3.0 * static_cast<double>(slabs.size()) + 1) * std::pow(std::max(1.0, excess), 2);
+    slabs.insert(slabs.begin(), {thinnest_, 0});
+    return {0, slabs,
+            reason_.empty() ? "`pml.thickness` is too thin for waves so long or so grazing" : reason_,
+            excess};
+  }
+
+ private:
+  static EchoModel with_paths(const Scene& scene, int side, PmlDemand demand, double front, double cell) {
+    demand.cell = cell;
+    add_paths(scene, side, front, demand);
+    return EchoModel(demand);
+  }
+
+  std::string reason_;
+  std::optional<EchoModel> inside_, outside_;
+  double speed_ = 0, thickness_ = 0, thinnest_ = 0, cells_a_slab_ = 0, allowed_inside_ = 1;
+  int count_ = 0;
+  bool ragged_ = false;
+};
+
+[[noreturn]] void refuse_echo(int side, const SidePlan& plan) {
+  refuse("pml",
+         "no thickness keeps the echo from '{}' under 1%: {}, and {} slabs may still echo {:.0f}%. Move that "
+         "side "
+         "further from the sources and receivers, or use a signal with fewer low frequencies.",
+         side_name(side), plan.reason, plan.slabs.size(), plan.excess / assured_excess);
+}
+
+}  // namespace
+
+PmlPlan plan_pml(const Scene& scene, const std::vector<Drive>& drives) {
+  const Model& model = scene.model;
+
+  const InitialBand initial = initial_band(scene);
+  const std::array<std::string, 6> obstacles = find_obstacles(scene, initial);
+  const double duration = duration_of(scene, drives, initial);
+  const PmlDemand demand{
+      .order = model.order, .duration = duration, .spectra = spectra_of(scene, drives, initial, duration)};
+  const std::array<std::optional<double>, 6> guides = guide_rates(scene);
+  std::map<int, SideChoice> choices;
+  double usual = 0, mesh_rate = 0, least_share = 1;
+  for (int side = 0; side < 6; ++side) {
+    if (!scene.pml.has_side(side)) continue;
+    const SideChoice& choice =
+        choices.try_emplace(side, scene, side, demand, obstacles[side], guides[side]).first->second;
+    usual = std::max(usual, choice.shift_share() * choice.usual_top());
+    least_share = std::min(least_share, choice.shift_share());
+    mesh_rate = std::max(mesh_rate, choice.mesh_rate(model.order));
+  }
+  // The sides share one shift. A larger one allows more damping, and a smaller one suits longer waves.
+  const auto cheapest = [&](int most_slabs) {
+    PmlPlan best;
+    double least = HUGE_VAL;
+    for (int trial = 0; trial < 20; ++trial) {
+      const double shift = 3 * usual / std::pow(1.6, trial);
+      PmlPlan plan{{}, shift};
+      auto cost = static_cast<double>(scene.mesh.size());
+      for (const auto& [side, choice] : choices) plan.sides[side] = choice.at_shift(shift, most_slabs, cost);
+      cost *= 1 + shift / least_share / mesh_rate;
+      if (cost < least) std::tie(least, best) = std::pair(cost, plan);
+      if (cost > 10 * least) break;
+    }
+    return best;
+  };
+  const bool usual_will_do = std::ranges::all_of(
+      choices, [&](const auto& each) { return each.second.strength_inside(usual, 1) == 1.0; });
+  const int most_slabs = scene.mesh.dim == 2 ? 32 : 16;
+  PmlPlan best = usual_will_do ? PmlPlan{{}, usual} : cheapest(most_slabs);
+  if (std::ranges::max(best.sides, {}, &SidePlan::excess).excess > assured_excess)
+    best = cheapest(2 * most_slabs);
+  for (int side = 0; side < 6; ++side) {
+    best.sides[side].damping = model.pml.value().damping.value_or(0);
+    if (best.sides[side].excess > 2 * assured_excess) refuse_echo(side, best.sides[side]);
+    if (!best.sides[side].slabs.empty()) require_flat(scene, side, best.sides[side].reason);
+  }
+  return best;
+}
+
+}  // namespace dgwave

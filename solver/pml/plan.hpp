@@ -1,0 +1,32 @@
+// Chooses the PML from the case: its strength and shift, and for each side whether it lies inside the mesh,
+// as `pml.thickness` asks, or in slabs of cells that are added outside.
+#pragma once
+
+#include "solver/pml/profile.hpp"
+#include "solver/scene/scene.hpp"
+#include "solver/signals/drives.hpp"
+
+namespace dgwave {
+
+struct SidePlan {
+  /// Inside the mesh: the fastest wave comes back exp(-attenuation) times as strong.
+  double attenuation = usual_attenuation;
+  /// Outside it, from the mesh on. The first does not damp.
+  std::vector<Slab> slabs{};
+  /// Why it lies outside, as a clause.
+  std::string reason{};
+  /// The echo that its slabs are predicted to leave, over what is allowed.
+  double excess = 0;
+  /// `pml.damping`.
+  double damping = 0;
+};
+
+struct PmlPlan {
+  std::array<SidePlan, 6> sides;
+  double shift = 0;  // per second; it is raised to what the rates need
+};
+
+/// Refuses a mesh on which no layer would be right.
+PmlPlan plan_pml(const Scene& scene, const std::vector<Drive>& drives);
+
+}  // namespace dgwave

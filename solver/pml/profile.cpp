@@ -1,0 +1,173 @@
+#include "solver/pml/profile.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+namespace dgwave {
+namespace {
+
+/// In octaves, from the least to about 25° off the layer.
+std::vector<double> grazing_cosines(double least) {
+  std::vector<double> cosines;
+  for (int octave = 0; std::ldexp(least, octave) < 0.4; ++octave)
+    cosines.push_back(std::ldexp(least, octave));
+  return cosines;
+}
+
+/// The model adds the cells' echoes as if in phase, so traces are measured to err by a third of this at most.
+constexpr double allowed_echo = 2e-2;
+
+/// The echo of plain damping has its phases, and so no such margin.
+constexpr double damping_weight = 7;
+
+}  // namespace
+
+std::vector<Slab> ramped_slabs(double thickness, int count, double top) {
+  std::vector<Slab> slabs(count);
+  for (int i = 0; i < count; ++i) {
+    slabs[i] = {thickness / count,
+                top * count * (integrated_ramp((i + 1.0) / count) - integrated_ramp(1.0 * i / count))};
+  }
+  return slabs;
+}
+
+EchoModel::EchoModel(const PmlDemand& demand) : demand_(demand), numerator_{1}, denominator_{1} {
+  const int p = demand.order;
+  for (int k = 1; k <= p + 1; ++k) {
+    numerator_.push_back(-numerator_.back() * (p - k + 1) / (k * (2 * p + 2.0 - k)));
+    denominator_.push_back(denominator_.back() * (p - k + 2) / (k * (2 * p + 2.0 - k)));
+  }
+  // Travelling waves turn back some way into the layer, and the near field at its first cell.
+  const double distance = demand.distance + 2 * demand.cell, nearest = demand.distance + demand.cell / 2;
+  for (const std::vector<SpectralLine>& lines : demand.spectra) {
+    std::vector<SpectralLine> ducted = lines;
+    double all = 0, above = 0;
+    for (SpectralLine& line : ducted) {
+      all += line.energy;
+      above += line.energy = line.frequency > demand.cutoff ? line.energy : 0;
+    }
+    for (const double speed : {demand.slowest, demand.fastest}) {
+      const double steepest =
+          distance / std::hypot(distance, std::min(demand.offset, speed * demand.duration));
+      for (const double cosine : {1.0, 0.5}) add_trace(lines, speed, cosine, 0, 1);
+      for (const double cosine : grazing_cosines(steepest)) add_trace(lines, speed, cosine, 0, 1);
+      // Modes near their cut-off graze the layer for as long as the run lasts.
+      for (const double cosine : grazing_cosines(std::max(0.06, distance / (speed * demand.duration)))) {
+        if (above > 0) add_trace(ducted, speed, cosine, 0, std::sqrt(cosine * above / all));
+      }
+      // The near field, in octaves of its decay.
+      for (double decay = 2 / nearest; decay * speed > 2 * std::numbers::pi * lines.front().frequency;
+           decay /= 2)
+        add_trace(lines, speed, 0, decay, 0.5 * std::exp(-decay * nearest));
+      if (demand.slowest == demand.fastest) break;
+    }
+  }
+}
+
+/// A wave that `decay`s along the normal, per metre, counts only where that is faster than it turns.
+void EchoModel::add_trace(const std::vector<SpectralLine>& lines, double speed, double cosine, double decay,
+                          double weight) {
+  double all = 0, own = 0;
+  for (const SpectralLine& line : lines) all += line.energy;
+  const std::size_t first = waves_.size();
+  for (const SpectralLine& line : lines) {
+    // What comes later than that does no harm.
+    const Complex s(1 / demand_.duration, 2 * std::numbers::pi * line.frequency);
+    const double wavenumber = std::abs(s) / speed, share = line.energy / all;
+    if (share < 1e-7 || (decay > 0 && decay < wavenumber)) continue;
+    // A wave cannot graze more flatly than diffraction lets it.
+    const double steepness =
+        std::max(cosine, std::min(0.5, 0.5 / std::sqrt(wavenumber * speed * demand_.duration)));
+    const double mismatch = decay > 0 ? 1 : std::max(1.0 / 3, (1 - steepness) / (1 + steepness));
+    waves_.push_back({s, decay > 0 ? Complex(decay) : steepness * s / speed,
+                      weight * mismatch * std::sqrt(share), traces_});
+    own += share * std::pow(std::norm(cell_response(demand_.cell * s / demand_.slowest).second), 2);
+  }
+  // No layer need be better than the mesh before it.
+  for (std::size_t i = first; i < waves_.size(); ++i)
+    waves_[i].weight /= std::max(allowed_echo, std::sqrt(own));
+  ++traces_;
+}
+
+std::pair<EchoModel::Complex, EchoModel::Complex> EchoModel::cell_response(Complex z) const {
+  Complex above = 0, below = 0, power = 1, last = 1;
+  for (std::size_t k = 0; k < denominator_.size(); ++k, power *= z) {
+    above += numerator_[k] * power;
+    below += denominator_[k] * power;
+    last = power;
+  }
+  const Complex inverse = std::conj(below) / std::norm(below);
+  return {above * inverse, denominator_.back() * last * inverse};
+}
+
+void EchoModel::pass(const Slab& slab, double rate_before, double shift,
+                     std::vector<Passage>& passages) const {
+  const auto damping = [&](double rate) { return std::min(guide_damping * rate, demand_.guide_rate); };
+  for (std::size_t i = 0; i < waves_.size(); ++i) {
+    const Wave& wave = waves_[i];
+    Passage& passage = passages[i];
+    if (std::norm(passage.transmission) < 1e-14) continue;
+    const auto [through, jump] =
+        cell_response(wave.normal * slab.thickness * (1.0 + slab.rate / (shift + wave.s)));
+    passage.echo += std::sqrt(std::norm(passage.transmission)) * std::norm(jump);
+    // Plain damping is not matched: each rise in it echoes.
+    if (demand_.guide_rate > 0)
+      passage.damping_echo += damping_weight * passage.transmission *
+                              (damping(slab.rate) - damping(rate_before)) / (wave.s + damping(slab.rate));
+    passage.transmission *= through * through;
+  }
+}
+
+std::pair<double, double> EchoModel::errors(const std::vector<Passage>& passages) const {
+  std::vector<double> echoes(traces_ + 1), rests(traces_ + 1);
+  for (std::size_t i = 0; i < waves_.size(); ++i) {
+    const double square = waves_[i].weight * waves_[i].weight;
+    echoes[waves_[i].trace] +=
+        square * (passages[i].echo * passages[i].echo + std::norm(passages[i].damping_echo));
+    rests[waves_[i].trace] += square * std::norm(passages[i].transmission);
+  }
+  return {std::sqrt(*std::ranges::max_element(echoes)), std::sqrt(*std::ranges::max_element(rests))};
+}
+
+double EchoModel::excess(const std::vector<Slab>& slabs, double shift) const {
+  std::vector<Passage> passages(waves_.size());
+  for (std::size_t i = 0; i < slabs.size(); ++i)
+    pass(slabs[i], i > 0 ? slabs[i - 1].rate : 0, shift, passages);
+  const auto [echo, rest] = errors(passages);
+  return std::hypot(echo, rest);
+}
+
+/// Each slab in turn takes as much from the waves as its share of the echo allows.
+std::vector<Slab> EchoModel::design(double thinnest, double shift, int most) const {
+  constexpr int fewest = 3;
+  constexpr double most_growth = 3, thickest = 2000;
+  std::vector<Slab> slabs;
+  std::vector<Passage> passages(waves_.size()), tried, best_passages;
+  double echo = 0, rest = HUGE_VAL;
+  while (std::ssize(slabs) < most && (std::ssize(slabs) < fewest || rest > 0.5)) {
+    const Slab last = slabs.empty() ? Slab{thinnest, 0} : slabs.back();
+    const double allowed = echo + std::max(0.3 * (0.9 - echo), 0.03);
+    Slab best{};
+    std::pair<double, double> best_errors{HUGE_VAL, HUGE_VAL};
+    const auto is_allowed = [&](const Slab& slab) {
+      pass(slab, last.rate, shift, tried = passages);
+      const std::pair<double, double> found = errors(tried);
+      const bool better = best_errors.first > allowed
+                              ? found.first < best_errors.first
+                              : found.first <= allowed && found.second < best_errors.second;
+      if (better) std::tie(best, best_errors, best_passages) = std::tie(slab, found, tried);
+      return found.first <= allowed;
+    };
+    for (double rate = shift / demand_.shift_share; rate > shift / 8 && rate >= last.rate; rate /= 1.6) {
+      const double limit = std::min(most_growth * last.thickness, thickest * thinnest);
+      double thickness = last.thickness;
+      while (thickness <= limit && is_allowed({thickness, rate})) thickness *= 1.3;
+    }
+    slabs.push_back(best);
+    passages = best_passages;
+    std::tie(echo, rest) = best_errors;
+  }
+  return slabs;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,109 @@
+// How the perfectly matched layer's damping rises with depth, and a model of the echo that follows from it.
+//
+// To a wave exp(s t - n x), a cell of thickness h that damps at a rate r has the length
+// z = n h (1 + r / (shift + s)). The upwind method lets through T, the Pade approximant of exp(-z), and
+// leaves a jump Q at the cell's front. A jump echoes as far as the flux is not matched to the wave, so the
+// echo is
+//
+//     mismatch x (sum over cells of Q^2 x the T^2 of those before it, plus all T^2 for the back).
+#pragma once
+
+#include <complex>
+#include <optional>
+#include <vector>
+
+#include "solver/signals/analysis.hpp"
+
+namespace dgwave {
+
+/// By default the fastest wave comes back e^-16 times as strong, if it meets the layer head on.
+constexpr double usual_attenuation = 16;
+/// As a part of the highest rate. Fields in a solid that die away within an element grow below 0.06.
+constexpr double least_shift = 0.08;
+/// Where waves are guided, the same; and plain damping as a part of the layer's own. See guides.hpp. Below
+/// 0.09 of that backward waves grow, and above 0.18 the evanescent waves of a bending plate do.
+constexpr double guide_shift = 0.2;
+constexpr double guide_damping = 0.13;
+
+/// Inside the mesh the rate rises over this part of the layer, and then stays at its top.
+constexpr double pml_ramp = 0.4;
+/// Its integral, for a top of one and depths up to one.
+constexpr double integrated_ramp(double depth) {
+  return depth < pml_ramp ? depth * depth / (2 * pml_ramp) : depth - pml_ramp / 2;
+}
+constexpr double top_rate(double attenuation, double speed, double thickness) {
+  return attenuation * speed / (2 * thickness * integrated_ramp(1));
+}
+
+/// One cell's worth of a layer, in metres and per second.
+struct Slab {
+  double thickness, rate;
+};
+
+std::vector<Slab> ramped_slabs(double thickness, int count, double top);
+
+/// What meets one side, in SI units.
+struct PmlDemand {
+  int order = 1;
+  double slowest = 0, fastest = 0;  // speeds
+  double cell = 0;                  // the thickness of the mesh's cells there
+  double duration = 0;
+  /// Each is the spectrum of one trace that must be right.
+  std::vector<std::vector<SpectralLine>> spectra{};
+  /// From the sources to the front and back to the receivers, and the most that those lie apart along it.
+  double distance = 0, offset = 0;
+  /// Above this frequency, walls send waves back and forth along the layer.
+  double cutoff = HUGE_VAL;
+  /// The most plain damping that guided waves need, per second.
+  double guide_rate = 0;
+  /// The least that the shift may be, as a part of the highest rate.
+  double shift_share = least_shift;
+};
+
+/// Up to this excess, traces are measured to err by under 1%.
+constexpr double assured_excess = 1.5;
+
+class EchoModel {
+ public:
+  explicit EchoModel(const PmlDemand& demand);
+
+  [[nodiscard]] const PmlDemand& demand() const { return demand_; }
+
+  /// The worst trace's relative error, over what is allowed: 1 or less will do.
+  [[nodiscard]] double excess(const std::vector<Slab>& slabs, double shift) const;
+
+  /// About the fewest slabs that will do, none thinner than `thinnest` or damping faster than the shift
+  /// allows; or else the best of `most`.
+  [[nodiscard]] std::vector<Slab> design(double thinnest, double shift, int most) const;
+
+ private:
+  using Complex = std::complex<double>;
+
+  /// One frequency of one plane wave.
+  struct Wave {
+    Complex s, normal;
+    double weight;  // its mismatch and its part of its trace, over that trace's allowance
+    std::size_t trace;
+  };
+  /// What a wave has met so far.
+  struct Passage {
+    Complex transmission = 1;  // there and back
+    double echo = 0;
+    Complex damping_echo = 0;
+  };
+
+  void add_trace(const std::vector<SpectralLine>& lines, double speed, double cosine, double decay,
+                 double weight);
+  /// T and Q.
+  [[nodiscard]] std::pair<Complex, Complex> cell_response(Complex z) const;
+  void pass(const Slab& slab, double rate_before, double shift, std::vector<Passage>& passages) const;
+  /// The worst trace's echo so far, and what the back would add.
+  [[nodiscard]] std::pair<double, double> errors(const std::vector<Passage>& passages) const;
+
+  PmlDemand demand_;
+  std::vector<double> numerator_, denominator_;
+  std::vector<Wave> waves_;
+  std::size_t traces_ = 0;
+};
+
+}  // namespace dgwave

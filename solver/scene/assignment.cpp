@@ -1,0 +1,219 @@
+#include "solver/scene/assignment.hpp"
+
+#include <set>
+
+#include "core/text.hpp"
+#include "mesh/periodic.hpp"
+
+namespace dgwave {
+namespace {
+
+/// A name as it is, or else a number, or else a name in another letter case.
+std::vector<int> groups_called(const std::string& name, const std::vector<Group>& groups) {
+  std::array<std::vector<int>, 3> found;
+  const std::string lower = lower_case(name);
+  const std::optional<double> number = parse_number(name);
+  for (const Group& group : groups) {
+    if (group.name == name) found[0].push_back(group.number);
+    if (number == group.number) found[1].push_back(group.number);
+    if (group.name.size() == name.size() && lower_case(group.name) == lower) found[2].push_back(group.number);
+  }
+  return !found[0].empty() ? found[0] : !found[1].empty() ? found[1] : found[2];
+}
+
+std::string titles(const std::vector<Group>& groups, const std::set<int>& numbers) {
+  std::vector<std::string> names;
+  for (const Group& group : groups) {
+    if (numbers.contains(group.number)) names.push_back(fmt::format("'{}'", group.title()));
+  }
+  return join(names);
+}
+
+[[noreturn]] void refuse_unknown(const std::string& key, const std::string& name, const Grouping& all,
+                                 bool region, bool has_default) {
+  std::vector<std::string> valid;
+  for (const Group& group : region ? all.regions : all.surfaces) valid.push_back(group.title());
+  if (has_default) valid.push_back(default_group);
+  const char* other = region ? "; that is a boundary group" : "; that is a region";
+  refuse(key, "the mesh has no {} '{}'{}. {}", region ? "region" : "boundary group", name,
+         groups_called(name, region ? all.surfaces : all.regions).empty() ? "" : other,
+         valid.empty() ? "It has none at all." : suggest(name, valid));
+}
+
+/// The settings of one section of the case, by the groups that they name.
+struct Section {
+  std::string key;
+  std::map<int, Index> by_group;
+  Index fallback = no_index;
+
+  template <class Setting>
+  Section(std::string section, const std::vector<Setting>& settings, const Grouping& all)
+      : key(std::move(section)) {
+    const bool regions = key == "materials";
+    for (Index i = 0; i < settings.size(); ++i) {
+      const std::string& name = settings[i].group;
+      if (!regions && name == behind_pml) continue;
+      const std::vector<int> numbers = groups_called(name, regions ? all.regions : all.surfaces);
+      if (name == default_group || (numbers.empty() && lower_case(name) == default_group)) {
+        fallback = i;
+        continue;
+      }
+      if (numbers.empty()) refuse_unknown(key + "." + name, name, all, regions, true);
+      for (const int number : numbers) {
+        if (const auto [entry, added] = by_group.emplace(number, i); !added) {
+          refuse(key + "." + name, "'{}' and '{}' are the same group. Remove one.",
+                 settings[entry->second].group, name);
+        }
+      }
+    }
+  }
+
+  /// The setting that a set of groups has, and the lowest group that gives it.
+  template <class Setting, class Same>
+  [[nodiscard]] std::pair<Index, int> find(const std::vector<int>& numbers,
+                                           const std::vector<Setting>& settings, const Same& same) const {
+    std::pair<Index, int> found{no_index, numbers.empty() ? 0 : numbers.front()};
+    for (const int number : numbers) {
+      const auto entry = by_group.find(number);
+      if (entry == by_group.end() || entry->second == found.first) continue;
+      if (found.first == no_index) {
+        found = {entry->second, number};
+      } else if (!same(settings[found.first], settings[entry->second])) {
+        refuse(
+            key + "." + settings[entry->second].group,
+            "the groups '{}' and '{}' overlap, but are given different {}. Remove one, or make them agree.",
+            settings[found.first].group, settings[entry->second].group,
+            key == "materials" ? key : "conditions");
+      }
+    }
+    return found;
+  }
+};
+
+}  // namespace
+
+std::vector<Point> join_periods(const Model& model, Mesh& mesh) {
+  std::vector<PeriodicPair> pairs;
+  for (const Period& period : model.periods) {
+    const std::string key = "boundaries." + period.group;
+    const std::array groups{surface_groups(mesh, period.group, key),
+                            surface_groups(mesh, period.with, key + ".with")};
+    for (const Wall& wall : model.walls) {
+      const std::vector<int> walled = groups_called(wall.group, mesh.groups.surfaces);
+      if (walled == groups[0] || walled == groups[1])
+        refuse("boundaries." + wall.group,
+               "'{}' is one side of the periodic pair '{}' and '{}', so it takes no other condition. Remove "
+               "one.",
+               wall.group, period.group, period.with);
+    }
+    const auto earlier = std::find_if(pairs.begin(), pairs.end(), [&](const PeriodicPair& pair) {
+      return std::find_first_of(groups.begin(), groups.end(), pair.groups.begin(), pair.groups.end()) !=
+             groups.end();
+    });
+    if (earlier == pairs.end()) {
+      pairs.push_back({key, {period.group, period.with}, groups});
+    } else if (!std::is_permutation(groups.begin(), groups.end(), earlier->groups.begin())) {
+      refuse(key, "'{}' and '{}' are a periodic pair already. A group can be in only one.", earlier->names[0],
+             earlier->names[1]);
+    }
+  }
+  return join_periodic(mesh, pairs);
+}
+
+Assignment::Assignment(const Model& model, const Mesh& mesh, const PmlRegion& pml) : mesh_(mesh), pml_(pml) {
+  assign_materials(model);
+  assign_walls(model);
+}
+
+void Assignment::assign_materials(const Model& model) {
+  const Grouping& groups = mesh_.groups;
+  const Section section("materials", model.materials, groups);
+  materials_.assign(groups.labels.size(), no_index);
+  regions_.assign(groups.labels.size(), 0);
+  std::vector<bool> seen(groups.labels.size());
+  std::set<int> bare_groups;
+  std::vector<std::size_t> bare;
+  for (std::size_t cell = 0; cell < mesh_.size(); ++cell) {
+    const Index label = mesh_.cell_labels[cell];
+    if (!seen[label]) {
+      seen[label] = true;
+      std::tie(materials_[label], regions_[label]) =
+          section.find(groups.labels[label], model.materials, [](const Material& a, const Material& b) {
+            return a.medium == b.medium && a.definition == b.definition;
+          });
+      if (materials_[label] == no_index) materials_[label] = section.fallback;
+      if (materials_[label] == no_index)
+        bare_groups.insert(groups.labels[label].begin(), groups.labels[label].end());
+    }
+    if (materials_[label] == no_index) bare.push_back(cell);
+  }
+  if (!bare.empty()) {
+    refuse("materials",
+           "{} elements, in {}, have no material; one is {}. Give them one by group, or add `default`.",
+           bare.size(), bare_groups.empty() ? "no physical group" : titles(groups.regions, bare_groups),
+           describe_cell(mesh_, bare.front()));
+  }
+}
+
+void Assignment::assign_walls(const Model& model) {
+  const Grouping& groups = mesh_.groups;
+  const Section section("boundaries", model.walls, groups);
+  for (Index i = 0; i < model.walls.size(); ++i) {
+    if (model.walls[i].group == behind_pml) pml_wall_ = i;
+  }
+  default_wall_ = section.fallback;
+  walls_.assign(groups.labels.size(), no_index);
+  std::vector<bool> seen(groups.labels.size());
+  const auto same = [](const Wall& a, const Wall& b) {
+    return a.exterior == b.exterior && a.surface == b.surface && !a.signal && !b.signal;
+  };
+  for (const Index label : mesh_.face_labels) {
+    if (!seen[label]) walls_[label] = section.find(groups.labels[label], model.walls, same).first;
+    seen[label] = true;
+  }
+}
+
+void Assignment::check_cracks(const Locator& locator, std::vector<Warning>& warnings) const {
+  const auto is_named = [&](std::size_t face) { return walls_[mesh_.face_labels[face]] != no_index; };
+  const std::vector<std::size_t> cracks = locator.cracks(is_named);
+  if (cracks.empty()) return;
+  const auto unnamed = std::find_if_not(cracks.begin(), cracks.end(), is_named);
+  const std::string finding = fmt::format(
+      "the mesh has a crack: {} boundary faces lie against, inside or a hair from other elements, one at {}. "
+      "Parts that "
+      "touch must be "
+      "fused, with BooleanFragments or Coherence",
+      cracks.size(),
+      format_point(face_centre(mesh_, unnamed == cracks.end() ? cracks.front() : *unnamed), mesh_.dim));
+  if (unnamed != cracks.end())
+    refuse("mesh", "{}. If a wall is meant, give its group a condition by name.", finding);
+  warnings.push_back({"mesh", finding + "; as it is, their named boundary conditions make a wall there."});
+}
+
+void Assignment::require_walls() const {
+  std::set<int> bare_groups;
+  std::vector<std::size_t> bare;
+  bool ungrouped = false;
+  for (std::size_t face = 0; face < mesh_.neighbours.size(); ++face) {
+    if (!mesh_.is_boundary(face) || wall(face) != no_index) continue;
+    bare.push_back(face);
+    const std::vector<int>& numbers = mesh_.groups.labels[mesh_.face_labels[face]];
+    bare_groups.insert(numbers.begin(), numbers.end());
+    ungrouped = ungrouped || numbers.empty();
+  }
+  if (bare.empty()) return;
+  std::string groups = titles(mesh_.groups.surfaces, bare_groups);
+  if (ungrouped) groups += groups.empty() ? "no physical group" : " or no physical group";
+  refuse(
+      "boundaries",
+      "{} boundary faces, in {}, have no condition; one is at {}. Give them one by group, or add `default`.",
+      bare.size(), groups, format_point(face_centre(mesh_, bare.front()), mesh_.dim));
+}
+
+std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const std::string& key) {
+  std::vector<int> numbers = groups_called(name, mesh.groups.surfaces);
+  if (numbers.empty()) refuse_unknown(key, name, mesh.groups, false, false);
+  return numbers;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,136 @@
+#include "solver/scene/band.hpp"
+
+#include <numbers>
+
+#include "solver/element/quadrature.hpp"
+
+namespace dgwave {
+namespace {
+
+constexpr double radians = 2 * std::numbers::pi;
+
+double carried_frequency(const Scene& scene, std::size_t cell) {
+  return resolving_edge(scene.model.order, scene.media.of_cell(cell).slowest()) / mean_edge(scene.mesh, cell);
+}
+
+/// A field's means over a cell.
+struct Moments {
+  double value = 0, square = 0, slope = 0, bend = 0;  // the last two of the squared gradient and Laplacian
+};
+
+std::vector<Moments> moments_of(const Mesh& mesh, int order, const Expression& field) {
+  // Many cells stand in for many points in each.
+  const double share = 1.0 / (mesh.dim + 1);
+  const SimplexRule rule = mesh.size() > 20'000
+                               ? SimplexRule{{{share, share, share, mesh.dim == 3 ? share : 0}}, {1}}
+                               : compact_rule(mesh.dim, std::min(order, mesh.size() > 1000 ? 2 : 8));
+  const CellSampler sampler(mesh, rule.points);
+  std::vector<Moments> all(mesh.size());
+#pragma omp parallel if (mesh.size() > 1000)
+  {
+    const Expression own = field;  // NOLINT(performance-unnecessary-copy-initialization): one a thread
+#pragma omp for schedule(static)
+    for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+      const double distance = 0.01 * mean_edge(mesh, cell);
+      for (std::size_t point = 0; point < sampler.size() && !mesh.is_added(cell); ++point) {
+        const Point position = sampler.position(cell, point);
+        const double value = own(position, 0), weight = rule.weights[point];
+        double slope = 0, laplacian = 0;
+        for (int axis = 0; axis < mesh.dim; ++axis) {
+          Point step{};
+          step[axis] = distance;
+          const double ahead = own(position + step, 0), behind = own(position - step, 0);
+          slope += std::pow((ahead - behind) / (2 * distance), 2);
+          laplacian += (ahead + behind - 2 * value) / (distance * distance);
+        }
+        if (!std::isfinite(laplacian)) continue;
+        all[cell].value += weight * value;
+        all[cell].square += weight * value * value;
+        all[cell].slope += weight * slope;
+        all[cell].bend += weight * laplacian * laplacian;
+      }
+    }
+  }
+  return all;
+}
+
+/// The largest jump to a neighbour where the field is flat on both sides, as one given by region is.
+double jump_from(const Mesh& mesh, const std::vector<Moments>& all, std::size_t cell) {
+  double largest = 0;
+  for (const Index face : mesh.faces_of(cell)) {
+    if (mesh.neighbours[face] == no_index) continue;
+    const std::size_t beyond = cell_of(mesh.neighbours[face]);
+    const double jump = std::abs(all[beyond].value - all[cell].value);
+    if (jump <= largest || mesh.is_added(beyond)) continue;
+    if (jump > 3 * mean_edge(mesh, cell) * (std::sqrt(all[cell].slope) + std::sqrt(all[beyond].slope)))
+      largest = jump;
+  }
+  return largest;
+}
+
+InitialBand band_of(const Scene& scene, const Expression& field) {
+  const Mesh& mesh = scene.mesh;
+  const std::vector<Moments> all = moments_of(mesh, scene.model.order, field);
+  double volume = 0, sum = 0, squares = 0, slopes = 0, bends = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    if (mesh.is_added(cell)) continue;
+    const Moments& here = all[cell];
+    const double measure = straight_geometry(mesh, cell).measure, speed = scene.media.of_cell(cell).speeds[0];
+    const double jump = jump_from(mesh, all, cell) / 2;
+    const double fastest = jump > 0 ? radians * carried_frequency(scene, cell) : 0;
+    volume += measure;
+    sum += measure * here.value;
+    squares += measure * here.square;
+    slopes += measure * (speed * speed * here.slope + std::pow(fastest * jump, 2));
+    bends += measure * (std::pow(speed, 4) * here.bend + std::pow(fastest * fastest * jump, 2));
+  }
+  const double ratio = slopes / (squares - sum * sum / volume);
+  if (!std::isnormal(ratio) || ratio < 0) return {};
+  const double mean = std::sqrt(ratio) / radians, high = std::max(mean, std::sqrt(bends / slopes) / radians);
+  // The two are one for a standing wave, and a Gaussian pulse's band ends at 1.9 times the second.
+  return {mean, high * std::min(1.9, 3 * high / mean - 2)};
+}
+
+}  // namespace
+
+Resolution resolution_of(const Scene& scene, const std::function<bool(std::size_t)>& left_out) {
+  Resolution worst{HUGE_VAL, 0, 0};
+  for (std::size_t cell = 0; cell < scene.mesh.size(); ++cell) {
+    if (scene.mesh.is_added(cell) || (left_out && left_out(cell))) continue;
+    const double frequency = carried_frequency(scene, cell);
+    if (frequency < worst.frequency) worst = {frequency, cell, mean_edge(scene.mesh, cell), worst.highest};
+    const Medium& medium = scene.media.of_cell(cell);
+    worst.highest = std::max(worst.highest, frequency * medium.speeds[0] / medium.slowest());
+  }
+  return worst;
+}
+
+std::vector<SpectralLine> InitialBand::lines() const {
+  std::vector<SpectralLine> lines;
+  for (double part = 1.0 / 256; part < 1.01 && top > 0; part *= std::numbers::sqrt2)
+    lines.push_back({part * top, part * std::pow(0.03, 2 * part * part)});
+  return lines;
+}
+
+std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field) {
+  std::vector<double> values(mesh.size());
+  for (Index cell = 0; cell < mesh.size(); ++cell)
+    values[cell] = mesh.is_added(cell) ? 0 : std::abs(field(cell_centre(mesh, cell), 0));
+  const double largest = *std::ranges::max_element(values);
+  std::vector<Index> cells;
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    if (values[cell] > 3e-3 * largest) cells.push_back(cell);
+  }
+  return cells;
+}
+
+InitialBand initial_band(const Scene& scene) {
+  InitialBand band;
+  for (const auto& entry : scene.model.initial) {
+    const InitialBand own = band_of(scene, entry.second);
+    band = {std::max(band.mean, own.mean), std::max(band.top, own.top)};
+  }
+  return band;
+}
+
+}  // namespace dgwave

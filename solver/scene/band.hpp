@@ -1,0 +1,40 @@
+// The frequencies that a mesh carries, and those that initial fields hold.
+#pragma once
+
+#include "solver/scene/scene.hpp"
+#include "solver/signals/analysis.hpp"
+
+namespace dgwave {
+
+/// Counted as order x wavelength / mean edge, for an error of about 1% a wavelength.
+constexpr double points_per_wavelength(int order) { return 2.6 + 8.0 / order; }
+constexpr double resolving_edge(int order, double wavelength) {
+  return order * wavelength / points_per_wavelength(order);
+}
+
+struct Resolution {
+  double frequency;     // the highest that every element of the user's mesh carries
+  std::size_t element;  // that limits it
+  double edge;          // its mean edge, in metres
+  double highest = 0;   // the highest that any carries
+};
+
+/// Those cells that `left_out` names do not count.
+Resolution resolution_of(const Scene& scene, const std::function<bool(std::size_t)>& left_out = {});
+
+/// In Hz; all zero if the fields are uniform.
+struct InitialBand {
+  double mean = 0;  // the root of the mean square
+  double top = 0;   // as a signal's
+
+  /// Of a pulse with that band.
+  [[nodiscard]] std::vector<SpectralLine> lines() const;
+};
+
+/// The user's cells at whose centres an initial field is not negligible.
+std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field);
+
+/// From the mean squares of the fields and of their first and second derivatives.
+InitialBand initial_band(const Scene& scene);
+
+}  // namespace dgwave

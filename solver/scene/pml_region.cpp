@@ -1,0 +1,132 @@
+#include "solver/scene/pml_region.hpp"
+
+#include "core/error.hpp"
+#include "mesh/extrusion.hpp"
+
+namespace dgwave {
+namespace {
+
+/// A mesh that follows the layer's edge does so but for rounding.
+constexpr double least_depth = 1e-6;
+
+}  // namespace
+
+std::string side_name(int side) {
+  return fmt::format("{}{}", "xyz"[side / 2], side % 2 == 0 ? "min" : "max");
+}
+
+PmlRegion::PmlRegion(const Model& model, const Mesh& mesh, const std::vector<Point>& periods) : mesh_(mesh) {
+  if (!model.pml) return;
+  const double thickness = model.pml->thickness;
+  const std::vector<int>& named = model.pml->sides;
+  for (int side = 0; side < 6; ++side) {
+    const bool periodic = std::any_of(periods.begin(), periods.end(), [&](const Point& period) {
+      return std::abs(period[side / 2]) > 1e-9 * norm(period);
+    });
+    const bool possible = !periodic && side < 2 * mesh.dim;
+    const bool is_named = std::count(named.begin(), named.end(), side) > 0;
+    if (is_named && !possible) {
+      refuse("pml.sides", "the mesh is {}, so no layer can lie at {}. Remove that side.",
+             periodic ? fmt::format("periodic along {}", "xyz"[side / 2]) : "2D", side_name(side));
+    }
+    if (is_named || (named.empty() && possible)) sides_ |= 1 << side;
+    backs_[side] = mesh.bounds.side(side);
+    fronts_[side] = backs_[side] + (side % 2 == 0 ? thickness : -thickness);
+  }
+  if (empty())
+    refuse("pml", "the mesh is periodic along every axis, which leaves no side for a layer. Remove it.");
+  for (int axis = 0; axis < mesh.dim; ++axis) {
+    const int layers = (has_side(2 * axis) ? 1 : 0) + (has_side(2 * axis + 1) ? 1 : 0);
+    if (layers * thickness < mesh.bounds.extent()[axis]) continue;
+    refuse("pml.thickness",
+           "the layer lies inside the mesh, which measures only {:.6g} m along {}, so it would fill it. "
+           "Enlarge the "
+           "mesh, thin the layer, or name its `sides`.",
+           mesh.bounds.extent()[axis], "xyz"[axis]);
+  }
+  find_added_slabs();
+}
+
+void PmlRegion::find_added_slabs() {
+  std::array<Bounds, 6> beyond;
+  for (std::size_t cell = 0; cell < mesh_.size(); ++cell) {
+    for (int corner = 0; corner <= mesh_.dim && mesh_.is_added(cell); ++corner) {
+      const Point& point = mesh_.corner(cell, corner);
+      for (int side = 0; side < 6; ++side) {
+        if (signed_depth(side, point) < 1 || !has_side(side) || lies_on_side(mesh_.bounds, side, point))
+          continue;
+        beyond[side].include(point);
+        outside_ |= 1 << side;
+      }
+    }
+  }
+  for (int side = 0; side < 6; ++side) {
+    if (is_outside(side))
+      std::tie(fronts_[side], backs_[side]) = std::pair(beyond[side].side(side ^ 1), beyond[side].side(side));
+  }
+}
+
+double PmlRegion::signed_depth(int side, const Point& point) const {
+  return (point[side / 2] - fronts_[side]) / (backs_[side] - fronts_[side]);
+}
+
+double PmlRegion::depth(int side, const Point& point) const {
+  const double depth = has_side(side) ? signed_depth(side, point) : 0;
+  return depth > least_depth ? depth : 0;
+}
+
+bool PmlRegion::holds(const Point& point) const {
+  for (int side = 0; side < 6; ++side) {
+    if (depth(side, point) > 0) return true;
+  }
+  return false;
+}
+
+int PmlRegion::sides_of(std::size_t cell) const {
+  if (empty()) return 0;
+  Bounds bounds;
+  for (int vertex = 0; vertex <= mesh_.dim; ++vertex) bounds.include(mesh_.corner(cell, vertex));
+  int sides = 0;
+  for (int side = 0; side < 6; ++side) {
+    if (has_side(side) && signed_depth(side, side % 2 == 0 ? bounds.max : bounds.min) >= -least_depth)
+      sides |= 1 << side;
+  }
+  return sides;
+}
+
+bool PmlRegion::is_behind(std::size_t face) const {
+  for (int side = 0; side < 6; ++side) {
+    if (is_behind(face, side)) return true;
+  }
+  return false;
+}
+
+bool PmlRegion::is_behind(std::size_t face, int side) const {
+  if (!has_side(side) || depth(side, face_centre(mesh_, face)) == 0) return false;
+  const Point inward = cell_geometry(mesh_, cell_of(face)).gradients[face_of(face)];
+  return (side % 2 == 0 ? 1 : -1) * inward[side / 2] > 0.7 * norm(inward);
+}
+
+UsableDepths usable_depths(const Mesh& mesh, const PmlRegion& pml, int side,
+                           const std::vector<Index>& first) {
+  std::vector<bool> held(mesh.vertices.size());
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    if ((pml.sides_of(cell) >> side & 1) != 0) continue;
+    for (int i = 0; i <= mesh.dim; ++i) held[first[mesh.cells[cell][i]]] = true;
+  }
+  UsableDepths depths;
+  double sum = 0, count = 0;
+  for (std::size_t vertex = 0; vertex < held.size(); ++vertex) {
+    const double depth = depths.by_vertex.emplace_back(pml.depth(side, mesh.vertices[vertex]));
+    sum += held[vertex] ? depth : 0;
+    count += held[vertex] && depth > 0 ? 1 : 0;
+  }
+  const double front = std::min(0.5, sum / std::max(1.0, count));
+  depths.thickness = 1 - front;
+  for (std::size_t vertex = 0; vertex < held.size(); ++vertex)
+    depths.by_vertex[vertex] =
+        held[first[vertex]] ? 0 : std::max(0.0, depths.by_vertex[vertex] - front) / depths.thickness;
+  return depths;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,62 @@
+#include "solver/signals/drives.hpp"
+
+#include "solver/signals/low_pass.hpp"
+
+namespace dgwave {
+
+void Drive::switch_on_at_zero() {
+  analysis.endless = false;
+  signal.at = [at = std::move(signal.at), first = std::min(0.0, analysis.window.first)](double time) {
+    return time > first ? at(time) : 0;
+  };
+}
+
+std::vector<Drive> drives_of(const Model& model) {
+  std::vector<Drive> drives;
+  const auto add = [&](const std::string& key, const Signal& signal, bool is_wave) -> Drive& {
+    Drive& drive = drives.emplace_back(Drive{key, signal, analyse(signal, model.end, key + ".signal")});
+    if (!signal.window && !(is_wave && drive.analysis.endless)) drive.switch_on_at_zero();
+    return drive;
+  };
+  for (const Source& source : model.sources) {
+    Drive& drive = add(source.key, source.signal, source.wave.has_value());
+    drive.is_rate = source.is_moment;
+    drive.least_delay = HUGE_VAL;
+    for (const Emitter& emitter : source.emitters)
+      drive.least_delay = std::min(drive.least_delay, emitter.delay);
+  }
+  for (const Wall& wall : model.walls) {
+    if (wall.signal) add("boundaries." + wall.group, *wall.signal, false);
+  }
+  return drives;
+}
+
+double highest_frequency(const std::vector<Drive>& drives) {
+  double highest = 0;
+  for (const Drive& drive : drives) highest = std::max(highest, drive.analysis.top_frequency);
+  return highest;
+}
+
+void fit_to_step(std::vector<Drive>& drives, double step) {
+  for (Drive& drive : drives) {
+    SignalAnalysis& analysis = drive.analysis;
+    // A step's five samples follow up to a cycle, and the mesh carries far less.
+    drive.is_rough = analysis.faint_frequency * step > low_pass_edge;
+    if (analysis.faint_frequency * step < 1 && analysis.top_frequency * step < 0.6) continue;
+    drive.is_rough = false;
+    drive.signal = low_passed(std::move(drive.signal), analysis, step);
+    const double onset =
+        std::exchange(analysis.onset, (std::floor(analysis.onset / step) - low_pass_reach) * step);
+    while (analysis.onset < onset &&
+           std::abs(drive.signal.at(analysis.onset + step / 4)) < 1e-6 * analysis.peak)
+      analysis.onset += step / 4;
+  }
+}
+
+double earliest_start(const std::vector<Drive>& drives) {
+  double start = 0;
+  for (const Drive& drive : drives) start = std::min(start, drive.analysis.onset + drive.least_delay);
+  return start;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,36 @@
+// The signals of a model's sources and driven walls, as a run applies them.
+#pragma once
+
+#include "solver/model/model.hpp"
+#include "solver/signals/analysis.hpp"
+
+namespace dgwave {
+
+struct Drive {
+  std::string key;  // of the source or the wall
+  Signal signal;
+  SignalAnalysis analysis;
+  bool is_rate = false;  // the loads take its derivative
+  /// The least delay with which it reaches anything; infinite for a plane wave that meets nothing.
+  double least_delay = 0;
+
+  /// Whether it holds more than one sample a step can follow.
+  bool is_rough = false;
+
+  /// Makes an endless signal zero before t = 0.
+  void switch_on_at_zero();
+};
+
+/// The sources' in their order, and then the driven walls' in theirs.
+std::vector<Drive> drives_of(const Model& model);
+
+/// The highest of their top frequencies, in Hz; zero if there are none.
+double highest_frequency(const std::vector<Drive>& drives);
+
+/// Low-passes those that hold more than steps of this length can follow.
+void fit_to_step(std::vector<Drive>& drives, double step);
+
+/// When the first starts, or zero if none does so earlier.
+double earliest_start(const std::vector<Drive>& drives);
+
+}  // namespace dgwave

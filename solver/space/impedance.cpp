@@ -1,0 +1,227 @@
+#include "solver/space/impedance.hpp"
+
+#include <numbers>
+#include <set>
+
+#include "core/text.hpp"
+#include "solver/time/accuracy.hpp"
+
+namespace dgwave {
+namespace {
+
+/// Poles stay within this part of the operator's bound, where they leave the step as it is.
+constexpr double fastest_pole = 0.1;
+/// Nor do they need to go further above the band than this, so on a fine mesh the fit does not depend on the
+/// mesh.
+constexpr double pole_reach = 3;
+/// The fit goes this far past the frequency at which the signals have faded.
+constexpr double band_reach = 1.25;
+
+/// Calls `visit(cell, face, wall, material)`.
+template <class Visitor>
+void for_impedance_faces(const Discretisation& d, const Visitor& visit) {
+  if (std::none_of(d.model.walls.begin(), d.model.walls.end(), [](const Wall& wall) { return wall.surface; }))
+    return;
+  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
+    for (int face = 0; face <= d.mesh.dim; ++face) {
+      const Index wall = d.assignment.wall(link_to(cell, face));
+      if (wall != no_index && d.model.walls[wall].surface)
+        visit(cell, face, wall, d.assignment.material(cell));
+    }
+  }
+}
+
+/// The highest frequency that matters: what the sources emit, as far as the mesh carries it.
+double band_of(const Discretisation& d) {
+  const Model& model = d.model;
+  const double resolved = d.resolution.frequency;
+  if (model.room) return std::min(model.room->max_frequency, 2 * resolved);
+  const double band = std::max(model.initial.empty() ? 0 : resolved, highest_frequency(d.drives));
+  return band > 0 ? std::min(band, 2 * resolved) : resolved;
+}
+
+WallComparison compared_at(const WallFit& fit, std::vector<double> frequencies) {
+  WallComparison comparison{std::move(frequencies), {}, {}};
+  for (const double frequency : comparison.frequencies) {
+    comparison.target.push_back(fit.target.value().reflection(frequency));
+    if (frequency <= fit.top)
+      comparison.fit.push_back(fit.reflection.at({0, 2 * std::numbers::pi * frequency}));
+  }
+  return comparison;
+}
+
+void advise_on_bands(const WallFit& fit, const room::Absorption& table, const std::string& key,
+                     std::vector<Warning>& warnings) {
+  const WallComparison comparison = compare_at_given(fit);
+  std::vector<std::string> clipped;
+  std::vector<std::string> missed;
+  for (std::size_t i = 0; const auto& [frequency, wanted] : table) {
+    if (wanted > room::most_absorption) clipped.push_back(fmt::format("{:g} at {:g} Hz", wanted, frequency));
+    if (i == comparison.fit.size()) continue;
+    const double found = room::diffuse_absorption(room::cayley(comparison.fit[i++]));
+    if (std::abs(found - std::min(wanted, room::most_absorption)) > 0.03)
+      missed.push_back(fmt::format("{:.2f} for {:g} at {:g} Hz", found, wanted, frequency));
+  }
+  if (!clipped.empty()) {
+    warnings.push_back(
+        {key,
+         fmt::format("a locally reacting wall absorbs at most {} of a diffuse field. Clipped to that: {}.",
+                     room::most_absorption, join(clipped))});
+  }
+  if (!missed.empty()) {
+    warnings.push_back(
+        {key, fmt::format("the fitted wall absorbs {}. Smooth the table; or, if the mesh is too coarse for "
+                          "those bands, refine it.",
+                          join(missed))});
+  }
+}
+
+void advise_on_table(const WallFit& fit, const room::ImpedanceTable& table, const Medium& medium,
+                     const std::string& key, std::vector<Warning>& warnings) {
+  const double band = fit.top / band_reach;
+  const double first = table.begin()->first;
+  const double last = table.rbegin()->first;
+  if (last < 0.8 * band || first > band / 4) {
+    warnings.push_back(
+        {key, fmt::format("the table covers {:g} to {:g} Hz, but the run has sound from near 0 to {:.4g} Hz. "
+                          "Outside it the wall is a guess.",
+                          first, last, band)});
+  }
+  const double own = medium.inertia * medium.speeds[0];
+  const auto active = std::find_if(table.begin(), table.end(), [&](const auto& row) {
+    return std::abs(row.second - own) > 1.01 * std::abs(row.second + own);
+  });
+  if (active != table.end()) {
+    warnings.push_back(
+        {key, fmt::format("the real part is negative, first at {:g} Hz. Such a wall would give energy, so it "
+                          "is taken as 0 there.",
+                          active->first)});
+  }
+  if (std::all_of(table.begin(), table.end(),
+                  [&](const auto& row) { return std::abs(row.second) < own / 10; })) {
+    warnings.push_back(
+        {key,
+         fmt::format("every value is far below the fluid's {:.4g} Pa s/m. If the table is relative to that, "
+                     "multiply it by that.",
+                     own)});
+  }
+}
+
+void advise_on_fit(const Discretisation& d, const WallFit& fit, const room::Surface& surface,
+                   std::vector<Warning>& warnings) {
+  const std::string key = "boundaries." + d.model.walls[fit.wall].group;
+  if (const auto* bands = std::get_if<room::Absorption>(&surface))
+    return advise_on_bands(fit, *bands, key, warnings);
+  const auto* table = std::get_if<room::ImpedanceTable>(&surface);
+  if (table != nullptr) advise_on_table(fit, *table, d.media.rows()[fit.material], key, warnings);
+  const double error = compare_at_given(fit).largest_error();
+  if (error <= 0.02) return;
+  warnings.push_back(
+      {key,
+       fmt::format(
+           "the fit misses the reflection coefficient by up to {:.2g}; `dgwave check` shows where. {}The "
+           "fit's "
+           "poles are held to what the time step allows, so a mesh that is too coarse for the signal can "
+           "cause this.",
+           error,
+           table != nullptr
+               ? "The table may be noisy, or not causal: if it is for exp(-i omega t), negate `imag`. "
+               : "")});
+}
+
+}  // namespace
+
+double WallComparison::largest_error() const {
+  double largest = 0;
+  for (std::size_t i = 0; i < fit.size(); ++i) largest = std::max(largest, std::abs(fit[i] - target[i]));
+  return largest;
+}
+
+WallComparison compare_at_given(const WallFit& fit) {
+  return compared_at(fit, fit.target.value().known_frequencies(fit.top));
+}
+
+WallComparison compare_over_band(const WallFit& fit) { return compared_at(fit, room::grid_to(fit.top)); }
+
+std::vector<WallFit> fit_walls(const Discretisation& d, const std::vector<WallFit>* earlier,
+                               std::vector<Warning>& warnings) {
+  std::set<std::pair<Index, Index>> meetings;
+  for_impedance_faces(d, [&](std::size_t /*cell*/, int /*face*/, Index wall, Index material) {
+    meetings.emplace(wall, material);
+  });
+  if (meetings.empty()) return {};
+  if (earlier != nullptr && earlier->size() != meetings.size())
+    fail("the checkpoint's walls are not those of the case");
+
+  const double top = band_reach * band_of(d);
+  const double fastest =
+      std::min(fastest_pole * d.limit.rate / d.scales.time(), pole_reach * 2 * std::numbers::pi * top);
+  constexpr std::size_t most_compared = 200;
+  std::vector<std::size_t> distinct;
+  std::vector<WallFit> fits;
+  for (const auto& [wall, material] : meetings) {
+    const room::Surface& surface = d.model.walls[wall].surface.value();
+    const Medium& medium = d.media.rows()[material];
+    // A modeller's file may give hundreds of groups one surface.
+    const auto alike = std::ranges::find_if(distinct, [&, material = material](std::size_t i) {
+      return fits[i].material == material && d.model.walls[fits[i].wall].surface == surface;
+    });
+    const bool is_new = alike == distinct.end();
+    const room::Target target =
+        is_new ? room::Target(surface, {medium.inertia, medium.speeds[0]}) : fits[*alike].target.value();
+    WallFit fit = earlier != nullptr ? (*earlier)[fits.size()]
+                  : is_new           ? WallFit{top, target.fit(top, fastest)}
+                                     : fits[*alike];
+    if (is_new && distinct.size() < most_compared) distinct.push_back(fits.size());
+    fit.wall = wall;
+    fit.material = material;
+    fit.target = target;
+    advise_on_fit(d, fit, surface, warnings);
+    fits.push_back(std::move(fit));
+  }
+  return fits;
+}
+
+void attach_walls(Discretisation& d) {
+  Problem& problem = d.problem;
+  Operator& op = problem.op;
+  struct Rows {
+    std::uint32_t coupling;
+    WallFilter filter;
+  };
+  std::map<std::pair<Index, Index>, Rows> rows;
+  for (const WallFit& fit : d.wall_fits) {
+    const Medium& medium = d.media.rows()[fit.material];
+    const double impedance = medium.inertia * medium.speeds[0] / d.scales.impedance();
+    std::vector<double>& sections = problem.walls.sections;
+    rows[{fit.wall, fit.material}] = {static_cast<std::uint32_t>(op.coupling_table.size() / 4),
+                                      {static_cast<std::uint32_t>(sections.size() / section_values),
+                                       static_cast<std::uint32_t>(fit.reflection.pairs.size()), impedance}};
+    const double constant = fit.reflection.constant;
+    append_coupling(op.coupling_table, impedance,
+                    constant < 1 ? impedance * (1 + constant) / (1 - constant) : HUGE_VAL);
+    const room::Rational scaled = fit.reflection.quickened(d.scales.time());
+    for (const room::PolePair& pair : scaled.pairs) pair.append_to(sections);
+  }
+  for_impedance_faces(d, [&](std::size_t cell, int face, Index wall, Index material) {
+    const auto& [coupling, row] = rows[{wall, material}];
+    op.couplings[cell * op.shape.faces + face] = coupling;
+    if (row.sections == 0) return;
+    if (d.mesh.is_curved(cell)) {
+      d.curved_filters[link_to(cell, face)] = row;
+      return;
+    }
+    // The ghost is a wave that comes in, which any coupling lets through whole.
+    const Point inward = gradient_of(op, cell, face);
+    const int fields = op.shape.fields;
+    std::array<double, 8> waves{1};
+    waves[fields] = 0.5;
+    for (int axis = 0; axis < d.mesh.dim; ++axis) {
+      waves[1 + axis] = -row.impedance * inward[axis] / norm(inward);
+      waves[fields + 1 + axis] = 0.5 / row.impedance * inward[axis] / norm(inward);
+    }
+    problem.add_wall(cell, face, row.first_section, row.sections, waves.data());
+  });
+}
+
+}  // namespace dgwave

@@ -1,0 +1,75 @@
+#include "solver/space/spectral_bound.hpp"
+
+#include <algorithm>
+
+#include "solver/space/assembly.hpp"
+
+namespace dgwave {
+namespace {
+
+/// The eigenvalue is convex and symmetric in the weights, so it lies below the interpolant between the
+/// weightings 1000, 1100, 1110 and 1111, whose eigenvalues are `constants`.
+double eigenvalue_bound(std::array<double, 4> weights, const std::vector<double>& constants) {
+  for (const auto& [i, j] : {std::pair(0, 1), {2, 3}, {0, 2}, {1, 3}, {1, 2}}) {  // sorts without a branch
+    const double larger = std::max(weights[i], weights[j]);
+    weights[j] = std::min(weights[i], weights[j]);
+    weights[i] = larger;
+  }
+  double bound = 0;
+  for (std::size_t k = 0; k < constants.size(); ++k)
+    bound += weights[k] * (constants[k] - (k > 0 ? constants[k - 1] : 0));
+  return bound;
+}
+
+}  // namespace
+
+SpectralBound spectral_bound(const Operator& op, const ReferenceElement& element,
+                             const std::vector<Stiffness>& materials) {
+  const std::size_t faces = op.shape.faces;
+  std::vector<double> weights(op.elements * faces);
+#pragma omp parallel for schedule(static) if (op.elements > 20000)
+  for (std::size_t face = 0; face < weights.size(); ++face) {
+    weights[face] = materials[op.materials[face / faces]].speed *
+                    norm(gradient_of(op, face / faces, static_cast<int>(face % faces)));
+  }
+
+  // x is the ratio of two neighbours' potentials. Any potentials give a bound; multiplying each by its
+  // element's rate, as a power iteration would, makes coarse neighbours take the load off a small element.
+  std::vector<double> potentials(op.elements, 1);
+  std::vector<double> rates(op.elements);
+  SpectralBound limit{HUGE_VAL, 0, 0};
+  constexpr int sweeps = 8;
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+#pragma omp parallel for schedule(static) if (op.elements > 20000)
+    for (std::size_t e = 0; e < op.elements; ++e) {
+      std::array<double, 4> shares{};
+      for (std::size_t face = 0; face < faces; ++face) {
+        const std::size_t beyond = cell_of(op.links[e * faces + face]);
+        const bool alike = beyond < op.elements && op.materials[beyond] == op.materials[e];
+        shares[face] = weights[e * faces + face] * (alike ? (1 + potentials[beyond] / potentials[e]) / 2 : 1);
+      }
+      rates[e] = eigenvalue_bound(shares, element.trace_constants()) + materials[op.materials[e]].damping;
+    }
+    const auto stiffest = std::max_element(rates.begin(), rates.end());
+    const double rate = *stiffest;
+    if (rate == 0) return {0, 0, 1};  // perfect conductors alone
+    if (rate < limit.rate) {
+      limit.rate = rate;
+      limit.rates = rates;
+    }
+    for (std::size_t e = 0; e < op.elements; ++e) potentials[e] *= std::max(rates[e] / rate, 1e-12);
+    if (sweep == 2) limit.local_rates = rates;
+    if (sweep == 0) {
+      limit.element = stiffest - rates.begin();
+      const auto moving = std::partition(rates.begin(), rates.end(), [](double each) { return each > 0; });
+      const auto median = rates.begin() + (moving - rates.begin() - 1) / 2;
+      std::nth_element(rates.begin(), median, moving);
+      limit.typical_rate = *median;
+    }
+  }
+  for (const std::uint32_t material : op.materials)
+    limit.damping = std::max(limit.damping, materials[material].damping);
+  return limit;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,180 @@
+#include "solver/time/clustering.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace dgwave {
+namespace {
+
+/// Each element takes what `choose` picks of its own value and its neighbours'. Gives whether any changed.
+template <class T, class Choose>
+bool spread_once(const Operator& op, std::vector<T>& values, const Choose& choose) {
+  const std::vector<T> before = values;
+  const std::size_t faces = op.shape.faces;
+#pragma omp parallel for schedule(static) if (op.elements > 20000)
+  for (std::size_t e = 0; e < op.elements; ++e) {
+    for (std::size_t face = 0; face < faces; ++face) {
+      const std::size_t beyond = cell_of(op.links[e * faces + face]);
+      if (beyond < op.elements) values[e] = choose(values[e], before[beyond]);
+    }
+  }
+  return values != before;
+}
+
+template <class T, class Choose>
+std::vector<T> spread(const Operator& op, std::vector<T> values, const Choose& choose,
+                      int rings = overlap_depth) {
+  for (int ring = 0; ring < rings; ++ring) spread_once(op, values, choose);
+  return values;
+}
+
+/// Steps are counted on a logarithmic scale: grade 0 is the stiffest element's.
+using Grade = std::uint16_t;
+constexpr int grades_an_octave = 32, top_grade = 10 * grades_an_octave;
+constexpr auto lesser = [](auto a, auto b) { return std::min(a, b); };
+constexpr auto greater = [](auto a, auto b) { return std::max(a, b); };
+
+/// [grade]: the work of the elements that bear it.
+std::vector<double> work_from(const std::vector<Grade>& grades, const CostModel& costs) {
+  std::vector<double> work(top_grade + 2);
+  for (std::size_t e = 0; e < grades.size(); ++e) work[grades[e]] += costs.of(e);
+  std::partial_sum(work.rbegin(), work.rend(), work.rbegin());
+  return work;
+}
+
+/// The grades that levels ask of their elements, from the finest level up, and their cost a stiffest step.
+struct Ladder {
+  std::vector<int> grades;
+  double cost = HUGE_VAL;
+};
+
+/// A level has the elements that are in reach of one that it could own, less those that a coarser level owns.
+/// So its work depends only on its own step and the next coarser, and the best ladder is a shortest path.
+Ladder cheapest_ladder(const std::vector<double>& ownable, const std::vector<double>& reached, double launch,
+                       double longest, double finest) {
+  const auto grade_of = [&](int multiple) {
+    return std::clamp(static_cast<int>(std::ceil(grades_an_octave * std::log2(multiple * finest) - 1e-9)), 0,
+                      top_grade + 1);
+  };
+  const int most = static_cast<int>(std::min<double>(max_substeps, longest / finest + 1e-9));
+  Ladder best;
+  // [multiple of the finest step]: the cheapest ladder up to it, without the cost of that level itself
+  std::vector<Ladder> below(std::max(most, 1) + 1);
+  below[1] = {{0}, 0};
+  for (int multiple = 1; multiple <= most; ++multiple) {
+    const Ladder& own = below[multiple];
+    const int grade = grade_of(multiple);
+    if (ownable[grade] == 0) break;
+    const auto cost_beneath = [&](double owned_above) {
+      return own.cost + (reached[grade] - owned_above + launch) / (multiple * finest);
+    };
+    if (multiple > 1 && cost_beneath(0) < best.cost) best = {own.grades, cost_beneath(0)};
+    for (int above = 2 * multiple; above <= most && std::ssize(own.grades) < max_levels; above += multiple) {
+      const double cost = cost_beneath(ownable[grade_of(above)]);
+      if (cost >= below[above].cost || ownable[grade_of(above)] == ownable[grade]) continue;
+      below[above] = {own.grades, cost};
+      below[above].grades.push_back(grade_of(above));
+    }
+  }
+  return best;
+}
+
+void limit_jumps(const Operator& op, std::vector<std::uint8_t>& levels) {
+  const auto keep_up = [](int mine, int other) {
+    return static_cast<std::uint8_t>(std::max(mine, other - 1));
+  };
+  for (bool changed = true; changed;) changed = spread_once(op, levels, keep_up);
+}
+
+/// Fields jump around a load, and an overlap's edge takes them not to. So the finer level grows past it.
+void shelter_loads(const Problem& problem, std::vector<std::uint8_t>& levels) {
+  const Operator& op = problem.op;
+  const std::vector<std::uint8_t> beside = spread(op, levels, lesser, 1);
+  const std::vector<std::uint8_t> in_reach = spread(op, beside, lesser);
+  std::vector<std::uint8_t> least(op.elements);
+  for (const std::uint32_t e : problem.loads.elements) least[e] = in_reach[e] < beside[e] ? beside[e] : 0;
+  least = spread(op, std::move(least), greater, overlap_depth + 1);
+  std::transform(levels.begin(), levels.end(), least.begin(), levels.begin(), greater);
+  limit_jumps(op, levels);
+}
+
+/// Numbers the levels that have elements from 0 on, and gives their count.
+int close_gaps(std::vector<std::uint8_t>& levels) {
+  std::array<std::uint8_t, max_levels + 1> before{};
+  for (const std::uint8_t level : levels) before[level + 1] = 1;
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  for (std::uint8_t& level : levels) level = before[level];
+  return before.back();
+}
+
+}  // namespace
+
+std::optional<Levels> cluster(const Problem& problem, const std::vector<double>& needs,
+                              const CostModel& costs, double longest, double least_gain) {
+  const Operator& op = problem.op;
+  std::vector<Grade> grades(op.elements);
+  for (std::size_t e = 0; e < op.elements; ++e)
+    grades[e] =
+        static_cast<Grade>(std::min<double>(top_grade, 1e-6 - grades_an_octave * std::log2(needs[e])));
+  if (*std::max_element(grades.begin(), grades.end()) < grades_an_octave * std::log2(least_gain)) return {};
+
+  // An element's owner also steps all within the overlap's depth of it.
+  grades = spread(op, std::move(grades), lesser);
+  const std::vector<double> ownable = work_from(grades, costs);
+  const std::vector<double> reached = work_from(spread(op, grades, greater), costs);
+  Ladder best;
+  for (int shortening = 0; shortening <= grades_an_octave; ++shortening) {
+    const double finest = std::exp2(-static_cast<double>(shortening) / grades_an_octave);
+    Ladder ladder = cheapest_ladder(ownable, reached, costs.launch, longest, finest);
+    if (ladder.cost < best.cost) best = std::move(ladder);
+  }
+  if (best.grades.empty() || ownable[0] + costs.launch < least_gain * best.cost) return {};
+
+  std::vector<std::uint8_t> own(op.elements);
+  for (std::size_t e = 0; e < op.elements; ++e) {
+    own[e] = static_cast<std::uint8_t>(best.grades.end() -
+                                       std::upper_bound(best.grades.begin(), best.grades.end(), grades[e]));
+  }
+  limit_jumps(op, own);
+  shelter_loads(problem, own);
+  Levels levels;
+  levels.ratios.resize(close_gaps(own), 2);
+  if (!levels.is_local()) return {};
+  const std::vector<std::uint8_t> coarsest = spread(op, own, lesser);
+  for (std::size_t e = 0; e < op.elements; ++e) levels.spans.push_back({coarsest[e], own[e]});
+  return levels;
+}
+
+std::vector<double> level_work(const Levels& levels, std::size_t elements, const CostModel& costs) {
+  std::vector<double> work(levels.count());
+  for (std::size_t e = 0; e < elements; ++e) {
+    const LevelSpan span = levels.is_local() ? levels.spans[e] : LevelSpan{};
+    for (int level = span.coarsest; level <= span.own; ++level) work[level] += costs.of(e);
+  }
+  return work;
+}
+
+double fit_ratios(Levels& levels, const std::vector<double>& limits, const std::vector<double>& work) {
+  std::vector<int> ratios{1};
+  double least = HUGE_VAL, best_step = 0;
+  const auto extend = [&](const auto& again, double substeps, double step, double cost) -> void {
+    const std::size_t level = ratios.size();
+    if (level == limits.size()) {
+      if (cost / step < least)
+        std::tie(least, best_step, levels.ratios) = std::tuple(cost / step, step, ratios);
+      return;
+    }
+    // The first of these shortens the coarser levels' steps, and the second this one's.
+    const double exact = std::clamp<double>(step / substeps / limits[level], 2, max_substeps);
+    for (const double ratio : {std::floor(exact), std::ceil(exact)}) {
+      ratios.push_back(static_cast<int>(ratio));
+      again(again, substeps * ratio, std::min(step, substeps * ratio * limits[level]),
+            cost + substeps * ratio * work[level]);
+      ratios.pop_back();
+    }
+  };
+  extend(extend, 1, limits[0], work[0]);
+  return best_step;
+}
+
+}  // namespace dgwave

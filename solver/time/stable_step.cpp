@@ -1,0 +1,224 @@
+#include "solver/time/stable_step.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <random>
+#include <utility>
+
+#include "kernels/cpu/cpu.hpp"
+#include "kernels/problem/energy.hpp"
+#include "kernels/subproblems/subproblem.hpp"
+#include "solver/model/equation.hpp"
+#include "solver/time/runge_kutta.hpp"
+
+namespace dgwave {
+namespace {
+
+/// Measuring takes some 600 stages on the CPU, so a large mesh gives only a part to it.
+std::size_t patch_size(const Problem& problem) {
+  const Operator& op = problem.op;
+  const bool costly = !problem.cubature.groups.empty();
+  const std::size_t affordable =
+      std::clamp<std::size_t>(op.values() / 200, 500'000, 1 << 22) / (costly ? 4 : 1);
+  return std::max<std::size_t>(600, affordable / op.element_values());
+}
+
+/// Marks the elements with the highest scores and two rings around each, `size` in all. Gives the highest
+/// score left.
+double mark_highest(const Operator& op, const std::vector<double>& scores, std::size_t size,
+                    std::vector<bool>& marks) {
+  // Scores that differ only by rounding tie, so that equal elements are taken side by side.
+  const double unit = *std::max_element(scores.begin(), scores.end()) / 1021;
+  std::vector<std::pair<long, std::uint32_t>> ranking(op.elements);
+  for (std::uint32_t e = 0; e < op.elements; ++e) ranking[e] = {-std::lround(scores[e] / unit), e};
+  const auto last = ranking.begin() + static_cast<std::ptrdiff_t>(std::min(2 * size, op.elements - 1));
+  std::partial_sort(ranking.begin(), last + 1, ranking.end());
+
+  std::size_t marked = 0;
+  const auto mark = [&](const auto& again, std::size_t element, int rings) -> void {
+    if (element >= op.elements) return;  // a ghost
+    marked += marks[element] ? 0 : 1;
+    marks[element] = true;
+    for (int face = 0; face < op.shape.faces && rings > 0; ++face)
+      again(again, cell_of(op.links[element * op.shape.faces + face]), rings - 1);
+  };
+  auto next = ranking.begin();
+  for (; marked < size && next != last; ++next) mark(mark, next->second, 2);
+  return (0.5 - static_cast<double>(next->first)) * unit;
+}
+
+/// The elements to measure, and the fastest decay to be expected of the others.
+struct Patch {
+  std::vector<std::uint32_t> elements;
+  double other_rate = 0;
+};
+
+/// Modes come near the bound only where neighbours are equally stiff, as in a regular grid, or where a
+/// conductor sets it. So the patch takes the stiffest elements, and also the stiffest such neighbourhoods.
+Patch choose_patch(const Operator& op, const SpectralBound& limit, std::size_t size) {
+  std::vector<bool> marks(op.elements, op.elements <= size);
+  Patch patch;
+  if (op.elements > size) {
+    std::vector<double> shared = limit.rates;
+    for (std::size_t face = 0; face < op.links.size(); ++face) {
+      const std::size_t beyond = cell_of(op.links[face]);
+      double& least = shared[face / op.shape.faces];
+      if (beyond < op.elements) least = std::min(least, limit.rates[beyond]);
+    }
+    const double alone = mark_highest(op, limit.rates, size / 2, marks);
+    const double together = mark_highest(op, shared, size / 2, marks);
+    patch.other_rate = std::max(0.85 * alone, 0.95 * together) + 0.15 * limit.damping;
+  }
+  for (std::uint32_t e = 0; e < op.elements; ++e) {
+    if (marks[e]) patch.elements.push_back(e);
+  }
+  return patch;
+}
+
+/// In double, without the PML's stretching, and with nothing moving beyond the cut faces.
+Problem part_of(const Problem& whole, const std::vector<std::uint32_t>& elements) {
+  const auto place = [&](std::size_t element) {
+    const auto found = std::lower_bound(elements.begin(), elements.end(), element);
+    return found != elements.end() && *found == element ? static_cast<std::uint32_t>(found - elements.begin())
+                                                        : Subproblem::absent;
+  };
+  Problem part = subproblem_of(whole, {{}, elements}, {place}).problem;
+  const Shape& shape = whole.op.shape;
+  part.op.shape = make_shape(shape.equation, shape.dim, shape.order, Precision::f64);
+  part.states = 2;
+  part.loads = {};
+  part.cubature.shift = 0;
+  for (Block& group : part.cubature.groups) {
+    const ElementLayout at = part.cubature.layout_of(shape, group);
+    std::vector<double> plain;
+    for (const double* data = group.data.data(); data != group.data.data() + group.data.size();
+         data += at.data)
+      plain.insert(plain.end(), data, data + at.geometry + at.term_values);
+    group.data = std::move(plain);
+    group.of.stretches = 0;
+  }
+  return part;
+}
+
+using State = std::vector<double>;
+
+/// Looks for fields whose energy a stretch of steps increases. With J the reversal of all flows, reciprocity
+/// makes J x stretch symmetric in the energy product. So a Chebyshev polynomial of it leaves no field larger
+/// than it was unless there is such a field, and then it finds it far sooner than stepping would. Walls
+/// start each stretch at rest, which keeps both the symmetry and the bound.
+class Search {
+ public:
+  explicit Search(Problem problem)
+      : problem_(std::move(problem)),
+        backend_(cpu::make_backend(problem_, cpu::instruction_sets().front())),
+        noise_(stiff_noise()),
+        suspect_(noise_.size()) {
+    for (const Field& field : traits_of(op_.shape.equation, op_.shape.dim).fields)
+      reversal_.push_back(field.is_force ? 1 : -1);
+  }
+
+  /// About the most that `step` multiplies a field's norm by, if that is seen to be above 1.
+  std::optional<double> growth(double step) {
+    State now = noise_;
+    for (std::size_t i = 0; i < now.size(); ++i) now[i] += 2 * suspect_[i];
+    State before(now.size());
+    State stepped(now.size());
+    const double start = load(now);
+    double norm = start;
+    for (int degree = 1; degree <= highest_degree; ++degree) {
+      for (int i = 0; i < stretch; ++i) runge_kutta_.step(*backend_, fields, fields, work, step, 0);
+      backend_->download(fields, 0, stepped);
+      for (std::size_t i = 0; i < now.size();) {
+        for (const double sign : reversal_) {
+          before[i] = (degree == 1 ? 1 : 2) * sign * stepped[i] - before[i];
+          ++i;
+        }
+      }
+      now.swap(before);
+      const double last = std::exchange(norm, load(now));
+      if (norm <= 1.01 * start) continue;
+      for (std::size_t i = 0; i < now.size(); ++i) suspect_[i] = now[i] / norm;
+      return std::pow(degree == 1 ? norm / last : std::cosh(std::log(norm / last)), 1.0 / stretch);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static constexpr int fields = 0, work = 1;
+  /// A stretch of one step would cost a third of its length on unstructured meshes, for passing gains of
+  /// modes that then decay. This degree finds a growth of 1.25 a step in one field of a million.
+  static constexpr int stretch = 8, highest_degree = 3;
+
+  /// Gives the norm.
+  double load(const State& state) {
+    backend_->upload(fields, 0, state);
+    for (const Store store : {Store::walls, Store::cubature})
+      backend_->upload_store(store, fields, std::vector<double>(problem_.store_values(store)));
+    backend_->record_energy(fields);
+    return std::sqrt(backend_->collect().energies.front());
+  }
+
+  /// Of norm 1. L is applied to equal parts of all elements and their orthogonal modes; it keeps the stiff
+  /// ones, and nothing that a medium cannot hold.
+  State stiff_noise() {
+    const std::size_t nodes = op_.shape.nodes;
+    const std::size_t count = op_.shape.fields;
+    std::mt19937 random(1);
+    State noise(op_.values());
+    for (std::size_t element = 0; element < op_.elements; ++element) {
+      const std::span<double> q(&noise[element * nodes * count], nodes * count);
+      for (std::size_t at = q.size(); at-- > 0;) {
+        const double* row = &op_.matrices.mass_root[at / count * nodes];
+        double value = static_cast<double>(random()) / std::mt19937::max() - 0.5;
+        for (std::size_t j = at / count + 1; j < nodes; ++j) value -= row[j] * q[j * count + at % count];
+        q[at] = value / row[at / count];
+      }
+      const double size = std::sqrt(element_energy(op_, element, q.data(), 1));
+      for (double& value : q) value /= size;
+    }
+    backend_->upload(work, 0, noise);
+    backend_->apply({work, fields, fields, 1, 0});
+    backend_->download(fields, 0, noise);
+    const double norm = load(noise);
+    for (double& value : noise) value /= norm;
+    return noise;
+  }
+
+  RungeKutta runge_kutta_{Polynomial::longest};
+  Problem problem_;
+  const Operator& op_ = problem_.op;
+  std::unique_ptr<Backend> backend_;
+  State noise_, suspect_;
+  std::vector<double> reversal_;
+};
+
+/// Comes down from `longest`, no further than `safe`.
+double measure_step(Problem patch, double safe, double longest) {
+  // Past the edge of the stable region the growth goes as a power of the step, from 4 to 30 by its direction.
+  constexpr double steepest = 20, least_cut = 0.975, margin = 0.965;
+  Search search(std::move(patch));
+  double step = longest / margin;
+  while (margin * step > safe) {
+    const std::optional<double> growth = search.growth(step);
+    if (!growth) break;
+    step *= std::min(least_cut, std::pow(*growth, -1 / steepest));
+  }
+  return margin * step;
+}
+
+}  // namespace
+
+double stable_step(const Problem& problem, const SpectralBound& limit, double absorption) {
+  if (limit.rate == 0) return HUGE_VAL;
+  // The PML's faces have another flux than the one that the scheme was fitted to.
+  const double safe = (absorption > 0 ? 0.7 : 1) * RungeKutta::safe_radius / limit.rate;
+  const Patch patch = choose_patch(problem.op, limit, patch_size(problem));
+  const double longest = RungeKutta::real_radius / std::max(patch.other_rate, 0.6 * limit.rate);
+  const double measured = measure_step(part_of(problem, patch.elements), safe, longest);
+  // In whole parts, so that a processor's way of rounding leaves no trace.
+  constexpr double parts = 256;
+  const double step = safe * std::max(1.0, std::floor(parts * measured / safe) / parts);
+  return step / (1 + step * absorption / RungeKutta::real_radius);
+}
+
+}  // namespace dgwave
