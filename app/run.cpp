@@ -23,34 +23,37 @@ constexpr double bytes_a_second = 3e8;
 
 Run::Run(const RunParts& parts)
     : parts_(parts),
-      d_(parts.setup.discretisation),
+      simulation_(parts.setup.simulation),
+      space_(simulation_.space),
+      schedule_(simulation_.time.schedule),
       directory_(parts.the_case.output_directory()),
       checkpointing_(parts.the_case.values().value("checkpoint", Json::object())),
-      kept_(parts.checkpoint != nullptr ? read_kept_results(d_, parts.setup.snapshots, directory_,
+      kept_(parts.checkpoint != nullptr ? read_kept_results(space_, parts.setup.snapshots, directory_,
                                                             parts.checkpoint->loop, parts.checkpoint->written)
                                         : KeptResults{}),
-      loop_(d_, *parts.prepared.backend, *this,
+      loop_(simulation_, *parts.prepared.backend, *this,
             parts.checkpoint != nullptr ? parts.checkpoint->loop : LoopState{}) {
   summary_ = {
       {"format_version", format_version},
       {"status", "interrupted"},
       {"case_digest", parts.fingerprint.digest()},
-      {"equation", d_.traits.name},
-      {"dimension", d_.mesh.dim},
-      {"order", d_.model.order},
-      {"precision", name_of(d_.model.precision)},
+      {"equation", space_.traits.name},
+      {"dimension", space_.mesh.dim},
+      {"order", space_.highest_order()},
+      {"precision", name_of(space_.model.precision)},
       {"device", parts.device.name()},
       {"ranks", parts.ranks},
-      {"elements", d_.mesh.size()},
-      {"nodes", d_.problem.op.nodes()},
-      {"measure", total_measure(d_)},
-      {"time_step", d_.schedule.step()},
+      {"elements", space_.mesh.size()},
+      {"nodes", space_.nodes()},
+      {"blocks", blocks_json(simulation_.problem())},
+      {"measure", total_measure(space_)},
+      {"time_step", schedule_.step()},
       {"steps", loop_.step()},
       {"resumed_at_step", parts.checkpoint != nullptr ? Json(loop_.step()) : Json()},
       {"stages", RungeKutta::stages},
-      {"polynomial", name_of(d_.schedule.polynomial())},
-      {"levels", levels_json(d_)},
-      {"time", d_.schedule.time(loop_.step())},
+      {"polynomial", name_of(schedule_.polynomial())},
+      {"levels", levels_json(simulation_)},
+      {"time", schedule_.time(loop_.step())},
       {"seconds",
        {{"setup", 0.0}, {"tuning", parts.prepared.tuning_seconds}, {"stepping", 0.0}, {"output", 0.0}}},
       {"node_stages_per_second", 0.0},
@@ -59,15 +62,15 @@ Run::Run(const RunParts& parts)
       {"plan", facts_json(parts.prepared.plan)},
       {"versions", facts_json(versions(parts.device))},
       {"warnings", Json::array()}};
-  for (const Wall& wall : d_.model.walls)
+  for (const Wall& wall : space_.model.walls)
     summary_["walls"].push_back({{"group", wall.group}, {"type", wall.type}});
-  for (const Warning& warning : d_.warnings)
+  for (const Warning& warning : simulation_.warnings)
     summary_["warnings"].push_back(parts.the_case.cite(warning.key, warning.message));
   checkpoint_interval_ =
       std::max(least_checkpoint_interval, parts.setup.memory.backend / 2 / bytes_a_second / checkpoint_share);
   if (parts.checkpoint != nullptr) early_traces_ = parts.checkpoint->early_traces;
-  if (d_.model.room) {
-    responses_.emplace(d_).record(early_traces_);
+  if (space_.model.room) {
+    responses_.emplace(space_, simulation_.sources, schedule_).record(early_traces_);
     responses_->record(kept_.recording.traces);
   }
   if (!kept_.recording.energies.empty())
@@ -82,7 +85,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   const Stopwatch watch;
   catch_stop_signals();
   write_summary();
-  if (parts_.checkpoint == nullptr) claim.clear(output_plan(parts_.the_case, d_.model.receivers));
+  if (parts_.checkpoint == nullptr) claim.clear(output_plan(parts_.the_case, space_.model.receivers));
 
   std::string failure;
   const auto attempt = [&](const auto& work) {
@@ -94,8 +97,9 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   };
   attempt([&] {
     replace_file(directory_ / output_name::case_file, parts_.the_case.resolved_text());
-    writer_.emplace(d_, parts_.setup.snapshots, directory_, std::exchange(kept_, {}));
-    if (!parts_.quiet) progress_.emplace(loop_.step(), d_.schedule.steps);
+    writer_.emplace(space_, simulation_.assembly.wall_fits, parts_.setup.snapshots, directory_,
+                    std::exchange(kept_, {}));
+    if (!parts_.quiet) progress_.emplace(loop_.step(), schedule_.steps);
     since_checkpoint_ = {};
     loop_.run();
   });
@@ -104,18 +108,18 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   const bool resumable = failure.empty() && (!completed || !checkpointing_.empty());
   if (resumable) attempt([&] { save_checkpoint(false); });
 
-  if (completed && !d_.model.exact.empty()) attempt([&] { add_error(); });
-  if (completed && !d_.problem.monitors.empty()) attempt([&] { add_monitors(); });
+  if (completed && !space_.model.exact.empty()) attempt([&] { add_error(); });
+  if (completed && !simulation_.problem().monitors.empty()) attempt([&] { add_monitors(); });
   stepped();
   if (writer_) attempt([&] { writer_->flush(); });
   writer_.reset();
   if (completed && failure.empty() && responses_)
-    attempt([&] { warn(write_room(d_, *responses_, directory_)); });
+    attempt([&] { warn(write_room(space_, *responses_, directory_)); });
 
   summary_["status"] = !failure.empty() ? "failed" : completed ? "completed" : "interrupted";
   if (!failure.empty()) summary_["failure"] = failure;
   summary_["steps"] = loop_.step();
-  summary_["time"] = d_.schedule.time(loop_.step());
+  summary_["time"] = schedule_.time(loop_.step());
   summary_["seconds"]["stepping"] = loop_.stepping_seconds();
   summary_["seconds"]["output"] = watch.seconds() - (loop_.stepping_seconds() - stepped_before);
   summary_["node_stages_per_second"] = loop_.node_stages_per_second();
@@ -124,7 +128,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   if (!completed) {
     print_error(fmt::format("stopped by {} at step {} of {}. The results so far are in {}; --resume goes on.",
                             stop_requested() ? "a signal" : "checkpoint.walltime", loop_.step(),
-                            d_.schedule.steps, directory_.string()));
+                            schedule_.steps, directory_.string()));
     return exit_stopped;
   }
   if (!resumable) std::filesystem::remove(directory_ / output_name::checkpoint);
@@ -145,14 +149,14 @@ void Run::record(Recording recording) {
   writer_.value().record(recording);
 }
 
-bool Run::has_heard_enough() { return responses_.value().have_decayed(d_.model.decay.value()); }
+bool Run::has_heard_enough() { return responses_.value().have_decayed(space_.model.decay.value()); }
 
 void Run::snapshot(double time, const FieldFetcher& fetch) { writer_.value().snapshot(time, fetch); }
 
 bool Run::proceed(std::size_t step) {
   if (progress_) progress_->update(step, loop_.node_stages_per_second());
   if (stop_requested() || parts_.clock.seconds() >= checkpointing_.value("walltime", HUGE_VAL)) return false;
-  if (step == d_.schedule.steps ||
+  if (step == schedule_.steps ||
       since_checkpoint_.seconds() < checkpointing_.value("every", checkpoint_interval_))
     return true;
   if (checkpointing_.contains("every")) {
@@ -180,30 +184,25 @@ void Run::save_checkpoint(bool running_on) {
   const WrittenResults& written = writer_.value().flush();
   // A periodic checkpoint is for a crash of the machine, which must not take the results that it counts on.
   if (running_on) sync_file_system(directory_);
-  write_checkpoint(
-      directory_,
-      {parts_.fingerprint.text(),
-       description_of(parts_.prepared.plan),
-       {.schedule = d_.schedule, .step = loop_.step(), .flow = d_.scales.flow, .first_end = d_.first_end},
-       loop_.state(),
-       written,
-       early_traces_},
-      d_, *parts_.prepared.backend);
+  write_checkpoint(directory_,
+                   {parts_.fingerprint.text(), description_of(parts_.prepared.plan),
+                    continuation_of(simulation_, loop_.step()), loop_.state(), written, early_traces_},
+                   simulation_, *parts_.prepared.backend);
   since_checkpoint_ = {};
 }
 
 void Run::add_error() {
-  const ErrorNorms norms =
-      measure_error(d_, *parts_.prepared.backend, TimeLoop::solution, d_.schedule.time(loop_.step()));
+  const ErrorNorms norms = measure_error(space_, simulation_.sources, *parts_.prepared.backend,
+                                         TimeLoop::solution, schedule_.time(loop_.step()));
   summary_["error"] = {{"l2", norms.difference},
                        {"relative_l2", norms.exact > 0 ? Json(norms.difference / norms.exact) : Json()}};
 }
 
 void Run::add_monitors() {
   const WrittenResults& written = writer_.value().flush();
-  const double end = d_.schedule.time(loop_.step());
-  write_monitors(d_, *parts_.prepared.backend, end, written, directory_);
-  warn(advise_on_spectra(d_, end, written.energies));
+  const double end = schedule_.time(loop_.step());
+  write_monitors(simulation_, *parts_.prepared.backend, end, written, directory_);
+  warn(advise_on_spectra(space_, simulation_.sources, schedule_, end, written.energies));
 }
 
 void Run::warn(const std::vector<Warning>& warnings) {

@@ -16,14 +16,14 @@ struct RunParts {
   const Fingerprint& fingerprint;
   const Setup& setup;
   const Device& device;
-  const Prepared& prepared;
+  const Prepared<Backend>& prepared;
   const Checkpoint* checkpoint;  // to go on from; the back end holds its solution
   const Stopwatch& clock;        // of the process
   int ranks;
   bool quiet;
 };
 
-class Run final : private Observer {
+class Run final : private RunListener {
  public:
   /// Refuses results that a checkpoint needs and that are lost. Changes nothing.
   explicit Run(const RunParts& parts);
@@ -46,7 +46,9 @@ class Run final : private Observer {
   void announce() const;
 
   RunParts parts_;
-  const Discretisation& d_;
+  const Simulation& simulation_;
+  const Space& space_;
+  const Schedule& schedule_;
   Path directory_;
   Json checkpointing_;  // the case's section
   KeptResults kept_;

@@ -26,6 +26,18 @@ std::string mesh_name(const Case& the_case) {
                      the_case.values()["mesh"].value("order", 0));
 }
 
+double host_bytes(const Case& the_case, int dim, double elements, double nodes) {
+  double bytes = elements * host_bytes_an_element;
+  if (const std::optional<SnapshotOptions> options = the_case.snapshots(dim)) {
+    // The fetched fields, the point arrays, and VTK's points and cells.
+    for (const PointArray& array : options->arrays) bytes += 2.5 * array.components * sizeof(double) * nodes;
+    bytes += geometry_bytes_a_node * nodes;
+    // A .vtu is made in memory, where its text is held twice.
+    if (options->format == SnapshotFormat::vtu) bytes += 2 * vtu_bytes_a_node(*options) * nodes;
+  }
+  return bytes;
+}
+
 }  // namespace
 
 double host_memory() {
@@ -45,20 +57,9 @@ void require_host_memory(double bytes) {
 
 MemoryNeed memory_need(const Case& the_case, int dim, double elements) {
   const Shape shape = the_case.shape(dim);
-  const Json& values = the_case.values();
-  const double nodes = elements * shape.nodes;
-  const bool snapshots = values["output"].contains("snapshots");
-  MemoryNeed need{backend_bytes(shape, static_cast<std::size_t>(elements), snapshots ? 3 : 2),
-                  elements * host_bytes_an_element};
-  if (const std::optional<SnapshotOptions> options = the_case.snapshots(dim)) {
-    // The fetched fields, the point arrays, and VTK's points and cells.
-    for (const PointArray& array : options->arrays)
-      need.host += 2.5 * array.components * sizeof(double) * nodes;
-    need.host += 32 * nodes;
-    // A .vtu is made in memory, where its text is held twice.
-    if (options->format == SnapshotFormat::vtu) need.host += 2 * vtu_bytes_a_node(*options) * nodes;
-  }
-  return need;
+  const int states = the_case.values()["output"].contains("snapshots") ? 3 : 2;
+  return {element_bytes(shape, elements, states),
+          host_bytes(the_case, dim, elements, elements * shape.nodes)};
 }
 
 Tuning apply(const DeviceArguments& arguments, bool quiet) {
@@ -98,12 +99,14 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Sh
                        })),
       model(the_case.make_model(mesh.dim)),
       snapshots(the_case.snapshots(mesh.dim)),
-      discretisation(model, mesh,
-                     shortcuts.checkpoint != nullptr ? &shortcuts.checkpoint->continuation : nullptr) {
-  memory =
-      memory_need(the_case, mesh.dim, static_cast<double>(mesh.size()));  // with the cells added for a PML
-  memory.backend += extra_bytes(discretisation.problem);
-  for (const Warning& warning : discretisation.warnings)
+      simulation(make_simulation(
+          model, mesh, shortcuts.checkpoint != nullptr ? &shortcuts.checkpoint->continuation : nullptr)) {
+  const Problem& problem = simulation.problem();
+  memory = {
+      backend_bytes(problem, simulation.time.levels) +
+          static_cast<double>(simulation.sources.loads.vectors.values.size()) * problem.shape().real_bytes,
+      host_bytes(the_case, mesh.dim, static_cast<double>(mesh.size()), static_cast<double>(problem.nodes()))};
+  for (const Warning& warning : simulation.warnings)
     print_warning(the_case.cite(warning.key, warning.message));
 }
 
@@ -155,26 +158,49 @@ OutputPlan output_plan(const Case& the_case, const std::vector<Receiver>& receiv
   return plan;
 }
 
-double total_measure(const Discretisation& d) {
-  const std::vector<double>& measures = d.problem.op.measures;
+double total_measure(const Space& space) {
+  const std::vector<double>& measures = space.measures;
   long double sum = 0;
   for (std::size_t cell = 0; cell < measures.size(); ++cell)
-    sum += d.mesh.is_added(cell) ? 0 : measures[cell];
-  return static_cast<double>(sum) * std::pow(d.scales.length, d.mesh.dim);
+    sum += space.mesh.is_added(cell) ? 0 : measures[cell];
+  return static_cast<double>(sum) * std::pow(space.scales.length, space.mesh.dim);
 }
 
-Json levels_json(const Discretisation& d) {
-  const Levels& levels = d.problem.levels;
-  const std::vector<double> stepped = level_work(levels, d.mesh.size(), {});
+std::string orders_text(const Space& space) {
+  const int lowest = space.bases.front().shape.order;
+  return space.bases.size() == 1 ? fmt::format("order {}", lowest)
+                                 : fmt::format("orders {} to {}", lowest, space.highest_order());
+}
+
+Json levels_json(const Simulation& simulation) {
+  const Levels& levels = simulation.time.levels;
+  const std::vector<double> stepped = level_work(levels, simulation.space.mesh.size(), {});
   Json rows = Json::array();
   for (int level = 0; level < levels.count(); ++level) {
     const auto overlap = std::count_if(levels.spans.begin(), levels.spans.end(),
                                        [&](LevelSpan span) { return span.has(level) && span.own > level; });
-    rows.push_back({{"time_step", d.schedule.step() / static_cast<double>(levels.steps_of(level))},
-                    {"substeps", levels.steps_of(level)},
-                    {"elements", std::llround(stepped[level]) - overlap},
-                    {"overlap", overlap}});
+    rows.push_back(
+        {{"time_step", simulation.time.schedule.step() / static_cast<double>(levels.steps_of(level))},
+         {"substeps", levels.steps_of(level)},
+         {"elements", std::llround(stepped[level]) - overlap},
+         {"overlap", overlap}});
   }
+  return rows;
+}
+
+Json blocks_json(const Problem& problem) {
+  std::map<std::pair<int, std::string>, std::size_t> counts;
+  for (const Block& block : problem.blocks) {
+    const char* kind = block.of.stretches > 0               ? "pml"
+                       : block.is_plain()                   ? "plain"
+                       : block.of.kind == BlockKind::curved ? "curved"
+                                                            : "graded";
+    counts[{problem.types[block.type].shape.order, kind}] += block.elements.size();
+  }
+  Json rows = Json::array();
+  for (const auto& [key, elements] : counts)
+    rows.push_back(
+        {{"shape", "simplex"}, {"order", key.first}, {"kind", key.second}, {"elements", elements}});
   return rows;
 }
 

@@ -45,7 +45,7 @@ class Setup {
   Mesh mesh;
   Model model;
   std::optional<SnapshotOptions> snapshots;
-  Discretisation discretisation;
+  Simulation simulation;
 };
 
 /// Opens the device on another thread, since starting CUDA takes as long as setting up a large mesh.
@@ -60,9 +60,13 @@ std::vector<Shape> shapes_of(const Selection& selection);
 
 OutputPlan output_plan(const Case& the_case, const std::vector<Receiver>& receivers);
 
-double total_measure(const Discretisation& d);
+double total_measure(const Space& space);
+/// "order 4", or "orders 2 to 6".
+std::string orders_text(const Space& space);
 /// From the coarsest.
-Json levels_json(const Discretisation& d);
+Json levels_json(const Simulation& simulation);
+/// A row for each shape, order and kind.
+Json blocks_json(const Problem& problem);
 Json facts_json(const Facts& facts);
 const char* name_of(Precision precision);
 

@@ -13,7 +13,7 @@ void carry_checkpoint(const Archive& archive, AnyCheckpoint& checkpoint) {
   archive("case", checkpoint.fingerprint);
   archive("plan", checkpoint.plan);
   archive("unit_of_flow", checkpoint.continuation.flow);
-  auto& schedule = checkpoint.continuation.schedule;
+  auto& schedule = checkpoint.continuation.time.schedule;
   archive("first_step", schedule.first_step);
   archive("first_time", schedule.start);
   archive("last_step", schedule.steps);
@@ -46,7 +46,7 @@ void carry_additions(const Archive& archive, AnyCheckpoint& checkpoint) {
 }
 
 void migrate_additions(const hdf5::Object& file, Checkpoint& checkpoint) {
-  checkpoint.continuation.first_end = checkpoint.continuation.schedule.end;
+  checkpoint.continuation.first_end = checkpoint.continuation.time.schedule.end;
   double norm = 0;
   hdf5::Loader{file}("norm_bound", norm);
   checkpoint.loop.energy = {norm * norm, norm * norm};
@@ -98,17 +98,14 @@ void add_levels(const hdf5::Object& file, const Levels& levels, double global_st
 void read_levels(const hdf5::Object& file, Continuation& continuation) {
   const std::vector<double> ratios = file.open("level_ratios").read();
   const std::vector<double> spans = file.open("level_spans").read();
-  if (spans.size() != 2 * file.open("solution").extent().at(0)) fail("its levels do not fit its mesh");
-  continuation.levels.ratios.assign(ratios.begin(), ratios.end());
+  if (spans.size() != 2 * file.open("mesh/cell_numbers").extent().at(0))
+    fail("its levels do not fit its mesh");
+  continuation.time.levels.ratios.assign(ratios.begin(), ratios.end());
   for (std::size_t i = 0; i < spans.size(); i += 2)
-    continuation.levels.spans.push_back(
+    continuation.time.levels.spans.push_back(
         {static_cast<std::uint8_t>(spans[i]), static_cast<std::uint8_t>(spans[i + 1])});
-  hdf5::Loader{file}("global_step", continuation.global_step);
+  hdf5::Loader{file}("global_step", continuation.time.global_step);
 }
-
-/// Of all_stores.
-constexpr std::array<const char*, all_stores.size()> store_names{"wall_memory", "cubature_memory", "spectra",
-                                                                 "far_field", "peaks"};
 
 /// Only a case that needs such a dataset has it.
 std::vector<double> read_if_present(const hdf5::Object& file, const std::string& name) {
@@ -119,50 +116,62 @@ hdf5::Object open_checkpoint(const Path& directory) {
   return hdf5::Object::open_file(directory / output_name::checkpoint);
 }
 
-void read_solution(const hdf5::Object& file, const PieceTaker& take) {
-  const hdf5::Object solution = file.open("solution");
-  const hdf5::Extent extent = solution.extent();
-  const std::size_t piece = piece_values / (extent.at(1) * extent.at(2));
-  for (std::size_t first = 0; first < extent[0]; first += piece)
-    take(first, solution.read_rows(first, std::min(piece, extent[0] - first)));
+/// The fields come first in state_arrays, and are moved in pieces.
+const char* const fields_name = state_array(ArrayId::fields).name;
+std::span<const StateArray> whole_arrays() { return state_arrays().subspan(1); }
+
+/// As [element][node][field]. Where orders vary, each node stands as an element would.
+void add_fields(const hdf5::Object& file, const Space& space, Backend& backend) {
+  const Shape& shape = space.shape(0);
+  const std::size_t nodes = space.bases.size() == 1 ? shape.nodes : 1, fields = shape.fields;
+  const std::size_t rows = (space.bases.size() == 1 ? piece_values : piece_values / 16) / (nodes * fields);
+  const hdf5::Extent chunk{std::min(rows, space.nodes() / nodes), nodes, fields};
+  const hdf5::Object dataset = file.add_growing(
+      fields_name, shape.precision == Precision::f64 ? hdf5::Type::f64 : hdf5::Type::f32, chunk, 0, chunk);
+  download_fields(space, backend, TimeLoop::solution,
+                  [&](const Piece& piece) { dataset.append(0, piece.values); });
+}
+
+/// Reading a dataset tests its checksums.
+void require_whole_fields(const hdf5::Object& file) {
+  const hdf5::Object dataset = file.open(fields_name);
+  const hdf5::Extent extent = dataset.extent();
+  const std::size_t rows = piece_values / (extent.at(1) * extent.at(2));
+  for (std::size_t first = 0; first < extent[0]; first += rows)
+    std::ignore = dataset.read_rows(first, std::min(rows, extent[0] - first));
 }
 
 }  // namespace
 
-void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const Discretisation& d,
+void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const Simulation& simulation,
                       Backend& backend) {
+  const Space& space = simulation.space;
+  const Continuation& continuation = checkpoint.continuation;
+  const TimePlan& time = continuation.time;
   replace_file_by(directory / output_name::checkpoint, [&](const Path& draft) {
     {
       const hdf5::Object file = hdf5::Object::create_checked_file(draft);
       file.set_attribute("format_version", format_version);
       carry_checkpoint(hdf5::Saver{file}, checkpoint);
       carry_additions(hdf5::Saver{file}, checkpoint);
-      if (d.model.pml) carry_pml(hdf5::Saver{file.add_group("pml")}, d.pml_coefficients);
-      if (d.schedule.may_be_accurate) hdf5::Saver{file}("polynomials", std::size_t{2});
-      if (d.schedule.step_before > 0) hdf5::Saver{file}("step_before", d.schedule.step_before);
-      add_mesh(file, d.mesh);
-      if (d.problem.levels.is_local()) add_levels(file, d.problem.levels, d.global_step);
+      if (continuation.pml) carry_pml(hdf5::Saver{file.add_group("pml")}, *continuation.pml);
+      if (!continuation.orders.empty()) hdf5::Saver{file}("orders", continuation.orders);
+      if (time.schedule.may_be_accurate) hdf5::Saver{file}("polynomials", std::size_t{2});
+      if (time.schedule.step_before > 0) hdf5::Saver{file}("step_before", time.schedule.step_before);
+      add_mesh(file, space.mesh);
+      if (time.levels.is_local()) add_levels(file, time.levels, time.global_step);
       const auto add_if_any = [&](const char* name, const std::vector<double>& values) {
         if (!values.empty()) file.add_array(name, values);
       };
-      add_if_any("wall_fits", flattened(d.wall_fits));
+      add_if_any("wall_fits", flattened(continuation.wall_fits));
       add_if_any("flux_times", checkpoint.written.flux_times);
       add_if_any("powers", checkpoint.written.powers);
-      for (const Store store : all_stores) {
-        std::vector<double> values(d.problem.store_values(store));
-        if (!values.empty()) backend.download_store(store, TimeLoop::solution, values);
-        add_if_any(store_names[static_cast<int>(store)], values);
+      for (const StateArray& array : whole_arrays()) {
+        std::vector<double> values(array.size(simulation.problem()));
+        if (!values.empty()) backend.download(array.id, TimeLoop::solution, 0, values);
+        add_if_any(array.name, values);
       }
-      const Operator& op = d.problem.op;
-      const hdf5::Extent chunk{std::min(piece_elements(op), op.elements),
-                               static_cast<std::size_t>(op.shape.nodes),
-                               static_cast<std::size_t>(op.shape.fields)};
-      const hdf5::Object solution = file.add_growing(
-          "solution", op.shape.precision == Precision::f64 ? hdf5::Type::f64 : hdf5::Type::f32, chunk, 0,
-          chunk);
-      download_state(
-          op, backend, TimeLoop::solution,
-          [&](std::size_t /*first*/, std::span<const double> piece) { solution.append(0, piece); });
+      add_fields(file, space, backend);
       file.flush();
     }
     sync_file(draft);
@@ -183,15 +192,17 @@ Checkpoint read_checkpoint(const Path& directory) {
       if (file.has("pml")) carry_pml(hdf5::Loader{file.open("pml")}, checkpoint.continuation.pml.emplace());
       checkpoint.continuation.step = checkpoint.loop.step;
       checkpoint.continuation.wall_fits = fits_from(read_if_present(file, "wall_fits"));
-      checkpoint.continuation.schedule.may_be_accurate = file.has("polynomials");
+      checkpoint.continuation.time.schedule.may_be_accurate = file.has("polynomials");
       if (file.has("step_before"))
-        hdf5::Loader{file}("step_before", checkpoint.continuation.schedule.step_before);
+        hdf5::Loader{file}("step_before", checkpoint.continuation.time.schedule.step_before);
+      checkpoint.continuation.time.global_step = checkpoint.continuation.time.schedule.stable_step;
+      if (file.has("orders")) hdf5::Loader{file}("orders", checkpoint.continuation.orders);
       if (file.has("level_ratios")) read_levels(file, checkpoint.continuation);
       checkpoint.written.flux_times = read_if_present(file, "flux_times");
       checkpoint.written.powers = read_if_present(file, "powers");
-      for (const char* store : store_names) read_if_present(file, store);
+      for (const StateArray& array : whole_arrays()) read_if_present(file, array.name);
       read_mesh(file);
-      read_solution(file, [](std::size_t /*first*/, std::span<const double> /*piece*/) {});
+      require_whole_fields(file);
       return checkpoint;
     }
   } catch (const std::runtime_error& error) {
@@ -206,16 +217,24 @@ Checkpoint read_checkpoint(const Path& directory) {
 
 Mesh read_checkpoint_mesh(const Path& directory) { return read_mesh(open_checkpoint(directory)); }
 
-void upload_checkpoint(const Path& directory, const Problem& problem, Backend& backend) {
-  read_solution(open_checkpoint(directory), [&](std::size_t first, std::span<const double> piece) {
-    backend.upload(TimeLoop::solution, first, piece);
+void upload_checkpoint(const Path& directory, const Simulation& simulation, Backend& backend) {
+  const hdf5::Object file = open_checkpoint(directory), fields = file.open(fields_name);
+  const auto require_size = [&](const StateArray& array, std::size_t size) {
+    if (size != array.size(simulation.problem()))
+      refuse("", "the checkpoint's {} does not fit the case. Start afresh with --overwrite alone.",
+             array.name);
+  };
+  const hdf5::Extent extent = fields.extent();
+  const std::size_t row = extent.at(1) * extent.at(2);
+  require_size(state_array(ArrayId::fields), extent[0] * row);
+  for_pieces(simulation.space, [&](const Piece& piece) {
+    backend.upload(ArrayId::fields, TimeLoop::solution, piece.first_value,
+                   fields.read_rows(piece.first_value / row, piece.values.size() / row));
   });
-  for (const Store store : all_stores) {
-    const char* name = store_names[static_cast<int>(store)];
-    const std::vector<double> values = read_if_present(open_checkpoint(directory), name);
-    if (values.size() != problem.store_values(store))
-      refuse("", "the checkpoint's {} does not fit the case. Start afresh with --overwrite alone.", name);
-    if (!values.empty()) backend.upload_store(store, TimeLoop::solution, values);
+  for (const StateArray& array : whole_arrays()) {
+    const std::vector<double> values = read_if_present(file, array.name);
+    require_size(array, values.size());
+    if (!values.empty()) backend.upload(array.id, TimeLoop::solution, 0, values);
   }
 }
 

@@ -16,12 +16,12 @@ struct Checkpoint {
 };
 
 /// Replaces the directory's checkpoint, whole or not at all.
-void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const Discretisation& d,
+void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const Simulation& simulation,
                       Backend& backend);
 
 /// Refuses one that is damaged anywhere, or of a newer format.
 Checkpoint read_checkpoint(const Path& directory);
 Mesh read_checkpoint_mesh(const Path& directory);
-void upload_checkpoint(const Path& directory, const Problem& problem, Backend& backend);
+void upload_checkpoint(const Path& directory, const Simulation& simulation, Backend& backend);
 
 }  // namespace dgwave

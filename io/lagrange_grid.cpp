@@ -43,28 +43,33 @@ std::vector<PointArray> point_arrays(const EquationTraits& traits) {
   return arrays;
 }
 
-LagrangeGrid::LagrangeGrid(const Discretisation& d)
-    : d_(d),
-      points_{points_of(d.shape(), false), points_of(d.shape(), true)},
-      interpolations_{d.element.values_at(points_[0]), d.element.values_at(points_[1])},
-      samplers_{CellSampler(d.mesh, points_[0]), CellSampler(d.mesh, points_[1])} {
-  for (Index element = 0; element < d.mesh.size(); ++element) {
-    if (d.mesh.is_added(element)) continue;
+LagrangeGrid::LagrangeGrid(const Space& space) : space_(space) {
+  for (const Basis& basis : space.bases) {
+    for (const bool mirrored : {false, true}) {
+      const std::vector<Barycentric> places = points_of(basis.shape, mirrored);
+      layouts_.push_back({places, basis.element.values_at(places), {space.mesh, places}});
+    }
+  }
+  for (Index element = 0; element < space.mesh.size(); ++element) {
+    if (space.mesh.is_added(element)) continue;
     elements_.push_back(element);
-    mirrored_.push_back(!cell_geometry(d.mesh, element).right_handed);
+    layout_numbers_.push_back(2 * space.types[element] +
+                              (cell_geometry(space.mesh, element).right_handed ? 0 : 1));
+    offsets_.push_back(offsets_.back() + space.shape(element).nodes);
   }
 }
 
 std::uint8_t LagrangeGrid::cell_type() const {
-  return d_.mesh.dim == 3 ? VTK_LAGRANGE_TETRAHEDRON : VTK_LAGRANGE_TRIANGLE;
+  return space_.mesh.dim == 3 ? VTK_LAGRANGE_TETRAHEDRON : VTK_LAGRANGE_TRIANGLE;
 }
 
 std::vector<double> LagrangeGrid::positions() const {
   std::vector<double> positions;
   positions.reserve(3 * points());
-  for (std::size_t point = 0; point < points(); ++point) {
-    for (const double coordinate : position(point)) positions.push_back(coordinate);
-  }
+  for_points(
+      [&](std::size_t /*point*/, Index /*element*/, const Barycentric& /*place*/, const Point& position) {
+        positions.insert(positions.end(), position.begin(), position.end());
+      });
   return positions;
 }
 
@@ -74,32 +79,26 @@ std::vector<std::int64_t> LagrangeGrid::connectivity() const {
   return connectivity;
 }
 
-std::vector<std::int64_t> LagrangeGrid::offsets() const {
-  std::vector<std::int64_t> offsets(cells() + 1);
-  for (std::int64_t cell = 0; cell < std::ssize(offsets); ++cell) offsets[cell] = cell * d_.shape().nodes;
-  return offsets;
-}
-
 std::vector<std::int32_t> LagrangeGrid::regions() const {
   std::vector<std::int32_t> regions(cells());
-  for (std::size_t cell = 0; cell < cells(); ++cell) regions[cell] = d_.assignment.region(elements_[cell]);
+  for (std::size_t cell = 0; cell < cells(); ++cell)
+    regions[cell] = space_.assignment.region(elements_[cell]);
   return regions;
 }
 
 std::vector<double> LagrangeGrid::values(const PointArray& array, const FieldValues& fields) const {
-  const Operator& op = d_.problem.op;
   std::vector<double> values(points() * array.components);
   std::vector<double> in_cell;
-  for (int index = 0; index < op.shape.fields; ++index) {
-    const Field& field = d_.traits.fields[index];
+  for (int index = 0; index < space_.fields(); ++index) {
+    const Field& field = space_.traits.fields[index];
     if (field.array != array.name) continue;
     const std::vector<double>& coefficients = fields.at(index);
-    const double unit = d_.scales.of(field);
+    const double unit = space_.scales.of(field);
     for (std::size_t cell = 0; cell < cells(); ++cell) {
-      interpolations_[mirrored_[cell] ? 1 : 0].apply(
-          &coefficients[std::size_t{elements_[cell]} * op.shape.nodes], 1, in_cell);
+      layouts_[layout_numbers_[cell]].values.apply(&coefficients[space_.node_starts[elements_[cell]]], 1,
+                                                   in_cell);
       for (std::size_t i = 0; i < in_cell.size(); ++i) {
-        values[(cell * in_cell.size() + i) * array.components + field.component] = unit * in_cell[i];
+        values[(offsets_[cell] + i) * array.components + field.component] = unit * in_cell[i];
       }
     }
   }

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "solver/discretisation.hpp"
+#include "solver/space/space.hpp"
 
 namespace dgwave {
 
@@ -16,44 +16,49 @@ struct PointArray {
 /// The point arrays that an equation's fields make.
 std::vector<PointArray> point_arrays(const EquationTraits& traits);
 
-/// By field, [element][node], scaled.
+/// By field, [element][node], in the space's units.
 using FieldValues = std::map<int, std::vector<double>>;
 
 class LagrangeGrid {
  public:
-  explicit LagrangeGrid(const Discretisation& d);
+  explicit LagrangeGrid(const Space& space);
 
   [[nodiscard]] std::size_t cells() const { return elements_.size(); }
-  [[nodiscard]] std::size_t points() const { return cells() * d_.shape().nodes; }
-  [[nodiscard]] std::size_t element_of(std::size_t point) const {
-    return elements_[point / d_.shape().nodes];
-  }
+  [[nodiscard]] std::size_t points() const { return offsets_.back(); }
   [[nodiscard]] std::uint8_t cell_type() const;
 
-  [[nodiscard]] const Barycentric& place_in_cell(std::size_t point) const {
-    return points_[mirrored_[point / d_.shape().nodes] ? 1 : 0][point % d_.shape().nodes];
+  /// Calls `visit(point, element, place in the element, position)` for each point in turn.
+  template <class Visit>
+  void for_points(const Visit& visit) const {
+    for (std::size_t cell = 0, point = 0; cell < cells(); ++cell) {
+      const CellPoints& own = layouts_[layout_numbers_[cell]];
+      for (std::size_t i = 0; i < own.places.size(); ++i)
+        visit(point++, elements_[cell], own.places[i], own.sampler.position(elements_[cell], i));
+    }
   }
-  [[nodiscard]] Point position(std::size_t point) const {
-    const std::size_t cell = point / d_.shape().nodes;
-    return samplers_[mirrored_[cell] ? 1 : 0].position(elements_[cell], point % d_.shape().nodes);
-  }
+
   /// [point][3]
   [[nodiscard]] std::vector<double> positions() const;
   [[nodiscard]] std::vector<std::int64_t> connectivity() const;
   /// Where each cell's points start, and where the last one's end.
-  [[nodiscard]] std::vector<std::int64_t> offsets() const;
+  [[nodiscard]] const std::vector<std::int64_t>& offsets() const { return offsets_; }
   [[nodiscard]] std::vector<std::int32_t> regions() const;
   /// [point][component] in SI units.
   [[nodiscard]] std::vector<double> values(const PointArray& array, const FieldValues& fields) const;
 
  private:
-  const Discretisation& d_;
-  std::vector<Index> elements_;  // [cell]
-  /// VTK wants right-handed cells, so the others are mirrored: entry 1 of each pair serves them.
-  std::vector<bool> mirrored_;
-  std::array<std::vector<Barycentric>, 2> points_;
-  std::array<ElementMap, 2> interpolations_;
-  std::array<CellSampler, 2> samplers_;
+  struct CellPoints {
+    std::vector<Barycentric> places;
+    ElementMap values;
+    CellSampler sampler;
+  };
+
+  const Space& space_;
+  /// Two for each type: VTK wants right-handed cells, so the others are mirrored.
+  std::vector<CellPoints> layouts_;
+  std::vector<Index> elements_;               // [cell]
+  std::vector<std::uint8_t> layout_numbers_;  // [cell]
+  std::vector<std::int64_t> offsets_{0};
 };
 
 }  // namespace dgwave

@@ -6,10 +6,10 @@
 namespace dgwave {
 
 /// After a run to `end`. Writes those that the model asks for.
-void write_monitors(const Discretisation& d, Backend& backend, double end, const WrittenResults& written,
+void write_monitors(const Simulation& simulation, Backend& backend, double end, const WrittenResults& written,
                     const Path& directory);
 
 /// About what they take.
-double monitor_bytes(const Discretisation& d);
+double monitor_bytes(const Space& space, std::size_t steps);
 
 }  // namespace dgwave

@@ -22,7 +22,7 @@ void extend(std::vector<double>& to, const std::vector<double>& from) {
 
 }  // namespace
 
-KeptResults read_kept_results(const Discretisation& d, const std::optional<SnapshotOptions>& snapshots,
+KeptResults read_kept_results(const Space& space, const std::optional<SnapshotOptions>& snapshots,
                               const Path& directory, const LoopState& loop, const WrittenResults& written) {
   try {
     if (snapshots && loop.snapshots > 0)
@@ -34,23 +34,23 @@ KeptResults read_kept_results(const Discretisation& d, const std::optional<Snaps
            "alone.",
            error.what());
   }
-  KeptTraces kept = read_kept_traces(d, directory, loop.resampler.samples);
+  KeptTraces kept = read_kept_traces(space, directory, loop.resampler.samples);
   return {
       {std::move(kept.traces), written.energy_times, written.energies, written.flux_times, written.powers},
       std::move(kept.csv_bytes),
       {loop.snapshots, written.vtkhdf_bytes}};
 }
 
-ResultWriter::ResultWriter(const Discretisation& d, std::optional<SnapshotOptions> snapshots, Path directory,
-                           const KeptResults& kept)
-    : d_(d),
+ResultWriter::ResultWriter(const Space& space, const std::vector<WallFit>& wall_fits,
+                           std::optional<SnapshotOptions> snapshots, Path directory, const KeptResults& kept)
+    : space_(space),
       options_(std::move(snapshots)),
       directory_(std::move(directory)),
-      traces_(d, directory_, kept.recording, kept.csv_bytes),
+      traces_(space, wall_fits, directory_, kept.recording, kept.csv_bytes),
       written_{kept.recording.energy_times, kept.recording.energies, 0, kept.recording.flux_times,
                kept.recording.powers} {
   start([this, snapshots = kept.snapshots] {
-    write_scene(d_, directory_);
+    write_scene(space_, directory_);
     if (options_) open_snapshots(snapshots);
   });
 }
@@ -58,7 +58,7 @@ ResultWriter::ResultWriter(const Discretisation& d, std::optional<SnapshotOption
 void ResultWriter::open_snapshots(const KeptSnapshots& kept) {
   const SnapshotOptions& options = options_.value();
   snapshots_ = (options.format == SnapshotFormat::vtu ? open_vtu_series : open_vtkhdf_series)(
-      d_, options, directory_, kept);
+      space_, options, directory_, kept);
 }
 
 void ResultWriter::start(std::function<void()> then) {
@@ -83,15 +83,15 @@ void ResultWriter::record(const Recording& recording) {
   add_series(written_);
   const bool idle =
       !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  const bool due = since_start_.seconds() > seconds_between_writes(d_.model.receivers.size());
+  const bool due = since_start_.seconds() > seconds_between_writes(space_.model.receivers.size());
   if ((idle && due) || pending_.traces.values.size() > most_pending_values) start([] {});
 }
 
 void ResultWriter::snapshot(double time, const FieldFetcher& fetch) {
   if (writing_.valid()) writing_.get();
   for (const PointArray& array : options_.value().arrays) {
-    for (int field = 0; field < d_.shape().fields; ++field) {
-      if (d_.traits.fields[field].array == array.name) fetch(field, fields_[field]);
+    for (int field = 0; field < space_.fields(); ++field) {
+      if (space_.traits.fields[field].array == array.name) fetch(field, fields_[field]);
     }
   }
   start([this, time] { snapshots_->write(time, fields_); });
@@ -108,14 +108,14 @@ const WrittenResults& ResultWriter::flush() {
   return written_;
 }
 
-double output_bytes(const Discretisation& d, const std::optional<SnapshotOptions>& snapshots) {
+double output_bytes(const Space& space, std::size_t steps, const std::optional<SnapshotOptions>& snapshots) {
   constexpr double bytes_a_sample = 8 + 22;  // in HDF5 and as text
-  const Model& model = d.model;
+  const Model& model = space.model;
   const double samples = model.receiver_rate ? output_count(model.end, 1 / *model.receiver_rate)
-                                             : static_cast<double>(d.schedule.steps + 1);
+                                             : static_cast<double>(steps + 1);
   double bytes = samples * static_cast<double>(model.receivers.size()) *
-                     static_cast<double>(d.recorded_fields().size() + 1) * bytes_a_sample +
-                 static_cast<double>(d.schedule.steps) + monitor_bytes(d);
+                     static_cast<double>(space.recorded_fields().size() + 1) * bytes_a_sample +
+                 static_cast<double>(steps) + monitor_bytes(space, steps);
   if (model.room) {
     const double copies = model.room->ambisonics ? 6 : 2;
     bytes +=
@@ -126,7 +126,7 @@ double output_bytes(const Discretisation& d, const std::optional<SnapshotOptions
     const double per_node = snapshots->format == SnapshotFormat::vtu
                                 ? count * vtu_bytes_a_node(*snapshots)
                                 : geometry_bytes_a_node + count * field_bytes_a_node(*snapshots);
-    bytes += per_node * static_cast<double>(d.problem.op.nodes());
+    bytes += per_node * static_cast<double>(space.nodes());
   }
   return bytes;
 }

@@ -24,15 +24,15 @@ struct KeptResults {
 };
 
 /// The results up to a checkpoint. Refuses a directory that has lost some. Changes nothing.
-KeptResults read_kept_results(const Discretisation& d, const std::optional<SnapshotOptions>& snapshots,
+KeptResults read_kept_results(const Space& space, const std::optional<SnapshotOptions>& snapshots,
                               const Path& directory, const LoopState& loop, const WrittenResults& written);
 
 /// One write is under way at a time, which bounds the memory. A write's failure surfaces in a later call.
 class ResultWriter {
  public:
   /// Drops all that the directory holds beyond `kept`.
-  ResultWriter(const Discretisation& d, std::optional<SnapshotOptions> snapshots, Path directory,
-               const KeptResults& kept);
+  ResultWriter(const Space& space, const std::vector<WallFit>& wall_fits,
+               std::optional<SnapshotOptions> snapshots, Path directory, const KeptResults& kept);
 
   /// Gathers recordings, and writes them whenever the thread is free.
   void record(const Recording& recording);
@@ -44,7 +44,7 @@ class ResultWriter {
   void start(std::function<void()> then);
   void open_snapshots(const KeptSnapshots& kept);
 
-  const Discretisation& d_;
+  const Space& space_;
   std::optional<SnapshotOptions> options_;
   Path directory_;
   TraceWriter traces_;
@@ -57,6 +57,6 @@ class ResultWriter {
 };
 
 /// About what a run will write.
-double output_bytes(const Discretisation& d, const std::optional<SnapshotOptions>& snapshots);
+double output_bytes(const Space& space, std::size_t steps, const std::optional<SnapshotOptions>& snapshots);
 
 }  // namespace dgwave

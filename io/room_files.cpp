@@ -4,7 +4,6 @@
 
 #include "core/text.hpp"
 #include "io/directory.hpp"
-#include "solver/space/impedance.hpp"
 
 namespace dgwave {
 namespace {
@@ -88,15 +87,15 @@ class RoomGroup {
 
 }  // namespace
 
-void add_wall_fits(const hdf5::Object& results, const Discretisation& d) {
-  if (d.wall_fits.empty()) return;
+void add_wall_fits(const hdf5::Object& results, const Model& model, const std::vector<WallFit>& fits) {
+  if (fits.empty()) return;
   const hdf5::Object all = results.add_group("walls");
-  for (std::size_t number = 0; number < d.wall_fits.size(); ++number) {
-    const WallFit& fit = d.wall_fits[number];
-    const Wall& wall = d.model.walls[fit.wall];
+  for (std::size_t number = 0; number < fits.size(); ++number) {
+    const WallFit& fit = fits[number];
+    const Wall& wall = model.walls[fit.wall];
     const hdf5::Object group = all.add_group(std::to_string(number));
     group.set_attribute("group", wall.group);
-    group.set_attribute("material", d.model.materials[fit.material].group);
+    group.set_attribute("material", model.materials[fit.material].group);
     group.set_attribute("poles", 2 * std::ssize(fit.reflection.pairs));
     const WallComparison comparison = compare_over_band(fit);
     const std::size_t count = comparison.frequencies.size();
@@ -117,9 +116,9 @@ void add_wall_fits(const hdf5::Object& results, const Discretisation& d) {
   }
 }
 
-std::vector<Warning> write_room(const Discretisation& d, const Responses& responses, const Path& directory) {
-  const room::Options& options = d.model.room.value();
-  const std::vector<room::Band> bands = bands_of(d);
+std::vector<Warning> write_room(const Space& space, const Responses& responses, const Path& directory) {
+  const room::Options& options = space.model.room.value();
+  const std::vector<room::Band> bands = bands_of(space);
   const hdf5::Object results = hdf5::Object::open_file_to_append(directory / output_name::results);
   results.reserve(0);
   RoomGroup group(results, bands, options.rate);
@@ -129,7 +128,7 @@ std::vector<Warning> write_room(const Discretisation& d, const Responses& respon
                                       (options.ambisonics ? output_name::ambisonics : output_name::room));
 
   std::vector<Warning> warnings = responses.finish([&](std::size_t receiver, const Response& response) {
-    const std::string& name = d.model.receivers[receiver].name;
+    const std::string& name = space.model.receivers[receiver].name;
     write_wav(directory / output_name::room / (name + ".wav"), std::span(response.channels).first(1),
               options.rate);
     if (options.ambisonics)

@@ -3,13 +3,14 @@
 
 #include "io/hdf5.hpp"
 #include "solver/observe/responses.hpp"
+#include "solver/space/impedance.hpp"
 
 namespace dgwave {
 
 /// Each impedance wall's target and fit. Nothing, if there is none.
-void add_wall_fits(const hdf5::Object& results, const Discretisation& d);
+void add_wall_fits(const hdf5::Object& results, const Model& model, const std::vector<WallFit>& fits);
 
 /// results.h5 must be closed. Gives the warnings about the responses.
-std::vector<Warning> write_room(const Discretisation& d, const Responses& responses, const Path& directory);
+std::vector<Warning> write_room(const Space& space, const Responses& responses, const Path& directory);
 
 }  // namespace dgwave

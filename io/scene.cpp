@@ -68,34 +68,36 @@ class SceneGrid {
 
 /// Of an interior face's two sides, the one that its neighbours in the surface choose too: ParaView finds
 /// edges where normals differ.
-std::size_t leading_side(const Discretisation& d, std::size_t face, std::size_t beyond) {
-  const Index here = d.assignment.material(cell_of(face));
-  const Index there = d.assignment.material(cell_of(beyond));
+std::size_t leading_side(const Space& space, std::size_t face, std::size_t beyond) {
+  const Index here = space.assignment.material(cell_of(face));
+  const Index there = space.assignment.material(cell_of(beyond));
   if (here != there) return here < there ? face : beyond;
   constexpr Point askew{0.61, 0.53, 0.59};
-  return dot(cell_geometry(d.mesh, cell_of(face)).gradients[face_of(face)], askew) > 0 ? face : beyond;
+  return dot(cell_geometry(space.mesh, cell_of(face)).gradients[face_of(face)], askew) > 0 ? face : beyond;
 }
 
 }  // namespace
 
-void write_scene(const Discretisation& d, const Path& directory) {
-  SceneGrid scene(d.mesh);
-  for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
-    if (d.mesh.is_added(cell_of(face))) continue;
+void write_scene(const Space& space, const Path& directory) {
+  SceneGrid scene(space.mesh);
+  for (std::size_t face = 0; face < space.mesh.neighbours.size(); ++face) {
+    if (space.mesh.is_added(cell_of(face))) continue;
     const bool before_pml =
-        d.mesh.neighbours[face] != no_index && d.mesh.is_added(cell_of(d.mesh.neighbours[face]));
-    const Index beyond = before_pml ? no_index : d.mesh.neighbours[face];
-    if (!before_pml && (beyond == no_index ? !d.mesh.is_boundary(face) : beyond < face)) continue;
-    const Index wall = before_pml ? d.assignment.pml_wall() : d.assignment.wall(face);
-    if (wall == no_index && d.assignment.material(cell_of(face)) == d.assignment.material(cell_of(beyond)))
+        space.mesh.neighbours[face] != no_index && space.mesh.is_added(cell_of(space.mesh.neighbours[face]));
+    const Index beyond = before_pml ? no_index : space.mesh.neighbours[face];
+    if (!before_pml && (beyond == no_index ? !space.mesh.is_boundary(face) : beyond < face)) continue;
+    const Index wall = before_pml ? space.assignment.pml_wall() : space.assignment.wall(face);
+    if (wall == no_index &&
+        space.assignment.material(cell_of(face)) == space.assignment.material(cell_of(beyond)))
       continue;
-    scene.add_face(beyond == no_index ? face : leading_side(d, face, beyond),
+    scene.add_face(beyond == no_index ? face : leading_side(space, face, beyond),
                    wall == no_index ? SceneGrid::interface : static_cast<int>(wall));
   }
-  for (const Source& source : d.model.sources) {
+  for (const Source& source : space.model.sources) {
     for (const Emitter& emitter : source.emitters) scene.add_marker(emitter.position, SceneGrid::source);
   }
-  for (const Receiver& receiver : d.model.receivers) scene.add_marker(receiver.position, SceneGrid::receiver);
+  for (const Receiver& receiver : space.model.receivers)
+    scene.add_marker(receiver.position, SceneGrid::receiver);
   scene.write(directory / output_name::setup);
   replace_file(directory / output_name::paraview_script, paraview_scripts().front().text);
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "core/files.hpp"
-#include "solver/discretisation.hpp"
+#include "solver/space/space.hpp"
 
 namespace dgwave {
 
 /// Writes setup.vtu, with walls, interfaces, sources and receivers, and the script that shows a run in
 /// ParaView.
-void write_scene(const Discretisation& d, const Path& directory);
+void write_scene(const Space& space, const Path& directory);
 
 }  // namespace dgwave

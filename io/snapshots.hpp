@@ -48,11 +48,11 @@ void require_vtu_snapshots(const Path& directory, std::size_t count);
 void require_vtkhdf_snapshots(const Path& directory, std::size_t count);
 
 /// fields.pvd, and a file in fields/ for each snapshot.
-std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options,
+std::unique_ptr<SnapshotSeries> open_vtu_series(const Space& space, const SnapshotOptions& options,
                                                 const Path& directory, const KeptSnapshots& kept);
 
 /// fields.vtkhdf, which holds the geometry once.
-std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, const SnapshotOptions& options,
+std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Space& space, const SnapshotOptions& options,
                                                    const Path& directory, const KeptSnapshots& kept);
 
 /// A stored snapshot's point arrays, by name; "Points" holds the positions.

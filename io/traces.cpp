@@ -31,14 +31,14 @@ bool parse_row(std::string_view row, std::vector<double>& values) {
 
 }  // namespace
 
-KeptTraces read_kept_traces(const Discretisation& d, const Path& directory, std::size_t samples) {
-  const std::size_t count = d.model.receivers.size();
-  const std::size_t fields = d.recorded_fields().size();
+KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size_t samples) {
+  const std::size_t count = space.model.receivers.size();
+  const std::size_t fields = space.recorded_fields().size();
   KeptTraces kept{
       {std::vector<double>(count > 0 ? samples : 0), std::vector<double>(samples * count * fields)}, {}};
   std::vector<double> values(fields + 1);
   for (std::size_t receiver = 0; receiver < count; ++receiver) {
-    const Path file = csv_of(directory, d.model.receivers[receiver]);
+    const Path file = csv_of(directory, space.model.receivers[receiver]);
     std::ifstream rows(file);
     std::string row;
     for (std::size_t line = 0; line <= samples; ++line) {
@@ -58,16 +58,17 @@ KeptTraces read_kept_traces(const Discretisation& d, const Path& directory, std:
   return kept;
 }
 
-TraceWriter::TraceWriter(const Discretisation& d, const Path& directory, const Recording& kept,
-                         const std::vector<std::size_t>& csv_bytes)
-    : d_(d), fields_(d.recorded_fields()), directory_(directory) {
+TraceWriter::TraceWriter(const Space& space, const std::vector<WallFit>& wall_fits, const Path& directory,
+                         const Recording& kept, const std::vector<std::size_t>& csv_bytes)
+    : space_(space), fields_(space.recorded_fields()), directory_(directory) {
   replace_file_by(directory / output_name::results, [&](const Path& draft) {
     lay_out(file_.emplace(hdf5::Object::create_file(draft)));
+    add_wall_fits(*file_, space.model, wall_fits);
     write_hdf5(kept);
   });
   file_->call_it(directory / output_name::results);
 
-  const std::vector<Receiver>& receivers = d.model.receivers;
+  const std::vector<Receiver>& receivers = space.model.receivers;
   if (!receivers.empty()) std::filesystem::create_directories(directory / output_name::receivers);
   std::string header = "t";
   for (const Field& field : fields_) header += "," + field.name;
@@ -86,30 +87,30 @@ void TraceWriter::lay_out(const hdf5::Object& file) const {
   const hdf5::Object receivers = file.add_group("receivers");
   const hdf5::Object energy = file.add_group("energy");
   file.set_attribute("format_version", format_version);
-  add_wall_fits(file, d_);
+
   const auto add_series = [](const hdf5::Object& group, const char* name, const char* unit) {
     group.add_growing(name, hdf5::Type::f64, {0}, 0, {1024}).set_attribute("units", unit);
   };
   add_series(energy, "time", "s");
-  add_series(energy, "value", d_.mesh.dim == 3 ? "J" : "J/m");
+  add_series(energy, "value", space_.mesh.dim == 3 ? "J" : "J/m");
   add_series(receivers, "time", "s");
-  if (const std::size_t surfaces = d_.model.flux_surfaces.size(); surfaces > 0) {
+  if (const std::size_t surfaces = space_.model.flux_surfaces.size(); surfaces > 0) {
     const hdf5::Object flux = file.add_group("flux");
     add_series(flux, "time", "s");
-    flux.add_texts("name", d_.model.flux_surfaces);
+    flux.add_texts("name", space_.model.flux_surfaces);
     flux.add_growing("power", hdf5::Type::f64, {surfaces, 0}, 1, {1, 1024})
-        .set_attribute("units", d_.mesh.dim == 3 ? "W" : "W/m");
+        .set_attribute("units", space_.mesh.dim == 3 ? "W" : "W/m");
   }
 
-  const std::size_t count = d_.model.receivers.size();
+  const std::size_t count = space_.model.receivers.size();
   std::vector<std::string> names;
   std::vector<double> positions;
-  for (const Receiver& receiver : d_.model.receivers) {
+  for (const Receiver& receiver : space_.model.receivers) {
     names.push_back(receiver.name);
-    positions.insert(positions.end(), receiver.position.begin(), receiver.position.begin() + d_.mesh.dim);
+    positions.insert(positions.end(), receiver.position.begin(), receiver.position.begin() + space_.mesh.dim);
   }
   receivers.add_texts("name", names);
-  receivers.add_array("position", positions, {count, static_cast<std::size_t>(d_.mesh.dim)});
+  receivers.add_array("position", positions, {count, static_cast<std::size_t>(space_.mesh.dim)});
   receivers.open("position").set_attribute("units", "m");
   for (const Field& field : fields_) {
     receivers
@@ -128,7 +129,7 @@ void TraceWriter::write_hdf5(const Recording& recording) const {
   const hdf5::Object receivers = file.open("receivers");
   const hdf5::Object energy = file.open("energy");
   const Traces& traces = recording.traces;
-  const std::size_t count = d_.model.receivers.size();
+  const std::size_t count = space_.model.receivers.size();
   const std::size_t fields = fields_.size();
   const std::size_t samples = traces.times.size();
   // Held open until the flush, so that all their sizes reach the file together.
@@ -162,7 +163,7 @@ void TraceWriter::write_hdf5(const Recording& recording) const {
 }
 
 void TraceWriter::write_csv(const Traces& traces) const {
-  const std::size_t count = d_.model.receivers.size();
+  const std::size_t count = space_.model.receivers.size();
   const std::size_t fields = fields_.size();
   fmt::memory_buffer rows;
   for (std::size_t receiver = 0; receiver < count; ++receiver) {
@@ -172,7 +173,7 @@ void TraceWriter::write_csv(const Traces& traces) const {
       fmt::format_to(std::back_inserter(rows), "{},{}\n", traces.times[sample],
                      fmt::join(values, values + fields, ","));
     }
-    append_to_file(csv_of(directory_, d_.model.receivers[receiver]), {rows.data(), rows.size()});
+    append_to_file(csv_of(directory_, space_.model.receivers[receiver]), {rows.data(), rows.size()});
   }
 }
 

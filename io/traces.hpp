@@ -16,13 +16,13 @@ struct KeptTraces {
 
 /// The first `samples` of every receiver. They are read from the CSV files, which only ever grow, since a
 /// kill may catch HDF5 in the middle of a change. Refuses files that no longer hold them.
-KeptTraces read_kept_traces(const Discretisation& d, const Path& directory, std::size_t samples);
+KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size_t samples);
 
 class TraceWriter {
  public:
   /// Starts the files with `kept`, whose traces the CSV files hold already, in their first `csv_bytes`.
-  TraceWriter(const Discretisation& d, const Path& directory, const Recording& kept,
-              const std::vector<std::size_t>& csv_bytes);
+  TraceWriter(const Space& space, const std::vector<WallFit>& wall_fits, const Path& directory,
+              const Recording& kept, const std::vector<std::size_t>& csv_bytes);
 
   /// When it returns, both formats hold the recording, whole.
   void write(const Recording& recording) const;
@@ -32,7 +32,7 @@ class TraceWriter {
   void write_hdf5(const Recording& recording) const;
   void write_csv(const Traces& traces) const;
 
-  const Discretisation& d_;
+  const Space& space_;
   std::vector<Field> fields_;
   Path directory_;
   std::optional<hdf5::Object> file_;

@@ -12,9 +12,8 @@ constexpr std::array step_lists{"Values",       "NumberOfParts", "PartOffsets",
 
 class VtkHdfSeries final : public SnapshotSeries {
  public:
-  VtkHdfSeries(const Discretisation& d, SnapshotOptions options, const Path& directory,
-               const KeptSnapshots& kept)
-      : cells_(d), options_(std::move(options)), path_(directory / output_name::vtkhdf) {
+  VtkHdfSeries(const Space& space, SnapshotOptions options, const Path& directory, const KeptSnapshots& kept)
+      : cells_(space), options_(std::move(options)), path_(directory / output_name::vtkhdf) {
     if (kept.count == 0) return;
     if (std::filesystem::file_size(path_) == kept.vtkhdf_bytes) {
       attach(hdf5::Object::open_file_to_append(path_));
@@ -25,7 +24,7 @@ class VtkHdfSeries final : public SnapshotSeries {
     const hdf5::Object old = hdf5::Object::open_file(path_).open("VTKHDF/PointData");
     create([&] {
       while (written_ < kept.count) {
-        append(static_cast<double>(written_) * d.model.snapshot_interval.value_or(0),
+        append(static_cast<double>(written_) * space.model.snapshot_interval.value_or(0),
                [&](const PointArray& array) {
                  return old.open(array.name).read_rows(written_ * cells_.points(), cells_.points());
                });
@@ -128,9 +127,9 @@ hdf5::Object open_root(const Path& directory) {
 
 }  // namespace
 
-std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Discretisation& d, const SnapshotOptions& options,
+std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Space& space, const SnapshotOptions& options,
                                                    const Path& directory, const KeptSnapshots& kept) {
-  return std::make_unique<VtkHdfSeries>(d, options, directory, kept);
+  return std::make_unique<VtkHdfSeries>(space, options, directory, kept);
 }
 
 void require_vtkhdf_snapshots(const Path& directory, std::size_t count) {

@@ -23,11 +23,11 @@ std::vector<double> from_vtk(vtkDataArray* array) {
 
 class VtuSeries final : public SnapshotSeries {
  public:
-  VtuSeries(const Discretisation& d, SnapshotOptions options, Path directory, std::size_t kept)
-      : cells_(d), options_(std::move(options)), directory_(std::move(directory)) {
+  VtuSeries(const Space& space, SnapshotOptions options, Path directory, std::size_t kept)
+      : cells_(space), options_(std::move(options)), directory_(std::move(directory)) {
     std::filesystem::create_directories(directory_ / output_name::vtu_folder);
     if (kept == 0) return;
-    while (written_ < kept) enter(static_cast<double>(written_) * d.model.snapshot_interval.value_or(0));
+    while (written_ < kept) enter(static_cast<double>(written_) * space.model.snapshot_interval.value_or(0));
     finish();
     for (std::size_t number = kept; std::filesystem::remove(directory_ / file_name(number)); ++number) {
     }
@@ -60,9 +60,9 @@ class VtuSeries final : public SnapshotSeries {
 
 }  // namespace
 
-std::unique_ptr<SnapshotSeries> open_vtu_series(const Discretisation& d, const SnapshotOptions& options,
+std::unique_ptr<SnapshotSeries> open_vtu_series(const Space& space, const SnapshotOptions& options,
                                                 const Path& directory, const KeptSnapshots& kept) {
-  return std::make_unique<VtuSeries>(d, options, directory, kept.count);
+  return std::make_unique<VtuSeries>(space, options, directory, kept.count);
 }
 
 void require_vtu_snapshots(const Path& directory, std::size_t count) {

@@ -27,7 +27,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT DGWAVE_SANITIZE)
 endif()
 
 # These need no toolkit. The tests link them to an emulated runtime, which takes the place of runtime.cpp's object.
-set(back_end cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_monitors.cpp cuda/cuda_level_interface.cpp)
+set(back_end cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_halo.cpp cuda/cuda_monitors.cpp cuda/cuda_level_interface.cpp)
 set_source_files_properties(cuda/runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(dgwave_cuda_back_end INTERFACE)
 if(NOT DGWAVE_GPU)

@@ -20,12 +20,13 @@ class Cpu : public Device {
                        cpu::instruction_sets().front().name, cpu::threads(), cpu::threads() == 1 ? "" : "s");
   }
 
-  [[nodiscard]] Prepared prepare(const Problem& problem, const Tuning& /*tuning*/) const override {
+  [[nodiscard]] Prepared<SubproblemBackend> prepare(const Problem& problem,
+                                                    const Tuning& /*tuning*/) const override {
     const cpu::InstructionSet widest = cpu::instruction_sets().front();
     return {cpu::make_backend(problem, widest),
             {{"family", "simd"},
              {"instructions", widest.name},
-             {"elements", widest.vector_bytes / problem.op.shape.real_bytes},
+             {"elements", widest.vector_bytes / problem.shape().real_bytes},
              {"threads", cpu::threads()}}};
   }
 
@@ -47,38 +48,25 @@ class Reference final : public Cpu {
  public:
   [[nodiscard]] std::string name() const override { return "reference"; }
 
-  [[nodiscard]] Prepared prepare(const Problem& problem, const Tuning& /*tuning*/) const override {
-    return {make_reference_backend(problem, problem.op.shape.precision), {{"family", "reference"}}};
+  [[nodiscard]] Prepared<SubproblemBackend> prepare(const Problem& problem,
+                                                    const Tuning& /*tuning*/) const override {
+    return {make_reference_backend(problem, problem.shape().precision), {{"family", "reference"}}};
   }
 
   /// Nothing, since it is the measure of the others.
   [[nodiscard]] std::vector<Verdict> verify(const Trial& /*trial*/) const override { return {}; }
 };
 
-/// The levels' second copies of elements, and their level_interface.
-double overlap_bytes(const Problem& problem) {
-  const Operator& op = problem.op;
-  const std::vector<LevelSpan>& spans = problem.levels.spans;
-  if (spans.empty()) return 0;
-  const auto copies = [&](std::size_t element) -> std::size_t {
-    return spans[element].own - spans[element].coarsest;
-  };
-  std::size_t elements = 0, values = 0;
-  for (std::size_t element = 0; element < op.elements; ++element) elements += copies(element);
-  for (std::size_t face = 0; face < op.links.size(); ++face) {
-    const std::size_t beyond = cell_of(op.links[face]);
-    if (beyond < op.elements && spans[beyond].own < spans[face / op.shape.faces].own)
-      values += problem.states * op.element_values() + time_samples * op.trace_values();
-    if (beyond < op.elements && spans[beyond].coarsest > spans[face / op.shape.faces].coarsest)
-      values += problem.states * op.element_values() + op.trace_values();
-  }
-  for (const Block& group : problem.cubature.groups) {
-    const ElementLayout at = problem.cubature.layout_of(op.shape, group);
-    for (const std::uint32_t element : group.elements)
-      values += copies(element) * (at.data + problem.states * at.memory);
-  }
-  return backend_bytes(op.shape, elements, problem.states) +
-         static_cast<double>(values) * op.shape.real_bytes;
+/// The values that a face needs on one level: for a ghost, and for the traces that other levels read.
+std::size_t ghost_values(const Problem& problem, const Levels& levels, std::size_t element,
+                         std::size_t beyond) {
+  const Shape& shape = problem.type_of(element).shape;
+  const LevelSpan own = levels.span_of(element), other = levels.span_of(beyond);
+  const std::size_t ghost = problem.states * shape.element_values();
+  std::size_t values = problem.op.types[beyond] != problem.op.types[element] ? ghost : 0;
+  if (other.own < own.own) values += ghost + time_samples * shape.trace_values();
+  if (other.coarsest > own.coarsest) values += ghost + shape.trace_values();
+  return values;
 }
 
 }  // namespace
@@ -143,20 +131,37 @@ std::string description_of(const Facts& plan) {
   return found == plan.end() ? "" : std::get<std::string>(found->second);
 }
 
-double backend_bytes(const Shape& shape, std::size_t elements, int states) {
+double element_bytes(const Shape& shape, double elements, int states) {
   const int state_bytes = shape.nodes * shape.fields * shape.real_bytes;
   const int measure_and_load_start = shape.real_bytes + 4;
-  return static_cast<double>(padded_elements(elements)) *
-         (states * state_bytes + cuda::record_bytes(shape) + measure_and_load_start);
+  return elements * (states * state_bytes + cuda::record_bytes(shape) + measure_and_load_start);
 }
 
-double extra_bytes(const Problem& problem) {
-  std::size_t values = problem.states * problem.walls.faces.size() * problem.op.element_values();
-  for (const Store store : all_stores)
-    values += problem.store_values(store) * (store <= Store::cubature ? problem.states : 1);
-  for (const Block& group : problem.cubature.groups) values += group.data.size();
-  values += problem.loads.values.size();
-  return static_cast<double>(values) * problem.op.shape.real_bytes + overlap_bytes(problem);
+double backend_bytes(const Problem& problem, const Levels& levels) {
+  const Operator& op = problem.op;
+  const auto copies = [&](std::size_t element) -> std::size_t {
+    return 1 + levels.span_of(element).own - levels.span_of(element).coarsest;
+  };
+  const std::size_t spare = problem.first_wall_ghost() - op.elements;
+  double bytes = element_bytes(problem.shape(), static_cast<double>(spare), problem.states);
+  std::size_t values = 0;
+  for (const Block& block : problem.blocks) {
+    const std::size_t data = block.data.size() / block.elements.size();
+    for (const std::uint32_t element : block.elements) {
+      bytes += element_bytes(problem.types[block.type].shape, static_cast<double>(copies(element)), 0);
+      values += copies(element) * data;
+      for (const std::uint32_t link : op.links_of(element))
+        values += cell_of(link) < op.elements ? ghost_values(problem, levels, element, cell_of(link)) : 0;
+    }
+  }
+  for (const WallFace& face : problem.walls.faces)
+    values += problem.states * problem.type_of(cell_of(face.link)).shape.element_values();
+  for (const StateArray& array : state_arrays()) {
+    array.for_entries(problem, [&](std::uint32_t element, std::size_t count) {
+      values += count * (array.is_stepped() ? problem.states * copies(element) : 1);
+    });
+  }
+  return bytes + static_cast<double>(values) * problem.shape().real_bytes;
 }
 
 }  // namespace dgwave

@@ -32,8 +32,9 @@ struct Tuning {
   std::function<void(const std::string&)> explain;  // if set, hears of every plan
 };
 
+template <class AnyBackend>
 struct Prepared {
-  std::unique_ptr<Backend> backend;
+  std::unique_ptr<AnyBackend> backend;
   Facts plan;
   double tuning_seconds = 0;
 };
@@ -54,8 +55,9 @@ class Device {
   /// Bytes free for states and operators, where those have a memory of their own.
   [[nodiscard]] virtual std::optional<std::size_t> own_memory() const { return std::nullopt; }
 
-  /// A back end with verified kernels. `problem` must outlive it.
-  [[nodiscard]] virtual Prepared prepare(const Problem& problem, const Tuning& tuning) const = 0;
+  /// A back end with verified kernels, for elements of one type. `problem` must outlive it.
+  [[nodiscard]] virtual Prepared<SubproblemBackend> prepare(const Problem& problem,
+                                                            const Tuning& tuning) const = 0;
 
   /// Puts each kind of kernel that this device runs through the trial.
   [[nodiscard]] virtual std::vector<Verdict> verify(const Trial& trial) const = 0;
@@ -83,9 +85,9 @@ void require_device_memory(const Device& device, double bytes);
 /// Of a GPU's plan, for Tuning::kept_plan; empty for any other.
 std::string description_of(const Facts& plan);
 
-/// What a back end allocates, in bytes.
-double backend_bytes(const Shape& shape, std::size_t elements, int states);
-/// What loads, walls with memory, cubature elements, monitors and levels add to that.
-double extra_bytes(const Problem& problem);
+/// What a back end allocates for the fields and geometry of so many elements, in bytes.
+double element_bytes(const Shape& shape, double elements, int states);
+/// All that it allocates for a problem, but for the loads.
+double backend_bytes(const Problem& problem, const Levels& levels);
 
 }  // namespace dgwave

@@ -1,4 +1,4 @@
-add_library(dgwave_ranks STATIC root.cpp part.cpp worker.cpp world.cpp)
+add_library(dgwave_ranks STATIC root.cpp worker.cpp world.cpp)
 target_link_libraries(dgwave_ranks PUBLIC dgwave_kernels)
 if(DGWAVE_MPI AND MPI_C_FOUND)
   target_sources(dgwave_ranks PRIVATE mpi_world.cpp)

@@ -16,7 +16,7 @@
 namespace dgwave::ranks {
 namespace {
 
-enum Tag { message_tag, halo_tag };
+enum Tag { message_tag, first_halo_tag };
 
 /// Calls `transfer(first, count)` for pieces whose size fits an int.
 template <class Transfer>
@@ -96,15 +96,17 @@ class MpiWorld final : public World {
 #endif
   }
 
-  void start_sending(int to, const char* bytes, std::size_t size) override {
+  void start_sending(int to, int tag, const char* bytes, std::size_t size) override {
     in_pieces(size, [&](std::size_t first, int count) {
-      MPI_Isend(bytes + first, count, MPI_BYTE, to, halo_tag, MPI_COMM_WORLD, &transfers_.emplace_back());
+      MPI_Isend(bytes + first, count, MPI_BYTE, to, first_halo_tag + tag, MPI_COMM_WORLD,
+                &transfers_.emplace_back());
     });
   }
 
-  void start_receiving(int from, char* bytes, std::size_t size) override {
+  void start_receiving(int from, int tag, char* bytes, std::size_t size) override {
     in_pieces(size, [&](std::size_t first, int count) {
-      MPI_Irecv(bytes + first, count, MPI_BYTE, from, halo_tag, MPI_COMM_WORLD, &transfers_.emplace_back());
+      MPI_Irecv(bytes + first, count, MPI_BYTE, from, first_halo_tag + tag, MPI_COMM_WORLD,
+                &transfers_.emplace_back());
     });
   }
 

@@ -1,7 +1,8 @@
-// Rank 0 sets a case up, runs the time loop and writes the results, just as a serial run does. Its back end
-// passes each batch of work on to all ranks, and joins their answers.
+// Rank 0, the root, sets a case up, runs the time loop and writes the results, just as a serial run does. Its
+// back end passes each batch of work on to all ranks, and joins their answers.
 #pragma once
 
+#include "kernels/device.hpp"
 #include "ranks/messages.hpp"
 #include "ranks/world.hpp"
 
@@ -9,8 +10,9 @@ namespace dgwave::ranks {
 
 /// Gives each element of `whole` to the rank in `owners`. Throws the first rank's failure, as the back end
 /// will.
-Prepared prepare_all(World& world, const Problem& whole, std::vector<int> owners, const Device& device,
-                     const Tuning& tuning, DeviceChoice choice);
+Prepared<Backend> prepare_all(World& world, const Problem& whole, const Levels& levels,
+                              std::vector<int> owners, const Device& device, const Tuning& tuning,
+                              Prepare how);
 
 /// Lets the other ranks end, with this exit status.
 void dismiss(World& world, int status);

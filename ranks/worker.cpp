@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <thread>
 
+#include <deque>
 #include "core/error.hpp"
 #include "core/process.hpp"
 #include "core/stop.hpp"
 #include "kernels/cpu/cpu.hpp"
-#include "kernels/subproblems/coupled.hpp"
 
 namespace dgwave::ranks {
 namespace {
@@ -40,124 +40,91 @@ void share_cores(const RankInfo& info, int threads) {
   if (threads > 0) cpu::set_threads(threads);
 }
 
-Worker::Channel::Channel(World& the_world, const Part& part, int level)
-    : world(the_world),
-      neighbours(part.neighbours_at(level)),
-      trace_bytes(part.problem.op.trace_values() * part.problem.op.shape.real_bytes) {}
+const CoupledBackend& Worker::prepare(std::vector<Subproblem> subproblems, const Device& device,
+                                      const Tuning& tuning) {
+  double bytes = 0;
+  for (const Subproblem& each : subproblems) bytes += backend_bytes(each.problem, {});
+  require_device_memory(device, bytes);
+  Exchange* exchange = this;
+  backend_ = std::make_unique<CoupledBackend>(std::move(subproblems), device, tuning, exchange);
+  return *backend_;
+}
 
-void Worker::Channel::start(const char* sent, char* received) {
-  for (const Neighbour& neighbour : neighbours) {
-    world.start_receiving(neighbour.rank, received, neighbour.received * trace_bytes);
-    world.start_sending(neighbour.rank, sent, neighbour.sent * trace_bytes);
-    received += neighbour.received * trace_bytes;
-    sent += neighbour.sent * trace_bytes;
+void Worker::start(std::span<const Message> messages) {
+  for (const Message& message : messages) {
+    world_.start_receiving(message.rank, message.received_tag, message.received, message.received_bytes);
+    world_.start_sending(message.rank, message.sent_tag, message.sent, message.sent_bytes);
   }
-  ++started;
+  ++trades_;
 }
 
-Worker::Worker(World& world, Part part) : world_(world), part_(std::move(part)) {
-  for (int level = 0; level < part_.problem.levels.count(); ++level)
-    channels_.emplace_back(world, part_, level);
-}
-
-Prepared& Worker::prepare(const Device& device, const Tuning& tuning) {
-  const Problem& problem = part_.problem;
-  require_device_memory(device, backend_bytes(problem.op.shape, problem.first_wall_ghost(), problem.states) +
-                                    extra_bytes(problem));
-  std::vector<Exchange*> exchanges;
-  exchanges.reserve(channels_.size());
-  for (Channel& channel : channels_) exchanges.push_back(&channel);
-  prepared_ = prepare_levels(device, problem, tuning, exchanges);
-  return prepared_;
-}
-
-Reply Worker::obey(const Order& order) {
-  for (Channel& channel : channels_) channel.started = 0;
+Reply Worker::answer(const Request& request) {
+  trades_ = 0;
   Reply result = reply_to([&](Reply& reply) {
-    if (prepared_.backend) carry_out(order, reply);  // else its part is empty
+    if (backend_) carry_out(request, reply);
   });
-  if (!result.error.empty()) send_remaining_traces(order);
+  if (const auto* batch = std::get_if<Batch>(&request); batch != nullptr && !result.error.empty())
+    send_remaining_traces(*batch);
   return result;
 }
 
-void Worker::carry_out(const Order& order, Reply& reply) {
-  Backend& backend = *prepared_.backend;
-  const Placement& placement = part_.placement;
-  const auto store = static_cast<Store>(order.field);
-  switch (order.kind) {
-    case Order::Kind::upload:
-      return placement.upload(backend, order.number, order.first, order.values);
-    case Order::Kind::download:
-      reply.values = placement.download(backend, order.number, order.first, order.count);
-      return;
-    case Order::Kind::download_field:
-      reply.values.resize(part_.problem.op.nodes());
-      return backend.download_field(order.number, order.field, reply.values);
-    case Order::Kind::upload_store:
-      return backend.upload_store(store, order.number, placement.pick_store(store, order.values));
-    case Order::Kind::download_store:
-      reply.values.resize(part_.problem.store_values(store));
-      return backend.download_store(store, order.number, reply.values);
-    default:
-      return run_batch(order, reply);
+void Worker::carry_out(const Request& request, Reply& reply) {
+  const auto keep = [&](Gathered part) { reply.values.push_back(std::move(part)); };
+  if (const auto* loads = std::get_if<Loads>(&request)) {
+    backend_->set_loads(*loads);
+  } else if (const auto* probes = std::get_if<Probes>(&request)) {
+    backend_->set_probes(*probes);
+  } else if (const auto* upload = std::get_if<Upload>(&request)) {
+    backend_->upload(upload->array, upload->state, upload->first, upload->values);
+  } else if (const auto* piece = std::get_if<Download>(&request)) {
+    backend_->gather(piece->array, piece->state, piece->first, piece->count, keep);
+  } else if (const auto* field = std::get_if<DownloadField>(&request)) {
+    backend_->gather_field(field->state, field->field, keep);
+  } else {
+    const auto& batch = std::get<Batch>(request);
+    backend_->begin(batch.signals, batch.records);
+    for (const Command& command : batch.commands) backend_->enqueue(command);
+    reply.records = backend_->collect_parts();
   }
-}
-
-void Worker::run_batch(const Order& order, Reply& reply) {
-  Backend& backend = *prepared_.backend;
-  backend.begin(order.values, order.count);
-  for (const auto& [kind, stage] : order.calls) {
-    if (kind == Call::Kind::apply) backend.apply(stage);
-    if (kind == Call::Kind::transfer) backend.transfer(order.stitches[stage.signal_row]);
-    if (kind == Call::Kind::hand_back) backend.hand_back(stage.level, stage.input);
-    if (kind == Call::Kind::record_probes) backend.record_probes(stage.input);
-    if (kind == Call::Kind::record_energy) backend.record_energy(stage.input);
-    if (kind == Call::Kind::record_load_power) backend.record_load_power(stage.input, stage.signal_row);
-    if (kind == Call::Kind::monitor) backend.monitor(stage.input, stage.signal_row);
-  }
-  reply.records = backend.collect();
 }
 
 /// The neighbours wait for them, though no result will count.
-void Worker::send_remaining_traces(const Order& order) {
-  const Halo& halo = part_.problem.halo;
-  const std::vector<double> zeros(halo.sent.size() * part_.problem.op.trace_values());
-  std::vector<double> ignored(halo.received * part_.problem.op.trace_values());
-  std::vector<std::size_t> due(channels_.size());
-  world_.finish_transfers();
-  for (const auto& [kind, stage] : order.calls) {
-    const bool trades = kind == Call::Kind::apply ||
-                        (kind == Call::Kind::transfer && order.stitches[stage.signal_row].halo_state >= 0);
-    Channel& channel = channels_[stage.level];
-    if (!trades || ++due[stage.level] <= channel.started) continue;
-    channel.start(reinterpret_cast<const char*>(zeros.data()), reinterpret_cast<char*>(ignored.data()));
-    channel.finish();
+void Worker::send_remaining_traces(const Batch& batch) {
+  finish();
+  std::size_t due = 0;
+  for (const Command& command : batch.commands) {
+    std::vector<Message> messages = backend_->messages_of(command);
+    if (messages.empty() || ++due <= trades_) continue;
+    std::deque<std::string> zeros;
+    for (Message& message : messages) {
+      message.sent = zeros.emplace_back(message.sent_bytes, '\0').data();
+      message.received = zeros.emplace_back(message.received_bytes, '\0').data();
+    }
+    start(messages);
+    finish();
   }
 }
 
 int serve(World& world) try {
   std::unique_ptr<Device> device;
-  std::optional<Worker> worker;
+  Worker worker(world);
   for (std::string bytes;;) {
     world.broadcast(bytes);
-    const auto order = from_bytes<Order>(bytes);
-    if (order.kind == Order::Kind::leave) return order.number;
+    const auto request = from_bytes<Request>(bytes);
+    if (const auto* leave = std::get_if<Leave>(&request)) return leave->status;
     Reply reply;
-    if (order.kind == Order::Kind::prepare) {
-      const auto choice = from_bytes<DeviceChoice>(world.receive(0));
-      auto part = from_bytes<Part>(world.receive(0));
-      const bool idle = part.placement.elements.empty();
-      worker.emplace(world, std::move(part));
+    if (const auto* how = std::get_if<Prepare>(&request)) {
+      auto subproblems = from_bytes<std::vector<Subproblem>>(world.receive(0));
       reply = reply_to([&](Reply& /*reply*/) {
-        if (idle) return;
-        share_cores(world.info(), choice.threads);
+        if (subproblems.empty()) return;
+        share_cores(world.info(), how->threads);
         Tuning tuning;
-        tuning.kept_plan = choice.plan;
-        device = open_device(choice.device, tuning.inform, world.info().local_rank);
-        worker->prepare(*device, tuning);
+        tuning.kept_plan = how->plan;
+        device = open_device(how->device, tuning.inform, world.info().local_rank);
+        worker.prepare(std::move(subproblems), *device, tuning);
       });
     } else {
-      reply = worker.value().obey(order);
+      reply = worker.answer(request);
     }
     world.send(0, to_bytes(reply));
   }

@@ -1,6 +1,7 @@
-// What every rank does: it holds one part on its device, and carries out rank 0's orders on it.
+// What every rank does: it holds its subproblems on its device, and answers the root's requests.
 #pragma once
 
+#include "kernels/subproblems/coupled.hpp"
 #include "ranks/messages.hpp"
 #include "ranks/world.hpp"
 
@@ -9,41 +10,30 @@ namespace dgwave::ranks {
 /// Gives a rank its share of its machine's cores, unless `threads` or OMP_NUM_THREADS says otherwise.
 void share_cores(const RankInfo& info, int threads);
 
-class Worker {
+class Worker final : private Exchange {
  public:
-  Worker(World& world, Part part);
+  explicit Worker(World& world) : world_(world) {}
 
-  /// Refuses a part that the device cannot hold. Gives the plan.
-  Prepared& prepare(const Device& device, const Tuning& tuning);
-
+  /// Refuses subproblems that the device cannot hold.
+  const CoupledBackend& prepare(std::vector<Subproblem> subproblems, const Device& device,
+                                const Tuning& tuning);
   /// A failure is reported, not thrown, and never leaves another rank waiting.
-  Reply obey(const Order& order);
+  Reply answer(const Request& request);
 
  private:
-  /// One level's.
-  struct Channel final : Exchange {
-    Channel(World& the_world, const Part& part, int level);
-    [[nodiscard]] bool takes_gpu_memory() const override { return world.takes_gpu_memory(); }
-    void start(const char* sent, char* received) override;
-    void finish() override { world.finish_transfers(); }
+  [[nodiscard]] bool takes_gpu_memory() const override { return world_.takes_gpu_memory(); }
+  void start(std::span<const Message> messages) override;
+  void finish() override { world_.finish_transfers(); }
 
-    World& world;
-    std::vector<Neighbour> neighbours;
-    std::size_t trace_bytes;
-    std::size_t started = 0;  // in this batch
-  };
-
-  void carry_out(const Order& order, Reply& reply);
-  void run_batch(const Order& order, Reply& reply);
-  void send_remaining_traces(const Order& order);
+  void carry_out(const Request& request, Reply& reply);
+  void send_remaining_traces(const Batch& batch);
 
   World& world_;
-  Part part_;
-  std::vector<Channel> channels_;
-  Prepared prepared_;
+  std::unique_ptr<CoupledBackend> backend_;  // none for a rank without elements
+  std::size_t trades_ = 0;                   // started in this batch
 };
 
-/// The life of every rank but 0. Gives the exit status.
+/// The life of every rank but the root. Gives the exit status.
 int serve(World& world);
 
 }  // namespace dgwave::ranks

@@ -24,8 +24,8 @@ class World {
   virtual std::string receive(int from) = 0;
 
   [[nodiscard]] virtual bool takes_gpu_memory() const = 0;
-  virtual void start_sending(int to, const char* bytes, std::size_t size) = 0;
-  virtual void start_receiving(int from, char* bytes, std::size_t size) = 0;
+  virtual void start_sending(int to, int tag, const char* bytes, std::size_t size) = 0;
+  virtual void start_receiving(int from, int tag, char* bytes, std::size_t size) = 0;
   virtual void finish_transfers() = 0;
 
   /// Ends every rank, for a failure that leaves them out of step.

@@ -1,13 +1,14 @@
 #include "solver/standing_wave.hpp"
 
 #include "core/stopwatch.hpp"
+#include "kernels/subproblems/coupled.hpp"
 #include "solver/sources/fields.hpp"
 #include "solver/time_loop.hpp"
 
 namespace dgwave {
 namespace {
 
-class Silence final : public Observer {
+class Silence final : public RunListener {
  public:
   explicit Silence(double seconds) : seconds_(seconds) {}
   void restart() { watch_ = {}; }
@@ -74,15 +75,16 @@ Model standing_wave(Equation equation, int dim, int order, Precision precision) 
 }
 
 Outcome solve(const Model& model, Mesh mesh, const Device& device, const Tuning& tuning, double seconds) {
-  const Discretisation d(model, mesh);
-  const Prepared prepared = device.prepare(d.problem, tuning);
+  const Simulation simulation = make_simulation(model, mesh);
+  const Prepared prepared = prepare_serial(device, simulation.problem(), simulation.time.levels, tuning);
   Silence silence(seconds);
-  TimeLoop loop(d, *prepared.backend, silence);
+  TimeLoop loop(simulation, *prepared.backend, silence);
   silence.restart();
   loop.run();
   const ErrorNorms norms = model.exact.empty()
                                ? ErrorNorms{0, 1}
-                               : measure_error(d, *prepared.backend, TimeLoop::solution, model.end);
+                               : measure_error(simulation.space, simulation.sources, *prepared.backend,
+                                               TimeLoop::solution, model.end);
   return {norms.difference / norms.exact, loop.node_stages_per_second(), prepared.plan};
 }
 

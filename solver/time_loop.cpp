@@ -1,9 +1,8 @@
 #include "solver/time_loop.hpp"
 
 #include "core/stopwatch.hpp"
-#include "solver/observe/monitoring.hpp"
 #include "solver/sources/fields.hpp"
-#include "solver/time/local_time_stepping.hpp"
+#include "solver/time/cost_model.hpp"
 
 namespace dgwave {
 namespace {
@@ -18,64 +17,77 @@ constexpr std::size_t batch_values = std::size_t{1} << 22;
 /// A snapshot this near a step, in steps, is taken at it.
 constexpr double near_step = 1e-9;
 
-EnergyMargins margins_of(const Discretisation& d) {
+EnergyMargins margins_of(const Simulation& simulation) {
+  const auto& [pml_plan, space, assembly, sources, time, observers, first_end, warnings] = simulation;
+  const Schedule& schedule = time.schedule;
   EnergyMargins margins;
-  margins.from_start = !d.wall_fits.empty();
-  margins.by_norms = std::ranges::any_of(d.drives, &Drive::is_rough);
+  margins.from_start = !assembly.wall_fits.empty();
+  margins.by_norms = std::ranges::any_of(sources.drives, &Drive::is_rough);
   // Rounding the step's coefficients to single precision may let a mode gain a little at each step.
-  const double drift = d.model.precision == Precision::f32 ? 3e-8 * static_cast<double>(d.schedule.steps) : 0;
-  margins.factor = d.schedule.risks_instability() ? 1.001 : 1.01 + drift;
+  const double drift =
+      space.model.precision == Precision::f32 ? 3e-8 * static_cast<double>(schedule.steps) : 0;
+  margins.factor = schedule.risks_instability() ? 1.001 : 1.01 + drift;
   // The energy that the method conserves in graded and curved cells is near the measured one only where the
   // fields are smooth. A PML's memory holds some, and gives it back.
-  if (!d.media.special_cells().empty() || d.model.pml) {
+  if (!space.media.special_cells().empty() || space.model.pml) {
     margins.work = 1;
-    margins.factor = std::max(4.0, std::pow(d.unevenness, 2)) + drift;
-    if (d.schedule.risks_instability() && d.unevenness < 2) margins.peak_factor = 1.05;
+    margins.factor = std::max(4.0, std::pow(assembly.unevenness, 2)) + drift;
+    if (schedule.risks_instability() && assembly.unevenness < 2) margins.peak_factor = 1.05;
   }
-  if (d.model.pml) margins.floor = 1e-5;
+  if (space.model.pml) margins.floor = 1e-5;
   return margins;
 }
 
 }  // namespace
 
-TimeLoop::TimeLoop(const Discretisation& d, Backend& backend, Observer& observer, LoopState from)
-    : d_(d),
+TimeLoop::TimeLoop(const Simulation& simulation, Backend& backend, RunListener& listener, LoopState from)
+    : space_(simulation.space),
+      monitors_(simulation.problem().monitors),
+      sources_(simulation.sources),
+      levels_(simulation.time.levels),
+      schedule_(simulation.time.schedule),
+      observers_(simulation.observers),
       backend_(backend),
-      observer_(observer),
-      plain_(d.schedule.polynomial()),
-      differentiating_(d.schedule.polynomial(), true),
-      stepper_(d.problem.levels, d.schedule.polynomial()),
-      node_stages_a_step_(node_stages_a_step(d.problem)),
-      resampler_(d.model.receiver_rate, d.shape().fields, d.model.displacement ? d.mesh.dim : 0,
+      listener_(listener),
+      plain_(schedule_.polynomial()),
+      differentiating_(schedule_.polynomial(), true),
+      stepper_(levels_, schedule_.polynomial()),
+      node_stages_a_step_(node_stages_a_step(simulation.problem(), levels_)),
+      resampler_(space_.model.receiver_rate, space_.fields(), space_.model.displacement ? space_.mesh.dim : 0,
                  std::move(from.resampler)),
       step_(from.step),
       snapshots_(from.snapshots),
       energy_bound_(from.energy),
-      margins_(margins_of(d)),
+      margins_(margins_of(simulation)),
       stepping_seconds_(from.stepping_seconds) {
+  backend.set_loads(sources_.loads);
+  backend.set_probes(observers_.probes);
   if (step_ > 0) return;
-  interpolate_plane_waves(
-      d, [&](std::size_t first, std::span<const double> piece) { backend.upload(solution, first, piece); });
-  if (d.schedule.zero_step() == 0) add_initial_fields();
+  interpolate_plane_waves(space_, sources_, schedule_.start, [&](const Piece& piece) {
+    backend.upload(ArrayId::fields, solution, piece.first_value, piece.values);
+  });
+  if (schedule_.zero_step() == 0) add_initial_fields();
 }
 
 void TimeLoop::add_initial_fields() {
-  const bool at_rest = d_.schedule.zero_step() == 0 && d_.incidence.waves().empty();
-  interpolate_initial(d_, [&](std::size_t first, std::span<const double> piece) {
-    if (at_rest) return backend_.upload(solution, first, piece);
-    std::vector<double> sum(piece.size());
-    backend_.download(solution, first, sum);
-    std::ranges::transform(sum, piece, sum.begin(), std::plus());
-    backend_.upload(solution, first, sum);
+  const bool at_rest = schedule_.zero_step() == 0 && sources_.incidence.waves().empty();
+  interpolate_initial(space_, sources_.flow, [&](Piece& piece) {
+    if (!at_rest) {
+      std::vector<double> held(piece.values.size());
+      backend_.download(ArrayId::fields, solution, piece.first_value, held);
+      std::ranges::transform(held, piece.values, piece.values.begin(), std::plus());
+    }
+    backend_.upload(ArrayId::fields, solution, piece.first_value, piece.values);
   });
 }
 
 std::size_t TimeLoop::append_phases_of(std::size_t step, std::vector<double>& table) const {
   const std::size_t place = table.size();
-  const Schedule& schedule = d_.schedule;
+
   // Where the step changes, the sample has had the earlier step's weight already.
-  const double share = step == 0 ? 0.5 : step == schedule.first_step ? 0 : 1;
-  append_phases(d_, schedule.time(step), share * schedule.step() + schedule.weight_for_change(step), table);
+  const double share = step == 0 ? 0.5 : step == schedule_.first_step ? 0 : 1;
+  append_phases(space_, sources_, schedule_.time(step),
+                share * schedule_.step() + schedule_.weight_for_change(step), table);
   return place;
 }
 
@@ -83,31 +95,30 @@ void TimeLoop::start() {
   std::vector<double> table;
   append_phases_of(step_, table);
   backend_.begin(table, 1);
-  if (!d_.problem.monitors.empty()) backend_.monitor(solution, 0);
-  backend_.record_probes(solution);
-  backend_.record_energy(solution);
+  if (!monitors_.empty()) backend_.enqueue(FeedMonitors{solution, 0});
+  backend_.enqueue(RecordProbes{solution});
+  backend_.enqueue(RecordEnergy{solution});
   const Records records = backend_.collect();
   if (step_ == 0) report(records, 0, {0}, {false});
 }
 
 void TimeLoop::run() {
-  if (step_ == d_.schedule.first_step) start();
+  if (step_ == schedule_.first_step) start();
   take_snapshots();
 
-  const double samples_a_step = std::max(1.0, d_.model.receiver_rate.value_or(0) * d_.schedule.step());
+  const double samples_a_step = std::max(1.0, space_.model.receiver_rate.value_or(0) * schedule_.step());
   const double values_a_step =
-      samples_a_step * static_cast<double>(d_.model.receivers.size() * d_.shape().fields + 1) +
-      static_cast<double>(stepper_.rows() * (d_.excitations.size() + 1) + d_.problem.monitors.phases() +
-                          d_.problem.monitors.fluxes.links.size());
+      samples_a_step * static_cast<double>(space_.model.receivers.size() * space_.fields() + 1) +
+      static_cast<double>(stepper_.rows() * (sources_.excitations.size() + 1) + monitors_.phases() +
+                          monitors_.fluxes.faces.size());
   double batch = 1;
   const std::size_t interval = listening_interval();
   for (bool going = true;;) {
     completed_ =
-        step_ == d_.schedule.steps || (step_ > 0 && step_ % interval == 0 && observer_.has_heard_enough());
+        step_ == schedule_.steps || (step_ > 0 && step_ % interval == 0 && listener_.has_heard_enough());
     if (completed_ || !going) break;
-    const std::size_t last =
-        std::min(step_ < d_.schedule.zero_step() ? d_.schedule.zero_step() : d_.schedule.steps,
-                 (step_ / interval + 1) * interval);
+    const std::size_t last = std::min(step_ < schedule_.zero_step() ? schedule_.zero_step() : schedule_.steps,
+                                      (step_ / interval + 1) * interval);
     const double stop = std::min(static_cast<double>(last), std::floor(next_snapshot() + near_step));
     const double steps = std::min(batch, stop - static_cast<double>(step_));
     const double before = stepping_seconds_;
@@ -115,36 +126,36 @@ void TimeLoop::run() {
     const double fitting = steps * batch_seconds / (stepping_seconds_ - before);
     batch = std::ceil(std::min({8 * batch, fitting, batch_values / values_a_step}));
     take_snapshots();
-    going = observer_.proceed(step_);
+    going = listener_.proceed(step_);
   }
-  if (completed_) observer_.record({resampler_.last_samples(), {}, {}});
+  if (completed_) listener_.record({resampler_.last_samples(), {}, {}});
 }
 
 std::size_t TimeLoop::listening_interval() const {
   constexpr double periods = 20;
-  if (!d_.model.decay) return d_.schedule.steps;
-  const double steps = periods / (d_.model.room.value().max_frequency * d_.schedule.step());
+  if (!space_.model.decay) return schedule_.steps;
+  const double steps = periods / (space_.model.room.value().max_frequency * schedule_.step());
   return energy_interval *
          static_cast<std::size_t>(std::ceil(std::min(steps, Schedule::max_steps) / energy_interval));
 }
 
 bool TimeLoop::measures_energy(std::size_t step) const {
-  return step % energy_interval == 0 || step == d_.schedule.steps || step == d_.schedule.zero_step() ||
-         d_.schedule.risks_instability();
+  return step % energy_interval == 0 || step == schedule_.steps || step == schedule_.zero_step() ||
+         schedule_.risks_instability();
 }
 
 double TimeLoop::next_snapshot() const {
-  const std::optional<double>& interval = d_.model.snapshot_interval;
+  const std::optional<double>& interval = space_.model.snapshot_interval;
   const auto number = static_cast<double>(snapshots_);
-  if (!interval || number >= output_count(d_.schedule.end, *interval)) return HUGE_VAL;
-  return std::min(d_.schedule.position(number * *interval), static_cast<double>(d_.schedule.steps));
+  if (!interval || number >= output_count(schedule_.end, *interval)) return HUGE_VAL;
+  return std::min(schedule_.position(number * *interval), static_cast<double>(schedule_.steps));
 }
 
 /// Appends a row for each stage of one step. Gives the most that the step can add to sqrt(2 x energy).
 double TimeLoop::append_signals(double time, double dt, std::vector<double>& table) const {
-  std::vector<double> gains(d_.problem.levels.count());
+  std::vector<double> gains(levels_.count());
   for (const Substep& substep : stepper_.substeps()) {
-    const double own_step = dt / static_cast<double>(d_.problem.levels.steps_of(substep.level));
+    const double own_step = dt / static_cast<double>(levels_.steps_of(substep.level));
     gains[substep.level] +=
         append_substep_signals(time + static_cast<double>(substep.number) * own_step, own_step, table);
   }
@@ -152,23 +163,23 @@ double TimeLoop::append_signals(double time, double dt, std::vector<double>& tab
 }
 
 double TimeLoop::append_substep_signals(double time, double dt, std::vector<double>& table) const {
-  const std::size_t columns = d_.excitations.size();
+  const std::size_t columns = sources_.excitations.size();
   const std::size_t first = table.size();
   table.resize(first + RungeKutta::stages * columns);
   double gain = 0;
   for (std::size_t column = 0; column < columns; ++column) {
-    const Excitation& excitation = d_.excitations[column];
+    const Excitation& excitation = sources_.excitations[column];
     const bool is_rate = excitation.drive->is_rate;
     const RungeKutta& scheme = is_rate ? differentiating_ : plain_;
     std::array<double, RungeKutta::samples> samples{};
     for (int i = 0; i < RungeKutta::samples; ++i) {
       // The medium starts at rest, so a moment that starts above zero jumps there.
       const double at = time + scheme.sample_times()[i] * dt;
-      samples[i] = d_.schedule.first_step > 0 || at > d_.schedule.start ? excitation.at(at) : 0;
+      samples[i] = schedule_.first_step > 0 || at > schedule_.start ? excitation.at(at) : 0;
       if (!std::isfinite(samples[i]))
         fail("{}.signal is not finite near t = {:.6g} s", excitation.drive->key, time);
     }
-    const double scaled_step = dt / d_.scales.time();
+    const double scaled_step = dt / space_.scales.time();
     const double factor = is_rate ? 1 / scaled_step : 1;
     if (is_rate) {
       for (int i = RungeKutta::samples - 1; i >= 0; --i) samples[i] -= samples[0];
@@ -188,13 +199,13 @@ double TimeLoop::append_substep_signals(double time, double dt, std::vector<doub
 
 void TimeLoop::advance(std::size_t steps) {
   const Stopwatch watch;
-  const double dt = d_.schedule.step();
+  const double dt = schedule_.step();
   std::vector<double> table;
   std::vector<double> gains(steps);
-  for (std::size_t i = 0; i < steps; ++i) gains[i] = append_signals(d_.schedule.time(step_ + i), dt, table);
-  std::vector<std::size_t> phases(d_.problem.monitors.empty() ? 0 : steps);
+  for (std::size_t i = 0; i < steps; ++i) gains[i] = append_signals(schedule_.time(step_ + i), dt, table);
+  std::vector<std::size_t> phases(monitors_.empty() ? 0 : steps);
   for (std::size_t i = 0; i < phases.size(); ++i) phases[i] = append_phases_of(step_ + i + 1, table);
-  const std::size_t columns = d_.excitations.size();
+  const std::size_t columns = sources_.excitations.size();
   std::vector<bool> loaded(steps);
   Records earlier;
   backend_.begin(table, steps);
@@ -203,17 +214,17 @@ void TimeLoop::advance(std::size_t steps) {
     const std::size_t row = i * stepper_.rows();
     loaded[i] = std::ranges::any_of(std::span(table).subspan(row * columns, columns),
                                     [](double signal) { return signal != 0; });
-    if (loaded[i]) backend_.record_load_power(solution, row);
-    stepper_.step(backend_, solution, solution, work, dt / d_.scales.time(), row);
-    if (step_ + i + 1 == d_.schedule.zero_step() && !d_.model.initial.empty()) {
+    if (loaded[i]) backend_.enqueue(RecordLoadPower{solution, row});
+    stepper_.step(backend_, solution, solution, work, dt / space_.scales.time(), row);
+    if (step_ + i + 1 == schedule_.zero_step() && !space_.model.initial.empty()) {
       // Transfers need the queue to be empty.
       earlier = backend_.collect();
       add_initial_fields();
       backend_.begin(table, 1);
     }
-    backend_.record_probes(solution);
-    if (!phases.empty()) backend_.monitor(solution, phases[i]);
-    if (measures_energy(step_ + i + 1)) backend_.record_energy(solution);
+    backend_.enqueue(RecordProbes{solution});
+    if (!phases.empty()) backend_.enqueue(FeedMonitors{solution, phases[i]});
+    if (measures_energy(step_ + i + 1)) backend_.enqueue(RecordEnergy{solution});
   }
   Records records = backend_.collect();
   for (const auto series : {&Records::samples, &Records::energies, &Records::powers, &Records::load_powers})
@@ -223,13 +234,14 @@ void TimeLoop::advance(std::size_t steps) {
 }
 
 void TimeLoop::convert_samples(const double* scaled, double time, std::vector<double>& sample) const {
-  const int fields = d_.shape().fields;
+  const int fields = space_.fields();
   for (std::size_t receiver = 0, at = 0; at < sample.size(); ++receiver) {
-    const double share = d_.unlit_shares[receiver];
+    const double share = observers_.unlit_shares[receiver];
     const PointState incident =
-        share > 0 ? share * d_.incidence.at(d_.model.receivers[receiver].position, time) : PointState{};
+        share > 0 ? share * sources_.incidence.at(space_.model.receivers[receiver].position, time)
+                  : PointState{};
     for (int field = 0; field < fields; ++field, ++at) {
-      sample[at] = scaled[at] * d_.scales.of(d_.traits.fields[field]);
+      sample[at] = scaled[at] * sources_.flow * space_.unit_of(field);
       if (share > 0) sample[at] += incident[field];
     }
   }
@@ -237,22 +249,22 @@ void TimeLoop::convert_samples(const double* scaled, double time, std::vector<do
 
 void TimeLoop::report(const Records& records, std::size_t first_step, const std::vector<double>& gains,
                       const std::vector<bool>& loaded) {
-  const Schedule& schedule = d_.schedule;
-  const std::size_t surfaces = d_.problem.monitors.fluxes.surfaces();
-  std::vector<double> sample(d_.model.receivers.size() * d_.shape().fields);
+  const std::size_t surfaces = monitors_.fluxes.surfaces();
+  std::vector<double> sample(space_.model.receivers.size() * space_.fields());
+  const double energy_unit = sources_.flow * sources_.flow * space_.scales.energy(space_.mesh.dim);
   Recording recording;
   auto energies = records.energies.begin();
   auto load_powers = records.load_powers.begin();
   bool sound = true;
   for (std::size_t i = 0; i < gains.size(); ++i) {
     const std::size_t step = first_step + i;
-    const double time = schedule.time(step);
+    const double time = schedule_.time(step);
     convert_samples(records.samples.data() + i * sample.size(), time, sample);
     sound = std::all_of(sample.begin(), sample.end(), [](double value) { return std::isfinite(value); });
-    energy_bound_.add_work(loaded[i] ? *load_powers++ * schedule.step() / d_.scales.time() : 0, gains[i],
+    energy_bound_.add_work(loaded[i] ? *load_powers++ * schedule_.step() / space_.scales.time() : 0, gains[i],
                            margins_);
     const std::optional<double> energy = measures_energy(step) ? std::optional(*energies++) : std::nullopt;
-    const bool given = step == 0 || (step == schedule.zero_step() && !d_.model.initial.empty());
+    const bool given = step == 0 || (step == schedule_.zero_step() && !space_.model.initial.empty());
     if (given) energy_bound_.bound += energy.value();
     if (!sound || (energy && !(sound = energy_bound_.admits(*energy, gains[i], margins_)))) break;
     step_ = step;
@@ -263,28 +275,26 @@ void TimeLoop::report(const Records& records, std::size_t first_step, const std:
     }
     if (surfaces > 0) recording.flux_times.push_back(time);
     for (std::size_t surface = 0; surface < surfaces; ++surface)
-      recording.powers.push_back(records.powers[i * surfaces + surface] * d_.scales.energy(d_.mesh.dim) /
-                                 d_.scales.time());
+      recording.powers.push_back(records.powers[i * surfaces + surface] * energy_unit / space_.scales.time());
     if (energy) {
       recording.energy_times.push_back(time);
-      recording.energies.push_back(*energy * d_.scales.energy(d_.mesh.dim));
+      recording.energies.push_back(*energy * energy_unit);
     }
   }
-  observer_.record(std::move(recording));
+  listener_.record(std::move(recording));
   if (!sound) fail_for_growth();
 }
 
 void TimeLoop::fail_for_growth() const {
-  const Schedule& schedule = d_.schedule;
   fail(
       "the solution blew up at step {} of {} (t = {:.6g} s): it is unstable, and has more energy than its "
       "sources put in. {}",
-      step_ + 1, schedule.steps, schedule.time(step_ + 1),
-      schedule.risks_instability()
+      step_ + 1, schedule_.steps, schedule_.time(step_ + 1),
+      schedule_.risks_instability()
           ? fmt::format("Remove `time.step` or `time.cfl`; the largest stable step is {:.3g} s.",
-                        schedule.stable_step)
-      : d_.model.pml && d_.model.pml->damping ? "Remove `pml.damping`, or raise it."
-      : d_.model.pml && d_.model.equation == Equation::elastic
+                        schedule_.stable_step)
+      : space_.model.pml && space_.model.pml->damping ? "Remove `pml.damping`, or raise it."
+      : space_.model.pml && space_.model.equation == Equation::elastic
           ? "If a layer or a wall runs into the PML, set `pml.damping` to 0.15."
           : "Try a lower `time.cfl` or double precision, and run `dgwave verify`.");
 }
@@ -295,13 +305,15 @@ void TimeLoop::take_snapshots() {
     const double part = next_snapshot() - static_cast<double>(step_);
     if (part > near_step) {
       std::vector<double> table;
-      append_signals(d_.schedule.time(step_), part * d_.schedule.step(), table);
+      append_signals(schedule_.time(step_), part * schedule_.step(), table);
       backend_.begin(table, 0);
-      stepper_.step(backend_, solution, side, work, part * d_.schedule.step() / d_.scales.time(), 0);
+      stepper_.step(backend_, solution, side, work, part * schedule_.step() / space_.scales.time(), 0);
     }
-    const double time = static_cast<double>(snapshots_) * d_.model.snapshot_interval.value_or(0);
-    observer_.snapshot(time, [&](int field, std::vector<double>& values) {
-      download_total_field(d_, backend_, part > near_step ? side : solution, field, time, values);
+    const double time = static_cast<double>(snapshots_) * space_.model.snapshot_interval.value_or(0);
+    listener_.snapshot(time, [&](int field, std::vector<double>& values) {
+      download_total_field(space_, sources_, backend_, part > near_step ? side : solution, field, time,
+                           values);
+      for (double& value : values) value *= sources_.flow;
     });
   }
 }

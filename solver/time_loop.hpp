@@ -1,11 +1,11 @@
-// Steps a discretisation on a back end, in batches, and tells an observer what happens.
+// Steps a simulation on a back end, in batches, and tells a listener what happens.
 #pragma once
 
 #include <functional>
 
-#include "solver/discretisation.hpp"
 #include "solver/observe/energy_bound.hpp"
 #include "solver/observe/resampler.hpp"
+#include "solver/simulation.hpp"
 #include "solver/time/stepper.hpp"
 
 namespace dgwave {
@@ -18,12 +18,12 @@ struct Recording {
   Traces early_traces{};                       // at the steps before t = 0, which are no output
 };
 
-/// Fills `values`, [element][node], with one scaled field.
+/// Fills `values`, [element][node], with one field, in the space's units.
 using FieldFetcher = std::function<void(int field, std::vector<double>& values)>;
 
-class Observer {
+class RunListener {
  public:
-  virtual ~Observer() = default;
+  virtual ~RunListener() = default;
   virtual void record(Recording recording) = 0;
   virtual void snapshot(double time, const FieldFetcher& fetch) = 0;
   /// Called after each batch. False stops the run.
@@ -45,16 +45,17 @@ class TimeLoop {
   /// The back end's state that holds it.
   static constexpr int solution = 0;
 
-  /// Past step 0, the back end must hold the solution already.
-  TimeLoop(const Discretisation& d, Backend& backend, Observer& observer, LoopState from = {});
+  /// Past step 0, the back end must hold the solution already. It gives the back end the simulation's loads
+  /// and probes.
+  TimeLoop(const Simulation& simulation, Backend& backend, RunListener& listener, LoopState from = {});
 
-  /// To the end, or until the observer stops it. Throws if the solution blows up; the observer has then had
+  /// To the end, or until the listener stops it. Throws if the solution blows up; the listener has then had
   /// all that came before.
   void run();
 
   [[nodiscard]] bool completed() const { return completed_; }
   [[nodiscard]] std::size_t step() const { return step_; }
-  /// Wall time in the steps themselves, without snapshots or the observer.
+  /// Wall time in the steps themselves, without snapshots or the listener.
   [[nodiscard]] double stepping_seconds() const { return stepping_seconds_; }
   [[nodiscard]] double node_stages_per_second() const {
     return step_ > 0 ? node_stages_a_step_ * static_cast<double>(step_) / stepping_seconds_ : 0;
@@ -69,7 +70,7 @@ class TimeLoop {
   [[nodiscard]] bool measures_energy(std::size_t step) const;
   /// In steps; beyond the run's end when none is left.
   [[nodiscard]] double next_snapshot() const;
-  /// The steps from one question whether the observer has heard enough to the next.
+  /// The steps from one question whether the listener has heard enough to the next.
   [[nodiscard]] std::size_t listening_interval() const;
   double append_signals(double time, double dt, std::vector<double>& table) const;
   double append_substep_signals(double time, double dt, std::vector<double>& table) const;
@@ -86,9 +87,14 @@ class TimeLoop {
   void convert_samples(const double* scaled, double time, std::vector<double>& sample) const;
   void take_snapshots();
 
-  const Discretisation& d_;
+  const Space& space_;
+  const Monitors& monitors_;
+  const Sources& sources_;
+  const Levels& levels_;
+  const Schedule& schedule_;
+  const Observers& observers_;
   Backend& backend_;
-  Observer& observer_;
+  RunListener& listener_;
   RungeKutta plain_, differentiating_;
   LocalTimeStepper stepper_;
   double node_stages_a_step_;

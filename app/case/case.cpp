@@ -141,7 +141,7 @@ Shape Case::shape(int dim) const {
   const bool te = values_.value("polarization", "tm") == "te";
   if (te && dim == 3)
     refuse("polarization", "the mesh is 3D, where all six fields are solved for. Remove the key.");
-  return make_shape(te ? Equation::maxwell_te : equation_, dim, values_["order"],
+  return make_shape(te ? Equation::maxwell_te : equation_, dim, largest_order(values_),
                     precision_from(values_["precision"]));
 }
 

@@ -44,6 +44,13 @@ Key signal_key() {
   return required({"signal", spec, "the time history s(t)"});
 }
 
+Spec one_or_by_region(Spec value) {
+  Spec spec =
+      map({"GROUP", std::move(value), "one region's; `default` takes the rest. One value may stand for all"});
+  spec.takes_one_value = true;
+  return spec;
+}
+
 Key mesh_key() {
   const Spec box =
       record({required({"min", vector(), "the lowest corner; two entries make a 2D mesh", "m"}),
@@ -180,7 +187,7 @@ Spec case_spec(Equation equation) {
   Spec spec = record({
       defaulting({"format_version", integer(1, format_version), "of this file"}, format_version),
       equation_key(),
-      defaulting({"order", integer(1, max_order), "the polynomial degree"}, 4),
+      defaulting({"order", one_or_by_region(integer(1, max_order)), "the polynomial degree"}, 4),
       defaulting({"precision", choice({"double", "single"}), "of the fields; time is always double"},
                  "double"),
       mesh_key(),

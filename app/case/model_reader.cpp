@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "io/signal_file.hpp"
 #include "io/table.hpp"
+#include "solver/time/schedule.hpp"
 
 namespace dgwave {
 namespace {
@@ -168,12 +169,18 @@ void require_within_limits(const Json& values) {
     limit_receivers(receivers += item.value().value("count", 1), "receivers." + item.key());
 }
 
+int largest_order(const Json& values) {
+  const Json& order = values["order"];
+  return order.empty() ? Model().order : std::max_element(order.begin(), order.end())->get<int>();
+}
+
 Model read_model(const Json& values, const Shape& shape) {
   const EquationTraits traits = traits_of(shape.equation, shape.dim);
   const EquationKeys keys = keys_of(shape.equation);
   Model model;
   model.equation = shape.equation;
-  model.order = shape.order;
+  for (const auto& entry : values["order"].items())
+    model.region_orders.push_back({values["order"].is_object() ? entry.key() : default_group, entry.value()});
   model.precision = shape.precision;
   read_times(values, model);
   model.room = read_room(values);

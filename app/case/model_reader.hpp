@@ -8,6 +8,9 @@ namespace dgwave {
 /// From a validated case. Reads the signal and receiver files that it names.
 Model read_model(const Json& values, const Shape& shape);
 
+/// The highest that a validated case names.
+int largest_order(const Json& values);
+
 /// What needs no mesh to refuse, and so should not wait for one.
 void require_within_limits(const Json& values);
 

@@ -1,9 +1,10 @@
 #include "app/case/room_keys.hpp"
 
+#include "app/case/model_reader.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/text.hpp"
 #include "io/surface_file.hpp"
-#include "solver/time/accuracy.hpp"
+#include "solver/element/error_model.hpp"
 
 namespace dgwave {
 namespace {
@@ -152,7 +153,8 @@ void complete_room(Json& values, bool generates_mesh) {
       refuse("mesh.size", "`output.room` chooses it only where no speed varies. Add the key.");
     slowest = std::min(slowest, material["speed"].get<double>());
   }
-  if (std::isfinite(slowest)) values["mesh"]["size"] = size_for_reverberation(values["order"], slowest / top);
+  if (std::isfinite(slowest))
+    values["mesh"]["size"] = size_for_reverberation(largest_order(values), slowest / top);
 }
 
 std::optional<room::Options> read_room(const Json& values) {

@@ -8,8 +8,6 @@
 #include "kernels/cpu/cpu.hpp"
 #include "solver/observe/responses.hpp"
 #include "solver/space/impedance.hpp"
-#include "solver/time/accuracy.hpp"
-#include "solver/time/local_time_stepping.hpp"
 
 namespace dgwave {
 namespace {
@@ -46,48 +44,51 @@ void count(std::map<int, Tally>& tallies, const std::vector<int>& groups, Index 
   }
 }
 
-Json regions(const Discretisation& d, const Json& materials) {
+Json regions(const Space& space, const Json& materials) {
   std::map<int, Tally> tallies;
-  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
-    if (d.mesh.is_added(cell)) continue;
-    count(tallies, d.mesh.groups.labels[d.mesh.cell_labels[cell]], d.assignment.material(cell), false);
+  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
+    if (space.mesh.is_added(cell)) continue;
+    count(tallies, space.mesh.groups.labels[space.mesh.cell_labels[cell]], space.assignment.material(cell),
+          false);
   }
-  return group_rows(d.mesh.groups.regions, tallies, [&](const Tally& tally) {
+  return group_rows(space.mesh.groups.regions, tallies, [&](const Tally& tally) {
     Json given = Json::object();
     for (const Index material : tally.settings)
-      given[d.model.materials[material].group] = *std::next(materials.begin(), material);
+      given[space.model.materials[material].group] = *std::next(materials.begin(), material);
     return Json{{"elements", tally.count}, {"materials", given}};
   });
 }
 
-Json boundaries(const Discretisation& d) {
+Json boundaries(const Space& space) {
   constexpr Index periodic = no_index - 1;
   std::map<int, Tally> tallies;
-  for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
-    const bool interior = d.mesh.face_labels[face] != 0 && d.mesh.neighbours[face] < face;
-    const std::vector<int>& groups = d.mesh.groups.labels[d.mesh.face_labels[face]];
-    if (d.mesh.face_labels[face] != 0 && d.mesh.is_periodic(face)) {
+  for (std::size_t face = 0; face < space.mesh.neighbours.size(); ++face) {
+    const bool interior = space.mesh.face_labels[face] != 0 && space.mesh.neighbours[face] < face;
+    const std::vector<int>& groups = space.mesh.groups.labels[space.mesh.face_labels[face]];
+    if (space.mesh.face_labels[face] != 0 && space.mesh.is_periodic(face)) {
       count(tallies, groups, periodic, false);
-    } else if (interior || d.mesh.is_boundary(face)) {
-      count(tallies, groups, d.assignment.wall(face), interior);
+    } else if (interior || space.mesh.is_boundary(face)) {
+      count(tallies, groups, space.assignment.wall(face), interior);
     }
   }
-  return group_rows(d.mesh.groups.surfaces, tallies, [&](const Tally& tally) {
+  return group_rows(space.mesh.groups.surfaces, tallies, [&](const Tally& tally) {
     std::vector<std::string> types;
     for (const Index wall : tally.settings)
-      types.push_back(wall == no_index ? "none" : wall == periodic ? "periodic" : d.model.walls[wall].type);
+      types.push_back(wall == no_index   ? "none"
+                      : wall == periodic ? "periodic"
+                                         : space.model.walls[wall].type);
     return Json{{"faces", tally.count}, {"interior_faces", tally.interior}, {"condition", join(types)}};
   });
 }
 
 /// Rows of the target beside the fit. An absorption table also has the wall that stands for it.
-Json impedance_walls(const Discretisation& d) {
+Json impedance_walls(const Space& space, const std::vector<WallFit>& fits) {
   const auto absorption = [](room::Complex reflection) {
     return room::diffuse_absorption(room::cayley(reflection));
   };
   Json walls = Json::array();
-  for (const WallFit& fit : d.wall_fits) {
-    const Wall& wall = d.model.walls[fit.wall];
+  for (const WallFit& fit : fits) {
+    const Wall& wall = space.model.walls[fit.wall];
     const auto* table = std::get_if<room::Absorption>(&wall.surface.value());
     const WallComparison comparison = compare_at_given(fit);
     Json rows = Json::array();
@@ -104,7 +105,7 @@ Json impedance_walls(const Discretisation& d) {
       rows.push_back(row);
     }
     walls.push_back({{"group", wall.group},
-                     {"material", d.model.materials[fit.material].group},
+                     {"material", space.model.materials[fit.material].group},
                      {"poles", 2 * fit.reflection.pairs.size()},
                      {"fitted_to", fit.top},
                      {"largest_error", comparison.largest_error()},
@@ -141,23 +142,23 @@ void print_impedance_wall(const Json& wall) {
 }
 
 /// Curved and graded ones may lie in the PML too.
-Json special_elements(const Discretisation& d) {
+Json special_elements(const Space& space, const Problem& problem) {
   std::size_t curved = 0, graded = 0, pml = 0;
-  for (const Block& group : d.problem.cubature.groups) {
-    if (group.of.stretches != 0) pml += group.elements.size();
-    for (const std::uint32_t cell : group.elements) {
-      if (d.mesh.is_curved(cell)) ++curved;
-      if (d.media.is_graded(cell)) ++graded;
+  for (const Block& block : problem.cubature_blocks()) {
+    if (block.of.stretches != 0) pml += block.elements.size();
+    for (const std::uint32_t cell : block.elements) {
+      if (space.mesh.is_curved(cell)) ++curved;
+      if (space.media.is_graded(cell)) ++graded;
     }
   }
   return {{"curved", curved}, {"graded", graded}, {"pml", pml}};
 }
 
 /// The sides whose layer lies outside the mesh.
-Json added_layers(const Discretisation& d) {
+Json added_layers(const PmlPlan& pml) {
   Json rows = Json::array();
   for (int side = 0; side < 6; ++side) {
-    const SidePlan& plan = d.arrangement.pml.sides[side];
+    const SidePlan& plan = pml.sides[side];
     if (!plan.slabs.empty())
       rows.push_back({{"side", side_name(side)}, {"slabs", plan.slabs.size()}, {"reason", plan.reason}});
   }
@@ -168,55 +169,65 @@ Json added_layers(const Discretisation& d) {
 constexpr long long gpu_context_bytes = 555'000'000;
 
 Json findings(const Case& the_case, const Setup& setup) {
-  const Discretisation& d = setup.discretisation;
-  const Estimate seconds = estimated_seconds(d, cpu::threads());
-  const int dim = d.mesh.dim;
-  const Gain gain = predicted_gain(d);
-  Json json{{"equation", d.traits.name},
-            {"dimension", dim},
-            {"order", d.model.order},
-            {"precision", name_of(d.model.precision)},
-            {"elements", d.mesh.size()},
-            {"nodes", d.problem.op.nodes()},
-            {"special_elements", special_elements(d)},
-            {"added_elements", std::ranges::count(d.mesh.cell_numbers, 0)},
-            {"added_layers", added_layers(d)},
-            {"measure", total_measure(d)},
-            {"bounding_box",
-             {{"min", point_json(d.mesh.bounds.min, dim)}, {"max", point_json(d.mesh.bounds.max, dim)}}},
-            {"regions", regions(d, the_case.values()["materials"])},
-            {"boundaries", boundaries(d)},
-            {"impedance_walls", impedance_walls(d)},
-            {"sources", d.model.sources.size()},
-            {"receivers", d.model.receivers.size()},
-            {"resolved_frequency", d.resolution.frequency},
-            {"time_step", d.schedule.step()},
-            {"polynomial", name_of(d.schedule.polynomial())},
-            {"steps", d.schedule.steps},
-            {"levels", levels_json(d)},
-            {"predicted_gain", {{"counted", gain.counted}, {"cpu", gain.cpu}, {"gpu", gain.gpu}}},
-            {"limiting_element",
-             {{"number", d.mesh.cell_numbers[d.limit.element]},
-              {"position", point_json(cell_centre(d.mesh, d.limit.element), dim)},
-              {"step_ratio", d.limit.rate / d.limit.typical_rate}}},
-            {"memory",
-             {{"device_bytes", std::llround(setup.memory.backend)},
-              {"gpu_context_bytes", gpu_context_bytes},
-              {"gpu_bytes", std::llround(setup.memory.backend) + gpu_context_bytes},
-              {"host_bytes", std::llround(setup.memory.host)}}},
-            {"output_bytes", std::round(output_bytes(d, setup.snapshots))},
-            {"estimated_seconds", {{"cpu", seconds.cpu}, {"gpu", seconds.gpu}}},
-            {"warnings", Json::array()}};
-  if (d.model.room) {
+  const Simulation& simulation = setup.simulation;
+  const Space& space = simulation.space;
+  const Problem& problem = simulation.problem();
+  const Schedule& schedule = simulation.time.schedule;
+  const SpectralBound& bound = simulation.assembly.bound;
+  const int dim = space.mesh.dim;
+  const Gain gain = simulation.time.gain(problem);
+  const Estimate seconds =
+      estimated_seconds(problem, static_cast<double>(schedule.steps) * simulation.time.global_steps_a_step,
+                        gain, cpu::threads());
+  Json json{
+      {"equation", space.traits.name},
+      {"dimension", dim},
+      {"order", space.highest_order()},
+      {"precision", name_of(space.model.precision)},
+      {"elements", space.mesh.size()},
+      {"nodes", space.nodes()},
+      {"blocks", blocks_json(problem)},
+      {"special_elements", special_elements(space, problem)},
+      {"added_elements", std::ranges::count(space.mesh.cell_numbers, 0)},
+      {"added_layers", added_layers(simulation.pml_plan)},
+      {"measure", total_measure(space)},
+      {"bounding_box",
+       {{"min", point_json(space.mesh.bounds.min, dim)}, {"max", point_json(space.mesh.bounds.max, dim)}}},
+      {"regions", regions(space, the_case.values()["materials"])},
+      {"boundaries", boundaries(space)},
+      {"impedance_walls", impedance_walls(space, simulation.assembly.wall_fits)},
+      {"sources", space.model.sources.size()},
+      {"receivers", space.model.receivers.size()},
+      {"resolved_frequency", space.resolution.frequency},
+      {"time_step", schedule.step()},
+      {"polynomial", name_of(schedule.polynomial())},
+      {"steps", schedule.steps},
+      {"levels", levels_json(simulation)},
+      {"predicted_gain", {{"counted", gain.counted}, {"cpu", gain.cpu}, {"gpu", gain.gpu}}},
+      {"limiting_element",
+       {{"number", space.mesh.cell_numbers[bound.element]},
+        {"position", point_json(cell_centre(space.mesh, bound.element), dim)},
+        {"step_ratio", bound.rate / bound.typical_rate}}},
+      {"memory",
+       {{"device_bytes", std::llround(setup.memory.backend)},
+        {"gpu_context_bytes", gpu_context_bytes},
+        {"gpu_bytes", std::llround(setup.memory.backend) + gpu_context_bytes},
+        {"host_bytes", std::llround(setup.memory.host)}}},
+      {"output_bytes", std::round(output_bytes(space, schedule.steps, setup.snapshots))},
+      {"estimated_seconds", {{"cpu", seconds.cpu}, {"gpu", seconds.gpu}}},
+      {"warnings", Json::array()}};
+  if (space.model.room) {
     json["room_bands"] = Json::array();
-    for (const room::Band& band : bands_of(d)) json["room_bands"].push_back(band.nominal);
+    for (const room::Band& band : bands_of(space)) json["room_bands"].push_back(band.nominal);
   }
-  for (const Warning& warning : d.warnings)
+  for (const Warning& warning : simulation.warnings)
     json["warnings"].push_back(the_case.cite(warning.key, warning.message));
   return json;
 }
 
-void print_findings(const Json& json, const Discretisation& d) {
+void print_findings(const Json& json, const Simulation& simulation) {
+  const Space& space = simulation.space;
+  const Schedule& schedule = simulation.time.schedule;
   const auto row = [](const std::string& label, const std::string& text) {
     print_line(fmt::format("{:<14}{}", label, text));
   };
@@ -227,25 +238,28 @@ void print_findings(const Json& json, const Discretisation& d) {
            : name.empty() ? std::to_string(number)
                           : fmt::format("{} ({})", name, number);
   };
-  const int dim = d.mesh.dim;
-  row("Problem",
-      fmt::format("{}D {}, order {}, {}", dim, d.traits.title(), d.model.order, name_of(d.model.precision)));
-  row("Mesh", fmt::format("{} elements{}, {} nodes, {:.6g} m{}", d.mesh.size(),
+  const int dim = space.mesh.dim;
+  row("Problem", fmt::format("{}D {}, {}, {}", dim, space.traits.title(), orders_text(space),
+                             name_of(space.model.precision)));
+  row("Mesh", fmt::format("{} elements{}, {} nodes, {:.6g} m{}", space.mesh.size(),
                           json["added_elements"] == 0
                               ? ""
                               : fmt::format(" ({} of them added for the PML)", json["added_elements"].dump()),
-                          d.problem.op.nodes(), total_measure(d), dim == 3 ? "³" : "²"));
-  if (const Json& special = json["special_elements"]; !d.problem.cubature.groups.empty()) {
+                          space.nodes(), total_measure(space), dim == 3 ? "³" : "²"));
+  if (const Json& special = json["special_elements"]; !simulation.problem().cubature_blocks().empty()) {
     row("", fmt::format("{} are curved, {} have a varying material, {} lie in the PML",
                         special["curved"].dump(), special["graded"].dump(), special["pml"].dump()));
   }
+  for (const Json& block : space.bases.size() > 1 ? json["blocks"] : Json::array())
+    row("Block", fmt::format("order {}, {}: {} elements", block["order"].dump(),
+                             block["kind"].get<std::string>(), block["elements"].dump()));
   for (const Json& pml : json["added_layers"]) {
     row("PML",
         fmt::format("at {} it lies outside the mesh, in {} added slabs, since {}",
                     pml["side"].get<std::string>(), pml["slabs"].dump(), pml["reason"].get<std::string>()));
   }
-  row("Bounding box",
-      fmt::format("{} to {} m", format_point(d.mesh.bounds.min, dim), format_point(d.mesh.bounds.max, dim)));
+  row("Bounding box", fmt::format("{} to {} m", format_point(space.mesh.bounds.min, dim),
+                                  format_point(space.mesh.bounds.max, dim)));
   for (const Json& region : json["regions"]) {
     std::vector<std::string> values;
     for (const Json& material : region["materials"]) {
@@ -265,15 +279,16 @@ void print_findings(const Json& json, const Discretisation& d) {
                                 boundary["condition"].get<std::string>()));
   }
   for (const Json& wall : json["impedance_walls"]) print_impedance_wall(wall);
-  row("Points", fmt::format("sources: {}, receivers: {}", d.model.sources.size(), d.model.receivers.size()));
+  row("Points",
+      fmt::format("sources: {}, receivers: {}", space.model.sources.size(), space.model.receivers.size()));
   row("Resolves", fmt::format("up to {:.4g} Hz", json["resolved_frequency"].get<double>()));
   if (const Json bands = json.value("room_bands", Json::array()); !bands.empty())
     row("Room", fmt::format("figures for the bands from {:g} to {:g} Hz", bands.front().get<double>(),
                             bands.back().get<double>()));
   row("Time step",
-      fmt::format("{:.4g} s, {}{} steps; limited by {}", d.schedule.step(), d.model.decay ? "at most " : "",
-                  d.schedule.steps, describe_cell(d.mesh, d.limit.element)));
-  if (d.problem.levels.is_local()) {
+      fmt::format("{:.4g} s, {}{} steps; limited by {}", schedule.step(), space.model.decay ? "at most " : "",
+                  schedule.steps, describe_cell(space.mesh, simulation.assembly.bound.element)));
+  if (simulation.time.levels.is_local()) {
     for (const Json& level : json["levels"]) {
       row("Level",
           fmt::format("{} x {:.4g} s: {} elements, and {} of finer levels", level["substeps"].dump(),
@@ -283,7 +298,7 @@ void print_findings(const Json& json, const Discretisation& d) {
     row("Local steps",
         fmt::format("an estimated {:.3g} times as fast as global ones on a CPU, {:.3g} on an H100",
                     gain["cpu"].get<double>(), gain["gpu"].get<double>()));
-    if (const auto advice = advice_for_gpus(d)) row("", *advice);
+    if (const auto advice = advice_for_gpus(simulation.time.gain(simulation.problem()))) row("", *advice);
   }
   row("Memory",
       fmt::format("{} on the device, and {} more on the host", format_bytes(json["memory"]["device_bytes"]),
@@ -306,7 +321,7 @@ int check_command(const CaseArguments& arguments, bool json) {
     if (json) {
       print_line(json_text(found));
     } else {
-      print_findings(found, setup.discretisation);
+      print_findings(found, setup.simulation);
     }
     return exit_done;
   });

@@ -8,13 +8,13 @@
 #include "mesh/partition.hpp"
 #include "ranks/root.hpp"
 #include "ranks/worker.hpp"
-#include "solver/time/local_time_stepping.hpp"
 
 namespace dgwave {
 namespace {
 
 void require_disk_space(const Setup& setup, const Path& directory) {
-  const double needed = output_bytes(setup.discretisation, setup.snapshots);
+  const double needed =
+      output_bytes(setup.simulation.space, setup.simulation.time.schedule.steps, setup.snapshots);
   const double available = free_space(directory);
   if (needed > available) {
     refuse("output",
@@ -30,7 +30,7 @@ std::optional<Checkpoint> checkpoint_to_resume(const Case& the_case, const Finge
   try {
     Checkpoint checkpoint = read_checkpoint(the_case.output_directory());
     fingerprint.require_continuation_of(checkpoint.fingerprint, run.overwrite ? "time.end" : "time.");
-    const double reached = checkpoint.continuation.schedule.time(checkpoint.loop.step);
+    const double reached = checkpoint.continuation.time.schedule.time(checkpoint.loop.step);
     if (the_case.values()["time"]["end"] < reached) {
       refuse("time.end",
              "the checkpoint is already at t = {} s. Give a later end, or start afresh with --overwrite.",
@@ -44,41 +44,42 @@ std::optional<Checkpoint> checkpoint_to_resume(const Case& the_case, const Finge
 }
 
 /// [element][level]. The levels step in turn, so each must be balanced by itself.
-std::vector<int> costs_by_level(const Problem& problem) {
-  std::vector<int> costs = problem.element_costs();
-  if (!problem.levels.is_local()) return costs;
+std::vector<int> costs_by_level(const Problem& problem, const Levels& levels) {
+  const CostModel costs{element_costs(problem)};
+  if (costs.elements.empty() && !levels.is_local()) return {};
+  const double scale = problem.types.size() > 1 ? 16 : 1;  // METIS takes whole numbers
   std::vector<int> by_level;
   for (std::size_t element = 0; element < problem.op.elements; ++element) {
-    for (int level = 0; level < problem.levels.count(); ++level)
-      by_level.push_back(!problem.levels.spans[element].has(level) ? 0 : costs.empty() ? 1 : costs[element]);
+    for (int level = 0; level < levels.count(); ++level)
+      by_level.push_back(
+          levels.span_of(element).has(level) ? static_cast<int>(std::ceil(scale * costs.of(element))) : 0);
   }
   return by_level;
 }
 
-Prepared prepare(Setup& setup, const Device& device, const Tuning& tuning, const DeviceArguments& arguments,
-                 ranks::World* world) {
-  Problem& problem = setup.discretisation.problem;
+Prepared<Backend> prepare(Setup& setup, const Device& device, const Tuning& tuning,
+                          const DeviceArguments& arguments, ranks::World* world) {
+  Problem& problem = setup.simulation.assembly.problem;
+  const Levels& levels = setup.simulation.time.levels;
   if (world == nullptr) {
     setup.require_memory(device);
-    return prepare_levels(device, problem, tuning);
+    return prepare_serial(device, problem, levels, tuning);
   }
   // A rank that finds no GPU must say so, not hold back all the others on its CPU.
   const bool gpus = device.own_memory() && lower_case(arguments.device) == "auto";
   const std::string choice = gpus                                     ? "cuda"
                              : lower_case(arguments.device) == "auto" ? "cpu"
                                                                       : arguments.device;
-  Prepared prepared = ranks::prepare_all(
-      *world, problem,
-      partition(setup.mesh, world->info().ranks, costs_by_level(problem), problem.levels.count()), device,
+  Prepared<Backend> prepared = ranks::prepare_all(
+      *world, problem, levels,
+      partition(setup.mesh, world->info().ranks, costs_by_level(problem, levels), levels.count()), device,
       tuning, {choice, arguments.threads, ""});
-  // Rank 0 has its own part now; of the whole it needs only the sizes, the measures and what the stores are
-  // of.
+  // The root has its own subproblems now, and of the whole it needs only the sizes of the arrays.
   Operator sizes = selection_of(problem.op, {});
   sizes.elements = problem.op.elements;
-  sizes.measures = std::move(problem.op.measures);
+  sizes.types = std::move(problem.op.types);
   problem.op = std::move(sizes);
-  problem.loads = {};
-  for (Block& group : problem.cubature.groups) group.data = std::vector<double>();
+  for (Block& block : problem.blocks) block.data = std::vector<double>();
   return prepared;
 }
 
@@ -121,28 +122,30 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     std::future<std::unique_ptr<Device>> opening;
     Setup setup(
         the_case, [&] { opening = open_in_background(device_arguments, tuning); }, shortcuts);
-    const Discretisation& d = setup.discretisation;
+    const Space& space = setup.simulation.space;
+    const TimePlan& time = setup.simulation.time;
+    const Gain gain = time.gain(setup.simulation.problem());
     const std::unique_ptr<Device> device = opening.get();
     require_disk_space(setup, directory);
     const int ranks = world != nullptr ? world->info().ranks : 1;
     if (world != nullptr) ranks::share_cores(world->info(), device_arguments.threads);
     tuning.inform(
-        fmt::format("{}D {}, order {}, {}: {} elements, {} nodes, {} steps of {:.4g} s{}\nDevice: {}{}",
-                    d.mesh.dim, d.traits.title(), d.model.order, name_of(d.model.precision), d.mesh.size(),
-                    d.problem.op.nodes(), d.schedule.steps, d.schedule.step(),
-                    d.problem.levels.is_local() ? fmt::format(" in {} levels", d.problem.levels.count()) : "",
+        fmt::format("{}D {}, {}, {}: {} elements, {} nodes, {} steps of {:.4g} s{}\nDevice: {}{}",
+                    space.mesh.dim, space.traits.title(), orders_text(space), name_of(space.model.precision),
+                    space.mesh.size(), space.nodes(), time.schedule.steps, time.schedule.step(),
+                    time.levels.is_local() ? fmt::format(" in {} levels", time.levels.count()) : "",
                     device->name(), ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : ""));
-    if (const auto advice = advice_for_gpus(d); advice && device->own_memory()) tuning.inform(*advice);
+    if (const auto advice = advice_for_gpus(gain); advice && device->own_memory()) tuning.inform(*advice);
 
     std::optional<FileLock> turn;
     if (!run.turn.empty()) turn.emplace(run.turn, FileLock::Wait::yes);
     if (checkpoint) tuning.kept_plan = checkpoint->plan;
-    Prepared prepared = prepare(setup, *device, tuning, device_arguments, world);
+    Prepared<Backend> prepared = prepare(setup, *device, tuning, device_arguments, world);
     if (checkpoint) {
       tuning.inform(fmt::format("Resuming at step {}.", checkpoint->loop.step));
-      upload_checkpoint(directory, d.problem, *prepared.backend);
+      upload_checkpoint(directory, setup.simulation, *prepared.backend);
     }
-    const OutputPlan outputs = output_plan(the_case, d.model.receivers);
+    const OutputPlan outputs = output_plan(the_case, space.model.receivers);
     if (!claim) claim.emplace(directory);
     require_writable(directory, replacing, the_case.inputs(),
                      outputs);  // another run may have finished there meanwhile

@@ -18,7 +18,8 @@ int tune_command(const CaseArguments& arguments, const DeviceArguments& device_a
     const std::unique_ptr<Device> device = opening.get();
     setup.require_memory(*device);
     print_line("Device: " + device->name());
-    const Prepared prepared = prepare_levels(*device, setup.discretisation.problem, tuning);
+    const Prepared<Backend> prepared =
+        prepare_serial(*device, setup.simulation.problem(), setup.simulation.time.levels, tuning);
     if (device->own_memory()) {
       print_line(fmt::format("Plan, after {}: {}", format_duration(prepared.tuning_seconds),
                              description_of(prepared.plan)));

@@ -36,8 +36,8 @@ Report examine(const Device& device, const Shape& shape) {
     for (const Verdict& verdict : device.verify(trial))
       report.add(prefix + verdict.kernel, verdict.error, trial.tolerance());
   };
-  put_through({shape, element.matrices(), 2}, "");
-  put_through({shape, element.matrices(), 2, element.cubature_matrices(), Trial::all_classes(shape)},
+  put_through({{shape, element.matrices()}, 2}, "");
+  put_through({{shape, element.matrices(), element.cubature_matrices()}, 2, Trial::all_classes(shape)},
               "cubature ");
 
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);

@@ -82,16 +82,17 @@ class SimdBackend final : public HostBackend<Real> {
         kernels_(kernels_for<Real>(instructions)),
         lanes_(lanes),
         microblocks_((problem.op.elements + lanes - 1) / lanes),
-        stencils_(problem.op.shape),
+        stencils_(problem.shape()),
         coupling_table_(problem.op.coupling_table.begin(), problem.op.coupling_table.end()),
         material_table_(problem.op.material_table.begin(), problem.op.material_table.end()),
-        gradients_(microblocks_ * lanes * problem.op.shape.dim * problem.op.shape.dim),
+        gradients_(microblocks_ * lanes * problem.shape().dim * problem.shape().dim),
         links_(problem.op.links),
         couplings_(problem.op.couplings),
         materials_(problem.op.materials) {
     const Operator& op = problem.op;
-    const Shape& shape = op.shape;
-    for (const int node : op.matrices.face_nodes) face_offsets_.push_back(node * shape.fields * lanes);
+    const Shape& shape = problem.shape();
+    for (const int node : problem.type().matrices.face_nodes)
+      face_offsets_.push_back(node * shape.fields * lanes);
 
     // Spare lanes copy the last element's shape and see only the zero ghost, so they stay zero.
     const std::size_t padded = microblocks_ * lanes;
@@ -108,19 +109,19 @@ class SimdBackend final : public HostBackend<Real> {
 
     // A thread is worth waking for some ten microseconds of work.
     const double useful =
-        std::min(static_cast<double>(problem.ordinary_elements() * op.element_values()) / 3e3,
+        std::min(static_cast<double>(problem.plain_elements() * shape.element_values()) / 3e3,
                  static_cast<double>(microblocks_));
     const int team = static_cast<int>(std::clamp<double>(useful, 1, threads()));
     for (int i = 0; i < team; ++i) scratch_.emplace_back(scratch_vectors(shape) * lanes);
-    if (!problem.cubature.groups.empty()) prepare_cubature();
+    if (!problem.cubature_blocks().empty()) prepare_cubature();
   }
 
  private:
   using Arrays = typename HostBackend<Real>::Arrays;
 
   void prepare_cubature() {
-    const Shape& shape = this->op().shape;
-    const CubatureMatrices& matrices = this->problem().cubature.matrices;
+    const Shape& shape = this->shape();
+    const CubatureMatrices& matrices = this->problem().type().cubature;
     const std::vector<double> packed = pack_matrices(shape, matrices);
     cubature_matrices_.assign(packed.begin(), packed.end());
     nodes_above_ = nodes_above(shape);
@@ -134,14 +135,14 @@ class SimdBackend final : public HostBackend<Real> {
       slots = std::max(slots, layouts_[kind].slots);
     }
     const double useful =
-        static_cast<double>(this->batches().elements.size() * this->op().element_values()) / 1e3;
+        static_cast<double>(this->batches().elements.size() * this->shape().element_values()) / 1e3;
     for (int i = 0; i < static_cast<int>(std::clamp<double>(useful, 1, threads())); ++i)
       cubature_scratch_.emplace_back((slots + gathered_vectors(shape)) * lanes_);
   }
 
   void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) override {
-    const Shape& shape = this->op().shape;
-    const Cubature& cubature = this->problem().cubature;
+    const Shape& shape = this->shape();
+
     const CubatureBatches& all = this->batches();
     on_threads(cubature_scratch_.size(), [&] {
       [[maybe_unused]] const FlushSubnormals flush;
@@ -152,11 +153,12 @@ class SimdBackend final : public HostBackend<Real> {
         const std::size_t memory = batch.memory * lanes_;
         kernels_.cubature(
             {shape, layouts_[static_cast<int>(batch.of.kind)],
-             element_layout(shape, cubature.matrices.counts(), batch.of), batch, cubature_matrices_.data(),
-             nodes_above_.data(), this->op().matrices.face_nodes.data(), &all.elements[number * lanes_],
+             element_layout(shape, this->problem().type().cubature.counts(), batch.of), batch,
+             cubature_matrices_.data(), nodes_above_.data(),
+             this->problem().type().matrices.face_nodes.data(), &all.elements[number * lanes_],
              &all.links[number * lanes_ * shape.faces], cubature_data_.data() + batch.data * lanes_,
              input.memory + memory, base.memory + memory, output.memory + memory, input.fields, base.fields,
-             output.fields, coefficient, static_cast<Real>(cubature.shift)},
+             output.fields, coefficient, static_cast<Real>(this->problem().pml_shift)},
             scratch);
       }
     });
@@ -164,7 +166,7 @@ class SimdBackend final : public HostBackend<Real> {
 
   void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
                       std::size_t last) override {
-    const StageData<Real> data{this->op().shape,
+    const StageData<Real> data{this->shape(),
                                stencils_.view(),
                                face_offsets_.data(),
                                gradients_.data(),
@@ -248,9 +250,9 @@ int threads() { return omp_get_max_threads(); }
 
 void set_threads(int count) { omp_set_num_threads(count); }
 
-std::unique_ptr<Backend> make_backend(const Problem& problem, const InstructionSet& instructions) {
-  const int lanes = instructions.vector_bytes / problem.op.shape.real_bytes;
-  if (problem.op.shape.precision == Precision::f32) {
+std::unique_ptr<SubproblemBackend> make_backend(const Problem& problem, const InstructionSet& instructions) {
+  const int lanes = instructions.vector_bytes / problem.shape().real_bytes;
+  if (problem.shape().precision == Precision::f32) {
     return std::make_unique<SimdBackend<float>>(problem, instructions, lanes);
   }
   return std::make_unique<SimdBackend<double>>(problem, instructions, lanes);

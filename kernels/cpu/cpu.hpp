@@ -22,7 +22,7 @@ std::string processor_name();
 int threads();
 void set_threads(int count);
 
-std::unique_ptr<Backend> make_backend(const Problem& problem, const InstructionSet& instructions);
+std::unique_ptr<SubproblemBackend> make_backend(const Problem& problem, const InstructionSet& instructions);
 
 Ceilings measure_ceilings(Precision precision);
 

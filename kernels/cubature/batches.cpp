@@ -8,35 +8,40 @@ namespace dgwave {
 
 CubatureBatches::CubatureBatches(const Problem& problem, int lanes) : lanes_(lanes) {
   const Operator& op = problem.op;
-  std::size_t memory = 0;
-  for (const Block& group : problem.cubature.groups) {
-    const ElementLayout layout = problem.cubature.layout_of(op.shape, group);
-    const std::size_t size = group.elements.size();
+
+  for (const Block& block : problem.cubature_blocks()) {
+    const ElementLayout layout = problem.layout_of(block);
+    const std::size_t size = block.elements.size();
     for (std::size_t first = 0; first < size; first += lanes_) {
       const std::size_t count = std::min(lanes_, size - first);
-      batches.push_back({data_slots_, memory_slots_, group.of, static_cast<int>(count), 0});
-      origins_.push_back({&group.data[first * layout.data], memory + first * layout.memory, layout});
+      batches.push_back({data_slots_, memory_slots_, block.of, static_cast<int>(count), 0});
+      origins_.emplace_back(&block.data[first * layout.data], layout.data);
       data_slots_ += layout.data;
       memory_slots_ += layout.memory;
-      const std::uint32_t* members = &group.elements[first];
+      const std::uint32_t* members = &block.elements[first];
       elements.insert(elements.end(), members, members + count);
       elements.insert(elements.end(), lanes_ - count, static_cast<std::uint32_t>(op.elements));
-      for (std::size_t face = 0; face < static_cast<std::size_t>(op.shape.faces); ++face) {
+      for (std::size_t face = 0; face < op.faces; ++face) {
         for (std::size_t lane = 0; lane < lanes_; ++lane) {
-          links.push_back(lane < count ? op.links[std::size_t{members[lane]} * op.shape.faces + face]
+          links.push_back(lane < count ? op.links[std::size_t{members[lane]} * op.faces + face]
                                        : link_to(op.elements, 0));
         }
       }
     }
-    memory += size * layout.memory;
   }
-  const std::vector<std::uint32_t>& loaded = problem.loads.elements;
+}
+
+std::vector<std::uint32_t> CubatureBatches::mark_loads(const Loads& all) {
+  const std::vector<std::uint32_t>& loaded = all.vectors.elements;
+  std::vector<std::uint32_t> loads;
+  for (CubatureBatch& batch : batches) batch.loaded = 0;
   for (std::size_t i = 0; i < elements.size(); ++i) {
     const auto [first, end] = std::equal_range(loaded.begin(), loaded.end(), elements[i]);
     loads.insert(loads.end(), {static_cast<std::uint32_t>(first - loaded.begin()),
                                static_cast<std::uint32_t>(end - loaded.begin())});
     if (first != end) batches[i / lanes_].loaded = 1;
   }
+  return loads;
 }
 
 std::pair<std::size_t, std::size_t> CubatureBatches::of_kind(BlockKind kind) const {
@@ -50,12 +55,12 @@ void CubatureBatches::pack_data(const std::function<void(std::size_t, std::span<
   std::vector<double> piece;
   std::size_t taken = 0;
   for (std::size_t batch = 0; batch < batches.size(); ++batch) {
-    const std::size_t size = origins_[batch].layout.data;
+    const std::size_t size = origins_[batch].size();
     const std::size_t first = piece.size();
     piece.resize(first + size * lanes_);
     for (std::size_t lane = 0; lane < lanes_; ++lane) {
       const double* from =
-          origins_[batch].data + std::min<std::size_t>(lane, batches[batch].count - 1) * size;
+          origins_[batch].data() + std::min<std::size_t>(lane, batches[batch].count - 1) * size;
       for (std::size_t i = 0; i < size; ++i) piece[first + i * lanes_ + lane] = from[i];
     }
     if (piece.size() < piece_values && batch + 1 < batches.size()) continue;
@@ -65,33 +70,12 @@ void CubatureBatches::pack_data(const std::function<void(std::size_t, std::span<
   }
 }
 
-template <class Pair>
-void CubatureBatches::pair_memory(const Pair& pair) const {
-  for (std::size_t batch = 0; batch < batches.size(); ++batch) {
-    const std::size_t size = origins_[batch].layout.memory;
-    for (std::size_t lane = 0; lane < static_cast<std::size_t>(batches[batch].count); ++lane) {
-      for (std::size_t i = 0; i < size; ++i)
-        pair(origins_[batch].memory + lane * size + i, (batches[batch].memory + i) * lanes_ + lane);
-    }
-  }
-}
-
-std::vector<double> CubatureBatches::pack_memory(std::span<const double> values) const {
-  std::vector<double> packed(memory_values());
-  pair_memory([&](std::size_t plain, std::size_t here) { packed[here] = values[plain]; });
-  return packed;
-}
-
-void CubatureBatches::unpack_memory(std::span<const double> packed, std::span<double> values) const {
-  pair_memory([&](std::size_t plain, std::size_t here) { values[plain] = packed[here]; });
-}
-
-CubatureUse use_of(const Cubature& cubature, BlockKind kind) {
+CubatureUse use_of(const Problem& problem, BlockKind kind) {
   CubatureUse use{kind, false, false};
-  for (const Block& group : cubature.groups) {
-    if (group.of.kind != kind) continue;
-    use.stretched |= group.of.stretches != 0 || group.of.damped != 0;
-    use.filtered |= group.of.sections != 0;
+  for (const Block& block : problem.blocks) {
+    if (block.of.kind != kind) continue;
+    use.stretched |= block.of.stretches != 0 || block.of.damped != 0;
+    use.filtered |= block.of.sections != 0;
   }
   return use;
 }

@@ -4,7 +4,8 @@
 #include <functional>
 #include <span>
 
-#include "kernels/problem/problem.hpp"
+#include "kernels/problem/loads.hpp"
+#include "kernels/problem/state.hpp"
 
 namespace dgwave {
 
@@ -17,36 +18,25 @@ class CubatureBatches {
   /// Spare lanes are the zero ghost, and see only that.
   std::vector<std::uint32_t> elements;  // [batch][lane]
   std::vector<std::uint32_t> links;     // [batch][face][lane]
-  std::vector<std::uint32_t> loads;     // [batch][lane][first, end]
 
+  /// Marks the batches that have any. Gives [batch][lane][first, end], among the loads.
+  std::vector<std::uint32_t> mark_loads(const Loads& all);
+
+  [[nodiscard]] std::size_t lanes() const { return lanes_; }
   [[nodiscard]] std::size_t data_values() const { return data_slots_ * lanes_; }
   [[nodiscard]] std::size_t memory_values() const { return memory_slots_ * lanes_; }
-  /// Of each element of a batch.
-  [[nodiscard]] std::size_t memory_slots(std::size_t batch) const { return origins_[batch].layout.memory; }
   /// The range of the batches of one kind.
   [[nodiscard]] std::pair<std::size_t, std::size_t> of_kind(BlockKind kind) const;
 
   /// Hands over the data in pieces. Spare lanes copy the last element.
   void pack_data(const std::function<void(std::size_t first, std::span<const double> piece)>& take) const;
-  /// From the problem's order of the memory, and back.
-  [[nodiscard]] std::vector<double> pack_memory(std::span<const double> values) const;
-  void unpack_memory(std::span<const double> packed, std::span<double> values) const;
 
  private:
-  struct Origin {
-    const double* data;
-    std::size_t memory;
-    ElementLayout layout;
-  };
-  /// Calls `pair(place in the problem's order, place here)` for all of the memory.
-  template <class Pair>
-  void pair_memory(const Pair& pair) const;
-
   std::size_t lanes_, data_slots_ = 0, memory_slots_ = 0;
-  std::vector<Origin> origins_;
+  std::vector<std::span<const double>> origins_;  // [batch]: its first element's data
 };
 
-CubatureUse use_of(const Cubature& cubature, BlockKind kind);
+CubatureUse use_of(const Problem& problem, BlockKind kind);
 
 /// As StageLayout has them.
 std::vector<double> pack_matrices(const Shape& shape, const CubatureMatrices& matrices);

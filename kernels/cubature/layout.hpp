@@ -6,25 +6,26 @@
 
 namespace dgwave {
 
-/// Why the ordinary stage cannot step an element. The last two may lie in the PML as well.
+/// Which kernel steps an element. Graded and curved ones may lie in the PML as well.
 enum class BlockKind {
-  pml,     // straight, uniform and lossless, in the PML; its coefficients are constant, so it needs no points
-  graded,  // straight, with a material or a decay that varies
-  curved
+  pml,     // straight, uniform and lossless; its coefficients are constant, so it needs no points
+  graded,  // straight, with a material or a decay that varies, or lossy in the PML
+  curved,
+  plain  // straight and uniform: the ordinary stage's
 };
-constexpr int cubature_kinds = 3;
+constexpr int cubature_kinds = 3;  // all but the last
 
 /// Of the rules that are exact to twice the order.
 struct PointCounts {
   int points, face_points;
 };
 
-/// What the elements of one group share.
+/// What the elements of one block share.
 struct BlockClass {
   BlockKind kind;
   int stretches;  // how many axes the PML stretches
   int sections;   // curved only: the most that the filter of any face's impedance wall has
-  int damped;     // 1 if fields decay
+  int damped;     // 1 if the material has losses or the PML damps plainly
 
   constexpr bool operator==(const BlockClass&) const = default;
 };

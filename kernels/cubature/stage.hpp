@@ -186,9 +186,20 @@ class CubatureStage {
   }
 
   DGWAVE_INLINE void add_decay() const {
-    at_points([&](int point) DGWAVE_LAMBDA { return team_.datum(team_.element().decays + point); },
-              [&](int point, const State& q, const T& rate)
-                  DGWAVE_LAMBDA { put(at().sums, point, decay<Physics>(rate, q)); });
+    struct Losses {
+      T rate;
+      Material material;
+    };
+    at_points(
+        [&](int point) DGWAVE_LAMBDA {
+          return Losses{team_.datum(team_.element().decays + point),
+                        Physics::lossy ? material_at(point) : Material{}};
+        },
+        [&](int point, const State& q, const Losses& here) DGWAVE_LAMBDA {
+          State rate = decay<Physics>(here.rate, q);
+          if constexpr (Physics::lossy) rate = rate + Physics::loss(here.material, q);
+          put(at().sums, point, rate);
+        });
   }
 
   /// The derivatives by barycentric coordinates 1 ... dim, over the order, at a node of one order less.

@@ -24,49 +24,40 @@ std::vector<double> totals_of(const DeviceArray& partial_sums, std::size_t recor
 
 CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std::string& observers)
     : problem_(problem),
-      shape_(problem.op.shape),
+      shape_(problem.shape()),
       multiprocessors_(multiprocessors),
       energy_blocks_(
-          std::min(8 * multiprocessors_, problem.op.nodes() / (std::size_t{4} * observer_threads) + 1)),
-      loaded_elements_(problem.loads.starts_by_element().size() - 1),
-      load_power_blocks_(
-          std::min(8 * multiprocessors_, loaded_elements_ / (observer_threads / shape_.nodes) + 1)),
-      records_(pack_records(problem)),
+          std::min(8 * multiprocessors_, problem.nodes() / (std::size_t{4} * observer_threads) + 1)),
+      observers_(observers),
+      records_(pack_records(problem, 0, padded_elements(problem.op.elements), false)),
       coupling_table_(pack_reals(problem.op.coupling_table, shape_.precision)),
       material_table_(pack_reals(problem.op.material_table, shape_.precision)),
-      mass_root_(pack_reals(problem.op.matrices.mass_root, shape_.precision)),
+      mass_root_(pack_reals(problem.type().matrices.mass_root, shape_.precision)),
       measures_(pack_reals(problem.op.measures, shape_.precision)),
-      load_starts_(load_starts(problem)),
-      load_signals_(problem.loads.signals),
-      load_values_(pack_reals(problem.loads.values, shape_.precision)),
-      mass_(mass_of(problem.op)),
-      loaded_starts_(problem.loads.starts_by_element()),
-      load_elements_(problem.loads.elements),
-      probe_starts_(problem.probes.starts),
-      probe_elements_(problem.probes.elements),
-      probe_weights_(pack_reals(problem.probes.weights, shape_.precision)),
+      near_loads_(padded_elements(problem.op.elements) / max_microblock),
+      mass_(mass_of(problem.type())),
       wall_faces_(problem.walls.faces),
       wall_waves_(pack_reals(problem.walls.waves, shape_.precision)),
       wall_sections_(pack_reals(problem.walls.sections, shape_.precision)),
       probe_kernel_(observers, "dgwave_probes", observer_threads, 0),
       field_kernel_(observers, "dgwave_field", observer_threads, 0),
-      halo_kernel_(observers, "dgwave_halo", observer_threads, 0),
+
       wall_kernel_(observers, "dgwave_walls", observer_threads, 0),
       energy_kernel_(observers, "dgwave_energy", observer_threads,
                      observer_threads / warp_size * sizeof(double)),
       load_power_kernel_(observers, "dgwave_load_power", observer_threads,
                          observer_threads / warp_size * sizeof(double)),
       cubature_(problem, multiprocessors_),
-      sent_links_(problem.halo.sent),
-      face_nodes_(problem.op.matrices.face_nodes),
+      storage_(problem, cubature_.batches(), 1),
+      face_nodes_(problem.type().matrices.face_nodes),
       face_table_(pack_face_table(shape_)) {
-  for (int i = 0; i < problem.states; ++i) {
-    states_.emplace_back(problem.stored_elements() * problem.op.element_values() * shape_.real_bytes);
-    memories_.emplace_back(problem.store_values(Store::walls) * shape_.real_bytes);
+  for (const StateArray& array : state_arrays().first(stepped_arrays)) {
+    for (int i = 0; i < problem.states; ++i)
+      states_of(array.id).emplace_back(storage_.size(array) * shape_.real_bytes);
   }
   if (!problem.monitors.empty()) monitors_.emplace(problem, observers);
   if (!problem.level_interface.lent.empty() || !problem.level_interface.borrowed.empty())
-    level_interface_.emplace(problem, cubature_.batches(), observers);
+    level_interface_.emplace(problem, storage_, observers);
 }
 
 void CudaBackend::use(const Plan& plan, const std::string& image) {
@@ -80,42 +71,68 @@ void CudaBackend::use(const Plan& plan, const std::string& image) {
   plan_ = plan;
 
   // A plan that failed its trial may have spoilt the ghosts.
-  for (DeviceArray& state : states_) state.clear_from(problem_.op.values() * shape_.real_bytes);
+  for (DeviceArray& state : states_of(ArrayId::fields)) state.clear_from(place_of(problem_.op.elements));
 }
 
-void CudaBackend::upload(int state, std::size_t first, std::span<const double> values) {
-  write_reals(states_[state], first * problem_.op.element_values(), values, shape_);
+void CudaBackend::set_loads(const Loads& loads) {
+  const std::vector<std::uint32_t> starts = loads.starts_by_element();
+  signal_count_ = loads.signal_count;
+  loaded_elements_ = starts.size() - 1;
+  load_power_blocks_ =
+      std::min(8 * multiprocessors_, loaded_elements_ / (observer_threads / shape_.nodes) + 1);
+  load_starts_ = DeviceArray(load_starts(problem_, loads));
+  load_signals_ = DeviceArray(loads.signals);
+  load_values_ = DeviceArray(pack_reals(loads.vectors.values, shape_.precision));
+  loaded_starts_ = DeviceArray(starts);
+  load_elements_ = DeviceArray(loads.vectors.elements);
+  cubature_.set_loads(loads);
+  std::vector<bool> near(near_loads_.size());
+  for (const std::uint32_t element : loads.vectors.elements) near[element / max_microblock] = true;
+  for (std::size_t run = 0; run < near.size(); ++run) {
+    if (near[run] == near_loads_[run]) continue;
+    const Bytes bytes = pack_records(problem_, run * max_microblock, max_microblock, near[run]);
+    records_.write(run * bytes.size(), bytes.data(), bytes.size());
+  }
+  near_loads_ = std::move(near);
 }
 
-void CudaBackend::download(int state, std::size_t first, std::span<double> values) {
-  read_reals(states_[state], first * problem_.op.element_values(), values, shape_);
+void CudaBackend::set_probes(const Probes& probes) {
+  probes_ = probes.size();
+  probe_starts_ = DeviceArray(probes.starts);
+  probe_elements_ = DeviceArray(probes.terms.elements);
+  probe_weights_ = DeviceArray(pack_reals(probes.terms.values, shape_.precision));
+}
+
+void CudaBackend::upload(ArrayId array, int state, std::size_t first, std::span<const double> values) {
+  const StateArray& named = state_array(array);
+  if (values.empty()) return;
+  if (!named.is_stepped()) return write_reals(monitors_.value().array(array), 0, values, shape_);
+  if (array == ArrayId::fields) return write_reals(states_of(array)[state], first, values, shape_);
+  write_reals(states_of(array)[state], 0, storage_.pack(named, values), shape_);
+  if (array != ArrayId::wall_memory) return;
+  step_walls({state, state, state, 0, 0});  // fills the ghosts
+  time_on_device([] {});                    // only a stage may run beside it
+}
+
+void CudaBackend::download(ArrayId array, int state, std::size_t first, std::span<double> values) {
+  const StateArray& named = state_array(array);
+  if (values.empty()) return;
+  if (!named.is_stepped()) return read_reals(monitors_.value().array(array), 0, values, shape_);
+  if (array == ArrayId::fields) return read_reals(states_of(array)[state], first, values, shape_);
+  std::vector<double> packed(storage_.size(named));
+  read_reals(states_of(array)[state], 0, packed, shape_);
+  storage_.unpack(named, packed, values);
 }
 
 void CudaBackend::download_field(int state, int field, std::span<double> values) {
   picked_.reserve(std::min(transfer_values, values.size()) * sizeof(double));
   for (std::size_t first = 0; first < values.size(); first += transfer_values) {
     const auto count = static_cast<int>(std::min(transfer_values, values.size() - first));
-    field_kernel_.launch(
-        divide_up(count, observer_threads),
-        FieldArguments{states_[state].data() + (first * shape_.fields + field) * shape_.real_bytes,
-                       picked_.data<double>(), count});
+    field_kernel_.launch(divide_up(count, observer_threads),
+                         FieldArguments{fields(state) + (first * shape_.fields + field) * shape_.real_bytes,
+                                        picked_.data<double>(), count});
     picked_.read(0, &values[first], count * sizeof(double));
   }
-}
-
-void CudaBackend::upload_store(Store store, int state, std::span<const double> values) {
-  if (values.empty()) return;
-  if (store == Store::cubature) return cubature_.upload(state, values);
-  if (store != Store::walls) return write_reals(monitors_.value().store(store), 0, values, shape_);
-  write_reals(memories_[state], 0, values, shape_);
-  step_walls({state, state, state, 0, 0});  // fills the ghosts
-  time_on_device([] {});                    // only a stage may run beside it
-}
-
-void CudaBackend::download_store(Store store, int state, std::span<double> values) {
-  if (values.empty()) return;
-  if (store == Store::cubature) return cubature_.download(state, values);
-  read_reals(store == Store::walls ? memories_[state] : monitors_.value().store(store), 0, values, shape_);
 }
 
 void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
@@ -128,75 +145,70 @@ void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
   sample_count_ = energy_count_ = load_power_count_ = 0;
 }
 
-void CudaBackend::apply(const Stage& stage) {
-  if (problem_.halo.empty()) {
-    apply_to(stage, 0, problem_.ordinary_elements());
-  } else {
-    // The interior is stepped while the traces travel.
-    const std::size_t border = std::min(problem_.halo.border, problem_.ordinary_elements());
-    trade_traces(stage.input, [&] { apply_to(stage, border, problem_.ordinary_elements()); });
-    apply_to(stage, 0, border);
-  }
-  if (!problem_.cubature.groups.empty()) cubature_.apply(stage, arguments_for(stage, 0, 0));
+void CudaBackend::apply(const Stage& stage, Reach reach) {
+  const std::size_t plain = problem_.plain_elements(), border = std::min(problem_.halo.border, plain);
+  apply_to(stage, reach == Reach::interior ? border : 0, reach == Reach::border ? border : plain);
+  if (reach == Reach::interior) return;
+  if (plain < problem_.op.elements)
+    cubature_.apply(stage, arguments_for(stage, 0, 0), states_of(ArrayId::cubature_memory));
   step_walls(stage);
 }
 
 void CudaBackend::step_walls(const Stage& stage) {
   const std::size_t count = problem_.walls.faces.size();
   if (count == 0) return;
-  const std::size_t before_ghosts =
-      problem_.first_wall_ghost() * problem_.op.element_values() * shape_.real_bytes;
+  const std::vector<DeviceArray>& memories = states_of(ArrayId::wall_memory);
   wall_kernel_.launch(
       observer_blocks(count * shape_.face_nodes),
-      WallArguments{states_[stage.input].data(), states_[stage.output].data() + before_ghosts,
-                    memories_[stage.input].data(), memories_[stage.base].data(),
-                    memories_[stage.output].data(), wall_faces_.data<WallFace>(), wall_waves_.data(),
-                    wall_sections_.data(), face_nodes_.data<int>(), static_cast<unsigned>(count),
+      WallArguments{fields(stage.input), fields(stage.output) + place_of(problem_.first_wall_ghost()),
+                    memories[stage.input].data(), memories[stage.base].data(), memories[stage.output].data(),
+                    wall_faces_.data<WallFace>(), wall_waves_.data(), wall_sections_.data(),
+                    face_nodes_.data<int>(), static_cast<unsigned>(count),
                     static_cast<float>(stage.coefficient), stage.coefficient});
 }
 
-void CudaBackend::transfer(const LevelTransfer& transfer) {
-  if (transfer.halo_state >= 0 && !problem_.halo.empty()) trade_traces(transfer.halo_state, [] {});
+void CudaBackend::run(const LevelTransfer& transfer) {
   if (level_interface_)
-    level_interface_->transfer(
-        transfer, states_,
-        !problem_.level_interface.lent.empty() ? &coarser<CudaBackend>().level_interface_.value() : nullptr);
+    level_interface_->transfer(transfer, states_of(ArrayId::fields),
+                               coarser_ != nullptr ? &coarser_->level_interface_.value() : nullptr);
 }
 
-void CudaBackend::hand_back(int /*level*/, int state) {
-  if (problem_.level_interface.lent.empty()) return;
-  const auto& other = coarser<CudaBackend>();
-  level_interface_.value().hand_back(arrays_of(state), other.level_interface_.value(),
-                                     other.arrays_of(state));
+StateArrays CudaBackend::arrays_of(int state) const {
+  StateArrays all{};
+  for (int array = 0; array < stepped_arrays; ++array) all[array] = arrays_[array][state].data();
+  return all;
 }
 
-void CudaBackend::trade_traces(int state, const std::function<void()>& meanwhile) {
-  const Halo& halo = problem_.halo;
-  const std::size_t trace_bytes = problem_.op.trace_values() * shape_.real_bytes;
-  const std::size_t bytes = (halo.sent.size() + halo.received) * trace_bytes;
-  if (exchange().takes_gpu_memory()) {
-    device_traces_.reserve(bytes);
-  } else if (!host_traces_) {
-    host_traces_ = allocate_pinned(bytes);
+void CudaBackend::run(const HandBack& command) {
+  if (coarser_ != nullptr)
+    level_interface_.value().hand_back(arrays_of(command.state), coarser_->level_interface_.value(),
+                                       coarser_->arrays_of(command.state));
+}
+
+void CudaBackend::connect(const Neighbours& neighbours) {
+  coarser_ = static_cast<CudaBackend*>(neighbours.coarser);
+  std::vector<CudaHalo::Ghosts> across;
+  for (const SubproblemBackend* each : neighbours.across) {
+    const auto& other = static_cast<const CudaBackend&>(*each);
+    const std::size_t first =
+        padded_elements(other.problem_.op.elements) +
+        other.problem_.halo.ghosts_before(Interface::same_rank, problem_.op.types.front());
+    CudaHalo::Ghosts& ghosts =
+        across.emplace_back(CudaHalo::Ghosts{{}, static_cast<unsigned>(other.place_of(1))});
+    for (int state = 0; state < problem_.states; ++state)
+      ghosts.first[state] = other.fields(state) + other.place_of(first);
   }
-  char* sent = host_traces_ ? host_traces_.get() : device_traces_.data();
-  char* received = sent + halo.sent.size() * trace_bytes;
-
-  move_traces(state, sent, sent_links_.data<unsigned>(), halo.sent.size());
-  packed_.record();
-  meanwhile();
-  packed_.wait();
-  exchange().start(sent, received);
-  exchange().finish();
-  move_traces(state, received, nullptr, halo.received);
+  if (!problem_.halo.interfaces.empty()) halo_.emplace(problem_, across, neighbours.gpu_messages, observers_);
 }
 
-void CudaBackend::move_traces(int state, char* traces, const unsigned* links, std::size_t count) {
-  if (count == 0) return;
-  halo_kernel_.launch(
-      observer_blocks(count * problem_.op.trace_values()),
-      HaloArguments{states_[state].data(), traces, links, face_nodes_.data<int>(),
-                    static_cast<unsigned>(padded_elements(problem_.op.elements)), static_cast<int>(count)});
+void CudaBackend::send_traces(int state) {
+  if (halo_) halo_->send(fields(state), state);
+}
+
+SubproblemBackend::MessageBuffers CudaBackend::messages() { return halo_.value().messages(); }
+
+void CudaBackend::receive_traces(int state) {
+  if (halo_) halo_->receive(fields(state));
 }
 
 void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t last) {
@@ -208,9 +220,9 @@ void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t la
 }
 
 StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start, std::size_t end) const {
-  return {states_[stage.input].data(),
-          states_[stage.base].data(),
-          states_[stage.output].data(),
+  return {fields(stage.input),
+          fields(stage.base),
+          fields(stage.output),
           records_.data(),
           coupling_table_.data(),
           material_table_.data(),
@@ -226,30 +238,32 @@ StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start,
           stage.coefficient};
 }
 
-void CudaBackend::record_probes(int state) {
-  const int probes = static_cast<int>(problem_.probes.size());
+void CudaBackend::run(const RecordProbes& command) {
+  const int state = command.state, probes = static_cast<int>(probes_);
   if (probes == 0) return;
   char* samples = samples_.data() + sample_count_++ * sample_values() * shape_.real_bytes;
   probe_kernel_.launch(
       divide_up(probes, observer_threads / warp_size),
-      ProbeArguments{states_[state].data(), probe_starts_.data<unsigned>(), probe_elements_.data<unsigned>(),
+      ProbeArguments{fields(state), probe_starts_.data<unsigned>(), probe_elements_.data<unsigned>(),
                      probe_weights_.data(), samples, probes});
 }
 
-void CudaBackend::record_energy(int state) {
+void CudaBackend::run(const RecordEnergy& command) {
+  const int state = command.state;
   double* partial_sums = energies_.data<double>() + energy_count_++ * energy_sums();
   energy_kernel_.launch(
       energy_blocks_,
-      EnergyArguments{states_[state].data(), records_.data(), material_table_.data(), mass_root_.data(),
+      EnergyArguments{fields(state), records_.data(), material_table_.data(), mass_root_.data(),
                       measures_.data(), partial_sums, static_cast<int>(problem_.op.elements)});
-  cubature_.sum_energy(states_[state].data(), partial_sums + energy_blocks_);
+  cubature_.sum_energy(fields(state), partial_sums + energy_blocks_);
 }
 
-void CudaBackend::record_load_power(int state, std::size_t signal_row) {
+void CudaBackend::run(const RecordLoadPower& command) {
+  const auto [state, signal_row] = command;
   if (loaded_elements_ == 0) return;
   load_power_kernel_.launch(
       load_power_blocks_,
-      LoadPowerArguments{states_[state].data(), records_.data(), material_table_.data(), measures_.data(),
+      LoadPowerArguments{fields(state), records_.data(), material_table_.data(), measures_.data(),
                          mass_.data<double>(), loaded_starts_.data<unsigned>(),
                          load_elements_.data<unsigned>(), load_signals_.data<unsigned>(), load_values_.data(),
                          signal_row_at(signal_row),
@@ -257,8 +271,9 @@ void CudaBackend::record_load_power(int state, std::size_t signal_row) {
                          static_cast<unsigned>(loaded_elements_)});
 }
 
-void CudaBackend::monitor(int state, std::size_t phases) {
-  monitors_.value().take(states_[state].data(), signals_.data() + phases * shape_.real_bytes);
+void CudaBackend::run(const FeedMonitors& command) {
+  const auto [state, phases] = command;
+  monitors_.value().take(fields(state), signals_.data() + phases * shape_.real_bytes);
 }
 
 Records CudaBackend::collect() {

@@ -6,14 +6,14 @@ namespace dgwave::cuda {
 
 CudaCubature::CudaCubature(const Problem& problem, std::size_t multiprocessors)
     : problem_(problem), multiprocessors_(multiprocessors), host_(problem, batch_lanes) {
-  const Shape& shape = problem.op.shape;
-  for (int i = 0; i < problem.states; ++i) memories_.emplace_back(host_.memory_values() * shape.real_bytes);
+  const Shape& shape = problem.shape();
+
   if (host_.batches.empty()) return;
   batches_ = DeviceArray(host_.batches);
   elements_ = DeviceArray(host_.elements);
   links_ = DeviceArray(host_.links);
-  loads_ = DeviceArray(host_.loads);
-  matrices_ = DeviceArray(pack_fragments(shape, problem.cubature.matrices));
+  loads_ = DeviceArray(2 * elements_.size());
+  matrices_ = DeviceArray(pack_fragments(shape, problem.type().cubature));
   nodes_above_ = DeviceArray(pack_nodes_above(shape));
   nodes_of_slots_ = DeviceArray(pack_nodes_of_slots(shape));
   data_ = DeviceArray(host_.data_values() * shape.real_bytes);
@@ -22,9 +22,9 @@ CudaCubature::CudaCubature(const Problem& problem, std::size_t multiprocessors)
 }
 
 void CudaCubature::use(const CubaturePlan& plan, const std::string& image, bool start_early) {
-  const Shape& shape = problem_.op.shape;
+  const Shape& shape = problem_.shape();
   const int threads = plan.warps * warp_size;
-  const int bytes = plan.shared_bytes(shape, problem_.cubature.matrices.counts());
+  const int bytes = plan.shared_bytes(shape, problem_.type().cubature.counts());
   const auto [first, end] = host_.of_kind(plan.use.kind);
   Kernels& kernels = kernels_[static_cast<int>(plan.use.kind)];
   kernels.stage.emplace(image, "dgwave_cubature", threads, plan.in_shared ? bytes : 0);
@@ -47,21 +47,17 @@ void CudaCubature::use(const CubaturePlan& plan, const std::string& image, bool 
   arguments.scratch = kernels.scratch.data();
   arguments.first_batch = static_cast<int>(first);
   arguments.end_batch = static_cast<int>(end);
-  arguments.shift_f64 = problem_.cubature.shift;
-  arguments.shift_f32 = static_cast<float>(problem_.cubature.shift);
+  arguments.shift_f64 = problem_.pml_shift;
+  arguments.shift_f32 = static_cast<float>(problem_.pml_shift);
 }
 
-void CudaCubature::upload(int state, std::span<const double> values) {
-  write_reals(memories_[state], 0, host_.pack_memory(values), problem_.op.shape);
+void CudaCubature::set_loads(const Loads& loads) {
+  loads_.write(0, host_.mark_loads(loads).data(), loads_.size());
+  batches_.write(0, host_.batches.data(), batches_.size());
 }
 
-void CudaCubature::download(int state, std::span<double> values) const {
-  std::vector<double> packed(host_.memory_values());
-  read_reals(memories_[state], 0, packed, problem_.op.shape);
-  host_.unpack_memory(packed, values);
-}
-
-void CudaCubature::apply(const Stage& stage, const StageArguments& ordinary) const {
+void CudaCubature::apply(const Stage& stage, const StageArguments& ordinary,
+                         const std::vector<DeviceArray>& memories) const {
   for (const Kernels& kernels : kernels_) {
     if (kernels.blocks == 0) continue;
     CubatureArguments arguments = kernels.arguments;
@@ -71,9 +67,9 @@ void CudaCubature::apply(const Stage& stage, const StageArguments& ordinary) con
     arguments.input = ordinary.input;
     arguments.base = ordinary.base;
     arguments.output = ordinary.output;
-    arguments.input_memory = memories_[stage.input].data();
-    arguments.base_memory = memories_[stage.base].data();
-    arguments.output_memory = memories_[stage.output].data();
+    arguments.input_memory = memories[stage.input].data();
+    arguments.base_memory = memories[stage.base].data();
+    arguments.output_memory = memories[stage.output].data();
     arguments.coefficient_f64 = stage.coefficient;
     arguments.coefficient_f32 = static_cast<float>(stage.coefficient);
     kernels.stage.value().launch(kernels.blocks, arguments);

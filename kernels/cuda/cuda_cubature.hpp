@@ -19,11 +19,11 @@ class CudaCubature {
   void use(const CubaturePlan& plan, const std::string& image, bool start_early);
 
   [[nodiscard]] const CubatureBatches& batches() const { return host_; }
-  [[nodiscard]] char* memory(int state) const { return memories_[state].data(); }
-  void upload(int state, std::span<const double> values);
-  void download(int state, std::span<double> values) const;
+  void set_loads(const Loads& loads);
+
   /// Of `ordinary`, the same stage's arguments for the other elements, it takes the states and the loads.
-  void apply(const Stage& stage, const StageArguments& ordinary) const;
+  void apply(const Stage& stage, const StageArguments& ordinary,
+             const std::vector<DeviceArray>& memories) const;
 
   [[nodiscard]] std::size_t energy_blocks() const;
   /// Writes that many sums.
@@ -41,7 +41,7 @@ class CudaCubature {
   std::size_t multiprocessors_;
   CubatureBatches host_;
   DeviceArray batches_, elements_, links_, loads_, data_, matrices_, nodes_above_, nodes_of_slots_;
-  std::vector<DeviceArray> memories_;
+
   std::array<Kernels, cubature_kinds> kernels_;
 };
 

@@ -14,18 +14,19 @@ SampleFactors in_both_precisions(const std::array<double, time_samples>& values)
 
 }  // namespace
 
-CudaLevelInterface::CudaLevelInterface(const Problem& problem, const CubatureBatches& batches,
+CudaLevelInterface::CudaLevelInterface(const Problem& problem, const Storage& storage,
                                        const std::string& observers)
     : problem_(problem),
       watched_(problem.level_interface.watched),
       edges_(problem.level_interface.edges),
       coarser_edges_(problem.level_interface.coarser_edges),
-      samples_(problem.level_interface.watched.size() * time_samples * problem.op.trace_values() *
-               problem.op.shape.real_bytes),
-      jumps_(problem.level_interface.edges.size() * problem.op.trace_values() * problem.op.shape.real_bytes),
-      face_nodes_(problem.op.matrices.face_nodes),
-      lent_(slices_of(problem, problem.level_interface.lent, batches, 1)),
-      borrowed_(slices_of(problem, problem.level_interface.borrowed, batches, 1)),
+      samples_(problem.level_interface.watched.size() * time_samples * problem.shape().trace_values() *
+               problem.shape().real_bytes),
+      jumps_(problem.level_interface.edges.size() * problem.shape().trace_values() *
+             problem.shape().real_bytes),
+      face_nodes_(problem.type().matrices.face_nodes),
+      lent_(storage.slices_of(problem.level_interface.lent)),
+      borrowed_(storage.slices_of(problem.level_interface.borrowed)),
       transfer_kernel_(observers, "dgwave_level_transfer", observer_threads, 0),
       slice_kernel_(observers, "dgwave_slices", observer_threads, 0) {}
 
@@ -56,8 +57,9 @@ void CudaLevelInterface::transfer(const LevelTransfer& transfer, const std::vect
                                          transfer.beside_stage,
                                          in_both_precisions(transfer.gains),
                                          in_both_precisions(transfer.weights)};
-  const std::size_t values = problem_.op.trace_values() * (arguments.jump_count + arguments.watched_count +
-                                                           arguments.ghost_count + arguments.edge_count);
+  const std::size_t values =
+      problem_.shape().trace_values() *
+      (arguments.jump_count + arguments.watched_count + arguments.ghost_count + arguments.edge_count);
   if (values > 0) transfer_kernel_.launch(observer_blocks(values), arguments);
 }
 

@@ -1,16 +1,17 @@
 // One level's level_interface on the current GPU.
 #pragma once
 
+#include "kernels/cubature/storage.hpp"
 #include "kernels/cuda/device/arguments.hpp"
 #include "kernels/cuda/runtime.hpp"
-#include "kernels/problem/slices.hpp"
+#include "kernels/problem/command.hpp"
 
 namespace dgwave::cuda {
 
 class CudaLevelInterface {
  public:
   /// `observers` is the image of observer_program.
-  CudaLevelInterface(const Problem& problem, const CubatureBatches& batches, const std::string& observers);
+  CudaLevelInterface(const Problem& problem, const Storage& storage, const std::string& observers);
 
   void start_early() { transfer_kernel_.start_early(); }
   /// `coarser` is null if the level has lent nothing.

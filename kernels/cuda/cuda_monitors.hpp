@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/runtime.hpp"
-#include "kernels/problem/problem.hpp"
+#include "kernels/problem/state.hpp"
 
 namespace dgwave::cuda {
 
@@ -11,21 +11,19 @@ class CudaMonitors {
   /// `observers` is the image of observer_program.
   CudaMonitors(const Problem& problem, const std::string& observers);
 
-  /// Of spectra, far_field or peaks.
-  [[nodiscard]] DeviceArray& store(Store which) {
-    return stores_[static_cast<int>(which) - static_cast<int>(Store::spectra)];
-  }
-
+  /// One that is not stepped.
+  [[nodiscard]] DeviceArray& array(ArrayId id) { return arrays_[static_cast<int>(id)]; }
   void begin(std::size_t records);
   void take(const char* state, const char* phases);
   /// The powers since `begin`, [record][surface].
   std::vector<double> collect();
 
  private:
-  const Operator& op_;
+  const Problem& problem_;
+  const Shape& shape_;
   const Monitors& monitors_;
   std::vector<std::uint32_t> host_runs_;
-  std::array<DeviceArray, 3> stores_;
+  std::vector<DeviceArray> arrays_;
   std::array<DeviceArray, 2> elements_;
   DeviceArray peak_weights_, peak_values_, unlit_numbers_, places_, wave_states_, runs_, links_, normals_,
       face_values_, face_nodes_, powers_;

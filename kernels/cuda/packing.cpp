@@ -13,14 +13,10 @@ namespace dgwave::cuda {
 namespace {
 
 template <class Real, int Dim>
-Bytes pack_records_as(const Problem& problem) {
-  const Operator& op = problem.op;
+Bytes pack_records_as(const Operator& op, std::size_t first, std::size_t count, bool near_load) {
   using Record = ElementRecord<Real, Dim>;
-  const std::size_t padded = padded_elements(op.elements);
-  std::vector<unsigned> near_load(padded / max_microblock);
-  for (const std::uint32_t element : problem.loads.elements) near_load[element / max_microblock] = 1;
-  Bytes bytes(padded * sizeof(Record));
-  for (std::size_t e = 0; e < padded; ++e) {
+  Bytes bytes(count * sizeof(Record));
+  for (std::size_t e = first; e < first + count; ++e) {
     // Spare elements copy the last one and see only the zero ghost, so they stay zero.
     const std::size_t model = std::min(e, op.elements - 1);
     Record record{};
@@ -32,8 +28,8 @@ Bytes pack_records_as(const Problem& problem) {
       record.couplings[face] = op.couplings[model * (Dim + 1) + face];
     }
     record.material = op.materials[model];
-    record.near_load[0] = near_load[e / max_microblock];
-    std::memcpy(&bytes[e * sizeof record], &record, sizeof record);
+    record.near_load[0] = near_load ? 1 : 0;
+    std::memcpy(&bytes[(e - first) * sizeof record], &record, sizeof record);
   }
   return bytes;
 }
@@ -65,11 +61,11 @@ void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> val
   }
 }
 
-Bytes pack_records(const Problem& problem) {
-  const bool single = problem.op.shape.precision == Precision::f32;
-  if (problem.op.shape.dim == 2)
-    return single ? pack_records_as<float, 2>(problem) : pack_records_as<double, 2>(problem);
-  return single ? pack_records_as<float, 3>(problem) : pack_records_as<double, 3>(problem);
+Bytes pack_records(const Problem& problem, std::size_t first, std::size_t count, bool near_load) {
+  const bool single = problem.shape().precision == Precision::f32;
+  const auto pack = problem.op.dim == 2 ? (single ? pack_records_as<float, 2> : pack_records_as<double, 2>)
+                                        : (single ? pack_records_as<float, 3> : pack_records_as<double, 3>);
+  return pack(problem.op, first, count, near_load);
 }
 
 Bytes pack_face_table(const Shape& shape) {
@@ -84,10 +80,10 @@ Bytes pack_face_table(const Shape& shape) {
   return bytes;
 }
 
-std::vector<std::uint32_t> load_starts(const Problem& problem) {
+std::vector<std::uint32_t> load_starts(const Problem& problem, const Loads& loads) {
   std::vector<std::uint32_t> starts(padded_elements(problem.op.elements) + 1);
-  const std::size_t ordinary = problem.ordinary_elements();
-  for (const std::uint32_t element : problem.loads.elements)
+  const std::size_t ordinary = problem.plain_elements();
+  for (const std::uint32_t element : loads.vectors.elements)
     starts[element + 1] += element < ordinary ? 1 : 0;
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return starts;
@@ -121,11 +117,11 @@ std::vector<std::uint32_t> pack_nodes_of_slots(const Shape& shape) {
 }
 
 Bytes pack_peak_values(const Problem& problem) {
-  const std::vector<double>& values = problem.monitors.peaks.values;
-  const std::size_t nodes = problem.op.shape.nodes;
+  const std::vector<double>& values = problem.type().lattice_values;
+  const std::size_t nodes = problem.shape().nodes;
   std::vector<double> transposed(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) transposed[i] = values[i % nodes * nodes + i / nodes];
-  return pack_reals(transposed, problem.op.shape.precision);
+  return pack_reals(transposed, problem.shape().precision);
 }
 
 std::vector<std::uint32_t> runs_of_faces(const Fluxes& fluxes) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/cuda/device/layout.hpp"
+#include "kernels/problem/loads.hpp"
 #include "kernels/problem/problem.hpp"
 
 namespace dgwave::cuda {
@@ -16,11 +17,12 @@ static_assert(element_alignment % max_microblock == 0);
 Bytes pack_reals(std::span<const double> values, Precision precision);
 void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values);
 
-Bytes pack_records(const Problem& problem);
+/// Of some of the padded elements.
+Bytes pack_records(const Problem& problem, std::size_t first, std::size_t count, bool near_load);
 /// A byte for each face: the node of each slot on it, then the slot of each node.
 Bytes pack_face_table(const Shape& shape);
 /// For each padded element, and one more, the number of loads on earlier ordinary elements.
-std::vector<std::uint32_t> load_starts(const Problem& problem);
+std::vector<std::uint32_t> load_starts(const Problem& problem, const Loads& loads);
 
 /// Those of pack_matrices, each entry at its fragment_place.
 Bytes pack_fragments(const Shape& shape, const CubatureMatrices& matrices);

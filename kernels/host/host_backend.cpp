@@ -19,61 +19,61 @@ HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
     : problem_(problem),
       lanes_(lanes),
       batches_(problem, lanes),
+      storage_(problem, batches_, lanes),
       monitors_(problem),
-      states_(problem, batches_, lanes),
-      level_interface_(problem, batches_, states_),
+      states_(problem, storage_, lanes),
+      level_interface_(problem, storage_, states_),
       wall_sections_(problem.walls.sections.begin(), problem.walls.sections.end()) {}
 
 template <class Real>
-void HostBackend<Real>::upload(int state, std::size_t first, std::span<const double> values) {
-  const std::size_t size = op().element_values();
-  for (std::size_t e = 0; e < values.size() / size; ++e) {
-    Real* to = states_.element(state, first + e);
-    for (std::size_t i = 0; i < size; ++i) to[i * lanes_] = static_cast<Real>(values[e * size + i]);
-  }
+void HostBackend<Real>::set_loads(const Loads& loads) {
+  loads_ = loads;
+  load_starts_ = loads.starts_by_element();
 }
 
 template <class Real>
-void HostBackend<Real>::download(int state, std::size_t first, std::span<double> values) {
-  const std::size_t size = op().element_values();
-  for (std::size_t e = 0; e < values.size() / size; ++e) {
-    const Real* from = states_.element(state, first + e);
-    for (std::size_t i = 0; i < size; ++i) values[e * size + i] = from[i * lanes_];
+void HostBackend<Real>::upload(ArrayId array, int state, std::size_t first, std::span<const double> values) {
+  if (array == ArrayId::fields) {
+    const std::size_t size = shape().element_values();
+    for (std::size_t e = 0; e < values.size() / size; ++e) {
+      Real* to = states_.element(state, first / size + e);
+      for (std::size_t i = 0; i < size; ++i) to[i * lanes_] = static_cast<Real>(values[e * size + i]);
+    }
+  } else if (state_array(array).is_stepped()) {
+    std::ranges::copy(storage_.pack(state_array(array), values), states_.array(array, state));
+  } else {
+    std::ranges::copy(values, monitors_.array(array).begin());
+  }
+  if (array == ArrayId::wall_memory) step_walls({state, state, state, 0, 0});  // fills the ghosts
+}
+
+template <class Real>
+void HostBackend<Real>::read(int state, std::size_t element, std::span<double> values) const {
+  const Real* from = states_.element(state, element);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = from[i * lanes_];
+}
+
+template <class Real>
+void HostBackend<Real>::download(ArrayId array, int state, std::size_t first, std::span<double> values) {
+  if (array == ArrayId::fields) {
+    const std::size_t size = shape().element_values();
+    for (std::size_t at = 0; at < values.size(); at += size)
+      read(state, (first + at) / size, values.subspan(at, size));
+  } else if (const StateArray& named = state_array(array); named.is_stepped()) {
+    const Real* packed = states_.array(array, state);
+    storage_.unpack(named, std::vector<double>(packed, packed + storage_.size(named)), values);
+  } else {
+    std::ranges::copy(monitors_.array(array), values.begin());
   }
 }
 
 template <class Real>
 void HostBackend<Real>::download_field(int state, int field, std::span<double> values) {
-  const std::size_t nodes = op().shape.nodes;
-  for (std::size_t e = 0; e < op().elements; ++e) {
+  const std::size_t nodes = shape().nodes;
+  for (std::size_t e = 0; e < problem_.op.elements; ++e) {
     const Real* from = states_.element(state, e);
     for (std::size_t i = 0; i < nodes; ++i)
-      values[e * nodes + i] = from[(i * op().shape.fields + field) * lanes_];
-  }
-}
-
-template <class Real>
-void HostBackend<Real>::upload_store(Store store, int state, std::span<const double> values) {
-  if (store == Store::walls) {
-    std::copy(values.begin(), values.end(), states_.walls(state));
-    step_walls({state, state, state, 0, 0});  // fills the ghosts
-  } else if (store == Store::cubature) {
-    const std::vector<double> packed = batches_.pack_memory(values);
-    std::copy(packed.begin(), packed.end(), states_.cubature(state));
-  } else {
-    monitors_.store(store).assign(values.begin(), values.end());
-  }
-}
-
-template <class Real>
-void HostBackend<Real>::download_store(Store store, int state, std::span<double> values) {
-  if (store == Store::walls) {
-    std::copy_n(states_.walls(state), values.size(), values.begin());
-  } else if (store == Store::cubature) {
-    const Real* packed = states_.cubature(state);
-    batches_.unpack_memory(std::vector<double>(packed, packed + batches_.memory_values()), values);
-  } else {
-    std::copy_n(monitors_.store(store).begin(), values.size(), values.begin());
+      values[e * nodes + i] = from[(i * shape().fields + field) * lanes_];
   }
 }
 
@@ -83,57 +83,86 @@ void HostBackend<Real>::begin(std::span<const double> signals, std::size_t /*rec
 }
 
 template <class Real>
+void HostBackend<Real>::connect(const Neighbours& neighbours) {
+  coarser_ = static_cast<HostBackend*>(neighbours.coarser);
+  across_ = neighbours.across;
+  const std::size_t remote = problem_.halo.ghosts_before() - problem_.halo.ghosts_before(0);
+  received_.resize(remote * shape().trace_values());
+  for (const Interface& interface : std::span(problem_.halo.interfaces).subspan(across_.size()))
+    sent_.resize(sent_.size() + interface.faces.size() * problem_.types[interface.type].shape.trace_values());
+}
+
+template <class Real>
 void HostBackend<Real>::send_traces(int state) {
-  const Halo& halo = problem_.halo;
-  const std::size_t size = op().trace_values();
-  sent_.resize(halo.sent.size() * size);
-  received_.resize(halo.received * size);
-  for (std::size_t trace = 0; trace < halo.sent.size(); ++trace)
-    states_.copy_trace(state, halo.sent[trace], &sent_[trace * size]);
-  exchange().start(reinterpret_cast<const char*>(sent_.data()), reinterpret_cast<char*>(received_.data()));
+  const std::size_t fields = shape().fields, face_nodes = shape().face_nodes;
+  Real* message = sent_.data();
+  for (std::size_t number = 0; const Interface& interface : problem_.halo.interfaces) {
+    const auto* other =
+        number < across_.size() ? static_cast<const HostBackend*>(across_[number++]) : nullptr;
+    const std::size_t first_ghost =
+        other == nullptr
+            ? 0
+            : padded_elements(other->problem_.op.elements) +
+                  other->problem_.halo.ghosts_before(Interface::same_rank, problem_.op.types.front());
+    const std::vector<double>& map = problem_.type().trace_maps[interface.type];
+    const std::size_t size = problem_.types[interface.type].shape.trace_values();
+    cpu::share_out(interface.faces.size(), cpu::threads_if(interface.faces.size() * size > 5000),
+                   [&](std::size_t face) {
+                     [[maybe_unused]] const cpu::FlushSubnormals flush;
+                     std::array<Real, max_trace_values> trace, mapped;
+                     states_.copy_trace(state, interface.faces[face], (map.empty() ? mapped : trace).data());
+                     if (!map.empty()) std::fill_n(mapped.begin(), size, 0);
+                     for (std::size_t row = 0, at = 0; at < map.size(); row += fields) {
+                       for (std::size_t column = 0; column < face_nodes * fields; column += fields, ++at) {
+                         const auto weight = static_cast<Real>(map[at]);
+                         for (std::size_t i = 0; i < fields && weight != 0; ++i)
+                           mapped[row + i] += weight * trace[column + i];
+                       }
+                     }
+                     if (other != nullptr) {
+                       other->states_.fill_ghost(state, first_ghost + face, mapped.data());
+                     } else {
+                       std::copy_n(mapped.begin(), size, message + face * size);
+                     }
+                   });
+    if (other == nullptr) message += interface.faces.size() * size;
+  }
+}
+
+template <class Real>
+SubproblemBackend::MessageBuffers HostBackend<Real>::messages() {
+  return {reinterpret_cast<char*>(sent_.data()), reinterpret_cast<char*>(received_.data())};
 }
 
 template <class Real>
 void HostBackend<Real>::receive_traces(int state) {
-  exchange().finish();
-  for (std::size_t trace = 0; trace < problem_.halo.received; ++trace)
-    states_.fill_ghost(state, padded_elements(op().elements) + trace,
-                       &received_[trace * op().trace_values()]);
+  std::size_t ghost = padded_elements(problem_.op.elements) + problem_.halo.ghosts_before(0);
+  for (std::size_t at = 0; at < received_.size(); at += shape().trace_values())
+    states_.fill_ghost(state, ghost++, &received_[at]);
 }
 
 template <class Real>
-void HostBackend<Real>::transfer(const LevelTransfer& transfer) {
-  if (transfer.halo_state >= 0 && !problem_.halo.empty()) {
-    send_traces(transfer.halo_state);
-    receive_traces(transfer.halo_state);
-  }
-  level_interface_.transfer(
-      transfer, problem_.level_interface.lent.empty() ? nullptr : &coarser<HostBackend>().level_interface_);
+void HostBackend<Real>::run(const LevelTransfer& transfer) {
+  level_interface_.transfer(transfer, coarser_ != nullptr ? &coarser_->level_interface_ : nullptr);
 }
 
 template <class Real>
-void HostBackend<Real>::hand_back(int /*level*/, int state) {
-  if (!problem_.level_interface.lent.empty())
-    level_interface_.hand_back(state, coarser<HostBackend>().level_interface_);
+void HostBackend<Real>::run(const HandBack& command) {
+  if (coarser_ != nullptr) level_interface_.hand_back(command.state, coarser_->level_interface_);
 }
 
 template <class Real>
-void HostBackend<Real>::apply(const Stage& stage) {
-  const auto apply_to = [&](std::size_t first, std::size_t last) {
+void HostBackend<Real>::apply(const Stage& stage, Reach reach) {
+  const std::size_t plain = problem_.plain_elements(), border = std::min(problem_.halo.border, plain);
+  const std::size_t first = reach == Reach::interior ? border : 0,
+                    last = reach == Reach::border ? border : plain;
+  if (first < last)
     apply_operator(states_.fields(stage.input), states_.fields(stage.base), states_.fields(stage.output),
                    static_cast<Real>(stage.coefficient), first, last);
+  if (reach == Reach::interior) return;
+  const auto arrays = [&](int state) {
+    return Arrays{states_.fields(state), states_.array(ArrayId::cubature_memory, state)};
   };
-  const std::size_t ordinary = problem_.ordinary_elements();
-  if (problem_.halo.empty()) {
-    apply_to(0, ordinary);
-  } else {
-    const std::size_t border = std::min(problem_.halo.border, ordinary);
-    send_traces(stage.input);
-    if (border < ordinary) apply_to(border, ordinary);
-    receive_traces(stage.input);
-    apply_to(0, border);
-  }
-  const auto arrays = [&](int state) { return Arrays{states_.fields(state), states_.cubature(state)}; };
   if (!batches_.batches.empty())
     apply_cubature(arrays(stage.input), arrays(stage.base), arrays(stage.output),
                    static_cast<Real>(stage.coefficient));
@@ -144,17 +173,17 @@ void HostBackend<Real>::apply(const Stage& stage) {
 template <class Real>
 void HostBackend<Real>::step_walls(const Stage& stage) {
   const Walls& walls = problem_.walls;
-  const std::size_t fields = op().shape.fields;
-  const std::size_t face_nodes = op().shape.face_nodes;
+  const std::size_t fields = shape().fields;
+  const std::size_t face_nodes = shape().face_nodes;
   const auto coefficient = static_cast<Real>(stage.coefficient);
-  const std::size_t team = cpu::threads_if(problem_.store_values(Store::walls) > 10000);
+  const std::size_t team = cpu::threads_if(2 * face_nodes * walls.memories() > 10000);
   cpu::share_out(walls.faces.size(), team, [&](std::size_t number) {
     [[maybe_unused]] const cpu::FlushSubnormals flush;
     const WallFace& face = walls.faces[number];
     const double* waves = &walls.waves[number * 2 * fields];
     const Real* inside = states_.element(stage.input, cell_of(face.link));
     const int* offsets = states_.trace_offsets(face.link);
-    std::array<Real, simplex_nodes(2, max_order)> outgoing, reflected;
+    std::array<Real, max_face_nodes> outgoing, reflected;
     for (std::size_t i = 0; i < face_nodes; ++i) {
       double sum = 0;
       for (std::size_t field = 0; field < fields; ++field) sum += waves[field] * inside[*offsets++];
@@ -164,9 +193,9 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
     for (std::size_t row = 0; row < face.sections; ++row) {
       const auto section = table_row<WallSection<Real>>(wall_sections_, face.first_section + row);
       const std::size_t first = (face.first_memory + row) * face_nodes * 2;
-      const Real* input = states_.walls(stage.input) + first;
-      const Real* base = states_.walls(stage.base) + first;
-      Real* output = states_.walls(stage.output) + first;
+      const Real* input = states_.array(ArrayId::wall_memory, stage.input) + first;
+      const Real* base = states_.array(ArrayId::wall_memory, stage.base) + first;
+      Real* output = states_.array(ArrayId::wall_memory, stage.output) + first;
 #pragma omp simd
       for (std::size_t i = 0; i < face_nodes; ++i) {
         const Array<Real, 2> rate = section.rate({input[2 * i], input[2 * i + 1]}, outgoing[i]);
@@ -186,38 +215,39 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
 
 template <class Real>
 void HostBackend<Real>::add_loads(const Stage& stage) {
-  const Loads& loads = problem_.loads;
-  const std::size_t size = op().element_values();
-  const std::size_t count = loads.elements.size();
+  const std::size_t size = shape().element_values();
+  const std::size_t count = loads_.vectors.elements.size();
   cpu::on_threads(cpu::threads_if(count * size > 50000), [&] {
     for (std::size_t load = 0; load < count; ++load) {
       // An element's loads go to one thread, in order.
-      if (static_cast<int>(loads.elements[load] / lanes_ % omp_get_num_threads()) != omp_get_thread_num())
+      if (static_cast<int>(loads_.vectors.elements[load] / lanes_ % omp_get_num_threads()) !=
+          omp_get_thread_num())
         continue;
       const double factor =
-          stage.coefficient * signals_[stage.signal_row * loads.signal_count + loads.signals[load]];
+          stage.coefficient * signals_[stage.signal_row * loads_.signal_count + loads_.signals[load]];
       if (factor == 0) continue;
-      Real* to = states_.element(stage.output, loads.elements[load]);
+      Real* to = states_.element(stage.output, loads_.vectors.elements[load]);
       for (std::size_t i = 0; i < size; ++i)
-        to[i * lanes_] += static_cast<Real>(factor * loads.values[load * size + i]);
+        to[i * lanes_] += static_cast<Real>(factor * loads_.vectors.values[load * size + i]);
     }
   });
 }
 
 template <class Real>
-void HostBackend<Real>::record_probes(int state) {
-  const Probes& probes = problem_.probes;
-  const std::size_t nodes = op().shape.nodes;
-  const std::size_t fields = op().shape.fields;
+void HostBackend<Real>::run(const RecordProbes& command) {
+  const int state = command.state;
+
+  const std::size_t nodes = shape().nodes;
+  const std::size_t fields = shape().fields;
   const std::size_t first = records_.samples.size();
-  records_.samples.resize(first + probes.size() * fields);
-  cpu::share_out(probes.size(), cpu::threads_if(probes.size() > 200), [&](std::size_t probe) {
+  records_.samples.resize(first + probes_.size() * fields);
+  cpu::share_out(probes_.size(), cpu::threads_if(probes_.size() > 200), [&](std::size_t probe) {
     double* sample = &records_.samples[first + probe * fields];
-    for (std::size_t term = probes.starts[probe]; term < probes.starts[probe + 1]; ++term) {
-      const Real* from = states_.element(state, probes.elements[term]);
+    for (std::size_t term = probes_.starts[probe]; term < probes_.starts[probe + 1]; ++term) {
+      const Real* from = states_.element(state, probes_.terms.elements[term]);
       for (std::size_t i = 0; i < nodes; ++i) {
         for (std::size_t field = 0; field < fields; ++field) {
-          sample[field] += probes.weights[term * nodes + i] * from[(i * fields + field) * lanes_];
+          sample[field] += probes_.terms.values[term * nodes + i] * from[(i * fields + field) * lanes_];
         }
       }
     }
@@ -225,13 +255,14 @@ void HostBackend<Real>::record_probes(int state) {
 }
 
 template <class Real>
-void HostBackend<Real>::record_energy(int state) {
+void HostBackend<Real>::run(const RecordEnergy& command) {
+  const int state = command.state;
   // Summed in element order, so that the number of threads does not change a bit.
-  std::vector<double> energies(op().elements);
-#pragma omp parallel for schedule(static) if (op().nodes() > 5000)
+  std::vector<double> energies(problem_.op.elements);
+#pragma omp parallel for schedule(static) if (problem_.nodes() > 5000)
   for (std::size_t e = 0; e < energies.size(); ++e)
-    energies[e] = element_energy(op(), e, states_.element(state, e), lanes_);
-  for (const Block& group : problem_.cubature.groups) {
+    energies[e] = element_energy(problem_, e, states_.element(state, e), lanes_);
+  for (const Block& group : problem_.cubature_blocks()) {
     if (group.of.kind == BlockKind::pml) continue;
 #pragma omp parallel for schedule(static) if (group.data.size() > 20000)
     for (std::size_t member = 0; member < group.elements.size(); ++member) {
@@ -243,28 +274,28 @@ void HostBackend<Real>::record_energy(int state) {
 }
 
 template <class Real>
-void HostBackend<Real>::record_load_power(int state, std::size_t signal_row) {
-  const Loads& loads = problem_.loads;
-  const std::size_t size = op().element_values();
-  if (mass_.empty()) mass_ = mass_of(op());
+void HostBackend<Real>::run(const RecordLoadPower& command) {
+  const std::size_t size = shape().element_values();
+  if (mass_.empty()) mass_ = mass_of(problem_.type());
   std::vector<double> powers(load_starts_.size() - 1);
-  cpu::share_out(powers.size(), cpu::threads_if(loads.values.size() > 50000), [&](std::size_t i) {
+  cpu::share_out(powers.size(), cpu::threads_if(loads_.vectors.values.size() > 50000), [&](std::size_t i) {
     std::vector<double> q(size), rate(size);
     for (std::size_t load = load_starts_[i]; load < load_starts_[i + 1]; ++load) {
-      const double signal = signals_[signal_row * loads.signal_count + loads.signals[load]];
-      for (std::size_t j = 0; j < size && signal != 0; ++j) rate[j] += signal * loads.values[load * size + j];
+      const double signal = signals_[command.signal_row * loads_.signal_count + loads_.signals[load]];
+      for (std::size_t j = 0; j < size && signal != 0; ++j)
+        rate[j] += signal * loads_.vectors.values[load * size + j];
     }
-    const std::size_t element = loads.elements[load_starts_[i]];
-    download(state, element, q);
-    powers[i] = element_power(op(), element, mass_, q, rate);
+    const std::size_t element = loads_.vectors.elements[load_starts_[i]];
+    read(command.state, element, q);
+    powers[i] = element_power(problem_, element, mass_, q, rate);
   });
   records_.load_powers.push_back(std::accumulate(powers.begin(), powers.end(), 0.0));
 }
 
 template <class Real>
-void HostBackend<Real>::monitor(int state, std::size_t phases) {
-  monitors_.take([&](std::size_t number, std::span<double> values) { download(state, number, values); },
-                 signals_.data() + phases, records_.powers);
+void HostBackend<Real>::run(const FeedMonitors& command) {
+  monitors_.take([&](std::size_t number, std::span<double> values) { read(command.state, number, values); },
+                 signals_.data() + command.phases, records_.powers);
 }
 
 template <class Real>

@@ -9,24 +9,27 @@
 namespace dgwave {
 
 template <class Real>
-class HostBackend : public Backend {
+class HostBackend : public SubproblemBackend {
  public:
   HostBackend(const Problem& problem, int lanes);
 
-  void upload(int state, std::size_t first, std::span<const double> values) override;
-  void download(int state, std::size_t first, std::span<double> values) override;
+  void set_loads(const Loads& loads) override;
+  void set_probes(const Probes& probes) override { probes_ = probes; }
+  void upload(ArrayId array, int state, std::size_t first, std::span<const double> values) override;
+  void download(ArrayId array, int state, std::size_t first, std::span<double> values) override;
   void download_field(int state, int field, std::span<double> values) override;
-  void upload_store(Store store, int state, std::span<const double> values) override;
-  void download_store(Store store, int state, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
-  void apply(const Stage& stage) override;
-  void transfer(const LevelTransfer& transfer) override;
-  void hand_back(int level, int state) override;
-  void record_probes(int state) override;
-  void record_energy(int state) override;
-  void record_load_power(int state, std::size_t signal_row) override;
-  void monitor(int state, std::size_t phases) override;
+  void enqueue(const Command& command) override {
+    std::visit([this](const auto& each) { run(each); }, command);
+  }
   Records collect() override;
+
+  void connect(const Neighbours& neighbours) override;
+  void send_traces(int state) override;
+  MessageBuffers messages() override;
+  void receive_traces(int state) override;
+  void apply(const Stage& stage, Reach reach) override;
+  [[nodiscard]] bool is_asynchronous() const override { return false; }
 
  protected:
   /// output = base + coefficient L input, for elements [first, last); `first` is aligned.
@@ -41,23 +44,36 @@ class HostBackend : public Backend {
   virtual void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) = 0;
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
-  [[nodiscard]] const Operator& op() const { return problem_.op; }
+  [[nodiscard]] const Shape& shape() const { return problem_.shape(); }
   [[nodiscard]] const CubatureBatches& batches() const { return batches_; }
 
  private:
-  void send_traces(int state);
-  void receive_traces(int state);
+  void run(const Stage& stage) { apply(stage, Reach::all); }
+  static void run(const TradeTraces& /*with none*/) {}
+  void run(const LevelTransfer& transfer);
+  void run(const HandBack& command);
+  void run(const RecordProbes& command);
+  void run(const RecordEnergy& command);
+  void run(const RecordLoadPower& command);
+  void run(const FeedMonitors& command);
+  /// One element's, [node][field].
+  void read(int state, std::size_t element, std::span<double> values) const;
   void add_loads(const Stage& stage);
   void step_walls(const Stage& stage);
 
   const Problem& problem_;
   std::size_t lanes_;
   CubatureBatches batches_;
+  Storage storage_;
   HostMonitors monitors_;
   HostStates<Real> states_;
   HostLevelInterface<Real> level_interface_;
   std::vector<Real> wall_sections_, sent_, received_;
-  std::vector<std::uint32_t> load_starts_ = problem_.loads.starts_by_element();
+  HostBackend* coarser_ = nullptr;
+  std::vector<SubproblemBackend*> across_;
+  Loads loads_;
+  Probes probes_;
+  std::vector<std::uint32_t> load_starts_{0};
   std::vector<double> mass_, signals_;
   Records records_;
 };

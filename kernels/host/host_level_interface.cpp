@@ -8,19 +8,19 @@
 namespace dgwave {
 
 template <class Real>
-HostLevelInterface<Real>::HostLevelInterface(const Problem& problem, const CubatureBatches& batches,
+HostLevelInterface<Real>::HostLevelInterface(const Problem& problem, const Storage& storage,
                                              const HostStates<Real>& states)
     : problem_(problem),
       states_(states),
-      samples_(problem.level_interface.watched.size() * time_samples * problem.op.trace_values()),
-      jumps_(problem.level_interface.edges.size() * problem.op.trace_values()),
-      lent_(slices_of(problem, problem.level_interface.lent, batches, states.lanes())),
-      borrowed_(slices_of(problem, problem.level_interface.borrowed, batches, states.lanes())) {}
+      samples_(problem.level_interface.watched.size() * time_samples * problem.shape().trace_values()),
+      jumps_(problem.level_interface.edges.size() * problem.shape().trace_values()),
+      lent_(storage.slices_of(problem.level_interface.lent)),
+      borrowed_(storage.slices_of(problem.level_interface.borrowed)) {}
 
 template <class Real>
 void HostLevelInterface<Real>::transfer(const LevelTransfer& transfer, HostLevelInterface* coarser) {
   const LevelInterface& level_interface = problem_.level_interface;
-  const std::size_t size = problem_.op.trace_values();
+  const std::size_t size = problem_.shape().trace_values();
   const std::size_t jumps = transfer.jump_state < 0 ? 0 : level_interface.coarser_edges.size() / 2;
   const std::size_t watched = transfer.watched_state < 0 ? 0 : level_interface.watched.size();
   const std::size_t ghosts = transfer.ghost_state < 0 ? 0 : level_interface.ghosts;
@@ -30,7 +30,7 @@ void HostLevelInterface<Real>::transfer(const LevelTransfer& transfer, HostLevel
   std::copy(transfer.weights.begin(), transfer.weights.end(), weights.begin());
   cpu::on_threads(cpu::threads_if((jumps + watched + ghosts + edges) * size > 5000), [&] {
     [[maybe_unused]] const cpu::FlushSubnormals flush;
-    std::array<Real, 9 * simplex_nodes(2, max_order)> trace;
+    std::array<Real, max_trace_values> trace;
 #pragma omp for schedule(static) nowait
     for (std::size_t face = 0; face < jumps; ++face) {
       Real* jump = &coarser->jumps_[face * size];
@@ -73,18 +73,12 @@ void HostLevelInterface<Real>::transfer(const LevelTransfer& transfer, HostLevel
 }
 
 template <class Real>
-Real* HostLevelInterface<Real>::array_of(Slice::Array array, int state) const {
-  if (array == Slice::Array::walls) return states_.walls(state);
-  return array == Slice::Array::fields ? states_.fields(state) : states_.cubature(state);
-}
-
-template <class Real>
 void HostLevelInterface<Real>::hand_back(int state, const HostLevelInterface& coarser) const {
-  const std::size_t team = cpu::threads_if(lent_.size() * problem_.op.element_values() > 10000);
+  const std::size_t team = cpu::threads_if(lent_.size() * problem_.shape().element_values() > 10000);
   cpu::share_out(lent_.size(), team, [&](std::size_t number) {
     const Slice& slice = lent_[number];
-    const Real* from = array_of(slice.array, state) + slice.first;
-    Real* to = coarser.array_of(slice.array, state) + coarser.borrowed_[number].first;
+    const Real* from = states_.array(ArrayId(slice.array), state) + slice.first;
+    Real* to = coarser.states_.array(ArrayId(slice.array), state) + coarser.borrowed_[number].first;
     for (std::size_t i = 0; i < slice.count; ++i) to[i * slice.stride] = from[i * slice.stride];
   });
 }

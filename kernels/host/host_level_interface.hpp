@@ -2,22 +2,20 @@
 #pragma once
 
 #include "kernels/host/host_states.hpp"
-#include "kernels/problem/slices.hpp"
+#include "kernels/problem/command.hpp"
 
 namespace dgwave {
 
 template <class Real>
 class HostLevelInterface {
  public:
-  HostLevelInterface(const Problem& problem, const CubatureBatches& batches, const HostStates<Real>& states);
+  HostLevelInterface(const Problem& problem, const Storage& storage, const HostStates<Real>& states);
 
   /// `coarser` is null if the level has lent nothing.
   void transfer(const LevelTransfer& transfer, HostLevelInterface* coarser);
   void hand_back(int state, const HostLevelInterface& coarser) const;
 
  private:
-  [[nodiscard]] Real* array_of(Slice::Array array, int state) const;
-
   const Problem& problem_;
   const HostStates<Real>& states_;
   std::vector<Real> samples_;  // [watched face][sample][face node][field]

@@ -10,11 +10,11 @@ namespace {
 
 /// Calls `work(item, its element's values)` on several threads.
 template <class ElementOf, class Work>
-void over_elements(const Operator& op, const HostMonitors::Reader& read, std::size_t count,
+void over_elements(const Shape& shape, const HostMonitors::Reader& read, std::size_t count,
                    const ElementOf& element_of, const Work& work) {
-#pragma omp parallel if (count * op.element_values() > 20000)
+#pragma omp parallel if (count * shape.element_values() > 20000)
   {
-    std::vector<double> values(op.element_values());
+    std::vector<double> values(shape.element_values());
 #pragma omp for schedule(static)
     for (std::size_t item = 0; item < count; ++item) {
       read(element_of(item), values);
@@ -24,18 +24,18 @@ void over_elements(const Operator& op, const HostMonitors::Reader& read, std::si
 }
 
 template <class Physics>
-double power_through(const Operator& op, const Fluxes& fluxes, std::size_t face,
+double power_through(const ElementType& type, const Fluxes& fluxes, std::size_t face,
                      const std::vector<double>& values) {
-  const std::size_t face_nodes = op.shape.face_nodes;
-  const std::size_t points = fluxes.values.size() / face_nodes;
-  const int* nodes = &op.matrices.face_nodes[face_of(fluxes.links[face]) * face_nodes];
+  const std::size_t face_nodes = type.shape.face_nodes;
+  const std::size_t points = type.cubature.face_values.size() / face_nodes;
+  const int* nodes = &type.matrices.face_nodes[face_of(fluxes.faces.elements[face]) * face_nodes];
   using State = Array<double, Physics::fields>;
   double power = 0;
   for (std::size_t point = 0; point < points; ++point) {
     State q{};
     for (std::size_t i = 0; i < face_nodes; ++i)
-      q = q + fluxes.values[point * face_nodes + i] * table_row<State>(values, nodes[i]);
-    const auto normal = table_row<Array<double, Physics::dim>>(fluxes.normals, face * points + point);
+      q = q + type.cubature.face_values[point * face_nodes + i] * table_row<State>(values, nodes[i]);
+    const auto normal = table_row<Array<double, Physics::dim>>(fluxes.faces.values, face * points + point);
     power += dot(q, Physics::flux(normal, q)) / 2;
   }
   return power;
@@ -43,26 +43,28 @@ double power_through(const Operator& op, const Fluxes& fluxes, std::size_t face,
 
 }  // namespace
 
-HostMonitors::HostMonitors(const Problem& problem) : op_(problem.op), monitors_(problem.monitors) {
-  for (const Store which : {Store::spectra, Store::far_field, Store::peaks})
-    store(which).resize(problem.store_values(which));
+HostMonitors::HostMonitors(const Problem& problem) : problem_(problem), monitors_(problem.monitors) {
+  for (const StateArray& each : state_arrays())
+    arrays_.emplace_back(each.is_stepped() ? 0 : each.size(problem));
 }
 
 void HostMonitors::take(const Reader& read, const double* phases, std::vector<double>& powers) {
   const auto& [whole, far] = monitors_.transforms;
-  transform(read, whole, phases, store(Store::spectra));
-  transform(read, far, phases + 2 * whole.frequencies, store(Store::far_field));
+  transform(read, whole, phases, array(ArrayId::spectra));
+  transform(read, far, phases + 2 * whole.frequencies, array(ArrayId::far_field));
   if (!monitors_.peaks.weights.empty())
     follow_peaks(read, phases + 2 * (whole.frequencies + far.frequencies));
 
   const Fluxes& fluxes = monitors_.fluxes;
-  std::vector<double> by_face(fluxes.links.size());
+  std::vector<double> by_face(fluxes.faces.elements.size());
   over_elements(
-      op_, read, by_face.size(), [&](std::size_t face) { return cell_of(fluxes.links[face]); },
+      problem_.shape(), read, by_face.size(),
+      [&](std::size_t face) { return cell_of(fluxes.faces.elements[face]); },
       [&](std::size_t face, const std::vector<double>& values) {
-        by_face[face] = with_physics(op_.shape.equation, op_.shape.dim, [&]<class Physics>(Physics) {
-          return power_through<Physics>(op_, fluxes, face, values);
-        });
+        by_face[face] =
+            with_physics(problem_.shape().equation, problem_.shape().dim, [&]<class Physics>(Physics) {
+              return power_through<Physics>(problem_.type(), fluxes, face, values);
+            });
       });
   for (std::size_t surface = 0; surface < fluxes.surfaces(); ++surface) {
     powers.push_back(std::accumulate(by_face.data() + fluxes.starts[surface],
@@ -72,9 +74,9 @@ void HostMonitors::take(const Reader& read, const double* phases, std::vector<do
 
 void HostMonitors::transform(const Reader& read, const Transform& of, const double* phases,
                              std::vector<double>& sums) const {
-  const std::size_t size = op_.element_values();
+  const std::size_t size = problem_.shape().element_values();
   over_elements(
-      op_, read, of.elements.size(), [&](std::size_t member) { return of.elements[member]; },
+      problem_.shape(), read, of.elements.size(), [&](std::size_t member) { return of.elements[member]; },
       [&](std::size_t member, const std::vector<double>& values) {
         for (std::size_t part = 0; part < 2 * of.frequencies; ++part) {
           double* to = &sums[(member * 2 * of.frequencies + part) * size];
@@ -87,24 +89,26 @@ void HostMonitors::transform(const Reader& read, const Transform& of, const doub
 
 void HostMonitors::follow_peaks(const Reader& read, const double* wave_samples) {
   const Peaks& peaks = monitors_.peaks;
-  const std::size_t nodes = op_.shape.nodes;
-  const std::size_t fields = op_.shape.fields;
+  const std::size_t nodes = problem_.shape().nodes;
+  const std::size_t fields = problem_.shape().fields;
   const std::size_t maps = peaks.weights.size() / fields;
-  over_elements(op_, read, op_.elements, std::identity(),
+  over_elements(problem_.shape(), read, problem_.op.elements, std::identity(),
                 [&](std::size_t element, const std::vector<double>& q) {
-                  const auto unlit = std::ranges::lower_bound(peaks.unlit, element);
-                  const std::size_t waves =
-                      unlit != peaks.unlit.end() && *unlit == element ? peaks.wave_states.size() / fields : 0;
-                  const double* places = peaks.places.data() + (unlit - peaks.unlit.begin()) * waves * nodes;
+                  const auto unlit = std::ranges::lower_bound(peaks.unlit.elements, element);
+                  const std::size_t waves = unlit != peaks.unlit.elements.end() && *unlit == element
+                                                ? peaks.wave_states.size() / fields
+                                                : 0;
+                  const double* places =
+                      peaks.unlit.values.data() + (unlit - peaks.unlit.elements.begin()) * waves * nodes;
                   for (std::size_t map = 0; map < maps; ++map) {
-                    double* held = &store(Store::peaks)[(element * maps + map) * 3 * nodes];
+                    double* held = &array(ArrayId::peaks)[(element * maps + map) * 3 * nodes];
                     for (std::size_t point = 0; point < nodes; ++point) {
                       double square = 0;
                       for (std::size_t field = 0; field < fields; ++field) {
                         if (peaks.weights[map * fields + field] == 0) continue;
                         double value = 0;
                         for (std::size_t i = 0; i < nodes; ++i)
-                          value += peaks.values[point * nodes + i] * q[i * fields + field];
+                          value += problem_.type().lattice_values[point * nodes + i] * q[i * fields + field];
                         for (std::size_t wave = 0; wave < waves; ++wave)
                           value += sample_at(wave_samples, places[wave * nodes + point]) *
                                    peaks.wave_states[wave * fields + field];

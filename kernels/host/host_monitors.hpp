@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "kernels/problem/problem.hpp"
+#include "kernels/problem/state.hpp"
 
 namespace dgwave {
 
@@ -15,11 +15,8 @@ class HostMonitors {
 
   explicit HostMonitors(const Problem& problem);
 
-  /// Of spectra, far_field or peaks.
-  [[nodiscard]] std::vector<double>& store(Store which) {
-    return stores_[static_cast<int>(which) - static_cast<int>(Store::spectra)];
-  }
-
+  /// One that is not stepped.
+  [[nodiscard]] std::vector<double>& array(ArrayId id) { return arrays_[static_cast<int>(id)]; }
   /// Appends each surface's power.
   void take(const Reader& read, const double* phases, std::vector<double>& powers);
 
@@ -28,9 +25,9 @@ class HostMonitors {
                  std::vector<double>& sums) const;
   void follow_peaks(const Reader& read, const double* wave_samples);
 
-  const Operator& op_;
+  const Problem& problem_;
   const Monitors& monitors_;
-  std::array<std::vector<double>, 3> stores_;
+  std::vector<std::vector<double>> arrays_;
 };
 
 }  // namespace dgwave

@@ -1,7 +1,8 @@
 // A back end's states in host memory.
 #pragma once
 
-#include "kernels/cubature/batches.hpp"
+#include <array>
+#include "kernels/cubature/storage.hpp"
 #include "kernels/host/aligned_array.hpp"
 
 namespace dgwave {
@@ -10,27 +11,24 @@ namespace dgwave {
 template <class Real>
 class HostStates {
  public:
-  HostStates(const Problem& problem, const CubatureBatches& batches, std::size_t lanes)
+  HostStates(const Problem& problem, const Storage& storage, std::size_t lanes)
       : lanes_(lanes),
-        element_values_(problem.op.element_values()),
-        trace_values_(problem.op.trace_values()) {
-    const int fields = problem.op.shape.fields;
-    for (const int node : problem.op.matrices.face_nodes) {
+        element_values_(problem.shape().element_values()),
+        trace_values_(problem.shape().trace_values()) {
+    const int fields = problem.shape().fields;
+    for (const int node : problem.type().matrices.face_nodes) {
       for (int field = 0; field < fields; ++field)
         trace_offsets_.push_back((node * fields + field) * static_cast<int>(lanes));
     }
-    for (int i = 0; i < problem.states; ++i) {
-      fields_.emplace_back((problem.stored_elements() / lanes + 1) * lanes * element_values_);
-      walls_.emplace_back(problem.store_values(Store::walls));
-      cubature_.emplace_back(batches.memory_values());
+    for (const StateArray& array : state_arrays().first(stepped_arrays)) {
+      for (int i = 0; i < problem.states; ++i) arrays_[array.number()].emplace_back(storage.size(array));
     }
   }
 
-  [[nodiscard]] std::size_t lanes() const { return lanes_; }
-  [[nodiscard]] Real* fields(int state) const { return fields_[state].data(); }
-  [[nodiscard]] Real* walls(int state) const { return walls_[state].data(); }
-  /// The memory of the cubature elements, by batch.
-  [[nodiscard]] Real* cubature(int state) const { return cubature_[state].data(); }
+  [[nodiscard]] Real* array(ArrayId id, int state) const {
+    return arrays_[static_cast<int>(id)][state].data();
+  }
+  [[nodiscard]] Real* fields(int state) const { return array(ArrayId::fields, state); }
 
   /// The first value of an element; its others follow `lanes` apart.
   [[nodiscard]] Real* element(int state, std::size_t number) const {
@@ -54,7 +52,7 @@ class HostStates {
  private:
   std::size_t lanes_, element_values_, trace_values_;
   std::vector<int> trace_offsets_;
-  std::vector<AlignedArray<Real>> fields_, walls_, cubature_;
+  std::array<std::vector<AlignedArray<Real>>, stepped_arrays> arrays_;  // [array][state]
 };
 
 }  // namespace dgwave

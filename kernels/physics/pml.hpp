@@ -59,7 +59,8 @@ struct PmlFace {
   }
 };
 
-/// What a rate of decay adds to -q_t: a conductor's acts on the forces, a damped layer's on all fields.
+/// What the PML's plain damping adds to -q_t. For Maxwell's equations it is a conductivity, and so acts on E
+/// alone.
 template <class Physics, class T>
 DGWAVE_INLINE Array<T, Physics::fields> decay(const T& rate, Array<T, Physics::fields> q) {
   DGWAVE_UNROLL

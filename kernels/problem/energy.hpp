@@ -6,9 +6,11 @@
 namespace dgwave {
 
 template <class Physics, class Real>
-double energy_for(const Operator& op, std::size_t element, const Real* values, std::size_t stride) {
+double energy_for(const Problem& problem, std::size_t element, const Real* values, std::size_t stride) {
   using State = Array<double, Physics::fields>;
-  const int nodes = op.shape.nodes;
+  const Operator& op = problem.op;
+  const ElementType& type = problem.type_of(element);
+  const int nodes = type.shape.nodes;
   const auto material =
       table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
   Array<State, simplex_nodes(Physics::dim, max_order)> q;
@@ -18,7 +20,7 @@ double energy_for(const Operator& op, std::size_t element, const Real* values, s
   }
   double energy = 0;
   for (int i = 0; i < nodes; ++i) {
-    const double* row = op.matrices.mass_root.data() + std::ptrdiff_t{i} * nodes;
+    const double* row = type.matrices.mass_root.data() + std::ptrdiff_t{i} * nodes;
     State mode = row[i] * q[i];
     for (int j = i + 1; j < nodes; ++j) mode = mode + row[j] * q[j];
     energy += Physics::inner(material, mode, mode) / 2;
@@ -28,16 +30,16 @@ double energy_for(const Operator& op, std::size_t element, const Real* values, s
 
 /// `values` are [node][field], `stride` apart.
 template <class Real>
-double element_energy(const Operator& op, std::size_t element, const Real* values, std::size_t stride) {
-  return with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
-    return energy_for<Physics>(op, element, values, stride);
+double element_energy(const Problem& problem, std::size_t element, const Real* values, std::size_t stride) {
+  return with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
+    return energy_for<Physics>(problem, element, values, stride);
   });
 }
 
 /// M, as [node][node], for unit measure.
-inline std::vector<double> mass_of(const Operator& op) {
-  const std::size_t nodes = op.shape.nodes;
-  const std::vector<double>& root = op.matrices.mass_root;
+inline std::vector<double> mass_of(const ElementType& type) {
+  const std::size_t nodes = type.shape.nodes;
+  const std::vector<double>& root = type.matrices.mass_root;
   std::vector<double> mass(nodes * nodes);
   for (std::size_t k = 0; k < nodes; ++k) {
     for (std::size_t i = k; i < nodes; ++i) {
@@ -49,11 +51,12 @@ inline std::vector<double> mass_of(const Operator& op) {
 }
 
 /// How fast an element's energy changes if its values `q` do so at `rate`. Both are [node][field].
-inline double element_power(const Operator& op, std::size_t element, const std::vector<double>& mass,
+inline double element_power(const Problem& problem, std::size_t element, const std::vector<double>& mass,
                             const std::vector<double>& q, const std::vector<double>& rate) {
-  return with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
+  return with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
     using State = Array<double, Physics::fields>;
-    const std::size_t nodes = op.shape.nodes;
+    const Operator& op = problem.op;
+    const std::size_t nodes = problem.type_of(element).shape.nodes;
     const auto material =
         table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
     double power = 0;
@@ -66,15 +69,15 @@ inline double element_power(const Operator& op, std::size_t element, const std::
   });
 }
 
-/// What a graded or curved element's energy has beyond that.
+/// What a graded or curved element's energy has beyond that, in a subproblem.
 template <class Real>
-double energy_beyond_own(const Problem& problem, const Block& group, std::size_t member, const Real* values,
+double energy_beyond_own(const Problem& problem, const Block& block, std::size_t member, const Real* values,
                          std::size_t stride) {
-  const Shape& shape = problem.op.shape;
-  const ElementLayout at = problem.cubature.layout_of(shape, group);
-  const double* materials = &group.data[member * at.data + at.materials];
-  const std::size_t points = problem.cubature.matrices.weights.size();
-  const double* basis = problem.cubature.matrices.values.data();
+  const Shape& shape = problem.shape();
+  const ElementLayout at = problem.layout_of(block);
+  const double* materials = &block.data[member * at.data + at.materials];
+  const std::size_t points = problem.type().cubature.weights.size();
+  const double* basis = problem.type().cubature.values.data();
   return with_physics(shape.equation, shape.dim, [&]<class Physics>(Physics) {
     double energy = 0;
     for (std::size_t point = 0; point < points; ++point) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <vector>
+#include "kernels/problem/element_vectors.hpp"
 
 namespace dgwave {
 
@@ -16,21 +17,16 @@ struct Transform {
 /// Of every element: [element][map][peak, last magnitude, the one before][point].
 struct Peaks {
   std::vector<double> weights;  // [map][field]: of the fields' squares, in that of the magnitude
-  std::vector<double> values;   // [point][node], with as many points as nodes
-
   // Plane waves that some elements' states lack. Each step brings samples of their signals, evenly delayed.
-  std::size_t wave_samples = 0;        // of all waves together
-  std::vector<double> wave_states{};   // [wave][field]
-  std::vector<std::uint32_t> unlit{};  // those elements, ascending
-  std::vector<double> places{};        // [unlit element][wave][point], among the samples
+  std::size_t wave_samples = 0;       // of all waves together
+  std::vector<double> wave_states{};  // [wave][field]
+  ElementVectors unlit{};  // those elements, ascending: [wave][point], the places among the samples
 };
 
 /// The power through surfaces: the sum over their faces' points of q . A(normal) q / 2.
 struct Fluxes {
   std::vector<std::uint32_t> starts{0};  // [surface + 1], into the faces
-  std::vector<std::uint32_t> links;      // [face]
-  std::vector<double> normals;           // [face][face point][dim], times the area that each stands for
-  std::vector<double> values;            // [face point][face node]
+  ElementVectors faces{};  // by link: normals, [face point][dim], times the area that each stands for
 
   [[nodiscard]] std::size_t surfaces() const { return starts.size() - 1; }
 };

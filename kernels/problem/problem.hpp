@@ -1,36 +1,24 @@
-// The semi-discrete problem q_t = L q + sum_i s_i(t) load_i as plain arrays, in scaled units.
-// States are [element][node][field]; bernstein.hpp says what a node is.
+// The semi-discrete problem q_t = L q + sum_i s_i(t) load_i as plain arrays, in scaled units. It is a list of
+// blocks. A subproblem is a Problem too: some elements of another, all of one type, which is what a device's
+// back end steps. Its blocks share one array of fields, [element][node][field], and so read each other's
+// traces in place. Whatever lies beyond the subproblem is a ghost, at the end of that array.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <algorithm>
 #include <cstring>
-#include <vector>
+#include <span>
 
+#include <climits>
 #include "kernels/problem/block.hpp"
 #include "kernels/problem/levels.hpp"
 #include "kernels/problem/monitors.hpp"
 
 namespace dgwave {
 
-inline Shape make_shape(Equation equation, int dim, int order, Precision precision) {
-  return with_physics(equation, dim,
-                      [&]<class Physics>(Physics) { return shape_of<Physics>(equation, order, precision); });
-}
-
-/// Matrices of the reference simplex, row-major.
-struct ElementMatrices {
-  std::vector<double> derivative;  // [dim][node][node], by barycentric coordinates 1 ... dim
-  std::vector<double> lift;        // [face][node][face node], for a unit gradient across the face
-  std::vector<double>
-      mass_root;                // [node][node]: the upper triangular R with R^T R the mass, for unit measure
-  std::vector<int> face_nodes;  // [face][face node]; both sides of a face list its nodes alike
-};
-
+/// What does not depend on the elements' orders.
 struct Operator {
-  Shape shape{};
-  ElementMatrices matrices;
-  std::size_t elements = 0;
+  std::size_t dim = 0, faces = 0, elements = 0;
+  std::vector<std::uint8_t> types;       // [element]
   std::vector<double> gradients;         // [element][dim][dim], of barycentric coordinates 1 ... dim
   std::vector<double> measures;          // [element]
   std::vector<std::uint32_t> materials;  // [element], rows of material_table
@@ -40,37 +28,36 @@ struct Operator {
   std::vector<double> material_table;  // [row][coefficient]
   std::vector<double> coupling_table;  // [row][wave][4], as in Coupling
 
-  [[nodiscard]] std::size_t element_values() const { return std::size_t{1} * shape.nodes * shape.fields; }
-  [[nodiscard]] std::size_t trace_values() const { return std::size_t{1} * shape.face_nodes * shape.fields; }
-  [[nodiscard]] std::size_t values() const { return elements * element_values(); }
-  [[nodiscard]] std::size_t nodes() const { return elements * shape.nodes; }
+  /// A face's place in `couplings` and `links`.
+  [[nodiscard]] std::size_t place_of(std::uint32_t link) const {
+    return cell_of(link) * faces + face_of(link);
+  }
+  [[nodiscard]] std::span<const std::uint32_t> links_of(std::size_t element) const {
+    return {&links[element * faces], faces};
+  }
 };
 
 /// The operator on some elements of `whole`. Their links are as they were.
 inline Operator selection_of(const Operator& whole, const std::vector<std::uint32_t>& elements) {
-  const Shape& shape = whole.shape;
   Operator op;
-  op.shape = shape;
-  op.matrices = whole.matrices;
+  op.dim = whole.dim;
+  op.faces = whole.faces;
+  op.elements = elements.size();
   op.material_table = whole.material_table;
   op.coupling_table = whole.coupling_table;
-  op.elements = elements.size();
   for (const std::size_t element : elements) {
     const auto append = [&](auto& to, const auto& from, std::size_t count) {
       to.insert(to.end(), &from[element * count], &from[element * count] + count);
     };
-    append(op.gradients, whole.gradients, shape.dim * shape.dim);
+    append(op.types, whole.types, 1);
+    append(op.gradients, whole.gradients, op.dim * op.dim);
     append(op.measures, whole.measures, 1);
     append(op.materials, whole.materials, 1);
-    append(op.couplings, whole.couplings, shape.faces);
-    append(op.links, whole.links, shape.faces);
+    append(op.couplings, whole.couplings, op.faces);
+    append(op.links, whole.links, op.faces);
   }
   return op;
 }
-
-/// States reach the host in pieces, so that it never holds a whole one.
-constexpr std::size_t piece_values = std::size_t{1} << 20;
-inline std::size_t piece_elements(const Operator& op) { return piece_values / op.element_values(); }
 
 /// One row of an Operator's table, as the physics type that has its layout.
 template <class Row, class Real>
@@ -79,32 +66,6 @@ Row table_row(const std::vector<Real>& table, std::size_t row) {
   std::memcpy(&values, &table[row * (sizeof(Row) / sizeof(Real))], sizeof values);
   return values;
 }
-
-/// Point sources and driven walls: each adds a signal times a fixed vector to one element's rate.
-struct Loads {
-  std::size_t signal_count = 0;
-  std::vector<std::uint32_t> elements;  // [load], ascending
-  std::vector<std::uint32_t> signals;   // [load]
-  std::vector<double> values;           // [load][node][field]
-
-  /// [loaded element + 1]: where the loads of each start.
-  [[nodiscard]] std::vector<std::uint32_t> starts_by_element() const {
-    std::vector<std::uint32_t> starts{0};
-    for (std::uint32_t load = 1; load <= elements.size(); ++load) {
-      if (load == elements.size() || elements[load] != elements[load - 1]) starts.push_back(load);
-    }
-    return starts;
-  }
-};
-
-/// Receivers: each is a weighted sum over the nodes of one or more elements.
-struct Probes {
-  std::vector<std::uint32_t> starts{0};  // [probe + 1], into the terms
-  std::vector<std::uint32_t> elements;   // [term]
-  std::vector<double> weights;           // [term][node]
-
-  [[nodiscard]] std::size_t size() const { return starts.size() - 1; }
-};
 
 /// No back end's microblock straddles a multiple of this.
 constexpr std::size_t element_alignment = 256;
@@ -116,18 +77,30 @@ constexpr std::size_t aligned_elements(std::size_t elements) {
 /// Elements in state arrays before the halo's: whole microblocks, and the zero ghost.
 constexpr std::size_t padded_elements(std::size_t elements) { return aligned_elements(elements + 1); }
 
-/// The traces that one part of a mesh trades with the others at every stage. Those received are face 0 of
-/// ghost elements, from padded_elements on.
-struct Halo {
-  std::vector<std::uint32_t> sent;  // links to the part's own faces
-  std::size_t received = 0;
-  std::size_t border = 0;  // no ordinary element from it on links to those ghosts; aligned
+/// The faces that a subproblem shares with one of another type or rank. Both list them in the same order, and
+/// each has a ghost for each, whose face 0 holds the other's trace.
+struct Interface {
+  static constexpr int same_rank = -1;
+  int rank, type;                    // of the other
+  std::vector<std::uint32_t> faces;  // links
+};
 
-  [[nodiscard]] bool empty() const { return sent.empty() && received == 0; }
+struct Halo {
+  std::vector<Interface>
+      interfaces;          // by rank, then type. Their ghosts follow in turn, from padded_elements on
+  std::size_t border = 0;  // no plain element from it on meets another rank; aligned
+
+  /// Those of the interfaces before the one with that rank and type; by default, of all.
+  [[nodiscard]] std::size_t ghosts_before(int rank = INT_MAX, int type = 0) const {
+    std::size_t count = 0;
+    for (const Interface& each : interfaces)
+      count += std::pair(each.rank, each.type) < std::pair(rank, type) ? each.faces.size() : 0;
+    return count;
+  }
 };
 
 /// Walls with memory. Each face links to face 0 of a ghost of its own, which holds what its filter reflects.
-/// The memory is part of a state: [section of each face in turn][face node][2].
+/// The faces ascend. The memory is [section of each face in turn][face node][2].
 struct Walls {
   std::vector<WallFace> faces;
   /// [face][2][field]: the weights that give the outgoing wave, and the ghost's state for a unit reflection.
@@ -139,54 +112,71 @@ struct Walls {
   }
 };
 
-/// What a back end holds beside the fields. The first two are part of each state.
-enum class Store { walls, cubature, spectra, far_field, peaks };
-inline constexpr std::array<Store, 5> all_stores{Store::walls, Store::cubature, Store::spectra,
-                                                 Store::far_field, Store::peaks};
-
 struct Problem {
+  std::vector<ElementType> types;
   Operator op;
-  Loads loads;
-  Probes probes;
-  int states = 2;  // state arrays to hold
-  Halo halo{};
+  std::vector<Block> blocks;  // the plain ones, then the others by kind
+  double pml_shift = 0;
   Walls walls{};
-  Cubature cubature{};
   Monitors monitors{};
-  Levels levels{};
-  LevelInterface level_interface{};  // of a problem that is one level of another
+  int states = 2;  // to hold
 
-  [[nodiscard]] std::size_t ordinary_elements() const { return op.elements - cubature.elements(); }
-  /// About, in ordinary elements; empty if all are that.
-  [[nodiscard]] std::vector<int> element_costs() const {
-    std::vector<int> costs(cubature.groups.empty() ? 0 : op.elements, 1);
-    for (const Block& group : cubature.groups) {
-      for (const std::uint32_t element : group.elements)
-        costs[element] = group.of.kind == BlockKind::curved ? 4 : 3;
-    }
-    return costs;
+  // Of a subproblem.
+  Halo halo{};
+  LevelInterface level_interface{};
+
+  [[nodiscard]] const ElementType& type_of(std::size_t element) const { return types[op.types[element]]; }
+  /// A subproblem's one. In other problems, only the equation's sizes hold for all elements.
+  [[nodiscard]] const ElementType& type() const { return type_of(0); }
+  [[nodiscard]] const Shape& shape() const { return type().shape; }
+
+  [[nodiscard]] ElementLayout layout_of(const Block& block) const {
+    return element_layout(types[block.type].shape, types[block.type].cubature.counts(), block.of);
   }
-  [[nodiscard]] std::size_t first_level_ghost() const { return padded_elements(op.elements) + halo.received; }
+  [[nodiscard]] std::span<const Block> cubature_blocks() const {
+    return {std::ranges::find_if_not(blocks, &Block::is_plain), blocks.end()};
+  }
+  [[nodiscard]] bool has(BlockKind kind) const {
+    return std::ranges::any_of(blocks, [&](const Block& block) { return block.of.kind == kind; });
+  }
+  [[nodiscard]] std::size_t plain_elements() const {
+    std::size_t count = op.elements;
+    for (const Block& block : cubature_blocks()) count -= block.elements.size();
+    return count;
+  }
+  [[nodiscard]] std::size_t nodes() const {
+    std::size_t count = 0;
+    for (const Block& block : blocks) count += block.elements.size() * types[block.type].shape.nodes;
+    return count;
+  }
+
+  [[nodiscard]] std::size_t first_level_ghost() const {
+    return padded_elements(op.elements) + halo.ghosts_before();
+  }
   [[nodiscard]] std::size_t first_wall_ghost() const {
     return first_level_ghost() + level_interface.ghosts + level_interface.edges.size();
   }
   [[nodiscard]] std::size_t stored_elements() const { return first_wall_ghost() + walls.faces.size(); }
-  [[nodiscard]] std::size_t store_values(Store store) const {
-    if (store == Store::walls) return std::size_t{2} * op.shape.face_nodes * walls.memories();
-    if (store == Store::cubature) return cubature.memory_values(op.shape);
-    if (store == Store::peaks) return 3 * op.nodes() * monitors.peaks.weights.size() / op.shape.fields;
-    const Transform& transform = monitors.transforms[store == Store::spectra ? 0 : 1];
-    return 2 * transform.frequencies * transform.elements.size() * op.element_values();
-  }
 
-  /// Gives a face a memory, and links it to its ghost. The halo and the level_interface must be complete.
-  void add_wall(std::size_t element, int face, std::uint32_t first_section, std::uint32_t sections,
+  /// Gives a face a memory, and links it to its ghost. The other ghosts must be complete.
+  void add_wall(std::uint32_t link, std::uint32_t first_section, std::uint32_t sections,
                 const double* waves) {
-    op.links[element * op.shape.faces + face] = link_to(stored_elements(), 0);
-    walls.faces.push_back({link_to(element, face), first_section, sections, walls.memories()});
-    walls.waves.insert(walls.waves.end(), waves, waves + std::ptrdiff_t{2} * op.shape.fields);
+    op.links[op.place_of(link)] = link_to(stored_elements(), 0);
+    walls.faces.push_back({link, first_section, sections, walls.memories()});
+    walls.waves.insert(walls.waves.end(), waves, waves + std::ptrdiff_t{2} * shape().fields);
   }
 };
+
+/// Makes a block of each type's elements before `end`.
+inline std::vector<Block> plain_blocks(const Operator& op, std::size_t types, std::size_t end) {
+  std::vector<Block> blocks(types);
+  for (std::uint32_t element = 0; element < end; ++element) {
+    blocks[op.types[element]].type = op.types[element];
+    blocks[op.types[element]].elements.push_back(element);
+  }
+  std::erase_if(blocks, [](const Block& block) { return block.elements.empty(); });
+  return blocks;
+}
 
 /// The arithmetic of a node-stage in the sparse form: for each face and channel the sweep's derivative, lift
 /// and sum; and about as much again for each field, to project and combine them.

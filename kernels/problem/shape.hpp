@@ -17,13 +17,19 @@ struct Shape {
 
   // These follow from the above: see shape_of.
   int faces, nodes, face_nodes;
-  int fields, waves, coefficients, channels, sums, fed_fields;
+  int fields, waves, coefficients, responses, channels, sums, fed_fields;
   int real_bytes;
+
+  [[nodiscard]] constexpr unsigned long element_values() const { return 1UL * nodes * fields; }
+  [[nodiscard]] constexpr unsigned long trace_values() const { return 1UL * face_nodes * fields; }
 };
 
 constexpr int simplex_nodes(int dim, int order) {
   return dim == 0 ? 1 : simplex_nodes(dim - 1, order) * (order + dim) / dim;
 }
+
+constexpr int max_fields = 9, max_face_nodes = simplex_nodes(2, max_order),
+              max_trace_values = max_fields * max_face_nodes;
 
 template <class Physics>
 constexpr Shape shape_of(Equation equation, int order, Precision precision) {
@@ -37,6 +43,7 @@ constexpr Shape shape_of(Equation equation, int order, Precision precision) {
           Physics::fields,
           Physics::waves,
           Physics::coefficients,
+          Physics::responses,
           Physics::Products::channels,
           Physics::Products::sums,
           Physics::Products::fed_fields,

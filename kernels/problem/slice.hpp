@@ -6,14 +6,14 @@ namespace dgwave {
 /// A level keeps its watched traces at this many times of its last step.
 constexpr int time_samples = 5;
 
-/// Evenly spaced values in one of a state's arrays.
-struct alignas(16) Slice {
-  enum class Array : unsigned short { fields, walls, cubature };
+/// The first so many of state.hpp's arrays are part of every state.
+constexpr int stepped_arrays = 3;
 
+/// Evenly spaced values in one of those.
+struct alignas(16) Slice {
   unsigned long long first;
   unsigned count;
-  unsigned short stride;
-  Array array;
+  unsigned short stride, array;
 };
 
 }  // namespace dgwave

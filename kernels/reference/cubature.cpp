@@ -1,7 +1,7 @@
 // Weight-adjusted DG in a skew-symmetric form (Chan, Hewett and Warburton, SIAM J. Sci. Comput. 39, 2017).
 // With P the projection by cubature, and G_f = j g_f as in layout.hpp,
 //
-//     -q_t = P [ Q^-1 / j T + decay ],
+//     -q_t = P [ Q^-1 / j T + loss + decay ],
 //
 // where T is the polynomial whose integral against each polynomial v is, for the two groups of fields,
 //
@@ -27,16 +27,17 @@ class PlainElement {
   using Vector = Array<double, dim>;
 
  public:
-  PlainElement(const Problem& problem, const Block& group, std::size_t member, std::span<const double> memory)
+  PlainElement(const Problem& problem, const Block& block, std::size_t member, std::span<const double> memory)
       : op_(problem.op),
-        cubature_(problem.cubature),
-        matrices_(cubature_.matrices),
-        of_(group.of),
-        at_(cubature_.layout_of(op_.shape, group)),
-        element_(group.elements[member]),
+        type_(problem.type()),
+        shift_(problem.pml_shift),
+        matrices_(type_.cubature),
+        of_(block.of),
+        at_(problem.layout_of(block)),
+        element_(block.elements[member]),
         points_(matrices_.counts().points),
         face_points_(matrices_.counts().face_points),
-        data_(&group.data[member * at_.data]),
+        data_(&block.data[member * at_.data]),
         memory_(memory) {}
 
   CubatureRates rates(const std::function<double(std::size_t, std::size_t)>& state) {
@@ -46,11 +47,11 @@ class PlainElement {
       for (int i = 0; i < fields; ++i) q[i] = state(element, node * fields + i);
       return q;
     };
-    for (int node = 0; node < op_.shape.nodes; ++node) q_.push_back(node_of(element_, node));
+    for (int node = 0; node < type_.shape.nodes; ++node) q_.push_back(node_of(element_, node));
     for (int face = 0; face <= dim; ++face) {
       const std::uint32_t link = op_.links[element_ * (dim + 1) + face];
       States here, beyond;
-      for (int i = 0; i < op_.shape.face_nodes; ++i) {
+      for (int i = 0; i < type_.shape.face_nodes; ++i) {
         here.push_back(q_[face_node(face, i)]);
         beyond.push_back(node_of(cell_of(link), face_node(face_of(link), i)));
       }
@@ -60,8 +61,13 @@ class PlainElement {
     States total = term(0);
     if (of_.stretches > 0) stretch(total);
     const States values = times(matrices_.values, q_);
-    for (int point = 0; point < points_ && of_.damped != 0; ++point)
+    for (int point = 0; point < points_ && of_.damped != 0; ++point) {
       total[point] = total[point] + decay<Physics>(data_[at_.decays + point], values[point]);
+      if constexpr (Physics::lossy)
+        total[point] =
+            total[point] +
+            Physics::loss(row<Physics::coefficients>(at_.materials + point, points_), values[point]);
+    }
     for (const State& rate : is_pml() ? total : times(matrices_.projection, total)) {
       for (int i = 0; i < fields; ++i) rates_.fields.push_back(-rate[i]);
     }
@@ -87,7 +93,7 @@ class PlainElement {
   }
 
   [[nodiscard]] int face_node(int face, int i) const {
-    return op_.matrices.face_nodes[face * op_.shape.face_nodes + i];
+    return type_.matrices.face_nodes[face * type_.shape.face_nodes + i];
   }
 
   [[nodiscard]] bool is_pml() const { return of_.kind == BlockKind::pml; }
@@ -155,7 +161,7 @@ class PlainElement {
     const States values = times(matrices_.values, q_);
     States moments(q_.size());
     for (int r = 0; r < dim; ++r) {
-      const std::span<const double> derivative(&op_.matrices.derivative[r * square], square);
+      const std::span<const double> derivative(&type_.matrices.derivative[r * square], square);
       States strong = times(matrices_.values, times(derivative, q_));
       States weak = values;
       for (int point = 0; point < points_; ++point) {
@@ -176,7 +182,7 @@ class PlainElement {
         fluxes.push_back(dim * matrices_.face_weights[point] * joined(weak, strong));
       }
       fluxes = times(matrices_.face_values, fluxes, true);
-      for (int i = 0; i < op_.shape.face_nodes; ++i)
+      for (int i = 0; i < type_.shape.face_nodes; ++i)
         moments[face_node(face, i)] = moments[face_node(face, i)] + fluxes[i];
     }
     States found = times(matrices_.inverse_mass, moments);
@@ -199,14 +205,15 @@ class PlainElement {
         const double swelling =
             data_[at_.swellings + (of_.kind == BlockKind::curved ? k * points_ + site : k)];
         if (k == 0) total[site][field] += memory_[at];
-        rates_.memory[at] = driving[site][field] - cubature_.shift * memory_[at] -
-                            swelling * total[site][field] + (k + 1 < of_.stretches ? memory_[at + size] : 0);
+        rates_.memory[at] = driving[site][field] - shift_ * memory_[at] - swelling * total[site][field] +
+                            (k + 1 < of_.stretches ? memory_[at + size] : 0);
       }
     }
   }
 
   const Operator& op_;
-  const Cubature& cubature_;
+  const ElementType& type_;
+  double shift_;
   const CubatureMatrices& matrices_;
   BlockClass of_;
   ElementLayout at_;
@@ -221,11 +228,11 @@ class PlainElement {
 
 }  // namespace
 
-CubatureRates cubature_rates(const Problem& problem, const Block& group, std::size_t member,
+CubatureRates cubature_rates(const Problem& problem, const Block& block, std::size_t member,
                              const std::function<double(std::size_t, std::size_t)>& state,
                              std::span<const double> memory) {
-  return with_physics(problem.op.shape.equation, problem.op.shape.dim, [&]<class Physics>(Physics) {
-    return PlainElement<Physics>(problem, group, member, memory).rates(state);
+  return with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
+    return PlainElement<Physics>(problem, block, member, memory).rates(state);
   });
 }
 

@@ -13,7 +13,7 @@ struct CubatureRates {
 };
 
 /// `state(element, value)` reads the fields; `memory` is the element's own.
-CubatureRates cubature_rates(const Problem& problem, const Block& group, std::size_t member,
+CubatureRates cubature_rates(const Problem& problem, const Block& block, std::size_t member,
                              const std::function<double(std::size_t, std::size_t)>& state,
                              std::span<const double> memory);
 

@@ -16,12 +16,13 @@ namespace {
 
 /// -Q q_t at the nodes of one element.
 template <class Physics, class Real>
-auto divergence(const Operator& op, const Real* input, std::size_t element) {
+auto divergence(const Problem& problem, const Real* input, std::size_t element) {
+  const Operator& op = problem.op;
   constexpr int dim = Physics::dim;
   using State = Array<double, Physics::fields>;
-  const std::size_t nodes = op.shape.nodes;
-  const std::size_t face_nodes = op.shape.face_nodes;
-  const ElementMatrices& matrices = op.matrices;
+  const std::size_t nodes = problem.shape().nodes;
+  const std::size_t face_nodes = problem.shape().face_nodes;
+  const ElementMatrices& matrices = problem.type().matrices;
   const auto q = [&](std::size_t e, std::size_t node) {
     State state{};
     for (int i = 0; i < Physics::fields; ++i) state[i] = input[(e * nodes + node) * Physics::fields + i];
@@ -70,13 +71,14 @@ class ReferenceBackend final : public HostBackend<Real> {
  private:
   void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
                       std::size_t last) override {
-    const Operator& op = this->op();
-    with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
-      std::size_t at = first * op.element_values();
+    const Problem& problem = this->problem();
+    const Operator& op = problem.op;
+    with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
+      std::size_t at = first * problem.shape().element_values();
       for (std::size_t element = first; element < last; ++element) {
         const auto material =
             table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
-        for (const auto& total : divergence<Physics>(op, input, element)) {
+        for (const auto& total : divergence<Physics>(problem, input, element)) {
           auto response = Physics::respond(material, total);
           if constexpr (Physics::lossy) {
             Array<double, Physics::fields> q{};
@@ -95,15 +97,15 @@ class ReferenceBackend final : public HostBackend<Real> {
 
   void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) override {
     const Problem& problem = this->problem();
-    const std::size_t size = problem.op.element_values();
+    const std::size_t size = problem.shape().element_values();
     const auto state = [&](std::size_t element, std::size_t at) { return input.fields[element * size + at]; };
     std::size_t at = 0;
-    for (const Block& group : problem.cubature.groups) {
-      const std::size_t count = problem.cubature.layout_of(problem.op.shape, group).memory;
-      for (std::size_t member = 0; member < group.elements.size(); ++member) {
+    for (const Block& block : problem.cubature_blocks()) {
+      const std::size_t count = problem.layout_of(block).memory;
+      for (std::size_t member = 0; member < block.elements.size(); ++member) {
         const CubatureRates rates = cubature_rates(
-            problem, group, member, state, std::vector<double>(input.memory + at, input.memory + at + count));
-        for (std::size_t i = 0, to = group.elements[member] * size; i < size; ++i, ++to)
+            problem, block, member, state, std::vector<double>(input.memory + at, input.memory + at + count));
+        for (std::size_t i = 0, to = block.elements[member] * size; i < size; ++i, ++to)
           output.fields[to] = static_cast<Real>(base.fields[to] + coefficient * rates.fields[i]);
         for (std::size_t i = 0; i < count; ++i, ++at)
           output.memory[at] = static_cast<Real>(base.memory[at] + coefficient * rates.memory[i]);
@@ -114,7 +116,7 @@ class ReferenceBackend final : public HostBackend<Real> {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_reference_backend(const Problem& problem, Precision storage) {
+std::unique_ptr<SubproblemBackend> make_reference_backend(const Problem& problem, Precision storage) {
   if (storage == Precision::f32) return std::make_unique<ReferenceBackend<float>>(problem);
   return std::make_unique<ReferenceBackend<double>>(problem);
 }

@@ -8,6 +8,6 @@
 namespace dgwave {
 
 /// Computes in double, on one thread, and stores states in `storage` precision.
-std::unique_ptr<Backend> make_reference_backend(const Problem& problem, Precision storage);
+std::unique_ptr<SubproblemBackend> make_reference_backend(const Problem& problem, Precision storage);
 
 }  // namespace dgwave

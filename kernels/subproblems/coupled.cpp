@@ -2,131 +2,202 @@
 
 #include <sstream>
 
+#include <utility>
 #include "kernels/subproblems/decomposition.hpp"
 
 namespace dgwave {
 namespace {
 
-/// Between the coarsest level's steps, all that hold an element have the same values of it.
-class LevelledBackend final : public Backend {
- public:
-  LevelledBackend(std::size_t probes, std::vector<Subproblem> levels,
-                  std::vector<std::unique_ptr<Backend>> backends)
-      : probes_(probes), levels_(std::move(levels)), backends_(std::move(backends)) {}
+/// Large and small subproblems want different plans. Their descriptions are kept in one text, by level and
+/// type.
+constexpr char plan_separator = '|';
 
-  void upload(int state, std::size_t first, std::span<const double> values) override {
-    for_each(
-        [&](const Subproblem& level, Backend& own) { level.placement.upload(own, state, first, values); });
-  }
-
-  void download(int state, std::size_t first, std::span<double> values) override {
-    for_each([&](const Subproblem& level, Backend& own) {
-      const std::size_t count = values.size() / level.problem.op.element_values();
-      level.placement.place_piece(level.placement.download(own, state, first, count), first, values);
-    });
-  }
-
-  void download_field(int state, int field, std::span<double> values) override {
-    for_each([&](const Subproblem& level, Backend& own) {
-      std::vector<double> part(level.problem.op.nodes());
-      own.download_field(state, field, part);
-      level.placement.place_field(part, values);
-    });
-  }
-
-  void upload_store(Store store, int state, std::span<const double> values) override {
-    for_each([&](const Subproblem& level, Backend& own) {
-      own.upload_store(store, state, level.placement.pick_store(store, values));
-    });
-  }
-
-  void download_store(Store store, int state, std::span<double> values) override {
-    for_each([&](const Subproblem& level, Backend& own) {
-      std::vector<double> part(level.problem.store_values(store));
-      own.download_store(store, state, part);
-      level.placement.place_store(store, part, values);
-    });
-  }
-
-  void begin(std::span<const double> signals, std::size_t records) override {
-    for_each([&](const Subproblem& /*level*/, Backend& own) { own.begin(signals, records); });
-  }
-  void apply(const Stage& stage) override {
-    if (backends_[stage.level]) backends_[stage.level]->apply(stage);
-  }
-  void transfer(const LevelTransfer& transfer) override {
-    if (backends_[transfer.level]) backends_[transfer.level]->transfer(transfer);
-  }
-  void hand_back(int level, int state) override {
-    if (backends_[level]) backends_[level]->hand_back(level, state);
-  }
-  void record_probes(int state) override {
-    for_each([&](const Subproblem& /*level*/, Backend& own) { own.record_probes(state); });
-  }
-  void record_energy(int state) override {
-    for_each([&](const Subproblem& /*level*/, Backend& own) { own.record_energy(state); });
-  }
-  void record_load_power(int state, std::size_t signal_row) override {
-    for_each([&](const Subproblem& /*level*/, Backend& own) { own.record_load_power(state, signal_row); });
-  }
-  void monitor(int state, std::size_t phases) override {
-    for_each([&](const Subproblem& /*level*/, Backend& own) { own.monitor(state, phases); });
-  }
-
-  Records collect() override {
-    Records records;
-    for_each([&](const Subproblem& level, Backend& own) {
-      level.placement.add_records(own.collect(), probes_, records);
-    });
-    return records;
-  }
-
- private:
-  template <class Work>
-  void for_each(const Work& work) {
-    for (std::size_t level = 0; level < levels_.size(); ++level) {
-      if (backends_[level]) work(levels_[level], *backends_[level]);
-    }
-  }
-
-  std::size_t probes_;
-  std::vector<Subproblem> levels_;
-  std::vector<std::unique_ptr<Backend>> backends_;  // none for a level without elements
-};
+/// Nothing for a command that concerns all.
+std::optional<int> level_of(const Command& command) {
+  return std::visit(
+      [](const auto& each) -> std::optional<int> {
+        if constexpr (requires { each.level; }) return each.level;
+        return std::nullopt;
+      },
+      command);
+}
 
 }  // namespace
 
-Prepared prepare_levels(const Device& device, const Problem& problem, const Tuning& tuning,
-                        std::span<Exchange* const> exchanges) {
-  if (!problem.levels.is_local()) {
-    Prepared prepared = device.prepare(problem, tuning);
-    if (!exchanges.empty()) prepared.backend->connect(*exchanges[0]);
-    return prepared;
-  }
-  // Large and small levels want different plans. Their descriptions are kept in one text.
-  constexpr char separator = '|';
+CoupledBackend::CoupledBackend(std::vector<Subproblem> subproblems, const Device& device,
+                               const Tuning& tuning, Exchange* exchange)
+    : exchange_(exchange) {
+  for (Subproblem& subproblem : subproblems) members_.push_back({std::move(subproblem)});
   std::istringstream kept_plans(tuning.kept_plan);
+  std::vector<std::string> kept;
+  for (std::string each; std::getline(kept_plans, each, plan_separator);) kept.push_back(each);
   std::string descriptions;
-  std::vector<Subproblem> levels = split_levels(problem);
-  std::vector<std::unique_ptr<Backend>> backends(levels.size());
-  Prepared all;
-  for (std::size_t level = 0; level < levels.size(); ++level) {
+  std::size_t described = 0;
+  for (Member& member : members_) {
+    const Problem& problem = member.subproblem.problem;
+    const std::size_t number = member.subproblem.level * problem.types.size() + problem.op.types.front();
     Tuning own = tuning;
-    if (!std::getline(kept_plans, own.kept_plan, separator)) own.kept_plan.clear();
-    if (level > 0) descriptions += separator;
-    if (levels[level].placement.elements.empty()) continue;
-    Prepared prepared = device.prepare(levels[level].problem, own);
-    if (all.plan.empty()) all.plan = prepared.plan;
-    all.tuning_seconds += prepared.tuning_seconds;
-    descriptions += description_of(prepared.plan);
-    backends[level] = std::move(prepared.backend);
-    if (!exchanges.empty()) backends[level]->connect(*exchanges[level]);
-    if (level > 0 && backends[level - 1]) backends[level]->join(*backends[level - 1]);
+    own.kept_plan = number < kept.size() ? kept[number] : "";
+    Prepared<SubproblemBackend> prepared = device.prepare(problem, own);
+    if (plan_.empty()) plan_ = prepared.plan;
+    tuning_seconds_ += prepared.tuning_seconds;
+    descriptions.append(number - std::exchange(described, number), plan_separator)
+        .append(description_of(prepared.plan));
+    member.backend = std::move(prepared.backend);
   }
-  if (!description_of(all.plan).empty()) all.plan["description"] = descriptions;
-  all.backend =
-      std::make_unique<LevelledBackend>(problem.probes.size(), std::move(levels), std::move(backends));
+  if (!description_of(plan_).empty()) plan_["description"] = descriptions;
+  for (Member& member : members_) connect(member);
+}
+
+void CoupledBackend::connect(Member& member) {
+  const Problem& problem = member.subproblem.problem;
+  const int level = member.subproblem.level, own_type = problem.op.types.front();
+  const auto backend_of = [&](int of_level, int type) {
+    const auto found = std::ranges::find_if(members_, [&](const Member& other) {
+      return other.subproblem.level == of_level && other.subproblem.problem.op.types.front() == type;
+    });
+    return found->backend.get();
+  };
+  SubproblemBackend::Neighbours neighbours{.gpu_messages =
+                                               exchange_ != nullptr && exchange_->takes_gpu_memory()};
+  if (!problem.level_interface.lent.empty()) neighbours.coarser = backend_of(level - 1, own_type);
+  for (const Interface& interface : problem.halo.interfaces) {
+    if (interface.rank == Interface::same_rank) {
+      neighbours.across.push_back(backend_of(level, interface.type));
+      continue;
+    }
+    const auto bytes_in = [&](int type) {
+      return interface.faces.size() * problem.types[type].shape.trace_values() * problem.shape().real_bytes;
+    };
+    const auto types = static_cast<int>(problem.types.size());
+    member.messages.push_back({interface.rank, own_type * types + interface.type,
+                               interface.type * types + own_type, bytes_in(interface.type),
+                               bytes_in(own_type)});
+  }
+  member.backend->connect(neighbours);
+}
+
+void CoupledBackend::set_loads(const Loads& loads) {
+  for (Member& member : members_) member.backend->set_loads(member.subproblem.placement.loads_of(loads));
+}
+
+void CoupledBackend::set_probes(const Probes& probes) {
+  probes_ = probes.size();
+  for (Member& member : members_)
+    member.backend->set_probes(member.subproblem.placement.probes_of(probes, member.probes));
+}
+
+void CoupledBackend::upload(ArrayId array, int state, std::size_t first, std::span<const double> values) {
+  for (Member& member : members_)
+    member.subproblem.placement.upload(*member.backend, array, state, first, values);
+}
+
+void CoupledBackend::gather(ArrayId array, int state, std::size_t first, std::size_t count,
+                            const Taker& take) {
+  for (Member& member : members_)
+    take(member.subproblem.placement.download(*member.backend, array, state, first, count));
+}
+
+void CoupledBackend::gather_field(int state, int field, const Taker& take) {
+  for (Member& member : members_) {
+    const Subproblem& own = member.subproblem;
+    take(own.placement.download_field(*member.backend, state, field, own.problem.shape().fields));
+  }
+}
+
+void CoupledBackend::download(ArrayId array, int state, std::size_t first, std::span<double> values) {
+  gather(array, state, first, values.size(), [&](const Gathered& part) { part.scatter(first, values); });
+}
+
+void CoupledBackend::download_field(int state, int field, std::span<double> values) {
+  gather_field(state, field, [&](const Gathered& part) { part.scatter(0, values); });
+}
+
+void CoupledBackend::begin(std::span<const double> signals, std::size_t records) {
+  for (Member& member : members_) member.backend->begin(signals, records);
+}
+
+void CoupledBackend::enqueue(const Command& command) {
+  if (const auto* stage = std::get_if<Stage>(&command))
+    return trade_traces(stage->level, stage->input, stage);
+  if (const auto* trade = std::get_if<TradeTraces>(&command))
+    return trade_traces(trade->level, trade->state, nullptr);
+  const std::optional<int> level = level_of(command);
+  for (Member& member : members_) {
+    if (!level || level == member.subproblem.level) member.backend->enqueue(command);
+  }
+}
+
+std::vector<Message> CoupledBackend::messages_of(const Command& command) const {
+  std::vector<Message> all;
+  if (!std::holds_alternative<Stage>(command) && !std::holds_alternative<TradeTraces>(command)) return all;
+  for (const Member& member : members_) {
+    if (level_of(command) == member.subproblem.level)
+      all.insert(all.end(), member.messages.begin(), member.messages.end());
+  }
   return all;
+}
+
+void CoupledBackend::trade_traces(int level, int state, const Stage* stage) {
+  using enum SubproblemBackend::Reach;
+  const auto first_of = [&](int wanted) {
+    return std::ranges::partition_point(members_,
+                                        [&](const Member& each) { return each.subproblem.level < wanted; });
+  };
+  const std::span<Member> members(first_of(level), first_of(level + 1));
+  const auto apply = [&](SubproblemBackend::Reach reach) {
+    for (std::size_t i = 0; i < members.size() && stage != nullptr; ++i)
+      members[i].backend->apply(*stage, reach);
+  };
+  for (Member& member : members) member.backend->send_traces(state);
+  if (std::ranges::all_of(members, [](const Member& member) { return member.messages.empty(); }))
+    return apply(all);
+
+  // The interior is stepped while the traces travel.
+  const bool asynchronous = members.front().backend->is_asynchronous();
+  if (asynchronous) apply(interior);
+  std::vector<Message> messages;
+  for (Member& member : members) {
+    if (member.messages.empty()) continue;
+    auto [sent, received] = member.backend->messages();
+    for (Message message : member.messages) {
+      message.sent = std::exchange(sent, sent + message.sent_bytes);
+      message.received = std::exchange(received, received + message.received_bytes);
+      messages.push_back(message);
+    }
+  }
+  exchange_->start(messages);
+  if (!asynchronous) apply(interior);
+  exchange_->finish();
+  for (Member& member : members) member.backend->receive_traces(state);
+  apply(border);
+}
+
+std::vector<PartialRecords> CoupledBackend::collect_parts() {
+  std::vector<PartialRecords> parts;
+  parts.reserve(members_.size());
+  for (Member& member : members_)
+    parts.push_back({member.backend->collect(), member.probes, probes_,
+                     static_cast<std::size_t>(member.subproblem.problem.shape().fields)});
+  return parts;
+}
+
+Records CoupledBackend::collect() {
+  Records records;
+  for (const PartialRecords& part : collect_parts()) part.add_to(records);
+  return records;
+}
+
+Prepared<Backend> prepare_serial(const Device& device, const Problem& problem, const Levels& levels,
+                                 const Tuning& tuning) {
+  if (!levels.is_local() && problem.types.size() == 1) {
+    Prepared<SubproblemBackend> whole = device.prepare(problem, tuning);
+    return {std::move(whole.backend), whole.plan, whole.tuning_seconds};
+  }
+  std::vector<Subproblem> subproblems = Decomposition(problem, levels).subproblems_of(0);
+  auto coupled = std::make_unique<CoupledBackend>(std::move(subproblems), device, tuning);
+  const CoupledBackend& made = *coupled;
+  return {std::move(coupled), made.plan(), made.tuning_seconds()};
 }
 
 }  // namespace dgwave

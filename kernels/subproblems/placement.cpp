@@ -1,90 +1,133 @@
 #include "kernels/subproblems/placement.hpp"
 
-#include <algorithm>
-
 namespace dgwave {
+namespace {
 
-std::array<Placement::Run, 2> Placement::runs_in(std::size_t first, std::size_t count) const {
-  const auto within = [&](std::size_t from, std::size_t to) {
-    const auto place = [&](std::size_t element) {
-      return static_cast<std::size_t>(
-          std::lower_bound(elements.data() + from, elements.data() + to, element) - elements.data());
-    };
-    return Run{place(first), place(first + count)};
-  };
-  return {within(0, border), within(border, elements.size())};
+/// Their parts within a piece of the whole, in the subproblem's order.
+std::vector<Segment> segments_within(const std::vector<Segment>& segments, std::size_t first,
+                                     std::size_t count) {
+  std::vector<Segment> found;
+  for (auto segment = std::ranges::partition_point(
+           segments, [&](const Segment& each) { return each.whole + each.count <= first; });
+       segment != segments.end() && segment->whole < first + count; ++segment) {
+    const std::size_t start = std::max(first, segment->whole),
+                      end = std::min(first + count, segment->whole + segment->count);
+    found.push_back({start, segment->own + start - segment->whole, end - start});
+  }
+  std::ranges::sort(found, {}, &Segment::own);
+  return found;
 }
 
-void Placement::hold(Store store, std::size_t first, std::size_t count) {
-  std::vector<Run>& runs = stores[static_cast<int>(store)];
-  if (count == 0) return;
-  if (runs.empty() || runs.back().last != first) runs.push_back({first, first});
-  runs.back().last += count;
+std::size_t values_in(const std::vector<Segment>& segments) {
+  std::size_t sum = 0;
+  for (const Segment& segment : segments) sum += segment.count;
+  return sum;
 }
 
-void Placement::upload(Backend& own, int state, std::size_t first, std::span<const double> whole) const {
-  const std::size_t size = element_values();
-  for (const Run& run : runs_in(first, whole.size() / size)) {
-    std::vector<double> values((run.last - run.first) * size);
-    for (std::size_t i = run.first; i < run.last; ++i)
-      std::copy_n(&whole[(elements[i] - first) * size], size, &values[(i - run.first) * size]);
-    own.upload(state, run.first, values);
+/// Calls `move(first of the subproblem's values, those of the segments)` once for all segments that adjoin
+/// there.
+template <class Move>
+void move_joined(const std::vector<Segment>& segments, std::span<double> values, const Move& move) {
+  for (auto segment = segments.begin(); segment != segments.end();) {
+    const std::size_t first = segment->own;
+    std::size_t count = 0;
+    for (; segment != segments.end() && segment->own == first + count; ++segment) count += segment->count;
+    move(first, values.first(count));
+    values = values.subspan(count);
   }
 }
 
-std::vector<double> Placement::download(Backend& own, int state, std::size_t first, std::size_t count) const {
-  std::vector<double> values;
-  for (const Run& run : runs_in(first, count)) {
-    const std::size_t before = values.size();
-    values.resize(before + (run.last - run.first) * element_values());
-    own.download(state, run.first, std::span(values).subspan(before));
-  }
-  return values;
-}
+}  // namespace
 
-std::vector<double> Placement::pick_store(Store store, std::span<const double> whole) const {
-  std::vector<double> values;
-  for (const auto& [first, last] : stores[static_cast<int>(store)])
-    values.insert(values.end(), whole.data() + first, whole.data() + last);
-  return values;
-}
-
-void Placement::place_piece(std::span<const double> own, std::size_t first, std::span<double> whole) const {
-  const std::size_t size = element_values();
-  const double* from = own.data();
-  for (const Run& run : runs_in(first, whole.size() / size)) {
-    for (std::size_t i = run.first; i < run.last; ++i, from += size)
-      std::copy_n(from, size, &whole[(elements[i] - first) * size]);
+void Gathered::scatter(std::size_t first, std::span<double> piece) const {
+  const double* from = values.data();
+  for (const Segment& segment : segments) {
+    std::copy_n(from, segment.count, &piece[segment.whole - first]);
+    from += segment.count;
   }
 }
 
-void Placement::place_field(std::span<const double> own, std::span<double> whole) const {
-  const std::size_t nodes = shape.nodes;
-  for (std::size_t i = 0; i < elements.size(); ++i)
-    std::copy_n(&own[i * nodes], nodes, &whole[elements[i] * nodes]);
-}
-
-void Placement::place_store(Store store, std::span<const double> own, std::span<double> whole) const {
-  const double* from = own.data();
-  for (const auto& [first, last] : stores[static_cast<int>(store)]) {
-    std::copy_n(from, last - first, &whole[first]);
-    from += last - first;
-  }
-}
-
-void Placement::add_records(const Records& own, std::size_t whole_probes, Records& whole) const {
-  const std::size_t fields = shape.fields;
+void PartialRecords::add_to(Records& whole) const {
   if (!probes.empty())
-    whole.samples.resize(std::max(whole.samples.size(), own.samples.size() / probes.size() * whole_probes));
-  for (std::size_t i = 0; i < own.samples.size(); ++i) {
+    whole.samples.resize(
+        std::max(whole.samples.size(), records.samples.size() / probes.size() * whole_probes));
+  for (std::size_t i = 0; i < records.samples.size(); ++i) {
     const std::size_t sample = i / fields;
     whole.samples[(sample / probes.size() * whole_probes + probes[sample % probes.size()]) * fields +
-                  i % fields] += own.samples[i];
+                  i % fields] += records.samples[i];
   }
   for (const auto series : {&Records::energies, &Records::powers, &Records::load_powers}) {
-    (whole.*series).resize(std::max((whole.*series).size(), (own.*series).size()));
-    for (std::size_t i = 0; i < (own.*series).size(); ++i) (whole.*series)[i] += (own.*series)[i];
+    (whole.*series).resize(std::max((whole.*series).size(), (records.*series).size()));
+    for (std::size_t i = 0; i < (records.*series).size(); ++i) (whole.*series)[i] += (records.*series)[i];
   }
+}
+
+std::optional<std::uint32_t> Placement::place_of(std::uint32_t element) const {
+  for (const std::span<const std::uint32_t> part :
+       {std::span(elements).first(border), std::span(elements).subspan(border)}) {
+    const auto found = std::ranges::lower_bound(part, element);
+    if (found != part.end() && *found == element)
+      return static_cast<std::uint32_t>(&*found - elements.data());
+  }
+  return std::nullopt;
+}
+
+Loads Placement::loads_of(const Loads& whole) const {
+  std::vector<std::pair<std::uint32_t, std::size_t>> found;
+  for (std::size_t load = 0; load < whole.signals.size(); ++load) {
+    if (const auto place = place_of(whole.vectors.elements[load])) found.emplace_back(*place, load);
+  }
+  std::ranges::sort(found);
+  Loads own{whole.signal_count};
+  for (const auto& [place, load] : found) {
+    own.vectors.append(place, whole.vectors.at(load));
+    own.signals.push_back(whole.signals[load]);
+  }
+  return own;
+}
+
+Probes Placement::probes_of(const Probes& whole, std::vector<std::uint32_t>& numbers) const {
+  Probes own;
+  numbers.clear();
+  for (std::uint32_t probe = 0; probe < whole.size(); ++probe) {
+    for (std::size_t term = whole.starts[probe]; term < whole.starts[probe + 1]; ++term) {
+      const auto place = place_of(whole.terms.elements[term]);
+      if (place && counts(*place)) own.terms.append(*place, whole.terms.at(term));
+    }
+    if (own.terms.size() == own.starts.back()) continue;
+    own.starts.push_back(static_cast<std::uint32_t>(own.terms.size()));
+    numbers.push_back(probe);
+  }
+  return own;
+}
+
+void Placement::upload(Backend& own, ArrayId array, int state, std::size_t first,
+                       std::span<const double> piece) const {
+  const std::vector<Segment> found = segments_within(segments[static_cast<int>(array)], first, piece.size());
+  std::vector<double> values;
+  values.reserve(values_in(found));
+  for (const Segment& segment : found)
+    values.insert(values.end(), &piece[segment.whole - first], &piece[segment.whole - first] + segment.count);
+  move_joined(found, values,
+              [&](std::size_t start, std::span<double> part) { own.upload(array, state, start, part); });
+}
+
+Gathered Placement::download(Backend& own, ArrayId array, int state, std::size_t first,
+                             std::size_t count) const {
+  Gathered found{segments_within(segments[static_cast<int>(array)], first, count), {}};
+  found.values.resize(values_in(found.segments));
+  move_joined(found.segments, found.values,
+              [&](std::size_t start, std::span<double> part) { own.download(array, state, start, part); });
+  return found;
+}
+
+Gathered Placement::download_field(Backend& own, int state, int field, std::size_t fields) const {
+  Gathered found{segments_within(segments[static_cast<int>(ArrayId::fields)], 0, SIZE_MAX), {}};
+  for (Segment& segment : found.segments)
+    segment = {segment.whole / fields, segment.own / fields, segment.count / fields};
+  found.values.resize(values_in(found.segments));
+  own.download_field(state, field, found.values);
+  return found;
 }
 
 }  // namespace dgwave

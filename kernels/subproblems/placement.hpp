@@ -1,42 +1,57 @@
-// Where the values of an subproblem lie among those of the whole problem.
+// Where the values of a subproblem lie among those of the whole problem.
 #pragma once
+
+#include <optional>
 
 #include "kernels/problem/backend.hpp"
 
 namespace dgwave {
 
-/// Which elements, probes and stored values of the whole an subproblem holds.
-struct Placement {
-  struct Run {
-    std::size_t first, last;
-  };
+/// Values that follow each other in both.
+struct Segment {
+  std::size_t whole, own, count;
+};
 
-  Shape shape{};
-  /// Those before `border` ascend, and so do the others.
+/// Some values of one of the whole's arrays.
+struct Gathered {
+  std::vector<Segment> segments;
+  std::vector<double> values;  // of each segment in turn
+
+  /// Puts them into the piece that starts at value `first`.
+  void scatter(std::size_t first, std::span<double> piece) const;
+};
+
+/// What one subproblem recorded.
+struct PartialRecords {
+  Records records;
+  std::vector<std::uint32_t> probes;  // the numbers of its own among the whole's
+  std::size_t whole_probes = 0, fields = 0;
+
+  /// A probe on a border is the sum of what each subproblem finds.
+  void add_to(Records& whole) const;
+};
+
+struct Placement {
+  /// The whole's numbers. Those before `border` ascend, and so do the others.
   std::vector<std::uint32_t> elements;
   std::size_t border = 0;
-  std::vector<std::uint32_t> probes{};
-  /// Of each store, the values of the whole's that the subproblem's are, in turn.
-  std::array<std::vector<Run>, all_stores.size()> stores{};
+  /// [element]: 1 if a finer level has it too, so that here it adds to no probe, monitor or energy. It may be
+  /// empty.
+  std::vector<std::uint8_t> borrowed{};
+  std::vector<std::vector<Segment>> segments{};  // [array], ascending in the whole
 
-  void hold(Store store, std::size_t first, std::size_t count);
+  [[nodiscard]] bool counts(std::size_t own) const { return borrowed.empty() || borrowed[own] == 0; }
+  [[nodiscard]] std::optional<std::uint32_t> place_of(std::uint32_t element) const;
 
-  /// To and from the subproblem's back end, whatever it holds of the whole's elements from `first` on.
-  void upload(Backend& own, int state, std::size_t first, std::span<const double> whole) const;
-  [[nodiscard]] std::vector<double> download(Backend& own, int state, std::size_t first,
-                                             std::size_t count) const;
-  [[nodiscard]] std::vector<double> pick_store(Store store, std::span<const double> whole) const;
+  [[nodiscard]] Loads loads_of(const Loads& whole) const;
+  /// Also lists their numbers among the whole's.
+  [[nodiscard]] Probes probes_of(const Probes& whole, std::vector<std::uint32_t>& numbers) const;
 
-  /// Each puts what the subproblem gave in its place among the whole's.
-  void place_piece(std::span<const double> own, std::size_t first, std::span<double> whole) const;
-  void place_field(std::span<const double> own, std::span<double> whole) const;
-  void place_store(Store store, std::span<const double> own, std::span<double> whole) const;
-  /// A probe on a border is the sum of what each subproblem finds.
-  void add_records(const Records& own, std::size_t whole_probes, Records& whole) const;
-
- private:
-  [[nodiscard]] std::size_t element_values() const { return std::size_t{1} * shape.nodes * shape.fields; }
-  [[nodiscard]] std::array<Run, 2> runs_in(std::size_t first, std::size_t count) const;
+  /// To and from the subproblem's back end, whatever it holds of a piece of the whole's array.
+  void upload(Backend& own, ArrayId array, int state, std::size_t first, std::span<const double> piece) const;
+  [[nodiscard]] Gathered download(Backend& own, ArrayId array, int state, std::size_t first,
+                                  std::size_t count) const;
+  [[nodiscard]] Gathered download_field(Backend& own, int state, int field, std::size_t fields) const;
 };
 
 }  // namespace dgwave

@@ -1,29 +1,40 @@
-// Some elements of a problem as a problem of their own, for a rank or a level.
+// Some elements of a problem as a problem of their own.
 #pragma once
-
-#include <functional>
 
 #include "kernels/subproblems/placement.hpp"
 
 namespace dgwave {
 
 struct Subproblem {
-  static constexpr std::uint32_t absent = UINT32_MAX;
-
-  /// How to cut one.
-  struct Cut {
-    std::function<std::uint32_t(std::size_t element)> place;  // in the subproblem, or `absent`
-    /// Gives the faces that were cut their ghosts. Until then they link to the zero ghost.
-    std::function<void(Problem&)> mend = [](Problem&) {};
-    /// The others are stepped, but add to no probe, monitor or energy.
-    std::function<bool(std::size_t element)> counts = [](std::size_t) { return true; };
-  };
-
   Problem problem;
   Placement placement;
+  int level = 0;
 };
 
-/// `placement` names the elements.
-Subproblem subproblem_of(const Problem& whole, Placement placement, const Subproblem::Cut& cut);
+/// The elements with nothing moving beyond them, and without monitors. They ascend, and may be of any types.
+Problem isolated_part(const Problem& whole, std::vector<std::uint32_t> elements);
+
+/// Cuts any number of subproblems, each in a time that goes with its own size.
+class Cutter {
+ public:
+  /// It refers to `whole`, which must outlive it.
+  explicit Cutter(const Problem& whole);
+
+  /// `add_ghosts` links the faces that were cut to their ghosts. Until then they link to the zero ghost.
+  [[nodiscard]] Problem cut(const Placement& placement, const std::function<void(Problem&)>& add_ghosts);
+  /// For a Placement of those elements.
+  [[nodiscard]] std::vector<std::vector<Segment>> segments_of(const Problem& own,
+                                                              const std::vector<std::uint32_t>& elements);
+
+ private:
+  void add_blocks(const Placement& placement, Problem& own) const;
+  void add_walls(const Placement& placement, Problem& own) const;
+  void add_monitors(const Placement& placement, Problem& own) const;
+
+  const Problem& whole_;
+  std::vector<std::uint32_t> block_numbers_;      // [element]
+  std::vector<std::uint32_t> places_;             // [element], in the subproblem in hand
+  std::vector<std::vector<std::size_t>> starts_;  // [array][element]; empty until needed
+};
 
 }  // namespace dgwave

@@ -20,13 +20,13 @@ std::vector<Family> cubature_families(const Shape& shape, const DeviceDescriptio
 /// With `key`, those in the cache are taken from there.
 CubatureKernels compile_cubature(const Problem& problem, const DeviceDescription& device, Family family,
                                  const CacheKey* key) {
-  const Shape& shape = problem.op.shape;
-  const PointCounts counts = problem.cubature.matrices.counts();
+  const Shape& shape = problem.shape();
+  const PointCounts counts = problem.type().cubature.counts();
   std::vector<std::pair<CubaturePlan, std::future<std::string>>> images;
   for (int number = 0; number < cubature_kinds; ++number) {
     const auto kind = BlockKind(number);
-    if (!problem.cubature.has(kind)) continue;
-    const CubaturePlan plan = plan_cubature(shape, counts, use_of(problem.cubature, kind), family, device);
+    if (!problem.has(kind)) continue;
+    const CubaturePlan plan = plan_cubature(shape, counts, use_of(problem, kind), family, device);
     const auto image = [=] {
       const Program program = cubature_program(shape, counts, plan);
       const auto make = [&] { return compile(program, device.capability).image; };
@@ -43,8 +43,8 @@ CubatureKernels compile_cubature(const Problem& problem, const DeviceDescription
 
 CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key, const CacheEntry& entry,
                                   const Tuning& tuning) {
-  if (problem.cubature.groups.empty()) return {};
-  const Shape& shape = problem.op.shape;
+  if (problem.cubature_blocks().empty()) return {};
+  const Shape& shape = problem.shape();
   for (const Family family : cubature_families(shape, key.device, tuning.family)) {
     CubatureKernels kernels =
         compile_cubature(problem, key.device, family, tuning.search && !tuning.afresh ? &key : nullptr);
@@ -52,7 +52,7 @@ CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key, c
     for (const CubatureKernel& kernel : kernels) {
       for (const BlockClass& of : Trial::classes_of(shape, kernel.plan.use)) classes.push_back(of);
     }
-    const Trial trial(shape, problem.op.matrices, 1, problem.cubature.matrices, classes);
+    const Trial trial(problem.type(), 1, classes);
     const double error = GpuTrial(trial, entry.observers).error_of(entry.plan, entry.stage, kernels);
     if (error <= trial.tolerance()) return kernels;
     tuning.warn(
@@ -66,7 +66,7 @@ CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key, c
 
 std::vector<Verdict> verify_cubature(const Trial& trial, const DeviceDescription& device,
                                      const std::string& observers) {
-  const Shape& shape = trial.problem().op.shape;
+  const Shape& shape = trial.problem().shape();
   const Plan plan = first_plan(shape, device, newest_instructions(device));
   const std::shared_future<std::string> stage = compile_later(stage_program(shape, plan), device.capability);
   GpuTrial gpu_trial(trial, observers);

@@ -34,27 +34,27 @@ class Gpu final : public Device {
     return free_memory();
   }
 
-  [[nodiscard]] Prepared prepare(const Problem& problem, const Tuning& tuning) const override {
+  [[nodiscard]] Prepared<SubproblemBackend> prepare(const Problem& problem,
+                                                    const Tuning& tuning) const override {
     select_device(index_);
     const Stopwatch watch;
-    const Shape& shape = problem.op.shape;
+    const Shape& shape = problem.shape();
     if (tuning.family == Family::tensor && !has_tensor_cores(device_, shape.precision))
       refuse("", "--kernels: {} has no tensor cores for this precision. Use --kernels fma.", device_.name);
-    const CacheKey key{
-        shape, device_, compiler_fingerprint(), driver_version(),
-        fmt::format("{} mesh, {} s", is_small(problem.op) ? "small" : "large", tuning.seconds)};
+    const CacheKey key{shape, device_, compiler_fingerprint(), driver_version(),
+                       fmt::format("{} mesh, {} s", is_small(problem) ? "small" : "large", tuning.seconds)};
     std::optional<CacheEntry> entry = std::nullopt;
-    if (!tuning.search) entry = search_stage(problem.op, device_, tuning);
-    if (!entry && !tuning.afresh) entry = recall(key, problem.op, tuning);
+    if (!tuning.search) entry = search_stage(problem, device_, tuning);
+    if (!entry && !tuning.afresh) entry = recall(key, problem, tuning);
     if (!tuning.kept_plan.empty() && (!entry || describe(entry->plan) != tuning.kept_plan)) {
-      if (std::optional<CacheEntry> kept = rebuild(problem.op, tuning)) entry = std::move(kept);
+      if (std::optional<CacheEntry> kept = rebuild(problem, tuning)) entry = std::move(kept);
     }
     // Jobs that start together leave the tuning to the first.
     std::unique_ptr<FileLock> lock = entry ? nullptr : lock_entry(cache_directory(), key);
-    if (!entry && !tuning.afresh) entry = recall(key, problem.op, tuning);
+    if (!entry && !tuning.afresh) entry = recall(key, problem, tuning);
     if (!entry) {
       tuning.inform("Tuning kernels for this card, order and precision; later runs will reuse them.");
-      entry = search_stage(problem.op, device_, tuning);
+      entry = search_stage(problem, device_, tuning);
       try {
         store_entry(cache_directory(), key, *entry);
       } catch (const std::exception& error) {
@@ -84,9 +84,9 @@ class Gpu final : public Device {
 
   [[nodiscard]] std::vector<Verdict> verify(const Trial& trial) const override {
     select_device(index_);
-    const Shape& shape = trial.problem().op.shape;
+    const Shape& shape = trial.problem().shape();
     std::future<std::string> observers = compile_later(observer_program(shape), device_.capability);
-    if (!trial.problem().cubature.groups.empty()) return verify_cubature(trial, device_, observers.get());
+    if (!trial.problem().cubature_blocks().empty()) return verify_cubature(trial, device_, observers.get());
     std::vector<std::pair<Plan, std::future<std::string>>> kernels;
     for (int instructions = newest_instructions(device_); instructions >= 70; instructions -= 10) {
       const Plan plan = first_plan(shape, device_, instructions);
@@ -109,12 +109,11 @@ class Gpu final : public Device {
 
  private:
   /// A cached kernel is examined again: that costs milliseconds.
-  [[nodiscard]] std::optional<CacheEntry> recall(const CacheKey& key, const Operator& op,
+  [[nodiscard]] std::optional<CacheEntry> recall(const CacheKey& key, const Problem& problem,
                                                  const Tuning& tuning) const {
     std::optional<CacheEntry> entry = load_entry(cache_directory(), key);
     try {
-      if (entry)
-        GpuTrial(Trial(op.shape, op.matrices, 1), entry->observers).require_pass(entry->plan, entry->stage);
+      if (entry) GpuTrial(Trial(problem.type(), 1), entry->observers).require_pass(entry->plan, entry->stage);
     } catch (const std::exception& error) {
       tuning.warn(fmt::format("the cached kernel was rejected: {}", error.what()));
       entry.reset();
@@ -122,14 +121,16 @@ class Gpu final : public Device {
     return entry;
   }
 
-  [[nodiscard]] std::optional<CacheEntry> rebuild(const Operator& op, const Tuning& tuning) const {
-    for (const Candidate& candidate : plan_candidates(op.shape, device_, newest_instructions(device_))) {
+  [[nodiscard]] std::optional<CacheEntry> rebuild(const Problem& problem, const Tuning& tuning) const {
+    for (const Candidate& candidate :
+         plan_candidates(problem.shape(), device_, newest_instructions(device_))) {
       const Plan& plan = candidate.plan;
       if (!candidate.rejection.empty() || describe(plan) != tuning.kept_plan) continue;
-      std::future<std::string> observers = compile_later(observer_program(op.shape), device_.capability);
-      CacheEntry entry{plan, compile(stage_program(op.shape, plan), device_.capability).image,
+      std::future<std::string> observers =
+          compile_later(observer_program(problem.shape()), device_.capability);
+      CacheEntry entry{plan, compile(stage_program(problem.shape(), plan), device_.capability).image,
                        observers.get()};
-      const Trial trial(op.shape, op.matrices, 1);
+      const Trial trial(problem.type(), 1);
       if (GpuTrial(trial, entry.observers).error_of(plan, entry.stage) <= trial.tolerance()) return entry;
     }
     return std::nullopt;

@@ -16,13 +16,15 @@ namespace {
 constexpr std::size_t timing_bytes = 256'000'000;
 
 /// Copies of a mesh, or its first part, with `elements` in all.
-Problem resized(const Operator& model, std::size_t elements) {
+Problem resized(const Problem& original, std::size_t elements) {
+  const Operator& model = original.op;
   std::vector<std::uint32_t> copied(elements);
   for (std::size_t i = 0; i < elements; ++i) copied[i] = static_cast<std::uint32_t>(i % model.elements);
-  Problem problem{selection_of(model, copied), {}, {}};
+  Problem problem{original.types, selection_of(model, copied), {}};
+  problem.blocks = plain_blocks(problem.op, problem.types.size(), elements);
   for (std::size_t face = 0; face < problem.op.links.size(); ++face) {
     std::uint32_t& link = problem.op.links[face];
-    const std::size_t first = face / model.shape.faces / model.elements * model.elements;
+    const std::size_t first = face / model.faces / model.elements * model.elements;
     link = cell_of(link) < std::min(model.elements, elements - first) ? link + link_to(first, 0)
                                                                       : link_to(elements, 0);
   }
@@ -35,8 +37,8 @@ double time_stages(CudaBackend& backend, int pairs) {
   for (int run = 0; run < 4; ++run) {
     best = std::min(best, time_on_device([&] {
                       for (int pair = 0; pair < pairs; ++pair) {
-                        backend.apply({0, 0, 1, 1e-6, 0});
-                        backend.apply({1, 0, 0, -1e-6, 0});
+                        backend.enqueue(Stage{0, 0, 1, 1e-6, 0});
+                        backend.enqueue(Stage{1, 0, 0, -1e-6, 0});
                       }
                     }));
   }
@@ -61,41 +63,42 @@ void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::s
       fmt::format("{} more plans were not near the fastest; --exhaustive times them too.", untried));
 }
 
-Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, const Operator& op,
+Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, const Problem& problem,
                  const DeviceDescription& device, const std::string& observers, const Tuning& tuning) {
-  const std::size_t element_bytes = op.element_values() * op.shape.real_bytes;
+  const std::size_t state_bytes = problem.shape().element_values() * problem.shape().real_bytes;
   const Problem timed =
-      resized(op, is_small(op) ? op.elements : std::min(timing_bytes, free_memory() / 8) / element_bytes);
+      resized(problem, is_small(problem) ? problem.op.elements
+                                         : std::min(timing_bytes, free_memory() / 8) / state_bytes);
   // Zeros draw less power, and so run at a higher clock, than real fields.
-  std::vector<double> values(timed.op.values());
+  std::vector<double> values(timed.nodes() * timed.shape().fields);
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
   CudaBackend stopwatch(timed, device.multiprocessors, observers);
-  stopwatch.upload(0, 0, values);
+  stopwatch.upload(ArrayId::fields, 0, 0, values);
   steps.time = [&](const Plan& plan, const std::string& image) {
     stopwatch.use(plan, image);
-    return time_stages(stopwatch, is_small(op) ? 20 : 2);
+    return time_stages(stopwatch, is_small(problem) ? 20 : 2);
   };
   Tuned tuned =
       tune(candidates, steps,
            {.seconds = tuning.seconds, .exhaustive = tuning.exhaustive, .threads = omp_get_num_procs()});
-  report(candidates, tuned, timed.op.nodes(), tuning);
+  report(candidates, tuned, timed.nodes(), tuning);
   return tuned;
 }
 
 }  // namespace
 
-CacheEntry search_stage(const Operator& op, const DeviceDescription& device, const Tuning& tuning) {
-  const Shape& shape = op.shape;
+CacheEntry search_stage(const Problem& problem, const DeviceDescription& device, const Tuning& tuning) {
+  const Shape& shape = problem.shape();
   std::future<std::string> compiling = compile_later(observer_program(shape), device.capability);
   const std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device));
-  const Trial trial(shape, op.matrices, 1);
+  const Trial trial(problem.type(), 1);
   const std::string observers = compiling.get();
   GpuTrial gpu_trial(trial, observers);
   const TuningSteps untimed{
       [&](const Plan& plan) { return compile(stage_program(shape, plan), device.capability).image; },
       [&](const Plan& plan, const std::string& image) { gpu_trial.require_pass(plan, image); },
       [](const Plan& /*plan*/, const std::string& /*image*/) { return 0.0; }};
-  Tuned tuned = tuning.search ? fastest_of(candidates, untimed, op, device, observers, tuning)
+  Tuned tuned = tuning.search ? fastest_of(candidates, untimed, problem, device, observers, tuning)
                               : tune(candidates, untimed, {});
   for (const Attempt& attempt : tuned.attempts) {
     if (!attempt.failure.empty())

@@ -7,9 +7,9 @@
 namespace dgwave::cuda {
 
 /// On such a mesh a stage is bound by latency, and other plans win.
-inline bool is_small(const Operator& op) { return op.nodes() < 500'000; }
+inline bool is_small(const Problem& problem) { return problem.nodes() < 500'000; }
 
 /// The fastest stage that passes its trial; or without `tuning.search` the first, untimed.
-CacheEntry search_stage(const Operator& op, const DeviceDescription& device, const Tuning& tuning);
+CacheEntry search_stage(const Problem& problem, const DeviceDescription& device, const Tuning& tuning);
 
 }  // namespace dgwave::cuda

@@ -31,14 +31,14 @@ class Random {
   std::mt19937_64 engine_;
 };
 
-Operator random_operator(const Shape& shape, const ElementMatrices& matrices, std::size_t elements,
-                         Random& random) {
+Operator random_operator(const Shape& shape, std::size_t elements, Random& random) {
   constexpr std::size_t table_rows = 7;
   const std::size_t dim = shape.dim;
   Operator op;
-  op.shape = shape;
-  op.matrices = matrices;
+  op.dim = dim;
+  op.faces = shape.faces;
   op.elements = elements;
+  op.types.resize(elements);
   op.gradients = random.reals(elements * dim * dim, -0.3, 0.3);
   for (std::size_t row = 0; row < elements * dim; ++row) op.gradients[row * dim + row % dim] += 1;
   op.measures = random.reals(elements, 0.5, 2);
@@ -56,52 +56,50 @@ Operator random_operator(const Shape& shape, const ElementMatrices& matrices, st
   return op;
 }
 
-void add_groups(Problem& problem, const std::vector<BlockClass>& classes, Random& random) {
+void add_blocks(Problem& problem, const std::vector<BlockClass>& classes, Random& random) {
   Operator& op = problem.op;
-  const auto inert = static_cast<std::uint32_t>(op.material_table.size() / op.shape.coefficients);
-  with_physics(op.shape.equation, op.shape.dim, [&]<class Physics>(Physics) {
-    for (int i = 0; i < Physics::coefficients && !classes.empty(); ++i)
-      op.material_table.push_back(i / Physics::responses == 1 ? 1 : 0);
-  });
+  const Shape& shape = problem.shape();
+  const auto inert = static_cast<std::uint32_t>(op.material_table.size() / shape.coefficients);
+  for (int i = 0; i < shape.coefficients && !classes.empty(); ++i)
+    op.material_table.push_back(i / shape.responses == 1 ? 1 : 0);
   for (const BlockClass& of : classes) {
-    const bool first_of_kind = !problem.cubature.has(of.kind);
-    Block& group = problem.cubature.groups.emplace_back(Block{of, {}, {}});
-    group.elements.resize(first_of_kind ? 9 : 1);
-    std::iota(group.elements.begin(), group.elements.end(), problem.ordinary_elements());
-    for (const std::uint32_t element : group.elements) op.materials[element] = inert;
-    const ElementLayout at = problem.cubature.layout_of(problem.op.shape, group);
-    group.data = random.reals(group.elements.size() * at.data);
-    for (std::size_t i = 0; i < group.data.size(); ++i) {
+    const bool first_of_kind = !problem.has(of.kind);
+    Block& block = problem.blocks.emplace_back(Block{0, of});
+    block.elements.resize(first_of_kind ? 9 : 1);
+    std::iota(block.elements.begin(), block.elements.end(), problem.plain_elements());
+    for (const std::uint32_t element : block.elements) op.materials[element] = inert;
+    const ElementLayout at = problem.layout_of(block);
+    block.data = random.reals(block.elements.size() * at.data);
+    for (std::size_t i = 0; i < block.data.size(); ++i) {
       const auto place = static_cast<int>(i % at.data);
       if (place >= at.splits && place < at.materials)
-        group.data[i] = group.data[i] > 0 && of.stretches > 0 ? 1 : 0;
-      if (place >= at.impedances && place < at.filters) group.data[i] += 2;
+        block.data[i] = block.data[i] > 0 && of.stretches > 0 ? 1 : 0;
+      if (place >= at.impedances && place < at.filters) block.data[i] += 2;
     }
   }
-  problem.cubature.shift = 0.3;
+  problem.blocks.insert(problem.blocks.begin(), plain_blocks(op, 1, problem.plain_elements()).front());
+  problem.pml_shift = 0.3;
 }
 
-Monitors random_monitors(const Operator& op, Random& random) {
-  const Shape& shape = op.shape;
-  const auto last = static_cast<std::uint32_t>(op.elements - 1);
-  constexpr std::size_t faces = 41, points = 5;
-  Monitors monitors{{Transform{2, {0, 5, last}}, Transform{1, {3}}},
-                    {random.reals(std::size_t{2} * shape.fields, 0, 1),
-                     random.reals(std::size_t{1} * shape.nodes * shape.nodes)},
-                    {{0, 2, 2, faces},
-                     {},
-                     random.reals(faces * points * shape.dim),
-                     random.reals(points * shape.face_nodes)}};
-  Peaks& peaks = monitors.peaks;
-  constexpr std::size_t waves = 2;
-  peaks.wave_samples = 9;
-  peaks.wave_states = random.reals(waves * shape.fields);
-  peaks.unlit = {2, last};
-  peaks.places = random.reals(peaks.unlit.size() * waves * shape.nodes, 1, 6.9);
-  for (std::size_t face = 0; face < faces; ++face)
-    monitors.fluxes.links.push_back(
-        link_to(random.below(op.elements), static_cast<int>(random.below(shape.faces))));
-  return monitors;
+ElementVectors random_vectors(const std::vector<std::uint32_t>& elements, std::size_t size, Random& random,
+                              double low = -1, double high = 1) {
+  ElementVectors vectors;
+  for (const std::uint32_t element : elements) vectors.append(element, random.reals(size, low, high));
+  return vectors;
+}
+
+Monitors random_monitors(const Problem& problem, Random& random) {
+  const Shape& shape = problem.shape();
+  const auto last = static_cast<std::uint32_t>(problem.op.elements - 1);
+  constexpr std::size_t faces = 41, waves = 2;
+  std::vector<std::uint32_t> links(faces);
+  for (std::uint32_t& link : links)
+    link = link_to(random.below(last + 1), static_cast<int>(random.below(shape.faces)));
+  const std::size_t points = problem.type().cubature.face_values.size() / shape.face_nodes;
+  return {{Transform{2, {0, 5, last}}, Transform{1, {3}}},
+          {random.reals(std::size_t{2} * shape.fields, 0, 1), 9, random.reals(waves * shape.fields),
+           random_vectors({2, last}, waves * shape.nodes, random, 1, 6.9)},
+          {{0, 2, 2, faces}, random_vectors(links, points * shape.dim, random)}};
 }
 
 }  // namespace
@@ -135,83 +133,75 @@ std::vector<BlockClass> Trial::all_classes(const Shape& shape) {
   return all;
 }
 
-Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed)
-    : Trial(shape, matrices, seed, {}, {}) {}
-
-Trial::Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed,
-             const CubatureMatrices& cubature, const std::vector<BlockClass>& classes) {
+Trial::Trial(ElementType type, std::uint64_t seed, const std::vector<BlockClass>& classes) {
+  const Shape shape = type.shape;
   // Primes, so that the last microblock is partial; enough for several of the largest that a plan may have.
   const std::size_t elements = shape.nodes > 56 || !classes.empty() ? 37 : shape.nodes > 20 ? 139 : 601;
   Random random(seed);
-  problem_.op = random_operator(shape, matrices, elements, random);
+  type.lattice_values = random.reals(std::size_t{1} * shape.nodes * shape.nodes);
+  if (classes.empty()) type.cubature.face_values = random.reals(std::size_t{5} * shape.face_nodes);
+  type.trace_maps = {{}};
+  problem_.types = {std::move(type)};
+  problem_.op = random_operator(shape, elements, random);
   problem_.states = 3;
 
-  Loads& loads = problem_.loads;
-  loads.signal_count = 3;
-  loads.elements = random.indices(6, elements);
-  loads.elements.insert(loads.elements.end(), {0, 0, static_cast<std::uint32_t>(elements - 1)});
-  std::sort(loads.elements.begin(), loads.elements.end());
-  loads.signals = random.indices(loads.elements.size(), loads.signal_count);
-  loads.values = random.reals(loads.elements.size() * problem_.op.element_values(), -10, 10);
-
-  Probes& probes = problem_.probes;
+  std::vector<std::uint32_t> loaded = random.indices(6, elements);
+  loaded.insert(loaded.end(), {0, 0, static_cast<std::uint32_t>(elements - 1)});
+  std::ranges::sort(loaded);
+  loads_ = {3, random_vectors(loaded, shape.element_values(), random, -10, 10),
+            random.indices(loaded.size(), 3)};
   for (std::uint32_t probe = 0; probe < 11; ++probe)
-    probes.starts.push_back(probes.starts.back() + 1 + probe % 3);
-  probes.elements = random.indices(probes.starts.back(), elements);
-  probes.weights = random.reals(probes.elements.size() * shape.nodes);
+    probes_.starts.push_back(probes_.starts.back() + 1 + probe % 3);
+  probes_.terms = random_vectors(random.indices(probes_.starts.back(), elements), shape.nodes, random);
 
   constexpr std::size_t sections = 7;
   problem_.walls.sections = random.reals(sections * section_values);
   for (std::size_t element = 0; element < elements; element += 2) {
     const auto first = static_cast<std::uint32_t>(random.below(sections));
-    problem_.add_wall(element, static_cast<int>(random.below(shape.faces)), first,
+    problem_.add_wall(link_to(element, static_cast<int>(random.below(shape.faces))), first,
                       1 + static_cast<std::uint32_t>(random.below(sections - first)),
                       random.reals(std::size_t{2} * shape.fields, -0.5, 0.5).data());
   }
 
-  problem_.cubature.matrices = cubature;
-  add_groups(problem_, classes, random);
-  problem_.monitors = random_monitors(problem_.op, random);
-
-  for (const Store store : all_stores) {
-    for (std::vector<double>& values : stores_[static_cast<int>(store)])
-      values = random.reals(problem_.store_values(store));
-  }
-  input_ = random.reals(problem_.op.values());
-  base_ = random.reals(problem_.op.values());
-  signals_ = random.reals(3 * loads.signal_count + problem_.monitors.phases());
+  add_blocks(problem_, classes, random);
+  problem_.monitors = random_monitors(problem_, random);
+  for (const StateArray& array : state_arrays())
+    arrays_.push_back({random.reals(array.size(problem_)), random.reals(array.size(problem_))});
+  signals_ = random.reals(3 * loads_.signal_count + problem_.monitors.phases());
   expected_ = answers_of(*make_reference_backend(problem_, Precision::f64));
 }
 
 std::vector<std::vector<double>> Trial::answers_of(Backend& backend) const {
-  const std::vector<double> poison(input_.size(), std::numeric_limits<double>::quiet_NaN());
+  const std::vector<double>& input = arrays_.front()[0];
+  const std::vector<double> poison(input.size(), std::numeric_limits<double>::quiet_NaN());
   std::vector<std::vector<double>> answers;
-  backend.upload(0, 0, input_);
-  backend.upload(1, 0, base_);
-  for (const Store store : all_stores) {
-    for (const int state : {0, 1})
-      backend.upload_store(store, state, stores_[static_cast<int>(store)][state]);
+  backend.set_loads(loads_);
+  backend.set_probes(probes_);
+  for (const StateArray& array : state_arrays()) {
+    for (const int state : {0, 1}) backend.upload(array.id, state, 0, arrays_[array.number()][state]);
   }
-  const auto answer = [&](Store store, int state) {
-    backend.download_store(store, state, answers.emplace_back(problem_.store_values(store)));
+  const auto answer = [&](bool stepped, int state) {
+    for (const StateArray& array : state_arrays()) {
+      if (array.is_stepped() == stepped)
+        backend.download(array.id, state, 0, answers.emplace_back(array.size(problem_)));
+    }
   };
   backend.begin(signals_, 2);
   for (const int state : {0, 1}) {
-    backend.record_probes(state);
-    backend.record_energy(state);
-    backend.record_load_power(state, state);
-    backend.monitor(state, signals_.size() - problem_.monitors.phases());
+    backend.enqueue(RecordProbes{state});
+    backend.enqueue(RecordEnergy{state});
+    backend.enqueue(RecordLoadPower{state, static_cast<std::size_t>(state)});
+    backend.enqueue(FeedMonitors{state, signals_.size() - problem_.monitors.phases()});
   }
-  for (const Store store : {Store::spectra, Store::far_field, Store::peaks}) answer(store, 0);
+  answer(false, 0);
   for (const Stage& stage : {Stage{0, 1, 2, 0.75, 0}, Stage{0, 1, 1, 1.25, 2}, Stage{1, 1, 2, -0.5, 1}}) {
     // Of the second stage's output, the third keeps only the memories and the ghosts.
-    if (stage.input == 1) backend.upload(1, 0, input_);
-    if (stage.output != stage.base) backend.upload(stage.output, 0, poison);
-    backend.apply(stage);
-    backend.download(stage.output, 0, answers.emplace_back(input_.size()));
-    for (const Store store : {Store::walls, Store::cubature}) answer(store, stage.output);
+    if (stage.input == 1) backend.upload(ArrayId::fields, 1, 0, input);
+    if (stage.output != stage.base) backend.upload(ArrayId::fields, stage.output, 0, poison);
+    backend.enqueue(stage);
+    answer(true, stage.output);
   }
-  backend.download_field(0, problem_.op.shape.fields - 1, answers.emplace_back(problem_.op.nodes()));
+  backend.download_field(0, problem_.shape().fields - 1, answers.emplace_back(problem_.nodes()));
   Records records = backend.collect();
   answers.push_back(std::move(records.samples));
   answers.push_back(std::move(records.energies));
@@ -228,6 +218,6 @@ double Trial::error_of(Backend& backend) const {
   return worst;
 }
 
-double Trial::tolerance() const { return problem_.op.shape.precision == Precision::f64 ? 1e-12 : 1e-5; }
+double Trial::tolerance() const { return problem_.shape().precision == Precision::f64 ? 1e-12 : 1e-5; }
 
 }  // namespace dgwave

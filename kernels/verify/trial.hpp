@@ -14,10 +14,8 @@ class Trial {
  public:
   /// A stage is a pure function of its arrays, so geometry, links, materials, loads, walls and probes are all
   /// random and need not form a mesh.
-  Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed);
-  /// On fewer elements, some of which are of these classes, by kind.
-  Trial(const Shape& shape, const ElementMatrices& matrices, std::uint64_t seed,
-        const CubatureMatrices& cubature, const std::vector<BlockClass>& classes);
+  /// With `classes` there are fewer elements, and some are of those, which go by kind.
+  Trial(ElementType type, std::uint64_t seed, const std::vector<BlockClass>& classes = {});
 
   /// Between them, these take every way through the kernel of a kind.
   static std::vector<BlockClass> classes_of(const Shape& shape, const CubatureUse& use);
@@ -37,8 +35,10 @@ class Trial {
   [[nodiscard]] std::vector<std::vector<double>> answers_of(Backend& backend) const;
 
   Problem problem_;
-  std::vector<double> input_, base_, signals_;
-  std::array<std::array<std::vector<double>, 2>, all_stores.size()> stores_;  // of the input and the base
+  Loads loads_;
+  Probes probes_;
+  std::vector<double> signals_;
+  std::vector<std::array<std::vector<double>, 2>> arrays_;  // [array][input, base]
   std::vector<std::vector<double>> expected_;
 };
 

@@ -44,7 +44,7 @@ def load_slice(
     if outside := [time for time in wanted if not monitor and not 0 <= time <= end * (1 + 1e-6)]:
         raise InputError(f"t = {outside[0]:g} s lies outside the run, which goes from 0 to {end:g} s.")
     numbers = [int(np.abs(snapshots.times - time).argmin()) for time in wanted]
-    grid = PlaneGrid(snapshots.points(), snapshots.order, plane, pixels)
+    grid = PlaneGrid(*snapshots.cells(), plane, pixels)
     frames: dict[str, list[Floats]] = {} if monitor == "peak" else {name: [] for name in fields_of(run)}
     for number in numbers:
         for name, values in snapshots.fields(number).items():
@@ -91,64 +91,78 @@ def unbent(points: Floats, nodes: Floats, order: int, cells: Indices, straight: 
     return np.where(np.abs(missing).max(1, keepdims=True, initial=0) < 1e-5, places, -1)
 
 
-class PlaneGrid:
-    """Pixels' centres, each with its cell and the weights of that cell's points."""
+def pixels_in_boxes(low: Floats, high: Floats) -> tuple[Indices, Indices]:
+    """Every pair of a box and a pixel whose centre lies in it."""
+    first = np.ceil(low - 0.5 - 1e-6).astype(int)
+    spans = np.floor(high - 0.5 + 1e-6).astype(int) - first + 1
+    sizes = spans.prod(1)
+    boxes = np.repeat(np.arange(len(sizes)), sizes)
+    row, column = np.divmod(np.arange(len(boxes)) - (sizes.cumsum() - sizes)[boxes], spans[boxes, 0])
+    return boxes, first[boxes] + np.column_stack([column, row])
 
-    def __init__(self, points: Floats, order: int, plane: dict[str, float], pixels: int) -> None:
-        dimension = points.shape[2]
-        corners = points[:, : dimension + 1]
-        # Any straight cell would show how the points are laid out, but all may be curved.
-        some = np.arange(min(len(points), 100)).repeat(points.shape[1])
-        found = barycentric(corners[:100], some, points[:100].reshape(-1, dimension))
-        nodes = np.rint(order * np.median(found.reshape(-1, points.shape[1], dimension + 1), 0)) / order
-        low, high = points.min(1), points.max(1)
+
+def cut_by(plane: dict[str, float], points: Floats, cells: Indices) -> Indices:
+    for name, value in plane.items():
+        along = points[cells, "xyz".index(name)]
+        low, high = along.min(1), along.max(1)
+        cells = cells[(low - 1e-9 * (high - low) <= value) & (value <= high + 1e-9 * (high - low))]
+    return cells
+
+
+def lattice_of(points: Floats, order: int) -> Floats:
+    """The barycentric places of a cell's points. Any straight cell would show them, but all may be curved."""
+    cells, count, dimension = points.shape
+    found = barycentric(points[:, : dimension + 1], np.arange(cells).repeat(count), points.reshape(-1, dimension))
+    return np.rint(order * np.median(found.reshape(cells, count, -1), 0)) / order
+
+
+class PlaneGrid:
+    """Pixels' centres, each with its cell's points and their weights."""
+
+    def __init__(self, points: Floats, cells: dict[int, Indices], plane: dict[str, float], pixels: int) -> None:
+        cut = {order: cut_by(plane, points, some) for order, some in cells.items()}
+        self._free = [axis for axis in range(points.shape[1]) if "xyz"[axis] not in plane]
+        seen = np.concatenate([points[some.ravel()] for some in cut.values()])[:, self._free]
+        if not len(seen):
+            ((name, value),) = plane.items()
+            along = points[:, "xyz".index(name)]
+            raise InputError(f"{name} = {value} misses the mesh: {along.min():g} to {along.max():g}.")
+        self._origin, extent = seen.min(0), np.ptp(seen, 0)
+        self.counts = np.maximum(np.rint(pixels * extent / extent.max()).astype(int), max(pixels // 8, 2))
+        self._spacing = extent / self.counts
+        self.axes = {
+            "xyz"[axis]: self._origin[i] + self._spacing[i] * (np.arange(self.counts[i]) + 0.5)
+            for i, axis in enumerate(self._free)
+        }
+        self._parts: list[tuple[Indices, Indices, Floats]] = []
+        for order, some in cut.items():
+            if len(some):
+                nodes = lattice_of(points[cells[order][:100]], order)
+                found, owners, places = self._locate(points[some], nodes, order, sum(plane.values()))
+                self._parts.append((found, some[owners], lagrange_weights(nodes, order, places)))
+
+    def _locate(self, points: Floats, nodes: Floats, order: int, level: float) -> tuple[Indices, Indices, Floats]:
+        """The pixels in these cells, [cell, point, axis], each with its cell and its place there."""
+        corners, low, high = points[:, : points.shape[2] + 1], points.min(1), points.max(1)
         bulges = np.abs(points - nodes @ corners).max((1, 2))
         curved = bulges > 1e-4 * (high - low).max(1)
-        cut = np.ones(len(corners), dtype=bool)
-        for name, value in plane.items():
-            axis = "xyz".index(name)
-            slack = 1e-9 * (high[:, axis] - low[:, axis])
-            cut = (low[:, axis] - slack <= value) & (value <= high[:, axis] + slack)
-            if not cut.any():
-                raise InputError(
-                    f"{name} = {value} misses the mesh: {low[:, axis].min():g} to {high[:, axis].max():g}."
-                )
-        corners, low, high = corners[cut], low[cut], high[cut]
-
-        free = [axis for axis in range(dimension) if "xyz"[axis] not in plane]
-        origin, extent = low.min(0)[free], (high.max(0) - low.min(0))[free]
-        self.counts = np.maximum(np.rint(pixels * extent / extent.max()).astype(int), max(pixels // 8, 2))
-        spacing = extent / self.counts
-        self.axes = {
-            "xyz"[axis]: origin[i] + spacing[i] * (np.arange(self.counts[i]) + 0.5) for i, axis in enumerate(free)
-        }
-
-        reach = (bulges * curved)[cut, None]
-        cells, indices = self._pixels_in_boxes(
-            (low[:, free] - reach - origin) / spacing, (high[:, free] + reach - origin) / spacing
+        reach = (bulges * curved)[:, None]
+        cells, indices = pixels_in_boxes(
+            (low[:, self._free] - reach - self._origin) / self._spacing,
+            (high[:, self._free] + reach - self._origin) / self._spacing,
         )
-        centres = np.full((len(cells), dimension), sum(plane.values()), dtype=float)
-        centres[:, free] = origin + spacing * (indices + 0.5)
+        centres = np.full((len(cells), points.shape[2]), level, dtype=float)
+        centres[:, self._free] = self._origin + self._spacing * (indices + 0.5)
         places = barycentric(corners, cells, centres)
-        bent = np.flatnonzero(curved[cut][cells] & (places.min(1) > -0.5))
-        places[bent] = unbent(points[cut], nodes, order, cells[bent], places[bent])
+        bent = np.flatnonzero(curved[cells] & (places.min(1) > -0.5))
+        places[bent] = unbent(points, nodes, order, cells[bent], places[bent])
         inside = np.flatnonzero((places.min(1) > -1e-8) & ((indices >= 0) & (indices < self.counts)).all(1))
-        self._pixels, first = np.unique(indices[inside] @ [1, self.counts[0]], return_index=True)
-        self._cells = np.flatnonzero(cut)[cells[inside[first]]]
-        self._weights = lagrange_weights(nodes, order, places[inside[first]])
-
-    @staticmethod
-    def _pixels_in_boxes(low: Floats, high: Floats) -> tuple[Indices, Indices]:
-        """Every pair of a box and a pixel whose centre lies in it."""
-        first = np.ceil(low - 0.5 - 1e-6).astype(int)
-        spans = np.floor(high - 0.5 + 1e-6).astype(int) - first + 1
-        sizes = spans.prod(1)
-        boxes = np.repeat(np.arange(len(sizes)), sizes)
-        row, column = np.divmod(np.arange(len(boxes)) - (sizes.cumsum() - sizes)[boxes], spans[boxes, 0])
-        return boxes, first[boxes] + np.column_stack([column, row])
+        pixels, first = np.unique(indices[inside] @ [1, self.counts[0]], return_index=True)
+        return pixels, cells[inside[first]], places[inside[first]]
 
     def sample(self, values: Floats) -> Floats:
-        """From [cell, point] to [row, column]."""
+        """From [point] to [row, column]."""
         picture = np.full(self.counts.prod(), np.nan, np.result_type(values, float))
-        picture[self._pixels] = np.einsum("pn,pn->p", self._weights, values[self._cells])
+        for pixels, points, weights in self._parts:
+            picture[pixels] = np.einsum("pn,pn->p", weights, values[points])
         return picture.reshape(self.counts[::-1])

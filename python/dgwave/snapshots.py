@@ -1,5 +1,6 @@
 """A run's snapshots, in either format, or the maps of a monitor."""
 
+import math
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from . import vtu
 from .stored import open_hdf5, read_summary, reading
-from .traces import Floats
+from .traces import Floats, Indices
 
 COMPONENTS = {"p": ["p"], "stress": ["sxx", "syy", "szz", "sxy", "syz", "sxz"]} | {
     name: [name + axis for axis in "xyz"] for name in "vEH"
@@ -20,8 +21,7 @@ class Snapshots:
         self._monitor = monitor
         summary = read_summary(directory)
         self.dimension: int = summary["dimension"]
-        self.order: int = summary["order"]
-        self._shape = (summary["elements"], summary["nodes"] // summary["elements"], -1)
+        self._highest_order: int = summary["order"]
         self._vtkhdf, listing = directory / "fields.vtkhdf", directory / f"{monitor or 'fields'}.pvd"
         self._files: list[Path] = []
         self.times: Floats = np.empty(0)
@@ -37,20 +37,24 @@ class Snapshots:
                 steps = file["VTKHDF/Steps"]
                 self.times = steps["Values"][: int(steps.attrs["NSteps"])]
 
-    def points(self) -> Floats:
-        """[cell, point, axis]. A cell's corners come first."""
+    def cells(self) -> tuple[Floats, dict[int, Indices]]:
+        """The points, [point, axis], and by order the numbers of those in each cell. Its corners come first."""
         if self._files:
-            points = vtu.read_arrays(self._files[0], {"Points"})["Points"]
+            arrays = vtu.read_arrays(self._files[0], {"Points", "offsets"})
+            points, ends = arrays["Points"], arrays["offsets"][:, 0].astype(int)
         else:
             with open_hdf5(self._vtkhdf) as file:
-                points = file["VTKHDF/Points"][()]
-        return points.reshape(self._shape)[..., : self.dimension]
+                points, ends = file["VTKHDF/Points"][()], file["VTKHDF/Offsets"][1:]
+        sizes = np.diff(ends, prepend=0)
+        counts = {order: math.comb(order + self.dimension, order) for order in range(1, self._highest_order + 1)}
+        by_order = {order: (ends - sizes)[sizes == count, None] + np.arange(count) for order, count in counts.items()}
+        return points[:, : self.dimension], {order: cells for order, cells in by_order.items() if len(cells)}
 
     def fields(self, number: int) -> dict[str, Floats]:
-        """[cell, point], by field."""
+        """[point], by field."""
         if self._monitor == "peak":
             peaks = vtu.read_arrays(self._files[0], set(COMPONENTS).union(*COMPONENTS.values()))
-            return {name: values.reshape(self._shape[:2]) for name, values in peaks.items()}
+            return {name: values[:, 0] for name, values in peaks.items()}
         if self._monitor == "spectra":
             parts = vtu.read_arrays(
                 self._files[number], {f"{name}_{end}" for name in COMPONENTS for end in ("re", "im")}
@@ -61,13 +65,13 @@ class Snapshots:
         elif self._files:
             arrays = vtu.read_arrays(self._files[number], set(COMPONENTS))
         else:
-            size = self._shape[0] * self._shape[1]
             with open_hdf5(self._vtkhdf) as file:
+                size = len(file["VTKHDF/Points"])
                 arrays = {
                     name: data[number * size : (number + 1) * size] for name, data in file["VTKHDF/PointData"].items()
                 }
         return {
-            field: values.reshape(self._shape)[..., component]
+            field: values.reshape(len(values), -1)[:, component]
             for name, values in arrays.items()
             for component, field in enumerate(COMPONENTS[name])
         }

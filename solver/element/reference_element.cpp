@@ -216,6 +216,17 @@ CubatureMatrices ReferenceElement::cubature_matrices() const {
           rows_of(face_lift)};
 }
 
+std::vector<double> ReferenceElement::trace_map(int order) const {
+  const SimplexRule rule = simplex_rule(dim_ - 1, std::max(order, order_) + 1);
+  const Wide other = basis_matrix(dim_ - 1, order, rule.points);
+  const Wide moments = integrals(other, rule, 1);
+  std::vector<double> map = rows_of(
+      times(inverse(times(moments, other)), times(moments, basis_matrix(dim_ - 1, order_, rule.points))));
+  // Raising an order takes few terms.
+  for (double& weight : map) weight = std::abs(weight) < 1e-13 ? 0 : weight;
+  return map;
+}
+
 void ElementMap::apply(const double* values, std::size_t stride, std::vector<double>& result) const {
   result.assign(outputs_, 0);
   double* sums = result.data();

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/problem/problem.hpp"
+#include "kernels/problem/element_type.hpp"
 #include "kernels/simplex/bernstein.hpp"
 #include "mesh/geometry.hpp"
 
@@ -42,6 +42,10 @@ class ReferenceElement {
   [[nodiscard]] const std::vector<double>& inverse_mass() const { return inverse_mass_; }
   /// For compact_rule.
   [[nodiscard]] CubatureMatrices cubature_matrices() const;
+
+  /// [its face node][face node]: the projection of a trace onto the polynomials of another order. To a higher
+  /// one it is exact.
+  [[nodiscard]] std::vector<double> trace_map(int order) const;
 
   /// Entry k: the largest eigenvalue of the sum of k + 1 faces' lifts, each of its own trace.
   [[nodiscard]] const std::vector<double>& trace_constants() const { return trace_constants_; }

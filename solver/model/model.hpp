@@ -88,11 +88,17 @@ struct FarFieldRequest {
   std::vector<double> frequencies, thetas, phis;  // in Hz and degrees
 };
 
+struct RegionOrder {
+  std::string group;
+  int order;
+};
+
 enum class Local { where_it_wins, on, off };
 
 struct Model {
   Equation equation = Equation::acoustics;
-  int order = 4;
+  int order = 4;  // of the elements in no region of `region_orders`
+  std::vector<RegionOrder> region_orders;
   Precision precision = Precision::f64;
   std::vector<Material> materials;
   std::vector<Wall> walls;

@@ -26,7 +26,7 @@ PointPhysics physics_of(Equation equation, int dim) {
     using Vector = Array<double, Physics::dim>;
     constexpr int fields = Physics::fields;
     return PointPhysics{
-        Physics::responses,
+
         [](const Point& n, const PointState& q) {
           return widened(Physics::flux(row_at<Vector>(n.data()), slice<0, fields>(q)));
         },

@@ -7,11 +7,10 @@
 namespace dgwave {
 
 /// Fields past the equation's last are zero.
-using PointState = Array<double, 9>;
+using PointState = Array<double, max_fields>;
 
 /// As in kernels/physics. Materials and couplings are rows of an Operator's tables.
 struct PointPhysics {
-  int responses;
   PointState (*flux)(const Point& n, const PointState& q);
   PointState (*respond)(const double* material, const PointState& t);
   PointState (*upwind)(const double* coupling, const Point& n, const PointState& jump);

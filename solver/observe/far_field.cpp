@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "mesh/surface.hpp"
-#include "solver/observe/monitoring.hpp"
 
 namespace dgwave {
 namespace {
@@ -12,30 +11,31 @@ const char* const surface_key = "output.far_field.surface";
 
 }  // namespace
 
-FarField::FarField(const Discretisation& d) : d_(d), request_(d.model.far_field.value()) {
-  const std::optional<Medium> open = open_medium(d, "output.far_field");
+FarField::FarField(const Space& space) : space_(space), request_(space.model.far_field.value()) {
+  const std::optional<Medium> open = open_medium(space, "output.far_field");
   if (!open)
     refuse("output.far_field", "a closed domain has no far field. Add `pml`, or an `absorbing` boundary.");
-  if (!d.arrangement.periods.empty())
+  if (!space.periods.empty())
     refuse("output.far_field", "a periodic domain has no far field. Remove one of the two.");
   medium_ = *open;
-  const Surface surface = orient_surface(d.mesh, surface_groups(d.mesh, request_.surface, surface_key));
+  const Surface surface =
+      orient_surface(space.mesh, surface_groups(space.mesh, request_.surface, surface_key));
   if (!surface.closed)
     refuse(surface_key, "'{}' is not closed. Name a surface that encloses all sources and scatterers.",
            request_.surface);
   for (const auto& [behind, ahead] : surface.faces) {
     const Index face = ahead != no_index ? ahead : behind;
-    const Point centre = face_centre(d.mesh, face);
-    if (d.pml.holds(centre)) {
+    const Point centre = face_centre(space.mesh, face);
+    if (space.pml.holds(centre)) {
       refuse(surface_key, "at {}, '{}' lies in the PML. Shrink the surface, or enlarge the mesh.",
-             format_point(centre, d.mesh.dim), request_.surface);
+             format_point(centre, space.mesh.dim), request_.surface);
     }
-    if (d.media.is_graded(cell_of(face)) || d.medium(cell_of(face)) != medium_) {
+    if (space.media.is_graded(cell_of(face)) || space.medium(cell_of(face)) != medium_) {
       refuse(surface_key,
              "at {}, '{}' lies in '{}', not in the material that the waves leave through. Name a surface "
              "that encloses all other materials.",
-             format_point(centre, d.mesh.dim), request_.surface,
-             d.model.materials[d.assignment.material(cell_of(face))].group);
+             format_point(centre, space.mesh.dim), request_.surface,
+             space.model.materials[space.assignment.material(cell_of(face))].group);
     }
     faces_.emplace_back(face, face == behind ? 1 : -1);
     elements_.push_back(cell_of(face));
@@ -46,7 +46,7 @@ FarField::FarField(const Discretisation& d) : d_(d), request_(d.model.far_field.
 }
 
 void FarField::require_nothing_outside() const {
-  const Mesh& mesh = d_.mesh;
+  const Mesh& mesh = space_.mesh;
   const auto refuse_for = [&](const std::string& what, const Point& position) {
     refuse(surface_key,
            "{} at {} lies outside '{}'. A far field is that of what the surface encloses, in free space. "
@@ -65,24 +65,25 @@ void FarField::require_nothing_outside() const {
     reached.pop_back();
     if (outside[cell]) continue;
     outside[cell] = true;
-    if (d_.media.is_graded(cell) || d_.medium(cell) != medium_)
-      refuse_for(fmt::format("the material '{}'", d_.model.materials[d_.assignment.material(cell)].group),
-                 cell_centre(mesh, cell));
+    if (space_.media.is_graded(cell) || space_.medium(cell) != medium_)
+      refuse_for(
+          fmt::format("the material '{}'", space_.model.materials[space_.assignment.material(cell)].group),
+          cell_centre(mesh, cell));
     for (const Index face : mesh.faces_of(cell)) {
-      if (on_surface[face] || d_.scene().is_open(face)) continue;
-      if (const Index wall = d_.assignment.wall(face); wall != no_index)
-        refuse_for(fmt::format("the wall '{}'", d_.model.walls[wall].group), face_centre(mesh, face));
+      if (on_surface[face] || space_.is_open(face)) continue;
+      if (const Index wall = space_.assignment.wall(face); wall != no_index)
+        refuse_for(fmt::format("the wall '{}'", space_.model.walls[wall].group), face_centre(mesh, face));
       reached.push_back(cell_of(mesh.neighbours[face]));
     }
   }
-  for (const auto& entry : d_.model.initial) {
+  for (const auto& entry : space_.model.initial) {
     for (const Index cell : cells_holding(mesh, entry.second)) {
       if (outside[cell]) refuse_for("an initial field", cell_centre(mesh, cell));
     }
   }
-  for (const Source& source : d_.model.sources) {
+  for (const Source& source : space_.model.sources) {
     for (const Emitter& emitter : source.emitters) {
-      if (std::ranges::any_of(d_.locator.locate(emitter.position),
+      if (std::ranges::any_of(space_.locator.locate(emitter.position),
                               [&](const Location& at) { return outside[at.cell]; }))
         refuse_for("the source", emitter.position);
     }
@@ -90,37 +91,39 @@ void FarField::require_nothing_outside() const {
 }
 
 std::vector<std::string> FarField::suffixes() const {
-  if (d_.model.equation == Equation::acoustics) return {""};
-  if (d_.model.equation == Equation::elastic) return {"_r", "_theta", "_phi"};
+  if (space_.model.equation == Equation::acoustics) return {""};
+  if (space_.model.equation == Equation::elastic) return {"_r", "_theta", "_phi"};
   return {"_theta", "_phi"};
 }
 
-std::vector<FarField::Current> FarField::currents(std::span<const double> sums, std::size_t number,
-                                                  double end) const {
-  const Operator& op = d_.problem.op;
-  const int fields = op.shape.fields;
-  const std::size_t face_nodes = op.shape.face_nodes;
-  const PointPhysics physics = physics_of(d_.model.equation, d_.mesh.dim);
-  const Spectrum spectrum(d_, request_.frequencies[number], end);
+std::vector<FarField::Current> FarField::currents(const ElementVectors& sums, std::size_t number,
+                                                  const Spectrum& spectrum,
+                                                  const Incidence& incidence) const {
+  const int fields = space_.fields();
+  const PointPhysics physics = physics_of(space_.model.equation, space_.mesh.dim);
+
   std::vector<Current> currents;
   for (const auto& [face, sign] : faces_) {
     const std::size_t member =
         std::lower_bound(elements_.begin(), elements_.end(), cell_of(face)) - elements_.begin();
-    const double* real = &sums[2 * (member * request_.frequencies.size() + number) * op.element_values()];
-    const double* imaginary = real + op.element_values();
-    const double* basis = d_.rule.value().matrices().face_values.data();
-    for (const FacePoint& point : d_.rule.value().points_of(face)) {
+    const Shape& shape = space_.shape(cell_of(face));
+    const std::size_t face_nodes = shape.face_nodes;
+    const double* real = &sums.at(member)[2 * number * shape.element_values()];
+    const double* imaginary = real + shape.element_values();
+    const double* basis = space_.rule(cell_of(face)).matrices().face_values.data();
+    for (const FacePoint& point : space_.rule(cell_of(face)).points_of(face)) {
       // The incident wave radiates nothing, but leaving it out leaves out its quadrature error too.
       const auto incident = spectrum.incident(point.position);
       Current current{point.position, {}, {}};
       for (int field = 0; field < fields; ++field) {
         std::complex<double> value = 0;
         for (std::size_t i = 0; i < face_nodes; ++i) {
-          const int at = op.matrices.face_nodes[face_of(face) * face_nodes + i] * fields + field;
+          const int at =
+              space_.element(cell_of(face)).matrices().face_nodes[face_of(face) * face_nodes + i] * fields +
+              field;
           value += basis[i] * std::complex(real[at], imaginary[at]);
         }
-        value =
-            value * spectrum.unit(field) - (d_.incidence.is_scattered(cell_of(face)) ? 0 : incident[field]);
+        value = value * spectrum.unit(field) - (incidence.is_scattered(cell_of(face)) ? 0 : incident[field]);
         current.real[field] = value.real();
         current.imaginary[field] = value.imag();
       }
@@ -133,22 +136,22 @@ std::vector<FarField::Current> FarField::currents(std::span<const double> sums, 
 }
 
 void FarField::radiate(const std::vector<Current>& currents, FarFieldRow& row) const {
-  const int dim = d_.mesh.dim;
+  const int dim = space_.mesh.dim;
   const double theta = row.theta * std::numbers::pi / 180, phi = row.phi * std::numbers::pi / 180;
   const double cosine = row.theta == 90 ? 0 : std::cos(theta);
   const Point radial{std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), cosine};
   const Point polar{cosine * std::cos(phi), cosine * std::sin(phi), -std::sin(theta)};
-  const PointPhysics physics = physics_of(d_.model.equation, dim);
-  const std::vector<double> material = d_.traits.coefficients(medium_, dim);
+  const PointPhysics physics = physics_of(space_.model.equation, dim);
+  const std::vector<double> material = space_.traits.coefficients(medium_, dim);
   for (const std::string& suffix : suffixes()) {
     const bool transverse = suffix == "_theta" || suffix == "_phi";
     const double speed = transverse ? medium_.speeds.back() : medium_.speeds.front();
     const Point polarisation = !transverse ? radial : suffix == "_phi" ? cross(radial, polar) : polar;
     // The amplitude is that of the equation's first array: p, E or v.
     PointState seed{};
-    for (int i = 0; i < d_.shape().fields; ++i) {
-      const Field& field = d_.traits.fields[i];
-      if (field.array == d_.traits.fields[0].array)
+    for (int i = 0; i < space_.fields(); ++i) {
+      const Field& field = space_.traits.fields[i];
+      if (field.array == space_.traits.fields[0].array)
         seed[i] = field.components == 1 ? 1 : polarisation[field.component];
     }
     std::complex<double>& amplitude = row.amplitudes.emplace_back();
@@ -165,24 +168,22 @@ void FarField::radiate(const std::vector<Current>& currents, FarFieldRow& row) c
     amplitude *= std::complex(0.0, 2 * k) * green / dot(wave, physics.flux(radial, wave));
     row.cross_section += 2 * (dim - 1) * std::numbers::pi * std::norm(amplitude);
   }
-  if (!d_.model.sources.empty() && d_.model.sources.front().wave) {
-    const PointState& force = d_.model.sources.front().wave.value().force;
+  if (!space_.model.sources.empty() && space_.model.sources.front().wave) {
+    const PointState& force = space_.model.sources.front().wave.value().force;
     if (dot(force, force) > 0) row.cross_section /= dot(force, force);
   }
 }
 
-std::vector<FarFieldRow> FarField::rows(std::span<const double> sums, double end) const {
+std::vector<FarFieldRow> FarField::rows(const ElementVectors& sums, std::size_t number,
+                                        const Spectrum& spectrum, const Incidence& incidence) const {
+  const std::vector<Current> found = currents(sums, number, spectrum, incidence);
   std::vector<FarFieldRow> rows;
-  for (std::size_t number = 0; number < request_.frequencies.size(); ++number) {
-    const std::vector<Current> found = currents(sums, number, end);
-    const std::size_t first = rows.size();
-    for (const double phi : request_.phis) {
-      for (const double theta : request_.thetas)
-        rows.push_back({request_.frequencies[number], theta, phi, 0, {}});
-    }
-#pragma omp parallel for schedule(static)
-    for (std::size_t row = first; row < rows.size(); ++row) radiate(found, rows[row]);
+  for (const double phi : request_.phis) {
+    for (const double theta : request_.thetas)
+      rows.push_back({request_.frequencies[number], theta, phi, 0, {}});
   }
+#pragma omp parallel for schedule(static)
+  for (FarFieldRow& row : rows) radiate(found, row);
   return rows;
 }
 

@@ -9,7 +9,7 @@
 #include <complex>
 #include <span>
 
-#include "solver/discretisation.hpp"
+#include "solver/observe/monitoring.hpp"
 
 namespace dgwave {
 
@@ -22,16 +22,16 @@ class FarField {
  public:
   /// Refuses a surface that is open, or that does not lie in the medium that the waves leave through.
   /// It must also enclose all that emits or scatters.
-  explicit FarField(const Discretisation& d);
+  explicit FarField(const Space& space);
 
   /// Those whose spectra it needs, ascending.
   [[nodiscard]] const std::vector<std::uint32_t>& elements() const { return elements_; }
   /// What follows `re` and `im` in the name of each amplitude.
   [[nodiscard]] std::vector<std::string> suffixes() const;
 
-  /// From the store of that Transform, after a run to `end`; phi varies before frequency, and theta before
-  /// phi.
-  [[nodiscard]] std::vector<FarFieldRow> rows(std::span<const double> sums, double end) const;
+  /// From that Transform's sums at its frequency `number`. Theta varies before phi.
+  [[nodiscard]] std::vector<FarFieldRow> rows(const ElementVectors& sums, std::size_t number,
+                                              const Spectrum& spectrum, const Incidence& incidence) const;
 
  private:
   /// A(n) q dS at a point, as its real and imaginary parts.
@@ -39,12 +39,12 @@ class FarField {
     Point position;
     PointState real, imaginary;
   };
-  [[nodiscard]] std::vector<Current> currents(std::span<const double> sums, std::size_t number,
-                                              double end) const;
+  [[nodiscard]] std::vector<Current> currents(const ElementVectors& sums, std::size_t number,
+                                              const Spectrum& spectrum, const Incidence& incidence) const;
   void radiate(const std::vector<Current>& currents, FarFieldRow& row) const;
   void require_nothing_outside() const;
 
-  const Discretisation& d_;
+  const Space& space_;
   const FarFieldRequest& request_;
   Medium medium_;
   std::vector<std::pair<Index, double>> faces_;  // with the sign that makes their normals point outward

@@ -5,7 +5,8 @@
 
 #include "mesh/surface.hpp"
 #include "solver/observe/far_field.hpp"
-#include "solver/time/accuracy.hpp"
+#include "solver/sources/fields.hpp"
+#include "solver/space/points.hpp"
 
 namespace dgwave {
 namespace {
@@ -19,17 +20,17 @@ std::array<std::pair<std::string, std::vector<double>>, 2> frequency_lists(const
             model.far_field ? model.far_field->frequencies : std::vector<double>()}}};
 }
 
-void vet_frequencies(const Discretisation& d, std::vector<Warning>& warnings) {
-  for (const auto& [key, frequencies] : frequency_lists(d.model)) {
+void vet_frequencies(const Space& space, const Schedule& schedule, std::vector<Warning>& warnings) {
+  for (const auto& [key, frequencies] : frequency_lists(space.model)) {
     if (frequencies.empty()) continue;
     const double top = *std::max_element(frequencies.begin(), frequencies.end());
-    if (2 * top * d.schedule.step() >= 1) {
+    if (2 * top * schedule.step() >= 1) {
       refuse(key,
              "{:.6g} Hz is more than steps of {:.3g} s can tell apart, which is {:.4g} Hz. Check the unit, "
              "or refine the mesh.",
-             top, d.schedule.step(), 0.5 / d.schedule.step());
+             top, schedule.step(), 0.5 / schedule.step());
     }
-    if (const double resolved = d.resolution.frequency; top > resolved) {
+    if (const double resolved = space.resolution.frequency; top > resolved) {
       warnings.push_back(
           {key, fmt::format("the mesh resolves only {:.4g} Hz, not {:.6g} Hz. Divide the element size "
                             "by {:.2f}, or raise the order.",
@@ -44,86 +45,86 @@ struct WaveDelays {
   std::size_t count;
 };
 
-WaveDelays delays_of(const Discretisation& d, const IncidentWave& wave) {
+WaveDelays delays_of(const Space& space, const IncidentWave& wave) {
   constexpr double radians_apart = 0.25, margin = 2;
-  const Bounds& bounds = d.mesh.bounds;
+  const Bounds& bounds = space.mesh.bounds;
   double reach = 0;
-  for (int axis = 0; axis < d.mesh.dim; ++axis)
+  for (int axis = 0; axis < space.mesh.dim; ++axis)
     reach += std::abs(wave.slowness[axis]) * bounds.extent()[axis] / 2;
-  const double band =
-      std::clamp(wave.drive->analysis.top_frequency, d.resolution.frequency, 4 * d.resolution.frequency);
+  const double band = std::clamp(wave.drive->analysis.top_frequency, space.resolution.frequency,
+                                 4 * space.resolution.frequency);
   const double spacing = radians_apart / (two_pi * band);
   return {wave.delay(0.5 * (bounds.min + bounds.max)) - reach - margin * spacing, spacing,
           static_cast<std::size_t>(2 * reach / spacing + 2 * margin + 2)};
 }
 
-void add_plane_waves(const Discretisation& d, const std::vector<Barycentric>& points, Peaks& peaks) {
+void add_plane_waves(const Space& space, const Sources& sources, Peaks& peaks) {
   std::vector<WaveDelays> delays;
-  for (const IncidentWave& wave : d.incidence.waves()) {
-    peaks.wave_samples += delays.emplace_back(delays_of(d, wave)).count;
-    for (int i = 0; i < d.shape().fields; ++i)
-      peaks.wave_states.push_back(wave.state[i] * Excitation{wave.drive}.unit() /
-                                  d.scales.of(d.traits.fields[i]));
+  for (const IncidentWave& wave : sources.incidence.waves()) {
+    peaks.wave_samples += delays.emplace_back(delays_of(space, wave)).count;
+    for (int i = 0; i < space.fields(); ++i)
+      peaks.wave_states.push_back(wave.state[i] * Excitation{wave.drive}.unit() / space.unit_of(i) /
+                                  sources.flow);
   }
-  const CellSampler sampler(d.mesh, points);
-  for (Index cell = 0; cell < d.mesh.size(); ++cell) {
-    if (!d.incidence.is_scattered(cell) || d.mesh.is_added(cell)) continue;
-    peaks.unlit.push_back(cell);
+  std::vector<CellSampler> samplers;
+  for (const Basis& basis : space.bases)
+    samplers.emplace_back(space.mesh, Lattice(space.mesh.dim, basis.shape.order).points());
+  for (Index cell = 0; cell < space.mesh.size(); ++cell) {
+    if (!sources.incidence.is_scattered(cell) || space.mesh.is_added(cell)) continue;
+    const CellSampler& sampler = samplers[space.types[cell]];
+    std::vector<double> places;
     for (std::size_t wave = 0, before = 0; wave < delays.size(); before += delays[wave++].count) {
-      for (std::size_t point = 0; point < points.size(); ++point) {
+      for (std::size_t point = 0; point < sampler.size(); ++point) {
         const double delay =
-            d.incidence.waves()[wave].delay(d.mesh.bounds.nearest(sampler.position(cell, point)));
-        peaks.places.push_back(static_cast<double>(before) +
-                               (delay - delays[wave].first) / delays[wave].spacing);
+            sources.incidence.waves()[wave].delay(space.mesh.bounds.nearest(sampler.position(cell, point)));
+        places.push_back(static_cast<double>(before) + (delay - delays[wave].first) / delays[wave].spacing);
       }
     }
+    peaks.unlit.append(cell, places);
   }
 }
 
-Peaks make_peaks(const Discretisation& d) {
+Peaks make_peaks(const Space& space, const Sources& sources) {
   Peaks peaks;
-  for (const std::string& name : d.model.peaks) {
-    for (const Field& field : d.traits.fields)
+  for (const std::string& name : space.model.peaks) {
+    for (const Field& field : space.traits.fields)
       peaks.weights.push_back(field.name == name ? 1 : field.array == name ? field.multiplicity() : 0);
   }
-  if (peaks.weights.empty()) return peaks;
-  const std::vector<Barycentric> points = Lattice(d.mesh.dim, d.model.order).points();
-  add_plane_waves(d, points, peaks);
-  for (const Barycentric& point : points) {
-    for (const double value : d.element.basis_at(point)) peaks.values.push_back(value);
-  }
+  if (!peaks.weights.empty()) add_plane_waves(space, sources, peaks);
   return peaks;
 }
 
 /// Where cells lie on both sides, their mean.
-Fluxes make_fluxes(const Discretisation& d) {
+Fluxes make_fluxes(const Space& space, const Sources& sources) {
   const std::string key = "output.flux.surfaces";
-  const double unit_area = std::pow(d.scales.length, d.mesh.dim - 1);
+  const double unit_area = std::pow(space.scales.length, space.mesh.dim - 1);
   Fluxes fluxes;
-  for (const std::string& name : d.model.flux_surfaces) {
-    fluxes.values = d.rule.value().matrices().face_values;
-    for (const auto& [behind, ahead] : orient_surface(d.mesh, surface_groups(d.mesh, name, key)).faces) {
-      if (d.mesh.is_added(behind == no_index ? cell_of(ahead) : cell_of(behind)) &&
-          d.mesh.is_added(ahead == no_index ? cell_of(behind) : cell_of(ahead)))
+  for (const std::string& name : space.model.flux_surfaces) {
+    for (const auto& [behind, ahead] :
+         orient_surface(space.mesh, surface_groups(space.mesh, name, key)).faces) {
+      if (space.mesh.is_added(behind == no_index ? cell_of(ahead) : cell_of(behind)) &&
+          space.mesh.is_added(ahead == no_index ? cell_of(behind) : cell_of(ahead)))
         continue;
       std::vector<Index> sides{behind, ahead};
-      std::erase_if(sides,
-                    [&](Index face) { return face == no_index || d.incidence.is_scattered(cell_of(face)); });
+      std::erase_if(sides, [&](Index face) {
+        return face == no_index || sources.incidence.is_scattered(cell_of(face));
+      });
       if (sides.empty()) {
         refuse(key,
                "at {}, '{}' lies in the PML or next to it, where the plane wave is left out. Keep it two "
                "elements away.",
-               format_point(face_centre(d.mesh, std::min(behind, ahead)), d.mesh.dim), name);
+               format_point(face_centre(space.mesh, std::min(behind, ahead)), space.mesh.dim), name);
       }
       for (const Index face : sides) {
-        fluxes.links.push_back(face);
+        std::vector<double> normals;
         const double share = (face == behind ? 1 : -1) / (static_cast<double>(sides.size()) * unit_area);
-        for (const FacePoint& point : d.rule.value().points_of(face)) {
-          for (int axis = 0; axis < d.mesh.dim; ++axis) fluxes.normals.push_back(share * point.normal[axis]);
+        for (const FacePoint& point : space.rule(cell_of(face)).points_of(face)) {
+          for (int axis = 0; axis < space.mesh.dim; ++axis) normals.push_back(share * point.normal[axis]);
         }
+        fluxes.faces.append(face, normals);
       }
     }
-    fluxes.starts.push_back(static_cast<std::uint32_t>(fluxes.links.size()));
+    fluxes.starts.push_back(static_cast<std::uint32_t>(fluxes.faces.size()));
   }
   return fluxes;
 }
@@ -162,73 +163,127 @@ SignalSpectrum spectrum_of(const Drive& drive, double frequency, double end, std
 
 }  // namespace
 
-Monitors make_monitors(const Discretisation& d, std::vector<Warning>& warnings) {
-  vet_frequencies(d, warnings);
-  Monitors monitors{{}, make_peaks(d), make_fluxes(d)};
+Observers make_observers(const Space& space, const Incidence& incidence) {
+  Observers observers;
+  ElementVectors& terms = observers.probes.terms;
+  for (const Receiver& receiver : space.model.receivers) {
+    const ElementVectors point =
+        point_weights(space, receiver.position, receiver.key, "receiver '" + receiver.name + "'");
+    double unlit = 0, all = 0;
+    for (std::size_t term = 0; term < point.size(); ++term) {
+      const Index cell = point.elements[term];
+      terms.append(cell, point.at(term));
+      all += space.measures[cell];
+      if (incidence.is_scattered(cell)) unlit += space.measures[cell];
+    }
+    observers.unlit_shares.push_back(unlit / all);
+    observers.probes.starts.push_back(static_cast<Index>(terms.size()));
+  }
+  return observers;
+}
+
+Monitors make_monitors(const Space& space, const Sources& sources, const Schedule& schedule,
+                       std::vector<Warning>& warnings) {
+  vet_frequencies(space, schedule, warnings);
+  Monitors monitors{{}, make_peaks(space, sources), make_fluxes(space, sources)};
   auto& [whole, far] = monitors.transforms;
-  whole.frequencies = d.model.spectra.size();
-  whole.elements.resize(whole.frequencies > 0 ? d.mesh.size() : 0);
+  whole.frequencies = space.model.spectra.size();
+  whole.elements.resize(whole.frequencies > 0 ? space.mesh.size() : 0);
   std::iota(whole.elements.begin(), whole.elements.end(), 0);
-  if (d.model.far_field) far = {d.model.far_field->frequencies.size(), FarField(d).elements()};
+  if (space.model.far_field) far = {space.model.far_field->frequencies.size(), FarField(space).elements()};
   return monitors;
 }
 
-void append_phases(const Discretisation& d, double time, double duration, std::vector<double>& table) {
+void append_phases(const Space& space, const Sources& sources, double time, double duration,
+                   std::vector<double>& table) {
   const auto append = [&](const std::vector<double>& frequencies) {
     for (const double frequency : frequencies) {
-      const std::complex<double> phase = std::polar(duration / d.scales.time(), -two_pi * frequency * time);
+      const std::complex<double> phase =
+          std::polar(duration / space.scales.time(), -two_pi * frequency * time);
       table.insert(table.end(), {phase.real(), phase.imag()});
     }
   };
-  append(d.model.spectra);
-  if (d.model.far_field) append(d.model.far_field->frequencies);
-  if (d.model.peaks.empty()) return;
-  for (const IncidentWave& wave : d.incidence.waves()) {
-    const auto [first, spacing, count] = delays_of(d, wave);
+  append(space.model.spectra);
+  if (space.model.far_field) append(space.model.far_field->frequencies);
+  if (space.model.peaks.empty()) return;
+  for (const IncidentWave& wave : sources.incidence.waves()) {
+    const auto [first, spacing, count] = delays_of(space, wave);
     const Excitation excitation{wave.drive};
     for (std::size_t i = 0; i < count; ++i)
       table.push_back(excitation.at(time - first - static_cast<double>(i) * spacing));
   }
 }
 
-Spectrum::Spectrum(const Discretisation& d, double frequency, double end) : d_(d), frequency_(frequency) {
-  if (!d.drives.empty()) {
-    const SignalSpectrum first = spectrum_of(d.drives.front(), frequency, end, d.schedule.steps);
+Spectrum::Spectrum(const Space& space, const Sources& sources, const Schedule& schedule, double frequency,
+                   double end)
+    : space_(space), sources_(sources), frequency_(frequency) {
+  if (!sources.drives.empty()) {
+    const SignalSpectrum first = spectrum_of(sources.drives.front(), frequency, end, schedule.steps);
     faint_ = !(std::abs(first.value) > 1e-3 * first.bound);
     if (first.bound > 0) signal_ = std::abs(first.value) > 1e-6 * first.bound ? first.value : NAN;
-    const double step = d.schedule.step();
+    const double step = schedule.step();
     if (first.stays) {
-      remainder_ = std::polar(step / d.scales.time(), -two_pi * frequency * end) /
+      remainder_ = std::polar(step / space.scales.time(), -two_pi * frequency * end) /
                    (std::polar(1.0, two_pi * frequency * step) - 1.0);
     }
   }
-  for (const IncidentWave& wave : d.incidence.waves())
-    waves_.push_back(spectrum_of(*wave.drive, frequency, end, d.schedule.steps).value / signal_);
+  for (const IncidentWave& wave : sources.incidence.waves())
+    waves_.push_back(spectrum_of(*wave.drive, frequency, end, schedule.steps).value / signal_);
 }
 
 Spectrum::Complex Spectrum::unit(int field) const {
-  return d_.scales.of(d_.traits.fields[field]) * d_.scales.time() / signal_;
+  return sources_.flow * space_.unit_of(field) * space_.scales.time() / signal_;
 }
 
 std::array<Spectrum::Complex, 9> Spectrum::incident(const Point& point) const {
   std::array<Complex, 9> sum{};
   for (std::size_t i = 0; i < waves_.size(); ++i) {
-    const IncidentWave& wave = d_.incidence.waves()[i];
+    const IncidentWave& wave = sources_.incidence.waves()[i];
     const Complex phase = waves_[i] * std::polar(1.0, -two_pi * frequency_ * wave.delay(point));
-    for (int field = 0; field < d_.shape().fields; ++field) sum[field] += phase * wave.state[field];
+    for (int field = 0; field < space_.fields(); ++field) sum[field] += phase * wave.state[field];
   }
   return sum;
 }
 
-std::vector<Warning> advise_on_spectra(const Discretisation& d, double end,
-                                       const std::vector<double>& energies) {
+ElementVectors download_sums(const Space& space, const Sources& sources, const Schedule& schedule,
+                             const Problem& problem, Backend& backend, ArrayId array, int state, double end) {
+  ElementVectors sums;
+  state_array(array).for_entries(problem, [&](std::uint32_t element, std::size_t values) {
+    sums.elements.push_back(element);
+    sums.starts.push_back(sums.starts.back() + values);
+  });
+  sums.values.resize(sums.starts.back());
+  backend.download(array, state, 0, sums.values);
+  std::vector<double> weights;
+  for (const double frequency :
+       array == ArrayId::far_field ? space.model.far_field.value().frequencies : space.model.spectra) {
+    const Spectrum::Complex weight = Spectrum(space, sources, schedule, frequency, end).remainder();
+    if (weight == 0.0 && weights.empty()) return sums;
+    weights.insert(weights.end(), {weight.real(), weight.imag()});
+  }
+  std::size_t member = 0;
+  download_fields(space, backend, state, [&](Piece& piece) {
+    for (; member < sums.size() && sums.elements[member] < piece.end; ++member) {
+      const Index cell = sums.elements[member];
+      double* sum = &sums.values[sums.starts[member]];
+      for (const double weight : weights) {
+        for (const double value : std::span(piece.of(space, cell), space.shape(cell).element_values()))
+          *sum++ += weight * value;
+      }
+    }
+  });
+  return sums;
+}
+
+std::vector<Warning> advise_on_spectra(const Space& space, const Sources& sources, const Schedule& schedule,
+                                       double end, const std::vector<double>& energies) {
   std::vector<Warning> warnings;
   const double most = *std::max_element(energies.begin(), energies.end());
   bool any = false;
-  for (const auto& [key, frequencies] : frequency_lists(d.model)) {
+  for (const auto& [key, frequencies] : frequency_lists(space.model)) {
     any = any || !frequencies.empty();
     for (const double frequency : frequencies) {
-      if (!Spectrum(d, frequency, end).is_faint()) continue;
+      if (!Spectrum(space, sources, schedule, frequency, end).is_faint()) continue;
       warnings.push_back(
           {key, fmt::format("the signal holds almost nothing at {:.6g} Hz, so errors may swamp the "
                             "result there, or it is NaN. Centre the signal nearer to it.",

@@ -8,29 +8,29 @@
 
 #include "core/text.hpp"
 #include "solver/space/points.hpp"
-#include "solver/time/accuracy.hpp"
+#include "solver/time/step_accuracy.hpp"
 
 namespace dgwave {
 namespace {
 
-room::Fluid fluid_at(const Discretisation& d, const Point& point) {
-  const Medium medium = medium_at(d, point, "");
+room::Fluid fluid_at(const Space& space, const Point& point) {
+  const Medium medium = medium_at(space, point, "");
   return {medium.inertia, medium.speeds[0]};
 }
 
 /// The first source, as the monopole that is as loud as it is on its axis. Its time counts from `start`.
-room::Emission emission_of(const Discretisation& d, double start) {
-  const Source& source = d.model.sources.front();
+room::Emission emission_of(const Space& space, const Sources& sources, double start) {
+  const Source& source = space.model.sources.front();
   const Emitter& emitter = source.emitters.front();
-  const room::Fluid fluid = fluid_at(d, emitter.position);
+  const room::Fluid fluid = fluid_at(space, emitter.position);
   const Array<double, 9>& strength = emitter.strength;
   const double force = std::hypot(strength[1], strength[2], strength[3]);
   const double amplitude =
       source.is_cardioid ? 2 * strength[0] : strength[0] + force / (fluid.density * fluid.speed);
-  return {[amplitude, start, &signal = d.drives.front().signal](double time) {
+  return {[amplitude, start, &signal = sources.drives.front().signal](double time) {
             return amplitude * signal.at(start + time);
           },
-          d.mesh.dim, fluid};
+          space.mesh.dim, fluid};
 }
 
 /// Enough for the bands, and quick.
@@ -65,16 +65,19 @@ class Finding {
 
 }  // namespace
 
-std::vector<room::Band> bands_of(const Discretisation& d) {
-  const room::Options& options = d.model.room.value();
-  return room::bands_up_to(std::min(options.max_frequency, d.resolution.frequency), options.bands_an_octave);
+std::vector<room::Band> bands_of(const Space& space) {
+  const room::Options& options = space.model.room.value();
+  return room::bands_up_to(std::min(options.max_frequency, space.resolution.frequency),
+                           options.bands_an_octave);
 }
 
-void vet_room_source(const Discretisation& d, std::vector<Warning>& warnings) {
-  const room::Options& options = d.model.room.value();
-  const std::string key = d.model.sources.front().key;
-  const double start = std::min(0.0, d.schedule.start);
-  const room::Deconvolution deconvolution(thinned(options), emission_of(d, start), d.model.end - start);
+void vet_room_source(const Space& space, const Sources& sources, const Schedule& schedule,
+                     std::vector<Warning>& warnings) {
+  const room::Options& options = space.model.room.value();
+  const std::string key = space.model.sources.front().key;
+  const double start = std::min(0.0, schedule.start);
+  const room::Deconvolution deconvolution(thinned(options), emission_of(space, sources, start),
+                                          space.model.end - start);
   if (deconvolution.weakest() == 0) refuse(key, "the first source is silent, so there is no response to it.");
   if (deconvolution.sound_samples() == 0) {
     refuse("time.end",
@@ -89,32 +92,35 @@ void vet_room_source(const Discretisation& d, std::vector<Warning>& warnings) {
              "noise there. Omit the signal, and `output.room` chooses one.",
              options.max_frequency, deconvolution.weakest())});
   }
-  if (d.model.sources.size() > 1) {
+  if (space.model.sources.size() > 1) {
     warnings.push_back(
         {"sources",
          "the responses are of all sources together, relative to the first. For one response a "
          "source, sweep over its position."});
   }
-  if (bands_of(d).empty()) {
+  if (bands_of(space).empty()) {
     warnings.push_back({"output.room.max_frequency",
                         "no whole band lies below this and within what the mesh resolves, "
                         "so there will be no figures."});
   }
 }
 
-Responses::Responses(const Discretisation& d)
-    : d_(d),
-      options_(d.model.room.value()),
-      bands_(bands_of(d)),
-      fields_(options_.ambisonics ? d.shape().fields : 1),
-      values_(d.model.receivers.size() * fields_) {}
+Responses::Responses(const Space& space, const Sources& sources, const Schedule& schedule)
+    : space_(space),
+      sources_(sources),
+      schedule_(schedule),
+      options_(space.model.room.value()),
+      bands_(bands_of(space)),
+      fields_(options_.ambisonics ? space.fields() : 1),
+      values_(space.model.receivers.size() * fields_) {}
 
 void Responses::record(const Traces& traces) {
   times_.insert(times_.end(), traces.times.begin(), traces.times.end());
-  const std::size_t recorded = d_.shape().fields;
+  const std::size_t recorded = space_.fields();
   for (std::size_t i = 0; i < traces.values.size(); ++i) {
     if (i % recorded < fields_)
-      values_[i / recorded % d_.model.receivers.size() * fields_ + i % recorded].push_back(traces.values[i]);
+      values_[i / recorded % space_.model.receivers.size() * fields_ + i % recorded].push_back(
+          traces.values[i]);
   }
 }
 
@@ -126,9 +132,9 @@ room::TimeFunction Responses::trace(std::size_t receiver, std::size_t field) con
 bool Responses::have_decayed(double decibels) const {
   if (times_.size() < 2 || times_.back() <= 0 || bands_.empty()) return false;
   const room::Options options = thinned(options_);
-  const room::Deconvolution deconvolution(options, emission_of(d_, times_.front()),
+  const room::Deconvolution deconvolution(options, emission_of(space_, sources_, times_.front()),
                                           times_.back() - times_.front());
-  for (std::size_t receiver = 0; receiver < d_.model.receivers.size(); ++receiver) {
+  for (std::size_t receiver = 0; receiver < space_.model.receivers.size(); ++receiver) {
     const std::vector<double> response = deconvolution.response(trace(receiver, 0));
     for (const room::Band& band : bands_) {
       if (!(room::decay_in(band, std::span(response).first(deconvolution.sound_samples()), options.rate)
@@ -147,10 +153,10 @@ Response Responses::response_at(std::size_t receiver, const room::Deconvolution&
   }
   if (!options_.ambisonics) return response;
   // Sound comes from where its velocity points away from.
-  const room::Fluid fluid = fluid_at(d_, d_.model.receivers[receiver].position);
+  const room::Fluid fluid = fluid_at(space_, space_.model.receivers[receiver].position);
   for (const int axis : {1, 2, 0}) {
-    std::vector<double> channel = axis < d_.mesh.dim ? deconvolution.response(trace(receiver, 1 + axis))
-                                                     : std::vector<double>(response.channels[0].size());
+    std::vector<double> channel = axis < space_.mesh.dim ? deconvolution.response(trace(receiver, 1 + axis))
+                                                         : std::vector<double>(response.channels[0].size());
     for (double& value : channel) value *= -fluid.density * fluid.speed;
     response.channels.push_back(std::move(channel));
   }
@@ -159,13 +165,13 @@ Response Responses::response_at(std::size_t receiver, const room::Deconvolution&
 
 std::vector<Warning> Responses::finish(
     const std::function<void(std::size_t receiver, const Response&)>& take) const {
-  const std::vector<Receiver>& receivers = d_.model.receivers;
-  const room::Deconvolution deconvolution(options_, emission_of(d_, times_.front()),
+  const std::vector<Receiver>& receivers = space_.model.receivers;
+  const room::Deconvolution deconvolution(options_, emission_of(space_, sources_, times_.front()),
                                           times_.back() - times_.front());
   std::vector<double> own_decays;
   own_decays.reserve(bands_.size());
   for (const room::Band& band : bands_)
-    own_decays.push_back(numerical_decay(d_, std::sqrt(band.lower * band.upper)));
+    own_decays.push_back(numerical_decay(space_, schedule_, std::sqrt(band.lower * band.upper)));
   Finding cut_short, too_fast, damped;
   double least_range = HUGE_VAL;
 
@@ -191,11 +197,11 @@ std::vector<Warning> Responses::finish(
   }
 
   std::vector<Warning> warnings;
-  const bool capped = d_.model.decay && least_range < *d_.model.decay - 1;
+  const bool capped = space_.model.decay && least_range < *space_.model.decay - 1;
   if (cut_short) {
-    const char* remedy = capped           ? "The run reached this cap: raise it."
-                         : d_.model.decay ? "Raise `time.decay`."
-                                          : "Lengthen the run, or set `time.decay`.";
+    const char* remedy = capped               ? "The run reached this cap: raise it."
+                         : space_.model.decay ? "Raise `time.decay`."
+                                              : "Lengthen the run, or set `time.decay`.";
     warnings.push_back(
         {"time.end",
          fmt::format("the decay is too short for some figures {}, so those are left out. It falls by as "

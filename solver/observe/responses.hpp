@@ -2,7 +2,9 @@
 #pragma once
 
 #include "room/decay.hpp"
-#include "solver/time_loop.hpp"
+#include "solver/observe/resampler.hpp"
+#include "solver/sources/sources.hpp"
+#include "solver/time/schedule.hpp"
 
 namespace dgwave {
 
@@ -13,15 +15,16 @@ struct Response {
 };
 
 /// Those that the room asks for and the mesh resolves.
-std::vector<room::Band> bands_of(const Discretisation& d);
+std::vector<room::Band> bands_of(const Space& space);
 
 /// Refuses a source whose signal cannot be removed from the traces.
-void vet_room_source(const Discretisation& d, std::vector<Warning>& warnings);
+void vet_room_source(const Space& space, const Sources& sources, const Schedule& schedule,
+                     std::vector<Warning>& warnings);
 
 class Responses {
  public:
   /// The model must have a room.
-  explicit Responses(const Discretisation& d);
+  Responses(const Space& space, const Sources& sources, const Schedule& schedule);
 
   /// From the run's first step on, even if that is before t = 0.
   void record(const Traces& traces);
@@ -36,7 +39,9 @@ class Responses {
   [[nodiscard]] room::TimeFunction trace(std::size_t receiver, std::size_t field) const;
   [[nodiscard]] Response response_at(std::size_t receiver, const room::Deconvolution& deconvolution) const;
 
-  const Discretisation& d_;
+  const Space& space_;
+  const Sources& sources_;
+  const Schedule& schedule_;
   room::Options options_;
   std::vector<room::Band> bands_;
   std::size_t fields_;  // that are kept

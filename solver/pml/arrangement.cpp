@@ -2,19 +2,18 @@
 
 #include "mesh/extrusion.hpp"
 #include "solver/pml/obstacles.hpp"
+#include "solver/scene/orders.hpp"
 
 namespace dgwave {
 namespace {
 
 PmlPlan plan_on(const Model& model, const Mesh& mesh, const std::vector<Point>& periods,
                 const std::vector<Drive>& drives) {
-  const PmlRegion pml(model, mesh, periods);
-  const Assignment assignment(model, mesh, pml);
-  require_box(model, mesh, pml, assignment);
+  const Scene scene(model, mesh, periods);
+  require_box(scene);
   std::vector<Warning> given_later;
-  assignment.require_whole(Locator(mesh), given_later);
-  const Media media(model, mesh, assignment, pml);
-  return plan_pml({model, mesh, pml, assignment, media}, drives);
+  scene.assignment.require_whole(Locator(mesh), given_later);
+  return plan_pml(scene, element_orders(scene), drives);
 }
 
 void add_slabs(const Model& model, const PmlPlan& plan, Mesh& mesh) {

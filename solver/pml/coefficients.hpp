@@ -5,8 +5,6 @@
 
 namespace dgwave {
 
-struct Discretisation;
-
 /// Its rates are scaled.
 struct PmlCoefficients {
   std::vector<Point> moves;  // [vertex], in metres times a rate; see stretch.hpp
@@ -20,9 +18,9 @@ struct PmlCoefficients {
   [[nodiscard]] double decay_at(const PmlRegion& pml, std::size_t cell, const Point& point) const;
 };
 
-PmlCoefficients make_pml(const Discretisation& d, const PmlPlan& plan);
+PmlCoefficients make_pml(const Scene& scene, double time_unit, const PmlPlan& plan);
 
 /// For a resumed run whose checkpoint holds no PmlCoefficients.
-PmlPlan plan_of_unrecorded_pml(const Discretisation& d);
+PmlPlan plan_of_unrecorded_pml(const Scene& scene);
 
 }  // namespace dgwave

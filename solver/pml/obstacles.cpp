@@ -19,7 +19,8 @@ bool differ(const Medium& a, const Medium& b) {
 
 class ObstacleSearch {
  public:
-  ObstacleSearch(const Scene& scene, const InitialBand& initial) : scene_(scene), mesh_(scene.mesh) {
+  ObstacleSearch(const Scene& scene, const Resolution& resolution, const InitialBand& initial)
+      : scene_(scene), mesh_(scene.mesh) {
     const Model& model = scene.model;
     for (const Source& source : model.sources) {
       has_wave_ = has_wave_ || source.wave;
@@ -32,7 +33,7 @@ class ObstacleSearch {
       if (wall.signal && wall.group != default_group) look_at_surface(wall.group, "boundaries." + wall.group);
     }
     // Fields that no element resolves are wrong wherever they lie.
-    if (initial.top < resolution_of(scene).highest) {
+    if (initial.top < resolution.highest) {
       for (const auto& entry : model.initial) look_at_field(entry.second);
     }
     for (Index cell = 0; cell < mesh_.size(); ++cell) {
@@ -117,7 +118,8 @@ class ObstacleSearch {
 
 }  // namespace
 
-void require_box(const Model& model, const Mesh& mesh, const PmlRegion& pml, const Assignment& assignment) {
+void require_box(const Scene& scene) {
+  const auto& [model, mesh, traits, periods, pml, assignment, media] = scene;
   int closed = 0;
   for (Index face = 0; face < mesh.neighbours.size(); ++face) {
     if (!mesh.is_boundary(face)) continue;
@@ -150,8 +152,9 @@ void require_box(const Model& model, const Mesh& mesh, const PmlRegion& pml, con
   }
 }
 
-std::array<std::string, 6> find_obstacles(const Scene& scene, const InitialBand& initial) {
-  return ObstacleSearch(scene, initial).found;
+std::array<std::string, 6> find_obstacles(const Scene& scene, const Resolution& resolution,
+                                          const InitialBand& initial) {
+  return ObstacleSearch(scene, resolution, initial).found;
 }
 
 void require_flat(const Scene& scene, int side, const std::string& reason) {

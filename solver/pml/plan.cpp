@@ -32,9 +32,9 @@ double mean_octave(const std::vector<SpectralLine>& lines) {
 
 /// The spectra of what reaches the receivers, as far as the mesh carries it; and each monitored frequency.
 std::vector<std::vector<SpectralLine>> spectra_of(const Scene& scene, const std::vector<Drive>& drives,
-                                                  const InitialBand& initial, double duration) {
+                                                  const InitialBand& initial, double resolved,
+                                                  double duration) {
   const Model& model = scene.model;
-  const double resolved = resolution_of(scene).frequency;
   std::vector<std::vector<SpectralLine>> spectra;
   const auto add = [&](std::vector<SpectralLine> lines, int power) {
     for (SpectralLine& line : lines)
@@ -101,6 +101,15 @@ void add_paths(const Scene& scene, int side, double front, PmlDemand& demand) {
 double median_of(std::vector<double> values) {
   std::ranges::nth_element(values, values.begin() + std::ssize(values) / 2);
   return values[values.size() / 2];
+}
+
+/// Of the cells that close the PML from behind.
+int typical_order(const Scene& scene, const Orders& orders) {
+  std::vector<double> found;
+  for (Index face = 0; face < scene.mesh.neighbours.size(); ++face) {
+    if (scene.mesh.is_boundary(face) && scene.pml.is_behind(face)) found.push_back(orders[cell_of(face)]);
+  }
+  return static_cast<int>(median_of(found));
 }
 
 /// The most damping that the guides of each side need, if it has any. The tail of a mode that is well guided
@@ -232,14 +241,16 @@ class SideChoice {
 
 }  // namespace
 
-PmlPlan plan_pml(const Scene& scene, const std::vector<Drive>& drives) {
+PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Drive>& drives) {
   const Model& model = scene.model;
 
-  const InitialBand initial = initial_band(scene);
-  const std::array<std::string, 6> obstacles = find_obstacles(scene, initial);
+  const InitialBand initial = initial_band(scene, orders);
+  const Resolution resolution = resolution_of(scene, orders);
+  const std::array<std::string, 6> obstacles = find_obstacles(scene, resolution, initial);
   const double duration = duration_of(scene, drives, initial);
-  const PmlDemand demand{
-      .order = model.order, .duration = duration, .spectra = spectra_of(scene, drives, initial, duration)};
+  const PmlDemand demand{.order = typical_order(scene, orders),
+                         .duration = duration,
+                         .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration)};
   const std::array<std::optional<double>, 6> guides = guide_rates(scene);
   std::map<int, SideChoice> choices;
   double usual = 0, mesh_rate = 0, least_share = 1;
@@ -249,7 +260,7 @@ PmlPlan plan_pml(const Scene& scene, const std::vector<Drive>& drives) {
         choices.try_emplace(side, scene, side, demand, obstacles[side], guides[side]).first->second;
     usual = std::max(usual, choice.shift_share() * choice.usual_top());
     least_share = std::min(least_share, choice.shift_share());
-    mesh_rate = std::max(mesh_rate, choice.mesh_rate(model.order));
+    mesh_rate = std::max(mesh_rate, choice.mesh_rate(demand.order));
   }
   // The sides share one shift. A larger one allows more damping, and a smaller one suits longer waves.
   const auto cheapest = [&](int most_slabs) {
@@ -277,6 +288,7 @@ PmlPlan plan_pml(const Scene& scene, const std::vector<Drive>& drives) {
     if (best.sides[side].excess > 2 * assured_excess) refuse_echo(side, best.sides[side]);
     if (!best.sides[side].slabs.empty()) require_flat(scene, side, best.sides[side].reason);
   }
+  best.order = demand.order;
   return best;
 }
 

@@ -24,9 +24,10 @@ struct SidePlan {
 struct PmlPlan {
   std::array<SidePlan, 6> sides;
   double shift = 0;  // per second; it is raised to what the rates need
+  int order = 1;     // of the elements that it is planned for
 };
 
 /// Refuses a mesh on which no layer would be right.
-PmlPlan plan_pml(const Scene& scene, const std::vector<Drive>& drives);
+PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Drive>& drives);
 
 }  // namespace dgwave

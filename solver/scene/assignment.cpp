@@ -49,7 +49,7 @@ struct Section {
   template <class Setting>
   Section(std::string section, const std::vector<Setting>& settings, const Grouping& all)
       : key(std::move(section)) {
-    const bool regions = key == "materials";
+    const bool regions = key != "boundaries";
     for (Index i = 0; i < settings.size(); ++i) {
       const std::string& name = settings[i].group;
       if (!regions && name == behind_pml) continue;
@@ -83,7 +83,9 @@ struct Section {
             key + "." + settings[entry->second].group,
             "the groups '{}' and '{}' overlap, but are given different {}. Remove one, or make them agree.",
             settings[found.first].group, settings[entry->second].group,
-            key == "materials" ? key : "conditions");
+            key == "materials" ? key
+            : key == "order"   ? "orders"
+                               : "conditions");
       }
     }
     return found;
@@ -208,6 +210,20 @@ void Assignment::require_walls() const {
       "boundaries",
       "{} boundary faces, in {}, have no condition; one is at {}. Give them one by group, or add `default`.",
       bare.size(), groups, format_point(face_centre(mesh_, bare.front()), mesh_.dim));
+}
+
+std::vector<int> orders_by_label(const Model& model, const Mesh& mesh) {
+  const Section section("order", model.region_orders, mesh.groups);
+  std::vector<int> orders(mesh.groups.labels.size());
+  for (const Index label : std::set(mesh.cell_labels.begin(), mesh.cell_labels.end())) {
+    Index setting = section
+                        .find(mesh.groups.labels[label], model.region_orders,
+                              [](const RegionOrder& a, const RegionOrder& b) { return a.order == b.order; })
+                        .first;
+    if (setting == no_index) setting = section.fallback;
+    if (setting != no_index) orders[label] = model.region_orders[setting].order;
+  }
+  return orders;
 }
 
 std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const std::string& key) {

@@ -37,12 +37,15 @@ class Assignment {
   void require_walls() const;
 
   const Mesh& mesh_;
-  const PmlRegion& pml_;
+  PmlRegion pml_;
   // By label.
   std::vector<Index> materials_, walls_;
   std::vector<int> regions_;
   Index default_wall_ = no_index, pml_wall_ = no_index;
 };
+
+/// Those of the model's `region_orders`, or else zero. Refuses unknown groups and conflicts.
+std::vector<int> orders_by_label(const Model& model, const Mesh& mesh);
 
 /// The numbers of the boundary groups that a case's name means. Refuses, under `key`, one that means none.
 std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const std::string& key);

@@ -9,8 +9,8 @@ namespace {
 
 constexpr double radians = 2 * std::numbers::pi;
 
-double carried_frequency(const Scene& scene, std::size_t cell) {
-  return resolving_edge(scene.model.order, scene.media.of_cell(cell).slowest()) / mean_edge(scene.mesh, cell);
+double carried_frequency(const Scene& scene, const Orders& orders, std::size_t cell) {
+  return resolving_edge(orders[cell], scene.media.of_cell(cell).slowest()) / mean_edge(scene.mesh, cell);
 }
 
 /// A field's means over a cell.
@@ -68,16 +68,16 @@ double jump_from(const Mesh& mesh, const std::vector<Moments>& all, std::size_t 
   return largest;
 }
 
-InitialBand band_of(const Scene& scene, const Expression& field) {
+InitialBand band_of(const Scene& scene, const Orders& orders, const Expression& field) {
   const Mesh& mesh = scene.mesh;
-  const std::vector<Moments> all = moments_of(mesh, scene.model.order, field);
+  const std::vector<Moments> all = moments_of(mesh, std::ranges::max(orders), field);
   double volume = 0, sum = 0, squares = 0, slopes = 0, bends = 0;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (mesh.is_added(cell)) continue;
     const Moments& here = all[cell];
     const double measure = straight_geometry(mesh, cell).measure, speed = scene.media.of_cell(cell).speeds[0];
     const double jump = jump_from(mesh, all, cell) / 2;
-    const double fastest = jump > 0 ? radians * carried_frequency(scene, cell) : 0;
+    const double fastest = jump > 0 ? radians * carried_frequency(scene, orders, cell) : 0;
     volume += measure;
     sum += measure * here.value;
     squares += measure * here.square;
@@ -93,11 +93,12 @@ InitialBand band_of(const Scene& scene, const Expression& field) {
 
 }  // namespace
 
-Resolution resolution_of(const Scene& scene, const std::function<bool(std::size_t)>& left_out) {
+Resolution resolution_of(const Scene& scene, const Orders& orders,
+                         const std::function<bool(std::size_t)>& left_out) {
   Resolution worst{HUGE_VAL, 0, 0};
   for (std::size_t cell = 0; cell < scene.mesh.size(); ++cell) {
     if (scene.mesh.is_added(cell) || (left_out && left_out(cell))) continue;
-    const double frequency = carried_frequency(scene, cell);
+    const double frequency = carried_frequency(scene, orders, cell);
     if (frequency < worst.frequency) worst = {frequency, cell, mean_edge(scene.mesh, cell), worst.highest};
     const Medium& medium = scene.media.of_cell(cell);
     worst.highest = std::max(worst.highest, frequency * medium.speeds[0] / medium.slowest());
@@ -124,10 +125,10 @@ std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field) {
   return cells;
 }
 
-InitialBand initial_band(const Scene& scene) {
+InitialBand initial_band(const Scene& scene, const Orders& orders) {
   InitialBand band;
   for (const auto& entry : scene.model.initial) {
-    const InitialBand own = band_of(scene, entry.second);
+    const InitialBand own = band_of(scene, orders, entry.second);
     band = {std::max(band.mean, own.mean), std::max(band.top, own.top)};
   }
   return band;

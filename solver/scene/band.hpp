@@ -1,13 +1,12 @@
 // The frequencies that a mesh carries, and those that initial fields hold.
 #pragma once
 
+#include "solver/element/error_model.hpp"
 #include "solver/scene/scene.hpp"
 #include "solver/signals/analysis.hpp"
 
 namespace dgwave {
 
-/// Counted as order x wavelength / mean edge, for an error of about 1% a wavelength.
-constexpr double points_per_wavelength(int order) { return 2.6 + 8.0 / order; }
 constexpr double resolving_edge(int order, double wavelength) {
   return order * wavelength / points_per_wavelength(order);
 }
@@ -20,7 +19,8 @@ struct Resolution {
 };
 
 /// Those cells that `left_out` names do not count.
-Resolution resolution_of(const Scene& scene, const std::function<bool(std::size_t)>& left_out = {});
+Resolution resolution_of(const Scene& scene, const Orders& orders,
+                         const std::function<bool(std::size_t)>& left_out = {});
 
 /// In Hz; all zero if the fields are uniform.
 struct InitialBand {
@@ -35,6 +35,6 @@ struct InitialBand {
 std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field);
 
 /// From the mean squares of the fields and of their first and second derivatives.
-InitialBand initial_band(const Scene& scene);
+InitialBand initial_band(const Scene& scene, const Orders& orders);
 
 }  // namespace dgwave

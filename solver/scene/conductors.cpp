@@ -4,7 +4,7 @@ namespace dgwave {
 
 std::vector<bool> find_perfect_conductors(const Scene& scene, double duration,
                                           std::vector<Warning>& warnings) {
-  const auto& [model, mesh, pml, assignment, media] = scene;
+  const auto& [model, mesh, traits, periods, pml, assignment, media] = scene;
   constexpr double part_of_an_element = 0.03;
   const std::vector<Material>& materials = model.materials;
   std::vector<double> edges(materials.size());

@@ -36,7 +36,7 @@ class Media {
  private:
   const Model& model_;
   const Mesh& mesh_;
-  const Assignment& assignment_;
+  Assignment assignment_;
   std::vector<Medium> rows_;
   std::vector<Index> cell_rows_, special_cells_;
 };

@@ -5,14 +5,38 @@
 
 namespace dgwave {
 
-/// It refers to all of its parts.
+/// [cell]
+using Orders = std::vector<std::uint8_t>;
+
+/// It refers to the model and the mesh.
 struct Scene {
+  /// `translations` are those of the periodic pairs.
+  Scene(const Model& the_model, const Mesh& the_mesh, std::vector<Point> translations)
+      : model(the_model),
+        mesh(the_mesh),
+        traits(traits_of(model.equation, mesh.dim)),
+        periods(std::move(translations)),
+        pml(model, mesh, periods),
+        assignment(model, mesh, pml),
+        media(model, mesh, assignment, pml) {}
+
   const Model& model;
   const Mesh& mesh;
-  const PmlRegion& pml;
-  const Assignment& assignment;
-  const Media& media;
+  EquationTraits traits;
+  std::vector<Point> periods;
+  PmlRegion pml;
+  Assignment assignment;
+  Media media;
 
+  [[nodiscard]] const Medium& medium(std::size_t cell) const { return media.of_cell(cell); }
+  [[nodiscard]] int fields() const { return static_cast<int>(traits.fields.size()); }
+  /// The equation's fields, then the displacement if the model asks for it.
+  [[nodiscard]] std::vector<Field> recorded_fields() const {
+    std::vector<Field> all = traits.fields;
+    for (int axis = 0; model.displacement && axis < mesh.dim; ++axis)
+      all.push_back({std::string("u") + "xyz"[axis], "m", false, "u", axis, 3});
+    return all;
+  }
   /// Whether waves leave through a face for good.
   [[nodiscard]] bool is_open(std::size_t face) const {
     if (!mesh.is_boundary(face)) return false;

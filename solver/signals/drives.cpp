@@ -38,6 +38,8 @@ double highest_frequency(const std::vector<Drive>& drives) {
 }
 
 void fit_to_step(std::vector<Drive>& drives, double step) {
+  // The steps before t = 0 change its last bits, and a resumed run must filter alike.
+  step = static_cast<float>(step);
   for (Drive& drive : drives) {
     SignalAnalysis& analysis = drive.analysis;
     // A step's five samples follow up to a cycle, and the mesh carries far less.

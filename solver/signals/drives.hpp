@@ -27,6 +27,11 @@ std::vector<Drive> drives_of(const Model& model);
 /// The highest of their top frequencies, in Hz; zero if there are none.
 double highest_frequency(const std::vector<Drive>& drives);
 
+/// That, or the one that `output.room` asks for.
+inline double top_frequency(const Model& model, const std::vector<Drive>& drives) {
+  return model.room ? model.room->max_frequency : highest_frequency(drives);
+}
+
 /// Low-passes those that hold more than steps of this length can follow.
 void fit_to_step(std::vector<Drive>& drives, double step);
 

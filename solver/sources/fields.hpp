@@ -1,41 +1,50 @@
 // Between expressions and states.
 #pragma once
 
-#include <functional>
-#include <span>
-
 #include "kernels/problem/backend.hpp"
-#include "solver/discretisation.hpp"
+#include "solver/sources/sources.hpp"
 
 namespace dgwave {
 
-/// Takes a piece of a scaled state: whole elements, from number `first` on.
-using PieceTaker = std::function<void(std::size_t first, std::span<const double> values)>;
+/// The scaled fields of the cells from `first` to before `end`.
+struct Piece {
+  std::size_t first, end;
+  std::size_t first_value;  // in the whole array
+  std::vector<double> values;
+
+  [[nodiscard]] double* of(const Space& space, std::size_t cell) {
+    return &values[space.first_value(cell) - first_value];
+  }
+};
+using PieceTaker = std::function<void(Piece& piece)>;
+
+/// All cells, with values of zero.
+void for_pieces(const Space& space, const PieceTaker& take);
 
 /// The model's initial fields, if it has any. Refuses values that are not finite.
-void interpolate_initial(const Discretisation& d, const PieceTaker& take);
+void interpolate_initial(const Space& space, double flow, const PieceTaker& take);
 
-/// Its plane waves at the run's start, if it has any.
-void interpolate_plane_waves(const Discretisation& d, const PieceTaker& take);
+/// Its plane waves, if it has any.
+void interpolate_plane_waves(const Space& space, const Sources& sources, double time, const PieceTaker& take);
 
-/// All of one state of a back end.
-void download_state(const Operator& op, Backend& backend, int state, const PieceTaker& take);
+void download_fields(const Space& space, Backend& backend, int state, const PieceTaker& take);
 
 /// One field of a state at `time`, [element][node], with the plane waves wherever it lacks them.
-void download_total_field(const Discretisation& d, Backend& backend, int state, int field, double time,
-                          std::vector<double>& values);
+void download_total_field(const Space& space, const Sources& sources, Backend& backend, int state, int field,
+                          double time, std::vector<double>& values);
 
 /// A perfect conductor holds no E, and a fluid no stress but a pressure.
-void drop_impossible_fields(const Discretisation& d, std::size_t first, std::span<double> piece);
+void drop_impossible_fields(const Space& space, Piece& piece);
 
 /// So that a mistake in `exact` shows before the run, not after it.
-void require_finite_exact(const Discretisation& d);
+void require_finite_exact(const Space& space);
 
 /// L2 norms in SI units, jointly over the fields that `exact` gives.
 struct ErrorNorms {
   double difference, exact;
 };
 
-ErrorNorms measure_error(const Discretisation& d, Backend& backend, int state, double time);
+ErrorNorms measure_error(const Space& space, const Sources& sources, Backend& backend, int state,
+                         double time);
 
 }  // namespace dgwave

@@ -1,103 +1,100 @@
 #include "solver/sources/incidence.hpp"
 
-#include "solver/discretisation.hpp"
-
 namespace dgwave {
 namespace {
 
-bool has_wall(const Discretisation& d, std::size_t cell, bool (*such)(const Wall&)) {
-  for (const Index face : d.mesh.faces_of(cell)) {
-    const Index wall = d.assignment.wall(face);
-    if (wall != no_index && such(d.model.walls[wall])) return true;
+bool has_wall(const Space& space, std::size_t cell, bool (*such)(const Wall&)) {
+  for (const Index face : space.mesh.faces_of(cell)) {
+    const Index wall = space.assignment.wall(face);
+    if (wall != no_index && such(space.model.walls[wall])) return true;
   }
   return false;
 }
 
-bool absorbs(const Discretisation& d, std::size_t face) {
-  return d.mesh.is_boundary(face) && d.model.walls[d.assignment.wall(face)].type == "absorbing";
+bool absorbs(const Space& space, std::size_t face) {
+  return space.mesh.is_boundary(face) && space.model.walls[space.assignment.wall(face)].type == "absorbing";
 }
 
 /// Whether a wall scatters a wave. One that the wave merely runs along may not.
-bool is_felt(const Discretisation& d, const IncidentWave& wave, std::size_t face) {
-  const Operator& op = d.problem.op;
-  const PointPhysics physics = physics_of(d.model.equation, d.mesh.dim);
+bool is_felt(const Space& space, const Operator& op, const IncidentWave& wave, std::size_t face) {
+  const PointPhysics physics = physics_of(space.model.equation, space.mesh.dim);
   PointState state{};
-  for (int i = 0; i < op.shape.fields; ++i) state[i] = wave.state[i] / d.scales.of(d.traits.fields[i]);
+  for (int i = 0; i < space.fields(); ++i) state[i] = wave.state[i] / space.scales.of(space.traits.fields[i]);
   const Point inward = gradient_of(op, cell_of(face), face_of(face));
   const Point normal = -1 / norm(inward) * inward;
-  const std::size_t row = op.couplings[cell_of(face) * op.shape.faces + face_of(face)];
+  const std::size_t row = op.couplings[op.place_of(face)];
   const PointState felt =
-      physics.flux(normal, physics.upwind(&op.coupling_table[4 * op.shape.waves * row], normal, state));
-  return dot(felt, felt) > 1e-6 * dot(state, state) || d.model.walls[d.assignment.wall(face)].surface;
+      physics.flux(normal, physics.upwind(&op.coupling_table[4 * space.shape(0).waves * row], normal, state));
+  return dot(felt, felt) > 1e-6 * dot(state, state) || space.model.walls[space.assignment.wall(face)].surface;
 }
 
 /// [vertex]: whether it lies on an absorbing boundary that the wave does not meet head on. One that it does
 /// may be a duct's mouth.
-std::vector<bool> exits_beside(const Discretisation& d, const IncidentWave& wave) {
-  std::vector<bool> exits(d.mesh.vertices.size());
-  for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
-    if (!absorbs(d, face)) continue;
-    const Point inward = gradient_of(d.problem.op, cell_of(face), face_of(face));
+std::vector<bool> exits_beside(const Space& space, const IncidentWave& wave) {
+  std::vector<bool> exits(space.mesh.vertices.size());
+  for (std::size_t face = 0; face < space.mesh.neighbours.size(); ++face) {
+    if (!absorbs(space, face)) continue;
+    const Point inward = cell_geometry(space.mesh, cell_of(face)).gradients[face_of(face)];
     if (std::abs(dot(inward, wave.slowness)) > 0.9999 * norm(inward) * norm(wave.slowness)) continue;
-    for (int corner = 0; corner <= d.mesh.dim; ++corner) {
-      if (corner != face_of(face)) exits[d.mesh.cells[cell_of(face)][corner]] = true;
+    for (int corner = 0; corner <= space.mesh.dim; ++corner) {
+      if (corner != face_of(face)) exits[space.mesh.cells[cell_of(face)][corner]] = true;
     }
   }
   return exits;
 }
 
-bool can_enter(const Discretisation& d, const Point& direction) {
-  for (std::size_t face = 0; face < d.mesh.neighbours.size(); ++face) {
-    if (!d.scene().is_open(face)) continue;
-    const Point inward = straight_geometry(d.mesh, cell_of(face)).gradients[face_of(face)];
+bool can_enter(const Space& space, const Point& direction) {
+  for (std::size_t face = 0; face < space.mesh.neighbours.size(); ++face) {
+    if (!space.is_open(face)) continue;
+    const Point inward = straight_geometry(space.mesh, cell_of(face)).gradients[face_of(face)];
     if (dot(inward, direction) > 1e-6 * norm(inward)) return true;
   }
   return false;
 }
 
-IncidentWave wave_of(const Discretisation& d, const Source& source, const Drive& drive,
-                     const Medium& medium) {
+IncidentWave wave_of(const Space& space, const Source& source, const Drive& drive, const Medium& medium) {
   const PlaneWave& given = source.wave.value();
-  for (const Point& period : d.arrangement.periods) {
+  for (const Point& period : space.periods) {
     if (std::abs(dot(period, given.direction)) <= 1e-9 * norm(period)) continue;
     refuse(source.key + ".direction",
            "the mesh repeats itself every {} m, and a pulse that travels partly that way does not. Let it "
            "travel at "
            "right angles to that.",
-           format_point(period, d.mesh.dim));
+           format_point(period, space.mesh.dim));
   }
-  if (!can_enter(d, given.direction)) {
+  if (!can_enter(space, given.direction)) {
     refuse(source.key + ".direction",
            "the side that the wave comes from is closed. Put the PML or an `absorbing` boundary there, or "
            "reverse the direction.");
   }
   Point first_corner{};
-  for (int axis = 0; axis < d.mesh.dim; ++axis)
-    first_corner[axis] = (given.direction[axis] < 0 ? d.mesh.bounds.max : d.mesh.bounds.min)[axis];
+  for (int axis = 0; axis < space.mesh.dim; ++axis)
+    first_corner[axis] = (given.direction[axis] < 0 ? space.mesh.bounds.max : space.mesh.bounds.min)[axis];
   const double speed = medium.speeds[0];
-  return {
-      &drive,
-      physics_of(d.model.equation, d.mesh.dim)
-          .plane_wave(d.traits.coefficients(medium, d.mesh.dim).data(), speed, given.direction, given.force),
-      given.origin.value_or(first_corner), 1 / speed * given.direction};
+  return {&drive,
+          physics_of(space.model.equation, space.mesh.dim)
+              .plane_wave(space.traits.coefficients(medium, space.mesh.dim).data(), speed, given.direction,
+                          given.force),
+          given.origin.value_or(first_corner), 1 / speed * given.direction};
 }
 
 }  // namespace
 
-std::optional<Medium> open_medium(const Discretisation& d, const std::string& key) {
+std::optional<Medium> open_medium(const Space& space, const std::string& key) {
   std::optional<std::size_t> first;
-  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
-    bool open = d.pml.sides_of(cell) != 0;
-    for (const Index face : d.mesh.faces_of(cell)) open = open || absorbs(d, face);
+  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
+    bool open = space.pml.sides_of(cell) != 0;
+    for (const Index face : space.mesh.faces_of(cell)) open = open || absorbs(space, face);
     if (!open) continue;
     if (!first) first = cell;
     const auto named = [&](std::size_t of) {
-      return fmt::format("'{}' at {}", d.model.materials[d.assignment.material(of)].group,
-                         format_point(d.mesh.bounds.nearest(cell_centre(d.mesh, of)), d.mesh.dim));
+      return fmt::format(
+          "'{}' at {}", space.model.materials[space.assignment.material(of)].group,
+          format_point(space.mesh.bounds.nearest(cell_centre(space.mesh, of)), space.mesh.dim));
     };
-    const std::string fault = d.media.is_graded(cell)      ? named(cell) + " varies"
-                              : d.medium(cell).damping > 0 ? named(cell) + " conducts"
-                              : d.medium(cell) != d.medium(*first)
+    const std::string fault = space.media.is_graded(cell)      ? named(cell) + " varies"
+                              : space.medium(cell).damping > 0 ? named(cell) + " conducts"
+                              : space.medium(cell) != space.medium(*first)
                                   ? named(cell) + " differs from " + named(*first)
                                   : "";
     if (!fault.empty()) {
@@ -107,46 +104,47 @@ std::optional<Medium> open_medium(const Discretisation& d, const std::string& ke
              fault);
     }
   }
-  return first ? std::optional(d.medium(*first)) : std::nullopt;
+  return first ? std::optional(space.medium(*first)) : std::nullopt;
 }
 
-Incidence::Incidence(const Discretisation& d) {
+Incidence::Incidence(const Space& space, const std::vector<Drive>& drives) {
   std::optional<Medium> medium;
-  for (const Source& source : d.model.sources) {
+  for (const Source& source : space.model.sources) {
     if (!source.wave) continue;
-    if (!medium) medium = open_medium(d, source.key);
+    if (!medium) medium = open_medium(space, source.key);
     if (!medium)
       refuse(source.key,
              "a plane wave has no way into a closed domain. Add `pml`, or an `absorbing` boundary.");
-    waves_.push_back(wave_of(d, source, d.drives[&source - d.model.sources.data()], *medium));
+    waves_.push_back(wave_of(space, source, drives[&source - space.model.sources.data()], *medium));
   }
   if (waves_.empty()) return;
 
-  std::vector<bool> in_pml(d.mesh.size());
-  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) in_pml[cell] = d.pml.sides_of(cell) != 0;
+  std::vector<bool> in_pml(space.mesh.size());
+  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) in_pml[cell] = space.pml.sides_of(cell) != 0;
 
-  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
+  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
     bool beside_pml = false;
-    for (const Index face : d.mesh.faces_of(cell)) {
-      const Index beyond = d.mesh.neighbours[face];
+    for (const Index face : space.mesh.faces_of(cell)) {
+      const Index beyond = space.mesh.neighbours[face];
       beside_pml = beside_pml || (beyond != no_index && in_pml[cell_of(beyond)]);
     }
-    const bool body = d.media.is_graded(cell) || d.medium(cell) != medium;
+    const bool body = space.media.is_graded(cell) || space.medium(cell) != medium;
     // A wall's memory must see the total field.
-    const bool total = body || has_wall(d, cell, [](const Wall& wall) { return wall.surface.has_value(); });
+    const bool total =
+        body || has_wall(space, cell, [](const Wall& wall) { return wall.surface.has_value(); });
     kinds_.push_back(in_pml[cell] || (beside_pml && !total) ? Kind::scattered
                      : body                                 ? Kind::body
                                                             : Kind::lit);
   }
 }
 
-int Incidence::missing_jump(const Discretisation& d, std::size_t face) const {
+int Incidence::missing_jump(const Space& space, std::size_t face) const {
   const std::size_t cell = cell_of(face);
   const int here = is_scattered(cell) ? 1 : 0;
-  if (absorbs(d, face)) return here - 1;
-  const std::size_t beyond = cell_of(d.problem.op.links[cell * d.shape().faces + face_of(face)]);
-  if (beyond < d.mesh.size()) return here - (is_scattered(beyond) ? 1 : 0);
-  return here == 1 && d.pml.sides_of(cell) == 0 ? 1 : 0;
+  if (absorbs(space, face)) return here - 1;
+  const std::size_t beyond = cell_of(space.beyond(face));
+  if (beyond < space.mesh.size()) return here - (is_scattered(beyond) ? 1 : 0);
+  return here == 1 && space.pml.sides_of(cell) == 0 ? 1 : 0;
 }
 
 PointState Incidence::at(const Point& point, double time) const {
@@ -156,43 +154,44 @@ PointState Incidence::at(const Point& point, double time) const {
   return sum;
 }
 
-void Incidence::add_to(const Discretisation& d, std::size_t cell, double time, double* coefficients) const {
-  const std::size_t fields = d.shape().fields;
+void Incidence::add_to(const Space& space, std::size_t cell, double time, double flow,
+                       double* coefficients) const {
+  const std::size_t fields = space.fields();
   std::vector<double> signal, profile;
   for (const IncidentWave& wave : waves_) {
     signal.clear();
-    for (const Barycentric& point : d.element.points())
-      signal.push_back(wave.drive->signal.at(time - wave.delay(position_of(d.mesh, cell, point))));
+    for (const Barycentric& point : space.element(cell).points())
+      signal.push_back(wave.drive->signal.at(time - wave.delay(position_of(space.mesh, cell, point))));
     if (std::all_of(signal.begin(), signal.end(), [](double value) { return std::abs(value) < 1e-30; }))
       continue;
-    d.element.interpolation().apply(signal.data(), 1, profile);
+    space.element(cell).interpolation().apply(signal.data(), 1, profile);
     for (std::size_t i = 0; i < profile.size() * fields; ++i) {
       const auto field = static_cast<int>(i % fields);
-      coefficients[i] += profile[i / fields] * wave.state[field] / d.scales.of(d.traits.fields[field]);
+      coefficients[i] += profile[i / fields] * wave.state[field] / (flow * space.unit_of(field));
     }
   }
 }
 
-void Incidence::time_first_contact(const Discretisation& d, std::vector<Drive>& drives) const {
-  const Mesh& mesh = d.mesh;
+void Incidence::time_first_contact(const Space& space, const Operator& op, std::vector<Drive>& drives) const {
+  const Mesh& mesh = space.mesh;
   for (const IncidentWave& wave : waves_) {
-    Drive& drive = drives[wave.drive - d.drives.data()];
-    const std::vector<bool> exits = exits_beside(d, wave);
+    Drive& drive = drives[wave.drive - drives.data()];
+    const std::vector<bool> exits = exits_beside(space, wave);
     for (std::size_t face = 0; face < mesh.neighbours.size(); ++face) {
       const std::size_t cell = cell_of(face);
       const bool walled =
-          d.assignment.wall(face) != no_index && !d.scene().is_open(face) && is_felt(d, wave, face);
+          space.assignment.wall(face) != no_index && !space.is_open(face) && is_felt(space, op, wave, face);
       if (!walled && kinds_[cell] != Kind::body) continue;
       for (int corner = 0; corner <= mesh.dim; ++corner) {
         drive.least_delay = std::min(drive.least_delay, wave.delay(mesh.corner(cell, corner)));
         const bool on_exit = corner != face_of(face) && exits[mesh.cells[cell][corner]];
-        if (!walled || (!on_exit && d.pml.sides_of(cell) == 0)) continue;
+        if (!walled || (!on_exit && space.pml.sides_of(cell) == 0)) continue;
         refuse(
             drive.key,
             "the wall '{}' reflects the plane wave, and runs out of the open domain at {}. The wave that it "
             "would send in from there is not known. Let the wall end within the domain, or light it with "
             "point sources.",
-            d.model.walls[d.assignment.wall(face)].group,
+            space.model.walls[space.assignment.wall(face)].group,
             format_point(mesh.bounds.nearest(face_centre(mesh, face)), mesh.dim));
       }
     }

@@ -6,10 +6,9 @@
 #include "core/error.hpp"
 #include "solver/model/point_physics.hpp"
 #include "solver/signals/drives.hpp"
+#include "solver/space/operator.hpp"
 
 namespace dgwave {
-
-struct Discretisation;
 
 struct IncidentWave {
   const Drive* drive;
@@ -21,13 +20,12 @@ struct IncidentWave {
 
 class Incidence {
  public:
-  Incidence() = default;
-  /// Refuses waves that have nowhere to come from.
-  explicit Incidence(const Discretisation& d);
+  /// Refuses waves that have nowhere to come from. It refers to the drives.
+  Incidence(const Space& space, const std::vector<Drive>& drives);
 
   /// Gives each wave's drive the least delay with which it meets a scatterer. Refuses a wall that scatters a
   /// wave and has no end.
-  void time_first_contact(const Discretisation& d, std::vector<Drive>& drives) const;
+  void time_first_contact(const Space& space, const Operator& op, std::vector<Drive>& drives) const;
 
   [[nodiscard]] const std::vector<IncidentWave>& waves() const { return waves_; }
   /// Whether the waves must be added to what a cell holds.
@@ -38,12 +36,12 @@ class Incidence {
   [[nodiscard]] bool is_lit(std::size_t cell) const { return !kinds_.empty() && kinds_[cell] == Kind::lit; }
 
   /// The multiple of the waves that the jump across a face lacks: -1, 0 or 1.
-  [[nodiscard]] int missing_jump(const Discretisation& d, std::size_t face) const;
+  [[nodiscard]] int missing_jump(const Space& space, std::size_t face) const;
 
   /// In SI units.
   [[nodiscard]] PointState at(const Point& point, double time) const;
-  /// Adds them to one cell's scaled coefficients, [node][field].
-  void add_to(const Discretisation& d, std::size_t cell, double time, double* coefficients) const;
+  /// Adds them to one cell's coefficients, [node][field], which are in units of `flow`.
+  void add_to(const Space& space, std::size_t cell, double time, double flow, double* coefficients) const;
 
  private:
   enum class Kind : std::uint8_t { lit, scattered, body };
@@ -54,6 +52,6 @@ class Incidence {
 
 /// The medium of the cells that waves leave through: those of the PML and at absorbing walls. Refuses, under
 /// `key`, any that is not one uniform, lossless medium.
-std::optional<Medium> open_medium(const Discretisation& d, const std::string& key);
+std::optional<Medium> open_medium(const Space& space, const std::string& key);
 
 }  // namespace dgwave

@@ -3,7 +3,6 @@
 #include "solver/signals/delays.hpp"
 #include "solver/space/cubature.hpp"
 #include "solver/space/points.hpp"
-#include "solver/time/accuracy.hpp"
 
 namespace dgwave {
 namespace {
@@ -12,26 +11,29 @@ namespace {
 /// basis.
 class LoadBuilder {
  public:
-  LoadBuilder(const Discretisation& d, std::vector<Excitation>& excitations)
-      : d_(d),
-        op_(d.problem.op),
-        physics_(physics_of(d.model.equation, d.mesh.dim)),
+  LoadBuilder(const Space& space, const Operator& op, const std::vector<Drive>& drives,
+              const Incidence& incidence, std::vector<Excitation>& excitations)
+      : space_(space),
+        op_(op),
+        drives_(drives),
+        incidence_(incidence),
+        physics_(physics_of(space.model.equation, space.mesh.dim)),
         excitations_(excitations) {}
 
   Loads build() {
-    const std::vector<Source>& sources = d_.model.sources;
+    const std::vector<Source>& sources = space_.model.sources;
     for (std::size_t i = 0; i < sources.size(); ++i) {
-      if (!sources[i].wave) add_source(sources[i], d_.drives[i]);
+      if (!sources[i].wave) add_source(sources[i], drives_[i]);
     }
-    for (const IncidentWave& wave : d_.incidence.waves()) add_wave(wave);
+    for (const IncidentWave& wave : incidence_.waves()) add_wave(wave);
     std::map<Index, Index> signal_of_wall;
     for_faces([&](std::size_t face) {
-      const Index number = d_.assignment.wall(face);
+      const Index number = space_.assignment.wall(face);
       if (number == no_index) return;
-      const Wall& wall = d_.model.walls[number];
+      const Wall& wall = space_.model.walls[number];
       if (!wall.signal) return;
       if (signal_of_wall.try_emplace(number, excitations_.size()).second)
-        excitations_.push_back({&*std::ranges::find(d_.drives, "boundaries." + wall.group, &Drive::key)});
+        excitations_.push_back({&*std::ranges::find(drives_, "boundaries." + wall.group, &Drive::key)});
       add_driven_face(wall, signal_of_wall[number], face);
     });
 
@@ -40,11 +42,12 @@ class LoadBuilder {
     std::optional<CellInverse> inverse;
     for (; !loads_.empty(); loads_.erase(loads_.begin())) {
       const auto [cell, signal] = loads_.begin()->first;
-      if (!inverse || loads.elements.back() != cell) inverse.emplace(d_, cell);
-      loads.elements.push_back(cell);
+      if (!inverse || loads.vectors.elements.back() != cell) inverse.emplace(space_, op_, cell);
+      std::vector<double> rates =
+          inverse->rates(loads_.begin()->second, !excitations_[signal].drive->is_rate);
+      for (double& rate : rates) rate *= excitations_[signal].unit() / op_.measures[cell];
+      loads.vectors.append(cell, rates);
       loads.signals.push_back(signal);
-      for (const double rate : inverse->rates(loads_.begin()->second, !excitations_[signal].drive->is_rate))
-        loads.values.push_back(excitations_[signal].unit() / op_.measures[cell] * rate);
     }
     return loads;
   }
@@ -53,7 +56,7 @@ class LoadBuilder {
   template <class Visit>
   void for_faces(const Visit& visit) const {
     for (std::size_t cell = 0; cell < op_.elements; ++cell) {
-      for (int face = 0; face < op_.shape.faces; ++face) visit(link_to(cell, face));
+      for (const Index face : space_.mesh.faces_of(cell)) visit(face);
     }
   }
 
@@ -62,7 +65,7 @@ class LoadBuilder {
                                            const std::string& key) {
     const auto first = static_cast<Index>(excitations_.size());
     const double band =
-        std::clamp(drive.analysis.top_frequency, d_.resolution.frequency, 8 * d_.resolution.highest);
+        std::clamp(drive.analysis.top_frequency, space_.resolution.frequency, 8 * space_.resolution.highest);
     DelayBasis basis(std::move(delays), band, key);
     for (const double delay : basis.delays()) excitations_.push_back({&drive, delay});
     return {first, std::move(basis)};
@@ -71,9 +74,9 @@ class LoadBuilder {
   /// `basis` holds the polynomials' values at a point: those of all nodes, or of the `nodes` of a face.
   void add(std::size_t cell, Index signal, std::span<const double> basis, const int* nodes,
            const PointState& forcing) {
-    const int fields = op_.shape.fields;
+    const int fields = space_.fields();
     std::vector<double>& values = loads_[{static_cast<Index>(cell), signal}];
-    values.resize(op_.element_values());
+    values.resize(space_.shape(cell).element_values());
     for (int i = 0; i < std::ssize(basis); ++i) {
       for (int field = 0; field < fields; ++field)
         values[(nodes != nullptr ? nodes[i] : i) * fields + field] += basis[i] * forcing[field];
@@ -88,16 +91,17 @@ class LoadBuilder {
       PointState strength = scaled_strength(source, emitter);
       const auto [key, what] = citation(source, emitter);
       if (source.is_cardioid) {
-        const Medium medium = medium_at(d_, emitter.position, key);
-        for (int i = 1; i < op_.shape.fields; ++i) strength[i] *= medium.inertia * medium.speeds[0];
+        const Medium medium = medium_at(space_, emitter.position, key);
+        for (int i = 1; i < space_.fields(); ++i) strength[i] *= medium.inertia * medium.speeds[0];
       }
       const auto [first, weights] = delays.weights_for(emitter.delay);
-      for (const auto& [at, share] : place(d_, emitter.position, key, what)) {
-        if (source.is_moment && d_.medium(at.cell).is_fluid()) require_isotropic(emitter, key, what);
-        const std::vector<double> basis = d_.element.basis_at(at.weights);
+      const ElementVectors point = point_weights(space_, emitter.position, key, what);
+      for (std::size_t term = 0; term < point.size(); ++term) {
+        const Index cell = point.elements[term];
+        if (source.is_moment && space_.medium(cell).is_fluid()) require_isotropic(emitter, key, what);
         for (std::size_t i = 0; i < weights.size(); ++i)
-          add(at.cell, first_signal + first + i, basis, nullptr,
-              (source.is_moment ? -share : share) * weights[i] * strength);
+          add(cell, first_signal + first + i, point.at(term), nullptr,
+              (source.is_moment ? -1 : 1) * weights[i] * strength);
       }
     }
   }
@@ -106,9 +110,9 @@ class LoadBuilder {
     std::vector<std::size_t> faces;
     std::vector<double> all_delays;
     for_faces([&](std::size_t face) {
-      if (d_.incidence.missing_jump(d_, face) == 0) return;
+      if (incidence_.missing_jump(space_, face) == 0) return;
       faces.push_back(face);
-      for (const FacePoint& point : d_.rule.value().points_of(face))
+      for (const FacePoint& point : space_.rule(cell_of(face)).points_of(face))
         all_delays.push_back(wave.delay(point.position));
     });
     if (faces.empty())
@@ -116,10 +120,11 @@ class LoadBuilder {
              "the PML leaves no room for the wave. Enlarge the mesh, refine it, or thin the layer.");
     const auto signals = add_signals(*wave.drive, std::move(all_delays), wave.drive->key);
     PointState state{};
-    for (int i = 0; i < op_.shape.fields; ++i) state[i] = wave.state[i] / d_.scales.of(d_.traits.fields[i]);
+    for (int i = 0; i < space_.fields(); ++i)
+      state[i] = wave.state[i] / space_.scales.of(space_.traits.fields[i]);
     for (const std::size_t face : faces) {
-      const std::vector<FacePoint> points = d_.rule.value().points_of(face);
-      const PointState jump = static_cast<double>(d_.incidence.missing_jump(d_, face)) * state;
+      const std::vector<FacePoint> points = space_.rule(cell_of(face)).points_of(face);
+      const PointState jump = static_cast<double>(incidence_.missing_jump(space_, face)) * state;
       for (std::size_t i = 0; i < points.size(); ++i) {
         const auto [first, weights] = signals.second.weights_for(wave.delay(points[i].position));
         const PointState forcing = forcing_by(jump, face, points[i]);
@@ -132,18 +137,19 @@ class LoadBuilder {
   /// A force's row of Q q_t has the unit of a flow over a length, and the other way round.
   [[nodiscard]] PointState scaled_strength(const Source& source, const Emitter& emitter) const {
     PointState strength{};
-    for (int i = 0; i < op_.shape.fields; ++i) {
-      const Field& field = d_.traits.fields[i];
-      const double unit = source.is_moment ? d_.scales.of(field)
-                                           : (field.is_force ? 1 : d_.scales.impedance()) / d_.scales.length;
-      strength[i] = emitter.strength[i] / (unit * std::pow(d_.scales.length, op_.shape.dim));
+    for (int i = 0; i < space_.fields(); ++i) {
+      const Field& field = space_.traits.fields[i];
+      const double unit = source.is_moment
+                              ? space_.scales.of(field)
+                              : (field.is_force ? 1 : space_.scales.impedance()) / space_.scales.length;
+      strength[i] = emitter.strength[i] / (unit * std::pow(space_.scales.length, space_.mesh.dim));
     }
     return strength;
   }
 
   void require_isotropic(const Emitter& emitter, const std::string& key, const std::string& what) const {
-    const int dim = op_.shape.dim;
-    for (int i = dim; i < op_.shape.fields; ++i) {
+    const int dim = space_.mesh.dim;
+    for (int i = dim; i < space_.fields(); ++i) {
       if (emitter.strength[i] == (i < 2 * dim ? emitter.strength[dim] : 0)) continue;
       refuse(key,
              "{} lies in a fluid, which bears no shear. Move it into a solid, or make it an explosion: equal "
@@ -155,36 +161,38 @@ class LoadBuilder {
   /// The upwind flux is linear, so what a known part of the jump across a face drives is a load.
   [[nodiscard]] PointState forcing_by(const PointState& jump, std::size_t face,
                                       const FacePoint& point) const {
-    const Shape& shape = op_.shape;
-    const double* coupling = &op_.coupling_table[std::size_t{4} * shape.waves *
-                                                 op_.couplings[cell_of(face) * shape.faces + face_of(face)]];
-    return physics_.flux(-std::pow(d_.scales.length, 1 - shape.dim) * point.normal,
+    const Shape& shape = space_.shape(cell_of(face));
+    const double* coupling =
+        &op_.coupling_table[std::size_t{4} * shape.waves * op_.couplings[op_.place_of(face)]];
+    return physics_.flux(-std::pow(space_.scales.length, 1 - shape.dim) * point.normal,
                          physics_.upwind(coupling, 1 / norm(point.normal) * point.normal, jump));
   }
 
   void add_on_face(std::size_t face, std::size_t point, Index signal, const PointState& forcing) {
-    const std::size_t count = op_.shape.face_nodes;
-    add(cell_of(face), signal, {&d_.rule.value().matrices().face_values[point * count], count},
-        &op_.matrices.face_nodes[face_of(face) * count], forcing);
+    const std::size_t count = space_.shape(cell_of(face)).face_nodes;
+    add(cell_of(face), signal, {&space_.rule(cell_of(face)).matrices().face_values[point * count], count},
+        &space_.element(cell_of(face)).matrices().face_nodes[face_of(face) * count], forcing);
   }
 
   void add_driven_face(const Wall& wall, Index signal, std::size_t face) {
-    const std::vector<FacePoint> points = d_.rule.value().points_of(face);
+    const std::vector<FacePoint> points = space_.rule(cell_of(face)).points_of(face);
     for (std::size_t point = 0; point < points.size(); ++point) {
       const Point& normal = points[point].normal;
       PointState exterior{};
-      for (int i = 0; i < op_.shape.fields; ++i) {
-        const Field& field = d_.traits.fields[i];
+      for (int i = 0; i < space_.fields(); ++i) {
+        const Field& field = space_.traits.fields[i];
         if (field.is_force != (wall.exterior == Exterior::no_force)) continue;
-        exterior[i] = wall.amplitude / d_.scales.of(field) *
+        exterior[i] = wall.amplitude / space_.scales.of(field) *
                       (field.is_force ? 1 : -normal[field.component] / norm(normal));
       }
       add_on_face(face, point, signal, forcing_by(-exterior, face, points[point]));
     }
   }
 
-  const Discretisation& d_;
+  const Space& space_;
   const Operator& op_;
+  const std::vector<Drive>& drives_;
+  const Incidence& incidence_;
   PointPhysics physics_;
   std::vector<Excitation>& excitations_;
   std::map<std::pair<Index, Index>, std::vector<double>> loads_;
@@ -192,8 +200,9 @@ class LoadBuilder {
 
 }  // namespace
 
-Loads make_loads(const Discretisation& d, std::vector<Excitation>& excitations) {
-  return LoadBuilder(d, excitations).build();
+Loads make_loads(const Space& space, const Operator& op, const std::vector<Drive>& drives,
+                 const Incidence& incidence, std::vector<Excitation>& excitations) {
+  return LoadBuilder(space, op, drives, incidence, excitations).build();
 }
 
 }  // namespace dgwave

@@ -1,11 +1,24 @@
 // Sources and driven walls as vectors on elements.
 #pragma once
 
-#include "solver/discretisation.hpp"
+#include "kernels/problem/loads.hpp"
+#include "solver/sources/incidence.hpp"
 
 namespace dgwave {
 
-/// Also lists the signals that the loads number.
-Loads make_loads(const Discretisation& d, std::vector<Excitation>& excitations);
+/// One column of the signal table.
+struct Excitation {
+  const Drive* drive;
+  double delay = 0;
+  double load_norm = 0;  // at least sqrt(2 x energy) of its loads, scaled
+
+  /// Scaled to a peak of about one.
+  [[nodiscard]] double at(double time) const { return drive->signal.at(time - delay) / unit(); }
+  [[nodiscard]] double unit() const { return drive->analysis.peak > 1e-200 ? drive->analysis.peak : 1; }
+};
+
+/// For a unit of flow of one. Also lists the signals that the loads number.
+Loads make_loads(const Space& space, const Operator& op, const std::vector<Drive>& drives,
+                 const Incidence& incidence, std::vector<Excitation>& excitations);
 
 }  // namespace dgwave

@@ -1,147 +1,71 @@
 #include "solver/space/assembly.hpp"
 
-#include <unordered_map>
-
-#include "solver/discretisation.hpp"
+#include <fmt/format.h>
+#include "solver/space/cubature.hpp"
 
 namespace dgwave {
 namespace {
 
-/// The distinct pairs of a material and what lies beyond its face.
-class CouplingTable {
- public:
-  CouplingTable(const std::vector<Medium>& media, std::vector<double>& table)
-      : media_(media), table_(table) {}
-
-  Index between(Index material, Index other) {
-    return row(material, other, [&](std::size_t wave) { return impedance(other, wave); });
-  }
-
-  Index at_wall(Index material, Exterior exterior) {
-    return row(material, no_index - static_cast<Index>(exterior), [&](std::size_t wave) {
-      return exterior == Exterior::no_flow   ? HUGE_VAL
-             : exterior == Exterior::matched ? impedance(material, wave)
-                                             : 0;
-    });
-  }
-
-  /// A row of its own, for a wall that matches another medium than the cell's.
-  Index matching(Index material, const Medium& other) {
-    for (std::size_t wave = 0; wave < other.speeds.size(); ++wave)
-      append_coupling(table_, impedance(material, wave), other.inertia * other.speeds[wave]);
-    return count_++;
-  }
-
- private:
-  [[nodiscard]] double impedance(Index material, std::size_t wave) const {
-    return media_[material].inertia * media_[material].speeds[wave];
-  }
-
-  template <class Beyond>
-  Index row(Index material, Index beyond_code, const Beyond& beyond) {
-    const auto [entry, added] = rows_.try_emplace(std::uint64_t{material} << 32 | beyond_code, count_);
-    if (added) ++count_;
-    for (std::size_t wave = 0; added && wave < media_[material].speeds.size(); ++wave) {
-      append_coupling(table_, impedance(material, wave), beyond(wave));
+std::vector<ElementType> element_types(const Space& space) {
+  std::vector<ElementType> types;
+  for (const Basis& basis : space.bases) {
+    ElementType& type = types.emplace_back(ElementType{basis.shape, basis.element.matrices()});
+    if (basis.rule) type.cubature = basis.rule->matrices();
+    for (const Basis& other : space.bases)
+      type.trace_maps.push_back(&other == &basis ? std::vector<double>()
+                                                 : basis.element.trace_map(other.shape.order));
+    if (space.model.peaks.empty()) continue;
+    for (const Barycentric& point : Lattice(space.mesh.dim, basis.shape.order).points()) {
+      for (const double value : basis.element.basis_at(point)) type.lattice_values.push_back(value);
     }
-    return entry->second;
   }
-
-  const std::vector<Medium>& media_;
-  std::vector<double>& table_;
-  std::unordered_map<std::uint64_t, Index> rows_;
-  Index count_ = 0;
-};
-
-/// Scaling by a power of two rounds nothing, so results do not depend on the choice.
-double power_of_two_near(double value) { return std::ldexp(1.0, std::ilogb(value)); }
-
-void append_material(const Discretisation& d, const Medium& medium, bool responds, Operator& op) {
-  std::vector<double> row = d.traits.coefficients(medium, d.mesh.dim);
-  if (!responds) std::fill_n(row.begin(), physics_of(d.model.equation, d.mesh.dim).responses, 0);
-  if (!responds && medium.damping > 0) row[Maxwell::damping] = 0;
-  op.material_table.insert(op.material_table.end(), row.begin(), row.end());
+  return types;
 }
 
-void append_faces(const Discretisation& d, std::size_t cell, CouplingTable& couplings, Operator& op) {
-  const auto medium_of = [&](std::size_t of) {
-    return d.media.is_graded(of) ? d.media.row(of) : d.assignment.material(of);
-  };
-  for (const Index face : d.mesh.faces_of(cell)) {
-    const Index wall = d.assignment.wall(face);
-    const Index beyond = d.mesh.neighbours[face];
-    const bool open = wall == no_index && !d.is_perfect(cell) && !d.is_perfect(cell_of(beyond));
-    const Exterior exterior = wall == no_index ? Exterior::no_force : d.model.walls[wall].exterior;
-    op.links.push_back(open ? beyond : link_to(op.elements, 0));
-    if (open) {
-      op.couplings.push_back(couplings.between(medium_of(cell), medium_of(cell_of(beyond))));
-    } else if (exterior == Exterior::matched && d.media.is_graded(cell)) {
-      const Point near =
-          face_centre(d.mesh, face) + 1e-6 * (cell_centre(d.mesh, cell) - face_centre(d.mesh, face));
-      op.couplings.push_back(
-          couplings.matching(medium_of(cell), d.scales.of(d.media.at(d.model.materials, cell, near))));
-    } else {
-      op.couplings.push_back(couplings.at_wall(medium_of(cell), exterior));
-    }
+double unevenness_of(const Space& space, const std::vector<Stiffness>& materials) {
+  double most = 1;
+  for (const Index cell : space.media.special_cells()) {
+    const Stiffness& own = materials[space.media.row(cell)];
+    most = std::max(
+        {most, own.speed / space.scales.of(space.medium(cell)).speeds[0], std::exp(own.contrast / 2)});
   }
+  return most;
+}
+
+/// Warns if a conductor shortens the step.
+SpectralBound find_bound(const Space& space, const Operator& op, std::vector<Stiffness> materials,
+                         std::vector<Warning>& warnings) {
+  SpectralBound bound = spectral_bound(op, space.bases, materials);
+  if (materials[space.media.row(bound.element)].damping == 0) return bound;
+  for (Stiffness& material : materials) material.damping = 0;
+  const double cost = bound.rate / spectral_bound(op, space.bases, materials).rate;
+  if (cost > 1.25) {
+    warnings.push_back({"materials." + space.model.materials[space.assignment.material(bound.element)].group +
+                            ".conductivity",
+                        fmt::format("this conductor divides the time step by {:.3g}, and the run takes that "
+                                    "many times as long. If the field inside it does not matter, give its "
+                                    "surface a `pec` boundary and remove its conductivity.",
+                                    cost)});
+    bound.typical_rate *= cost;  // so that no element is blamed for it
+  }
+  return bound;
 }
 
 }  // namespace
 
-void append_coupling(std::vector<double>& table, double z, double beyond) {
-  const double by_force = z + beyond > 0 ? 1 / (z + beyond) : 0;
-  const double by_flow = std::isinf(beyond) ? -1 : -beyond * by_force;
-  table.insert(table.end(), {-z * by_force, -z * by_flow, by_force, by_flow});
-}
-
-Scales choose_scales(const Mesh& mesh, const Media& media) {
-  const std::size_t typical = mesh.size() / 2;
-  const Medium& medium = media.of_cell(typical);
-  return {power_of_two_near(mean_edge(mesh, typical)), power_of_two_near(medium.speeds[0]),
-          power_of_two_near(medium.inertia)};
-}
-
-Operator assemble(const Discretisation& d) {
-  const Mesh& mesh = d.mesh;
-  const Scales& scales = d.scales;
-  Operator op;
-  op.shape = make_shape(d.model.equation, mesh.dim, d.model.order, d.model.precision);
-  op.matrices = d.element.matrices();
-  op.elements = mesh.size();
-
-  std::vector<Medium> media;
-  for (const Medium& medium : d.media.rows()) media.push_back(scales.of(medium));
-  for (std::size_t i = 0; i < media.size(); ++i)
-    append_material(d, media[i], i < d.model.materials.size() && !d.perfect_conductors[i], op);
-
-  CouplingTable couplings(media, op.coupling_table);
-  const double unit_measure = std::pow(scales.length, mesh.dim);
-  op.gradients.reserve(op.elements * mesh.dim * mesh.dim);
-  op.links.reserve(op.elements * op.shape.faces);
-  op.couplings.reserve(op.elements * op.shape.faces);
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    const CellGeometry geometry = cell_geometry(mesh, cell);
-    for (int vertex = 1; vertex <= mesh.dim; ++vertex) {
-      for (int axis = 0; axis < mesh.dim; ++axis)
-        op.gradients.push_back(geometry.gradients[vertex][axis] * scales.length);
-    }
-    op.measures.push_back((mesh.is_curved(cell) ? d.rule.value().measure(cell) : geometry.measure) /
-                          unit_measure);
-    op.materials.push_back(d.media.row(cell));
-    append_faces(d, cell, couplings, op);
-  }
-  return op;
-}
-
-Point gradient_of(const Operator& op, std::size_t element, int vertex) {
-  const int dim = op.shape.dim;
-  Point gradient{};
-  for (int row = 0; row < dim; ++row) {
-    const double weight = vertex == 0 ? -1 : vertex == row + 1 ? 1 : 0;
-    for (int axis = 0; axis < dim; ++axis)
-      gradient[axis] += weight * op.gradients[(element * dim + row) * dim + axis];
-  }
-  return gradient;
+Assembly assemble(const Space& space, PmlCoefficients pml, double signal_top,
+                  const std::vector<WallFit>* earlier_fits, std::vector<Warning>& warnings) {
+  Problem problem{element_types(space), assemble_operator(space), {}, pml.shift};
+  problem.states = space.model.snapshot_interval ? 3 : 2;
+  const std::vector<Stiffness> materials = stiffness_of_rows(space, problem.op);
+  SpectralBound bound = find_bound(space, problem.op, materials, warnings);
+  std::vector<WallFit> fits = fit_walls(space, signal_top, bound.rate, earlier_fits, warnings);
+  const CurvedFilters filters = attach_walls(space, fits, problem);
+  problem.blocks = assemble_cubature(space, problem, pml, filters);
+  const std::vector<Block> plain = plain_blocks(problem.op, problem.types.size(), problem.plain_elements());
+  problem.blocks.insert(problem.blocks.begin(), plain.begin(), plain.end());
+  return {std::move(problem), std::move(bound), unevenness_of(space, materials), std::move(fits),
+          std::move(pml)};
 }
 
 }  // namespace dgwave

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "core/text.hpp"
-#include "solver/time/accuracy.hpp"
 
 namespace dgwave {
 namespace {
@@ -19,24 +18,25 @@ constexpr double band_reach = 1.25;
 
 /// Calls `visit(cell, face, wall, material)`.
 template <class Visitor>
-void for_impedance_faces(const Discretisation& d, const Visitor& visit) {
-  if (std::none_of(d.model.walls.begin(), d.model.walls.end(), [](const Wall& wall) { return wall.surface; }))
+void for_impedance_faces(const Space& space, const Visitor& visit) {
+  if (std::none_of(space.model.walls.begin(), space.model.walls.end(),
+                   [](const Wall& wall) { return wall.surface; }))
     return;
-  for (std::size_t cell = 0; cell < d.mesh.size(); ++cell) {
-    for (int face = 0; face <= d.mesh.dim; ++face) {
-      const Index wall = d.assignment.wall(link_to(cell, face));
-      if (wall != no_index && d.model.walls[wall].surface)
-        visit(cell, face, wall, d.assignment.material(cell));
+  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
+    for (int face = 0; face < space.mesh.face_count(cell); ++face) {
+      const Index wall = space.assignment.wall(link_to(cell, face));
+      if (wall != no_index && space.model.walls[wall].surface)
+        visit(cell, face, wall, space.assignment.material(cell));
     }
   }
 }
 
 /// The highest frequency that matters: what the sources emit, as far as the mesh carries it.
-double band_of(const Discretisation& d) {
-  const Model& model = d.model;
-  const double resolved = d.resolution.frequency;
+double band_of(const Space& space, double signal_top) {
+  const Model& model = space.model;
+  const double resolved = space.resolution.frequency;
   if (model.room) return std::min(model.room->max_frequency, 2 * resolved);
-  const double band = std::max(model.initial.empty() ? 0 : resolved, highest_frequency(d.drives));
+  const double band = std::max(model.initial.empty() ? 0 : resolved, signal_top);
   return band > 0 ? std::min(band, 2 * resolved) : resolved;
 }
 
@@ -107,13 +107,13 @@ void advise_on_table(const WallFit& fit, const room::ImpedanceTable& table, cons
   }
 }
 
-void advise_on_fit(const Discretisation& d, const WallFit& fit, const room::Surface& surface,
+void advise_on_fit(const Space& space, const WallFit& fit, const room::Surface& surface,
                    std::vector<Warning>& warnings) {
-  const std::string key = "boundaries." + d.model.walls[fit.wall].group;
+  const std::string key = "boundaries." + space.model.walls[fit.wall].group;
   if (const auto* bands = std::get_if<room::Absorption>(&surface))
     return advise_on_bands(fit, *bands, key, warnings);
   const auto* table = std::get_if<room::ImpedanceTable>(&surface);
-  if (table != nullptr) advise_on_table(fit, *table, d.media.rows()[fit.material], key, warnings);
+  if (table != nullptr) advise_on_table(fit, *table, space.media.rows()[fit.material], key, warnings);
   const double error = compare_at_given(fit).largest_error();
   if (error <= 0.02) return;
   warnings.push_back(
@@ -143,28 +143,28 @@ WallComparison compare_at_given(const WallFit& fit) {
 
 WallComparison compare_over_band(const WallFit& fit) { return compared_at(fit, room::grid_to(fit.top)); }
 
-std::vector<WallFit> fit_walls(const Discretisation& d, const std::vector<WallFit>* earlier,
-                               std::vector<Warning>& warnings) {
+std::vector<WallFit> fit_walls(const Space& space, double signal_top, double bound,
+                               const std::vector<WallFit>* earlier, std::vector<Warning>& warnings) {
   std::set<std::pair<Index, Index>> meetings;
-  for_impedance_faces(d, [&](std::size_t /*cell*/, int /*face*/, Index wall, Index material) {
+  for_impedance_faces(space, [&](std::size_t /*cell*/, int /*face*/, Index wall, Index material) {
     meetings.emplace(wall, material);
   });
   if (meetings.empty()) return {};
   if (earlier != nullptr && earlier->size() != meetings.size())
     fail("the checkpoint's walls are not those of the case");
 
-  const double top = band_reach * band_of(d);
+  const double top = band_reach * band_of(space, signal_top);
   const double fastest =
-      std::min(fastest_pole * d.limit.rate / d.scales.time(), pole_reach * 2 * std::numbers::pi * top);
+      std::min(fastest_pole * bound / space.scales.time(), pole_reach * 2 * std::numbers::pi * top);
   constexpr std::size_t most_compared = 200;
   std::vector<std::size_t> distinct;
   std::vector<WallFit> fits;
   for (const auto& [wall, material] : meetings) {
-    const room::Surface& surface = d.model.walls[wall].surface.value();
-    const Medium& medium = d.media.rows()[material];
+    const room::Surface& surface = space.model.walls[wall].surface.value();
+    const Medium& medium = space.media.rows()[material];
     // A modeller's file may give hundreds of groups one surface.
     const auto alike = std::ranges::find_if(distinct, [&, material = material](std::size_t i) {
-      return fits[i].material == material && d.model.walls[fits[i].wall].surface == surface;
+      return fits[i].material == material && space.model.walls[fits[i].wall].surface == surface;
     });
     const bool is_new = alike == distinct.end();
     const room::Target target =
@@ -176,23 +176,23 @@ std::vector<WallFit> fit_walls(const Discretisation& d, const std::vector<WallFi
     fit.wall = wall;
     fit.material = material;
     fit.target = target;
-    advise_on_fit(d, fit, surface, warnings);
+    advise_on_fit(space, fit, surface, warnings);
     fits.push_back(std::move(fit));
   }
   return fits;
 }
 
-void attach_walls(Discretisation& d) {
-  Problem& problem = d.problem;
+CurvedFilters attach_walls(const Space& space, const std::vector<WallFit>& fits, Problem& problem) {
+  CurvedFilters curved;
   Operator& op = problem.op;
   struct Rows {
     std::uint32_t coupling;
     WallFilter filter;
   };
   std::map<std::pair<Index, Index>, Rows> rows;
-  for (const WallFit& fit : d.wall_fits) {
-    const Medium& medium = d.media.rows()[fit.material];
-    const double impedance = medium.inertia * medium.speeds[0] / d.scales.impedance();
+  for (const WallFit& fit : fits) {
+    const Medium& medium = space.media.rows()[fit.material];
+    const double impedance = medium.inertia * medium.speeds[0] / space.scales.impedance();
     std::vector<double>& sections = problem.walls.sections;
     rows[{fit.wall, fit.material}] = {static_cast<std::uint32_t>(op.coupling_table.size() / 4),
                                       {static_cast<std::uint32_t>(sections.size() / section_values),
@@ -200,28 +200,29 @@ void attach_walls(Discretisation& d) {
     const double constant = fit.reflection.constant;
     append_coupling(op.coupling_table, impedance,
                     constant < 1 ? impedance * (1 + constant) / (1 - constant) : HUGE_VAL);
-    const room::Rational scaled = fit.reflection.quickened(d.scales.time());
+    const room::Rational scaled = fit.reflection.quickened(space.scales.time());
     for (const room::PolePair& pair : scaled.pairs) pair.append_to(sections);
   }
-  for_impedance_faces(d, [&](std::size_t cell, int face, Index wall, Index material) {
+  for_impedance_faces(space, [&](std::size_t cell, int face, Index wall, Index material) {
     const auto& [coupling, row] = rows[{wall, material}];
-    op.couplings[cell * op.shape.faces + face] = coupling;
+    op.couplings[cell * op.faces + face] = coupling;
     if (row.sections == 0) return;
-    if (d.mesh.is_curved(cell)) {
-      d.curved_filters[link_to(cell, face)] = row;
+    if (space.mesh.is_curved(cell)) {
+      curved[link_to(cell, face)] = row;
       return;
     }
     // The ghost is a wave that comes in, which any coupling lets through whole.
     const Point inward = gradient_of(op, cell, face);
-    const int fields = op.shape.fields;
+    const int fields = space.fields();
     std::array<double, 8> waves{1};
     waves[fields] = 0.5;
-    for (int axis = 0; axis < d.mesh.dim; ++axis) {
+    for (int axis = 0; axis < space.mesh.dim; ++axis) {
       waves[1 + axis] = -row.impedance * inward[axis] / norm(inward);
       waves[fields + 1 + axis] = 0.5 / row.impedance * inward[axis] / norm(inward);
     }
-    problem.add_wall(cell, face, row.first_section, row.sections, waves.data());
+    problem.add_wall(link_to(cell, face), row.first_section, row.sections, waves.data());
   });
+  return curved;
 }
 
 }  // namespace dgwave

@@ -2,17 +2,34 @@
 // part of R is a coupling, like that of any wall. The rest has a memory, which is stepped with the fields.
 #pragma once
 
-#include "solver/discretisation.hpp"
+#include "solver/space/operator.hpp"
 
 namespace dgwave {
 
+/// How an impedance wall reflects in one material.
+struct WallFit {
+  double top = 0;  // of the band that it was fitted in, in Hz
+  room::Rational reflection{};
+  Index wall = no_index, material = no_index;
+  std::optional<room::Target> target{};
+};
+
+/// The memory of an impedance wall's face: its rows of the sections, and the scaled impedance of its fluid.
+struct WallFilter {
+  std::uint32_t first_section, sections;
+  double impedance;
+};
+
+/// By link. Curved cells keep their walls' memory themselves.
+using CurvedFilters = std::map<std::uint32_t, WallFilter>;
+
 /// One for each impedance wall and material that meet. `earlier` are those of the run that this one
-/// continues.
-std::vector<WallFit> fit_walls(const Discretisation& d, const std::vector<WallFit>* earlier,
-                               std::vector<Warning>& warnings);
+/// continues. `signal_top` is the sources' highest frequency, and `bound` the operator's spectral bound.
+std::vector<WallFit> fit_walls(const Space& space, double signal_top, double bound,
+                               const std::vector<WallFit>* earlier, std::vector<Warning>& warnings);
 
 /// Gives their faces the couplings and the memory of the fits.
-void attach_walls(Discretisation& d);
+CurvedFilters attach_walls(const Space& space, const std::vector<WallFit>& fits, Problem& problem);
 
 /// A fit beside its target, as reflection coefficients.
 struct WallComparison {

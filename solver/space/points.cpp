@@ -16,11 +16,11 @@ std::vector<Location> locate_inside(const Mesh& mesh, const Locator& locator, co
   return touching;
 }
 
-std::vector<Location> by_region(const Discretisation& d, const Point& point, const std::string& key,
+std::vector<Location> by_region(const Space& space, const Point& point, const std::string& key,
                                 const std::string& what) {
-  std::vector<Location> touching = locate_inside(d.mesh, d.locator, point, key, what);
+  std::vector<Location> touching = locate_inside(space.mesh, space.locator, point, key, what);
   std::stable_sort(touching.begin(), touching.end(), [&](const Location& a, const Location& b) {
-    return d.assignment.region(a.cell) < d.assignment.region(b.cell);
+    return space.assignment.region(a.cell) < space.assignment.region(b.cell);
   });
   return touching;
 }
@@ -32,28 +32,31 @@ std::pair<std::string, std::string> citation(const Source& source, const Emitter
   return {source.key + ".file", fmt::format("the source on line {}", emitter.line)};
 }
 
-std::vector<Share> place(const Discretisation& d, const Point& point, const std::string& key,
-                         const std::string& what) {
-  const Mesh& mesh = d.mesh;
-  std::vector<Location> touching = by_region(d, point, key, what);
-  const auto region = [&](const Location& at) { return d.assignment.region(at.cell); };
-  std::vector<Share> shares{{touching.front(), 0}};
+ElementVectors point_weights(const Space& space, const Point& point, const std::string& key,
+                             const std::string& what) {
+  const Mesh& mesh = space.mesh;
+  std::vector<Location> touching = by_region(space, point, key, what);
+  const auto region = [&](const Location& at) { return space.assignment.region(at.cell); };
+  std::vector<Location> sharing{touching.front()};
   touching.erase(touching.begin());
   double total = 0;
-  for (std::size_t i = 0; i < shares.size(); ++i) {
-    const Location from = shares[i].location;
-    total += shares[i].weight = d.problem.op.measures[from.cell];
-    for (int face = 0; face <= mesh.dim; ++face) {
-      const std::size_t beyond = cell_of(d.problem.op.links[from.cell * (mesh.dim + 1) + face]);
-      const auto next = std::find_if(touching.begin(), touching.end(),
-                                     [&](const Location& at) { return at.cell == beyond; });
+  for (std::size_t i = 0; i < sharing.size(); ++i) {
+    const Location from = sharing[i];
+    total += space.measures[from.cell];
+    for (const Index face : mesh.faces_of(from.cell)) {
+      const auto next = std::ranges::find(touching, cell_of(space.beyond(face)), &Location::cell);
       if (next == touching.end() || region(*next) != region(from)) continue;
-      shares.push_back({*next, 0});
+      sharing.push_back(*next);
       touching.erase(next);
     }
   }
-  for (Share& share : shares) share.weight /= total;
-  return shares;
+  ElementVectors weights;
+  for (const Location& at : sharing) {
+    std::vector<double> basis = space.element(at.cell).basis_at(at.weights);
+    for (double& value : basis) value *= space.measures[at.cell] / total;
+    weights.append(at.cell, basis);
+  }
+  return weights;
 }
 
 void require_points_inside(const Model& model, const Mesh& mesh, const Locator& locator) {
@@ -67,24 +70,9 @@ void require_points_inside(const Model& model, const Mesh& mesh, const Locator& 
     locate_inside(mesh, locator, receiver.position, receiver.key, "receiver '" + receiver.name + "'");
 }
 
-Medium medium_at(const Discretisation& d, const Point& point, const std::string& key) {
-  const Location lowest = by_region(d, point, key, "the point").front();
-  return d.media.at(d.model.materials, lowest.cell, point);
-}
-
-Probes make_probes(const Discretisation& d, std::vector<double>& unlit_shares) {
-  Probes probes;
-  for (const Receiver& receiver : d.model.receivers) {
-    unlit_shares.push_back(0);
-    for (const auto& [at, weight] :
-         place(d, receiver.position, receiver.key, "receiver '" + receiver.name + "'")) {
-      if (d.incidence.is_scattered(at.cell)) unlit_shares.back() += weight;
-      probes.elements.push_back(static_cast<Index>(at.cell));
-      for (const double value : d.element.basis_at(at.weights)) probes.weights.push_back(weight * value);
-    }
-    probes.starts.push_back(static_cast<Index>(probes.elements.size()));
-  }
-  return probes;
+Medium medium_at(const Space& space, const Point& point, const std::string& key) {
+  const Location lowest = by_region(space, point, key, "the point").front();
+  return space.media.at(space.model.materials, lowest.cell, point);
 }
 
 }  // namespace dgwave

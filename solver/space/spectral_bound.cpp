@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "solver/space/assembly.hpp"
-
 namespace dgwave {
 namespace {
 
@@ -23,9 +21,9 @@ double eigenvalue_bound(std::array<double, 4> weights, const std::vector<double>
 
 }  // namespace
 
-SpectralBound spectral_bound(const Operator& op, const ReferenceElement& element,
+SpectralBound spectral_bound(const Operator& op, const std::vector<Basis>& bases,
                              const std::vector<Stiffness>& materials) {
-  const std::size_t faces = op.shape.faces;
+  const std::size_t faces = op.faces;
   std::vector<double> weights(op.elements * faces);
 #pragma omp parallel for schedule(static) if (op.elements > 20000)
   for (std::size_t face = 0; face < weights.size(); ++face) {
@@ -37,7 +35,7 @@ SpectralBound spectral_bound(const Operator& op, const ReferenceElement& element
   // element's rate, as a power iteration would, makes coarse neighbours take the load off a small element.
   std::vector<double> potentials(op.elements, 1);
   std::vector<double> rates(op.elements);
-  SpectralBound limit{HUGE_VAL, 0, 0};
+  SpectralBound bound{HUGE_VAL, 0, 0};
   constexpr int sweeps = 8;
   for (int sweep = 0; sweep < sweeps; ++sweep) {
 #pragma omp parallel for schedule(static) if (op.elements > 20000)
@@ -48,28 +46,29 @@ SpectralBound spectral_bound(const Operator& op, const ReferenceElement& element
         const bool alike = beyond < op.elements && op.materials[beyond] == op.materials[e];
         shares[face] = weights[e * faces + face] * (alike ? (1 + potentials[beyond] / potentials[e]) / 2 : 1);
       }
-      rates[e] = eigenvalue_bound(shares, element.trace_constants()) + materials[op.materials[e]].damping;
+      rates[e] = eigenvalue_bound(shares, bases[op.types[e]].element.trace_constants()) +
+                 materials[op.materials[e]].damping;
     }
     const auto stiffest = std::max_element(rates.begin(), rates.end());
     const double rate = *stiffest;
     if (rate == 0) return {0, 0, 1};  // perfect conductors alone
-    if (rate < limit.rate) {
-      limit.rate = rate;
-      limit.rates = rates;
+    if (rate < bound.rate) {
+      bound.rate = rate;
+      bound.rates = rates;
     }
     for (std::size_t e = 0; e < op.elements; ++e) potentials[e] *= std::max(rates[e] / rate, 1e-12);
-    if (sweep == 2) limit.local_rates = rates;
+    if (sweep == 2) bound.local_rates = rates;
     if (sweep == 0) {
-      limit.element = stiffest - rates.begin();
+      bound.element = stiffest - rates.begin();
       const auto moving = std::partition(rates.begin(), rates.end(), [](double each) { return each > 0; });
       const auto median = rates.begin() + (moving - rates.begin() - 1) / 2;
       std::nth_element(rates.begin(), median, moving);
-      limit.typical_rate = *median;
+      bound.typical_rate = *median;
     }
   }
   for (const std::uint32_t material : op.materials)
-    limit.damping = std::max(limit.damping, materials[material].damping);
-  return limit;
+    bound.damping = std::max(bound.damping, materials[material].damping);
+  return bound;
 }
 
 }  // namespace dgwave

@@ -6,7 +6,7 @@
 // eigenvalue of L, on any mesh and with any materials and walls.
 #pragma once
 
-#include "solver/element/reference_element.hpp"
+#include "solver/space/operator.hpp"
 
 namespace dgwave {
 
@@ -27,7 +27,7 @@ struct Stiffness {
   double contrast = 0;  // the most between a graded cell's points and its centre
 };
 
-SpectralBound spectral_bound(const Operator& op, const ReferenceElement& element,
+SpectralBound spectral_bound(const Operator& op, const std::vector<Basis>& bases,
                              const std::vector<Stiffness>& materials);
 
 }  // namespace dgwave

@@ -10,7 +10,7 @@ namespace {
 template <class T, class Choose>
 bool spread_once(const Operator& op, std::vector<T>& values, const Choose& choose) {
   const std::vector<T> before = values;
-  const std::size_t faces = op.shape.faces;
+  const std::size_t faces = op.faces;
 #pragma omp parallel for schedule(static) if (op.elements > 20000)
   for (std::size_t e = 0; e < op.elements; ++e) {
     for (std::size_t face = 0; face < faces; ++face) {
@@ -87,12 +87,12 @@ void limit_jumps(const Operator& op, std::vector<std::uint8_t>& levels) {
 }
 
 /// Fields jump around a load, and an overlap's edge takes them not to. So the finer level grows past it.
-void shelter_loads(const Problem& problem, std::vector<std::uint8_t>& levels) {
-  const Operator& op = problem.op;
+void shelter_loads(const Operator& op, const std::vector<std::uint32_t>& loaded,
+                   std::vector<std::uint8_t>& levels) {
   const std::vector<std::uint8_t> beside = spread(op, levels, lesser, 1);
   const std::vector<std::uint8_t> in_reach = spread(op, beside, lesser);
   std::vector<std::uint8_t> least(op.elements);
-  for (const std::uint32_t e : problem.loads.elements) least[e] = in_reach[e] < beside[e] ? beside[e] : 0;
+  for (const std::uint32_t e : loaded) least[e] = in_reach[e] < beside[e] ? beside[e] : 0;
   least = spread(op, std::move(least), greater, overlap_depth + 1);
   std::transform(levels.begin(), levels.end(), least.begin(), levels.begin(), greater);
   limit_jumps(op, levels);
@@ -109,9 +109,20 @@ int close_gaps(std::vector<std::uint8_t>& levels) {
 
 }  // namespace
 
-std::optional<Levels> cluster(const Problem& problem, const std::vector<double>& needs,
-                              const CostModel& costs, double longest, double least_gain) {
-  const Operator& op = problem.op;
+std::vector<double> element_costs(const Problem& problem) {
+  if (problem.blocks.size() == 1 && problem.blocks.front().is_plain()) return {};
+  std::vector<double> costs(problem.op.elements);
+  for (const Block& block : problem.blocks) {
+    const double share = 1.0 * problem.types[block.type].shape.nodes / problem.types.back().shape.nodes;
+    for (const std::uint32_t element : block.elements)
+      costs[element] = share * (block.is_plain() ? 1 : block.of.kind == BlockKind::curved ? 4 : 3);
+  }
+  return costs;
+}
+
+std::optional<Levels> cluster(const Operator& op, const std::vector<std::uint32_t>& loaded,
+                              const std::vector<double>& needs, const CostModel& costs, double longest,
+                              double least_gain) {
   std::vector<Grade> grades(op.elements);
   for (std::size_t e = 0; e < op.elements; ++e)
     grades[e] =
@@ -136,7 +147,7 @@ std::optional<Levels> cluster(const Problem& problem, const std::vector<double>&
                                        std::upper_bound(best.grades.begin(), best.grades.end(), grades[e]));
   }
   limit_jumps(op, own);
-  shelter_loads(problem, own);
+  shelter_loads(op, loaded, own);
   Levels levels;
   levels.ratios.resize(close_gaps(own), 2);
   if (!levels.is_local()) return {};
@@ -148,7 +159,7 @@ std::optional<Levels> cluster(const Problem& problem, const std::vector<double>&
 std::vector<double> level_work(const Levels& levels, std::size_t elements, const CostModel& costs) {
   std::vector<double> work(levels.count());
   for (std::size_t e = 0; e < elements; ++e) {
-    const LevelSpan span = levels.is_local() ? levels.spans[e] : LevelSpan{};
+    const LevelSpan span = levels.span_of(e);
     for (int level = span.coarsest; level <= span.own; ++level) work[level] += costs.of(e);
   }
   return work;

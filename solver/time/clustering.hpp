@@ -12,10 +12,13 @@ namespace dgwave {
 constexpr int overlap_depth = 3;
 constexpr int max_levels = 6, max_substeps = 1024;
 
-/// The time that a stage of one level takes, in that of one ordinary element's.
+/// About, in plain elements of the highest order; empty if all are that.
+std::vector<double> element_costs(const Problem& problem);
+
+/// The time that a stage of one level takes, in that of one such element's.
 struct CostModel {
-  std::vector<int> elements;  // as Problem::element_costs
-  double launch = 0;          // what a level takes beside its elements
+  std::vector<double> elements;  // as element_costs
+  double launch = 0;             // what a level takes beside its elements
 
   [[nodiscard]] double of(std::size_t element) const { return elements.empty() ? 1 : elements[element]; }
 };
@@ -23,8 +26,9 @@ struct CostModel {
 /// The cheapest two or more levels, if any. `needs` has each element's steps in one of the stiffest's, at
 /// most 1. Level 0 gets no step above `longest` of those. Neighbours are at most one level apart, and all
 /// that a level steps is stable at its step.
-std::optional<Levels> cluster(const Problem& problem, const std::vector<double>& needs,
-                              const CostModel& costs, double longest, double least_gain);
+std::optional<Levels> cluster(const Operator& op, const std::vector<std::uint32_t>& loaded,
+                              const std::vector<double>& needs, const CostModel& costs, double longest,
+                              double least_gain);
 
 /// What a stage of each level costs, without the launch.
 std::vector<double> level_work(const Levels& levels, std::size_t elements, const CostModel& costs);

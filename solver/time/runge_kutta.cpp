@@ -81,7 +81,7 @@ std::array<Stage, RungeKutta::stages> RungeKutta::stages_of(int from, int to, in
 }
 
 void RungeKutta::step(Backend& backend, int from, int to, int work, double dt, std::size_t first_row) const {
-  for (const Stage& stage : stages_of(from, to, work, dt, first_row, 0)) backend.apply(stage);
+  for (const Stage& stage : stages_of(from, to, work, dt, first_row, 0)) backend.enqueue(stage);
 }
 
 /// State k is a polynomial of degree k in z, so the weights follow from the highest power down.

@@ -5,9 +5,8 @@
 #include <random>
 #include <utility>
 
-#include "kernels/cpu/cpu.hpp"
 #include "kernels/problem/energy.hpp"
-#include "kernels/subproblems/subproblem.hpp"
+#include "kernels/subproblems/coupled.hpp"
 #include "solver/model/equation.hpp"
 #include "solver/time/runge_kutta.hpp"
 
@@ -16,11 +15,10 @@ namespace {
 
 /// Measuring takes some 600 stages on the CPU, so a large mesh gives only a part to it.
 std::size_t patch_size(const Problem& problem) {
-  const Operator& op = problem.op;
-  const bool costly = !problem.cubature.groups.empty();
-  const std::size_t affordable =
-      std::clamp<std::size_t>(op.values() / 200, 500'000, 1 << 22) / (costly ? 4 : 1);
-  return std::max<std::size_t>(600, affordable / op.element_values());
+  const bool costly = !problem.cubature_blocks().empty();
+  const std::size_t values = problem.nodes() * problem.shape().fields;
+  const std::size_t affordable = std::clamp<std::size_t>(values / 200, 500'000, 1 << 22) / (costly ? 4 : 1);
+  return std::max<std::size_t>(600, affordable / (values / problem.op.elements));
 }
 
 /// Marks the elements with the highest scores and two rings around each, `size` in all. Gives the highest
@@ -39,8 +37,8 @@ double mark_highest(const Operator& op, const std::vector<double>& scores, std::
     if (element >= op.elements) return;  // a ghost
     marked += marks[element] ? 0 : 1;
     marks[element] = true;
-    for (int face = 0; face < op.shape.faces && rings > 0; ++face)
-      again(again, cell_of(op.links[element * op.shape.faces + face]), rings - 1);
+    if (rings == 0) return;
+    for (const std::uint32_t link : op.links_of(element)) again(again, cell_of(link), rings - 1);
   };
   auto next = ranking.begin();
   for (; marked < size && next != last; ++next) mark(mark, next->second, 2);
@@ -55,19 +53,19 @@ struct Patch {
 
 /// Modes come near the bound only where neighbours are equally stiff, as in a regular grid, or where a
 /// conductor sets it. So the patch takes the stiffest elements, and also the stiffest such neighbourhoods.
-Patch choose_patch(const Operator& op, const SpectralBound& limit, std::size_t size) {
+Patch choose_patch(const Operator& op, const SpectralBound& bound, std::size_t size) {
   std::vector<bool> marks(op.elements, op.elements <= size);
   Patch patch;
   if (op.elements > size) {
-    std::vector<double> shared = limit.rates;
+    std::vector<double> shared = bound.rates;
     for (std::size_t face = 0; face < op.links.size(); ++face) {
       const std::size_t beyond = cell_of(op.links[face]);
-      double& least = shared[face / op.shape.faces];
-      if (beyond < op.elements) least = std::min(least, limit.rates[beyond]);
+      double& least = shared[face / op.faces];
+      if (beyond < op.elements) least = std::min(least, bound.rates[beyond]);
     }
-    const double alone = mark_highest(op, limit.rates, size / 2, marks);
+    const double alone = mark_highest(op, bound.rates, size / 2, marks);
     const double together = mark_highest(op, shared, size / 2, marks);
-    patch.other_rate = std::max(0.85 * alone, 0.95 * together) + 0.15 * limit.damping;
+    patch.other_rate = std::max(0.85 * alone, 0.95 * together) + 0.15 * bound.damping;
   }
   for (std::uint32_t e = 0; e < op.elements; ++e) {
     if (marks[e]) patch.elements.push_back(e);
@@ -77,25 +75,20 @@ Patch choose_patch(const Operator& op, const SpectralBound& limit, std::size_t s
 
 /// In double, without the PML's stretching, and with nothing moving beyond the cut faces.
 Problem part_of(const Problem& whole, const std::vector<std::uint32_t>& elements) {
-  const auto place = [&](std::size_t element) {
-    const auto found = std::lower_bound(elements.begin(), elements.end(), element);
-    return found != elements.end() && *found == element ? static_cast<std::uint32_t>(found - elements.begin())
-                                                        : Subproblem::absent;
-  };
-  Problem part = subproblem_of(whole, {{}, elements}, {place}).problem;
-  const Shape& shape = whole.op.shape;
-  part.op.shape = make_shape(shape.equation, shape.dim, shape.order, Precision::f64);
+  Problem part = isolated_part(whole, elements);
+  for (ElementType& type : part.types)
+    type.shape = make_shape(type.shape.equation, type.shape.dim, type.shape.order, Precision::f64);
   part.states = 2;
-  part.loads = {};
-  part.cubature.shift = 0;
-  for (Block& group : part.cubature.groups) {
-    const ElementLayout at = part.cubature.layout_of(shape, group);
+  part.pml_shift = 0;
+  for (Block& block : part.blocks) {
+    if (block.is_plain()) continue;
+    const ElementLayout at = part.layout_of(block);
     std::vector<double> plain;
-    for (const double* data = group.data.data(); data != group.data.data() + group.data.size();
+    for (const double* data = block.data.data(); data != block.data.data() + block.data.size();
          data += at.data)
       plain.insert(plain.end(), data, data + at.geometry + at.term_values);
-    group.data = std::move(plain);
-    group.of.stretches = 0;
+    block.data = std::move(plain);
+    block.of.stretches = 0;
   }
   return part;
 }
@@ -110,10 +103,10 @@ class Search {
  public:
   explicit Search(Problem problem)
       : problem_(std::move(problem)),
-        backend_(cpu::make_backend(problem_, cpu::instruction_sets().front())),
+        backend_(prepare_serial(*open_device("cpu", {}), problem_, {}, {}).backend),
         noise_(stiff_noise()),
         suspect_(noise_.size()) {
-    for (const Field& field : traits_of(op_.shape.equation, op_.shape.dim).fields)
+    for (const Field& field : traits_of(problem_.shape().equation, problem_.shape().dim).fields)
       reversal_.push_back(field.is_force ? 1 : -1);
   }
 
@@ -127,7 +120,7 @@ class Search {
     double norm = start;
     for (int degree = 1; degree <= highest_degree; ++degree) {
       for (int i = 0; i < stretch; ++i) runge_kutta_.step(*backend_, fields, fields, work, step, 0);
-      backend_->download(fields, 0, stepped);
+      backend_->download(ArrayId::fields, fields, 0, stepped);
       for (std::size_t i = 0; i < now.size();) {
         for (const double sign : reversal_) {
           before[i] = (degree == 1 ? 1 : 2) * sign * stepped[i] - before[i];
@@ -151,34 +144,35 @@ class Search {
 
   /// Gives the norm.
   double load(const State& state) {
-    backend_->upload(fields, 0, state);
-    for (const Store store : {Store::walls, Store::cubature})
-      backend_->upload_store(store, fields, std::vector<double>(problem_.store_values(store)));
-    backend_->record_energy(fields);
+    backend_->upload(ArrayId::fields, fields, 0, state);
+    for (const StateArray& memory : state_arrays().subspan(1, stepped_arrays - 1))
+      backend_->upload(memory.id, fields, 0, std::vector<double>(memory.size(problem_)));
+    backend_->enqueue(RecordEnergy{fields});
     return std::sqrt(backend_->collect().energies.front());
   }
 
   /// Of norm 1. L is applied to equal parts of all elements and their orthogonal modes; it keeps the stiff
   /// ones, and nothing that a medium cannot hold.
   State stiff_noise() {
-    const std::size_t nodes = op_.shape.nodes;
-    const std::size_t count = op_.shape.fields;
+    const std::size_t count = problem_.shape().fields;
     std::mt19937 random(1);
-    State noise(op_.values());
-    for (std::size_t element = 0; element < op_.elements; ++element) {
-      const std::span<double> q(&noise[element * nodes * count], nodes * count);
+    State noise(problem_.nodes() * count);
+    for (std::size_t element = 0, first = 0; element < problem_.op.elements; ++element) {
+      const ElementType& type = problem_.type_of(element);
+      const std::size_t nodes = type.shape.nodes;
+      const std::span<double> q(&noise[std::exchange(first, first + nodes * count)], nodes * count);
       for (std::size_t at = q.size(); at-- > 0;) {
-        const double* row = &op_.matrices.mass_root[at / count * nodes];
+        const double* row = &type.matrices.mass_root[at / count * nodes];
         double value = static_cast<double>(random()) / std::mt19937::max() - 0.5;
         for (std::size_t j = at / count + 1; j < nodes; ++j) value -= row[j] * q[j * count + at % count];
         q[at] = value / row[at / count];
       }
-      const double size = std::sqrt(element_energy(op_, element, q.data(), 1));
+      const double size = std::sqrt(element_energy(problem_, element, q.data(), 1));
       for (double& value : q) value /= size;
     }
-    backend_->upload(work, 0, noise);
-    backend_->apply({work, fields, fields, 1, 0});
-    backend_->download(fields, 0, noise);
+    backend_->upload(ArrayId::fields, work, 0, noise);
+    backend_->enqueue(Stage{work, fields, fields, 1, 0});
+    backend_->download(ArrayId::fields, fields, 0, noise);
     const double norm = load(noise);
     for (double& value : noise) value /= norm;
     return noise;
@@ -186,7 +180,7 @@ class Search {
 
   RungeKutta runge_kutta_{Polynomial::longest};
   Problem problem_;
-  const Operator& op_ = problem_.op;
+
   std::unique_ptr<Backend> backend_;
   State noise_, suspect_;
   std::vector<double> reversal_;
@@ -208,12 +202,12 @@ double measure_step(Problem patch, double safe, double longest) {
 
 }  // namespace
 
-double stable_step(const Problem& problem, const SpectralBound& limit, double absorption) {
-  if (limit.rate == 0) return HUGE_VAL;
+double stable_step(const Problem& problem, const SpectralBound& bound, double absorption) {
+  if (bound.rate == 0) return HUGE_VAL;
   // The PML's faces have another flux than the one that the scheme was fitted to.
-  const double safe = (absorption > 0 ? 0.7 : 1) * RungeKutta::safe_radius / limit.rate;
-  const Patch patch = choose_patch(problem.op, limit, patch_size(problem));
-  const double longest = RungeKutta::real_radius / std::max(patch.other_rate, 0.6 * limit.rate);
+  const double safe = (absorption > 0 ? 0.7 : 1) * RungeKutta::safe_radius / bound.rate;
+  const Patch patch = choose_patch(problem.op, bound, patch_size(problem));
+  const double longest = RungeKutta::real_radius / std::max(patch.other_rate, 0.6 * bound.rate);
   const double measured = measure_step(part_of(problem, patch.elements), safe, longest);
   // In whole parts, so that a processor's way of rounding leaves no trace.
   constexpr double parts = 256;

@@ -9,6 +9,6 @@
 namespace dgwave {
 
 /// Scaled. The PML is not measured: `absorption` is the most that it adds to the rate at which a mode decays.
-double stable_step(const Problem& problem, const SpectralBound& limit, double absorption);
+double stable_step(const Problem& problem, const SpectralBound& bound, double absorption);
 
 }  // namespace dgwave

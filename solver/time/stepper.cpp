@@ -53,7 +53,7 @@ void LocalTimeStepper::step(Backend& backend, int from, int to, int work, double
     step_level(backend, substep,
                runge_kutta_.stages_of(substep.number == 0 ? from : to, to, work, own_step, first_row,
                                       substep.level));
-    for (int i = 0; i < substep.closes; ++i) backend.hand_back(substep.level - i, to);
+    for (int i = 0; i < substep.closes; ++i) backend.enqueue(HandBack{substep.level - i, to});
     first_row += RungeKutta::stages;
   }
 }
@@ -62,12 +62,14 @@ void LocalTimeStepper::step_level(Backend& backend, const Substep& substep,
                                   const std::array<Stage, RungeKutta::stages>& stages) const {
   const int level = substep.level;
   const bool watches = level + 1 < levels_.count();
-  if (watches)
-    backend.transfer({.level = level + 1, .halo_state = stages[0].input, .jump_state = stages[0].input});
+  if (watches) {
+    backend.enqueue(TradeTraces{level + 1, stages[0].input});
+    backend.enqueue(LevelTransfer{.level = level + 1, .jump_state = stages[0].input});
+  }
   // Each transfer samples the state that a stage has read, and fills the ghosts of the next one's.
   for (int next = 0; next <= RungeKutta::stages; ++next) {
     LevelTransfer transfer{level};
-    if (next > 0) backend.apply(stages[next - 1]);
+    if (next > 0) backend.enqueue(stages[next - 1]);
     if (next > 0 && watches)
       transfer = {.level = level,
                   .watched_state = stages[next - 1].input,
@@ -76,11 +78,12 @@ void LocalTimeStepper::step_level(Backend& backend, const Substep& substep,
     if (next < RungeKutta::stages) transfer.ghost_state = stages[next].input;
     if (next < RungeKutta::stages && level > 0) transfer.weights = weights(substep, next);
     transfer.beside_stage = next > 0;
-    if (transfer.watched_state >= 0 || transfer.ghost_state >= 0) backend.transfer(transfer);
+    if (transfer.watched_state >= 0 || transfer.ghost_state >= 0) backend.enqueue(transfer);
   }
   const int result = stages.back().output;
-  if (watches)
-    backend.transfer({.level = level, .halo_state = result, .watched_state = result, .gains = gains_.back()});
+  if (!watches) return;
+  backend.enqueue(TradeTraces{level, result});
+  backend.enqueue(LevelTransfer{.level = level, .watched_state = result, .gains = gains_.back()});
 }
 
 }  // namespace dgwave

@@ -6,10 +6,18 @@
 namespace dgwave {
 namespace {
 
+/// What a schedule is asked for.
+struct Demand {
+  double end, step;
+  double substeps;       // of the finest level
+  std::string stiffest;  // element, for messages
+};
+
 /// Fills in the steps from a schedule's start to the model's end. A start before t = 0 moves back to a whole
 /// step.
-Schedule divided(const Discretisation& d, Schedule schedule, double wanted) {
-  schedule.end = d.model.end;
+Schedule divided(Schedule schedule, const Demand& demand) {
+  const double wanted = demand.step;
+  schedule.end = demand.end;
   // A step that divides the end but for rounding is kept.
   const auto count = [](double duration, double step) { return std::ceil(duration / step * (1 - 1e-12)); };
   double steps = std::max(1.0, count(schedule.end - std::max(0.0, schedule.start), wanted));
@@ -18,26 +26,26 @@ Schedule divided(const Discretisation& d, Schedule schedule, double wanted) {
     schedule.start = -early * step;
     steps += early;
   }
-  const auto substeps = static_cast<double>(d.problem.levels.steps_of(d.problem.levels.count() - 1));
+  const double substeps = demand.substeps;
   if (!(steps * substeps <= Schedule::max_steps)) {
     refuse("time.end",
            "the run would take {:.3g} steps of {:.3g} s; the limit is {:.0e}. The stiffest is {}. Check the "
            "units.",
-           steps * substeps, wanted / substeps, Schedule::max_steps, describe_cell(d.mesh, d.limit.element));
+           steps * substeps, wanted / substeps, Schedule::max_steps, demand.stiffest);
   }
   schedule.steps = schedule.first_step + static_cast<std::size_t>(steps);
   return schedule;
 }
 
 /// Keeps the earlier steps' times if it can.
-Schedule continued(const Discretisation& d, Schedule old, std::size_t step, double wanted) {
+Schedule continued(Schedule old, std::size_t step, const Demand& demand) {
   const double reached = old.time(step);
-  if (d.model.end == reached) {
+  if (demand.end == reached) {
     old.steps = step;
     old.end = reached;
     return old;
   }
-  const Schedule same_start = divided(d, old, wanted);
+  const Schedule same_start = divided(old, demand);
   if (std::abs(same_start.step() / old.step() - 1) < 1e-13 && same_start.steps > step) return same_start;
   if (reached < 0)
     refuse("time",
@@ -47,37 +55,43 @@ Schedule continued(const Discretisation& d, Schedule old, std::size_t step, doub
   old.step_before = step > 0 ? old.step() : 0;
   old.first_step = step;
   old.start = reached;
-  return divided(d, old, wanted);
+  return divided(old, demand);
 }
 
 }  // namespace
 
-void schedule_steps(Discretisation& d, const Continuation* earlier) {
-  Schedule schedule = earlier != nullptr ? earlier->schedule : Schedule{};
-  const bool was_local = earlier != nullptr && earlier->levels.is_local();
-  d.global_step = earlier == nullptr
-                      ? stable_step(d.problem, d.limit, d.pml_coefficients.fastest) * d.scales.time()
-                  : was_local ? earlier->global_step
-                              : schedule.stable_step;
-  const StepAccuracy accuracy(d);
-  if (earlier == nullptr || d.model.local == (was_local ? Local::off : Local::on)) {
-    schedule.stable_step = choose_levels(d, accuracy);
-  } else {
-    d.problem.levels = earlier->levels;
+TimePlan plan_time(const Space& space, const Assembly& assembly, const Sources& sources,
+                   const TimePlan* earlier, std::size_t reached) {
+  const Model& model = space.model;
+  TimePlan plan = earlier != nullptr ? *earlier : TimePlan{};
+  Schedule& schedule = plan.schedule;
+  if (earlier == nullptr)
+    plan.global_step =
+        stable_step(assembly.problem, assembly.bound, assembly.pml.fastest) * space.scales.time();
+  const StepAccuracy accuracy(space, sources.drives);
+  if (earlier == nullptr || model.local == (plan.levels.is_local() ? Local::off : Local::on)) {
+    LevelChoice choice = choose_levels(space, assembly, sources, accuracy, plan.global_step);
+    plan.levels = std::move(choice.levels);
+    schedule.stable_step = choice.stable_step;
   }
   const auto automatic = [&](double stable, bool local) {
     return schedule.may_be_accurate ? accuracy.automatic_step(stable, local) : stable;
   };
-  const double step = automatic(schedule.stable_step, d.problem.levels.is_local());
-  if (d.problem.levels.is_local()) d.global_steps_a_step = step / automatic(d.global_step, false);
-  const double wanted = d.model.step.value_or(d.model.cfl * step);
-  d.schedule =
-      earlier != nullptr ? continued(d, schedule, earlier->step, wanted) : divided(d, schedule, wanted);
-  // Rounded, since the steps before t = 0 change its last bits, and a resumed run must filter alike.
-  fit_to_step(d.drives, static_cast<float>(d.schedule.step()));
-  if (earlier != nullptr) return;
-  schedule.start = earliest_start(d.drives);
-  d.schedule = divided(d, schedule, wanted);
+  const double step = automatic(schedule.stable_step, plan.levels.is_local());
+  plan.global_steps_a_step = plan.levels.is_local() ? step / automatic(plan.global_step, false) : 1;
+  const Demand demand{model.end, model.step.value_or(model.cfl * step),
+                      static_cast<double>(plan.levels.steps_of(plan.levels.count() - 1)),
+                      describe_cell(space.mesh, assembly.bound.element)};
+  if (earlier != nullptr) {
+    schedule = continued(schedule, reached, demand);
+    return plan;
+  }
+  // Filtering makes a signal start earlier.
+  std::vector<Drive> drives = sources.drives;
+  fit_to_step(drives, divided(schedule, demand).step());
+  schedule.start = earliest_start(drives);
+  schedule = divided(schedule, demand);
+  return plan;
 }
 
 }  // namespace dgwave

@@ -1,12 +1,27 @@
 // Which steps a run takes, from its start or from a checkpoint.
 #pragma once
 
-#include "solver/discretisation.hpp"
+#include "solver/sources/sources.hpp"
+#include "solver/space/assembly.hpp"
+#include "solver/time/cost_model.hpp"
+#include "solver/time/schedule.hpp"
 
 namespace dgwave {
 
-/// Sets the levels, the global step and the schedule, and fits the drives to that. A resumed run keeps its
-/// levels, unless `time.local` now says otherwise.
-void schedule_steps(Discretisation& d, const Continuation* earlier);
+struct TimePlan {
+  Levels levels;
+  Schedule schedule;               // of the coarsest level
+  double global_step = 0;          // the largest known to be stable for all elements
+  double global_steps_a_step = 1;  // of the automatic ones, in one of the coarsest level
+
+  [[nodiscard]] Gain gain(const Problem& problem) const {
+    return predicted_gain(problem, levels, global_steps_a_step);
+  }
+};
+
+/// A run that goes on from step `reached` of an `earlier` plan keeps its levels, unless `time.local` now says
+/// otherwise.
+TimePlan plan_time(const Space& space, const Assembly& assembly, const Sources& sources,
+                   const TimePlan* earlier, std::size_t reached);
 
 }  // namespace dgwave

@@ -6,13 +6,14 @@
 
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/device/cubature.cuh"
+#include "kernels/cuda/device/halo.cuh"
 #include "kernels/cuda/device/level_interface.cuh"
 #include "kernels/cuda/device/monitors.cuh"
 #include "kernels/cuda/device/stage.cuh"
 #include "kernels/cuda/device/walls.cuh"
 #include "solver/element/cubature_table.hpp"
 #include "tests/emulated/runtime.hpp"
-#include "tests/solver/local_sample.hpp"
+#include "tests/solver/two_ranks.hpp"
 
 namespace dgwave::cuda {
 namespace {
@@ -29,10 +30,12 @@ struct EmulatedGpu final : Device {
     return {{name(), trial.error_of(*prepare(trial.problem(), {}).backend)}};
   }
   [[nodiscard]] Ceilings ceilings(Precision /*precision*/) const override { return {}; }
-  [[nodiscard]] Prepared prepare(const Problem& problem, const Tuning& /*tuning*/) const override {
+  [[nodiscard]] Prepared<SubproblemBackend> prepare(const Problem& problem,
+                                                    const Tuning& /*tuning*/) const override {
+    if (problem.shape().order != shape.order) return other->prepare(problem, {});
     auto backend = std::make_unique<CudaBackend>(problem, 2, image);
     backend->use(plan, image);
-    if (!problem.cubature.groups.empty()) backend->use(cubature_plan, cubature_image);
+    if (!problem.cubature_blocks().empty()) backend->use(cubature_plan, cubature_image);
     return {std::move(backend), {}};
   }
 
@@ -40,6 +43,7 @@ struct EmulatedGpu final : Device {
   Plan plan{};
   CubaturePlan cubature_plan{};
   std::string image, cubature_image;
+  std::shared_ptr<EmulatedGpu> other;  // for a second order
 };
 
 template <Equation Which, int Dim, int Order, class Real, Plan ThePlan>
@@ -52,7 +56,8 @@ EmulatedGpu emulated() {
                               {"dgwave_walls", entry(step_walls<S>)},
                               {"dgwave_probes", entry(sample_probes<S>)},
                               {"dgwave_field", entry(pick_field<S>)},
-                              {"dgwave_halo", entry(move_traces<S>)},
+                              {"dgwave_send", entry(send_traces<S>)},
+                              {"dgwave_receive", entry(receive_traces<S>)},
                               {"dgwave_energy", entry(sum_energy<S>)},
                               {"dgwave_load_power", entry(sum_load_power<S>)},
                               {"dgwave_transform", entry(add_to_transform<S>)},
@@ -87,7 +92,7 @@ void expect_agreement(const EmulatedGpu& gpu) {
   std::vector<std::vector<BlockClass>> classes(1);
   if (!gpu.cubature_image.empty()) classes.push_back(Trial::classes_of(gpu.shape, gpu.cubature_plan.use));
   for (const std::vector<BlockClass>& some : classes) {
-    const Trial trial(gpu.shape, element.matrices(), 3, element.cubature_matrices(), some);
+    const Trial trial({gpu.shape, element.matrices(), element.cubature_matrices()}, 3, some);
     EXPECT_LE(gpu.verify(trial)[0].error, trial.tolerance());
   }
 }
@@ -129,11 +134,23 @@ TEST(EmulatedKernel, WithTracesInRegisters) {
 TEST(EmulatedLevels, WithAPml) {
   const auto gpu =
       emulated<maxwell_te, 2, 4, double, ampere_plan, CubaturePlan{{pml, true, false}, 80, 2, 1, true, 2}>();
-  EXPECT_LE(local_difference(gpu.shape, false, gpu), 1e-12);
+  EXPECT_LE(local_difference(gpu.shape, false, 4, gpu), 1e-12);
 }
-TEST(EmulatedLevels, WithWallsInSinglePrecision) {
-  const auto gpu = emulated<acoustics, 3, 2, float, Plan{90, 8, 2, 1, 8, 0, true, bulk, 1, 1}>();
-  EXPECT_LE(local_difference(gpu.shape, true, gpu), 1e-5);
+EmulatedGpu with_two_orders() {
+  EmulatedGpu gpu = emulated<acoustics, 3, 2, float, Plan{90, 8, 2, 1, 8, 0, true, bulk, 1, 1}>();
+  gpu.other = std::make_shared<EmulatedGpu>(
+      emulated<acoustics, 3, 1, float, Plan{90, 16, 1, 1, 1, 0, true, threads, 1, 1}>());
+  return gpu;
+}
+
+TEST(EmulatedLevels, WithWallsAndTwoOrders) {
+  const EmulatedGpu gpu = with_two_orders();
+  EXPECT_LE(local_difference(gpu.shape, true, 1, gpu), 1e-5);
+}
+
+TEST(EmulatedRanks, WithTwoOrders) {
+  const EmulatedGpu gpu = with_two_orders();
+  EXPECT_LE(difference_on_two_ranks(gpu.shape, 1, gpu), 1e-5);
 }
 
 }  // namespace

@@ -19,12 +19,12 @@ namespace dgwave::cuda {
 namespace {
 
 Trial trial_for(const Shape& shape) {
-  return {shape, ReferenceElement(shape.dim, shape.order).matrices(), 7};
+  return {{shape, ReferenceElement(shape.dim, shape.order).matrices()}, 7};
 }
 
 Trial cubature_trial_for(const Shape& shape) {
   const ReferenceElement element(shape.dim, shape.order);
-  return {shape, element.matrices(), 7, element.cubature_matrices(), Trial::all_classes(shape)};
+  return {{shape, element.matrices(), element.cubature_matrices()}, 7, Trial::all_classes(shape)};
 }
 
 void expect_agreement(const std::string& device_name, const std::vector<Shape>& shapes,
@@ -52,7 +52,7 @@ TEST(Cpu, EveryInstructionSetAgreesOnCubatureElements) {
 TEST(Trial, CatchesOneWrongOperatorEntry) {
   const Trial trial = trial_for(make_shape(Equation::acoustics, 3, 2, Precision::f64));
   Problem spoilt = trial.problem();
-  spoilt.op.matrices.lift[17] += 1e-7;
+  spoilt.types[0].matrices.lift[17] += 1e-7;
   EXPECT_GT(trial.error_of(*make_reference_backend(spoilt, Precision::f64)), trial.tolerance());
 }
 

@@ -37,25 +37,25 @@ TEST(Substeps, EveryLevelCoversTheStepOnceAndNeverRunsAheadOfACoarserOne) {
 }
 
 /// Elements in a ring.
-Problem ring_of(std::size_t elements) {
-  Problem problem;
-  problem.op.shape.faces = 2;
-  problem.op.elements = elements;
+Operator ring_of(std::size_t elements) {
+  Operator op;
+  op.faces = 2;
+  op.elements = elements;
   for (std::size_t e = 0; e < elements; ++e)
-    problem.op.links.insert(problem.op.links.end(),
-                            {link_to((e + elements - 1) % elements, 1), link_to((e + 1) % elements, 0)});
-  return problem;
+    op.links.insert(op.links.end(),
+                    {link_to((e + elements - 1) % elements, 1), link_to((e + 1) % elements, 0)});
+  return op;
 }
 
 TEST(Clustering, NeighboursAreALevelApartAndOverlapsHoldNothingStiffer) {
   constexpr std::size_t elements = 600;
-  const Problem ring = ring_of(elements);
+  const Operator ring = ring_of(elements);
   for (unsigned seed = 0; seed < 20; ++seed) {
     std::mt19937 random(seed);
     std::vector<double> needs(elements, 0.01);
     for (int dent = 0; dent < 12; ++dent) needs[random() % elements] = std::pow(0.7, random() % 12);
     needs[seed] = 1;
-    const Levels levels = cluster(ring, needs, {}, HUGE_VAL, 1.15).value();
+    const Levels levels = cluster(ring, {}, needs, {}, HUGE_VAL, 1.15).value();
     ASSERT_LE(levels.count(), max_levels);
     std::vector<double> stiffest(levels.count());
     for (std::size_t e = 0; e < elements; ++e) {
@@ -78,13 +78,13 @@ TEST(Clustering, LevelsMergeAsLaunchesGrowDear) {
   for (std::size_t e = 0; e < needs.size(); ++e)
     needs[e] = std::max(1.0 / 64, std::exp2(-std::abs(static_cast<double>(e) - 1000) / 20));
   const auto count = [&](double launch, double longest) {
-    return cluster(ring_of(needs.size()), needs, {{}, launch}, longest, 1.15).value_or(Levels{}).count();
+    return cluster(ring_of(needs.size()), {}, needs, {{}, launch}, longest, 1.15).value_or(Levels{}).count();
   };
   EXPECT_EQ(count(0, HUGE_VAL), max_levels);
   EXPECT_EQ(count(3000, HUGE_VAL), 2);
   EXPECT_EQ(count(20000, HUGE_VAL), 1);
   EXPECT_EQ(count(0, 2), 2);
-  EXPECT_FALSE(cluster(ring_of(50), std::vector<double>(50, 1), {}, HUGE_VAL, 1e-3));
+  EXPECT_FALSE(cluster(ring_of(50), {}, std::vector<double>(50, 1), {}, HUGE_VAL, 1e-3));
 }
 
 TEST(Clustering, RatiosKeepEveryLevelWithinItsLimit) {
@@ -99,8 +99,14 @@ void expect_levels_as_the_reference(const std::string& choice) {
   const auto device = open_device(choice, {});
   for (const Precision precision : {Precision::f64, Precision::f32}) {
     const double tolerance = precision == Precision::f64 ? 1e-12 : 1e-5;
-    EXPECT_LE(local_difference(make_shape(Equation::acoustics, 3, 1, precision), true, *device), tolerance);
-    EXPECT_LE(local_difference(make_shape(Equation::maxwell_te, 2, 2, precision), false, *device), tolerance);
+    EXPECT_LE(local_difference(make_shape(Equation::acoustics, 3, 1, precision), true, 1, *device),
+              tolerance);
+    EXPECT_LE(local_difference(make_shape(Equation::maxwell_te, 2, 2, precision), false, 2, *device),
+              tolerance);
+    EXPECT_LE(local_difference(make_shape(Equation::acoustics, 3, 1, precision), true, 2, *device),
+              tolerance);
+    EXPECT_LE(local_difference(make_shape(Equation::maxwell_te, 2, 2, precision), false, 1, *device),
+              tolerance);
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include "kernels/cpu/cpu.hpp"
 #include "kernels/subproblems/coupled.hpp"
-#include "solver/discretisation.hpp"
+#include "solver/simulation.hpp"
 #include "solver/sources/fields.hpp"
 #include "solver/time/stepper.hpp"
 #include "tests/mesh/random_mesh.hpp"
@@ -65,20 +65,23 @@ std::vector<double> energies(const Sample& sample, double factor, int steps, Loc
   Mesh mesh = sample.mesh;
   Model model = sample.model;
   model.local = local;
-  const Discretisation d(model, mesh);
-  if (local == Local::on && !d.problem.levels.is_local()) return {};
-  const auto backend = prepare_levels(*open_device("cpu", {}), d.problem, {}).backend;
-  const LocalTimeStepper stepper(d.problem.levels, polynomial);
+  const Simulation simulation = make_simulation(model, mesh);
+  const Space& space = simulation.space;
+  const TimePlan& time = simulation.time;
+  if (local == Local::on && !time.levels.is_local()) return {};
+  const auto backend = prepare_serial(*open_device("cpu", {}), simulation.problem(), time.levels, {}).backend;
+  const LocalTimeStepper stepper(time.levels, polynomial);
   const double dt =
-      (polynomial == Polynomial::longest ? 1 : RungeKutta::accurate_share) * d.schedule.stable_step;
+      (polynomial == Polynomial::longest ? 1 : RungeKutta::accurate_share) * time.schedule.stable_step;
   std::mt19937 random(5);
-  std::vector<double> state(d.problem.op.values());
-  for (double& value : state) value = std::normal_distribution()(random);
-  drop_impossible_fields(d, 0, state);
-  backend->upload(0, 0, state);
+  for_pieces(space, [&](Piece& piece) {
+    for (double& value : piece.values) value = std::normal_distribution()(random);
+    drop_impossible_fields(space, piece);
+    backend->upload(ArrayId::fields, 0, piece.first_value, piece.values);
+  });
   for (int step = 0; step <= steps; ++step) {
-    if (step % 4 == 0) backend->record_energy(0);
-    stepper.step(*backend, 0, 0, 1, factor * dt / d.scales.time(), 0);
+    if (step % 4 == 0) backend->enqueue(RecordEnergy{0});
+    stepper.step(*backend, 0, 0, 1, factor * dt / space.scales.time(), 0);
   }
   return backend->collect().energies;
 }
@@ -101,6 +104,30 @@ TEST(AutomaticStep, EnergyNeverGrowsAndAFifthMoreNearlyAlwaysBlowsUp) {
     }
   }
   EXPECT_GT(blown_up, 0.9 * samples);
+}
+
+/// Each region's order is another, and the regions are scattered over the elements.
+Sample with_mixed_orders(Sample sample, unsigned seed) {
+  for (const Material& material : sample.model.materials)
+    sample.model.region_orders.push_back({material.group, 1 + static_cast<int>((seed += 3) % 5)});
+  return sample;
+}
+
+TEST(MixedOrders, EnergyNeverGrows) {
+  cpu::set_threads(1);
+  for (const Equation equation : all_equations()) {
+    for (unsigned seed = 0; seed < 12; ++seed) {
+      const std::vector<double> found =
+          energies(with_mixed_orders(random_sample(equation, seed), seed), 1, 80);
+      for (std::size_t i = 1; i < found.size(); ++i)
+        ASSERT_LE(found[i], found[i - 1] * (1 + 1e-12)) << "seed " << seed;
+      if (seed >= 4) continue;
+      const std::vector<double> local =
+          energies(with_mixed_orders(random_sample(equation, seed, true), seed), 1, 40, Local::on);
+      for (std::size_t i = 2; i < local.size(); ++i)
+        ASSERT_LE(local[i], local[i / 2] * (1 + 1e-12)) << "seed " << seed;
+    }
+  }
 }
 
 /// The walls give back some of what they store, so the energy may rise, but never above its start.

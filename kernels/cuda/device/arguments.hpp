@@ -70,13 +70,31 @@ struct FieldArguments {
   int nodes;
 };
 
-struct HaloArguments {
-  char* state;
-  char* traces;           // [trace][face node][field]
-  const unsigned* links;  // [trace], to pack them; to unpack, null
-  const int* face_nodes;  // [face][face node]
-  unsigned first_ghost;
-  int count;
+constexpr int max_states = 3;
+
+/// Where one interface's traces go: into another subproblem's ghosts, or into a message.
+struct TraceTarget {
+  Array<char*, max_states> first;  // [state]
+  const char* map;                 // [its face node][face node]; null between equal types
+  unsigned first_trace;            // of the interface, among all that are sent
+  unsigned stride;                 // in bytes
+  unsigned values;                 // of a trace there
+};
+
+struct SendArguments {
+  const char* state;
+  const unsigned* links;       // [trace]
+  const unsigned* interfaces;  // [trace]
+  const TraceTarget* targets;  // [interface]
+  const int* face_nodes;       // [face][face node]
+  int state_number;
+  unsigned count, most_values;
+};
+
+struct ReceiveArguments {
+  char* ghosts;
+  const char* traces;  // [trace][face node][field]
+  unsigned count;
 };
 
 struct SampleFactors {
@@ -99,9 +117,7 @@ struct LevelTransferArguments {
   SampleFactors gains, weights;
 };
 
-struct StateArrays {
-  char *fields, *walls, *cubature;
-};
+using StateArrays = Array<char*, stepped_arrays>;
 
 struct SliceArguments {
   StateArrays from, to;

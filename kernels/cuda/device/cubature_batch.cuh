@@ -122,7 +122,10 @@ class BatchView {
     const ElementLayout at = element();
     if (kind != BlockKind::pml) {
       prefetch_slots(arguments_.data, batch_.data, at.materials + S::Physics::responses * Counts.points);
-      prefetch_slots(arguments_.data, batch_.data + at.decays, at.data - at.decays);
+      const int rest = S::Physics::lossy && of().damped != 0
+                           ? at.materials + 2 * S::Physics::responses * Counts.points
+                           : at.decays;
+      prefetch_slots(arguments_.data, batch_.data + rest, at.data - rest);
     }
     prefetch_slots(arguments_.input_memory, batch_.memory, at.memory);
     if (arguments_.base != arguments_.input) {

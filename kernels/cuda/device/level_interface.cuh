@@ -78,13 +78,8 @@ DGWAVE_INLINE void copy_slices(const SliceArguments& arguments) {
   const unsigned number = block_index() * (observer_threads / warp_size) + thread_index() / warp_size;
   if (number >= arguments.count) return;
   const Slice slice = arguments.lent[number];
-  const auto array_in = [&](const StateArrays& state) DGWAVE_LAMBDA {
-    return reinterpret_cast<Real*>(slice.array == Slice::Array::fields  ? state.fields
-                                   : slice.array == Slice::Array::walls ? state.walls
-                                                                        : state.cubature);
-  };
-  const Real* from = array_in(arguments.from) + slice.first;
-  Real* to = array_in(arguments.to) + arguments.borrowed[number].first;
+  const Real* from = reinterpret_cast<const Real*>(arguments.from[slice.array]) + slice.first;
+  Real* to = reinterpret_cast<Real*>(arguments.to[slice.array]) + arguments.borrowed[number].first;
   for (unsigned i = thread_index() % warp_size * slice.stride; i < slice.count * slice.stride;
        i += warp_size * slice.stride)
     to[i] = from[i];

@@ -6,10 +6,6 @@
 
 namespace dgwave::cuda {
 
-DGWAVE_INLINE unsigned long long global_thread() {
-  return static_cast<unsigned long long>(block_index()) * observer_threads + thread_index();
-}
-
 /// A thread for each value of the elements.
 template <class S>
 DGWAVE_INLINE void add_to_transform(const TransformArguments& arguments) {

@@ -1,6 +1,7 @@
 // The entry points of all kernels but the stages. The compiler's options define DGWAVE_SPECIALISATION.
 #include "kernels/cuda/device/intrinsics.cuh"
 
+#include "kernels/cuda/device/halo.cuh"
 #include "kernels/cuda/device/level_interface.cuh"
 #include "kernels/cuda/device/monitors.cuh"
 #include "kernels/cuda/device/walls.cuh"
@@ -17,8 +18,13 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_field(cons
   pick_field<Chosen>(arguments);
 }
 
-extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_halo(const HaloArguments arguments) {
-  move_traces<Chosen>(arguments);
+extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_send(const SendArguments arguments) {
+  send_traces<Chosen>(arguments);
+}
+
+extern "C" __global__ void __launch_bounds__(observer_threads)
+    dgwave_receive(const ReceiveArguments arguments) {
+  receive_traces<Chosen>(arguments);
 }
 
 extern "C" __global__ void __launch_bounds__(observer_threads)
@@ -58,7 +64,8 @@ extern "C" __global__ void __launch_bounds__(observer_threads)
 #endif
 }
 
-extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_slices(const SliceArguments arguments) {
+extern "C" __global__ void __launch_bounds__(observer_threads)
+    dgwave_slices(const __grid_constant__ SliceArguments arguments) {
   copy_slices<Chosen>(arguments);
 }
 

@@ -1,10 +1,14 @@
-// What reads a state between stages: receivers, snapshots, halos and energy. Sums are in a fixed order, so
+// What reads a state between stages: receivers, snapshots and energy. Sums are in a fixed order, so
 // that a run repeats to the bit.
 #pragma once
 
 #include "kernels/cuda/device/config.cuh"
 
 namespace dgwave::cuda {
+
+DGWAVE_INLINE unsigned long long global_thread() {
+  return static_cast<unsigned long long>(block_index()) * observer_threads + thread_index();
+}
 
 template <class Real>
 DGWAVE_INLINE Real sum_over_warp(Real value) {
@@ -60,29 +64,6 @@ DGWAVE_INLINE void pick_field(const FieldArguments& arguments) {
   if (node >= arguments.nodes) return;
   arguments.values[node] =
       read<typename S::Real, 1>(advance(arguments.first, node, sizeof(typename S::State)))[0];
-}
-
-/// A thread for each value of the traces.
-template <class S>
-DGWAVE_INLINE void move_traces(const HaloArguments& arguments) {
-  using Real = typename S::Real;
-  constexpr int fields = S::shape.fields, face_nodes = S::shape.face_nodes, size = face_nodes * fields;
-  const auto at = static_cast<unsigned long long>(block_index()) * observer_threads + thread_index();
-  const auto trace = static_cast<int>(at / size);
-  const auto value = static_cast<int>(at % size);
-  if (trace >= arguments.count) return;
-  const auto element = [&](unsigned number) {
-    return reinterpret_cast<Real*>(
-        advance(arguments.state, number, S::shape.nodes * sizeof(typename S::State)));
-  };
-  Real& carried = reinterpret_cast<Real*>(arguments.traces)[at];
-  if (arguments.links == nullptr) {
-    element(arguments.first_ghost + trace)[value] = carried;
-  } else {
-    const unsigned link = arguments.links[trace];
-    carried = element(cell_of(
-        link))[arguments.face_nodes[face_of(link) * face_nodes + value / fields] * fields + value % fields];
-  }
 }
 
 /// Each block's part of the sum over elements of measure x q . (Q M) q / 2, as a sum of squares, in which

@@ -1,23 +1,19 @@
-// How well a mesh and a step carry a case's waves, from measured errors of cavity modes.
+// How well a time step carries a case's waves, beside its mesh.
 #pragma once
 
-#include "solver/discretisation.hpp"
+#include "solver/signals/drives.hpp"
+#include "solver/space/space.hpp"
+#include "solver/time/schedule.hpp"
 
 namespace dgwave {
 
-/// Of the sources and the driven walls, in Hz, or the one that `output.room` asks for; zero if there is none.
-double top_frequency(const Discretisation& d);
-
 /// About how fast the method itself damps a diffuse sound field of this frequency, in dB a second.
-double numerical_decay(const Discretisation& d, double frequency);
-
-/// The element size for Gmsh at which that is small beside a room's own decay.
-double size_for_reverberation(int order, double wavelength);
+double numerical_decay(const Space& space, const Schedule& schedule, double frequency);
 
 /// Keeps the step's error small beside the mesh's.
 class StepAccuracy {
  public:
-  explicit StepAccuracy(const Discretisation& d);
+  StepAccuracy(const Space& space, const std::vector<Drive>& drives);
 
   /// The largest stable step where Polynomial::longest will do, or else one for Polynomial::accurate.
   [[nodiscard]] double automatic_step(double stable, bool local) const;

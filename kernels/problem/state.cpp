@@ -1,0 +1,63 @@
+#include "kernels/problem/state.hpp"
+
+#include <array>
+
+namespace dgwave {
+namespace {
+
+void field_entries(const Problem& problem, const EntryVisitor& visit) {
+  for (std::uint32_t element = 0; element < problem.op.elements; ++element)
+    visit(element, problem.type_of(element).shape.element_values());
+}
+
+void wall_entries(const Problem& problem, const EntryVisitor& visit) {
+  const std::vector<WallFace>& faces = problem.walls.faces;
+  for (std::size_t wall = 0; wall < faces.size();) {
+    const std::uint32_t element = cell_of(faces[wall].link);
+    std::size_t sections = 0;
+    for (; wall < faces.size() && cell_of(faces[wall].link) == element; ++wall)
+      sections += faces[wall].sections;
+    visit(element, 2 * sections * problem.type_of(element).shape.face_nodes);
+  }
+}
+
+void cubature_entries(const Problem& problem, const EntryVisitor& visit) {
+  for (const Block& block : problem.cubature_blocks()) {
+    const int values = problem.layout_of(block).memory;
+    for (const std::uint32_t element : block.elements) visit(element, values);
+  }
+}
+
+template <int Number>
+void transform_entries(const Problem& problem, const EntryVisitor& visit) {
+  const Transform& transform = problem.monitors.transforms[Number];
+  for (const std::uint32_t element : transform.elements)
+    visit(element, 2 * transform.frequencies * problem.type_of(element).shape.element_values());
+}
+
+void peak_entries(const Problem& problem, const EntryVisitor& visit) {
+  const std::size_t maps = problem.monitors.peaks.weights.size() / problem.shape().fields;
+  for (std::uint32_t element = 0; element < problem.op.elements && maps > 0; ++element)
+    visit(element, 3 * maps * problem.type_of(element).shape.nodes);
+}
+
+}  // namespace
+
+std::span<const StateArray> state_arrays() {
+  static constexpr std::array<StateArray, 6> all{
+      {{ArrayId::fields, "solution", field_entries},
+       {ArrayId::wall_memory, "wall_memory", wall_entries},
+       {ArrayId::cubature_memory, "cubature_memory", cubature_entries},
+       {ArrayId::spectra, "spectra", transform_entries<0>},
+       {ArrayId::far_field, "far_field", transform_entries<1>},
+       {ArrayId::peaks, "peaks", peak_entries}}};
+  return all;
+}
+
+std::size_t StateArray::size(const Problem& problem) const {
+  std::size_t sum = 0;
+  for_entries(problem, [&](std::uint32_t /*element*/, std::size_t values) { sum += values; });
+  return sum;
+}
+
+}  // namespace dgwave

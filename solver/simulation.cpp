@@ -1,0 +1,56 @@
+#include "solver/simulation.hpp"
+
+#include "solver/advice.hpp"
+#include "solver/observe/responses.hpp"
+#include "solver/scene/orders.hpp"
+#include "solver/sources/fields.hpp"
+
+namespace dgwave {
+namespace {
+
+PmlCoefficients pml_of(const Space& space, const PmlPlan& plan, const Continuation* earlier) {
+  if (!space.model.pml) return {};
+  if (earlier != nullptr && earlier->pml) return *earlier->pml;
+  return make_pml(space, space.scales.time(), earlier != nullptr ? plan_of_unrecorded_pml(space) : plan);
+}
+
+}  // namespace
+
+Continuation continuation_of(const Simulation& simulation, std::size_t step) {
+  const Space& space = simulation.space;
+  Continuation kept{simulation.time, step, simulation.sources.flow, simulation.first_end,
+                    simulation.assembly.wall_fits};
+  if (space.model.pml) kept.pml = simulation.assembly.pml;
+  for (const std::uint8_t type : space.types)
+    kept.orders.push_back(static_cast<std::uint8_t>(space.bases[type].shape.order));
+  return kept;
+}
+
+Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* earlier) {
+  const bool resumed = earlier != nullptr;
+  const double first_end = resumed ? earlier->first_end : model.end;
+  std::vector<Warning> warnings;
+  std::vector<Drive> drives = drives_of(model);
+  Arrangement arrangement = arrange(model, mesh, drives, resumed);
+  Scene scene(model, mesh, std::move(arrangement.periods));
+  const Orders orders =
+      resumed && !earlier->orders.empty() ? earlier->orders : element_orders(scene, arrangement.pml.order);
+  Space space = make_space(std::move(scene), orders, first_end, warnings);
+  Assembly assembly = assemble(space, pml_of(space, arrangement.pml, earlier), highest_frequency(drives),
+                               resumed ? &earlier->wall_fits : nullptr, warnings);
+  Sources placed(space, assembly.problem.op, std::move(drives));
+  TimePlan time =
+      plan_time(space, assembly, placed, resumed ? &earlier->time : nullptr, resumed ? earlier->step : 0);
+  Sources sources = fitted_to_run(std::move(placed), space, assembly.problem, time.schedule.step(),
+                                  time.schedule.start, resumed ? std::optional(earlier->flow) : std::nullopt);
+  assembly.problem.monitors = make_monitors(space, sources, time.schedule, warnings);
+  Observers observers = make_observers(space, sources.incidence);
+  require_finite_exact(space);
+  advise(space, assembly, sources, time, warnings);
+  if (model.room) vet_room_source(space, sources, time.schedule, warnings);
+  return {
+      std::move(arrangement.pml), std::move(space), std::move(assembly), std::move(sources), std::move(time),
+      std::move(observers),       first_end,        std::move(warnings)};
+}
+
+}  // namespace dgwave

@@ -1,0 +1,41 @@
+// A model made ready to step: everything that `check` reports and that `run` hands to a device.
+#pragma once
+
+#include "solver/observe/monitoring.hpp"
+#include "solver/pml/arrangement.hpp"
+#include "solver/time/time_plan.hpp"
+
+namespace dgwave {
+
+/// What a resumed run keeps of the simulation that it stopped in.
+struct Continuation {
+  TimePlan time;
+  std::size_t step = 0;              // reached, and not past the model's end
+  double flow = 1;                   // of the Sources
+  double first_end = 0;              // of the run as it was started
+  std::vector<WallFit> wall_fits{};  // their bands and reflections, which the walls' memory belongs to
+  std::optional<PmlCoefficients> pml{};
+  Orders orders{};  // else as the model gives them
+};
+
+/// It refers to the model and the mesh, which must outlive it.
+struct Simulation {
+  PmlPlan pml_plan;
+  Space space;
+  Assembly assembly;
+  Sources sources;
+  TimePlan time;
+  Observers observers;
+  /// The end that the run was started with, which the models of its materials are chosen for.
+  double first_end;
+  std::vector<Warning> warnings;
+
+  [[nodiscard]] const Problem& problem() const { return assembly.problem; }
+};
+
+Continuation continuation_of(const Simulation& simulation, std::size_t step);
+
+/// Refuses a model that cannot be solved on this mesh. It rearranges the mesh; see arrangement.hpp.
+Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* earlier = nullptr);
+
+}  // namespace dgwave

@@ -1,0 +1,44 @@
+#include "solver/sources/sources.hpp"
+
+#include "kernels/problem/energy.hpp"
+#include "solver/sources/fields.hpp"
+
+namespace dgwave {
+namespace {
+
+double unit_of_flow(const Space& space, const Sources& sources, double start) {
+  double largest = 0;
+  const auto include = [&](const std::vector<double>& values) {
+    for (const double value : values) largest = std::max(largest, std::abs(value));
+  };
+  include(sources.loads.vectors.values);
+  interpolate_initial(space, 1, [&](const Piece& piece) { include(piece.values); });
+  interpolate_plane_waves(space, sources, start, [&](const Piece& piece) { include(piece.values); });
+  if (!(largest < 1e100))
+    refuse("sources", "the sources or initial fields are too strong to compute with. Check their units.");
+  return largest > 1e-100 ? std::ldexp(1.0, std::ilogb(largest)) : 1;
+}
+
+}  // namespace
+
+Sources::Sources(const Space& space, const Operator& op, std::vector<Drive> all)
+    : drives(std::move(all)), incidence(space, drives) {
+  incidence.time_first_contact(space, op, drives);
+  loads = make_loads(space, op, drives, incidence, excitations);
+}
+
+Sources fitted_to_run(Sources sources, const Space& space, const Problem& problem, double step, double start,
+                      std::optional<double> earlier) {
+  fit_to_step(sources.drives, step);
+  sources.flow = earlier ? *earlier : unit_of_flow(space, sources, start);
+  Loads& loads = sources.loads;
+  for (double& value : loads.vectors.values) value /= sources.flow;
+  for (std::size_t load = 0; load < loads.signals.size(); ++load) {
+    const double energy =
+        element_energy(problem, loads.vectors.elements[load], loads.vectors.at(load).data(), 1);
+    sources.excitations[loads.signals[load]].load_norm += std::sqrt(2 * energy);
+  }
+  return sources;
+}
+
+}  // namespace dgwave

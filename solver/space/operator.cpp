@@ -1,0 +1,136 @@
+#include "solver/space/operator.hpp"
+
+#include <unordered_map>
+
+namespace dgwave {
+namespace {
+
+/// The distinct pairs of a material and what lies beyond its face.
+class CouplingTable {
+ public:
+  CouplingTable(const std::vector<Medium>& media, std::vector<double>& table)
+      : media_(media), table_(table) {}
+
+  Index between(Index material, Index other) {
+    return row(material, other, [&](std::size_t wave) { return impedance(other, wave); });
+  }
+
+  Index at_wall(Index material, Exterior exterior) {
+    return row(material, no_index - static_cast<Index>(exterior), [&](std::size_t wave) {
+      return exterior == Exterior::no_flow   ? HUGE_VAL
+             : exterior == Exterior::matched ? impedance(material, wave)
+                                             : 0;
+    });
+  }
+
+  /// A row of its own, for a wall that matches another medium than the cell's.
+  Index matching(Index material, const Medium& other) {
+    for (std::size_t wave = 0; wave < other.speeds.size(); ++wave)
+      append_coupling(table_, impedance(material, wave), other.inertia * other.speeds[wave]);
+    return count_++;
+  }
+
+ private:
+  [[nodiscard]] double impedance(Index material, std::size_t wave) const {
+    return media_[material].inertia * media_[material].speeds[wave];
+  }
+
+  template <class Beyond>
+  Index row(Index material, Index beyond_code, const Beyond& beyond) {
+    const auto [entry, added] = rows_.try_emplace(std::uint64_t{material} << 32 | beyond_code, count_);
+    if (added) ++count_;
+    for (std::size_t wave = 0; added && wave < media_[material].speeds.size(); ++wave) {
+      append_coupling(table_, impedance(material, wave), beyond(wave));
+    }
+    return entry->second;
+  }
+
+  const std::vector<Medium>& media_;
+  std::vector<double>& table_;
+  std::unordered_map<std::uint64_t, Index> rows_;
+  Index count_ = 0;
+};
+
+void append_material(const Space& space, const Medium& medium, bool responds, Operator& op) {
+  std::vector<double> row = space.traits.coefficients(medium, space.mesh.dim);
+  const int responses = space.bases.front().shape.responses;
+  // Only the part for the energy stays.
+  for (int i = 0; i < std::ssize(row) && !responds; ++i) row[i] = i / responses == 1 ? row[i] : 0;
+  op.material_table.insert(op.material_table.end(), row.begin(), row.end());
+}
+
+void append_faces(const Space& space, std::size_t cell, CouplingTable& couplings, Operator& op) {
+  const auto medium_of = [&](std::size_t of) {
+    return space.media.is_graded(of) ? space.media.row(of) : space.assignment.material(of);
+  };
+  for (const Index face : space.mesh.faces_of(cell)) {
+    const Index wall = space.assignment.wall(face);
+    const Index beyond = space.beyond(face);
+    const bool open = beyond != no_index;
+    const Exterior exterior = wall == no_index ? Exterior::no_force : space.model.walls[wall].exterior;
+    op.links.push_back(open ? beyond : link_to(op.elements, 0));
+    if (open) {
+      op.couplings.push_back(couplings.between(medium_of(cell), medium_of(cell_of(beyond))));
+    } else if (exterior == Exterior::matched && space.media.is_graded(cell)) {
+      const Point near = face_centre(space.mesh, face) +
+                         1e-6 * (cell_centre(space.mesh, cell) - face_centre(space.mesh, face));
+      op.couplings.push_back(couplings.matching(
+          medium_of(cell), space.scales.of(space.media.at(space.model.materials, cell, near))));
+    } else {
+      op.couplings.push_back(couplings.at_wall(medium_of(cell), exterior));
+    }
+  }
+}
+
+}  // namespace
+
+void append_coupling(std::vector<double>& table, double z, double beyond) {
+  const double by_force = z + beyond > 0 ? 1 / (z + beyond) : 0;
+  const double by_flow = std::isinf(beyond) ? -1 : -beyond * by_force;
+  table.insert(table.end(), {-z * by_force, -z * by_flow, by_force, by_flow});
+}
+
+Operator assemble_operator(const Space& space) {
+  const Mesh& mesh = space.mesh;
+  const Scales& scales = space.scales;
+  Operator op;
+  op.dim = mesh.dim;
+  op.faces = mesh.face_count(0);
+  op.types = space.types;
+  op.measures = space.measures;
+  op.elements = mesh.size();
+
+  std::vector<Medium> media;
+  for (const Medium& medium : space.media.rows()) media.push_back(scales.of(medium));
+  for (std::size_t i = 0; i < media.size(); ++i)
+    append_material(space, media[i], i < space.model.materials.size() && !space.perfect_conductors[i], op);
+
+  CouplingTable couplings(media, op.coupling_table);
+
+  op.gradients.reserve(op.elements * mesh.dim * mesh.dim);
+  op.links.reserve(op.elements * op.faces);
+  op.couplings.reserve(op.elements * op.faces);
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    const CellGeometry geometry = cell_geometry(mesh, cell);
+    for (int vertex = 1; vertex <= mesh.dim; ++vertex) {
+      for (int axis = 0; axis < mesh.dim; ++axis)
+        op.gradients.push_back(geometry.gradients[vertex][axis] * scales.length);
+    }
+    op.materials.push_back(space.media.row(cell));
+    append_faces(space, cell, couplings, op);
+  }
+  return op;
+}
+
+Point gradient_of(const Operator& op, std::size_t element, int vertex) {
+  const int dim = static_cast<int>(op.dim);
+  Point gradient{};
+  for (int row = 0; row < dim; ++row) {
+    const double weight = vertex == 0 ? -1 : vertex == row + 1 ? 1 : 0;
+    for (int axis = 0; axis < dim; ++axis)
+      gradient[axis] += weight * op.gradients[(element * dim + row) * dim + axis];
+  }
+  return gradient;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,18 @@
+// The geometry, materials and fluxes of the DG operator.
+#pragma once
+
+#include "kernels/problem/problem.hpp"
+#include "solver/space/space.hpp"
+
+namespace dgwave {
+
+/// Perfect conductors stand still, and are walls to the others. Curved and graded cells get no response.
+Operator assemble_operator(const Space& space);
+
+/// Appends a Coupling between the impedances z and beyond, which may be zero or infinite.
+void append_coupling(std::vector<double>& table, double z, double beyond);
+
+/// The gradient of any barycentric coordinate of an element, scaled.
+Point gradient_of(const Operator& op, std::size_t element, int vertex);
+
+}  // namespace dgwave

@@ -1,0 +1,68 @@
+// The polynomials on each cell of a scene, in units that make their numbers of order one. Single precision
+// then survives any size of domain, material or source; positions never reach the kernels at all.
+#pragma once
+
+#include "solver/element/cell_rule.hpp"
+#include "solver/scene/band.hpp"
+
+namespace dgwave {
+
+/// The SI value of each scaled unit. Fields and energies are also in units of the sources' `flow`.
+struct Scales {
+  double length = 1, speed = 1, inertia = 1;
+
+  [[nodiscard]] double time() const { return length / speed; }
+  [[nodiscard]] double impedance() const { return inertia * speed; }
+  [[nodiscard]] double of(const Field& field) const { return field.is_force ? impedance() : 1; }
+  [[nodiscard]] Medium of(Medium medium) const {
+    medium.inertia /= inertia;
+    for (double& each : medium.speeds) each /= speed;
+    medium.damping *= time();
+    return medium;
+  }
+  [[nodiscard]] double energy(int dim) const { return inertia * std::pow(length, dim); }
+};
+
+/// What the cells of one type share.
+struct Basis {
+  Shape shape;
+  ReferenceElement element;
+  std::optional<CellRule> rule;  // where anything needs it
+};
+
+struct Space : Scene {
+  Locator locator;
+  Scales scales;
+  std::vector<bool> perfect_conductors;  // by material
+  Resolution resolution;
+  InitialBand initial_frequencies;
+  std::vector<Basis> bases;              // [type], by ascending order
+  std::vector<std::uint8_t> types;       // [cell]
+  std::vector<std::size_t> node_starts;  // [cell + 1]
+  std::vector<double> measures;          // [cell], scaled
+
+  [[nodiscard]] const Shape& shape(std::size_t cell) const { return bases[types[cell]].shape; }
+  [[nodiscard]] const ReferenceElement& element(std::size_t cell) const { return bases[types[cell]].element; }
+  [[nodiscard]] const CellRule& rule(std::size_t cell) const { return bases[types[cell]].rule.value(); }
+  [[nodiscard]] std::size_t nodes() const { return node_starts.back(); }
+  /// In the array of fields.
+  [[nodiscard]] std::size_t first_value(std::size_t cell) const { return node_starts[cell] * fields(); }
+  [[nodiscard]] int highest_order() const { return bases.back().shape.order; }
+  [[nodiscard]] double unit_of(int field) const { return scales.of(traits.fields[field]); }
+
+  [[nodiscard]] bool is_perfect(std::size_t cell) const {
+    return perfect_conductors[assignment.material(cell)];
+  }
+  /// The face that waves pass to; no_index at a wall or a perfect conductor.
+  [[nodiscard]] Index beyond(Index face) const {
+    const bool open = assignment.wall(face) == no_index && !is_perfect(cell_of(face)) &&
+                      !is_perfect(cell_of(mesh.neighbours[face]));
+    return open ? mesh.neighbours[face] : no_index;
+  }
+};
+
+/// Conductors are judged for a run of that `duration`. Refuses cracks, and boundary faces without a
+/// condition.
+Space make_space(Scene scene, const Orders& orders, double duration, std::vector<Warning>& warnings);
+
+}  // namespace dgwave

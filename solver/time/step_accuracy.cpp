@@ -1,0 +1,152 @@
+#include "solver/time/step_accuracy.hpp"
+
+#include <numbers>
+
+namespace dgwave {
+namespace {
+
+/// The user's elements of one order, with sizes in wavelengths at 1 Hz.
+struct OrderSummary {
+  int order;
+  double share = 0;         // of the volume
+  double typical_size = 0;  // for the slowest wave
+  double small_size = 0;  // of the median element for its fastest wave, which is the one with the least error
+};
+
+std::vector<OrderSummary> summarise(const Space& space) {
+  const int dim = space.mesh.dim;
+  std::vector<OrderSummary> all;
+  for (const Basis& basis : space.bases) all.push_back({basis.shape.order});
+  std::vector<std::vector<double>> sizes(all.size());
+  double volume = 0;
+  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
+    const double measure = space.measures[cell];
+    std::vector<double>& sampled = sizes[space.types[cell]];
+    if (sampled.empty() || cell % (space.mesh.size() / 10'000 + 1) == 0)
+      sampled.push_back(size_of_measure(dim, measure) * space.scales.length / space.medium(cell).speeds[0]);
+    if (space.is_perfect(cell) || space.mesh.is_added(cell)) continue;
+    volume += measure;
+    all[space.types[cell]].share += measure;
+    all[space.types[cell]].typical_size +=
+        measure * measure * std::pow(space.scales.length / space.medium(cell).slowest(), dim);
+  }
+  for (std::size_t type = 0; type < all.size(); ++type) {
+    const auto median = sizes[type].begin() + std::ssize(sizes[type]) / 2;
+    std::ranges::nth_element(sizes[type], median);
+    OrderSummary& own = all[type];
+    own = {own.order, own.share / volume, size_of_measure(dim, own.typical_size / own.share), *median};
+  }
+  std::erase_if(all, [](const OrderSummary& each) { return !(each.share > 0); });
+  return all;
+}
+
+/// The mean over the volume.
+double mean_error(const std::vector<OrderSummary>& all, double OrderSummary::*size, double frequency,
+                  double seconds) {
+  double sum = 0;
+  for (const OrderSummary& each : all)
+    sum += each.share * mesh_error(each.order, frequency * each.*size, frequency * seconds);
+  return sum;
+}
+
+/// The one whose error in phase is that of the whole trace, for an error that goes with its fifth power.
+double phase_frequency(const Drive& drive) {
+  double all = 0, sum = 0;
+  for (const auto& [frequency, energy] : drive.analysis.lines) {
+    const double part = frequency / drive.analysis.top_frequency,
+                 radiated = energy * std::pow(part, drive.is_rate ? 4 : 2);
+    all += radiated;
+    sum += radiated * std::pow(part, 10);
+  }
+  return all > 0 ? drive.analysis.top_frequency * std::pow(sum / all, 0.1) : 0;
+}
+
+/// The run's length; or one crossing, where nothing can turn a wave back.
+double lifetime_of_waves(const Scene& space, const std::vector<Drive>& drives) {
+  const double run = space.model.end - earliest_start(drives);
+  for (std::size_t face = 0; face < space.mesh.neighbours.size(); ++face) {
+    const bool walled = space.assignment.wall(face) != no_index && !space.is_open(face);
+    if (walled || space.mesh.is_periodic(face) || space.media.is_graded(cell_of(face)) ||
+        space.medium(cell_of(face)) != space.medium(0))
+      return run;
+  }
+  return std::min(run, norm(space.mesh.bounds.extent()) / space.medium(0).slowest());
+}
+
+}  // namespace
+
+double numerical_decay(const Space& space, const Schedule& schedule, double frequency) {
+  double damping = 0;
+  for (const OrderSummary& each : summarise(space))
+    damping += each.share * damping_a_period(each.order, frequency * each.typical_size);
+  const double step = schedule.step();
+  return frequency * damping -
+         20 *
+             std::log10(std::abs(RungeKutta(schedule.polynomial())
+                                     .amplification({0, 2 * std::numbers::pi * frequency * step}))) /
+             step;
+}
+
+StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
+    : duration_(space.model.end) {
+  if (space.model.step) return;
+  // A pulse's error arises somewhat below the top of its band.
+  frequency_ = std::max((space.model.room ? 1 : 0.7) * top_frequency(space.model, drives),
+                        space.initial_frequencies.mean);
+  // A room's mesh is sized for its damping, and a hundredth of a degree warmer air moves its phases as much.
+  if (frequency_ == 0 || space.model.room) return;
+  const std::vector<OrderSummary> orders = summarise(space);
+  // Errors add in squares, so this share adds 6%.
+  constexpr double share = 0.35, negligible = 1e-7;
+  tolerance_ =
+      std::max(share * mean_error(orders, &OrderSummary::typical_size, frequency_, duration_), negligible);
+
+  if (space.model.cfl > 1) return;  // that asks for speed, at any error
+  std::vector<double> frequencies{
+      std::max(space.initial_frequencies.mean, 0.7 * space.initial_frequencies.top)};
+  const double lifetime = lifetime_of_waves(space, drives),
+               crossing = norm(space.mesh.bounds.extent()) / space.medium(0).speeds[0];
+  for (const Drive& drive : drives) {
+    // A cavity of a few wavelengths has few modes, and a receiver may hear mostly the highest.
+    const bool few_modes = lifetime > 5 * crossing && crossing * drive.analysis.top_frequency < 5;
+    frequencies.push_back(
+        std::max(phase_frequency(drive), few_modes ? 0.8 * drive.analysis.top_frequency : 0));
+  }
+  for (double frequency : frequencies) {
+    frequency = std::min(frequency, space.resolution.highest);
+    if (frequency == 0) continue;
+    // Both estimates are rough, and a mesh in 2D has less error than the measured ones.
+    const double safe_share = space.mesh.dim == 3 ? 0.4 : 0.12;
+    constexpr double safe_error = 6e-4;
+    const double allowed =
+        std::max(safe_share * mean_error(orders, &OrderSummary::small_size, frequency, lifetime), safe_error);
+    for (const auto& [polynomial, longest] :
+         {std::pair(Polynomial::accurate, &longest_step_), {Polynomial::longest, &longest_rough_step_}}) {
+      // On a fixed ladder, so that a slight change of the case leaves the step as it is.
+      double step = std::exp2(std::ceil(std::log2(1 / frequency)));
+      // Below a hundredth of a radian a step, rounding would decide.
+      while (
+          step * frequency > 0.3 ||
+          (step * frequency > 1e-3 && error_of(polynomial, frequency, step) * lifetime / duration_ > allowed))
+        step *= std::exp2(-1.0 / 16);
+      if (step * frequency < 0.28) *longest = std::min(*longest, step);
+    }
+  }
+}
+
+double StepAccuracy::error_of(Polynomial polynomial, double frequency, double step) const {
+  const std::complex<double> turn(0, 2 * std::numbers::pi * frequency * step);
+  return duration_ / step * std::abs(RungeKutta(polynomial).amplification(turn) - std::exp(turn));
+}
+
+double StepAccuracy::automatic_step(double stable, bool local) const {
+  // Traces should not change by 1e-3 with `time.local`.
+  constexpr double local_tolerance = 5e-4;
+  if (frequency_ == 0 || stable == HUGE_VAL) return stable;
+  const double error = error_of(Polynomial::longest, frequency_, stable);
+  if (error <= std::min(tolerance_, local ? local_tolerance : HUGE_VAL) && stable <= longest_rough_step_)
+    return stable;
+  return std::min(RungeKutta::accurate_share * stable, longest_step_);
+}
+
+}  // namespace dgwave
