@@ -1,5 +1,5 @@
 add_library(dgwave_app STATIC
-  case/case.cpp case/document.cpp case/elastic_keys.cpp case/equation_keys.cpp case/fingerprint.cpp case/json_schema.cpp
+  case/accuracy_keys.cpp case/case.cpp case/document.cpp case/elastic_keys.cpp case/equation_keys.cpp case/fingerprint.cpp case/json_schema.cpp
   case/keys.cpp case/material_keys.cpp case/model_reader.cpp case/monitor_keys.cpp case/open_keys.cpp
   case/rendering.cpp case/room_keys.cpp case/schema.cpp
   commands/bench.cpp commands/check.cpp commands/compare.cpp commands/devices.cpp commands/init.cpp commands/keys.cpp

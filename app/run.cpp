@@ -96,7 +96,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
     }
   };
   attempt([&] {
-    replace_file(directory_ / output_name::case_file, parts_.the_case.resolved_text());
+    replace_file(directory_ / output_name::case_file, parts_.setup.resolved.resolved_text());
     writer_.emplace(space_, simulation_.assembly.wall_fits, parts_.setup.snapshots, directory_,
                     std::exchange(kept_, {}));
     if (!parts_.quiet) progress_.emplace(loop_.step(), schedule_.steps);
@@ -185,8 +185,9 @@ void Run::save_checkpoint(bool running_on) {
   // A periodic checkpoint is for a crash of the machine, which must not take the results that it counts on.
   if (running_on) sync_file_system(directory_);
   write_checkpoint(directory_,
-                   {parts_.fingerprint.text(), description_of(parts_.prepared.plan),
-                    continuation_of(simulation_, loop_.step()), loop_.state(), written, early_traces_},
+                   {parts_.fingerprint.with_mesh_of(parts_.setup.resolved).text(),
+                    description_of(parts_.prepared.plan), continuation_of(simulation_, loop_.step()),
+                    loop_.state(), written, early_traces_, parts_.setup.mesh_keys.dump()},
                    simulation_, *parts_.prepared.backend);
   since_checkpoint_ = {};
 }

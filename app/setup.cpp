@@ -5,6 +5,7 @@
 
 #include <numeric>
 
+#include "app/case/accuracy_keys.hpp"
 #include "app/case/fingerprint.hpp"
 #include "app/console.hpp"
 #include "core/text.hpp"
@@ -90,8 +91,31 @@ Mesh obtain_mesh(const Case& the_case, const Shortcuts& shortcuts,
   return mesh;
 }
 
+Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
+  if (shortcuts.checkpoint != nullptr) return Json::parse(shortcuts.checkpoint->mesh_keys);
+  const Json& values = the_case.values();
+  if (!leaves_out_sizes(values, the_case.generates_mesh())) return Json::object();
+  Json keys = first_mesh_keys(values["mesh"]);
+  // A coarse draft can miss the extremes of a varying material and the details of an initial field.
+  for (int draft = 0; draft < 2; ++draft) {
+    Mesh mesh = obtain_mesh(the_case.with_mesh_keys(keys), shortcuts, [&](int dim, double elements) {
+      require_host_memory(memory_need(the_case, dim, elements).host);
+    });
+    const Model model = the_case.make_model(mesh.dim);
+    const bool sampled =
+        !model.initial.empty() || std::ranges::any_of(model.materials, [](const Material& each) {
+          return static_cast<bool>(each.varying);
+        });
+    keys = chosen_mesh_keys(values["mesh"], model, std::move(mesh));
+    if (!sampled) break;
+  }
+  return keys;
+}
+
 Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Shortcuts& shortcuts)
-    : mesh(obtain_mesh(the_case, shortcuts,
+    : mesh_keys(choose_mesh_keys(the_case, shortcuts)),
+      resolved(the_case.with_mesh_keys(mesh_keys)),
+      mesh(obtain_mesh(resolved, shortcuts,
                        [&](int dim, double elements) {
                          memory = memory_need(the_case, dim, elements);
                          require_host_memory(memory.host);

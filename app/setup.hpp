@@ -25,7 +25,11 @@ struct Shortcuts {
   Path meshes{};                           // where generated meshes are shared
 };
 
-/// The case's mesh. `vet` is as for Case::make_mesh.
+/// What `accuracy` chooses of the case's `mesh`, or what a checkpoint says that it chose. It meshes drafts
+/// for that.
+Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts);
+
+/// The mesh of a case that leaves no size out. `vet` is as for Case::make_mesh.
 Mesh obtain_mesh(const Case& the_case, const Shortcuts& shortcuts,
                  const std::function<void(int, double)>& vet);
 
@@ -42,6 +46,9 @@ class Setup {
   void require_memory(const Device& device) const;
 
   MemoryNeed memory{};
+  Json mesh_keys;  // that `accuracy` chose
+  Case resolved;   // with those
+
   Mesh mesh;
   Model model;
   std::optional<SnapshotOptions> snapshots;

@@ -156,6 +156,7 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       carry_additions(hdf5::Saver{file}, checkpoint);
       if (continuation.pml) carry_pml(hdf5::Saver{file.add_group("pml")}, *continuation.pml);
       if (!continuation.orders.empty()) hdf5::Saver{file}("orders", continuation.orders);
+      hdf5::Saver{file}("mesh_keys", checkpoint.mesh_keys);
       if (time.schedule.may_be_accurate) hdf5::Saver{file}("polynomials", std::size_t{2});
       if (time.schedule.step_before > 0) hdf5::Saver{file}("step_before", time.schedule.step_before);
       add_mesh(file, space.mesh);
@@ -197,6 +198,7 @@ Checkpoint read_checkpoint(const Path& directory) {
         hdf5::Loader{file}("step_before", checkpoint.continuation.time.schedule.step_before);
       checkpoint.continuation.time.global_step = checkpoint.continuation.time.schedule.stable_step;
       if (file.has("orders")) hdf5::Loader{file}("orders", checkpoint.continuation.orders);
+      if (file.has("mesh_keys")) hdf5::Loader{file}("mesh_keys", checkpoint.mesh_keys);
       if (file.has("level_ratios")) read_levels(file, checkpoint.continuation);
       checkpoint.written.flux_times = read_if_present(file, "flux_times");
       checkpoint.written.powers = read_if_present(file, "powers");

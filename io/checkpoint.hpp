@@ -12,7 +12,8 @@ struct Checkpoint {
   Continuation continuation;
   LoopState loop;
   WrittenResults written;
-  Traces early_traces{};  // of a room
+  Traces early_traces{};         // of a room
+  std::string mesh_keys = "{}";  // that `accuracy` chose, as JSON
 };
 
 /// Replaces the directory's checkpoint, whole or not at all.

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "mesh/gmsh_curving.hpp"
 #include "mesh/gmsh_elements.hpp"
+#include "mesh/gmsh_sizes.hpp"
 
 namespace dgwave {
 namespace {
@@ -115,6 +116,7 @@ int prepare_geometry(MeshFile& file) {
   gmsh::option::setNumber("General.NumThreads", 1);  // more give another mesh each time
   gmsh::option::setNumber("Mesh.ElementOrder", 1);
   if (file.size) limit_size(file, *file.size, dim);
+  limit_local_sizes(file, dim, option("Mesh.MeshSizeFactor"));
   return dim;
 }
 
@@ -154,7 +156,9 @@ double implied_size(int dim) {
 
 /// Transfinite and extruded meshes heed no size, so they are split until they meet it.
 void refine_to_size(const MeshFile& file, int dim) {
-  const double splits = std::ceil(std::log2(implied_size(dim) * file.scale / file.size.value()));
+  double size = file.size.value_or(HUGE_VAL);
+  for (const auto& entry : file.region_sizes) size = std::min(size, entry.second);
+  const double splits = std::ceil(std::log2(implied_size(dim) * file.scale / size));
   if (element_count(dim) * std::exp2(dim * splits) > max_generated_cells) {
     refuse("mesh.size",
            "{} fixes the counts of some elements, and splitting them to this size passes the limit of "
@@ -169,15 +173,15 @@ void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
     gmsh::model::mesh::clear();
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
     without_netgen([&] { gmsh::model::mesh::generate(dim); });
-    if (file.size && has_fixed_counts) refine_to_size(file, dim);
+    if (file.is_sized() && has_fixed_counts) refine_to_size(file, dim);
   };
   const bool meshed_by_script = !element_types(dim).empty();
-  if (file.size && meshed_by_script) {
+  if (file.is_sized() && meshed_by_script) {
     mesh_afresh();
     if (element_types(dim).empty())
       refuse("mesh.size", "{} holds a finished mesh and no geometry, so `size` would do nothing. Remove it.",
              file.path.string());
-  } else if (file.size && (has_fixed_counts || !element_types(1).empty())) {
+  } else if (file.is_sized() && (has_fixed_counts || !element_types(1).empty())) {
     mesh_afresh();  // the script may have meshed the outline
   } else if (!meshed_by_script) {
     without_netgen([&] { gmsh::model::mesh::generate(dim); });
@@ -187,7 +191,7 @@ void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
   if (order == 1) return gmsh::model::mesh::setOrder(1);
   // Elements that span too much of a bend cannot follow it.
   for (const double elements_a_turn : {12, 24}) {
-    if (curve_gmsh_mesh(dim, order) || (meshed_by_script && !file.size)) return;
+    if (curve_gmsh_mesh(dim, order) || (meshed_by_script && !file.is_sized())) return;
     gmsh::option::setNumber("Mesh.MeshSizeFromCurvature",
                             std::max(elements_a_turn, option("Mesh.MeshSizeFromCurvature")));
     mesh_afresh();
@@ -270,7 +274,7 @@ void vet_element_count(MeshFile file, const ScreenedFile& screened) {
     if (const double cells =
             count * std::pow(growth, std::log2(coarsening)) * std::pow(full_growth, screened.refinements);
         cells > max_generated_cells) {
-      refuse(file.size ? "mesh.size" : "mesh.file",
+      refuse(file.is_sized() ? "mesh.size" : "mesh.file",
              "the sizes in {} ask for some {:.0e} elements; the limit is {:.0e}. Check their unit.",
              file.path.string(), cells, max_generated_cells);
     }

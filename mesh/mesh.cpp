@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "mesh/geometry.hpp"
 #include "mesh/ordering.hpp"
 
@@ -234,6 +235,18 @@ void refuse_tangles(const Mesh& mesh) {
 }
 
 }  // namespace
+
+std::vector<int> groups_called(const std::string& name, const std::vector<Group>& groups) {
+  std::array<std::vector<int>, 3> found;
+  const std::string lower = lower_case(name);
+  const std::optional<double> number = parse_number(name);
+  for (const Group& group : groups) {
+    if (group.name == name) found[0].push_back(group.number);
+    if (number == group.number) found[1].push_back(group.number);
+    if (group.name.size() == name.size() && lower_case(group.name) == lower) found[2].push_back(group.number);
+  }
+  return !found[0].empty() ? found[0] : !found[1].empty() ? found[1] : found[2];
+}
 
 Mesh build_mesh(RawMesh raw) {
   if (raw.cells.size() > max_cells)

@@ -27,6 +27,12 @@ struct Group {
   [[nodiscard]] std::string title() const { return name.empty() ? std::to_string(number) : name; }
 };
 
+/// The name that stands for every group not named.
+inline const std::string default_group = "default";
+
+/// A name as it is, or else a number, or else a name in another letter case.
+std::vector<int> groups_called(const std::string& name, const std::vector<Group>& groups);
+
 struct Grouping {
   std::vector<Group> regions, surfaces;  // by ascending number
   /// A label stands for the set of groups that a cell or face is in: ascending numbers. Label 0 is none.

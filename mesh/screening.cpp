@@ -174,10 +174,12 @@ ScreenedFile screen(const MeshFile& file, const Path& private_directory) {
             .has_fixed_counts = names.contains("Transfinite") || names.contains("Layers")};
   }
   if (extension == ".msh") {
-    if (file.size)
-      refuse("mesh.size",
-             "{} is already a mesh, so `size` would do nothing. Remove it, or name the geometry.",
-             file.path.string());
+    if (file.is_sized()) {
+      const char* key = file.refinements.empty() ? "size" : "refine";
+      refuse(fmt::format("mesh.{}", key),
+             "{} is already a mesh, so `{}` would do nothing. Remove it, or name the geometry.",
+             file.path.string(), key);
+    }
     return screen_msh(file.path, private_directory / "mesh.msh");
   }
   if (extension != ".step" && extension != ".stp" && extension != ".brep") {

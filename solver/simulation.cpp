@@ -33,9 +33,11 @@ Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* e
   std::vector<Drive> drives = drives_of(model);
   Arrangement arrangement = arrange(model, mesh, drives, resumed);
   Scene scene(model, mesh, std::move(arrangement.periods));
-  const Orders orders =
-      resumed && !earlier->orders.empty() ? earlier->orders : element_orders(scene, arrangement.pml.order);
+  const Orders orders = !resumed                  ? element_orders(scene, drives, arrangement.pml.order)
+                        : earlier->orders.empty() ? given_orders(scene)
+                                                  : earlier->orders;
   Space space = make_space(std::move(scene), orders, first_end, warnings);
+  if (model.accuracy && !resumed) vet_accuracy(space, drives, orders, warnings);
   Assembly assembly = assemble(space, pml_of(space, arrangement.pml, earlier), highest_frequency(drives),
                                resumed ? &earlier->wall_fits : nullptr, warnings);
   Sources placed(space, assembly.problem.op, std::move(drives));

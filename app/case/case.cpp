@@ -1,5 +1,6 @@
 #include "app/case/case.hpp"
 
+#include "app/case/accuracy_keys.hpp"
 #include "app/case/keys.hpp"
 #include "app/case/model_reader.hpp"
 #include "app/case/room_keys.hpp"
@@ -30,7 +31,7 @@ void collect_files(const Json& value, std::vector<Path>& files) {
 }
 
 Box box_from(const Json& mesh) {
-  for (const char* key : {"size", "parameters"}) {
+  for (const char* key : {"size", "refine", "parameters"}) {
     if (mesh.contains(key))
       refuse(fmt::format("mesh.{}", key),
              "a box is sized by its `cells`, so `{}` would do nothing. Remove it.", key);
@@ -59,7 +60,15 @@ Box box_from(const Json& mesh) {
 MeshFile file_from(const Json& mesh) {
   MeshFile file{mesh["file"].get<std::string>(), std::nullopt, {}, mesh["scale"]};
   if (mesh.contains("order")) file.order = mesh["order"].get<int>();
-  if (mesh.contains("size")) file.size = mesh["size"].get<double>();
+  const Json size = mesh.value("size", Json::object());
+  if (size.is_object()) {
+    for (const auto& entry : size.items()) file.region_sizes[entry.key()] = entry.value();
+  }
+  for (const Json& near : mesh.value("refine", Json::array())) {
+    Refinement& refinement = file.refinements.emplace_back(Refinement{{}, near["size"]});
+    std::copy(near["position"].begin(), near["position"].end(), refinement.position.begin());
+  }
+  if (sizes_all_regions(size)) file.size = std::max_element(size.begin(), size.end())->get<double>();
   if (mesh.contains("parameters")) {
     for (const auto& entry : mesh["parameters"].items()) file.parameters[entry.key()] = entry.value();
   }
@@ -100,8 +109,23 @@ void Case::validate() {
   if (!arguments_.output.empty()) output["directory"] = tidy_path(arguments_.output).string();
   if (output.contains("snapshots") && !output["snapshots"].contains("precision"))
     output["snapshots"]["precision"] = precision;
+  if (document_.find("accuracy") != nullptr)
+    values_.emplace("accuracy", Json::object());  // it may stand bare
+  complete_accuracy(values_);
   complete_room(values_, generates_mesh());
   require_within_limits(values_);
+}
+
+Case Case::with_mesh_keys(const Json& keys) const {
+  Case other = *this;
+  Json mesh = keys;
+  mesh.merge_patch(values_["mesh"]);
+  for (const Json& near : keys.value("refine", Json::array())) {
+    if (std::find(mesh["refine"].begin(), mesh["refine"].end(), near) == mesh["refine"].end())
+      mesh["refine"].push_back(near);
+  }
+  other.values_["mesh"].merge_patch(mesh);
+  return other;
 }
 
 std::string Case::cite(const std::string& key, const std::string& message) const {

@@ -19,6 +19,9 @@ class Case {
   /// Checks every key, and fills in the defaults. The rest needs this done.
   void validate();
 
+  /// With these keys of `mesh`, where it has none of its own.
+  [[nodiscard]] Case with_mesh_keys(const Json& keys) const;
+
   /// "wave.yaml:12: time.end: message".
   [[nodiscard]] std::string cite(const std::string& key, const std::string& message) const;
 

@@ -49,6 +49,9 @@ void Fingerprint::add(const std::string& key, const Json& value, FileDigests& kn
   if (key == "checkpoint" || key == "output.directory" || key == "format_version") return;
   if (key == "time.local" && value == "auto") return;  // results stored without this key still match
   if (key == "mesh") values_["mesh.order"] = "1";      // as results were stored when that was the default
+  if (key.empty() && !value.contains("order") && !value.contains("accuracy"))
+    values_["order"] = "4";                       // likewise, for a room
+  if (key == "accuracy") values_[key] = "given";  // it may be empty
   if (value.is_structured()) {
     for (const auto& entry : value.items())
       add(key.empty() ? entry.key() : key + "." + entry.key(), entry.value(), known);
@@ -60,6 +63,15 @@ void Fingerprint::add(const std::string& key, const Json& value, FileDigests& kn
   } else {
     values_[key] = value.is_string() ? value.get<std::string>() : value.dump();
   }
+}
+
+Fingerprint Fingerprint::with_mesh_of(const Case& resolved) const {
+  Fingerprint other = *this;
+  Json mesh = resolved.values()["mesh"];
+  mesh.erase("file");
+  FileDigests none;
+  other.add("mesh", mesh, none);
+  return other;
 }
 
 /// Keys and values in turn, each ended by a zero byte.

@@ -15,6 +15,9 @@ class Fingerprint {
   Fingerprint(const Case& the_case, FileDigests& known);
   explicit Fingerprint(const Case& the_case);
 
+  /// With the sizes that were chosen for the same case.
+  [[nodiscard]] Fingerprint with_mesh_of(const Case& resolved) const;
+
   [[nodiscard]] std::string text() const;
   /// Of the keys that start with one of these; by default, of all.
   [[nodiscard]] std::string digest(const std::vector<std::string>& prefixes = {""}) const;

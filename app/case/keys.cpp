@@ -1,5 +1,6 @@
 #include "app/case/keys.hpp"
 
+#include "app/case/accuracy_keys.hpp"
 #include "app/case/equation_keys.hpp"
 #include "app/case/material_keys.hpp"
 #include "app/case/monitor_keys.hpp"
@@ -44,23 +45,28 @@ Key signal_key() {
   return required({"signal", spec, "the time history s(t)"});
 }
 
-Spec one_or_by_region(Spec value) {
-  Spec spec =
-      map({"GROUP", std::move(value), "one region's; `default` takes the rest. One value may stand for all"});
+Spec one_or_by_region(Spec value, const char* unit = "") {
+  Spec spec = map({"GROUP", std::move(value),
+                   "one region's; `default` takes the rest. One value may stand for all", unit});
   spec.takes_one_value = true;
   return spec;
 }
 
 Key mesh_key() {
-  const Spec box =
-      record({required({"min", vector(), "the lowest corner; two entries make a 2D mesh", "m"}),
-              required({"max", vector(), "the highest corner", "m"}),
-              required({"cells", list(integer(1, max_cells), 2, 3), "the cells along each axis"})});
+  const Spec box = record({required({"min", vector(), "the lowest corner; two entries make a 2D mesh", "m"}),
+                           required({"max", vector(), "the highest corner", "m"}),
+                           {"cells", list(integer(1, max_cells), 2, 3),
+                            "the cells along each axis; only `accuracy` can choose them"}});
   return required(
       {"mesh",
        record(
            {{"file", path(), "a .msh file, or geometry for Gmsh to mesh: .geo, .step or .brep"},
-            {"size", positive(), "geometry only: the largest element size", "m"},
+            {"size", one_or_by_region(positive(), "m"), "geometry only: the largest element size", "m"},
+            {"refine",
+             list(record({required({"position", vector(), "", "m"}),
+                          required({"size", positive(), "there; it grows by half the distance", "m"})}),
+                  0, 1000),
+             "geometry only: points with smaller elements"},
             {"parameters", map({"NAME", number(), "a `DefineConstant` of the script; not scaled"}),
              ".geo only"},
             {"order", integer(1, max_geometry_order), "geometry only: above 1, elements are curved", "",
@@ -187,7 +193,9 @@ Spec case_spec(Equation equation) {
   Spec spec = record({
       defaulting({"format_version", integer(1, format_version), "of this file"}, format_version),
       equation_key(),
-      defaulting({"order", one_or_by_region(integer(1, max_order)), "the polynomial degree"}, 4),
+      {"order", one_or_by_region(integer(1, max_order)), "the polynomial degree", "", false, nullptr,
+       "4, unless `accuracy` or `output.room` chooses"},
+      accuracy_key(),
       defaulting({"precision", choice({"double", "single"}), "of the fields; time is always double"},
                  "double"),
       mesh_key(),

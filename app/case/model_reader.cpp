@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "app/case/accuracy_keys.hpp"
 #include "app/case/equation_keys.hpp"
 #include "app/case/keys.hpp"
 #include "app/case/material_keys.hpp"
@@ -170,7 +171,7 @@ void require_within_limits(const Json& values) {
 }
 
 int largest_order(const Json& values) {
-  const Json& order = values["order"];
+  const Json& order = section(values, "order");
   return order.empty() ? Model().order : std::max_element(order.begin(), order.end())->get<int>();
 }
 
@@ -179,11 +180,12 @@ Model read_model(const Json& values, const Shape& shape) {
   const EquationKeys keys = keys_of(shape.equation);
   Model model;
   model.equation = shape.equation;
-  for (const auto& entry : values["order"].items())
+  for (const auto& entry : section(values, "order").items())
     model.region_orders.push_back({values["order"].is_object() ? entry.key() : default_group, entry.value()});
   model.precision = shape.precision;
   read_times(values, model);
   model.room = read_room(values);
+  model.accuracy = read_accuracy(values);
   model.displacement = section(values["output"], "receivers").value("displacement", false);
 
   for (const auto& entry : values["materials"].items())

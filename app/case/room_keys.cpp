@@ -146,7 +146,7 @@ void complete_room(Json& values, bool generates_mesh) {
     if (!source.contains("signal"))
       source["signal"] = {{"type", "gaussian"}, {"width", width}, {"delay", 6 * width}};
   }
-  if (!generates_mesh || values["mesh"].contains("size")) return;
+  if (!generates_mesh || values["mesh"].contains("size") || values.contains("accuracy")) return;
   double slowest = HUGE_VAL;
   for (const Json& material : values["materials"]) {
     if (!material["speed"].is_number())

@@ -36,7 +36,7 @@ struct Spec {
 
   /// Such a key may be left empty.
   [[nodiscard]] bool is_section() const {
-    return kind == Kind::list || kind == Kind::map || kind == Kind::record;
+    return kind == Kind::list || (kind == Kind::map && !takes_one_value) || kind == Kind::record;
   }
 };
 

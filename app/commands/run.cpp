@@ -29,7 +29,8 @@ std::optional<Checkpoint> checkpoint_to_resume(const Case& the_case, const Finge
                                                const RunArguments& run) {
   try {
     Checkpoint checkpoint = read_checkpoint(the_case.output_directory());
-    fingerprint.require_continuation_of(checkpoint.fingerprint, run.overwrite ? "time.end" : "time.");
+    fingerprint.with_mesh_of(the_case.with_mesh_keys(Json::parse(checkpoint.mesh_keys)))
+        .require_continuation_of(checkpoint.fingerprint, run.overwrite ? "time.end" : "time.");
     const double reached = checkpoint.continuation.time.schedule.time(checkpoint.loop.step);
     if (the_case.values()["time"]["end"] < reached) {
       refuse("time.end",

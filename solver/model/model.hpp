@@ -6,14 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "mesh/mesh.hpp"
 #include "room/response.hpp"
 #include "solver/model/equation.hpp"
 #include "solver/model/signal.hpp"
 
 namespace dgwave {
-
-/// The name that stands for every group not named.
-inline const std::string default_group = "default";
 
 struct Material {
   std::string group;
@@ -93,12 +91,19 @@ struct RegionOrder {
   int order;
 };
 
+/// What the orders and sizes that a case leaves out are chosen for.
+struct Accuracy {
+  std::optional<double> error;  // of the traces; without it, the room's criterion alone holds
+  std::optional<double> max_frequency;
+};
+
 enum class Local { where_it_wins, on, off };
 
 struct Model {
   Equation equation = Equation::acoustics;
   int order = 4;  // of the elements in no region of `region_orders`
   std::vector<RegionOrder> region_orders;
+  std::optional<Accuracy> accuracy;
   Precision precision = Precision::f64;
   std::vector<Material> materials;
   std::vector<Wall> walls;
@@ -120,6 +125,12 @@ struct Model {
   std::optional<FarFieldRequest> far_field;
   std::optional<room::Options> room;
   std::optional<double> decay;  // in dB; the run ends early when the room's responses have fallen by it
+
+  /// What the time step or the PML may add to a trace: their `usual` error, or their share of the one asked
+  /// for.
+  [[nodiscard]] double allowance(double usual) const {
+    return accuracy && accuracy->error ? std::min(usual, 0.3 * *accuracy->error) : usual;
+  }
 };
 
 }  // namespace dgwave

@@ -13,7 +13,7 @@ PmlPlan plan_on(const Model& model, const Mesh& mesh, const std::vector<Point>& 
   require_box(scene);
   std::vector<Warning> given_later;
   scene.assignment.require_whole(Locator(mesh), given_later);
-  return plan_pml(scene, element_orders(scene), drives);
+  return plan_pml(scene, element_orders(scene, drives), drives);
 }
 
 void add_slabs(const Model& model, const PmlPlan& plan, Mesh& mesh) {

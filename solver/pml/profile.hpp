@@ -58,6 +58,8 @@ struct PmlDemand {
   double guide_rate = 0;
   /// The least that the shift may be, as a part of the highest rate.
   double shift_share = least_shift;
+  /// The echo that is allowed, as a part of the usual one.
+  double strictness = 1;
 };
 
 /// Up to this excess, traces are measured to err by under 1%.

@@ -8,19 +8,6 @@
 namespace dgwave {
 namespace {
 
-/// A name as it is, or else a number, or else a name in another letter case.
-std::vector<int> groups_called(const std::string& name, const std::vector<Group>& groups) {
-  std::array<std::vector<int>, 3> found;
-  const std::string lower = lower_case(name);
-  const std::optional<double> number = parse_number(name);
-  for (const Group& group : groups) {
-    if (group.name == name) found[0].push_back(group.number);
-    if (number == group.number) found[1].push_back(group.number);
-    if (group.name.size() == name.size() && lower_case(group.name) == lower) found[2].push_back(group.number);
-  }
-  return !found[0].empty() ? found[0] : !found[1].empty() ? found[1] : found[2];
-}
-
 std::string titles(const std::vector<Group>& groups, const std::set<int>& numbers) {
   std::vector<std::string> names;
   for (const Group& group : groups) {

@@ -1,4 +1,5 @@
 #include "solver/scene/orders.hpp"
+#include <set>
 
 namespace dgwave {
 namespace {
@@ -23,9 +24,109 @@ void level_curved_cells(const Mesh& mesh, Orders& orders) {
   }
 }
 
+/// A mesh that Gmsh made to the largest size may exceed it by so much, through the spread of its elements.
+constexpr double mesh_slack = 1.5;
+
+/// Sizes are chosen for this order, which leaves one in hand for a mesh that turns out coarser.
+int design_order(const Model& model) { return model.room ? 6 : 7; }
+
+/// A cell's size, for choosing its order. Gmsh's vary from cell to cell, and orders that did so would cost
+/// more at their borders than they save.
+std::vector<double> smoothed_sizes(const Mesh& mesh) {
+  std::vector<double> sizes(mesh.size());
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) sizes[cell] = size_of_cell(mesh, cell);
+  for (int sweep = 0; sweep < 3; ++sweep) {
+    const std::vector<double> before = sizes;
+    for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+      double sum = before[cell], count = 1;
+      for (const Index face : mesh.faces_of(cell)) {
+        const Index beyond = mesh.neighbours[face];
+        if (beyond == no_index || mesh.is_added(cell_of(beyond)) ||
+            mesh.cell_labels[cell_of(beyond)] != mesh.cell_labels[cell])
+          continue;
+        sum += before[cell_of(beyond)];
+        ++count;
+      }
+      sizes[cell] = sum / count;
+    }
+  }
+  return sizes;
+}
+
+/// Weighs each of the user's cells by its volume.
+template <class Counts, class Excess>
+double mean_over(const Mesh& mesh, const Counts& counts, const Excess& excess) {
+  double volume = 0, sum = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    if (mesh.is_added(cell) || !counts(cell)) continue;
+    const double measure = straight_geometry(mesh, cell).measure;
+    volume += measure;
+    sum += measure * excess(cell);
+  }
+  return volume > 0 ? sum / volume : 0;
+}
+
+/// [cell]: the lowest order that suits the sources' near fields. Those of a receiver's cells get that of the
+/// bulk.
+Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const std::vector<double>& sizes,
+                          int bulk) {
+  const Mesh& mesh = scene.mesh;
+  const Locator locator(mesh);
+  Orders orders(mesh.size(), 1);
+  const auto raise = [&](std::size_t cell, int order) {
+    orders[cell] = std::max(orders[cell], static_cast<std::uint8_t>(order));
+  };
+  for (const SizeLimits::NearField& source : limits.near_fields()) {
+    const std::vector<Location> holding = locator.locate(source.position);
+    if (holding.empty()) continue;
+    int order = limits.least_order();
+    while (order < max_order && sizes[holding.front().cell] > limits.largest_at(source, order)) ++order;
+    // The singular part reaches a few elements, and at most to the receiver.
+    const double reach =
+        std::min(source.distance + sizes[holding.front().cell], 4 * sizes[holding.front().cell]);
+    std::vector<std::size_t> reached{holding.front().cell};
+    std::set<std::size_t> seen(reached.begin(), reached.end());
+    while (!reached.empty()) {
+      const std::size_t cell = reached.back();
+      reached.pop_back();
+      raise(cell, order);
+      if (norm(cell_centre(mesh, cell) - source.position) > reach) continue;
+      for (const Index face : mesh.faces_of(cell)) {
+        if (mesh.neighbours[face] != no_index && seen.insert(cell_of(mesh.neighbours[face])).second)
+          reached.push_back(cell_of(mesh.neighbours[face]));
+      }
+    }
+  }
+  for (const Receiver& receiver : scene.model.receivers) {
+    for (const Location& at : locator.locate(receiver.position)) raise(at.cell, bulk);
+  }
+  return orders;
+}
+
+/// Each order needs kernels and launches of its own, so one that saves little is raised to the next.
+void merge_rare_orders(const Mesh& mesh, const std::vector<double>& sizes, const std::vector<bool>& free,
+                       Orders& orders) {
+  constexpr double least_saving = 0.1;
+  const auto work = [&](std::size_t cell, int order) {
+    return simplex_nodes(mesh.dim, order) * (order + 1.0) * (order + mesh.dim) / sizes[cell];
+  };
+  const std::set<int> present(orders.begin(), orders.end());
+  for (auto order = present.begin(); std::next(order) != present.end(); ++order) {
+    const int next = *std::next(order);
+    double all = 0, saving = 0;
+    for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+      all += work(cell, orders[cell]);
+      if (free[cell] && orders[cell] == *order) saving += work(cell, next) - work(cell, *order);
+    }
+    for (std::size_t cell = 0; cell < mesh.size() && saving < least_saving * all; ++cell) {
+      if (free[cell] && orders[cell] == *order) orders[cell] = static_cast<std::uint8_t>(next);
+    }
+  }
+}
+
 }  // namespace
 
-Orders element_orders(const Scene& scene, int pml_order) {
+Orders given_orders(const Scene& scene, int pml_order) {
   const Mesh& mesh = scene.mesh;
   const std::vector<int> given = orders_by_label(scene.model, mesh);
   Orders orders(mesh.size());
@@ -36,6 +137,127 @@ Orders element_orders(const Scene& scene, int pml_order) {
   }
   level_curved_cells(mesh, orders);
   return orders;
+}
+
+Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int pml_order) {
+  const Model& model = scene.model;
+  const Mesh& mesh = scene.mesh;
+  Orders orders = given_orders(scene, pml_order);
+  const std::vector<int> given = orders_by_label(model, mesh);
+  std::vector<bool> free(mesh.size());
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) free[cell] = given[mesh.cell_labels[cell]] == 0;
+  if ((!model.accuracy && !model.room) || std::ranges::count(free, true) == 0) return orders;
+  const SizeLimits limits(scene, drives);
+  const std::vector<double> sizes = smoothed_sizes(mesh);
+
+  // The bulk's order is the lowest at which every material meets the error on the whole.
+  const auto mean_excess = [&](int order) {
+    double worst = 0;
+    for (Index material = 0; material < model.materials.size(); ++material) {
+      worst = std::max(worst, mean_over(
+                                  mesh,
+                                  [&](std::size_t cell) {
+                                    return free[cell] && scene.assignment.material(cell) == material;
+                                  },
+                                  [&](std::size_t cell) { return limits.excess(cell, order, sizes[cell]); }));
+    }
+    return worst;
+  };
+  int bulk = model.accuracy ? limits.least_order() : model.order;
+  while (model.accuracy && bulk < max_order && mean_excess(bulk) > mesh_slack) ++bulk;
+
+  // Smaller cells go down by two at a time, as long as they err no more than the bulk.
+  const double allowed = std::min(1.0, mean_excess(bulk));
+  const Orders near = orders_near_points(scene, limits, sizes, bulk);
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    if (!free[cell]) continue;
+    const int least = limits.least_order() + (mesh.is_curved(cell) ? 1 : 0);
+    int order = std::max(bulk, model.accuracy ? least : 1);
+    while (order - 2 >= least && limits.excess(cell, order - 2, sizes[cell]) <= allowed) order -= 2;
+    if (mesh.is_added(cell)) order = pml_order;
+    orders[cell] = static_cast<std::uint8_t>(
+        std::max({order, int{near[cell]}, scene.pml.sides_of(cell) != 0 ? pml_order : 1}));
+  }
+  level_curved_cells(mesh, orders);
+  merge_rare_orders(mesh, sizes, free, orders);
+  level_curved_cells(mesh, orders);
+  return orders;
+}
+
+void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Orders& orders,
+                  std::vector<Warning>& warnings) {
+  const Mesh& mesh = scene.mesh;
+  const SizeLimits limits(scene, drives);
+  const std::vector<double> sizes = smoothed_sizes(mesh);
+  const auto excess = [&](std::size_t cell) { return limits.excess(cell, orders[cell], sizes[cell]); };
+  Bounds points;
+  for (const SizeLimits::NearField& source : limits.near_fields()) points.include(source.position);
+  for (const Receiver& receiver : scene.model.receivers) points.include(receiver.position);
+  const auto is_between = [&](std::size_t cell) {
+    const Point centre = cell_centre(mesh, cell);
+    return limits.near_fields().empty() || norm(points.nearest(centre) - centre) < 2 * sizes[cell];
+  };
+  const auto finding = [&](const auto& counts) {
+    std::size_t worst = 0;
+    double most = 0;
+    for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+      if (!mesh.is_added(cell) && counts(cell) && excess(cell) > most)
+        std::tie(most, worst) = std::pair(excess(cell), cell);
+    }
+    return fmt::format("{} has a size of {:.3g} m, where order {} allows {:.3g} m",
+                       describe_cell(mesh, worst), sizes[worst], int{orders[worst]},
+                       limits.largest(worst, orders[worst]));
+  };
+  const auto all = [](std::size_t /*cell*/) { return true; };
+  if (mean_over(mesh, is_between, excess) > 2 * mesh_slack)
+    refuse("accuracy",
+           "the mesh is too coarse for this error: {}. Refine it, leave its size and order to `accuracy`, or "
+           "allow a larger error.",
+           finding(is_between));
+  if (mean_over(mesh, all, excess) > 2 * mesh_slack)
+    warnings.push_back(
+        {"accuracy",
+         fmt::format("waves that pass away from the sources and receivers will miss this error: {}.",
+                     finding(all))});
+  const Locator locator(mesh);
+  for (const SizeLimits::NearField& source : limits.near_fields()) {
+    for (const Location& at : locator.locate(source.position)) {
+      const double largest = limits.largest_at(source, orders[at.cell]);
+      if (sizes[at.cell] < 2 * largest) continue;
+      refuse("accuracy",
+             "a receiver lies {:.3g} m from the source at {}, so the elements there may measure only {:.3g} "
+             "m, and they have {:.3g} m. Refine the mesh there, or move the receiver.",
+             source.distance, format_point(source.position, mesh.dim), largest, sizes[at.cell]);
+    }
+  }
+}
+
+SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives) {
+  const Mesh& mesh = scene.mesh;
+  const SizeLimits limits(scene, drives);
+  const std::vector<int> given = orders_by_label(scene.model, mesh);
+  const auto order_of = [&](std::size_t cell) {
+    return given[mesh.cell_labels[cell]] > 0 ? given[mesh.cell_labels[cell]] : design_order(scene.model);
+  };
+  SizeChoice choice{std::vector(scene.model.materials.size(), HUGE_VAL), {}};
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    double& size = choice.sizes[scene.assignment.material(cell)];
+    size = std::min(size, limits.largest(cell, order_of(cell)));
+  }
+  const Locator locator(mesh);
+  for (const SizeLimits::NearField& source : limits.near_fields()) {
+    const std::vector<Location> holding = locator.locate(source.position);
+    // A point may lie outside a coarse mesh of a curved geometry.
+    const std::size_t cell = holding.empty() ? 0 : holding.front().cell;
+    const double size = limits.largest_at(source, order_of(cell));
+    const auto serves = [&](const Refinement& other) {
+      return other.size + refinement_growth * norm(other.position - source.position) < 1.2 * size;
+    };
+    if (size < choice.sizes[scene.assignment.material(cell)] &&
+        std::ranges::none_of(choice.refinements, serves))
+      choice.refinements.push_back({source.position, size});
+  }
+  return choice;
 }
 
 }  // namespace dgwave

@@ -1,12 +1,29 @@
-// Each element's order.
+// Each element's order, and the element sizes that `accuracy` wants.
 #pragma once
 
-#include "solver/scene/scene.hpp"
+#include "core/error.hpp"
+#include "mesh/import.hpp"
+#include "solver/scene/accuracy.hpp"
 
 namespace dgwave {
 
 /// As the model gives them. Cells that were added for the PML get at least `pml_order`, which it was planned
 /// for.
-Orders element_orders(const Scene& scene, int pml_order = 1);
+Orders given_orders(const Scene& scene, int pml_order = 1);
+
+/// The same, but `accuracy` or a room chooses those that the model leaves out.
+Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int pml_order = 1);
+
+/// Refuses elements between the sources and the receivers that cannot meet `accuracy`, and warns of others.
+void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Orders& orders,
+                  std::vector<Warning>& warnings);
+
+struct SizeChoice {
+  std::vector<double> sizes;  // by material; infinite for one that needs no limit
+  std::vector<Refinement> refinements;
+};
+
+/// From any mesh of the geometry.
+SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives);
 
 }  // namespace dgwave

@@ -173,16 +173,22 @@ void find_band(std::vector<double> samples, double duration, std::optional<doubl
   const double top = last_above(telling, 0.03), faint = last_above(telling, 1e-3);
   found.top_frequency = top * bin;
   found.faint_frequency = 2 * faint > static_cast<double>(telling.size()) ? HUGE_VAL : faint * bin;
-  for (std::size_t first = 1, last = 2; static_cast<double>(first) <= top;
-       first = last, last += (2 * last + 4) / 5) {
-    SpectralLine line{0, 0};
-    for (std::size_t i = first; i < last && static_cast<double>(i) <= top; ++i) {
-      const double energy = std::pow(sloped[i] / static_cast<double>(i) / found.peak, 2);
-      line.frequency += energy * static_cast<double>(i) * bin;
-      line.energy += energy;
+  const auto lines_to = [&](double end, std::size_t narrowness) {
+    std::vector<SpectralLine> lines;
+    for (std::size_t first = 1, last = 2; static_cast<double>(first) <= end;
+         first = last, last += (2 * last + narrowness - 1) / narrowness) {
+      SpectralLine line{0, 0};
+      for (std::size_t i = first; i < last && static_cast<double>(i) <= end; ++i) {
+        const double energy = std::pow(sloped[i] / static_cast<double>(i) / found.peak, 2);
+        line.frequency += energy * static_cast<double>(i) * bin;
+        line.energy += energy;
+      }
+      if (line.energy > 0) lines.push_back({line.frequency / line.energy, line.energy});
     }
-    if (line.energy > 0) found.lines.push_back({line.frequency / line.energy, line.energy});
-  }
+    return lines;
+  };
+  found.lines = lines_to(top, 5);
+  found.narrow_lines = lines_to(std::min(1.6 * top, static_cast<double>(sloped.size() - 1)), 50);
 }
 
 /// Samples that tell the signal's values in `seen`. Jumps are never resolved, so their count has a limit; if
@@ -219,6 +225,7 @@ void add_later_parts(const CheckedSignal& at, double length, SignalAnalysis& fou
     std::ranges::reverse(samples);
     find_band(std::move(samples), seen.length(), std::nullopt, later);
     found.peak = std::max(found.peak, later.peak);
+    found.narrow_lines.insert(found.narrow_lines.end(), later.narrow_lines.begin(), later.narrow_lines.end());
     found.top_frequency = std::max(found.top_frequency, later.top_frequency);
     std::ranges::copy_if(later.lines, std::back_inserter(found.lines), [&](const SpectralLine& line) {
       return found.lines.empty() || line.frequency > 1.2 * found.lines.back().frequency;

@@ -27,6 +27,8 @@ struct SignalAnalysis {
   double interval = HUGE_VAL;
   /// Up to the top frequency, ascending.
   std::vector<SpectralLine> lines{};
+  /// The same in bands of 4%, and some way beyond the top, where a mesh errs most.
+  std::vector<SpectralLine> narrow_lines{};
 };
 
 /// For a run to `end`. Refuses, under `key`, a signal that is not finite somewhere in it.

@@ -26,7 +26,8 @@ double longest_step(const Space& space, const Assembly& assembly, const Sources&
                        model.far_field->frequencies.end());
   frequencies.insert(frequencies.end(),
                      {top_frequency(model, sources.drives), space.initial_frequencies.top});
-  double rate = 2 * std::numbers::pi / longest_turn * std::ranges::max(frequencies);
+  double rate = 2 * std::numbers::pi / (longest_turn * std::pow(model.allowance(1e-3) / 1e-3, 0.25)) *
+                std::ranges::max(frequencies);
   for (const WallFit& fit : assembly.wall_fits) {
     for (const room::PolePair& pair : fit.reflection.pairs)
       rate = std::max(rate, pair.speed() / (0.25 * RungeKutta::safe_radius));

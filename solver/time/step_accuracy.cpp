@@ -1,6 +1,7 @@
 #include "solver/time/step_accuracy.hpp"
 
 #include <numbers>
+#include "solver/scene/accuracy.hpp"
 
 namespace dgwave {
 namespace {
@@ -61,18 +62,6 @@ double phase_frequency(const Drive& drive) {
   return all > 0 ? drive.analysis.top_frequency * std::pow(sum / all, 0.1) : 0;
 }
 
-/// The run's length; or one crossing, where nothing can turn a wave back.
-double lifetime_of_waves(const Scene& space, const std::vector<Drive>& drives) {
-  const double run = space.model.end - earliest_start(drives);
-  for (std::size_t face = 0; face < space.mesh.neighbours.size(); ++face) {
-    const bool walled = space.assignment.wall(face) != no_index && !space.is_open(face);
-    if (walled || space.mesh.is_periodic(face) || space.media.is_graded(cell_of(face)) ||
-        space.medium(cell_of(face)) != space.medium(0))
-      return run;
-  }
-  return std::min(run, norm(space.mesh.bounds.extent()) / space.medium(0).slowest());
-}
-
 }  // namespace
 
 double numerical_decay(const Space& space, const Schedule& schedule, double frequency) {
@@ -88,13 +77,13 @@ double numerical_decay(const Space& space, const Schedule& schedule, double freq
 }
 
 StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
-    : duration_(space.model.end) {
+    : duration_(space.model.end), local_tolerance_(space.model.allowance(5e-4)) {
   if (space.model.step) return;
   // A pulse's error arises somewhat below the top of its band.
   frequency_ = std::max((space.model.room ? 1 : 0.7) * top_frequency(space.model, drives),
                         space.initial_frequencies.mean);
   // A room's mesh is sized for its damping, and a hundredth of a degree warmer air moves its phases as much.
-  if (frequency_ == 0 || space.model.room) return;
+  if (frequency_ == 0 || (space.model.room && space.model.allowance(1) == 1)) return;
   const std::vector<OrderSummary> orders = summarise(space);
   // Errors add in squares, so this share adds 6%.
   constexpr double share = 0.35, negligible = 1e-7;
@@ -117,9 +106,9 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
     if (frequency == 0) continue;
     // Both estimates are rough, and a mesh in 2D has less error than the measured ones.
     const double safe_share = space.mesh.dim == 3 ? 0.4 : 0.12;
-    constexpr double safe_error = 6e-4;
-    const double allowed =
-        std::max(safe_share * mean_error(orders, &OrderSummary::small_size, frequency, lifetime), safe_error);
+
+    const double allowed = space.model.allowance(
+        std::max(safe_share * mean_error(orders, &OrderSummary::small_size, frequency, lifetime), 6e-4));
     for (const auto& [polynomial, longest] :
          {std::pair(Polynomial::accurate, &longest_step_), {Polynomial::longest, &longest_rough_step_}}) {
       // On a fixed ladder, so that a slight change of the case leaves the step as it is.
@@ -140,11 +129,9 @@ double StepAccuracy::error_of(Polynomial polynomial, double frequency, double st
 }
 
 double StepAccuracy::automatic_step(double stable, bool local) const {
-  // Traces should not change by 1e-3 with `time.local`.
-  constexpr double local_tolerance = 5e-4;
   if (frequency_ == 0 || stable == HUGE_VAL) return stable;
   const double error = error_of(Polynomial::longest, frequency_, stable);
-  if (error <= std::min(tolerance_, local ? local_tolerance : HUGE_VAL) && stable <= longest_rough_step_)
+  if (error <= std::min(tolerance_, local ? local_tolerance_ : HUGE_VAL) && stable <= longest_rough_step_)
     return stable;
   return std::min(RungeKutta::accurate_share * stable, longest_step_);
 }

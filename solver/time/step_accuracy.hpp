@@ -24,6 +24,7 @@ class StepAccuracy {
   [[nodiscard]] double error_of(Polynomial polynomial, double frequency, double step) const;
 
   double frequency_ = 0, duration_;
+  double local_tolerance_;  // so that traces do not change by 1e-3 with `time.local`
   double tolerance_ = HUGE_VAL;
   double longest_step_ = HUGE_VAL, longest_rough_step_ = HUGE_VAL;  // for each polynomial
 };

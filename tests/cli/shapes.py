@@ -68,6 +68,37 @@ def scene(dg, dim, radius, huygens, half, size, order, solid=False):
     return {"file": "scene.geo", "size": size, "order": order}
 
 
+def cavity(physics, waves):
+    """A mode of the unit box, and the speed that sets its pace. In the shapes, s and c stand for sin and cos."""
+    kind, dim = physics.split()[0], int(physics[-1])
+    if kind == "acoustics":
+        case, speed, wall, shapes = (
+            {"materials": {"default": {"density": 2, "speed": 1}}},
+            1,
+            "rigid",
+            {"p": "ccc"[:dim]},
+        )
+    elif kind == "elastic":
+        solid = {"density": 2, "vp": 1.8, "vs": 1}
+        case, speed, wall, shapes = (
+            {"equation": kind, "materials": {"default": solid}},
+            1,
+            "free",
+            {"vx": "cs", "vy": "-sc"},
+        )
+    else:
+        case, speed, wall = {"equation": "maxwell", "materials": {"default": {}}}, C0, "pec"
+        case |= {"polarization": "te"} if kind == "te" else {}
+        shapes = {"tm": {"Ez": "ss"}, "te": {"Hz": "cc"}, "maxwell": {"Ex": "css", "Ey": "-scs"}}[kind]
+    initial = {}
+    for field, shape in shapes.items():
+        letters = shape.lstrip("-")
+        factors = [f"{'sin' if letter == 's' else 'cos'}({waves}*pi*{'xyz'[i]})" for i, letter in enumerate(letters)]
+        initial[field] = ("-" if shape[0] == "-" else "") + "*".join(factors)
+    exact = {field: f"{shape} * cos({speed * waves}*pi*sqrt({len(letters)})*t)" for field, shape in initial.items()}
+    return case | {"boundaries": {"default": wall}, "initial": initial, "exact": exact}, speed
+
+
 def round_mode(physics):
     """A mode of the unit disk or ball, for a third of a radius of travel."""
     kind, dim = physics.split()[0], int(physics[-1])

@@ -1,0 +1,124 @@
+#include "app/case/accuracy_keys.hpp"
+
+#include "app/case/spec_builders.hpp"
+#include "core/text.hpp"
+#include "solver/scene/orders.hpp"
+
+namespace dgwave {
+namespace {
+
+constexpr double default_error = 0.01, least_error_in_single = 1e-4;
+/// Geometry of this order errs far less than the waves on it.
+constexpr int geometry_order = 4;
+
+/// Down to three digits, which is what case.yaml should show.
+double rounded(double size) {
+  const double unit = std::pow(10, std::floor(std::log10(size)) - 2);
+  return std::stod(fmt::format("{:.3g}", std::floor(size / unit) * unit));
+}
+
+}  // namespace
+
+Key accuracy_key() {
+  using namespace specs;
+  return {"accuracy",
+          record({{"error",
+                   {Spec::Kind::number, {}, {}, 1e-6, 0.3},
+                   "of each trace, relative L2",
+                   "",
+                   false,
+                   nullptr,
+                   fmt::format("{}; with `output.room`, its criterion", default_error)},
+                  {"max_frequency", positive(), "the top of the band that must meet it", "Hz", false, nullptr,
+                   "that of the sources and initial fields"}}),
+          "chooses the element sizes, each element's order and the step, where the case leaves them out",
+          "",
+          false,
+          nullptr,
+          "none"};
+}
+
+void complete_accuracy(Json& values) {
+  const bool room = values["output"].contains("room");
+  if (!values.contains("accuracy")) {
+    if (values["mesh"].contains("box") && !values["mesh"]["box"].contains("cells"))
+      refuse("mesh.box.cells",
+             "the key is missing. Add it: the cells along each axis. Or add `accuracy`, which chooses them.");
+    if (!room && !values.contains("order")) values["order"] = Model().order;
+    return;
+  }
+  Json& accuracy = values["accuracy"];
+  if (room && accuracy.contains("max_frequency"))
+    refuse("accuracy.max_frequency", "`output.room.max_frequency` sets the band. Remove this key.");
+  if (!room && !accuracy.contains("error")) accuracy["error"] = default_error;
+  if (values["precision"] == "single" && accuracy.value("error", default_error) < least_error_in_single)
+    refuse("accuracy.error", "single precision cannot hold an error below {}. Set `precision: double`.",
+           least_error_in_single);
+}
+
+std::optional<Accuracy> read_accuracy(const Json& values) {
+  if (!values.contains("accuracy")) return std::nullopt;
+  const auto given = [&](const char* key) {
+    return values["accuracy"].contains(key) ? std::optional(values["accuracy"][key].get<double>())
+                                            : std::nullopt;
+  };
+  return Accuracy{given("error"), given("max_frequency")};
+}
+
+bool sizes_all_regions(const Json& size) {
+  return size.is_number() ||
+         std::ranges::any_of(size.get_ref<const Json::object_t&>(),
+                             [](const auto& entry) { return lower_case(entry.first) == default_group; });
+}
+
+bool leaves_out_sizes(const Json& values, bool generates_mesh) {
+  const Json& mesh = values["mesh"];
+  return values.contains("accuracy") &&
+         (mesh.contains("box") ? !mesh["box"].contains("cells")
+                               : generates_mesh && !sizes_all_regions(mesh.value("size", Json::object())));
+}
+
+Json first_mesh_keys(const Json& mesh) {
+  if (!mesh.contains("box")) return Json::object();
+  return {{"box", {{"cells", std::vector(mesh["box"]["min"].size(), 10)}}}};
+}
+
+Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
+  std::vector<Point> periods = join_periods(model, draft);
+  const Scene scene(model, draft, std::move(periods));
+  std::vector<Warning> given_later;
+  scene.assignment.require_whole(Locator(draft), given_later);
+  const SizeChoice choice = choose_sizes(scene, drives_of(model));
+  if (mesh.contains("box")) {
+    double size = std::ranges::min(choice.sizes);
+    for (const Refinement& near : choice.refinements) size = std::min(size, near.size);
+    Json cells = Json::array();
+    for (int axis = 0; axis < draft.dim; ++axis)
+      cells.push_back(std::lround(std::clamp(
+          std::ceil(draft.bounds.extent()[axis] / size * (draft.dim == 3 ? 0.97 : 1.14)), 1.0, 1e9)));
+    return {{"box", {{"cells", cells}}}};
+  }
+  Json keys = Json::object();
+  for (std::size_t material = 0; material < choice.sizes.size(); ++material) {
+    if (std::isfinite(choice.sizes[material]))
+      keys["size"][model.materials[material].group] = rounded(choice.sizes[material]);
+  }
+  if (keys.contains("size")) {
+    Json& size = keys["size"];
+    const Json largest = *std::max_element(size.begin(), size.end());
+    if (size.size() == 1 && !mesh.contains("size")) {
+      size = largest;
+    } else if (!sizes_all_regions(size)) {
+      size[default_group] = largest;
+    }
+  }
+  for (const Refinement& near : choice.refinements)
+    keys["refine"].push_back(
+        {{"position", std::vector(near.position.begin(), near.position.begin() + draft.dim)},
+         {"size", rounded(near.size)}});
+  keys["order"] =
+      model.accuracy.value().error.value_or(default_error) < 1e-4 ? max_geometry_order : geometry_order;
+  return keys;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,71 @@
+#include "mesh/gmsh_sizes.hpp"
+
+#include <gmsh.h>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "mesh/gmsh_elements.hpp"
+
+namespace dgwave {
+namespace {
+
+using EntitySizes = std::map<std::pair<int, int>, double>;
+
+/// An entity's size holds on its boundary too.
+void limit_entity(const std::pair<int, int>& entity, double size, EntitySizes& sizes) {
+  double& own = sizes.try_emplace(entity, HUGE_VAL).first->second;
+  if (own <= size) return;
+  own = size;
+  gmsh::vectorpair boundary;
+  if (entity.first > 0) gmsh::model::getBoundary({entity}, boundary, false, false);
+  for (const auto& [dim, tag] : boundary) limit_entity({dim, std::abs(tag)}, size, sizes);
+}
+
+EntitySizes entity_sizes(const MeshFile& file, int dim) {
+  gmsh::vectorpair physical;
+  gmsh::model::getPhysicalGroups(physical, dim);
+  std::vector<Group> groups;
+  std::vector<std::string> titles{default_group};
+  for (const auto& each : physical) {
+    Group& group = groups.emplace_back(Group{each.second, ""});
+    gmsh::model::getPhysicalName(dim, group.number, group.name);
+    titles.push_back(group.title());
+  }
+  EntitySizes sizes;
+  double rest = HUGE_VAL;
+  for (const auto& [name, size] : file.region_sizes) {
+    const std::vector<int> numbers = name == default_group ? std::vector<int>() : groups_called(name, groups);
+    if (numbers.empty() && lower_case(name) != default_group)
+      refuse("mesh.size." + name, "the geometry has no physical region '{}'. {}", name,
+             suggest(name, titles));
+    if (numbers.empty()) rest = size;
+    for (const int number : numbers) {
+      std::vector<int> tags;
+      gmsh::model::getEntitiesForPhysicalGroup(dim, number, tags);
+      for (const int tag : tags) limit_entity({dim, std::abs(tag)}, size, sizes);
+    }
+  }
+  for (const auto& entity : entities(dim)) {
+    if (!sizes.contains(entity)) limit_entity(entity, rest, sizes);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+void limit_local_sizes(const MeshFile& file, int dim, double size_factor) {
+  if (file.region_sizes.empty() && file.refinements.empty()) return;
+  // From Gmsh 4.9 on, the last argument is the size that it would take by itself.
+  gmsh::model::mesh::setSizeCallback([sizes = entity_sizes(file, dim), refinements = file.refinements,
+                                      scale = file.scale, dim, size_factor](int of_dim, int tag, double x,
+                                                                            double y, double z, auto... own) {
+    const auto found = sizes.find({of_dim, tag});
+    double size = found != sizes.end() ? found->second : HUGE_VAL;
+    for (const Refinement& near : refinements)
+      size = std::min(
+          size, near.size + refinement_growth * norm(scale * Point{x, y, dim == 3 ? z : 0} - near.position));
+    return std::min({size / scale / size_factor, 1e22, own...});
+  });
+}
+
+}  // namespace dgwave

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "mesh/import.hpp"
+
+namespace dgwave {
+
+/// Holds the open model's elements to the file's sizes by region and at points. Refuses unknown groups.
+void limit_local_sizes(const MeshFile& file, int dim, double size_factor);
+
+}  // namespace dgwave

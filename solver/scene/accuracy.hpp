@@ -1,0 +1,48 @@
+// How large an element of each order may be, if a case's traces are to meet `accuracy` or its room's
+// criterion.
+#pragma once
+
+#include "solver/scene/scene.hpp"
+#include "solver/signals/drives.hpp"
+
+namespace dgwave {
+
+/// The run's length; or one crossing, where nothing can turn a wave back.
+double lifetime_of_waves(const Scene& scene, const std::vector<Drive>& drives);
+
+/// Sizes are Gmsh's, in metres.
+class SizeLimits {
+ public:
+  SizeLimits(const Scene& scene, const std::vector<Drive>& drives);
+
+  /// In a cell's medium, if all elements had that size and order. Infinite if nothing moves.
+  [[nodiscard]] double largest(std::size_t cell, int order) const { return seconds_[order] * speed(cell); }
+  /// The error with elements of that size, over what is allowed.
+  [[nodiscard]] double excess(std::size_t cell, int order, double size) const {
+    return std::pow(size / largest(cell, order), order + 2);
+  }
+
+  /// A point source's field is singular, and errs for some elements around it.
+  struct NearField {
+    Point position;
+    double distance;  // to the nearest receiver
+  };
+  [[nodiscard]] const std::vector<NearField>& near_fields() const { return near_fields_; }
+  [[nodiscard]] double largest_at(const NearField& source, int order) const;
+
+  /// Where geometry sets the size, fields vary within an element however long the waves are.
+  [[nodiscard]] int least_order() const;
+
+ private:
+  [[nodiscard]] double speed(std::size_t cell) const;
+
+  const Scene& scene_;
+  double error_, typical_frequency_ = 0;
+  std::array<double, max_order + 1> seconds_{};  // that the slowest wave takes for the largest size
+  std::vector<NearField> near_fields_;
+};
+
+/// That of the Gmsh mesh whose elements are typically like this one.
+double size_of_cell(const Mesh& mesh, std::size_t cell);
+
+}  // namespace dgwave

@@ -1,0 +1,219 @@
+"""Cases with exact solutions that leave sizes and orders out. Each gives the case, and a run's largest error."""
+
+import functools
+
+import exact
+import layered
+import numpy as np
+import yaml
+from driver import AIR, RHO, ROOT, C, misfit, ricker
+from exact import C0, MU0
+from shapes import OCC, PHYSICS, ball, block, cavity, far_field, medium, round_mode, scene, strata
+
+
+def unsized(mesh):
+    return {"file": mesh["file"]}
+
+
+def worst(result, case, field, expected):
+    """`expected` takes a position and the times."""
+    return max(
+        misfit(found, expected(receiver["position"], result.trace(receiver["name"])["t"]))
+        for receiver in case["receivers"]
+        for found in [
+            result.trace(receiver["name"])[field] if field[-1] != "*" else result.vector(receiver["name"], field[:-1])
+        ]
+    )
+
+
+def seats(*positions):
+    return [{"name": f"r{i}", "position": list(at)} for i, at in enumerate(positions)]
+
+
+def shoebox(dg, dim, frequency, end, seat=(1.8, 1.33, 1.1), structured=False):
+    size, source = [2.4, 2.0, 1.6][:dim], [0.71, 0.83, 0.57][:dim]
+    corners = ", ".join(map(str, [0, 0, 0, *size]))
+    dg.write("room.geo", f"{OCC}{'Box' if dim == 3 else 'Rectangle'}(1) = {{{corners}}};\n")
+    case = {
+        "mesh": {"box": {"min": [0] * dim, "max": size}} if structured else {"file": "room.geo"},
+        "materials": {"default": AIR},
+        "boundaries": {"default": "rigid"},
+        "sources": [{"type": "monopole", "position": source, "signal": ricker(frequency)}],
+        "receivers": seats(seat[:dim], [2.3, 0.2, 1.5][:dim]),
+        "time": {"end": end},
+        "output": {"receivers": {"rate": 12 * frequency}},
+    }
+    pulse = exact.ricker(frequency, 1.5 / frequency)
+    return case, lambda run: worst(run, case, "p", lambda x, t: exact.shoebox(x, t, source, pulse, size, RHO, C)[0])
+
+
+def final_error(result):
+    return result.summary["error"]["relative_l2"]
+
+
+def box_mode(dg, physics, waves, periods):
+    dim = int(physics[-1])
+    case, speed = cavity(physics, waves)
+    dg.write("unit.geo", OCC + ("Box(1) = {0, 0, 0, 1, 1, 1};\n" if dim == 3 else "Rectangle(1) = {0, 0, 0, 1, 1};\n"))
+    period = 2 / (speed * waves * np.sqrt(2 if physics == "elastic 3" else dim))
+    return case | {"mesh": {"file": "unit.geo"}, "time": {"end": periods * period}}, final_error
+
+
+def ball_mode(dg, physics):
+    case = round_mode(physics)
+    rate = float(next(iter(case["exact"].values())).rsplit("cos(", 1)[1].split()[0])
+    mesh = unsized(ball(dg, int(physics[-1]), 1, 1))
+    return case | {"mesh": mesh, "time": {"end": 5 * 2 * np.pi / rate}}, final_error
+
+
+def two_fluids(dg):
+    pulse, water = "exp(-((x + 3) / 0.5)^2 / 2)", (1000.0, 1500.0)
+    case = dg.duct() | {
+        "mesh": {"file": "duct.geo"},
+        "materials": {"left": AIR, "right": {"density": water[0], "speed": water[1]}},
+        "boundaries": {"default": "rigid", "ends": "absorbing"},
+        "initial": {"p": pulse, "vx": f"{pulse} / {RHO * C}"},
+        "time": {"end": 0.02},
+    }
+    wavelet = exact.gaussian(0.5 / C, 3 / C)
+    return case, lambda run: worst(run, case, "p", lambda x, t: exact.interface(x, t, wavelet, (RHO, C), water)[0])
+
+
+def piston(dg):
+    case = {
+        "mesh": {"box": {"min": [0, 0], "max": [30, 1]}},
+        "materials": {"default": AIR},
+        "boundaries": {"default": "rigid", "xmin": {"type": "velocity", "signal": ricker(400)}, "xmax": "absorbing"},
+        "receivers": seats([28, 0.3]),
+        "time": {"end": 0.1},
+    }
+    pulse = exact.ricker(400, 1.5 / 400)
+    return case, lambda run: worst(run, case, "p", lambda x, t: RHO * C * pulse(t - x[0] / C))
+
+
+def open_space(dg, kind):
+    """A point source inside a PML."""
+    source, rock = [-0.31, -0.22, -0.13], (2, 1.8, 1)
+    physics = {"line": "acoustics 2", "hertz": "maxwell 3"}.get(kind, "elastic 3")
+    (case, speed), dim = medium(physics), int(physics[-1])
+    frequency = (2 if dim == 2 else 0.5) * speed
+    pulse, vector = exact.ricker(frequency, 1.5 / frequency), [0.3, -0.5, 1]
+    tensor = np.array([[0.4, 1, -0.3], [1, -0.7, 0.6], [-0.3, 0.6, 0.2]])
+    components = {a + b: tensor["xyz".index(a), "xyz".index(b)] for a, b in ("xx", "yy", "zz", "xy", "xz", "yz")}
+    strength, field, expected = {
+        "line": ({"type": "monopole"}, "p", lambda x, t: exact.monopole_2d(x, t, source[:2], pulse, 2, 1)[0]),
+        "hertz": (
+            {"type": "dipole", "current": vector},
+            "E*",
+            lambda x, t: exact.hertzian_dipole(x, t, source, vector, pulse)[0],
+        ),
+        "force": (
+            {"type": "force", "force": vector},
+            "v*",
+            lambda x, t: exact.elastic_force(x, t, source, vector, pulse, *rock),
+        ),
+        "moment": (
+            {"type": "moment", "tensor": components},
+            "v*",
+            lambda x, t: exact.elastic_moment(x, t, source, tensor, pulse, *rock),
+        ),
+    }[kind]
+    case |= {
+        "mesh": unsized(block(dg, [2.5] * dim, 1)),
+        "pml": {"thickness": 1.2},
+        "sources": [strength | {"position": source[:dim], "signal": ricker(frequency)}],
+        "receivers": seats([0.72, 0.63, 0.5][:dim]),
+        "time": {"end": 3 / frequency + 2 / speed},
+    }
+    return case, lambda run: worst(run, case, field, expected)
+
+
+def lamb(dg):
+    case = yaml.safe_load((ROOT / "configs" / "lamb.yaml").read_text())
+    del case["order"], case["mesh"]["box"]["cells"]
+    case["output"] = {"receivers": {"rate": 200}}
+    ground, pulse = layered.Solid(2000, 3200, 1847.5), exact.ricker(10, 0.15)
+
+    @functools.cache
+    def expected(distance, times):
+        return layered.lamb_2d(distance, 0, np.array(times), [0, 1], pulse, 50, ground, order=1) * [1, -1]
+
+    return case, lambda run: worst(run, case, "v*", lambda x, t: expected(x[0], tuple(t)))
+
+
+def sea_floor(dg):
+    water, rock = (1020, 1500), layered.Solid(2500, 3400, 1963)
+    case = {
+        "equation": "elastic",
+        "mesh": unsized(strata(dg, [1400, 1400], 1, [0])),
+        "materials": {"m1": {"density": 1020, "vp": 1500, "vs": 0}, "m0": {"density": 2500, "vp": 3400, "vs": 1963}},
+        "boundaries": {"default": "absorbing"},
+        "sources": [{"type": "moment", "position": [-350, 200], "tensor": {"xx": 1, "yy": 1}, "signal": ricker(8)}],
+        "receivers": seats([350, 150]),
+        "time": {"end": 0.85},
+        "output": {"receivers": {"rate": 200}},
+    }
+    moment = exact.ricker(8, 1.5 / 8)
+    flow = exact.Wavelet(moment.width, moment.delay, moment.base + 1, moment.scale / (1020 * 1500**2))
+
+    @functools.cache
+    def pressure(times):
+        t = np.array(times)
+        direct = exact.monopole_2d([700, 150], t, [0, 200], flow, *water)[0]
+        return direct + layered.sea_floor_echo_2d(700, 150, t, flow, 200, *water, rock)[:, 0]
+
+    return case, lambda run: worst(run, case, "sxx", lambda _, t: -pressure(tuple(t)))
+
+
+def cylinder(dg):
+    wave = {"type": "plane_wave", "direction": [1, 0], "origin": [0, 0], "signal": ricker(0.6) | {"delay": 3}}
+    case = medium("acoustics 2")[0] | {
+        "mesh": unsized(scene(dg, 2, 0.5, 0.8, 2.6, 1, 1)),
+        "pml": {"thickness": 1.3},
+        "boundaries": {"skin": "rigid"},
+        "sources": [wave],
+        "time": {"end": 14},
+        "output": {"far_field": {"surface": "huygens", "frequencies": [1.2]}},
+    }
+
+    def error(run):
+        found = far_field(run)
+        series = exact.rigid_cylinder_scattered(2.4 * np.pi, 0.5, np.inf, np.radians(found["phi"]))
+        return misfit(found["re"] + 1j * found["im"], series)
+
+    return case, error
+
+
+def graded(dg):
+    """With an impedance that does not vary, a pulse keeps its shape in time."""
+    slowness = "(1 + 0.4 * sin(2 * x))"
+    case = {
+        "equation": "maxwell",
+        "mesh": unsized(block(dg, [4, 0.5], 1)),
+        "materials": {"default": {"permittivity": slowness, "permeability": slowness}},
+        "boundaries": {"default": "pmc"},
+        "receivers": seats([1.3, 0.1]),
+        "time": {"end": 5 / C0},
+    }
+    shape = "exp(-((x - 0.2 * cos(2 * x) + 2.5) / 0.2)^2 / 2)"
+    case["initial"], pulse = {"Ez": shape, "Hy": f"-{shape} / {MU0 * C0}"}, exact.gaussian(0.2 / C0, 2.5 / C0)
+    return case, lambda run: worst(run, case, "Ez", lambda x, t: pulse(t - (x[0] - 0.2 * np.cos(2 * x[0])) / C0))
+
+
+def given(case, **values):
+    return functools.partial(case, **values)
+
+
+KNOWN_ANSWERS = {
+    "shoebox 2": given(shoebox, dim=2, frequency=400, end=0.03),
+    "shoebox 2, long": given(shoebox, dim=2, frequency=200, end=0.2),
+    "shoebox 2, near": given(shoebox, dim=2, frequency=130, end=0.03, seat=(0.76, 0.86)),
+    "shoebox 2, box": given(shoebox, dim=2, frequency=400, end=0.03, structured=True),
+    "shoebox 3": given(shoebox, dim=3, frequency=200, end=0.03),
+    "shoebox 3, near": given(shoebox, dim=3, frequency=130, end=0.03, seat=(0.86, 0.9, 0.62)),
+    "shoebox 3, box": given(shoebox, dim=3, frequency=200, end=0.03, structured=True),
+    **{f"mode {each}": given(box_mode, physics=each, waves=6 if each[-1] == "2" else 3, periods=5) for each in PHYSICS},
+    **{f"ball {each}": given(ball_mode, physics=each) for each in PHYSICS},
+    **{kind: given(open_space, kind=kind) for kind in ("line", "hertz", "force", "moment")},
+    **{each.__name__: each for each in (two_fluids, piston, lamb, sea_floor, cylinder, graded)},
+}
