@@ -79,8 +79,9 @@ Tuning apply(const DeviceArguments& arguments, bool quiet) {
   return tuning;
 }
 
-Mesh obtain_mesh(const Case& the_case, const Shortcuts& shortcuts,
-                 const std::function<void(int, double)>& vet) {
+Mesh obtain_mesh(const Case& given, const Json& keys, const Shortcuts& shortcuts,
+                 const std::function<void(int, double)>& vet) try {
+  const Case the_case = given.with_mesh_keys(keys);
   if (shortcuts.checkpoint == nullptr && (shortcuts.meshes.empty() || !the_case.generates_mesh()))
     return the_case.make_mesh(vet);
   Mesh mesh = shortcuts.checkpoint != nullptr ? read_checkpoint_mesh(the_case.output_directory())
@@ -89,6 +90,11 @@ Mesh obtain_mesh(const Case& the_case, const Shortcuts& shortcuts,
                                                 });
   vet(mesh.dim, static_cast<double>(mesh.size()));
   return mesh;
+} catch (const InputError& error) {
+  if (keys.empty() ||
+      (error.key() != "mesh" && error.key() != "mesh.size" && error.key() != "mesh.box.cells"))
+    throw;
+  refuse("accuracy", "it needs `mesh: {}`, which is refused: {}", keys.dump(), error.what());
 }
 
 Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
@@ -98,7 +104,7 @@ Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
   Json keys = first_mesh_keys(values["mesh"]);
   // A coarse draft can miss the extremes of a varying material and the details of an initial field.
   for (int draft = 0; draft < 2; ++draft) {
-    Mesh mesh = obtain_mesh(the_case.with_mesh_keys(keys), shortcuts, [&](int dim, double elements) {
+    Mesh mesh = obtain_mesh(the_case, keys, shortcuts, [&](int dim, double elements) {
       require_host_memory(memory_need(the_case, dim, elements).host);
     });
     const Model model = the_case.make_model(mesh.dim);
@@ -115,7 +121,7 @@ Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
 Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Shortcuts& shortcuts)
     : mesh_keys(choose_mesh_keys(the_case, shortcuts)),
       resolved(the_case.with_mesh_keys(mesh_keys)),
-      mesh(obtain_mesh(resolved, shortcuts,
+      mesh(obtain_mesh(the_case, mesh_keys, shortcuts,
                        [&](int dim, double elements) {
                          memory = memory_need(the_case, dim, elements);
                          require_host_memory(memory.host);

@@ -29,8 +29,8 @@ struct Shortcuts {
 /// for that.
 Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts);
 
-/// The mesh of a case that leaves no size out. `vet` is as for Case::make_mesh.
-Mesh obtain_mesh(const Case& the_case, const Shortcuts& shortcuts,
+/// With the `keys` that were chosen for it. `vet` is as for Case::make_mesh.
+Mesh obtain_mesh(const Case& given, const Json& keys, const Shortcuts& shortcuts,
                  const std::function<void(int, double)>& vet);
 
 MemoryNeed memory_need(const Case& the_case, int dim, double elements);

@@ -175,6 +175,11 @@ void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
     without_netgen([&] { gmsh::model::mesh::generate(dim); });
     if (file.is_sized() && has_fixed_counts) refine_to_size(file, dim);
   };
+  const auto follow_bends = [&](double elements_a_turn) {
+    gmsh::option::setNumber("Mesh.MeshSizeFromCurvature",
+                            std::max(elements_a_turn, option("Mesh.MeshSizeFromCurvature")));
+    mesh_afresh();
+  };
   const bool meshed_by_script = !element_types(dim).empty();
   if (file.is_sized() && meshed_by_script) {
     mesh_afresh();
@@ -184,7 +189,13 @@ void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
   } else if (file.is_sized() && (has_fixed_counts || !element_types(1).empty())) {
     mesh_afresh();  // the script may have meshed the outline
   } else if (!meshed_by_script) {
-    without_netgen([&] { gmsh::model::mesh::generate(dim); });
+    try {
+      without_netgen([&] { gmsh::model::mesh::generate(dim); });
+    } catch (const std::runtime_error& error) {
+      // A size far above a round body's leaves its surface with no inside.
+      if (!std::string_view(error.what()).starts_with("No elements in volume")) throw;
+      follow_bends(12);
+    }
   }
   const int order = file.order.value();
   if (element_types(dim).empty() || ElementType(element_types(dim).front()).order == order) return;
@@ -192,9 +203,7 @@ void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
   // Elements that span too much of a bend cannot follow it.
   for (const double elements_a_turn : {12, 24}) {
     if (curve_gmsh_mesh(dim, order) || (meshed_by_script && !file.is_sized())) return;
-    gmsh::option::setNumber("Mesh.MeshSizeFromCurvature",
-                            std::max(elements_a_turn, option("Mesh.MeshSizeFromCurvature")));
-    mesh_afresh();
+    follow_bends(elements_a_turn);
   }
   curve_gmsh_mesh(dim, order);
 }

@@ -56,16 +56,15 @@ EntitySizes entity_sizes(const MeshFile& file, int dim) {
 void limit_local_sizes(const MeshFile& file, int dim, double size_factor) {
   if (file.region_sizes.empty() && file.refinements.empty()) return;
   // From Gmsh 4.9 on, the last argument is the size that it would take by itself.
-  gmsh::model::mesh::setSizeCallback([sizes = entity_sizes(file, dim), refinements = file.refinements,
-                                      scale = file.scale, dim, size_factor](int of_dim, int tag, double x,
-                                                                            double y, double z, auto... own) {
-    const auto found = sizes.find({of_dim, tag});
-    double size = found != sizes.end() ? found->second : HUGE_VAL;
-    for (const Refinement& near : refinements)
-      size = std::min(
-          size, near.size + refinement_growth * norm(scale * Point{x, y, dim == 3 ? z : 0} - near.position));
-    return std::min({size / scale / size_factor, 1e22, own...});
-  });
+  gmsh::model::mesh::setSizeCallback(
+      [sizes = entity_sizes(file, dim), refinements = file.refinements, scale = file.scale, dim, size_factor](
+          int of_dim, int tag, double x, double y, double z, auto... own) {
+        const auto found = sizes.find({of_dim, tag});
+        double size = found != sizes.end() ? found->second : HUGE_VAL;
+        for (const Refinement& near : refinements)
+          size = std::min(size, near.size_at(scale * Point{x, y, dim == 3 ? z : 0}));
+        return std::min({size / scale / size_factor, 1e22, own...});
+      });
 }
 
 }  // namespace dgwave

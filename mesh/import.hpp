@@ -9,12 +9,17 @@
 
 namespace dgwave {
 
-/// Small elements at a point, which grow by `refinement_growth` times their distance from it.
+/// Small elements within `radius` of a line or a point. Beyond, they grow by half their distance.
 struct Refinement {
-  Point position;
-  double size;
+  Point from, to;
+  double size, radius;
+
+  [[nodiscard]] double size_at(const Point& point) const {
+    const Point along = to - from;
+    const double part = from == to ? 0 : std::clamp(dot(point - from, along) / dot(along, along), 0.0, 1.0);
+    return size + std::max(0.0, norm(point - from - part * along) - radius) / 2;
+  }
 };
-constexpr double refinement_growth = 0.5;
 
 struct MeshFile {
   Path path;

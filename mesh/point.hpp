@@ -42,6 +42,12 @@ struct Bounds {
     return min[0] <= point[0] && point[0] <= max[0] && min[1] <= point[1] && point[1] <= max[1] &&
            min[2] <= point[2] && point[2] <= max[2];
   }
+  [[nodiscard]] Point farthest(const Point& from) const {
+    Point corner;
+    for (int axis = 0; axis < 3; ++axis)
+      corner[axis] = 2 * from[axis] < min[axis] + max[axis] ? max[axis] : min[axis];
+    return corner;
+  }
   [[nodiscard]] Point nearest(Point point) const {
     for (int axis = 0; axis < 3; ++axis) point[axis] = std::clamp(point[axis], min[axis], max[axis]);
     return point;

@@ -79,7 +79,8 @@ bool leaves_out_sizes(const Json& values, bool generates_mesh) {
 }
 
 Json first_mesh_keys(const Json& mesh) {
-  if (!mesh.contains("box")) return Json::object();
+  if (!mesh.contains("box")) return {{"order", 2}};  // so that no facet is taken for a sharp edge
+
   return {{"box", {{"cells", std::vector(mesh["box"]["min"].size(), 10)}}}};
 }
 
@@ -94,8 +95,8 @@ Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
     for (const Refinement& near : choice.refinements) size = std::min(size, near.size);
     Json cells = Json::array();
     for (int axis = 0; axis < draft.dim; ++axis)
-      cells.push_back(std::lround(std::clamp(
-          std::ceil(draft.bounds.extent()[axis] / size * (draft.dim == 3 ? 0.97 : 1.14)), 1.0, 1e9)));
+      cells.push_back(std::lround(
+          std::clamp(std::ceil(draft.bounds.extent()[axis] / size * (draft.dim == 3 ? 1 : 1.2)), 1.0, 1e9)));
     return {{"box", {{"cells", cells}}}};
   }
   Json keys = Json::object();
@@ -112,12 +113,22 @@ Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
       size[default_group] = largest;
     }
   }
-  for (const Refinement& near : choice.refinements)
-    keys["refine"].push_back(
-        {{"position", std::vector(near.position.begin(), near.position.begin() + draft.dim)},
-         {"size", rounded(near.size)}});
+  if (choice.refinements.size() > max_refinements)
+    refuse("accuracy",
+           "this error needs small elements at {} edges and sources; the limit is {}. Allow a larger error, "
+           "or give `mesh.size`.",
+           choice.refinements.size(), max_refinements);
+  const auto listed = [&](const Point& point) {
+    return std::vector(point.begin(), point.begin() + draft.dim);
+  };
+  for (const Refinement& near : choice.refinements) {
+    Json& entry = keys["refine"].emplace_back(Json{{"position", listed(near.from)}});
+    if (near.to != near.from) entry["to"] = listed(near.to);
+    entry["size"] = rounded(near.size);
+    entry["radius"] = near.radius > 0.01 * near.size ? rounded(near.radius) : 0;
+  }
   keys["order"] =
-      model.accuracy.value().error.value_or(default_error) < 1e-4 ? max_geometry_order : geometry_order;
+      model.accuracy.value().error.value_or(default_error) < 1e-3 ? max_geometry_order : geometry_order;
   return keys;
 }
 

@@ -6,6 +6,9 @@
 
 namespace dgwave {
 
+/// Gmsh looks at each for every point that it makes.
+constexpr std::size_t max_refinements = 5000;
+
 Key accuracy_key();
 
 /// Fills in the order and the error that a validated case leaves out, unless they are to be chosen.

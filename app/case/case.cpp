@@ -65,8 +65,13 @@ MeshFile file_from(const Json& mesh) {
     for (const auto& entry : size.items()) file.region_sizes[entry.key()] = entry.value();
   }
   for (const Json& near : mesh.value("refine", Json::array())) {
-    Refinement& refinement = file.refinements.emplace_back(Refinement{{}, near["size"]});
-    std::copy(near["position"].begin(), near["position"].end(), refinement.position.begin());
+    const auto point = [](const Json& given) {
+      Point at{};
+      std::copy(given.begin(), given.end(), at.begin());
+      return at;
+    };
+    file.refinements.push_back(
+        {point(near["position"]), point(near.value("to", near["position"])), near["size"], near["radius"]});
   }
   if (sizes_all_regions(size)) file.size = std::max_element(size.begin(), size.end())->get<double>();
   if (mesh.contains("parameters")) {

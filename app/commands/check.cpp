@@ -187,6 +187,7 @@ Json findings(const Case& the_case, const Setup& setup) {
       {"elements", space.mesh.size()},
       {"nodes", space.nodes()},
       {"blocks", blocks_json(problem)},
+      {"chosen_mesh", setup.mesh_keys},
       {"special_elements", special_elements(space, problem)},
       {"added_elements", std::ranges::count(space.mesh.cell_numbers, 0)},
       {"added_layers", added_layers(simulation.pml_plan)},
@@ -246,6 +247,7 @@ void print_findings(const Json& json, const Simulation& simulation) {
                               ? ""
                               : fmt::format(" ({} of them added for the PML)", json["added_elements"].dump()),
                           space.nodes(), total_measure(space), dim == 3 ? "³" : "²"));
+  if (!json["chosen_mesh"].empty()) row("", "`accuracy` chose " + json["chosen_mesh"].dump());
   if (const Json& special = json["special_elements"]; !simulation.problem().cubature_blocks().empty()) {
     row("", fmt::format("{} are curved, {} have a varying material, {} lie in the PML",
                         special["curved"].dump(), special["graded"].dump(), special["pml"].dump()));

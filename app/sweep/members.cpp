@@ -105,8 +105,8 @@ double Members::check_against_meshes(const std::vector<std::size_t>& members, co
     for (const std::size_t member : by_mesh[number]) {
       with_member(member, [&](const Case& the_case) {
         if (number < meshes_checked && !locator) {
-          mesh = obtain_mesh(the_case.with_mesh_keys(choose_mesh_keys(the_case, {nullptr, meshes})),
-                             {nullptr, meshes}, [&](int dim, double elements) {
+          mesh = obtain_mesh(the_case, choose_mesh_keys(the_case, {nullptr, meshes}), {nullptr, meshes},
+                             [&](int dim, double elements) {
                                require_host_memory(memory_need(the_case, dim, elements).host);
                              });
           locator.emplace(mesh);

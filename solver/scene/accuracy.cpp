@@ -11,8 +11,18 @@ namespace {
 /// One trace that must be right.
 struct Trace {
   std::vector<SpectralLine> lines;
-  double lifetime;  // of its waves, in seconds
+  double age;  // of its waves, in seconds
 };
+
+bool has_echoes(const Scene& scene) {
+  for (std::size_t face = 0; face < scene.mesh.neighbours.size(); ++face) {
+    const bool walled = scene.assignment.wall(face) != no_index && !scene.is_open(face);
+    if (walled || scene.mesh.is_periodic(face) || scene.media.is_graded(cell_of(face)) ||
+        scene.medium(cell_of(face)) != scene.medium(0))
+      return true;
+  }
+  return false;
+}
 
 /// What a source radiates: a point's field gains a root of the frequency in 2D and all of it in 3D, and a
 /// moment's once more.
@@ -25,14 +35,71 @@ std::vector<SpectralLine> radiated_by(const Scene& scene, const Drive& drive, st
   return lines;
 }
 
-/// A standing wave's one line, or the spectrum of a Gaussian pulse.
+/// The spectrum f^(d - 1) exp(-(f / width)^2) that has the band's two means. It is exact for a Gaussian pulse
+/// in d dimensions, and narrows to one line for a standing wave.
 std::vector<SpectralLine> lines_of(const InitialBand& band) {
-  if (band.top < 1.3 * band.mean) return {{band.top, 1}};
+  if (band.high < 1.02 * band.mean) return {{band.high, 1}};
+  const double width = std::sqrt(band.high * band.high - band.mean * band.mean);
+  const double d = std::max(1.0, 2 * std::pow(band.mean / width, 2));
   std::vector<SpectralLine> lines;
-  for (int i = 1; i <= 40; ++i)
+  for (int i = 1; i <= 64; ++i) {
+    const double frequency = (band.high + 3 * width) * i / 64;
     lines.push_back(
-        {i * band.top / 25, std::pow(0.03, 2 * i * i / 625.0) * (band.top < 2.7 * band.mean ? i : 1)});
+        {frequency, std::pow(frequency / band.high, d - 1) * std::exp(-std::pow(frequency / width, 2))});
+  }
   return lines;
+}
+
+/// The part of an initial velocity's energy that leaves as P waves.
+double compressional_share(const Scene& scene) {
+  const Mesh& mesh = scene.mesh;
+  double divergences = 0, gradients = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); cell += 1 + mesh.size() / 10'000) {
+    const Point centre = cell_centre(mesh, cell);
+    const double distance = 0.01 * mean_edge(mesh, cell), measure = straight_geometry(mesh, cell).measure;
+    double divergence = 0;
+    for (const auto& [field, value] : scene.model.initial) {
+      if (scene.traits.fields[field].is_force) return 1;
+      for (int axis = 0; axis < mesh.dim; ++axis) {
+        Point step{};
+        step[axis] = distance;
+        const double slope = (value(centre + step, 0) - value(centre - step, 0)) / distance;
+        gradients += measure * slope * slope;
+        if (axis == scene.traits.fields[field].component) divergence += slope;
+      }
+    }
+    divergences += measure * divergence * divergence;
+  }
+  return divergences < gradients ? divergences / gradients : 1;
+}
+
+/// The band is that of the fastest waves. In a solid, the rest leaves as S waves of the same lengths.
+std::vector<SpectralLine> initial_lines(const Scene& scene, const InitialBand& band) {
+  std::vector<SpectralLine> lines = lines_of(band);
+  double ratio = 0;
+  for (const Medium& medium : scene.media.rows())
+    ratio = std::max(ratio, medium.slowest() / medium.speeds[0]);
+  if (ratio == 1) return lines;
+  const double share = compressional_share(scene);
+  for (std::size_t i = lines.size(); i-- > 0;) {
+    lines.push_back({ratio * lines[i].frequency, (1 - share) * lines[i].energy});
+    lines[i].energy *= share;
+  }
+  return lines;
+}
+
+/// The root mean square age of the waves in a trace, if they start at these points, or by default anywhere.
+double age_of_waves(const Scene& scene, double lifetime, const std::vector<Emitter>& emitters = {}) {
+  const Model& model = scene.model;
+  if (!model.exact.empty() || model.receivers.empty()) return lifetime;
+  Bounds starts = emitters.empty() ? scene.mesh.bounds : Bounds();
+  for (const Emitter& emitter : emitters) starts.include(emitter.position);
+  double distance = 0, speed = HUGE_VAL;
+  for (const Receiver& receiver : model.receivers)
+    distance = std::max(distance, norm(starts.farthest(receiver.position) - receiver.position));
+  for (const Medium& medium : scene.media.rows()) speed = std::min(speed, medium.slowest());
+  // Echoes fill the run about evenly.
+  return std::clamp(distance / speed, has_echoes(scene) ? lifetime / std::numbers::sqrt3 : 0, lifetime);
 }
 
 std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drives) {
@@ -42,10 +109,11 @@ std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drive
       model.room ? model.room->max_frequency : model.accuracy.value().max_frequency;
   const InitialBand initial = initial_band(scene, Orders(scene.mesh.size(), model.order));
   std::vector<Trace> traces;
-  // An error that grows with time is less over a whole trace than at its end.
   for (std::size_t i = 0; i < drives.size(); ++i)
-    traces.push_back({radiated_by(scene, drives[i], i), (model.exact.empty() ? 0.6 : 1) * lifetime});
-  if (initial.top > 0) traces.push_back({lines_of(initial), lifetime});
+    traces.push_back({radiated_by(scene, drives[i], i),
+                      i < model.sources.size() ? age_of_waves(scene, lifetime, model.sources[i].emitters)
+                                               : age_of_waves(scene, lifetime)});
+  if (initial.top > 0) traces.push_back({initial_lines(scene, initial), age_of_waves(scene, lifetime)});
   const double top = std::max(highest_frequency(drives), initial.top);
   for (Trace& trace : traces) {
     for (SpectralLine& line : trace.lines) line.frequency *= std::max(1.0, asked.value_or(0) / top);
@@ -65,68 +133,103 @@ std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drive
 /// With elements that a wave crosses in so many seconds.
 double worst_error(const std::vector<Trace>& traces, int order, double seconds) {
   double worst = 0;
-  for (const auto& [lines, lifetime] : traces) {
+  for (const auto& [lines, age] : traces) {
     double all = 0, wrong = 0;
     for (const auto& [frequency, energy] : lines) {
       all += energy;
-      wrong +=
-          energy * std::pow(std::min(1.0, mesh_error(order, frequency * seconds, frequency * lifetime)), 2);
+      wrong += energy * std::pow(std::min(1.0, mesh_error(order, frequency * seconds, frequency * age)), 2);
     }
     worst = std::max(worst, std::sqrt(wrong / all));
   }
   return worst;
 }
 
-double knob(const char* name, double usual) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::atof(text) : usual;
+/// Whether it is a scalar wave's monopole, whose fields are the least singular.
+bool is_mild(const Scene& scene, const Source& source, const Emitter& emitter) {
+  const bool scalar = std::ranges::count(scene.traits.fields, true, &Field::is_force) == 1;
+  for (int field = 0; field < scene.fields(); ++field) {
+    if (emitter.strength[field] != 0 && !scene.traits.fields[field].is_force) return false;
+  }
+  return scalar && !source.is_moment;
+}
+
+/// An edge errs by this times (wavenumber x size / order^2)^(2 pi / angle), as measured at corners and the
+/// tips of screens.
+double strength_of(const SharpEdge& edge) {
+  return 0.35 * std::pow(std::min(edge.angle / std::numbers::pi - 1, 1.0), 1.5);
+}
+
+/// What errors near the largest sizes come to, over the error model's figures, with a margin for the spread
+/// between meshes. A receiver, above all one near a wall, errs more than the field does on the whole.
+double model_factor(const Scene& scene, int order) {
+  return (scene.mesh.dim == 3 ? 2 * std::pow(0.85, order - 4) : 0.45 * std::pow(0.68, order - 4)) *
+         (scene.model.receivers.empty() && !scene.model.exact.empty() ? 0.6 : 1);
 }
 
 }  // namespace
 
 double lifetime_of_waves(const Scene& scene, const std::vector<Drive>& drives) {
   const double run = scene.model.end - earliest_start(drives);
-  for (std::size_t face = 0; face < scene.mesh.neighbours.size(); ++face) {
-    const bool walled = scene.assignment.wall(face) != no_index && !scene.is_open(face);
-    if (walled || scene.mesh.is_periodic(face) || scene.media.is_graded(cell_of(face)) ||
-        scene.medium(cell_of(face)) != scene.medium(0))
-      return run;
-  }
-  return std::min(run, norm(scene.mesh.bounds.extent()) / scene.medium(0).slowest());
+  return has_echoes(scene) ? run
+                           : std::min(run, norm(scene.mesh.bounds.extent()) / scene.medium(0).slowest());
 }
 
 SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
     : scene_(scene), error_(scene.model.accuracy.value_or(Accuracy{}).error.value_or(0)) {
   const Model& model = scene.model;
   const std::vector<Trace> traces = error_ > 0 ? traces_of(scene, drives) : std::vector<Trace>();
-  const double allowed = error_ / (scene.mesh.dim == 3 ? knob("K3", 1) : knob("K2", 1));
+  if (!traces.empty()) edges_ = sharp_edges(scene);
+  // Edges take a part of the error, and leave weak traces in their shadows.
+  const double allowed = edges_.empty() ? error_ : error_ / 2;
   for (int order = 1; order <= max_order; ++order) {
     double& seconds = seconds_[order] =
         model.room ? size_for_reverberation(order, 1 / model.room->max_frequency) : HUGE_VAL;
+    powers_[order] = order + 2;
     if (traces.empty()) continue;
     // On a fixed ladder, so that a slight change of the case leaves the mesh as it is.
     int low = -64 * 128, high = 64 * 128;
     while (high - low > 1) {
       const int middle = std::midpoint(low, high);
-      (worst_error(traces, order, std::exp2(middle / 64.0)) <= allowed ? low : high) = middle;
+      (worst_error(traces, order, std::exp2(middle / 64.0)) <= allowed / model_factor(scene, order) ? low
+                                                                                                    : high) =
+          middle;
     }
-    seconds = std::min(seconds, std::exp2(low / 64.0));
+    const double limit = std::exp2(low / 64.0);
+    if (limit > seconds) continue;
+    seconds = limit;
+    powers_[order] =
+        std::clamp(std::log2(worst_error(traces, order, limit) / worst_error(traces, order, limit / 2)), 1.0,
+                   order + 2.0);
   }
-  typical_frequency_ = 0.5 / seconds_[4];
+  has_surface_waves_ =
+      !model.sources.empty() && std::ranges::count(model.walls, Exterior::no_force, &Wall::exterior) > 0;
+  double age = 0;
+  for (const Trace& trace : traces) {
+    double all = 0, squares = 0;
+    for (const auto& [frequency, energy] : trace.lines) {
+      all += energy;
+      squares += energy * frequency * frequency;
+    }
+    typical_frequency_ = std::max(typical_frequency_, std::sqrt(squares / all));
+    age = std::max(age, trace.age);
+  }
+
+  if (!edges_.empty()) edge_error_ = 0.5 * error_ / weight_of_edges(age);
   for (const Source& source : model.sources) {
     for (const Emitter& emitter : source.emitters) {
       double distance = HUGE_VAL;
       for (const Receiver& receiver : model.receivers)
         distance = std::min(distance, norm(receiver.position - emitter.position));
       if (error_ > 0 && distance > 0 && distance < HUGE_VAL)
-        near_fields_.push_back({emitter.position, distance});
+        near_fields_.push_back({emitter.position, distance, is_mild(scene, source, emitter)});
     }
   }
 }
 
 double SizeLimits::speed(std::size_t cell) const {
   const Medium& medium = scene_.medium(cell);
-  if (medium.damping == 0) return medium.slowest();
+  if (medium.damping == 0 || typical_frequency_ == 0)
+    return medium.slowest() * (has_surface_waves_ && medium.slowest() < medium.speeds[0] ? 0.92 : 1);
   // A conductor shortens the waves, until it is so good that they hardly enter it.
   const double shortening =
       std::sqrt(std::hypot(1, medium.damping / (2 * std::numbers::pi * typical_frequency_)));
@@ -134,7 +237,37 @@ double SizeLimits::speed(std::size_t cell) const {
 }
 
 double SizeLimits::largest_at(const NearField& source, int order) const {
-  return source.distance * order / (knob("KN", 3) * -std::log10(error_));
+  // Fitted to the largest error of any field at receivers all around monopoles, dipoles and moments.
+  const int dim = scene_.mesh.dim;
+  const double elements = 0.6 + (source.is_mild ? 0 : 0.3 * dim) - std::log10(error_) * dim / 6;
+  return source.distance / elements * std::sqrt(std::min(order, 6) / 6.0);
+}
+
+double SizeLimits::wavenumber(std::size_t cell) const {
+  return 2 * std::numbers::pi * typical_frequency_ / speed(cell);
+}
+
+/// A trace's error over an edge's. It is 1 in a long edge's shadow, and more where waves meet edges again and
+/// again.
+double SizeLimits::weight_of_edges(double age) const {
+  const Mesh& mesh = scene_.mesh;
+  double volume = 0, wavelengths = 0, swept = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) volume += straight_geometry(mesh, cell).measure;
+  for (const SharpEdge& edge : edges_) {
+    const double length = mesh.dim == 3 ? norm(edge.to - edge.from) : 1, k = wavenumber(edge.cells.front());
+    wavelengths += length * k / (2 * std::numbers::pi);
+    swept += 6 * length / k * speed(edge.cells.front()) * age;
+  }
+  return std::sqrt(std::max(swept / volume, mesh.dim == 3 ? std::min(1.0, wavelengths / 5) : 1));
+}
+
+double SizeLimits::largest_at(const SharpEdge& edge, int order) const {
+  const Medium& medium = scene_.medium(edge.cells.front());
+  const double power = std::max(1.0, 2 * std::numbers::pi / edge.angle);
+  // A solid's corners are nearly as singular as its cracks.
+  const double own_power = medium.slowest() < medium.speeds[0] ? 0.73 + 0.27 * power : power;
+  return order * order / wavenumber(edge.cells.front()) *
+         std::pow(edge_error_ / strength_of(edge), 1 / own_power);
 }
 
 int SizeLimits::least_order() const {
@@ -142,7 +275,13 @@ int SizeLimits::least_order() const {
 }
 
 double size_of_cell(const Mesh& mesh, std::size_t cell) {
-  return mean_edge(mesh, cell) / (mesh.dim == 3 ? 1.3 : 1);
+  // The long edges count most, since waves along them err most.
+  double sum = 0, edges = 0;
+  for (int a = 0; a < mesh.dim; ++a) {
+    for (int b = a + 1; b <= mesh.dim; ++b, ++edges)
+      sum += std::pow(norm(mesh.corner(cell, a) - mesh.corner(cell, b)), 6);
+  }
+  return std::pow(sum / edges, 1.0 / 6) / (mesh.dim == 3 ? 1.41 : 1.015);
 }
 
 }  // namespace dgwave

@@ -2,7 +2,7 @@
 // criterion.
 #pragma once
 
-#include "solver/scene/scene.hpp"
+#include "solver/scene/sharp_edges.hpp"
 #include "solver/signals/drives.hpp"
 
 namespace dgwave {
@@ -19,27 +19,38 @@ class SizeLimits {
   [[nodiscard]] double largest(std::size_t cell, int order) const { return seconds_[order] * speed(cell); }
   /// The error with elements of that size, over what is allowed.
   [[nodiscard]] double excess(std::size_t cell, int order, double size) const {
-    return std::pow(size / largest(cell, order), order + 2);
+    return std::pow(size / largest(cell, order), powers_[order]);
   }
 
   /// A point source's field is singular, and errs for some elements around it.
   struct NearField {
     Point position;
     double distance;  // to the nearest receiver
+    bool is_mild;
   };
   [[nodiscard]] const std::vector<NearField>& near_fields() const { return near_fields_; }
   [[nodiscard]] double largest_at(const NearField& source, int order) const;
+
+  /// None where the room's criterion alone holds.
+  [[nodiscard]] const std::vector<SharpEdge>& edges() const { return edges_; }
+  [[nodiscard]] double largest_at(const SharpEdge& edge, int order) const;
 
   /// Where geometry sets the size, fields vary within an element however long the waves are.
   [[nodiscard]] int least_order() const;
 
  private:
   [[nodiscard]] double speed(std::size_t cell) const;
+  [[nodiscard]] double wavenumber(std::size_t cell) const;
+  [[nodiscard]] double weight_of_edges(double age) const;
 
   const Scene& scene_;
   double error_, typical_frequency_ = 0;
+  bool has_surface_waves_ = false;               // which in a solid are slower than its S waves
   std::array<double, max_order + 1> seconds_{};  // that the slowest wave takes for the largest size
+  std::array<double, max_order + 1> powers_{};   // of the size, that the error goes with
   std::vector<NearField> near_fields_;
+  std::vector<SharpEdge> edges_;
+  double edge_error_ = 0;  // what each may add to the wave that it scatters
 };
 
 /// That of the Gmsh mesh whose elements are typically like this one.

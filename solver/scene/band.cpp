@@ -88,7 +88,7 @@ InitialBand band_of(const Scene& scene, const Orders& orders, const Expression& 
   if (!std::isnormal(ratio) || ratio < 0) return {};
   const double mean = std::sqrt(ratio) / radians, high = std::max(mean, std::sqrt(bends / slopes) / radians);
   // The two are one for a standing wave, and a Gaussian pulse's band ends at 1.9 times the second.
-  return {mean, high * std::min(1.9, 3 * high / mean - 2)};
+  return {mean, high * std::min(1.9, 3 * high / mean - 2), high};
 }
 
 }  // namespace
@@ -129,7 +129,7 @@ InitialBand initial_band(const Scene& scene, const Orders& orders) {
   InitialBand band;
   for (const auto& entry : scene.model.initial) {
     const InitialBand own = band_of(scene, orders, entry.second);
-    band = {std::max(band.mean, own.mean), std::max(band.top, own.top)};
+    band = {std::max(band.mean, own.mean), std::max(band.top, own.top), std::max(band.high, own.high)};
   }
   return band;
 }

@@ -26,6 +26,7 @@ Resolution resolution_of(const Scene& scene, const Orders& orders,
 struct InitialBand {
   double mean = 0;  // the root of the mean square
   double top = 0;   // as a signal's
+  double high = 0;  // as `mean`, of the fields' slopes
 
   /// Of a pulse with that band.
   [[nodiscard]] std::vector<SpectralLine> lines() const;

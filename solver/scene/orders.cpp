@@ -24,8 +24,13 @@ void level_curved_cells(const Mesh& mesh, Orders& orders) {
   }
 }
 
-/// A mesh that Gmsh made to the largest size may exceed it by so much, through the spread of its elements.
-constexpr double mesh_slack = 1.5;
+/// A mesh that Gmsh made to the largest size may exceed its error by so much, through the spread of its
+/// elements.
+constexpr double mesh_slack = 2;
+/// Sizes grow so fast from an edge that their mean around it is this much above the one asked for.
+constexpr double edge_slack = 1.8;
+/// The part of the error that a cell of a lowered order may have.
+constexpr double lowered_share = 0.3;
 
 /// Sizes are chosen for this order, which leaves one in hand for a mesh that turns out coarser.
 int design_order(const Model& model) { return model.room ? 6 : 7; }
@@ -66,8 +71,18 @@ double mean_over(const Mesh& mesh, const Counts& counts, const Excess& excess) {
   return volume > 0 ? sum / volume : 0;
 }
 
-/// [cell]: the lowest order that suits the sources' near fields. Those of a receiver's cells get that of the
-/// bulk.
+/// The least order between a source and a receiver near it.
+int near_order(const SizeLimits& limits, const SizeLimits::NearField& source) {
+  return std::min(limits.least_order() + (source.is_mild ? 1 : 2), max_order);
+}
+
+double size_at(const SharpEdge& edge, const std::vector<double>& sizes) {
+  double sum = 0;
+  for (const Index cell : edge.cells) sum += sizes[cell];
+  return sum / static_cast<double>(edge.cells.size());
+}
+
+/// [cell]: the lowest order that suits near fields and sharp edges. A receiver's cells get that of the bulk.
 Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const std::vector<double>& sizes,
                           int bulk) {
   const Mesh& mesh = scene.mesh;
@@ -79,11 +94,12 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
   for (const SizeLimits::NearField& source : limits.near_fields()) {
     const std::vector<Location> holding = locator.locate(source.position);
     if (holding.empty()) continue;
-    int order = limits.least_order();
-    while (order < max_order && sizes[holding.front().cell] > limits.largest_at(source, order)) ++order;
+    const double size = sizes[holding.front().cell];
+    if (size < 0.75 * limits.largest_at(source, limits.least_order())) continue;
+    int order = near_order(limits, source);
+    while (order < 6 && size > 1.2 * limits.largest_at(source, order)) ++order;
     // The singular part reaches a few elements, and at most to the receiver.
-    const double reach =
-        std::min(source.distance + sizes[holding.front().cell], 4 * sizes[holding.front().cell]);
+    const double reach = std::min(source.distance + size, 4 * size);
     std::vector<std::size_t> reached{holding.front().cell};
     std::set<std::size_t> seen(reached.begin(), reached.end());
     while (!reached.empty()) {
@@ -96,6 +112,11 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
           reached.push_back(cell_of(mesh.neighbours[face]));
       }
     }
+  }
+  for (const SharpEdge& edge : limits.edges()) {
+    int order = 1;
+    while (order < max_order && size_at(edge, sizes) > edge_slack * limits.largest_at(edge, order)) ++order;
+    for (const Index cell : edge.cells) raise(cell, order);
   }
   for (const Receiver& receiver : scene.model.receivers) {
     for (const Location& at : locator.locate(receiver.position)) raise(at.cell, bulk);
@@ -122,6 +143,17 @@ void merge_rare_orders(const Mesh& mesh, const std::vector<double>& sizes, const
       if (free[cell] && orders[cell] == *order) orders[cell] = static_cast<std::uint8_t>(next);
     }
   }
+}
+
+/// The pieces of a straight edge come in turn, and become one.
+void add_joined(const Refinement& piece, std::vector<Refinement>& all) {
+  const auto before = std::find_if(all.rbegin(), all.rend(), [&](const Refinement& other) {
+    const Point a = other.to - other.from, b = piece.to - piece.from;
+    return other.to == piece.from && std::abs(other.size / piece.size - 1) < 0.1 &&
+           dot(a, b) > (1 - 1e-9) * norm(a) * norm(b);
+  });
+  if (before == all.rend()) return all.push_back(piece);
+  before->to = piece.to;
 }
 
 }  // namespace
@@ -164,16 +196,18 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
     return worst;
   };
   int bulk = model.accuracy ? limits.least_order() : model.order;
-  while (model.accuracy && bulk < max_order && mean_excess(bulk) > mesh_slack) ++bulk;
+  while (model.accuracy && bulk < max_order &&
+         mean_excess(bulk) > (bulk < design_order(model) ? 1 : mesh_slack))
+    ++bulk;
 
-  // Smaller cells go down by two at a time, as long as they err no more than the bulk.
-  const double allowed = std::min(1.0, mean_excess(bulk));
+  // Smaller cells go down by two at a time.
+
   const Orders near = orders_near_points(scene, limits, sizes, bulk);
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (!free[cell]) continue;
     const int least = limits.least_order() + (mesh.is_curved(cell) ? 1 : 0);
     int order = std::max(bulk, model.accuracy ? least : 1);
-    while (order - 2 >= least && limits.excess(cell, order - 2, sizes[cell]) <= allowed) order -= 2;
+    while (order - 2 >= least && limits.excess(cell, order - 2, sizes[cell]) <= lowered_share) order -= 2;
     if (mesh.is_added(cell)) order = pml_order;
     orders[cell] = static_cast<std::uint8_t>(
         std::max({order, int{near[cell]}, scene.pml.sides_of(cell) != 0 ? pml_order : 1}));
@@ -219,11 +253,19 @@ void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Or
         {"accuracy",
          fmt::format("waves that pass away from the sources and receivers will miss this error: {}.",
                      finding(all))});
+  for (const SharpEdge& edge : limits.edges()) {
+    const double largest = limits.largest_at(edge, orders[edge.cells.front()]);
+    if (size_at(edge, sizes) < 2 * edge_slack * largest) continue;
+    refuse("accuracy",
+           "waves bend around a sharp edge at {}, so the elements there may measure only {:.3g} m, and they "
+           "have {:.3g} m. Refine the mesh there, or allow a larger error.",
+           format_point(edge.from, mesh.dim), largest, size_at(edge, sizes));
+  }
   const Locator locator(mesh);
   for (const SizeLimits::NearField& source : limits.near_fields()) {
     for (const Location& at : locator.locate(source.position)) {
       const double largest = limits.largest_at(source, orders[at.cell]);
-      if (sizes[at.cell] < 2 * largest) continue;
+      if (sizes[at.cell] < 1.4 * largest) continue;
       refuse("accuracy",
              "a receiver lies {:.3g} m from the source at {}, so the elements there may measure only {:.3g} "
              "m, and they have {:.3g} m. Refine the mesh there, or move the receiver.",
@@ -249,13 +291,17 @@ SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives) {
     const std::vector<Location> holding = locator.locate(source.position);
     // A point may lie outside a coarse mesh of a curved geometry.
     const std::size_t cell = holding.empty() ? 0 : holding.front().cell;
-    const double size = limits.largest_at(source, order_of(cell));
-    const auto serves = [&](const Refinement& other) {
-      return other.size + refinement_growth * norm(other.position - source.position) < 1.2 * size;
-    };
-    if (size < choice.sizes[scene.assignment.material(cell)] &&
-        std::ranges::none_of(choice.refinements, serves))
-      choice.refinements.push_back({source.position, size});
+    if (limits.largest_at(source, order_of(cell)) > choice.sizes[scene.assignment.material(cell)]) continue;
+    const int order = given[mesh.cell_labels[cell]] > 0 ? order_of(cell) : near_order(limits, source);
+    const double size = limits.largest_at(source, order);
+    const auto serves = [&](const Refinement& other) { return other.size_at(source.position) < 1.2 * size; };
+    if (std::ranges::none_of(choice.refinements, serves))
+      choice.refinements.push_back({source.position, source.position, size, source.distance});
+  }
+  for (const SharpEdge& edge : limits.edges()) {
+    const double size = limits.largest_at(edge, order_of(edge.cells.front()));
+    if (size < choice.sizes[scene.assignment.material(edge.cells.front())])
+      add_joined({edge.from, edge.to, size, edge.bulge}, choice.refinements);
   }
   return choice;
 }

@@ -1,6 +1,7 @@
 """Cases with exact solutions that leave sizes and orders out. Each gives the case, and a run's largest error."""
 
 import functools
+import itertools
 
 import exact
 import layered
@@ -44,7 +45,14 @@ def shoebox(dg, dim, frequency, end, seat=(1.8, 1.33, 1.1), structured=False):
         "output": {"receivers": {"rate": 12 * frequency}},
     }
     pulse = exact.ricker(frequency, 1.5 / frequency)
-    return case, lambda run: worst(run, case, "p", lambda x, t: exact.shoebox(x, t, source, pulse, size, RHO, C)[0])
+
+    @functools.cache
+    def images(x, t):
+        return exact.shoebox(x, np.array(t), source, pulse, size, RHO, C)
+
+    return case, lambda run: max(
+        worst(run, case, field, lambda x, t, i=i: images(tuple(x), tuple(t))[i]) for i, field in enumerate(("p", "v*"))
+    )
 
 
 def final_error(result):
@@ -54,7 +62,8 @@ def final_error(result):
 def box_mode(dg, physics, waves, periods):
     dim = int(physics[-1])
     case, speed = cavity(physics, waves)
-    dg.write("unit.geo", OCC + ("Box(1) = {0, 0, 0, 1, 1, 1};\n" if dim == 3 else "Rectangle(1) = {0, 0, 0, 1, 1};\n"))
+    shape = "Box(1) = {0, 0, 0, 1, 1, 1};" if dim == 3 else "Rectangle(1) = {0, 0, 0, 1, 1};"
+    dg.write("unit.geo", f"{OCC}{shape}\nMeshSize{{:}} = 9;\n")
     period = 2 / (speed * waves * np.sqrt(2 if physics == "elastic 3" else dim))
     return case | {"mesh": {"file": "unit.geo"}, "time": {"end": periods * period}}, final_error
 
@@ -91,41 +100,56 @@ def piston(dg):
     return case, lambda run: worst(run, case, "p", lambda x, t: RHO * C * pulse(t - x[0] / C))
 
 
-def open_space(dg, kind):
-    """A point source inside a PML."""
-    source, rock = [-0.31, -0.22, -0.13], (2, 1.8, 1)
-    physics = {"line": "acoustics 2", "hertz": "maxwell 3"}.get(kind, "elastic 3")
-    (case, speed), dim = medium(physics), int(physics[-1])
-    frequency = (2 if dim == 2 else 0.5) * speed
-    pulse, vector = exact.ricker(frequency, 1.5 / frequency), [0.3, -0.5, 1]
+def line_in_a_pml(dg):
+    source, pulse = [-0.31, -0.22], exact.ricker(2, 0.75)
+    case = medium("acoustics 2")[0] | {
+        "mesh": unsized(block(dg, [2.5, 2.5], 1)),
+        "pml": {"thickness": 1.2},
+        "sources": [{"type": "monopole", "position": source, "signal": ricker(2)}],
+        "receivers": seats([0.72, 0.63]),
+        "time": {"end": 3.5},
+    }
+    return case, lambda run: worst(run, case, "p", lambda x, t: exact.monopole_2d(x, t, source, pulse, 2, 1)[0])
+
+
+def hertz(dg):
+    """In a metal cube, whose walls mirror the dipole."""
+    source, current, pulse = np.array([-0.31, -0.22, -0.13]), np.array([0.3, -0.5, 1]), exact.ricker(2e8, 7.5e-9)
+    case = medium("maxwell 3")[0] | {
+        "mesh": unsized(block(dg, [1, 1, 1], 1)),
+        "boundaries": {"default": "pec"},
+        "sources": [{"type": "dipole", "position": list(source), "current": list(current), "signal": ricker(2e8)}],
+        "receivers": seats([0.72, 0.63, 0.5]),
+        "time": {"end": 2e-8},
+    }
+
+    def electric(x, t):
+        images = [(2 * np.array(n), (-1.0) ** np.array(n)) for n in itertools.product(range(-3, 4), repeat=3)]
+        return sum(
+            exact.hertzian_dipole(x, t, at + flip * source, flip.prod() * flip * current, pulse)[0]
+            for at, flip in images
+        )
+
+    return case, lambda run: worst(run, case, "E*", electric)
+
+
+def stokes(dg, kind):
+    """In a ball whose echo comes after the run."""
+    source, pulse, force = [-0.31, -0.22, -0.13], exact.ricker(1, 1.2), [0.3, -0.5, 1]
     tensor = np.array([[0.4, 1, -0.3], [1, -0.7, 0.6], [-0.3, 0.6, 0.2]])
     components = {a + b: tensor["xyz".index(a), "xyz".index(b)] for a, b in ("xx", "yy", "zz", "xy", "xz", "yz")}
-    strength, field, expected = {
-        "line": ({"type": "monopole"}, "p", lambda x, t: exact.monopole_2d(x, t, source[:2], pulse, 2, 1)[0]),
-        "hertz": (
-            {"type": "dipole", "current": vector},
-            "E*",
-            lambda x, t: exact.hertzian_dipole(x, t, source, vector, pulse)[0],
-        ),
-        "force": (
-            {"type": "force", "force": vector},
-            "v*",
-            lambda x, t: exact.elastic_force(x, t, source, vector, pulse, *rock),
-        ),
-        "moment": (
-            {"type": "moment", "tensor": components},
-            "v*",
-            lambda x, t: exact.elastic_moment(x, t, source, tensor, pulse, *rock),
-        ),
-    }[kind]
-    case |= {
-        "mesh": unsized(block(dg, [2.5] * dim, 1)),
-        "pml": {"thickness": 1.2},
-        "sources": [strength | {"position": source[:dim], "signal": ricker(frequency)}],
-        "receivers": seats([0.72, 0.63, 0.5][:dim]),
-        "time": {"end": 3 / frequency + 2 / speed},
+    strength = {"force": force} if kind == "force" else {"tensor": components}
+    solution = exact.elastic_force if kind == "force" else exact.elastic_moment
+    case = medium("elastic 3")[0] | {
+        "precision": "single",
+        "mesh": unsized(block(dg, [2.7] * 3, 1)),
+        "boundaries": {"default": "absorbing"},
+        "sources": [{"type": kind, "position": source, "signal": ricker(1) | {"delay": 1.2}} | strength],
+        "receivers": seats([0.42, 0.33, 0.3]),
+        "time": {"end": 3},
     }
-    return case, lambda run: worst(run, case, field, expected)
+    given = force if kind == "force" else tensor
+    return case, lambda run: worst(run, case, "v*", lambda x, t: solution(x, t, source, given, pulse, 2, 1.8, 1))
 
 
 def lamb(dg):
@@ -145,7 +169,7 @@ def sea_floor(dg):
     water, rock = (1020, 1500), layered.Solid(2500, 3400, 1963)
     case = {
         "equation": "elastic",
-        "mesh": unsized(strata(dg, [1400, 1400], 1, [0])),
+        "mesh": unsized(strata(dg, [14, 14], 1, [0])) | {"scale": 100},
         "materials": {"m1": {"density": 1020, "vp": 1500, "vs": 0}, "m0": {"density": 2500, "vp": 3400, "vs": 1963}},
         "boundaries": {"default": "absorbing"},
         "sources": [{"type": "moment", "position": [-350, 200], "tensor": {"xx": 1, "yy": 1}, "signal": ricker(8)}],
@@ -214,6 +238,6 @@ KNOWN_ANSWERS = {
     "shoebox 3, box": given(shoebox, dim=3, frequency=200, end=0.03, structured=True),
     **{f"mode {each}": given(box_mode, physics=each, waves=6 if each[-1] == "2" else 3, periods=5) for each in PHYSICS},
     **{f"ball {each}": given(ball_mode, physics=each) for each in PHYSICS},
-    **{kind: given(open_space, kind=kind) for kind in ("line", "hertz", "force", "moment")},
-    **{each.__name__: each for each in (two_fluids, piston, lamb, sea_floor, cylinder, graded)},
+    **{kind: given(stokes, kind=kind) for kind in ("force", "moment")},
+    **{each.__name__: each for each in (line_in_a_pml, hertz, two_fluids, piston, lamb, sea_floor, cylinder, graded)},
 }

@@ -1,0 +1,80 @@
+#include "solver/scene/sharp_edges.hpp"
+
+#include <numbers>
+
+#include <set>
+#include "mesh/geometry.hpp"
+
+namespace dgwave {
+namespace {
+
+/// Lesser angles hardly scatter, and are often the facets of a curved wall.
+constexpr double least_angle = 1.2 * std::numbers::pi;
+
+/// [4 * a + b]: the middle of the edge between faces a and b.
+std::vector<Barycentric> edge_middles(int dim) {
+  std::vector<Barycentric> middles(16);
+  for (int pair = 0; pair < 16; ++pair) {
+    for (int vertex = 0; vertex <= dim; ++vertex)
+      middles[pair][vertex] = vertex == pair / 4 || vertex == pair % 4 ? 0 : 1.0 / (dim - 1);
+  }
+  return middles;
+}
+
+/// Walks through the cells around the edge between a wall's face and that cell's face `next`, up to the wall
+/// on its other side. Each edge is found from both, and given from the first.
+std::optional<SharpEdge> edge_from(const Scene& scene, const CellSampler& middles, Index start, int next) {
+  const Mesh& mesh = scene.mesh;
+  std::vector<Index> ends;
+  for (int vertex = 0; vertex <= mesh.dim; ++vertex) {
+    if (vertex != face_of(start) && vertex != next) ends.push_back(mesh.cells[cell_of(start)][vertex]);
+  }
+  SharpEdge edge{std::min(mesh.vertices[ends.front()], mesh.vertices[ends.back()]),
+                 std::max(mesh.vertices[ends.front()], mesh.vertices[ends.back()]),
+                 0,
+                 0,
+                 {}};
+  edge.bulge =
+      norm(middles.position(cell_of(start), 4 * face_of(start) + next) - 0.5 * (edge.from + edge.to));
+  for (Index entry = start;;) {
+    const Index cell = cell_of(entry), exit = link_to(cell, next);
+    const auto normals = middles.geometry(cell, 4 * face_of(entry) + next).gradients;
+    const Point &a = normals[face_of(entry)], &b = normals[next];
+    edge.angle += std::acos(std::clamp(-dot(a, b) / (norm(a) * norm(b)), -1.0, 1.0));
+    edge.cells.push_back(cell);
+    if (const Index wall = scene.assignment.wall(exit); wall != no_index) {
+      const std::set<Exterior> kinds{scene.model.walls[wall].exterior,
+                                     scene.model.walls[scene.assignment.wall(start)].exterior};
+      if (kinds == std::set{Exterior::no_flow, Exterior::no_force}) edge.angle *= 2;
+      const bool counts = exit > start && !scene.is_open(exit) && edge.angle > least_angle;
+      return counts ? std::optional(edge) : std::nullopt;
+    }
+    entry = mesh.neighbours[exit];
+    if (entry == no_index || mesh.is_periodic(exit)) return std::nullopt;
+    next = 0;
+    while (next == face_of(entry) || std::ranges::count(ends, mesh.cells[cell_of(entry)][next]) > 0) ++next;
+  }
+}
+
+}  // namespace
+
+std::vector<SharpEdge> sharp_edges(const Scene& scene) {
+  const Mesh& mesh = scene.mesh;
+  const CellSampler middles(mesh, edge_middles(mesh.dim));
+  std::vector<SharpEdge> edges;
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    for (const Index face : mesh.faces_of(cell)) {
+      if (scene.assignment.wall(face) == no_index || scene.is_open(face) || scene.pml.sides_of(cell) != 0)
+        continue;
+      for (int next = 0; next < mesh.face_count(cell); ++next) {
+        if (next == face_of(face)) continue;
+        if (std::optional<SharpEdge> edge = edge_from(scene, middles, face, next))
+          edges.push_back(*std::move(edge));
+      }
+    }
+  }
+  std::ranges::stable_sort(edges, {}, &SharpEdge::from);
+  return edges;
+}
+
+}  // namespace dgwave
