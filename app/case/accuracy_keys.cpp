@@ -2,7 +2,7 @@
 
 #include "app/case/spec_builders.hpp"
 #include "core/text.hpp"
-#include "solver/scene/orders.hpp"
+#include "solver/scene/sizes.hpp"
 
 namespace dgwave {
 namespace {

@@ -37,6 +37,12 @@ class SizeLimits {
 
   /// Where geometry sets the size, fields vary within an element however long the waves are.
   [[nodiscard]] int least_order() const;
+  /// The least between a source and a receiver near it.
+  [[nodiscard]] int near_order(const NearField& source) const {
+    return std::min(least_order() + (source.is_mild ? 1 : 2), max_order);
+  }
+  /// Sizes are chosen for this order, which leaves one in hand for a mesh that turns out coarser.
+  [[nodiscard]] int design_order() const { return scene_.model.room ? 6 : 7; }
 
  private:
   [[nodiscard]] double speed(std::size_t cell) const;

@@ -32,9 +32,6 @@ constexpr double edge_slack = 1.8;
 /// The part of the error that a cell of a lowered order may have.
 constexpr double lowered_share = 0.3;
 
-/// Sizes are chosen for this order, which leaves one in hand for a mesh that turns out coarser.
-int design_order(const Model& model) { return model.room ? 6 : 7; }
-
 /// A cell's size, for choosing its order. Gmsh's vary from cell to cell, and orders that did so would cost
 /// more at their borders than they save.
 std::vector<double> smoothed_sizes(const Mesh& mesh) {
@@ -71,11 +68,6 @@ double mean_over(const Mesh& mesh, const Counts& counts, const Excess& excess) {
   return volume > 0 ? sum / volume : 0;
 }
 
-/// The least order between a source and a receiver near it.
-int near_order(const SizeLimits& limits, const SizeLimits::NearField& source) {
-  return std::min(limits.least_order() + (source.is_mild ? 1 : 2), max_order);
-}
-
 double size_at(const SharpEdge& edge, const std::vector<double>& sizes) {
   double sum = 0;
   for (const Index cell : edge.cells) sum += sizes[cell];
@@ -96,7 +88,7 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
     if (holding.empty()) continue;
     const double size = sizes[holding.front().cell];
     if (size < 0.75 * limits.largest_at(source, limits.least_order())) continue;
-    int order = near_order(limits, source);
+    int order = limits.near_order(source);
     while (order < 6 && size > 1.2 * limits.largest_at(source, order)) ++order;
     // The singular part reaches a few elements, and at most to the receiver.
     const double reach = std::min(source.distance + size, 4 * size);
@@ -145,17 +137,6 @@ void merge_rare_orders(const Mesh& mesh, const std::vector<double>& sizes, const
   }
 }
 
-/// The pieces of a straight edge come in turn, and become one.
-void add_joined(const Refinement& piece, std::vector<Refinement>& all) {
-  const auto before = std::find_if(all.rbegin(), all.rend(), [&](const Refinement& other) {
-    const Point a = other.to - other.from, b = piece.to - piece.from;
-    return other.to == piece.from && std::abs(other.size / piece.size - 1) < 0.1 &&
-           dot(a, b) > (1 - 1e-9) * norm(a) * norm(b);
-  });
-  if (before == all.rend()) return all.push_back(piece);
-  before->to = piece.to;
-}
-
 }  // namespace
 
 Orders given_orders(const Scene& scene, int pml_order) {
@@ -197,7 +178,7 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
   };
   int bulk = model.accuracy ? limits.least_order() : model.order;
   while (model.accuracy && bulk < max_order &&
-         mean_excess(bulk) > (bulk < design_order(model) ? 1 : mesh_slack))
+         mean_excess(bulk) > (bulk < limits.design_order() ? 1 : mesh_slack))
     ++bulk;
 
   // Smaller cells go down by two at a time.
@@ -272,38 +253,6 @@ void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Or
              source.distance, format_point(source.position, mesh.dim), largest, sizes[at.cell]);
     }
   }
-}
-
-SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives) {
-  const Mesh& mesh = scene.mesh;
-  const SizeLimits limits(scene, drives);
-  const std::vector<int> given = orders_by_label(scene.model, mesh);
-  const auto order_of = [&](std::size_t cell) {
-    return given[mesh.cell_labels[cell]] > 0 ? given[mesh.cell_labels[cell]] : design_order(scene.model);
-  };
-  SizeChoice choice{std::vector(scene.model.materials.size(), HUGE_VAL), {}};
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    double& size = choice.sizes[scene.assignment.material(cell)];
-    size = std::min(size, limits.largest(cell, order_of(cell)));
-  }
-  const Locator locator(mesh);
-  for (const SizeLimits::NearField& source : limits.near_fields()) {
-    const std::vector<Location> holding = locator.locate(source.position);
-    // A point may lie outside a coarse mesh of a curved geometry.
-    const std::size_t cell = holding.empty() ? 0 : holding.front().cell;
-    if (limits.largest_at(source, order_of(cell)) > choice.sizes[scene.assignment.material(cell)]) continue;
-    const int order = given[mesh.cell_labels[cell]] > 0 ? order_of(cell) : near_order(limits, source);
-    const double size = limits.largest_at(source, order);
-    const auto serves = [&](const Refinement& other) { return other.size_at(source.position) < 1.2 * size; };
-    if (std::ranges::none_of(choice.refinements, serves))
-      choice.refinements.push_back({source.position, source.position, size, source.distance});
-  }
-  for (const SharpEdge& edge : limits.edges()) {
-    const double size = limits.largest_at(edge, order_of(edge.cells.front()));
-    if (size < choice.sizes[scene.assignment.material(edge.cells.front())])
-      add_joined({edge.from, edge.to, size, edge.bulge}, choice.refinements);
-  }
-  return choice;
 }
 
 }  // namespace dgwave

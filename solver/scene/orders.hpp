@@ -1,8 +1,7 @@
-// Each element's order, and the element sizes that `accuracy` wants.
+// Each element's order.
 #pragma once
 
 #include "core/error.hpp"
-#include "mesh/import.hpp"
 #include "solver/scene/accuracy.hpp"
 
 namespace dgwave {
@@ -17,13 +16,5 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
 /// Refuses elements between the sources and the receivers that cannot meet `accuracy`, and warns of others.
 void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Orders& orders,
                   std::vector<Warning>& warnings);
-
-struct SizeChoice {
-  std::vector<double> sizes;  // by material; infinite for one that needs no limit
-  std::vector<Refinement> refinements;
-};
-
-/// From any mesh of the geometry.
-SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives);
 
 }  // namespace dgwave

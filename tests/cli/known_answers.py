@@ -208,6 +208,26 @@ def cylinder(dg):
     return case, error
 
 
+def corner(dg):
+    """In the shadow of a wedge, against a far finer run."""
+    wedge = "Point(11) = {2, 2, 0}; Point(12) = {4, 2.6, 0}; Point(13) = {4, 2.8, 0};\n"
+    wedge += "Line(11) = {11, 12}; Line(12) = {12, 13}; Line(13) = {13, 11};\n"
+    wedge += "Curve Loop(11) = {11:13}; Plane Surface(2) = {11};\n"
+    cut = "BooleanDifference{ Surface{1}; Delete; }{ Surface{2}; Delete; }\n"
+    dg.write("wedge.geo", f"{OCC}Rectangle(1) = {{0, 0, 0, 4, 4}};\n{wedge}{cut}MeshSize{{:}} = 9;\n")
+    case = medium("acoustics 2")[0] | {
+        "mesh": {"file": "wedge.geo"},
+        "boundaries": {"default": "rigid"},
+        "sources": [{"type": "monopole", "position": [3.1, 0.9], "signal": ricker(0.5)}],
+        "receivers": seats([1.7, 3.3]),
+        "time": {"end": 8},
+        "output": {"receivers": {"rate": 5}},
+    }
+    mesh = case["mesh"] | {"size": 0.5, "refine": [{"position": [2, 2], "size": 0.004}]}
+    fine = dg.run(case | {"order": 5, "mesh": mesh}).trace("r0")["p"]
+    return case, lambda run: misfit(run.trace("r0")["p"], fine)
+
+
 def graded(dg):
     """With an impedance that does not vary, a pulse keeps its shape in time."""
     slowness = "(1 + 0.4 * sin(2 * x))"
@@ -239,5 +259,8 @@ KNOWN_ANSWERS = {
     **{f"mode {each}": given(box_mode, physics=each, waves=6 if each[-1] == "2" else 3, periods=5) for each in PHYSICS},
     **{f"ball {each}": given(ball_mode, physics=each) for each in PHYSICS},
     **{kind: given(stokes, kind=kind) for kind in ("force", "moment")},
-    **{each.__name__: each for each in (line_in_a_pml, hertz, two_fluids, piston, lamb, sea_floor, cylinder, graded)},
+    **{
+        each.__name__: each
+        for each in (line_in_a_pml, hertz, two_fluids, piston, lamb, sea_floor, cylinder, corner, graded)
+    },
 }

@@ -1,0 +1,51 @@
+#include "solver/scene/sizes.hpp"
+
+namespace dgwave {
+namespace {
+
+/// The pieces of a straight edge come in turn, and become one.
+void add_joined(const Refinement& piece, std::vector<Refinement>& all) {
+  const auto before = std::find_if(all.rbegin(), all.rend(), [&](const Refinement& other) {
+    const Point a = other.to - other.from, b = piece.to - piece.from;
+    return other.to == piece.from && std::abs(other.size / piece.size - 1) < 0.1 &&
+           dot(a, b) > (1 - 1e-9) * norm(a) * norm(b);
+  });
+  if (before == all.rend()) return all.push_back(piece);
+  before->to = piece.to;
+}
+
+}  // namespace
+
+SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives) {
+  const Mesh& mesh = scene.mesh;
+  const SizeLimits limits(scene, drives);
+  const std::vector<int> given = orders_by_label(scene.model, mesh);
+  const auto order_of = [&](std::size_t cell) {
+    return given[mesh.cell_labels[cell]] > 0 ? given[mesh.cell_labels[cell]] : limits.design_order();
+  };
+  SizeChoice choice{std::vector(scene.model.materials.size(), HUGE_VAL), {}};
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    double& size = choice.sizes[scene.assignment.material(cell)];
+    size = std::min(size, limits.largest(cell, order_of(cell)));
+  }
+  const Locator locator(mesh);
+  for (const SizeLimits::NearField& source : limits.near_fields()) {
+    const std::vector<Location> holding = locator.locate(source.position);
+    // A point may lie outside a coarse mesh of a curved geometry.
+    const std::size_t cell = holding.empty() ? 0 : holding.front().cell;
+    if (limits.largest_at(source, order_of(cell)) > choice.sizes[scene.assignment.material(cell)]) continue;
+    const int order = given[mesh.cell_labels[cell]] > 0 ? order_of(cell) : limits.near_order(source);
+    const double size = limits.largest_at(source, order);
+    const auto serves = [&](const Refinement& other) { return other.size_at(source.position) < 1.2 * size; };
+    if (std::ranges::none_of(choice.refinements, serves))
+      choice.refinements.push_back({source.position, source.position, size, source.distance});
+  }
+  for (const SharpEdge& edge : limits.edges()) {
+    const double size = limits.largest_at(edge, order_of(edge.cells.front()));
+    if (size < choice.sizes[scene.assignment.material(edge.cells.front())])
+      add_joined({edge.from, edge.to, size, edge.bulge}, choice.refinements);
+  }
+  return choice;
+}
+
+}  // namespace dgwave

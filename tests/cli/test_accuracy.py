@@ -1,0 +1,130 @@
+"""`accuracy`, and the sizes by region and at places that it records."""
+
+import copy
+import json
+
+import numpy as np
+import pytest
+import yaml
+from driver import assert_same_results, box, long_test, small_case
+from known_answers import KNOWN_ANSWERS
+from shapes import OCC
+from test_orders import halves, orders_of
+from test_restart import resume, stop_a_few_times
+
+SLOW = (
+    "force",
+    "moment",
+    "lamb",
+    "shoebox 2, long",
+    "shoebox 3, near",
+    "ball acoustics 3",
+    "ball maxwell 3",
+    "ball elastic 3",
+    "mode elastic 3",
+    "mode maxwell 3",
+)
+
+
+def work(found):
+    """Node updates, from a summary or a check."""
+    stepped = sum(level["substeps"] * (level["elements"] + level["overlap"]) for level in found["levels"])
+    return found["nodes"] / found["elements"] * found["steps"] * stepped
+
+
+def recorded(result):
+    return yaml.safe_load((result.directory / "case.yaml").read_text())
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("error", [1e-2, 1e-3])
+@pytest.mark.parametrize("name", KNOWN_ANSWERS)
+def test_it_meets_its_error(anywhere, name, error, record_property):
+    long_test(name in SLOW or (error < 1e-2 and name not in ("shoebox 2, box", "corner", "graded")))
+    case, error_of = KNOWN_ANSWERS[name](anywhere)
+    found = error_of(anywhere.run(case | {"accuracy": {"error": error}}))
+    record_property("share", found / error)
+    assert found < error
+
+
+def by_hand(case, order, size):
+    case = copy.deepcopy(case) | {"order": order}
+    if corners := case["mesh"].get("box"):
+        corners["cells"] = [max(1, round(width / size)) for width in np.subtract(corners["max"], corners["min"])]
+    else:
+        case["mesh"] |= {"size": size, "order": 4}
+    return case
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", ["shoebox 2, box", "shoebox 3, box", "hertz", "graded", "lamb"])
+def test_no_order_meets_it_with_half_the_work(dg, name):
+    long_test(name != "shoebox 2, box")
+    case, error_of = KNOWN_ANSWERS[name](dg)
+    chosen = dg.check(case | {"accuracy": {}})
+    for order in (4, 6, 8):
+        size = 0.15 * order * (chosen["measure"] / chosen["elements"]) ** (1 / chosen["dimension"])
+        while work(dg.check(by_hand(case, order, size))) > work(chosen) / 2 and size < chosen["measure"]:
+            size *= 1.15 if "box" in name else 1.07
+        result = dg.run(by_hand(case, order, size))
+        assert work(result.summary) > work(chosen) / 2 or error_of(result) > 0.01
+
+
+@pytest.mark.heavy
+def test_its_choices_are_recorded_and_survive_a_restart(dg):
+    case = KNOWN_ANSWERS["corner"](dg)[0] | {"accuracy": {}, "checkpoint": {"every": 1e6}}
+    whole = dg.run(case)
+    assert {"size", "refine", "order"} <= set(recorded(whole)["mesh"])
+    assert len(orders_of(whole.summary)) > 1
+    assert np.array_equal(dg.run(whole.directory / "case.yaml").trace("r0"), whole.trace("r0"))
+    stop_a_few_times(dg, case, 2)
+    assert_same_results(resume(dg, case), whole)
+    # A later end would choose a finer mesh.
+    assert resume(dg, case, "--set", "time.end=16").summary["blocks"] == whole.summary["blocks"]
+
+
+@pytest.mark.heavy
+def test_a_straight_edge_is_refined_as_one_line(dg):
+    notch = "Box(2) = {1, 1, 0, 1, 1, 2};\nBooleanDifference{ Volume{1}; Delete; }{ Volume{2}; Delete; }\n"
+    dg.write("l.geo", f"{OCC}Box(1) = {{0, 0, 0, 2, 2, 2}};\n{notch}")
+    case = small_case(mesh={"file": "l.geo"}, order=3, accuracy={"max_frequency": 60}, receivers=[])
+    (line,) = dg.check(case | {"time": {"end": 0.03}})["chosen_mesh"]["refine"]
+    assert (line["position"], line["to"]) == ([1, 1, 0], [1, 1, 2])
+
+
+def test_what_the_case_gives_holds(dg):
+    case = small_case(2, mesh=halves(dg, 2, {"core": 0.05}), order={"rest": 5}, accuracy={}, receivers=[])
+    found = dg.check(case)
+    assert 5 in orders_of(found) != {5}
+    assert found["chosen_mesh"]["size"]["default"] > 0.2
+    core = next(region for region in found["regions"] if region["name"] == "core")
+    assert core["elements"] == pytest.approx(0.5 / (0.433 * 0.05**2), rel=0.25)
+    assert dg.check(case | {"mesh": halves(dg, 2, 0.3)})["chosen_mesh"] == {}
+
+
+def test_a_bare_key_takes_the_defaults_and_a_wider_band_a_finer_mesh(dg):
+    case = small_case(2, mesh={"box": {"min": [0, 0], "max": [4, 4]}}, receivers=[])
+    del case["order"]
+    plain = dg.check(case | {"accuracy": {"error": 0.01}})
+    assert dg.check(yaml.safe_dump(case) + "accuracy:\n")["blocks"] == plain["blocks"]
+    assert dg.check(case | {"accuracy": {"max_frequency": 900}})["nodes"] > 3 * plain["nodes"]
+
+
+def test_a_sweep_chooses_for_each_member(dg):
+    case = small_case(2, mesh={"box": {"min": [0, 0], "max": [2, 2]}}, accuracy={})
+    dg.write("sweep.yaml", json.dumps({"case": dg.case(case).name, "parameters": {"accuracy.error": [0.1, 0.001]}}))
+    dg.call("sweep", "sweep.yaml", "--device", "cpu")
+    loose, tight = (json.loads(path.read_text())["nodes"] for path in sorted(dg.folder.rglob("summary.json")))
+    assert tight > 2 * loose
+
+
+def test_mistakes(dg):
+    case = small_case(2, accuracy={})
+    dg.refuses(case | {"mesh": box([9, 9], [2, 2])}, "accuracy", "too coarse")
+    dg.refuses(case | {"receivers": [{"name": "a", "position": [0.32, 0.42]}], "order": 6}, "a receiver lies 0.01 m")
+    dg.refuses(case | {"precision": "single", "accuracy": {"error": 1e-5}}, "accuracy.error", "single precision")
+    dg.refuses(case | {"mesh": {"box": {"min": [0, 0], "max": [1e6, 1e6]}}, "time": {"end": 9}}, "accuracy", "it needs")
+    dg.refuses(small_case(2, mesh={"box": {"min": [0, 0], "max": [1, 1]}}), "mesh.box.cells", "accuracy")
+    dg.refuses(small_case(2, mesh=halves(dg, 2, {"cor": 0.1})), "mesh.size.cor", "core")
+    wedge = KNOWN_ANSWERS["corner"](dg)[0]
+    dg.refuses(wedge | {"mesh": wedge["mesh"] | {"size": 0.8}, "accuracy": {"error": 1e-3}}, "sharp edge at (2, 2)")
