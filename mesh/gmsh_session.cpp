@@ -130,12 +130,12 @@ double element_count(int dim) {
 }
 
 /// The least `size` at which Gmsh might have left these elements, on the whole and each by itself.
-double implied_size(int dim) {
-  double longest = 0, total = 0;
-  for (const int type : element_types(dim)) {
+double implied_size(int dim, int tag = -1) {
+  double longest = 0, total = 0, count = 0;
+  for (const int type : element_types(dim, tag)) {
     std::vector<std::size_t> nodes;
     std::vector<double> places, unused;
-    gmsh::model::mesh::getNodesByElementType(type, nodes, places, unused, -1, false);
+    gmsh::model::mesh::getNodesByElementType(type, nodes, places, unused, tag, false);
     const std::size_t stride = 3 * std::size_t(ElementType(type).nodes);
     for (std::size_t first = 0; first < places.size(); first += stride) {
       const auto corner = [&](std::size_t i) {
@@ -148,17 +148,21 @@ double implied_size(int dim) {
       const double mean_edge = 2 * sum / (dim * (dim + 1));
       longest = std::max(longest, mean_edge);
       total += mean_edge;
+      ++count;
     }
   }
-  const double mean = total / element_count(dim);
+  const double mean = total / std::max(count, 1.0);
   return dim == 3 ? std::max(longest / 2.2, mean / 1.5) : std::max(longest / 1.5, mean / 1.15);
 }
 
 /// Transfinite and extruded meshes heed no size, so they are split until they meet it.
 void refine_to_size(const MeshFile& file, int dim) {
-  double size = file.size.value_or(HUGE_VAL);
-  for (const auto& entry : file.region_sizes) size = std::min(size, entry.second);
-  const double splits = std::ceil(std::log2(implied_size(dim) * file.scale / size));
+  double ratio = implied_size(dim) / file.size.value_or(HUGE_VAL);
+  for (const auto& [entity, size] : entity_sizes(file, dim)) {
+    if (entity.first == dim && size < HUGE_VAL)
+      ratio = std::max(ratio, implied_size(dim, entity.second) / size);
+  }
+  const double splits = std::ceil(std::log2(ratio * file.scale));
   if (element_count(dim) * std::exp2(dim * splits) > max_generated_cells) {
     refuse("mesh.size",
            "{} fixes the counts of some elements, and splitting them to this size passes the limit of "

@@ -9,17 +9,20 @@
 namespace dgwave {
 namespace {
 
-using EntitySizes = std::map<std::pair<int, int>, double>;
-
-/// An entity's size holds on its boundary too.
+/// An entity's size holds on its boundary too, and on what is embedded in it.
 void limit_entity(const std::pair<int, int>& entity, double size, EntitySizes& sizes) {
   double& own = sizes.try_emplace(entity, HUGE_VAL).first->second;
   if (own <= size) return;
   own = size;
   gmsh::vectorpair boundary;
   if (entity.first > 0) gmsh::model::getBoundary({entity}, boundary, false, false);
+  gmsh::vectorpair embedded;
+  if (entity.first > 1) gmsh::model::mesh::getEmbedded(entity.first, entity.second, embedded);
+  boundary.insert(boundary.end(), embedded.begin(), embedded.end());
   for (const auto& [dim, tag] : boundary) limit_entity({dim, std::abs(tag)}, size, sizes);
 }
+
+}  // namespace
 
 EntitySizes entity_sizes(const MeshFile& file, int dim) {
   gmsh::vectorpair physical;
@@ -50,8 +53,6 @@ EntitySizes entity_sizes(const MeshFile& file, int dim) {
   }
   return sizes;
 }
-
-}  // namespace
 
 void limit_local_sizes(const MeshFile& file, int dim, double size_factor) {
   if (file.region_sizes.empty() && file.refinements.empty()) return;

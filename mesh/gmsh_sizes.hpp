@@ -4,6 +4,10 @@
 
 namespace dgwave {
 
+/// By dimension and tag, in metres.
+using EntitySizes = std::map<std::pair<int, int>, double>;
+EntitySizes entity_sizes(const MeshFile& file, int dim);
+
 /// Holds the open model's elements to the file's sizes by region and at points. Refuses unknown groups.
 void limit_local_sizes(const MeshFile& file, int dim, double size_factor);
 

@@ -14,6 +14,8 @@ struct Prepare {
   std::string device;  // as `--device` spells it
   int threads = 0;     // 0 for a share of the machine
   std::string plan;    // the root's
+  int family = -1;     // as in Tuning, where one is set
+  double tuning_seconds = 0;
 };
 struct Upload {
   ArrayId array;

@@ -108,6 +108,8 @@ Prepared<Backend> prepare_all(World& world, const Problem& whole, const Levels& 
   const CoupledBackend& prepared = own->prepare(decomposition.subproblems_of(0), device, tuning);
   Facts plan = prepared.plan();
   how.plan = description_of(plan);
+  if (tuning.family) how.family = static_cast<int>(*tuning.family);
+  how.tuning_seconds = tuning.seconds;
   Request request = std::move(how);
   announce(world, request);
   try {

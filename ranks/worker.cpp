@@ -120,6 +120,8 @@ int serve(World& world) try {
         share_cores(world.info(), how->threads);
         Tuning tuning;
         tuning.kept_plan = how->plan;
+        if (how->family >= 0) tuning.family = static_cast<cuda::Family>(how->family);
+        tuning.seconds = how->tuning_seconds;
         device = open_device(how->device, tuning.inform, world.info().local_rank);
         worker.prepare(std::move(subproblems), *device, tuning);
       });

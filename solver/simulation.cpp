@@ -37,7 +37,13 @@ Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* e
                         : earlier->orders.empty() ? given_orders(scene)
                                                   : earlier->orders;
   Space space = make_space(std::move(scene), orders, first_end, warnings);
-  if (model.accuracy && !resumed) vet_accuracy(space, drives, orders, warnings);
+  try {
+    if (model.accuracy) vet_accuracy(space, drives, orders, warnings);
+  } catch (const InputError& error) {
+    if (!resumed) throw;
+    // Its mesh was made for an earlier end.
+    warnings.push_back({error.key(), error.what()});
+  }
   Assembly assembly = assemble(space, pml_of(space, arrangement.pml, earlier), highest_frequency(drives),
                                resumed ? &earlier->wall_fits : nullptr, warnings);
   Sources placed(space, assembly.problem.op, std::move(drives));

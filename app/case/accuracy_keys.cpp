@@ -127,8 +127,9 @@ Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
     entry["size"] = rounded(near.size);
     entry["radius"] = near.radius > 0.01 * near.size ? rounded(near.radius) : 0;
   }
-  keys["order"] =
-      model.accuracy.value().error.value_or(default_error) < 1e-3 ? max_geometry_order : geometry_order;
+  keys["order"] = draft.curvature.places.empty()                                ? 1
+                  : model.accuracy.value().error.value_or(default_error) < 1e-3 ? max_geometry_order
+                                                                                : geometry_order;
   return keys;
 }
 

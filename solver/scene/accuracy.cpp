@@ -218,9 +218,12 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
   for (const Source& source : model.sources) {
     for (const Emitter& emitter : source.emitters) {
       double distance = HUGE_VAL;
-      for (const Receiver& receiver : model.receivers)
-        distance = std::min(distance, norm(receiver.position - emitter.position));
-      if (error_ > 0 && distance > 0 && distance < HUGE_VAL)
+      for (const Receiver& receiver : model.receivers) {
+        // At the source itself the field is infinite, and no mesh helps.
+        const double apart = norm(receiver.position - emitter.position);
+        if (apart > 1e-6 * norm(scene.mesh.bounds.extent())) distance = std::min(distance, apart);
+      }
+      if (error_ > 0 && distance < HUGE_VAL)
         near_fields_.push_back({emitter.position, distance, is_mild(scene, source, emitter)});
     }
   }

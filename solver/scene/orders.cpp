@@ -1,5 +1,7 @@
 #include "solver/scene/orders.hpp"
 #include <set>
+#include "solver/scene/band.hpp"
+#include "solver/scene/lowering.hpp"
 
 namespace dgwave {
 namespace {
@@ -29,8 +31,6 @@ void level_curved_cells(const Mesh& mesh, Orders& orders) {
 constexpr double mesh_slack = 2;
 /// Sizes grow so fast from an edge that their mean around it is this much above the one asked for.
 constexpr double edge_slack = 1.8;
-/// The part of the error that a cell of a lowered order may have.
-constexpr double lowered_share = 0.3;
 
 /// A cell's size, for choosing its order. Gmsh's vary from cell to cell, and orders that did so would cost
 /// more at their borders than they save.
@@ -116,25 +116,18 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
   return orders;
 }
 
-/// Each order needs kernels and launches of its own, so one that saves little is raised to the next.
-void merge_rare_orders(const Mesh& mesh, const std::vector<double>& sizes, const std::vector<bool>& free,
-                       Orders& orders) {
-  constexpr double least_saving = 0.1;
-  const auto work = [&](std::size_t cell, int order) {
-    return simplex_nodes(mesh.dim, order) * (order + 1.0) * (order + mesh.dim) / sizes[cell];
-  };
-  const std::set<int> present(orders.begin(), orders.end());
-  for (auto order = present.begin(); std::next(order) != present.end(); ++order) {
-    const int next = *std::next(order);
-    double all = 0, saving = 0;
-    for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-      all += work(cell, orders[cell]);
-      if (free[cell] && orders[cell] == *order) saving += work(cell, next) - work(cell, *order);
-    }
-    for (std::size_t cell = 0; cell < mesh.size() && saving < least_saving * all; ++cell) {
-      if (free[cell] && orders[cell] == *order) orders[cell] = static_cast<std::uint8_t>(next);
-    }
+/// [cell]: whether it lies among the sources and receivers. All do if a case lacks either.
+std::vector<bool> cells_between(const Scene& scene, const SizeLimits& limits,
+                                const std::vector<double>& sizes) {
+  Bounds points;
+  for (const SizeLimits::NearField& source : limits.near_fields()) points.include(source.position);
+  for (const Receiver& receiver : scene.model.receivers) points.include(receiver.position);
+  std::vector<bool> between(sizes.size(), true);
+  for (std::size_t cell = 0; cell < sizes.size() && !limits.near_fields().empty(); ++cell) {
+    const Point centre = cell_centre(scene.mesh, cell);
+    between[cell] = norm(points.nearest(centre) - centre) < 2 * sizes[cell];
   }
+  return between;
 }
 
 }  // namespace
@@ -162,17 +155,18 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
   if ((!model.accuracy && !model.room) || std::ranges::count(free, true) == 0) return orders;
   const SizeLimits limits(scene, drives);
   const std::vector<double> sizes = smoothed_sizes(mesh);
+  const std::vector<bool> between = cells_between(scene, limits, sizes);
 
   // The bulk's order is the lowest at which every material meets the error on the whole.
   const auto mean_excess = [&](int order) {
-    double worst = 0;
+    const auto excess = [&](std::size_t cell) { return limits.excess(cell, order, sizes[cell]); };
+    double worst = mean_over(
+        mesh, [&](std::size_t cell) { return free[cell] && between[cell]; }, excess);
     for (Index material = 0; material < model.materials.size(); ++material) {
-      worst = std::max(worst, mean_over(
-                                  mesh,
-                                  [&](std::size_t cell) {
-                                    return free[cell] && scene.assignment.material(cell) == material;
-                                  },
-                                  [&](std::size_t cell) { return limits.excess(cell, order, sizes[cell]); }));
+      const auto counts = [&](std::size_t cell) {
+        return free[cell] && scene.assignment.material(cell) == material;
+      };
+      worst = std::max(worst, mean_over(mesh, counts, excess));
     }
     return worst;
   };
@@ -181,20 +175,24 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
          mean_excess(bulk) > (bulk < limits.design_order() ? 1 : mesh_slack))
     ++bulk;
 
-  // Smaller cells go down by two at a time.
-
+  OrderRange range{orders, orders};
   const Orders near = orders_near_points(scene, limits, sizes, bulk);
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (!free[cell]) continue;
     const int least = limits.least_order() + (mesh.is_curved(cell) ? 1 : 0);
-    int order = std::max(bulk, model.accuracy ? least : 1);
-    while (order - 2 >= least && limits.excess(cell, order - 2, sizes[cell]) <= lowered_share) order -= 2;
-    if (mesh.is_added(cell)) order = pml_order;
-    orders[cell] = static_cast<std::uint8_t>(
-        std::max({order, int{near[cell]}, scene.pml.sides_of(cell) != 0 ? pml_order : 1}));
+    const int needed = std::max(int{near[cell]}, scene.pml.sides_of(cell) != 0 ? pml_order : 1);
+    const int usual = mesh.is_added(cell) ? needed : std::max({bulk, needed, model.accuracy ? least : 1});
+    range.highest[cell] = static_cast<std::uint8_t>(usual);
+    range.lowest[cell] = static_cast<std::uint8_t>(std::min(usual, std::max(needed, least)));
   }
-  level_curved_cells(mesh, orders);
-  merge_rare_orders(mesh, sizes, free, orders);
+  const double top = model.room ? model.room->max_frequency : 0;
+  double volume = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
+    volume += between[cell] && !mesh.is_added(cell) ? straight_geometry(mesh, cell).measure : 0;
+  orders = cheapest_orders(scene, range, volume, [&](std::size_t cell, int order) {
+    const bool carries = mean_edge(mesh, cell) * top <= resolving_edge(order, scene.medium(cell).slowest());
+    return carries || order == range.highest[cell] ? limits.excess(cell, order, sizes[cell]) : HUGE_VAL;
+  });
   level_curved_cells(mesh, orders);
   return orders;
 }
@@ -205,13 +203,8 @@ void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Or
   const SizeLimits limits(scene, drives);
   const std::vector<double> sizes = smoothed_sizes(mesh);
   const auto excess = [&](std::size_t cell) { return limits.excess(cell, orders[cell], sizes[cell]); };
-  Bounds points;
-  for (const SizeLimits::NearField& source : limits.near_fields()) points.include(source.position);
-  for (const Receiver& receiver : scene.model.receivers) points.include(receiver.position);
-  const auto is_between = [&](std::size_t cell) {
-    const Point centre = cell_centre(mesh, cell);
-    return limits.near_fields().empty() || norm(points.nearest(centre) - centre) < 2 * sizes[cell];
-  };
+  const std::vector<bool> between = cells_between(scene, limits, sizes);
+  const auto is_between = [&](std::size_t cell) { return between[cell]; };
   const auto finding = [&](const auto& counts) {
     std::size_t worst = 0;
     double most = 0;

@@ -4,12 +4,16 @@
 
 #include <set>
 #include "mesh/geometry.hpp"
+#include "solver/scene/conductors.hpp"
 
 namespace dgwave {
 namespace {
 
 /// Lesser angles hardly scatter, and are often the facets of a curved wall.
 constexpr double least_angle = 1.2 * std::numbers::pi;
+
+/// By link: what lies beyond, if waves end there and do not leave. A perfect conductor is a wall too.
+using WallKinds = std::function<std::optional<Exterior>(Index)>;
 
 /// [4 * a + b]: the middle of the edge between faces a and b.
 std::vector<Barycentric> edge_middles(int dim) {
@@ -23,7 +27,8 @@ std::vector<Barycentric> edge_middles(int dim) {
 
 /// Walks through the cells around the edge between a wall's face and that cell's face `next`, up to the wall
 /// on its other side. Each edge is found from both, and given from the first.
-std::optional<SharpEdge> edge_from(const Scene& scene, const CellSampler& middles, Index start, int next) {
+std::optional<SharpEdge> edge_from(const Scene& scene, const WallKinds& kind_of, const CellSampler& middles,
+                                   Index start, int next) {
   const Mesh& mesh = scene.mesh;
   std::vector<Index> ends;
   for (int vertex = 0; vertex <= mesh.dim; ++vertex) {
@@ -42,11 +47,10 @@ std::optional<SharpEdge> edge_from(const Scene& scene, const CellSampler& middle
     const Point &a = normals[face_of(entry)], &b = normals[next];
     edge.angle += std::acos(std::clamp(-dot(a, b) / (norm(a) * norm(b)), -1.0, 1.0));
     edge.cells.push_back(cell);
-    if (const Index wall = scene.assignment.wall(exit); wall != no_index) {
-      const std::set<Exterior> kinds{scene.model.walls[wall].exterior,
-                                     scene.model.walls[scene.assignment.wall(start)].exterior};
-      if (kinds == std::set{Exterior::no_flow, Exterior::no_force}) edge.angle *= 2;
-      const bool counts = exit > start && !scene.is_open(exit) && edge.angle > least_angle;
+    if (const std::optional<Exterior> kind = kind_of(exit)) {
+      if (std::set{*kind, kind_of(start).value()} == std::set{Exterior::no_flow, Exterior::no_force})
+        edge.angle *= 2;
+      const bool counts = exit > start && edge.angle > least_angle;
       return counts ? std::optional(edge) : std::nullopt;
     }
     entry = mesh.neighbours[exit];
@@ -61,14 +65,24 @@ std::optional<SharpEdge> edge_from(const Scene& scene, const CellSampler& middle
 std::vector<SharpEdge> sharp_edges(const Scene& scene) {
   const Mesh& mesh = scene.mesh;
   const CellSampler middles(mesh, edge_middles(mesh.dim));
+  std::vector<Warning> given_later;
+  const std::vector<bool> perfect = find_perfect_conductors(scene, scene.model.end, given_later);
+  const WallKinds kind_of = [&](Index face) -> std::optional<Exterior> {
+    if (const Index wall = scene.assignment.wall(face); wall != no_index)
+      return scene.is_open(face) ? std::nullopt : std::optional(scene.model.walls[wall].exterior);
+    const Index beyond = mesh.neighbours[face];
+    return beyond != no_index && perfect[scene.assignment.material(cell_of(beyond))]
+               ? std::optional(Exterior::no_force)
+               : std::nullopt;
+  };
   std::vector<SharpEdge> edges;
   for (Index cell = 0; cell < mesh.size(); ++cell) {
     for (const Index face : mesh.faces_of(cell)) {
-      if (scene.assignment.wall(face) == no_index || scene.is_open(face) || scene.pml.sides_of(cell) != 0)
+      if (!kind_of(face) || perfect[scene.assignment.material(cell)] || scene.pml.sides_of(cell) != 0)
         continue;
       for (int next = 0; next < mesh.face_count(cell); ++next) {
         if (next == face_of(face)) continue;
-        if (std::optional<SharpEdge> edge = edge_from(scene, middles, face, next))
+        if (std::optional<SharpEdge> edge = edge_from(scene, kind_of, middles, face, next))
           edges.push_back(*std::move(edge));
       }
     }

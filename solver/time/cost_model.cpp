@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <fmt/format.h>
 #include "core/text.hpp"
 #include "solver/time/runge_kutta.hpp"
 
