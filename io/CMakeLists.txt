@@ -4,5 +4,5 @@ add_library(dgwave_io STATIC
   table.cpp table_layout.cpp table_number.cpp traces.cpp vtk_xml.cpp vtkhdf.cpp vtu.cpp)
 target_link_libraries(dgwave_io
   PUBLIC dgwave_solver
-  PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json dependency::netcdf dependency::sndfile dependency::vtk)
+  PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json dependency::netcdf dependency::sndfile dependency::vtk dependency::yaml)
 dgwave_embed(dgwave_io paraview_scripts ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/open_in_paraview.py)

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <fstream>
 #include <set>
-#include <sstream>
 
+#include <yaml-cpp/yaml.h>
 #include "core/error.hpp"
 #include "io/hdf5.hpp"
 #include "io/stored_run.hpp"
@@ -62,13 +62,9 @@ std::vector<Path> files_of(const Path& directory, const OutputPlan& plan) {
 std::optional<OutputPlan> stored_plan(const Path& directory) {
   OutputPlan plan;
   try {
-    std::istringstream ran(read_file(directory / output_name::case_file));
-    bool within = false;
-    for (std::string line; std::getline(ran, line);) {
-      within = line.starts_with(' ') ? within : line.starts_with("output:");
-      if (within && line.size() > 2 && line[2] != ' ') plan.keys.insert(line.substr(2, line.find(':') - 2));
-      if (within && line.find("format: vtkhdf") != std::string::npos) plan.keys.insert("vtkhdf");
-    }
+    const YAML::Node output = YAML::Load(read_file(directory / output_name::case_file))["output"];
+    for (const auto& entry : output) plan.keys.insert(entry.first.as<std::string>());
+    if (plan.keys.contains("snapshots")) plan.keys.insert(output["snapshots"]["format"].as<std::string>(""));
     plan.receivers =
         hdf5::Object::open_file(directory / output_name::results).open("receivers/name").read_texts();
   } catch (const std::runtime_error&) {

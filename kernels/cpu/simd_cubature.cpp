@@ -2,6 +2,7 @@
 
 #include "kernels/cpu/simd.hpp"
 #include "kernels/cubature/stage.hpp"
+#include "kernels/physics/equations.hpp"
 
 namespace dgwave::cpu {
 namespace {

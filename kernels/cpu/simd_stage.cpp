@@ -3,6 +3,7 @@
 #include "kernels/cpu/simd_stage.hpp"
 
 #include "kernels/cpu/simd.hpp"
+#include "kernels/physics/equations.hpp"
 
 namespace dgwave::cpu {
 namespace {

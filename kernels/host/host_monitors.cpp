@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/physics/equations.hpp"
 #include "kernels/physics/peak.hpp"
 
 namespace dgwave {

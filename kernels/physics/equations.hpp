@@ -3,12 +3,10 @@
 
 #include "kernels/physics/acoustics.hpp"
 #include "kernels/physics/elastic.hpp"
+#include "kernels/physics/equation_id.hpp"
 #include "kernels/physics/maxwell.hpp"
 
 namespace dgwave {
-
-/// In 2D `maxwell` is TM; `maxwell_te` exists in 2D alone.
-enum class Equation { acoustics, maxwell, maxwell_te, elastic };
 
 template <Equation Which, int Dim>
 struct PhysicsOf;

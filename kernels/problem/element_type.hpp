@@ -7,10 +7,7 @@
 
 namespace dgwave {
 
-inline Shape make_shape(Equation equation, int dim, int order, Precision precision) {
-  return with_physics(equation, dim,
-                      [&]<class Physics>(Physics) { return shape_of<Physics>(equation, order, precision); });
-}
+Shape make_shape(Equation equation, int dim, int order, Precision precision);
 
 /// Matrices of the reference simplex, row-major.
 struct ElementMatrices {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/link.hpp"
-#include "kernels/physics/equations.hpp"
+#include "kernels/physics/equation_id.hpp"
+#include "kernels/physics/riemann.hpp"
 
 namespace dgwave {
 

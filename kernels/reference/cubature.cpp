@@ -14,6 +14,7 @@
 
 #include <cmath>
 
+#include "kernels/physics/equations.hpp"
 #include "kernels/physics/pml.hpp"
 
 namespace dgwave {

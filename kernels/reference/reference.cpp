@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "kernels/host/host_backend.hpp"
+#include "kernels/physics/equations.hpp"
 #include "kernels/reference/cubature.hpp"
 
 namespace dgwave {

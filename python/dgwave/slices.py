@@ -113,7 +113,8 @@ def lattice_of(points: Floats, order: int) -> Floats:
     """The barycentric places of a cell's points. Any straight cell would show them, but all may be curved."""
     cells, count, dimension = points.shape
     found = barycentric(points[:, : dimension + 1], np.arange(cells).repeat(count), points.reshape(-1, dimension))
-    return np.rint(order * np.median(found.reshape(cells, count, -1), 0)) / order
+    lattice: Floats = np.rint(order * np.median(found.reshape(cells, count, -1), 0)) / order
+    return lattice
 
 
 class PlaneGrid:

@@ -1,6 +1,7 @@
 #include "solver/model/point_physics.hpp"
 
 #include <cstring>
+#include "kernels/physics/equations.hpp"
 
 namespace dgwave {
 namespace {

@@ -14,6 +14,8 @@ constexpr double free_excess = 0.3, most_excess = 10, added_excess = 0.2;
 /// Each order has kernels and launches of its own, so orders go down by two, and each must repay this part of
 /// the time.
 constexpr double cost_of_an_order = 0.15;
+/// With local steps, every level has those launches.
+constexpr double cost_of_a_local_order = 0.3;
 /// What local steps take, over the count of each element's own updates.
 constexpr double local_overhead = 2;
 
@@ -84,7 +86,7 @@ class Lowering {
     }
     const auto kinds = static_cast<double>(std::set(orders.begin(), orders.end()).size());
     return std::min(nodes * most * (1 + cost_of_an_order * (kinds - 1)),
-                    local_overhead * updates * (1 + 2 * cost_of_an_order * (kinds - 1)));
+                    local_overhead * updates * (1 + cost_of_a_local_order * (kinds - 1)));
   }
 
  private:

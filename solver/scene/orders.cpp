@@ -180,7 +180,8 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (!free[cell]) continue;
     const int least = limits.least_order() + (mesh.is_curved(cell) ? 1 : 0);
-    const int needed = std::max(int{near[cell]}, scene.pml.sides_of(cell) != 0 ? pml_order : 1);
+    const int needed =
+        std::max(int{near[cell]}, mesh.is_added(cell) || scene.pml.sides_of(cell) != 0 ? pml_order : 1);
     const int usual = mesh.is_added(cell) ? needed : std::max({bulk, needed, model.accuracy ? least : 1});
     range.highest[cell] = static_cast<std::uint8_t>(usual);
     range.lowest[cell] = static_cast<std::uint8_t>(std::min(usual, std::max(needed, least)));

@@ -71,7 +71,7 @@ def test_with_local_steps_a_pml_and_monitors(anywhere):
     local, _ = beside_global(anywhere, case)
     assert orders_of(local.summary) >= {2, 4}
     assert {block["kind"] for block in local.summary["blocks"]} >= {"plain", "curved", "pml"}
-    assert misfit(local.trace("a_3")["p"], anywhere.run(case | {"order": 4}).trace("a_3")["p"]) < 2e-3
+    assert misfit(local.trace("a_03")["p"], anywhere.run(case | {"order": 4}).trace("a_03")["p"]) < 2e-3
 
 
 def test_a_resumed_run_repeats_an_unbroken_one(anywhere):

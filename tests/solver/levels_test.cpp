@@ -110,12 +110,40 @@ void expect_levels_as_the_reference(const std::string& choice) {
   }
 }
 
+/// The second source lies in another level, and there is one receiver fewer.
+void expect_sources_replaced(const std::string& choice) {
+  const Shape shape = make_shape(Equation::acoustics, 2, 2, Precision::f64);
+  LocalSample one(shape, true, 1), other(shape, true, 1);
+  other.model.sources[0].emitters[0].position = other.model.receivers[2].position;
+  other.model.receivers.erase(other.model.receivers.begin());
+  const Simulation first = make_simulation(one.model, one.mesh),
+                   second = make_simulation(other.model, other.mesh);
+  Tuning untimed;
+  untimed.search = false;
+  const auto device = open_device(choice, {});
+  const auto prepare = [&] {
+    return prepare_serial(*device, first.problem(), first.time.levels, untimed).backend;
+  };
+  const auto used = prepare();
+  const auto before = answers_of(first, *used);
+  for (const StateArray& array : state_arrays()) {
+    const std::vector<double> zeros(array.size(first.problem()));
+    if (!zeros.empty()) used->upload(array.id, 0, 0, zeros);
+  }
+  const auto after = answers_of(first, *used, &second);
+  EXPECT_EQ(after, answers_of(first, *prepare(), &second));
+  EXPECT_NE(after.back(), before.back());
+}
+
 TEST(Levels, OnTheCpuAsOnTheReference) { expect_levels_as_the_reference("cpu"); }
+
+TEST(Levels, SourcesAndReceiversAreReplacedWithoutANewSetUp) { expect_sources_replaced("cpu"); }
 
 TEST(GpuLevels, AsOnTheReference) {
   const GpuInventory inventory = find_gpus();
   if (inventory.gpus.empty()) GTEST_SKIP() << "no GPU: " << inventory.absence;
   expect_levels_as_the_reference("cuda");
+  expect_sources_replaced("cuda");
 }
 
 }  // namespace

@@ -51,10 +51,12 @@ struct LocalSample {
 };
 
 /// From seeded noise: the records and all arrays, after one step in place and one to the side.
-inline std::vector<std::vector<double>> answers_of(const Simulation& simulation, Backend& backend) {
+inline std::vector<std::vector<double>> answers_of(const Simulation& simulation, Backend& backend,
+                                                   const Simulation* other_points = nullptr) {
   const Problem& problem = simulation.problem();
-  backend.set_loads(simulation.sources.loads);
-  backend.set_probes(simulation.observers.probes);
+  const Simulation& points = other_points != nullptr ? *other_points : simulation;
+  backend.set_loads(points.sources.loads);
+  backend.set_probes(points.observers.probes);
   std::mt19937 random(1);
   std::vector<double> fields(state_array(ArrayId::fields).size(problem));
   for (double& value : fields) value = std::normal_distribution()(random);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/device/arguments.hpp"
+#include "kernels/physics/equations.hpp"
 
 namespace dgwave::cuda {
 

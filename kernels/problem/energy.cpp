@@ -1,0 +1,100 @@
+#include "kernels/problem/energy.hpp"
+
+#include "kernels/physics/equations.hpp"
+
+namespace dgwave {
+namespace {
+
+template <class Physics, class Real>
+double energy_for(const Problem& problem, std::size_t element, const Real* values, std::size_t stride) {
+  using State = Array<double, Physics::fields>;
+  const Operator& op = problem.op;
+  const ElementType& type = problem.type_of(element);
+  const int nodes = type.shape.nodes;
+  const auto material =
+      table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+  Array<State, simplex_nodes(Physics::dim, max_order)> q;
+  for (int i = 0; i < nodes; ++i) {
+    for (int field = 0; field < Physics::fields; ++field)
+      q[i][field] = values[(i * Physics::fields + field) * stride];
+  }
+  double energy = 0;
+  for (int i = 0; i < nodes; ++i) {
+    const double* row = type.matrices.mass_root.data() + std::ptrdiff_t{i} * nodes;
+    State mode = row[i] * q[i];
+    for (int j = i + 1; j < nodes; ++j) mode = mode + row[j] * q[j];
+    energy += Physics::inner(material, mode, mode) / 2;
+  }
+  return energy * op.measures[element];
+}
+
+}  // namespace
+
+template <class Real>
+double element_energy(const Problem& problem, std::size_t element, const Real* values, std::size_t stride) {
+  return with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
+    return energy_for<Physics>(problem, element, values, stride);
+  });
+}
+
+std::vector<double> mass_of(const ElementType& type) {
+  const std::size_t nodes = type.shape.nodes;
+  const std::vector<double>& root = type.matrices.mass_root;
+  std::vector<double> mass(nodes * nodes);
+  for (std::size_t k = 0; k < nodes; ++k) {
+    for (std::size_t i = k; i < nodes; ++i) {
+      for (std::size_t j = k; j < nodes; ++j)
+        mass[i * nodes + j] += root[k * nodes + i] * root[k * nodes + j];
+    }
+  }
+  return mass;
+}
+
+double element_power(const Problem& problem, std::size_t element, const std::vector<double>& mass,
+                     const std::vector<double>& q, const std::vector<double>& rate) {
+  return with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
+    using State = Array<double, Physics::fields>;
+    const Operator& op = problem.op;
+    const std::size_t nodes = problem.type_of(element).shape.nodes;
+    const auto material =
+        table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+    double power = 0;
+    for (std::size_t i = 0; i < nodes; ++i) {
+      State moment{};
+      for (std::size_t j = 0; j < nodes; ++j) moment = moment + mass[i * nodes + j] * table_row<State>(q, j);
+      power += Physics::inner(material, moment, table_row<State>(rate, i));
+    }
+    return power * op.measures[element];
+  });
+}
+
+template <class Real>
+double energy_beyond_own(const Problem& problem, const Block& block, std::size_t member, const Real* values,
+                         std::size_t stride) {
+  const Shape& shape = problem.shape();
+  const ElementLayout at = problem.layout_of(block);
+  const double* materials = &block.data[member * at.data + at.materials];
+  const std::size_t points = problem.type().cubature.weights.size();
+  const double* basis = problem.type().cubature.values.data();
+  return with_physics(shape.equation, shape.dim, [&]<class Physics>(Physics) {
+    double energy = 0;
+    for (std::size_t point = 0; point < points; ++point) {
+      Array<double, Physics::fields> q{};
+      for (int node = 0; node < shape.nodes; ++node, ++basis) {
+        for (int i = 0; i < Physics::fields; ++i)
+          q[i] += *basis * values[(node * Physics::fields + i) * stride];
+      }
+      Array<double, Physics::coefficients> material{};
+      for (int i = 0; i < Physics::coefficients; ++i) material[i] = materials[i * points + point];
+      energy += Physics::inner(material, q, q) / 2;
+    }
+    return energy;
+  });
+}
+
+template double element_energy(const Problem&, std::size_t, const float*, std::size_t);
+template double energy_beyond_own(const Problem&, const Block&, std::size_t, const float*, std::size_t);
+template double element_energy(const Problem&, std::size_t, const double*, std::size_t);
+template double energy_beyond_own(const Problem&, const Block&, std::size_t, const double*, std::size_t);
+
+}  // namespace dgwave
