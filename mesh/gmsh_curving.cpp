@@ -25,7 +25,7 @@ unsigned support_of(const Barycentric& place) {
 
 /// [node][node]: for each node, the polynomial that is one there and zero at the other nodes of its support
 /// and of all smaller ones. It is the support's bubble times a polynomial of its coordinates' differences.
-std::vector<std::vector<double>> blending_functions(const ElementType& type) {
+std::vector<std::vector<double>> blending_functions(const GmshElementType& type) {
   std::vector<std::vector<double>> functions(type.nodes, std::vector<double>(type.nodes, 1));
   for (int node = 0; node < type.nodes; ++node) {
     const Barycentric own = type.place_of(node);
@@ -95,7 +95,7 @@ std::map<Edge, Point> mended_bends(int dim) {
   const std::vector<Point> after = node_positions();
   std::map<Edge, Point> bends;
   for (const int number : element_types(dim)) {
-    const ElementType type(number);
+    const GmshElementType type(number);
     if (type.corners != dim + 1) continue;
     std::vector<std::size_t> elements, nodes;
     gmsh::model::mesh::getElementsByType(number, elements, nodes);
@@ -111,7 +111,7 @@ std::map<Edge, Point> mended_bends(int dim) {
 }
 
 /// Whether the volume at one of its nodes is under a twentieth of that at another.
-bool is_squeezed(const ElementType& type, std::size_t element) {
+bool is_squeezed(const GmshElementType& type, std::size_t element) {
   std::vector<double> points, jacobians, volumes, positions;
   for (int node = 0; node < type.nodes; ++node) {
     const Barycentric place = type.place_of(node);
@@ -131,7 +131,7 @@ class Placer {
   Placer(int dim, std::map<Edge, Point> bends) : dim_(dim), bends_(std::move(bends)) {}
 
   void place_all(int number) {
-    const ElementType type(number);
+    const GmshElementType type(number);
     if (type.corners != type.dim + 1 || type.nodes != simplex_size(type)) return;
     functions_ = blending_functions(type);
     for (const auto& entity : entities(type.dim)) {
@@ -147,13 +147,13 @@ class Placer {
   [[nodiscard]] bool squeezed() const { return squeezed_; }
 
  private:
-  static int simplex_size(const ElementType& type) {
+  static int simplex_size(const GmshElementType& type) {
     return type.dim == 1 ? type.order + 1 : static_cast<int>(Lattice(type.dim, type.order).size());
   }
 
   /// Gmsh lists the corners, then the nodes of the edges, of the faces and of the cell. Gives whether it is
   /// curved.
-  bool place(const ElementType& type, int entity, const std::size_t* nodes) {
+  bool place(const GmshElementType& type, int entity, const std::size_t* nodes) {
     const Point origin = positions_[nodes[0]];
     const double size = norm(positions_[nodes[1]] - origin);
     const double rounding = 1e-12 * size + 2e-15 * norm(origin);

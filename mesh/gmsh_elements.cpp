@@ -13,7 +13,7 @@ namespace {
 void refuse_other_elements(const MeshFile& file, int dim) {
   const std::vector<int> types = element_types(dim);
   for (const int number : types) {
-    const ElementType type(number);
+    const GmshElementType type(number);
     if (type.corners != dim + 1) {
       refuse("mesh.file",
              "{} has {} elements ({}), and dgwave takes triangles and tetrahedra. Mesh it without Recombine.",
@@ -34,7 +34,7 @@ void refuse_other_elements(const MeshFile& file, int dim) {
   }
   if (types.size() > 1) {
     refuse("mesh.file", "{} mixes elements of different orders ({} and {}). Mesh it all with one.",
-           file.path.string(), ElementType(types[0]).name, ElementType(types[1]).name);
+           file.path.string(), GmshElementType(types[0]).name, GmshElementType(types[1]).name);
   }
 }
 
@@ -96,7 +96,7 @@ class Extractor {
   }
 
   void copy_type(int number, int entity, std::vector<Corners>& elements) {
-    const ElementType type(number);
+    const GmshElementType type(number);
     if (type.corners != type.dim + 1) return;
     std::vector<std::size_t> numbers;
     std::vector<std::size_t> nodes;
@@ -111,7 +111,7 @@ class Extractor {
   }
 
   /// A cell whose nodes stray by no more than a file's rounding is straight.
-  void measure_bend(const ElementType& type, const Corners& corners, const std::size_t* nodes) {
+  void measure_bend(const GmshElementType& type, const Corners& corners, const std::size_t* nodes) {
     const Lattice& lattice = geometry_lattice(type.dim, type.order);
     const Point& origin = mesh_.vertices[corners[0]];
     double size = 0;
@@ -175,11 +175,11 @@ class Extractor {
 
 }  // namespace
 
-ElementType::ElementType(int type) {
+GmshElementType::GmshElementType(int type) {
   gmsh::model::mesh::getElementProperties(type, name, dim, order, nodes, coordinates, corners);
 }
 
-Barycentric ElementType::place_of(int node) const {
+Barycentric GmshElementType::place_of(int node) const {
   Barycentric place{1};
   for (int i = 0; i < dim; ++i) place[i + 1] = coordinates[node * dim + i];
   if (dim == 1) place[1] = (place[1] + 1) / 2;
@@ -201,7 +201,7 @@ std::vector<int> element_types(int dim, int entity) {
 
 RawMesh copy_gmsh_mesh(const MeshFile& file, Entities entities) {
   const int dim = mesh_dimension(file);
-  const int order = ElementType(element_types(dim).front()).order;
+  const int order = GmshElementType(element_types(dim).front()).order;
   if (file.order.value_or(1) > 1 && file.order != order) {
     refuse("mesh.order",
            "{} is already a mesh, of order {}, so `order` would do nothing. Remove it, or name the geometry.",

@@ -6,8 +6,8 @@
 
 namespace dgwave {
 
-struct ElementType {
-  explicit ElementType(int type);
+struct GmshElementType {
+  explicit GmshElementType(int type);
 
   /// Of a line, a triangle or a tetrahedron.
   [[nodiscard]] Barycentric place_of(int node) const;

@@ -106,7 +106,8 @@ int prepare_geometry(MeshFile& file) {
   if (!(file.scale > 0))
     refuse("mesh.file", "{} sets Mesh.ScalingFactor, which must be positive.", file.path.string());
   const std::vector<int> types = element_types(dim);
-  const double own_order = !types.empty() ? ElementType(types.front()).order : option("Mesh.ElementOrder");
+  const double own_order =
+      !types.empty() ? GmshElementType(types.front()).order : option("Mesh.ElementOrder");
   file.order = file.order.value_or(
       types.empty() && option("Mesh.SecondOrderLinear") != 0 ? 1 : static_cast<int>(own_order));
   if (file.order > max_geometry_order) {
@@ -136,7 +137,7 @@ double implied_size(int dim, int tag = -1) {
     std::vector<std::size_t> nodes;
     std::vector<double> places, unused;
     gmsh::model::mesh::getNodesByElementType(type, nodes, places, unused, tag, false);
-    const std::size_t stride = 3 * std::size_t(ElementType(type).nodes);
+    const std::size_t stride = 3 * std::size_t(GmshElementType(type).nodes);
     for (std::size_t first = 0; first < places.size(); first += stride) {
       const auto corner = [&](std::size_t i) {
         return Point{places[first + 3 * i], places[first + 3 * i + 1], places[first + 3 * i + 2]};
@@ -202,7 +203,7 @@ void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
     }
   }
   const int order = file.order.value();
-  if (element_types(dim).empty() || ElementType(element_types(dim).front()).order == order) return;
+  if (element_types(dim).empty() || GmshElementType(element_types(dim).front()).order == order) return;
   if (order == 1) return gmsh::model::mesh::setOrder(1);
   // Elements that span too much of a bend cannot follow it.
   for (const double elements_a_turn : {12, 24}) {

@@ -20,7 +20,7 @@ class HostBackend : public SubproblemBackend {
   void download_field(int state, int field, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void enqueue(const Command& command) override {
-    std::visit([this](const auto& each) { run(each); }, command);
+    std::visit([this](const auto& each) { this->run(each); }, command);
   }
   Records collect() override;
 
