@@ -103,7 +103,7 @@ Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
   if (!leaves_out_sizes(values, the_case.generates_mesh())) return Json::object();
   Json keys = first_mesh_keys(values["mesh"]);
   // A coarse draft can miss the extremes of a varying material and the details of an initial field.
-  for (int draft = 0; draft < 2; ++draft) {
+  for (int draft = 0; draft < 3; ++draft) {
     Mesh mesh = obtain_mesh(the_case, keys, shortcuts, [&](int dim, double elements) {
       require_host_memory(memory_need(the_case, dim, elements).host);
     });
@@ -112,8 +112,8 @@ Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
         !model.initial.empty() || std::ranges::any_of(model.materials, [](const Material& each) {
           return static_cast<bool>(each.varying);
         });
-    keys = chosen_mesh_keys(values["mesh"], model, std::move(mesh));
-    if (!sampled) break;
+    const Json before = std::exchange(keys, chosen_mesh_keys(values["mesh"], model, std::move(mesh)));
+    if (!sampled || keys == before) break;
   }
   return keys;
 }

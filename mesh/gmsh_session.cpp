@@ -117,6 +117,12 @@ int prepare_geometry(MeshFile& file) {
   gmsh::option::setNumber("General.NumThreads", 1);  // more give another mesh each time
   gmsh::option::setNumber("Mesh.ElementOrder", 1);
   if (file.size) limit_size(file, *file.size, dim);
+  for (const Refinement& near : file.refinements) {
+    const double across = 1 + 2 * near.radius / near.size;
+    if (std::pow(across, dim - 1) * (across + norm(near.to - near.from) / near.size) > max_generated_cells)
+      refuse("mesh.refine", "the entry at {} asks for over {:.0e} elements, which is the limit.",
+             format_point(near.from, dim), max_generated_cells);
+  }
   limit_local_sizes(file, dim, option("Mesh.MeshSizeFactor"));
   return dim;
 }
@@ -158,7 +164,9 @@ double implied_size(int dim, int tag = -1) {
 
 /// Transfinite and extruded meshes heed no size, so they are split until they meet it.
 void refine_to_size(const MeshFile& file, int dim) {
-  double ratio = implied_size(dim) / file.size.value_or(HUGE_VAL);
+  double least = file.size.value_or(HUGE_VAL);
+  for (const Refinement& near : file.refinements) least = std::min(least, near.size);
+  double ratio = implied_size(dim) / least;
   for (const auto& [entity, size] : entity_sizes(file, dim)) {
     if (entity.first == dim && size < HUGE_VAL)
       ratio = std::max(ratio, implied_size(dim, entity.second) / size);

@@ -113,6 +113,7 @@ Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
       size[default_group] = largest;
     }
   }
+  if (keys.contains("size") && mesh.contains("size")) keys["size"].update(mesh["size"]);
   if (choice.refinements.size() > max_refinements)
     refuse("accuracy",
            "this error needs small elements at {} edges and sources; the limit is {}. Allow a larger error, "

@@ -248,10 +248,11 @@ PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Dri
   const Resolution resolution = resolution_of(scene, orders);
   const std::array<std::string, 6> obstacles = find_obstacles(scene, resolution, initial);
   const double duration = duration_of(scene, drives, initial);
-  const PmlDemand demand{.order = typical_order(scene, orders),
-                         .duration = duration,
-                         .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration),
-                         .strictness = model.allowance(3e-3) / 3e-3};
+  const PmlDemand demand{
+      .order = typical_order(scene, orders),
+      .duration = duration,
+      .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration),
+      .strictness = model.allowance(1) < 1 ? std::optional(model.allowance(3e-3) / 3e-3) : std::nullopt};
   const std::array<std::optional<double>, 6> guides = guide_rates(scene);
   std::map<int, SideChoice> choices;
   double usual = 0, mesh_rate = 0, least_share = 1;

@@ -85,7 +85,8 @@ void EchoModel::add_trace(const std::vector<SpectralLine>& lines, double speed, 
   }
   // No layer need be better than the mesh before it.
   for (std::size_t i = first; i < waves_.size(); ++i)
-    waves_[i].weight /= std::max(demand_.strictness * allowed_echo, std::sqrt(own));
+    waves_[i].weight /=
+        demand_.strictness ? *demand_.strictness * allowed_echo : std::max(allowed_echo, std::sqrt(own));
   ++traces_;
 }
 

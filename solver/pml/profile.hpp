@@ -58,8 +58,8 @@ struct PmlDemand {
   double guide_rate = 0;
   /// The least that the shift may be, as a part of the highest rate.
   double shift_share = least_shift;
-  /// The echo that is allowed, as a part of the usual one.
-  double strictness = 1;
+  /// The echo that `accuracy` allows, as a part of the usual one.
+  std::optional<double> strictness{};
 };
 
 /// Up to this excess, traces are measured to err by under 1%.

@@ -115,10 +115,15 @@ std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drive
                                                : age_of_waves(scene, lifetime)});
   if (initial.top > 0) traces.push_back({initial_lines(scene, initial), age_of_waves(scene, lifetime)});
   const double top = std::max(highest_frequency(drives), initial.top);
-  for (Trace& trace : traces) {
-    for (SpectralLine& line : trace.lines) line.frequency *= std::max(1.0, asked.value_or(0) / top);
-    if (asked.value_or(top) < top)
-      std::erase_if(trace.lines, [&](const SpectralLine& line) { return line.frequency > *asked; });
+  for (std::size_t i = traces.size(); asked && i-- > 0;) {
+    if (*asked > top) {
+      // The same signal, as if it reached that far.
+      traces.push_back(traces[i]);
+      for (SpectralLine& line : traces.back().lines) line.frequency *= *asked / top;
+    }
+    std::erase_if((*asked > top ? traces.back() : traces[i]).lines, [&](const SpectralLine& line) {
+      return line.frequency > (*asked > top ? 1.6 : 1) * *asked;
+    });
   }
   std::erase_if(traces, [](const Trace& trace) { return trace.lines.empty(); });
   if (traces.empty() && asked) traces.push_back({{{*asked, 1}}, lifetime});
@@ -126,18 +131,34 @@ std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drive
   if (model.far_field)
     monitored.insert(monitored.end(), model.far_field->frequencies.begin(),
                      model.far_field->frequencies.end());
-  if (!monitored.empty()) traces.push_back({{{std::ranges::max(monitored), 1}}, 0.6 * lifetime});
+  // A transform has no milder frequencies to average with, so it gets a margin.
+  if (!monitored.empty()) traces.push_back({{{1.15 * std::ranges::max(monitored), 1}}, 0.6 * lifetime});
   return traces;
 }
 
+double rms_frequency(const std::vector<SpectralLine>& lines) {
+  double all = 0, squares = 0;
+  for (const auto& [frequency, energy] : lines) {
+    all += energy;
+    squares += energy * frequency * frequency;
+  }
+  return std::sqrt(squares / all);
+}
+
 /// With elements that a wave crosses in so many seconds.
-double worst_error(const std::vector<Trace>& traces, int order, double seconds) {
+double worst_error(const std::vector<Trace>& traces, int order, double factor, double seconds) {
   double worst = 0;
   for (const auto& [lines, age] : traces) {
+    const double typical = rms_frequency(lines);
     double all = 0, wrong = 0;
     for (const auto& [frequency, energy] : lines) {
       all += energy;
-      wrong += energy * std::pow(std::min(1.0, mesh_error(order, frequency * seconds, frequency * age)), 2);
+      // The factor holds for small errors, and lines far above the rest are allowed large ones.
+      const double margin = frequency > 3 * typical ? 3 : 1;
+      wrong +=
+          energy *
+          std::pow(std::min(1.0, margin * factor * mesh_error(order, frequency * seconds, frequency * age)),
+                   2);
     }
     worst = std::max(worst, std::sqrt(wrong / all));
   }
@@ -175,7 +196,7 @@ double lifetime_of_waves(const Scene& scene, const std::vector<Drive>& drives) {
 }
 
 SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
-    : scene_(scene), error_(scene.model.accuracy.value_or(Accuracy{}).error.value_or(0)) {
+    : scene_(scene), error_(scene.model.accuracy.value_or(Accuracy{}).error.value_or(0)), speeds_(scene) {
   const Model& model = scene.model;
   const std::vector<Trace> traces = error_ > 0 ? traces_of(scene, drives) : std::vector<Trace>();
   if (!traces.empty()) edges_ = sharp_edges(scene);
@@ -185,42 +206,37 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
     double& seconds = seconds_[order] =
         model.room ? size_for_reverberation(order, 1 / model.room->max_frequency) : HUGE_VAL;
     powers_[order] = order + 2;
+    const double factor = model_factor(scene, order);
     if (traces.empty()) continue;
     // On a fixed ladder, so that a slight change of the case leaves the mesh as it is.
     int low = -64 * 128, high = 64 * 128;
     while (high - low > 1) {
       const int middle = std::midpoint(low, high);
-      (worst_error(traces, order, std::exp2(middle / 64.0)) <= allowed / model_factor(scene, order) ? low
-                                                                                                    : high) =
-          middle;
+      (worst_error(traces, order, factor, std::exp2(middle / 64.0)) <= allowed ? low : high) = middle;
     }
     const double limit = std::exp2(low / 64.0);
     if (limit > seconds) continue;
     seconds = limit;
-    powers_[order] =
-        std::clamp(std::log2(worst_error(traces, order, limit) / worst_error(traces, order, limit / 2)), 1.0,
-                   order + 2.0);
+    powers_[order] = std::clamp(
+        std::log2(worst_error(traces, order, factor, limit) / worst_error(traces, order, factor, limit / 2)),
+        1.0, order + 2.0);
   }
-  has_surface_waves_ =
-      !model.sources.empty() && std::ranges::count(model.walls, Exterior::no_force, &Wall::exterior) > 0;
   double age = 0;
   for (const Trace& trace : traces) {
-    double all = 0, squares = 0;
-    for (const auto& [frequency, energy] : trace.lines) {
-      all += energy;
-      squares += energy * frequency * frequency;
-    }
-    typical_frequency_ = std::max(typical_frequency_, std::sqrt(squares / all));
+    typical_frequency_ = std::max(typical_frequency_, rms_frequency(trace.lines));
     age = std::max(age, trace.age);
   }
 
-  if (!edges_.empty()) edge_error_ = 0.5 * error_ / weight_of_edges(age);
+  if (!edges_.empty()) edge_error_ = 0.35 * error_ / weight_of_edges(age);
   for (const Source& source : model.sources) {
     for (const Emitter& emitter : source.emitters) {
       double distance = HUGE_VAL;
       for (const Receiver& receiver : model.receivers) {
         // At the source itself the field is infinite, and no mesh helps.
-        const double apart = norm(receiver.position - emitter.position);
+        double apart = norm(receiver.position - emitter.position);
+        for (const Point& period : scene.periods)
+          apart = std::min({apart, norm(receiver.position - emitter.position + period),
+                            norm(receiver.position - emitter.position - period)});
         if (apart > 1e-6 * norm(scene.mesh.bounds.extent())) distance = std::min(distance, apart);
       }
       if (error_ > 0 && distance < HUGE_VAL)
@@ -231,8 +247,9 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
 
 double SizeLimits::speed(std::size_t cell) const {
   const Medium& medium = scene_.medium(cell);
-  if (medium.damping == 0 || typical_frequency_ == 0)
-    return medium.slowest() * (has_surface_waves_ && medium.slowest() < medium.speeds[0] ? 0.92 : 1);
+  if (error_ == 0) return medium.slowest();
+  if (medium.damping == 0) return speeds_.of(cell, typical_frequency_);
+  if (typical_frequency_ == 0) return medium.slowest();
   // A conductor shortens the waves, until it is so good that they hardly enter it.
   const double shortening =
       std::sqrt(std::hypot(1, medium.damping / (2 * std::numbers::pi * typical_frequency_)));
@@ -259,7 +276,10 @@ double SizeLimits::weight_of_edges(double age) const {
   for (const SharpEdge& edge : edges_) {
     const double length = mesh.dim == 3 ? norm(edge.to - edge.from) : 1, k = wavenumber(edge.cells.front());
     wavelengths += length * k / (2 * std::numbers::pi);
-    swept += 6 * length / k * speed(edge.cells.front()) * age;
+    // Once the age tells the modes apart, their frequencies' errors add up in step.
+    const double path = speed(edge.cells.front()) * age,
+                 modes_apart = path / (volume * (mesh.dim == 3 ? k * k / std::numbers::pi : k));
+    swept += 6 * length / k * path * (1 + 3 * modes_apart);
   }
   return std::sqrt(std::max(swept / volume, mesh.dim == 3 ? std::min(1.0, wavelengths / 5) : 1));
 }
@@ -269,12 +289,20 @@ double SizeLimits::largest_at(const SharpEdge& edge, int order) const {
   const double power = std::max(1.0, 2 * std::numbers::pi / edge.angle);
   // A solid's corners are nearly as singular as its cracks.
   const double own_power = medium.slowest() < medium.speeds[0] ? 0.73 + 0.27 * power : power;
-  return order * order / wavenumber(edge.cells.front()) *
-         std::pow(edge_error_ / strength_of(edge), 1 / own_power);
+  // Between corners that are close, as in a neck, the field varies faster than the waves do.
+  double k = wavenumber(edge.cells.front());
+  for (std::size_t i = 0; scene_.mesh.dim == 2 && i < edges_.size(); ++i) {
+    if (edges_[i].from != edge.from)
+      k = std::max(k, std::min(10 * wavenumber(edge.cells.front()), 2 / norm(edges_[i].from - edge.from)));
+  }
+  return order * order / k * std::pow(edge_error_ / strength_of(edge), 1 / own_power);
 }
 
 int SizeLimits::least_order() const {
-  return error_ > 0 ? std::clamp(static_cast<int>(std::lround(-std::log10(error_))), 2, max_order) : 2;
+  return error_ > 0
+             ? std::clamp(static_cast<int>(std::lround(-std::log10(error_))) + (edges_.empty() ? 0 : 1), 2,
+                          max_order)
+             : 2;
 }
 
 double size_of_cell(const Mesh& mesh, std::size_t cell) {

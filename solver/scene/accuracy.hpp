@@ -3,6 +3,7 @@
 #pragma once
 
 #include "solver/scene/sharp_edges.hpp"
+#include "solver/scene/slowest_waves.hpp"
 #include "solver/signals/drives.hpp"
 
 namespace dgwave {
@@ -35,6 +36,11 @@ class SizeLimits {
   [[nodiscard]] const std::vector<SharpEdge>& edges() const { return edges_; }
   [[nodiscard]] double largest_at(const SharpEdge& edge, int order) const;
 
+  /// The roughness of a cell's medium, over what is allowed.
+  [[nodiscard]] double excess_roughness(std::size_t cell) const {
+    return error_ > 0 ? roughness_of(scene_, cell) / (0.3 * error_) : 0;
+  }
+
   /// Where geometry sets the size, fields vary within an element however long the waves are.
   [[nodiscard]] int least_order() const;
   /// The least between a source and a receiver near it.
@@ -51,7 +57,7 @@ class SizeLimits {
 
   const Scene& scene_;
   double error_, typical_frequency_ = 0;
-  bool has_surface_waves_ = false;               // which in a solid are slower than its S waves
+  SlowestWaves speeds_;
   std::array<double, max_order + 1> seconds_{};  // that the slowest wave takes for the largest size
   std::array<double, max_order + 1> powers_{};   // of the size, that the error goes with
   std::vector<NearField> near_fields_;

@@ -30,7 +30,7 @@ void level_curved_cells(const Mesh& mesh, Orders& orders) {
 /// elements.
 constexpr double mesh_slack = 2;
 /// Sizes grow so fast from an edge that their mean around it is this much above the one asked for.
-constexpr double edge_slack = 1.8;
+constexpr double edge_slack = 1.3;
 
 /// A cell's size, for choosing its order. Gmsh's vary from cell to cell, and orders that did so would cost
 /// more at their borders than they save.
@@ -68,9 +68,9 @@ double mean_over(const Mesh& mesh, const Counts& counts, const Excess& excess) {
   return volume > 0 ? sum / volume : 0;
 }
 
-double size_at(const SharpEdge& edge, const std::vector<double>& sizes) {
+double size_at(const SharpEdge& edge, const Mesh& mesh) {
   double sum = 0;
-  for (const Index cell : edge.cells) sum += sizes[cell];
+  for (const Index cell : edge.cells) sum += size_of_cell(mesh, cell);
   return sum / static_cast<double>(edge.cells.size());
 }
 
@@ -107,7 +107,7 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
   }
   for (const SharpEdge& edge : limits.edges()) {
     int order = 1;
-    while (order < max_order && size_at(edge, sizes) > edge_slack * limits.largest_at(edge, order)) ++order;
+    while (order < max_order && size_at(edge, mesh) > edge_slack * limits.largest_at(edge, order)) ++order;
     for (const Index cell : edge.cells) raise(cell, order);
   }
   for (const Receiver& receiver : scene.model.receivers) {
@@ -189,10 +189,14 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
   const double top = model.room ? model.room->max_frequency : 0;
   double volume = 0;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell)
-    volume += between[cell] && !mesh.is_added(cell) ? straight_geometry(mesh, cell).measure : 0;
+    volume += between[cell] && !mesh.is_added(cell) && scene.pml.sides_of(cell) == 0
+                  ? straight_geometry(mesh, cell).measure
+                  : 0;
   orders = cheapest_orders(scene, range, volume, [&](std::size_t cell, int order) {
     const bool carries = mean_edge(mesh, cell) * top <= resolving_edge(order, scene.medium(cell).slowest());
-    return carries || order == range.highest[cell] ? limits.excess(cell, order, sizes[cell]) : HUGE_VAL;
+    if (order == range.highest[cell]) return limits.excess(cell, order, sizes[cell]);
+    // A curved cell spends about one order on its shape.
+    return carries ? limits.excess(cell, mesh.is_curved(cell) ? order - 1 : order, sizes[cell]) : HUGE_VAL;
   });
   level_curved_cells(mesh, orders);
   return orders;
@@ -228,13 +232,22 @@ void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Or
         {"accuracy",
          fmt::format("waves that pass away from the sources and receivers will miss this error: {}.",
                      finding(all))});
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    if (limits.excess_roughness(cell) < 10) continue;
+    const std::string text = fmt::format(
+        "the medium changes too abruptly within {} for this error. Let the mesh follow the interface, smooth "
+        "the medium, or give a smaller `mesh.size`.",
+        describe_cell(mesh, cell));
+    if (between[cell]) refuse("accuracy", "{}", text);
+    if (warnings.empty() || warnings.back().key != "accuracy") warnings.push_back({"accuracy", text});
+  }
   for (const SharpEdge& edge : limits.edges()) {
     const double largest = limits.largest_at(edge, orders[edge.cells.front()]);
-    if (size_at(edge, sizes) < 2 * edge_slack * largest) continue;
+    if (size_at(edge, mesh) < 2 * edge_slack * largest) continue;
     refuse("accuracy",
            "waves bend around a sharp edge at {}, so the elements there may measure only {:.3g} m, and they "
            "have {:.3g} m. Refine the mesh there, or allow a larger error.",
-           format_point(edge.from, mesh.dim), largest, size_at(edge, sizes));
+           format_point(edge.from, mesh.dim), largest, size_at(edge, mesh));
   }
   const Locator locator(mesh);
   for (const SizeLimits::NearField& source : limits.near_fields()) {

@@ -15,6 +15,11 @@ constexpr double least_angle = 1.2 * std::numbers::pi;
 /// By link: what lies beyond, if waves end there and do not leave. A perfect conductor is a wall too.
 using WallKinds = std::function<std::optional<Exterior>(Index)>;
 
+bool is_bare(const Scene& scene, Index face) {
+  const Index wall = scene.assignment.wall(face);
+  return wall == no_index || (!scene.model.walls[wall].signal && !scene.model.walls[wall].surface);
+}
+
 /// [4 * a + b]: the middle of the edge between faces a and b.
 std::vector<Barycentric> edge_middles(int dim) {
   std::vector<Barycentric> middles(16);
@@ -49,7 +54,12 @@ std::optional<SharpEdge> edge_from(const Scene& scene, const WallKinds& kind_of,
     edge.cells.push_back(cell);
     if (const std::optional<Exterior> kind = kind_of(exit)) {
       if (std::set{*kind, kind_of(start).value()} == std::set{Exterior::no_flow, Exterior::no_force})
-        edge.angle *= 2;
+        edge.angle = std::max(2 * edge.angle, scene.medium(cell).slowest() < scene.medium(cell).speeds[0]
+                                                  ? 1.5 * std::numbers::pi
+                                                  : 0);
+      // The flow is singular at the rim of a piston or of an absorber.
+      if (is_bare(scene, start) != is_bare(scene, exit) && edge.angle > 0.9 * std::numbers::pi)
+        edge.angle = std::max(edge.angle, 1.5 * std::numbers::pi);
       const bool counts = exit > start && edge.angle > least_angle;
       return counts ? std::optional(edge) : std::nullopt;
     }

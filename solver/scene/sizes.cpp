@@ -26,7 +26,10 @@ SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives) {
   SizeChoice choice{std::vector(scene.model.materials.size(), HUGE_VAL), {}};
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     double& size = choice.sizes[scene.assignment.material(cell)];
-    size = std::min(size, limits.largest(cell, order_of(cell)));
+    const double for_waves = limits.largest(cell, order_of(cell));
+    // No size resolves a jump, so the medium may take only so much.
+    const double for_medium = size_of_cell(mesh, cell) / std::pow(limits.excess_roughness(cell), 1.0 / 3);
+    size = std::min(size, std::clamp(for_medium, for_waves / (mesh.dim == 3 ? 4 : 12), for_waves));
   }
   const Locator locator(mesh);
   for (const SizeLimits::NearField& source : limits.near_fields()) {

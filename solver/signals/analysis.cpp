@@ -188,7 +188,7 @@ void find_band(std::vector<double> samples, double duration, std::optional<doubl
     return lines;
   };
   found.lines = lines_to(top, 5);
-  found.narrow_lines = lines_to(std::min(1.6 * top, static_cast<double>(sloped.size() - 1)), 50);
+  found.narrow_lines = lines_to(std::min(16 * top, static_cast<double>(sloped.size() - 1)), 50);
 }
 
 /// Samples that tell the signal's values in `seen`. Jumps are never resolved, so their count has a limit; if

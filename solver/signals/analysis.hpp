@@ -27,7 +27,7 @@ struct SignalAnalysis {
   double interval = HUGE_VAL;
   /// Up to the top frequency, ascending.
   std::vector<SpectralLine> lines{};
-  /// The same in bands of 4%, and some way beyond the top, where a mesh errs most.
+  /// The same in bands of 4%, and far beyond the top, where a mesh errs most.
   std::vector<SpectralLine> narrow_lines{};
 };
 

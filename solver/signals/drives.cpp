@@ -3,6 +3,24 @@
 #include "solver/signals/low_pass.hpp"
 
 namespace dgwave {
+namespace {
+
+/// A tone far above the band may be too weak to widen it, and yet be more than `error` of what is radiated.
+void take_in_weak_tones(SignalAnalysis& analysis, double error) {
+  std::vector<SpectralLine> lines = analysis.narrow_lines;
+  std::ranges::sort(lines, std::greater(), &SpectralLine::frequency);
+  double left = 0;
+  for (const auto& [frequency, energy] : lines) left += error * error * frequency * energy;
+  for (const auto& [frequency, energy] : lines) {
+    if (frequency < 1.5 * analysis.top_frequency) return;
+    left -= frequency * energy;
+    if (left >= 0) continue;
+    analysis.top_frequency = frequency;
+    return;
+  }
+}
+
+}  // namespace
 
 void Drive::switch_on_at_zero() {
   analysis.endless = false;
@@ -16,6 +34,8 @@ std::vector<Drive> drives_of(const Model& model) {
   const auto add = [&](const std::string& key, const Signal& signal, bool is_wave) -> Drive& {
     Drive& drive = drives.emplace_back(Drive{key, signal, analyse(signal, model.end, key + ".signal")});
     if (!signal.window && !(is_wave && drive.analysis.endless)) drive.switch_on_at_zero();
+    if (model.accuracy && !model.accuracy->max_frequency && !model.room)
+      take_in_weak_tones(drive.analysis, model.accuracy->error.value());
     return drive;
   };
   for (const Source& source : model.sources) {

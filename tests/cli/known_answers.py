@@ -1,4 +1,4 @@
-"""Cases with exact solutions that leave sizes and orders out. Each gives the case, and a run's largest error."""
+"""Cases with known answers that leave sizes and orders out. Each gives the case, and a run's largest error."""
 
 import functools
 import itertools
@@ -228,6 +228,49 @@ def corner(dg):
     return case, lambda run: misfit(run.trace("r0")["p"], fine)
 
 
+def beside_a_fine_run(dg, case, fine, field):
+    case = case | {"receivers": seats(case["receivers"]), "output": {"receivers": {"rate": 200 / case["time"]["end"]}}}
+    expected = dg.run(case | fine).trace("r0")[field]
+    return case, lambda run: misfit(run.trace("r0")[field], expected)
+
+
+def plate(dg):
+    """Its bending waves are six times slower than its S waves."""
+    corners = {"min": [0, 0], "max": [10, 0.1]}
+    case = medium("elastic 2")[0] | {"mesh": {"box": corners}, "boundaries": {"default": "free"}, "time": {"end": 50}}
+    case |= {"sources": [{"type": "force", "position": [2, 0.1], "force": [0, 1], "signal": ricker(0.1)}]}
+    fine = {"order": 7, "mesh": {"box": corners | {"cells": [25, 1]}}}
+    return beside_a_fine_run(dg, case | {"receivers": [7, 0.1]}, fine, "vy")
+
+
+def ringing_corner(dg):
+    notch = "Rectangle(2) = {2, 2, 0, 2, 2};\nBooleanDifference{ Surface{1}; Delete; }{ Surface{2}; Delete; }\n"
+    dg.write("l.geo", f"{OCC}Rectangle(1) = {{0, 0, 0, 4, 4}};\n{notch}")
+    case = medium("acoustics 2")[0] | {
+        "mesh": {"file": "l.geo"},
+        "boundaries": {"default": "soft"},
+        "time": {"end": 60},
+    }
+    case |= {"sources": [{"type": "monopole", "position": [3.3, 1.1], "signal": ricker(0.12)}], "receivers": [1, 3]}
+    fine = {"order": 4, "mesh": {"file": "l.geo", "refine": [{"position": [2, 2], "size": 0.01}]}}
+    return beside_a_fine_run(dg, case, fine, "p")
+
+
+def weak_tone(dg):
+    pulse = (
+        "(1 - 2 * (pi * (t - 1.5))^2) * exp(-(pi * (t - 1.5))^2) + 0.02 * sin(12 * pi * t) * exp(-((t - 1.5) / 0.5)^2)"
+    )
+    corners = {"min": [0, 0], "max": [1.5, 1.2]}
+    case = medium("acoustics 2")[0] | {
+        "mesh": {"box": corners},
+        "boundaries": {"default": "rigid"},
+        "time": {"end": 3.5},
+    }
+    case["sources"] = [{"type": "monopole", "position": [0.3, 0.3], "signal": {"type": "expression", "value": pulse}}]
+    fine = {"order": 7, "mesh": {"box": corners | {"cells": [13, 10]}}, "time": {"end": 3.5, "cfl": 0.5}}
+    return beside_a_fine_run(dg, case | {"receivers": [1.2, 0.9]}, fine, "p")
+
+
 def graded(dg):
     """With an impedance that does not vary, a pulse keeps its shape in time."""
     slowness = "(1 + 0.4 * sin(2 * x))"
@@ -263,4 +306,5 @@ KNOWN_ANSWERS = {
         each.__name__: each
         for each in (line_in_a_pml, hertz, two_fluids, piston, lamb, sea_floor, cylinder, corner, graded)
     },
+    **{each.__name__: each for each in (plate, ringing_corner, weak_tone)},
 }

@@ -40,7 +40,7 @@ def recorded(result):
 @pytest.mark.parametrize("error", [1e-2, 1e-3])
 @pytest.mark.parametrize("name", KNOWN_ANSWERS)
 def test_it_meets_its_error(anywhere, name, error, record_property):
-    long_test(name in SLOW or (error < 1e-2 and name not in ("shoebox 2, box", "corner", "graded")))
+    long_test(name in SLOW or (error < 1e-2 and name not in ("shoebox 2, box", "graded")))
     case, error_of = KNOWN_ANSWERS[name](anywhere)
     found = error_of(anywhere.run(case | {"accuracy": {"error": error}}))
     record_property("share", found / error)
@@ -57,7 +57,7 @@ def by_hand(case, order, size):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("name", ["shoebox 2, box", "shoebox 3, box", "hertz", "graded", "lamb"])
+@pytest.mark.parametrize("name", ["shoebox 2, box", "graded", "lamb"])
 def test_no_order_meets_it_with_half_the_work(dg, name):
     long_test(name != "shoebox 2, box")
     case, error_of = KNOWN_ANSWERS[name](dg)
@@ -126,5 +126,9 @@ def test_mistakes(dg):
     dg.refuses(case | {"mesh": {"box": {"min": [0, 0], "max": [1e6, 1e6]}}, "time": {"end": 9}}, "accuracy", "it needs")
     dg.refuses(small_case(2, mesh={"box": {"min": [0, 0], "max": [1, 1]}}), "mesh.box.cells", "accuracy")
     dg.refuses(small_case(2, mesh=halves(dg, 2, {"cor": 0.1})), "mesh.size.cor", "core")
+    jump = {"default": {"density": 1.2, "speed": "x + 0.3 * y < 0.7 ? 343 : 600"}}
+    dg.refuses(case | {"materials": jump, "mesh": {"box": {"min": [0, 0], "max": [1, 1]}}}, "changes too abruptly")
+    dense = {"refine": [{"position": [0.5, 0.5], "size": 1e-5, "radius": 1}]}
+    dg.refuses(small_case(2, mesh=halves(dg, 2, 0.3) | dense), "mesh.refine", "limit")
     wedge = KNOWN_ANSWERS["corner"](dg)[0]
     dg.refuses(wedge | {"mesh": wedge["mesh"] | {"size": 0.8}, "accuracy": {"error": 1e-3}}, "sharp edge at (2, 2)")

@@ -1,0 +1,70 @@
+#include "solver/scene/slowest_waves.hpp"
+
+#include <numbers>
+
+#include "mesh/geometry.hpp"
+
+namespace dgwave {
+
+SlowestWaves::SlowestWaves(const Scene& scene) : scene_(scene), thicknesses_(scene.model.materials.size()) {
+  const Mesh& mesh = scene.mesh;
+  std::vector<double> areas(thicknesses_.size());
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    if (scene.medium(cell).slowest() == scene.medium(cell).speeds[0]) continue;
+    const CellGeometry geometry = straight_geometry(mesh, cell);
+    thicknesses_[scene.assignment.material(cell)] += 2 * geometry.measure;
+    for (const Index face : mesh.faces_of(cell)) {
+      const Index wall = scene.assignment.wall(face), beyond = mesh.neighbours[face];
+      const bool wet = wall == no_index && beyond != no_index && scene.medium(cell_of(beyond)).is_fluid();
+      if (!wet &&
+          (wall == no_index || scene.is_open(face) || scene.model.walls[wall].exterior != Exterior::no_force))
+        continue;
+      if (!scene.model.sources.empty()) surface_share_ = std::min(surface_share_, wet ? 0.8 : 0.92);
+      areas[scene.assignment.material(cell)] +=
+          mesh.dim * geometry.measure * norm(geometry.gradients[face_of(face)]);
+    }
+  }
+  for (std::size_t i = 0; i < areas.size(); ++i)
+    thicknesses_[i] = areas[i] > 0 ? thicknesses_[i] / areas[i] : HUGE_VAL;
+}
+
+double SlowestWaves::of(std::size_t cell, double frequency) const {
+  const Medium& medium = scene_.medium(cell);
+  double speed = medium.slowest();
+  if (scene_.media.is_graded(cell) && !scene_.mesh.is_added(cell)) {
+    const Point centre = cell_centre(scene_.mesh, cell);
+    const Material& material = scene_.model.materials[scene_.assignment.material(cell)];
+    for (int vertex = 0; vertex <= scene_.mesh.dim; ++vertex)
+      speed = std::min(speed, material.at(0.1 * centre + 0.9 * scene_.mesh.corner(cell, vertex)).slowest());
+  }
+  if (medium.slowest() == medium.speeds[0] || frequency == 0) return speed;
+  // Kirchhoff's plate, whose stiffness is about that of waves 1.5 times as fast as S waves.
+  const double bending = 2 * std::numbers::pi * frequency * thicknesses_[scene_.assignment.material(cell)] *
+                         1.5 * speed / std::sqrt(12);
+  return std::min(surface_share_ * speed, 0.7 * std::sqrt(bending));
+}
+
+double roughness_of(const Scene& scene, std::size_t cell) {
+  const Mesh& mesh = scene.mesh;
+  if (!scene.media.is_graded(cell) || mesh.is_added(cell)) return 0;
+  const Material& material = scene.model.materials[scene.assignment.material(cell)];
+  const Point centre = cell_centre(mesh, cell);
+  constexpr std::array<double, 5> fourth_difference{1, -4, 6, -4, 1};
+  double worst = 0;
+  for (int a = 0; a < mesh.dim; ++a) {
+    for (int b = a + 1; b <= mesh.dim; ++b) {
+      double speeds = 0, inertias = 0;
+      for (int i = 0; i < 5; ++i) {
+        // A little inside, so that a jump which the mesh follows does not count.
+        const Medium here = material.at(
+            0.1 * centre + 0.9 * (i / 4.0 * mesh.corner(cell, a) + (1 - i / 4.0) * mesh.corner(cell, b)));
+        speeds += fourth_difference[i] * std::log(here.slowest());
+        inertias += fourth_difference[i] * std::log(here.inertia);
+      }
+      worst = std::max({worst, std::abs(speeds) / 16, std::abs(inertias) / 16});
+    }
+  }
+  return worst;
+}
+
+}  // namespace dgwave

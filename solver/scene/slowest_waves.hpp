@@ -1,0 +1,26 @@
+// The slowest waves in a cell are not always those of its medium.
+#pragma once
+
+#include "solver/scene/scene.hpp"
+
+namespace dgwave {
+
+/// It refers to the scene.
+class SlowestWaves {
+ public:
+  explicit SlowestWaves(const Scene& scene);
+
+  /// Their phase speed. A solid has slower ones along its free faces, under a fluid, and bending it where it
+  /// is thin.
+  [[nodiscard]] double of(std::size_t cell, double frequency) const;
+
+ private:
+  const Scene& scene_;
+  double surface_share_ = 1;         // of the speed of S waves
+  std::vector<double> thicknesses_;  // by material, as a plate's with that volume and free area
+};
+
+/// What a cubic misses of a varying medium along a cell's edges, relative to its speed or inertia.
+double roughness_of(const Scene& scene, std::size_t cell);
+
+}  // namespace dgwave
