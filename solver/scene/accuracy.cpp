@@ -11,7 +11,8 @@ namespace {
 /// One trace that must be right.
 struct Trace {
   std::vector<SpectralLine> lines;
-  double age;  // of its waves, in seconds
+  double age;              // of its waves, in seconds
+  bool is_signal = false;  // then weak tones may lie far above the rest
 };
 
 bool has_echoes(const Scene& scene) {
@@ -112,7 +113,8 @@ std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drive
   for (std::size_t i = 0; i < drives.size(); ++i)
     traces.push_back({radiated_by(scene, drives[i], i),
                       i < model.sources.size() ? age_of_waves(scene, lifetime, model.sources[i].emitters)
-                                               : age_of_waves(scene, lifetime)});
+                                               : age_of_waves(scene, lifetime),
+                      true});
   if (initial.top > 0) traces.push_back({initial_lines(scene, initial), age_of_waves(scene, lifetime)});
   const double top = std::max(highest_frequency(drives), initial.top);
   for (std::size_t i = traces.size(); asked && i-- > 0;) {
@@ -148,13 +150,13 @@ double rms_frequency(const std::vector<SpectralLine>& lines) {
 /// With elements that a wave crosses in so many seconds.
 double worst_error(const std::vector<Trace>& traces, int order, double factor, double seconds) {
   double worst = 0;
-  for (const auto& [lines, age] : traces) {
+  for (const auto& [lines, age, is_signal] : traces) {
     const double typical = rms_frequency(lines);
     double all = 0, wrong = 0;
     for (const auto& [frequency, energy] : lines) {
       all += energy;
       // The factor holds for small errors, and lines far above the rest are allowed large ones.
-      const double margin = frequency > 3 * typical ? 3 : 1;
+      const double margin = is_signal && frequency > 3 * typical ? frequency / typical : 1;
       wrong +=
           energy *
           std::pow(std::min(1.0, margin * factor * mesh_error(order, frequency * seconds, frequency * age)),

@@ -267,7 +267,7 @@ def weak_tone(dg):
         "time": {"end": 3.5},
     }
     case["sources"] = [{"type": "monopole", "position": [0.3, 0.3], "signal": {"type": "expression", "value": pulse}}]
-    fine = {"order": 7, "mesh": {"box": corners | {"cells": [13, 10]}}, "time": {"end": 3.5, "cfl": 0.5}}
+    fine = {"order": 8, "mesh": {"box": corners | {"cells": [18, 14]}}, "time": {"end": 3.5, "cfl": 0.5}}
     return beside_a_fine_run(dg, case | {"receivers": [1.2, 0.9]}, fine, "p")
 
 
