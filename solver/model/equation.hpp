@@ -16,6 +16,7 @@ struct Medium {
 
   bool operator==(const Medium&) const = default;
   [[nodiscard]] double slowest() const { return is_fluid() ? speeds.front() : speeds.back(); }
+  [[nodiscard]] bool has_shear() const { return slowest() < speeds.front(); }
   /// A solid without a shear wave.
   [[nodiscard]] bool is_fluid() const { return speeds.back() == 0; }
 };

@@ -290,7 +290,7 @@ double SizeLimits::largest_at(const SharpEdge& edge, int order) const {
   const Medium& medium = scene_.medium(edge.cells.front());
   const double power = std::max(1.0, 2 * std::numbers::pi / edge.angle);
   // A solid's corners are nearly as singular as its cracks.
-  const double own_power = medium.slowest() < medium.speeds[0] ? 0.73 + 0.27 * power : power;
+  const double own_power = medium.has_shear() ? 0.73 + 0.27 * power : power;
   // Between corners that are close, as in a neck, the field varies faster than the waves do.
   double k = wavenumber(edge.cells.front());
   for (std::size_t i = 0; scene_.mesh.dim == 2 && i < edges_.size(); ++i) {

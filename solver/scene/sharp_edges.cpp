@@ -54,9 +54,7 @@ std::optional<SharpEdge> edge_from(const Scene& scene, const WallKinds& kind_of,
     edge.cells.push_back(cell);
     if (const std::optional<Exterior> kind = kind_of(exit)) {
       if (std::set{*kind, kind_of(start).value()} == std::set{Exterior::no_flow, Exterior::no_force})
-        edge.angle = std::max(2 * edge.angle, scene.medium(cell).slowest() < scene.medium(cell).speeds[0]
-                                                  ? 1.5 * std::numbers::pi
-                                                  : 0);
+        edge.angle = std::max(2 * edge.angle, scene.medium(cell).has_shear() ? 1.5 * std::numbers::pi : 0);
       // The flow is singular at the rim of a piston or of an absorber.
       if (is_bare(scene, start) != is_bare(scene, exit) && edge.angle > 0.9 * std::numbers::pi)
         edge.angle = std::max(edge.angle, 1.5 * std::numbers::pi);

@@ -10,7 +10,7 @@ SlowestWaves::SlowestWaves(const Scene& scene) : scene_(scene), thicknesses_(sce
   const Mesh& mesh = scene.mesh;
   std::vector<double> areas(thicknesses_.size());
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (scene.medium(cell).slowest() == scene.medium(cell).speeds[0]) continue;
+    if (!scene.medium(cell).has_shear()) continue;
     const CellGeometry geometry = straight_geometry(mesh, cell);
     thicknesses_[scene.assignment.material(cell)] += 2 * geometry.measure;
     for (const Index face : mesh.faces_of(cell)) {
@@ -37,7 +37,7 @@ double SlowestWaves::of(std::size_t cell, double frequency) const {
     for (int vertex = 0; vertex <= scene_.mesh.dim; ++vertex)
       speed = std::min(speed, material.at(0.1 * centre + 0.9 * scene_.mesh.corner(cell, vertex)).slowest());
   }
-  if (medium.slowest() == medium.speeds[0] || frequency == 0) return speed;
+  if (!medium.has_shear() || frequency == 0) return speed;
   // Kirchhoff's plate, whose stiffness is about that of waves 1.5 times as fast as S waves.
   const double bending = 2 * std::numbers::pi * frequency * thicknesses_[scene_.assignment.material(cell)] *
                          1.5 * speed / std::sqrt(12);
