@@ -198,7 +198,9 @@ void CudaBackend::connect(const Neighbours& neighbours) {
     for (int state = 0; state < problem_.states; ++state)
       ghosts.first[state] = other.fields(state) + other.place_of(first);
   }
-  if (!problem_.halo.interfaces.empty()) halo_.emplace(problem_, across, neighbours.gpu_messages, observers_);
+  if (problem_.halo.interfaces.empty()) return;
+  halo_.emplace(problem_, across, neighbours.gpu_messages, observers_);
+  if (plan_.instructions >= 90) halo_->start_early();
 }
 
 void CudaBackend::send_traces(int state) {

@@ -20,6 +20,7 @@ class CudaHalo {
   CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bool gpu_messages,
            const std::string& observers);
 
+  void start_early() { send_kernel_.start_early(); }
   void send(const char* fields, int state);
   [[nodiscard]] SubproblemBackend::MessageBuffers messages() const;
   void receive(char* fields) const;

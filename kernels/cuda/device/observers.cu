@@ -19,6 +19,10 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_field(cons
 }
 
 extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_send(const SendArguments arguments) {
+#if __CUDA_ARCH__ >= 900
+  wait_for_previous_kernel();
+  let_next_kernel_start();
+#endif
   send_traces<Chosen>(arguments);
 }
 
