@@ -1,6 +1,6 @@
 add_library(dgwave_app STATIC
   case/accuracy_keys.cpp case/case.cpp case/document.cpp case/elastic_keys.cpp case/equation_keys.cpp case/fingerprint.cpp case/json_schema.cpp
-  case/keys.cpp case/material_keys.cpp case/model_reader.cpp case/monitor_keys.cpp case/open_keys.cpp
+  case/keys.cpp case/material_keys.cpp case/mesh_keys.cpp case/model_reader.cpp case/monitor_keys.cpp case/open_keys.cpp
   case/rendering.cpp case/room_keys.cpp case/schema.cpp
   commands/bench.cpp commands/check.cpp commands/compare.cpp commands/devices.cpp commands/init.cpp commands/keys.cpp
   commands/report.cpp commands/run.cpp commands/schema.cpp commands/sweep.cpp commands/tune.cpp commands/verify.cpp

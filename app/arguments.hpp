@@ -34,7 +34,7 @@ struct SweepArguments {
 
 /// Which kernels to cover; an empty list takes all.
 struct Selection {
-  std::vector<std::string> equations, precisions;
+  std::vector<std::string> equations, precisions, shapes;
   std::vector<int> dimensions, orders;
 };
 

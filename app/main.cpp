@@ -93,13 +93,14 @@ class CommandLine {
         ->type_name("");
   }
 
-  void take_selection(CLI::App& command, const std::string& dimensions) {
+  void take_selection(CLI::App& command, const std::string& dimensions, const std::string& shapes) {
     std::vector<std::string> equations;
     for (const Equation equation : all_equations()) equations.push_back(traits_of(equation, 3).name);
     one_of(command.add_option("--equation", selection_.equations, "Only these"), equations)->delimiter(',');
     command.add_option("--dimension", selection_.dimensions, dimensions)
         ->check(CLI::Range(2, 3))
         ->delimiter(',');
+    one_of(command.add_option("--shape", selection_.shapes, shapes), {"simplex", "hex"})->delimiter(',');
     command.add_option("--order", selection_.orders, "Only these")
         ->check(CLI::Range(1, max_order))
         ->delimiter(',');
@@ -186,15 +187,16 @@ class CommandLine {
         "Run it after changing the card, driver or toolkit. Exit status 1 if a check fails.",
         [&] { return verify_command(device_, selection_); });
     take_device(verify, false);
-    take_selection(verify, "Only these");
+    take_selection(verify, "Only these", "Only these");
 
     CLI::App& bench = command("bench", "Measures throughput, beside the device's ceilings",
                               "Example: dgwave bench --order 3,4,5 --precision single", [&] {
                                 if (selection_.dimensions.empty()) selection_.dimensions = {3};
+                                if (selection_.shapes.empty()) selection_.shapes = {"simplex"};
                                 return bench_command(device_, selection_, nodes_, json_);
                               });
     take_device(bench, true);
-    take_selection(bench, "By default, 3");
+    take_selection(bench, "By default, 3", "By default, simplex");
     bench.add_option("--nodes", nodes_, "The size of the box; by default 2e7 on a GPU, 3e5 on a CPU")
         ->check(CLI::Range(1.0, 2e9).description(""))
         ->type_name("N");

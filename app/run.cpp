@@ -50,7 +50,7 @@ Run::Run(const RunParts& parts)
       {"time_step", schedule_.step()},
       {"steps", loop_.step()},
       {"resumed_at_step", parts.checkpoint != nullptr ? Json(loop_.step()) : Json()},
-      {"stages", RungeKutta::stages},
+      {"stages", stage_count(schedule_.polynomial())},
       {"polynomial", name_of(schedule_.polynomial())},
       {"levels", levels_json(simulation_)},
       {"time", schedule_.time(loop_.step())},

@@ -123,9 +123,11 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Sh
       resolved(the_case.with_mesh_keys(mesh_keys)),
       mesh(obtain_mesh(the_case, mesh_keys, shortcuts,
                        [&](int dim, double elements) {
+                         // Layers are vetted twice, first by a count that is too low.
+                         const bool first = memory.host == 0;
                          memory = memory_need(the_case, dim, elements);
                          require_host_memory(memory.host);
-                         meshed();
+                         if (first) meshed();
                        })),
       model(the_case.make_model(mesh.dim)),
       snapshots(the_case.snapshots(mesh.dim)),
@@ -170,12 +172,19 @@ std::vector<Shape> shapes_of(const Selection& selection) {
       if (!takes(selection.equations, traits_of(equation, dim).name) || !takes(selection.dimensions, dim))
         continue;
       for (const Precision precision : {Precision::f64, Precision::f32}) {
-        for (int order = 1; order <= max_order && takes(selection.precisions, name_of(precision)); ++order) {
-          if (takes(selection.orders, order)) shapes.push_back(make_shape(equation, dim, order, precision));
+        for (const CellShape cell : {CellShape::simplex, CellShape::hex}) {
+          if (!takes(selection.precisions, name_of(precision)) || !takes(selection.shapes, name_of(cell)))
+            continue;
+          for (int order = 1; order <= highest_order(cell); ++order) {
+            if (takes(selection.orders, order))
+              shapes.push_back(make_shape(equation, dim, order, precision, cell));
+          }
         }
       }
     }
   }
+  if (shapes.empty())
+    refuse("", "--order: simplices take orders 1 to {}. Add --shape hex.", max_simplex_order);
   return shapes;
 }
 
@@ -197,9 +206,10 @@ double total_measure(const Space& space) {
 }
 
 std::string orders_text(const Space& space) {
-  const int lowest = space.bases.front().shape.order;
-  return space.bases.size() == 1 ? fmt::format("order {}", lowest)
-                                 : fmt::format("orders {} to {}", lowest, space.highest_order());
+  int lowest = max_order;
+  for (const Basis& basis : space.bases) lowest = std::min(lowest, basis.shape.order);
+  return lowest == space.highest_order() ? fmt::format("order {}", lowest)
+                                         : fmt::format("orders {} to {}", lowest, space.highest_order());
 }
 
 Json levels_json(const Simulation& simulation) {
@@ -221,16 +231,20 @@ Json levels_json(const Simulation& simulation) {
 Json blocks_json(const Problem& problem) {
   std::map<std::pair<int, std::string>, std::size_t> counts;
   for (const Block& block : problem.blocks) {
-    const char* kind = block.of.stretches > 0               ? "pml"
-                       : block.is_plain()                   ? "plain"
-                       : block.of.kind == BlockKind::curved ? "curved"
-                                                            : "graded";
-    counts[{problem.types[block.type].shape.order, kind}] += block.elements.size();
+    const char* kind = block.of.stretches > 0                                                 ? "pml"
+                       : block.of.kind == BlockKind::curved || block.hex.map != HexMap::brick ? "curved"
+                       : block.is_cubature() || block.hex.graded                              ? "graded"
+                                                                                              : "plain";
+    counts[{block.type, kind}] += block.elements.size();
   }
   Json rows = Json::array();
-  for (const auto& [key, elements] : counts)
-    rows.push_back(
-        {{"shape", "simplex"}, {"order", key.first}, {"kind", key.second}, {"elements", elements}});
+  for (const auto& [key, elements] : counts) {
+    const Shape& shape = problem.types[key.first].shape;
+    rows.push_back({{"shape", name_of(shape.cell)},
+                    {"order", shape.order},
+                    {"kind", key.second},
+                    {"elements", elements}});
+  }
   return rows;
 }
 
@@ -240,6 +254,8 @@ Json facts_json(const Facts& facts) {
     std::visit([&](const auto& value) { json[fact.first] = value; }, fact.second);
   return json;
 }
+
+const char* name_of(CellShape shape) { return shape == CellShape::hex ? "hex" : "simplex"; }
 
 const char* name_of(Precision precision) { return precision == Precision::f64 ? "double" : "single"; }
 

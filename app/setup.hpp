@@ -75,6 +75,7 @@ Json levels_json(const Simulation& simulation);
 /// A row for each shape, order and kind.
 Json blocks_json(const Problem& problem);
 Json facts_json(const Facts& facts);
+const char* name_of(CellShape shape);
 const char* name_of(Precision precision);
 
 }  // namespace dgwave

@@ -3,8 +3,8 @@
 
 namespace dgwave {
 
-/// The most faces that a cell has.
-constexpr unsigned face_slots = 4;
+/// The power of two that has room for the faces of any cell.
+constexpr unsigned face_slots = 8;
 
 // Always inlined, since files built for wider vectors use these too.
 

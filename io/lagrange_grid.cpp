@@ -7,6 +7,8 @@
 #include <vtkNew.h>
 #include <vtkPoints.h>
 
+#include <vtkLagrangeHexahedron.h>
+#include <vtkLagrangeQuadrilateral.h>
 #include <numeric>
 
 namespace dgwave {
@@ -14,22 +16,29 @@ namespace {
 
 /// VTK's points of a cell, in its order.
 template <class Cell>
-std::vector<Barycentric> points_of(int count, bool mirrored) {
+std::vector<CellPoint> points_of(const Shape& shape, bool mirrored) {
+  const int count = shape.nodes;
   const vtkNew<Cell> cell;
   cell->GetPointIds()->SetNumberOfIds(count);
   cell->GetPoints()->SetNumberOfPoints(count);
+  if constexpr (requires { cell->SetUniformOrderFromNumPoints(count); })
+    cell->SetUniformOrderFromNumPoints(count);
   cell->Initialize();
-  std::vector<Barycentric> points;
+  std::vector<CellPoint> points;
   for (const double* at = cell->GetParametricCoords(); std::ssize(points) < count; at += 3) {
-    Barycentric& point = points.emplace_back(Barycentric{1 - at[0] - at[1] - at[2], at[0], at[1], at[2]});
+    CellPoint& point =
+        points.emplace_back(CellPoint{shape.is_hex() ? 0 : 1 - at[0] - at[1] - at[2], at[0], at[1], at[2]});
     if (mirrored) std::swap(point[1], point[2]);
   }
   return points;
 }
 
-std::vector<Barycentric> points_of(const Shape& shape, bool mirrored) {
-  return shape.dim == 3 ? points_of<vtkLagrangeTetra>(shape.nodes, mirrored)
-                        : points_of<vtkLagrangeTriangle>(shape.nodes, mirrored);
+std::vector<CellPoint> vtk_points(const Shape& shape, bool mirrored) {
+  if (shape.is_hex())
+    return shape.dim == 3 ? points_of<vtkLagrangeHexahedron>(shape, mirrored)
+                          : points_of<vtkLagrangeQuadrilateral>(shape, mirrored);
+  return shape.dim == 3 ? points_of<vtkLagrangeTetra>(shape, mirrored)
+                        : points_of<vtkLagrangeTriangle>(shape, mirrored);
 }
 
 }  // namespace
@@ -46,8 +55,8 @@ std::vector<PointArray> point_arrays(const EquationTraits& traits) {
 LagrangeGrid::LagrangeGrid(const Space& space) : space_(space) {
   for (const Basis& basis : space.bases) {
     for (const bool mirrored : {false, true}) {
-      const std::vector<Barycentric> places = points_of(basis.shape, mirrored);
-      layouts_.push_back({places, basis.element.values_at(places), {space.mesh, places}});
+      const std::vector<CellPoint> places = vtk_points(basis.shape, mirrored);
+      layouts_.push_back({places, basis.element->values_at(places), {space.mesh, basis.shape.cell, places}});
     }
   }
   for (Index element = 0; element < space.mesh.size(); ++element) {
@@ -59,15 +68,21 @@ LagrangeGrid::LagrangeGrid(const Space& space) : space_(space) {
   }
 }
 
-std::uint8_t LagrangeGrid::cell_type() const {
-  return space_.mesh.dim == 3 ? VTK_LAGRANGE_TETRAHEDRON : VTK_LAGRANGE_TRIANGLE;
+std::vector<std::uint8_t> LagrangeGrid::cell_types() const {
+  const bool solid = space_.mesh.dim == 3;
+  std::vector<std::uint8_t> types(cells(), solid ? VTK_LAGRANGE_TETRAHEDRON : VTK_LAGRANGE_TRIANGLE);
+  for (std::size_t cell = 0; cell < cells(); ++cell) {
+    if (space_.shape(elements_[cell]).is_hex())
+      types[cell] = solid ? VTK_LAGRANGE_HEXAHEDRON : VTK_LAGRANGE_QUADRILATERAL;
+  }
+  return types;
 }
 
 std::vector<double> LagrangeGrid::positions() const {
   std::vector<double> positions;
   positions.reserve(3 * points());
   for_points(
-      [&](std::size_t /*point*/, Index /*element*/, const Barycentric& /*place*/, const Point& position) {
+      [&](std::size_t /*point*/, Index /*element*/, const CellPoint& /*place*/, const Point& position) {
         positions.insert(positions.end(), position.begin(), position.end());
       });
   return positions;

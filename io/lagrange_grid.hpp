@@ -25,7 +25,7 @@ class LagrangeGrid {
 
   [[nodiscard]] std::size_t cells() const { return elements_.size(); }
   [[nodiscard]] std::size_t points() const { return offsets_.back(); }
-  [[nodiscard]] std::uint8_t cell_type() const;
+  [[nodiscard]] std::vector<std::uint8_t> cell_types() const;
 
   /// Calls `visit(point, element, place in the element, position)` for each point in turn.
   template <class Visit>
@@ -48,7 +48,7 @@ class LagrangeGrid {
 
  private:
   struct CellPoints {
-    std::vector<Barycentric> places;
+    std::vector<CellPoint> places;
     ElementMap values;
     CellSampler sampler;
   };

@@ -54,20 +54,19 @@ void add_spectrum(const Simulation& simulation, const LagrangeGrid& cells, const
   }
   std::vector<double> real = cells.values(array, parts[0]), imaginary = cells.values(array, parts[1]);
   std::vector<double> magnitudes(cells.points());
-  cells.for_points(
-      [&](std::size_t point, Index element, const Barycentric& /*place*/, const Point& position) {
-        const auto incident = simulation.sources.incidence.is_scattered(element)
-                                  ? spectrum.incident(position)
-                                  : std::array<Spectrum::Complex, max_fields>{};
-        for (const auto& entry : parts[0]) {
-          const Field& field = space.traits.fields[entry.first];
-          const std::size_t at = point * array.components + field.component;
-          real[at] += incident[entry.first].real();
-          imaginary[at] += incident[entry.first].imag();
-          magnitudes[point] += field.multiplicity() * (real[at] * real[at] + imaginary[at] * imaginary[at]);
-        }
-        magnitudes[point] = std::sqrt(magnitudes[point]);
-      });
+  cells.for_points([&](std::size_t point, Index element, const CellPoint& /*place*/, const Point& position) {
+    const auto incident = simulation.sources.incidence.is_scattered(element)
+                              ? spectrum.incident(position)
+                              : std::array<Spectrum::Complex, max_fields>{};
+    for (const auto& entry : parts[0]) {
+      const Field& field = space.traits.fields[entry.first];
+      const std::size_t at = point * array.components + field.component;
+      real[at] += incident[entry.first].real();
+      imaginary[at] += incident[entry.first].imag();
+      magnitudes[point] += field.multiplicity() * (real[at] * real[at] + imaginary[at] * imaginary[at]);
+    }
+    magnitudes[point] = std::sqrt(magnitudes[point]);
+  });
   add_point_array(grid, array.name + "_re", array.components, real, space.model.precision);
   add_point_array(grid, array.name + "_im", array.components, imaginary, space.model.precision);
   add_point_array(grid, array.name + "_abs", 1, magnitudes, space.model.precision);
@@ -98,7 +97,8 @@ void write_peaks(const Simulation& simulation, Backend& backend, const Path& dir
   const LagrangeGrid cells(space);
   const vtkSmartPointer<vtkUnstructuredGrid> grid = to_vtk(cells);
   std::vector<Lattice> lattices;
-  for (const Basis& basis : space.bases) lattices.emplace_back(space.mesh.dim, basis.shape.order);
+  for (const Basis& basis : space.bases)
+    lattices.emplace_back(basis.shape.cell, space.mesh.dim, basis.shape.order);
   const std::vector<std::string>& names = space.model.peaks;
   std::vector<double> values(cells.points());
   for (std::size_t map = 0; map < names.size(); ++map) {
@@ -107,7 +107,7 @@ void write_peaks(const Simulation& simulation, Backend& backend, const Path& dir
                           return field.is_called(names[map]);
                         }));
     cells.for_points(
-        [&](std::size_t point, Index element, const Barycentric& place, const Point& /*position*/) {
+        [&](std::size_t point, Index element, const CellPoint& place, const Point& /*position*/) {
           const Lattice& lattice = lattices[space.types[element]];
           values[point] = unit * held[3 * (space.node_starts[element] * names.size() + map * lattice.size()) +
                                       lattice.number_at(place)];

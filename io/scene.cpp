@@ -12,6 +12,7 @@
 #include "io/directory.hpp"
 #include "io/vtk_xml.hpp"
 #include "mesh/geometry.hpp"
+#include "mesh/mortars.hpp"
 
 namespace dgwave {
 
@@ -30,20 +31,18 @@ class SceneGrid {
     grid_->Allocate();
   }
 
-  /// A triangle's normal points out of the cell.
+  /// A triangle's normal points out of the cell. A quadrilateral becomes two.
   void add_face(std::size_t face, int part) {
-    std::vector<vtkIdType> corners;
-    for (int corner = 0; corner <= mesh_.dim; ++corner) {
-      if (corner == face_of(face)) continue;
-      const Index vertex = mesh_.cells[cell_of(face)][corner];
+    std::vector<vtkIdType> loop;
+    for (const Index vertex : face_loop(mesh_, face)) {
       if (point_of_vertex_[vertex] < 0)
         point_of_vertex_[vertex] = points_->InsertNextPoint(mesh_.vertices[vertex].data());
-      corners.push_back(point_of_vertex_[vertex]);
+      loop.push_back(point_of_vertex_[vertex]);
     }
-    if (cell_geometry(mesh_, cell_of(face)).right_handed == (face % 2 == 1))
-      std::swap(corners[0], corners[1]);
-    grid_->InsertNextCell(mesh_.dim == 3 ? VTK_TRIANGLE : VTK_LINE, mesh_.dim, corners.data());
-    parts_.push_back(part);
+    for (; std::ssize(loop) >= mesh_.dim; loop.erase(loop.begin() + 1)) {
+      grid_->InsertNextCell(mesh_.dim == 3 ? VTK_TRIANGLE : VTK_LINE, mesh_.dim, loop.data());
+      parts_.push_back(part);
+    }
   }
 
   void add_marker(Point position, Part part) {
@@ -80,17 +79,21 @@ std::size_t leading_side(const Space& space, std::size_t face, std::size_t beyon
 
 void write_scene(const Space& space, const Path& directory) {
   SceneGrid scene(space.mesh);
+  const std::map<Index, std::vector<Index>> mortars = mortars_of(space.mesh);
   for (std::size_t face = 0; face < space.mesh.neighbours.size(); ++face) {
     if (space.mesh.is_added(cell_of(face))) continue;
     const bool before_pml =
         space.mesh.neighbours[face] != no_index && space.mesh.is_added(cell_of(space.mesh.neighbours[face]));
     const Index beyond = before_pml ? no_index : space.mesh.neighbours[face];
-    if (!before_pml && (beyond == no_index ? !space.mesh.is_boundary(face) : beyond < face)) continue;
+    if (!before_pml &&
+        (beyond == no_index ? !space.mesh.is_boundary(face)
+                            : mortars.contains(beyond) || (beyond < face && !mortars.contains(face))))
+      continue;
     const Index wall = before_pml ? space.assignment.pml_wall() : space.assignment.wall(face);
     if (wall == no_index &&
         space.assignment.material(cell_of(face)) == space.assignment.material(cell_of(beyond)))
       continue;
-    scene.add_face(beyond == no_index ? face : leading_side(space, face, beyond),
+    scene.add_face(beyond == no_index || mortars.contains(face) ? face : leading_side(space, face, beyond),
                    wall == no_index ? SceneGrid::interface : static_cast<int>(wall));
   }
   for (const Source& source : space.model.sources) {

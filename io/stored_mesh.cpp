@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <utility>
 #include "io/archive.hpp"
 #include "io/directory.hpp"
 
@@ -13,7 +14,6 @@ template <class Archive, class AnyMesh>
 void carry_mesh(const Archive& archive, AnyMesh& mesh, std::vector<std::uint8_t>& groups) {
   archive("dimension", mesh.dim);
   archive("vertices", mesh.vertices);
-  archive("cells", mesh.cells);
   archive("cell_numbers", mesh.cell_numbers);
   archive("cell_labels", mesh.cell_labels);
   archive("neighbours", mesh.neighbours);
@@ -32,6 +32,23 @@ void carry_curvature(const Archive& archive, AnyCurvature& curvature) {
   archive("offsets", curvature.offsets);
 }
 
+/// Before hexahedra, a cell had room for four corners and four faces.
+void read_simplices(const hdf5::Loader& load, Mesh& mesh) {
+  constexpr Index slots = 4;
+  std::vector<std::array<Index, slots>> cells;
+  load("cells", cells);
+  for (const auto& corners : cells) mesh.cells.push_back(corners_from(corners));
+  const auto moved = [](Index link) { return link == no_index ? link : link_to(link / slots, link % slots); };
+  const std::vector<Index> neighbours = std::exchange(mesh.neighbours,
+                                                      std::vector(face_slots * cells.size(), no_index)),
+                           labels =
+                               std::exchange(mesh.face_labels, std::vector<Index>(face_slots * cells.size()));
+  for (Index face = 0; face < slots * cells.size(); ++face) {
+    mesh.neighbours[moved(face)] = moved(neighbours.at(face));
+    mesh.face_labels[moved(face)] = labels.at(face);
+  }
+}
+
 }  // namespace
 
 void add_mesh(const hdf5::Object& file, const Mesh& mesh) {
@@ -41,6 +58,7 @@ void add_mesh(const hdf5::Object& file, const Mesh& mesh) {
   std::vector<std::uint8_t> bytes = nlohmann::json::to_cbor(groups);
   const hdf5::Object group = file.add_group("mesh");
   carry_mesh(hdf5::Saver{group}, mesh, bytes);
+  hdf5::Saver{group}("corners", mesh.cells);
   if (!mesh.curvature.places.empty())
     carry_curvature(hdf5::Saver{group.add_group("curvature")}, mesh.curvature);
 }
@@ -48,9 +66,13 @@ void add_mesh(const hdf5::Object& file, const Mesh& mesh) {
 Mesh read_mesh(const hdf5::Object& file) {
   Mesh mesh;
   std::vector<std::uint8_t> bytes;
-  carry_mesh(hdf5::Loader{file.open("mesh")}, mesh, bytes);
+  const hdf5::Loader load{file.open("mesh")};
+  carry_mesh(load, mesh, bytes);
+  load.group.has("corners") ? load("corners", mesh.cells) : read_simplices(load, mesh);
   if (file.open("mesh").has("curvature"))
     carry_curvature(hdf5::Loader{file.open("mesh/curvature")}, mesh.curvature);
+  mesh.curvature.stride =
+      node_count(mesh.has_hexahedra() ? CellShape::hex : CellShape::simplex, mesh.dim, mesh.curvature.order);
   nlohmann::json groups = nlohmann::json::from_cbor(bytes);
   groups["labels"].get_to(mesh.groups.labels);
   for (const nlohmann::json& group : groups["regions"]) mesh.groups.regions.push_back({group[0], group[1]});

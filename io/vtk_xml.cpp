@@ -12,6 +12,7 @@
 #include <vtkTypeInt64Array.h>
 #include <vtkXMLUnstructuredGridWriter.h>
 
+#include <vtkUnsignedCharArray.h>
 #include "core/text.hpp"
 
 namespace dgwave {
@@ -24,7 +25,8 @@ vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const LagrangeGrid& cells) {
   const vtkNew<vtkCellArray> array;
   const vtkSmartPointer<vtkDataArray> offsets = to_vtk<vtkTypeInt64Array>("offsets", 1, cells.offsets());
   array->SetData(offsets, to_vtk<vtkTypeInt64Array>("connectivity", 1, cells.connectivity()));
-  grid->SetCells(cells.cell_type(), array);
+  const auto types = to_vtk<vtkUnsignedCharArray>("types", 1, cells.cell_types());
+  grid->SetCells(vtkUnsignedCharArray::SafeDownCast(types), array);
   grid->GetCellData()->AddArray(to_vtk<vtkIntArray>("region", 1, cells.regions()));
   return grid;
 }

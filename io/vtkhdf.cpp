@@ -62,7 +62,7 @@ class VtkHdfSeries final : public SnapshotSeries {
     root.add_array("NumberOfCells", std::vector{cells_.cells()});
     root.add_array("NumberOfConnectivityIds", std::vector{cells_.points()});
     root.add_array("Points", cells_.positions(), {cells_.points(), 3});
-    root.add_array("Types", std::vector(cells_.cells(), cells_.cell_type()));
+    root.add_array("Types", cells_.cell_types());
     root.add_array("Connectivity", cells_.connectivity());
     root.add_array("Offsets", cells_.offsets());
     root.add_group("CellData").add_array("region", cells_.regions());

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS cubature/*.cpp host/*.cpp problem/*.cpp reference/*.cpp subproblems/*.cpp verify/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cubature/*.cpp hex/*.cpp host/*.cpp problem/*.cpp reference/*.cpp subproblems/*.cpp verify/*.cpp)
 add_library(dgwave_kernels STATIC
   ${sources} cpu/cpu.cpp cuda/packing.cpp device.cpp tuning/cache.cpp tuning/cubature_planner.cpp tuning/planner.cpp
   tuning/tuner.cpp)
@@ -6,11 +6,11 @@ target_link_libraries(dgwave_kernels PUBLIC dgwave_core)
 
 target_compile_options(dgwave_kernels PRIVATE $<$<BOOL:${DGWAVE_SANITIZE}>:-O1>)
 
-# Its work is in a few small loops, and the rest takes long to optimise.
-set_source_files_properties(cpu/simd_cubature.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${DGWAVE_SANITIZE}>,-O0,-O2>)
+# Their work is in a few small loops, and the rest takes long to optimise.
+set_source_files_properties(cpu/simd_cubature.cpp cpu/simd_hex.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${DGWAVE_SANITIZE}>,-O0,-O2>)
 
 function(dgwave_add_simd bytes)
-  add_library(dgwave_simd${bytes} OBJECT cpu/simd_cubature.cpp cpu/simd_stage.cpp)
+  add_library(dgwave_simd${bytes} OBJECT cpu/simd_cubature.cpp cpu/simd_hex.cpp cpu/simd_stage.cpp)
   set_target_properties(dgwave_simd${bytes} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(dgwave_simd${bytes} PRIVATE dgwave_core)
   target_compile_definitions(dgwave_simd${bytes} PRIVATE DGWAVE_VECTOR_BYTES=${bytes})
@@ -38,6 +38,8 @@ else()
   target_compile_definitions(dgwave_kernels PUBLIC DGWAVE_CUDA)
   # A static runtime lets one binary serve login nodes, which have no driver, and compute nodes.
   target_link_libraries(dgwave_kernels PRIVATE CUDA::cudart_static CUDA::nvrtc ${CMAKE_DL_LIBS})
-  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* cubature/layout.hpp cubature/stage.hpp problem/shape.hpp problem/slice.hpp simplex/*)
-  dgwave_embed(dgwave_kernels kernel_sources ${PROJECT_SOURCE_DIR} ${device_sources} ${PROJECT_SOURCE_DIR}/core/link.hpp)
+  file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* cubature/layout.hpp cubature/stage.hpp hex/l*.hpp
+    problem/shape.hpp problem/slice.hpp simplex/*)
+  dgwave_embed(dgwave_kernels kernel_sources ${PROJECT_SOURCE_DIR} ${device_sources}
+    ${PROJECT_SOURCE_DIR}/core/cell_shape.hpp ${PROJECT_SOURCE_DIR}/core/link.hpp)
 endif()

@@ -154,6 +154,8 @@ double backend_bytes(const Problem& problem, const Levels& levels) {
         values += cell_of(link) < op.elements ? ghost_values(problem, levels, element, cell_of(link)) : 0;
     }
   }
+  for (const MortarTerm& term : problem.mortars)
+    values += problem.states * problem.type_of(cell_of(term.to)).shape.element_values();
   for (const WallFace& face : problem.walls.faces)
     values += problem.states * problem.type_of(cell_of(face.link)).shape.element_values();
   for (const StateArray& array : state_arrays()) {

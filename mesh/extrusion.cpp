@@ -29,6 +29,10 @@ class Extruder {
 
   void add_cells() {
     for (std::size_t cell = 0, cells = mesh_.cells.size(); cell < cells; ++cell) {
+      if (size_of(mesh_.cells[cell]) > mesh_.dim + 1) {
+        add_hexahedra(cell);
+        continue;
+      }
       const Corners base = part_on_side(mesh_.cells[cell]);
       if (size_of(base) != mesh_.dim) continue;
       for (int without = 0; without < mesh_.dim; ++without) {
@@ -37,10 +41,16 @@ class Extruder {
         ridges_.insert(part_on_side(ridge));
       }
       for_simplices(base, [&](const Corners& corners, int step) {
-        mesh_.cells.push_back(corners);
-        mesh_.cell_numbers.push_back(0);
-        mesh_.cell_labels.push_back(mesh_.cell_labels[cell]);
-        if (!mesh_.curvature.places.empty()) bend_like(cell, base, step);
+        add_cell(corners, cell);
+        if (mesh_.curvature.places.empty()) return;
+        bend_like(cell, CellShape::simplex, [&](const Lattice::Node& node) {
+          const Corners& given = mesh_.cells[cell];
+          Lattice::Node on_base{};
+          for (int corner = 0; corner <= mesh_.dim; ++corner)
+            on_base[std::ranges::find(given, base[(step + corner) % mesh_.dim]) - given.begin()] +=
+                node[corner];
+          return on_base;
+        });
       });
     }
   }
@@ -48,10 +58,18 @@ class Extruder {
   void add_faces() {
     for (std::size_t face = 0, faces = mesh_.faces.size(); face < faces; ++face) {
       const Corners base = part_on_side(mesh_.faces[face]);
-      if (size_of(base) == mesh_.dim) {
+      const int size = size_of(base);
+      if (size == size_of(mesh_.faces[face])) {
         mesh_.faces[face] = base;
-        for (int i = 0; i < mesh_.dim; ++i) mesh_.faces[face][i] = copy_of(base[i], slabs_);
-      } else if (ridges_.contains(base)) {
+        for (int i = 0; i < size; ++i) mesh_.faces[face][i] = copy_of(base[i], slabs_);
+        continue;
+      }
+      for (std::size_t slab = 0; slab < slabs_ && hex_ridges_.contains(base); ++slab) {
+        Corners& corners = mesh_.faces.emplace_back(corners_from({}));
+        for (int i = 0; i < 2 * size; ++i) corners[i] = copy_of(base[i % size], slab + i / size);
+        mesh_.face_labels.push_back(mesh_.face_labels[face]);
+      }
+      if (ridges_.contains(base)) {
         for_simplices(base, [&](const Corners& corners, int /*step*/) {
           mesh_.faces.push_back(corners);
           mesh_.face_labels.push_back(mesh_.face_labels[face]);
@@ -61,8 +79,41 @@ class Extruder {
   }
 
  private:
-  static int size_of(const Corners& corners) {
-    return 4 - static_cast<int>(std::ranges::count(corners, no_index));
+  void add_cell(const Corners& corners, std::size_t model) {
+    mesh_.cells.push_back(corners);
+    mesh_.cell_numbers.push_back(0);
+    mesh_.cell_labels.push_back(mesh_.cell_labels[model]);
+  }
+
+  /// Those beyond a hexahedron's face on the side, if it has one. They keep its numbering.
+  void add_hexahedra(std::size_t cell) {
+    const Corners given = mesh_.cells[cell];
+    const std::vector<std::vector<int>>& faces = topology_of(CellShape::hex, mesh_.dim).faces;
+    const auto part_of = [&](const std::vector<int>& face) {
+      Corners corners = corners_from({});
+      for (const int corner : face) corners[corner] = given[corner];
+      return part_on_side(corners);
+    };
+    const auto base = std::ranges::find_if(
+        faces, [&](const std::vector<int>& face) { return size_of(part_of(face)) == std::ssize(face); });
+    if (base == faces.end()) return;
+    for (const std::vector<int>& face : faces) {
+      if (size_of(part_of(face)) == mesh_.dim - 1) hex_ridges_.insert(part_of(face));
+    }
+    const int face = static_cast<int>(base - faces.begin()), across = 1 << (mesh_.dim - 1 - face / 2);
+    for (std::size_t slab = 0; slab < slabs_; ++slab) {
+      Corners corners = given;
+      for (const int corner : *base) {
+        corners[corner ^ across] = copy_of(given[corner], slab);
+        corners[corner] = copy_of(given[corner], slab + 1);
+      }
+      add_cell(corners, cell);
+      if (mesh_.curvature.places.empty()) continue;
+      bend_like(cell, CellShape::hex, [&](Lattice::Node node) {
+        node[1 + face / 2] = face % 2 * mesh_.curvature.order;
+        return node;
+      });
+    }
   }
 
   /// Ascending.
@@ -84,7 +135,7 @@ class Extruder {
     const int size = size_of(base);
     for (std::size_t slab = 0; slab < slabs_; ++slab) {
       for (int step = 0; step < size; ++step) {
-        Corners corners{no_index, no_index, no_index, no_index};
+        Corners corners = corners_from({});
         for (int i = 0; i <= size; ++i)
           corners[i] = copy_of(base[(step + i) % size], slab + (step + i) / size);
         visit(corners, step);
@@ -92,31 +143,23 @@ class Extruder {
     }
   }
 
-  /// Gives the newest cell the bend of a cell's face on the side.
-  void bend_like(std::size_t cell, const Corners& base, int step) {
+  /// Gives the newest cell the bend of a cell's face on the side. `on_base` finds the node there for each of
+  /// its own.
+  template <class OnBase>
+  void bend_like(std::size_t cell, CellShape shape, const OnBase& on_base) {
     Curvature& curvature = mesh_.curvature;
-    const Lattice& lattice = geometry_lattice(mesh_.dim, curvature.order);
-    const Corners& corners = mesh_.cells[cell];
+    const Lattice& lattice = geometry_lattice(shape, mesh_.dim, curvature.order);
     std::vector<Point> offsets;
-    for (std::size_t i = 0; i < lattice.size() && curvature.places[cell] != no_index; ++i) {
-      Lattice::Node on_base{};
-      for (int corner = 0; corner <= mesh_.dim; ++corner)
-        on_base[std::ranges::find(corners, base[(step + corner) % mesh_.dim]) - corners.begin()] +=
-            lattice.nodes()[i][corner];
-      offsets.emplace_back(
-          curvature.offsets[curvature.places[cell] * lattice.size() + lattice.number_of(on_base)])[axis_] = 0;
-    }
-    const bool bent = std::ranges::any_of(offsets, [](const Point& offset) { return norm(offset) > 0; });
-    curvature.places.push_back(bent ? static_cast<Index>(curvature.offsets.size() / lattice.size())
-                                    : no_index);
-    if (bent) curvature.offsets.insert(curvature.offsets.end(), offsets.begin(), offsets.end());
+    for (std::size_t i = 0; i < lattice.size() && curvature.places[cell] != no_index; ++i)
+      offsets.emplace_back(curvature.of(cell)[lattice.number_of(on_base(lattice.nodes()[i]))])[axis_] = 0;
+    curvature.append(std::move(offsets));
   }
 
   RawMesh& mesh_;
   int axis_;
   std::size_t slabs_, count_ = 0;
-  std::vector<Index> ranks_;  // [vertex]: among those on the side, or no_index
-  std::set<Corners> ridges_;  // of the faces on the side
+  std::vector<Index> ranks_;               // [vertex]: among those on the side, or no_index
+  std::set<Corners> ridges_, hex_ridges_;  // of simplices' and hexahedra's faces on the side
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "mesh/geometry.hpp"
 
+#include <numbers>
 #include "core/error.hpp"
 
 namespace dgwave {
@@ -10,126 +11,175 @@ double distance_to_segment(const Point& a, const Point& b, const Point& point) {
   return norm(point - a - along * (b - a));
 }
 
-/// From the edges that leave vertex 0; in 2D the third is ignored.
-CellGeometry geometry_from(int dim, const Point& a, const Point& b, const Point& third) {
-  const Point c = dim == 3 ? third : Point{0, 0, 1};
+/// By each coordinate; in 2D the third is ignored.
+using Tangents = std::array<Point, 3>;
+
+CellGeometry geometry_from(CellShape shape, int dim, const Tangents& tangents) {
+  const Point &a = tangents[0], &b = tangents[1], c = dim == 3 ? tangents[2] : Point{0, 0, 1};
   const double determinant = dot(a, cross(b, c));
-  CellGeometry geometry{};
-  std::array<Point, 4>& g = geometry.gradients;
-  g[1] = 1 / determinant * cross(b, c);
-  g[2] = 1 / determinant * cross(c, a);
-  if (dim == 3) g[3] = 1 / determinant * cross(a, b);
-  g[0] = -1 * (g[1] + g[2] + g[3]);
-  geometry.measure = std::abs(determinant) / (dim == 3 ? 6 : 2);
-  geometry.right_handed = determinant > 0;
-  return geometry;
+  const Point x = 1 / determinant * cross(b, c), y = 1 / determinant * cross(c, a),
+              z = dim == 3 ? 1 / determinant * cross(a, b) : Point{};
+  if (shape == CellShape::hex)
+    return {{x, -1 * x, y, -1 * y, z, -1 * z}, std::abs(determinant), determinant > 0};
+  return {{-1 * (x + y + z), x, y, z}, std::abs(determinant) / (dim == 3 ? 6 : 2), determinant > 0};
 }
 
-Point edge_to(const Mesh& mesh, std::size_t cell, int vertex) {
-  return vertex <= mesh.dim ? mesh.corner(cell, vertex) - mesh.corner(cell, 0) : Point{};
+/// A hexahedron's trilinear map less its first corner, or with `by` its derivative by that coordinate.
+Point blend(const Mesh& mesh, std::size_t cell, const CellPoint& place, int by) {
+  std::array<Point, 8> values;
+  int count = 1 << mesh.dim;
+  for (int i = 0; i < count; ++i) values[i] = mesh.corner(cell, i) - mesh.corner(cell, 0);
+  for (int axis = 1; axis <= mesh.dim; ++axis) {
+    count /= 2;
+    for (int i = 0; i < count; ++i) {
+      const Point change = values[count + i] - values[i];
+      values[i] = axis == by ? change : values[i] + place[axis] * change;
+    }
+  }
+  return values[0];
 }
 
-Barycentric centre_of(const Mesh& mesh) {
-  const double share = 1.0 / (mesh.dim + 1);
-  return {share, share, share, mesh.dim == 3 ? share : 0};
+Tangents straight_tangents(const Mesh& mesh, std::size_t cell, const CellPoint& place) {
+  Tangents tangents{};
+  for (int axis = 0; axis < mesh.dim; ++axis) {
+    tangents[axis] = mesh.shape(cell) == CellShape::hex ? blend(mesh, cell, place, 1 + axis)
+                                                        : mesh.corner(cell, 1 + axis) - mesh.corner(cell, 0);
+  }
+  return tangents;
 }
 
-Point straight_position(const Mesh& mesh, std::size_t cell, const Barycentric& weights) {
-  const Point& origin = mesh.corner(cell, 0);
-  Point offset{};
-  for (int vertex = 1; vertex <= mesh.dim; ++vertex)
-    offset = offset + weights[vertex] * (mesh.corner(cell, vertex) - origin);
-  return origin + offset;
+/// What a small move changes of a place.
+CellPoint change_by(CellShape shape, const CellGeometry& geometry, const Point& move) {
+  CellPoint change{};
+  for (int i = shape == CellShape::hex ? 1 : 0; i < 4; ++i)
+    change[i] = dot(geometry.gradients[shape == CellShape::hex ? 2 * (i - 1) : i], move);
+  return change;
 }
 
 /// By Newton's method, in steps short enough to stay near the cell.
-Barycentric curved_barycentric(const Mesh& mesh, std::size_t cell, const Point& point) {
+CellPoint searched_place(const Mesh& mesh, std::size_t cell, const Point& point) {
   constexpr int most_steps = 30;
-  Barycentric weights = centre_of(mesh);
+  const Topology& topology = mesh.topology(cell);
+  CellPoint place = topology.centre;
   double length = HUGE_VAL;
-  for (int step = 0; step < most_steps && length > 1e-13; ++step) {
-    const CellSampler here(mesh, {weights});
-    const CellGeometry geometry = here.geometry(cell, 0);
-    const Point miss = point - here.position(cell, 0);
-    length = 0;
-    for (const Point& gradient : geometry.gradients) length = std::max(length, std::abs(dot(gradient, miss)));
-    for (int i = 0; i <= mesh.dim; ++i)
-      weights[i] += std::min(1.0, 0.25 / length) * dot(geometry.gradients[i], miss);
-    if (*std::min_element(weights.begin(), weights.end()) < -0.5) break;
+  for (int step = 0; step < most_steps && length > 1e-13 && topology.depth(place) >= -0.5; ++step) {
+    const CellSampler here(mesh, topology.shape, {place});
+    const CellPoint change =
+        change_by(topology.shape, here.geometry(cell, 0), point - here.position(cell, 0));
+    length = std::abs(std::ranges::max(change, {}, [](double part) { return std::abs(part); }));
+    for (int i = 0; i <= mesh.dim; ++i) place[i] += std::min(1.0, 0.25 / length) * change[i];
   }
-  return length < 1e-6 ? weights : Barycentric{-1, 1, 1, 0};
+  return length < 1e-6 ? place : CellPoint{1, -1, 1, 0};
+}
+
+double distance_to_triangle(const std::array<Point, 3>& corners, const Point& point) {
+  const Point normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+  bool above = true;
+  double to_edges = HUGE_VAL;
+  for (int i = 0; i < 3; ++i) {
+    const Point &from = corners[i], &to = corners[(i + 1) % 3];
+    above = above && dot(cross(to - from, point - from), normal) >= 0;
+    to_edges = std::min(to_edges, distance_to_segment(from, to, point));
+  }
+  return above ? std::abs(dot(point - corners[0], normal)) / norm(normal) : to_edges;
 }
 
 }  // namespace
 
 CellGeometry cell_geometry(const Mesh& mesh, std::size_t cell) {
-  if (mesh.is_curved(cell)) return CellSampler(mesh, {centre_of(mesh)}).geometry(cell, 0);
-  return straight_geometry(mesh, cell);
+  if (!mesh.is_curved(cell)) return straight_geometry(mesh, cell);
+  return CellSampler(mesh, mesh.shape(cell), {mesh.topology(cell).centre}).geometry(cell, 0);
 }
 
 CellGeometry straight_geometry(const Mesh& mesh, std::size_t cell) {
-  return geometry_from(mesh.dim, edge_to(mesh, cell, 1), edge_to(mesh, cell, 2), edge_to(mesh, cell, 3));
+  return straight_geometry(mesh, cell, {0, 0.5, 0.5, 0.5});  // a simplex's is the same everywhere
 }
 
-Point position_of(const Mesh& mesh, std::size_t cell, const Barycentric& weights) {
-  return mesh.is_curved(cell) ? CellSampler(mesh, {weights}).position(cell, 0)
-                              : straight_position(mesh, cell, weights);
+CellGeometry straight_geometry(const Mesh& mesh, std::size_t cell, const CellPoint& place) {
+  return geometry_from(mesh.shape(cell), mesh.dim, straight_tangents(mesh, cell, place));
 }
 
-Barycentric barycentric_of(const Mesh& mesh, std::size_t cell, const Point& point) {
-  if (mesh.is_curved(cell)) return curved_barycentric(mesh, cell, point);
-  const CellGeometry geometry = cell_geometry(mesh, cell);
-  Barycentric weights{1};
-  for (int vertex = 0; vertex <= mesh.dim; ++vertex) {
-    weights[vertex] += dot(geometry.gradients[vertex], point - mesh.corner(cell, 0));
-  }
-  return weights;
+Point straight_position(const Mesh& mesh, std::size_t cell, const CellPoint& place) {
+  const Point& origin = mesh.corner(cell, 0);
+  if (mesh.shape(cell) == CellShape::hex) return origin + blend(mesh, cell, place, 0);
+  Point offset{};
+  for (int vertex = 1; vertex <= mesh.dim; ++vertex)
+    offset = offset + place[vertex] * (mesh.corner(cell, vertex) - origin);
+  return origin + offset;
 }
 
-Point cell_centre(const Mesh& mesh, std::size_t cell) { return position_of(mesh, cell, centre_of(mesh)); }
+double straight_measure(const Mesh& mesh, std::size_t cell) {
+  const Topology& topology = mesh.topology(cell);
+  if (topology.shape == CellShape::simplex) return straight_geometry(mesh, cell).measure;
+  double sum = 0;
+  for (const CellPoint& corner : topology.corners)  // towards each lies one of Gauss's points
+    sum += straight_geometry(mesh, cell, between(topology.centre, corner, std::numbers::inv_sqrt3)).measure;
+  return sum / static_cast<double>(topology.corners.size());
+}
+
+Point position_of(const Mesh& mesh, std::size_t cell, const CellPoint& place) {
+  return mesh.is_curved(cell) ? CellSampler(mesh, mesh.shape(cell), {place}).position(cell, 0)
+                              : straight_position(mesh, cell, place);
+}
+
+CellPoint place_of(const Mesh& mesh, std::size_t cell, const Point& point) {
+  if (mesh.is_curved(cell) || mesh.shape(cell) == CellShape::hex) return searched_place(mesh, cell, point);
+  CellPoint place = change_by(CellShape::simplex, cell_geometry(mesh, cell), point - mesh.corner(cell, 0));
+  place[0] += 1;
+  return place;
+}
+
+Point cell_centre(const Mesh& mesh, std::size_t cell) {
+  return position_of(mesh, cell, mesh.topology(cell).centre);
+}
 
 Point face_centre(const Mesh& mesh, std::size_t face) {
-  const double share = 1.0 / mesh.dim;
-  Barycentric weights{share, share, share, mesh.dim == 3 ? share : 0};
-  weights[face_of(face)] = 0;
-  return position_of(mesh, cell_of(face), weights);
+  return position_of(mesh, cell_of(face), mesh.topology(cell_of(face)).face_centre(face_of(face)));
+}
+
+Point inward_at(const Mesh& mesh, std::size_t face) {
+  const Topology& topology = mesh.topology(cell_of(face));
+  const CellSampler centre(mesh, topology.shape, {topology.face_centre(face_of(face))});
+  return centre.geometry(cell_of(face), 0).gradients[face_of(face)];
+}
+
+std::vector<Index> face_loop(const Mesh& mesh, std::size_t face) {
+  const Corners corners = mesh.face_corners(face);
+  std::vector<Index> loop(corners.begin(), corners.begin() + size_of(corners));
+  if (loop.size() == 4) std::swap(loop[2], loop[3]);
+  const int own = face_of(face);
+  const bool reversed = mesh.shape(cell_of(face)) == CellShape::hex
+                            ? (own / 2 + own) % 2 == 0
+                            : cell_geometry(mesh, cell_of(face)).right_handed == (own % 2 == 1);
+  if (reversed) std::ranges::reverse(loop);
+  return loop;
 }
 
 double distance_to_face(const Mesh& mesh, std::size_t face, const Point& point) {
-  const int opposite = face_of(face);
-  const auto corner = [&](int i) {
-    return mesh.corner(cell_of(face), (opposite + 1 + i % mesh.dim) % (mesh.dim + 1));
-  };
+  const Corners corners = mesh.face_corners(face);
+  const auto corner = [&](int i) { return mesh.vertices[corners[i]]; };
   if (mesh.dim == 2) return distance_to_segment(corner(0), corner(1), point);
-  const Point normal = cross(corner(1) - corner(0), corner(2) - corner(0));
-  bool above = true;
-  double to_edges = HUGE_VAL;
-  for (int i = 0; i < 3; ++i) {
-    above = above && dot(cross(corner(i + 1) - corner(i), point - corner(i)), normal) >= 0;
-    to_edges = std::min(to_edges, distance_to_segment(corner(i), corner(i + 1), point));
-  }
-  return above ? std::abs(dot(point - corner(0), normal)) / norm(normal) : to_edges;
+  const int last = size_of(corners) == 4 ? 3 : 0;
+  return std::min(distance_to_triangle({corner(0), corner(1), corner(2)}, point),
+                  distance_to_triangle({corner(last), corner(1), corner(2)}, point));
 }
 
 Bounds cell_bounds(const Mesh& mesh, std::size_t cell) {
   Bounds bounds;
-  for (int vertex = 0; vertex <= mesh.dim; ++vertex) bounds.include(mesh.corner(cell, vertex));
+  for (const Index vertex : mesh.vertices_of(cell)) bounds.include(mesh.vertices[vertex]);
   if (!mesh.is_curved(cell)) return bounds;
   // Between the nodes a smooth map strays little further than at them.
-  const std::size_t nodes = geometry_lattice(mesh.dim, mesh.curvature.order).size();
   Bounds bends;
-  for (std::size_t i = 0; i < nodes; ++i)
-    bends.include(mesh.curvature.offsets[mesh.curvature.places[cell] * nodes + i]);
+  for (const Point& offset : std::span(mesh.curvature.of(cell), mesh.curvature.stride)) bends.include(offset);
   const Point margin = bends.extent() + 1e-5 * bounds.extent();
   return {bounds.min + bends.min - margin, bounds.max + bends.max + margin};
 }
 
 double mean_edge(const Mesh& mesh, std::size_t cell) {
+  const auto& edges = mesh.topology(cell).edges;
   double sum = 0;
-  for (int i = 0; i <= mesh.dim; ++i) {
-    for (int j = 0; j < i; ++j) sum += norm(mesh.corner(cell, i) - mesh.corner(cell, j));
-  }
-  return sum / (mesh.dim == 3 ? 6 : 3);
+  for (const auto& [from, to] : edges) sum += norm(mesh.corner(cell, to) - mesh.corner(cell, from));
+  return sum / static_cast<double>(edges.size());
 }
 
 std::string describe_cell(const Mesh& mesh, std::size_t cell) {
@@ -141,25 +191,25 @@ std::string describe_cell(const Mesh& mesh, std::size_t cell) {
 }
 
 void refuse_fold(const Mesh& mesh, std::size_t cell, const Point& where) {
-  refuse(
-      "mesh",
-      "the mesh is tangled: curved {} folds over itself near {}. Refine the mesh there, or lower its order.",
-      describe_cell(mesh, cell), format_point(where, mesh.dim));
+  refuse("mesh", "the mesh is tangled: {}{} folds over itself near {}. {}",
+         mesh.is_curved(cell) ? "curved " : "", describe_cell(mesh, cell), format_point(where, mesh.dim),
+         mesh.is_curved(cell) ? "Refine the mesh there, or lower its order."
+                              : "Smooth the mesh there, so that no corner is flat or bent inwards.");
 }
 
-CellSampler::CellSampler(const Mesh& mesh, std::vector<Barycentric> points)
+CellSampler::CellSampler(const Mesh& mesh, CellShape shape, std::vector<CellPoint> points)
     : mesh_(mesh), points_(std::move(points)) {
   if (mesh.curvature.places.empty()) return;
-  const Lattice& lattice = geometry_lattice(mesh.dim, mesh.curvature.order);
+  const Lattice& lattice = geometry_lattice(shape, mesh.dim, mesh.curvature.order);
   shapes_.reserve(size() * lattice.size());
-  for (const Barycentric& point : points_) lattice.append_shapes(point, shapes_);
+  for (const CellPoint& point : points_) lattice.append_shapes(point, shapes_);
 }
 
 Point CellSampler::bend(std::size_t cell, std::size_t point, int by) const {
   Point sum{};
   if (!mesh_.is_curved(cell)) return sum;
   const std::size_t nodes = shapes_.size() / size();
-  const Point* offsets = &mesh_.curvature.offsets[mesh_.curvature.places[cell] * nodes];
+  const Point* offsets = mesh_.curvature.of(cell);
   for (std::size_t i = 0; i < nodes; ++i) sum = sum + shapes_[point * nodes + i][by] * offsets[i];
   return sum;
 }
@@ -169,8 +219,10 @@ Point CellSampler::position(std::size_t cell, std::size_t point) const {
 }
 
 CellGeometry CellSampler::geometry(std::size_t cell, std::size_t point) const {
-  const auto edge = [&](int vertex) { return edge_to(mesh_, cell, vertex) + bend(cell, point, vertex); };
-  return geometry_from(mesh_.dim, edge(1), edge(2), edge(3));
+  Tangents tangents = straight_tangents(mesh_, cell, points_[point]);
+  for (int axis = 0; axis < mesh_.dim && mesh_.is_curved(cell); ++axis)
+    tangents[axis] = tangents[axis] + bend(cell, point, 1 + axis);
+  return geometry_from(mesh_.shape(cell), mesh_.dim, tangents);
 }
 
 }  // namespace dgwave

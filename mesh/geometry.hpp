@@ -6,9 +6,9 @@
 
 namespace dgwave {
 
-/// Of a curved cell: those of the straight one that its map is like around one point.
+/// Where a cell's map is not affine: those of the cell that it is like around one point.
 struct CellGeometry {
-  std::array<Point, 4> gradients;  // of the barycentric coordinates; -gradients[f] points out of face f
+  std::array<Point, 6> gradients;  // of the height over each face; -gradients[f] points out of face f
   double measure;                  // volume or area
   bool right_handed;
 };
@@ -18,14 +18,21 @@ CellGeometry cell_geometry(const Mesh& mesh, std::size_t cell);
 
 /// Of the straight cell with the same corners.
 CellGeometry straight_geometry(const Mesh& mesh, std::size_t cell);
+CellGeometry straight_geometry(const Mesh& mesh, std::size_t cell, const CellPoint& place);
+Point straight_position(const Mesh& mesh, std::size_t cell, const CellPoint& place);
+double straight_measure(const Mesh& mesh, std::size_t cell);
 
-Point position_of(const Mesh& mesh, std::size_t cell, const Barycentric& weights);
-/// For a point far outside a curved cell, some weight is merely far below zero.
-Barycentric barycentric_of(const Mesh& mesh, std::size_t cell, const Point& point);
+Point position_of(const Mesh& mesh, std::size_t cell, const CellPoint& place);
+/// For a point far outside a cell that is not affine, the place is merely far outside too.
+CellPoint place_of(const Mesh& mesh, std::size_t cell, const Point& point);
 Point cell_centre(const Mesh& mesh, std::size_t cell);
 
 /// `face` is a link, here and below.
 Point face_centre(const Mesh& mesh, std::size_t face);
+/// The gradient of the height over it, at its centre.
+Point inward_at(const Mesh& mesh, std::size_t face);
+/// Its corners in turn around it: anticlockwise from outside, or in 2D with the cell on the left.
+std::vector<Index> face_loop(const Mesh& mesh, std::size_t face);
 double distance_to_face(const Mesh& mesh, std::size_t face, const Point& point);
 
 /// They hold the cell, and are tight if it is straight.
@@ -37,12 +44,13 @@ std::string describe_cell(const Mesh& mesh, std::size_t cell);
 
 [[noreturn]] void refuse_fold(const Mesh& mesh, std::size_t cell, const Point& where);
 
-/// The maps of many cells at the same points.
+/// The maps of many cells of one shape at the same points.
 class CellSampler {
  public:
-  CellSampler(const Mesh& mesh, std::vector<Barycentric> points);
+  CellSampler(const Mesh& mesh, CellShape shape, std::vector<CellPoint> points);
 
   [[nodiscard]] std::size_t size() const { return points_.size(); }
+  [[nodiscard]] const CellPoint& place(std::size_t point) const { return points_[point]; }
   [[nodiscard]] Point position(std::size_t cell, std::size_t point) const;
   [[nodiscard]] CellGeometry geometry(std::size_t cell, std::size_t point) const;
 
@@ -51,7 +59,7 @@ class CellSampler {
   [[nodiscard]] Point bend(std::size_t cell, std::size_t point, int by) const;
 
   const Mesh& mesh_;
-  std::vector<Barycentric> points_;
+  std::vector<CellPoint> points_;
   std::vector<std::array<double, 4>> shapes_;  // [point][node]
 };
 

@@ -17,7 +17,7 @@ namespace dgwave {
 namespace {
 
 /// A bit for each vertex of the edge, face or cell that a node lies inside.
-unsigned support_of(const Barycentric& place) {
+unsigned support_of(const CellPoint& place) {
   unsigned support = 0;
   for (int i = 0; i < 4; ++i) support |= place[i] > 1e-9 ? 1U << i : 0;
   return support;
@@ -28,10 +28,10 @@ unsigned support_of(const Barycentric& place) {
 std::vector<std::vector<double>> blending_functions(const GmshElementType& type) {
   std::vector<std::vector<double>> functions(type.nodes, std::vector<double>(type.nodes, 1));
   for (int node = 0; node < type.nodes; ++node) {
-    const Barycentric own = type.place_of(node);
+    const CellPoint own = type.place_of(node);
     const int first = std::countr_zero(support_of(own));
     for (int at = 0; at < type.nodes; ++at) {
-      const Barycentric place = type.place_of(at);
+      const CellPoint place = type.place_of(at);
       for (int i = 0; i < 4; ++i) {
         const double power = std::round(type.order * own[i]) - 1;
         if (power >= 0)
@@ -71,7 +71,7 @@ std::vector<Point> node_positions() {
 using Edge = std::pair<std::size_t, std::size_t>;
 
 /// The tags of the ends, for a node inside an edge.
-std::optional<Edge> edge_of(const Barycentric& place, const std::size_t* nodes) {
+std::optional<Edge> edge_of(const CellPoint& place, const std::size_t* nodes) {
   const unsigned support = support_of(place);
   if (std::popcount(support) != 2) return std::nullopt;
   return std::minmax(nodes[std::countr_zero(support)], nodes[std::bit_width(support) - 1]);
@@ -114,7 +114,7 @@ std::map<Edge, Point> mended_bends(int dim) {
 bool is_squeezed(const GmshElementType& type, std::size_t element) {
   std::vector<double> points, jacobians, volumes, positions;
   for (int node = 0; node < type.nodes; ++node) {
-    const Barycentric place = type.place_of(node);
+    const CellPoint place = type.place_of(node);
     points.insert(points.end(), place.begin() + 1, place.end());
   }
   gmsh::model::mesh::getJacobian(element, points, jacobians, volumes, positions);
@@ -148,7 +148,8 @@ class Placer {
 
  private:
   static int simplex_size(const GmshElementType& type) {
-    return type.dim == 1 ? type.order + 1 : static_cast<int>(Lattice(type.dim, type.order).size());
+    return type.dim == 1 ? type.order + 1
+                         : static_cast<int>(Lattice(CellShape::simplex, type.dim, type.order).size());
   }
 
   /// Gmsh lists the corners, then the nodes of the edges, of the faces and of the cell. Gives whether it is
@@ -159,7 +160,7 @@ class Placer {
     const double rounding = 1e-12 * size + 2e-15 * norm(origin);
     std::vector<Point> blended(type.nodes, origin);
     for (int node = 0; node < type.nodes; ++node) {
-      const Barycentric weights = type.place_of(node);
+      const CellPoint weights = type.place_of(node);
       for (int i = 1; i < type.corners; ++i)
         blended[node] = blended[node] + weights[i] * (positions_[nodes[i]] - origin);
     }
@@ -180,7 +181,7 @@ class Placer {
     return curved;
   }
 
-  [[nodiscard]] Point bend_at(const Barycentric& place, const std::size_t* nodes) const {
+  [[nodiscard]] Point bend_at(const CellPoint& place, const std::size_t* nodes) const {
     const std::optional<Edge> edge = edge_of(place, nodes);
     const auto found = edge ? bends_.find(*edge) : bends_.end();
     const double nearer = *std::max_element(place.begin(), place.end());
@@ -214,6 +215,11 @@ class Placer {
 
 bool curve_gmsh_mesh(int dim, int order) {
   gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
+  if (!std::ranges::all_of(element_types(dim), [](int type) { return GmshElementType(type).is_simplex(); })) {
+    // Gmsh itself blends the bends of a hexahedron's faces into it.
+    gmsh::model::mesh::setOrder(order);
+    return true;
+  }
   std::map<Edge, Point> bends = mended_bends(dim);
   gmsh::model::mesh::setOrder(order);
   Placer placer(dim, std::move(bends));

@@ -6,6 +6,8 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
+#include "mesh/geometry.hpp"
+#include "mesh/splitting.hpp"
 
 namespace dgwave {
 namespace {
@@ -14,27 +16,25 @@ void refuse_other_elements(const MeshFile& file, int dim) {
   const std::vector<int> types = element_types(dim);
   for (const int number : types) {
     const GmshElementType type(number);
-    if (type.corners != dim + 1) {
-      refuse("mesh.file",
-             "{} has {} elements ({}), and dgwave takes triangles and tetrahedra. Mesh it without Recombine.",
-             file.path.string(),
-             dim == 2            ? "quadrilateral"
-             : type.corners == 8 ? "hexahedral"
-                                 : "prism or pyramid",
-             type.name);
+    if (type.must_split() && type.order > 1) {
+      refuse(
+          "mesh.file",
+          "{} has prisms or pyramids of order {} ({}), and only straight ones can be split into tetrahedra. "
+          "Mesh it with order 1, or without them.",
+          file.path.string(), type.order, type.name);
+    }
+    if (type.order != GmshElementType(types[0]).order) {
+      refuse("mesh.file", "{} mixes elements of different orders ({} and {}). Mesh it all with one.",
+             file.path.string(), GmshElementType(types[0]).name, type.name);
     }
     if (type.order > max_geometry_order) {
       refuse("mesh.file", "{} has elements of order {} ({}); the limit is {}. Mesh it with a lower order.",
              file.path.string(), type.order, type.name, max_geometry_order);
     }
-    if (type.nodes != std::ssize(geometry_lattice(dim, type.order).nodes())) {
+    if (!type.must_split() && type.nodes != node_count(type.shape(), dim, type.order)) {
       refuse("mesh.file", "{} has incomplete elements ({}). Mesh it with Mesh.SecondOrderIncomplete = 0.",
              file.path.string(), type.name);
     }
-  }
-  if (types.size() > 1) {
-    refuse("mesh.file", "{} mixes elements of different orders ({} and {}). Mesh it all with one.",
-           file.path.string(), GmshElementType(types[0]).name, GmshElementType(types[1]).name);
   }
 }
 
@@ -63,6 +63,8 @@ class Extractor {
  public:
   Extractor(int dim, double scale, Entities entities) : entities_(entities) {
     mesh_.dim = dim;
+    for (const int type : element_types(dim))
+      mesh_.curvature.stride = std::max<std::size_t>(mesh_.curvature.stride, GmshElementType(type).nodes);
     std::vector<std::size_t> tags;
     std::vector<double> coordinates;
     std::vector<double> unused;
@@ -97,40 +99,50 @@ class Extractor {
 
   void copy_type(int number, int entity, std::vector<Corners>& elements) {
     const GmshElementType type(number);
-    if (type.corners != type.dim + 1) return;
     std::vector<std::size_t> numbers;
     std::vector<std::size_t> nodes;
     gmsh::model::mesh::getElementsByType(number, numbers, nodes, entity);
-    if (type.dim == mesh_.dim)
-      mesh_.cell_numbers.insert(mesh_.cell_numbers.end(), numbers.begin(), numbers.end());
-    for (std::size_t first = 0; first < nodes.size(); first += type.nodes) {
-      Corners& corners = elements.emplace_back(Corners{no_index, no_index, no_index, no_index});
-      for (int i = 0; i <= type.dim; ++i) corners[i] = vertex_of_.at(nodes[first + i]);
-      if (type.dim == mesh_.dim && type.order > 1) measure_bend(type, corners, &nodes[first]);
+    const bool cells = type.dim == mesh_.dim;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      Corners corners = corners_from({});
+      for (int corner = 0; corner < type.corners; ++corner) {
+        const bool renumbered = cells && type.shape() == CellShape::hex;
+        corners[renumbered ? geometry_lattice(CellShape::hex, type.dim, 1).number_at(type.place_of(corner))
+                           : corner] = vertex_of_.at(nodes[i * type.nodes + corner]);
+      }
+      if (type.must_split()) {
+        splitter_.split_cell(corners, elements);
+      } else if (cells) {
+        elements.push_back(corners);
+      } else {
+        splitter_.split_face(corners, elements);
+      }
+      if (cells) mesh_.cell_numbers.resize(elements.size(), numbers[i]);
+      if (cells && type.order > 1) measure_bend(type, corners, &nodes[i * type.nodes]);
     }
   }
 
   /// A cell whose nodes stray by no more than a file's rounding is straight.
   void measure_bend(const GmshElementType& type, const Corners& corners, const std::size_t* nodes) {
-    const Lattice& lattice = geometry_lattice(type.dim, type.order);
+    Mesh straight;
+    straight.dim = type.dim;
+    straight.cells = {corners};
     const Point& origin = mesh_.vertices[corners[0]];
     double size = 0;
-    for (int i = 1; i <= type.dim; ++i) size = std::max(size, norm(mesh_.vertices[corners[i]] - origin));
-    std::vector<Point> offsets(lattice.size());
-    bool curved = false;
-    for (int node = type.corners; node < type.nodes; ++node) {
-      const Barycentric place = type.place_of(node);
-      Point offset = mesh_.vertices[vertex_of_.at(nodes[node])] - origin;
-      for (int i = 1; i <= type.dim; ++i) offset = offset - place[i] * (mesh_.vertices[corners[i]] - origin);
-      if (norm(offset) <= 1e-8 * size + 4e-15 * norm(origin)) continue;
-      offsets[lattice.number_at(place)] = offset;
-      curved = true;
+    for (int i = 0; i < type.corners; ++i) {
+      straight.cells[0][i] = i;
+      size = std::max(size, norm(straight.vertices.emplace_back(mesh_.vertices[corners[i]] - origin)));
     }
-    Curvature& curvature = mesh_.curvature;
-    curvature.order = type.order;
-    curvature.places.push_back(curved ? static_cast<Index>(curvature.offsets.size() / lattice.size())
-                                      : no_index);
-    if (curved) curvature.offsets.insert(curvature.offsets.end(), offsets.begin(), offsets.end());
+    const Lattice& lattice = geometry_lattice(type.shape(), type.dim, type.order);
+    std::vector<Point> offsets(lattice.size());
+    for (int node = type.corners; node < type.nodes; ++node) {
+      const CellPoint place = type.place_of(node);
+      const Point offset =
+          mesh_.vertices[vertex_of_.at(nodes[node])] - origin - position_of(straight, 0, place);
+      if (norm(offset) > 1e-8 * size + 4e-15 * norm(origin)) offsets[lattice.number_at(place)] = offset;
+    }
+    mesh_.curvature.order = type.order;
+    mesh_.curvature.append(std::move(offsets));
   }
 
   void keep_corners_alone() {
@@ -170,6 +182,7 @@ class Extractor {
 
   Entities entities_;
   RawMesh mesh_;
+  Splitter splitter_;
   std::unordered_map<std::size_t, Index> vertex_of_;
 };
 
@@ -179,11 +192,11 @@ GmshElementType::GmshElementType(int type) {
   gmsh::model::mesh::getElementProperties(type, name, dim, order, nodes, coordinates, corners);
 }
 
-Barycentric GmshElementType::place_of(int node) const {
-  Barycentric place{1};
+CellPoint GmshElementType::place_of(int node) const {
+  CellPoint place{1};
   for (int i = 0; i < dim; ++i) place[i + 1] = coordinates[node * dim + i];
-  if (dim == 1) place[1] = (place[1] + 1) / 2;
-  place[0] = 1 - place[1] - place[2] - place[3];
+  for (int i = 1; i <= dim && corners == 1 << dim; ++i) place[i] = (place[i] + 1) / 2;
+  place[0] = is_simplex() ? 1 - place[1] - place[2] - place[3] : 0;
   return place;
 }
 

@@ -9,8 +9,14 @@ namespace dgwave {
 struct GmshElementType {
   explicit GmshElementType(int type);
 
-  /// Of a line, a triangle or a tetrahedron.
-  [[nodiscard]] Barycentric place_of(int node) const;
+  [[nodiscard]] bool is_simplex() const { return corners == dim + 1; }
+  /// For a prism or a pyramid, that of the cells that it is split into.
+  [[nodiscard]] CellShape shape() const {
+    return !is_simplex() && corners == 1 << dim ? CellShape::hex : CellShape::simplex;
+  }
+  [[nodiscard]] bool must_split() const { return !is_simplex() && shape() == CellShape::simplex; }
+  /// Not of one that must be split.
+  [[nodiscard]] CellPoint place_of(int node) const;
 
   std::string name;
   int dim = 0, order = 0, nodes = 0, corners = 0;
@@ -28,7 +34,7 @@ enum class Entities {
   are_groups     // all, and each stands for the group of its number
 };
 
-/// Refuses all but a mesh of triangles or tetrahedra.
+/// Prisms and pyramids are split into tetrahedra. Refuses elements that it cannot take, by name.
 RawMesh copy_gmsh_mesh(const MeshFile& file, Entities entities);
 
 }  // namespace dgwave

@@ -143,7 +143,8 @@ double implied_size(int dim, int tag = -1) {
     std::vector<std::size_t> nodes;
     std::vector<double> places, unused;
     gmsh::model::mesh::getNodesByElementType(type, nodes, places, unused, tag, false);
-    const std::size_t stride = 3 * std::size_t(GmshElementType(type).nodes);
+    const GmshElementType kind(type);
+    const std::size_t stride = 3 * std::size_t(kind.nodes);
     for (std::size_t first = 0; first < places.size(); first += stride) {
       const auto corner = [&](std::size_t i) {
         return Point{places[first + 3 * i], places[first + 3 * i + 1], places[first + 3 * i + 2]};
@@ -152,7 +153,13 @@ double implied_size(int dim, int tag = -1) {
       for (int a = 0; a < dim; ++a) {
         for (int b = a + 1; b <= dim; ++b) sum += norm(corner(a) - corner(b));
       }
-      const double mean_edge = 2 * sum / (dim * (dim + 1));
+      double mean_edge = 2 * sum / (dim * (dim + 1));
+      if (kind.shape() == CellShape::hex) {
+        // As a simplex of Gmsh's would have it at the size of the longest edge from the first corner.
+        mean_edge =
+            (dim == 3 ? 1.4 : 1.1) * std::max({norm(corner(1) - corner(0)), norm(corner(3) - corner(0)),
+                                               dim == 3 ? norm(corner(4) - corner(0)) : 0});
+      }
       longest = std::max(longest, mean_edge);
       total += mean_edge;
       ++count;

@@ -36,6 +36,7 @@ class Channel {
     RawMesh& mesh = reply.mesh;
     carry_bytes(&mesh.dim, sizeof mesh.dim);
     carry_bytes(&mesh.curvature.order, sizeof mesh.curvature.order);
+    carry_bytes(&mesh.curvature.stride, sizeof mesh.curvature.stride);
     carry_all(reply.error_key, reply.error, mesh.vertices, mesh.cells, mesh.cell_numbers, mesh.cell_labels,
               mesh.faces, mesh.face_labels, mesh.groups.regions, mesh.groups.surfaces, mesh.groups.labels,
               mesh.curvature.places, mesh.curvature.offsets);

@@ -2,11 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace dgwave {
 
-Lattice::Lattice(int dim, int order) : order_(order) {
-  for (int a = 0; a <= order; ++a) {
+Lattice::Lattice(CellShape shape, int dim, int order) : shape_(shape), dim_(dim), order_(order) {
+  for (int a = 0; a <= order && shape == CellShape::hex; ++a) {
+    for (int b = 0; b <= order; ++b) {
+      for (int c = 0; c <= (dim == 3 ? order : 0); ++c) nodes_.push_back({0, a, b, c});
+    }
+  }
+  for (int a = 0; a <= order && shape == CellShape::simplex; ++a) {
     for (int b = 0; a + b <= order; ++b) {
       for (int c = dim == 3 ? 0 : order - a - b; a + b + c <= order; ++c)
         nodes_.push_back({a, b, c, order - a - b - c});
@@ -18,29 +24,46 @@ std::size_t Lattice::number_of(const Node& node) const {
   return std::lower_bound(nodes_.begin(), nodes_.end(), node) - nodes_.begin();
 }
 
-std::size_t Lattice::number_at(const Barycentric& point) const {
+std::size_t Lattice::number_at(const CellPoint& point) const {
   Node node{};
   for (int i = 0; i < 4; ++i) node[i] = static_cast<int>(std::lround(order_ * point[i]));
   return number_of(node);
 }
 
-std::vector<Barycentric> Lattice::points() const {
-  std::vector<Barycentric> points(size());
+std::vector<CellPoint> Lattice::points() const {
+  std::vector<CellPoint> points(size());
   for (std::size_t node = 0; node < size(); ++node) {
     for (int i = 0; i < 4; ++i) points[node][i] = static_cast<double>(nodes_[node][i]) / order_;
   }
   return points;
 }
 
-void Lattice::append_shapes(const Barycentric& point, std::vector<std::array<double, 4>>& shapes) const {
-  // A node's polynomial is the product over the vertices of binomial(order x coordinate, its own entry).
-  std::array<std::array<double, max_geometry_order + 1>, 4> factors{}, slopes{};
-  for (int i = 0; i < 4; ++i) {
-    factors[i][0] = 1;
-    for (int k = 1; k <= order_; ++k) {
-      const double next = (order_ * point[i] - (k - 1)) / k;
-      slopes[i][k] = slopes[i][k - 1] * next + factors[i][k - 1] * order_ / k;
-      factors[i][k] = factors[i][k - 1] * next;
+void Lattice::append_shapes(const CellPoint& point, std::vector<std::array<double, 4>>& shapes) const {
+  // A node's polynomial is a product of binomial(order x height, its own entry): over the faces of any cell.
+  using Factors = std::array<std::array<double, max_geometry_order + 1>, 4>;
+  const auto binomials = [&](double start, double direction) {
+    std::pair<Factors, Factors> found{};
+    auto& [values, changes] = found;
+    for (int i = 0; i < 4; ++i) {
+      values[i][0] = 1;
+      for (int k = 1; k <= order_; ++k) {
+        const double next = (order_ * (start + direction * point[i]) - (k - 1)) / k;
+        changes[i][k] = changes[i][k - 1] * next + values[i][k - 1] * direction * order_ / k;
+        values[i][k] = values[i][k - 1] * next;
+      }
+    }
+    return found;
+  };
+  Factors factors, slopes;
+  std::tie(factors, slopes) = binomials(0, 1);
+  if (shape_ == CellShape::hex) {
+    const auto [opposite, opposite_slopes] = binomials(1, -1);
+    for (int i = 1; i <= dim_; ++i) {
+      for (int k = 0; k <= order_; ++k) {
+        slopes[i][k] =
+            slopes[i][k] * opposite[i][order_ - k] + factors[i][k] * opposite_slopes[i][order_ - k];
+        factors[i][k] *= opposite[i][order_ - k];
+      }
     }
   }
   for (const Node& node : nodes_) {
@@ -54,14 +77,15 @@ void Lattice::append_shapes(const Barycentric& point, std::vector<std::array<dou
   }
 }
 
-const Lattice& geometry_lattice(int dim, int order) {
+const Lattice& geometry_lattice(CellShape shape, int dim, int order) {
   static const std::vector<Lattice> all = [] {
     std::vector<Lattice> made;
-    made.reserve(std::size_t{2} * max_geometry_order);
-    for (int i = 0; i < 2 * max_geometry_order; ++i) made.emplace_back(2 + i % 2, 1 + i / 2);
+    made.reserve(std::size_t{4} * max_geometry_order);
+    for (int i = 0; i < 4 * max_geometry_order; ++i)
+      made.emplace_back(CellShape(i / 2 % 2), 2 + i % 2, 1 + i / 4);
     return made;
   }();
-  return all[2 * (order - 1) + dim - 2];
+  return all[4 * (order - 1) + 2 * static_cast<int>(shape) + dim - 2];
 }
 
 }  // namespace dgwave

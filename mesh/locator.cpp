@@ -5,7 +5,12 @@ namespace {
 
 constexpr std::size_t leaf_cells = 8;
 
-double depth_of(const Location& at) { return *std::min_element(at.weights.begin(), at.weights.end()); }
+Bounds widened(const Bounds& bounds) {
+  const Point margin = 4 * Locator::tolerance * bounds.extent();
+  return {bounds.min - margin, bounds.max + margin};
+}
+
+double depth_of(const Mesh& mesh, const Location& at) { return mesh.topology(at.cell).depth(at.place); }
 
 }  // namespace
 
@@ -16,10 +21,7 @@ Locator::Locator(const Mesh& mesh) : mesh_(mesh) {
     level[cell / leaf_cells].include(bounds.min);
     level[cell / leaf_cells].include(bounds.max);
   }
-  for (Bounds& leaf : level) {
-    const Point margin = 4 * tolerance * leaf.extent();
-    leaf = {leaf.min - margin, leaf.max + margin};
-  }
+  for (Bounds& leaf : level) leaf = widened(leaf);
   levels_.push_back(std::move(level));
   while (levels_.back().size() > 1) {
     const std::vector<Bounds>& below = levels_.back();
@@ -43,19 +45,22 @@ void Locator::descend(std::size_t level, std::size_t box, const Point& point,
   for (std::size_t cell = box * leaf_cells; cell < std::min((box + 1) * leaf_cells, mesh_.size()); ++cell) {
     const bool curved = mesh_.is_curved(cell);
     if (mesh_.is_added(cell)) continue;
-    if (curved && !cell_bounds(mesh_, cell).contains(point)) continue;
-    const Location location{cell, barycentric_of(mesh_, cell, point)};
-    if (depth_of(location) >= -(curved ? curved_tolerance : tolerance)) found.push_back(location);
+    if ((curved || mesh_.shape(cell) == CellShape::hex) && !widened(cell_bounds(mesh_, cell)).contains(point))
+      continue;
+    const Location location{cell, place_of(mesh_, cell, point)};
+    if (depth_of(mesh_, location) >= -(curved ? curved_tolerance : tolerance)) found.push_back(location);
   }
 }
 
 std::vector<Location> Locator::locate(const Point& point) const {
   std::vector<Location> found;
   descend(levels_.size() - 1, 0, point, found);
-  const auto shallower = [](const Location& a, const Location& b) { return depth_of(a) < depth_of(b); };
+  const auto shallower = [&](const Location& a, const Location& b) {
+    return depth_of(mesh_, a) < depth_of(mesh_, b);
+  };
   if (found.empty()) return found;
   const Location deepest = *std::max_element(found.begin(), found.end(), shallower);
-  std::erase_if(found, [](const Location& location) { return depth_of(location) < -tolerance; });
+  std::erase_if(found, [&](const Location& location) { return depth_of(mesh_, location) < -tolerance; });
   return found.empty() ? std::vector{deepest} : found;
 }
 
@@ -76,18 +81,17 @@ std::vector<std::size_t> Locator::cracks(const std::function<bool(std::size_t)>&
   std::vector<std::size_t> faces;
   for (std::size_t face = 0; face < mesh_.neighbours.size(); ++face) {
     if (!mesh_.is_boundary(face) || mesh_.is_added(cell_of(face))) continue;
-    const Corners& own = mesh_.cells[cell_of(face)];
+    const std::span<const Index> own = mesh_.vertices_of(cell_of(face));
     const auto lies_in_another = [&](const Point& point) {
       return std::ranges::any_of(locate(point), [&](const Location& other) {
         // A sliver on the boundary brings its own neighbours within the tolerance.
         const Corners& corners = mesh_.cells[other.cell];
-        return std::count_if(own.begin(), own.begin() + mesh_.dim + 1, [&](Index vertex) {
+        return std::count_if(own.begin(), own.end(), [&](Index vertex) {
                  return std::find(corners.begin(), corners.end(), vertex) != corners.end();
                }) < mesh_.dim;
       });
     };
-    const Point centre = face_centre(mesh_, face),
-                inward = cell_geometry(mesh_, cell_of(face)).gradients[face_of(face)];
+    const Point centre = face_centre(mesh_, face), inward = inward_at(mesh_, face);
     const Point beyond = centre - (is_meant(face) ? widest_named_gap : widest_gap) *
                                       mean_edge(mesh_, cell_of(face)) / norm(inward) * inward;
     if (lies_in_another(centre) || lies_in_another(beyond)) faces.push_back(face);

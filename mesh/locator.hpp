@@ -9,7 +9,7 @@ namespace dgwave {
 
 struct Location {
   std::size_t cell;
-  Barycentric weights;
+  CellPoint place;
 };
 
 class Locator {

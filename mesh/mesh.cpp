@@ -7,6 +7,8 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "mesh/geometry.hpp"
+#include "mesh/hexahedra.hpp"
+#include "mesh/mortars.hpp"
 #include "mesh/ordering.hpp"
 
 namespace dgwave {
@@ -36,8 +38,7 @@ void for_each_coincident(std::size_t count, std::size_t vertices, const CornersO
     bucket.clear();
     for (; at < ends[vertex]; ++at) bucket.push_back({corners_of(by_first_vertex[at]), by_first_vertex[at]});
     std::sort(bucket.begin(), bucket.end(), [](const Keyed& a, const Keyed& b) {
-      return std::tie(a.corners[1], a.corners[2], a.corners[3], a.number) <
-             std::tie(b.corners[1], b.corners[2], b.corners[3], b.number);
+      return std::tie(a.corners, a.number) < std::tie(b.corners, b.number);
     });
     for (auto first = bucket.begin(), last = first; first != bucket.end(); first = last) {
       while (last != bucket.end() && last->corners == first->corners) ++last;
@@ -83,14 +84,15 @@ void keep_cells(Mesh& mesh, const std::vector<Index>& order) {
 }
 
 void sort_corners(Mesh& mesh, std::size_t cell) {
+  if (mesh.shape(cell) == CellShape::hex) return align_hexahedron(mesh, cell);
   const Corners given = mesh.cells[cell];
   Corners& corners = mesh.cells[cell];
-  std::sort(corners.begin(), corners.end());
+  std::sort(corners.begin(), corners.begin() + 4);
   if (!mesh.is_curved(cell)) return;
-  const Lattice& lattice = geometry_lattice(mesh.dim, mesh.curvature.order);
+  const Lattice& lattice = geometry_lattice(CellShape::simplex, mesh.dim, mesh.curvature.order);
   std::array order{0, 1, 2, 3};
   std::sort(order.begin(), order.end(), [&](int a, int b) { return given[a] < given[b]; });
-  Point* offsets = &mesh.curvature.offsets[mesh.curvature.places[cell] * lattice.size()];
+  Point* offsets = mesh.curvature.of(cell);
   const std::vector<Point> before(offsets, offsets + lattice.size());
   for (std::size_t i = 0; i < lattice.size(); ++i) {
     const Lattice::Node& node = lattice.nodes()[i];
@@ -100,18 +102,24 @@ void sort_corners(Mesh& mesh, std::size_t cell) {
 
 /// Also takes their bulges into the mesh's bounds.
 void refuse_folded_cells(Mesh& mesh) {
-  if (mesh.curvature.places.empty()) return;
   const int order = mesh.curvature.order;
-  const CellSampler sampler(mesh, Lattice(mesh.dim, mesh.dim == 2 ? 4 * order : order + 4).points());
+  const auto sampler_of = [&](CellShape shape, int lattice_order) {
+    return CellSampler(mesh, shape, Lattice(shape, mesh.dim, lattice_order).points());
+  };
+  const int fine = mesh.dim == 2 ? 4 * order : order + 4;
+  const std::array samplers{sampler_of(CellShape::simplex, fine), sampler_of(CellShape::hex, fine),
+                            sampler_of(CellShape::hex, 2)};
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (!mesh.is_curved(cell)) continue;
+    const bool hex = mesh.shape(cell) == CellShape::hex;
+    if (!hex && !mesh.is_curved(cell)) continue;
+    const CellSampler& sampler = samplers[!hex ? 0 : mesh.is_curved(cell) ? 1 : 2];
     const CellGeometry centre = cell_geometry(mesh, cell);
     for (std::size_t i = 0; i < sampler.size(); ++i) {
       const Point position = sampler.position(cell, i);
       const CellGeometry here = sampler.geometry(cell, i);
       if (here.right_handed != centre.right_handed || !(here.measure > 1e-9 * centre.measure))
         refuse_fold(mesh, cell, position);
-      mesh.bounds.include(position);
+      if (mesh.is_curved(cell)) mesh.bounds.include(position);
     }
   }
 }
@@ -121,7 +129,10 @@ void merge_repeated_cells(Mesh& mesh) {
   LabelUnion unite(mesh.groups);
   std::vector<Index> kept;
   for_each_coincident(
-      mesh.size(), mesh.vertices.size(), [&](Index cell) { return mesh.cells[cell]; },
+      mesh.size(), mesh.vertices.size(),
+      [&](Index cell) {
+        return mesh.shape(cell) == CellShape::hex ? ascending(mesh.cells[cell]) : mesh.cells[cell];
+      },
       [&](std::span<const Keyed> same) {
         kept.push_back(same.front().number);
         Index& label = mesh.cell_labels[kept.back()];
@@ -132,8 +143,8 @@ void merge_repeated_cells(Mesh& mesh) {
 
 void measure_bounds(Mesh& mesh) {
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    for (int vertex = 0; vertex <= mesh.dim; ++vertex) {
-      const Point& corner = mesh.corner(cell, vertex);
+    for (const Index vertex : mesh.vertices_of(cell)) {
+      const Point& corner = mesh.vertices[vertex];
       if (!std::isfinite(dot(corner, corner))) {
         refuse("mesh",
                "element {} has a corner at {}, which is not a usable position. Mesh the geometry again.",
@@ -175,11 +186,9 @@ void connect(Mesh& mesh, const RawMesh& raw) {
   mesh.face_labels.assign(slots, 0);
   const auto corners_of = [&](Index number) {
     if (number >= slots) return raw.faces[number - slots];
-    Corners corners{no_index, no_index, no_index, no_index};
-    const int face = face_of(number);
-    for (int i = 0; i < 3 && face <= mesh.dim; ++i)
-      corners[i] = mesh.cells[cell_of(number)][i < face ? i : i + 1];
-    return corners;
+    if (face_of(number) >= mesh.face_count(cell_of(number))) return corners_from({});
+    const Corners corners = mesh.face_corners(number);
+    return mesh.shape(cell_of(number)) == CellShape::hex ? ascending(corners) : corners;
   };
   LabelUnion unite(mesh.groups);
   std::vector<Index> strays;
@@ -204,11 +213,21 @@ void connect(Mesh& mesh, const RawMesh& raw) {
       });
   if (!strays.empty()) {
     refuse("mesh",
-           "{} {} in physical groups are not faces of any {}; one has a corner at {}. Embed the {} in the {} "
+           "{} {} in physical groups are not faces of any element; one has a corner at {}. Embed the {} in "
+           "the {} "
            "(BooleanFragments does), or remove its group.",
-           strays.size(), mesh.dim == 3 ? "triangles" : "lines", mesh.dim == 3 ? "tetrahedron" : "triangle",
+           strays.size(),
+           mesh.dim == 2          ? "lines"
+           : mesh.has_hexahedra() ? "facets"
+                                  : "triangles",
            format_point(mesh.vertices[strays.front()], mesh.dim), mesh.dim == 3 ? "surface" : "curve",
            mesh.dim == 3 ? "volume" : "surface");
+  }
+  for (const auto& [whole, pieces] : join_mortars(mesh)) {
+    Index& label = mesh.face_labels[whole];
+    for (const Index piece : pieces)
+      label = mesh.face_labels[piece] == 0 ? label : unite(label, mesh.face_labels[piece]);
+    for (const Index piece : pieces) mesh.face_labels[piece] = label;
   }
 }
 
@@ -219,12 +238,17 @@ void refuse_tangles(const Mesh& mesh) {
   for (std::size_t cell = 0; cell < mesh.size(); ++cell)
     right_handed[cell] = cell_geometry(mesh, cell).right_handed;
   const auto side = [&](std::size_t face) { return right_handed[cell_of(face)] == (face % 2 == 0); };
+  const auto is_folded = [&](Index face, Index beyond) {
+    if (mesh.shape(cell_of(face)) == CellShape::simplex && mesh.shape(cell_of(beyond)) == CellShape::simplex)
+      return side(face) == side(beyond);
+    return dot(inward_at(mesh, face), inward_at(mesh, beyond)) > 0;
+  };
   std::size_t worst = 0;
   int most_folds = 0;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     int folds = 0;
     for (const Index face : mesh.faces_of(cell)) {
-      if (mesh.neighbours[face] != no_index && side(face) == side(mesh.neighbours[face])) ++folds;
+      if (mesh.neighbours[face] != no_index && is_folded(face, mesh.neighbours[face])) ++folds;
     }
     if (folds > most_folds) std::tie(worst, most_folds) = std::pair(cell, folds);
   }
@@ -259,10 +283,9 @@ Mesh build_mesh(RawMesh raw) {
   mesh.cell_labels = std::move(raw.cell_labels);
   mesh.groups = std::move(raw.groups);
   mesh.curvature = std::move(raw.curvature);
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) sort_corners(mesh, cell);
-  for (Corners& corners : raw.faces) std::sort(corners.begin(), corners.end());
-
   measure_bounds(mesh);
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) sort_corners(mesh, cell);
+  for (Corners& corners : raw.faces) corners = ascending(corners);
   refuse_folded_cells(mesh);
   refuse_flat_cells(mesh);
   merge_repeated_cells(mesh);
@@ -279,7 +302,7 @@ RawMesh raw_mesh_of(const Mesh& mesh) {
               {},       mesh.groups,   mesh.curvature};
   for (std::size_t face = 0; face < mesh.face_labels.size(); ++face) {
     if (mesh.face_labels[face] == 0) continue;
-    raw.faces.emplace_back(mesh.cells[cell_of(face)])[face_of(face)] = no_index;
+    raw.faces.push_back(mesh.face_corners(face));
     raw.face_labels.push_back(mesh.face_labels[face]);
   }
   return raw;

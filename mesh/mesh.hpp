@@ -1,12 +1,15 @@
-// A mesh of triangles or tetrahedra, as a plain value.
+// A mesh of simplices, hexahedra or both, as a plain value.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include <algorithm>
+#include <span>
 #include "core/link.hpp"
 #include "mesh/point.hpp"
+#include "mesh/topology.hpp"
 
 namespace dgwave {
 
@@ -17,7 +20,23 @@ constexpr Index no_index = ~Index{0};
 constexpr std::size_t max_cells = 500'000'000;
 
 /// The vertices of a cell or a face; entries that it does not need are no_index.
-using Corners = std::array<Index, 4>;
+using Corners = std::array<Index, 8>;
+
+inline Corners corners_from(std::span<const Index> vertices) {
+  Corners corners;
+  corners.fill(no_index);
+  std::ranges::copy(vertices, corners.begin());
+  return corners;
+}
+
+inline int size_of(const Corners& corners) {
+  return 8 - static_cast<int>(std::ranges::count(corners, no_index));
+}
+
+inline Corners ascending(Corners corners) {
+  std::ranges::sort(corners);
+  return corners;
+}
 
 /// A Gmsh physical group.
 struct Group {
@@ -44,9 +63,21 @@ struct Curvature {
   int order = 1;
   std::vector<Index> places;   // [cell]: among the curved ones, or no_index; empty if none is curved
   std::vector<Point> offsets;  // [curved cell][node of the Lattice]
+  std::size_t stride = 0;      // between cells' offsets: the nodes of the largest shape
+
+  [[nodiscard]] Point* of(std::size_t cell) { return &offsets[places[cell] * stride]; }
+  [[nodiscard]] const Point* of(std::size_t cell) const { return &offsets[places[cell] * stride]; }
+  /// Adds the next cell, which is straight if all its offsets are zero.
+  void append(std::vector<Point> own) {
+    const bool bent = std::ranges::any_of(own, [](const Point& offset) { return offset != Point{}; });
+    places.push_back(bent ? static_cast<Index>(offsets.size() / stride) : no_index);
+    own.resize(bent ? stride : 0);
+    offsets.insert(offsets.end(), own.begin(), own.end());
+  }
 };
 
-/// As read: in any order and orientation, perhaps with repeats.
+/// As read: in any order and orientation, perhaps with repeats. A hexahedron's corners are in some order that
+/// cell_shape.hpp allows, and a face's in any.
 struct RawMesh {
   int dim = 0;
   std::vector<Point> vertices;
@@ -59,15 +90,15 @@ struct RawMesh {
   Curvature curvature{};
 };
 
-/// Vertices ascend within each cell, so two cells list the vertices of a shared face alike; the price is
-/// that cells have either orientation. Face f lies opposite vertex f.
+/// Vertices ascend within a simplex, so two list the vertices of a shared face alike; the price is that they
+/// have either orientation. Face f lies opposite vertex f. Hexahedra are right-handed; see hexahedra.hpp.
 struct Mesh {
   int dim = 0;
   std::vector<Point> vertices;
   std::vector<Corners> cells;  // as built, each aligned run of 2^n is compact in space
   std::vector<std::uint64_t> cell_numbers;
   std::vector<Index> cell_labels;
-  std::vector<Index> neighbours;   // [link]: the same for the face beyond, or no_index
+  std::vector<Index> neighbours;   // [link]: the same for the face beyond, or no_index; see mortars.hpp
   std::vector<Index> face_labels;  // [link]
   Grouping groups;
   Bounds bounds;
@@ -82,13 +113,31 @@ struct Mesh {
   }
   /// Whether dgwave added it outside the user's mesh, which alone `bounds` are of.
   [[nodiscard]] bool is_added(std::size_t cell) const { return cell_numbers[cell] == 0; }
-  [[nodiscard]] int face_count(std::size_t /*cell*/) const { return dim + 1; }
+  [[nodiscard]] CellShape shape(std::size_t cell) const {
+    return cells[cell][dim + 1] == no_index ? CellShape::simplex : CellShape::hex;
+  }
+  [[nodiscard]] const Topology& topology(std::size_t cell) const { return topology_of(shape(cell), dim); }
+  /// It looks at every cell.
+  [[nodiscard]] bool has_hexahedra() const {
+    return std::ranges::any_of(cells, [&](const Corners& corners) { return corners[dim + 1] != no_index; });
+  }
+  [[nodiscard]] std::span<const Index> vertices_of(std::size_t cell) const {
+    return std::span(cells[cell]).first(shape(cell) == CellShape::hex ? 1 << dim : dim + 1);
+  }
+  [[nodiscard]] int face_count(std::size_t cell) const { return dgwave::face_count(shape(cell), dim); }
   [[nodiscard]] Links faces_of(std::size_t cell) const { return {cell, face_count(cell)}; }
-  /// Whether the face beyond has other vertices.
+  /// In the face's own order.
+  [[nodiscard]] Corners face_corners(std::size_t face) const {
+    Corners corners = corners_from({});
+    for (int i = 0; const int corner : topology(cell_of(face)).faces[face_of(face)])
+      corners[i++] = cells[cell_of(face)][corner];
+    return corners;
+  }
+  /// Whether the face beyond has none of its vertices.
   [[nodiscard]] bool is_periodic(std::size_t face) const {
-    const Index beyond = neighbours[face];
-    const auto first = [&](std::size_t of) { return cells[cell_of(of)][face_of(of) == 0 ? 1 : 0]; };
-    return beyond != no_index && first(face) != first(beyond);
+    if (neighbours[face] == no_index) return false;
+    const Corners own = face_corners(face), other = face_corners(neighbours[face]);
+    return *std::ranges::find_first_of(own, other) == no_index;
   }
   [[nodiscard]] bool is_boundary(std::size_t face) const {
     return neighbours[face] == no_index && face_of(face) < face_count(cell_of(face));

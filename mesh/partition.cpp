@@ -6,10 +6,13 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "mesh/mortars.hpp"
 
 namespace dgwave {
 
-std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& costs, int kinds) {
+namespace {
+
+std::vector<int> divide(const Mesh& mesh, int parts, const std::vector<int>& costs, int kinds) {
   std::vector<int> owners(mesh.size());
   // METIS prints complaints about graphs with hardly more vertices than parts. Runs of cells are compact too.
   if (mesh.size() < std::size_t{16} * parts) {
@@ -17,13 +20,15 @@ std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& 
       owners[cell] = static_cast<int>(cell * parts / mesh.size());
     return owners;
   }
-  if (face_slots * mesh.size() > std::numeric_limits<idx_t>::max())
+  const std::size_t faces = face_count(mesh.has_hexahedra() ? CellShape::hex : CellShape::simplex, 3);
+  if (faces * mesh.size() > std::numeric_limits<idx_t>::max())
     refuse("mesh", "this METIS cannot divide more than {} elements.",
-           std::numeric_limits<idx_t>::max() / face_slots);
+           std::numeric_limits<idx_t>::max() / faces);
   std::vector<idx_t> starts{0};
   std::vector<idx_t> adjacent;
   for (std::size_t face = 0; face < mesh.neighbours.size(); ++face) {
-    if (mesh.neighbours[face] != no_index)
+    // METIS needs each edge from both ends, so a mortar counts with one piece.
+    if (mesh.neighbours[face] != no_index && mesh.neighbours[mesh.neighbours[face]] == face)
       adjacent.push_back(static_cast<idx_t>(cell_of(mesh.neighbours[face])));
     if (face_of(face) == face_slots - 1) starts.push_back(static_cast<idx_t>(adjacent.size()));
   }
@@ -42,6 +47,15 @@ std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& 
   if (status == METIS_ERROR_MEMORY) throw std::bad_alloc();
   if (status != METIS_OK) fail("METIS could not divide the mesh into {} parts", parts);
   std::copy(found.begin(), found.end(), owners.begin());
+  return owners;
+}
+
+}  // namespace
+
+std::vector<int> partition(const Mesh& mesh, int parts, const std::vector<int>& costs, int kinds) {
+  std::vector<int> owners = divide(mesh, parts, costs, kinds);
+  const std::vector<Index> siblings = sibling_groups(mesh);
+  for (std::size_t cell = 0; cell < siblings.size(); ++cell) owners[cell] = owners[siblings[cell]];
   return owners;
 }
 

@@ -41,10 +41,8 @@ class Match {
 
  private:
   [[nodiscard]] std::vector<Index> corners_of(Index face) const {
-    std::vector<Index> corners(mesh_.cells[cell_of(face)].begin(),
-                               mesh_.cells[cell_of(face)].begin() + mesh_.dim + 1);
-    corners.erase(corners.begin() + face_of(face));
-    return corners;
+    const Corners corners = ascending(mesh_.face_corners(face));
+    return {corners.begin(), corners.begin() + size_of(corners)};
   }
 
   [[noreturn]] void refuse_face(int side, Index face) const {
@@ -88,10 +86,10 @@ class Match {
       const auto found = targets.find(corners);
       if (found == targets.end()) refuse_face(0, face);
       const Index image = found->second;
-      const auto inward = [&](Index of) { return cell_geometry(mesh_, cell_of(of)).gradients[face_of(of)]; };
+
       if (norm(face_centre(mesh_, image) - face_centre(mesh_, face) - translation) >
               periodic_tolerance * mean_edge(mesh_, cell_of(face)) ||
-          dot(inward(face), inward(image)) > 0)
+          dot(inward_at(mesh_, face), inward_at(mesh_, image)) > 0)
         refuse_face(0, face);
       if (const Index beyond = mesh_.neighbours[face];
           beyond != image && (beyond != no_index || mesh_.neighbours[image] != no_index)) {
@@ -150,12 +148,9 @@ std::vector<Index> first_images(const Mesh& mesh) {
   for (int round = 0; round < mesh.dim; ++round) {
     for (Index face = 0; face < mesh.neighbours.size(); ++face) {
       if (!mesh.is_periodic(face)) continue;
-      for (Index i = 0; i < static_cast<Index>(mesh.dim); ++i) {
-        const auto corner = [&](Index of) {
-          return mesh.cells[cell_of(of)][static_cast<int>(i) < face_of(of) ? i : i + 1];
-        };
-        first[corner(face)] = std::min(first[corner(face)], first[corner(mesh.neighbours[face])]);
-      }
+      const Corners own = ascending(mesh.face_corners(face)),
+                    other = ascending(mesh.face_corners(mesh.neighbours[face]));
+      for (int i = 0; i < size_of(own); ++i) first[own[i]] = std::min(first[own[i]], first[other[i]]);
     }
   }
   return first;

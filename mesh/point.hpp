@@ -24,6 +24,7 @@ inline Point cross(const Point& a, const Point& b) {
 }
 
 inline std::string format_point(const Point& point, int dim) {
+  if (dim == 1) return fmt::format("({:.9g})", point[0]);
   return dim == 2 ? fmt::format("({:.9g}, {:.9g})", point[0], point[1])
                   : fmt::format("({:.9g}, {:.9g}, {:.9g})", point[0], point[1], point[2]);
 }

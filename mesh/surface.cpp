@@ -3,6 +3,7 @@
 #include <map>
 
 #include "mesh/geometry.hpp"
+#include "mesh/mortars.hpp"
 
 namespace dgwave {
 namespace {
@@ -14,15 +15,12 @@ struct Ridge {
 };
 
 std::vector<Ridge> ridges_of(const Mesh& mesh, Index face) {
-  std::vector<Index> corners(mesh.cells[cell_of(face)].begin(),
-                             mesh.cells[cell_of(face)].begin() + mesh.dim + 1);
-  corners.erase(corners.begin() + face_of(face));
-  int sense = cell_geometry(mesh, cell_of(face)).right_handed == (face % 2 == 0) ? 1 : -1;
+  const std::vector<Index> loop = face_loop(mesh, face);
+  if (mesh.dim == 2) return {{{loop[1], loop[1]}, 1}, {{loop[0], loop[0]}, -1}};
   std::vector<Ridge> ridges;
-  for (int without = 0; without < mesh.dim; ++without, sense = -sense) {
-    std::vector<Index> ends = corners;
-    ends.erase(ends.begin() + without);
-    ridges.push_back({{ends.front(), ends.back()}, sense});
+  for (std::size_t i = 0; i < loop.size(); ++i) {
+    const Index from = loop[i], to = loop[(i + 1) % loop.size()];
+    ridges.push_back({{std::min(from, to), std::max(from, to)}, from < to ? 1 : -1});
   }
   return ridges;
 }
@@ -35,7 +33,8 @@ bool is_reversed(const Mesh& mesh, const std::vector<std::pair<Index, int>>& pat
   bool on_boundary = true;
   for (const auto& [face, sign] : patch) {
     const CellGeometry geometry = cell_geometry(mesh, cell_of(face));
-    const Point normal = -sign * geometry.measure * geometry.gradients[face_of(face)];
+    const Point normal = -sign * mesh.topology(cell_of(face)).face_ratio() * geometry.measure *
+                         geometry.gradients[face_of(face)];
     area = area + normal;
     volume += dot(normal, face_centre(mesh, face) - origin);
     on_boundary = on_boundary && mesh.is_boundary(face);
@@ -51,8 +50,9 @@ bool is_reversed(const Mesh& mesh, const std::vector<std::pair<Index, int>>& pat
 Surface orient_surface(const Mesh& mesh, const std::vector<int>& groups) {
   std::map<Index, int> signs;
   std::map<std::array<Index, 2>, std::vector<std::pair<Index, int>>> meetings;
+  const std::map<Index, std::vector<Index>> mortars = mortars_of(mesh);
   for (const Index face : faces_in(mesh, groups)) {
-    if (signs.contains(mesh.neighbours[face])) continue;
+    if (signs.contains(mesh.neighbours[face]) || mortars.contains(face)) continue;
     signs[face] = 0;
     for (const Ridge& ridge : ridges_of(mesh, face)) meetings[ridge.ends].emplace_back(face, ridge.sense);
   }
@@ -76,7 +76,10 @@ Surface orient_surface(const Mesh& mesh, const std::vector<int>& groups) {
     const bool reversed = is_reversed(mesh, patch, closed);
     for (const auto& [face, sign] : patch) {
       const Index beyond = mesh.neighbours[face];
-      surface.faces.push_back((sign > 0) != reversed ? SurfaceFace{face, beyond} : SurfaceFace{beyond, face});
+      const double share =
+          mortars.contains(beyond) ? 1.0 / static_cast<double>(mortars.at(beyond).size()) : 1;
+      surface.faces.push_back((sign > 0) != reversed ? SurfaceFace{face, beyond, 1, share}
+                                                     : SurfaceFace{beyond, face, share, 1});
     }
   }
   return surface;

@@ -8,6 +8,8 @@ namespace dgwave {
 /// Faces are a link; where the mesh ends, one of the two is no_index.
 struct SurfaceFace {
   Index behind, ahead;  // the normal points out of the first cell, into the second
+  /// Of each side. The whole face of a mortar is listed with each of its pieces, and shared out between them.
+  double behind_share = 1, ahead_share = 1;
 };
 
 struct Surface {

@@ -27,7 +27,7 @@ constexpr int member_count() {
 template <class T, class Visit>
 void for_members(T& value, const Visit& visit) {
   constexpr int count = member_count<T>();
-  static_assert(count <= 12);
+  static_assert(count <= 13);
 #define DGWAVE_MEMBERS(number, ...)  \
   if constexpr (count == (number)) { \
     auto& [__VA_ARGS__] = value;     \
@@ -45,6 +45,7 @@ void for_members(T& value, const Visit& visit) {
   DGWAVE_MEMBERS(10, a, b, c, d, e, f, g, h, i, j)
   DGWAVE_MEMBERS(11, a, b, c, d, e, f, g, h, i, j, k)
   DGWAVE_MEMBERS(12, a, b, c, d, e, f, g, h, i, j, k, l)
+  DGWAVE_MEMBERS(13, a, b, c, d, e, f, g, h, i, j, k, l, m)
 #undef DGWAVE_MEMBERS
 }
 

@@ -53,8 +53,8 @@ Mode mode_of(Equation equation, int dim) {
 
 }  // namespace
 
-Box unit_box(int dim, std::size_t cells) {
-  return {dim, {0, 0, 0}, {1, 1, dim == 3 ? 1.0 : 0.0}, {cells, cells, cells}};
+Box unit_box(int dim, std::size_t cells, CellShape shape) {
+  return {dim, {0, 0, 0}, {1, 1, dim == 3 ? 1.0 : 0.0}, {cells, cells, cells}, shape};
 }
 
 Model standing_wave(Equation equation, int dim, int order, Precision precision) {

@@ -8,7 +8,7 @@
 namespace dgwave {
 
 /// The unit square or cube.
-Box unit_box(int dim, std::size_t cells);
+Box unit_box(int dim, std::size_t cells, CellShape shape = CellShape::simplex);
 
 /// A low mode of the unit box, with `initial` and `exact` set.
 Model standing_wave(Equation equation, int dim, int order, Precision precision);

@@ -165,7 +165,7 @@ double TimeLoop::append_signals(double time, double dt, std::vector<double>& tab
 double TimeLoop::append_substep_signals(double time, double dt, std::vector<double>& table) const {
   const std::size_t columns = sources_.excitations.size();
   const std::size_t first = table.size();
-  table.resize(first + RungeKutta::stages * columns);
+  table.resize(first + plain_.stages() * columns);
   double gain = 0;
   for (std::size_t column = 0; column < columns; ++column) {
     const Excitation& excitation = sources_.excitations[column];
@@ -189,7 +189,7 @@ double TimeLoop::append_substep_signals(double time, double dt, std::vector<doub
     // Far below rounding a signal is zero, which lets the kernels skip its loads.
     if (largest < 1e-20) continue;
     const auto values = scheme.stage_values(samples);
-    for (int stage = 0; stage < RungeKutta::stages; ++stage)
+    for (int stage = 0; stage < plain_.stages(); ++stage)
       table[first + stage * columns + column] = factor * values[stage];
     // The energy counts what a jump within the step could add, too.
     gain += (is_rate ? 4 : 1) * factor * largest * excitation.load_norm * scaled_step;

@@ -1,7 +1,9 @@
 #include "app/case/accuracy_keys.hpp"
 
+#include "app/case/mesh_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/text.hpp"
+#include "mesh/geometry.hpp"
 #include "solver/scene/sizes.hpp"
 
 namespace dgwave {
@@ -15,6 +17,17 @@ constexpr int geometry_order = 4;
 double rounded(double size) {
   const double unit = std::pow(10, std::floor(std::log10(size)) - 2);
   return std::stod(fmt::format("{:.3g}", std::floor(size / unit) * unit));
+}
+
+/// For a mesher that cannot refine around a point or a line.
+void refine_whole_materials(const Scene& scene, SizeChoice& choice) {
+  for (std::size_t cell = 0; cell < scene.mesh.size(); ++cell) {
+    const Bounds bounds = cell_bounds(scene.mesh, cell);
+    double& size = choice.sizes[scene.assignment.material(cell)];
+    for (const Refinement& near : choice.refinements)
+      size = std::min(size, near.size_at(bounds.nearest(near.from)));
+  }
+  choice.refinements.clear();
 }
 
 }  // namespace
@@ -40,8 +53,11 @@ Key accuracy_key() {
 
 void complete_accuracy(Json& values) {
   const bool room = values["output"].contains("room");
+  Json& mesh = values["mesh"];
+  const bool lacks_cells = mesh.contains("box") && !mesh["box"].contains("cells");
+  if (mesh.contains("box") && (lacks_cells || values.contains("accuracy"))) mesh.emplace("shape", "hex");
   if (!values.contains("accuracy")) {
-    if (values["mesh"].contains("box") && !values["mesh"]["box"].contains("cells"))
+    if (lacks_cells && !room)
       refuse("mesh.box.cells",
              "the key is missing. Add it: the cells along each axis. Or add `accuracy`, which chooses them.");
     if (!room && !values.contains("order")) values["order"] = Model().order;
@@ -75,10 +91,17 @@ bool leaves_out_sizes(const Json& values, bool generates_mesh) {
   const Json& mesh = values["mesh"];
   return values.contains("accuracy") &&
          (mesh.contains("box") ? !mesh["box"].contains("cells")
-                               : generates_mesh && !sizes_all_regions(mesh.value("size", Json::object())));
+                               : (generates_mesh || mesh.contains("layers")) &&
+                                     !sizes_all_regions(mesh.value("size", Json::object())));
 }
 
 Json first_mesh_keys(const Json& mesh) {
+  if (mesh.contains("layers")) {
+    const Json& layers = mesh["layers"];
+    const double width = std::abs(layers["max"][0].get<double>() - layers["min"][0].get<double>()) +
+                         std::abs(layers["max"].back().get<double>() - layers["min"].back().get<double>());
+    return {{"size", {{default_group, width > 0 ? mesh["scale"].get<double>() * width / 32 : 1}}}};
+  }
   if (!mesh.contains("box")) return {{"order", 2}};  // so that no facet is taken for a sharp edge
 
   return {{"box", {{"cells", std::vector(mesh["box"]["min"].size(), 10)}}}};
@@ -89,16 +112,19 @@ Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
   const Scene scene(model, draft, std::move(periods));
   std::vector<Warning> given_later;
   scene.assignment.require_whole(Locator(draft), given_later);
-  const SizeChoice choice = choose_sizes(scene, drives_of(model));
+  SizeChoice choice = choose_sizes(scene, drives_of(model));
   if (mesh.contains("box")) {
     double size = std::ranges::min(choice.sizes);
     for (const Refinement& near : choice.refinements) size = std::min(size, near.size);
     Json cells = Json::array();
     for (int axis = 0; axis < draft.dim; ++axis)
       cells.push_back(std::lround(
-          std::clamp(std::ceil(draft.bounds.extent()[axis] / size * (draft.dim == 3 ? 1 : 1.2)), 1.0, 1e9)));
+          std::clamp(std::ceil(draft.bounds.extent()[axis] / size *
+                               (draft.dim == 3 || cell_shape_of(mesh) == CellShape::hex ? 1 : 1.2)),
+                     1.0, 1e9)));
     return {{"box", {{"cells", cells}}}};
   }
+  if (mesh.contains("layers")) refine_whole_materials(scene, choice);
   Json keys = Json::object();
   for (std::size_t material = 0; material < choice.sizes.size(); ++material) {
     if (std::isfinite(choice.sizes[material]))
@@ -114,6 +140,7 @@ Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
     }
   }
   if (keys.contains("size") && mesh.contains("size")) keys["size"].update(mesh["size"]);
+  if (mesh.contains("layers")) return keys.empty() ? first_mesh_keys(mesh) : keys;
   if (choice.refinements.size() > max_refinements)
     refuse("accuracy",
            "this error needs small elements at {} edges and sources; the limit is {}. Allow a larger error, "

@@ -2,12 +2,11 @@
 
 #include "app/case/accuracy_keys.hpp"
 #include "app/case/keys.hpp"
+#include "app/case/mesh_keys.hpp"
 #include "app/case/model_reader.hpp"
 #include "app/case/room_keys.hpp"
 #include "core/text.hpp"
 #include "io/directory.hpp"
-#include "mesh/box.hpp"
-#include "mesh/import.hpp"
 
 namespace dgwave {
 namespace {
@@ -28,56 +27,6 @@ void collect_files(const Json& value, std::vector<Path>& files) {
       files.emplace_back(entry.value().get<std::string>());
     collect_files(entry.value(), files);
   }
-}
-
-Box box_from(const Json& mesh) {
-  for (const char* key : {"size", "refine", "parameters"}) {
-    if (mesh.contains(key))
-      refuse(fmt::format("mesh.{}", key),
-             "a box is sized by its `cells`, so `{}` would do nothing. Remove it.", key);
-  }
-  if (mesh.value("order", 1) != 1)
-    refuse("mesh.order",
-           "a box has no curves, so `order` would do nothing. Remove it; the solver's is the case's own "
-           "`order`.");
-  const Json& given = mesh["box"];
-  Box box;
-  box.dim = static_cast<int>(given["min"].size());
-  for (const char* key : {"max", "cells"}) {
-    if (std::ssize(given[key]) != box.dim)
-      refuse(fmt::format("mesh.box.{}", key), "give {} entries, as `min` has.", box.dim);
-  }
-  const double scale = mesh["scale"];
-  for (int axis = 0; axis < box.dim; ++axis) {
-    box.min[axis] = scale * given["min"][axis].get<double>();
-    box.max[axis] = scale * given["max"][axis].get<double>();
-    box.cells[axis] = given["cells"][axis];
-    if (box.max[axis] <= box.min[axis]) refuse("mesh.box.max", "it must exceed `min` along {}.", "xyz"[axis]);
-  }
-  return box;
-}
-
-MeshFile file_from(const Json& mesh) {
-  MeshFile file{mesh["file"].get<std::string>(), std::nullopt, {}, mesh["scale"]};
-  if (mesh.contains("order")) file.order = mesh["order"].get<int>();
-  const Json size = mesh.value("size", Json::object());
-  if (size.is_object()) {
-    for (const auto& entry : size.items()) file.region_sizes[entry.key()] = entry.value();
-  }
-  for (const Json& near : mesh.value("refine", Json::array())) {
-    const auto point = [](const Json& given) {
-      Point at{};
-      std::copy(given.begin(), given.end(), at.begin());
-      return at;
-    };
-    file.refinements.push_back(
-        {point(near["position"]), point(near.value("to", near["position"])), near["size"], near["radius"]});
-  }
-  if (sizes_all_regions(size)) file.size = std::max_element(size.begin(), size.end())->get<double>();
-  if (mesh.contains("parameters")) {
-    for (const auto& entry : mesh["parameters"].items()) file.parameters[entry.key()] = entry.value();
-  }
-  return file;
 }
 
 }  // namespace
@@ -101,8 +50,7 @@ void Case::validate() {
   const Path file = tidy_path(arguments_.file);
   values_ = dgwave::validate(document_, kept_spec(equation_), file.parent_path());
 
-  if (values_["mesh"].contains("file") == values_["mesh"].contains("box"))
-    refuse("mesh", "give either `file` or `box`.");
+  vet_mesh_keys(values_["mesh"]);
   Json& time = values_["time"];
   if (time.contains("step")) {
     if (time["cfl"] != 1) refuse("time.step", "give either `step` or `cfl`.");
@@ -117,7 +65,7 @@ void Case::validate() {
   if (document_.find("accuracy") != nullptr)
     values_.emplace("accuracy", Json::object());  // it may stand bare
   complete_accuracy(values_);
-  complete_room(values_, generates_mesh());
+  complete_room(values_, generates_mesh() || values_["mesh"].contains("layers"));
   require_within_limits(values_);
 }
 
@@ -155,15 +103,7 @@ std::vector<Path> Case::inputs() const {
 }
 
 Mesh Case::make_mesh(const std::function<void(int, double)>& vet) const {
-  const Json& mesh = values_["mesh"];
-  if (mesh.contains("box")) {
-    const Box box = box_from(mesh);
-    if (box.elements() <= max_cells) vet(box.dim, box.elements());
-    return build_mesh(box_mesh(box));
-  }
-  RawMesh raw = import_mesh(file_from(mesh));
-  vet(raw.dim, static_cast<double>(raw.cells.size()));
-  return build_mesh(std::move(raw));
+  return mesh_from(values_["mesh"], vet);
 }
 
 Shape Case::shape(int dim) const {
@@ -171,7 +111,7 @@ Shape Case::shape(int dim) const {
   if (te && dim == 3)
     refuse("polarization", "the mesh is 3D, where all six fields are solved for. Remove the key.");
   return make_shape(te ? Equation::maxwell_te : equation_, dim, largest_order(values_),
-                    precision_from(values_["precision"]));
+                    precision_from(values_["precision"]), cell_shape_of(values_["mesh"]));
 }
 
 Model Case::make_model(int dim) const { return read_model(values_, shape(dim)); }

@@ -3,6 +3,7 @@
 #include "app/case/accuracy_keys.hpp"
 #include "app/case/equation_keys.hpp"
 #include "app/case/material_keys.hpp"
+#include "app/case/mesh_keys.hpp"
 #include "app/case/monitor_keys.hpp"
 #include "app/case/open_keys.hpp"
 #include "app/case/room_keys.hpp"
@@ -43,43 +44,6 @@ Key signal_key() {
   });
   spec.name = "SIGNAL";
   return required({"signal", spec, "the time history s(t)"});
-}
-
-Spec one_or_by_region(Spec value, const char* unit = "") {
-  Spec spec = map({"GROUP", std::move(value),
-                   "one region's; `default` takes the rest. One value may stand for all", unit});
-  spec.takes_one_value = true;
-  return spec;
-}
-
-Key mesh_key() {
-  const Spec box = record({required({"min", vector(), "the lowest corner; two entries make a 2D mesh", "m"}),
-                           required({"max", vector(), "the highest corner", "m"}),
-                           {"cells", list(integer(1, max_cells), 2, 3),
-                            "the cells along each axis; only `accuracy` can choose them"}});
-  return required(
-      {"mesh",
-       record(
-           {{"file", path(), "a .msh file, or geometry for Gmsh to mesh: .geo, .step or .brep"},
-            {"size", one_or_by_region(positive(), "m"), "geometry only: the largest element size", "m"},
-            {"refine",
-             list(record({required({"position", vector(), "", "m"}),
-                          {"to", vector(), "the other end of a line", "m"},
-                          required({"size", positive(),
-                                    "within `radius`; beyond, it grows by half the distance", "m"}),
-                          defaulting({"radius", number(0), "", "m"}, 0.0)}),
-                  0, max_refinements),
-             "geometry only: places with smaller elements"},
-            {"parameters", map({"NAME", number(), "a `DefineConstant` of the script; not scaled"}),
-             ".geo only"},
-            {"order", integer(1, max_geometry_order), "geometry only: above 1, elements are curved", "",
-             false, nullptr, "the script's, or 1"},
-            defaulting({"scale", positive(), "metres per unit of the file; every other length is in metres"},
-                       1.0),
-            {"box", box,
-             "instead of `file`: 2 triangles or 6 tetrahedra a cell; region `domain`, sides `xmin` … "
-             "`zmax`"}}),
-       "a `file` or a `box`"});
 }
 
 Key boundaries_key(const EquationKeys& equation) {

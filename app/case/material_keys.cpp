@@ -8,15 +8,15 @@ namespace dgwave {
 namespace {
 
 using namespace specs;
-using Quantity = std::function<double(const Point&)>;
 
 Spec grid_spec() {
   Spec spec = record(
       {required({"file", path(), "a NetCDF or HDF5 file"}),
        required({"dataset", text(), "its array of samples, in SI units unless its `units` say otherwise"}),
-       {"origin", vector(), "where the first sample lies", "m", false, nullptr, "the file's coordinates"},
-       {"spacing", vector(), "from one sample to the next along x, y, z; it may be negative", "m", false,
-        nullptr, "the file's coordinates"},
+       {"origin", list(number(), 1, 3), "where the first sample lies", "m", false, nullptr,
+        "the file's coordinates"},
+       {"spacing", list(number(), 1, 3), "from one sample to the next along x, y, z; it may be negative", "m",
+        false, nullptr, "the file's coordinates"},
        defaulting({"indices", choice({"xyz", "zyx"}),
                    "the axis of each index, the slowest first, unless the file names them"},
                   "xyz"),
@@ -56,16 +56,22 @@ Quantity gridded(const std::shared_ptr<const Grid>& grid, const std::string& key
   };
 }
 
-Quantity quantity_from(const Json& given, const std::string& key) {
-  if (given.is_number()) return [value = given.get<double>()](const Point& /*point*/) { return value; };
-
-  return [formula = Expression(given, "xyz", key)](const Point& point) { return formula(point, 0); };
-}
-
 }  // namespace
 
+Spec varying(Spec number) {
+  number.keys = {{"", grid_spec()}};
+  return number;
+}
+
+Quantity quantity_from(const Json& given, int dim, const char* variables, const std::string& key,
+                       const std::string& unit) {
+  if (given.is_number()) return [value = given.get<double>()](const Point& /*point*/) { return value; };
+  if (given.is_object()) return gridded(grid_from(given, dim, key, unit), key);
+  return [formula = Expression(given, variables, key)](const Point& point) { return formula(point, 0); };
+}
+
 Spec material_spec(std::vector<Key> keys) {
-  for (Key& key : keys) key.spec.keys = {{"", grid_spec()}};
+  for (Key& key : keys) key.spec = varying(key.spec);
   return record(std::move(keys));
 }
 
@@ -84,10 +90,11 @@ Material read_material(const std::string& group, const Json& entry, const Equati
     const auto grid =
         entry[each.name].is_object() ? grid_from(entry[each.name], dim, own, each.unit) : nullptr;
     if (each.name == "vs") shear = grid;
-    quantities.push_back(grid ? gridded(grid, own) : quantity_from(entry[each.name], own));
+    quantities.push_back(grid ? gridded(grid, own)
+                              : quantity_from(entry[each.name], dim, "xyz", own, each.unit));
   }
-  const auto varying = [quantities, shear, specs = keys.material, make = keys.make_medium, key,
-                        dim](const Point& point) {
+  const auto medium_at = [quantities, shear, specs = keys.material, make = keys.make_medium, key,
+                          dim](const Point& point) {
     // A blend of water and rock would be a soft solid that is not there.
     const Point taken =
         shear && shear->covers(point) ? shear->sample_beside_zeros(point).value_or(point) : point;
@@ -104,7 +111,7 @@ Material read_material(const std::string& group, const Json& entry, const Equati
       refuse(error.key(), "at {}, {}", format_point(point, dim), error.what());
     }
   };
-  return {group, keys.make_medium({1, 1, 0}, key), varying, entry.dump(),
+  return {group, keys.make_medium({1, 1, 0}, key), medium_at, entry.dump(),
           entry.value("conductivity", Json(0)) != 0};
 }
 

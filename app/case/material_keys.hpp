@@ -5,6 +5,15 @@
 
 namespace dgwave {
 
+/// A number's, which then also takes an expression or a grid.
+Spec varying(Spec number);
+
+using Quantity = std::function<double(const Point&)>;
+
+/// Of such a key. A grid has `dim` axes, and an expression those `variables`.
+Quantity quantity_from(const Json& given, int dim, const char* variables, const std::string& key,
+                       const std::string& unit);
+
 /// Lets each of an equation's material keys vary.
 Spec material_spec(std::vector<Key> keys);
 

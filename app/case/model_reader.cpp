@@ -9,6 +9,7 @@
 #include "app/case/monitor_keys.hpp"
 #include "app/case/open_keys.hpp"
 #include "app/case/room_keys.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/signal_file.hpp"
 #include "io/table.hpp"

@@ -1,5 +1,6 @@
 #include "app/case/room_keys.hpp"
 
+#include "app/case/mesh_keys.hpp"
 #include "app/case/model_reader.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/text.hpp"
@@ -8,6 +9,8 @@
 
 namespace dgwave {
 namespace {
+
+constexpr int cheapest_hex_order = 7;
 
 using namespace specs;
 
@@ -104,7 +107,8 @@ Key room_key() {
                   {"air", air, "absorbs as in ISO 9613-1", "", false, nullptr, "none"},
                   defaulting({"bands", choice({"octave", "third"}), "of the figures"}, "octave"),
                   defaulting({"ambisonics", flag(), "also write first-order AmbiX"}, false)}),
-          "impulse responses and ISO 3382 figures; it chooses a missing `signal` and `mesh.size`",
+          "impulse responses and ISO 3382 figures; it chooses a missing `signal`, and `mesh.size` or a box's "
+          "`cells`",
           "",
           false,
           nullptr,
@@ -146,15 +150,31 @@ void complete_room(Json& values, bool generates_mesh) {
     if (!source.contains("signal"))
       source["signal"] = {{"type", "gaussian"}, {"width", width}, {"delay", 6 * width}};
   }
-  if (!generates_mesh || values["mesh"].contains("size") || values.contains("accuracy")) return;
+  Json& mesh = values["mesh"];
+  const bool sizes_box = mesh.contains("box") && !mesh["box"].contains("cells");
+  if ((!generates_mesh && !sizes_box) || mesh.contains("size") || values.contains("accuracy")) return;
   double slowest = HUGE_VAL;
   for (const Json& material : values["materials"]) {
     if (!material["speed"].is_number())
-      refuse("mesh.size", "`output.room` chooses it only where no speed varies. Add the key.");
+      refuse(sizes_box ? "mesh.box.cells" : "mesh.size",
+             "`output.room` chooses it only where no speed varies. Add the key.");
     slowest = std::min(slowest, material["speed"].get<double>());
   }
-  if (std::isfinite(slowest))
-    values["mesh"]["size"] = size_for_reverberation(largest_order(values), slowest / top);
+  if (!std::isfinite(slowest) && !sizes_box) return;
+  const CellShape shape = cell_shape_of(mesh);
+  if (shape == CellShape::hex) values.emplace("order", cheapest_hex_order);
+  const double size =
+      size_for_reverberation(shape, std::min(largest_order(values), highest_order(shape)), slowest / top);
+  if (!sizes_box) {
+    mesh["size"] = size;
+    return;
+  }
+  Json& box = mesh["box"];
+  for (std::size_t axis = 0; axis < std::min(box["min"].size(), box["max"].size()); ++axis) {
+    const double length =
+        mesh["scale"].get<double>() * (box["max"][axis].get<double>() - box["min"][axis].get<double>());
+    box["cells"].push_back(std::lround(std::clamp(std::ceil(length / size), 1.0, 1e9)));
+  }
 }
 
 std::optional<room::Options> read_room(const Json& values) {

@@ -40,4 +40,11 @@ inline Key defaulting(Key key, const Json& value) {
                     [value](const Json& /*record*/) { return value; });
 }
 
+inline Spec one_or_by_region(Spec value, const char* unit = "") {
+  Spec spec = map({"GROUP", std::move(value),
+                   "one region's; `default` takes the rest. One value may stand for all", unit});
+  spec.takes_one_value = true;
+  return spec;
+}
+
 }  // namespace dgwave::specs

@@ -10,8 +10,9 @@ namespace {
 /// A whole run's time loop on a box: fields that are nowhere zero, a source, receivers and the energy.
 Json measure(const Shape& shape, double nodes, const Device& device, const Tuning& tuning,
              const Ceilings& ceilings) {
-  const double cells = std::pow(nodes / shape.nodes / (shape.dim == 3 ? 6 : 2), 1.0 / shape.dim);
-  Mesh mesh = build_mesh(box_mesh(unit_box(shape.dim, std::max(1L, std::lround(cells)))));
+  const double cells =
+      std::pow(nodes / shape.nodes / unit_box(shape.dim, 1, shape.cell).elements(), 1.0 / shape.dim);
+  Mesh mesh = build_mesh(box_mesh(unit_box(shape.dim, std::max(1L, std::lround(cells)), shape.cell)));
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);
   model.exact.clear();
   model.end = 100;
@@ -27,6 +28,7 @@ Json measure(const Shape& shape, double nodes, const Device& device, const Tunin
   return {{"equation", traits_of(shape.equation, shape.dim).name},
           {"fields", traits_of(shape.equation, shape.dim).field_names()},
           {"dimension", shape.dim},
+          {"shape", name_of(shape.cell)},
           {"order", shape.order},
           {"precision", name_of(shape.precision)},
           {"nodes", elements * shape.nodes},
@@ -65,11 +67,12 @@ int bench_command(const DeviceArguments& device_arguments, const Selection& sele
     say(fmt::format("Ceilings in {}: {:.4g} GB/s copied, {:.5g} GFLOP/s", name_of(shape.precision),
                     found.bytes_per_second / 1e9, found.flops_per_second / 1e9));
   }
-  say("equation    dim order precision     nodes  Gnode-stages/s  ceiling  share  limit       kernels");
+  say("equation    dim shape   order precision     nodes  Gnode-stages/s  ceiling  share  limit       "
+      "kernels");
   for (const Shape& shape : shapes) {
     const Json row = measure(shape, nodes, *device, tuning, ceilings[shape.precision]);
-    say(fmt::format("{:<12}{}D {:>6} {:<9} {:>9} {:>15.4g} {:>8.3g} {:>5.0f}%  {:<11} {}",
-                    traits_of(shape.equation, shape.dim).title(), shape.dim, shape.order,
+    say(fmt::format("{:<12}{}D  {:<7} {:>5} {:<9} {:>9} {:>15.4g} {:>8.3g} {:>5.0f}%  {:<11} {}",
+                    traits_of(shape.equation, shape.dim).title(), shape.dim, name_of(shape.cell), shape.order,
                     name_of(shape.precision), row["nodes"].dump(),
                     row["node_stages_per_second"].get<double>() / 1e9, row["ceiling"].get<double>() / 1e9,
                     100 * row["share"].get<double>(), row["limit"].get<std::string>(),

@@ -253,8 +253,9 @@ void print_findings(const Json& json, const Simulation& simulation) {
                         special["curved"].dump(), special["graded"].dump(), special["pml"].dump()));
   }
   for (const Json& block : space.bases.size() > 1 ? json["blocks"] : Json::array())
-    row("Block", fmt::format("order {}, {}: {} elements", block["order"].dump(),
-                             block["kind"].get<std::string>(), block["elements"].dump()));
+    row("Block",
+        fmt::format("{}order {}, {}: {} elements", block["shape"] == "hex" ? "hex, " : "",
+                    block["order"].dump(), block["kind"].get<std::string>(), block["elements"].dump()));
   for (const Json& pml : json["added_layers"]) {
     row("PML",
         fmt::format("at {} it lies outside the mesh, in {} added slabs, since {}",

@@ -29,22 +29,26 @@ double exact_limit(const Shape& shape) {
 }
 
 Report examine(const Device& device, const Shape& shape) {
-  Report report{fmt::format("{} {}D order {} {}:", traits_of(shape.equation, shape.dim).title(), shape.dim,
-                            shape.order, name_of(shape.precision))};
-  const ReferenceElement element(shape.dim, shape.order);
+  Report report{fmt::format("{} {}D{} order {} {}:", traits_of(shape.equation, shape.dim).title(), shape.dim,
+                            shape.is_hex() ? " hex" : "", shape.order, name_of(shape.precision))};
+  const std::unique_ptr<ReferenceElement> element = element_of(shape);
   const auto put_through = [&](const Trial& trial, const std::string& prefix) {
     for (const Verdict& verdict : device.verify(trial))
       report.add(prefix + verdict.kernel, verdict.error, trial.tolerance());
   };
-  put_through({{shape, element.matrices()}, 2}, "");
-  put_through({{shape, element.matrices(), element.cubature_matrices()}, 2, Trial::all_classes(shape)},
-              "cubature ");
-
+  put_through({{shape, element->matrices()}, 2}, "");
+  if (shape.is_hex()) {
+    put_through({{shape, element->matrices()}, 2, {}, every_hex_use}, "general ");
+  } else {
+    put_through({{shape, element->matrices(), element->cubature_matrices()}, 2, Trial::all_classes(shape)},
+                "cubature ");
+  }
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);
   Tuning first_plan;
   first_plan.search = false;
   report.add("exact",
-             solve(model, build_mesh(box_mesh(unit_box(shape.dim, 3))), device, first_plan).relative_error,
+             solve(model, build_mesh(box_mesh(unit_box(shape.dim, 3, shape.cell))), device, first_plan)
+                 .relative_error,
              exact_limit(shape));
   return report;
 }

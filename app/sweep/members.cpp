@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/case/fingerprint.hpp"
+#include "app/case/mesh_keys.hpp"
 #include "app/setup.hpp"
 #include "core/text.hpp"
 #include "solver/space/points.hpp"
@@ -113,7 +114,7 @@ double Members::check_against_meshes(const std::vector<std::size_t>& members, co
         }
         // A mesh that is not made yet is taken to be like the last.
         const Json& given = the_case.values()["mesh"];
-        const int dim = given.contains("box") ? static_cast<int>(given["box"]["min"].size()) : mesh.dim;
+        const int dim = dimension_of(given).value_or(mesh.dim);
         const Model model = the_case.make_model(dim);
         std::ignore = the_case.snapshots(dim);
         if (!locator) return;

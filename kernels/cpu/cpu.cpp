@@ -8,6 +8,7 @@
 
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
+#include "kernels/cpu/hex_backend.hpp"
 #include "kernels/cpu/simd_cubature.hpp"
 #include "kernels/cpu/simd_stage.hpp"
 #include "kernels/host/host_backend.hpp"
@@ -22,6 +23,7 @@ template <class Real>
 struct Kernels {
   decltype(&simd_stage<16, Real>) stage;
   decltype(&simd_cubature<16, Real>) cubature;
+  decltype(&simd_hex<16, Real>) hex;
   decltype(&spin_multiply_adds<16, Real>) spin;
 };
 
@@ -29,11 +31,11 @@ template <class Real>
 Kernels<Real> kernels_for([[maybe_unused]] const InstructionSet& instructions) {
 #ifdef DGWAVE_AVX
   if (instructions.vector_bytes == 64)
-    return {simd_stage<64, Real>, simd_cubature<64, Real>, spin_multiply_adds<64, Real>};
+    return {simd_stage<64, Real>, simd_cubature<64, Real>, simd_hex<64, Real>, spin_multiply_adds<64, Real>};
   if (instructions.vector_bytes == 32)
-    return {simd_stage<32, Real>, simd_cubature<32, Real>, spin_multiply_adds<32, Real>};
+    return {simd_stage<32, Real>, simd_cubature<32, Real>, simd_hex<32, Real>, spin_multiply_adds<32, Real>};
 #endif
-  return {simd_stage<16, Real>, simd_cubature<16, Real>, spin_multiply_adds<16, Real>};
+  return {simd_stage<16, Real>, simd_cubature<16, Real>, simd_hex<16, Real>, spin_multiply_adds<16, Real>};
 }
 
 template <class Real>
@@ -164,7 +166,7 @@ class SimdBackend final : public HostBackend<Real> {
     });
   }
 
-  void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
+  void apply_operator(Arrays input, Arrays base, Arrays output, Real coefficient, std::size_t first,
                       std::size_t last) override {
     const StageData<Real> data{this->shape(),
                                stencils_.view(),
@@ -175,9 +177,9 @@ class SimdBackend final : public HostBackend<Real> {
                                materials_.data(),
                                coupling_table_.data(),
                                material_table_.data(),
-                               input,
-                               base,
-                               output,
+                               input.fields,
+                               base.fields,
+                               output.fields,
                                coefficient};
     const std::size_t team = scratch_.size();
     const std::size_t start = first / lanes_;
@@ -202,6 +204,14 @@ class SimdBackend final : public HostBackend<Real> {
   AlignedArray<Real> cubature_data_{0};
   std::array<StageLayout, cubature_kinds> layouts_{};
 };
+
+template <class Real>
+std::unique_ptr<SubproblemBackend> backend_for(const Problem& problem, const InstructionSet& instructions) {
+  if (problem.shape().is_hex())
+    return std::make_unique<HexBackend<Real>>(problem, kernels_for<Real>(instructions).hex);
+  return std::make_unique<SimdBackend<Real>>(problem, instructions,
+                                             instructions.vector_bytes / problem.shape().real_bytes);
+}
 
 /// The best of several tries at the rate of `work`, which every thread calls and which gives its amount.
 template <class Work>
@@ -251,11 +261,8 @@ int threads() { return omp_get_max_threads(); }
 void set_threads(int count) { omp_set_num_threads(count); }
 
 std::unique_ptr<SubproblemBackend> make_backend(const Problem& problem, const InstructionSet& instructions) {
-  const int lanes = instructions.vector_bytes / problem.shape().real_bytes;
-  if (problem.shape().precision == Precision::f32) {
-    return std::make_unique<SimdBackend<float>>(problem, instructions, lanes);
-  }
-  return std::make_unique<SimdBackend<double>>(problem, instructions, lanes);
+  return (problem.shape().precision == Precision::f32 ? backend_for<float>
+                                                      : backend_for<double>)(problem, instructions);
 }
 
 Ceilings measure_ceilings(Precision precision) {

@@ -61,7 +61,7 @@ class Microblock {
   void project_face(int face, Faces* fluxes) const {
     const std::size_t first = number_ * lanes * faces + face;
     const int count = face_nodes_;
-    Array<State, simplex_nodes(dim - 1, max_order)> beyond;
+    Array<State, simplex_nodes(dim - 1, max_simplex_order)> beyond;
     for (int lane = 0; lane < lanes; ++lane) {
       const std::size_t link = data_.links[first + std::size_t{faces} * lane];
       const Real* element =

@@ -11,9 +11,10 @@ enum class BlockKind {
   pml,     // straight, uniform and lossless; its coefficients are constant, so it needs no points
   graded,  // straight, with a material or a decay that varies, or lossy in the PML
   curved,
-  plain  // straight and uniform: the ordinary stage's
+  plain,  // straight and uniform: the ordinary stage's
+  hex     // any quadrilateral or hexahedron, with a HexClass; the others are simplices
 };
-constexpr int cubature_kinds = 3;  // all but the last
+constexpr int cubature_kinds = 3;  // all before `plain`
 
 /// Of the rules that are exact to twice the order.
 struct PointCounts {

@@ -29,10 +29,14 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       energy_blocks_(
           std::min(8 * multiprocessors_, problem.nodes() / (std::size_t{4} * observer_threads) + 1)),
       observers_(observers),
-      records_(pack_records(problem, 0, padded_elements(problem.op.elements), false)),
+      hexes_(hex_elements(problem)),
+      hex_data_(hex_data_values(problem) * shape_.real_bytes),
+      records_(pack_records(problem, hexes_, 0, padded_elements(problem.op.elements), false)),
       coupling_table_(pack_reals(problem.op.coupling_table, shape_.precision)),
       material_table_(pack_reals(problem.op.material_table, shape_.precision)),
-      mass_root_(pack_reals(problem.type().matrices.mass_root, shape_.precision)),
+      mass_root_(pack_reals(
+          shape_.is_hex() ? problem.type().matrices.node_weights : problem.type().matrices.mass_root,
+          shape_.precision)),
       measures_(pack_reals(problem.op.measures, shape_.precision)),
       near_loads_(padded_elements(problem.op.elements) / max_microblock),
       mass_(mass_of(problem.type())),
@@ -50,7 +54,10 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
       cubature_(problem, multiprocessors_),
       storage_(problem, cubature_.batches(), 1),
       face_nodes_(problem.type().matrices.face_nodes),
-      face_table_(pack_face_table(shape_)) {
+      face_table_(pack_face_table(problem.type())) {
+  for (const Block& block : problem.blocks) {
+    if (block.is_hex()) write_reals(hex_data_, hexes_[block.elements.front()].data, block.data, shape_);
+  }
   for (const StateArray& array : state_arrays().first(stepped_arrays)) {
     for (int i = 0; i < problem.states; ++i)
       states_of(array.id).emplace_back(storage_.size(array) * shape_.real_bytes);
@@ -78,8 +85,7 @@ void CudaBackend::set_loads(const Loads& loads) {
   const std::vector<std::uint32_t> starts = loads.starts_by_element();
   signal_count_ = loads.signal_count;
   loaded_elements_ = starts.size() - 1;
-  load_power_blocks_ =
-      std::min(8 * multiprocessors_, loaded_elements_ / (observer_threads / shape_.nodes) + 1);
+  load_power_blocks_ = std::min(8 * multiprocessors_, loaded_elements_ * shape_.nodes / observer_threads + 1);
   load_starts_ = DeviceArray(load_starts(problem_, loads));
   load_signals_ = DeviceArray(loads.signals);
   load_values_ = DeviceArray(pack_reals(loads.vectors.values, shape_.precision));
@@ -90,7 +96,7 @@ void CudaBackend::set_loads(const Loads& loads) {
   for (const std::uint32_t element : loads.vectors.elements) near[element / max_microblock] = true;
   for (std::size_t run = 0; run < near.size(); ++run) {
     if (near[run] == near_loads_[run]) continue;
-    const Bytes bytes = pack_records(problem_, run * max_microblock, max_microblock, near[run]);
+    const Bytes bytes = pack_records(problem_, hexes_, run * max_microblock, max_microblock, near[run]);
     records_.write(run * bytes.size(), bytes.data(), bytes.size());
   }
   near_loads_ = std::move(near);
@@ -222,6 +228,7 @@ void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t la
 }
 
 StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start, std::size_t end) const {
+  const std::vector<DeviceArray>& memories = arrays_[static_cast<int>(ArrayId::hex_memory)];
   return {fields(stage.input),
           fields(stage.base),
           fields(stage.output),
@@ -237,7 +244,13 @@ StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start,
           static_cast<int>(start),
           static_cast<int>(end),
           static_cast<float>(stage.coefficient),
-          stage.coefficient};
+          static_cast<float>(problem_.pml_shift),
+          stage.coefficient,
+          problem_.pml_shift,
+          hex_data_.data(),
+          memories[stage.input].data(),
+          memories[stage.base].data(),
+          memories[stage.output].data()};
 }
 
 void CudaBackend::run(const RecordProbes& command) {
@@ -256,7 +269,8 @@ void CudaBackend::run(const RecordEnergy& command) {
   energy_kernel_.launch(
       energy_blocks_,
       EnergyArguments{fields(state), records_.data(), material_table_.data(), mass_root_.data(),
-                      measures_.data(), partial_sums, static_cast<int>(problem_.op.elements)});
+                      measures_.data(), partial_sums, static_cast<int>(problem_.op.elements),
+                      hex_data_.data(), face_table_.data()});
   cubature_.sum_energy(fields(state), partial_sums + energy_blocks_);
 }
 

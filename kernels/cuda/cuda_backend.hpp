@@ -9,6 +9,7 @@
 #include "kernels/cuda/cuda_monitors.hpp"
 #include "kernels/cuda/device/layout.hpp"
 #include "kernels/cuda/runtime.hpp"
+#include "kernels/hex/elements.hpp"
 #include "kernels/problem/backend.hpp"
 
 namespace dgwave::cuda {
@@ -80,7 +81,8 @@ class CudaBackend final : public SubproblemBackend {
   std::string observers_;
   std::array<std::vector<DeviceArray>, stepped_arrays> arrays_;  // [array][state]
 
-  DeviceArray records_, coupling_table_, material_table_, mass_root_, measures_;
+  std::vector<HexElement> hexes_;
+  DeviceArray hex_data_, records_, coupling_table_, material_table_, mass_root_, measures_;
   std::size_t signal_count_ = 0, loaded_elements_ = 0, load_power_blocks_ = 1, probes_ = 0;
   std::vector<bool> near_loads_;  // as the records have it, for each run of max_microblock elements
   DeviceArray load_starts_, load_signals_, load_values_;

@@ -17,7 +17,7 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
   };
   std::size_t sent_bytes = 0;
   for (const Interface& interface : std::span(problem.halo.interfaces).subspan(across.size()))
-    sent_bytes += interface.faces.size() * values_of(interface) * shape.real_bytes;
+    sent_bytes += interface.traces() * values_of(interface) * shape.real_bytes;
   if (received_ > 0) {
     const std::size_t bytes = sent_bytes + received_ * shape.trace_values() * shape.real_bytes;
     if (gpu_messages) {
@@ -29,9 +29,10 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
     buffers_.received = buffers_.sent + sent_bytes;
   }
 
-  for (const std::vector<double>& map : problem.type().trace_maps)
-    maps_.emplace_back(pack_reals(map, shape.precision));
-  std::vector<unsigned> links, numbers;
+  for (const std::vector<double>& map : problem.trace_maps)
+    maps_.emplace_back(pack_reals(transposed(map, shape.face_nodes), shape.precision));
+  std::vector<unsigned> starts{0}, numbers;
+  std::vector<SentTerm> terms;
   std::vector<TraceTarget> targets;
   char* message = buffers_.sent;
   for (const Interface& interface : problem.halo.interfaces) {
@@ -39,24 +40,28 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
     const bool within_rank = targets.size() < across.size();
     const Ghosts to =
         within_rank ? across[targets.size()] : Ghosts{{message, message, message}, values * shape.real_bytes};
-    if (!within_rank) message += interface.faces.size() * to.stride;
-    numbers.insert(numbers.end(), interface.faces.size(), static_cast<unsigned>(targets.size()));
-    targets.push_back(
-        {to.first, maps_[interface.type].data(), static_cast<unsigned>(links.size()), to.stride, values});
-    links.insert(links.end(), interface.faces.begin(), interface.faces.end());
-    most_values_ = std::max(most_values_, values);
+    if (!within_rank) message += interface.traces() * to.stride;
+    const unsigned nodes = values / shape.fields, first_trace = static_cast<unsigned>(numbers.size());
+    numbers.insert(numbers.end(), interface.traces(), static_cast<unsigned>(targets.size()));
+    targets.push_back({to.first, first_trace, to.stride, nodes});
+    for (const std::uint32_t end : std::span(interface.starts).subspan(1))
+      starts.push_back(static_cast<unsigned>(terms.size()) + end);
+    for (const TraceTerm& term : interface.terms) terms.push_back({maps_[term.map].data(), term.link});
+    most_nodes_ = std::max(most_nodes_, nodes);
   }
-  links_ = DeviceArray(links);
+  starts_ = DeviceArray(starts);
+  terms_ = DeviceArray(terms);
   interfaces_ = DeviceArray(numbers);
   targets_ = DeviceArray(targets);
 }
 
 void CudaHalo::send(const char* fields, int state) {
-  const std::size_t count = links_.size() / sizeof(unsigned);
-  send_kernel_.launch(observer_blocks(count * most_values_),
-                      SendArguments{fields, links_.data<unsigned>(), interfaces_.data<unsigned>(),
-                                    targets_.data<TraceTarget>(), face_nodes_.data<int>(), state,
-                                    static_cast<unsigned>(count), most_values_});
+  const std::size_t count = interfaces_.size() / sizeof(unsigned);
+  send_kernel_.launch(
+      observer_blocks(count * most_nodes_),
+      SendArguments{fields, starts_.data<unsigned>(), terms_.data<SentTerm>(), interfaces_.data<unsigned>(),
+                    targets_.data<TraceTarget>(), face_nodes_.data<int>(), state,
+                    static_cast<unsigned>(count), most_nodes_});
   if (received_ > 0) sent_.record();
 }
 

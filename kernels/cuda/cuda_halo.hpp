@@ -28,12 +28,12 @@ class CudaHalo {
  private:
   const Problem& problem_;
   std::vector<DeviceArray> maps_;
-  DeviceArray links_, interfaces_, targets_, face_nodes_;
+  DeviceArray starts_, terms_, interfaces_, targets_, face_nodes_;
   /// Those sent, then those received: in one of the two, as MPI can take them.
   DeviceArray device_messages_;
   PinnedMemory host_messages_;
   SubproblemBackend::MessageBuffers buffers_{};
-  unsigned most_values_ = 0, received_;
+  unsigned most_nodes_ = 0, received_;
   Event sent_;
   Kernel send_kernel_, receive_kernel_;
 };

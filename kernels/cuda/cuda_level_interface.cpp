@@ -48,7 +48,7 @@ void CudaLevelInterface::transfer(const LevelTransfer& transfer, const std::vect
                                          coarser != nullptr ? coarser->samples_.data() : nullptr,
                                          jumps_.data(),
                                          coarser != nullptr ? coarser->jumps_.data() : nullptr,
-                                         count(transfer.jump_state, level_interface.coarser_edges.size() / 2),
+                                         count(transfer.jump_state, level_interface.coarser_edges.size() / 3),
                                          count(transfer.watched_state, level_interface.watched.size()),
                                          count(transfer.ghost_state, level_interface.ghosts),
                                          count(transfer.ghost_state, level_interface.edges.size()),

@@ -12,26 +12,47 @@
 namespace dgwave::cuda {
 namespace {
 
-template <class Real, int Dim>
-Bytes pack_records_as(const Operator& op, std::size_t first, std::size_t count, bool near_load) {
-  using Record = ElementRecord<Real, Dim>;
+template <CellShape Cell, class Real, int Dim>
+Bytes pack_records_as(const Problem& problem, const std::vector<HexElement>& hexes, std::size_t first,
+                      std::size_t count, bool near_load) {
+  using Record = typename RecordOf<Cell, Real, Dim>::Type;
+  const Operator& op = problem.op;
   Bytes bytes(count * sizeof(Record));
   for (std::size_t e = first; e < first + count; ++e) {
     // Spare elements copy the last one and see only the zero ghost, so they stay zero.
     const std::size_t model = std::min(e, op.elements - 1);
     Record record{};
-    for (int i = 0; i < Dim * Dim; ++i) {
-      record.gradients[i / Dim][i % Dim] = static_cast<Real>(op.gradients[model * Dim * Dim + i]);
+    if constexpr (Cell == CellShape::hex) {
+      const HexElement& own = hexes[model];
+      const HexLayout at = hex_layout(problem.shape(), own.of);
+      std::copy_n(own.values + at.slopes, Dim, record.slopes.values);
+      std::copy_n(own.values + at.rates, Dim, record.rates.values);
+      for (int face = 0; face < 2 * Dim; ++face)
+        record.turns |= op.turns[model * op.faces + face] << 3 * face;
+      record.data = own.data;
+      record.memory = own.memory;
+      record.of = own.of;
+      if (e != model) record.of.stretched = 0;  // the memory is the last one's alone
+    } else {
+      for (int i = 0; i < Dim * Dim; ++i)
+        record.gradients[i / Dim][i % Dim] = static_cast<Real>(op.gradients[model * Dim * Dim + i]);
     }
-    for (int face = 0; face <= Dim; ++face) {
-      record.links[face] = e == model ? op.links[e * (Dim + 1) + face] : link_to(op.elements, 0);
-      record.couplings[face] = op.couplings[model * (Dim + 1) + face];
+    for (int face = 0; face < face_count(Cell, Dim); ++face) {
+      record.links[face] = e == model ? op.links[e * op.faces + face] : link_to(op.elements, 0);
+      record.couplings[face] = op.couplings[model * op.faces + face];
     }
     record.material = op.materials[model];
     record.near_load[0] = near_load ? 1 : 0;
     std::memcpy(&bytes[(e - first) * sizeof record], &record, sizeof record);
   }
   return bytes;
+}
+
+template <CellShape Cell>
+auto packer_for(const Shape& shape) {
+  const bool single = shape.precision == Precision::f32;
+  return shape.dim == 2 ? (single ? pack_records_as<Cell, float, 2> : pack_records_as<Cell, double, 2>)
+                        : (single ? pack_records_as<Cell, float, 3> : pack_records_as<Cell, double, 3>);
 }
 
 }  // namespace
@@ -61,14 +82,24 @@ void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> val
   }
 }
 
-Bytes pack_records(const Problem& problem, std::size_t first, std::size_t count, bool near_load) {
-  const bool single = problem.shape().precision == Precision::f32;
-  const auto pack = problem.op.dim == 2 ? (single ? pack_records_as<float, 2> : pack_records_as<double, 2>)
-                                        : (single ? pack_records_as<float, 3> : pack_records_as<double, 3>);
-  return pack(problem.op, first, count, near_load);
+std::vector<double> transposed(const std::vector<double>& matrix, std::size_t columns) {
+  const std::size_t rows = matrix.size() / columns;
+  std::vector<double> other(matrix.size());
+  for (std::size_t i = 0; i < matrix.size(); ++i) other[i] = matrix[i % rows * columns + i / rows];
+  return other;
 }
 
-Bytes pack_face_table(const Shape& shape) {
+Bytes pack_records(const Problem& problem, const std::vector<HexElement>& hexes, std::size_t first,
+                   std::size_t count, bool near_load) {
+  const Shape& shape = problem.shape();
+  const auto pack =
+      shape.is_hex() ? packer_for<CellShape::hex>(shape) : packer_for<CellShape::simplex>(shape);
+  return pack(problem, hexes, first, count, near_load);
+}
+
+Bytes pack_face_table(const ElementType& type) {
+  const Shape& shape = type.shape;
+  if (shape.is_hex()) return pack_reals(type.matrices.line_points, shape.precision);
   Bytes bytes(std::size_t{4} * (shape.face_nodes + shape.nodes));
   for (int face = 0; face < shape.faces; ++face) {
     for (int slot = 0; slot < shape.nodes; ++slot) {
@@ -117,11 +148,9 @@ std::vector<std::uint32_t> pack_nodes_of_slots(const Shape& shape) {
 }
 
 Bytes pack_peak_values(const Problem& problem) {
-  const std::vector<double>& values = problem.type().lattice_values;
-  const std::size_t nodes = problem.shape().nodes;
-  std::vector<double> transposed(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i) transposed[i] = values[i % nodes * nodes + i / nodes];
-  return pack_reals(transposed, problem.shape().precision);
+  const Shape& shape = problem.shape();
+  return pack_reals(transposed(problem.type().lattice_values, shape.is_hex() ? shape.order + 1 : shape.nodes),
+                    shape.precision);
 }
 
 std::vector<std::uint32_t> runs_of_faces(const Fluxes& fluxes) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/cuda/device/layout.hpp"
+#include "kernels/hex/elements.hpp"
 #include "kernels/problem/loads.hpp"
 #include "kernels/problem/problem.hpp"
 
@@ -17,10 +18,15 @@ static_assert(element_alignment % max_microblock == 0);
 Bytes pack_reals(std::span<const double> values, Precision precision);
 void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values);
 
-/// Of some of the padded elements.
-Bytes pack_records(const Problem& problem, std::size_t first, std::size_t count, bool near_load);
-/// A byte for each face: the node of each slot on it, then the slot of each node.
-Bytes pack_face_table(const Shape& shape);
+/// `matrix` is row-major, with so many columns.
+std::vector<double> transposed(const std::vector<double>& matrix, std::size_t columns);
+
+/// Of some of the padded elements. `hexes` are from hex_elements.
+Bytes pack_records(const Problem& problem, const std::vector<HexElement>& hexes, std::size_t first,
+                   std::size_t count, bool near_load);
+/// A byte for each face: the node of each slot on it, then the slot of each node. Of hexahedra, the
+/// points of a line.
+Bytes pack_face_table(const ElementType& type);
 /// For each padded element, and one more, the number of loads on earlier ordinary elements.
 std::vector<std::uint32_t> load_starts(const Problem& problem, const Loads& loads);
 

@@ -23,7 +23,9 @@ HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
       monitors_(problem),
       states_(problem, storage_, lanes),
       level_interface_(problem, storage_, states_),
-      wall_sections_(problem.walls.sections.begin(), problem.walls.sections.end()) {}
+      wall_sections_(problem.walls.sections.begin(), problem.walls.sections.end()) {
+  for (const std::vector<double>& map : problem.trace_maps) trace_maps_.emplace_back(map.begin(), map.end());
+}
 
 template <class Real>
 void HostBackend<Real>::set_loads(const Loads& loads) {
@@ -89,12 +91,32 @@ void HostBackend<Real>::connect(const Neighbours& neighbours) {
   const std::size_t remote = problem_.halo.ghosts_before() - problem_.halo.ghosts_before(0);
   received_.resize(remote * shape().trace_values());
   for (const Interface& interface : std::span(problem_.halo.interfaces).subspan(across_.size()))
-    sent_.resize(sent_.size() + interface.faces.size() * problem_.types[interface.type].shape.trace_values());
+    sent_.resize(sent_.size() + interface.traces() * problem_.types[interface.type].shape.trace_values());
+}
+
+template <class Real>
+void HostBackend<Real>::add_term(int state, const TraceTerm& term, Real* sum) const {
+  const std::vector<Real>& map = trace_maps_[term.map];
+  if (map.empty()) return states_.copy_trace(state, term.link, sum);  // and it is the only term
+  const std::size_t fields = shape().fields, face_nodes = shape().face_nodes;
+  std::array<Real, max_trace_values> trace, by_field;
+  states_.copy_trace(state, term.link, trace.data());
+  for (std::size_t node = 0; node < face_nodes; ++node) {
+    for (std::size_t i = 0; i < fields; ++i) by_field[i * face_nodes + node] = trace[node * fields + i];
+  }
+  for (const Real* row = map.data(); row != map.data() + map.size(); row += face_nodes) {
+    for (const Real* field = by_field.data(); field != by_field.data() + fields * face_nodes;
+         field += face_nodes) {
+      Real product = 0;
+#pragma omp simd reduction(+ : product)
+      for (std::size_t node = 0; node < face_nodes; ++node) product += row[node] * field[node];
+      *sum++ += product;
+    }
+  }
 }
 
 template <class Real>
 void HostBackend<Real>::send_traces(int state) {
-  const std::size_t fields = shape().fields, face_nodes = shape().face_nodes;
   Real* message = sent_.data();
   for (std::size_t number = 0; const Interface& interface : problem_.halo.interfaces) {
     const auto* other =
@@ -104,28 +126,22 @@ void HostBackend<Real>::send_traces(int state) {
             ? 0
             : padded_elements(other->problem_.op.elements) +
                   other->problem_.halo.ghosts_before(Interface::same_rank, problem_.op.types.front());
-    const std::vector<double>& map = problem_.type().trace_maps[interface.type];
+
     const std::size_t size = problem_.types[interface.type].shape.trace_values();
-    cpu::share_out(interface.faces.size(), cpu::threads_if(interface.faces.size() * size > 5000),
-                   [&](std::size_t face) {
-                     [[maybe_unused]] const cpu::FlushSubnormals flush;
-                     std::array<Real, max_trace_values> trace, mapped;
-                     states_.copy_trace(state, interface.faces[face], (map.empty() ? mapped : trace).data());
-                     if (!map.empty()) std::fill_n(mapped.begin(), size, 0);
-                     for (std::size_t row = 0, at = 0; at < map.size(); row += fields) {
-                       for (std::size_t column = 0; column < face_nodes * fields; column += fields, ++at) {
-                         const auto weight = static_cast<Real>(map[at]);
-                         for (std::size_t i = 0; i < fields && weight != 0; ++i)
-                           mapped[row + i] += weight * trace[column + i];
-                       }
-                     }
-                     if (other != nullptr) {
-                       other->states_.fill_ghost(state, first_ghost + face, mapped.data());
-                     } else {
-                       std::copy_n(mapped.begin(), size, message + face * size);
-                     }
-                   });
-    if (other == nullptr) message += interface.faces.size() * size;
+    cpu::share_out(
+        interface.traces(), cpu::threads_if(interface.traces() * size > 5000), [&](std::size_t face) {
+          [[maybe_unused]] const cpu::FlushSubnormals flush;
+          std::array<Real, max_trace_values> mapped;
+          std::fill_n(mapped.begin(), size, 0);
+          for (std::size_t term = interface.starts[face]; term < interface.starts[face + 1]; ++term)
+            add_term(state, interface.terms[term], mapped.data());
+          if (other != nullptr) {
+            other->states_.fill_ghost(state, first_ghost + face, mapped.data());
+          } else {
+            std::copy_n(mapped.begin(), size, message + face * size);
+          }
+        });
+    if (other == nullptr) message += interface.traces() * size;
   }
 }
 
@@ -156,16 +172,16 @@ void HostBackend<Real>::apply(const Stage& stage, Reach reach) {
   const std::size_t plain = problem_.plain_elements(), border = std::min(problem_.halo.border, plain);
   const std::size_t first = reach == Reach::interior ? border : 0,
                     last = reach == Reach::border ? border : plain;
-  if (first < last)
-    apply_operator(states_.fields(stage.input), states_.fields(stage.base), states_.fields(stage.output),
-                   static_cast<Real>(stage.coefficient), first, last);
-  if (reach == Reach::interior) return;
-  const auto arrays = [&](int state) {
-    return Arrays{states_.fields(state), states_.array(ArrayId::cubature_memory, state)};
+  const auto coefficient = static_cast<Real>(stage.coefficient);
+  const auto arrays = [&](ArrayId memory) {
+    const auto of = [&](int state) { return Arrays{states_.fields(state), states_.array(memory, state)}; };
+    return std::array{of(stage.input), of(stage.base), of(stage.output)};
   };
-  if (!batches_.batches.empty())
-    apply_cubature(arrays(stage.input), arrays(stage.base), arrays(stage.output),
-                   static_cast<Real>(stage.coefficient));
+  if (const auto [input, base, output] = arrays(ArrayId::hex_memory); first < last)
+    apply_operator(input, base, output, coefficient, first, last);
+  if (reach == Reach::interior) return;
+  if (const auto [input, base, output] = arrays(ArrayId::cubature_memory); !batches_.batches.empty())
+    apply_cubature(input, base, output, coefficient);
   add_loads(stage);
   step_walls(stage);
 }
@@ -180,13 +196,15 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
   cpu::share_out(walls.faces.size(), team, [&](std::size_t number) {
     [[maybe_unused]] const cpu::FlushSubnormals flush;
     const WallFace& face = walls.faces[number];
-    const double* waves = &walls.waves[number * 2 * fields];
+    const auto waves = [&](std::size_t node) {
+      return &walls.waves[(face.first_wave + node * face.wave_step) * 2 * fields];
+    };
     const Real* inside = states_.element(stage.input, cell_of(face.link));
     const int* offsets = states_.trace_offsets(face.link);
     std::array<Real, max_face_nodes> outgoing, reflected;
     for (std::size_t i = 0; i < face_nodes; ++i) {
       double sum = 0;
-      for (std::size_t field = 0; field < fields; ++field) sum += waves[field] * inside[*offsets++];
+      for (std::size_t field = 0; field < fields; ++field) sum += waves(i)[field] * inside[*offsets++];
       outgoing[i] = static_cast<Real>(sum);
       reflected[i] = 0;
     }
@@ -208,7 +226,7 @@ void HostBackend<Real>::step_walls(const Stage& stage) {
     Real* ghost = states_.element(stage.output, problem_.first_wall_ghost() + number);
     for (std::size_t i = 0; i < face_nodes; ++i) {
       for (std::size_t field = 0; field < fields; ++field)
-        ghost[(i * fields + field) * lanes_] = static_cast<Real>(reflected[i] * waves[fields + field]);
+        ghost[(i * fields + field) * lanes_] = static_cast<Real>(reflected[i] * waves(i)[fields + field]);
     }
   });
 }
@@ -259,15 +277,15 @@ void HostBackend<Real>::run(const RecordEnergy& command) {
   const int state = command.state;
   // Summed in element order, so that the number of threads does not change a bit.
   std::vector<double> energies(problem_.op.elements);
-#pragma omp parallel for schedule(static) if (problem_.nodes() > 5000)
-  for (std::size_t e = 0; e < energies.size(); ++e)
-    energies[e] = element_energy(problem_, e, states_.element(state, e), lanes_);
-  for (const Block& group : problem_.cubature_blocks()) {
-    if (group.of.kind == BlockKind::pml) continue;
-#pragma omp parallel for schedule(static) if (group.data.size() > 20000)
-    for (std::size_t member = 0; member < group.elements.size(); ++member) {
-      const std::size_t e = group.elements[member];
-      energies[e] += energy_beyond_own(problem_, group, member, states_.element(state, e), lanes_);
+  for (const Block& block : problem_.blocks) {
+#pragma omp parallel for schedule(static) if (block.elements.size() * shape().nodes > 5000)
+    for (std::size_t member = 0; member < block.elements.size(); ++member) {
+      const std::size_t e = block.elements[member];
+      const Real* values = states_.element(state, e);
+      energies[e] = block.is_hex() ? hex_energy(problem_, block, member, values)
+                                   : element_energy(problem_, e, values, lanes_);
+      if (block.is_cubature() && block.of.kind != BlockKind::pml)
+        energies[e] += energy_beyond_own(problem_, block, member, values, lanes_);
     }
   }
   records_.energies.push_back(std::accumulate(energies.begin(), energies.end(), 0.0));

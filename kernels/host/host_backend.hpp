@@ -32,16 +32,15 @@ class HostBackend : public SubproblemBackend {
   [[nodiscard]] bool is_asynchronous() const override { return false; }
 
  protected:
-  /// output = base + coefficient L input, for elements [first, last); `first` is aligned.
-  virtual void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient,
-                              std::size_t first, std::size_t last) = 0;
-
-  /// Of one state; the memory is that of the cubature elements, by batch.
+  /// Of one state. The memory is that of the elements in hand.
   struct Arrays {
     Real *fields, *memory;
   };
-  /// The same for the cubature elements, with their memory.
-  virtual void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) = 0;
+  /// output = base + coefficient L input, for elements [first, last); `first` is aligned.
+  virtual void apply_operator(Arrays input, Arrays base, Arrays output, Real coefficient, std::size_t first,
+                              std::size_t last) = 0;
+  /// The same for the cubature elements, if it has any. Their memory is by batch.
+  virtual void apply_cubature(Arrays /*input*/, Arrays /*base*/, Arrays /*output*/, Real /*coefficient*/) {}
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Shape& shape() const { return problem_.shape(); }
@@ -58,6 +57,8 @@ class HostBackend : public SubproblemBackend {
   void run(const FeedMonitors& command);
   /// One element's, [node][field].
   void read(int state, std::size_t element, std::span<double> values) const;
+  /// Adds a term to a trace in the other side's type.
+  void add_term(int state, const TraceTerm& term, Real* sum) const;
   void add_loads(const Stage& stage);
   void step_walls(const Stage& stage);
 
@@ -68,6 +69,7 @@ class HostBackend : public SubproblemBackend {
   HostMonitors monitors_;
   HostStates<Real> states_;
   HostLevelInterface<Real> level_interface_;
+  std::vector<std::vector<Real>> trace_maps_;
   std::vector<Real> wall_sections_, sent_, received_;
   HostBackend* coarser_ = nullptr;
   std::vector<SubproblemBackend*> across_;

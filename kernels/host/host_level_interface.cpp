@@ -21,7 +21,7 @@ template <class Real>
 void HostLevelInterface<Real>::transfer(const LevelTransfer& transfer, HostLevelInterface* coarser) {
   const LevelInterface& level_interface = problem_.level_interface;
   const std::size_t size = problem_.shape().trace_values();
-  const std::size_t jumps = transfer.jump_state < 0 ? 0 : level_interface.coarser_edges.size() / 2;
+  const std::size_t jumps = transfer.jump_state < 0 ? 0 : level_interface.coarser_edges.size() / 3;
   const std::size_t watched = transfer.watched_state < 0 ? 0 : level_interface.watched.size();
   const std::size_t ghosts = transfer.ghost_state < 0 ? 0 : level_interface.ghosts;
   const std::size_t edges = transfer.ghost_state < 0 ? 0 : level_interface.edges.size();
@@ -34,9 +34,14 @@ void HostLevelInterface<Real>::transfer(const LevelTransfer& transfer, HostLevel
 #pragma omp for schedule(static) nowait
     for (std::size_t face = 0; face < jumps; ++face) {
       Real* jump = &coarser->jumps_[face * size];
-      states_.copy_trace(transfer.jump_state, level_interface.coarser_edges[2 * face], trace.data());
-      states_.copy_trace(transfer.jump_state, level_interface.coarser_edges[2 * face + 1], jump);
-      for (std::size_t i = 0; i < size; ++i) jump[i] -= trace[i];
+      const std::uint32_t* edge = &level_interface.coarser_edges[3 * face];
+      states_.copy_trace(transfer.jump_state, edge[0], jump);
+      states_.copy_trace(transfer.jump_state, edge[1], trace.data());
+      const Shape& shape = problem_.shape();
+      for (int node = 0; node < shape.face_nodes; ++node) {
+        const int beyond = turned_node(node, edge[2], shape.order);
+        for (int i = 0; i < shape.fields; ++i, ++jump) *jump = trace[beyond * shape.fields + i] - *jump;
+      }
     }
 #pragma omp for schedule(static) nowait
     for (std::size_t face = 0; face < edges; ++face) {

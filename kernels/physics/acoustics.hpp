@@ -29,7 +29,7 @@ struct Acoustics {
 
   /// A(n) q, for a vector n of any length.
   template <class T>
-  static DGWAVE_INLINE Array<T, fields> flux(const Array<T, Dim>& n, const Array<T, fields>& q) {
+  static DGWAVE_INLINE constexpr Array<T, fields> flux(const Array<T, Dim>& n, const Array<T, fields>& q) {
     return concatenate(Array<T, 1>{dot(n, slice<1, Dim>(q))}, q[0] * n);
   }
 

@@ -7,6 +7,7 @@
 #define DGWAVE_PRAGMA(text) _Pragma(#text)
 #define DGWAVE_UNROLL _Pragma("unroll")
 #define DGWAVE_UNROLL_BY(count) DGWAVE_PRAGMA(unroll(count))
+#define DGWAVE_UNROLL_LINE DGWAVE_UNROLL  // whose length only a GPU knows when it is compiled
 #else
 // Always inlined, so that no copy built for AVX-512 can be linked into code for an older processor.
 #define DGWAVE_INLINE inline __attribute__((always_inline))
@@ -17,6 +18,7 @@
 #define DGWAVE_UNROLL
 #endif
 #define DGWAVE_UNROLL_BY(count)
+#define DGWAVE_UNROLL_LINE
 #endif
 
 namespace dgwave {
@@ -33,7 +35,7 @@ template <class T, int Rows, int Columns = Rows>
 using Matrix = Array<Array<T, Columns>, Rows>;
 
 template <class T, int N>
-DGWAVE_INLINE T dot(const Array<T, N>& a, const Array<T, N>& b) {
+DGWAVE_INLINE constexpr T dot(const Array<T, N>& a, const Array<T, N>& b) {
   T sum = a[0] * b[0];
   DGWAVE_UNROLL
   for (int i = 1; i < N; ++i) sum += a[i] * b[i];
@@ -41,41 +43,41 @@ DGWAVE_INLINE T dot(const Array<T, N>& a, const Array<T, N>& b) {
 }
 
 template <class T, int N>
-DGWAVE_INLINE Array<T, N> operator+(Array<T, N> a, const Array<T, N>& b) {
+DGWAVE_INLINE constexpr Array<T, N> operator+(Array<T, N> a, const Array<T, N>& b) {
   DGWAVE_UNROLL
   for (int i = 0; i < N; ++i) a[i] += b[i];
   return a;
 }
 
 template <class T, int N>
-DGWAVE_INLINE Array<T, N> operator-(Array<T, N> a, const Array<T, N>& b) {
+DGWAVE_INLINE constexpr Array<T, N> operator-(Array<T, N> a, const Array<T, N>& b) {
   DGWAVE_UNROLL
   for (int i = 0; i < N; ++i) a[i] -= b[i];
   return a;
 }
 
 template <class T, int N>
-DGWAVE_INLINE Array<T, N> operator-(Array<T, N> a) {
+DGWAVE_INLINE constexpr Array<T, N> operator-(Array<T, N> a) {
   DGWAVE_UNROLL
   for (int i = 0; i < N; ++i) a[i] = -a[i];
   return a;
 }
 
 template <class T, int N>
-DGWAVE_INLINE Array<T, N> operator*(const T& factor, Array<T, N> a) {
+DGWAVE_INLINE constexpr Array<T, N> operator*(const T& factor, Array<T, N> a) {
   DGWAVE_UNROLL
   for (int i = 0; i < N; ++i) a[i] *= factor;
   return a;
 }
 
 template <class T>
-DGWAVE_INLINE Array<T, 3> cross(const Array<T, 3>& a, const Array<T, 3>& b) {
+DGWAVE_INLINE constexpr Array<T, 3> cross(const Array<T, 3>& a, const Array<T, 3>& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
 /// Count entries of `a`, from First on.
 template <int First, int Count, class T, int N>
-DGWAVE_INLINE Array<T, Count> slice(const Array<T, N>& a) {
+DGWAVE_INLINE constexpr Array<T, Count> slice(const Array<T, N>& a) {
   Array<T, Count> part;
   DGWAVE_UNROLL
   for (int i = 0; i < Count; ++i) part[i] = a[First + i];
@@ -83,7 +85,7 @@ DGWAVE_INLINE Array<T, Count> slice(const Array<T, N>& a) {
 }
 
 template <class T, int N, int M>
-DGWAVE_INLINE Array<T, N + M> concatenate(const Array<T, N>& a, const Array<T, M>& b) {
+DGWAVE_INLINE constexpr Array<T, N + M> concatenate(const Array<T, N>& a, const Array<T, M>& b) {
   Array<T, N + M> both;
   DGWAVE_UNROLL
   for (int i = 0; i < N; ++i) both[i] = a[i];

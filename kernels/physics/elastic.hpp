@@ -36,7 +36,7 @@ struct Elastic {
   }
 
   template <class T>
-  static DGWAVE_INLINE Array<T, Dim> traction(const Array<T, Dim>& n, const Array<T, fields>& q) {
+  static DGWAVE_INLINE constexpr Array<T, Dim> traction(const Array<T, Dim>& n, const Array<T, fields>& q) {
     Array<T, Dim> t;
     DGWAVE_UNROLL
     for (int i = 0; i < Dim; ++i) {
@@ -49,7 +49,7 @@ struct Elastic {
 
   /// a_i b_i in the normal stresses' places, and a_i b_j + a_j b_i in the shear stresses'.
   template <class T>
-  static DGWAVE_INLINE Array<T, stresses> strain(const Array<T, Dim>& a, const Array<T, Dim>& b) {
+  static DGWAVE_INLINE constexpr Array<T, stresses> strain(const Array<T, Dim>& a, const Array<T, Dim>& b) {
     Array<T, stresses> e;
     DGWAVE_UNROLL
     for (int i = 0; i < Dim; ++i) {
@@ -61,7 +61,7 @@ struct Elastic {
   }
 
   template <class T>
-  static DGWAVE_INLINE Array<T, fields> flux(const Array<T, Dim>& n, const Array<T, fields>& q) {
+  static DGWAVE_INLINE constexpr Array<T, fields> flux(const Array<T, Dim>& n, const Array<T, fields>& q) {
     return concatenate(traction(-n, q), strain(-n, slice<0, Dim>(q)));
   }
 

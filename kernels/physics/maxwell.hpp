@@ -60,7 +60,7 @@ struct Maxwell : MaxwellMedium<3, 3> {
   static DGWAVE_INLINE constexpr int wave_along(int axis, int field) { return field % 3 == axis ? -1 : 0; }
 
   template <class T>
-  static DGWAVE_INLINE Array<T, 6> flux(const Array<T, 3>& n, const Array<T, 6>& q) {
+  static DGWAVE_INLINE constexpr Array<T, 6> flux(const Array<T, 3>& n, const Array<T, 6>& q) {
     return concatenate(cross(slice<3, 3>(q), n), cross(n, slice<0, 3>(q)));
   }
 
@@ -77,7 +77,7 @@ struct Maxwell : MaxwellMedium<3, 3> {
 
 /// n x z, in the plane.
 template <class T>
-DGWAVE_INLINE Array<T, 2> turned(const Array<T, 2>& n) {
+DGWAVE_INLINE constexpr Array<T, 2> turned(const Array<T, 2>& n) {
   return {n[1], -n[0]};
 }
 
@@ -89,7 +89,7 @@ struct MaxwellTm : MaxwellMedium<1, 2> {
   static DGWAVE_INLINE constexpr int wave_along(int axis, int field) { return field == 1 + axis ? -1 : 0; }
 
   template <class T>
-  static DGWAVE_INLINE Array<T, 3> flux(const Array<T, 2>& n, const Array<T, 3>& q) {
+  static DGWAVE_INLINE constexpr Array<T, 3> flux(const Array<T, 2>& n, const Array<T, 3>& q) {
     return concatenate(Array<T, 1>{dot(turned(n), slice<1, 2>(q))}, q[0] * turned(n));
   }
 
@@ -110,7 +110,7 @@ struct MaxwellTe : MaxwellMedium<2, 1> {
   static DGWAVE_INLINE constexpr int wave_along(int axis, int field) { return field == axis ? -1 : 0; }
 
   template <class T>
-  static DGWAVE_INLINE Array<T, 3> flux(const Array<T, 2>& n, const Array<T, 3>& q) {
+  static DGWAVE_INLINE constexpr Array<T, 3> flux(const Array<T, 2>& n, const Array<T, 3>& q) {
     return concatenate(q[2] * -turned(n), Array<T, 1>{dot(-turned(n), slice<0, 2>(q))});
   }
 

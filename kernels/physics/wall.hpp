@@ -25,11 +25,12 @@ DGWAVE_INLINE WallSection<T> section_from(const Array<T, section_values>& row) {
 }
 
 /// A face of such a wall.
-struct alignas(16) WallFace {
+struct alignas(8) WallFace {
   unsigned link;           // to the face itself
   unsigned first_section;  // of its filter
   unsigned sections;
-  unsigned first_memory;  // the sum of `sections` over the faces before it
+  unsigned first_memory;           // the sum of `sections` over the faces before it
+  unsigned first_wave, wave_step;  // its first node's pair of waves, and 1 if each node has its own
 };
 
 }  // namespace dgwave

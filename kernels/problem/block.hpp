@@ -1,6 +1,6 @@
 // A block is elements of one type and kind, which one kernel steps.
 //
-// Those of every kind but `plain` are the cubature elements, and are a problem's last. Their rows of the
+// Simplices of every kind but `plain` are the cubature elements, and are a problem's last. Their rows of the
 // material table have no response and no loss, so a plain microblock that reaches into them gives them the
 // base, unchanged.
 //
@@ -11,6 +11,7 @@
 
 #include <cstdint>
 
+#include "kernels/hex/layout.hpp"
 #include "kernels/problem/element_type.hpp"
 
 namespace dgwave {
@@ -19,9 +20,12 @@ struct Block {
   int type = 0;
   BlockClass of{BlockKind::plain, 0, 0, 0};
   std::vector<std::uint32_t> elements{};  // ascending
-  std::vector<double> data{};             // of cubature elements: [element][value], as in ElementLayout
+  std::vector<double> data{};             // [element][value], as in ElementLayout or HexLayout
+  HexClass hex{};
 
   [[nodiscard]] bool is_plain() const { return of.kind == BlockKind::plain; }
+  [[nodiscard]] bool is_hex() const { return of.kind == BlockKind::hex; }
+  [[nodiscard]] bool is_cubature() const { return of.kind < BlockKind::plain; }
 };
 
 }  // namespace dgwave

@@ -4,9 +4,10 @@
 
 namespace dgwave {
 
-Shape make_shape(Equation equation, int dim, int order, Precision precision) {
-  return with_physics(equation, dim,
-                      [&]<class Physics>(Physics) { return shape_of<Physics>(equation, order, precision); });
+Shape make_shape(Equation equation, int dim, int order, Precision precision, CellShape cell) {
+  return with_physics(equation, dim, [&]<class Physics>(Physics) {
+    return shape_of<Physics>(equation, order, precision, cell);
+  });
 }
 
 }  // namespace dgwave

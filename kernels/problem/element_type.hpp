@@ -7,18 +7,24 @@
 
 namespace dgwave {
 
-Shape make_shape(Equation equation, int dim, int order, Precision precision);
+Shape make_shape(Equation equation, int dim, int order, Precision precision,
+                 CellShape cell = CellShape::simplex);
 
-/// Matrices of the reference simplex, row-major.
+/// Matrices of the reference element, row-major. A hexahedron has no `lift` and no `mass_root`, and its
+/// `derivative` is that along one line.
 struct ElementMatrices {
   std::vector<double> derivative;  // [dim][node][node], by barycentric coordinates 1 ... dim
   std::vector<double> lift;        // [face][node][face node], for a unit gradient across the face
   std::vector<double>
-      mass_root;                // [node][node]: the upper triangular R with R^T R the mass, for unit measure
-  std::vector<int> face_nodes;  // [face][face node]; both sides of a face list its nodes alike
+      mass_root;  // [node][node]: the upper triangular R with R^T R the mass, for unit measure
+  std::vector<int>
+      face_nodes;  // [face][face node]; both sides of a face list its nodes alike, but for a turn
+  // Of a hexahedron. Weights sum to one.
+  std::vector<double> line_points{}, line_weights{}, node_weights{};
 };
 
-/// Of the reference simplex, row-major. Weights sum to one.
+/// Of the reference element, row-major. Weights sum to one. A hexahedron's points are its nodes, and it has
+/// only the weights and `face_values`.
 struct CubatureMatrices {
   std::vector<double> weights, face_weights;
   std::vector<double> values;        // [point][node]
@@ -41,10 +47,9 @@ struct ElementType {
   Shape shape{};
   ElementMatrices matrices;
   CubatureMatrices cubature{};  // empty where nothing needs it
-  /// [point][node], at the points of peak maps, which are as many as the nodes.
+  /// [point][node], at the points of peak maps, which are as many as the nodes. A hexahedron's are of one
+  /// line.
   std::vector<double> lattice_values{};
-  /// [other type][its face node][face node]: a trace as the other type sees it. Its own entry is empty.
-  std::vector<std::vector<double>> trace_maps{};
 };
 
 }  // namespace dgwave

@@ -1,9 +1,18 @@
 #include "kernels/problem/energy.hpp"
 
+#include "kernels/hex/elements.hpp"
 #include "kernels/physics/equations.hpp"
 
 namespace dgwave {
 namespace {
+
+template <class Physics, class Real>
+Array<double, Physics::fields> node_state(const Real* values, int node, std::size_t stride) {
+  Array<double, Physics::fields> q{};
+  for (int field = 0; field < Physics::fields; ++field)
+    q[field] = values[(node * Physics::fields + field) * stride];
+  return q;
+}
 
 template <class Physics, class Real>
 double energy_for(const Problem& problem, std::size_t element, const Real* values, std::size_t stride) {
@@ -13,12 +22,16 @@ double energy_for(const Problem& problem, std::size_t element, const Real* value
   const int nodes = type.shape.nodes;
   const auto material =
       table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
-  Array<State, simplex_nodes(Physics::dim, max_order)> q;
-  for (int i = 0; i < nodes; ++i) {
-    for (int field = 0; field < Physics::fields; ++field)
-      q[i][field] = values[(i * Physics::fields + field) * stride];
-  }
   double energy = 0;
+  if (type.shape.is_hex()) {
+    for (int i = 0; i < nodes; ++i) {
+      const State q = node_state<Physics>(values, i, stride);
+      energy += type.matrices.node_weights[i] * Physics::inner(material, q, q) / 2;
+    }
+    return energy * op.measures[element];
+  }
+  Array<State, simplex_nodes(Physics::dim, max_simplex_order)> q;
+  for (int i = 0; i < nodes; ++i) q[i] = node_state<Physics>(values, i, stride);
   for (int i = 0; i < nodes; ++i) {
     const double* row = type.matrices.mass_root.data() + std::ptrdiff_t{i} * nodes;
     State mode = row[i] * q[i];
@@ -38,6 +51,7 @@ double element_energy(const Problem& problem, std::size_t element, const Real* v
 }
 
 std::vector<double> mass_of(const ElementType& type) {
+  if (type.shape.is_hex()) return type.matrices.node_weights;
   const std::size_t nodes = type.shape.nodes;
   const std::vector<double>& root = type.matrices.mass_root;
   std::vector<double> mass(nodes * nodes);
@@ -60,8 +74,10 @@ double element_power(const Problem& problem, std::size_t element, const std::vec
         table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
     double power = 0;
     for (std::size_t i = 0; i < nodes; ++i) {
-      State moment{};
-      for (std::size_t j = 0; j < nodes; ++j) moment = moment + mass[i * nodes + j] * table_row<State>(q, j);
+      const bool diagonal = mass.size() == nodes;
+      State moment = diagonal ? mass[i] * table_row<State>(q, i) : State{};
+      for (std::size_t j = 0; j < nodes && !diagonal; ++j)
+        moment = moment + mass[i * nodes + j] * table_row<State>(q, j);
       power += Physics::inner(material, moment, table_row<State>(rate, i));
     }
     return power * op.measures[element];
@@ -92,6 +108,30 @@ double energy_beyond_own(const Problem& problem, const Block& block, std::size_t
   });
 }
 
+template <class Real>
+double hex_energy(const Problem& problem, const Block& block, std::size_t member, const Real* values) {
+  const Shape& shape = problem.shape();
+  const ElementMatrices& matrices = problem.type().matrices;
+  const HexLayout at = hex_layout(shape, block.hex);
+  const std::size_t element = block.elements[member];
+  const double *data = &block.data[member * at.data], measure = problem.op.measures[element];
+  return with_physics(shape.equation, shape.dim, [&]<class Physics>(Physics) {
+    double energy = 0;
+    for (int node = 0; node < shape.nodes && measure > 0; ++node) {
+      const auto q = node_state<Physics>(values, node, 1);
+      energy +=
+          matrices.node_weights[node] *
+          volume_at(block.hex, at, data, measure, node, hex_place<Physics::dim>(matrices, node)) *
+          Physics::inner(hex_material<Physics>(problem.op, element, block.hex, at, data, node, shape.nodes),
+                         q, q) /
+          2;
+    }
+    return energy;
+  });
+}
+
+template double hex_energy(const Problem&, const Block&, std::size_t, const float*);
+template double hex_energy(const Problem&, const Block&, std::size_t, const double*);
 template double element_energy(const Problem&, std::size_t, const float*, std::size_t);
 template double energy_beyond_own(const Problem&, const Block&, std::size_t, const float*, std::size_t);
 template double element_energy(const Problem&, std::size_t, const double*, std::size_t);

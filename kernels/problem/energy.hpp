@@ -14,7 +14,11 @@ template <class Real>
 double energy_beyond_own(const Problem& problem, const Block& block, std::size_t member, const Real* values,
                          std::size_t stride);
 
-/// M, as [node][node], for unit measure.
+/// All of a hexahedron's, in a subproblem.
+template <class Real>
+double hex_energy(const Problem& problem, const Block& block, std::size_t member, const Real* values);
+
+/// M, as [node][node], for unit measure. Of a hexahedron, its diagonal.
 std::vector<double> mass_of(const ElementType& type);
 
 /// How fast an element's energy changes if its values `q` do so at `rate`. Both are [node][field].

@@ -34,9 +34,10 @@ struct LevelInterface {
   std::size_t ghosts = 0;              // for the faces that read the coarser level; they follow the halo's
   std::vector<std::uint32_t> watched;  // links to the faces that the finer level's ghosts stand for
   std::vector<std::uint32_t> edges;    // links to the faces where the overlap ends; their ghosts come next
-  std::vector<std::uint32_t> coarser_edges;  // [edge of the coarser level][this side, beyond], as links
-  std::vector<std::uint32_t> lent;           // elements in the coarser level's overlap, ascending
-  std::vector<std::uint32_t> borrowed;       // the overlap, ascending
+  std::vector<std::uint32_t>
+      coarser_edges;  // [edge of the coarser level]: links to this side and beyond, and the turn
+  std::vector<std::uint32_t> lent;      // elements in the coarser level's overlap, ascending
+  std::vector<std::uint32_t> borrowed;  // the overlap, ascending
 };
 
 }  // namespace dgwave

@@ -9,6 +9,7 @@
 #include <span>
 
 #include <climits>
+#include <utility>
 #include "kernels/problem/block.hpp"
 #include "kernels/problem/levels.hpp"
 #include "kernels/problem/monitors.hpp"
@@ -17,14 +18,17 @@ namespace dgwave {
 
 /// What does not depend on the elements' orders.
 struct Operator {
-  std::size_t dim = 0, faces = 0, elements = 0;
-  std::vector<std::uint8_t> types;       // [element]
-  std::vector<double> gradients;         // [element][dim][dim], of barycentric coordinates 1 ... dim
-  std::vector<double> measures;          // [element]
-  std::vector<std::uint32_t> materials;  // [element], rows of material_table
-  std::vector<std::uint32_t> couplings;  // [element][face], rows of coupling_table
+  std::size_t dim = 0, elements = 0;
+  std::size_t faces = 0;                  // the most that an element has; spare ones link to the zero ghost
+  std::vector<std::uint8_t> face_counts;  // [type]
+  std::vector<std::uint8_t> types;        // [element]
+  std::vector<double> gradients;          // [element][dim][dim], of coordinates 1 ... dim at the centre
+  std::vector<double> measures;           // [element]
+  std::vector<std::uint32_t> materials;   // [element], rows of material_table
+  std::vector<std::uint32_t> couplings;   // [element][face], rows of coupling_table
   /// [element][face]: the face beyond. Plain walls link to a ghost, element number `elements`, which is zero.
   std::vector<std::uint32_t> links;
+  std::vector<std::uint8_t> turns;     // [element][face], as in cell_shape.hpp
   std::vector<double> material_table;  // [row][coefficient]
   std::vector<double> coupling_table;  // [row][wave][4], as in Coupling
 
@@ -33,7 +37,7 @@ struct Operator {
     return cell_of(link) * faces + face_of(link);
   }
   [[nodiscard]] std::span<const std::uint32_t> links_of(std::size_t element) const {
-    return {&links[element * faces], faces};
+    return {&links[element * faces], face_counts[types[element]]};
   }
 };
 
@@ -41,7 +45,8 @@ struct Operator {
 inline Operator selection_of(const Operator& whole, const std::vector<std::uint32_t>& elements) {
   Operator op;
   op.dim = whole.dim;
-  op.faces = whole.faces;
+  op.face_counts = whole.face_counts;
+  for (const std::size_t element : elements) op.faces = std::max(op.faces, whole.links_of(element).size());
   op.elements = elements.size();
   op.material_table = whole.material_table;
   op.coupling_table = whole.coupling_table;
@@ -53,8 +58,12 @@ inline Operator selection_of(const Operator& whole, const std::vector<std::uint3
     append(op.gradients, whole.gradients, op.dim * op.dim);
     append(op.measures, whole.measures, 1);
     append(op.materials, whole.materials, 1);
-    append(op.couplings, whole.couplings, op.faces);
-    append(op.links, whole.links, op.faces);
+    const auto append_faces = [&](auto& to, const auto& from) {
+      to.insert(to.end(), &from[element * whole.faces], &from[element * whole.faces] + op.faces);
+    };
+    append_faces(op.couplings, whole.couplings);
+    append_faces(op.links, whole.links);
+    append_faces(op.turns, whole.turns);
   }
   return op;
 }
@@ -77,12 +86,29 @@ constexpr std::size_t aligned_elements(std::size_t elements) {
 /// Elements in state arrays before the halo's: whole microblocks, and the zero ghost.
 constexpr std::size_t padded_elements(std::size_t elements) { return aligned_elements(elements + 1); }
 
-/// The faces that a subproblem shares with one of another type or rank. Both list them in the same order, and
-/// each has a ghost for each, whose face 0 holds the other's trace.
+/// A face's trace times one of the problem's `trace_maps`.
+struct TraceTerm {
+  std::uint32_t link, map;
+};
+
+/// What one face adds to the ghost of another, across a mortar. A piece has one such term, and a whole face
+/// one for each of its pieces.
+struct MortarTerm {
+  std::uint32_t to;
+  TraceTerm from;
+};
+
+/// Where a subproblem meets one of another type or rank, or across mortars itself. Each side has a ghost for
+/// each of its faces there, whose face 0 holds what the other side sends.
 struct Interface {
   static constexpr int same_rank = -1;
-  int rank, type;                    // of the other
-  std::vector<std::uint32_t> faces;  // links
+  int rank, type;  // of the other
+  std::size_t ghosts = 0;
+  // What it sends: a sum of terms for each of the other's ghosts.
+  std::vector<std::uint32_t> starts{0};
+  std::vector<TraceTerm> terms{};
+
+  [[nodiscard]] std::size_t traces() const { return starts.size() - 1; }
 };
 
 struct Halo {
@@ -94,7 +120,7 @@ struct Halo {
   [[nodiscard]] std::size_t ghosts_before(int rank = INT_MAX, int type = 0) const {
     std::size_t count = 0;
     for (const Interface& each : interfaces)
-      count += std::pair(each.rank, each.type) < std::pair(rank, type) ? each.faces.size() : 0;
+      count += std::pair(each.rank, each.type) < std::pair(rank, type) ? each.ghosts : 0;
     return count;
   }
 };
@@ -103,7 +129,8 @@ struct Halo {
 /// The faces ascend. The memory is [section of each face in turn][face node][2].
 struct Walls {
   std::vector<WallFace> faces;
-  /// [face][2][field]: the weights that give the outgoing wave, and the ghost's state for a unit reflection.
+  /// [face][2][field], or for a bent face [face node][2][field]: the weights that give the outgoing wave, and
+  /// the ghost's state for a unit reflection.
   std::vector<double> waves;
   std::vector<double> sections;  // [row], as in WallSection
 
@@ -115,11 +142,15 @@ struct Walls {
 struct Problem {
   std::vector<ElementType> types;
   Operator op;
-  std::vector<Block> blocks;  // the plain ones, then the others by kind
+  std::vector<Block> blocks;  // the cubature blocks come last, by kind
   double pml_shift = 0;
   Walls walls{};
   Monitors monitors{};
   int states = 2;  // to hold
+  /// [other's face node][face node]; an empty one copies. The first are [type][other type], for two of one
+  /// shape that share a whole face.
+  std::vector<std::vector<double>> trace_maps{};
+  std::vector<MortarTerm> mortars{};  // by the face that they go to. All pieces of a face have one type
 
   // Of a subproblem.
   Halo halo{};
@@ -134,11 +165,12 @@ struct Problem {
     return element_layout(types[block.type].shape, types[block.type].cubature.counts(), block.of);
   }
   [[nodiscard]] std::span<const Block> cubature_blocks() const {
-    return {std::ranges::find_if_not(blocks, &Block::is_plain), blocks.end()};
+    return {std::ranges::find_if(blocks, &Block::is_cubature), blocks.end()};
   }
   [[nodiscard]] bool has(BlockKind kind) const {
     return std::ranges::any_of(blocks, [&](const Block& block) { return block.of.kind == kind; });
   }
+  /// All but the cubature elements.
   [[nodiscard]] std::size_t plain_elements() const {
     std::size_t count = op.elements;
     for (const Block& block : cubature_blocks()) count -= block.elements.size();
@@ -158,19 +190,35 @@ struct Problem {
   }
   [[nodiscard]] std::size_t stored_elements() const { return first_wall_ghost() + walls.faces.size(); }
 
+  /// Gives all pieces of each mortar what `choose` picks of their elements' values.
+  template <class Values, class Choose>
+  void level_pieces(Values& values, const Choose& choose) const {
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (std::size_t i = 1; i < mortars.size(); ++i) {
+        const std::size_t one = cell_of(mortars[i - 1].from.link), other = cell_of(mortars[i].from.link);
+        if (mortars[i - 1].to != mortars[i].to || values[one] == values[other]) continue;
+        values[one] = values[other] = choose(values[one], values[other]);
+        changed = true;
+      }
+    }
+  }
+
   /// Gives a face a memory, and links it to its ghost. The other ghosts must be complete.
   void add_wall(std::uint32_t link, std::uint32_t first_section, std::uint32_t sections,
-                const double* waves) {
+                std::span<const double> waves) {
     op.links[op.place_of(link)] = link_to(stored_elements(), 0);
-    walls.faces.push_back({link, first_section, sections, walls.memories()});
-    walls.waves.insert(walls.waves.end(), waves, waves + std::ptrdiff_t{2} * shape().fields);
+    const auto pair = static_cast<unsigned>(2 * shape().fields);
+    walls.faces.push_back({link, first_section, sections, walls.memories(),
+                           static_cast<unsigned>(walls.waves.size() / pair), waves.size() > pair ? 1U : 0U});
+    walls.waves.insert(walls.waves.end(), waves.begin(), waves.end());
   }
 };
 
-/// Makes a block of each type's elements before `end`.
+/// Makes a block of each type's simplices before `end`.
 inline std::vector<Block> plain_blocks(const Operator& op, std::size_t types, std::size_t end) {
   std::vector<Block> blocks(types);
   for (std::uint32_t element = 0; element < end; ++element) {
+    if (op.links_of(element).size() > op.dim + 1) continue;
     blocks[op.types[element]].type = op.types[element];
     blocks[op.types[element]].elements.push_back(element);
   }
@@ -181,6 +229,8 @@ inline std::vector<Block> plain_blocks(const Operator& op, std::size_t types, st
 /// The arithmetic of a node-stage in the sparse form: for each face and channel the sweep's derivative, lift
 /// and sum; and about as much again for each field, to project and combine them.
 inline double flops_per_node(const Shape& shape) {
+  if (shape.is_hex())
+    return shape.dim * shape.channels * (shape.order + 6.0) + 4 * shape.fields;  // of a brick
   return shape.faces * (shape.channels * (3.0 * shape.dim + 3) + 2.0 * shape.dim * shape.fields);
 }
 

@@ -28,6 +28,14 @@ void cubature_entries(const Problem& problem, const EntryVisitor& visit) {
   }
 }
 
+void hex_entries(const Problem& problem, const EntryVisitor& visit) {
+  for (const Block& block : problem.blocks) {
+    if (!block.is_hex()) continue;
+    const int values = hex_layout(problem.types[block.type].shape, block.hex).memory;
+    for (const std::uint32_t element : block.elements) visit(element, values);
+  }
+}
+
 template <int Number>
 void transform_entries(const Problem& problem, const EntryVisitor& visit) {
   const Transform& transform = problem.monitors.transforms[Number];
@@ -44,10 +52,11 @@ void peak_entries(const Problem& problem, const EntryVisitor& visit) {
 }  // namespace
 
 std::span<const StateArray> state_arrays() {
-  static constexpr std::array<StateArray, 6> all{
+  static constexpr std::array<StateArray, 7> all{
       {{ArrayId::fields, "solution", field_entries},
        {ArrayId::wall_memory, "wall_memory", wall_entries},
        {ArrayId::cubature_memory, "cubature_memory", cubature_entries},
+       {ArrayId::hex_memory, "hex_memory", hex_entries},
        {ArrayId::spectra, "spectra", transform_entries<0>},
        {ArrayId::far_field, "far_field", transform_entries<1>},
        {ArrayId::peaks, "peaks", peak_entries}}};

@@ -41,7 +41,7 @@ class PlainElement {
         data_(&block.data[member * at_.data]),
         memory_(memory) {}
 
-  CubatureRates rates(const std::function<double(std::size_t, std::size_t)>& state) {
+  ElementRates rates(const std::function<double(std::size_t, std::size_t)>& state) {
     rates_.memory.resize(memory_.size());
     const auto node_of = [&](std::size_t element, int node) {
       State q{};
@@ -224,14 +224,14 @@ class PlainElement {
   std::span<const double> memory_;
   States q_, traces_, jumps_;
   std::vector<PmlFace<Physics, double>> faces_;  // [face][face point]
-  CubatureRates rates_;
+  ElementRates rates_;
 };
 
 }  // namespace
 
-CubatureRates cubature_rates(const Problem& problem, const Block& block, std::size_t member,
-                             const std::function<double(std::size_t, std::size_t)>& state,
-                             std::span<const double> memory) {
+ElementRates cubature_rates(const Problem& problem, const Block& block, std::size_t member,
+                            const std::function<double(std::size_t, std::size_t)>& state,
+                            std::span<const double> memory) {
   return with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
     return PlainElement<Physics>(problem, block, member, memory).rates(state);
   });

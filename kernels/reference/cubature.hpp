@@ -8,13 +8,13 @@
 namespace dgwave {
 
 /// One element's rates beyond those of the ordinary stage.
-struct CubatureRates {
+struct ElementRates {
   std::vector<double> fields, memory;
 };
 
 /// `state(element, value)` reads the fields; `memory` is the element's own.
-CubatureRates cubature_rates(const Problem& problem, const Block& block, std::size_t member,
-                             const std::function<double(std::size_t, std::size_t)>& state,
-                             std::span<const double> memory);
+ElementRates cubature_rates(const Problem& problem, const Block& block, std::size_t member,
+                            const std::function<double(std::size_t, std::size_t)>& state,
+                            std::span<const double> memory);
 
 }  // namespace dgwave

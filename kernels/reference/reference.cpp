@@ -8,9 +8,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/hex/elements.hpp"
 #include "kernels/host/host_backend.hpp"
 #include "kernels/physics/equations.hpp"
 #include "kernels/reference/cubature.hpp"
+#include "kernels/reference/hex.hpp"
 
 namespace dgwave {
 namespace {
@@ -70,8 +72,21 @@ class ReferenceBackend final : public HostBackend<Real> {
   explicit ReferenceBackend(const Problem& problem) : HostBackend<Real>(problem, 1) {}
 
  private:
-  void apply_operator(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
+  using Arrays = typename HostBackend<Real>::Arrays;
+
+  void apply_operator(Arrays input, Arrays base, Arrays output, Real coefficient, std::size_t first,
                       std::size_t last) override {
+    if (this->shape().is_hex())
+      return apply_blocks(this->problem().blocks, input, base, output, coefficient, first, last);
+    apply_plain(input.fields, base.fields, output.fields, coefficient, first, last);
+  }
+
+  void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) override {
+    apply_blocks(this->problem().cubature_blocks(), input, base, output, coefficient, 0, SIZE_MAX);
+  }
+
+  void apply_plain(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
+                   std::size_t last) const {
     const Problem& problem = this->problem();
     const Operator& op = problem.op;
     with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
@@ -94,17 +109,22 @@ class ReferenceBackend final : public HostBackend<Real> {
     });
   }
 
-  using Arrays = typename HostBackend<Real>::Arrays;
-
-  void apply_cubature(Arrays input, Arrays base, Arrays output, Real coefficient) override {
+  /// To those of their elements that lie in [first, last).
+  void apply_blocks(std::span<const Block> blocks, Arrays input, Arrays base, Arrays output, Real coefficient,
+                    std::size_t first, std::size_t last) const {
     const Problem& problem = this->problem();
     const std::size_t size = problem.shape().element_values();
     const auto state = [&](std::size_t element, std::size_t at) { return input.fields[element * size + at]; };
     std::size_t at = 0;
-    for (const Block& block : problem.cubature_blocks()) {
-      const std::size_t count = problem.layout_of(block).memory;
+    for (const Block& block : blocks) {
+      const std::size_t count =
+          block.is_hex() ? hex_layout(problem.shape(), block.hex).memory : problem.layout_of(block).memory;
       for (std::size_t member = 0; member < block.elements.size(); ++member) {
-        const CubatureRates rates = cubature_rates(
+        if (block.elements[member] < first || block.elements[member] >= last) {
+          at += count;
+          continue;
+        }
+        const ElementRates rates = (block.is_hex() ? hex_rates : cubature_rates)(
             problem, block, member, state, std::vector<double>(input.memory + at, input.memory + at + count));
         for (std::size_t i = 0, to = block.elements[member] * size; i < size; ++i, ++to)
           output.fields[to] = static_cast<Real>(base.fields[to] + coefficient * rates.fields[i]);

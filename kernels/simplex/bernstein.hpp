@@ -48,7 +48,7 @@ constexpr int node_of_slot(int dim, int order, int face, int slot) {
 
 /// That for every face, a byte each.
 constexpr unsigned nodes_of_slot(int dim, int order, int slot) {
-  static_assert(simplex_nodes(3, max_order) <= 256);
+  static_assert(simplex_nodes(3, max_simplex_order) <= 256);
   unsigned nodes = 0;
   for (int face = 0; face <= dim; ++face)
     nodes |= static_cast<unsigned>(node_of_slot(dim, order, face, slot)) << 8 * face;

@@ -66,13 +66,13 @@ void CoupledBackend::connect(Member& member) {
       neighbours.across.push_back(backend_of(level, interface.type));
       continue;
     }
-    const auto bytes_in = [&](int type) {
-      return interface.faces.size() * problem.types[type].shape.trace_values() * problem.shape().real_bytes;
+    const auto trace_bytes = [&](int type) {
+      return problem.types[type].shape.trace_values() * problem.shape().real_bytes;
     };
     const auto types = static_cast<int>(problem.types.size());
-    member.messages.push_back({interface.rank, own_type * types + interface.type,
-                               interface.type * types + own_type, bytes_in(interface.type),
-                               bytes_in(own_type)});
+    member.messages.push_back(
+        {interface.rank, own_type * types + interface.type, interface.type * types + own_type,
+         interface.traces() * trace_bytes(interface.type), interface.ghosts * trace_bytes(own_type)});
   }
   member.backend->connect(neighbours);
 }
@@ -190,7 +190,7 @@ Records CoupledBackend::collect() {
 
 Prepared<Backend> prepare_serial(const Device& device, const Problem& problem, const Levels& levels,
                                  const Tuning& tuning) {
-  if (!levels.is_local() && problem.types.size() == 1) {
+  if (!levels.is_local() && problem.types.size() == 1 && problem.mortars.empty()) {
     Prepared<SubproblemBackend> whole = device.prepare(problem, tuning);
     return {std::move(whole.backend), whole.plan, whole.tuning_seconds};
   }

@@ -3,6 +3,13 @@
 #include <map>
 
 namespace dgwave {
+namespace {
+
+auto terms_to(const Problem& problem, std::uint32_t face) {
+  return std::ranges::equal_range(problem.mortars, face, {}, &MortarTerm::to);
+}
+
+}  // namespace
 
 Decomposition::Decomposition(const Problem& whole, const Levels& levels, std::vector<int> owners, int ranks)
     : whole_(whole), levels_(levels), owners_(std::move(owners)), parts_(ranks), cutter_(whole) {
@@ -52,26 +59,48 @@ std::vector<Subproblem> Decomposition::subproblems_of(int rank) {
 void Decomposition::add_halo(const Placement& placement, int level, Problem& own) const {
   const Operator& op = whole_.op;
   const int rank = owner(placement.elements.front());
-  // By the other's rank and type: the lower of a face's two links in the whole, and its own link.
-  std::map<std::pair<int, int>, std::map<std::uint32_t, std::uint32_t>> shared;
+  // Both sides order ghosts by the link, in the whole, of the face that reads them.
+  struct Shared {
+    std::map<std::uint32_t, std::uint32_t> readers;  // to their own links
+    std::map<std::uint32_t, std::vector<TraceTerm>> sent;
+  };
+  std::map<std::pair<int, int>, Shared> shared;  // by the other's rank and type
+  std::map<std::uint32_t, std::uint32_t> map_numbers;
+  const auto own_map = [&](std::uint32_t number) {
+    const auto [entry, added] = map_numbers.try_emplace(number, own.trace_maps.size());
+    if (added) own.trace_maps.push_back(whole_.trace_maps[number]);
+    return entry->second;
+  };
   for (std::uint32_t place = 0; place < own.op.elements; ++place) {
     const std::uint32_t element = placement.elements[place];
     for (int face = 0; const std::uint32_t link : op.links_of(element)) {
-      const std::uint32_t beyond = cell_of(link);
-      if (beyond < op.elements && levels_.span_of(beyond).has(level) &&
-          (owner(beyond) != rank || op.types[beyond] != op.types[element])) {
-        shared[{owner(beyond) == rank ? Interface::same_rank : owner(beyond), op.types[beyond]}]
-              [std::min(link, link_to(element, face))] = link_to(place, face);
-      }
+      const std::uint32_t beyond = cell_of(link), here = link_to(element, face),
+                          own_link = link_to(place, face);
       ++face;
+      if (beyond >= op.elements || !levels_.span_of(beyond).has(level)) continue;
+      const auto terms = terms_to(whole_, here);
+      if (terms.empty() && owner(beyond) == rank && op.types[beyond] == op.types[element]) continue;
+      Shared& with = shared[{owner(beyond) == rank ? Interface::same_rank : owner(beyond), op.types[beyond]}];
+      with.readers[here] = own_link;
+      if (terms.empty())
+        with.sent[link] = {{own_link, own_map(op.types[element] * whole_.types.size() + op.types[beyond])}};
+      for (const MortarTerm& term : terms) {
+        const auto back = terms_to(whole_, term.from.link);
+        const auto mine =
+            std::ranges::find(back, here, [](const MortarTerm& each) { return each.from.link; });
+        with.sent[term.from.link].push_back({own_link, own_map(mine->from.map)});
+      }
     }
   }
   std::size_t ghost = padded_elements(own.op.elements);
-  for (const auto& [other, faces] : shared) {
-    Interface& interface = own.halo.interfaces.emplace_back(Interface{other.first, other.second, {}});
-    for (const auto& face : faces) {
-      interface.faces.push_back(face.second);
-      own.op.links[own.op.place_of(face.second)] = link_to(ghost++, 0);
+  for (const auto& [other, with] : shared) {
+    Interface& interface =
+        own.halo.interfaces.emplace_back(Interface{other.first, other.second, with.readers.size()});
+    for (const auto& reader : with.readers)
+      own.op.links[own.op.place_of(reader.second)] = link_to(ghost++, 0);
+    for (const auto& trace : with.sent) {
+      interface.terms.insert(interface.terms.end(), trace.second.begin(), trace.second.end());
+      interface.starts.push_back(static_cast<std::uint32_t>(interface.terms.size()));
     }
   }
   own.halo.border = aligned_elements(placement.border);
@@ -92,7 +121,8 @@ void Decomposition::add_level_interface(const Placement& placement, int level, P
       const LevelSpan beyond = levels_.spans[cell_of(across)];
       std::uint32_t& link = own.op.links[own.op.place_of(here)];
       if (span.coarsest < level && beyond.coarsest == level)
-        interface.coarser_edges.insert(interface.coarser_edges.end(), {here, link});
+        interface.coarser_edges.insert(interface.coarser_edges.end(),
+                                       {here, link, own.op.turns[own.op.place_of(here)]});
       if (beyond.own < level) {
         link = link_to(first_ghost + interface.ghosts++, 0);
       } else if (beyond.coarsest > level) {
@@ -103,7 +133,10 @@ void Decomposition::add_level_interface(const Placement& placement, int level, P
     }
   }
   std::size_t ghost = first_ghost + interface.ghosts;
-  for (const std::uint32_t edge : interface.edges) own.op.links[own.op.place_of(edge)] = link_to(ghost++, 0);
+  for (const std::uint32_t edge : interface.edges) {
+    own.op.links[own.op.place_of(edge)] = link_to(ghost++, 0);
+    own.op.turns[own.op.place_of(edge)] = 0;  // its ghost starts from its own trace
+  }
 }
 
 }  // namespace dgwave

@@ -14,8 +14,16 @@ std::optional<std::size_t> place_among(const std::vector<std::uint32_t>& ascendi
 
 }  // namespace
 
-Problem isolated_part(const Problem& whole, std::vector<std::uint32_t> elements) {
-  Problem part = Cutter(whole).cut({std::move(elements)}, [](Problem& /*own*/) {});
+Problem isolated_part(const Problem& whole, const std::vector<std::uint32_t>& elements) {
+  Problem part = Cutter(whole).cut({elements}, [](Problem& /*own*/) {});
+  part.trace_maps = whole.trace_maps;
+  for (const MortarTerm& term : whole.mortars) {
+    const auto to = place_among(elements, cell_of(term.to)),
+               from = place_among(elements, cell_of(term.from.link));
+    if (to && from)
+      part.mortars.push_back(
+          {link_to(*to, face_of(term.to)), {link_to(*from, face_of(term.from.link)), term.from.map}});
+  }
   part.monitors = {};
   return part;
 }
@@ -51,7 +59,7 @@ Problem Cutter::cut(const Placement& placement, const std::function<void(Problem
 }
 
 void Cutter::add_blocks(const Placement& placement, Problem& own) const {
-  for (const Block& block : whole_.blocks) own.blocks.push_back({block.type, block.of});
+  for (const Block& block : whole_.blocks) own.blocks.push_back({block.type, block.of, {}, {}, block.hex});
   const int responses = whole_.shape().responses;
   for (std::uint32_t place = 0; place < own.op.elements; ++place) {
     const std::uint32_t element = placement.elements[place];
@@ -59,10 +67,11 @@ void Cutter::add_blocks(const Placement& placement, Problem& own) const {
     Block& to = own.blocks[block_numbers_[element]];
     to.elements.push_back(place);
     if (from.is_plain()) continue;
+    const std::size_t size = from.data.size() / from.elements.size();
+    const double* data = &from.data[place_among(from.elements, element).value() * size];
+    to.data.insert(to.data.end(), data, data + size);
+    if (placement.counts(place) || from.is_hex() || from.of.kind == BlockKind::pml) continue;
     const ElementLayout at = whole_.layout_of(from);
-    const double* data = &from.data[place_among(from.elements, element).value() * at.data];
-    to.data.insert(to.data.end(), data, data + at.data);
-    if (placement.counts(place) || from.of.kind == BlockKind::pml) continue;
     const int energy = at.materials + responses * at.sites;
     std::fill_n(to.data.end() - at.data + energy, responses * at.sites, 0);
   }
@@ -76,8 +85,11 @@ void Cutter::add_walls(const Placement& placement, Problem& own) const {
     const std::uint32_t element = placement.elements[place];
     for (auto face = std::ranges::lower_bound(all.faces, link_to(element, 0), {}, &WallFace::link);
          face != all.faces.end() && cell_of(face->link) == element; ++face) {
+      const Shape& shape = whole_.type_of(element).shape;
+      const std::size_t pair = std::size_t{2} * shape.fields;
       own.add_wall(link_to(place, face_of(face->link)), face->first_section, face->sections,
-                   &all.waves[(face - all.faces.begin()) * 2 * whole_.shape().fields]);
+                   std::span(all.waves).subspan(face->first_wave * pair,
+                                                face->wave_step > 0 ? pair * shape.face_nodes : pair));
     }
   }
 }

@@ -11,8 +11,9 @@ struct Subproblem {
   int level = 0;
 };
 
-/// The elements with nothing moving beyond them, and without monitors. They ascend, and may be of any types.
-Problem isolated_part(const Problem& whole, std::vector<std::uint32_t> elements);
+/// The elements with nothing moving beyond them, and without monitors. They ascend, may be of any types, and
+/// have all pieces of a mortar or none.
+Problem isolated_part(const Problem& whole, const std::vector<std::uint32_t>& elements);
 
 /// Cuts any number of subproblems, each in a time that goes with its own size.
 class Cutter {

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <tuple>
 
+#include <set>
 #include "core/error.hpp"
 
 namespace dgwave::cuda {
@@ -26,6 +27,13 @@ std::vector<Value> cheapest(std::vector<Value> values, std::size_t count, const 
 
 /// What a thread needs in order not to spill, fitted to ptxas's reports.
 int estimated_registers(const Shape& shape, const Plan& plan) {
+  if (shape.is_hex()) {
+    const bool general = plan.use.trilinear || plan.use.curved;
+    const int lines = (general ? 2 * shape.fed_fields : shape.channels) + (plan.use.stretched ? 3 : 0);
+    return (lines * (shape.order + 1) + 4 * (general ? shape.fields : shape.channels) + (general ? 20 : 8)) *
+               shape.real_bytes / 4 +
+           32;
+  }
   const int flux = 4 * shape.waves + 2 * shape.dim + shape.fields;
   const int layers =
       simplex_nodes(shape.dim - 1, shape.order) + simplex_nodes(shape.dim - 1, shape.order - 1);
@@ -37,14 +45,40 @@ int estimated_registers(const Shape& shape, const Plan& plan) {
   return values * shape.real_bytes / 4 + 30;
 }
 
+/// Of a hexahedron's lines along each axis, for the first warp. A cycle serves one word of each bank.
+int line_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescription& device) {
+  const Layout layout = layout_of(shape, plan);
+  int cycles = 0;
+  for (int axis = 0; axis < shape.dim; ++axis) {
+    const int width = axis < shape.dim - 1
+                          ? layout.node_width
+                          : access_width((shape.order + 1) * layout.node_bytes | layout.run_stride);
+    const int lanes_at_once = std::clamp(4 * device.banks / width, 1, warp_size);
+    for (int first = 0; first < warp_size; first += lanes_at_once) {
+      std::vector<int> by_bank(device.banks);
+      for (int lane = first; lane < std::min(first + lanes_at_once, plan.elements * shape.face_nodes);
+           ++lane) {
+        const int node = first_node(shape, axis, line_index(shape, axis, lane % shape.face_nodes));
+        const int address = lane / shape.face_nodes * layout.element_stride + node * layout.node_bytes +
+                            node / shape.face_nodes * plan.padding;
+        for (int i = 0; i < width / 4; ++i) ++by_bank[(address / 4 + i) % device.banks];
+      }
+      cycles += std::ranges::max(by_bank) * layout.node_bytes * (shape.order + 1) / width;
+    }
+  }
+  return cycles;
+}
+
 class Planner {
  public:
-  Planner(const Shape& shape, const DeviceDescription& device, int instructions)
+  Planner(const Shape& shape, const DeviceDescription& device, int instructions, const HexUse& use)
       : shape_(shape), device_(device) {
+    current_.plan.use = use;
     current_.plan.instructions = instructions;
   }
 
   std::vector<Candidate> candidates() {
+    if (shape_.is_hex()) return hex_candidates();
     std::pair<int, int> sharing;
     decide(0, sharing, sharings(), [&] {
       std::tie(plan().groups, plan().slices) = sharing;
@@ -67,6 +101,55 @@ class Planner {
       current_.ranks[decision] = static_cast<int>(rank);
       next();
     }
+  }
+
+  std::vector<Candidate> hex_candidates() {
+    plan().groups = plan().slices = plan().face_lanes = 1;
+    decide(0, plan().elements, hex_microblock_sizes(), [&] {
+      decide(1, plan().padding, hex_paddings(), [&] {
+        decide(3, plan().prefetching, {true, false},
+               [&] { decide(4, plan().copies, copy_kinds(), [&] { decide_residency(); }); });
+      });
+    });
+    return std::move(found_);
+  }
+
+  /// Lines should fill whole warps, and microblocks whole granules of shared memory, and suit wide copies.
+  /// Teams want to be several.
+  std::vector<int> hex_microblock_sizes() {
+    Plan trial = plan();
+    trial.padding = 0;
+    trial.microblocks = trial.blocks = 1;
+    return cheapest(std::vector{1, 2, 4, 8, 16, 32, 64}, 3, [&](int size) {
+      trial.elements = size;
+      const Layout layout = layout_of(shape_, trial);
+      if (layout.team_bytes > device_.shared_per_block) return 100.0 + size;
+      const int teams = device_.shared_per_multiprocessor / allocated_shared_bytes(shape_, trial, device_);
+      return std::log(1.0 * layout.team_threads / (size * shape_.face_nodes)) + 1.0 / teams +
+             0.15 * std::log(16 / access_width(size * layout.element_bytes)) +
+             0.15 * std::abs(std::log(layout.team_threads / 96.0));
+    });
+  }
+
+  /// The fewest bank conflicts among those that suit the copy engine, and among all; or none.
+  std::vector<int> hex_paddings() {
+    Plan trial = plan();
+    const auto cost = [&](int padding) {
+      trial.padding = padding;
+      const Layout layout = layout_of(shape_, trial);
+      if (layout.team_bytes > device_.shared_per_block) return HUGE_VAL;
+      const int width =
+          access_width(padding == 0 ? trial.elements * layout.element_bytes : layout.run_bytes | padding);
+      return line_read_cycles(shape_, trial, device_) * (1 + 0.1 * std::log2(16 / width)) *
+             (1 + 2.0 * padding / layout.run_bytes) * (padding > 0 ? 1.1 : 1);
+    };
+    std::set<int> best{0};
+    for (const int step : {16, shape_.real_bytes}) {
+      std::vector<int> all;
+      for (int padding = 0; padding < 4 * device_.banks; padding += step) all.push_back(padding);
+      best.insert(cheapest(all, 1, cost)[0]);
+    }
+    return cheapest(std::vector(best.begin(), best.end()), 3, cost);
   }
 
   void decide_details() {
@@ -145,11 +228,11 @@ class Planner {
   std::vector<Copies> copy_kinds() {
     const Layout layout = layout_of(shape_, plan());
     const int run =
-        plan().padding == 0 ? plan().elements * layout.element_bytes : layout.element_bytes | plan().padding;
+        plan().padding == 0 ? plan().elements * layout.element_bytes : layout.run_bytes | plan().padding;
     const bool aligned = run % 16 == 0 && plan().elements * layout.record_bytes % 16 == 0;
     if (plan().instructions < 90 || !aligned) return {Copies::threads};
     // The engine takes as long over a short run as over a long one.
-    if (plan().padding > 0 && layout.element_bytes <= 640)
+    if (plan().padding > 0 && layout.run_bytes <= 640)
       return {Copies::threads, Copies::bulk_adding, Copies::bulk};
     return {Copies::bulk_adding, Copies::bulk, Copies::threads};
   }
@@ -245,29 +328,43 @@ int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescripti
   return cycles * layout.node_bytes / width;
 }
 
-std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device,
-                                       int instructions) {
-  std::vector<Candidate> candidates = Planner(shape, device, instructions).candidates();
+std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device, int instructions,
+                                       const HexUse& use) {
+  std::vector<Candidate> candidates = Planner(shape, device, instructions, use).candidates();
   const auto rank_sum = [](const Candidate& c) { return std::accumulate(c.ranks.begin(), c.ranks.end(), 0); };
   std::stable_sort(candidates.begin(), candidates.end(),
                    [&](const Candidate& a, const Candidate& b) { return rank_sum(a) < rank_sum(b); });
   return candidates;
 }
 
-Plan first_plan(const Shape& shape, const DeviceDescription& device, int instructions) {
-  for (const Candidate& candidate : plan_candidates(shape, device, instructions)) {
+Plan first_plan(const Shape& shape, const DeviceDescription& device, int instructions, const HexUse& use) {
+  for (const Candidate& candidate : plan_candidates(shape, device, instructions, use)) {
     if (candidate.rejection.empty()) return candidate.plan;
   }
-  fail("no kernel of order {} fits {}", shape.order, device.name);
+  refuse("order",
+         "one element of order {} does not fit the shared memory of {}. Lower the order, or use single "
+         "precision.",
+         shape.order, device.name);
 }
 
 std::string describe(const Plan& plan) {
   constexpr std::array copies{"threads", "bulk", "bulk_adding"};
   return fmt::format(
       "fma sm{} elements={} slices={} groups={} face_lanes={} prefetching={} padding={} copies={} "
-      "microblocks={} blocks={}",
+      "microblocks={} blocks={}{}",
       plan.instructions, plan.elements, plan.slices, plan.groups, plan.face_lanes, plan.prefetching,
-      plan.padding, copies[static_cast<int>(plan.copies)], plan.microblocks, plan.blocks);
+      plan.padding, copies[static_cast<int>(plan.copies)], plan.microblocks, plan.blocks, describe(plan.use));
+}
+
+std::string describe(const HexUse& use) {
+  std::string text = use.bricks && (use.trilinear || use.curved) ? " bricks" : "";
+  for (const auto& [name, used] : {std::pair(" trilinear", use.trilinear),
+                                   {" curved", use.curved},
+                                   {" graded", use.graded},
+                                   {" damped", use.damped},
+                                   {" stretched", use.stretched}})
+    text += used ? name : "";
+  return text;
 }
 
 }  // namespace dgwave::cuda

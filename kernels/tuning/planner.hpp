@@ -31,11 +31,15 @@ int allocated_shared_bytes(const Shape& shape, const Plan& plan, const DeviceDes
 int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescription& device);
 
 /// Every candidate that uses at most `instructions`, the likeliest first.
-std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device, int instructions);
+std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device, int instructions,
+                                       const HexUse& use = {});
 
 /// The likeliest of them that can launch. Throws if none can.
-Plan first_plan(const Shape& shape, const DeviceDescription& device, int instructions);
+Plan first_plan(const Shape& shape, const DeviceDescription& device, int instructions,
+                const HexUse& use = {});
 
 std::string describe(const Plan& plan);
+/// Such as " graded stretched"; empty for plain bricks.
+std::string describe(const HexUse& use);
 
 }  // namespace dgwave::cuda

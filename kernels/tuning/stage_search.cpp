@@ -22,6 +22,18 @@ Problem resized(const Problem& original, std::size_t elements) {
   for (std::size_t i = 0; i < elements; ++i) copied[i] = static_cast<std::uint32_t>(i % model.elements);
   Problem problem{original.types, selection_of(model, copied), {}};
   problem.blocks = plain_blocks(problem.op, problem.types.size(), elements);
+  for (const Block& from : original.blocks) {
+    if (!from.is_hex()) continue;
+    Block block{from.type, from.of, {}, {}, from.hex};
+    const std::size_t size = from.data.size() / from.elements.size();
+    for (std::size_t first = 0; first < elements; first += model.elements) {
+      for (std::size_t i = 0; i < from.elements.size() && first + from.elements[i] < elements; ++i) {
+        block.elements.push_back(static_cast<std::uint32_t>(first + from.elements[i]));
+        block.data.insert(block.data.end(), &from.data[i * size], &from.data[i * size] + size);
+      }
+    }
+    if (!block.elements.empty()) problem.blocks.push_back(std::move(block));
+  }
   for (std::size_t face = 0; face < problem.op.links.size(); ++face) {
     std::uint32_t& link = problem.op.links[face];
     const std::size_t first = face / model.faces / model.elements * model.elements;
@@ -90,8 +102,9 @@ Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, co
 CacheEntry search_stage(const Problem& problem, const DeviceDescription& device, const Tuning& tuning) {
   const Shape& shape = problem.shape();
   std::future<std::string> compiling = compile_later(observer_program(shape), device.capability);
-  const std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device));
-  const Trial trial(problem.type(), 1);
+  const std::vector<Candidate> candidates =
+      plan_candidates(shape, device, newest_instructions(device), hex_use(problem));
+  const Trial trial(problem.type(), 1, {}, hex_use(problem));
   const std::string observers = compiling.get();
   GpuTrial gpu_trial(trial, observers);
   const TuningSteps untimed{

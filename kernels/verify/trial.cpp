@@ -37,6 +37,7 @@ Operator random_operator(const Shape& shape, std::size_t elements, Random& rando
   Operator op;
   op.dim = dim;
   op.faces = shape.faces;
+  op.face_counts = {static_cast<std::uint8_t>(shape.faces)};
   op.elements = elements;
   op.types.resize(elements);
   op.gradients = random.reals(elements * dim * dim, -0.3, 0.3);
@@ -52,6 +53,7 @@ Operator random_operator(const Shape& shape, std::size_t elements, Random& rando
     const std::size_t near = (face / shape.faces + random.below(4)) % elements;
     const std::size_t beyond = kind == 0 ? elements : kind < 3 ? near : random.below(elements);
     op.links.push_back(link_to(beyond, static_cast<int>(random.below(shape.faces))));
+    op.turns.push_back(static_cast<std::uint8_t>(!shape.is_hex() ? 0 : random.below(dim == 3 ? 8 : 2)));
   }
   return op;
 }
@@ -78,6 +80,38 @@ void add_blocks(Problem& problem, const std::vector<BlockClass>& classes, Random
     }
   }
   problem.blocks.insert(problem.blocks.begin(), plain_blocks(op, 1, problem.plain_elements()).front());
+  problem.pml_shift = 0.3;
+}
+
+/// An element's class is any that `use` allows, and its map is near the identity.
+void add_hex_blocks(Problem& problem, const HexUse& use, Random& random) {
+  const Shape& shape = problem.shape();
+  std::vector<HexMap> maps;
+  for (const auto& [map, used] : {std::pair(HexMap::brick, use.bricks),
+                                  {HexMap::trilinear, use.trilinear},
+                                  {HexMap::curved, use.curved}}) {
+    if (used) maps.push_back(map);
+  }
+  const std::size_t count = 4 * maps.size(), all_axes = (1 << shape.dim) - 1;
+  for (std::size_t number = 0; number < count; ++number) {
+    const std::size_t variant = number / maps.size();
+    const std::size_t stretched = variant < 2 ? variant * all_axes : 1 + random.below(all_axes - 1);
+    Block& block = problem.blocks.emplace_back(Block{0, {BlockKind::hex, 0, 0, 0}});
+    block.hex = {maps[number % maps.size()], use.graded && variant % 3 == 0, use.damped && variant % 2 == 0,
+                 static_cast<unsigned char>(use.stretched ? stretched : 0)};
+    const HexLayout at = hex_layout(shape, block.hex);
+    for (std::size_t element = number; element < problem.op.elements; element += count) {
+      block.elements.push_back(static_cast<std::uint32_t>(element));
+      std::vector<double> data = random.reals(at.data, 0.5, 1.5);
+      for (int i = 0; i < at.inverse_volumes - at.geometry; ++i) {
+        const int row = block.hex.map == HexMap::curved ? i / shape.nodes : i, axis = row % shape.dim;
+        const bool diagonal =
+            row / shape.dim == (block.hex.map == HexMap::curved ? axis : 1 << (shape.dim - 1 - axis));
+        data[at.geometry + i] = (data[at.geometry + i] - 1) / 5 + (diagonal ? 1 : 0);
+      }
+      block.data.insert(block.data.end(), data.begin(), data.end());
+    }
+  }
   problem.pml_shift = 0.3;
 }
 
@@ -133,14 +167,19 @@ std::vector<BlockClass> Trial::all_classes(const Shape& shape) {
   return all;
 }
 
-Trial::Trial(ElementType type, std::uint64_t seed, const std::vector<BlockClass>& classes) {
+Trial::Trial(ElementType type, std::uint64_t seed, const std::vector<BlockClass>& classes,
+             const HexUse& use) {
   const Shape shape = type.shape;
   // Primes, so that the last microblock is partial; enough for several of the largest that a plan may have.
-  const std::size_t elements = shape.nodes > 56 || !classes.empty() ? 37 : shape.nodes > 20 ? 139 : 601;
+  const std::size_t elements = shape.nodes > 200                      ? 13
+                               : shape.nodes > 56 || !classes.empty() ? 37
+                               : shape.nodes > 20                     ? 139
+                                                                      : 601;
   Random random(seed);
-  type.lattice_values = random.reals(std::size_t{1} * shape.nodes * shape.nodes);
+  const std::size_t lattice = shape.is_hex() ? shape.order + 1 : shape.nodes;
+  type.lattice_values = random.reals(lattice * lattice);
   if (classes.empty()) type.cubature.face_values = random.reals(std::size_t{5} * shape.face_nodes);
-  type.trace_maps = {{}};
+
   problem_.types = {std::move(type)};
   problem_.op = random_operator(shape, elements, random);
   problem_.states = 3;
@@ -158,12 +197,13 @@ Trial::Trial(ElementType type, std::uint64_t seed, const std::vector<BlockClass>
   problem_.walls.sections = random.reals(sections * section_values);
   for (std::size_t element = 0; element < elements; element += 2) {
     const auto first = static_cast<std::uint32_t>(random.below(sections));
-    problem_.add_wall(link_to(element, static_cast<int>(random.below(shape.faces))), first,
-                      1 + static_cast<std::uint32_t>(random.below(sections - first)),
-                      random.reals(std::size_t{2} * shape.fields, -0.5, 0.5).data());
+    problem_.add_wall(
+        link_to(element, static_cast<int>(random.below(shape.faces))), first,
+        1 + static_cast<std::uint32_t>(random.below(sections - first)),
+        random.reals(std::size_t{2} * shape.fields * (element % 3 == 0 ? shape.face_nodes : 1), -0.5, 0.5));
   }
 
-  add_blocks(problem_, classes, random);
+  shape.is_hex() ? add_hex_blocks(problem_, use, random) : add_blocks(problem_, classes, random);
   problem_.monitors = random_monitors(problem_, random);
   for (const StateArray& array : state_arrays())
     arrays_.push_back({random.reals(array.size(problem_)), random.reals(array.size(problem_))});

@@ -3,24 +3,22 @@
 namespace dgwave {
 namespace {
 
-std::vector<Barycentric> on_every_face(int dim, int order) {
-  std::vector<Barycentric> points;
-  for (int face = 0; face <= dim; ++face) {
-    for (const Barycentric& on_face : compact_rule(dim - 1, order).points) {
-      Barycentric& point = points.emplace_back();
-      for (int i = 0; i < dim; ++i) point[i < face ? i : i + 1] = on_face[i];
-    }
+std::vector<CellPoint> on_every_face(const Shape& shape) {
+  std::vector<CellPoint> points;
+  for (int face = 0; face < shape.faces; ++face) {
+    for (const CellPoint& point : element_rule(shape.cell, shape.dim - 1, shape.order).points)
+      points.push_back(topology_of(shape.cell, shape.dim).on_face(face, point));
   }
   return points;
 }
 
 }  // namespace
 
-CellRule::CellRule(const Mesh& mesh, const ReferenceElement& element, int order)
-    : dim_(mesh.dim),
+CellRule::CellRule(const Mesh& mesh, const ReferenceElement& element, const Shape& shape)
+    : face_ratio_(topology_of(shape.cell, shape.dim).face_ratio()),
       matrices_(element.cubature_matrices()),
-      inside_(mesh, compact_rule(mesh.dim, order).points),
-      on_faces_(mesh, on_every_face(mesh.dim, order)) {}
+      inside_(mesh, shape.cell, element_rule(shape.cell, shape.dim, shape.order).points),
+      on_faces_(mesh, shape.cell, on_every_face(shape)) {}
 
 double CellRule::measure(std::size_t cell) const {
   double sum = 0;
@@ -35,7 +33,7 @@ std::vector<FacePoint> CellRule::points_of(std::size_t face) const {
     const std::size_t at = face_of(face) * matrices_.face_weights.size() + points.size();
     const CellGeometry geometry = on_faces_.geometry(cell_of(face), at);
     points.push_back({on_faces_.position(cell_of(face), at),
-                      -dim_ * weight * geometry.measure * geometry.gradients[face_of(face)]});
+                      -face_ratio_ * weight * geometry.measure * geometry.gradients[face_of(face)]});
   }
   return points;
 }

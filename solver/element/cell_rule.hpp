@@ -1,6 +1,7 @@
-// A cubature rule for a mesh's cells and their faces, exact to twice the order on straight ones.
+// A cubature rule for a mesh's cells and their faces: that of quadrature.hpp's element_rule.
 #pragma once
 
+#include "mesh/geometry.hpp"
 #include "solver/element/quadrature.hpp"
 #include "solver/element/reference_element.hpp"
 
@@ -13,7 +14,7 @@ struct FacePoint {
 
 class CellRule {
  public:
-  CellRule(const Mesh& mesh, const ReferenceElement& element, int order);
+  CellRule(const Mesh& mesh, const ReferenceElement& element, const Shape& shape);
 
   [[nodiscard]] const CubatureMatrices& matrices() const { return matrices_; }
   [[nodiscard]] const CellSampler& inside() const { return inside_; }
@@ -21,11 +22,11 @@ class CellRule {
   [[nodiscard]] const CellSampler& on_faces() const { return on_faces_; }
 
   [[nodiscard]] double measure(std::size_t cell) const;
-  /// `face` is a link. Its two sides list the same points.
+  /// `face` is a link.
   [[nodiscard]] std::vector<FacePoint> points_of(std::size_t face) const;
 
  private:
-  int dim_;
+  int face_ratio_;
   CubatureMatrices matrices_;
   CellSampler inside_, on_faces_;
 };

@@ -48,16 +48,47 @@ std::vector<double> lobatto_points(int degree) {
   return points;
 }
 
-SimplexRule simplex_rule(int dim, int count) {
+LineRule gauss_lobatto(int degree) {
+  LineRule rule{lobatto_points(degree), {}};
+  for (const double point : rule.points) {
+    const double value = point == 0 || point == 1 ? 1 : legendre(degree, 2 * point - 1).first;
+    rule.weights.push_back(1 / (degree * (degree + 1) * value * value));
+  }
+  return rule;
+}
+
+std::vector<double> polynomials_at(const std::vector<double>& nodes, double at) {
+  std::vector<double> values(nodes.size(), 1);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    for (std::size_t k = 0; k < nodes.size(); ++k)
+      values[i] *= k == i ? 1 : (at - nodes[k]) / (nodes[i] - nodes[k]);
+  }
+  return values;
+}
+
+PointRule product_rule(int dim, const LineRule& line) {
+  if (dim == 0) return {{CellPoint{}}, {1}};
+  const PointRule base = product_rule(dim - 1, line);
+  PointRule rule;
+  for (std::size_t j = 0; j < base.points.size(); ++j) {
+    for (std::size_t i = 0; i < line.points.size(); ++i) {
+      rule.points.emplace_back(base.points[j])[dim] = line.points[i];
+      rule.weights.push_back(base.weights[j] * line.weights[i]);
+    }
+  }
+  return rule;
+}
+
+PointRule simplex_rule(int dim, int count) {
   if (dim == 0) return {{{1, 0, 0, 0}}, {1}};
   // A simplex is a stack of shrinking copies of its base.
-  const SimplexRule base = simplex_rule(dim - 1, count);
+  const PointRule base = simplex_rule(dim - 1, count);
   const LineRule heights = gauss_legendre(count);
-  SimplexRule rule;
+  PointRule rule;
   for (int i = 0; i < count; ++i) {
     const double shrink = 1 - heights.points[i];
     for (std::size_t j = 0; j < base.points.size(); ++j) {
-      Barycentric& point = rule.points.emplace_back(base.points[j]);
+      CellPoint& point = rule.points.emplace_back(base.points[j]);
       for (double& weight : point) weight *= shrink;
       point[dim] = heights.points[i];
       rule.weights.push_back(dim * std::pow(shrink, dim - 1) * heights.weights[i] * base.weights[j]);
@@ -66,9 +97,9 @@ SimplexRule simplex_rule(int dim, int count) {
   return rule;
 }
 
-SimplexRule compact_rule(int dim, int order) {
+PointRule compact_rule(int dim, int order) {
   if (dim == 1) return simplex_rule(1, order + 1);
-  SimplexRule rule;
+  PointRule rule;
   for (const CubaturePoint& point : cubature_table) {
     if (point.dim != dim || point.order != order) continue;
     rule.points.push_back({1 - point.x - point.y - point.z, point.x, point.y, point.z});

@@ -1,63 +1,66 @@
-// The triangle or tetrahedron of one order, and its operators.
+// The polynomials of one shape and order, and their operators.
 #pragma once
 
+#include <memory>
 #include <span>
-#include <vector>
 
 #include "kernels/problem/element_type.hpp"
-#include "kernels/simplex/bernstein.hpp"
-#include "mesh/geometry.hpp"
+#include "solver/element/element_map.hpp"
+#include "solver/element/quadrature.hpp"
 
 namespace dgwave {
 
-/// A linear map between one field's coefficients in an element and its values at points there.
-class ElementMap {
- public:
-  ElementMap(std::size_t outputs, std::vector<double> weights)
-      : outputs_(outputs), weights_(std::move(weights)) {}
-
-  /// The inputs lie `stride` apart.
-  void apply(const double* values, std::size_t stride, std::vector<double>& result) const;
-
- private:
-  std::size_t outputs_;
-  std::vector<double> weights_;  // [input][output]
-};
-
 class ReferenceElement {
  public:
-  ReferenceElement(int dim, int order);
+  virtual ~ReferenceElement() = default;
 
   [[nodiscard]] const ElementMatrices& matrices() const { return matrices_; }
-
   /// Where functions are interpolated, and the map from their values there to coefficients.
-  [[nodiscard]] const std::vector<Barycentric>& points() const { return points_; }
+  [[nodiscard]] const std::vector<CellPoint>& points() const { return points_; }
   [[nodiscard]] const ElementMap& interpolation() const { return interpolation_; }
 
   /// Each node's polynomial at a point.
-  [[nodiscard]] std::vector<double> basis_at(const Barycentric& point) const;
-  [[nodiscard]] ElementMap values_at(std::span<const Barycentric> points) const;
-
-  /// For unit measure.
-  [[nodiscard]] const std::vector<double>& inverse_mass() const { return inverse_mass_; }
-  /// For compact_rule.
-  [[nodiscard]] CubatureMatrices cubature_matrices() const;
-
+  [[nodiscard]] virtual std::vector<double> basis_at(const CellPoint& point) const = 0;
+  [[nodiscard]] virtual ElementMap values_at(std::span<const CellPoint> points) const = 0;
+  /// As ElementType has them.
+  [[nodiscard]] virtual std::vector<double> lattice_values() const = 0;
+  /// For element_rule.
+  [[nodiscard]] virtual CubatureMatrices cubature_matrices() const = 0;
   /// [its face node][face node]: the projection of a trace onto the polynomials of another order. To a higher
-  /// one it is exact.
-  [[nodiscard]] std::vector<double> trace_map(int order) const;
+  /// one it is exact on a simplex.
+  [[nodiscard]] virtual std::vector<double> trace_map(int order) const = 0;
 
-  /// Entry k: the largest eigenvalue of the sum of k + 1 faces' lifts, each of its own trace.
+  /// For unit measure. A hexahedron's is diagonal, and not kept.
+  [[nodiscard]] const std::vector<double>& inverse_mass() const { return inverse_mass_; }
+  /// What bounds the operator if k + 1 of a simplex's faces, or of a hexahedron's axes, have a speed times
+  /// gradient of one. For a simplex it is the largest eigenvalue of the sum of their lifts, each of its own
+  /// trace.
   [[nodiscard]] const std::vector<double>& trace_constants() const { return trace_constants_; }
 
- private:
-  int dim_, order_;
-  std::vector<bernstein::Exponents> exponents_;
-  std::vector<Barycentric> points_;
-  ElementMap interpolation_{0, {}};
-  std::vector<double> inverse_mass_;
+ protected:
+  // NOLINTBEGIN(misc-non-private-member-variables-in-classes)
+  std::vector<CellPoint> points_;
+  ElementMap interpolation_;
+  std::vector<double> inverse_mass_, trace_constants_;
   ElementMatrices matrices_;
-  std::vector<double> trace_constants_;
+  // NOLINTEND(misc-non-private-member-variables-in-classes)
 };
+
+std::unique_ptr<ReferenceElement> simplex_element(int dim, int order);
+std::unique_ptr<ReferenceElement> hex_element(const Shape& shape);
+
+inline std::unique_ptr<ReferenceElement> element_of(const Shape& shape) {
+  return shape.is_hex() ? hex_element(shape) : simplex_element(shape.dim, shape.order);
+}
+
+/// On the jumps of forces and of flows between hexahedra, as parts of the upwind flux's.
+struct Penalties {
+  double force = 1, flow = 1;
+};
+Penalties hex_penalties(Equation equation, int dim);
+
+/// A hexahedron's trace constants are for a solid whose vs / vp is the root of a third. Others multiply them
+/// by this.
+double hex_rate_factor(double shear_ratio);
 
 }  // namespace dgwave

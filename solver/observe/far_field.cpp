@@ -23,7 +23,7 @@ FarField::FarField(const Space& space) : space_(space), request_(space.model.far
   if (!surface.closed)
     refuse(surface_key, "'{}' is not closed. Name a surface that encloses all sources and scatterers.",
            request_.surface);
-  for (const auto& [behind, ahead] : surface.faces) {
+  for (const auto& [behind, ahead, behind_share, ahead_share] : surface.faces) {
     const Index face = ahead != no_index ? ahead : behind;
     const Point centre = face_centre(space.mesh, face);
     if (space.pml.holds(centre)) {
@@ -37,7 +37,7 @@ FarField::FarField(const Space& space) : space_(space), request_(space.model.far
              format_point(centre, space.mesh.dim), request_.surface,
              space.model.materials[space.assignment.material(cell_of(face))].group);
     }
-    faces_.emplace_back(face, face == behind ? 1 : -1);
+    faces_.emplace_back(face, face == behind ? behind_share : -ahead_share);
     elements_.push_back(cell_of(face));
   }
   std::sort(elements_.begin(), elements_.end());

@@ -68,7 +68,8 @@ void add_plane_waves(const Space& space, const Sources& sources, Peaks& peaks) {
   }
   std::vector<CellSampler> samplers;
   for (const Basis& basis : space.bases)
-    samplers.emplace_back(space.mesh, Lattice(space.mesh.dim, basis.shape.order).points());
+    samplers.emplace_back(space.mesh, basis.shape.cell,
+                          Lattice(basis.shape.cell, space.mesh.dim, basis.shape.order).points());
   for (Index cell = 0; cell < space.mesh.size(); ++cell) {
     if (!sources.incidence.is_scattered(cell) || space.mesh.is_added(cell)) continue;
     const CellSampler& sampler = samplers[space.types[cell]];
@@ -100,7 +101,7 @@ Fluxes make_fluxes(const Space& space, const Sources& sources) {
   const double unit_area = std::pow(space.scales.length, space.mesh.dim - 1);
   Fluxes fluxes;
   for (const std::string& name : space.model.flux_surfaces) {
-    for (const auto& [behind, ahead] :
+    for (const auto& [behind, ahead, behind_share, ahead_share] :
          orient_surface(space.mesh, surface_groups(space.mesh, name, key)).faces) {
       if (space.mesh.is_added(behind == no_index ? cell_of(ahead) : cell_of(behind)) &&
           space.mesh.is_added(ahead == no_index ? cell_of(behind) : cell_of(ahead)))
@@ -117,7 +118,8 @@ Fluxes make_fluxes(const Space& space, const Sources& sources) {
       }
       for (const Index face : sides) {
         std::vector<double> normals;
-        const double share = (face == behind ? 1 : -1) / (static_cast<double>(sides.size()) * unit_area);
+        const double share =
+            (face == behind ? behind_share : -ahead_share) / (static_cast<double>(sides.size()) * unit_area);
         for (const FacePoint& point : space.rule(cell_of(face)).points_of(face)) {
           for (int axis = 0; axis < space.mesh.dim; ++axis) normals.push_back(share * point.normal[axis]);
         }

@@ -40,6 +40,7 @@ Arrangement arrange(const Model& model, Mesh& mesh, const std::vector<Drive>& dr
   std::vector<int> ranks(mesh.size());
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     const bool graded = static_cast<bool>(model.materials[assignment.material(cell)].varying);
+    if (mesh.shape(cell) == CellShape::hex) continue;  // one kernel steps them all
     ranks[cell] = 4 * (mesh.is_curved(cell) ? 2 : graded ? 1 : 0) + axes_of(pml.sides_of(cell));
   }
   sort_cells(mesh, ranks);

@@ -57,6 +57,13 @@ void damp_guides(const Scene& scene, double time_unit, int side, PmlCoefficients
 
 }  // namespace
 
+bool PmlCoefficients::damps(const PmlRegion& pml, std::size_t cell) const {
+  for (int side = 0, sides = pml.sides_of(cell); side < 6; ++side) {
+    if ((sides >> side & 1) != 0 && decays[side] > 0) return true;
+  }
+  return !guide_decays.empty() && guide_decays[cell] > 0;
+}
+
 double PmlCoefficients::decay_at(const PmlRegion& pml, std::size_t cell, const Point& point) const {
   double decay = guide_decays.empty() ? 0 : guide_decays[cell];
   for (int side = 0; side < 6; ++side)

@@ -15,6 +15,7 @@ struct PmlCoefficients {
   double shift = 0;
   double fastest = 0;  // the most that the layer adds to the rate at which any mode decays
 
+  [[nodiscard]] bool damps(const PmlRegion& pml, std::size_t cell) const;
   [[nodiscard]] double decay_at(const PmlRegion& pml, std::size_t cell, const Point& point) const;
 };
 

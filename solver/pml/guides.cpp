@@ -18,11 +18,13 @@ class Ray {
   /// From just inside a face.
   Ray(const Mesh& mesh, Index face, const Point& direction)
       : mesh_(mesh), cell_(cell_of(face)), direction_(direction) {
-    Point sum{};
-    for (int corner = 0; corner <= mesh.dim; ++corner)
-      sum = sum + (corner == face_of(face) ? 1e-4 : 1 + 1e-3 * corner) *
-                      (mesh.corner(cell_, corner) - mesh.corner(cell_, 0));
-    position_ = mesh.corner(cell_, 0) + 1 / (mesh.dim + 0.01) * sum;
+    // A little off the centre, so that it meets no edge.
+    const Topology& topology = mesh.topology(cell_);
+    CellPoint place = topology.face_centre(face_of(face));
+    for (int i = 1; const int corner : topology.faces[face_of(face)])
+      place = between(place, topology.corners[corner], 1e-3 * i++);
+    place = between(place, topology.centre, 2e-3);
+    position_ = straight_position(mesh, cell_, place);
   }
 
   struct Exit {
@@ -33,12 +35,13 @@ class Ray {
   [[nodiscard]] Index cell() const { return cell_; }
 
   Exit leave_cell() {
-    const CellGeometry geometry = straight_geometry(mesh_, cell_);
+    const Topology& topology = mesh_.topology(cell_);
     Exit exit{link_to(cell_, 0), HUGE_VAL, 0};
-    for (int face = 0; face <= mesh_.dim; ++face) {
-      const Point& gradient = geometry.gradients[face];
+    for (int face = 0; face < mesh_.face_count(cell_); ++face) {
+      const CellPoint centre = topology.face_centre(face);
+      const Point gradient = straight_geometry(mesh_, cell_, centre).gradients[face];
       const double approach = -dot(gradient, direction_);
-      const double length = dot(gradient, position_ - mesh_.corner(cell_, face == 0 ? 1 : 0)) / approach;
+      const double length = dot(gradient, position_ - straight_position(mesh_, cell_, centre)) / approach;
       if (approach > 1e-9 * norm(gradient) && length < exit.length)
         exit = {link_to(cell_, face), length, approach / norm(gradient)};
     }
@@ -74,7 +77,8 @@ std::vector<Reflector> reflectors_along(const Scene& scene, Index face, const Po
   Ray ray(scene.mesh, face, direction);
   const double own = impedance(ray.cell());
   double time = 0, best = 0;
-  for (int wraps = 0; wraps < 3 && best < 1;) {
+  // Faces that are not flat could lead a ray in a circle.
+  for (std::size_t wraps = 0, cells = 0; wraps < 3 && best < 1 && cells < 4 * scene.mesh.size(); ++cells) {
     const Ray::Exit exit = ray.leave_cell();
     time += std::max(0.0, exit.length) / scene.media.of_cell(ray.cell()).speeds.back();
     double reflection = 1;

@@ -1,13 +1,16 @@
 #include "solver/pml/obstacles.hpp"
 
 #include "mesh/extrusion.hpp"
+#include "mesh/hexahedra.hpp"
 
 namespace dgwave {
 namespace {
 
 /// The cosine between a face's normal and an axis.
 double facing(const Mesh& mesh, std::size_t face, int axis) {
-  const Point inward = cell_geometry(mesh, cell_of(face)).gradients[face_of(face)];
+  const Point inward = mesh.shape(cell_of(face)) == CellShape::hex
+                           ? inward_at(mesh, face)
+                           : cell_geometry(mesh, cell_of(face)).gradients[face_of(face)];
   return std::abs(inward[axis]) / norm(inward);
 }
 
@@ -76,9 +79,18 @@ class ObstacleSearch {
   }
 
   void look_at_cell(int side, Index cell) {
+    if (mesh_.shape(cell) == CellShape::hex && !is_extruded_along(mesh_, cell, side / 2))
+      note(side, "the edges of the element at {} do not run straight through it", cell_centre(mesh_, cell));
     for (const Index face : mesh_.faces_of(cell)) {
       const Index beyond = mesh_.neighbours[face], wall = scene_.assignment.wall(face);
       if (beyond == no_index && scene_.pml.is_behind(face)) continue;
+      // Both sides of a face must be stretched alike along it.
+      if (beyond != no_index &&
+          (mesh_.shape(cell) == CellShape::hex || mesh_.shape(cell_of(beyond)) == CellShape::hex) &&
+          facing(mesh_, face, side / 2) < 1 - 1e-12 &&
+          (mesh_.neighbours[beyond] != face || mesh_.shape(cell) != mesh_.shape(cell_of(beyond)) ||
+           (scene_.pml.sides_of(cell_of(beyond)) >> side & 1) == 0))
+        note(side, "the elements at {} do not line up in it", face_centre(mesh_, face));
       const bool alike = beyond != no_index && wall == no_index &&
                          (scene_.assignment.material(cell) == scene_.assignment.material(cell_of(beyond)) ||
                           (!scene_.media.is_graded(cell) && !scene_.media.is_graded(cell_of(beyond)) &&
@@ -100,8 +112,8 @@ class ObstacleSearch {
       return scene_.model.materials[scene_.assignment.material(of)];
     };
     const Point centre = cell_centre(mesh_, cell);
-    for (int corner = 0; corner <= mesh_.dim; ++corner) {
-      const Point point = centre + 0.8 * (mesh_.corner(cell, corner) - centre);
+    for (const Index vertex : mesh_.vertices_of(cell)) {
+      const Point point = centre + 0.8 * (mesh_.vertices[vertex] - centre);
       Point on_front = point;
       on_front[side / 2] = std::lerp(scene_.pml.front(side), point[side / 2], 0.01);
       const std::vector<Location> there = locator_->locate(on_front);
@@ -168,12 +180,12 @@ void require_flat(const Scene& scene, int side, const std::string& reason) {
   const std::vector<Index> faces = scene.faces_behind(side);
   std::size_t flat = 0;
   for (const Index face : faces) {
-    int on_side = 0;
-    for (int corner = 0; corner <= mesh.dim; ++corner)
-      on_side += lies_on_side(mesh.bounds, side, mesh.corner(cell_of(face), corner)) ? 1 : 0;
+    const bool on_side = std::ranges::all_of(face_loop(mesh, face), [&](Index vertex) {
+      return lies_on_side(mesh.bounds, side, mesh.vertices[vertex]);
+    });
     const Wall& wall = scene.model.walls[scene.assignment.wall(face)];
-    if (on_side == mesh.dim) ++flat;
-    if (on_side < mesh.dim && wall.exterior == Exterior::matched && !wall.surface) refuse_at(face);
+    if (on_side) ++flat;
+    if (!on_side && wall.exterior == Exterior::matched && !wall.surface) refuse_at(face);
   }
   if (flat == 0) refuse_at(faces.front());
 }

@@ -135,6 +135,7 @@ class SideChoice {
       : reason_(std::move(obstacle)) {
     const Mesh& mesh = scene.mesh;
     const Pml& given = scene.model.pml.value();
+    const bool hexahedra = mesh.has_hexahedra();
     std::vector<double> edges, extents;
     bool fluid = false, solid = false;
     demand.slowest = HUGE_VAL;
@@ -158,19 +159,20 @@ class SideChoice {
       reason_ = "it must damp the waves of a plate or a soft layer gently";
     double top = 0;
     for (const std::vector<SpectralLine>& lines : demand.spectra) top = std::max(top, lines.back().frequency);
-    thinnest_ = 0.8 * std::clamp(resolving_edge(demand.order, demand.slowest / top),
+    thinnest_ = 0.8 * std::clamp(resolving_edge(hexahedra ? CellShape::hex : CellShape::simplex, demand.order,
+                                                demand.slowest / top),
                                  *std::ranges::min_element(edges), median_of(edges));
-    cells_a_slab_ = static_cast<double>(edges.size()) * mesh.dim;
+    cells_a_slab_ = static_cast<double>(edges.size()) * (hexahedra ? 0.6 : mesh.dim);
 
     const double usable = usable_depths(mesh, scene.pml, side, first_images(mesh)).thickness;
-    ragged_ = usable < 1;
+    ragged_ = usable < 1 && !hexahedra;
 
     thickness_ = usable * given.thickness;
     count_ =
         extents.empty() ? 0 : static_cast<int>(std::min(1e3, std::round(thickness_ / median_of(extents))));
     // Slanted faces turn one polarisation into others, which the model leaves out and a layer of two cells
     // shows. A ragged layer is already judged as weaker than it is.
-    if (count_ == 2 && !ragged_ && mesh.dim == 3 && scene.model.equation != Equation::acoustics)
+    if (count_ == 2 && !ragged_ && !hexahedra && mesh.dim == 3 && scene.model.equation != Equation::acoustics)
       allowed_inside_ = 0.3;
     // So does a sea floor, at any thickness.
     if (fluid && solid) allowed_inside_ = 0.3;
@@ -250,6 +252,7 @@ PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Dri
   const double duration = duration_of(scene, drives, initial);
   const PmlDemand demand{
       .order = typical_order(scene, orders),
+      .lobatto = scene.mesh.has_hexahedra(),
       .duration = duration,
       .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration),
       .strictness = model.allowance(1) < 1 ? std::optional(model.allowance(3e-3) / 3e-3) : std::nullopt};

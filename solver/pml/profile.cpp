@@ -32,7 +32,7 @@ std::vector<Slab> ramped_slabs(double thickness, int count, double top) {
 }
 
 EchoModel::EchoModel(const PmlDemand& demand) : demand_(demand), numerator_{1}, denominator_{1} {
-  const int p = demand.order;
+  const int p = demand.order - (demand.lobatto ? 1 : 0);
   for (int k = 1; k <= p + 1; ++k) {
     numerator_.push_back(-numerator_.back() * (p - k + 1) / (k * (2 * p + 2.0 - k)));
     denominator_.push_back(denominator_.back() * (p - k + 2) / (k * (2 * p + 2.0 - k)));

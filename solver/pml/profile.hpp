@@ -45,6 +45,7 @@ std::vector<Slab> ramped_slabs(double thickness, int count, double top);
 /// What meets one side, in SI units.
 struct PmlDemand {
   int order = 1;
+  bool lobatto = false;  // the elements are hexahedra, which echo about as simplices of one order less do
   double slowest = 0, fastest = 0;  // speeds
   double cell = 0;                  // the thickness of the mesh's cells there
   double duration = 0;

@@ -46,10 +46,12 @@ Point Stretch::moved(int power, const Point& gradient) const {
 Stretch stretch_of(const Mesh& mesh, const std::vector<Point>& moves, std::size_t cell,
                    const CellGeometry& geometry) {
   Stretch found;
-  for (int vertex = 1; vertex <= mesh.dim && !moves.empty(); ++vertex) {
-    const Point move = moves[mesh.cells[cell][vertex]] - moves[mesh.cells[cell][0]];
+  const bool hex = mesh.shape(cell) == CellShape::hex;
+  for (int i = 0; i < mesh.dim && !moves.empty(); ++i) {
+    const Point move =
+        moves[mesh.cells[cell][hex ? 1 << (mesh.dim - 1 - i) : 1 + i]] - moves[mesh.cells[cell][0]];
     for (int axis = 0; axis < 3; ++axis)
-      found.rows[axis] = found.rows[axis] + move[axis] * geometry.gradients[vertex];
+      found.rows[axis] = found.rows[axis] + move[axis] * geometry.gradients[hex ? 2 * i : 1 + i];
   }
   return found;
 }
@@ -63,7 +65,8 @@ void keep_cells_unfolded(const Mesh& mesh, const std::vector<Index>& cells, doub
   std::vector<int> changed_in(moves.size());
   for (int sweep = 1, last_change = 0; last_change == sweep - 1; ++sweep) {
     for (const Index cell : cells) {
-      const std::span corners = std::span(mesh.cells[cell]).first(mesh.dim + 1);
+      if (mesh.shape(cell) == CellShape::hex) continue;  // it is extruded along the axes that move
+      const std::span corners = mesh.vertices_of(cell);
       if (std::none_of(corners.begin(), corners.end(),
                        [&](Index vertex) { return changed_in[first[vertex]] >= sweep - 1; }))
         continue;

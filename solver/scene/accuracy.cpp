@@ -148,7 +148,8 @@ double rms_frequency(const std::vector<SpectralLine>& lines) {
 }
 
 /// With elements that a wave crosses in so many seconds.
-double worst_error(const std::vector<Trace>& traces, int order, double factor, double seconds) {
+double worst_error(const std::vector<Trace>& traces, CellShape shape, int order, double factor,
+                   double seconds) {
   double worst = 0;
   for (const auto& [lines, age, is_signal] : traces) {
     const double typical = rms_frequency(lines);
@@ -158,9 +159,9 @@ double worst_error(const std::vector<Trace>& traces, int order, double factor, d
       // The factor holds for small errors, and lines far above the rest are allowed large ones.
       const double margin = is_signal && frequency > 3 * typical ? frequency / typical : 1;
       wrong +=
-          energy *
-          std::pow(std::min(1.0, margin * factor * mesh_error(order, frequency * seconds, frequency * age)),
-                   2);
+          energy * std::pow(std::min(1.0, margin * factor *
+                                              mesh_error(shape, order, frequency * seconds, frequency * age)),
+                            2);
     }
     worst = std::max(worst, std::sqrt(wrong / all));
   }
@@ -184,8 +185,10 @@ double strength_of(const SharpEdge& edge) {
 
 /// What errors near the largest sizes come to, over the error model's figures, with a margin for the spread
 /// between meshes. A receiver, above all one near a wall, errs more than the field does on the whole.
-double model_factor(const Scene& scene, int order) {
-  return (scene.mesh.dim == 3 ? 2 * std::pow(0.85, order - 4) : 0.45 * std::pow(0.68, order - 4)) *
+double model_factor(const Scene& scene, CellShape shape, int order) {
+  return (shape == CellShape::hex ? 2.2
+          : scene.mesh.dim == 3   ? 2 * std::pow(0.85, order - 4)
+                                  : 0.45 * std::pow(0.68, order - 4)) *
          (scene.model.receivers.empty() && !scene.model.exact.empty() ? 0.6 : 1);
 }
 
@@ -198,30 +201,36 @@ double lifetime_of_waves(const Scene& scene, const std::vector<Drive>& drives) {
 }
 
 SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
-    : scene_(scene), error_(scene.model.accuracy.value_or(Accuracy{}).error.value_or(0)), speeds_(scene) {
+    : scene_(scene),
+      error_(scene.model.accuracy.value_or(Accuracy{}).error.value_or(0)),
+      speeds_(scene),
+      has_hexahedra_(scene.mesh.has_hexahedra()) {
   const Model& model = scene.model;
   const std::vector<Trace> traces = error_ > 0 ? traces_of(scene, drives) : std::vector<Trace>();
   if (!traces.empty()) edges_ = sharp_edges(scene);
   // Edges take a part of the error, and leave weak traces in their shadows.
   const double allowed = edges_.empty() ? error_ : error_ / 2;
-  for (int order = 1; order <= max_order; ++order) {
-    double& seconds = seconds_[order] =
-        model.room ? size_for_reverberation(order, 1 / model.room->max_frequency) : HUGE_VAL;
-    powers_[order] = order + 2;
-    const double factor = model_factor(scene, order);
-    if (traces.empty()) continue;
+  const auto limit_for = [&](CellShape shape, int order) -> Limit {
+    const Limit for_room{
+        model.room ? size_for_reverberation(shape, order, 1 / model.room->max_frequency) : HUGE_VAL,
+        order + 2.0};
+    if (traces.empty()) return for_room;
+    const auto error_at = [&](double seconds) {
+      return worst_error(traces, shape, order, model_factor(scene, shape, order), seconds);
+    };
     // On a fixed ladder, so that a slight change of the case leaves the mesh as it is.
     int low = -64 * 128, high = 64 * 128;
     while (high - low > 1) {
       const int middle = std::midpoint(low, high);
-      (worst_error(traces, order, factor, std::exp2(middle / 64.0)) <= allowed ? low : high) = middle;
+      (error_at(std::exp2(middle / 64.0)) <= allowed ? low : high) = middle;
     }
     const double limit = std::exp2(low / 64.0);
-    if (limit > seconds) continue;
-    seconds = limit;
-    powers_[order] = std::clamp(
-        std::log2(worst_error(traces, order, factor, limit) / worst_error(traces, order, factor, limit / 2)),
-        1.0, order + 2.0);
+    if (limit > for_room.seconds) return for_room;
+    return {limit, std::clamp(std::log2(error_at(limit) / error_at(limit / 2)), 1.0, order + 2.0)};
+  };
+  for (int shape = 0; shape < (has_hexahedra_ ? 2 : 1); ++shape) {
+    for (int order = 1; order <= highest_order(CellShape(shape)); ++order)
+      limits_[shape][order] = limit_for(CellShape(shape), order);
   }
   double age = 0;
   for (const Trace& trace : traces) {
@@ -303,11 +312,12 @@ double SizeLimits::largest_at(const SharpEdge& edge, int order) const {
 int SizeLimits::least_order() const {
   return error_ > 0
              ? std::clamp(static_cast<int>(std::lround(-std::log10(error_))) + (edges_.empty() ? 0 : 1), 2,
-                          max_order)
+                          max_simplex_order)
              : 2;
 }
 
 double size_of_cell(const Mesh& mesh, std::size_t cell) {
+  if (mesh.shape(cell) == CellShape::hex) return typical_edge(mesh, cell);
   // The long edges count most, since waves along them err most.
   double sum = 0, edges = 0;
   for (int a = 0; a < mesh.dim; ++a) {

@@ -17,10 +17,12 @@ class SizeLimits {
   SizeLimits(const Scene& scene, const std::vector<Drive>& drives);
 
   /// In a cell's medium, if all elements had that size and order. Infinite if nothing moves.
-  [[nodiscard]] double largest(std::size_t cell, int order) const { return seconds_[order] * speed(cell); }
+  [[nodiscard]] double largest(std::size_t cell, int order) const {
+    return limit_of(cell, order).seconds * speed(cell);
+  }
   /// The error with elements of that size, over what is allowed.
   [[nodiscard]] double excess(std::size_t cell, int order, double size) const {
-    return std::pow(size / largest(cell, order), powers_[order]);
+    return std::pow(size / largest(cell, order), limit_of(cell, order).power);
   }
 
   /// A point source's field is singular, and errs for some elements around it.
@@ -45,12 +47,21 @@ class SizeLimits {
   [[nodiscard]] int least_order() const;
   /// The least between a source and a receiver near it.
   [[nodiscard]] int near_order(const NearField& source) const {
-    return std::min(least_order() + (source.is_mild ? 1 : 2), max_order);
+    return std::min(least_order() + (source.is_mild ? 1 : 2), max_simplex_order);
   }
   /// Sizes are chosen for this order, which leaves one in hand for a mesh that turns out coarser.
-  [[nodiscard]] int design_order() const { return scene_.model.room ? 6 : 7; }
+  [[nodiscard]] int design_order() const { return scene_.model.room && !has_hexahedra_ ? 6 : 7; }
 
  private:
+  struct Limit {
+    double seconds;  // that the slowest wave takes for the largest size
+    double power;    // of the size, that the error goes with
+  };
+
+  [[nodiscard]] const Limit& limit_of(std::size_t cell, int order) const {
+    const CellShape shape = scene_.mesh.shape(cell);
+    return limits_[static_cast<int>(shape)][std::min(order, highest_order(shape))];
+  }
   [[nodiscard]] double speed(std::size_t cell) const;
   [[nodiscard]] double wavenumber(std::size_t cell) const;
   [[nodiscard]] double weight_of_edges(double age) const;
@@ -58,14 +69,14 @@ class SizeLimits {
   const Scene& scene_;
   double error_, typical_frequency_ = 0;
   SlowestWaves speeds_;
-  std::array<double, max_order + 1> seconds_{};  // that the slowest wave takes for the largest size
-  std::array<double, max_order + 1> powers_{};   // of the size, that the error goes with
+  bool has_hexahedra_;
+  std::array<std::array<Limit, max_order + 1>, 2> limits_{};  // [shape][order]
   std::vector<NearField> near_fields_;
   std::vector<SharpEdge> edges_;
   double edge_error_ = 0;  // what each may add to the wave that it scatters
 };
 
-/// That of the Gmsh mesh whose elements are typically like this one.
+/// That of the Gmsh mesh whose elements are typically like this one, or a hexahedron's longest edge.
 double size_of_cell(const Mesh& mesh, std::size_t cell);
 
 }  // namespace dgwave

@@ -10,7 +10,8 @@ namespace {
 constexpr double radians = 2 * std::numbers::pi;
 
 double carried_frequency(const Scene& scene, const Orders& orders, std::size_t cell) {
-  return resolving_edge(orders[cell], scene.media.of_cell(cell).slowest()) / mean_edge(scene.mesh, cell);
+  return resolving_edge(scene.mesh.shape(cell), orders[cell], scene.media.of_cell(cell).slowest()) /
+         typical_edge(scene.mesh, cell);
 }
 
 /// A field's means over a cell.
@@ -20,11 +21,15 @@ struct Moments {
 
 std::vector<Moments> moments_of(const Mesh& mesh, int order, const Expression& field) {
   // Many cells stand in for many points in each.
-  const double share = 1.0 / (mesh.dim + 1);
-  const SimplexRule rule = mesh.size() > 20'000
-                               ? SimplexRule{{{share, share, share, mesh.dim == 3 ? share : 0}}, {1}}
-                               : compact_rule(mesh.dim, std::min(order, mesh.size() > 1000 ? 2 : 8));
-  const CellSampler sampler(mesh, rule.points);
+  const std::array rules{mesh.size() > 20'000
+                             ? PointRule{{topology_of(CellShape::simplex, mesh.dim).centre}, {1}}
+                             : compact_rule(mesh.dim, std::min(order, mesh.size() > 1000 ? 2 : 8)),
+                         gauss_rule(CellShape::hex, mesh.dim,
+                                    mesh.size() > 20'000 ? 2
+                                    : mesh.size() > 1000 ? 3
+                                                         : order + 1)};
+  const std::array samplers{CellSampler(mesh, CellShape::simplex, rules[0].points),
+                            CellSampler(mesh, CellShape::hex, rules[1].points)};
   std::vector<Moments> all(mesh.size());
 #pragma omp parallel if (mesh.size() > 1000)
   {
@@ -32,6 +37,8 @@ std::vector<Moments> moments_of(const Mesh& mesh, int order, const Expression& f
 #pragma omp for schedule(static)
     for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
       const double distance = 0.01 * mean_edge(mesh, cell);
+      const PointRule& rule = rules[static_cast<int>(mesh.shape(cell))];
+      const CellSampler& sampler = samplers[static_cast<int>(mesh.shape(cell))];
       for (std::size_t point = 0; point < sampler.size() && !mesh.is_added(cell); ++point) {
         const Point position = sampler.position(cell, point);
         const double value = own(position, 0), weight = rule.weights[point];
@@ -93,13 +100,21 @@ InitialBand band_of(const Scene& scene, const Orders& orders, const Expression& 
 
 }  // namespace
 
+double typical_edge(const Mesh& mesh, std::size_t cell) {
+  if (mesh.shape(cell) == CellShape::simplex) return mean_edge(mesh, cell);
+  double longest = 0;
+  for (const auto& [from, to] : mesh.topology(cell).edges)
+    longest = std::max(longest, norm(mesh.corner(cell, to) - mesh.corner(cell, from)));
+  return longest;
+}
+
 Resolution resolution_of(const Scene& scene, const Orders& orders,
                          const std::function<bool(std::size_t)>& left_out) {
   Resolution worst{HUGE_VAL, 0, 0};
   for (std::size_t cell = 0; cell < scene.mesh.size(); ++cell) {
     if (scene.mesh.is_added(cell) || (left_out && left_out(cell))) continue;
     const double frequency = carried_frequency(scene, orders, cell);
-    if (frequency < worst.frequency) worst = {frequency, cell, mean_edge(scene.mesh, cell), worst.highest};
+    if (frequency < worst.frequency) worst = {frequency, cell, typical_edge(scene.mesh, cell), worst.highest};
     const Medium& medium = scene.media.of_cell(cell);
     worst.highest = std::max(worst.highest, frequency * medium.speeds[0] / medium.slowest());
   }
@@ -115,8 +130,15 @@ std::vector<SpectralLine> InitialBand::lines() const {
 
 std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field) {
   std::vector<double> values(mesh.size());
-  for (Index cell = 0; cell < mesh.size(); ++cell)
-    values[cell] = mesh.is_added(cell) ? 0 : std::abs(field(cell_centre(mesh, cell), 0));
+  // A hexahedron may be wider than a pulse.
+  const std::array samplers{
+      CellSampler(mesh, CellShape::simplex, {topology_of(CellShape::simplex, mesh.dim).centre}),
+      CellSampler(mesh, CellShape::hex, gauss_rule(CellShape::hex, mesh.dim, 3).points)};
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    const CellSampler& sampler = samplers[static_cast<int>(mesh.shape(cell))];
+    for (std::size_t i = 0; i < sampler.size() && !mesh.is_added(cell); ++i)
+      values[cell] = std::max(values[cell], std::abs(field(sampler.position(cell, i), 0)));
+  }
   const double largest = *std::ranges::max_element(values);
   std::vector<Index> cells;
   for (Index cell = 0; cell < mesh.size(); ++cell) {

@@ -7,14 +7,17 @@
 
 namespace dgwave {
 
-constexpr double resolving_edge(int order, double wavelength) {
-  return order * wavelength / points_per_wavelength(order);
+constexpr double resolving_edge(CellShape shape, int order, double wavelength) {
+  return order * wavelength / points_per_wavelength(shape, order);
 }
+
+/// In metres: a simplex's mean edge, or a hexahedron's longest.
+double typical_edge(const Mesh& mesh, std::size_t cell);
 
 struct Resolution {
   double frequency;     // the highest that every element of the user's mesh carries
   std::size_t element;  // that limits it
-  double edge;          // its mean edge, in metres
+  double edge;          // as typical_edge gives it
   double highest = 0;   // the highest that any carries
 };
 

@@ -22,7 +22,7 @@ constexpr double local_overhead = 2;
 class Lowering {
  public:
   Lowering(const Scene& scene, const OrderRange& range, const Excess& excess)
-      : dim_(scene.mesh.dim), range_(range), excess_(excess) {
+      : mesh_(scene.mesh), dim_(scene.mesh.dim), range_(range), excess_(excess) {
     for (std::size_t cell = 0; cell < scene.mesh.size(); ++cell) {
       const CellGeometry geometry = straight_geometry(scene.mesh, cell);
       double squares = 0;
@@ -80,8 +80,8 @@ class Lowering {
   [[nodiscard]] double cost(const Orders& orders) const {
     double nodes = 0, updates = 0, most = 0;
     for (Index cell = 0; cell < orders.size(); ++cell) {
-      nodes += simplex_nodes(dim_, orders[cell]);
-      updates += simplex_nodes(dim_, orders[cell]) * rate(cell, orders[cell]);
+      nodes += node_count(mesh_.shape(cell), dim_, orders[cell]);
+      updates += node_count(mesh_.shape(cell), dim_, orders[cell]) * rate(cell, orders[cell]);
       most = std::max(most, rate(cell, orders[cell]));
     }
     const auto kinds = static_cast<double>(std::set(orders.begin(), orders.end()).size());
@@ -92,9 +92,11 @@ class Lowering {
  private:
   /// It goes as the steps a second that the cell needs.
   [[nodiscard]] double rate(Index cell, int order) const {
-    return crossings_[cell] * (order + 1) * (order + dim_);
+    return crossings_[cell] * (order + 1) *
+           (mesh_.shape(cell) == CellShape::hex ? 0.5 * order : order + dim_);
   }
 
+  const Mesh& mesh_;
   int dim_;
   const OrderRange& range_;
   const Excess& excess_;

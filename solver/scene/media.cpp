@@ -1,4 +1,5 @@
 #include "solver/scene/media.hpp"
+#include "mesh/hexahedra.hpp"
 
 namespace dgwave {
 
@@ -26,11 +27,21 @@ double contrast(const Medium& a, const Medium& b) {
   return most;
 }
 
+double penalised_speed(const Medium& here, const Medium& own) {
+  double speed = 0;
+  for (std::size_t wave = 0; wave < own.speeds.size() && own.speeds[wave] > 0; ++wave) {
+    const double ratio = here.inertia * here.speeds[wave] / (own.inertia * own.speeds[wave]);
+    speed = std::max(speed, here.speeds[wave] * std::max(ratio, 1 / ratio));
+  }
+  return speed;
+}
+
 Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment, const PmlRegion& pml)
     : model_(model), mesh_(mesh), assignment_(assignment) {
   for (const Material& material : model.materials) rows_.push_back(material.medium);
   for (Index cell = 0; cell < mesh.size(); ++cell) {
-    if (mesh.is_curved(cell) || is_graded(cell)) special_cells_.push_back(cell);
+    const bool uneven = mesh.shape(cell) == CellShape::hex && map_of(mesh, cell) != HexMap::brick;
+    if (uneven || mesh.is_curved(cell) || is_graded(cell)) special_cells_.push_back(cell);
   }
   if (special_cells_.empty() && pml.empty()) return;
 
@@ -48,13 +59,14 @@ Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment,
   }
   if (pml.empty()) return;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (cell_rows_[cell] < first && pml.sides_of(cell) != 0)
+    if (cell_rows_[cell] < first && mesh.shape(cell) == CellShape::simplex && pml.sides_of(cell) != 0)
       cell_rows_[cell] += static_cast<Index>(rows_.size());
   }
   for (std::size_t i = 0; i < first; ++i) rows_.push_back(rows_[i]);
 }
 
-Medium Media::at(const std::vector<Material>& materials, std::size_t cell, const Point& point) const {
+Medium Media::at(const std::vector<Material>& materials, std::size_t cell, const Point& point,
+                 std::optional<CellPoint> place) const {
   // As logarithms. Beyond the second, weight-adjusted masses fail and the step shrinks for nothing.
   constexpr double slight = 0.05, most = 3.4;
   const Material& material = materials[assignment_.material(cell)];
@@ -67,9 +79,9 @@ Medium Media::at(const std::vector<Material>& materials, std::size_t cell, const
     return given_at(material, mesh_, cell, centre + part * (point - centre));
   };
   // From 0 at the centre to 1 on the faces.
-  const Barycentric weights = barycentric_of(mesh_, cell, point);
+  const Topology& topology = mesh_.topology(cell);
   const double reach =
-      1 - (mesh_.dim + 1) * *std::min_element(weights.begin(), weights.begin() + mesh_.dim + 1);
+      1 - topology.depth(place ? *place : place_of(mesh_, cell, point)) / topology.depth(topology.centre);
   if (reach > 0.75) {
     const double smooth = slight + 8 * std::max(2 * contrast(towards_point(0.25 / reach), own),
                                                 contrast(towards_point(0.5 / reach), own));

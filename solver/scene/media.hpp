@@ -1,5 +1,5 @@
-// One medium for each row of the material table: those of the model's materials, then one for each curved or
-// graded cell, then with a PML the materials' once more, for its other cells.
+// One medium for each row of the material table: those of the model's materials, then one for each cell
+// whose medium or map varies, then with a PML the materials' once more, for its other simplices.
 #pragma once
 
 #include <exception>
@@ -11,6 +11,10 @@ namespace dgwave {
 /// The logarithm of the largest factor between their inertias or their moduli. It is infinite between a fluid
 /// and a solid.
 double contrast(const Medium& a, const Medium& b);
+
+/// The fastest wave's speed at a point, raised by how far its impedance is from the cell's own, which the
+/// faces' penalties go with.
+double penalised_speed(const Medium& here, const Medium& own);
 
 class Media {
  public:
@@ -25,11 +29,14 @@ class Media {
   /// At a point of a cell, from the model's materials or a copy of them. A jump just inside a face is moved
   /// onto it. No point differs from the centre by more than a factor of 30, so a cell is fluid or solid
   /// throughout.
-  [[nodiscard]] Medium at(const std::vector<Material>& materials, std::size_t cell, const Point& point) const;
+  [[nodiscard]] Medium at(const std::vector<Material>& materials, std::size_t cell, const Point& point,
+                          std::optional<CellPoint> place = {}) const;
   [[nodiscard]] bool is_graded(std::size_t cell) const {
     return static_cast<bool>(model_.materials[assignment_.material(cell)].varying);
   }
-  [[nodiscard]] bool needs_cubature(std::size_t cell) const { return row(cell) >= model_.materials.size(); }
+  [[nodiscard]] bool needs_cubature(std::size_t cell) const {
+    return mesh_.shape(cell) == CellShape::simplex && row(cell) >= model_.materials.size();
+  }
   /// Those with a row of their own, ascending.
   [[nodiscard]] const std::vector<Index>& special_cells() const { return special_cells_; }
 

@@ -1,28 +1,44 @@
 #include "solver/scene/orders.hpp"
 #include <set>
+#include "mesh/hexahedra.hpp"
+#include "mesh/mortars.hpp"
 #include "solver/scene/band.hpp"
 #include "solver/scene/lowering.hpp"
 
 namespace dgwave {
 namespace {
 
-/// Two orders integrate a curved face differently, which could create energy. So curved neighbours take the
-/// higher.
-void level_curved_cells(const Mesh& mesh, Orders& orders) {
-  std::vector<Index> raised;
+/// Two orders integrate a face whose normal or area varies differently, which could create energy. So such
+/// neighbours take the higher, as do the pieces of a mortar. Refuses an order that a simplex cannot have.
+void level_orders(const Mesh& mesh, Orders& orders) {
+  std::vector<std::pair<Index, Index>> pairs;
+  const auto is_uneven = [&](Index cell) {
+    return mesh.is_curved(cell) ||
+           (mesh.dim == 3 && mesh.shape(cell) == CellShape::hex && map_of(mesh, cell) != HexMap::brick);
+  };
   for (Index cell = 0; cell < mesh.size(); ++cell) {
-    if (mesh.is_curved(cell)) raised.push_back(cell);
-  }
-  while (!raised.empty()) {
-    const Index cell = raised.back();
-    raised.pop_back();
+    if (!is_uneven(cell)) continue;
     for (const Index face : mesh.faces_of(cell)) {
       const Index beyond = cell_of(mesh.neighbours[face]);
-      if (mesh.neighbours[face] == no_index || !mesh.is_curved(beyond) || orders[beyond] >= orders[cell])
-        continue;
-      orders[beyond] = orders[cell];
-      raised.push_back(beyond);
+      if (beyond < cell && mesh.shape(beyond) == mesh.shape(cell) && is_uneven(beyond))
+        pairs.emplace_back(cell, beyond);
     }
+  }
+  for (const auto& [whole, pieces] : mortars_of(mesh)) {
+    for (const Index piece : pieces) pairs.emplace_back(cell_of(piece), cell_of(pieces.front()));
+  }
+  // In both directions by turns, so that an order spreads far in each sweep.
+  for (bool changed = true; std::exchange(changed, false); std::ranges::reverse(pairs)) {
+    for (const auto& [one, other] : pairs) {
+      changed = changed || orders[one] != orders[other];
+      orders[one] = orders[other] = std::max(orders[one], orders[other]);
+    }
+  }
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    if (orders[cell] <= highest_order(mesh.shape(cell))) continue;
+    refuse("order",
+           "triangles and tetrahedra take orders 1 to {}, and {} is one. Lower its order, or use hexahedra.",
+           max_simplex_order, describe_cell(mesh, cell));
   }
 }
 
@@ -139,9 +155,10 @@ Orders given_orders(const Scene& scene, int pml_order) {
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     const int own = given[mesh.cell_labels[cell]];
     orders[cell] = static_cast<std::uint8_t>(
-        std::max(own > 0 ? own : scene.model.order, mesh.is_added(cell) ? pml_order : 1));
+        std::max(own > 0 ? own : scene.model.order,
+                 mesh.is_added(cell) ? std::min(pml_order, highest_order(mesh.shape(cell))) : 1));
   }
-  level_curved_cells(mesh, orders);
+  level_orders(mesh, orders);
   return orders;
 }
 
@@ -171,7 +188,7 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
     return worst;
   };
   int bulk = model.accuracy ? limits.least_order() : model.order;
-  while (model.accuracy && bulk < max_order &&
+  while (model.accuracy && bulk < (mesh.has_hexahedra() ? max_order : max_simplex_order) &&
          mean_excess(bulk) > (bulk < limits.design_order() ? 1 : mesh_slack))
     ++bulk;
 
@@ -182,7 +199,9 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
     const int least = limits.least_order() + (mesh.is_curved(cell) ? 1 : 0);
     const int needed =
         std::max(int{near[cell]}, mesh.is_added(cell) || scene.pml.sides_of(cell) != 0 ? pml_order : 1);
-    const int usual = mesh.is_added(cell) ? needed : std::max({bulk, needed, model.accuracy ? least : 1});
+    const int usual =
+        std::min(highest_order(mesh.shape(cell)),
+                 mesh.is_added(cell) ? needed : std::max({bulk, needed, model.accuracy ? least : 1}));
     range.highest[cell] = static_cast<std::uint8_t>(usual);
     range.lowest[cell] = static_cast<std::uint8_t>(std::min(usual, std::max(needed, least)));
   }
@@ -193,12 +212,13 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
                   ? straight_geometry(mesh, cell).measure
                   : 0;
   orders = cheapest_orders(scene, range, volume, [&](std::size_t cell, int order) {
-    const bool carries = mean_edge(mesh, cell) * top <= resolving_edge(order, scene.medium(cell).slowest());
+    const bool carries = typical_edge(mesh, cell) * top <=
+                         resolving_edge(mesh.shape(cell), order, scene.medium(cell).slowest());
     if (order == range.highest[cell]) return limits.excess(cell, order, sizes[cell]);
     // A curved cell spends about one order on its shape.
     return carries ? limits.excess(cell, mesh.is_curved(cell) ? order - 1 : order, sizes[cell]) : HUGE_VAL;
   });
-  level_curved_cells(mesh, orders);
+  level_orders(mesh, orders);
   return orders;
 }
 

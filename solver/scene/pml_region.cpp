@@ -50,8 +50,9 @@ PmlRegion::PmlRegion(const Model& model, const Mesh& mesh, const std::vector<Poi
 void PmlRegion::find_added_slabs() {
   std::array<Bounds, 6> beyond;
   for (std::size_t cell = 0; cell < mesh_.size(); ++cell) {
-    for (int corner = 0; corner <= mesh_.dim && mesh_.is_added(cell); ++corner) {
-      const Point& point = mesh_.corner(cell, corner);
+    if (!mesh_.is_added(cell)) continue;
+    for (const Index vertex : mesh_.vertices_of(cell)) {
+      const Point& point = mesh_.vertices[vertex];
       for (int side = 0; side < 6; ++side) {
         if (signed_depth(side, point) < 1 || !has_side(side) || lies_on_side(mesh_.bounds, side, point))
           continue;
@@ -85,7 +86,7 @@ bool PmlRegion::holds(const Point& point) const {
 int PmlRegion::sides_of(std::size_t cell) const {
   if (empty()) return 0;
   Bounds bounds;
-  for (int vertex = 0; vertex <= mesh_.dim; ++vertex) bounds.include(mesh_.corner(cell, vertex));
+  for (const Index vertex : mesh_.vertices_of(cell)) bounds.include(mesh_.vertices[vertex]);
   int sides = 0;
   for (int side = 0; side < 6; ++side) {
     if (has_side(side) && signed_depth(side, side % 2 == 0 ? bounds.max : bounds.min) >= -least_depth)
@@ -112,16 +113,19 @@ UsableDepths usable_depths(const Mesh& mesh, const PmlRegion& pml, int side,
   std::vector<bool> held(mesh.vertices.size());
   for (Index cell = 0; cell < mesh.size(); ++cell) {
     if ((pml.sides_of(cell) >> side & 1) != 0) continue;
-    for (int i = 0; i <= mesh.dim; ++i) held[first[mesh.cells[cell][i]]] = true;
+    for (const Index vertex : mesh.vertices_of(cell)) held[first[vertex]] = true;
   }
   UsableDepths depths;
-  double sum = 0, count = 0;
+  double sum = 0, count = 0, deepest = 0;
   for (std::size_t vertex = 0; vertex < held.size(); ++vertex) {
     const double depth = depths.by_vertex.emplace_back(pml.depth(side, mesh.vertices[vertex]));
     sum += held[vertex] ? depth : 0;
+    deepest = std::max(deepest, held[vertex] ? depth : 0);
     count += held[vertex] && depth > 0 ? 1 : 0;
   }
-  const double front = std::min(0.5, sum / std::max(1.0, count));
+  // Hexahedra end in a plane, so nothing is ragged.
+  const double front =
+      mesh.has_hexahedra() ? std::min(0.99, deepest) : std::min(0.5, sum / std::max(1.0, count));
   depths.thickness = 1 - front;
   for (std::size_t vertex = 0; vertex < held.size(); ++vertex)
     depths.by_vertex[vertex] =

@@ -4,6 +4,7 @@
 
 #include <set>
 #include "mesh/geometry.hpp"
+#include "mesh/mortars.hpp"
 #include "solver/scene/conductors.hpp"
 
 namespace dgwave {
@@ -20,35 +21,51 @@ bool is_bare(const Scene& scene, Index face) {
   return wall == no_index || (!scene.model.walls[wall].signal && !scene.model.walls[wall].surface);
 }
 
-/// [4 * a + b]: the middle of the edge between faces a and b.
-std::vector<Barycentric> edge_middles(int dim) {
-  std::vector<Barycentric> middles(16);
-  for (int pair = 0; pair < 16; ++pair) {
-    for (int vertex = 0; vertex <= dim; ++vertex)
-      middles[pair][vertex] = vertex == pair / 4 || vertex == pair % 4 ? 0 : 1.0 / (dim - 1);
+/// The corners that two of a cell's faces share.
+std::vector<int> corners_between(const Topology& topology, int one, int other) {
+  std::vector<int> shared;
+  std::ranges::set_intersection(topology.faces[one], topology.faces[other], std::back_inserter(shared));
+  return shared;
+}
+
+/// [6 * a + b]: the middle of the edge between faces a and b, where they have one.
+CellSampler edge_middles(const Mesh& mesh, CellShape shape) {
+  const Topology& topology = topology_of(shape, mesh.dim);
+  std::vector<CellPoint> middles(36, topology.centre);
+  for (int a = 0; a < std::ssize(topology.faces); ++a) {
+    for (int b = 0; b < std::ssize(topology.faces); ++b) {
+      const std::vector<int> ends = corners_between(topology, a, b);
+      if (!ends.empty())
+        middles[6 * a + b] = between(topology.corners[ends.front()], topology.corners[ends.back()], 0.5);
+    }
   }
-  return middles;
+  return {mesh, shape, middles};
 }
 
 /// Walks through the cells around the edge between a wall's face and that cell's face `next`, up to the wall
 /// on its other side. Each edge is found from both, and given from the first.
-std::optional<SharpEdge> edge_from(const Scene& scene, const WallKinds& kind_of, const CellSampler& middles,
-                                   Index start, int next) {
+std::optional<SharpEdge> edge_from(const Scene& scene, const WallKinds& kind_of,
+                                   const std::array<CellSampler, 2>& samplers,
+                                   const std::map<Index, std::vector<Index>>& mortars, Index start,
+                                   int next) {
   const Mesh& mesh = scene.mesh;
   std::vector<Index> ends;
-  for (int vertex = 0; vertex <= mesh.dim; ++vertex) {
-    if (vertex != face_of(start) && vertex != next) ends.push_back(mesh.cells[cell_of(start)][vertex]);
-  }
+  for (const int corner : corners_between(mesh.topology(cell_of(start)), face_of(start), next))
+    ends.push_back(mesh.cells[cell_of(start)][corner]);
+  if (ends.empty()) return std::nullopt;
+  const auto middles = [&](Index cell) -> const CellSampler& {
+    return samplers[static_cast<int>(mesh.shape(cell))];
+  };
   SharpEdge edge{std::min(mesh.vertices[ends.front()], mesh.vertices[ends.back()]),
                  std::max(mesh.vertices[ends.front()], mesh.vertices[ends.back()]),
                  0,
                  0,
                  {}};
-  edge.bulge =
-      norm(middles.position(cell_of(start), 4 * face_of(start) + next) - 0.5 * (edge.from + edge.to));
+  edge.bulge = norm(middles(cell_of(start)).position(cell_of(start), 6 * face_of(start) + next) -
+                    0.5 * (edge.from + edge.to));
   for (Index entry = start;;) {
     const Index cell = cell_of(entry), exit = link_to(cell, next);
-    const auto normals = middles.geometry(cell, 4 * face_of(entry) + next).gradients;
+    const auto normals = middles(cell).geometry(cell, 6 * face_of(entry) + next).gradients;
     const Point &a = normals[face_of(entry)], &b = normals[next];
     edge.angle += std::acos(std::clamp(-dot(a, b) / (norm(a) * norm(b)), -1.0, 1.0));
     edge.cells.push_back(cell);
@@ -61,10 +78,18 @@ std::optional<SharpEdge> edge_from(const Scene& scene, const WallKinds& kind_of,
       const bool counts = exit > start && edge.angle > least_angle;
       return counts ? std::optional(edge) : std::nullopt;
     }
+    // The next cell has the edge on two faces. Beyond a mortar, another piece may be the one that has it.
+    const auto has_edge = [&](Index face) {
+      const Corners corners = mesh.face_corners(face);
+      return std::ranges::all_of(ends, [&](Index end) { return std::ranges::count(corners, end) > 0; });
+    };
     entry = mesh.neighbours[exit];
-    if (entry == no_index || mesh.is_periodic(exit)) return std::nullopt;
+    if (const auto mortar = mortars.find(exit); mortar != mortars.end()) {
+      for (const Index piece : mortar->second) entry = has_edge(piece) ? piece : entry;
+    }
+    if (entry == no_index || !has_edge(entry)) return std::nullopt;
     next = 0;
-    while (next == face_of(entry) || std::ranges::count(ends, mesh.cells[cell_of(entry)][next]) > 0) ++next;
+    while (next == face_of(entry) || !has_edge(link_to(cell_of(entry), next))) ++next;
   }
 }
 
@@ -72,7 +97,8 @@ std::optional<SharpEdge> edge_from(const Scene& scene, const WallKinds& kind_of,
 
 std::vector<SharpEdge> sharp_edges(const Scene& scene) {
   const Mesh& mesh = scene.mesh;
-  const CellSampler middles(mesh, edge_middles(mesh.dim));
+  const std::array middles{edge_middles(mesh, CellShape::simplex), edge_middles(mesh, CellShape::hex)};
+  const std::map<Index, std::vector<Index>> mortars = mortars_of(mesh);
   std::vector<Warning> given_later;
   const std::vector<bool> perfect = find_perfect_conductors(scene, scene.model.end, given_later);
   const WallKinds kind_of = [&](Index face) -> std::optional<Exterior> {
@@ -90,7 +116,7 @@ std::vector<SharpEdge> sharp_edges(const Scene& scene) {
         continue;
       for (int next = 0; next < mesh.face_count(cell); ++next) {
         if (next == face_of(face)) continue;
-        if (std::optional<SharpEdge> edge = edge_from(scene, kind_of, middles, face, next))
+        if (std::optional<SharpEdge> edge = edge_from(scene, kind_of, middles, mortars, face, next))
           edges.push_back(*std::move(edge));
       }
     }

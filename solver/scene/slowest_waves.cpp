@@ -21,7 +21,7 @@ SlowestWaves::SlowestWaves(const Scene& scene) : scene_(scene), thicknesses_(sce
         continue;
       if (!scene.model.sources.empty()) surface_share_ = std::min(surface_share_, wet ? 0.8 : 0.92);
       areas[scene.assignment.material(cell)] +=
-          mesh.dim * geometry.measure * norm(geometry.gradients[face_of(face)]);
+          mesh.topology(cell).face_ratio() * geometry.measure * norm(geometry.gradients[face_of(face)]);
     }
   }
   for (std::size_t i = 0; i < areas.size(); ++i)
@@ -34,8 +34,8 @@ double SlowestWaves::of(std::size_t cell, double frequency) const {
   if (scene_.media.is_graded(cell) && !scene_.mesh.is_added(cell)) {
     const Point centre = cell_centre(scene_.mesh, cell);
     const Material& material = scene_.model.materials[scene_.assignment.material(cell)];
-    for (int vertex = 0; vertex <= scene_.mesh.dim; ++vertex)
-      speed = std::min(speed, material.at(0.1 * centre + 0.9 * scene_.mesh.corner(cell, vertex)).slowest());
+    for (const Index vertex : scene_.mesh.vertices_of(cell))
+      speed = std::min(speed, material.at(0.1 * centre + 0.9 * scene_.mesh.vertices[vertex]).slowest());
   }
   if (!medium.has_shear() || frequency == 0) return speed;
   // Kirchhoff's plate, whose stiffness is about that of waves 1.5 times as fast as S waves.
@@ -51,18 +51,16 @@ double roughness_of(const Scene& scene, std::size_t cell) {
   const Point centre = cell_centre(mesh, cell);
   constexpr std::array<double, 5> fourth_difference{1, -4, 6, -4, 1};
   double worst = 0;
-  for (int a = 0; a < mesh.dim; ++a) {
-    for (int b = a + 1; b <= mesh.dim; ++b) {
-      double speeds = 0, inertias = 0;
-      for (int i = 0; i < 5; ++i) {
-        // A little inside, so that a jump which the mesh follows does not count.
-        const Medium here = material.at(
-            0.1 * centre + 0.9 * (i / 4.0 * mesh.corner(cell, a) + (1 - i / 4.0) * mesh.corner(cell, b)));
-        speeds += fourth_difference[i] * std::log(here.slowest());
-        inertias += fourth_difference[i] * std::log(here.inertia);
-      }
-      worst = std::max({worst, std::abs(speeds) / 16, std::abs(inertias) / 16});
+  for (const auto& [a, b] : mesh.topology(cell).edges) {
+    double speeds = 0, inertias = 0;
+    for (int i = 0; i < 5; ++i) {
+      // A little inside, so that a jump which the mesh follows does not count.
+      const Medium here = material.at(
+          0.1 * centre + 0.9 * (i / 4.0 * mesh.corner(cell, a) + (1 - i / 4.0) * mesh.corner(cell, b)));
+      speeds += fourth_difference[i] * std::log(here.slowest());
+      inertias += fourth_difference[i] * std::log(here.inertia);
     }
+    worst = std::max({worst, std::abs(speeds) / 16, std::abs(inertias) / 16});
   }
   return worst;
 }

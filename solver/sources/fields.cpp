@@ -2,13 +2,14 @@
 
 #include <numeric>
 
+#include "mesh/hexahedra.hpp"
 #include "solver/element/quadrature.hpp"
 
 namespace dgwave {
 namespace {
 
 /// [type][point]
-using PointsByType = std::vector<std::vector<Barycentric>>;
+using PointsByType = std::vector<std::vector<CellPoint>>;
 
 /// Calls `use(cell, values)` with an expression's values at the points of each cell, on several threads.
 template <class Use>
@@ -16,8 +17,9 @@ void evaluate(const Space& space, std::size_t first, std::size_t end, const Expr
               const PointsByType& points, double time, const Use& use) {
   const Mesh& mesh = space.mesh;
   std::vector<CellSampler> samplers;
-  for (const std::vector<Barycentric>& some : points) samplers.emplace_back(mesh, some);
-  const std::size_t most = points.back().size();
+  std::size_t most = 0;
+  for (std::size_t type = 0; type < points.size(); ++type)
+    most = std::max(most, samplers.emplace_back(mesh, space.bases[type].shape.cell, points[type]).size());
   std::size_t first_bad = SIZE_MAX;
 #pragma omp parallel reduction(min : first_bad) if ((end - first) * most > 20000)
   {
@@ -44,7 +46,8 @@ void evaluate(const Space& space, std::size_t first, std::size_t end, const Expr
 }  // namespace
 
 void for_pieces(const Space& space, const PieceTaker& take) {
-  const std::size_t count = piece_values / space.bases.back().shape.element_values();
+  std::size_t count = SIZE_MAX;
+  for (const Basis& basis : space.bases) count = std::min(count, piece_values / basis.shape.element_values());
   for (Piece piece{0, 0, 0, {}}; piece.end < space.mesh.size();) {
     piece.first = piece.end;
     piece.end = std::min(piece.first + count, space.mesh.size());
@@ -83,9 +86,8 @@ void interpolate_initial(const Space& space, double flow, const PieceTaker& take
   constexpr double hair = 1e-12;
   PointsByType points;
   for (const Basis& basis : space.bases) {
-    for (Barycentric& point : points.emplace_back(basis.element.points())) {
-      for (int i = 0; i <= space.mesh.dim; ++i) point[i] += hair * (1.0 / (space.mesh.dim + 1) - point[i]);
-    }
+    for (CellPoint& point : points.emplace_back(basis.element->points()))
+      point = between(point, topology_of(basis.shape.cell, space.mesh.dim).centre, hair);
   }
   for_pieces(space, [&](Piece& piece) {
     for (const auto& entry : space.model.initial) {
@@ -132,7 +134,9 @@ void download_total_field(const Space& space, const Sources& sources, Backend& b
 }
 
 void require_finite_exact(const Space& space) {
-  const PointsByType points(space.bases.size(), simplex_rule(space.mesh.dim, 2).points);
+  PointsByType points;
+  for (const Basis& basis : space.bases)
+    points.push_back(gauss_rule(basis.shape.cell, space.mesh.dim, 2).points);
   for (const auto& [field, expression] : space.model.exact)
     evaluate(space, 0, space.mesh.size(), expression, points, space.model.end,
              [](std::size_t, const auto&) {});
@@ -141,14 +145,21 @@ void require_finite_exact(const Space& space) {
 ErrorNorms measure_error(const Space& space, const Sources& sources, Backend& backend, int state,
                          double time) {
   const Mesh& mesh = space.mesh;
-  const SimplexRule rule = simplex_rule(mesh.dim, space.highest_order() + 3);
-  const PointsByType points(space.bases.size(), rule.points);
+  PointsByType points;
+  std::vector<std::vector<double>> weights;
   std::vector<ElementMap> at_points;
-  for (const Basis& basis : space.bases) at_points.push_back(basis.element.values_at(rule.points));
+  std::vector<CellSampler> samplers;
+  for (const Basis& basis : space.bases) {
+    const PointRule rule = gauss_rule(basis.shape.cell, mesh.dim, space.highest_order() + 3);
+    points.push_back(rule.points);
+    weights.push_back(rule.weights);
+    at_points.push_back(basis.element->values_at(rule.points));
+    samplers.emplace_back(mesh, basis.shape.cell, rule.points);
+  }
   const double unit_measure = std::pow(space.scales.length, mesh.dim);
   // By cell, so that the number of threads does not change a bit.
   std::vector<double> differences(mesh.size()), sizes(mesh.size());
-  const CellSampler sampler(mesh, rule.points);
+
   download_fields(space, backend, state, [&](Piece& piece) {
     for (std::size_t cell = piece.first; cell < piece.end; ++cell) {
       if (sources.incidence.is_scattered(cell))
@@ -160,13 +171,15 @@ ErrorNorms measure_error(const Space& space, const Sources& sources, Backend& ba
       evaluate(space, piece.first, piece.end, entry.second, points, time,
                [&](std::size_t cell, const std::vector<double>& exact) {
                  if (mesh.is_added(cell)) return;
+                 const bool uneven = mesh.is_curved(cell) ||
+                                     (space.shape(cell).is_hex() && map_of(mesh, cell) != HexMap::brick);
                  std::vector<double> found;
                  at_points[space.types[cell]].apply(piece.of(space, cell) + field, space.fields(), found);
                  for (std::size_t i = 0; i < exact.size(); ++i) {
                    const double weight =
-                       rule.weights[i] * (mesh.is_curved(cell)
-                                              ? sampler.geometry(cell, i).measure / unit_measure
-                                              : space.measures[cell]);
+                       weights[space.types[cell]][i] *
+                       (uneven ? samplers[space.types[cell]].geometry(cell, i).measure / unit_measure
+                               : space.measures[cell]);
                    differences[cell] += weight * std::pow(unit * found[i] - exact[i], 2);
                    sizes[cell] += weight * exact[i] * exact[i];
                  }

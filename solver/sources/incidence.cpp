@@ -1,4 +1,5 @@
 #include "solver/sources/incidence.hpp"
+#include "mesh/mortars.hpp"
 
 namespace dgwave {
 namespace {
@@ -36,9 +37,7 @@ std::vector<bool> exits_beside(const Space& space, const IncidentWave& wave) {
     if (!absorbs(space, face)) continue;
     const Point inward = cell_geometry(space.mesh, cell_of(face)).gradients[face_of(face)];
     if (std::abs(dot(inward, wave.slowness)) > 0.9999 * norm(inward) * norm(wave.slowness)) continue;
-    for (int corner = 0; corner <= space.mesh.dim; ++corner) {
-      if (corner != face_of(face)) exits[space.mesh.cells[cell_of(face)][corner]] = true;
-    }
+    for (const Index vertex : face_loop(space.mesh, face)) exits[vertex] = true;
   }
   return exits;
 }
@@ -136,6 +135,14 @@ Incidence::Incidence(const Space& space, const std::vector<Drive>& drives) {
                      : body                                 ? Kind::body
                                                             : Kind::lit);
   }
+  // The pieces of a mortar must hold the same kind of field.
+  const std::vector<Index> siblings = sibling_groups(space.mesh);
+  for (std::size_t cell = 0; cell < siblings.size(); ++cell) {
+    if (is_scattered(cell) && kinds_[siblings[cell]] == Kind::lit) kinds_[siblings[cell]] = Kind::scattered;
+  }
+  for (std::size_t cell = 0; cell < siblings.size(); ++cell) {
+    if (is_scattered(siblings[cell]) && kinds_[cell] == Kind::lit) kinds_[cell] = Kind::scattered;
+  }
 }
 
 int Incidence::missing_jump(const Space& space, std::size_t face) const {
@@ -160,7 +167,7 @@ void Incidence::add_to(const Space& space, std::size_t cell, double time, double
   std::vector<double> signal, profile;
   for (const IncidentWave& wave : waves_) {
     signal.clear();
-    for (const Barycentric& point : space.element(cell).points())
+    for (const CellPoint& point : space.element(cell).points())
       signal.push_back(wave.drive->signal.at(time - wave.delay(position_of(space.mesh, cell, point))));
     if (std::all_of(signal.begin(), signal.end(), [](double value) { return std::abs(value) < 1e-30; }))
       continue;
@@ -182,9 +189,10 @@ void Incidence::time_first_contact(const Space& space, const Operator& op, std::
       const bool walled =
           space.assignment.wall(face) != no_index && !space.is_open(face) && is_felt(space, op, wave, face);
       if (!walled && kinds_[cell] != Kind::body) continue;
-      for (int corner = 0; corner <= mesh.dim; ++corner) {
-        drive.least_delay = std::min(drive.least_delay, wave.delay(mesh.corner(cell, corner)));
-        const bool on_exit = corner != face_of(face) && exits[mesh.cells[cell][corner]];
+      for (const Index vertex : mesh.vertices_of(cell)) {
+        drive.least_delay = std::min(drive.least_delay, wave.delay(mesh.vertices[vertex]));
+        const bool on_exit =
+            walled && exits[vertex] && std::ranges::count(mesh.face_corners(face), vertex) > 0;
         if (!walled || (!on_exit && space.pml.sides_of(cell) == 0)) continue;
         refuse(
             drive.key,

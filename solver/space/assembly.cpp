@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include "solver/space/cubature.hpp"
+#include "solver/space/hexahedra.hpp"
+#include "solver/space/mortars.hpp"
 
 namespace dgwave {
 namespace {
@@ -9,15 +11,9 @@ namespace {
 std::vector<ElementType> element_types(const Space& space) {
   std::vector<ElementType> types;
   for (const Basis& basis : space.bases) {
-    ElementType& type = types.emplace_back(ElementType{basis.shape, basis.element.matrices()});
+    ElementType& type = types.emplace_back(ElementType{basis.shape, basis.element->matrices()});
     if (basis.rule) type.cubature = basis.rule->matrices();
-    for (const Basis& other : space.bases)
-      type.trace_maps.push_back(&other == &basis ? std::vector<double>()
-                                                 : basis.element.trace_map(other.shape.order));
-    if (space.model.peaks.empty()) continue;
-    for (const Barycentric& point : Lattice(space.mesh.dim, basis.shape.order).points()) {
-      for (const double value : basis.element.basis_at(point)) type.lattice_values.push_back(value);
-    }
+    if (!space.model.peaks.empty()) type.lattice_values = basis.element->lattice_values();
   }
   return types;
 }
@@ -57,13 +53,16 @@ Assembly assemble(const Space& space, PmlCoefficients pml, double signal_top,
                   const std::vector<WallFit>* earlier_fits, std::vector<Warning>& warnings) {
   Problem problem{element_types(space), assemble_operator(space), {}, pml.shift};
   problem.states = space.model.snapshot_interval ? 3 : 2;
+  add_trace_maps(space, problem);
   const std::vector<Stiffness> materials = stiffness_of_rows(space, problem.op);
   SpectralBound bound = find_bound(space, problem.op, materials, warnings);
   std::vector<WallFit> fits = fit_walls(space, signal_top, bound.rate, earlier_fits, warnings);
   const CurvedFilters filters = attach_walls(space, fits, problem);
   problem.blocks = assemble_cubature(space, problem, pml, filters);
-  const std::vector<Block> plain = plain_blocks(problem.op, problem.types.size(), problem.plain_elements());
-  problem.blocks.insert(problem.blocks.begin(), plain.begin(), plain.end());
+  std::vector<Block> others = plain_blocks(problem.op, problem.types.size(), problem.plain_elements());
+  std::ranges::move(assemble_hexahedra(space, pml), std::back_inserter(others));
+  std::ranges::move(std::exchange(problem.blocks, {}), std::back_inserter(others));
+  problem.blocks = std::move(others);
   return {std::move(problem), std::move(bound), unevenness_of(space, materials), std::move(fits),
           std::move(pml)};
 }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "solver/pml/stretch.hpp"
+#include "solver/space/hexahedra.hpp"
 
 namespace dgwave {
 namespace {
@@ -52,11 +53,7 @@ Stiffness stiffness_of(const Space& space, const Operator& op, const std::vector
     const auto [geometry, medium] = sample(space, materials, cell, point);
     if (geometry.right_handed != right_handed)
       refuse_fold(space.mesh, cell, space.rule(cell).inside().position(cell, point));
-    for (std::size_t wave = 0; wave < own.speeds.size() && own.speeds[wave] > 0; ++wave) {
-      const double ratio = medium.inertia * medium.speeds[wave] / (own.inertia * own.speeds[wave]);
-      stiffness.speed =
-          std::max(stiffness.speed, medium.speeds[wave] * std::max(ratio, 1 / ratio) / geometry.measure);
-    }
+    stiffness.speed = std::max(stiffness.speed, penalised_speed(medium, own) / geometry.measure);
     stiffness.damping = std::max(stiffness.damping, medium.damping);
     stiffness.contrast = std::max(stiffness.contrast, contrast(medium, own));
   }
@@ -72,12 +69,7 @@ Stiffness stiffness_of(const Space& space, const Operator& op, const std::vector
 
 BlockClass class_of(const Space& space, const PmlCoefficients& pml, const CurvedFilters& filters,
                     std::size_t cell) {
-  const int sides = space.pml.sides_of(cell);
-  BlockClass of{BlockKind::pml, axes_of(sides), 0, 0};
-  for (int side = 0; side < 6; ++side) {
-    if ((sides >> side & 1) != 0 && pml.decays[side] > 0) of.damped = 1;
-  }
-  if (!pml.guide_decays.empty() && pml.guide_decays[cell] > 0) of.damped = 1;
+  BlockClass of{BlockKind::pml, axes_of(space.pml.sides_of(cell)), 0, pml.damps(space.pml, cell) ? 1 : 0};
   if (space.model.materials[space.assignment.material(cell)].conducts_unevenly ||
       space.medium(cell).damping > 0)
     of.damped = 1;
@@ -112,7 +104,7 @@ class DataWriter {
     const std::size_t coupling = std::size_t{4} * shape_.waves;
     if (of_.kind != BlockKind::curved) write_geometry(cell_geometry(space_.mesh, cell_), 1, 0, 1);
     for (int face = 0; face < shape_.faces; ++face) {
-      std::copy_n(&op_.coupling_table[op_.couplings[cell_ * shape_.faces + face] * coupling], coupling,
+      std::copy_n(&op_.coupling_table[op_.couplings[cell_ * op_.faces + face] * coupling], coupling,
                   data_ + at_.couplings + face * coupling);
       if (is_split(face)) split(face);
       if (of_.kind == BlockKind::curved) write_curved_face(face);
@@ -127,8 +119,9 @@ class DataWriter {
  private:
   /// Only where every field is continuous.
   [[nodiscard]] bool is_split(int face) const {
-    const std::size_t beyond = cell_of(op_.links[cell_ * shape_.faces + face]);
-    return of_.stretches > 0 && beyond < op_.elements && space_.pml.sides_of(beyond) != 0 &&
+    const std::size_t beyond = cell_of(op_.links[cell_ * op_.faces + face]);
+    return of_.stretches > 0 && beyond < op_.elements && !space_.shape(beyond).is_hex() &&
+           space_.pml.sides_of(beyond) != 0 &&
            (space_.media.is_graded(cell_)
                 ? space_.assignment.material(beyond) == space_.assignment.material(cell_)
                 : !space_.media.is_graded(beyond) && space_.medium(beyond) == space_.medium(cell_));
@@ -250,8 +243,12 @@ std::vector<Stiffness> stiffness_of_rows(const Space& space, const Operator& op)
   }
   with_materials(space.model, cells.size(), [&](std::size_t i, const std::vector<Material>& materials) {
     if (!space.is_perfect(cells[i]))
-      rows[space.media.row(cells[i])] = stiffness_of(space, op, materials, cells[i]);
+      rows[space.media.row(cells[i])] = space.shape(cells[i]).is_hex()
+                                            ? hex_stiffness(space, materials, cells[i])
+                                            : stiffness_of(space, op, materials, cells[i]);
   });
+  for (std::size_t i = 0; i < rows.size() && space.model.equation == Equation::elastic; ++i)
+    rows[i].hex_factor = hex_rate_factor(space.media.rows()[i].speeds[1] / space.media.rows()[i].speeds[0]);
   return rows;
 }
 
@@ -285,8 +282,8 @@ CellInverse::CellInverse(const Space& space, const Operator& op, std::size_t cel
       cell_(cell),
       physics_(physics_of(space.model.equation, space.mesh.dim)),
       material_(uniform_material(space, op, cell)) {
-  for (std::size_t point = 0;
-       is_special(space, cell) && !space.is_perfect(cell) && point < space.rule(cell).inside().size();
+  for (std::size_t point = 0; !space.shape(cell).is_hex() && is_special(space, cell) &&
+                              !space.is_perfect(cell) && point < space.rule(cell).inside().size();
        ++point) {
     const auto [geometry, medium] = sample(space, space.model.materials, cell, point);
     volumes_.push_back(geometry.measure);
@@ -296,6 +293,7 @@ CellInverse::CellInverse(const Space& space, const Operator& op, std::size_t cel
 
 std::vector<double> CellInverse::rates(const std::vector<double>& moments, bool responding) const {
   const Shape& shape = space_.shape(cell_);
+  if (shape.is_hex()) return hex_rates_from(space_, cell_, moments, responding);
   const std::size_t fields = shape.fields;
   const bool ordinary = volumes_.empty();
   std::vector<double> values = times_fields(space_.element(cell_).inverse_mass(), moments, fields);

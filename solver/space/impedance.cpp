@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "mesh/hexahedra.hpp"
 
 namespace dgwave {
 namespace {
@@ -29,6 +30,16 @@ void for_impedance_faces(const Space& space, const Visitor& visit) {
         visit(cell, face, wall, space.assignment.material(cell));
     }
   }
+}
+
+/// Of any length: one for a face whose normal is constant, and else one for each of its nodes.
+std::vector<Point> inward_normals(const Space& space, const Operator& op, Index face) {
+  const std::size_t cell = cell_of(face);
+  if (!space.shape(cell).is_hex() || map_of(space.mesh, cell) == HexMap::brick)
+    return {gradient_of(op, cell, face_of(face))};
+  std::vector<Point> normals;
+  for (const FacePoint& point : space.rule(cell).points_of(face)) normals.push_back(-1 * point.normal);
+  return normals;
 }
 
 /// The highest frequency that matters: what the sources emit, as far as the mesh carries it.
@@ -207,20 +218,23 @@ CurvedFilters attach_walls(const Space& space, const std::vector<WallFit>& fits,
     const auto& [coupling, row] = rows[{wall, material}];
     op.couplings[cell * op.faces + face] = coupling;
     if (row.sections == 0) return;
-    if (space.mesh.is_curved(cell)) {
+    if (space.mesh.is_curved(cell) && !space.shape(cell).is_hex()) {
       curved[link_to(cell, face)] = row;
       return;
     }
     // The ghost is a wave that comes in, which any coupling lets through whole.
-    const Point inward = gradient_of(op, cell, face);
-    const int fields = space.fields();
-    std::array<double, 8> waves{1};
-    waves[fields] = 0.5;
-    for (int axis = 0; axis < space.mesh.dim; ++axis) {
-      waves[1 + axis] = -row.impedance * inward[axis] / norm(inward);
-      waves[fields + 1 + axis] = 0.5 / row.impedance * inward[axis] / norm(inward);
+    std::vector<double> waves;
+    for (const Point& inward : inward_normals(space, op, link_to(cell, face))) {
+      const std::size_t first = waves.size(), fields = space.fields();
+      waves.resize(first + 2 * fields);
+      waves[first] = 1;
+      waves[first + fields] = 0.5;
+      for (int axis = 0; axis < space.mesh.dim; ++axis) {
+        waves[first + 1 + axis] = -row.impedance * inward[axis] / norm(inward);
+        waves[first + fields + 1 + axis] = 0.5 / row.impedance * inward[axis] / norm(inward);
+      }
     }
-    problem.add_wall(link_to(cell, face), row.first_section, row.sections, waves.data());
+    problem.add_wall(link_to(cell, face), row.first_section, row.sections, waves);
   });
   return curved;
 }

@@ -1,6 +1,8 @@
 #include "solver/space/operator.hpp"
 
 #include <unordered_map>
+#include "mesh/hexahedra.hpp"
+#include "mesh/mortars.hpp"
 
 namespace dgwave {
 namespace {
@@ -8,19 +10,22 @@ namespace {
 /// The distinct pairs of a material and what lies beyond its face.
 class CouplingTable {
  public:
-  CouplingTable(const std::vector<Medium>& media, std::vector<double>& table)
-      : media_(media), table_(table) {}
+  CouplingTable(const std::vector<Medium>& media, const Penalties& between_hexahedra,
+                std::vector<double>& table)
+      : media_(media), penalties_(between_hexahedra), table_(table) {}
 
-  Index between(Index material, Index other) {
-    return row(material, other, [&](std::size_t wave) { return impedance(other, wave); });
+  /// With `hex`, both sides are hexahedra.
+  Index between(Index material, Index other, bool hex) {
+    return row(material, other, hex, [&](std::size_t wave) { return impedance(other, wave); });
   }
 
-  Index at_wall(Index material, Exterior exterior) {
-    return row(material, no_index - static_cast<Index>(exterior), [&](std::size_t wave) {
-      return exterior == Exterior::no_flow   ? HUGE_VAL
-             : exterior == Exterior::matched ? impedance(material, wave)
-                                             : 0;
-    });
+  Index at_wall(Index material, Exterior exterior, bool hex) {
+    return row(material, no_index - static_cast<Index>(exterior), hex && exterior != Exterior::matched,
+               [&](std::size_t wave) {
+                 return exterior == Exterior::no_flow   ? HUGE_VAL
+                        : exterior == Exterior::matched ? impedance(material, wave)
+                                                        : 0;
+               });
   }
 
   /// A row of its own, for a wall that matches another medium than the cell's.
@@ -36,18 +41,20 @@ class CouplingTable {
   }
 
   template <class Beyond>
-  Index row(Index material, Index beyond_code, const Beyond& beyond) {
-    const auto [entry, added] = rows_.try_emplace(std::uint64_t{material} << 32 | beyond_code, count_);
+  Index row(Index material, Index beyond_code, bool hex, const Beyond& beyond) {
+    const auto [entry, added] =
+        rows_[hex ? 1 : 0].try_emplace(std::uint64_t{material} << 32 | beyond_code, count_);
     if (added) ++count_;
     for (std::size_t wave = 0; added && wave < media_[material].speeds.size(); ++wave) {
-      append_coupling(table_, impedance(material, wave), beyond(wave));
+      append_coupling(table_, impedance(material, wave), beyond(wave), hex ? penalties_ : Penalties{});
     }
     return entry->second;
   }
 
   const std::vector<Medium>& media_;
+  Penalties penalties_;
   std::vector<double>& table_;
-  std::unordered_map<std::uint64_t, Index> rows_;
+  std::array<std::unordered_map<std::uint64_t, Index>, 2> rows_;
   Index count_ = 0;
 };
 
@@ -59,35 +66,47 @@ void append_material(const Space& space, const Medium& medium, bool responds, Op
   op.material_table.insert(op.material_table.end(), row.begin(), row.end());
 }
 
-void append_faces(const Space& space, std::size_t cell, CouplingTable& couplings, Operator& op) {
-  const auto medium_of = [&](std::size_t of) {
+/// `mortars` has the pieces of each whole face.
+void append_faces(const Space& space, std::size_t cell, const std::map<Index, std::vector<Index>>& mortars,
+                  CouplingTable& couplings, Operator& op) {
+  // The pieces of a face all couple as the first does.
+  const auto medium_of = [&](Index face, Index beyond) {
+    const std::size_t of = cell_of(mortars.contains(beyond) ? space.mesh.neighbours[beyond] : face);
     return space.media.is_graded(of) ? space.media.row(of) : space.assignment.material(of);
   };
+  const bool hex = space.shape(cell).is_hex();
   for (const Index face : space.mesh.faces_of(cell)) {
     const Index wall = space.assignment.wall(face);
     const Index beyond = space.beyond(face);
     const bool open = beyond != no_index;
     const Exterior exterior = wall == no_index ? Exterior::no_force : space.model.walls[wall].exterior;
     op.links.push_back(open ? beyond : link_to(op.elements, 0));
+    const bool whole = open && hex && !mortars.contains(face) && !mortars.contains(beyond);
+    op.turns.push_back(static_cast<std::uint8_t>(whole ? turn_of(space.mesh, face) : 0));
     if (open) {
-      op.couplings.push_back(couplings.between(medium_of(cell), medium_of(cell_of(beyond))));
+      op.couplings.push_back(couplings.between(medium_of(face, beyond), medium_of(beyond, face),
+                                               hex && space.shape(cell_of(beyond)).is_hex()));
     } else if (exterior == Exterior::matched && space.media.is_graded(cell)) {
       const Point near = face_centre(space.mesh, face) +
                          1e-6 * (cell_centre(space.mesh, cell) - face_centre(space.mesh, face));
       op.couplings.push_back(couplings.matching(
-          medium_of(cell), space.scales.of(space.media.at(space.model.materials, cell, near))));
+          medium_of(face, beyond), space.scales.of(space.media.at(space.model.materials, cell, near))));
     } else {
-      op.couplings.push_back(couplings.at_wall(medium_of(cell), exterior));
+      op.couplings.push_back(couplings.at_wall(medium_of(face, beyond), exterior, hex));
     }
   }
+  op.links.resize((cell + 1) * op.faces, link_to(op.elements, 0));
+  op.couplings.resize(op.links.size());
+  op.turns.resize(op.links.size());
 }
 
 }  // namespace
 
-void append_coupling(std::vector<double>& table, double z, double beyond) {
+void append_coupling(std::vector<double>& table, double z, double beyond, const Penalties& penalties) {
   const double by_force = z + beyond > 0 ? 1 / (z + beyond) : 0;
   const double by_flow = std::isinf(beyond) ? -1 : -beyond * by_force;
-  table.insert(table.end(), {-z * by_force, -z * by_flow, by_force, by_flow});
+  table.insert(table.end(),
+               {-z * by_force, -z * by_flow * penalties.flow, by_force * penalties.force, by_flow});
 }
 
 Operator assemble_operator(const Space& space) {
@@ -95,38 +114,47 @@ Operator assemble_operator(const Space& space) {
   const Scales& scales = space.scales;
   Operator op;
   op.dim = mesh.dim;
-  op.faces = mesh.face_count(0);
+  for (const Basis& basis : space.bases)
+    op.face_counts.push_back(static_cast<std::uint8_t>(basis.shape.faces));
+  op.faces = std::ranges::max(op.face_counts);
   op.types = space.types;
   op.measures = space.measures;
   op.elements = mesh.size();
 
   std::vector<Medium> media;
   for (const Medium& medium : space.media.rows()) media.push_back(scales.of(medium));
-  for (std::size_t i = 0; i < media.size(); ++i)
-    append_material(space, media[i], i < space.model.materials.size() && !space.perfect_conductors[i], op);
-
-  CouplingTable couplings(media, op.coupling_table);
-
+  std::vector<bool> responds(media.size());
+  for (std::size_t i = 0; i < space.model.materials.size(); ++i) responds[i] = !space.perfect_conductors[i];
+  for (const Index cell : space.media.special_cells())
+    responds[space.media.row(cell)] = space.shape(cell).is_hex() && !space.is_perfect(cell);
+  for (std::size_t i = 0; i < media.size(); ++i) append_material(space, media[i], responds[i], op);
+  CouplingTable couplings(media, hex_penalties(space.model.equation, mesh.dim), op.coupling_table);
+  const std::map<Index, std::vector<Index>> mortars = mortars_of(mesh);
   op.gradients.reserve(op.elements * mesh.dim * mesh.dim);
   op.links.reserve(op.elements * op.faces);
   op.couplings.reserve(op.elements * op.faces);
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     const CellGeometry geometry = cell_geometry(mesh, cell);
-    for (int vertex = 1; vertex <= mesh.dim; ++vertex) {
+    for (int row = 0; row < mesh.dim; ++row) {
+      const int face = space.shape(cell).is_hex() ? 2 * row : 1 + row;
       for (int axis = 0; axis < mesh.dim; ++axis)
-        op.gradients.push_back(geometry.gradients[vertex][axis] * scales.length);
+        op.gradients.push_back(geometry.gradients[face][axis] * scales.length);
     }
     op.materials.push_back(space.media.row(cell));
-    append_faces(space, cell, couplings, op);
+    append_faces(space, cell, mortars, couplings, op);
   }
   return op;
 }
 
-Point gradient_of(const Operator& op, std::size_t element, int vertex) {
+Point gradient_of(const Operator& op, std::size_t element, int face) {
+  const bool hex = op.links_of(element).size() > op.dim + 1;
   const int dim = static_cast<int>(op.dim);
   Point gradient{};
   for (int row = 0; row < dim; ++row) {
-    const double weight = vertex == 0 ? -1 : vertex == row + 1 ? 1 : 0;
+    const double weight = hex               ? (face / 2 != row ? 0 : 1 - 2 * (face % 2))
+                          : face == 0       ? -1
+                          : face == row + 1 ? 1
+                                            : 0;
     for (int axis = 0; axis < dim; ++axis)
       gradient[axis] += weight * op.gradients[(element * dim + row) * dim + axis];
   }

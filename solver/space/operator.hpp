@@ -6,13 +6,13 @@
 
 namespace dgwave {
 
-/// Perfect conductors stand still, and are walls to the others. Curved and graded cells get no response.
+/// Perfect conductors stand still, and are walls to the others. Curved and graded simplices get no response.
 Operator assemble_operator(const Space& space);
 
 /// Appends a Coupling between the impedances z and beyond, which may be zero or infinite.
-void append_coupling(std::vector<double>& table, double z, double beyond);
+void append_coupling(std::vector<double>& table, double z, double beyond, const Penalties& penalties = {});
 
-/// The gradient of any barycentric coordinate of an element, scaled.
-Point gradient_of(const Operator& op, std::size_t element, int vertex);
+/// The gradient of the height over a face, at the element's centre and scaled.
+Point gradient_of(const Operator& op, std::size_t element, int face);
 
 }  // namespace dgwave

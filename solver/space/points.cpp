@@ -52,7 +52,7 @@ ElementVectors point_weights(const Space& space, const Point& point, const std::
   }
   ElementVectors weights;
   for (const Location& at : sharing) {
-    std::vector<double> basis = space.element(at.cell).basis_at(at.weights);
+    std::vector<double> basis = space.element(at.cell).basis_at(at.place);
     for (double& value : basis) value *= space.measures[at.cell] / total;
     weights.append(at.cell, basis);
   }

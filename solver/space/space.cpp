@@ -36,23 +36,24 @@ Space make_space(Scene scene, const Orders& orders, double duration, std::vector
   scene.assignment.require_whole(locator, warnings);
 
   std::vector<Basis> bases;
-  std::array<std::uint8_t, max_order + 1> type_of{};
-  for (int order = 1; order <= max_order; ++order) {
-    if (std::ranges::find(orders, order) == orders.end()) continue;
-    type_of[order] = static_cast<std::uint8_t>(bases.size());
-    Basis& basis = bases.emplace_back(
-        Basis{make_shape(model.equation, mesh.dim, order, model.precision), {mesh.dim, order}, {}});
-    if (needs_rule(model, scene.media)) basis.rule.emplace(mesh, basis.element, order);
+  std::map<std::pair<CellShape, int>, std::uint8_t> type_of;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
+    type_of.try_emplace({mesh.shape(cell), orders[cell]});
+  for (auto& [key, type] : type_of) {
+    type = static_cast<std::uint8_t>(bases.size());
+    const Shape shape = make_shape(model.equation, mesh.dim, key.second, model.precision, key.first);
+    Basis& basis = bases.emplace_back(Basis{shape, element_of(shape), {}});
+    if (shape.is_hex() || needs_rule(model, scene.media)) basis.rule.emplace(mesh, *basis.element, shape);
   }
   std::vector<std::uint8_t> types(mesh.size());
   std::vector<std::size_t> node_starts(mesh.size() + 1);
   std::vector<double> measures(mesh.size());
   const double unit_measure = std::pow(scales.length, mesh.dim);
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    const Basis& basis = bases[types[cell] = type_of[orders[cell]]];
+    const Basis& basis = bases[types[cell] = type_of[{mesh.shape(cell), orders[cell]}]];
     node_starts[cell + 1] = node_starts[cell] + basis.shape.nodes;
     measures[cell] =
-        (mesh.is_curved(cell) ? basis.rule.value().measure(cell) : cell_geometry(mesh, cell).measure) /
+        (mesh.is_curved(cell) ? basis.rule.value().measure(cell) : straight_measure(mesh, cell)) /
         unit_measure;
   }
   return {

@@ -26,7 +26,7 @@ struct Scales {
 /// What the cells of one type share.
 struct Basis {
   Shape shape;
-  ReferenceElement element;
+  std::shared_ptr<const ReferenceElement> element;
   std::optional<CellRule> rule;  // where anything needs it
 };
 
@@ -36,18 +36,24 @@ struct Space : Scene {
   std::vector<bool> perfect_conductors;  // by material
   Resolution resolution;
   InitialBand initial_frequencies;
-  std::vector<Basis> bases;              // [type], by ascending order
+  std::vector<Basis> bases;              // [type], simplices first, each by ascending order
   std::vector<std::uint8_t> types;       // [cell]
   std::vector<std::size_t> node_starts;  // [cell + 1]
   std::vector<double> measures;          // [cell], scaled
 
   [[nodiscard]] const Shape& shape(std::size_t cell) const { return bases[types[cell]].shape; }
-  [[nodiscard]] const ReferenceElement& element(std::size_t cell) const { return bases[types[cell]].element; }
+  [[nodiscard]] const ReferenceElement& element(std::size_t cell) const {
+    return *bases[types[cell]].element;
+  }
   [[nodiscard]] const CellRule& rule(std::size_t cell) const { return bases[types[cell]].rule.value(); }
   [[nodiscard]] std::size_t nodes() const { return node_starts.back(); }
   /// In the array of fields.
   [[nodiscard]] std::size_t first_value(std::size_t cell) const { return node_starts[cell] * fields(); }
-  [[nodiscard]] int highest_order() const { return bases.back().shape.order; }
+  [[nodiscard]] int highest_order() const {
+    return std::ranges::max_element(bases, {}, [](const Basis& each) { return each.shape.order; })
+        ->shape.order;
+  }
+  [[nodiscard]] bool has_hexahedra() const { return bases.back().shape.is_hex(); }
   [[nodiscard]] double unit_of(int field) const { return scales.of(traits.fields[field]); }
 
   [[nodiscard]] bool is_perfect(std::size_t cell) const {

@@ -27,10 +27,12 @@ SpectralBound spectral_bound(const Operator& op, const std::vector<Basis>& bases
   std::vector<double> weights(op.elements * faces);
 #pragma omp parallel for schedule(static) if (op.elements > 20000)
   for (std::size_t face = 0; face < weights.size(); ++face) {
-    weights[face] = materials[op.materials[face / faces]].speed *
-                    norm(gradient_of(op, face / faces, static_cast<int>(face % faces)));
+    const std::size_t element = face / faces, own = face % faces;
+    if (own < op.links_of(element).size())
+      weights[face] =
+          materials[op.materials[element]].speed * norm(gradient_of(op, element, static_cast<int>(own)));
   }
-
+  const auto is_hex = [&](std::size_t element) { return bases[op.types[element]].shape.is_hex(); };
   // x is the ratio of two neighbours' potentials. Any potentials give a bound; multiplying each by its
   // element's rate, as a power iteration would, makes coarse neighbours take the load off a small element.
   std::vector<double> potentials(op.elements, 1);
@@ -41,12 +43,14 @@ SpectralBound spectral_bound(const Operator& op, const std::vector<Basis>& bases
 #pragma omp parallel for schedule(static) if (op.elements > 20000)
     for (std::size_t e = 0; e < op.elements; ++e) {
       std::array<double, 4> shares{};
-      for (std::size_t face = 0; face < faces; ++face) {
+      for (std::size_t axis = 0; axis < op.dim && is_hex(e); ++axis)
+        shares[axis] = weights[e * faces + 2 * axis] * materials[op.materials[e]].hex_factor;
+      for (std::size_t face = 0; face <= op.dim && !is_hex(e); ++face) {
         const std::size_t beyond = cell_of(op.links[e * faces + face]);
-        const bool alike = beyond < op.elements && op.materials[beyond] == op.materials[e];
+        const bool alike = beyond < op.elements && !is_hex(beyond) && op.materials[beyond] == op.materials[e];
         shares[face] = weights[e * faces + face] * (alike ? (1 + potentials[beyond] / potentials[e]) / 2 : 1);
       }
-      rates[e] = eigenvalue_bound(shares, bases[op.types[e]].element.trace_constants()) +
+      rates[e] = eigenvalue_bound(shares, bases[op.types[e]].element->trace_constants()) +
                  materials[op.materials[e]].damping;
     }
     const auto stiffest = std::max_element(rates.begin(), rates.end());

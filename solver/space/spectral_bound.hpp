@@ -4,6 +4,9 @@
 // each (a - b)^2 by (1 + x) a^2 + (1 + 1 / x) b^2, for any x > 0, leaves one small problem for each element:
 // the largest eigenvalue of sum_f weight_f lift_f trace_f. The largest of these bounds the real part of every
 // eigenvalue of L, on any mesh and with any materials and walls.
+//
+// A hexahedron has a weight for each axis. Its constants are those of a lattice of bricks, so there the
+// figure is an estimate of the step, and no bound.
 #pragma once
 
 #include "solver/space/operator.hpp"
@@ -22,9 +25,10 @@ struct SpectralBound {
 
 /// Of one row of the material table, scaled.
 struct Stiffness {
-  double speed;         // of the fastest wave
-  double damping;       // which adds to the bound
-  double contrast = 0;  // the most between a graded cell's points and its centre
+  double speed;           // of the fastest wave
+  double damping;         // which adds to the bound
+  double contrast = 0;    // the most between a graded cell's points and its centre
+  double hex_factor = 1;  // what a solid's ratio of speeds adds on hexahedra
 };
 
 SpectralBound spectral_bound(const Operator& op, const std::vector<Basis>& bases,

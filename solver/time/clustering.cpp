@@ -9,7 +9,8 @@ namespace {
 
 /// Each element takes what `choose` picks of its own value and its neighbours'. Gives whether any changed.
 template <class T, class Choose>
-bool spread_once(const Operator& op, std::vector<T>& values, const Choose& choose) {
+bool spread_once(const Problem& problem, std::vector<T>& values, const Choose& choose) {
+  const Operator& op = problem.op;
   const std::vector<T> before = values;
   const std::size_t faces = op.faces;
 #pragma omp parallel for schedule(static) if (op.elements > 20000)
@@ -23,9 +24,13 @@ bool spread_once(const Operator& op, std::vector<T>& values, const Choose& choos
 }
 
 template <class T, class Choose>
-std::vector<T> spread(const Operator& op, std::vector<T> values, const Choose& choose,
+std::vector<T> spread(const Problem& problem, std::vector<T> values, const Choose& choose,
                       int rings = overlap_depth) {
-  for (int ring = 0; ring < rings; ++ring) spread_once(op, values, choose);
+  problem.level_pieces(values, choose);
+  for (int ring = 0; ring < rings; ++ring) {
+    spread_once(problem, values, choose);
+    problem.level_pieces(values, choose);
+  }
   return values;
 }
 
@@ -80,23 +85,26 @@ Ladder cheapest_ladder(const std::vector<double>& ownable, const std::vector<dou
   return best;
 }
 
-void limit_jumps(const Operator& op, std::vector<std::uint8_t>& levels) {
+void limit_jumps(const Problem& problem, std::vector<std::uint8_t>& levels) {
   const auto keep_up = [](int mine, int other) {
     return static_cast<std::uint8_t>(std::max(mine, other - 1));
   };
-  for (bool changed = true; changed;) changed = spread_once(op, levels, keep_up);
+  for (bool changed = true; changed;) {
+    changed = spread_once(problem, levels, keep_up);
+    problem.level_pieces(levels, greater);
+  }
 }
 
 /// Fields jump around a load, and an overlap's edge takes them not to. So the finer level grows past it.
-void shelter_loads(const Operator& op, const std::vector<std::uint32_t>& loaded,
+void shelter_loads(const Problem& problem, const std::vector<std::uint32_t>& loaded,
                    std::vector<std::uint8_t>& levels) {
-  const std::vector<std::uint8_t> beside = spread(op, levels, lesser, 1);
-  const std::vector<std::uint8_t> in_reach = spread(op, beside, lesser);
-  std::vector<std::uint8_t> least(op.elements);
+  const std::vector<std::uint8_t> beside = spread(problem, levels, lesser, 1);
+  const std::vector<std::uint8_t> in_reach = spread(problem, beside, lesser);
+  std::vector<std::uint8_t> least(levels.size());
   for (const std::uint32_t e : loaded) least[e] = in_reach[e] < beside[e] ? beside[e] : 0;
-  least = spread(op, std::move(least), greater, overlap_depth + 1);
+  least = spread(problem, std::move(least), greater, overlap_depth + 1);
   std::transform(levels.begin(), levels.end(), least.begin(), levels.begin(), greater);
-  limit_jumps(op, levels);
+  limit_jumps(problem, levels);
 }
 
 /// Numbers the levels that have elements from 0 on, and gives their count.
@@ -116,14 +124,19 @@ std::vector<double> element_costs(const Problem& problem) {
   for (const Block& block : problem.blocks) {
     const double share = 1.0 * problem.types[block.type].shape.nodes / problem.types.back().shape.nodes;
     for (const std::uint32_t element : block.elements)
-      costs[element] = share * (block.is_plain() ? 1 : block.of.kind == BlockKind::curved ? 4 : 3);
+      costs[element] =
+          share * (block.is_hex() ? 1 + 0.6 * block.of.stretches + (block.hex.map == HexMap::curved ? 0.7 : 0)
+                   : block.is_plain()                   ? 1
+                   : block.of.kind == BlockKind::curved ? 4
+                                                        : 3);
   }
   return costs;
 }
 
-std::optional<Levels> cluster(const Operator& op, const std::vector<std::uint32_t>& loaded,
+std::optional<Levels> cluster(const Problem& problem, const std::vector<std::uint32_t>& loaded,
                               const std::vector<double>& needs, const CostModel& costs, double longest,
                               double least_gain) {
+  const Operator& op = problem.op;
   std::vector<Grade> grades(op.elements);
   for (std::size_t e = 0; e < op.elements; ++e)
     grades[e] =
@@ -131,9 +144,9 @@ std::optional<Levels> cluster(const Operator& op, const std::vector<std::uint32_
   if (*std::max_element(grades.begin(), grades.end()) < grades_an_octave * std::log2(least_gain)) return {};
 
   // An element's owner also steps all within the overlap's depth of it.
-  grades = spread(op, std::move(grades), lesser);
+  grades = spread(problem, std::move(grades), lesser);
   const std::vector<double> ownable = work_from(grades, costs);
-  const std::vector<double> reached = work_from(spread(op, grades, greater), costs);
+  const std::vector<double> reached = work_from(spread(problem, grades, greater), costs);
   Ladder best;
   for (int shortening = 0; shortening <= grades_an_octave; ++shortening) {
     const double finest = std::exp2(-static_cast<double>(shortening) / grades_an_octave);
@@ -147,12 +160,12 @@ std::optional<Levels> cluster(const Operator& op, const std::vector<std::uint32_
     own[e] = static_cast<std::uint8_t>(best.grades.end() -
                                        std::upper_bound(best.grades.begin(), best.grades.end(), grades[e]));
   }
-  limit_jumps(op, own);
-  shelter_loads(op, loaded, own);
+  limit_jumps(problem, own);
+  shelter_loads(problem, loaded, own);
   Levels levels;
   levels.ratios.resize(close_gaps(own), 2);
   if (!levels.is_local()) return {};
-  const std::vector<std::uint8_t> coarsest = spread(op, own, lesser);
+  const std::vector<std::uint8_t> coarsest = spread(problem, own, lesser);
   for (std::size_t e = 0; e < op.elements; ++e) levels.spans.push_back({coarsest[e], own[e]});
   return levels;
 }

@@ -26,7 +26,7 @@ struct CostModel {
 /// The cheapest two or more levels, if any. `needs` has each element's steps in one of the stiffest's, at
 /// most 1. Level 0 gets no step above `longest` of those. Neighbours are at most one level apart, and all
 /// that a level steps is stable at its step.
-std::optional<Levels> cluster(const Operator& op, const std::vector<std::uint32_t>& loaded,
+std::optional<Levels> cluster(const Problem& problem, const std::vector<std::uint32_t>& loaded,
                               const std::vector<double>& needs, const CostModel& costs, double longest,
                               double least_gain);
 

@@ -29,9 +29,10 @@ int launches_of(const Problem& problem, const Levels& levels, int level) {
   for (const Block& block : problem.blocks) {
     if (std::ranges::none_of(block.elements, [&](auto e) { return levels.span_of(e).has(level); })) continue;
     types.insert(block.type);
-    if (!block.is_plain()) kinds.emplace(block.type, block.of.kind);
+    if (block.is_cubature()) kinds.emplace(block.type, block.of.kind);
   }
-  const int each = (levels.is_local() ? level_launches : 1) + (types.size() > 1 ? 1 : 0);
+  const int each =
+      (levels.is_local() ? level_launches : 1) + (types.size() > 1 || !problem.mortars.empty() ? 1 : 0);
   return each * static_cast<int>(types.size()) + cubature_launches * static_cast<int>(kinds.size());
 }
 
@@ -64,7 +65,7 @@ Gain predicted_gain(const Problem& problem, const Levels& levels, double global_
 
 Estimate estimated_seconds(const Problem& problem, double global_steps, const Gain& gain, int threads) {
   const Shape& shape = problem.types.back().shape;
-  const double stages = global_steps * RungeKutta::stages;
+  const double stages = global_steps * stage_count(widest_polynomial(problem));
   const double bytes =
       level_work({}, problem.op.elements, costs_of(problem)).front() * shape.nodes * bytes_per_node(shape);
   const double geometry = shape.order == 1 ? 1.25 : 1;  // there it is as large as the fields
@@ -85,7 +86,7 @@ double node_stages_a_step(const Problem& problem, const Levels& levels) {
     for (int level = levels.span_of(element).coarsest; level <= levels.span_of(element).own; ++level)
       updates += static_cast<double>(problem.type_of(element).shape.nodes * levels.steps_of(level));
   }
-  return updates * RungeKutta::stages;
+  return updates * stage_count(widest_polynomial(problem));
 }
 
 }  // namespace dgwave

@@ -86,11 +86,10 @@ LevelChoice choose_levels(const Space& space, const Assembly& assembly, const So
   if (model.local == Local::off || assembly.bound.rate == 0 || (!forced && global_will_do))
     return {{}, global_step};
   const CostModel costs = costs_of(problem);
-  const double longest =
-      std::min({longest_step(space, assembly, sources), accuracy.longest_step() / RungeKutta::accurate_share,
-                forced ? HUGE_VAL : model.end});
+  const double longest = std::min({longest_step(space, assembly, sources), accuracy.longest_stable_step(),
+                                   forced ? HUGE_VAL : model.end});
   const std::vector<double> needs = needs_of(assembly);
-  std::optional<Levels> found = cluster(problem.op, sources.loads.vectors.elements, needs, costs,
+  std::optional<Levels> found = cluster(problem, sources.loads.vectors.elements, needs, costs,
                                         longest / global_step, forced ? 1e-3 : least_gain);
   if (!found) return {{}, global_step};
   Levels& levels = *found;

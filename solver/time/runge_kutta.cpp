@@ -21,23 +21,24 @@ Quartic add_derivative(Quartic base, double factor, const Quartic& input) {
 
 /// In the order that amplifies rounding errors least: by under 2, wherever they arise.
 RungeKutta::Factors RungeKutta::factors_of(Polynomial polynomial) {
-  if (polynomial == Polynomial::accurate) {
-    return {{{0.255098967851821, 0.02478664737625803},
-             {0.268674191622415, 0.019148254714201483},
-             {-0.05956271881005407, 0.02956374711440862},
-             {0.18944211869491717, 0.010448973530753575},
-             {0.17392166098740827, 0.027071492729180198},
-             {0.1724257796534925, 0.007319250585408592}}};
+  if (polynomial == Polynomial::hex) {
+    return {{0.28103658137466647, 0.030699385849637453}, {-0.10741794962734366, 0.016928924791913363},
+            {0.14017120459757249, 0.007526974746946271}, {0.23695123437891508, 0.009791881667054393},
+            {0.07555538379963449, 0.02510378581970932},  {0.12486769589142704, 0.003915595357422386},
+            {0.11464343085803425, 0.010227385162397212}, {0.13419241872709492, 0.005188721117920525}};
   }
-  return {{{0.45016647219276024, 0.06471787909506543},
-           {0.13980258195413506, 0.005692212977249487},
-           {0.12524807039478414, 0.013942155834788564},
-           {0.006364963919243301, 0.0409932162561319},
-           {0.13100026439967832, 0.004297211978610826},
-           {0.14741764713939892, 0.008764943094018717}}};
+  if (polynomial == Polynomial::accurate) {
+    return {{0.255098967851821, 0.02478664737625803},    {0.268674191622415, 0.019148254714201483},
+            {-0.05956271881005407, 0.02956374711440862}, {0.18944211869491717, 0.010448973530753575},
+            {0.17392166098740827, 0.027071492729180198}, {0.1724257796534925, 0.007319250585408592}};
+  }
+  return {{0.45016647219276024, 0.06471787909506543},  {0.13980258195413506, 0.005692212977249487},
+          {0.12524807039478414, 0.013942155834788564}, {0.006364963919243301, 0.0409932162561319},
+          {0.13100026439967832, 0.004297211978610826}, {0.14741764713939892, 0.008764943094018717}};
 }
 
-RungeKutta::RungeKutta(Polynomial polynomial, bool rate) : factors_(factors_of(polynomial)) {
+RungeKutta::RungeKutta(Polynomial polynomial, bool rate)
+    : factors_(factors_of(polynomial)), weights_(stages()) {
   std::copy_n((rate ? lobatto_points(samples - 1) : gauss_legendre(samples).points).begin(), samples,
               sample_times_.begin());
   for (int sample = 0; sample < samples; ++sample) {
@@ -59,18 +60,17 @@ std::complex<double> RungeKutta::amplification(std::complex<double> z) const {
   return product;
 }
 
-std::array<double, RungeKutta::stages> RungeKutta::stage_values(
-    const std::array<double, samples>& sampled) const {
-  std::array<double, stages> values{};
-  for (int stage = 0; stage < stages; ++stage) {
+std::vector<double> RungeKutta::stage_values(const std::array<double, samples>& sampled) const {
+  std::vector<double> values(stages());
+  for (int stage = 0; stage < stages(); ++stage) {
     values[stage] = std::inner_product(sampled.begin(), sampled.end(), weights_[stage].begin(), 0.0);
   }
   return values;
 }
 
-std::array<Stage, RungeKutta::stages> RungeKutta::stages_of(int from, int to, int work, double dt,
-                                                            std::size_t first_row, int level) const {
-  std::array<Stage, stages> all{};
+std::vector<Stage> RungeKutta::stages_of(int from, int to, int work, double dt, std::size_t first_row,
+                                         int level) const {
+  std::vector<Stage> all(stages());
   Stage* next = all.data();
   for (const auto& [b, c] : factors_) {
     *next++ = {from, from, work, c / b * dt, first_row++, level};
@@ -85,9 +85,11 @@ void RungeKutta::step(Backend& backend, int from, int to, int work, double dt, s
 }
 
 /// State k is a polynomial of degree k in z, so the weights follow from the highest power down.
-std::array<double, RungeKutta::stages + 1> RungeKutta::shorter_step(double part) const {
-  using Powers = std::array<long double, stages + 1>;
-  std::array<Powers, stages + 1> states{{{1}}};
+std::vector<double> RungeKutta::shorter_step(double part) const {
+  const int stages = this->stages();
+  using Powers = std::vector<long double>;
+  std::vector<Powers> states(stages + 1, Powers(stages + 1));
+  states[0][0] = 1;
   for (int k = 1; k <= stages; ++k) {
     const auto& [b, c] = factors_[(k - 1) / 2];
     states[k] = states[k - 2 + k % 2];
@@ -97,7 +99,7 @@ std::array<double, RungeKutta::stages + 1> RungeKutta::shorter_step(double part)
   Powers rest = states.back();
   for (int power = 0; power <= stages; ++power)
     rest[power] *= std::pow(static_cast<long double>(part), power);
-  std::array<double, stages + 1> weights{};
+  std::vector<double> weights(stages + 1);
   for (int k = stages; k >= 0; --k) {
     const long double weight = rest[k] / states[k][k];
     for (int power = 0; power <= k; ++power) rest[power] -= weight * states[k][power];

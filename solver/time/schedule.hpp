@@ -21,6 +21,7 @@ struct Schedule {
   double start = 0;
   double step_before = 0;       // the one that ended at `start`, if any
   bool may_be_accurate = true;  // false for a run that began with a dgwave that had one polynomial
+  bool has_hexahedra = false;
 
   [[nodiscard]] double step() const { return (end - start) / static_cast<double>(steps - first_step); }
   [[nodiscard]] double time(std::size_t number) const {
@@ -38,6 +39,7 @@ struct Schedule {
   /// What a sample from `first_step` on gains in an integral over time, beside the step that ends at it.
   [[nodiscard]] double weight_for_change(std::size_t number) const;
   [[nodiscard]] Polynomial polynomial() const {
+    if (has_hexahedra) return Polynomial::hex;
     return may_be_accurate && step() <= RungeKutta::accurate_share * stable_step * (1 + 1e-9)
                ? Polynomial::accurate
                : Polynomial::longest;

@@ -18,7 +18,8 @@ std::size_t patch_size(const Problem& problem) {
   const bool costly = !problem.cubature_blocks().empty();
   const std::size_t values = problem.nodes() * problem.shape().fields;
   const std::size_t affordable = std::clamp<std::size_t>(values / 200, 500'000, 1 << 22) / (costly ? 4 : 1);
-  return std::max<std::size_t>(600, affordable / (values / problem.op.elements));
+  return std::max<std::size_t>(problem.types.back().shape.is_hex() ? 100 : 600,
+                               affordable / (values / problem.op.elements));
 }
 
 /// Marks the elements with the highest scores and two rings around each, `size` in all. Gives the highest
@@ -53,7 +54,8 @@ struct Patch {
 
 /// Modes come near the bound only where neighbours are equally stiff, as in a regular grid, or where a
 /// conductor sets it. So the patch takes the stiffest elements, and also the stiffest such neighbourhoods.
-Patch choose_patch(const Operator& op, const SpectralBound& bound, std::size_t size) {
+Patch choose_patch(const Problem& problem, const SpectralBound& bound, std::size_t size) {
+  const Operator& op = problem.op;
   std::vector<bool> marks(op.elements, op.elements <= size);
   Patch patch;
   if (op.elements > size) {
@@ -67,6 +69,7 @@ Patch choose_patch(const Operator& op, const SpectralBound& bound, std::size_t s
     const double together = mark_highest(op, shared, size / 2, marks);
     patch.other_rate = std::max(0.85 * alone, 0.95 * together) + 0.15 * bound.damping;
   }
+  problem.level_pieces(marks, std::logical_or());
   for (std::uint32_t e = 0; e < op.elements; ++e) {
     if (marks[e]) patch.elements.push_back(e);
   }
@@ -77,11 +80,13 @@ Patch choose_patch(const Operator& op, const SpectralBound& bound, std::size_t s
 Problem part_of(const Problem& whole, const std::vector<std::uint32_t>& elements) {
   Problem part = isolated_part(whole, elements);
   for (ElementType& type : part.types)
-    type.shape = make_shape(type.shape.equation, type.shape.dim, type.shape.order, Precision::f64);
+    type.shape =
+        make_shape(type.shape.equation, type.shape.dim, type.shape.order, Precision::f64, type.shape.cell);
   part.states = 2;
   part.pml_shift = 0;
   for (Block& block : part.blocks) {
-    if (block.is_plain()) continue;
+    block.hex.stretched = 0;
+    if (!block.is_cubature()) continue;
     const ElementLayout at = part.layout_of(block);
     std::vector<double> plain;
     for (const double* data = block.data.data(); data != block.data.data() + block.data.size();
@@ -162,8 +167,12 @@ class Search {
       const std::size_t nodes = type.shape.nodes;
       const std::span<double> q(&noise[std::exchange(first, first + nodes * count)], nodes * count);
       for (std::size_t at = q.size(); at-- > 0;) {
-        const double* row = &type.matrices.mass_root[at / count * nodes];
         double value = static_cast<double>(random()) / std::mt19937::max() - 0.5;
+        if (type.shape.is_hex()) {
+          q[at] = value / std::sqrt(type.matrices.node_weights[at / count]);
+          continue;
+        }
+        const double* row = &type.matrices.mass_root[at / count * nodes];
         for (std::size_t j = at / count + 1; j < nodes; ++j) value -= row[j] * q[j * count + at % count];
         q[at] = value / row[at / count];
       }
@@ -178,8 +187,8 @@ class Search {
     return noise;
   }
 
-  RungeKutta runge_kutta_{Polynomial::longest};
   Problem problem_;
+  RungeKutta runge_kutta_{widest_polynomial(problem_)};
 
   std::unique_ptr<Backend> backend_;
   State noise_, suspect_;
@@ -205,8 +214,10 @@ double measure_step(Problem patch, double safe, double longest) {
 double stable_step(const Problem& problem, const SpectralBound& bound, double absorption) {
   if (bound.rate == 0) return HUGE_VAL;
   // The PML's faces have another flux than the one that the scheme was fitted to.
-  const double safe = (absorption > 0 ? 0.7 : 1) * RungeKutta::safe_radius / bound.rate;
-  const Patch patch = choose_patch(problem.op, bound, patch_size(problem));
+  // Nor is the figure for hexahedra a bound.
+  const double safe = (absorption > 0 || problem.types.back().shape.is_hex() ? 0.7 : 1) *
+                      RungeKutta::safe_radius / bound.rate;
+  const Patch patch = choose_patch(problem, bound, patch_size(problem));
   const double longest = RungeKutta::real_radius / std::max(patch.other_rate, 0.6 * bound.rate);
   const double measured = measure_step(part_of(problem, patch.elements), safe, longest);
   // In whole parts, so that a processor's way of rounding leaves no trace.

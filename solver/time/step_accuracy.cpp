@@ -8,6 +8,7 @@ namespace {
 
 /// The user's elements of one order, with sizes in wavelengths at 1 Hz.
 struct OrderSummary {
+  CellShape shape;
   int order;
   double share = 0;         // of the volume
   double typical_size = 0;  // for the slowest wave
@@ -17,14 +18,15 @@ struct OrderSummary {
 std::vector<OrderSummary> summarise(const Space& space) {
   const int dim = space.mesh.dim;
   std::vector<OrderSummary> all;
-  for (const Basis& basis : space.bases) all.push_back({basis.shape.order});
+  for (const Basis& basis : space.bases) all.push_back({basis.shape.cell, basis.shape.order});
   std::vector<std::vector<double>> sizes(all.size());
   double volume = 0;
   for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
     const double measure = space.measures[cell];
     std::vector<double>& sampled = sizes[space.types[cell]];
     if (sampled.empty() || cell % (space.mesh.size() / 10'000 + 1) == 0)
-      sampled.push_back(size_of_measure(dim, measure) * space.scales.length / space.medium(cell).speeds[0]);
+      sampled.push_back(size_of_measure(space.mesh.shape(cell), dim, measure) * space.scales.length /
+                        space.medium(cell).speeds[0]);
     if (space.is_perfect(cell) || space.mesh.is_added(cell)) continue;
     volume += measure;
     all[space.types[cell]].share += measure;
@@ -35,7 +37,8 @@ std::vector<OrderSummary> summarise(const Space& space) {
     const auto median = sizes[type].begin() + std::ssize(sizes[type]) / 2;
     std::ranges::nth_element(sizes[type], median);
     OrderSummary& own = all[type];
-    own = {own.order, own.share / volume, size_of_measure(dim, own.typical_size / own.share), *median};
+    own = {own.shape, own.order, own.share / volume,
+           size_of_measure(own.shape, dim, own.typical_size / own.share), *median};
   }
   std::erase_if(all, [](const OrderSummary& each) { return !(each.share > 0); });
   return all;
@@ -46,7 +49,7 @@ double mean_error(const std::vector<OrderSummary>& all, double OrderSummary::*si
                   double seconds) {
   double sum = 0;
   for (const OrderSummary& each : all)
-    sum += each.share * mesh_error(each.order, frequency * each.*size, frequency * seconds);
+    sum += each.share * mesh_error(each.shape, each.order, frequency * each.*size, frequency * seconds);
   return sum;
 }
 
@@ -67,7 +70,7 @@ double phase_frequency(const Drive& drive) {
 double numerical_decay(const Space& space, const Schedule& schedule, double frequency) {
   double damping = 0;
   for (const OrderSummary& each : summarise(space))
-    damping += each.share * damping_a_period(each.order, frequency * each.typical_size);
+    damping += each.share * damping_a_period(each.shape, each.order, frequency * each.typical_size);
   const double step = schedule.step();
   return frequency * damping -
          20 *
@@ -77,7 +80,9 @@ double numerical_decay(const Space& space, const Schedule& schedule, double freq
 }
 
 StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
-    : duration_(space.model.end), local_tolerance_(space.model.allowance(5e-4)) {
+    : has_hexahedra_(space.has_hexahedra()),
+      duration_(space.model.end),
+      local_tolerance_(space.model.allowance(5e-4)) {
   if (space.model.step) return;
   // A pulse's error arises somewhat below the top of its band.
   frequency_ = std::max((space.model.room ? 1 : 0.7) * top_frequency(space.model, drives),
@@ -110,7 +115,8 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
     const double allowed = space.model.allowance(
         std::max(safe_share * mean_error(orders, &OrderSummary::small_size, frequency, lifetime), 6e-4));
     for (const auto& [polynomial, longest] :
-         {std::pair(Polynomial::accurate, &longest_step_), {Polynomial::longest, &longest_rough_step_}}) {
+         {std::pair(has_hexahedra_ ? Polynomial::hex : Polynomial::accurate, &longest_step_),
+          {Polynomial::longest, &longest_rough_step_}}) {
       // On a fixed ladder, so that a slight change of the case leaves the step as it is.
       double step = std::exp2(std::ceil(std::log2(1 / frequency)));
       // Below a hundredth of a radian a step, rounding would decide.
@@ -130,6 +136,7 @@ double StepAccuracy::error_of(Polynomial polynomial, double frequency, double st
 
 double StepAccuracy::automatic_step(double stable, bool local) const {
   if (frequency_ == 0 || stable == HUGE_VAL) return stable;
+  if (has_hexahedra_) return std::min(stable, longest_step_);
   const double error = error_of(Polynomial::longest, frequency_, stable);
   if (error <= std::min(tolerance_, local ? local_tolerance_ : HUGE_VAL) && stable <= longest_rough_step_)
     return stable;

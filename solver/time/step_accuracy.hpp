@@ -17,12 +17,16 @@ class StepAccuracy {
 
   /// The largest stable step where Polynomial::longest will do, or else one for Polynomial::accurate.
   [[nodiscard]] double automatic_step(double stable, bool local) const;
-  /// Whose error over the run stays below the mesh's own, or else below 1e-3.
-  [[nodiscard]] double longest_step() const { return longest_step_; }
+  /// The largest stable step that is of use. Beyond it, the error over the run would pass the mesh's own, or
+  /// else 1e-3.
+  [[nodiscard]] double longest_stable_step() const {
+    return longest_step_ / (has_hexahedra_ ? 1 : RungeKutta::accurate_share);
+  }
 
  private:
   [[nodiscard]] double error_of(Polynomial polynomial, double frequency, double step) const;
 
+  bool has_hexahedra_;
   double frequency_ = 0, duration_;
   double local_tolerance_;  // so that traces do not change by 1e-3 with `time.local`
   double tolerance_ = HUGE_VAL;

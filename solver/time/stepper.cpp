@@ -23,6 +23,7 @@ LocalTimeStepper::LocalTimeStepper(const Levels& levels, Polynomial polynomial)
     : runge_kutta_(polynomial),
       levels_{levels.ratios},
       substeps_(substeps_of(levels)),
+      gains_(runge_kutta_.stages() + 1),
       weights_(levels.count()) {
   const auto& times = runge_kutta_.sample_times();
   for (int sample = 0; sample < time_samples; ++sample) {
@@ -31,15 +32,15 @@ LocalTimeStepper::LocalTimeStepper(const Levels& levels, Polynomial polynomial)
   }
   for (int level = 1; level < levels.count(); ++level) {
     const int ratio = levels.ratios[level];
-    weights_[level].resize(std::size_t{1} * ratio * RungeKutta::stages);
+    weights_[level].resize(std::size_t{1} * ratio * runge_kutta_.stages());
     for (int part = 0; part < ratio; ++part) {
       for (int sample = 0; sample < time_samples; ++sample) {
         Weights cardinal{};
         for (int i = 0; i < time_samples; ++i)
           cardinal[i] = lagrange_weights(times, (part + times[i]) / ratio)[sample];
         const auto values = runge_kutta_.stage_values(cardinal);
-        for (int stage = 0; stage < RungeKutta::stages; ++stage)
-          weights_[level][part * RungeKutta::stages + stage][sample] = values[stage];
+        for (int stage = 0; stage < runge_kutta_.stages(); ++stage)
+          weights_[level][part * runge_kutta_.stages() + stage][sample] = values[stage];
       }
     }
   }
@@ -54,12 +55,12 @@ void LocalTimeStepper::step(Backend& backend, int from, int to, int work, double
                runge_kutta_.stages_of(substep.number == 0 ? from : to, to, work, own_step, first_row,
                                       substep.level));
     for (int i = 0; i < substep.closes; ++i) backend.enqueue(HandBack{substep.level - i, to});
-    first_row += RungeKutta::stages;
+    first_row += runge_kutta_.stages();
   }
 }
 
 void LocalTimeStepper::step_level(Backend& backend, const Substep& substep,
-                                  const std::array<Stage, RungeKutta::stages>& stages) const {
+                                  const std::vector<Stage>& stages) const {
   const int level = substep.level;
   const bool watches = level + 1 < levels_.count();
   if (watches) {
@@ -67,7 +68,7 @@ void LocalTimeStepper::step_level(Backend& backend, const Substep& substep,
     backend.enqueue(LevelTransfer{.level = level + 1, .jump_state = stages[0].input});
   }
   // Each transfer samples the state that a stage has read, and fills the ghosts of the next one's.
-  for (int next = 0; next <= RungeKutta::stages; ++next) {
+  for (int next = 0; next <= runge_kutta_.stages(); ++next) {
     LevelTransfer transfer{level};
     if (next > 0) backend.enqueue(stages[next - 1]);
     if (next > 0 && watches)
@@ -75,8 +76,8 @@ void LocalTimeStepper::step_level(Backend& backend, const Substep& substep,
                   .watched_state = stages[next - 1].input,
                   .first = next == 1,
                   .gains = gains_[next - 1]};
-    if (next < RungeKutta::stages) transfer.ghost_state = stages[next].input;
-    if (next < RungeKutta::stages && level > 0) transfer.weights = weights(substep, next);
+    if (next < runge_kutta_.stages()) transfer.ghost_state = stages[next].input;
+    if (next < runge_kutta_.stages() && level > 0) transfer.weights = weights(substep, next);
     transfer.beside_stage = next > 0;
     if (transfer.watched_state >= 0 || transfer.ghost_state >= 0) backend.enqueue(transfer);
   }

@@ -26,8 +26,8 @@ class LocalTimeStepper {
   LocalTimeStepper(const Levels& levels, Polynomial polynomial);
 
   [[nodiscard]] const std::vector<Substep>& substeps() const { return substeps_; }
-  /// Of the signal table: RungeKutta::stages for each substep in turn.
-  [[nodiscard]] std::size_t rows() const { return substeps_.size() * RungeKutta::stages; }
+  /// Of the signal table: one for each stage of each substep in turn.
+  [[nodiscard]] std::size_t rows() const { return substeps_.size() * runge_kutta_.stages(); }
 
   /// As RungeKutta::step, with the step of level 0.
   void step(Backend& backend, int from, int to, int work, double dt, std::size_t first_row) const;
@@ -38,16 +38,15 @@ class LocalTimeStepper {
   /// Of the coarser level's samples, in a stage's ghosts.
   [[nodiscard]] const Weights& weights(const Substep& substep, int stage) const {
     const std::size_t part = substep.number % levels_.ratios[substep.level];
-    return weights_[substep.level][part * RungeKutta::stages + stage];
+    return weights_[substep.level][part * runge_kutta_.stages() + stage];
   }
-  void step_level(Backend& backend, const Substep& substep,
-                  const std::array<Stage, RungeKutta::stages>& stages) const;
+  void step_level(Backend& backend, const Substep& substep, const std::vector<Stage>& stages) const;
 
   RungeKutta runge_kutta_;
   Levels levels_;
   std::vector<Substep> substeps_;
-  std::array<Weights, RungeKutta::stages + 1> gains_{};  // of each stage's input, and of the result
-  std::vector<std::vector<Weights>> weights_;            // [level][part of the coarser step][stage]
+  std::vector<Weights> gains_;                 // of each stage's input, and of the result
+  std::vector<std::vector<Weights>> weights_;  // [level][part of the coarser step][stage]
 };
 
 }  // namespace dgwave

@@ -65,6 +65,7 @@ TimePlan plan_time(const Space& space, const Assembly& assembly, const Sources& 
   const Model& model = space.model;
   TimePlan plan = earlier != nullptr ? *earlier : TimePlan{};
   Schedule& schedule = plan.schedule;
+  schedule.has_hexahedra = space.has_hexahedra();
   if (earlier == nullptr)
     plan.global_step =
         stable_step(assembly.problem, assembly.bound, assembly.pml.fastest) * space.scales.time();

@@ -46,6 +46,11 @@ Real inverse_sqrt(Real x) {
   return 1 / std::sqrt(x);
 }
 
+template <class Real>
+Real reciprocal(Real x) {
+  return 1 / x;
+}
+
 template <int Bytes>
 void copy_async(char* to, const char* from) {
   std::memcpy(to, from, Bytes);

@@ -15,13 +15,13 @@ class Element : public testing::TestWithParam<std::tuple<int, int>> {
   ReferenceElement element{dim, order};
   std::size_t nodes = element.points().size();
 
-  static double linear(const Barycentric& x) { return 0.3 + 0.9 * x[1] - 0.7 * x[2] + 0.4 * x[3]; }
+  static double linear(const CellPoint& x) { return 0.3 + 0.9 * x[1] - 0.7 * x[2] + 0.4 * x[3]; }
   /// The coefficients of linear^degree: the products of its values at the vertices.
   [[nodiscard]] std::vector<double> coefficients(int degree) const {
     std::vector<double> products(simplex_nodes(dim, degree), 1);
     for (int node = 0; node < std::ssize(products); ++node) {
       for (int vertex = 0; vertex <= dim; ++vertex) {
-        Barycentric at{};
+        CellPoint at{};
         at[vertex] = 1;
         products[node] *= std::pow(linear(at), bernstein::exponents_of(dim, degree, node)[vertex]);
       }
@@ -36,11 +36,11 @@ class Element : public testing::TestWithParam<std::tuple<int, int>> {
 };
 
 TEST_P(Element, InterpolatesAndDifferentiatesPolynomials) {
-  const Barycentric point = dim == 3 ? Barycentric{0.1, 0.2, 0.3, 0.4} : Barycentric{0.5, 0.2, 0.3, 0};
+  const CellPoint point = dim == 3 ? CellPoint{0.1, 0.2, 0.3, 0.4} : CellPoint{0.5, 0.2, 0.3, 0};
   const std::vector<double> basis = element.basis_at(point);
   EXPECT_NEAR(apply(basis.data()), std::pow(linear(point), order), 1e-14);
   std::vector<double> values;
-  for (const Barycentric& each : element.points()) values.push_back(std::pow(linear(each), order));
+  for (const CellPoint& each : element.points()) values.push_back(std::pow(linear(each), order));
   std::vector<double> interpolant;
   element.interpolation().apply(values.data(), 1, interpolant);
   EXPECT_NEAR(std::inner_product(basis.begin(), basis.end(), interpolant.begin(), 0.0),
@@ -56,7 +56,7 @@ TEST_P(Element, InterpolatesAndDifferentiatesPolynomials) {
 }
 
 TEST_P(Element, MassAgreesWithQuadrature) {
-  const SimplexRule rule = simplex_rule(dim, order + 2);
+  const PointRule rule = simplex_rule(dim, order + 2);
   double expected = 0;
   for (std::size_t i = 0; i < rule.points.size(); ++i)
     expected += rule.weights[i] * std::pow(linear(rule.points[i]), 2 * order);

@@ -17,6 +17,26 @@ struct alignas(sizeof(Real) == 8 ? 16 : 4) ElementRecord {
   Array<unsigned, sizeof(Real) == 4 && Dim == 2 ? 2 : 1> near_load;
 };
 
+template <class Real, int Dim>
+struct alignas(16) HexRecord {
+  unsigned long long data, memory;  // where its own start, in values
+  Array<Real, Dim> slopes, rates;
+  Array<unsigned, 2 * Dim> links, couplings;
+  unsigned material;
+  Array<unsigned, 1> near_load;
+  unsigned turns;  // three bits a face
+  HexClass of;
+};
+
+template <CellShape Cell, class Real, int Dim>
+struct RecordOf {
+  using Type = ElementRecord<Real, Dim>;
+};
+template <class Real, int Dim>
+struct RecordOf<CellShape::hex, Real, Dim> {
+  using Type = HexRecord<Real, Dim>;
+};
+
 struct StageArguments {
   const char* input;
   const char* base;
@@ -25,14 +45,19 @@ struct StageArguments {
   const char* coupling_table;
   const char* material_table;
 
-  const char* face_table;
+  const char* face_table;       // of hexahedra, the points of a line
   const unsigned* load_starts;  // [element + 1]
   const unsigned* load_signals;
   const char* load_values;
   const char* signals;  // this stage's row
   int first_microblock, end_microblock;
   float coefficient_f32;  // both, so that single precision needs no conversion
-  double coefficient_f64;
+  float shift_f32;
+  double coefficient_f64, shift_f64;
+  const char* hex_data;
+  const char* input_memory;
+  const char* base_memory;
+  char* output_memory;
 };
 
 struct WallArguments {
@@ -75,20 +100,25 @@ constexpr int max_states = 3;
 /// Where one interface's traces go: into another subproblem's ghosts, or into a message.
 struct TraceTarget {
   Array<char*, max_states> first;  // [state]
-  const char* map;                 // [its face node][face node]; null between equal types
   unsigned first_trace;            // of the interface, among all that are sent
   unsigned stride;                 // in bytes
-  unsigned values;                 // of a trace there
+  unsigned nodes;                  // of a trace there
+};
+
+struct SentTerm {
+  const char* map;  // [face node][other's face node]; null for a copy
+  unsigned link;
 };
 
 struct SendArguments {
   const char* state;
-  const unsigned* links;       // [trace]
+  const unsigned* starts;  // [trace + 1]
+  const SentTerm* terms;
   const unsigned* interfaces;  // [trace]
   const TraceTarget* targets;  // [interface]
   const int* face_nodes;       // [face][face node]
   int state_number;
-  unsigned count, most_values;
+  unsigned count, most_nodes;
 };
 
 struct ReceiveArguments {
@@ -175,10 +205,11 @@ struct EnergyArguments {
   const char* state;
   const char* records;
   const char* material_table;
-  const char* mass_root;
+  const char* mass_root;  // of hexahedra, the weights of the nodes
   const char* measures;
   double* partial_sums;  // [block]
   int elements;
+  const char *hex_data, *line_points;
 };
 
 }  // namespace dgwave::cuda

@@ -6,7 +6,7 @@
 
 namespace dgwave::cuda {
 
-template <Equation Which, int Dim, int Order, class RealType>
+template <Equation Which, int Dim, int Order, class RealType, CellShape Cell = CellShape::simplex>
 struct Specialisation {
   using Physics = PhysicsOf<Which, Dim>;
   using Products = typename Physics::Products;
@@ -14,9 +14,9 @@ struct Specialisation {
   using State = Array<Real, Physics::fields>;
   using Channels = Array<Real, Products::channels>;
   using Material = Array<Real, Physics::coefficients>;
-  using Record = ElementRecord<Real, Dim>;
+  using Record = typename RecordOf<Cell, Real, Dim>::Type;
   static constexpr Shape shape =
-      shape_of<Physics>(Which, Order, sizeof(Real) == 8 ? Precision::f64 : Precision::f32);
+      shape_of<Physics>(Which, Order, sizeof(Real) == 8 ? Precision::f64 : Precision::f32, Cell);
   static_assert(sizeof(Record) == record_bytes(shape));
 };
 

@@ -5,31 +5,32 @@
 
 namespace dgwave::cuda {
 
-/// A thread for each value that the largest target takes of each trace.
+/// A thread for each node that the largest target takes of each trace.
 template <class S>
 DGWAVE_INLINE void send_traces(const SendArguments& arguments) {
   using Real = typename S::Real;
-  constexpr int fields = S::shape.fields, face_nodes = S::shape.face_nodes;
-  const auto trace = static_cast<unsigned>(global_thread() / arguments.most_values);
-  const auto value = static_cast<unsigned>(global_thread() % arguments.most_values);
+  constexpr int face_nodes = S::shape.face_nodes;
+  const auto trace = static_cast<unsigned>(global_thread() / arguments.most_nodes);
+  const auto node = static_cast<unsigned>(global_thread() % arguments.most_nodes);
   if (trace >= arguments.count) return;
   const TraceTarget& target = arguments.targets[arguments.interfaces[trace]];
-  if (value >= target.values) return;
-  const unsigned link = arguments.links[trace];
-  const int* nodes = arguments.face_nodes + face_of(link) * face_nodes;
-  const Real* field = reinterpret_cast<const Real*>(advance(arguments.state, cell_of(link),
-                                                            S::shape.nodes * sizeof(typename S::State))) +
-                      value % fields;
-  Real sum = 0;
-  if (target.map == nullptr) {
-    sum = field[nodes[value / fields] * fields];
-  } else {
-    const Real* row = reinterpret_cast<const Real*>(target.map) + value / fields * face_nodes;
+  if (node >= target.nodes) return;
+  typename S::State sum{};
+  for (unsigned number = arguments.starts[trace]; number < arguments.starts[trace + 1]; ++number) {
+    const SentTerm term = arguments.terms[number];
+    const int* nodes = arguments.face_nodes + face_of(term.link) * face_nodes;
+    if (term.map == nullptr) {
+      sum = read_node<S>(arguments.state, cell_of(term.link), nodes[node]);
+      continue;
+    }
+    const Real* column = reinterpret_cast<const Real*>(term.map) + node;
     DGWAVE_UNROLL_BY(5)
-    for (int i = 0; i < face_nodes; ++i) sum += row[i] * field[nodes[i] * fields];
+    for (int i = 0; i < face_nodes; ++i)
+      sum = sum + column[i * target.nodes] * read_node<S>(arguments.state, cell_of(term.link), nodes[i]);
   }
-  reinterpret_cast<Real*>(
-      advance(target.first[arguments.state_number], trace - target.first_trace, target.stride))[value] = sum;
+  write(advance(target.first[arguments.state_number], trace - target.first_trace, target.stride) +
+            node * sizeof sum,
+        sum);
 }
 
 /// A thread for each value of the messages.

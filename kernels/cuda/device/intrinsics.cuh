@@ -52,6 +52,9 @@ DGWAVE_INLINE unsigned pick_byte(unsigned word, unsigned index, unsigned other =
 DGWAVE_INLINE float inverse_sqrt(float x) { return rsqrtf(x); }
 DGWAVE_INLINE double inverse_sqrt(double x) { return rsqrt(x); }
 
+DGWAVE_INLINE float reciprocal(float x) { return __fdividef(1, x); }
+DGWAVE_INLINE double reciprocal(double x) { return __drcp_rn(x); }
+
 /// Global to shared memory, from compute capability 8.0.
 template <int Bytes>
 DGWAVE_INLINE void copy_async(char* to, const char* from) {

@@ -30,15 +30,16 @@ DGWAVE_INLINE void transfer_traces(const LevelTransferArguments& arguments) {
   const auto fresh = [](const Real* from) DGWAVE_LAMBDA {
     return read_fresh<Real, 1>(reinterpret_cast<const char*>(from))[0];
   };
-  const auto trace = [&](const char* state, unsigned link) DGWAVE_LAMBDA {
-    const int node = arguments.face_nodes[face_of(link) * face_nodes + value / fields];
+  const auto trace = [&](const char* state, unsigned link, unsigned turn = 0) DGWAVE_LAMBDA {
+    const int node =
+        arguments.face_nodes[face_of(link) * face_nodes + turned_node(value / fields, turn, S::shape.order)];
     return fresh(reinterpret_cast<const Real*>(advance(state, cell_of(link), element_bytes)) + node * fields +
                  value % fields);
   };
   if (face < arguments.jump_count) {
-    const unsigned* sides = arguments.coarser_edges + 2ULL * face;
+    const unsigned* sides = arguments.coarser_edges + 3ULL * face;
     reinterpret_cast<Real*>(arguments.coarser_jumps)[at] =
-        trace(arguments.jump_state, sides[1]) - trace(arguments.jump_state, sides[0]);
+        trace(arguments.jump_state, sides[1], sides[2]) - trace(arguments.jump_state, sides[0]);
     return;
   }
   face -= arguments.jump_count;

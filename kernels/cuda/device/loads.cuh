@@ -45,10 +45,13 @@ DGWAVE_INLINE void add_loads(unsigned thread, const StageArguments& arguments, i
         DGWAVE_UNROLL
         for (int i = 0; i < each; ++i) sum[i] += dot(found[i], signals);
       }
-      Real* to = reinterpret_cast<Real*>(result + element * C::layout.element_stride) + first;
       DGWAVE_UNROLL
       for (int i = 0; i < each; ++i) {
-        if (first + i * warp_size < values) to[i * warp_size] += coefficient_of<Real>(arguments) * sum[i];
+        const unsigned value = first + i * warp_size;
+        const unsigned runs_before = C::shape.is_hex() ? value / (C::layout.run_bytes / sizeof(Real)) : 0;
+        Real* to = reinterpret_cast<Real*>(result + element * C::layout.element_stride +
+                                           runs_before * C::plan.padding);
+        if (value < values) to[value] += coefficient_of<Real>(arguments) * sum[i];
       }
     }
   }

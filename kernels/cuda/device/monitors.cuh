@@ -35,10 +35,15 @@ DGWAVE_INLINE void follow_peaks(const PeakArguments& arguments) {
   const auto point = static_cast<unsigned>(global_thread() % nodes);
   if (element >= arguments.elements) return;
   typename S::State q{};
-  DGWAVE_UNROLL_BY(5)
-  for (int node = 0; node < nodes; ++node) {
-    q = q + reinterpret_cast<const Real*>(arguments.values)[node * nodes + point] *
-                read_node<S>(arguments.state, element, node);
+  if constexpr (S::shape.is_hex()) {
+    q = hex_value_at<S>(reinterpret_cast<const Real*>(arguments.values),
+                        advance(arguments.state, element, nodes * sizeof q), static_cast<int>(point));
+  } else {
+    DGWAVE_UNROLL_BY(5)
+    for (int node = 0; node < nodes; ++node) {
+      q = q + reinterpret_cast<const Real*>(arguments.values)[node * nodes + point] *
+                  read_node<S>(arguments.state, element, node);
+    }
   }
   const int unlit = arguments.waves > 0 ? arguments.unlit_numbers[element] : -1;
   for (unsigned wave = 0; wave < arguments.waves && unlit >= 0; ++wave) {

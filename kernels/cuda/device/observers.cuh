@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/cuda/device/config.cuh"
+#include "kernels/cuda/device/hex_observers.cuh"
 
 namespace dgwave::cuda {
 
@@ -66,10 +67,10 @@ DGWAVE_INLINE void pick_field(const FieldArguments& arguments) {
       read<typename S::Real, 1>(advance(arguments.first, node, sizeof(typename S::State)))[0];
 }
 
-/// Each block's part of the sum over elements of measure x q . (Q M) q / 2, as a sum of squares, in which
-/// nothing cancels. Needs a double of shared memory for each warp.
+/// A thread's part of the sum over elements of measure x q . (Q M) q, as a sum of squares, in which nothing
+/// cancels.
 template <class S>
-DGWAVE_INLINE void sum_energy(const EnergyArguments& arguments) {
+DGWAVE_INLINE double simplex_energies(const EnergyArguments& arguments) {
   using Real = typename S::Real;
   constexpr int nodes = S::shape.nodes;
   constexpr int rows = nodes < 10 ? nodes : 5;  // of the root for a thread, which reads q once for all
@@ -102,6 +103,25 @@ DGWAVE_INLINE void sum_energy(const EnergyArguments& arguments) {
     sum += static_cast<double>(part * reinterpret_cast<const Real*>(arguments.measures)[element]);
   }
 
+  return sum;
+}
+
+/// Each block's part of the energy. Needs a double of shared memory for each warp.
+template <class S>
+DGWAVE_INLINE void sum_energy(const EnergyArguments& arguments) {
+  double sum = 0;
+  if constexpr (S::shape.is_hex()) {
+    constexpr int nodes = S::shape.nodes;
+    for (unsigned long long at = global_thread(); at < 1ULL * nodes * arguments.elements;
+         at += block_count() * observer_threads) {
+      const auto element = static_cast<unsigned>(at / nodes);
+      const auto node = static_cast<int>(at % nodes);
+      sum += static_cast<double>(
+          hex_energy_at<S>(arguments, element, node, read_node<S>(arguments.state, element, node)));
+    }
+  } else {
+    sum = simplex_energies<S>(arguments);
+  }
   store_half_of_block_sum(sum, observer_threads, arguments.partial_sums);
 }
 
@@ -112,25 +132,28 @@ template <class S>
 DGWAVE_INLINE void sum_load_power(const LoadPowerArguments& arguments) {
   using Real = typename S::Real;
   constexpr int nodes = S::shape.nodes, fields = S::shape.fields;
-  constexpr unsigned at_once = observer_threads / nodes;
-  const int node = thread_index() % nodes;
-  const unsigned place = thread_index() / nodes;
   const auto add = [](Array<double, fields>& sum, double factor, const typename S::State& q) {
     DGWAVE_UNROLL
     for (int i = 0; i < fields; ++i) sum[i] += factor * static_cast<double>(q[i]);
   };
   double sum = 0;
-  for (unsigned item = block_index() * at_once + place; item < arguments.count && place < at_once;
-       item += block_count() * at_once) {
+  for (unsigned long long at = global_thread(); at < 1ULL * nodes * arguments.count;
+       at += block_count() * observer_threads) {
+    const auto item = static_cast<unsigned>(at / nodes);
+    const auto node = static_cast<int>(at % nodes);
     const unsigned element = arguments.elements[arguments.starts[item]];
     Array<double, fields> rate{}, moment{};
     for (unsigned load = arguments.starts[item]; load < arguments.starts[item + 1]; ++load) {
       const Real signal = reinterpret_cast<const Real*>(arguments.signals)[arguments.load_signals[load]];
       if (signal != 0) add(rate, signal, read_node<S>(arguments.load_values, load, node));
     }
-    DGWAVE_UNROLL_BY(5)
-    for (int j = 0; j < nodes; ++j)
-      add(moment, arguments.mass[j * nodes + node], read_node<S>(arguments.state, element, j));
+    if constexpr (S::shape.is_hex()) {
+      add(moment, arguments.mass[node], read_node<S>(arguments.state, element, node));
+    } else {
+      DGWAVE_UNROLL_BY(5)
+      for (int j = 0; j < nodes; ++j)
+        add(moment, arguments.mass[j * nodes + node], read_node<S>(arguments.state, element, j));
+    }
     const auto* row = reinterpret_cast<const Real*>(
         advance(arguments.material_table,
                 reinterpret_cast<const typename S::Record*>(arguments.records)[element].material,

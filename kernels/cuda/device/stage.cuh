@@ -19,6 +19,7 @@
 // one team waits on memory, the others on its multiprocessor compute.
 #pragma once
 
+#include "kernels/cuda/device/hex.cuh"
 #include "kernels/cuda/device/loads.cuh"
 #include "kernels/cuda/device/sweep.cuh"
 
@@ -348,7 +349,11 @@ class MicroblockStage {
 
 template <class C>
 DGWAVE_INLINE void run_stage(const StageArguments& arguments) {
-  MicroblockStage<C>(arguments).run();
+  if constexpr (C::shape.is_hex()) {
+    HexStage<C>(arguments).run();
+  } else {
+    MicroblockStage<C>(arguments).run();
+  }
 }
 
 }  // namespace dgwave::cuda

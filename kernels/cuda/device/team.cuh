@@ -9,16 +9,15 @@ template <class C>
 class Team {
   using Real = typename C::Real;
   static constexpr int threads = C::layout.team_threads;
-  static constexpr int element_bytes = C::layout.element_bytes;
-  static constexpr int state_bytes = C::plan.elements * element_bytes;
-  /// No access may straddle the padding between two elements.
+  static constexpr int state_bytes = C::plan.elements * C::layout.element_bytes;
+  /// No access may straddle the padding between two runs.
   static constexpr int width =
-      C::plan.padding == 0 ? access_width(state_bytes) : access_width(element_bytes | C::plan.padding);
+      C::plan.padding == 0 ? access_width(state_bytes) : access_width(C::layout.run_bytes | C::plan.padding);
   static constexpr int records_bytes = C::plan.elements * C::layout.record_bytes;
 
   static constexpr bool bulk = C::plan.copies != Copies::threads;
-  /// Bulk copies move a microblock whole or, to pad it, by element.
-  static constexpr int runs = C::plan.padding == 0 ? 1 : C::plan.elements;
+  /// Bulk copies move a microblock whole or, to pad it, by run.
+  static constexpr int runs = C::plan.padding == 0 ? 1 : state_bytes / C::layout.run_bytes;
   static constexpr int run_bytes = state_bytes / runs;
   static_assert(!bulk || (width == 16 && records_bytes % 16 == 0));
 
@@ -102,7 +101,7 @@ class Team {
         bulk_load(records, records_from, records_bytes, mailbox());
       }
       share<runs>([&](unsigned run) {
-        bulk_load(nodes + run * C::layout.element_stride, nodes_from + run * run_bytes, run_bytes, mailbox());
+        bulk_load(nodes + run * C::layout.run_stride, nodes_from + run * run_bytes, run_bytes, mailbox());
       });
     } else {
       constexpr int each = access_width(records_bytes);
@@ -133,7 +132,7 @@ class Team {
     char* to = advance(output, microblock, state_bytes);
     if constexpr (bulk) {
       share<runs>([&](unsigned run) {
-        bulk_store(to + run * run_bytes, result + run * C::layout.element_stride, run_bytes);
+        bulk_store(to + run * run_bytes, result + run * C::layout.run_stride, run_bytes);
       });
     } else {
       share<state_bytes / width>([&](unsigned chunk) {
@@ -156,7 +155,7 @@ class Team {
     if constexpr (C::plan.copies == Copies::bulk_adding) {
       if (base == output) {
         share<runs>([&](unsigned run) {
-          bulk_add<Real>(to + run * run_bytes, result + run * C::layout.element_stride, run_bytes);
+          bulk_add<Real>(to + run * run_bytes, result + run * C::layout.run_stride, run_bytes);
         });
         return;
       }
@@ -206,7 +205,7 @@ class Team {
     if constexpr (C::plan.padding == 0) {
       return chunk * width;
     } else {
-      return chunk * width + chunk / (element_bytes / width) * C::plan.padding;
+      return chunk * width + chunk / (C::layout.run_bytes / width) * C::plan.padding;
     }
   }
 

@@ -20,7 +20,7 @@ DGWAVE_INLINE void step_walls(const WallArguments& arguments) {
 
   const WallFace face = arguments.faces[number];
   const Real coefficient = coefficient_of<Real>(arguments);
-  const char* waves = advance(arguments.waves, number, 2 * sizeof(State));
+  const char* waves = advance(arguments.waves, face.first_wave + node * face.wave_step, 2 * sizeof(State));
   const State q =
       read_fresh<Real, fields>(advance(arguments.input, cell_of(face.link), element_bytes) +
                                arguments.face_nodes[face_of(face.link) * face_nodes + node] * sizeof(State));

@@ -10,6 +10,8 @@
 #include <Eigen/LU>
 #include <numeric>
 
+#include "kernels/simplex/bernstein.hpp"
+#include "mesh/lattice.hpp"
 #include "solver/element/quadrature.hpp"
 
 namespace dgwave {
@@ -18,17 +20,17 @@ namespace {
 using bernstein::Exponents;
 using Wide = Eigen::Matrix<long double, Eigen::Dynamic, Eigen::Dynamic>;
 
-Barycentric node_position(const std::vector<int>& exponents) {
+CellPoint node_position(const std::vector<int>& exponents) {
   const int parts = static_cast<int>(exponents.size());
   if (parts == 1) return {1, 0, 0, 0};
   const int total = std::accumulate(exponents.begin(), exponents.end(), 0);
   const std::vector<double> line = lobatto_points(total);
-  Barycentric position{};
+  CellPoint position{};
   double sum = 0;
   for (int i = 0; i < parts; ++i) {
     std::vector<int> others = exponents;
     others.erase(others.begin() + i);
-    const Barycentric on_face = node_position(others);
+    const CellPoint on_face = node_position(others);
     const double weight = line[total - exponents[i]];
     for (int j = 0; j < parts - 1; ++j) position[j < i ? j : j + 1] += weight * on_face[j];
     sum += weight;
@@ -44,7 +46,7 @@ long double factorial(int n) {
 }
 
 /// x^a / a!, which is Bernstein's polynomial over N!. Lowering an exponent differentiates it.
-long double mode(const Exponents& exponents, const Barycentric& point) {
+long double mode(const Exponents& exponents, const CellPoint& point) {
   long double product = 1;
   for (int i = 0; i < 4; ++i) {
     if (exponents[i] < 0) return 0;
@@ -85,7 +87,7 @@ std::vector<double> rows_of(const Wide& matrix) {
 }
 
 /// [point][node]: Bernstein's polynomials, or their derivatives by coordinate `by` from 1 on.
-Wide basis_matrix(int dim, int order, const std::vector<Barycentric>& points, int by = 0) {
+Wide basis_matrix(int dim, int order, const std::vector<CellPoint>& points, int by = 0) {
   const std::vector<Exponents> exponents = all_exponents(dim, order);
   Wide matrix(points.size(), exponents.size());
   for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
@@ -101,7 +103,7 @@ Wide basis_matrix(int dim, int order, const std::vector<Barycentric>& points, in
 }
 
 /// [node][point]: from values at a rule's points to their integrals against those polynomials.
-Wide integrals(const Wide& basis, const SimplexRule& rule, long double factor) {
+Wide integrals(const Wide& basis, const PointRule& rule, long double factor) {
   Wide matrix = basis.transpose();
   for (Eigen::Index j = 0; j < matrix.cols(); ++j) matrix.col(j) *= factor * rule.weights[j];
   return matrix;
@@ -117,15 +119,29 @@ Wide mass_matrix(int dim, int order) {
   });
 }
 
-}  // namespace
+class SimplexElement final : public ReferenceElement {
+ public:
+  SimplexElement(int dim, int order);
+  [[nodiscard]] std::vector<double> basis_at(const CellPoint& point) const override;
+  [[nodiscard]] ElementMap values_at(std::span<const CellPoint> points) const override;
+  [[nodiscard]] std::vector<double> lattice_values() const override {
+    return rows_of(basis_matrix(dim_, order_, Lattice(CellShape::simplex, dim_, order_).points()));
+  }
+  [[nodiscard]] CubatureMatrices cubature_matrices() const override;
+  [[nodiscard]] std::vector<double> trace_map(int order) const override;
 
-ReferenceElement::ReferenceElement(int dim, int order)
+ private:
+  int dim_, order_;
+  std::vector<Exponents> exponents_;
+};
+
+SimplexElement::SimplexElement(int dim, int order)
     : dim_(dim), order_(order), exponents_(all_exponents(dim, order)) {
   for (const Exponents& each : exponents_)
     points_.push_back(node_position({each.values, each.values + dim + 1}));
   const Wide to_modes =
       inverse(tabulate(points_.size(), [&](auto i, auto j) { return mode(exponents_[j], points_[i]); }));
-  interpolation_ = {points_.size(), rows_of(to_modes.transpose() / factorial(order))};
+  interpolation_ = ElementMap({{points_.size(), rows_of(to_modes.transpose() / factorial(order))}});
 
   const auto partial = [&](Eigen::Index point, Exponents lowered, int by) {
     --lowered[by];
@@ -161,7 +177,7 @@ ReferenceElement::ReferenceElement(int dim, int order)
   }
 }
 
-std::vector<double> ReferenceElement::basis_at(const Barycentric& point) const {
+std::vector<double> SimplexElement::basis_at(const CellPoint& point) const {
   const long double scale = factorial(order_);
   std::vector<double> basis(exponents_.size());
   for (std::size_t node = 0; node < basis.size(); ++node)
@@ -169,19 +185,19 @@ std::vector<double> ReferenceElement::basis_at(const Barycentric& point) const {
   return basis;
 }
 
-ElementMap ReferenceElement::values_at(std::span<const Barycentric> points) const {
+ElementMap SimplexElement::values_at(std::span<const CellPoint> points) const {
   std::vector<double> weights(exponents_.size() * points.size());
   for (std::size_t point = 0; point < points.size(); ++point) {
     const std::vector<double> basis = basis_at(points[point]);
     for (std::size_t node = 0; node < basis.size(); ++node)
       weights[node * points.size() + point] = basis[node];
   }
-  return {points.size(), std::move(weights)};
+  return ElementMap({{points.size(), std::move(weights)}});
 }
 
-CubatureMatrices ReferenceElement::cubature_matrices() const {
-  const SimplexRule rule = compact_rule(dim_, order_);
-  const SimplexRule face_rule = compact_rule(dim_ - 1, order_);
+CubatureMatrices SimplexElement::cubature_matrices() const {
+  const PointRule rule = compact_rule(dim_, order_);
+  const PointRule face_rule = compact_rule(dim_ - 1, order_);
   const Wide values = basis_matrix(dim_, order_, rule.points);
   const Wide face_values = basis_matrix(dim_ - 1, order_, face_rule.points);
   const Wide inverse_mass = inverse(mass_matrix(dim_, order_));
@@ -216,8 +232,8 @@ CubatureMatrices ReferenceElement::cubature_matrices() const {
           rows_of(face_lift)};
 }
 
-std::vector<double> ReferenceElement::trace_map(int order) const {
-  const SimplexRule rule = simplex_rule(dim_ - 1, std::max(order, order_) + 1);
+std::vector<double> SimplexElement::trace_map(int order) const {
+  const PointRule rule = simplex_rule(dim_ - 1, std::max(order, order_) + 1);
   const Wide other = basis_matrix(dim_ - 1, order, rule.points);
   const Wide moments = integrals(other, rule, 1);
   std::vector<double> map = rows_of(
@@ -227,15 +243,10 @@ std::vector<double> ReferenceElement::trace_map(int order) const {
   return map;
 }
 
-void ElementMap::apply(const double* values, std::size_t stride, std::vector<double>& result) const {
-  result.assign(outputs_, 0);
-  double* sums = result.data();
-  for (std::size_t input = 0; input < weights_.size() / outputs_; ++input) {
-    const double value = values[input * stride];
-    const double* column = &weights_[input * outputs_];
-#pragma omp simd
-    for (std::size_t output = 0; output < outputs_; ++output) sums[output] += value * column[output];
-  }
+}  // namespace
+
+std::unique_ptr<ReferenceElement> simplex_element(int dim, int order) {
+  return std::make_unique<SimplexElement>(dim, order);
 }
 
 }  // namespace dgwave

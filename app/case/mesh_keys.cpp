@@ -1,0 +1,219 @@
+#include "app/case/mesh_keys.hpp"
+
+#include "app/case/accuracy_keys.hpp"
+#include "app/case/material_keys.hpp"
+#include "app/case/spec_builders.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "mesh/box.hpp"
+#include "mesh/geometry.hpp"
+#include "mesh/import.hpp"
+#include "mesh/layers.hpp"
+
+namespace dgwave {
+namespace {
+
+constexpr int max_layers = 1000;
+
+Spec layers_spec() {
+  using namespace specs;
+  const Spec corner = list(number(), 1, 2), surface = varying(number());
+  const Spec region =
+      record({required({"name", text(), "its group"}), required({"bottom", surface, "as `top`", "m"})});
+  return record(
+      {required({"min", corner, "the lowest horizontal coordinates; one entry makes a 2D mesh", "m"}),
+       required({"max", corner, "the highest", "m"}),
+       required({"top", surface, "the elevation, on the last axis; it may vary with the others", "m"}),
+       required({"regions", list(region, 1, max_layers), "from the top down"})});
+}
+
+/// Of `given`, by group or `default`.
+double size_of_region(const Json& given, const std::vector<Group>& groups, const std::string& name) {
+  if (given.is_number()) return given;
+  std::optional<double> size, fallback;
+  for (const auto& entry : given.items()) {
+    const std::vector<int> named = groups_called(entry.key(), groups);
+    if (named.empty() && lower_case(entry.key()) != default_group) {
+      std::vector<std::string> valid{default_group};
+      for (const Group& group : groups) valid.push_back(group.name);
+      refuse("mesh.size." + entry.key(), "the layers have no region '{}'. {}", entry.key(),
+             suggest(entry.key(), valid));
+    }
+    if (named.empty()) fallback = entry.value();
+    if (named == groups_called(name, groups)) size = entry.value();
+  }
+  if (!size && !fallback)
+    refuse("mesh.size", "the region '{}' has no size. Give it one, or add `default`.", name);
+  return size ? *size : *fallback;
+}
+
+Layers layers_from(const Json& mesh) {
+  const Json& given = mesh["layers"];
+  Layers layers;
+  layers.dim = static_cast<int>(given["min"].size()) + 1;
+  if (given["max"].size() != given["min"].size())
+    refuse("mesh.layers.max", "give {} entries, as `min` has.", layers.dim - 1);
+  if (!mesh.contains("size"))
+    refuse("mesh.size", "the key is missing. Add it, in m. Or add `accuracy`, which chooses it.");
+  const double scale = mesh["scale"];
+  for (int axis = 0; axis + 1 < layers.dim; ++axis) {
+    layers.min[axis] = scale * given["min"][axis].get<double>();
+    layers.max[axis] = scale * given["max"][axis].get<double>();
+    if (layers.max[axis] <= layers.min[axis])
+      refuse("mesh.layers.max", "it must exceed `min` along {}.", "xyz"[axis]);
+  }
+  const auto surface = [&](const Json& value, const std::string& key) -> Elevation {
+    return [scale, at = quantity_from(value, layers.dim - 1, layers.dim == 3 ? "xy" : "x", key, "m")](
+               const Point& point) { return scale * at(1 / scale * point); };
+  };
+  layers.top = surface(given["top"], "mesh.layers.top");
+  layers.order = mesh.value("order", layers.order);
+  std::vector<Group> groups;
+  for (const Json& region : given["regions"]) {
+    if (std::ranges::count(groups, region["name"].get<std::string>(), &Group::name) == 0)
+      groups.push_back({static_cast<int>(groups.size()) + 1, region["name"]});
+  }
+  for (const Json& region : given["regions"]) {
+    layers.regions.push_back(
+        {region["name"],
+         surface(region["bottom"], fmt::format("mesh.layers.regions.{}.bottom", layers.regions.size())),
+         size_of_region(mesh["size"], groups, region["name"])});
+  }
+  return layers;
+}
+
+Box box_from(const Json& mesh) {
+  for (const char* key : {"size", "refine", "parameters"}) {
+    if (mesh.contains(key))
+      refuse(fmt::format("mesh.{}", key),
+             "a box is sized by its `cells`, so `{}` would do nothing. Remove it.", key);
+  }
+  if (mesh.value("order", 1) != 1)
+    refuse("mesh.order",
+           "a box has no curves, so `order` would do nothing. Remove it; the solver's is the case's own "
+           "`order`.");
+  const Json& given = mesh["box"];
+  Box box;
+  box.dim = static_cast<int>(given["min"].size());
+  box.shape = cell_shape_of(mesh);
+  for (const char* key : {"max", "cells"}) {
+    if (std::ssize(given[key]) != box.dim)
+      refuse(fmt::format("mesh.box.{}", key), "give {} entries, as `min` has.", box.dim);
+  }
+  const double scale = mesh["scale"];
+  for (int axis = 0; axis < box.dim; ++axis) {
+    box.min[axis] = scale * given["min"][axis].get<double>();
+    box.max[axis] = scale * given["max"][axis].get<double>();
+    box.cells[axis] = given["cells"][axis];
+    if (box.max[axis] <= box.min[axis]) refuse("mesh.box.max", "it must exceed `min` along {}.", "xyz"[axis]);
+  }
+  return box;
+}
+
+MeshFile file_from(const Json& mesh) {
+  MeshFile file{mesh["file"].get<std::string>(), std::nullopt, {}, mesh["scale"]};
+  if (mesh.contains("order")) file.order = mesh["order"].get<int>();
+  const Json size = mesh.value("size", Json::object());
+  if (size.is_object()) {
+    for (const auto& entry : size.items()) file.region_sizes[entry.key()] = entry.value();
+  }
+  for (const Json& near : mesh.value("refine", Json::array())) {
+    const auto point = [](const Json& given) {
+      Point at{};
+      std::copy(given.begin(), given.end(), at.begin());
+      return at;
+    };
+    file.refinements.push_back(
+        {point(near["position"]), point(near.value("to", near["position"])), near["size"], near["radius"]});
+  }
+  if (sizes_all_regions(size)) file.size = std::max_element(size.begin(), size.end())->get<double>();
+  if (mesh.contains("parameters")) {
+    for (const auto& entry : mesh["parameters"].items()) file.parameters[entry.key()] = entry.value();
+  }
+  return file;
+}
+
+}  // namespace
+
+Key mesh_key() {
+  using namespace specs;
+  const Spec box = record({required({"min", vector(), "the lowest corner; two entries make a 2D mesh", "m"}),
+                           required({"max", vector(), "the highest corner", "m"}),
+                           {"cells", list(integer(1, max_cells), 2, 3),
+                            "the cells along each axis; `accuracy` or `output.room` can choose them"}});
+  return required(
+      {"mesh",
+       record(
+           {{"file", path(), "a .msh file, or geometry for Gmsh to mesh: .geo, .step or .brep"},
+            {"size", one_or_by_region(positive(), "m"), "geometry and layers: the largest element size", "m"},
+            {"refine",
+             list(record({required({"position", vector(), "", "m"}),
+                          {"to", vector(), "the other end of a line", "m"},
+                          required({"size", positive(),
+                                    "within `radius`; beyond, it grows by half the distance", "m"}),
+                          defaulting({"radius", number(0), "", "m"}, 0.0)}),
+                  0, max_refinements),
+             "geometry only: places with smaller elements"},
+            {"parameters", map({"NAME", number(), "a `DefineConstant` of the script; not scaled"}),
+             ".geo only"},
+            {"order", integer(1, max_geometry_order), "geometry and layers: above 1, elements are curved", "",
+             false, nullptr, "the script's, or 1; for layers, 4"},
+            defaulting({"scale", positive(), "metres per unit of the file; every other length is in metres"},
+                       1.0),
+            {"shape", choice({"simplex", "hex"}), "of a box's elements; `hex` gives quadrilaterals in 2D", "",
+             false, nullptr, "`hex` where `accuracy` or `output.room` sizes the box, else `simplex`"},
+            {"box", box,
+             "instead of `file`: 1 hexahedron, 2 triangles or 6 tetrahedra a cell; region `domain`, sides "
+             "`xmin` … `zmax`"},
+            {"layers", layers_spec(),
+             "instead of `file`: hexahedra between surfaces, with sides named as a box's"}}),
+       "a `file`, a `box` or `layers`"});
+}
+
+void vet_mesh_keys(const Json& mesh) {
+  if (mesh.count("file") + mesh.count("box") + mesh.count("layers") != 1)
+    refuse("mesh", "give either `file`, `box` or `layers`.");
+  if (!mesh.contains("layers")) return;
+  for (const char* key : {"refine", "parameters"}) {
+    if (mesh.contains(key))
+      refuse(fmt::format("mesh.{}", key),
+             "layers are sized by `size` alone, so `{}` would do nothing. Remove it.", key);
+  }
+  if (mesh.value("shape", "hex") != "hex")
+    refuse("mesh.shape", "layers are made of hexahedra. Remove the key.");
+}
+
+CellShape cell_shape_of(const Json& mesh) {
+  return mesh.contains("layers") || mesh.value("shape", "simplex") == "hex" ? CellShape::hex
+                                                                            : CellShape::simplex;
+}
+
+std::optional<int> dimension_of(const Json& mesh) {
+  if (mesh.contains("box")) return mesh["box"]["min"].size();
+  return mesh.contains("layers") ? std::optional<int>(mesh["layers"]["min"].size() + 1) : std::nullopt;
+}
+
+Mesh mesh_from(const Json& mesh, const std::function<void(int, double)>& vet) {
+  if (mesh.contains("box")) {
+    const Box box = box_from(mesh);
+    if (box.elements() <= max_cells) vet(box.dim, box.elements());
+    return build_mesh(box_mesh(box));
+  }
+  if (mesh.contains("layers")) {
+    const Layers layers = layers_from(mesh);
+    return build_mesh(layered_mesh(layers, [&](double elements) { vet(layers.dim, elements); }));
+  }
+  RawMesh raw = import_mesh(file_from(mesh));
+  vet(raw.dim, static_cast<double>(raw.cells.size()));
+  Mesh made = build_mesh(std::move(raw));
+  for (std::size_t cell = 0; cell < made.size() && mesh.contains("shape"); ++cell) {
+    if (made.shape(cell) == cell_shape_of(mesh)) continue;
+    refuse("mesh.shape",
+           "a file decides its own shapes, and {} has another. Remove the key; in a script, `Transfinite` "
+           "and `Recombine` make hexahedra.",
+           describe_cell(made, cell));
+  }
+  return made;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,305 @@
+#include "mesh/layers.hpp"
+
+#include <numeric>
+
+#include <utility>
+#include "core/error.hpp"
+#include "mesh/box.hpp"
+#include "mesh/lattice.hpp"
+
+namespace dgwave {
+namespace {
+
+constexpr int most_halvings = 5;
+
+/// A sum of the given surfaces, of which the top is number 0, and a constant.
+struct Sheet {
+  std::size_t region = 0;  // between its top and its bottom
+  double top = 0, bottom = 0, level = 0;
+
+  [[nodiscard]] bool is_level() const { return top == 0 && bottom == 0; }
+  [[nodiscard]] Sheet towards(const Sheet& other, double part) const {
+    return {region, std::lerp(top, other.top, part), std::lerp(bottom, other.bottom, part),
+            std::lerp(level, other.level, part)};
+  }
+};
+
+/// One cell thick.
+struct Row {
+  Sheet upper, lower;
+  int doublings = 0;  // of the finest width
+};
+
+/// The finest columns, and the rows from the top down.
+struct Stack {
+  std::array<double, 2> columns{1, 1};
+  std::vector<Row> rows;
+
+  [[nodiscard]] double cells(int dim) const {
+    double count = 0;
+    for (const Row& row : rows) count += columns[0] * columns[1] / std::exp2((dim - 1) * row.doublings);
+    return count;
+  }
+};
+
+/// A count that is whole but for rounding stays.
+double count_for(double length, double size) { return std::max(1.0, std::ceil(length / size * (1 - 1e-9))); }
+
+void require_few(double cells) {
+  if (cells > max_cells)
+    refuse("mesh.size", "the layers would have {:.3g} elements; the limit is {}. Check the units.", cells,
+           max_cells);
+}
+
+class Layering {
+ public:
+  explicit Layering(const Layers& layers)
+      : layers_(layers),
+        up_(layers.dim - 1),
+        finest_(std::ranges::min(layers.regions, {}, &Layers::Region::size).size) {}
+
+  /// The surfaces' ranges, from the nodes that the finest cells would have.
+  void survey(const std::function<void(double)>& vet) {
+    const std::array columns = columns_for(finest_, 0);
+    require_few(columns[0] * columns[1]);
+    vet(columns[0] * columns[1]);
+    ranges_.resize(layers_.regions.size() + 1);
+    const auto nodes = [&](int axis) {
+      return axis < up_ ? static_cast<std::size_t>(columns[axis]) * layers_.order : 0;
+    };
+    for (std::size_t i = 0; i <= nodes(0); ++i) {
+      for (std::size_t j = 0; j <= nodes(1); ++j) {
+        const Point point = point_at({i, j}, {nodes(0), nodes(1)});
+        for (std::size_t region = 0; region < layers_.regions.size(); ++region) {
+          const auto [top, bottom] = surfaces_at(region, point);
+          ranges_[region].include({top, top - bottom, 0});
+          if (region + 1 == layers_.regions.size()) ranges_.back().include({bottom, 0, 0});
+        }
+      }
+    }
+  }
+
+  /// Tries each width that makes the most of one region's size.
+  [[nodiscard]] Stack cheapest_stack() const {
+    const std::vector<Row> rows = all_rows();
+    Stack best{columns_for(finest_, 0), rows};
+    for (const Layers::Region& region : layers_.regions) {
+      const double width = region.size / std::exp2(std::ceil(std::log2(region.size / finest_) - 1e-9));
+      for (int most = 1; most <= most_halvings; ++most) {
+        Stack stack{columns_for(width, most), rows};
+        coarsen(stack, most);
+        // Mortars cost time too.
+        if (stack.cells(layers_.dim) < 0.85 * best.cells(layers_.dim)) best = std::move(stack);
+      }
+    }
+    return best;
+  }
+
+  [[nodiscard]] RawMesh build(const Stack& stack) const {
+    RawMesh mesh;
+    mesh.dim = layers_.dim;
+    mesh.groups = box_sides(mesh.dim);
+    mesh.curvature.order = layers_.order;
+    mesh.curvature.stride = node_count(CellShape::hex, mesh.dim, layers_.order);
+    const std::vector<Row>& rows = stack.rows;
+    Plane upper = add_vertices(stack, rows.front().upper, rows.front().doublings, mesh);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const int doublings = std::min(rows[i].doublings, rows[std::min(i + 1, rows.size() - 1)].doublings);
+      const Plane lower = add_vertices(stack, rows[i].lower, doublings, mesh);
+      add_cells(stack, i, {lower, std::exchange(upper, lower)}, mesh);
+    }
+    if (mesh.curvature.offsets.empty()) mesh.curvature = {};
+    mesh.cell_numbers.resize(mesh.cells.size());
+    std::iota(mesh.cell_numbers.begin(), mesh.cell_numbers.end(), 1);
+    return mesh;
+  }
+
+ private:
+  using Pair = std::array<std::size_t, 2>;
+
+  /// The vertices on one sheet.
+  struct Plane {
+    std::size_t first, step, across;  // `step` is in the finest columns
+
+    [[nodiscard]] Index vertex(const Pair& at) const {
+      return static_cast<Index>(first + at[0] / step * across + at[1] / step);
+    }
+  };
+
+  [[nodiscard]] std::array<double, 2> columns_for(double width, int doublings) const {
+    std::array<double, 2> columns{1, 1};
+    for (int axis = 0; axis < up_; ++axis)
+      columns[axis] = count_for(layers_.max[axis] - layers_.min[axis], std::ldexp(width, doublings)) *
+                      std::exp2(doublings);
+    return columns;
+  }
+
+  [[nodiscard]] Pair columns_of(const Stack& stack) const {
+    return {static_cast<std::size_t>(stack.columns[0]),
+            up_ > 1 ? static_cast<std::size_t>(stack.columns[1]) : 0};
+  }
+
+  [[nodiscard]] Point point_at(const Pair& at, const Pair& counts) const {
+    Point point{};
+    for (int axis = 0; axis < up_; ++axis)
+      point[axis] = std::lerp(layers_.min[axis], layers_.max[axis],
+                              static_cast<double>(at[axis]) / static_cast<double>(counts[axis]));
+    return point;
+  }
+
+  [[nodiscard]] std::pair<double, double> surfaces_at(std::size_t region, const Point& point) const {
+    const Layers::Region& own = layers_.regions[region];
+    const double top = (region == 0 ? layers_.top : layers_.regions[region - 1].bottom)(point),
+                 bottom = own.bottom(point);
+    const auto where = [&] { return format_point(point, up_); };
+    const auto key = [&] { return fmt::format("mesh.layers.regions.{}.bottom", region); };
+    if (!std::isfinite(top - bottom))
+      refuse(std::isfinite(top) ? key() : "mesh.layers.top", "it is not a finite number at {}.", where());
+    if (top - bottom < 1e-4 * finest_) {
+      refuse(key(),
+             "the surfaces {} at {}: the bottom of '{}' lies at {:.6g} m there, and its top at {:.6g} m. The "
+             "last "
+             "axis is up, and each region must have some thickness everywhere.",
+             top < bottom ? "cross" : "touch", where(), own.name, bottom, top);
+    }
+    return {top, bottom};
+  }
+
+  [[nodiscard]] Point position(const Sheet& sheet, Point point) const {
+    const auto [top, bottom] = sheet.is_level() ? std::pair(0.0, 0.0) : surfaces_at(sheet.region, point);
+    point[up_] = sheet.level + sheet.top * top + sheet.bottom * bottom;
+    return point;
+  }
+
+  /// Where a region has room, a level plane parts its bent rows from the others.
+  [[nodiscard]] std::vector<Row> all_rows() const {
+    std::vector<Row> rows;
+    for (std::size_t region = 0; region < layers_.regions.size(); ++region) {
+      const double size = layers_.regions[region].size;
+      const Bounds &above = ranges_[region], &below = ranges_[region + 1];
+      const auto level = [&](double height) { return Sheet{region, 0, 0, height}; };
+      const auto add = [&](const Sheet& upper, const Sheet& lower, double thickness) {
+        const double count = count_for(thickness, size);
+        require_few(count);
+        for (int i = 0; i < count; ++i)
+          rows.push_back({upper.towards(lower, i / count), upper.towards(lower, (i + 1) / count)});
+      };
+      // Whole rows, the thinnest of which has half its usual height.
+      const auto reach = [&](const Bounds& range) {
+        return range.extent()[0] > 0 ? size * count_for(2 * range.extent()[0], size) : 0;
+      };
+      const Sheet top = reach(above) > 0 ? Sheet{region, 1, 0, 0} : level(above.max[0]),
+                  bottom = reach(below) > 0 ? Sheet{region, 0, 1, 0} : level(below.min[0]);
+      const double high = above.max[0] - reach(above), low = below.min[0] + reach(below);
+      if (high - low < size / 2) {
+        add(top, bottom, above.max[1]);
+        continue;
+      }
+      if (!top.is_level()) add(top, level(high), reach(above));
+      add(level(high), level(low), high - low);
+      if (!bottom.is_level()) add(level(low), bottom, reach(below));
+    }
+    return rows;
+  }
+
+  void coarsen(Stack& stack, int most) const {
+    double width = 0;
+    for (int axis = 0; axis < up_; ++axis)
+      width = std::max(width, (layers_.max[axis] - layers_.min[axis]) / stack.columns[axis]);
+    std::vector<Row>& rows = stack.rows;
+    for (Row& row : rows)
+      row.doublings = std::clamp(
+          static_cast<int>(std::log2(layers_.regions[row.upper.region].size / width) + 1e-9), 0, most);
+    const auto limit = [](Row& row, const Row& beside, const Sheet& shared) {
+      row.doublings = std::min(row.doublings, beside.doublings + (shared.is_level() ? 1 : 0));
+    };
+    for (std::size_t i = 1; i < rows.size(); ++i) limit(rows[i], rows[i - 1], rows[i].upper);
+    for (std::size_t i = rows.size() - 1; i > 0; --i) limit(rows[i - 1], rows[i], rows[i].upper);
+  }
+
+  Plane add_vertices(const Stack& stack, const Sheet& sheet, int doublings, RawMesh& mesh) const {
+    const Pair columns = columns_of(stack);
+    const std::size_t step = std::size_t{1} << doublings;
+    const Plane plane{mesh.vertices.size(), step, columns[1] / step + 1};
+    for (std::size_t i = 0; i <= columns[0]; i += step) {
+      for (std::size_t j = 0; j <= columns[1]; j += step)
+        mesh.vertices.push_back(position(sheet, point_at({i, j}, columns)));
+    }
+    return plane;
+  }
+
+  /// `planes` are the row's lower and upper one.
+  void add_cells(const Stack& stack, std::size_t number, const std::array<Plane, 2>& planes,
+                 RawMesh& mesh) const {
+    const Row& row = stack.rows[number];
+    const Pair columns = columns_of(stack);
+    const std::size_t step = std::size_t{1} << row.doublings;
+    const Topology& topology = topology_of(CellShape::hex, mesh.dim);
+    const Index label = label_of(layers_.regions[row.upper.region].name, mesh.groups);
+    for (std::size_t i = 0; i < columns[0]; i += step) {
+      for (std::size_t j = 0; j < std::max<std::size_t>(columns[1], 1); j += step) {
+        Corners& corners = mesh.cells.emplace_back(corners_from({}));
+        for (int k = 0; k < std::ssize(topology.corners); ++k)
+          corners[k] = planes[k % 2].vertex({i + step * (k >> up_), j + (up_ > 1 ? step * (k >> 1 & 1) : 0)});
+        mesh.cell_labels.push_back(label);
+        std::array<bool, 6> outer{i == 0, i + step == columns[0], j == 0, j + step == columns[1]};
+        outer[2L * up_] = number + 1 == stack.rows.size();
+        outer[2L * up_ + 1] = number == 0;
+        for (int side = 0; side < 2 * mesh.dim; ++side) {
+          if (outer[side]) add_side(corners, side, mesh);
+        }
+        mesh.curvature.append(row.upper.is_level() && row.lower.is_level() ? std::vector<Point>()
+                                                                           : bends_of(row, corners, mesh));
+      }
+    }
+  }
+
+  static Index label_of(const std::string& name, Grouping& groups) {
+    const auto number =
+        static_cast<int>(std::ranges::find(groups.regions, name, &Group::name) - groups.regions.begin()) + 1;
+    if (number > std::ssize(groups.regions)) groups.regions.push_back({number, name});
+    groups.labels.push_back({number});
+    return static_cast<Index>(groups.labels.size() - 1);
+  }
+
+  /// How far the surfaces lie from the straight cell, at the nodes of its lattice.
+  [[nodiscard]] std::vector<Point> bends_of(const Row& row, const Corners& corners,
+                                            const RawMesh& mesh) const {
+    const Topology& topology = topology_of(CellShape::hex, mesh.dim);
+    std::vector<Point> offsets;
+    std::array<double, 2> bends{};
+    for (const CellPoint& place : geometry_lattice(CellShape::hex, mesh.dim, layers_.order).points()) {
+      for (int side = 0; side < 2 && place[mesh.dim] == 0; ++side) {
+        Point straight{};
+        for (const int corner : topology.faces[2 * up_ + side]) {
+          double weight = 1;
+          for (int axis = 1; axis <= up_; ++axis)
+            weight *= 1 - std::abs(place[axis] - topology.corners[corner][axis]);
+          straight = straight + weight * mesh.vertices[corners[corner]];
+        }
+        bends[side] = position(side == 0 ? row.lower : row.upper, straight)[up_] - straight[up_];
+        if (std::abs(bends[side]) < 1e-10 * finest_ + 1e-14 * norm(straight)) bends[side] = 0;
+      }
+      offsets.emplace_back()[up_] = std::lerp(bends[0], bends[1], place[mesh.dim]);
+    }
+    return offsets;
+  }
+
+  const Layers& layers_;
+  int up_;
+  double finest_;
+  std::vector<Bounds> ranges_;  // [surface]: of its elevation, and of the thickness of the region under it
+};
+
+}  // namespace
+
+RawMesh layered_mesh(const Layers& layers, const std::function<void(double)>& vet) {
+  Layering layering(layers);
+  layering.survey(vet);
+  const Stack stack = layering.cheapest_stack();
+  require_few(stack.cells(layers.dim));
+  vet(stack.cells(layers.dim));
+  return layering.build(stack);
+}
+
+}  // namespace dgwave

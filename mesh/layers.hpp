@@ -1,0 +1,33 @@
+// Hexahedra between surfaces that lie one above the other. The last axis is up.
+#pragma once
+
+#include <functional>
+
+#include "mesh/mesh.hpp"
+
+namespace dgwave {
+
+/// Of a point's horizontal coordinates.
+using Elevation = std::function<double(const Point&)>;
+
+struct Layers {
+  struct Region {
+    std::string name;
+    Elevation bottom;
+    double size;  // of its largest edges
+  };
+
+  int dim = 3;
+  Point min{}, max{};  // horizontal
+  Elevation top;
+  std::vector<Region> regions;  // from the top down
+  int order = 4;                // of the cells at surfaces that bend
+};
+
+/// Cells are as wide as their region's size allows, by factors of two. Those of different widths meet in
+/// mortars, and only on level planes; away from a bent surface they are bricks. The sides are named as a
+/// box's, and regions of one name are one group. `vet` hears the number of cells before they are made, and
+/// may refuse it.
+RawMesh layered_mesh(const Layers& layers, const std::function<void(double)>& vet);
+
+}  // namespace dgwave
