@@ -1,30 +1,38 @@
-# The seismic benchmark LOH.1: a double couple under a soft layer. Meant for a GPU.
-# The mesh is coarse far from the receivers on purpose, which the warning about its band reflects.
+# SCEC's seismic benchmark LOH.1: a double couple under a soft layer. Meant for a GPU.
 
 equation: elastic
-order: 8
+order: 7
 precision: single
 
 mesh:
-  file: loh1.geo              # x north, y east, z down
-  parameters: {fine: 350}
+  layers:                     # x east, y north, z up
+    min: [-1500, -1500]
+    max: [11500, 9500]
+    top: 0
+    regions:
+      - {name: layer, bottom: -1000}
+      - {name: half_space, bottom: -4000}
+  size: {layer: 500, half_space: 1000}
 
 materials:
   layer: {density: 2600, vp: 4000, vs: 2000}
   half_space: {density: 2700, vp: 6000, vs: 3464}
 
 boundaries:
-  surface: free
-  default: absorbing
+  zmax: free
+
+pml:
+  thickness: 2000
+  sides: [xmin, xmax, ymin, ymax, zmin]
 
 sources:
   - type: moment              # the same as tensor: {xy: 1e18}
-    position: [0, 0, 2000]
+    position: [0, 0, -2000]
     strike: 0
     dip: 90
     rake: 0
     moment: 1e18
-    axes: ned
+    axes: enu
     signal: {type: step, width: 0.06, delay: 0.36}   # the moment's history
 
 receivers:

@@ -47,8 +47,8 @@ double count_for(double length, double size) { return std::max(1.0, std::ceil(le
 
 void require_few(double cells) {
   if (cells > max_cells)
-    refuse("mesh.size", "the layers would have {:.3g} elements; the limit is {}. Check the units.", cells,
-           max_cells);
+    refuse("mesh.size", "the layers would have at least {:.3g} elements; the limit is {}. Check the units.",
+           cells, max_cells);
 }
 
 class Layering {
@@ -61,8 +61,13 @@ class Layering {
   /// The surfaces' ranges, from the nodes that the finest cells would have.
   void survey(const std::function<void(double)>& vet) {
     const std::array columns = columns_for(finest_, 0);
-    require_few(columns[0] * columns[1]);
-    vet(columns[0] * columns[1]);
+    // A mesh that is far too large shows at one corner already.
+    const auto finest =
+        std::ranges::find(layers_.regions, finest_, &Layers::Region::size) - layers_.regions.begin();
+    const auto [high, low] = surfaces_at(finest, layers_.min);
+    const double least = columns[0] * columns[1] * count_for(high - low, finest_);
+    require_few(least);
+    vet(least);
     ranges_.resize(layers_.regions.size() + 1);
     const auto nodes = [&](int axis) {
       return axis < up_ ? static_cast<std::size_t>(columns[axis]) * layers_.order : 0;

@@ -96,7 +96,10 @@ def spectrum(equation: Equation, order: int, penalties: Penalties, slopes: tuple
         if all(slopes) and list(choice) != sorted(choice):
             continue  # the axes are alike
         bases = [
-            [halves[parity ^ odd] if slope else eye[:, :1] for (_, parity), odd, slope in zip(choice, row, slopes, strict=True)]
+            [
+                halves[parity ^ odd] if slope else eye[:, :1]
+                for (_, parity), odd, slope in zip(choice, row, slopes, strict=True)
+            ]
             for row in equation.odd
         ]
         starts = np.cumsum([0] + [np.prod([each.shape[1] for each in row]) for row in bases])
@@ -110,7 +113,10 @@ def spectrum(equation: Equation, order: int, penalties: Penalties, slopes: tuple
             coupling, penalty = root @ coupling @ root, root @ penalty @ root
             for i, j in product(fields, fields):
                 along = coupling[i, j] * central + penalty[i, j] * jumps
-                factors = [a.T @ (along if k == axis else eye) @ b for k, (a, b) in enumerate(zip(bases[i], bases[j], strict=True))]
+                factors = [
+                    a.T @ (along if k == axis else eye) @ b
+                    for k, (a, b) in enumerate(zip(bases[i], bases[j], strict=True))
+                ]
                 matrix[starts[i] : starts[i + 1], starts[j] : starts[j + 1]] -= reduce(np.kron, factors)
         found.append(np.linalg.eigvals(matrix))
     return np.concatenate(found)
@@ -138,7 +144,9 @@ def axis_error(order: int, penalties: Penalties, size: float, periods: float) ->
 
 
 def size_for(error: float, order: int, penalties: Penalties, periods: float) -> float:
-    return float(brentq(lambda size: np.log(axis_error(order, penalties, size, periods) / error), 2e-4 * order**3, order / 3))
+    return float(
+        brentq(lambda size: np.log(axis_error(order, penalties, size, periods) / error), 2e-4 * order**3, order / 3)
+    )
 
 
 def print_penalties() -> None:
@@ -168,7 +176,10 @@ def print_errors() -> None:
             row = []
             for error, periods in (1e-3, 1), (1e-2, 1000):
                 size = size_for(error, order, penalties, periods)
-                power = np.log(axis_error(order, penalties, 1.1 * size, periods) / axis_error(order, penalties, size / 1.1, periods))
+                power = np.log(
+                    axis_error(order, penalties, 1.1 * size, periods)
+                    / axis_error(order, penalties, size / 1.1, periods)
+                )
                 row += [order / size, power / np.log(1.21)]
             print(name, order, *(f"{value:.3g}" for value in row), flush=True)
 

@@ -9,6 +9,20 @@
 
 namespace dgwave::cpu {
 
+inline std::vector<int> face_offsets_of(const Shape& shape) {
+  std::vector<int> offsets;
+  for (int axis = 0; axis < shape.dim; ++axis) {
+    for (int way = 0; way < shape.faces * face_turns; ++way) {
+      for (int line = 0; line < shape.face_nodes + most_lanes; ++line) {
+        const FaceIndex own = line_index(shape, axis, std::min(line, shape.face_nodes - 1));
+        offsets.push_back(shape.fields *
+                          node_beyond(shape, own, link_to(0, way / face_turns), way % face_turns));
+      }
+    }
+  }
+  return offsets;
+}
+
 template <class Real>
 class HexBackend final : public HostBackend<Real> {
  public:
@@ -16,16 +30,17 @@ class HexBackend final : public HostBackend<Real> {
       : HostBackend<Real>(problem, 1),
         stage_(stage),
         elements_(hex_elements(problem)),
+        face_offsets_(face_offsets_of(problem.shape())),
         points_(problem.type().matrices.line_points.begin(), problem.type().matrices.line_points.end()),
         coupling_table_(problem.op.coupling_table.begin(), problem.op.coupling_table.end()),
         material_table_(problem.op.material_table.begin(), problem.op.material_table.end()) {
     data_.reserve(hex_data_values(problem));
     for (const Block& block : problem.blocks) data_.insert(data_.end(), block.data.begin(), block.data.end());
     // A thread is worth waking for some ten microseconds of work.
-    const std::size_t values = problem.shape().element_values(), widest_vector = 64;
+    const std::size_t values = problem.shape().element_values();
     const std::size_t team =
         std::clamp<std::size_t>(elements_.size() * values / 3000, 1, omp_get_max_threads());
-    for (std::size_t i = 0; i < team; ++i) sums_.emplace_back(values + widest_vector);
+    for (std::size_t i = 0; i < team; ++i) sums_.emplace_back(values);
   }
 
  private:
@@ -36,14 +51,9 @@ class HexBackend final : public HostBackend<Real> {
     const Operator& op = this->problem().op;
     on_threads(sums_.size(), [&] {
       [[maybe_unused]] const FlushSubnormals flush;
-      HexData<Real> data{this->shape(),
-                         points_.data(),
-                         coupling_table_.data(),
-                         coefficient,
-                         static_cast<Real>(this->problem().pml_shift),
-                         input.fields,
-                         base.fields,
-                         output.fields};
+      HexData<Real> data{this->shape(),          points_.data(), face_offsets_.data(),
+                         coupling_table_.data(), coefficient,    static_cast<Real>(this->problem().pml_shift),
+                         input.fields,           base.fields,    output.fields};
 #pragma omp for schedule(static) nowait
       for (std::size_t element = first; element < last; ++element) {
         const HexElement& own = elements_[element];
@@ -64,6 +74,7 @@ class HexBackend final : public HostBackend<Real> {
 
   decltype(&simd_hex<16, Real>) stage_;
   std::vector<HexElement> elements_;
+  std::vector<int> face_offsets_;
   std::vector<Real> points_, coupling_table_, material_table_, data_;
   std::vector<AlignedArray<Real>> sums_;  // one a thread
 };

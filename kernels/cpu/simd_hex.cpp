@@ -1,7 +1,7 @@
 // SIMD lanes run across the lines of one element, so elements of any class may follow each other.
 #include "kernels/cpu/simd_hex.hpp"
 
-#include "kernels/cpu/simd.hpp"
+#include "kernels/cpu/simd_rows.hpp"
 #include "kernels/hex/line.hpp"
 #include "kernels/hex/lobatto.hpp"
 #include "kernels/physics/equations.hpp"
@@ -20,7 +20,7 @@ auto derivative_for(int count, Vector* /*type*/) -> void (*)(Vector*) {
 }
 
 /// As many lines along one axis as a vector has lanes: all that moves their values, whatever the equation.
-/// The sums are [field][node].
+/// The sums are [node][field], like the states.
 template <class Real>
 class LineGroup {
  public:
@@ -31,14 +31,26 @@ class LineGroup {
       : data_(data), sums_(sums), derivative_(derivative_for<Real>(nodes(), static_cast<Value*>(nullptr))) {}
 
   /// Spare lanes repeat the last line.
-  __attribute__((noinline)) void move_to(int axis, int first_line) {
-    const Shape& shape = data_.shape;
+  DGWAVE_INLINE void move_to(int axis, int first_line) {
     axis_ = axis;
     first_ = first_line;
-    count_ = shape.face_nodes - first_ < lanes ? shape.face_nodes - first_ : lanes;
-    for (int lane = 0; lane < lanes; ++lane) {
-      indices_[lane] = lane < count_ ? line_index(shape, axis, first_ + lane) : indices_[lane - 1];
-      starts_[lane] = first_node(shape, axis, indices_[lane]);
+    count_ = data_.shape.face_nodes - first_ < lanes ? data_.shape.face_nodes - first_ : lanes;
+  }
+
+  /// Each axis asks for one array, in as many parts as it has groups: the processor does not foresee strides
+  /// so long.
+  __attribute__((noinline)) void prefetch() const {
+    const Shape& shape = data_.shape;
+    const std::size_t row = std::size_t{1} * nodes() * shape.fields, size = row * shape.face_nodes;
+    const Real* array = axis_ == 0 ? data_.input + size : axis_ == 1 ? data_.output : data_.base;
+    array += data_.element * size + first_ * row;
+    for (std::size_t i = 0; i < count_ * row; i += 64 / sizeof(Real)) __builtin_prefetch(array + i, 0, 2);
+    if (axis_ == 0) return;
+    for (int face = 2 * axis_ - 2; face < 2 * axis_; ++face) {
+      const int* offsets = data_.face_offsets +
+                           face_offsets_at(shape, axis_ - 1, face_of(data_.links[face]), data_.turns[face]);
+      for (int line = first_; line < first_ + count_; line += 2)
+        __builtin_prefetch(data_.input + cell_of(data_.links[face]) * size + offsets[line], 0, 2);
     }
   }
 
@@ -49,8 +61,10 @@ class LineGroup {
   [[nodiscard]] __attribute__((noinline)) Value place(int axis) const {
     const bool slow = data_.shape.dim == 3 && axis == (axis_ == 0 ? 1 : 0);
     Value values{};
-    for (int lane = 0; lane < lanes; ++lane)
-      values[lane] = data_.points[slow ? indices_[lane].slow : indices_[lane].fast];
+    for (int lane = 0; lane < lanes; ++lane) {
+      const FaceIndex index = line_index(shape(), axis_, first_ + (lane < count_ ? lane : count_ - 1));
+      values[lane] = data_.points[slow ? index.slow : index.fast];
+    }
     return values;
   }
   DGWAVE_INLINE void differentiate(Array<Value, most_nodes>& values) const { derivative_(values.values); }
@@ -92,72 +106,66 @@ class LineGroup {
     return value;
   }
 
-  /// Of the fields that have a bit: [node][field] of the lines, and then of the two nodes beyond.
-  __attribute__((noinline)) void gather(unsigned own_fields, unsigned other_fields, Value* to) const {
-    const Shape& shape = data_.shape;
-    const int fields = shape.fields;
-    const auto copy = [&](const Real* from, const Array<int, lanes>& nodes, unsigned wanted, Value* node) {
-      for (; wanted != 0; wanted &= wanted - 1) {
-        const int field = __builtin_ctz(wanted);
-        Value values{};
-        _Pragma("GCC unroll 16") for (int lane = 0; lane < lanes; ++lane) values[lane] =
-            from[nodes[lane] + field];
-        node[field] = values;
-      }
-    };
-    Array<int, lanes> offsets;
-    for (int lane = 0; lane < lanes; ++lane) offsets[lane] = starts_[lane] * fields;
-    const Real* own = data_.input + data_.element * shape.nodes * fields;
-    const std::ptrdiff_t stride = std::ptrdiff_t{node_stride(shape, axis_)} * fields;
-    for (int i = 0; i < nodes(); ++i, to += fields) copy(own + i * stride, offsets, own_fields, to);
-    for (int face = 2 * axis_; face < 2 * axis_ + 2; ++face, to += fields) {
-      for (int lane = 0; lane < lanes; ++lane)
-        offsets[lane] = node_beyond(shape, indices_[lane], data_.links[face], data_.turns[face]) * fields;
-      copy(data_.input + std::size_t{cell_of(data_.links[face])} * shape.nodes * fields, offsets,
-           other_fields, to);
+  /// Of the element's fields that have a bit, and perhaps of others: [node][field].
+  template <int Fields, int First = 0>
+  __attribute__((noinline)) void gather(const Real* from, const int* offsets, int count, unsigned wanted,
+                                        Value* to) const {
+    constexpr int width = widest(Fields - First);
+    using Some = Rows<Real, DGWAVE_VECTOR_BYTES, width>;
+    const Offsets own = held(offsets);
+    const std::ptrdiff_t stride = stride_of(Fields);
+    for (int i = 0; i < count && (wanted >> First & ((1U << width) - 1)) != 0; ++i) {
+      const auto columns = Some::transposed(Some::load(from + First + i * stride, own.values));
+      DGWAVE_UNROLL
+      for (int k = 0; k < width; ++k) to[i * Fields + First + k] = columns[k];
     }
+    if constexpr (First + width < Fields) gather<Fields, First + width>(from, offsets, count, wanted, to);
   }
 
-  /// `terms` is [node][field].
-  __attribute__((noinline)) void add_to_sums(unsigned wanted, const Value* terms) const {
-    const Shape& shape = data_.shape;
-    const int stride = node_stride(shape, axis_), count = count_, length = nodes(), fields = shape.fields;
-    for (; wanted != 0; wanted &= wanted - 1) {
-      const int field = __builtin_ctz(wanted);
-      for (int lane = 0; lane < count; ++lane) {
-        Real* to = sums_ + field * shape.nodes + starts_[lane];
-        const Real* from = reinterpret_cast<const Real*>(terms + field) + lane;
-        for (int i = 0; i < length; ++i, to += stride, from += fields * lanes) *to += *from;
-      }
+  /// The inverse, added to `base` if there is one.
+  template <int Fields, int First = 0>
+  __attribute__((noinline)) void scatter(const Value* from, unsigned wanted, const Real* base,
+                                         Real* to) const {
+    constexpr int width = widest(Fields - First);
+    using Some = Rows<Real, DGWAVE_VECTOR_BYTES, width>;
+    const Offsets own = held(starts());
+    const std::ptrdiff_t stride = stride_of(Fields);
+    for (int i = 0, count = nodes(); i < count && (wanted >> First & ((1U << width) - 1)) != 0; ++i) {
+      typename Some::Square square;
+      DGWAVE_UNROLL
+      for (int k = 0; k < width; ++k) square[k] = from[i * Fields + First + k];
+      square = Some::transposed(square);
+      if (base != nullptr) square = square + Some::load(base + First + i * stride, own.values);
+      Some::store(to + First + i * stride, own.values, square);
     }
+    if constexpr (First + width < Fields) scatter<Fields, First + width>(from, wanted, base, to);
   }
 
-  /// From -q_t. Along the first axis, neighbouring lanes have neighbouring nodes.
-  template <int Fields>
-  __attribute__((noinline)) void step(const Value* rates) const {
-    const Real coefficient = data_.coefficient;
-    for (int i = 0; i < nodes(); ++i, rates += Fields) {
-      const std::size_t first = (data_.element * data_.shape.nodes + place_of(0, i)) * Fields;
-      const Real *base = data_.base + first, *from = reinterpret_cast<const Real*>(rates);
-      Real* output = data_.output + first;
-      for (int lane = 0, count = count_; lane < count; ++lane, base += Fields, output += Fields) {
-        Array<Real, Fields> values;
-        DGWAVE_UNROLL
-        for (int k = 0; k < Fields; ++k) values[k] = base[k] - coefficient * from[k * lanes + lane];
-        __builtin_memcpy(output, &values, sizeof values);
-      }
-    }
+  /// Where the lines meet a face of an element that is turned so.
+  [[nodiscard]] DGWAVE_INLINE const int* offsets_on(int face, int turn) const {
+    return data_.face_offsets + face_offsets_at(data_.shape, axis_, face, turn) + first_;
   }
-
+  [[nodiscard]] DGWAVE_INLINE const int* starts() const { return offsets_on(2 * axis_, 0); }
+  [[nodiscard]] DGWAVE_INLINE Real* sums() const { return sums_; }
   [[nodiscard]] DGWAVE_INLINE const HexData<Real>& data() const { return data_; }
   [[nodiscard]] DGWAVE_INLINE int axis() const { return axis_; }
-  [[nodiscard]] DGWAVE_INLINE Value sum_of(int field, int i) const {
-    Value value;
-    __builtin_memcpy(&value, sums_ + place_of(field * data_.shape.nodes, i), sizeof value);
-    return value;
-  }
 
  private:
+  using Offsets = Array<int, lanes>;
+
+  /// A copy, which no store can change.
+  static DGWAVE_INLINE Offsets held(const int* offsets) {
+    Offsets copy;
+    __builtin_memcpy(&copy, offsets, sizeof copy);
+    return copy;
+  }
+  static DGWAVE_INLINE constexpr int widest(int fields) {
+    return fields >= 4 && lanes >= 4 ? 4 : fields >= 2 ? 2 : 1;
+  }
+  [[nodiscard]] DGWAVE_INLINE int stride_of(int fields) const {
+    return node_stride(data_.shape, axis_) * fields;
+  }
+
   [[nodiscard]] __attribute__((noinline)) Value load_part(const Real* from) const {
     Value values{};
     _Pragma("GCC unroll 16") for (int lane = 0; lane < lanes; ++lane) values[lane] =
@@ -172,8 +180,6 @@ class LineGroup {
   Real* sums_;
   void (*derivative_)(Value*);
   int axis_ = 0, first_ = 0, count_ = 0;
-  Array<FaceIndex, lanes> indices_{};
-  Array<int, lanes> starts_{};  // nodes
 };
 
 template <class Physics, class Real>
@@ -186,7 +192,18 @@ class SimdLines : public LineGroup<Real> {
   template <unsigned Fields>
   DGWAVE_INLINE void read() {
     const bool pointwise = this->axis() == 0 && (Physics::lossy || this->of().damped);
-    this->gather(pointwise ? (1U << Physics::fields) - 1 : Fields, Fields, states_[0].values);
+    const HexData<Real>& data = this->data();
+    this->template gather<fields>(data.input + start_of(data.element), this->starts(), this->nodes(),
+                                  pointwise ? all_fields : Fields, states_[0].values);
+    for (int side = 0; side < 2; ++side) {
+      const int face = 2 * this->axis() + side;
+      this->template gather<fields>(data.input + start_of(cell_of(data.links[face])),
+                                    this->offsets_on(face_of(data.links[face]), data.turns[face]), 1, Fields,
+                                    states_[this->nodes() + side].values);
+    }
+    if (this->axis() == 0)
+      this->template gather<fields>(this->sums(), this->starts(), this->nodes(), all_fields,
+                                    results_[0].values);
   }
   [[nodiscard]] DGWAVE_INLINE const State& own(int i) const { return states_[i]; }
   [[nodiscard]] DGWAVE_INLINE const State& beyond(int side) const { return states_[this->nodes() + side]; }
@@ -202,25 +219,29 @@ class SimdLines : public LineGroup<Real> {
 
   template <unsigned Fields>
   DGWAVE_INLINE void add(int i, const State& term) {
-    DGWAVE_UNROLL
-    for (int k = 0; k < Physics::fields; ++k) {
-      if ((Fields >> k & 1) != 0) results_[i][k] = term[k];
-    }
+    results_[i] = term;
   }
-  [[nodiscard]] DGWAVE_INLINE State sum(int i) const {
-    State values;
-    DGWAVE_UNROLL
-    for (int k = 0; k < Physics::fields; ++k) values[k] = this->sum_of(k, i);
-    return values;
-  }
-  DGWAVE_INLINE void finish(int i, const State& rate) { results_[i] = rate; }
+  [[nodiscard]] DGWAVE_INLINE State sum(int i) const { return results_[i]; }
+  DGWAVE_INLINE void finish(int i, const State& rate) { results_[i] = -this->coefficient() * rate; }
   template <unsigned Fields>
   DGWAVE_INLINE void write() const {
-    if (this->axis() > 0) return this->add_to_sums(Fields, results_[0].values);
-    this->template step<Physics::fields>(results_[0].values);
+    const HexData<Real>& data = this->data();
+    const bool first = this->axis() == Physics::dim - 1, last = this->axis() == 0;
+    this->template scatter<fields>(results_[0].values, first || last ? all_fields : Fields,
+                                   first  ? nullptr
+                                   : last ? data.base + start_of(data.element)
+                                          : this->sums(),
+                                   last ? data.output + start_of(data.element) : this->sums());
   }
 
  private:
+  static constexpr int fields = Physics::fields;
+  static constexpr unsigned all_fields = (1U << fields) - 1;
+
+  [[nodiscard]] DGWAVE_INLINE std::size_t start_of(std::size_t element) const {
+    return element * this->shape().nodes * fields;
+  }
+
   template <int Count>
   static DGWAVE_INLINE Array<Value, Count> everywhere(const Real* from) {
     Array<Value, Count> values;
@@ -237,6 +258,7 @@ template <class Physics, int Axis, class Real>
 __attribute__((noinline)) void sweep(SimdLines<Physics, Real>& lines) {
   for (int first = 0; first < lines.shape().face_nodes; first += lines.lanes) {
     lines.move_to(Axis, first);
+    lines.prefetch();
     HexLineStage<Physics, Axis, SimdLines<Physics, Real>>(lines).run();
   }
   if constexpr (Axis > 0) sweep<Physics, Axis - 1>(lines);
@@ -246,7 +268,6 @@ __attribute__((noinline)) void sweep(SimdLines<Physics, Real>& lines) {
 
 template <int VectorBytes, class Real>
 void simd_hex(const HexData<Real>& data, Real* sums) {
-  __builtin_memset(sums, 0, sizeof(Real) * data.shape.nodes * data.shape.fields);
   with_physics(data.shape.equation, data.shape.dim, [&]<class Physics>(Physics) {
     SimdLines<Physics, Real> lines(data, sums);
     sweep<Physics, Physics::dim - 1>(lines);

@@ -7,11 +7,20 @@
 
 namespace dgwave::cpu {
 
+constexpr int most_lanes = 16, face_turns = 8;
+
+/// Into a table of [axis][face][turn][line]: the value of an element at which a line along that axis meets
+/// that face of it. The last line repeats, to fill a vector.
+DGWAVE_INLINE constexpr int face_offsets_at(const Shape& shape, int axis, int face, int turn) {
+  return ((axis * shape.faces + face) * face_turns + turn) * (shape.face_nodes + most_lanes);
+}
+
 /// One element of a subproblem whose states are [element][node][field].
 template <class Real>
 struct HexData {
   Shape shape;
   const Real* points;  // of a line
+  const int* face_offsets;
   const Real* coupling_table;
   Real coefficient, shift;
   const Real* input;  // of all elements
@@ -25,7 +34,7 @@ struct HexData {
   Real* output_memory = nullptr;
 };
 
-/// `sums` has room for the element's values and one more vector.
+/// `sums` has room for the element's values.
 template <int VectorBytes, class Real>
 void simd_hex(const HexData<Real>& data, Real* sums);
 

@@ -30,13 +30,19 @@ struct HexUse {
   constexpr bool operator==(const HexUse&) const = default;
 };
 
+/// A curl is taken of the fields' covariant components, for which an axis needs the tangents along the next
+/// two. With its metric alone, distorted cells would lose an order to fields that are gradients.
+DGWAVE_INLINE constexpr bool is_covariant(const Shape& shape) {
+  return shape.equation == Equation::maxwell && shape.dim == 3;
+}
+
 /// Offsets into one element's data, and the size of its memory. With x the map from the unit cube and J its
 /// determinant, the metric of an axis is J times the gradient of that coordinate.
 struct HexLayout {
   int slopes;  // [axis]: one over a brick's widths
   int rates;   // [axis], of the PML
   /// Trilinear: [corner][dim], the coefficients of x. The bits of a corner say which coordinates each
-  /// multiplies. Curved: [axis][dim][node of the line][line], the metrics.
+  /// multiplies. Curved: [axis][vector][dim][node of the line][line], the metric or those two tangents.
   int geometry;
   int inverse_volumes;  // curved: [node], 1 / J
   int materials;        // graded: [coefficient][node]
@@ -48,9 +54,10 @@ struct HexLayout {
 DGWAVE_INLINE constexpr HexLayout hex_layout(const Shape& shape, const HexClass& of) {
   const bool curved = of.map == HexMap::curved;
   HexLayout at{0, shape.dim, 2 * shape.dim, 0, 0, 0, 0, 0};
-  at.inverse_volumes = at.geometry + (curved                        ? shape.dim * shape.dim * shape.nodes
-                                      : of.map == HexMap::trilinear ? shape.dim << shape.dim
-                                                                    : 0);
+  at.inverse_volumes =
+      at.geometry + (curved ? (is_covariant(shape) ? 2 : 1) * shape.dim * shape.dim * shape.nodes
+                     : of.map == HexMap::trilinear ? shape.dim << shape.dim
+                                                   : 0);
   at.materials = at.inverse_volumes + (curved ? shape.nodes : 0);
   at.decays = at.materials + (of.graded ? shape.coefficients * shape.nodes : 0);
   at.data = at.decays + (of.damped ? shape.nodes : 0);

@@ -21,6 +21,7 @@
 
 #include "kernels/hex/layout.hpp"
 #include "kernels/physics/pml.hpp"
+#include "kernels/physics/products.hpp"
 
 namespace dgwave {
 
@@ -29,6 +30,8 @@ class HexLineStage {
   using T = typename Line::Value;
   static constexpr int dim = Physics::dim, fields = Physics::fields, pairs = Physics::Products::channels / 2;
   static constexpr int us = Physics::Products::fed_fields, first_u = Physics::Products::first_fed;
+  static constexpr bool covariant = __is_same(typename Physics::Products, CurlProducts);
+  static constexpr int derivatives = covariant ? 4 : 2 * us;  // on a line of a general hexahedron
   using State = Array<T, fields>;
   using Vector = Array<T, dim>;
   using Values = Array<T, Line::most_nodes>;
@@ -62,28 +65,36 @@ class HexLineStage {
       for (int i = 0; i < dim; ++i) values[i] = line_.datum(at_.geometry + corner * dim + i);
       return values;
     };
-    const auto tangent = [&](int corner, int across) DGWAVE_LAMBDA {
+    const auto edge = [&](int corner, int across) DGWAVE_LAMBDA {
       if constexpr (dim == 2) return coefficient(corner);
       return coefficient(corner) + line_.place(across) * coefficient(corner | bit_of(across));
     };
     constexpr int next = (Axis + 1) % dim, last = (Axis + 2) % dim;
-    starts_ = {tangent(bit_of(next), last), tangent(bit_of(last), next)};
-    changes_ = {tangent(bit_of(next) | bit_of(Axis), last), tangent(bit_of(last) | bit_of(Axis), next)};
+    starts_ = {edge(bit_of(next), last), edge(bit_of(last), next)};
+    changes_ = {edge(bit_of(next) | bit_of(Axis), last), edge(bit_of(last) | bit_of(Axis), next)};
     if constexpr (Axis == 0)
-      along_ = tangent(bit_of(0), last) + line_.place(next) * tangent(bit_of(0) | bit_of(next), last);
+      along_ = edge(bit_of(0), last) + line_.place(next) * edge(bit_of(0) | bit_of(next), last);
   }
 
   static DGWAVE_INLINE constexpr int bit_of(int axis) { return 1 << (dim - 1 - axis); }
 
-  [[nodiscard]] DGWAVE_INLINE Vector metric(int i) const {
-    if (of_.map == HexMap::trilinear)
-      return metric_from(Axis, starts_[0] + line_.point(i) * changes_[0],
-                         starts_[1] + line_.point(i) * changes_[1]);
+  [[nodiscard]] DGWAVE_INLINE Vector stored_vector(int number, int i) const {
     Vector values;
     DGWAVE_UNROLL
     for (int k = 0; k < dim; ++k)
-      values[k] = line_.line_datum(at_.geometry + (Axis * dim + k) * line_.shape().nodes, i);
+      values[k] = line_.line_datum(at_.geometry + (number * dim + k) * line_.shape().nodes, i);
     return values;
+  }
+
+  /// Along the next axis, or the one after it.
+  [[nodiscard]] DGWAVE_INLINE Vector tangent(int which, int i) const {
+    if (covariant && of_.map == HexMap::curved) return stored_vector(2 * Axis + which, i);
+    return starts_[which] + line_.point(i) * changes_[which];
+  }
+
+  [[nodiscard]] DGWAVE_INLINE Vector metric(int i) const {
+    if (!covariant && of_.map == HexMap::curved) return stored_vector(Axis, i);
+    return metric_from(Axis, tangent(0, i), tangent(1, i));
   }
 
   /// Where the metric is constant and points along the axis, each pair of fields is stepped by itself.
@@ -162,44 +173,58 @@ class HexLineStage {
     }
   }
 
-  /// The fields u are differentiated as they are, and the others after they have met the metric.
-  static DGWAVE_INLINE Array<T, 2 * us> project(const Vector& metric, const State& q) {
-    return concatenate(slice<first_u, us>(Physics::flux(metric, q)), slice<first_u, us>(q));
+  /// What is differentiated: the covariant components; or the fields u as they are, and the others after they
+  /// have met the metric.
+  [[nodiscard]] DGWAVE_INLINE Array<T, derivatives> project(int i, const State& q) const {
+    if constexpr (covariant) {
+      const Vector next = tangent(0, i), last = tangent(1, i), e = slice<0, 3>(q), h = slice<3, 3>(q);
+      return {dot(next, e), dot(last, e), dot(next, h), dot(last, h)};
+    } else {
+      return concatenate(slice<first_u, us>(Physics::flux(metric(i), q)), slice<first_u, us>(q));
+    }
+  }
+
+  [[nodiscard]] DGWAVE_INLINE State term_from(const Array<Values, derivatives>& slopes, int i) const {
+    if constexpr (covariant) {
+      const Vector next = tangent(0, i), last = tangent(1, i);
+      return concatenate(slopes[3][i] * next - slopes[2][i] * last,
+                         slopes[0][i] * last - slopes[1][i] * next);
+    } else {
+      State of_u{};
+      DGWAVE_UNROLL
+      for (int k = 0; k < us; ++k) of_u[first_u + k] = slopes[us + k][i];
+      State term = Physics::flux(metric(i), of_u);
+      DGWAVE_UNROLL
+      for (int k = 0; k < us; ++k) term[first_u + k] = slopes[k][i];
+      return term;
+    }
   }
 
   DGWAVE_INLINE void run_general() {
     line_.template read<all_fields>();
-    Array<Values, 2 * us> channels;
+    Array<Values, derivatives> channels;
     DGWAVE_UNROLL_LINE
     for (int i = 0; i < line_.nodes(); ++i) {
-      const Array<T, 2 * us> values = project(metric(i), line_.own(i));
+      const Array<T, derivatives> values = project(i, line_.own(i));
       DGWAVE_UNROLL
-      for (int k = 0; k < 2 * us; ++k) channels[k][i] = values[k];
+      for (int k = 0; k < derivatives; ++k) channels[k][i] = values[k];
     }
     DGWAVE_UNROLL
-    for (int k = 0; k < 2 * us; ++k) line_.differentiate(channels[k]);
+    for (int k = 0; k < derivatives; ++k) line_.differentiate(channels[k]);
     DGWAVE_UNROLL
     for (int side = 0; side < 2; ++side) {
       const int i = side * (line_.nodes() - 1);
       const Vector across = metric(i);
       const T inverse = line_.inverse_root(dot(across, across));
-      const Array<T, 2 * us> change =
-          project(across, Physics::upwind(line_.coupling(side), (side == 1 ? inverse : -inverse) * across,
-                                          line_.own(i) - line_.beyond(side)));
+      const Array<T, derivatives> change =
+          project(i, Physics::upwind(line_.coupling(side), (side == 1 ? inverse : -inverse) * across,
+                                     line_.own(i) - line_.beyond(side)));
       DGWAVE_UNROLL
-      for (int k = 0; k < 2 * us; ++k)
+      for (int k = 0; k < derivatives; ++k)
         channels[k][i] += (side == 1 ? line_.lift() : -line_.lift()) * change[k];
     }
     DGWAVE_UNROLL_LINE
-    for (int i = 0; i < line_.nodes(); ++i) {
-      State slopes{};
-      DGWAVE_UNROLL
-      for (int k = 0; k < us; ++k) slopes[first_u + k] = channels[us + k][i];
-      State term = Physics::flux(metric(i), slopes);
-      DGWAVE_UNROLL
-      for (int k = 0; k < us; ++k) term[first_u + k] = channels[k][i];
-      take<all_fields>(i, term);
-    }
+    for (int i = 0; i < line_.nodes(); ++i) take<all_fields>(i, term_from(channels, i));
     line_.template write<all_fields>();
   }
 

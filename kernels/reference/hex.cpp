@@ -6,8 +6,9 @@
 //     T = D (A(G) q) + F for the fields u,      T = A(G) D q + F for the others,      F = A(+-G) (q* - q) /
 //     w,
 //
-// where F is only at the ends. D sums by parts, so the energy balances on any map. Along an axis that the PML
-// stretches at the rate r, T + m takes the place of T, and m_t = -shift m - r (T + m).
+// where F is only at the ends. A curl instead takes the covariant form, b D (a.q) - a D (b.q) for G = a x b.
+// D sums by parts, so the energy balances on any map. Along an axis that the PML stretches at the rate r, T +
+// m takes the place of T, and m_t = -shift m - r (T + m).
 #include "kernels/reference/hex.hpp"
 
 #include <cmath>
@@ -67,15 +68,30 @@ class PlainHexahedron {
     return first_node(shape_, axis, line_index(shape_, axis, line)) + i * node_stride(shape_, axis);
   }
 
+  [[nodiscard]] Vector stored_vector(int number, int line, int i) const {
+    Vector found{};
+    for (int k = 0; k < dim; ++k)
+      found[k] = data_[at_.geometry + (number * dim + k) * shape_.nodes + i * shape_.face_nodes + line];
+    return found;
+  }
+
+  /// Along the next axis, or the one after it.
+  [[nodiscard]] Vector tangent(int axis, int which, int line, int i) const {
+    if (of_.map == HexMap::curved) return stored_vector(2 * axis + which, line, i);
+    return trilinear_tangent(data_ + at_.geometry, hex_place<dim>(matrices_, node_of(axis, line, i)),
+                             (axis + 1 + which) % dim);
+  }
+
   /// A brick's is over its volume. Along a stretched axis it is constant, and has no other component.
   [[nodiscard]] Vector metric(int axis, int line, int i) const {
     if (of_.stretches(axis)) i = 0;
     Vector found{};
-    if (of_.map == HexMap::trilinear)
-      found = trilinear_metric(data_ + at_.geometry, hex_place<dim>(matrices_, node_of(axis, line, i)), axis);
+    if (of_.map == HexMap::curved && !is_covariant(shape_)) {
+      found = stored_vector(axis, line, i);
+    } else if (of_.map != HexMap::brick) {
+      found = metric_from(axis, tangent(axis, 0, line, i), tangent(axis, 1, line, i));
+    }
     for (int k = 0; k < dim; ++k) {
-      if (of_.map == HexMap::curved)
-        found[k] = data_[at_.geometry + (axis * dim + k) * shape_.nodes + i * shape_.face_nodes + line];
       if (of_.map == HexMap::brick) found[k] = data_[at_.slopes + k];
       if (k != axis && (of_.map == HexMap::brick || of_.stretches(axis))) found[k] = 0;
     }
@@ -97,6 +113,21 @@ class PlainHexahedron {
     return (1 / matrices_.line_weights.front()) * Physics::flux(outward, change);
   }
 
+  [[nodiscard]] State covariant_term(int axis, int line, int i, const std::vector<State>& values) const {
+    State term{};
+    if constexpr (std::is_same_v<typename Physics::Products, CurlProducts>) {
+      const Vector a = tangent(axis, 0, line, i), b = tangent(axis, 1, line, i);
+      for (int j = 0; j <= shape_.order; ++j) {
+        const auto curl = [&](const Vector& field) {
+          return dot(tangent(axis, 0, line, j), field) * b - dot(tangent(axis, 1, line, j), field) * a;
+        };
+        term = term + matrices_.derivative[i * (shape_.order + 1) + j] *
+                          concatenate(-curl(slice<3, 3>(values[j])), curl(slice<0, 3>(values[j])));
+      }
+    }
+    return term;
+  }
+
   void add_line(int axis, int line) {
     const int count = shape_.order + 1;
     std::vector<State> values, fluxes;
@@ -112,6 +143,8 @@ class PlainHexahedron {
       State term = Physics::flux(metric(axis, line, i), slope);
       std::copy_n(&divergence[Physics::Products::first_fed], shape_.fed_fields,
                   &term[Physics::Products::first_fed]);
+      if (is_covariant(shape_) && of_.map != HexMap::brick && !of_.stretches(axis))
+        term = covariant_term(axis, line, i, values);
       if (i == 0 || i == count - 1) term = term + face_term(axis, line, i == 0 ? 0 : 1);
       for (int channel = 0; channel < shape_.channels && of_.stretches(axis); ++channel) {
         const FieldPair pair = field_pair<Physics>(axis, channel / 2);

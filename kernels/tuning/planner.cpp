@@ -29,7 +29,8 @@ std::vector<Value> cheapest(std::vector<Value> values, std::size_t count, const 
 int estimated_registers(const Shape& shape, const Plan& plan) {
   if (shape.is_hex()) {
     const bool general = plan.use.trilinear || plan.use.curved;
-    const int lines = (general ? 2 * shape.fed_fields : shape.channels) + (plan.use.stretched ? 3 : 0);
+    const int lines = (general && !is_covariant(shape) ? 2 * shape.fed_fields : shape.channels) +
+                      (plan.use.stretched ? 3 : 0);
     return (lines * (shape.order + 1) + 4 * (general ? shape.fields : shape.channels) + (general ? 20 : 8)) *
                shape.real_bytes / 4 +
            32;

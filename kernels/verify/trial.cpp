@@ -105,8 +105,10 @@ void add_hex_blocks(Problem& problem, const HexUse& use, Random& random) {
       std::vector<double> data = random.reals(at.data, 0.5, 1.5);
       for (int i = 0; i < at.inverse_volumes - at.geometry; ++i) {
         const int row = block.hex.map == HexMap::curved ? i / shape.nodes : i, axis = row % shape.dim;
+        const int vector = row / shape.dim,
+                  along = is_covariant(shape) ? (vector / 2 + 1 + vector % 2) % 3 : vector;
         const bool diagonal =
-            row / shape.dim == (block.hex.map == HexMap::curved ? axis : 1 << (shape.dim - 1 - axis));
+            block.hex.map == HexMap::curved ? along == axis : vector == 1 << (shape.dim - 1 - axis);
         data[at.geometry + i] = (data[at.geometry + i] - 1) / 5 + (diagonal ? 1 : 0);
       }
       block.data.insert(block.data.end(), data.begin(), data.end());

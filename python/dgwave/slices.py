@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
+from .cells import CellKind, CellMaps
 from .errors import InputError
 from .results import read_run
 from .snapshots import Snapshots
@@ -62,35 +63,6 @@ def load_slice(
     )
 
 
-def barycentric(corners: Floats, cells: Indices, points: Floats) -> Floats:
-    """Of each point in its cell, [point, corner]. `corners` is [cell, corner, axis]."""
-    inverses = np.linalg.inv(corners[:, 1:] - corners[:, :1])
-    rest = np.einsum("pa,pac->pc", points - corners[cells, 0], inverses[cells])
-    return np.column_stack([1 - rest.sum(1), rest])
-
-
-def lagrange_weights(nodes: Floats, order: int, places: Floats) -> Floats:
-    """Silvester's form of the basis at equispaced `nodes`: [place, node]. Both are barycentric."""
-    factors = np.ones((*places.shape, order + 1))
-    for degree in range(order):
-        factors[..., degree + 1] = factors[..., degree] * (order * places - degree) / (degree + 1)
-    weights = np.ones((len(places), len(nodes)))
-    for corner, degrees in enumerate(np.rint(order * nodes).astype(int).T):
-        weights *= factors[:, corner, degrees]
-    return weights
-
-
-def unbent(points: Floats, nodes: Floats, order: int, cells: Indices, straight: Floats) -> Floats:
-    """The places in curved cells that lie where these would in straight ones; or -1 if none is found."""
-    corners, own, places = points[:, : straight.shape[1]], points[cells], straight
-    for _ in range(30):
-        reached = np.einsum("pn,pna->pa", lagrange_weights(nodes, order, places), own)
-        missing = straight - barycentric(corners, cells, reached)
-        places = np.clip(places + missing, -0.2, 1.2)
-        places[:, 0] = 1 - places[:, 1:].sum(1)
-    return np.where(np.abs(missing).max(1, keepdims=True, initial=0) < 1e-5, places, -1)
-
-
 def pixels_in_boxes(low: Floats, high: Floats) -> tuple[Indices, Indices]:
     """Every pair of a box and a pixel whose centre lies in it."""
     first = np.ceil(low - 0.5 - 1e-6).astype(int)
@@ -109,19 +81,11 @@ def cut_by(plane: dict[str, float], points: Floats, cells: Indices) -> Indices:
     return cells
 
 
-def lattice_of(points: Floats, order: int) -> Floats:
-    """The barycentric places of a cell's points. Any straight cell would show them, but all may be curved."""
-    cells, count, dimension = points.shape
-    found = barycentric(points[:, : dimension + 1], np.arange(cells).repeat(count), points.reshape(-1, dimension))
-    lattice: Floats = np.rint(order * np.median(found.reshape(cells, count, -1), 0)) / order
-    return lattice
-
-
 class PlaneGrid:
     """Pixels' centres, each with its cell's points and their weights."""
 
-    def __init__(self, points: Floats, cells: dict[int, Indices], plane: dict[str, float], pixels: int) -> None:
-        cut = {order: cut_by(plane, points, some) for order, some in cells.items()}
+    def __init__(self, points: Floats, cells: dict[CellKind, Indices], plane: dict[str, float], pixels: int) -> None:
+        cut = {kind: cut_by(plane, points, some) for kind, some in cells.items()}
         self._free = [axis for axis in range(points.shape[1]) if "xyz"[axis] not in plane]
         seen = np.concatenate([points[some.ravel()] for some in cut.values()])[:, self._free]
         if not len(seen):
@@ -136,28 +100,25 @@ class PlaneGrid:
             for i, axis in enumerate(self._free)
         }
         self._parts: list[tuple[Indices, Indices, Floats]] = []
-        for order, some in cut.items():
+        for kind, some in cut.items():
             if len(some):
-                nodes = lattice_of(points[cells[order][:100]], order)
-                found, owners, places = self._locate(points[some], nodes, order, sum(plane.values()))
-                self._parts.append((found, some[owners], lagrange_weights(nodes, order, places)))
+                nodes = kind.nodes(points[cells[kind][:100]])
+                found, owners, places = self._locate(points[some], nodes, kind, sum(plane.values()))
+                self._parts.append((found, some[owners], kind.weights(nodes, places)))
 
-    def _locate(self, points: Floats, nodes: Floats, order: int, level: float) -> tuple[Indices, Indices, Floats]:
+    def _locate(self, points: Floats, nodes: Floats, kind: CellKind, level: float) -> tuple[Indices, Indices, Floats]:
         """The pixels in these cells, [cell, point, axis], each with its cell and its place there."""
-        corners, low, high = points[:, : points.shape[2] + 1], points.min(1), points.max(1)
-        bulges = np.abs(points - nodes @ corners).max((1, 2))
-        curved = bulges > 1e-4 * (high - low).max(1)
-        reach = (bulges * curved)[:, None]
+        maps, low, high = CellMaps(kind, nodes, points), points.min(1), points.max(1)
+        reach = maps.bulges[:, None]
         cells, indices = pixels_in_boxes(
             (low[:, self._free] - reach - self._origin) / self._spacing,
             (high[:, self._free] + reach - self._origin) / self._spacing,
         )
         centres = np.full((len(cells), points.shape[2]), level, dtype=float)
         centres[:, self._free] = self._origin + self._spacing * (indices + 0.5)
-        places = barycentric(corners, cells, centres)
-        bent = np.flatnonzero(curved[cells] & (places.min(1) > -0.5))
-        places[bent] = unbent(points, nodes, order, cells[bent], places[bent])
-        inside = np.flatnonzero((places.min(1) > -1e-8) & ((indices >= 0) & (indices < self.counts)).all(1))
+        places = maps.places(cells, centres)
+        shown = ((indices >= 0) & (indices < self.counts)).all(1)
+        inside = np.flatnonzero((kind.heights(places).min(1) > -1e-6) & shown)
         pixels, first = np.unique(indices[inside] @ [1, self.counts[0]], return_index=True)
         return pixels, cells[inside[first]], places[inside[first]]
 

@@ -1,5 +1,6 @@
 """A run's snapshots, in either format, or the maps of a monitor."""
 
+import itertools
 import math
 from pathlib import Path
 from xml.etree import ElementTree
@@ -7,9 +8,11 @@ from xml.etree import ElementTree
 import numpy as np
 
 from . import vtu
+from .cells import CellKind
 from .stored import open_hdf5, read_summary, reading
 from .traces import Floats, Indices
 
+HEXAHEDRAL_TYPES = (70, 72)  # VTK's Lagrange quadrilateral and hexahedron
 COMPONENTS = {"p": ["p"], "stress": ["sxx", "syy", "szz", "sxy", "syz", "sxz"]} | {
     name: [name + axis for axis in "xyz"] for name in "vEH"
 }
@@ -37,18 +40,20 @@ class Snapshots:
                 steps = file["VTKHDF/Steps"]
                 self.times = steps["Values"][: int(steps.attrs["NSteps"])]
 
-    def cells(self) -> tuple[Floats, dict[int, Indices]]:
-        """The points, [point, axis], and by order the numbers of those in each cell. Its corners come first."""
+    def cells(self) -> tuple[Floats, dict[CellKind, Indices]]:
+        """The points, [point, axis], and by kind the numbers of those in each cell. Its corners come first."""
         if self._files:
-            arrays = vtu.read_arrays(self._files[0], {"Points", "offsets"})
-            points, ends = arrays["Points"], arrays["offsets"][:, 0].astype(int)
+            arrays = vtu.read_arrays(self._files[0], {"Points", "offsets", "types"})
+            points, ends, types = arrays["Points"], arrays["offsets"][:, 0].astype(int), arrays["types"][:, 0]
         else:
             with open_hdf5(self._vtkhdf) as file:
-                points, ends = file["VTKHDF/Points"][()], file["VTKHDF/Offsets"][1:]
-        sizes = np.diff(ends, prepend=0)
-        counts = {order: math.comb(order + self.dimension, order) for order in range(1, self._highest_order + 1)}
-        by_order = {order: (ends - sizes)[sizes == count, None] + np.arange(count) for order, count in counts.items()}
-        return points[:, : self.dimension], {order: cells for order, cells in by_order.items() if len(cells)}
+                points, ends, types = file["VTKHDF/Points"][()], file["VTKHDF/Offsets"][1:], file["VTKHDF/Types"][()]
+        sizes, by_kind = np.diff(ends, prepend=0), {}
+        for hexahedral, order in itertools.product((False, True), range(1, self._highest_order + 1)):
+            count = (order + 1) ** self.dimension if hexahedral else math.comb(order + self.dimension, order)
+            if (chosen := (sizes == count) & (np.isin(types, HEXAHEDRAL_TYPES) == hexahedral)).any():
+                by_kind[CellKind(hexahedral, order)] = (ends - sizes)[chosen, None] + np.arange(count)
+        return points[:, : self.dimension], by_kind
 
     def fields(self, number: int) -> dict[str, Floats]:
         """[point], by field."""

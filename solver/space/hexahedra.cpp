@@ -48,9 +48,20 @@ void write_curved_map(const Space& space, std::size_t cell, const HexLayout& at,
     for (int place = 0; place < shape.nodes; ++place) {
       const int first = first_node(shape, axis, line_index(shape, axis, place % shape.face_nodes));
       const CellGeometry& here = geometries[first + place / shape.face_nodes * node_stride(shape, axis)];
-      for (int k = 0; k < shape.dim; ++k)
-        data[at.geometry + (axis * shape.dim + k) * shape.nodes + place] =
-            here.measure / unit * length * here.gradients[2L * axis][k];
+      const auto gradient = [&](int later) {
+        return length * here.gradients[2L * ((axis + later) % shape.dim)];
+      };
+      const auto store = [&](int number, const Point& vector) {
+        for (int k = 0; k < shape.dim; ++k)
+          data[at.geometry + (number * shape.dim + k) * shape.nodes + place] =
+              here.measure / unit * vector[k];
+      };
+      if (is_covariant(shape)) {
+        store(2 * axis, cross(gradient(2), gradient(0)));
+        store(2 * axis + 1, cross(gradient(0), gradient(1)));
+      } else {
+        store(axis, gradient(0));
+      }
     }
   }
 }

@@ -46,9 +46,9 @@ struct EmulatedGpu final : Device {
   std::shared_ptr<EmulatedGpu> other;  // for a second order
 };
 
-template <Equation Which, int Dim, int Order, class Real, Plan ThePlan>
+template <Equation Which, int Dim, int Order, class Real, Plan ThePlan, CellShape Cell = CellShape::simplex>
 EmulatedGpu emulated() {
-  using S = Specialisation<Which, Dim, Order, Real>;
+  using S = Specialisation<Which, Dim, Order, Real, Cell>;
   EmulatedGpu gpu;
   gpu.shape = S::shape;
   gpu.plan = ThePlan;
@@ -88,11 +88,11 @@ EmulatedGpu emulated() {
 }
 
 void expect_agreement(const EmulatedGpu& gpu) {
-  const ReferenceElement element(gpu.shape.dim, gpu.shape.order);
+  const auto element = element_of(gpu.shape);
   std::vector<std::vector<BlockClass>> classes(1);
   if (!gpu.cubature_image.empty()) classes.push_back(Trial::classes_of(gpu.shape, gpu.cubature_plan.use));
   for (const std::vector<BlockClass>& some : classes) {
-    const Trial trial({gpu.shape, element.matrices(), element.cubature_matrices()}, 3, some);
+    const Trial trial({gpu.shape, element->matrices(), element->cubature_matrices()}, 3, some, gpu.plan.use);
     EXPECT_LE(gpu.verify(trial)[0].error, trial.tolerance());
   }
 }
@@ -129,6 +129,22 @@ TEST(EmulatedKernel, ByColumns) {
 TEST(EmulatedKernel, WithTracesInRegisters) {
   expect_agreement(emulated<elastic, 3, 2, float, Plan{90, 4, 3, 3, 1, 0, true, bulk, 2, 1},
                             CubaturePlan{{graded, true, false}, 90, 2, 1, true, 1, true}>());
+}
+
+TEST(EmulatedKernel, OnHexahedraOfEveryClass) {
+  expect_agreement(
+      emulated<elastic, 3, 3, float, Plan{90, 4, 1, 1, 1, 16, true, bulk_adding, 2, 1, every_hex_use},
+               CellShape::hex>());
+}
+TEST(EmulatedKernel, OnBricksWithIdleThreads) {
+  expect_agreement(
+      emulated<acoustics, 3, 2, double, Plan{70, 2, 1, 1, 1, 0, false, threads, 1, 1}, CellShape::hex>());
+}
+TEST(EmulatedLevels, OnQuadrilateralsWithAPml) {
+  const auto gpu = emulated<maxwell_te, 2, 3, double,
+                            Plan{90, 8, 1, 1, 1, 0, true, bulk, 1, 1, every_hex_use}, CellShape::hex>();
+  expect_agreement(gpu);
+  EXPECT_LE(local_difference(gpu.shape, false, 3, gpu), 1e-12);
 }
 
 TEST(EmulatedLevels, WithAPml) {

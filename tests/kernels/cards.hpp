@@ -34,13 +34,13 @@ inline std::vector<DeviceDescription> real_cards() {
           card("RTX 5090", 120, 1536, 24, 100)};
 }
 
-inline std::vector<Shape> all_shapes() {
+inline std::vector<Shape> all_shapes(CellShape cell = CellShape::simplex) {
   std::vector<Shape> shapes;
   for (const int dim : {2, 3}) {
     for (const Equation equation : equations_in(dim)) {
-      for (int order = 1; order <= max_order; ++order) {
+      for (int order = 1; order <= highest_order(cell); ++order) {
         for (const Precision precision : {Precision::f64, Precision::f32})
-          shapes.push_back(make_shape(equation, dim, order, precision));
+          shapes.push_back(make_shape(equation, dim, order, precision, cell));
       }
     }
   }
@@ -49,7 +49,8 @@ inline std::vector<Shape> all_shapes() {
 
 inline std::string describe(const Shape& shape) {
   return traits_of(shape.equation, shape.dim).title() + " " + std::to_string(shape.dim) + "D order " +
-         std::to_string(shape.order) + (shape.precision == Precision::f64 ? " double" : " single");
+         std::to_string(shape.order) + (shape.precision == Precision::f64 ? " double" : " single") +
+         (shape.is_hex() ? " hex" : "");
 }
 
 }  // namespace dgwave::cuda

@@ -18,13 +18,15 @@
 namespace dgwave::cuda {
 namespace {
 
-Trial trial_for(const Shape& shape) {
-  return {{shape, ReferenceElement(shape.dim, shape.order).matrices()}, 7};
+Trial trial_for(const Shape& shape) { return {{shape, element_of(shape)->matrices()}, 7}; }
+
+Trial hex_trial_for(const Shape& shape) {
+  return {{shape, element_of(shape)->matrices()}, 7, {}, every_hex_use};
 }
 
 Trial cubature_trial_for(const Shape& shape) {
-  const ReferenceElement element(shape.dim, shape.order);
-  return {{shape, element.matrices(), element.cubature_matrices()}, 7, Trial::all_classes(shape)};
+  const auto element = element_of(shape);
+  return {{shape, element->matrices(), element->cubature_matrices()}, 7, Trial::all_classes(shape)};
 }
 
 void expect_agreement(const std::string& device_name, const std::vector<Shape>& shapes,
@@ -49,6 +51,14 @@ TEST(Cpu, EveryInstructionSetAgreesOnCubatureElements) {
   expect_agreement("cpu", shapes, cubature_trial_for);
 }
 
+TEST(Cpu, EveryInstructionSetAgreesOnHexahedra) {
+  std::vector<Shape> shapes = all_shapes(CellShape::hex);
+  std::erase_if(shapes, [](const Shape& shape) {
+    return shape.dim == 3 && shape.order > 4 && shape.equation != all_equations()[shape.order % 3];
+  });
+  expect_agreement("cpu", shapes, hex_trial_for);
+}
+
 TEST(Trial, CatchesOneWrongOperatorEntry) {
   const Trial trial = trial_for(make_shape(Equation::acoustics, 3, 2, Precision::f64));
   Problem spoilt = trial.problem();
@@ -65,8 +75,8 @@ TEST(Trial, CatchesNaN) {
 
 #ifdef DGWAVE_CUDA
 
-Compiled first_stage(const Shape& shape, const DeviceDescription& device) {
-  return compile(stage_program(shape, first_plan(shape, device, newest_instructions(device))),
+Compiled first_stage(const Shape& shape, const DeviceDescription& device, const HexUse& use = {}) {
+  return compile(stage_program(shape, first_plan(shape, device, newest_instructions(device), use)),
                  device.capability);
 }
 
@@ -93,12 +103,25 @@ TEST(Compiler, SinglePrecisionKernelsHaveNoDoubles) {
   EXPECT_TRUE(has_doubles(make_shape(Equation::acoustics, 2, 1, Precision::f64)));
 }
 
+TEST(Compiler, HexKernelsCompileWithNoStrayDoubles) {
+  int turn = 0;
+  for (const DeviceDescription& device : {real_cards()[0], real_cards()[1], real_cards()[4]}) {
+    const Shape shape =
+        make_shape(all_equations()[2 - turn], turn == 0 ? 2 : 3, 1 + turn, Precision::f32, CellShape::hex);
+    const std::string ptx = first_stage(shape, device, every_hex_use).ptx;
+    EXPECT_NE(ptx.find("dgwave_stage"), std::string::npos);
+    EXPECT_EQ(ptx.find(".f64"), std::string::npos) << device.name;
+    EXPECT_FALSE(compile(observer_program(shape), device.capability).image.empty());
+    ++turn;
+  }
+}
+
 TEST(Compiler, CubatureKernelsCompileWithNoStrayDoubles) {
   int turn = 0;
   for (const DeviceDescription& device :
        {real_cards()[0], real_cards()[1], card("H100", 90, 2048, 32, 228)}) {
     const Shape shape = make_shape(all_equations()[2 - turn], turn == 0 ? 2 : 3, 2, Precision::f32);
-    const PointCounts counts = ReferenceElement(shape.dim, shape.order).cubature_matrices().counts();
+    const PointCounts counts = element_of(shape)->cubature_matrices().counts();
     const Family family = has_tensor_cores(device, shape.precision) ? Family::tensor : Family::fma;
     const CubaturePlan plan = plan_cubature(shape, counts, {BlockKind(turn++), true, true}, family, device);
     const std::string ptx = compile(cubature_program(shape, counts, plan), device.capability).ptx;
@@ -146,6 +169,14 @@ TEST_F(Gpu, CubatureElementsAgreeWithTheReference) {
                     make_shape(Equation::maxwell, 3, 2, Precision::f32),
                     make_shape(Equation::elastic, 2, 3, Precision::f64)},
                    cubature_trial_for);
+}
+
+TEST_F(Gpu, HexahedraAgreeWithTheReference) {
+  expect_agreement("cuda",
+                   {make_shape(Equation::acoustics, 3, 4, Precision::f64, CellShape::hex),
+                    make_shape(Equation::elastic, 3, 3, Precision::f32, CellShape::hex),
+                    make_shape(Equation::maxwell_te, 2, 5, Precision::f64, CellShape::hex)},
+                   hex_trial_for);
 }
 
 TEST_F(Gpu, AWrongOperatorFailsTheTrial) {

@@ -8,6 +8,7 @@
 #include "kernels/tuning/cache.hpp"
 #include "kernels/tuning/cubature_planner.hpp"
 #include "kernels/tuning/tuner.hpp"
+#include "kernels/verify/trial.hpp"
 #include "solver/element/reference_element.hpp"
 #include "tests/kernels/cards.hpp"
 
@@ -32,8 +33,9 @@ bool can_launch(const Shape& shape, const Plan& plan, const DeviceDescription& d
   return sizes && covers && fits && runs;
 }
 
-std::vector<Candidate> survivors(const Shape& shape, const DeviceDescription& device) {
-  std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device));
+std::vector<Candidate> survivors(const Shape& shape, const DeviceDescription& device,
+                                 const HexUse& use = {}) {
+  std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device), use);
   std::erase_if(candidates, [](const Candidate& candidate) { return !candidate.rejection.empty(); });
   for (const Candidate& candidate : candidates) {
     EXPECT_TRUE(can_launch(shape, candidate.plan, device))
@@ -45,7 +47,7 @@ std::vector<Candidate> survivors(const Shape& shape, const DeviceDescription& de
 TEST(Planner, CubaturePlansFitEveryCard) {
   int staged = 0;
   for (const Shape& shape : all_shapes()) {
-    const PointCounts counts = ReferenceElement(shape.dim, shape.order).cubature_matrices().counts();
+    const PointCounts counts = element_of(shape)->cubature_matrices().counts();
     for (const DeviceDescription& device : real_cards()) {
       const Family family = has_tensor_cores(device, shape.precision) ? Family::tensor : Family::fma;
       for (int use = 0; use < 2 * cubature_kinds; ++use) {
@@ -74,10 +76,21 @@ TEST(Planner, EveryRealCardHasAPlanForEveryShape) {
   }
 }
 
+TEST(Planner, EveryRealCardHasAPlanForEveryHexahedronThatItCanHoldTwice) {
+  for (const DeviceDescription& device : real_cards()) {
+    for (const Shape& shape : all_shapes(CellShape::hex)) {
+      if (2 * shape.nodes * shape.fields * shape.real_bytes + 1000 > device.shared_per_block) continue;
+      for (const HexUse& use : {HexUse{}, every_hex_use})
+        EXPECT_FALSE(survivors(shape, device, use).empty()) << describe(shape) << " on " << device.name;
+    }
+  }
+}
+
 TEST(Planner, PlansForRandomDevicesCanLaunch) {
   std::mt19937 random(1);
   const auto pick = [&](const std::vector<int>& values) { return values[random() % values.size()]; };
-  const std::vector<Shape> shapes = all_shapes();
+  std::vector<Shape> shapes = all_shapes();
+  std::ranges::copy(all_shapes(CellShape::hex), std::back_inserter(shapes));
   std::size_t plans = 0;
   for (int trial = 0; trial < 300; ++trial) {
     DeviceDescription device =

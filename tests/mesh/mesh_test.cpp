@@ -46,7 +46,7 @@ TEST_P(RandomMesh, PointsAreFoundInTheirCellAndVerticesInAllOfTheirs) {
     const std::vector<Location> found = locator.locate(position_of(mesh, cell, {0, 0.1, 0.2, 0.3}));
     ASSERT_EQ(found.size(), 1);
     EXPECT_EQ(found[0].cell, cell);
-    EXPECT_NEAR(found[0].weights[2], 0.2, 1e-13);
+    EXPECT_NEAR(found[0].place[2], 0.2, 1e-13);
   }
   std::size_t corners = 0;
   for (const Point& vertex : mesh.vertices) corners += locator.locate(vertex).size();

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "kernels/simplex/bernstein.hpp"
 #include "solver/element/quadrature.hpp"
 #include "solver/element/reference_element.hpp"
 
@@ -12,7 +13,8 @@ class Element : public testing::TestWithParam<std::tuple<int, int>> {
  protected:
   int dim = std::get<0>(GetParam());
   int order = std::get<1>(GetParam());
-  ReferenceElement element{dim, order};
+  std::unique_ptr<ReferenceElement> owner = simplex_element(dim, order);
+  const ReferenceElement& element = *owner;
   std::size_t nodes = element.points().size();
 
   static double linear(const CellPoint& x) { return 0.3 + 0.9 * x[1] - 0.7 * x[2] + 0.4 * x[3]; }
@@ -71,7 +73,7 @@ TEST_P(Element, OneFaceHasTheTraceConstantOfWarburtonAndHesthaven) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Orders, Element,
-                         testing::Combine(testing::Values(2, 3), testing::Range(1, max_order + 1)));
+                         testing::Combine(testing::Values(2, 3), testing::Range(1, max_simplex_order + 1)));
 
 }  // namespace
 }  // namespace dgwave

@@ -18,6 +18,9 @@ void expect_two_ranks_as_one(const std::string& choice, Copier gpu_copier = null
   EXPECT_LE(
       difference_on_two_ranks(make_shape(Equation::acoustics, 2, 3, Precision::f32), 3, *device, gpu_copier),
       1e-5);
+  EXPECT_LE(difference_on_two_ranks(make_shape(Equation::acoustics, 3, 2, Precision::f64, CellShape::hex), 3,
+                                    *device, gpu_copier),
+            1e-12);
 }
 
 TEST(Halo, OnTheHost) { expect_two_ranks_as_one("cpu"); }

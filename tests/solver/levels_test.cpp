@@ -37,19 +37,22 @@ TEST(Substeps, EveryLevelCoversTheStepOnceAndNeverRunsAheadOfACoarserOne) {
 }
 
 /// Elements in a ring.
-Operator ring_of(std::size_t elements) {
-  Operator op;
+Problem ring_of(std::size_t elements) {
+  Problem ring;
+  Operator& op = ring.op;
+  op.face_counts = {2};
+  op.types.resize(elements);
   op.faces = 2;
   op.elements = elements;
   for (std::size_t e = 0; e < elements; ++e)
     op.links.insert(op.links.end(),
                     {link_to((e + elements - 1) % elements, 1), link_to((e + 1) % elements, 0)});
-  return op;
+  return ring;
 }
 
 TEST(Clustering, NeighboursAreALevelApartAndOverlapsHoldNothingStiffer) {
   constexpr std::size_t elements = 600;
-  const Operator ring = ring_of(elements);
+  const Problem ring = ring_of(elements);
   for (unsigned seed = 0; seed < 20; ++seed) {
     std::mt19937 random(seed);
     std::vector<double> needs(elements, 0.01);
@@ -106,6 +109,12 @@ void expect_levels_as_the_reference(const std::string& choice) {
     EXPECT_LE(local_difference(make_shape(Equation::acoustics, 3, 1, precision), true, 2, *device),
               tolerance);
     EXPECT_LE(local_difference(make_shape(Equation::maxwell_te, 2, 2, precision), false, 1, *device),
+              tolerance);
+    EXPECT_LE(
+        local_difference(make_shape(Equation::acoustics, 3, 2, precision, CellShape::hex), true, 1, *device),
+        tolerance);
+    EXPECT_LE(local_difference(make_shape(Equation::maxwell_te, 2, 3, precision, CellShape::hex), false, 3,
+                               *device),
               tolerance);
   }
 }

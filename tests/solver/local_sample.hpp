@@ -15,9 +15,12 @@ namespace dgwave {
 /// third cell has the other order.
 struct LocalSample {
   LocalSample(const Shape& shape, bool lined, int other_order) {
-    const std::size_t cells = shape.dim == 2 ? 14 : 8;
-    RawMesh raw =
-        box_mesh({shape.dim, {}, {1, 0.2, shape.dim == 3 ? 0.2 : 0}, {cells, shape.dim == 2 ? 2U : 1U, 1}});
+    const std::size_t cells = (shape.dim == 2 ? 14 : 8) * (shape.is_hex() ? 2 : 1);
+    RawMesh raw = box_mesh({shape.dim,
+                            {},
+                            {1, 0.2, shape.dim == 3 ? 0.2 : 0},
+                            {cells, shape.dim == 2 ? 2U : 1U, 1},
+                            shape.cell});
     for (Point& vertex : raw.vertices) vertex[0] = (std::pow(30, vertex[0]) - 1) / 29;
     raw.groups.regions.push_back({2, "other"});
     raw.groups.labels.push_back({2});
@@ -61,7 +64,7 @@ inline std::vector<std::vector<double>> answers_of(const Simulation& simulation,
   std::vector<double> fields(state_array(ArrayId::fields).size(problem));
   for (double& value : fields) value = std::normal_distribution()(random);
   backend.upload(ArrayId::fields, 0, 0, fields);
-  const LocalTimeStepper stepper(simulation.time.levels, Polynomial::longest);
+  const LocalTimeStepper stepper(simulation.time.levels, widest_polynomial(problem));
   backend.begin(std::vector<double>(stepper.rows() + problem.monitors.phases(), 0.5), 1);
   const double dt = simulation.time.schedule.stable_step / simulation.space.scales.time();
   stepper.step(backend, 0, 0, 1, dt, 0);

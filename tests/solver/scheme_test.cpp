@@ -11,9 +11,10 @@ namespace {
 class Polynomials : public testing::TestWithParam<Polynomial> {
  protected:
   const RungeKutta scheme{GetParam()};
-  const double share = GetParam() == Polynomial::longest ? 1 : RungeKutta::accurate_share;
+  const double share = GetParam() == Polynomial::accurate ? RungeKutta::accurate_share : 1;
 };
-INSTANTIATE_TEST_SUITE_P(RungeKutta, Polynomials, testing::Values(Polynomial::longest, Polynomial::accurate));
+INSTANTIATE_TEST_SUITE_P(RungeKutta, Polynomials,
+                         testing::Values(Polynomial::longest, Polynomial::accurate, Polynomial::hex));
 
 TEST_P(Polynomials, AreStableAlongTheRealAxis) {
   for (int i = 0; i <= 1000; ++i)
@@ -66,7 +67,7 @@ TEST(RungeKutta, TheAccuratePolynomialIsStableWhereverTheStepWasMeasuredToBe) {
 
 TEST(RungeKutta, TheAccuratePolynomialErrsLessThanCarpenterAndKennedys) {
   // Over the same time, where the longest step is 1.3 times theirs for each of their 5 stages.
-  constexpr double their_step = 5 / (1.3 * RungeKutta::stages);
+  constexpr double their_step = 5 / (1.3 * stage_count(Polynomial::longest));
   for (const double turn : {0.1, 0.4, 1.0}) {
     const std::complex<double> z(0, their_step * turn), own(0, RungeKutta::accurate_share * turn);
     const auto theirs = 1.0 + z * (1.0 + z * (1 / 2.0 + z * (1 / 6.0 + z * (1 / 24.0 + z / 200.0))));

@@ -1,4 +1,5 @@
 // The automatic step on seeded random meshes: stretched, graded, with wild materials and every wall.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "kernels/cpu/cpu.hpp"
@@ -17,8 +18,12 @@ struct Sample {
   Model model;
 };
 
+/// Hexahedra may meet finer ones, or simplices.
+enum class Cells { simplices, hexahedra, refined, mixed };
+
 /// A `long_one` is graded, and has room for levels.
-Sample random_sample(Equation equation, unsigned seed, bool long_one = false) {
+Sample random_sample(Equation equation, unsigned seed, bool long_one = false,
+                     Cells cells = Cells::simplices) {
   std::mt19937 random(seed);
   const auto decades = [&](double count) {
     return std::pow(10, std::uniform_real_distribution(-count, count)(random));
@@ -34,9 +39,12 @@ Sample random_sample(Equation equation, unsigned seed, bool long_one = false) {
   const Box box{dim,
                 {},
                 {decades(stretch), decades(stretch), dim == 3 ? 1.0 : 0.0},
-                {long_one ? 14 : most, 1 + random() % most, 1 + random() % most}};
+                {long_one ? 14 : most, 1 + random() % most, 1 + random() % most},
+                cells == Cells::simplices ? CellShape::simplex : CellShape::hex};
   const bool graded = random() % 3 == 0 || long_one;
-  RawMesh raw = jittered_box(box, graded ? 0 : 0.2 * static_cast<double>(random() % 2), random);
+  RawMesh raw = jittered_box(
+      box, graded || (cells > Cells::hexahedra && dim == 3) ? 0 : 0.2 * static_cast<double>(random() % 2),
+      random);
   for (Point& vertex : raw.vertices)
     vertex[0] = graded ? box.max[0] * std::pow(vertex[0] / box.max[0], long_one ? 2.5 : 5) : vertex[0];
 
@@ -51,9 +59,12 @@ Sample random_sample(Equation equation, unsigned seed, bool long_one = false) {
     model.materials.push_back({std::to_string(region), medium});
   }
   for (Index& label : raw.cell_labels) label = 1 + random() % regions;
+  const bool split = cells == Cells::refined || cells == Cells::mixed;
+  if (split) split_some(raw, cells == Cells::mixed, random);
   const auto exterior = static_cast<Exterior>(random() % 3);
   model.walls = {{default_group, "", exterior},
                  {"xmin", "", random() % 2 == 0 ? exterior : static_cast<Exterior>(random() % 3)}};
+  if (split) model.walls.pop_back();
   return {build_mesh(std::move(raw)), std::move(model)};
 }
 
@@ -70,9 +81,10 @@ std::vector<double> energies(const Sample& sample, double factor, int steps, Loc
   const TimePlan& time = simulation.time;
   if (local == Local::on && !time.levels.is_local()) return {};
   const auto backend = prepare_serial(*open_device("cpu", {}), simulation.problem(), time.levels, {}).backend;
+  if (mesh.has_hexahedra()) polynomial = Polynomial::hex;
   const LocalTimeStepper stepper(time.levels, polynomial);
   const double dt =
-      (polynomial == Polynomial::longest ? 1 : RungeKutta::accurate_share) * time.schedule.stable_step;
+      (polynomial == Polynomial::accurate ? RungeKutta::accurate_share : 1) * time.schedule.stable_step;
   std::mt19937 random(5);
   for_pieces(space, [&](Piece& piece) {
     for (double& value : piece.values) value = std::normal_distribution()(random);
@@ -128,6 +140,31 @@ TEST(MixedOrders, EnergyNeverGrows) {
         ASSERT_LE(local[i], local[i / 2] * (1 + 1e-12)) << "seed " << seed;
     }
   }
+}
+
+TEST(Hexahedra, EnergyNeverGrowsAndAFifthMoreNearlyAlwaysBlowsUp) {
+  cpu::set_threads(1);
+  int samples = 0, blown_up = 0;
+  for (const Equation equation : all_equations()) {
+    for (const Cells cells : {Cells::hexahedra, Cells::refined, Cells::mixed}) {
+      for (unsigned seed = 0; seed < 16; ++seed) {
+        SCOPED_TRACE(fmt::format("equation {}, cells {}, seed {}", static_cast<int>(equation),
+                                 static_cast<int>(cells), seed));
+        Sample sample = random_sample(equation, seed, false, cells);
+        if (seed % 3 == 0) sample = with_mixed_orders(std::move(sample), seed);
+        const std::vector<double> stable = energies(sample, 1, 60);
+        for (std::size_t i = 1; i < stable.size(); ++i) ASSERT_LE(stable[i], stable[i - 1] * (1 + 1e-12));
+        const std::vector<double> unstable = energies(sample, 1.2, 40);
+        ++samples;
+        if (!(unstable.back() <= unstable.front())) ++blown_up;
+        if (seed >= 4) continue;
+        const std::vector<double> local =
+            energies(random_sample(equation, seed, true, cells), 1, 40, Local::on);
+        for (std::size_t i = 2; i < local.size(); ++i) ASSERT_LE(local[i], local[i / 2] * (1 + 1e-12));
+      }
+    }
+  }
+  EXPECT_GT(blown_up, 0.9 * samples);
 }
 
 /// The walls give back some of what they store, so the energy may rise, but never above its start.

@@ -26,6 +26,13 @@ struct Config : Specialised {
   static constexpr Layout layout = layout_of(Specialised::shape, ThePlan);
 };
 
+/// A copy of a constant, to which device code may take a reference.
+template <auto Value>
+DGWAVE_INLINE constexpr auto constant() {
+  constexpr auto copy = Value;
+  return copy;
+}
+
 template <class Real, int Bytes>
 struct alignas(Bytes) Chunk {
   Array<Real, Bytes / sizeof(Real)> values;

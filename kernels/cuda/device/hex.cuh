@@ -46,9 +46,10 @@ class ThreadLine {
         record_(record),
         beyond_(beyond),
         line_(line),
-        index_(line_index(C::shape, Axis, line)) {
+        index_(line_index(constant<C::shape>(), Axis, line)) {
     const int plane = Axis == 0 ? 0 : C::shape.dim == 2 ? index_.fast : index_.slow;
-    own_ = nodes + first_node(C::shape, Axis, index_) * C::layout.node_bytes + plane * C::plan.padding;
+    own_ = nodes + first_node(constant<C::shape>(), Axis, index_) * C::layout.node_bytes +
+           plane * C::plan.padding;
     if constexpr (Axis == 0)
       material_ = cuda::read<Real, C::shape.coefficients>(
           advance(arguments.material_table, record.material, sizeof(typename C::Material)));
@@ -59,7 +60,7 @@ class ThreadLine {
   }
 
   static DGWAVE_INLINE constexpr int nodes() { return count; }
-  static DGWAVE_INLINE constexpr Shape shape() { return C::shape; }
+  static DGWAVE_INLINE constexpr Shape shape() { return constant<C::shape>(); }
   [[nodiscard]] DGWAVE_INLINE HexClass of() const { return narrowed<C>(record_.of); }
   static DGWAVE_INLINE Real point(int i) {
     constexpr LobattoLine<Real, count> rule;
@@ -233,7 +234,8 @@ class HexStage {
     DGWAVE_UNROLL
     for (int side = 0; side < 2; ++side) {
       const unsigned link = own.links[2 * Axis + side], turn = own.turns >> 3 * (2 * Axis + side) & 7;
-      const int node = node_beyond(C::shape, line_index(C::shape, Axis, line()), link, turn);
+      const int node =
+          node_beyond(constant<C::shape>(), line_index(constant<C::shape>(), Axis, line()), link, turn);
       traces[side] = read<Real, C::shape.fields>(
           advance(arguments_.input, cell_of(link), C::layout.element_bytes) + node * C::layout.node_bytes);
     }
@@ -243,7 +245,7 @@ class HexStage {
   /// Asks L2 for the element's data and memory.
   DGWAVE_INLINE void prefetch_arrays(const Record& own) const {
     if constexpr (C::plan.use != HexUse{}) {
-      const HexLayout at = hex_layout(C::shape, narrowed<C>(own.of));
+      const HexLayout at = hex_layout(constant<C::shape>(), narrowed<C>(own.of));
       const auto ask = [&](const char* array, unsigned long long start, int first, int end) DGWAVE_LAMBDA {
         constexpr int each = 128 / sizeof(Real);
         DGWAVE_UNROLL_BY(1)

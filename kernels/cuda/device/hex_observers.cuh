@@ -12,14 +12,14 @@ DGWAVE_INLINE typename S::Real hex_energy_at(const EnergyArguments& arguments, u
   using Real = typename S::Real;
   constexpr int dim = S::shape.dim, count = S::shape.order + 1;
   const auto& record = reinterpret_cast<const typename S::Record*>(arguments.records)[element];
-  const HexLayout at = hex_layout(S::shape, record.of);
+  const HexLayout at = hex_layout(constant<S::shape>(), record.of);
   const Real* data = reinterpret_cast<const Real*>(arguments.hex_data) + record.data;
   const Real measure = reinterpret_cast<const Real*>(arguments.measures)[element];
   Array<Real, dim> place;
   DGWAVE_UNROLL
   for (int axis = 0; axis < dim; ++axis)
-    place[axis] =
-        reinterpret_cast<const Real*>(arguments.line_points)[node / node_stride(S::shape, axis) % count];
+    place[axis] = reinterpret_cast<const Real*>(
+        arguments.line_points)[node / node_stride(constant<S::shape>(), axis) % count];
   auto material = read<Real, S::shape.coefficients>(
       advance(arguments.material_table, record.material, sizeof(typename S::Material)));
   DGWAVE_UNROLL
