@@ -148,6 +148,19 @@ def write_wavy_cube(file: Path, cells: int) -> None:
     file.write_text("".join("\n".join([f"${name}", *lines, f"$End{name}\n"]) for name, lines in sections.items()))
 
 
+def hex_cube(cells: int) -> Json:
+    return {"box": {"min": [0, 0, 0], "max": [1, 1, 1], "cells": [cells] * 3}, "shape": "hex"}
+
+
+def costs_of(bench: Bench, case: Json, changes: dict[str, tuple[Json, float]]) -> Json:
+    """Each change comes with the share of the elements that it touches."""
+    plain = bench.run(case)["node_stages_per_second"]
+    return {"node_stages_per_second": plain} | {
+        kind: 1 + (plain / bench.run(case | change)["node_stages_per_second"] - 1) / share
+        for kind, (change, share) in changes.items()
+    }
+
+
 def special(bench: Bench) -> Iterator[Json]:
     """What an element of each kind costs, in ordinary ones. The PML is four cells thick, with its edges and corners."""
     for (equation, (material, field, speed)), precision in itertools.product(MEDIA.items(), ("double", "single")):
@@ -164,12 +177,33 @@ def special(bench: Bench) -> Iterator[Json]:
             "graded": ({"materials": {"default": material | {name: f"{value} + 0.1 * x"}}}, 1),
             "curved": ({"mesh": {"file": "wavy.msh"}}, 1),
         }
-        plain = bench.run(case)["node_stages_per_second"]
-        costs = {
-            kind: 1 + (plain / bench.run(case | change)["node_stages_per_second"] - 1) / share
-            for kind, (change, share) in changes.items()
+        yield {"equation": equation, "precision": precision} | costs_of(bench, case, changes)
+
+
+def special_hexahedra(bench: Bench, order: int = 7) -> Iterator[Json]:
+    """As `special`, beside bricks. Layers between two bent surfaces make the general hexahedra."""
+    cells = round(bench.nodes ** (1 / 3) / (order + 1))
+    bend = "0.15 * sin(5 * x + 1) * cos(4 * y + 1)"
+    layers = {"min": [0, 0], "max": [1, 1], "top": f"1 + {bend}", "regions": [{"name": "all", "bottom": bend}]}
+    for (equation, (material, field, speed)), precision in itertools.product(MEDIA.items(), ("double", "single")):
+        case = {
+            "equation": equation,
+            "order": order,
+            "precision": precision,
+            "mesh": hex_cube(cells),
+            "materials": {"default": material},
+            "boundaries": {"default": "absorbing"},
+            "initial": {field: "1 + x * y - z * z"},
+            "time": {"end": 48 * 0.05 / cells / speed, "step": 0.05 / cells / speed},
         }
-        yield {"equation": equation, "precision": precision, "node_stages_per_second": plain} | costs
+        name, value = next(iter(material.items()))
+        changes: dict[str, tuple[Json, float]] = {
+            "pml": ({"pml": {"thickness": 4 / cells}}, 1 - (1 - 8 / cells) ** 3),
+            "graded": ({"materials": {"default": material | {name: f"{value} + 0.1 * x"}}}, 1),
+            "trilinear": ({"mesh": {"layers": layers, "size": 1 / cells, "order": 1}}, 1),
+            "curved": ({"mesh": {"layers": layers, "size": 1 / cells, "order": 2}}, 1),
+        }
+        yield {"equation": equation, "precision": precision} | costs_of(bench, case, changes)
 
 
 def wall_groups(bench: Bench) -> Iterator[Json]:
@@ -232,24 +266,38 @@ def cavity_mode(waves: tuple[int, int, int]) -> Json:
     return {"initial": {"p": shape()}, "exact": exact, "time": {"end": PERIODS / frequency}}
 
 
+def error_and_work(bench: Bench, waves: tuple[int, int, int], order: int, mesh: Json, size: float) -> Json:
+    wavelength = 2 / math.hypot(*waves)
+    case = bench.case(1) | cavity_mode(waves) | {"order": order, "mesh": mesh, "sources": [], "receivers": []}
+    summary = bench.run(case)
+    work = summary["nodes"] * summary["steps"] * summary["stages"] * wavelength**3 / PERIODS
+    return {
+        "shape": summary["blocks"][0]["shape"],
+        "waves": waves,
+        "order": order,
+        "elements_a_cubic_wavelength": summary["elements"] * wavelength**3,
+        "size_in_wavelengths": size / wavelength,
+        "error": summary["error"]["relative_l2"],
+        "node_stages_a_cubic_wavelength_and_period": work,
+    }
+
+
 def accuracy(bench: Bench) -> Iterator[Json]:
-    """The error after ten periods, and the work, on Gmsh's meshes at each order and element size."""
+    """The error after ten periods, and the work, at each order and element size: on Gmsh's tetrahedra, and on bricks."""
     for order in range(1, 9):
         # Shorter waves rather than finer meshes give the high orders elements enough to be typical.
         waves = (1, 1, 1) if order < 3 else (3, 2, 1) if order < 4 else (5, 3, 2) if order < 6 else (7, 5, 3)
-        wavelength = 2 / math.hypot(*waves)
         for points in (7, 12, 20) if order == 1 else (5, 7, 10, 14) if order < 4 else (4, 5.5, 7, 9):
-            size = order * wavelength / points
-            case = bench.case(1) | cavity_mode(waves) | {"order": order, "sources": [], "receivers": []}
-            summary = bench.run(case | {"mesh": {"file": "cube.geo", "size": size}})
-            work = summary["nodes"] * summary["steps"] * summary["stages"] * wavelength**3 / PERIODS
-            yield {
-                "order": order,
-                "elements_a_cubic_wavelength": summary["elements"] * wavelength**3,
-                "size_in_wavelengths": size / wavelength,
-                "error": summary["error"]["relative_l2"],
-                "node_stages_a_cubic_wavelength_and_period": work,
-            }
+            size = order * 2 / math.hypot(*waves) / points
+            yield error_and_work(bench, waves, order, {"file": "cube.geo", "size": size}, size)
+    yield from brick_accuracy(bench)
+
+
+def brick_accuracy(bench: Bench) -> Iterator[Json]:
+    """An oblique wave, and one along an axis."""
+    for order, waves in itertools.product(range(3, 11), ((7, 5, 3), (9, 0, 0))):
+        for cells in sorted({round(4.5 * points / order) for points in (3, 3.5, 4, 4.5, 5, 6, 8)}):
+            yield error_and_work(bench, waves, order, hex_cube(cells), 1 / cells)
 
 
 def local(bench: Bench) -> Iterator[Json]:
@@ -278,7 +326,20 @@ def local(bench: Bench) -> Iterator[Json]:
 
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {
     each.__name__: each
-    for each in (start_up, small, features, fault, special, wall_groups, halos, sweep, accuracy, local)
+    for each in (
+        start_up,
+        small,
+        features,
+        fault,
+        special,
+        special_hexahedra,
+        wall_groups,
+        halos,
+        sweep,
+        accuracy,
+        brick_accuracy,
+        local,
+    )
 }
 
 

@@ -6,13 +6,15 @@ precision: single
 
 mesh:
   layers:                     # x east, y north, z up
-    min: [-1500, -1500]
-    max: [11500, 9500]
+    min: [-600, -500]
+    max: [10800, 9100]
     top: 0
-    regions:
+    regions:                  # waves cross the layer steeply, so its rows are thinner than they are wide
+      - {name: layer, bottom: -333}
+      - {name: layer, bottom: -667}
       - {name: layer, bottom: -1000}
-      - {name: half_space, bottom: -4000}
-  size: {layer: 500, half_space: 1000}
+      - {name: half_space, bottom: -2800}
+  size: 600
 
 materials:
   layer: {density: 2600, vp: 4000, vs: 2000}
@@ -22,7 +24,7 @@ boundaries:
   zmax: free
 
 pml:
-  thickness: 2000
+  thickness: 1200             # dgwave puts it outside the mesh, where it holds no source or receiver
   sides: [xmin, xmax, ymin, ymax, zmin]
 
 sources:

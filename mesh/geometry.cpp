@@ -24,25 +24,23 @@ CellGeometry geometry_from(CellShape shape, int dim, const Tangents& tangents) {
   return {{-1 * (x + y + z), x, y, z}, std::abs(determinant) / (dim == 3 ? 6 : 2), determinant > 0};
 }
 
-/// A hexahedron's trilinear map less its first corner, or with `by` its derivative by that coordinate.
-Point blend(const Mesh& mesh, std::size_t cell, const CellPoint& place, int by) {
-  std::array<Point, 8> values;
-  int count = 1 << mesh.dim;
-  for (int i = 0; i < count; ++i) values[i] = mesh.corner(cell, i) - mesh.corner(cell, 0);
-  for (int axis = 1; axis <= mesh.dim; ++axis) {
-    count /= 2;
-    for (int i = 0; i < count; ++i) {
-      const Point change = values[count + i] - values[i];
-      values[i] = axis == by ? change : values[i] + place[axis] * change;
-    }
-  }
-  return values[0];
+/// Of a hexahedron's edges along an axis, the blend at a place: a tangent of its trilinear map.
+Point blended_edge(const Mesh& mesh, std::size_t cell, const CellPoint& place, int axis) {
+  const int dim = mesh.dim, bit = 1 << (dim - 1 - axis), next = (axis + 1) % dim, last = (axis + 2) % dim;
+  const auto edge = [&](int from) { return mesh.corner(cell, from + bit) - mesh.corner(cell, from); };
+  const auto blend = [](const Point& from, const Point& to, double part) {
+    return from + part * (to - from);
+  };
+  const auto across = [&](int from) {
+    return blend(edge(from), edge(from + (1 << (dim - 1 - next))), place[1 + next]);
+  };
+  return dim == 2 ? across(0) : blend(across(0), across(4 >> last), place[1 + last]);
 }
 
 Tangents straight_tangents(const Mesh& mesh, std::size_t cell, const CellPoint& place) {
   Tangents tangents{};
   for (int axis = 0; axis < mesh.dim; ++axis) {
-    tangents[axis] = mesh.shape(cell) == CellShape::hex ? blend(mesh, cell, place, 1 + axis)
+    tangents[axis] = mesh.shape(cell) == CellShape::hex ? blended_edge(mesh, cell, place, axis)
                                                         : mesh.corner(cell, 1 + axis) - mesh.corner(cell, 0);
   }
   return tangents;
@@ -101,8 +99,16 @@ CellGeometry straight_geometry(const Mesh& mesh, std::size_t cell, const CellPoi
 
 Point straight_position(const Mesh& mesh, std::size_t cell, const CellPoint& place) {
   const Point& origin = mesh.corner(cell, 0);
-  if (mesh.shape(cell) == CellShape::hex) return origin + blend(mesh, cell, place, 0);
   Point offset{};
+  if (mesh.shape(cell) == CellShape::hex) {
+    // From the first corner, along each axis in turn.
+    CellPoint reached{};
+    for (int axis = 0; axis < mesh.dim; ++axis) {
+      reached[1 + axis] = place[1 + axis];
+      offset = offset + place[1 + axis] * blended_edge(mesh, cell, reached, axis);
+    }
+    return origin + offset;
+  }
   for (int vertex = 1; vertex <= mesh.dim; ++vertex)
     offset = offset + place[vertex] * (mesh.corner(cell, vertex) - origin);
   return origin + offset;
@@ -205,23 +211,27 @@ CellSampler::CellSampler(const Mesh& mesh, CellShape shape, std::vector<CellPoin
   for (const CellPoint& point : points_) lattice.append_shapes(point, shapes_);
 }
 
-Point CellSampler::bend(std::size_t cell, std::size_t point, int by) const {
-  Point sum{};
-  if (!mesh_.is_curved(cell)) return sum;
+template <int First, int Count>
+std::array<Point, Count> CellSampler::bends(std::size_t cell, std::size_t point) const {
+  std::array<Point, Count> sums{};
+  if (!mesh_.is_curved(cell)) return sums;
   const std::size_t nodes = shapes_.size() / size();
   const Point* offsets = mesh_.curvature.of(cell);
-  for (std::size_t i = 0; i < nodes; ++i) sum = sum + shapes_[point * nodes + i][by] * offsets[i];
-  return sum;
+  for (std::size_t i = 0; i < nodes; ++i) {
+#pragma GCC unroll 3
+    for (int k = 0; k < Count; ++k) sums[k] = sums[k] + shapes_[point * nodes + i][First + k] * offsets[i];
+  }
+  return sums;
 }
 
 Point CellSampler::position(std::size_t cell, std::size_t point) const {
-  return straight_position(mesh_, cell, points_[point]) + bend(cell, point, 0);
+  return straight_position(mesh_, cell, points_[point]) + bends<0, 1>(cell, point)[0];
 }
 
 CellGeometry CellSampler::geometry(std::size_t cell, std::size_t point) const {
   Tangents tangents = straight_tangents(mesh_, cell, points_[point]);
-  for (int axis = 0; axis < mesh_.dim && mesh_.is_curved(cell); ++axis)
-    tangents[axis] = tangents[axis] + bend(cell, point, 1 + axis);
+  const Tangents bent = bends<1, 3>(cell, point);
+  for (int axis = 0; axis < mesh_.dim; ++axis) tangents[axis] = tangents[axis] + bent[axis];
   return geometry_from(mesh_.shape(cell), mesh_.dim, tangents);
 }
 

@@ -55,8 +55,9 @@ class CellSampler {
   [[nodiscard]] CellGeometry geometry(std::size_t cell, std::size_t point) const;
 
  private:
-  /// The offset from the straight cell, or its derivative by a coordinate from 1 on.
-  [[nodiscard]] Point bend(std::size_t cell, std::size_t point, int by) const;
+  /// Some of the offset from the straight cell and its three derivatives.
+  template <int First, int Count>
+  [[nodiscard]] std::array<Point, Count> bends(std::size_t cell, std::size_t point) const;
 
   const Mesh& mesh_;
   std::vector<CellPoint> points_;

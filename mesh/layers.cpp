@@ -215,8 +215,10 @@ class Layering {
     for (Row& row : rows)
       row.doublings = std::clamp(
           static_cast<int>(std::log2(layers_.regions[row.upper.region].size / width) + 1e-9), 0, most);
-    const auto limit = [](Row& row, const Row& beside, const Sheet& shared) {
-      row.doublings = std::min(row.doublings, beside.doublings + (shared.is_level() ? 1 : 0));
+    // Along an interface both sides carry the slower one's waves, so the faster keeps its width for a row.
+    const auto limit = [&](Row& row, const Row& beside, const Sheet& shared) {
+      const bool alike = layers_.regions[row.upper.region].name == layers_.regions[beside.upper.region].name;
+      row.doublings = std::min(row.doublings, beside.doublings + (alike && shared.is_level() ? 1 : 0));
     };
     for (std::size_t i = 1; i < rows.size(); ++i) limit(rows[i], rows[i - 1], rows[i].upper);
     for (std::size_t i = rows.size() - 1; i > 0; --i) limit(rows[i - 1], rows[i], rows[i].upper);

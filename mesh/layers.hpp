@@ -25,9 +25,9 @@ struct Layers {
 };
 
 /// Cells are as wide as their region's size allows, by factors of two. Those of different widths meet in
-/// mortars, and only on level planes; away from a bent surface they are bricks. The sides are named as a
-/// box's, and regions of one name are one group. `vet` hears the number of cells before they are made, and
-/// may refuse it.
+/// mortars, and only on level planes within a region; away from a bent surface they are bricks. The sides are
+/// named as a box's, and regions of one name are one group. `vet` hears the number of cells before they are
+/// made, and may refuse it.
 RawMesh layered_mesh(const Layers& layers, const std::function<void(double)>& vet);
 
 }  // namespace dgwave

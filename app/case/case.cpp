@@ -66,6 +66,10 @@ void Case::validate() {
     values_.emplace("accuracy", Json::object());  // it may stand bare
   complete_accuracy(values_);
   complete_room(values_, generates_mesh() || values_["mesh"].contains("layers"));
+  if (values_["mesh"].contains("box") &&
+      largest_order(values_) > highest_order(cell_shape_of(values_["mesh"])))
+    refuse("order", "triangles and tetrahedra take orders from 1 to {}. Lower it, or set `mesh.shape: hex`.",
+           max_simplex_order);
   require_within_limits(values_);
 }
 

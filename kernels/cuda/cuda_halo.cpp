@@ -9,7 +9,8 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
     : problem_(problem),
       face_nodes_(problem.type().matrices.face_nodes),
       received_(static_cast<unsigned>(problem.halo.ghosts_before() - problem.halo.ghosts_before(0))),
-      send_kernel_(observers, "dgwave_send", observer_threads, 0),
+      send_kernel_(observers, "dgwave_send", observer_threads,
+                   observer_threads * staged_node_bytes(problem.shape())),
       receive_kernel_(observers, "dgwave_receive", observer_threads, 0) {
   const Shape& shape = problem.shape();
   const auto values_of = [&](const Interface& interface) {
@@ -47,7 +48,6 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
     for (const std::uint32_t end : std::span(interface.starts).subspan(1))
       starts.push_back(static_cast<unsigned>(terms.size()) + end);
     for (const TraceTerm& term : interface.terms) terms.push_back({maps_[term.map].data(), term.link});
-    most_nodes_ = std::max(most_nodes_, nodes);
   }
   starts_ = DeviceArray(starts);
   terms_ = DeviceArray(terms);
@@ -57,11 +57,10 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
 
 void CudaHalo::send(const char* fields, int state) {
   const std::size_t count = interfaces_.size() / sizeof(unsigned);
-  send_kernel_.launch(
-      observer_blocks(count * most_nodes_),
-      SendArguments{fields, starts_.data<unsigned>(), terms_.data<SentTerm>(), interfaces_.data<unsigned>(),
-                    targets_.data<TraceTarget>(), face_nodes_.data<int>(), state,
-                    static_cast<unsigned>(count), most_nodes_});
+  send_kernel_.launch(observer_blocks(count * warp_size),
+                      SendArguments{fields, starts_.data<unsigned>(), terms_.data<SentTerm>(),
+                                    interfaces_.data<unsigned>(), targets_.data<TraceTarget>(),
+                                    face_nodes_.data<int>(), state, static_cast<unsigned>(count)});
   if (received_ > 0) sent_.record();
 }
 

@@ -33,7 +33,7 @@ class CudaHalo {
   DeviceArray device_messages_;
   PinnedMemory host_messages_;
   SubproblemBackend::MessageBuffers buffers_{};
-  unsigned most_nodes_ = 0, received_;
+  unsigned received_;
   Event sent_;
   Kernel send_kernel_, receive_kernel_;
 };

@@ -25,12 +25,17 @@
 
 namespace dgwave {
 
+template <class Products>
+constexpr bool is_curl = false;
+template <>
+inline constexpr bool is_curl<CurlProducts> = true;
+
 template <class Physics, int Axis, class Line>
 class HexLineStage {
   using T = typename Line::Value;
   static constexpr int dim = Physics::dim, fields = Physics::fields, pairs = Physics::Products::channels / 2;
   static constexpr int us = Physics::Products::fed_fields, first_u = Physics::Products::first_fed;
-  static constexpr bool covariant = __is_same(typename Physics::Products, CurlProducts);
+  static constexpr bool covariant = is_curl<typename Physics::Products>;
   static constexpr int derivatives = covariant ? 4 : 2 * us;  // on a line of a general hexahedron
   using State = Array<T, fields>;
   using Vector = Array<T, dim>;

@@ -232,6 +232,7 @@ class Planner {
         plan().padding == 0 ? plan().elements * layout.element_bytes : layout.run_bytes | plan().padding;
     const bool aligned = run % 16 == 0 && plan().elements * layout.record_bytes % 16 == 0;
     if (plan().instructions < 90 || !aligned) return {Copies::threads};
+    if (shape_.is_hex()) return {Copies::bulk, Copies::threads, Copies::bulk_adding};
     // The engine takes as long over a short run as over a long one.
     if (plan().padding > 0 && layout.run_bytes <= 640)
       return {Copies::threads, Copies::bulk_adding, Copies::bulk};
@@ -281,9 +282,12 @@ class Planner {
     const int all = device_.threads_per_multiprocessor / warp_size;
     std::vector<Plan> plans{fullest(all, 1)};
     const int resident = plans[0].microblocks * plans[0].blocks;
-    for (const Plan& other : {fullest(all, squeezed), fullest(resident * 3 / 4, 1)}) {
-      if (other != plans[0]) plans.push_back(other);
+    const Plan other = shape_.is_hex() ? fullest(resident / 2, 1) : fullest(all, squeezed);
+    for (const Plan& plan : {other, fullest(resident * 3 / 4, 1)}) {
+      if (std::ranges::count(plans, plan) == 0) plans.push_back(plan);
     }
+    // Fewer hexahedra in flight find more of their neighbours in L2.
+    if (shape_.is_hex() && shape_.dim == 3 && resident > 2) std::swap(plans.front(), plans.back());
     decide(5, plan(), plans, [&] {
       current_.rejection = obstacle(plan(), squeezed);
       found_.push_back(current_);

@@ -159,9 +159,10 @@ class SideChoice {
       reason_ = "it must damp the waves of a plate or a soft layer gently";
     double top = 0;
     for (const std::vector<SpectralLine>& lines : demand.spectra) top = std::max(top, lines.back().frequency);
-    thinnest_ = 0.8 * std::clamp(resolving_edge(hexahedra ? CellShape::hex : CellShape::simplex, demand.order,
-                                                demand.slowest / top),
-                                 *std::ranges::min_element(edges), median_of(edges));
+    thinnest_ =
+        (hexahedra ? 1 : 0.8) * std::clamp(resolving_edge(hexahedra ? CellShape::hex : CellShape::simplex,
+                                                          demand.order, demand.slowest / top),
+                                           *std::ranges::min_element(edges), median_of(edges));
     cells_a_slab_ = static_cast<double>(edges.size()) * (hexahedra ? 0.6 : mesh.dim);
 
     const double usable = usable_depths(mesh, scene.pml, side, first_images(mesh)).thickness;

@@ -37,7 +37,8 @@ void level_orders(const Mesh& mesh, Orders& orders) {
   for (Index cell = 0; cell < mesh.size(); ++cell) {
     if (orders[cell] <= highest_order(mesh.shape(cell))) continue;
     refuse("order",
-           "triangles and tetrahedra take orders 1 to {}, and {} is one. Lower its order, or use hexahedra.",
+           "triangles and tetrahedra take orders from 1 to {}, and {} is one. Lower its order, or use "
+           "hexahedra.",
            max_simplex_order, describe_cell(mesh, cell));
   }
 }

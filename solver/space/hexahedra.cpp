@@ -122,6 +122,11 @@ Stiffness hex_stiffness(const Space& space, const std::vector<Material>& materia
   const CellSampler& nodes = space.rule(cell).inside();
   const bool curved = space.mesh.is_curved(cell), graded = space.media.is_graded(cell);
   const CellGeometry centre = cell_geometry(space.mesh, cell);
+  const auto steepness = [&](const CellGeometry& geometry) {
+    double sum = 0;
+    for (int face = 0; face < 2 * space.mesh.dim; face += 2) sum += norm(geometry.gradients[face]);
+    return sum;
+  };
   Stiffness stiffness{0, own.damping};
   for (int node = 0; node < std::ssize(nodes); ++node) {
     const bool is_corner =
@@ -129,9 +134,7 @@ Stiffness hex_stiffness(const Space& space, const std::vector<Material>& materia
     if (!is_corner && !curved && !graded) continue;
     const CellGeometry geometry = nodes.geometry(cell, node);
     if (!geometry.right_handed) refuse_fold(space.mesh, cell, nodes.position(cell, node));
-    double steepening = 0;
-    for (int face = 0; face < 2 * space.mesh.dim; face += 2)
-      steepening = std::max(steepening, norm(geometry.gradients[face]) / norm(centre.gradients[face]));
+    const double steepening = steepness(geometry) / steepness(centre);
     const Medium medium = medium_at_node(space, materials, cell, node);
     stiffness.speed = std::max(stiffness.speed, steepening * penalised_speed(medium, own));
     stiffness.damping = std::max(stiffness.damping, medium.damping);

@@ -199,12 +199,13 @@ class Search {
 double measure_step(Problem patch, double safe, double longest) {
   // Past the edge of the stable region the growth goes as a power of the step, from 4 to 30 by its direction.
   constexpr double steepest = 20, least_cut = 0.975, margin = 0.965;
+  const double most_cut = patch.types.back().shape.is_hex() ? 0.8 : 0;  // since these start further out
   Search search(std::move(patch));
   double step = longest / margin;
   while (margin * step > safe) {
     const std::optional<double> growth = search.growth(step);
     if (!growth) break;
-    step *= std::min(least_cut, std::pow(*growth, -1 / steepest));
+    step *= std::clamp(std::pow(*growth, -1 / steepest), most_cut, least_cut);
   }
   return margin * step;
 }
@@ -218,7 +219,9 @@ double stable_step(const Problem& problem, const SpectralBound& bound, double ab
   const double safe = (absorption > 0 || problem.types.back().shape.is_hex() ? 0.7 : 1) *
                       RungeKutta::safe_radius / bound.rate;
   const Patch patch = choose_patch(problem, bound, patch_size(problem));
-  const double longest = RungeKutta::real_radius / std::max(patch.other_rate, 0.6 * bound.rate);
+  // A distorted hexahedron is judged by its worst corner.
+  const double least = problem.types.back().shape.is_hex() ? 0.4 : 0.6;
+  const double longest = RungeKutta::real_radius / std::max(patch.other_rate, least * bound.rate);
   const double measured = measure_step(part_of(problem, patch.elements), safe, longest);
   // In whole parts, so that a processor's way of rounding leaves no trace.
   constexpr double parts = 256;

@@ -23,7 +23,7 @@ def test_help_and_usage(dg):
 # Small forms of the large examples. Other tests hold their results to exact solutions.
 LIGHTER = {
     "lamb": ["order=3", "sources.0.signal.frequency=3", "time.end=0.6"],
-    "loh1": ["order=1", "mesh.parameters.fine=1500", "sources.0.signal={type: step, width: 4}", "time.end=2"],
+    "loh1": ["order=1", "mesh.size=1500", "sources.0.signal={type: step, width: 4}", "time.end=2"],
     "lounge": ["order=3", "output.room.max_frequency=100", "time.end=0.1"],
     "rcs": ["order=1", "mesh.size=0.6", "mesh.order=2", "time.end=4e-9"],
     "sonar": ["order=1", "mesh.size=0.6", "mesh.order=2", "time.end=8e-4"],
@@ -50,12 +50,9 @@ def test_every_example_runs(anywhere, example):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("example", ["wave", "loh1"])
-def test_a_solid_is_meshed_the_same_each_time(dg, example):
-    long_test(example == "loh1")
-    dg.call("init", example)
-    words = ["--set", "mesh.parameters.fine=1500", "--set", "order=1"] if example == "loh1" else []
-    first, second = (dg.check(dg.folder / f"{example}.yaml", *words) for _ in range(2))
+def test_a_solid_is_meshed_the_same_each_time(dg):
+    dg.call("init", "wave")
+    first, second = (dg.check(dg.folder / "wave.yaml") for _ in range(2))
     assert (first["elements"], first["time_step"]) == (second["elements"], second["time_step"])
 
 

@@ -142,14 +142,14 @@ def test_sea_floor(anywhere, precision, record_property):
 
 
 NEAR_LOH1 = """SetFactory("OpenCASCADE");
-Box(1) = {-7000, -7000, 0, 14000, 14000, 1000};
-Box(2) = {-7000, -7000, 1000, 14000, 14000, 7000};
+Box(1) = {-7000, -7000, -1000, 14000, 14000, 1000};
+Box(2) = {-7000, -7000, -8000, 14000, 14000, 7000};
 BooleanFragments{ Volume{1, 2}; Delete; }{}
 Physical Volume("layer") = {1};
 Physical Volume("half_space") = {2};
 Physical Surface("surface") = Surface In BoundingBox{-9e3, -9e3, -1, 9e3, 9e3, 1};
 Field[1] = MathEval;
-Field[1].F = "400 + 0.4 * Sqrt(x^2 + y^2 + (z - 1800)^2)";
+Field[1].F = "400 + 0.4 * Sqrt(x^2 + y^2 + (z + 1800)^2)";
 Background Field = 1;
 Mesh.MeshSizeExtendFromBoundary = 0;
 MeshSize{:} = 9e3;
@@ -159,7 +159,7 @@ MeshSize{:} = 9e3;
 def loh1_misfits(result, width):
     with h5py.File(result.directory / "results.h5") as file:
         names, positions = file["receivers/name"].asstr()[:], file["receivers/position"][:, :2]
-    expected = loh1_velocity(positions, result.trace(names[0])["t"], width)
+    expected = loh1_velocity(positions, result.trace(names[0])["t"], width) * [1, 1, -1]  # z is up
     return [misfit(result.vector(name, "v"), expected[:, i]) for i, name in enumerate(names)]
 
 
@@ -167,18 +167,25 @@ def loh1_misfits(result, width):
 def test_loh1(gpu, record_property):
     misfits = loh1_misfits(gpu.run(ROOT / "configs" / "loh1.yaml"), 0.06)
     record_property("misfits", misfits)
-    assert max(misfits) < 0.02
+    assert max(misfits) < 0.01
 
 
 @pytest.mark.heavy
-def test_loh1_near_its_source_with_a_longer_signal(anywhere, record_property):
+@pytest.mark.parametrize("shape", ["hex", "simplex"])
+def test_loh1_near_its_source_with_a_longer_signal(anywhere, shape, record_property):
     case = yaml.safe_load((ROOT / "configs" / "loh1.yaml").read_text())
     case |= {
         "order": 5,
-        "mesh": {"file": anywhere.write("near.geo", NEAR_LOH1).name},
         "receivers": [{"name": "r01", "position": [0, 693, 0]}, {"name": "r10", "position": [600, 800, 0]}],
         "time": {"end": 2.2},
     }
+    if shape == "hex":
+        case["mesh"]["layers"] |= {"min": [-1000, -1000], "max": [1400, 1400]}
+        case["mesh"]["size"] = 800
+    else:
+        del case["pml"]
+        case["mesh"] = {"file": anywhere.write("near.geo", NEAR_LOH1).name}
+        case["boundaries"] = {"surface": "free", "default": "absorbing"}
     case["sources"][0] |= {"moment": 1e18, "signal": {"type": "step", "width": 0.2}}
     misfits = loh1_misfits(anywhere.run(case), 0.2)
     record_property("misfits", misfits)

@@ -27,7 +27,9 @@ def test_the_cache_is_used_and_survives_damage(gpu):
     entry.write_bytes(entry.read_bytes()[:-999] + bytes(999))
     third = gpu.run(CASE, **cached_in(cache))
     assert "Tuning" in third.process.stdout
-    assert np.array_equal(first.trace(), third.trace())
+    assert np.array_equal(first.trace(), second.trace())
+    # Timing may choose another plan, which rounds in another way.
+    gpu.call("compare", first.directory, third.directory, "--tolerance", "1e-12")
 
 
 def test_a_cache_that_cannot_be_written_costs_only_a_warning(gpu):

@@ -52,8 +52,8 @@ def half_and_half(dg, dim, cells):
 
 
 def stacked(dim, cells):
-    """The unit box, whose upper half has cells half as wide."""
-    regions = [{"name": "fine", "bottom": 0.5}, {"name": "coarse", "bottom": 0}]
+    """The unit box, whose top two rows have cells half as wide."""
+    regions = [{"name": "fine", "bottom": 1 - 0.5 / cells}, {"name": "coarse", "bottom": 0}]
     layers = {"min": [0] * (dim - 1), "max": [1] * (dim - 1), "top": 1, "regions": regions}
     return {"layers": layers, "size": {"fine": 0.5 / cells, "coarse": 1 / cells}}
 
@@ -221,11 +221,11 @@ def test_walls_monitors_and_the_report_are_those_of_tetrahedra(anywhere):
     wall = {"type": "impedance", "porous": {"flow_resistivity": 1e4, "thickness": 0.1}}
     case = small_case(order=5, boundaries={"default": "rigid", "xmax": wall, "ymin": "absorbing", "zmax": "soft"})
     case["output"] = {"receivers": {"rate": 4000}, "flux": {"surfaces": ["xmax"]}, "peak": {"fields": ["p"]}}
-    case["time"] = {"end": 0.02}
+    case["time"] = {"end": 0.02, "step": 5e-5}
     found, expected = anywhere.run(case | {"mesh": bricks([1] * 3, [4] * 3)}), anywhere.run(case)
     assert misfit(found.trace()["p"], expected.trace()["p"]) < 3e-3
     powers = [np.loadtxt(run.directory / "flux.csv", delimiter=",", skiprows=1).T for run in (found, expected)]
-    assert misfit(np.interp(powers[1][0], *powers[0]), powers[1][1]) < 1e-2
+    assert misfit(powers[0][1], powers[1][1]) < 1e-2
     peaks = [load_slice(run.directory, monitor="peak", z=0.1, pixels=9)["p"] for run in (found, expected)]
     assert misfit(peaks[0], peaks[1].values) < 5e-3
     anywhere.call("report", found.directory)
@@ -323,4 +323,4 @@ def test_mistakes(dg):
     dg.refuses(case | {"mesh": mesh | {"size": {"fien": 1}}}, "mesh.size.fien", "fine")
     dg.refuses(case | {"mesh": mesh | {"size": 1e-7}}, "mesh.size", "units")
     mesh["layers"]["top"] = "1 - x"
-    dg.refuses(case | {"mesh": mesh}, "mesh.layers.regions.0.bottom", "the surfaces", "(0.5")
+    dg.refuses(case | {"mesh": mesh}, "mesh.layers.regions.0.bottom", "the surfaces", "(0.25")

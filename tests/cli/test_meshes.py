@@ -129,11 +129,6 @@ def test_a_msh_file_never_runs_as_a_script(dg):
         ("a.geo", CUBE + "Exit;\n", ["Exit;"]),
         ("a.geo", CUBE + "Box(2) = {0, 0;\n", ["a.geo", "line 5"]),
         ("a.geo", "Point(1) = {0, 0, 0};\n", ["no volume and no surface"]),
-        (
-            "a.geo",
-            'SetFactory("OpenCASCADE");\nRectangle(1) = {0, 0, 0, 1, 1};\nRecombine Surface{1};\n',
-            ["quadrilateral"],
-        ),
         ("a.step", "not CAD\n", ["a.step"]),
     ],
 )
@@ -230,7 +225,7 @@ def test_a_band_that_the_mesh_cannot_resolve(dg):
         ("skfem_oriented_squares", 1),
         ("semba_3D_TF_Beam", 8),
         ("libp_cubeTet", "150 triangles"),
-        ("libp_cubeHex", "hexahedral"),
+        ("libp_cubeHex", 8),
         ("meshio_lfs_insulated-4.1", "Git LFS"),
         ("mfem_periodic-annulus-sector", 1.570795188),
         ("mfem_t1.bin", "binary MSH 4.0"),

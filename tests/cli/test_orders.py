@@ -123,5 +123,6 @@ def test_slices_leave_out_the_cells_added_for_a_pml(dg):
 def test_mistakes(dg):
     case = cavity("acoustics 2", 1)[0] | {"mesh": halves(dg, 2, 0.5), "time": {"end": 0.1}}
     dg.refuses(case | {"order": {"cor": 3}}, "order.cor", "core")
-    dg.refuses(case | {"order": {"core": 9}}, "order.core", "1 to 8")
+    dg.refuses(case | {"order": {"core": 9}}, "order", "1 to 8", "element")
+    dg.refuses(case | {"order": {"core": 11}}, "order.core", "1 to 10")
     assert orders_of(dg.check(case | {"order": {"Core": 2}})) == {2, 4}

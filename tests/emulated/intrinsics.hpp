@@ -65,6 +65,14 @@ template <class Real, int Count>
 Array<Real, Count> read_unchanging(const char* from) {
   return read_fresh<Real, Count>(from);
 }
+template <class Real, int Count>
+Array<Real, Count> read_streaming(const char* from) {
+  return read_fresh<Real, Count>(from);
+}
+template <class Real, int Count>
+void write_streaming(char* to, const Array<Real, Count>& values) {
+  std::memcpy(to, &values, sizeof values);
+}
 template <class T>
 T read_only(const T* from) {
   return *from;
@@ -89,6 +97,7 @@ inline void fence_for_bulk() {}
 inline void bulk_store(char* to, const char* from, int bytes) {
   defer([=] { std::memcpy(to, from, bytes); });
 }
+inline void bulk_store_streaming(char* to, const char* from, int bytes) { bulk_store(to, from, bytes); }
 template <class Real>
 void bulk_add(char* to, const char* from, int bytes) {
   defer([=] {

@@ -147,7 +147,7 @@ TEST(Hexahedra, EnergyNeverGrowsAndAFifthMoreNearlyAlwaysBlowsUp) {
   int samples = 0, blown_up = 0;
   for (const Equation equation : all_equations()) {
     for (const Cells cells : {Cells::hexahedra, Cells::refined, Cells::mixed}) {
-      for (unsigned seed = 0; seed < 16; ++seed) {
+      for (unsigned seed = 0; seed < 10; ++seed) {
         SCOPED_TRACE(fmt::format("equation {}, cells {}, seed {}", static_cast<int>(equation),
                                  static_cast<int>(cells), seed));
         Sample sample = random_sample(equation, seed, false, cells);

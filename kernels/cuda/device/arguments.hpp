@@ -110,6 +110,9 @@ struct SentTerm {
   unsigned link;
 };
 
+/// The kernel that sends has this much shared memory for each thread.
+constexpr int staged_node_bytes(const Shape& shape) { return round_up(shape.fields * shape.real_bytes, 16); }
+
 struct SendArguments {
   const char* state;
   const unsigned* starts;  // [trace + 1]
@@ -118,7 +121,7 @@ struct SendArguments {
   const TraceTarget* targets;  // [interface]
   const int* face_nodes;       // [face][face node]
   int state_number;
-  unsigned count, most_nodes;
+  unsigned count;
 };
 
 struct ReceiveArguments {

@@ -5,32 +5,51 @@
 
 namespace dgwave::cuda {
 
-/// A thread for each node that the largest target takes of each trace.
+/// A warp for each trace. Its lanes bring a term's nodes to shared memory, and each sums some of the
+/// target's.
 template <class S>
 DGWAVE_INLINE void send_traces(const SendArguments& arguments) {
   using Real = typename S::Real;
-  constexpr int face_nodes = S::shape.face_nodes;
-  const auto trace = static_cast<unsigned>(global_thread() / arguments.most_nodes);
-  const auto node = static_cast<unsigned>(global_thread() % arguments.most_nodes);
+  constexpr int face_nodes = S::shape.face_nodes, fields = S::shape.fields,
+                stride = staged_node_bytes(S::shape);
+  constexpr int each = 2;  // of the target's nodes at a time
+  const auto trace = static_cast<unsigned>(global_thread() / warp_size);
   if (trace >= arguments.count) return;
   const TraceTarget& target = arguments.targets[arguments.interfaces[trace]];
-  if (node >= target.nodes) return;
-  typename S::State sum{};
-  for (unsigned number = arguments.starts[trace]; number < arguments.starts[trace + 1]; ++number) {
-    const SentTerm term = arguments.terms[number];
-    const int* nodes = arguments.face_nodes + face_of(term.link) * face_nodes;
-    if (term.map == nullptr) {
-      sum = read_node<S>(arguments.state, cell_of(term.link), nodes[node]);
-      continue;
+  const unsigned lane = thread_index() % warp_size, nodes = target.nodes;
+  char* staged = shared_memory() + (thread_index() - lane) * stride;
+  char* to = advance(target.first[arguments.state_number], trace - target.first_trace, target.stride);
+  for (unsigned node = lane; node - lane < nodes; node += each * warp_size) {
+    Array<typename S::State, each> sums{};
+    for (unsigned number = arguments.starts[trace]; number < arguments.starts[trace + 1]; ++number) {
+      const SentTerm term = arguments.terms[number];
+      const auto source = [&](unsigned i) DGWAVE_LAMBDA {
+        return read_node<S>(arguments.state, cell_of(term.link),
+                            arguments.face_nodes[face_of(term.link) * face_nodes + i]);
+      };
+      DGWAVE_UNROLL
+      for (int k = 0; k < each; ++k) {
+        if (term.map == nullptr && node + k * warp_size < nodes) sums[k] = source(node + k * warp_size);
+      }
+      for (int first = 0; first < face_nodes && term.map != nullptr; first += warp_size) {
+        if (first + lane < face_nodes) write(staged + lane * stride, source(first + lane));
+        sync_warp();
+        DGWAVE_UNROLL_BY(8)
+        for (int i = first; i < first + warp_size && i < face_nodes; ++i) {
+          const auto q = slice<0, fields>(read<Real, stride / sizeof(Real)>(staged + (i - first) * stride));
+          const Real* column = reinterpret_cast<const Real*>(term.map) + i * nodes + node;
+          DGWAVE_UNROLL
+          for (int k = 0; k < each; ++k)
+            sums[k] = sums[k] + (node + k * warp_size < nodes ? read_only(column + k * warp_size) : 0) * q;
+        }
+        sync_warp();
+      }
     }
-    const Real* column = reinterpret_cast<const Real*>(term.map) + node;
-    DGWAVE_UNROLL_BY(5)
-    for (int i = 0; i < face_nodes; ++i)
-      sum = sum + column[i * target.nodes] * read_node<S>(arguments.state, cell_of(term.link), nodes[i]);
+    DGWAVE_UNROLL
+    for (int k = 0; k < each; ++k) {
+      if (node + k * warp_size < nodes) write(to + (node + k * warp_size) * sizeof sums[k], sums[k]);
+    }
   }
-  write(advance(target.first[arguments.state_number], trace - target.first_trace, target.stride) +
-            node * sizeof sum,
-        sum);
 }
 
 /// A thread for each value of the messages.

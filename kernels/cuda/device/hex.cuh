@@ -93,13 +93,13 @@ class ThreadLine {
   [[nodiscard]] DGWAVE_INLINE const State& beyond(int side) const { return beyond_[side]; }
 
   [[nodiscard]] DGWAVE_INLINE Real input_memory(int at, int i) const {
-    return (reinterpret_cast<const Real*>(arguments_.input_memory) + memory_)[at + i * C::shape.face_nodes];
+    return read_streaming<Real, 1>(memory_at(arguments_.input_memory, at, i))[0];
   }
   [[nodiscard]] DGWAVE_INLINE Real base_memory(int at, int i) const {
-    return (reinterpret_cast<const Real*>(arguments_.base_memory) + memory_)[at + i * C::shape.face_nodes];
+    return read_streaming<Real, 1>(memory_at(arguments_.base_memory, at, i))[0];
   }
   DGWAVE_INLINE void set_memory(int at, int i, Real value) const {
-    (reinterpret_cast<Real*>(arguments_.output_memory) + memory_)[at + i * C::shape.face_nodes] = value;
+    write_streaming(memory_at(arguments_.output_memory, at, i), Array<Real, 1>{value});
   }
 
   /// Loads that nothing uses are dropped by the compiler.
@@ -162,6 +162,10 @@ class ThreadLine {
   }
 
  private:
+  template <class Byte>
+  [[nodiscard]] DGWAVE_INLINE Byte* memory_at(Byte* array, int at, int i) const {
+    return array + memory_ * sizeof(Real) + (at + i * C::shape.face_nodes) * static_cast<int>(sizeof(Real));
+  }
   [[nodiscard]] DGWAVE_INLINE char* sum_at(int i) const { return own_ + C::layout.buffer_bytes + i * step; }
 
   const StageArguments& arguments_;

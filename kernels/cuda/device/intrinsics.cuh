@@ -119,6 +119,22 @@ DGWAVE_INLINE Array<Real, Count> read_unchanging(const char* from) {
   return read_by<Real, Count>(from, [](const auto* word) { return __ldg(word); });
 }
 
+/// For what this kernel will not touch again, which L2 then drops first.
+template <class Real, int Count>
+DGWAVE_INLINE Array<Real, Count> read_streaming(const char* from) {
+  return read_by<Real, Count>(from, [](const auto* word) { return __ldcs(word); });
+}
+template <class Real, int Count>
+DGWAVE_INLINE void write_streaming(char* to, const Array<Real, Count>& values) {
+  if constexpr (Count == 1) {
+    __stcs(reinterpret_cast<Real*>(to), values[0]);
+  } else if constexpr (sizeof values == 8) {
+    __stcs(reinterpret_cast<uint2*>(to), __builtin_bit_cast(uint2, values));
+  } else {
+    __stcs(reinterpret_cast<uint4*>(to), __builtin_bit_cast(uint4, values));
+  }
+}
+
 /// To global memory, without waiting for the value there.
 template <class Real>
 DGWAVE_INLINE void add_unseen(Real* to, Real value) {
@@ -157,6 +173,14 @@ DGWAVE_INLINE void bulk_store(char* to, const char* from, int bytes) {
                :
                : "l"(to), "r"(shared_address(from)), "r"(bytes)
                : "memory");
+}
+DGWAVE_INLINE void bulk_store_streaming(char* to, const char* from, int bytes) {
+  asm volatile(
+      "{ .reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy, 1.0;"
+      "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, policy; }"
+      :
+      : "l"(to), "r"(shared_address(from)), "r"(bytes)
+      : "memory");
 }
 template <class Real>
 DGWAVE_INLINE void bulk_add(char* to, const char* from, int bytes) {

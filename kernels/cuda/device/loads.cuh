@@ -5,22 +5,23 @@
 
 namespace dgwave::cuda {
 
-/// A warp takes an element, and sums its loads in order, so no atomics are needed.
+/// A warp takes an element, or the whole team a large one, and sums its loads in order, so no atomics are
+/// needed.
 template <class C>
 DGWAVE_INLINE void add_loads(unsigned thread, const StageArguments& arguments, int microblock, char* result) {
   using Real = typename C::Real;
   constexpr int elements = C::plan.elements;
   constexpr int values = C::shape.nodes * C::shape.fields;
-  constexpr int each = divide_up(values, warp_size) < 10 ? divide_up(values, warp_size) : 10;
+  constexpr int lanes =
+      C::shape.is_hex() && C::shape.face_nodes > warp_size ? C::layout.team_threads : warp_size;
+  constexpr int each = divide_up(values, lanes) < 10 ? divide_up(values, lanes) : 10;
   constexpr unsigned at_once = C::layout.threads * C::plan.blocks <= 384 ? 4 : 2;  // as the registers allow
   const unsigned* starts = arguments.load_starts + microblock * elements;
   DGWAVE_UNROLL_BY(1)
-  for (unsigned element = thread / warp_size; element < elements;
-       element += C::layout.team_threads / warp_size) {
+  for (unsigned element = thread / lanes; element < elements; element += C::layout.team_threads / lanes) {
     const unsigned last = starts[element + 1];
     DGWAVE_UNROLL_BY(1)
-    for (unsigned first = thread % warp_size; first < values && starts[element] < last;
-         first += each * warp_size) {
+    for (unsigned first = thread % lanes; first < values && starts[element] < last; first += each * lanes) {
       Array<Real, each> sum{};
       DGWAVE_UNROLL_BY(1)
       for (unsigned load = starts[element]; load < last; load += at_once) {
@@ -40,14 +41,14 @@ DGWAVE_INLINE void add_loads(unsigned thread, const StageArguments& arguments, i
                              first;
           DGWAVE_UNROLL
           for (int i = 0; i < each; ++i)
-            found[i][k] = signals[k] != 0 && first + i * warp_size < values ? from[i * warp_size] : 0;
+            found[i][k] = signals[k] != 0 && first + i * lanes < values ? from[i * lanes] : 0;
         }
         DGWAVE_UNROLL
         for (int i = 0; i < each; ++i) sum[i] += dot(found[i], signals);
       }
       DGWAVE_UNROLL
       for (int i = 0; i < each; ++i) {
-        const unsigned value = first + i * warp_size;
+        const unsigned value = first + i * lanes;
         const unsigned runs_before = C::shape.is_hex() ? value / (C::layout.run_bytes / sizeof(Real)) : 0;
         Real* to = reinterpret_cast<Real*>(result + element * C::layout.element_stride +
                                            runs_before * C::plan.padding);

@@ -15,6 +15,8 @@ class Team {
       C::plan.padding == 0 ? access_width(state_bytes) : access_width(C::layout.run_bytes | C::plan.padding);
   static constexpr int records_bytes = C::plan.elements * C::layout.record_bytes;
 
+  /// The hexahedra in flight nearly fill L2, which should keep their input for the neighbours.
+  static constexpr bool streaming = C::shape.is_hex();
   static constexpr bool bulk = C::plan.copies != Copies::threads;
   /// Bulk copies move a microblock whole or, to pad it, by run.
   static constexpr int runs = C::plan.padding == 0 ? 1 : state_bytes / C::layout.run_bytes;
@@ -74,7 +76,9 @@ class Team {
   /// Keeps DRAM busy a microblock ahead, so that the phases wait on L2 at worst.
   DGWAVE_INLINE void prefetch(const StageArguments& arguments, int microblock, int next) const {
     if (arguments.base != arguments.input) prefetch<state_bytes>(arguments.base, microblock);
-    if ((C::plan.prefetching || arguments.base == arguments.input) && next < arguments.end_microblock) {
+    const bool one_array = arguments.base == arguments.input;
+    if ((streaming ? C::plan.prefetching && one_array : C::plan.prefetching || one_array) &&
+        next < arguments.end_microblock) {
       prefetch<state_bytes>(arguments.input, next);
       prefetch<records_bytes>(arguments.records, next);
     }
@@ -132,11 +136,12 @@ class Team {
     char* to = advance(output, microblock, state_bytes);
     if constexpr (bulk) {
       share<runs>([&](unsigned run) {
-        bulk_store(to + run * run_bytes, result + run * C::layout.run_stride, run_bytes);
+        (streaming ? bulk_store_streaming : bulk_store)(to + run * run_bytes,
+                                                        result + run * C::layout.run_stride, run_bytes);
       });
     } else {
       share<state_bytes / width>([&](unsigned chunk) {
-        write(to + chunk * width, read<Real, width / sizeof(Real)>(result + padded(chunk)));
+        store(to + chunk * width, read<Real, width / sizeof(Real)>(result + padded(chunk)));
       });
     }
   }
@@ -168,19 +173,24 @@ class Team {
       for (int i = 0; i < batch; ++i) {
         const unsigned chunk = (first + i) * threads + mine;
         if ((first + i + 1) * threads <= chunks || chunk < chunks)
-          held[i] = read<Real, each>(from + chunk * width);
+          held[i] = streaming ? read_streaming<Real, each>(from + chunk * width)
+                              : read<Real, each>(from + chunk * width);
       }
       DGWAVE_UNROLL
       for (int i = 0; i < batch; ++i) {
         const unsigned chunk = (first + i) * threads + mine;
         if ((first + i + 1) * threads <= chunks || chunk < chunks) {
-          write(to + chunk * width, held[i] + read<Real, each>(result + padded(chunk)));
+          store(to + chunk * width, held[i] + read<Real, each>(result + padded(chunk)));
         }
       }
     }
   }
 
  private:
+  static DGWAVE_INLINE void store(char* to, const Array<Real, width / sizeof(Real)>& values) {
+    streaming ? write_streaming(to, values) : write(to, values);
+  }
+
   [[nodiscard]] static DGWAVE_INLINE int busy_teams(const StageArguments& arguments) {
     const int wanted = divide_up(arguments.end_microblock - arguments.first_microblock, block_count());
     return wanted < C::plan.microblocks ? wanted : C::plan.microblocks;
