@@ -1,4 +1,5 @@
 # SCEC's seismic benchmark LOH.1: a double couple under a soft layer. Meant for a GPU.
+# The warning about its band is cautious: the shortest waves in the layer do not travel along its wide side.
 
 equation: elastic
 order: 7

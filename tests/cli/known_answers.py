@@ -189,6 +189,12 @@ def sea_floor(dg):
     return case, lambda run: worst(run, case, "sxx", lambda _, t: -pressure(tuple(t)))
 
 
+def sea_floor_in_layers(dg):
+    case, error_of = sea_floor(dg)
+    regions = [{"name": "m1", "bottom": 0}, {"name": "m0", "bottom": -1400}]
+    return case | {"mesh": {"layers": {"min": [-1400], "max": [1400], "top": 1400, "regions": regions}}}, error_of
+
+
 def cylinder(dg):
     wave = {"type": "plane_wave", "direction": [1, 0], "origin": [0, 0], "signal": ricker(0.6) | {"delay": 3}}
     case = medium("acoustics 2")[0] | {
@@ -306,5 +312,5 @@ KNOWN_ANSWERS = {
         each.__name__: each
         for each in (line_in_a_pml, hertz, two_fluids, piston, lamb, sea_floor, cylinder, corner, graded)
     },
-    **{each.__name__: each for each in (plate, ringing_corner, weak_tone)},
+    **{each.__name__: each for each in (plate, ringing_corner, weak_tone, sea_floor_in_layers)},
 }

@@ -23,7 +23,14 @@ def test_help_and_usage(dg):
 # Small forms of the large examples. Other tests hold their results to exact solutions.
 LIGHTER = {
     "lamb": ["order=3", "sources.0.signal.frequency=3", "time.end=0.6"],
-    "loh1": ["order=1", "mesh.size=1500", "sources.0.signal={type: step, width: 4}", "time.end=2"],
+    "loh1": [
+        "order=1",
+        "mesh.size=1500",
+        "pml=null",
+        "boundaries.default=absorbing",
+        "sources.0.signal={type: step, width: 4}",
+        "time.end=2",
+    ],
     "lounge": ["order=3", "output.room.max_frequency=100", "time.end=0.1"],
     "rcs": ["order=1", "mesh.size=0.6", "mesh.order=2", "time.end=4e-9"],
     "sonar": ["order=1", "mesh.size=0.6", "mesh.order=2", "time.end=8e-4"],

@@ -181,7 +181,7 @@ def test_loh1_near_its_source_with_a_longer_signal(anywhere, shape, record_prope
     }
     if shape == "hex":
         case["mesh"]["layers"] |= {"min": [-1000, -1000], "max": [1400, 1400]}
-        case["mesh"]["size"] = 800
+        case["mesh"]["size"], case["pml"]["thickness"] = 800, 800
     else:
         del case["pml"]
         case["mesh"] = {"file": anywhere.write("near.geo", NEAR_LOH1).name}

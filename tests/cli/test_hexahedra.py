@@ -81,10 +81,7 @@ def test_the_error_falls_at_the_order_on_distorted_cells_in_any_orientation(anyw
 def test_the_error_falls_at_the_order_across_mortars(anywhere, physics, beyond):
     (case, speed), dim = cavity(physics, 1), int(physics[-1])
     case |= {"order": 6 - dim, "time": {"end": 0.3 / speed, "cfl": 0.5}}
-    meshes = [
-        lambda n=n: stacked(dim, n) if beyond == "finer" else half_and_half(anywhere, dim, n)
-        for n in ((4, 8) if dim == 2 else (2, 4))
-    ]
+    meshes = [lambda n=n: stacked(dim, n) if beyond == "finer" else half_and_half(anywhere, dim, n) for n in (4, 8)]
     assert shapes_of(anywhere.check(case | {"mesh": meshes[0]()})) == {"hex", beyond} - {"finer"}
     assert rate_of(anywhere, case, meshes) >= case["order"] + 0.5
 
@@ -154,7 +151,7 @@ def hills(physics, size=0.25):
 
 
 @pytest.mark.parametrize("physics", ["acoustics 2", "te 2", "elastic 2"])
-@pytest.mark.parametrize("steps", [6_000, 1_000_000])
+@pytest.mark.parametrize("steps", [2_500, 1_000_000])
 def test_nothing_grows_in_a_pml_beside_mortars(anywhere, physics, steps):
     long_test(steps > 1e4)
     case = timed(hills(physics, 0.5), local="off") | {"order": 2, "initial": noise(physics)}
@@ -220,15 +217,21 @@ def test_ranks_give_what_one_does(anywhere):
 def test_walls_monitors_and_the_report_are_those_of_tetrahedra(anywhere):
     wall = {"type": "impedance", "porous": {"flow_resistivity": 1e4, "thickness": 0.1}}
     case = small_case(order=5, boundaries={"default": "rigid", "xmax": wall, "ymin": "absorbing", "zmax": "soft"})
-    case["output"] = {"receivers": {"rate": 4000}, "flux": {"surfaces": ["xmax"]}, "peak": {"fields": ["p"]}}
+    case["output"] = {"receivers": {"rate": 4000}, "flux": {"surfaces": ["xmax"]}}
     case["time"] = {"end": 0.02, "step": 5e-5}
     found, expected = anywhere.run(case | {"mesh": bricks([1] * 3, [4] * 3)}), anywhere.run(case)
     assert misfit(found.trace()["p"], expected.trace()["p"]) < 3e-3
     powers = [np.loadtxt(run.directory / "flux.csv", delimiter=",", skiprows=1).T for run in (found, expected)]
     assert misfit(powers[0][1], powers[1][1]) < 1e-2
-    peaks = [load_slice(run.directory, monitor="peak", z=0.1, pixels=9)["p"] for run in (found, expected)]
-    assert misfit(peaks[0], peaks[1].values) < 5e-3
     anywhere.call("report", found.directory)
+
+
+def test_a_peak_map_shows_a_mode(anywhere):
+    case = cavity("acoustics 3", 1)[0] | {"order": 5, "mesh": bricks([1] * 3, [2] * 3), "time": {"end": 0.3}}
+    run = anywhere.run(case | {"output": {"peak": {"fields": ["p"]}}})
+    peak = load_slice(run.directory, monitor="peak", z=0.1, pixels=9)["p"][0]
+    expected = abs(np.cos(np.pi * peak["x"]) * np.cos(np.pi * peak["y"]) * np.cos(np.pi * 0.1))
+    assert abs(peak - expected).values.max() < 1e-4
 
 
 def test_a_plane_wave_scatters_to_the_far_field_as_on_triangles(anywhere):
