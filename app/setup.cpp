@@ -19,7 +19,7 @@ namespace {
 const char* const smaller = "Use a coarser mesh, a lower order or single precision.";
 
 /// The mesh, the operator, and the copies that a back end packs, at their peak.
-constexpr double host_bytes_an_element = 360;
+constexpr double host_bytes_an_element = 420;
 
 /// A fingerprint takes a missing order for 1, but a script may have its own.
 std::string mesh_name(const Case& the_case) {

@@ -20,10 +20,11 @@ def error_against_time(bench: dict[str, Any], runs: list[dict[str, Any]]) -> Fig
     for row in bench["results"]:
         if (row["equation"], row["dimension"], row["precision"]) != ("acoustics", 3, "double"):
             continue
-        own = [run for run in runs if run["order"] == row["order"]]
+        own = [run for run in runs if (run["shape"], run["order"]) == (row["shape"], row["order"])]
+        own = [run for run in own if all(run["waves"])]  # the oblique waves
         work = [WAVELENGTHS**3 * PERIODS * run["node_stages_a_cubic_wavelength_and_period"] for run in own]
         seconds = [each / row["node_stages_per_second"] for each in work]
-        axes.loglog(seconds, [run["error"] for run in own], "o-", markersize=4, label=f"order {row['order']}")
+        axes.loglog(seconds, [run["error"] for run in own], "o-", markersize=4, label=f"{row['shape']} {row['order']}")
     axes.set(xlabel=f"wall time for ({WAVELENGTHS} wavelengths)³ and {PERIODS} periods (s)", ylabel="relative L2 error")
     axes.set_title(bench["device"], fontsize=10)
     axes.grid(alpha=0.3)

@@ -8,6 +8,9 @@
 namespace dgwave {
 namespace {
 
+/// From 2 on, the mesh has room for the corners and faces of hexahedra.
+constexpr int checkpoint_version = 2;
+
 template <class Archive, class AnyCheckpoint>
 void carry_checkpoint(const Archive& archive, AnyCheckpoint& checkpoint) {
   archive("case", checkpoint.fingerprint);
@@ -151,7 +154,7 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
   replace_file_by(directory / output_name::checkpoint, [&](const Path& draft) {
     {
       const hdf5::Object file = hdf5::Object::create_checked_file(draft);
-      file.set_attribute("format_version", format_version);
+      file.set_attribute("format_version", checkpoint_version);
       carry_checkpoint(hdf5::Saver{file}, checkpoint);
       carry_additions(hdf5::Saver{file}, checkpoint);
       if (continuation.pml) carry_pml(hdf5::Saver{file.add_group("pml")}, *continuation.pml);
@@ -185,7 +188,7 @@ Checkpoint read_checkpoint(const Path& directory) {
   try {
     const hdf5::Object file = open_checkpoint(directory);
     version = file.integer_attribute("format_version");
-    if (version <= format_version) {
+    if (version <= checkpoint_version) {
       Checkpoint checkpoint;
       carry_checkpoint(hdf5::Loader{file}, checkpoint);
       file.has("first_end") ? carry_additions(hdf5::Loader{file}, checkpoint)
@@ -214,7 +217,7 @@ Checkpoint read_checkpoint(const Path& directory) {
            error.what());
   }
   refuse("", "{} has format_version {}, and this dgwave reads up to {}. Use a newer dgwave.", name, version,
-         format_version);
+         checkpoint_version);
 }
 
 Mesh read_checkpoint_mesh(const Path& directory) { return read_mesh(open_checkpoint(directory)); }

@@ -2,13 +2,13 @@
 
 #include <vtkCellType.h>
 #include <vtkIdList.h>
+#include <vtkLagrangeHexahedron.h>
+#include <vtkLagrangeQuadrilateral.h>
 #include <vtkLagrangeTetra.h>
 #include <vtkLagrangeTriangle.h>
 #include <vtkNew.h>
 #include <vtkPoints.h>
 
-#include <vtkLagrangeHexahedron.h>
-#include <vtkLagrangeQuadrilateral.h>
 #include <numeric>
 
 namespace dgwave {

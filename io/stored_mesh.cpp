@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <utility>
+
 #include "io/archive.hpp"
 #include "io/directory.hpp"
 

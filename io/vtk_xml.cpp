@@ -10,9 +10,9 @@
 #include <vtkPointData.h>
 #include <vtkPoints.h>
 #include <vtkTypeInt64Array.h>
+#include <vtkUnsignedCharArray.h>
 #include <vtkXMLUnstructuredGridWriter.h>
 
-#include <vtkUnsignedCharArray.h>
 #include "core/text.hpp"
 
 namespace dgwave {

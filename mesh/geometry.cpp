@@ -1,6 +1,7 @@
 #include "mesh/geometry.hpp"
 
 #include <numbers>
+
 #include "core/error.hpp"
 
 namespace dgwave {

@@ -2,11 +2,11 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <poll.h>
 #include <csignal>
 #include <cstdio>
 #include <cstring>

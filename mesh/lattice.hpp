@@ -3,6 +3,7 @@
 
 #include <array>
 #include <vector>
+
 #include "mesh/topology.hpp"
 
 namespace dgwave {

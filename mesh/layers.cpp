@@ -1,8 +1,8 @@
 #include "mesh/layers.hpp"
 
 #include <numeric>
-
 #include <utility>
+
 #include "core/error.hpp"
 #include "mesh/box.hpp"
 #include "mesh/lattice.hpp"

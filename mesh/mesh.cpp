@@ -225,8 +225,13 @@ void connect(Mesh& mesh, const RawMesh& raw) {
   }
   for (const auto& [whole, pieces] : join_mortars(mesh)) {
     Index& label = mesh.face_labels[whole];
-    for (const Index piece : pieces)
-      label = mesh.face_labels[piece] == 0 ? label : unite(label, mesh.face_labels[piece]);
+    const Index first = mesh.face_labels[pieces.front()];
+    for (const Index piece : pieces) {
+      if (mesh.groups.labels[mesh.face_labels[piece]] != mesh.groups.labels[first])
+        refuse("mesh", "a group covers only part of a face of {}. Split that element where the group ends.",
+               describe_cell(mesh, cell_of(whole)));
+    }
+    if (first != 0) label = unite(label, first);
     for (const Index piece : pieces) mesh.face_labels[piece] = label;
   }
 }

@@ -1,12 +1,12 @@
 // A mesh of simplices, hexahedra or both, as a plain value.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <algorithm>
-#include <span>
 #include "core/link.hpp"
 #include "mesh/point.hpp"
 #include "mesh/topology.hpp"

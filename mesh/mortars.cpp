@@ -85,7 +85,12 @@ std::map<Index, std::vector<Index>> join_mortars(Mesh& mesh) {
              "in a plane.",
              describe_cell(mesh, cell_of(whole)), format_point(face_centre(mesh, whole), mesh.dim));
     }
-    for (const Index piece : pieces) mesh.neighbours[piece] = whole;
+    for (const Index piece : pieces) {
+      if (mesh.shape(cell_of(piece)) != mesh.shape(cell_of(pieces.front())))
+        refuse("mesh", "{} meets elements of two shapes across one face. Split it where they meet.",
+               describe_cell(mesh, cell_of(whole)));
+      mesh.neighbours[piece] = whole;
+    }
     mesh.neighbours[whole] = pieces.front();
     mortars[whole] = std::move(pieces);
   }

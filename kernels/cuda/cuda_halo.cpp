@@ -30,8 +30,13 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
     buffers_.received = buffers_.sent + sent_bytes;
   }
 
-  for (const std::vector<double>& map : problem.trace_maps)
-    maps_.emplace_back(pack_reals(transposed(map, shape.face_nodes), shape.precision));
+  std::vector<double> weights;
+  std::vector<std::size_t> firsts;
+  for (const std::vector<double>& map : problem.trace_maps) {
+    firsts.push_back(weights.size() * shape.real_bytes);
+    std::ranges::copy(transposed(map, shape.face_nodes), std::back_inserter(weights));
+  }
+  maps_ = DeviceArray(pack_reals(weights, shape.precision));
   std::vector<unsigned> starts{0}, numbers;
   std::vector<SentTerm> terms;
   std::vector<TraceTarget> targets;
@@ -47,7 +52,9 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
     targets.push_back({to.first, first_trace, to.stride, nodes});
     for (const std::uint32_t end : std::span(interface.starts).subspan(1))
       starts.push_back(static_cast<unsigned>(terms.size()) + end);
-    for (const TraceTerm& term : interface.terms) terms.push_back({maps_[term.map].data(), term.link});
+    for (const TraceTerm& term : interface.terms)
+      terms.push_back(
+          {problem.trace_maps[term.map].empty() ? nullptr : maps_.data() + firsts[term.map], term.link});
   }
   starts_ = DeviceArray(starts);
   terms_ = DeviceArray(terms);

@@ -27,7 +27,7 @@ class CudaHalo {
 
  private:
   const Problem& problem_;
-  std::vector<DeviceArray> maps_;
+  DeviceArray maps_;
   DeviceArray starts_, terms_, interfaces_, targets_, face_nodes_;
   /// Those sent, then those received: in one of the two, as MPI can take them.
   DeviceArray device_messages_;

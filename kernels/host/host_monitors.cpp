@@ -42,21 +42,18 @@ double power_through(const ElementType& type, const Fluxes& fluxes, std::size_t 
   return power;
 }
 
-/// From [node][field] to [point][field]. A hexahedron's matrix acts along each axis in turn.
-std::vector<double> on_lattice(const ElementType& type, std::vector<double> values) {
-  const std::size_t count = type.shape.is_hex() ? type.shape.order + 1 : type.shape.nodes;
-  for (std::size_t stride = type.shape.fields; stride < values.size(); stride *= count) {
-    std::vector<double> next(values.size());
-    for (std::size_t first = 0; first < values.size(); first += stride * count) {
-      for (std::size_t point = 0; point < count; ++point) {
-        for (std::size_t node = 0; node < count; ++node) {
-          const double weight = type.lattice_values[point * count + node];
-          for (std::size_t i = first; i < first + stride; ++i)
-            next[i + point * stride] += weight * values[i + node * stride];
-        }
-      }
+/// One field of [node][field], at the points. A hexahedron's matrix acts along each axis in turn.
+std::vector<double> on_lattice(const ElementType& type, const std::vector<double>& q, std::size_t field) {
+  const std::size_t nodes = type.shape.nodes, count = type.shape.is_hex() ? type.shape.order + 1 : nodes;
+  std::vector<double> values(nodes), next(nodes);
+  for (std::size_t node = 0; node < nodes; ++node) values[node] = q[node * type.shape.fields + field];
+  // Each pass takes the last index, and puts it first.
+  for (std::size_t done = 1; done < nodes; done *= count, values.swap(next)) {
+    for (std::size_t point = 0, at = 0; point < count; ++point) {
+      const double* row = &type.lattice_values[point * count];
+      for (std::size_t first = 0; first < nodes; first += count)
+        next[at++] = std::inner_product(row, row + count, &values[first], 0.0);
     }
-    values = std::move(next);
   }
   return values;
 }
@@ -120,14 +117,16 @@ void HostMonitors::follow_peaks(const Reader& read, const double* wave_samples) 
                                                 : 0;
                   const double* places =
                       peaks.unlit.values.data() + (unlit - peaks.unlit.elements.begin()) * waves * nodes;
-                  const std::vector<double> at_points = on_lattice(problem_.type(), q);
+                  std::array<std::vector<double>, max_fields> at_points;
                   for (std::size_t map = 0; map < maps; ++map) {
                     double* held = &array(ArrayId::peaks)[(element * maps + map) * 3 * nodes];
                     for (std::size_t point = 0; point < nodes; ++point) {
                       double square = 0;
                       for (std::size_t field = 0; field < fields; ++field) {
                         if (peaks.weights[map * fields + field] == 0) continue;
-                        double value = at_points[point * fields + field];
+                        if (at_points[field].empty())
+                          at_points[field] = on_lattice(problem_.type(), q, field);
+                        double value = at_points[field][point];
                         for (std::size_t wave = 0; wave < waves; ++wave)
                           value += sample_at(wave_samples, places[wave * nodes + point]) *
                                    peaks.wave_states[wave * fields + field];

@@ -5,11 +5,11 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 #include <span>
-
-#include <climits>
 #include <utility>
+
 #include "kernels/problem/block.hpp"
 #include "kernels/problem/levels.hpp"
 #include "kernels/problem/monitors.hpp"
@@ -175,6 +175,9 @@ struct Problem {
     std::size_t count = op.elements;
     for (const Block& block : cubature_blocks()) count -= block.elements.size();
     return count;
+  }
+  [[nodiscard]] bool has_hexahedra() const {
+    return std::ranges::any_of(types, [](const ElementType& each) { return each.shape.is_hex(); });
   }
   [[nodiscard]] std::size_t nodes() const {
     std::size_t count = 0;

@@ -1,8 +1,8 @@
 #include "kernels/subproblems/coupled.hpp"
 
 #include <sstream>
-
 #include <utility>
+
 #include "kernels/subproblems/decomposition.hpp"
 
 namespace dgwave {

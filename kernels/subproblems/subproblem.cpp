@@ -1,4 +1,5 @@
 #include "kernels/subproblems/subproblem.hpp"
+
 #include <utility>
 
 namespace dgwave {

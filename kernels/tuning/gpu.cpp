@@ -15,6 +15,12 @@
 namespace dgwave::cuda {
 namespace {
 
+/// Whatever its hexahedra ask of it, since another rank's may be of other classes.
+bool is_kept(Plan plan, const Tuning& tuning) {
+  plan.use = {};
+  return (tuning.kept_plan + " ").starts_with(describe(plan) + " ");
+}
+
 class Gpu final : public Device {
  public:
   Gpu(int index, DeviceDescription description) : index_(index), device_(std::move(description)) {
@@ -44,12 +50,10 @@ class Gpu final : public Device {
     const CacheKey key{shape, device_, compiler_fingerprint(), driver_version(),
                        fmt::format("{}{} mesh, {} s", is_small(problem) ? "small" : "large",
                                    describe(hex_use(problem)), tuning.seconds)};
-    first_plan(shape, device_, newest_instructions(device_),
-               hex_use(problem));  // refuses a card that has none
     std::optional<CacheEntry> entry = std::nullopt;
     if (!tuning.search) entry = search_stage(problem, device_, tuning);
     if (!entry && !tuning.afresh) entry = recall(key, problem, tuning);
-    if (!tuning.kept_plan.empty() && (!entry || describe(entry->plan) != tuning.kept_plan)) {
+    if (!tuning.kept_plan.empty() && (!entry || !is_kept(entry->plan, tuning))) {
       if (std::optional<CacheEntry> kept = rebuild(problem, tuning)) entry = std::move(kept);
     }
     // Jobs that start together leave the tuning to the first.
@@ -130,7 +134,7 @@ class Gpu final : public Device {
     for (const Candidate& candidate :
          plan_candidates(problem.shape(), device_, newest_instructions(device_), hex_use(problem))) {
       const Plan& plan = candidate.plan;
-      if (!candidate.rejection.empty() || describe(plan) != tuning.kept_plan) continue;
+      if (!candidate.rejection.empty() || !is_kept(plan, tuning)) continue;
       std::future<std::string> observers =
           compile_later(observer_program(problem.shape()), device_.capability);
       CacheEntry entry{plan, compile(stage_program(problem.shape(), plan), device_.capability).image,

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <tuple>
 
-#include <set>
 #include "core/error.hpp"
 
 namespace dgwave::cuda {

@@ -101,6 +101,7 @@ Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, co
 
 CacheEntry search_stage(const Problem& problem, const DeviceDescription& device, const Tuning& tuning) {
   const Shape& shape = problem.shape();
+  first_plan(shape, device, newest_instructions(device), hex_use(problem));  // refuses a card that has none
   std::future<std::string> compiling = compile_later(observer_program(shape), device.capability);
   const std::vector<Candidate> candidates =
       plan_candidates(shape, device, newest_instructions(device), hex_use(problem));

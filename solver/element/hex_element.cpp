@@ -1,8 +1,8 @@
 // Products of the Lagrange polynomials at Gauss-Lobatto points. scripts/hexahedra.py finds the constants.
 #include <algorithm>
+#include <numbers>
 #include <numeric>
 
-#include <numbers>
 #include "mesh/lattice.hpp"
 #include "solver/element/reference_element.hpp"
 

@@ -8,6 +8,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
+
 #include <numeric>
 
 #include "kernels/simplex/bernstein.hpp"

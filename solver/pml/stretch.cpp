@@ -1,6 +1,7 @@
 #include "solver/pml/stretch.hpp"
 
 #include <Eigen/Eigenvalues>
+
 #include <span>
 
 #include "mesh/periodic.hpp"

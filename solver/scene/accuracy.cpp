@@ -1,8 +1,8 @@
 #include "solver/scene/accuracy.hpp"
 
 #include <numbers>
-
 #include <numeric>
+
 #include "solver/scene/band.hpp"
 
 namespace dgwave {

@@ -1,4 +1,5 @@
 #include "solver/scene/media.hpp"
+
 #include "mesh/hexahedra.hpp"
 
 namespace dgwave {

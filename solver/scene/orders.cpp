@@ -1,5 +1,7 @@
 #include "solver/scene/orders.hpp"
+
 #include <set>
+
 #include "mesh/hexahedra.hpp"
 #include "mesh/mortars.hpp"
 #include "solver/scene/band.hpp"

@@ -1,8 +1,8 @@
 #include "solver/scene/sharp_edges.hpp"
 
 #include <numbers>
-
 #include <set>
+
 #include "mesh/geometry.hpp"
 #include "mesh/mortars.hpp"
 #include "solver/scene/conductors.hpp"

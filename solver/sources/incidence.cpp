@@ -1,4 +1,5 @@
 #include "solver/sources/incidence.hpp"
+
 #include "mesh/mortars.hpp"
 
 namespace dgwave {
@@ -121,27 +122,32 @@ Incidence::Incidence(const Space& space, const std::vector<Drive>& drives) {
   std::vector<bool> in_pml(space.mesh.size());
   for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) in_pml[cell] = space.pml.sides_of(cell) != 0;
 
+  // The pieces of a mortar hold one kind of field, so they decide together.
+  const std::vector<Index> siblings = sibling_groups(space.mesh);
+  const auto group = [&](std::size_t cell) { return siblings.empty() ? cell : siblings[cell]; };
+  const auto is_body = [&](std::size_t cell) {
+    return space.media.is_graded(cell) || space.medium(cell) != medium;
+  };
+  std::vector<bool> beside_pml(space.mesh.size()), total(space.mesh.size());
   for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
-    bool beside_pml = false;
     for (const Index face : space.mesh.faces_of(cell)) {
       const Index beyond = space.mesh.neighbours[face];
-      beside_pml = beside_pml || (beyond != no_index && in_pml[cell_of(beyond)]);
+      if (in_pml[cell] || (beyond != no_index && in_pml[cell_of(beyond)])) beside_pml[group(cell)] = true;
     }
-    const bool body = space.media.is_graded(cell) || space.medium(cell) != medium;
     // A wall's memory must see the total field.
-    const bool total =
-        body || has_wall(space, cell, [](const Wall& wall) { return wall.surface.has_value(); });
-    kinds_.push_back(in_pml[cell] || (beside_pml && !total) ? Kind::scattered
-                     : body                                 ? Kind::body
-                                                            : Kind::lit);
+    if (is_body(cell) || has_wall(space, cell, [](const Wall& wall) { return wall.surface.has_value(); }))
+      total[group(cell)] = true;
   }
-  // The pieces of a mortar must hold the same kind of field.
-  const std::vector<Index> siblings = sibling_groups(space.mesh);
-  for (std::size_t cell = 0; cell < siblings.size(); ++cell) {
-    if (is_scattered(cell) && kinds_[siblings[cell]] == Kind::lit) kinds_[siblings[cell]] = Kind::scattered;
-  }
-  for (std::size_t cell = 0; cell < siblings.size(); ++cell) {
-    if (is_scattered(siblings[cell]) && kinds_[cell] == Kind::lit) kinds_[cell] = Kind::scattered;
+  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
+    kinds_.push_back(in_pml[cell] || (beside_pml[group(cell)] && !total[group(cell)]) ? Kind::scattered
+                     : is_body(cell)                                                  ? Kind::body
+                                                                                      : Kind::lit);
+    if (is_scattered(cell) != is_scattered(group(cell))) {
+      refuse("pml",
+             "{} lies where a body or an impedance wall, a mortar and the PML meet, so a plane wave cannot "
+             "enter there. Move the PML further out.",
+             describe_cell(space.mesh, cell));
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "solver/space/assembly.hpp"
 
 #include <fmt/format.h>
+
 #include "solver/space/cubature.hpp"
 #include "solver/space/hexahedra.hpp"
 #include "solver/space/mortars.hpp"

@@ -103,15 +103,18 @@ void add_trace_maps(const Space& space, Problem& problem) {
   }
   std::map<std::vector<long>, std::uint32_t> known;
   for (const auto& [whole, pieces] : mortars_of(space.mesh)) {
-    if (space.beyond(whole) == no_index) continue;
-    if (!is_flat(space.mesh, whole))
-      refuse("mesh", "{} meets a triangle across a curved edge. Give both sides of that curve one shape.",
-             describe_cell(space.mesh, cell_of(whole)));
+    if (space.assignment.wall(whole) != no_index) continue;
     for (const Index piece : pieces) {
       if (space.assignment.material(cell_of(piece)) != space.assignment.material(cell_of(pieces.front()))) {
         refuse("mesh", "{} meets two materials across one face. Split it where they meet.",
                describe_cell(space.mesh, cell_of(whole)));
       }
+    }
+    if (space.beyond(whole) == no_index) continue;
+    if (!is_flat(space.mesh, whole))
+      refuse("mesh", "{} meets a triangle across a curved edge. Give both sides of that curve one shape.",
+             describe_cell(space.mesh, cell_of(whole)));
+    for (const Index piece : pieces) {
       const std::vector<long> pattern = pattern_of(space, piece, whole);
       const auto [entry, added] = known.try_emplace(pattern);
       if (added || pattern.empty()) {

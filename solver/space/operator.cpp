@@ -1,6 +1,7 @@
 #include "solver/space/operator.hpp"
 
 #include <unordered_map>
+
 #include "mesh/hexahedra.hpp"
 #include "mesh/mortars.hpp"
 

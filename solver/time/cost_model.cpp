@@ -1,8 +1,9 @@
 #include "solver/time/cost_model.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
-#include <fmt/format.h>
 #include "core/text.hpp"
 #include "solver/time/runge_kutta.hpp"
 

@@ -32,7 +32,7 @@ constexpr int stage_count(Polynomial polynomial) { return polynomial == Polynomi
 
 /// The one whose stable step is measured.
 inline Polynomial widest_polynomial(const Problem& problem) {
-  return problem.types.back().shape.is_hex() ? Polynomial::hex : Polynomial::longest;
+  return problem.has_hexahedra() ? Polynomial::hex : Polynomial::longest;
 }
 
 class RungeKutta {

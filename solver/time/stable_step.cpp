@@ -18,7 +18,7 @@ std::size_t patch_size(const Problem& problem) {
   const bool costly = !problem.cubature_blocks().empty();
   const std::size_t values = problem.nodes() * problem.shape().fields;
   const std::size_t affordable = std::clamp<std::size_t>(values / 200, 500'000, 1 << 22) / (costly ? 4 : 1);
-  return std::max<std::size_t>(problem.types.back().shape.is_hex() ? 100 : 600,
+  return std::max<std::size_t>(problem.has_hexahedra() ? 100 : 600,
                                affordable / (values / problem.op.elements));
 }
 
@@ -199,7 +199,7 @@ class Search {
 double measure_step(Problem patch, double safe, double longest) {
   // Past the edge of the stable region the growth goes as a power of the step, from 4 to 30 by its direction.
   constexpr double steepest = 20, least_cut = 0.975, margin = 0.965;
-  const double most_cut = patch.types.back().shape.is_hex() ? 0.8 : 0;  // since these start further out
+  const double most_cut = patch.has_hexahedra() ? 0.8 : 0;  // since these start further out
   Search search(std::move(patch));
   double step = longest / margin;
   while (margin * step > safe) {
@@ -215,12 +215,14 @@ double measure_step(Problem patch, double safe, double longest) {
 double stable_step(const Problem& problem, const SpectralBound& bound, double absorption) {
   if (bound.rate == 0) return HUGE_VAL;
   // The PML's faces have another flux than the one that the scheme was fitted to.
-  // Nor is the figure for hexahedra a bound.
-  const double safe = (absorption > 0 || problem.types.back().shape.is_hex() ? 0.7 : 1) *
+  // The figure for hexahedra is only an estimate, so the search may go far below it.
+  const double safe = (problem.has_hexahedra() ? 0.35
+                       : absorption > 0        ? 0.7
+                                               : 1) *
                       RungeKutta::safe_radius / bound.rate;
   const Patch patch = choose_patch(problem, bound, patch_size(problem));
   // A distorted hexahedron is judged by its worst corner.
-  const double least = problem.types.back().shape.is_hex() ? 0.4 : 0.6;
+  const double least = problem.has_hexahedra() ? 0.4 : 0.6;
   const double longest = RungeKutta::real_radius / std::max(patch.other_rate, least * bound.rate);
   const double measured = measure_step(part_of(problem, patch.elements), safe, longest);
   // In whole parts, so that a processor's way of rounding leaves no trace.

@@ -1,6 +1,7 @@
 #include "solver/time/step_accuracy.hpp"
 
 #include <numbers>
+
 #include "solver/scene/accuracy.hpp"
 
 namespace dgwave {

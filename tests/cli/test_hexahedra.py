@@ -327,3 +327,23 @@ def test_mistakes(dg):
     dg.refuses(case | {"mesh": mesh | {"size": 1e-7}}, "mesh.size", "units")
     mesh["layers"]["top"] = "1 - x"
     dg.refuses(case | {"mesh": mesh}, "mesh.layers.regions.0.bottom", "the surfaces", "(0.25")
+
+
+def beside_two(dg, second, line=""):
+    """A square whose right edge meets two others. `second` lists the upper one's nodes."""
+    points = [(0, 0), (1, 0), (1, 1), (0, 1), (2, 0), (2, 0.5), (1, 0.5), (2, 1)]
+    rows = ["3 2 1 1 1 2 3 4", "3 2 1 1 2 5 6 7", second, *filter(None, [line])]
+    lines = ["$MeshFormat", "2.2 0 8", "$EndMeshFormat", "$Nodes", "8"]
+    lines += [f"{i} {x} {y} 0" for i, (x, y) in enumerate(points, 1)]
+    lines += ["$EndNodes", "$Elements", str(len(rows)), *(f"{i} {row}" for i, row in enumerate(rows, 1))]
+    return small_case(2, mesh={"file": dg.write("two.msh", "\n".join([*lines, "$EndElements\n"])).name})
+
+
+def test_the_pieces_of_a_mortar_must_be_alike(dg):
+    assert dg.check(beside_two(dg, "3 2 1 1 7 6 8 3"))["elements"] == 3
+    dg.refuses(beside_two(dg, "2 2 1 1 7 6 3"), "element 1", "two shapes")
+    dg.refuses(beside_two(dg, "3 2 1 1 7 6 8 3", "1 2 5 5 2 7"), "element 1", "part of a face")
+    for metal in "12":
+        case = beside_two(dg, "3 2 2 2 7 6 8 3") | {"equation": "maxwell", "boundaries": {"default": "pec"}}
+        case |= {"materials": {"default": {}, metal: {"conductivity": 1e12}}, "sources": [], "time": {"end": 1e-9}}
+        dg.refuses(case, "element 1", "two materials")
