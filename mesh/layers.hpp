@@ -30,4 +30,8 @@ struct Layers {
 /// made, and may refuse it.
 RawMesh layered_mesh(const Layers& layers, const std::function<void(double)>& vet);
 
+/// The largest size, up to `size`, at which the cells follow a surface to within `tolerance`: on average, and
+/// to five times that everywhere. Refuses a surface that is too rough for any.
+double size_following(const Layers& layers, const Elevation& surface, double size, double tolerance);
+
 }  // namespace dgwave

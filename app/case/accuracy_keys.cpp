@@ -140,7 +140,11 @@ Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
     }
   }
   if (keys.contains("size") && mesh.contains("size")) keys["size"].update(mesh["size"]);
-  if (mesh.contains("layers")) return keys.empty() ? first_mesh_keys(mesh) : keys;
+  if (mesh.contains("layers")) {
+    if (keys.empty()) return first_mesh_keys(mesh);
+    return {{"size", sizes_following_surfaces(mesh, keys["size"],
+                                              model.accuracy.value().error.value_or(default_error))}};
+  }
   if (choice.refinements.size() > max_refinements)
     refuse("accuracy",
            "this error needs small elements at {} edges and sources; the limit is {}. Allow a larger error, "

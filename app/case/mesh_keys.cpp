@@ -183,6 +183,26 @@ void vet_mesh_keys(const Json& mesh) {
     refuse("mesh.shape", "layers are made of hexahedra. Remove the key.");
 }
 
+Json sizes_following_surfaces(Json mesh, Json sizes, double error) {
+  const Json given = mesh.value("size", Json::object());
+  mesh["size"] = sizes;
+  const Layers layers = layers_from(mesh);
+  for (std::size_t i = 0; i < layers.regions.size(); ++i) {
+    const Layers::Region& region = layers.regions[i];
+    // A cell is about a wavelength wide, and an echo's phase moves by twice the surface's error.
+    const double tolerance = 0.02 * error * region.size;
+    if (given.contains(region.name)) continue;
+    const double size = size_following(
+        layers, region.bottom,
+        size_following(layers, i == 0 ? layers.top : layers.regions[i - 1].bottom, region.size, tolerance),
+        tolerance);
+    if (size == region.size) continue;
+    if (sizes.is_number()) sizes = {{default_group, sizes}};
+    sizes[region.name] = std::min(size, sizes.value(region.name, size));
+  }
+  return sizes;
+}
+
 CellShape cell_shape_of(const Json& mesh) {
   return mesh.contains("layers") || mesh.value("shape", "simplex") == "hex" ? CellShape::hex
                                                                             : CellShape::simplex;

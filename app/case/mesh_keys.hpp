@@ -20,4 +20,7 @@ std::optional<int> dimension_of(const Json& mesh);
 /// `vet` hears the dimension and the number of elements as soon as they are known, and may refuse them.
 Mesh mesh_from(const Json& mesh, const std::function<void(int, double)>& vet);
 
+/// `sizes` for layers, made smaller in each region whose cells could not follow its surfaces to that error.
+Json sizes_following_surfaces(Json mesh, Json sizes, double error);
+
 }  // namespace dgwave

@@ -21,6 +21,10 @@ class ReferenceElement {
 
   /// Each node's polynomial at a point.
   [[nodiscard]] virtual std::vector<double> basis_at(const CellPoint& point) const = 0;
+  /// What a point source loads them with.
+  [[nodiscard]] virtual std::vector<double> source_at(const CellPoint& point) const {
+    return basis_at(point);
+  }
   [[nodiscard]] virtual ElementMap values_at(std::span<const CellPoint> points) const = 0;
   /// As ElementType has them.
   [[nodiscard]] virtual std::vector<double> lattice_values() const = 0;

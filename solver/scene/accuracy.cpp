@@ -271,6 +271,10 @@ double SizeLimits::largest_at(const NearField& source, int order) const {
   // Fitted to the largest error of any field at receivers all around monopoles, dipoles and moments.
   const int dim = scene_.mesh.dim;
   const double elements = 0.6 + (source.is_mild ? 0 : 0.3 * dim) - std::log10(error_) * dim / 6;
+  // On hexahedra the near field's error reaches further, along the source's row of elements.
+  if (has_hexahedra_)
+    return source.distance / elements / std::max(1.25, -0.95 - 1.1 * std::log10(error_)) *
+           std::pow(std::min(order, 7) / 7.0, source.is_mild ? 1 : 0.6 * dim);
   return source.distance / elements * std::sqrt(std::min(order, 6) / 6.0);
 }
 

@@ -47,7 +47,8 @@ class SizeLimits {
   [[nodiscard]] int least_order() const;
   /// The least between a source and a receiver near it.
   [[nodiscard]] int near_order(const NearField& source) const {
-    return std::min(least_order() + (source.is_mild ? 1 : 2), max_simplex_order);
+    return has_hexahedra_ ? design_order()
+                          : std::min(least_order() + (source.is_mild ? 1 : 2), max_simplex_order);
   }
   /// Sizes are chosen for this order, which leaves one in hand for a mesh that turns out coarser.
   [[nodiscard]] int design_order() const { return scene_.model.room && !has_hexahedra_ ? 6 : 7; }

@@ -107,10 +107,11 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
     if (holding.empty()) continue;
     const double size = sizes[holding.front().cell];
     if (size < 0.75 * limits.largest_at(source, limits.least_order())) continue;
-    int order = limits.near_order(source);
-    while (order < 6 && size > 1.2 * limits.largest_at(source, order)) ++order;
+    const bool hex = mesh.shape(holding.front().cell) == CellShape::hex;
+    int order = hex ? 3 : limits.near_order(source);
+    while (order < (hex ? 7 : 6) && size > (hex ? 1 : 1.2) * limits.largest_at(source, order)) ++order;
     // The singular part reaches a few elements, and at most to the receiver.
-    const double reach = std::min(source.distance + size, 4 * size);
+    const double reach = std::min(source.distance + size, (hex ? 8 : 4) * size);
     std::vector<std::size_t> reached{holding.front().cell};
     std::set<std::size_t> seen(reached.begin(), reached.end());
     while (!reached.empty()) {

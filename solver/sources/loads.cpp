@@ -95,7 +95,7 @@ class LoadBuilder {
         for (int i = 1; i < space_.fields(); ++i) strength[i] *= medium.inertia * medium.speeds[0];
       }
       const auto [first, weights] = delays.weights_for(emitter.delay);
-      const ElementVectors point = point_weights(space_, emitter.position, key, what);
+      const ElementVectors point = point_weights(space_, emitter.position, key, what, PointRole::source);
       for (std::size_t term = 0; term < point.size(); ++term) {
         const Index cell = point.elements[term];
         if (source.is_moment && space_.medium(cell).is_fluid()) require_isotropic(emitter, key, what);

@@ -9,9 +9,12 @@ std::vector<Location> locate_inside(const Mesh& mesh, const Locator& locator, co
   if (touching.empty()) {
     refuse(key,
            "{} at {} lies {:.3g} m outside the mesh, whose bounding box is {} to {}. Positions are in "
-           "metres, after `mesh.scale`.",
+           "metres, after `mesh.scale`.{}",
            what, format_point(point, mesh.dim), locator.distance_to_boundary(point),
-           format_point(mesh.bounds.min, mesh.dim), format_point(mesh.bounds.max, mesh.dim));
+           format_point(mesh.bounds.min, mesh.dim), format_point(mesh.bounds.max, mesh.dim),
+           mesh.curvature.places.empty()
+               ? ""
+               : " Curved elements follow a surface only nearly, so move a point on it a little inwards.");
   }
   return touching;
 }
@@ -33,7 +36,7 @@ std::pair<std::string, std::string> citation(const Source& source, const Emitter
 }
 
 ElementVectors point_weights(const Space& space, const Point& point, const std::string& key,
-                             const std::string& what) {
+                             const std::string& what, PointRole role) {
   const Mesh& mesh = space.mesh;
   std::vector<Location> touching = by_region(space, point, key, what);
   const auto region = [&](const Location& at) { return space.assignment.region(at.cell); };
@@ -52,7 +55,9 @@ ElementVectors point_weights(const Space& space, const Point& point, const std::
   }
   ElementVectors weights;
   for (const Location& at : sharing) {
-    std::vector<double> basis = space.element(at.cell).basis_at(at.place);
+    const ReferenceElement& element = space.element(at.cell);
+    std::vector<double> basis =
+        role == PointRole::source ? element.source_at(at.place) : element.basis_at(at.place);
     for (double& value : basis) value *= space.measures[at.cell] / total;
     weights.append(at.cell, basis);
   }

@@ -6,11 +6,13 @@
 
 namespace dgwave {
 
+enum class PointRole { source, receiver };
+
 /// What gives a field's value at a point, [cell][node]: a probe, or transposed, a load. A point on a face,
 /// edge or vertex is shared by measure, which keeps a symmetric case symmetric, but never across a wall or
 /// into a higher-numbered region.
 ElementVectors point_weights(const Space& space, const Point& point, const std::string& key,
-                             const std::string& what);
+                             const std::string& what, PointRole role = PointRole::receiver);
 
 /// The key and the name under which messages cite one point of a source.
 std::pair<std::string, std::string> citation(const Source& source, const Emitter& emitter);

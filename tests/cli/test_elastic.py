@@ -173,6 +173,7 @@ def test_loh1(gpu, record_property):
 @pytest.mark.heavy
 @pytest.mark.parametrize("shape", ["hex", "simplex"])
 def test_loh1_near_its_source_with_a_longer_signal(anywhere, shape, record_property):
+    long_test(shape == "hex" and anywhere.device == "cpu")
     case = yaml.safe_load((ROOT / "configs" / "loh1.yaml").read_text())
     case |= {
         "order": 5,
@@ -181,7 +182,7 @@ def test_loh1_near_its_source_with_a_longer_signal(anywhere, shape, record_prope
     }
     if shape == "hex":
         case["mesh"]["layers"] |= {"min": [-1000, -1000], "max": [1400, 1400]}
-        case["mesh"]["size"], case["pml"]["thickness"] = 800, 800
+        case["order"], case["pml"]["thickness"] = 7, 800
     else:
         del case["pml"]
         case["mesh"] = {"file": anywhere.write("near.geo", NEAR_LOH1).name}

@@ -52,8 +52,8 @@ def half_and_half(dg, dim, cells):
 
 
 def stacked(dim, cells):
-    """The unit box, whose top two rows have cells half as wide."""
-    regions = [{"name": "fine", "bottom": 1 - 0.5 / cells}, {"name": "coarse", "bottom": 0}]
+    """The unit box, whose upper half has cells half as wide."""
+    regions = [{"name": "fine", "bottom": 0.5 + 1 / cells}, {"name": "coarse", "bottom": 0}]
     layers = {"min": [0] * (dim - 1), "max": [1] * (dim - 1), "top": 1, "regions": regions}
     return {"layers": layers, "size": {"fine": 0.5 / cells, "coarse": 1 / cells}}
 
@@ -100,7 +100,7 @@ def test_curved_cells_follow_a_round_wall(anywhere, physics):
 
 @both_precisions
 def test_a_rough_field_only_loses_energy_on_curved_cells_with_mortars(anywhere, precision):
-    mesh = stacked(3, 2) | {"order": 3}
+    mesh = stacked(3, 3) | {"order": 3}
     mesh["layers"]["top"] = "1 + 0.04 * sin(7 * x) * cos(5 * y)"
     case = medium("elastic 3")[0] | {"order": 2, "precision": precision, "mesh": mesh}
     case["materials"] = {
@@ -256,7 +256,7 @@ def test_a_wave_goes_round_periodic_pairs(anywhere, dim):
     axes = "xyz"[: dim - 1]
     phase = f"2 * pi * ({' + '.join(axes)} - sqrt({dim - 1}) * t)"
     exact = {"p": f"sin({phase})"} | {f"v{axis}": f"sin({phase}) / 2 / sqrt({dim - 1})" for axis in axes}
-    case = medium("acoustics 2")[0] | {"order": 6, "mesh": stacked(dim, 2), "exact": exact, "time": {"end": 0.7}}
+    case = medium("acoustics 2")[0] | {"order": 5, "mesh": stacked(dim, 3), "exact": exact, "time": {"end": 0.7}}
     case["initial"] = {field: value.replace("* t)", "* 0)") for field, value in exact.items()}
     case["boundaries"] = {f"{axis}min": {"type": "periodic", "with": f"{axis}max"} for axis in axes} | {
         "default": "rigid"
@@ -313,7 +313,7 @@ def test_accuracy_and_rooms_choose_hexahedra(dg):
     del case["order"]
     assert shapes_of(dg.check(case | {"accuracy": {}})) == {"hex"}
     assert shapes_of(dg.check(case | {"accuracy": {}, "mesh": case["mesh"] | {"shape": "simplex"}})) == {"simplex"}
-    assert shapes_of(dg.check(case | {"accuracy": {}, "mesh": {"layers": stacked(3, 1)["layers"]}})) == {"hex"}
+    assert shapes_of(dg.check(case | {"accuracy": {}, "mesh": {"layers": stacked(3, 4)["layers"]}})) == {"hex"}
 
 
 def test_mistakes(dg):
@@ -322,7 +322,7 @@ def test_mistakes(dg):
     dg.refuses(case | {"mesh": distorted(dg, 2, 2) | {"shape": "simplex"}}, "mesh.shape", "a file decides")
     dg.refuses(case | {"order": 9}, "order", "1 to 8")
     dg.refuses(case | {"order": 11, "mesh": bricks([1, 1], [2, 2])}, "order", "10")
-    mesh = stacked(2, 2)
+    mesh = stacked(2, 4)
     dg.refuses(case | {"mesh": mesh | {"size": {"fien": 1}}}, "mesh.size.fien", "fine")
     dg.refuses(case | {"mesh": mesh | {"size": 1e-7}}, "mesh.size", "units")
     mesh["layers"]["top"] = "1 - x"
@@ -347,3 +347,37 @@ def test_the_pieces_of_a_mortar_must_be_alike(dg):
         case = beside_two(dg, "3 2 2 2 7 6 8 3") | {"equation": "maxwell", "boundaries": {"default": "pec"}}
         case |= {"materials": {"default": {}, metal: {"conductivity": 1e12}}, "sources": [], "time": {"end": 1e-9}}
         dg.refuses(case, "element 1", "two materials")
+
+
+@pytest.mark.parametrize("order", [4, 5, 7])
+def test_a_source_leaves_its_row_of_cells_clean(anywhere, order):
+    source, places = [0.42, 0.37], [[x, 0.37] for x in (3.5, 4.4, 5.7)]
+    case = medium("acoustics 2")[0] | {
+        "order": order,
+        "mesh": bricks([11, 5], [16, 10], [-5, -5]),
+        "pml": {"thickness": 3},
+        "sources": [point_source("acoustics 2", source, 0.12)],
+        "receivers": [{"name": str(i), "position": place} for i, place in enumerate(places)],
+        "time": {"end": 28},
+    }
+    run = anywhere.run(case)
+    for i, place in enumerate(places):
+        trace = run.trace(str(i))
+        expected, _ = monopole_2d(place, trace["t"], source, ricker_wavelet(0.12, 12.5), 2, 1)
+        assert misfit(trace["p"], expected) < 2e-3
+
+
+@pytest.mark.parametrize("top", ["0.8 * exp(-((x - 4) / 0.25)^2)", "0.15 * sin(9 * x)"])
+def test_accuracy_follows_the_terrain(dg, top):
+    layers = {"min": [0], "max": [8], "top": top, "regions": [{"name": "all", "bottom": -2}]}
+    case = medium("acoustics 2")[0] | {
+        "boundaries": {"default": "soft"},
+        "sources": [point_source("acoustics 2", [2, -1], 0.3)],
+        "receivers": [{"name": "a", "position": [6, -1]}],
+        "time": {"end": 14},
+        "output": {"receivers": {"rate": 10}},
+    }
+    found = dg.run(case | {"mesh": {"layers": layers}, "accuracy": {}})
+    expected = dg.run(case | {"mesh": {"layers": layers, "size": 0.2}, "order": 5})
+    assert misfit(found.trace()["p"], expected.trace()["p"]) < 1e-2
+    dg.refuses(case | {"mesh": {"layers": layers | {"top": "x > 4.1"}}, "accuracy": {}}, "mesh.layers", "too rough")
