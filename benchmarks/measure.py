@@ -283,7 +283,7 @@ def error_and_work(bench: Bench, waves: tuple[int, int, int], order: int, mesh: 
 
 
 def accuracy(bench: Bench) -> Iterator[Json]:
-    """The error after ten periods, and the work, at each order and element size: on Gmsh's tetrahedra, and on bricks."""
+    """The error after ten periods, and the work, at each order and size, on Gmsh's tetrahedra and on bricks."""
     for order in range(1, 9):
         # Shorter waves rather than finer meshes give the high orders elements enough to be typical.
         waves = (1, 1, 1) if order < 3 else (3, 2, 1) if order < 4 else (5, 3, 2) if order < 6 else (7, 5, 3)

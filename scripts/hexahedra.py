@@ -13,10 +13,8 @@ from functools import cache, reduce
 from itertools import product
 
 import numpy as np
-from numpy.polynomial import legendre
 from numpy.typing import NDArray
-from scipy.linalg import expm, orth, sqrtm
-from scipy.optimize import brentq
+from scipy import interpolate, linalg, optimize, special  # type: ignore[import-untyped]
 
 Floats = NDArray[np.float64]
 Complexes = NDArray[np.complex128]
@@ -66,16 +64,14 @@ def equation_of(name: str, dim: int, shear_speed: float = 0.577) -> Equation:
 
 
 def lagrange(nodes: Floats, at: Floats, derivative: int = 0) -> Floats:
-    modes = np.linalg.inv(legendre.legvander(2 * nodes - 1, len(nodes) - 1))
-    return np.asarray(legendre.legval(2 * at - 1, legendre.legder(modes, derivative, scl=2))).T
+    return np.asarray(interpolate.KroghInterpolator(nodes, np.eye(len(nodes))).derivative(at, derivative))
 
 
 @cache
 def lobatto(order: int) -> tuple[Floats, Floats]:
     """The nodes on [0, 1], and the roots of their weights."""
-    polynomial = legendre.Legendre.basis(order)
-    nodes = np.r_[-1, polynomial.deriv().roots().real, 1]
-    return (nodes + 1) / 2, 1 / np.abs(polynomial(nodes)) / np.sqrt(order * (order + 1))
+    nodes = np.r_[-1, special.roots_jacobi(order - 1, 1, 1)[0] if order > 1 else [], 1]
+    return (nodes + 1) / 2, 1 / np.abs(special.eval_legendre(order, nodes)) / np.sqrt(order * (order + 1))
 
 
 def line(order: int, phase: complex) -> tuple[Complexes, Complexes]:
@@ -84,13 +80,13 @@ def line(order: int, phase: complex) -> tuple[Complexes, Complexes]:
     derivative = roots[:, None] * lagrange(nodes, nodes, 1) / roots
     first, last = np.eye(order + 1)[[0, -1]] / roots
     jump, across = last - phase * first, phase * np.outer(last, first) / 2
-    return (derivative - derivative.T) / 2 + across - across.conj().T, np.outer(jump.conj(), jump) / 2
+    return (derivative - derivative.T) / 2 + across - across.conj().T, np.outer(jump.conj(), jump).astype(complex) / 2
 
 
 def spectrum(equation: Equation, order: int, penalties: Penalties, slopes: tuple[float, ...]) -> Complexes:
     """At phases of 0 and pi, which also stand for mirroring walls. There even and odd fields separate."""
     eye, fields = np.eye(order + 1), range(len(equation.odd))
-    halves, root = [orth(eye + eye[::-1]), orth(eye - eye[::-1])], sqrtm(equation.inverse_q).real
+    halves, root = [linalg.orth(eye + eye[::-1]), linalg.orth(eye - eye[::-1])], linalg.sqrtm(equation.inverse_q).real
     found = []
     for choice in product(*[product((1, -1), (0, 1)) if slope else [(1, 0)] for slope in slopes]):
         if all(slopes) and list(choice) != sorted(choice):
@@ -136,8 +132,8 @@ def axis_error(order: int, penalties: Penalties, size: float, periods: float) ->
     wavenumber, (nodes, roots) = 2 * np.pi * size, lobatto(order)
     central, jumps = line(order, np.exp(1j * wavenumber))
     rates = -np.block([[penalties[0] * jumps, central], [central, penalties[1] * jumps]])
-    wave = expm(rates * periods / size) @ np.tile(roots * np.exp(1j * wavenumber * nodes), 2)
-    points, weights = legendre.leggauss(order + 4)
+    wave = linalg.expm(rates * periods / size) @ np.tile(roots * np.exp(1j * wavenumber * nodes), 2)
+    points, weights = special.roots_legendre(order + 4)
     found = lagrange(nodes, (points + 1) / 2) @ (wave.reshape(2, -1) / roots).T
     exact = np.exp(1j * (wavenumber * (points + 1) / 2 - 2 * np.pi * periods))
     return float(np.sqrt(weights @ (np.abs(found - exact[:, None]) ** 2).mean(1) / 2))
@@ -145,14 +141,16 @@ def axis_error(order: int, penalties: Penalties, size: float, periods: float) ->
 
 def size_for(error: float, order: int, penalties: Penalties, periods: float) -> float:
     return float(
-        brentq(lambda size: np.log(axis_error(order, penalties, size, periods) / error), 2e-4 * order**3, order / 3)
+        optimize.brentq(
+            lambda size: np.log(axis_error(order, penalties, size, periods) / error), 2e-4 * order**3, order / 3
+        )
     )
 
 
 def print_penalties() -> None:
-    order = 5
+    order, tried = 5, (0.4, 0.6, 0.8, 0.9, 1.0, 1.15, 1.3, 1.6)
     for name in CHOSEN:
-        for penalties in product((0.4, 0.6, 0.8, 0.9, 1.0, 1.15, 1.3, 1.6), repeat=2):
+        for penalties in product(tried, tried):
             step = stable_step(spectrum(equation_of(name, 3), order, penalties, (1, 1, 1)))
             size = size_for(0.005, order, penalties, 10)
             work = (order + 1) ** 3 * 2 * len(FACTORS) / step / size**4

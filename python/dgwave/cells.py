@@ -45,7 +45,8 @@ def cube_nodes(dimension: int, order: int) -> Floats:
     parts = (
         "00 10 11 01 *0 1* *1 0* **"
         if dimension == 2
-        else "000 100 110 010 001 101 111 011 *00 1*0 *10 0*0 *01 1*1 *11 0*1 00* 10* 11* 01* 0** 1** *0* *1* **0 **1 ***"
+        else "000 100 110 010 001 101 111 011 *00 1*0 *10 0*0 *01 1*1 *11 0*1 00* 10* 11* 01* "
+        "0** 1** *0* *1* **0 **1 ***"
     )
     steps = {"0": [0], "1": [order], "*": list(range(1, order))}
     nodes = [at[::-1] for part in parts.split() for at in itertools.product(*(steps[mark] for mark in part[::-1]))]

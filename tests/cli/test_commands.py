@@ -4,7 +4,7 @@ import pty
 import subprocess
 
 import pytest
-from driver import COMMANDS, PROGRAM, ROOT, has_gpu, long_test, small_case
+from driver import COMMANDS, PROGRAM, ROOT, has_gpu, small_case
 
 EXAMPLES = sorted(path.stem for path in (ROOT / "configs").glob("*.yaml"))
 
