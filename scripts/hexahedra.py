@@ -80,7 +80,8 @@ def line(order: int, phase: complex) -> tuple[Complexes, Complexes]:
     derivative = roots[:, None] * lagrange(nodes, nodes, 1) / roots
     first, last = np.eye(order + 1)[[0, -1]] / roots
     jump, across = last - phase * first, phase * np.outer(last, first) / 2
-    return (derivative - derivative.T) / 2 + across - across.conj().T, np.outer(jump.conj(), jump).astype(complex) / 2
+    central = (derivative - derivative.T) / 2 + across - across.conj().T
+    return central, np.asarray(np.outer(jump.conj(), jump) / 2, np.complex128)
 
 
 def spectrum(equation: Equation, order: int, penalties: Penalties, slopes: tuple[float, ...]) -> Complexes:
