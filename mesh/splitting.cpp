@@ -5,7 +5,7 @@ namespace {
 
 /// Of a face's corners in turn, with one more vertex or with no_index.
 void add_fan(std::vector<Index> loop, Index apex, std::vector<Corners>& pieces) {
-  std::ranges::rotate(loop, std::ranges::min_element(loop));
+  std::rotate(loop.begin(), std::ranges::min_element(loop), loop.end());
   for (std::size_t i = 2; i < loop.size(); ++i)
     pieces.push_back(corners_from(std::array{loop[0], loop[i - 1], loop[i], apex}));
 }

@@ -122,9 +122,9 @@ class LineGroup {
     if constexpr (First + width < Fields) gather<Fields, First + width>(from, offsets, count, wanted, to);
   }
 
-  /// The inverse, added to `base` if there is one.
+  /// The inverse, which `adds` to `base` or ignores it.
   template <int Fields, int First = 0>
-  __attribute__((noinline)) void scatter(const Value* from, unsigned wanted, const Real* base,
+  __attribute__((noinline)) void scatter(const Value* from, unsigned wanted, bool adds, const Real* base,
                                          Real* to) const {
     constexpr int width = widest(Fields - First);
     using Some = Rows<Real, DGWAVE_VECTOR_BYTES, width>;
@@ -135,10 +135,10 @@ class LineGroup {
       DGWAVE_UNROLL
       for (int k = 0; k < width; ++k) square[k] = from[i * Fields + First + k];
       square = Some::transposed(square);
-      if (base != nullptr) square = square + Some::load(base + First + i * stride, own.values);
+      if (adds) square = square + Some::load(base + First + i * stride, own.values);
       Some::store(to + First + i * stride, own.values, square);
     }
-    if constexpr (First + width < Fields) scatter<Fields, First + width>(from, wanted, base, to);
+    if constexpr (First + width < Fields) scatter<Fields, First + width>(from, wanted, adds, base, to);
   }
 
   /// Where the lines meet a face of an element that is turned so.
@@ -227,10 +227,8 @@ class SimdLines : public LineGroup<Real> {
   DGWAVE_INLINE void write() const {
     const HexData<Real>& data = this->data();
     const bool first = this->axis() == Physics::dim - 1, last = this->axis() == 0;
-    this->template scatter<fields>(results_[0].values, first || last ? all_fields : Fields,
-                                   first  ? nullptr
-                                   : last ? data.base + start_of(data.element)
-                                          : this->sums(),
+    this->template scatter<fields>(results_[0].values, first || last ? all_fields : Fields, !first,
+                                   last ? data.base + start_of(data.element) : this->sums(),
                                    last ? data.output + start_of(data.element) : this->sums());
   }
 

@@ -6,7 +6,8 @@ namespace dgwave {
 namespace {
 
 auto terms_to(const Problem& problem, std::uint32_t face) {
-  return std::ranges::equal_range(problem.mortars, face, {}, &MortarTerm::to);
+  return std::span(std::ranges::lower_bound(problem.mortars, face, {}, &MortarTerm::to),
+                   std::ranges::upper_bound(problem.mortars, face, {}, &MortarTerm::to));
 }
 
 }  // namespace

@@ -99,8 +99,8 @@ class LobattoElement final : public ReferenceElement {
     std::vector<std::size_t> picks(points.size());
     for (int axis = 1; axis <= dim_; ++axis) {
       std::vector<double> places;
-      for (std::size_t i = 0; i < points.size(); ++i) {
-        if (std::ranges::find(places, points[i][axis]) == places.end()) places.push_back(points[i][axis]);
+      for (const CellPoint& point : points) {
+        if (std::ranges::find(places, point[axis]) == places.end()) places.push_back(point[axis]);
       }
       for (std::size_t i = 0; i < points.size(); ++i)
         picks[i] = picks[i] * places.size() + (std::ranges::find(places, points[i][axis]) - places.begin());

@@ -66,7 +66,7 @@ std::vector<double> measured_limits(const Space& space, const Assembly& assembly
     for (std::uint32_t element = 0; element < levels.spans.size(); ++element) {
       if (levels.spans[element].has(level)) elements.push_back(element);
     }
-    const Problem own = isolated_part(assembly.problem, std::move(elements));
+    const Problem own = isolated_part(assembly.problem, elements);
     const bool absorbs =
         std::ranges::any_of(own.blocks, [](const Block& block) { return block.of.stretches != 0; });
     limits.push_back(space.scales.time() * stable_step(own, spectral_bound(own.op, space.bases, materials),

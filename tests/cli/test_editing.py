@@ -65,7 +65,7 @@ ROOM = {"output": {"room": {"max_frequency": 200}}, "sources": [SILENT]}
         ({"sources": [SILENT]}, False),
         ({"sources": SILENT}, False),
         ({"ordre": 2}, False),
-        ({"order": 9}, False),
+        ({"order": 11}, False),
         ({"time": {}}, False),
         ({"time": {"end": 0}}, False),
         ({"equation": "elastic"}, False),
