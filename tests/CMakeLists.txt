@@ -8,7 +8,8 @@ if(DGWAVE_GPU)
 endif()
 target_compile_options(dgwave_tests PRIVATE -O1)
 string(JOIN : heavy_units Compiler.* AutomaticStep.Energy* AutomaticStep.Holds* Planner.EveryRealCard* Planner.Padding*
-  Cpu.EveryInstructionSet* PassiveFit.IsPassiveStable* LocalSteps.Energy* MixedOrders.Energy* Planner.CubaturePlans*)
+  Cpu.EveryInstructionSet* PassiveFit.IsPassiveStable* LocalSteps.Energy* MixedOrders.Energy* Hexahedra.Energy*
+  Planner.CubaturePlans*)
 add_test(NAME units COMMAND dgwave_tests --gtest_brief=1 $<$<BOOL:${DGWAVE_SANITIZE}>:--gtest_filter=-${heavy_units}>)
 
 # In CI the sanitizers have time for the units, and for the commands that read and write users' files.
