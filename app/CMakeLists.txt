@@ -1,11 +1,5 @@
-add_library(dgwave_app STATIC
-  case/accuracy_keys.cpp case/case.cpp case/document.cpp case/elastic_keys.cpp case/equation_keys.cpp case/fingerprint.cpp case/json_schema.cpp
-  case/keys.cpp case/material_keys.cpp case/mesh_keys.cpp case/model_reader.cpp case/monitor_keys.cpp case/open_keys.cpp
-  case/rendering.cpp case/room_keys.cpp case/schema.cpp
-  commands/bench.cpp commands/check.cpp commands/compare.cpp commands/devices.cpp commands/init.cpp commands/keys.cpp
-  commands/report.cpp commands/run.cpp commands/schema.cpp commands/sweep.cpp commands/tune.cpp commands/verify.cpp
-  console.cpp run.cpp setup.cpp versions.cpp
-  sweep/collection.cpp sweep/local.cpp sweep/members.cpp sweep/slurm.cpp sweep/sweep_directory.cpp sweep/sweep_file.cpp)
+file(GLOB sources CONFIGURE_DEPENDS case/*.cpp commands/*.cpp sweep/*.cpp)
+add_library(dgwave_app STATIC ${sources} console.cpp run.cpp setup.cpp versions.cpp)
 target_link_libraries(dgwave_app
   PUBLIC dgwave_io dgwave_ranks nlohmann_json::nlohmann_json
   PRIVATE HDF5::HDF5 dependency::gmsh dependency::vtk dependency::yaml)

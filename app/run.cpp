@@ -64,6 +64,8 @@ Run::Run(const RunParts& parts)
       {"warnings", Json::array()}};
   for (const Wall& wall : space_.model.walls)
     summary_["walls"].push_back({{"group", wall.group}, {"type", wall.type}});
+  for (const FitComparison& fit : simulation_.assembly.comparisons)
+    summary_["media"].push_back({{"key", fit.key}, {"poles", fit.poles}});
   for (const Warning& warning : simulation_.warnings)
     summary_["warnings"].push_back(parts.the_case.cite(warning.key, warning.message));
   checkpoint_interval_ =
@@ -97,7 +99,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   };
   attempt([&] {
     replace_file(directory_ / output_name::case_file, parts_.setup.resolved.resolved_text());
-    writer_.emplace(space_, simulation_.assembly.wall_fits, parts_.setup.snapshots, directory_,
+    writer_.emplace(space_, simulation_.assembly, parts_.setup.snapshots, directory_,
                     std::exchange(kept_, {}));
     if (!parts_.quiet) progress_.emplace(loop_.step(), schedule_.steps);
     since_checkpoint_ = {};

@@ -206,6 +206,39 @@ def special_hexahedra(bench: Bench, order: int = 7) -> Iterator[Json]:
         yield {"equation": equation, "precision": precision} | costs_of(bench, case, changes)
 
 
+def lossy(bench: Bench) -> Iterator[Json]:
+    """Elements with memory, and the bandwidth that their fields and memory variables take.
+
+    Each is moved 2.5 times in a stage.
+    """
+    losses: dict[str, tuple[Json, int, int]] = {
+        "acoustics": ({"q": 50, "frequency": 1}, 4, 1),
+        "maxwell": ({"loss_tangent": 0.02, "frequency": 3e8}, 6, 3),
+        "elastic": ({"qp": 80, "qs": 50, "frequency": 1}, 9, 6),
+    }
+    for equation, precision, order in itertools.product(MEDIA, ("double", "single"), (4, 7)):
+        (material, field, speed), (loss, fields, forces) = MEDIA[equation], losses[equation]
+        case = bench.case(64, bench.nodes / forces**0.5)
+        if order == 7:
+            cells = round((bench.nodes / forces**0.5) ** (1 / 3) / 8)
+            case |= {"mesh": hex_cube(cells), "time": {"end": 64 * 0.05 / cells, "step": 0.05 / cells}}
+        case |= {"equation": equation, "precision": precision, "order": order, "sources": []}
+        case |= {"boundaries": {"default": "absorbing"}, "initial": {field: "1 + x * y - z * z"}}
+        case |= {"materials": {"default": material | loss}, "loss_fit": {"from": 0.1 * speed, "to": 2 * speed}}
+        case["time"] = {name: seconds / speed for name, seconds in case["time"].items()}
+        summary = bench.run(case)
+        poles = summary["media"][0]["poles"]
+        node_bytes = 2.5 * (fields + poles * forces) * (8 if precision == "double" else 4)
+        yield {
+            "equation": equation,
+            "precision": precision,
+            "shape": "hex" if order == 7 else "simplex",
+            "poles": poles,
+            "node_stages_per_second": summary["node_stages_per_second"],
+            "gigabytes_per_second": summary["node_stages_per_second"] * node_bytes / 1e9,
+        }
+
+
 def wall_groups(bench: Bench) -> Iterator[Json]:
     """Set-up with many groups of impedance walls, as a model from CAD has."""
     for groups in (60, 600, 1800):
@@ -333,6 +366,7 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {
         fault,
         special,
         special_hexahedra,
+        lossy,
         wall_groups,
         halos,
         sweep,

@@ -1,6 +1,6 @@
 // A sphere in a cube of open space, with a smaller cube around it on which the far field is taken. Metres.
 SetFactory("OpenCASCADE");
-DefineConstant[radius = 0.3, inner = 0.5, outer = 1.4, layer = 0.7];
+DefineConstant[radius = 0.3, inner = 0.5, outer = 1.4, layer = 0.7, filled = 0];
 
 // 27 blocks, so that the mesh follows the PML's edges.
 cut() = {-outer, layer - outer, outer - layer, outer};
@@ -14,11 +14,18 @@ BooleanFragments{ Volume{:}; Delete; }{}
 
 r = 1.01 * radius;
 a = 1.01 * inner;
-Delete{ Volume{Volume In BoundingBox{-r, -r, -r, r, r, r}}; }
+ball() = Volume In BoundingBox{-r, -r, -r, r, r, r};
+space() = Volume{:};
+space() -= ball();
+If (filled)
+  Physical Volume("ball") = {ball()};
+Else
+  Delete{ Volume{ball()}; }
+EndIf
 skin() = Surface In BoundingBox{-r, -r, -r, r, r, r};
 huygens() = Surface In BoundingBox{-a, -a, -a, a, a, a};
 huygens() -= skin();
-Physical Volume("space") = Volume{:};
+Physical Volume("space") = {space()};
 Physical Surface("sphere") = {skin()};
 Physical Surface("huygens") = {huygens()};
 MeshSize{ PointsOf{ Surface{:}; } } = outer;  // so that the case's size rules

@@ -35,6 +35,9 @@ const std::map<std::string, Unit>& plain_units() {
         {{"rayl"}, {1, {1, -2, -1}}},
         {{"a", "ampere"}, {1, {0, 0, 0, 1}}},
         {{"v", "volt"}, {1, {1, 2, -3, -1}}},
+        {{"ev", "electronvolt"}, {1.602176634e-19, {1, 2, -2}}},
+        {{"micron"}, {1e-6, {0, 1}}},
+        {{"å", "Å", "angstrom"}, {1e-10, {0, 1}}},
         {{"siemens"}, {1, {-1, -2, 3, 2}}},
         {{"deg", "degree", "°"}, {1, {0, 0, 0, 0, 1}}},
         {{"rad", "radian"}, {180 / std::numbers::pi, {0, 0, 0, 0, 1}}}};

@@ -70,7 +70,7 @@ std::vector<double> flattened(const std::vector<WallFit>& fits) {
   for (const WallFit& fit : fits) {
     numbers.insert(numbers.end(),
                    {fit.top, fit.reflection.constant, static_cast<double>(fit.reflection.pairs.size())});
-    for (const room::PolePair& pair : fit.reflection.pairs) pair.append_to(numbers);
+    for (const fitting::PolePair& pair : fit.reflection.pairs) pair.append_to(numbers);
   }
   return numbers;
 }
@@ -88,6 +88,50 @@ std::vector<WallFit> fits_from(const std::vector<double>& numbers) {
     fits.push_back(std::move(fit));
   }
   return fits;
+}
+
+void add_fit_plan(const hdf5::Object& group, const FitPlan& plan) {
+  group.add_array("band", std::vector{plan.band.low, plan.band.high});
+  std::vector<double> kinds;
+  for (const MaterialFit& fit : plan.materials) {
+    if (fit.kind == MaterialFit::Kind::memory) {
+      const hdf5::Saver save{group.add_group(std::to_string(kinds.size()))};
+      std::vector<double> poles;
+      for (const fitting::Section& section : fit.poles.sections)
+        poles.insert(poles.end(), {section.decay, section.turn});
+      const fitting::Limits& limits = fit.limits;
+      save("poles", poles);
+      save("emphasis", fit.poles.emphasis);
+      save("exact", std::vector<double>(fit.exact.begin(), fit.exact.end()));
+      save("settings", std::vector<double>{fit.keeps_conduction ? 1.0 : 0, limits.conducts ? 1.0 : 0,
+                                           limits.coupling, limits.least_constant});
+    }
+    kinds.push_back(static_cast<int>(fit.kind));
+  }
+  group.add_array("kinds", kinds);
+}
+
+FitPlan read_fit_plan(const hdf5::Object& group) {
+  const std::vector<double> band = group.open("band").read();
+  if (band.size() != 2) fail("the band of its media is cut short");
+  FitPlan plan{{band[0], band[1]}, {}};
+  for (const double kind : group.open("kinds").read()) {
+    const std::string name = std::to_string(plan.materials.size());
+    MaterialFit& fit = plan.materials.emplace_back(MaterialFit{MaterialFit::Kind(static_cast<int>(kind))});
+    if (fit.kind != MaterialFit::Kind::memory) continue;
+    const hdf5::Loader load{group.open(name)};
+    std::vector<double> poles, exact, settings;
+    load("poles", poles);
+    load("emphasis", fit.poles.emphasis);
+    load("exact", exact);
+    load("settings", settings);
+    if (settings.size() != 4) fail("a medium's fit is cut short");
+    for (std::size_t i = 1; i < poles.size(); i += 2) fit.poles.sections.push_back({poles[i - 1], poles[i]});
+    for (const double each : exact) fit.exact.push_back(each != 0);
+    fit.keeps_conduction = settings[0] != 0;
+    fit.limits = {.coupling = settings[2], .least_constant = settings[3], .conducts = settings[1] != 0};
+  }
+  return plan;
 }
 
 void add_levels(const hdf5::Object& file, const Levels& levels, double global_step) {
@@ -158,6 +202,8 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       carry_checkpoint(hdf5::Saver{file}, checkpoint);
       carry_additions(hdf5::Saver{file}, checkpoint);
       if (continuation.pml) carry_pml(hdf5::Saver{file.add_group("pml")}, *continuation.pml);
+      if (continuation.fits) add_fit_plan(file.add_group("media"), *continuation.fits);
+      if (!continuation.point_samples) hdf5::Saver{file}("averages_jumps", std::size_t{1});
       if (!continuation.orders.empty()) hdf5::Saver{file}("orders", continuation.orders);
       hdf5::Saver{file}("mesh_keys", checkpoint.mesh_keys);
       if (time.schedule.may_be_accurate) hdf5::Saver{file}("polynomials", std::size_t{2});
@@ -194,6 +240,8 @@ Checkpoint read_checkpoint(const Path& directory) {
       file.has("first_end") ? carry_additions(hdf5::Loader{file}, checkpoint)
                             : migrate_additions(file, checkpoint);
       if (file.has("pml")) carry_pml(hdf5::Loader{file.open("pml")}, checkpoint.continuation.pml.emplace());
+      if (file.has("media")) checkpoint.continuation.fits = read_fit_plan(file.open("media"));
+      checkpoint.continuation.point_samples = !file.has("averages_jumps");
       checkpoint.continuation.step = checkpoint.loop.step;
       checkpoint.continuation.wall_fits = fits_from(read_if_present(file, "wall_fits"));
       checkpoint.continuation.time.schedule.may_be_accurate = file.has("polynomials");

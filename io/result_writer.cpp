@@ -41,12 +41,12 @@ KeptResults read_kept_results(const Space& space, const std::optional<SnapshotOp
       {loop.snapshots, written.vtkhdf_bytes}};
 }
 
-ResultWriter::ResultWriter(const Space& space, const std::vector<WallFit>& wall_fits,
+ResultWriter::ResultWriter(const Space& space, const Assembly& assembly,
                            std::optional<SnapshotOptions> snapshots, Path directory, const KeptResults& kept)
     : space_(space),
       options_(std::move(snapshots)),
       directory_(std::move(directory)),
-      traces_(space, wall_fits, directory_, kept.recording, kept.csv_bytes),
+      traces_(space, assembly, directory_, kept.recording, kept.csv_bytes),
       written_{kept.recording.energy_times, kept.recording.energies, 0, kept.recording.flux_times,
                kept.recording.powers} {
   start([this, snapshots = kept.snapshots] {

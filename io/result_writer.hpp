@@ -31,8 +31,8 @@ KeptResults read_kept_results(const Space& space, const std::optional<SnapshotOp
 class ResultWriter {
  public:
   /// Drops all that the directory holds beyond `kept`.
-  ResultWriter(const Space& space, const std::vector<WallFit>& wall_fits,
-               std::optional<SnapshotOptions> snapshots, Path directory, const KeptResults& kept);
+  ResultWriter(const Space& space, const Assembly& assembly, std::optional<SnapshotOptions> snapshots,
+               Path directory, const KeptResults& kept);
 
   /// Gathers recordings, and writes them whenever the thread is free.
   void record(const Recording& recording);

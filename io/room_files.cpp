@@ -88,7 +88,7 @@ class RoomGroup {
 }  // namespace
 
 void add_wall_fits(const hdf5::Object& results, const Model& model, const std::vector<WallFit>& fits) {
-  if (fits.empty()) return;
+  if (fits.empty() || !fits.front().target) return;
   const hdf5::Object all = results.add_group("walls");
   for (std::size_t number = 0; number < fits.size(); ++number) {
     const WallFit& fit = fits[number];
@@ -104,7 +104,7 @@ void add_wall_fits(const hdf5::Object& results, const Model& model, const std::v
     for (const auto& [name, values] : {std::pair("target", &comparison.target), {"fit", &comparison.fit}}) {
       group.add_fixed(name, hdf5::Type::f64, {count, 2}, values->data());
       std::vector<double> absorption;
-      for (const room::Complex& value : *values)
+      for (const fitting::Complex& value : *values)
         absorption.push_back(room::diffuse_absorption(room::cayley(value)));
       group.add_array(std::string(name) + "_absorption", absorption);
     }

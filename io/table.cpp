@@ -32,12 +32,8 @@ bool has_more_rows(std::string_view text, std::size_t limit) {
 
 class TableReader {
  public:
-  TableReader(const Path& file, const std::string& key, const TableForm& form)
-      : file_(file),
-        key_(key),
-        form_(form),
-        columns_(form.columns),
-        text_(read_text(file, key, max_table_bytes)) {}
+  TableReader(std::string text, const Path& file, const std::string& key, const TableForm& form)
+      : file_(file), key_(key), form_(form), columns_(form.columns), text_(std::move(text)) {}
 
   void read(const std::function<void(const TableRow&)>& use) {
     const std::size_t max_rows = form_.max_rows;
@@ -165,14 +161,24 @@ class TableReader {
 
 }  // namespace
 
+std::string read_table_text(const Path& file, const std::string& key) {
+  return read_text(file, key, max_table_bytes);
+}
+
+bool has_column(std::string_view text, const Column& column) { return has_header(text, {{column}, 0}); }
+
 bool has_column(const Path& file, const std::string& key, std::initializer_list<const char*> names) {
-  const TableForm form{{Column{std::vector<std::string>(names.begin(), names.end())}}, 0};
-  return has_header(read_text(file, key, max_table_bytes), form);
+  return has_column(read_table_text(file, key), {std::vector<std::string>(names.begin(), names.end())});
+}
+
+void read_table(std::string text, const Path& file, const std::string& key, const TableForm& form,
+                const std::function<void(const TableRow&)>& use) {
+  TableReader(std::move(text), file, key, form).read(use);
 }
 
 void read_table(const Path& file, const std::string& key, const TableForm& form,
                 const std::function<void(const TableRow&)>& use) {
-  TableReader(file, key, form).read(use);
+  read_table(read_table_text(file, key), file, key, form, use);
 }
 
 }  // namespace dgwave

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "io/directory.hpp"
+#include "io/media_files.hpp"
 #include "io/room_files.hpp"
 
 namespace dgwave {
@@ -58,12 +59,13 @@ KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size
   return kept;
 }
 
-TraceWriter::TraceWriter(const Space& space, const std::vector<WallFit>& wall_fits, const Path& directory,
+TraceWriter::TraceWriter(const Space& space, const Assembly& assembly, const Path& directory,
                          const Recording& kept, const std::vector<std::size_t>& csv_bytes)
     : space_(space), fields_(space.recorded_fields()), directory_(directory) {
   replace_file_by(directory / output_name::results, [&](const Path& draft) {
     lay_out(file_.emplace(hdf5::Object::create_file(draft)));
-    add_wall_fits(*file_, space.model, wall_fits);
+    add_wall_fits(*file_, space.model, assembly.wall_fits);
+    add_media_fits(*file_, assembly.comparisons);
     write_hdf5(kept);
   });
   file_->call_it(directory / output_name::results);

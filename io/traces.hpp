@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "io/hdf5.hpp"
+#include "solver/space/assembly.hpp"
 #include "solver/time_loop.hpp"
 
 namespace dgwave {
@@ -21,8 +22,8 @@ KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size
 class TraceWriter {
  public:
   /// Starts the files with `kept`, whose traces the CSV files hold already, in their first `csv_bytes`.
-  TraceWriter(const Space& space, const std::vector<WallFit>& wall_fits, const Path& directory,
-              const Recording& kept, const std::vector<std::size_t>& csv_bytes);
+  TraceWriter(const Space& space, const Assembly& assembly, const Path& directory, const Recording& kept,
+              const std::vector<std::size_t>& csv_bytes);
 
   /// When it returns, both formats hold the recording, whole.
   void write(const Recording& recording) const;

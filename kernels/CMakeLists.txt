@@ -27,7 +27,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT DGWAVE_SANITIZE)
 endif()
 
 # These need no toolkit. The tests link them to an emulated runtime, which takes the place of runtime.cpp's object.
-set(back_end cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_halo.cpp cuda/cuda_monitors.cpp cuda/cuda_level_interface.cpp)
+set(back_end cuda/cuda_backend.cpp cuda/cuda_cubature.cpp cuda/cuda_halo.cpp cuda/cuda_memory.cpp cuda/cuda_monitors.cpp cuda/cuda_level_interface.cpp)
 set_source_files_properties(cuda/runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(dgwave_cuda_back_end INTERFACE)
 if(NOT DGWAVE_GPU)
@@ -39,7 +39,7 @@ else()
   # A static runtime lets one binary serve login nodes, which have no driver, and compute nodes.
   target_link_libraries(dgwave_kernels PRIVATE CUDA::cudart_static CUDA::nvrtc ${CMAKE_DL_LIBS})
   file(GLOB device_sources CONFIGURE_DEPENDS cuda/device/* physics/* cubature/layout.hpp cubature/stage.hpp hex/l*.hpp
-    problem/shape.hpp problem/slice.hpp simplex/*)
+    problem/shape.hpp problem/slice.hpp problem/stage_use.hpp simplex/*)
   dgwave_embed(dgwave_kernels kernel_sources ${PROJECT_SOURCE_DIR} ${device_sources}
     ${PROJECT_SOURCE_DIR}/core/cell_shape.hpp ${PROJECT_SOURCE_DIR}/core/link.hpp)
 endif()

@@ -156,6 +156,10 @@ double backend_bytes(const Problem& problem, const Levels& levels) {
   }
   for (const MortarTerm& term : problem.mortars)
     values += problem.states * problem.type_of(cell_of(term.to)).shape.element_values();
+  if (!problem.memory.elements.empty())
+    bytes +=
+        static_cast<double>(op.elements * (sizeof(MemoryRecord) + 4) + 4 * problem.memory.site_rows.size());
+  values += problem.memory.table.size();
   for (const std::vector<double>& map : problem.trace_maps) values += map.size();
   for (const WallFace& face : problem.walls.faces)
     values += problem.states * problem.type_of(cell_of(face.link)).shape.element_values();

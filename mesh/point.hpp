@@ -33,6 +33,8 @@ struct Bounds {
   Point min{HUGE_VAL, HUGE_VAL, HUGE_VAL};
   Point max{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
 
+  static Bounds everywhere() { return {Bounds().max, Bounds().min}; }
+
   void include(const Point& point) {
     for (int axis = 0; axis < 3; ++axis) {
       min[axis] = std::min(min[axis], point[axis]);

@@ -16,9 +16,13 @@ void add_fan(std::vector<Index> loop, Index apex, std::vector<Corners>& pieces) 
 void Splitter::split_cell(const Corners& cell, std::vector<Corners>& pieces) {
   static const std::vector<std::vector<int>> prism{
       {0, 1, 2}, {3, 4, 5}, {0, 1, 4, 3}, {1, 2, 5, 4}, {2, 0, 3, 5}},
-      pyramid{{0, 1, 2, 3}, {0, 1, 4}, {1, 2, 4}, {2, 3, 4}, {3, 0, 4}};
+      pyramid{{0, 1, 2, 3}, {0, 1, 4}, {1, 2, 4}, {2, 3, 4}, {3, 0, 4}},
+      hexahedron{{0, 1, 2, 3}, {4, 5, 6, 7}, {0, 1, 5, 4}, {1, 2, 6, 5}, {2, 3, 7, 6}, {3, 0, 4, 7}};
+  if (size_of(cell) == 4) return add_fan({cell.begin(), cell.begin() + 4}, no_index, pieces);
   const Index lowest = std::ranges::min(cell);
-  for (const std::vector<int>& face : size_of(cell) == 6 ? prism : pyramid) {
+  for (const std::vector<int>& face : size_of(cell) == 8   ? hexahedron
+                                      : size_of(cell) == 6 ? prism
+                                                           : pyramid) {
     std::vector<Index> loop(face.size());
     std::ranges::transform(face, loop.begin(), [&](int corner) { return cell[corner]; });
     if (loop.size() == 4) quadrilaterals_.insert(ascending(corners_from(loop)));

@@ -1,4 +1,4 @@
-// Splits prisms and pyramids into tetrahedra, without new vertices.
+// Splits prisms, pyramids, hexahedra and quadrilaterals into simplices, without new vertices.
 //
 // Each quadrilateral is cut along the diagonal from its lowest vertex, so the cells on its two sides agree
 // (Dompierre and others, 8th International Meshing Roundtable, 1999).

@@ -3,9 +3,11 @@
 
 #include <map>
 
-#include "room/algebra.hpp"
+#include "fitting/algebra.hpp"
 
 namespace dgwave::room {
+
+using namespace fitting;
 
 /// Of a diffuse field's energy, by band centre in Hz.
 using Absorption = std::map<double, double>;

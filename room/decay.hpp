@@ -4,9 +4,11 @@
 #include <array>
 #include <span>
 
-#include "room/algebra.hpp"
+#include "fitting/algebra.hpp"
 
 namespace dgwave::room {
+
+using namespace fitting;
 
 /// Of IEC 61260, in Hz.
 struct Band {

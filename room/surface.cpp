@@ -4,7 +4,7 @@
 #include <numbers>
 #include <set>
 
-#include "room/passive_fit.hpp"
+#include "fitting/passive_fit.hpp"
 
 namespace dgwave::room {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <variant>
 
+#include "fitting/rational.hpp"
 #include "room/absorption.hpp"
-#include "room/rational.hpp"
 
 namespace dgwave::room {
 

@@ -1,7 +1,9 @@
 #include "solver/simulation.hpp"
 
 #include "solver/advice.hpp"
+#include "solver/losses/plan.hpp"
 #include "solver/observe/responses.hpp"
+#include "solver/scene/make_scene.hpp"
 #include "solver/scene/orders.hpp"
 #include "solver/sources/fields.hpp"
 
@@ -20,6 +22,8 @@ Continuation continuation_of(const Simulation& simulation, std::size_t step) {
   const Space& space = simulation.space;
   Continuation kept{simulation.time, step, simulation.sources.flow, simulation.first_end,
                     simulation.assembly.wall_fits};
+  kept.fits = space.fits.plan();
+  kept.point_samples = space.media.has_point_samples();
   if (space.model.pml) kept.pml = simulation.assembly.pml;
   for (const std::uint8_t type : space.types)
     kept.orders.push_back(static_cast<std::uint8_t>(space.bases[type].shape.order));
@@ -32,11 +36,14 @@ Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* e
   std::vector<Warning> warnings;
   std::vector<Drive> drives = drives_of(model);
   Arrangement arrangement = arrange(model, mesh, drives, resumed);
-  Scene scene(model, mesh, std::move(arrangement.periods));
+  std::optional<FitPlan> fits = resumed ? earlier->fits : std::nullopt;
+  Scene scene = make_scene(model, mesh, std::move(arrangement.periods), drives,
+                           fits ? fits->band : LossBand{}, resumed && earlier->point_samples);
+  if (resumed && !fits) fits = plan_of_unrecorded_fits(scene, first_end);
   const Orders orders = !resumed                  ? element_orders(scene, drives, arrangement.pml.order)
                         : earlier->orders.empty() ? given_orders(scene)
                                                   : earlier->orders;
-  Space space = make_space(std::move(scene), orders, first_end, warnings);
+  Space space = make_space(std::move(scene), orders, fits, warnings);
   try {
     if (model.accuracy) vet_accuracy(space, drives, orders, warnings);
   } catch (const InputError& error) {

@@ -16,6 +16,8 @@ struct Continuation {
   std::vector<WallFit> wall_fits{};  // their bands and reflections, which the walls' memory belongs to
   std::optional<PmlCoefficients> pml{};
   Orders orders{};  // else as the model gives them
+  std::optional<FitPlan> fits{};
+  bool point_samples = false;  // see Media
 };
 
 /// It refers to the model and the mesh, which must outlive it.

@@ -21,15 +21,16 @@ EnergyMargins margins_of(const Simulation& simulation) {
   const auto& [pml_plan, space, assembly, sources, time, observers, first_end, warnings] = simulation;
   const Schedule& schedule = time.schedule;
   EnergyMargins margins;
-  margins.from_start = !assembly.wall_fits.empty();
+  const bool remembers = !assembly.problem.memory.elements.empty();
+  margins.from_start = !assembly.wall_fits.empty() || remembers;
   margins.by_norms = std::ranges::any_of(sources.drives, &Drive::is_rough);
   // Rounding the step's coefficients to single precision may let a mode gain a little at each step.
   const double drift =
       space.model.precision == Precision::f32 ? 3e-8 * static_cast<double>(schedule.steps) : 0;
   margins.factor = schedule.risks_instability() ? 1.001 : 1.01 + drift;
   // The energy that the method conserves in graded and curved cells is near the measured one only where the
-  // fields are smooth. A PML's memory holds some, and gives it back.
-  if (!space.media.special_cells().empty() || space.model.pml) {
+  // fields are smooth. The memory of a PML or a medium holds some, and gives it back.
+  if (!space.media.special_cells().empty() || space.model.pml || remembers) {
     margins.work = 1;
     margins.factor = std::max(4.0, std::pow(assembly.unevenness, 2)) + drift;
     if (schedule.risks_instability() && assembly.unevenness < 2) margins.peak_factor = 1.05;

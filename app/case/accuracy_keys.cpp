@@ -4,6 +4,7 @@
 #include "app/case/spec_builders.hpp"
 #include "core/text.hpp"
 #include "mesh/geometry.hpp"
+#include "solver/scene/make_scene.hpp"
 #include "solver/scene/sizes.hpp"
 
 namespace dgwave {
@@ -109,10 +110,11 @@ Json first_mesh_keys(const Json& mesh) {
 
 Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
   std::vector<Point> periods = join_periods(model, draft);
-  const Scene scene(model, draft, std::move(periods));
+  const std::vector<Drive> drives = drives_of(model);
+  const Scene scene = make_scene(model, draft, std::move(periods), drives);
   std::vector<Warning> given_later;
   scene.assignment.require_whole(Locator(draft), given_later);
-  SizeChoice choice = choose_sizes(scene, drives_of(model));
+  SizeChoice choice = choose_sizes(scene, drives);
   if (mesh.contains("box")) {
     double size = std::ranges::min(choice.sizes);
     for (const Refinement& near : choice.refinements) size = std::min(size, near.size);

@@ -1,4 +1,4 @@
-// Solids, forces, moment tensors and finite faults.
+// Walls of solids, forces, moment tensors and finite faults.
 #include <numbers>
 
 #include "app/case/equation_keys.hpp"
@@ -17,17 +17,6 @@ using Tensor = std::array<double, 6>;
 
 constexpr std::array angle_names{"strike", "dip", "rake", "moment"};
 constexpr std::size_t max_fault_points = 2'000'000;
-
-Medium make_solid(const MaterialValues& values, const std::string& key) {
-  const auto [density, vp, vs] = values;
-  if (4 * vs * vs >= 3 * vp * vp) {
-    refuse(
-        key + ".vs",
-        "with vp = {:g} it must be below {:.6g}, or the bulk modulus is not positive. Are vp and vs swapped?",
-        vp, vp * std::sqrt(0.75));
-  }
-  return {density, {vp, vs}};
-}
 
 /// Aki and Richards, Quantitative Seismology, box 4.4: moment x (n d + d n), for the fault's normal n and the
 /// slip d. `given` holds what angle_names lists.
@@ -120,10 +109,7 @@ EquationKeys elastic_keys() {
       {"axes", choice({"enu", "ned"}), "for the angles: x, y, z are east, north, up; or north, east, down"},
       "enu");
   return {
-      {required({"density", positive(), "the density", "kg/m³"}),
-       required({"vp", positive(), "the speed of P waves", "m/s"}),
-       required({"vs", number(0), "the speed of S waves; 0 makes a fluid", "m/s"})},
-      make_solid,
+      solid_keys(),
       {{"free", "no traction", Exterior::no_force},
        {"fixed", "no motion; a fluid slips along it", Exterior::no_flow},
        {"absorbing", "exact for waves that arrive head-on", Exterior::matched}},

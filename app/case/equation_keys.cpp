@@ -23,11 +23,7 @@ void read_cardioid(const Json& entry, const Shape& shape, Source& source) {
 }
 
 EquationKeys acoustics() {
-  return {{required({"density", positive(), "the density", "kg/m³"}),
-           required({"speed", positive(), "the speed of sound", "m/s"})},
-          [](const MaterialValues& values, const std::string& /*key*/) {
-            return Medium{values[0], {values[1]}};
-          },
+  return {fluid_keys(),
           {{"rigid", "no normal velocity", Exterior::no_flow},
            {"soft", "no pressure", Exterior::no_force},
            {"absorbing", "exact for waves that arrive head-on", Exterior::matched},
@@ -53,13 +49,16 @@ EquationKeys acoustics() {
           true};
 }
 
-Medium make_dielectric(const MaterialValues& values, const std::string& /*key*/) {
-  constexpr double light_speed = 299792458;
-  constexpr double vacuum_permeability = 1.25663706212e-6;
-  const auto [permittivity, relative, conductivity] = values;
-  const double permeability = relative * vacuum_permeability;
-  const double speed = light_speed / std::sqrt(relative * permittivity);
-  return {permeability, {speed}, conductivity * permeability * speed * speed};
+WallType metal_wall() {
+  return {"metal",
+          "a good conductor, with the loss of its skin effect",
+          Exterior::no_force,
+          "",
+          {required({"conductivity", positive(), "of the metal", "S/m"}),
+           defaulting({"permeability", positive(), "relative to vacuum"}, 1.0)},
+          [](const Json& entry, const std::string& /*key*/, Wall& wall) {
+            wall.metal = make_dielectric(1, entry["permeability"], entry["conductivity"]);
+          }};
 }
 
 void read_current(const Json& entry, const Shape& shape, Source& source) {
@@ -77,13 +76,11 @@ void read_current(const Json& entry, const Shape& shape, Source& source) {
 
 EquationKeys maxwell() {
   return {
-      {defaulting({"permittivity", positive(), "relative to vacuum"}, 1.0),
-       defaulting({"permeability", positive(), "relative to vacuum"}, 1.0),
-       defaulting({"conductivity", number(0), "the electric conductivity", "S/m"}, 0.0)},
-      make_dielectric,
+      dielectric_keys(),
       {{"pec", "no tangential E", Exterior::no_force},
        {"pmc", "no tangential H", Exterior::no_flow},
-       {"absorbing", "exact for waves that arrive head-on", Exterior::matched}},
+       {"absorbing", "exact for waves that arrive head-on", Exterior::matched},
+       metal_wall()},
       {{"dipole",
         "a short current",
         {position_key(),

@@ -2,6 +2,7 @@
 // code that reads it.
 #pragma once
 
+#include "app/case/material_entry.hpp"
 #include "app/case/schema.hpp"
 #include "solver/model/model.hpp"
 
@@ -11,8 +12,8 @@ struct WallType {
   std::string name, meaning;
   Exterior exterior;
   std::string driven_unit{};  // of its amplitude; empty if it is not driven
-  std::vector<Key> keys{};    // of an impedance wall, and their reader
-  room::Surface (*read_surface)(const Json& entry, const std::string& key) = nullptr;
+  std::vector<Key> keys{};    // of a wall with memory, and their reader
+  void (*read)(const Json& entry, const std::string& key, Wall& wall) = nullptr;
 };
 
 /// Reads a validated list as a position or a vector of the mesh's dimension.
@@ -30,12 +31,8 @@ Emitter& add_emitter(const Json& entry, const Shape& shape, Source& source);
 
 Key position_key();
 
-/// In the order of an equation's material keys.
-using MaterialValues = std::array<double, 3>;
-
 struct EquationKeys {
-  std::vector<Key> material;
-  Medium (*make_medium)(const MaterialValues& values, const std::string& key);
+  MediumKeys material;
   std::vector<WallType> walls;
   std::vector<SourceType> sources;
   std::vector<Key> top{}, receivers{};  // further keys of the case, and of output.receivers

@@ -62,12 +62,12 @@ Json variant_schema(const Spec& spec, Json& definitions) {
 
 Json own_schema(const Spec& spec, Json& definitions) {
   switch (spec.kind) {
-    case Spec::Kind::number:
+    case Spec::Kind::number: {
       if (spec.keys.empty()) return number_schema(spec);
-      return {{"anyOf",
-               {number_schema(spec),
-                {{"type", "string"}, {"pattern", "[xyzXYZ*(]"}},
-                json_schema(spec.keys[0].spec, definitions)}}};
+      Json forms = Json::array({number_schema(spec), {{"type", "string"}, {"pattern", "[xyzXYZ*(]"}}});
+      for (const Key& form : spec.keys) forms.push_back(json_schema(form.spec, definitions));
+      return {{"anyOf", forms}};
+    }
     case Spec::Kind::integer:
       return number_schema(spec);
     case Spec::Kind::choice:

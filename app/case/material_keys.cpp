@@ -20,8 +20,8 @@ Spec grid_spec() {
        defaulting({"indices", choice({"xyz", "zyx"}),
                    "the axis of each index, the slowest first, unless the file names them"},
                   "xyz"),
-       defaulting({"interpolation", choice({"linear", "cubic"}),
-                   "`cubic` suits smooth models, and overshoots at jumps"},
+       defaulting({"interpolation", choice({"linear", "cubic", "nearest"}),
+                   "`cubic` suits smooth models, and overshoots at jumps; `nearest` makes voxels"},
                   "linear")});
   spec.name = "GRID";
   return spec;
@@ -36,7 +36,7 @@ std::shared_ptr<const Grid> grid_from(const Json& given, int dim, const std::str
   if (request.spacing && std::count(request.spacing->begin(), request.spacing->begin() + dim, 0) > 0)
     refuse(key + ".spacing", "no entry may be zero.");
   const auto grid = std::make_shared<Grid>(read_grid(request));
-  grid->stencil = given["interpolation"] == "cubic" ? 4 : 2;
+  grid->stencil = given["interpolation"] == "cubic" ? 4 : given["interpolation"] == "nearest" ? 1 : 2;
   return grid;
 }
 
@@ -56,10 +56,79 @@ Quantity gridded(const std::shared_ptr<const Grid>& grid, const std::string& key
   };
 }
 
+/// One of a material's numbers.
+struct Value {
+  std::string key;
+  double min, max;
+  Quantity quantity;
+};
+
+struct Values {
+  std::vector<Value> all;
+  bool vary = false;
+  std::shared_ptr<const Grid> shear;
+  Bounds covered = Bounds::everywhere();
+  std::vector<std::shared_ptr<const Grid>> grids;
+
+  /// Adds all the numbers of a validated value, which has that dotted name within the entry.
+  void add(const Json& given, const Spec& spec, const std::string& name, const std::string& unit,
+           MaterialEntry& entry) {
+    const auto below = [&](const std::string& part) { return name.empty() ? part : name + "." + part; };
+    if (spec.kind == Spec::Kind::list) {
+      for (const auto& item : given.items())
+        add(item.value(), spec.keys[0].spec, below(item.key()), unit, entry);
+    } else if (spec.kind == Spec::Kind::record) {
+      for (const Key& key : spec.keys) {
+        if (given.contains(key.name)) add(given[key.name], key.spec, below(key.name), key.unit, entry);
+      }
+    } else if (given.is_object() && !given.contains("file")) {
+      add(given, spec.keys.back().spec, name, unit, entry);
+    } else if (spec.kind == Spec::Kind::number) {
+      const std::string key = entry.key + "." + name;
+      const auto grid = given.is_object() ? grid_from(given, entry.dim, key, unit) : nullptr;
+      if (name == "vs") shear = grid;
+      if (grid) grids.push_back(grid);
+      for (int axis = 0; grid && axis < entry.dim; ++axis) {
+        if (grid->axes[axis].size() == 1) continue;
+        covered.min[axis] = std::max(covered.min[axis], grid->bounds().min[axis]);
+        covered.max[axis] = std::min(covered.max[axis], grid->bounds().max[axis]);
+      }
+      vary = vary || !given.is_number();
+      all.push_back({key, spec.min, spec.max,
+                     grid ? gridded(grid, key) : quantity_from(given, entry.dim, "xyz", key, unit)});
+      entry.places[name] = all.size();
+    }
+  }
+
+  [[nodiscard]] std::vector<double> at(const Point& point) const {
+    // A blend of water and rock would be a soft solid that is not there.
+    const Point taken =
+        shear && shear->covers(point) ? shear->sample_beside_zeros(point).value_or(point) : point;
+    std::vector<double> values(1 + all.size());
+    for (std::size_t i = 0; i < all.size(); ++i) values[1 + i] = all[i].quantity(taken);
+    for (const double* value = values.data(); const auto& [key, min, max, quantity] : all) {
+      if (*++value >= min && *value <= max) continue;
+      refuse(key, "it must be {}, not {:g}.",
+             max < largest     ? fmt::format("from {:g} to {:g}", min, max)
+             : min == smallest ? "positive and finite"
+             : min == 0        ? "zero or more, and finite"
+             : min > -largest  ? fmt::format("at least {:g}, and finite", min)
+                               : "finite",
+             *value);
+    }
+    return values;
+  }
+};
+
+Spec with_varying_numbers(Spec spec) {
+  for (Key& key : spec.keys) key.spec = with_varying_numbers(key.spec);
+  return spec.kind == Spec::Kind::number ? varying(spec) : spec;
+}
+
 }  // namespace
 
 Spec varying(Spec number) {
-  number.keys = {{"", grid_spec()}};
+  number.keys.insert(number.keys.begin(), {"", grid_spec()});
   return number;
 }
 
@@ -70,49 +139,64 @@ Quantity quantity_from(const Json& given, int dim, const char* variables, const 
   return [formula = Expression(given, variables, key)](const Point& point) { return formula(point, 0); };
 }
 
-Spec material_spec(std::vector<Key> keys) {
-  for (Key& key : keys) key.spec = varying(key.spec);
-  return record(std::move(keys));
-}
+Spec material_spec(std::vector<Key> keys) { return with_varying_numbers(record(std::move(keys))); }
 
-Material read_material(const std::string& group, const Json& entry, const EquationKeys& keys, int dim) {
-  const std::string key = "materials." + group;
-  if (std::all_of(entry.begin(), entry.end(), [](const Json& value) { return value.is_number(); })) {
-    MaterialValues values{};
-    for (std::size_t i = 0; i < keys.material.size(); ++i) values[i] = entry[keys.material[i].name];
-    return {group, keys.make_medium(values, key)};
+Material read_material(const std::string& group, const Json& given, const MediumKeys& keys,
+                       const Shape& shape) {
+  MaterialEntry entry{given, "materials." + group, shape.equation, shape.dim};
+  Values values;
+  values.add(given, record(keys.keys), "", "", entry);
+  const MediumMaker make = keys.read(entry);
+  if (!values.vary) {
+    Medium medium = make(values.at({}));
+    if (!medium.loss.acts()) medium.loss = {};
+    return {group, medium};
   }
-  std::vector<Quantity> quantities;
-  quantities.reserve(keys.material.size());
-  std::shared_ptr<const Grid> shear;
-  for (const Key& each : keys.material) {
-    const std::string own = key + "." + each.name;
-    const auto grid =
-        entry[each.name].is_object() ? grid_from(entry[each.name], dim, own, each.unit) : nullptr;
-    if (each.name == "vs") shear = grid;
-    quantities.push_back(grid ? gridded(grid, own)
-                              : quantity_from(entry[each.name], dim, "xyz", own, each.unit));
-  }
-  const auto medium_at = [quantities, shear, specs = keys.material, make = keys.make_medium, key,
-                          dim](const Point& point) {
-    // A blend of water and rock would be a soft solid that is not there.
-    const Point taken =
-        shear && shear->covers(point) ? shear->sample_beside_zeros(point).value_or(point) : point;
+  const auto medium_at = [values, make, dim = shape.dim](const Point& point) {
     try {
-      MaterialValues values{};
-      for (std::size_t i = 0; i < quantities.size(); ++i) values[i] = quantities[i](taken);
-      for (std::size_t i = 0; i < quantities.size(); ++i) {
-        if (values[i] >= specs[i].spec.min && values[i] <= largest) continue;
-        refuse(key + "." + specs[i].name, "it must be {} and finite, not {:g}.",
-               specs[i].spec.min > 0 ? "positive" : "zero or more,", values[i]);
-      }
-      return make(values, key);
+      Medium medium = make(values.at(point));
+      // The tail of a smooth step from rock to water is no solid.
+      if (medium.speeds.back() < 1e-4 * medium.speeds.front()) medium.speeds.back() = 0;
+      return medium;
     } catch (const InputError& error) {
       refuse(error.key(), "at {}, {}", format_point(point, dim), error.what());
     }
   };
-  return {group, keys.make_medium({1, 1, 0}, key), medium_at, entry.dump(),
-          entry.value("conductivity", Json(0)) != 0};
+  Medium unused{1, std::vector<double>(shape.waves)};
+  unused.speeds[0] = 1;
+  const bool alike = !values.grids.empty() && std::ranges::all_of(values.grids, [&](const auto& grid) {
+    return grid->axes == values.grids[0]->axes;
+  });
+  return {group,
+          unused,
+          medium_at,
+          given.dump(),
+          given.value("conductivity", Json(0)) != 0,
+          values.covered,
+          alike ? values.grids[0] : nullptr};
+}
+
+Key loss_fit_key() {
+  const auto share = [](double least) { return Spec{Spec::Kind::number, {}, {}, least, 0.3}; };
+  return {
+      "loss_fit",
+      record({{"from", positive(), "the band's low end", "Hz", false, nullptr,
+               "that of the sources or initial fields"},
+              {"to", positive(), "its high end", "Hz", false, nullptr, "likewise"},
+              {"attenuation", share(1e-4), "the relative error allowed in it", "", false, nullptr, "0.01"},
+              {"speed", share(1e-6), "the same for the phase speed", "", false, nullptr, "0.0001"}}),
+      "how media's losses and metals are fitted; looser limits take fewer poles"};
+}
+
+LossFit read_loss_fit(const Json& given) {
+  LossFit fit;
+  if (given.contains("from")) fit.from = given["from"].get<double>();
+  if (given.contains("to")) fit.to = given["to"].get<double>();
+  if (fit.from && fit.to && (*fit.to < 1.05 * *fit.from || *fit.to > 1e4 * *fit.from))
+    refuse("loss_fit.to", "it must be from 1.05 to 10,000 times `from`.");
+  fit.attenuation = given.value("attenuation", fit.attenuation);
+  fit.speed = given.value("speed", fit.speed);
+  return fit;
 }
 
 }  // namespace dgwave

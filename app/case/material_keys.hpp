@@ -17,6 +17,10 @@ Quantity quantity_from(const Json& given, int dim, const char* variables, const 
 /// Lets each of an equation's material keys vary.
 Spec material_spec(std::vector<Key> keys);
 
-Material read_material(const std::string& group, const Json& entry, const EquationKeys& keys, int dim);
+Material read_material(const std::string& group, const Json& given, const MediumKeys& keys,
+                       const Shape& shape);
+
+Key loss_fit_key();
+LossFit read_loss_fit(const Json& given);
 
 }  // namespace dgwave

@@ -190,7 +190,8 @@ Model read_model(const Json& values, const Shape& shape) {
   model.displacement = section(values["output"], "receivers").value("displacement", false);
 
   for (const auto& entry : values["materials"].items())
-    model.materials.push_back(read_material(entry.key(), entry.value(), keys, shape.dim));
+    model.materials.push_back(read_material(entry.key(), entry.value(), keys.material, shape));
+  model.loss_fit = read_loss_fit(section(values, "loss_fit"));
   for (const auto& entry : section(values, "boundaries").items()) {
     if (entry.value()["type"] == "periodic") {
       model.periods.push_back({entry.key(), entry.value()["with"]});
@@ -198,8 +199,7 @@ Model read_model(const Json& values, const Shape& shape) {
     }
     const WallType& type = type_of(entry.value(), keys.walls);
     Wall& wall = model.walls.emplace_back(Wall{entry.key(), type.name, type.exterior});
-    if (type.read_surface != nullptr)
-      wall.surface = type.read_surface(entry.value(), "boundaries." + entry.key());
+    if (type.read != nullptr) type.read(entry.value(), "boundaries." + entry.key(), wall);
     if (type.driven_unit.empty()) continue;
     wall.signal = signal_from(entry.value()["signal"], "boundaries." + entry.key() + ".signal");
     wall.amplitude = entry.value()["amplitude"];

@@ -79,7 +79,7 @@ class Reference {
       if (spec.kind == Spec::Kind::list) {
         add_keys_of(key.spec, &key == spec.keys.data() ? path + ".N" : path);
       } else if (spec.kind == Spec::Kind::number) {
-        share(key.spec);
+        key.spec.name.empty() ? add_keys_of(key.spec, path) : share(key.spec);
       } else if (spec.kind == Spec::Kind::variant) {
         rows.push_back(fmt::format("| `{}.type: {}` | | | | {} |\n", path, key.name, key.meaning));
         add_keys_of(key.spec, path);

@@ -93,7 +93,7 @@ WallType impedance_wall() {
        {"absorption", bands, "random-incidence absorption, by octaves or thirds; or one number for all"},
        {"porous", porous, "a layer after Miki, on a rigid wall"},
        {"file", path(), "a CSV table of frequency, real and imag (Pa s/m), or of frequency and absorption"}},
-      read_surface};
+      [](const Json& entry, const std::string& key, Wall& wall) { wall.surface = read_surface(entry, key); }};
 }
 
 Key room_key() {

@@ -71,7 +71,10 @@ class Validator {
   [[nodiscard]] Json value(const Node& node, const Spec& spec, const std::string& key) const {
     switch (spec.kind) {
       case Kind::number:
-        if (!spec.keys.empty() && node.kind == Node::Kind::map) return value(node, spec.keys[0].spec, key);
+        if (!spec.keys.empty() && node.kind == Node::Kind::map) {
+          const bool is_grid = node.find("file") != nullptr || node.find("dataset") != nullptr;
+          return value(node, (is_grid ? spec.keys.front() : spec.keys.back()).spec, key);
+        }
         if (!spec.keys.empty() && is_formula(node)) return node.text;
         return number(node, spec, key);
       case Kind::integer:

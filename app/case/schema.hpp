@@ -14,7 +14,8 @@ struct Key;
 
 struct Spec {
   enum class Kind {
-    number,  // with keys, also an expression of the position, or keys[0]
+    number,  // with keys, also an expression of the position, or keys[0]; if there is a keys[1], also that
+             // record
     integer,
     choice,
     flag,

@@ -1,13 +1,13 @@
 #include <set>
 
 #include "app/commands/commands.hpp"
+#include "app/commands/fit_tables.hpp"
 #include "app/console.hpp"
 #include "app/setup.hpp"
 #include "core/text.hpp"
 #include "io/result_writer.hpp"
 #include "kernels/cpu/cpu.hpp"
 #include "solver/observe/responses.hpp"
-#include "solver/space/impedance.hpp"
 
 namespace dgwave {
 namespace {
@@ -81,66 +81,6 @@ Json boundaries(const Space& space) {
   });
 }
 
-/// Rows of the target beside the fit. An absorption table also has the wall that stands for it.
-Json impedance_walls(const Space& space, const std::vector<WallFit>& fits) {
-  const auto absorption = [](room::Complex reflection) {
-    return room::diffuse_absorption(room::cayley(reflection));
-  };
-  Json walls = Json::array();
-  for (const WallFit& fit : fits) {
-    const Wall& wall = space.model.walls[fit.wall];
-    const auto* table = std::get_if<room::Absorption>(&wall.surface.value());
-    const WallComparison comparison = compare_at_given(fit);
-    Json rows = Json::array();
-    for (std::size_t i = 0; i < comparison.frequencies.size(); ++i) {
-      const room::Complex target = comparison.target[i];
-      Json row{{"frequency", comparison.frequencies[i]},
-               {"target", {target.real(), target.imag()}},
-               {"target_absorption", absorption(target)}};
-      if (table != nullptr) row["table"] = table->at(comparison.frequencies[i]);
-      if (i < comparison.fit.size()) {
-        row["fit"] = {comparison.fit[i].real(), comparison.fit[i].imag()};
-        row["fit_absorption"] = absorption(comparison.fit[i]);
-      }
-      rows.push_back(row);
-    }
-    walls.push_back({{"group", wall.group},
-                     {"material", space.model.materials[fit.material].group},
-                     {"poles", 2 * fit.reflection.pairs.size()},
-                     {"fitted_to", fit.top},
-                     {"largest_error", comparison.largest_error()},
-                     {"rows", rows}});
-  }
-  return walls;
-}
-
-void print_impedance_wall(const Json& wall) {
-  constexpr std::size_t columns = 9;
-  const Json& rows = wall["rows"];
-  const bool bands = !rows.empty() && rows[0].contains("table");
-  print_line(fmt::format(
-      "{:<14}{} in {}: passive, with {} poles; R is within {:.1e} up to {:.4g} Hz. Its random-incidence "
-      "absorption:",
-      "Impedance", wall["group"].get<std::string>(), wall["material"].get<std::string>(),
-      wall["poles"].dump(), wall["largest_error"].get<double>(), wall["fitted_to"].get<double>()));
-  for (const auto& [label, key] : {std::pair("Hz", "frequency"),
-                                   {"table", "table"},
-                                   {"target", "target_absorption"},
-                                   {"fit", "fit_absorption"}}) {
-    if (!bands && key == std::string("table")) continue;
-    std::string line = fmt::format("{:14}{:<7}", "", label);
-    const std::size_t stride = bands ? 1 : rows.size() / columns + 1;
-    for (std::size_t i = (rows.size() - 1) % stride; i < rows.size(); i += stride) {
-      const double value = rows[i].value(key, 0.0);
-      line += !rows[i].contains(key) ? "      -"
-              : key == std::string("frequency")
-                  ? fmt::format(" {:6.5g}", value < 100 ? std::round(10 * value) / 10 : std::round(value))
-                  : fmt::format(" {:6.3f}", value);
-    }
-    print_line(line);
-  }
-}
-
 /// Curved and graded ones may lie in the PML too.
 Json special_elements(const Space& space, const Problem& problem) {
   std::size_t curved = 0, graded = 0, pml = 0;
@@ -197,6 +137,7 @@ Json findings(const Case& the_case, const Setup& setup) {
       {"regions", regions(space, the_case.values()["materials"])},
       {"boundaries", boundaries(space)},
       {"impedance_walls", impedance_walls(space, simulation.assembly.wall_fits)},
+      {"media", media_fits(simulation.assembly.comparisons)},
       {"sources", space.model.sources.size()},
       {"receivers", space.model.receivers.size()},
       {"resolved_frequency", space.resolution.frequency},
@@ -270,7 +211,8 @@ void print_findings(const Json& json, const Simulation& simulation) {
         values.push_back(
             entry.value().is_number()   ? fmt::format("{} {:g}", entry.key(), entry.value().get<double>())
             : entry.value().is_string() ? fmt::format("{} {}", entry.key(), entry.value().get<std::string>())
-                                        : entry.key() + " from a grid");
+            : entry.value().contains("file") ? entry.key() + " from a grid"
+                                             : entry.key() + " " + entry.value().dump());
     }
     row("Region", fmt::format("{}: {} elements; {}", title(region), region["elements"].dump(), join(values)));
   }
@@ -282,6 +224,7 @@ void print_findings(const Json& json, const Simulation& simulation) {
                                 boundary["condition"].get<std::string>()));
   }
   for (const Json& wall : json["impedance_walls"]) print_impedance_wall(wall);
+  for (const FitComparison& found : simulation.assembly.comparisons) print_media_fit(found);
   row("Points",
       fmt::format("sources: {}, receivers: {}", space.model.sources.size(), space.model.receivers.size()));
   row("Resolves", fmt::format("up to {:.4g} Hz", json["resolved_frequency"].get<double>()));

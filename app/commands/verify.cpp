@@ -38,11 +38,16 @@ Report examine(const Device& device, const Shape& shape) {
   };
   put_through({{shape, element->matrices()}, 2}, "");
   if (shape.is_hex()) {
-    put_through({{shape, element->matrices()}, 2, {}, every_hex_use}, "general ");
+    put_through({{shape, element->matrices()}, 2, {}, every_use}, "general ");
   } else {
     put_through({{shape, element->matrices(), element->cubature_matrices()}, 2, Trial::all_classes(shape)},
                 "cubature ");
   }
+  const Shape tilted = make_shape(shape.equation, shape.dim, shape.order, shape.precision, shape.cell, true);
+  put_through({{tilted, element->matrices()}, 2, {}, shape.is_hex() ? every_use : memory_use}, "media ");
+  if (!shape.is_hex())
+    put_through({{tilted, element->matrices(), element->cubature_matrices()}, 2, Trial::all_classes(shape)},
+                "media cubature ");
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);
   Tuning first_plan;
   first_plan.search = false;

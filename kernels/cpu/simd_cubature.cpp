@@ -34,6 +34,7 @@ class SimdTeam {
   using Value = typename Simd<Real, DGWAVE_VECTOR_BYTES>::Vector;
   using State = Array<Value, Fields>;
   static constexpr int fused = 1;
+  static constexpr bool any_medium = true;
 
   SimdTeam(const BatchData<Real>& data, Real* scratch)
       : data_(data),
@@ -78,6 +79,16 @@ class SimdTeam {
   }
   [[nodiscard]] const State& own(int node) const { return gathered_[node]; }
   void add_to_memory(int at, int offset, const Value& value) const { output_memory(at, offset) += value; }
+
+  [[nodiscard]] bool is_anisotropic() const { return data_.shape.anisotropic; }
+  template <class Physics>
+  [[nodiscard]] __attribute__((noinline)) State respond_anisotropic(int site, const State& t) const {
+    const bool uniform = of().kind == BlockKind::pml;
+    Array<Value, Anisotropic<Physics>::responses> row;
+    for (int i = 0; i < Anisotropic<Physics>::responses; ++i)
+      row[i] = datum(element().materials, uniform ? i : site + i * layout().points);
+    return Anisotropic<Physics>::respond(row, t);
+  }
 
   /// `finish` reads it, lane by lane.
   static State base(int /*node*/) { return {}; }

@@ -188,6 +188,7 @@ class SimdLines : public LineGroup<Real> {
   using typename LineGroup<Real>::Value;
   using State = Array<Value, Physics::fields>;
   using LineGroup<Real>::LineGroup;
+  static constexpr bool any_medium = true;
 
   template <unsigned Fields>
   DGWAVE_INLINE void read() {
@@ -215,6 +216,13 @@ class SimdLines : public LineGroup<Real> {
   }
   [[nodiscard]] DGWAVE_INLINE auto material() const {
     return everywhere<Physics::coefficients>(this->data().material);
+  }
+  [[nodiscard]] __attribute__((noinline)) State respond_anisotropic(int at, int i, const State& t) const {
+    Array<Value, Anisotropic<Physics>::responses> row;
+    for (int k = 0; k < Anisotropic<Physics>::responses; ++k)
+      row[k] = this->of().graded ? this->line_datum(at + k * this->shape().nodes, i)
+                                 : this->all(this->data().material[k]);
+    return Anisotropic<Physics>::respond(row, t);
   }
 
   template <unsigned Fields>

@@ -39,7 +39,7 @@ class Microblock {
     for (int face = 0; face < faces; ++face) project_face(face, fluxes);
     lift(fluxes);
     differentiate();
-    update();
+    data_.shape.anisotropic ? update<Anisotropic<Physics>>() : update<Physics>();
   }
 
  private:
@@ -137,9 +137,10 @@ class Microblock {
     }
   }
 
+  template <class Medium>
   void update() const {
     const auto material =
-        (Vector{} - data_.coefficient) * gather<Array<Vector, Physics::coefficients>>(
+        (Vector{} - data_.coefficient) * gather<Array<Vector, Medium::coefficients>>(
                                              data_.material_table, data_.materials + number_ * lanes, 1);
     const Matrix<Vector, dim> gradients = gradients_;
     const Stencils<Real> stencils = data_.stencils;
@@ -156,8 +157,8 @@ class Microblock {
       DGWAVE_UNROLL
       for (int j = 0; j < faces; ++j)
         sums = sums + times(stencils.raising[node][j].weight, slopes[stencils.raising[node][j].node]);
-      State change = Physics::respond(material, Products::combine(gradients, sums));
-      if constexpr (Physics::lossy) change = change + Physics::loss(material, own_[node]);
+      State change = Medium::respond(material, Products::combine(gradients, sums));
+      if constexpr (Medium::lossy) change = change + Medium::loss(material, own_[node]);
       output[node] = base[node] + change;
     }
   }

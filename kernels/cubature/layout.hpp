@@ -61,7 +61,7 @@ struct ElementLayout {
   int term_values, before_face_metrics;
   int swellings;  // [stretched axis][point of a curved element], the j_k of pml.hpp
   int data;
-  int pml_memory;  // [stretched axis][field][site], after the walls' [face][section][2][face point]
+  int pml_memory;  // [stretched axis][field][site], after the walls' [face][section][force][2][face point]
   int memory;
 
   [[nodiscard]] constexpr TermLayout term(int number) const {
@@ -86,7 +86,7 @@ constexpr ElementLayout element_layout(const Shape& shape, PointCounts counts, c
   at.term_values = at.before_face_metrics + (curved ? shape.faces * shape.dim * counts.face_points : 0);
   at.swellings = at.geometry + at.terms * at.term_values;
   at.data = at.swellings + of.stretches * (curved ? points : 1);
-  at.pml_memory = 2 * shape.faces * of.sections * counts.face_points;
+  at.pml_memory = 2 * shape.faces * of.sections * shape.forces * counts.face_points;
   at.memory = at.pml_memory + of.stretches * shape.fields * at.sites;
   return at;
 }

@@ -5,10 +5,10 @@
 //
 //   Value, layout(), element(), of()   its number type, StageLayout, ElementLayout and BlockClass
 //   fused                              as for stage_layout
-//   may_split()                        false if no element is in a PML
-//   each(count, work)                  calls work(item)
-//   each_face(work)                    calls work(face, slots), and slots(f) calls f(slot, own state, jump)
-//   product<C>(rows, fetch, terms, finish)
+//   any_medium                         whether Physics is isotropic even where is_anisotropic(); then it has
+//   respond_anisotropic may_split()                        false if no element is in a PML each(count, work)
+//   calls work(item) each_face(work)                    calls work(face, slots), and slots(f) calls f(slot,
+//   own state, jump) product<C>(rows, fetch, terms, finish)
 //                                      terms(tile) adds products to C channels, while fetch(row) waits on
 //                                      memory; then finish(row, sums, what was fetched)
 //   sync()                             makes what those wrote to slot(number) visible
@@ -105,6 +105,13 @@ class CubatureStage {
                                        uniform ? 1 : at().points);
   }
 
+  [[nodiscard]] DGWAVE_INLINE State respond(int site, const Material& material, const State& t) const {
+    if constexpr (Team::any_medium) {
+      if (team_.is_anisotropic()) return team_.template respond_anisotropic<Physics>(site, t);
+    }
+    return Physics::respond(material, t);
+  }
+
   /// Of the first field, in memory number `stretch`.
   [[nodiscard]] DGWAVE_INLINE int memory_place(int stretch, int site) const {
     return team_.element().pml_memory + stretch * fields * team_.element().sites + site;
@@ -138,7 +145,7 @@ class CubatureStage {
   template <int Count>
   DGWAVE_INLINE void take(int site, const Array<T, Count>& terms, const Material& material) const {
     const bool pml = team_.of().kind == BlockKind::pml;
-    State rate = Physics::respond(material, slice<0, fields>(terms));
+    State rate = respond(site, material, slice<0, fields>(terms));
     if (Count == fields && term_ > 0) {
       DGWAVE_UNROLL
       for (int i = 0; i < fields; ++i)
@@ -152,7 +159,7 @@ class CubatureStage {
       rate = rate + memory;
       memory = step_memory(
           0, site, rate, memory,
-          Count == fields ? State{} : Physics::respond(material, slice<Count - fields, fields>(terms)));
+          Count == fields ? State{} : respond(site, material, slice<Count - fields, fields>(terms)));
       DGWAVE_UNROLL_BY(1)
       for (int k = 1; k < team_.of().stretches; ++k) memory = step_memory(k, site, rate, memory, State{});
     }
@@ -197,7 +204,9 @@ class CubatureStage {
         },
         [&](int point, const State& q, const Losses& here) DGWAVE_LAMBDA {
           State rate = decay<Physics>(here.rate, q);
-          if constexpr (Physics::lossy) rate = rate + Physics::loss(here.material, q);
+          if constexpr (Physics::lossy) {
+            if (!team_.is_anisotropic()) rate = rate + Physics::loss(here.material, q);
+          }
           put(at().sums, point, rate);
         });
   }
@@ -367,24 +376,28 @@ class CubatureStage {
   /// Gives the wave that an impedance wall sends in, and with the first term steps its memory.
   [[nodiscard]] DGWAVE_INLINE State reflect(int face, int point, const Vector& normal, const State& q) const {
     const T impedance = team_.datum(team_.element().impedances + face);
-    const T outgoing = Physics::outgoing(impedance, normal, q);
+    constexpr int forces = Physics::forces;
+    const Array<T, forces> outgoing = outgoing_wave<Physics>(impedance, normal, q);
     const int count = at().face_points;
-    T reflected{};
+    Array<T, forces> reflected{};
     for (int number = face * team_.of().sections; number < (face + 1) * team_.of().sections; ++number) {
       const auto section =
           section_from(data<section_values>(team_.element().filters + number * section_values));
-      const int first = 2 * number * count + point;
-      const Array<T, 2> memory{team_.input_memory(first), team_.input_memory(first + count)};
-      reflected += dot(section.c, memory);
-      if (term_ > 0) continue;
-      const Array<T, 2> rate = section.rate(memory, outgoing);
       DGWAVE_UNROLL
-      for (int i = 0; i < 2; ++i) {
-        team_.output_memory(first + i * count) =
-            team_.base_memory(first + i * count) + team_.coefficient() * rate[i];
+      for (int force = 0; force < forces; ++force) {
+        const int first = 2 * (number * forces + force) * count + point;
+        const Array<T, 2> memory{team_.input_memory(first), team_.input_memory(first + count)};
+        reflected[force] += dot(section.c, memory);
+        if (term_ > 0) continue;
+        const Array<T, 2> rate = section.rate(memory, outgoing[force]);
+        DGWAVE_UNROLL
+        for (int i = 0; i < 2; ++i) {
+          team_.output_memory(first + i * count) =
+              team_.base_memory(first + i * count) + team_.coefficient() * rate[i];
+        }
       }
     }
-    return Physics::incoming(impedance, normal, reflected);
+    return incoming_state<Physics>(impedance, normal, reflected);
   }
 
   Team& team_;

@@ -28,9 +28,9 @@ void check(nvrtcResult status) {
 const char* type_name(Precision precision) { return precision == Precision::f64 ? "double" : "float"; }
 
 std::string specialisation(const Shape& shape) {
-  return fmt::format("DGWAVE_SPECIALISATION=Equation({}),{},{},{},CellShape({})",
+  return fmt::format("DGWAVE_SPECIALISATION=Equation({}),{},{},{},CellShape({}),{}",
                      static_cast<int>(shape.equation), shape.dim, shape.order, type_name(shape.precision),
-                     static_cast<int>(shape.cell));
+                     static_cast<int>(shape.cell), shape.anisotropic);
 }
 
 /// The newest architecture that the compiler knows and the card runs.
@@ -61,11 +61,11 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*size_of)(nvrtcProgram, std
 Program stage_program(const Shape& shape, const Plan& plan) {
   return {"stage.cu",
           {specialisation(shape),
-           fmt::format("DGWAVE_PLAN={},{},{},{},{},{},{},Copies({}),{},{},{{{},{},{},{},{},{}}}",
+           fmt::format("DGWAVE_PLAN={},{},{},{},{},{},{},Copies({}),{},{},{{{},{},{},{},{},{},{}}}",
                        plan.instructions, plan.elements, plan.slices, plan.groups, plan.face_lanes,
                        plan.padding, plan.prefetching, static_cast<int>(plan.copies), plan.microblocks,
                        plan.blocks, plan.use.bricks, plan.use.trilinear, plan.use.curved, plan.use.graded,
-                       plan.use.damped, plan.use.stretched)}};
+                       plan.use.damped, plan.use.stretched, plan.use.memory)}};
 }
 
 Program cubature_program(const Shape& shape, PointCounts counts, const CubaturePlan& plan) {

@@ -62,6 +62,7 @@ CudaBackend::CudaBackend(const Problem& problem, int multiprocessors, const std:
     for (int i = 0; i < problem.states; ++i)
       states_of(array.id).emplace_back(storage_.size(array) * shape_.real_bytes);
   }
+  if (!problem.memory.elements.empty()) memory_.emplace(problem, observers);
   if (!problem.monitors.empty()) monitors_.emplace(problem, observers);
   if (!problem.level_interface.lent.empty() || !problem.level_interface.borrowed.empty())
     level_interface_.emplace(problem, storage_, observers);
@@ -73,6 +74,7 @@ void CudaBackend::use(const Plan& plan, const std::string& image) {
   if (plan.instructions >= 90) {
     stage_kernel_->start_early();
     wall_kernel_.start_early();
+    if (memory_) memory_->start_early();
     if (level_interface_) level_interface_->start_early();
   }
   plan_ = plan;
@@ -86,12 +88,13 @@ void CudaBackend::set_loads(const Loads& loads) {
   signal_count_ = loads.signal_count;
   loaded_elements_ = starts.size() - 1;
   load_power_blocks_ = std::min(8 * multiprocessors_, loaded_elements_ * shape_.nodes / observer_threads + 1);
-  load_starts_ = DeviceArray(load_starts(problem_, loads));
+  load_starts_ = DeviceArray(load_starts(problem_, loads, problem_.plain_elements()));
   load_signals_ = DeviceArray(loads.signals);
   load_values_ = DeviceArray(pack_reals(loads.vectors.values, shape_.precision));
   loaded_starts_ = DeviceArray(starts);
   load_elements_ = DeviceArray(loads.vectors.elements);
   cubature_.set_loads(loads);
+  if (memory_) memory_->set_loads(loads);
   std::vector<bool> near(near_loads_.size());
   for (const std::uint32_t element : loads.vectors.elements) near[element / max_microblock] = true;
   for (std::size_t run = 0; run < near.size(); ++run) {
@@ -155,8 +158,11 @@ void CudaBackend::apply(const Stage& stage, Reach reach) {
   const std::size_t plain = problem_.plain_elements(), border = std::min(problem_.halo.border, plain);
   apply_to(stage, reach == Reach::interior ? border : 0, reach == Reach::border ? border : plain);
   if (reach == Reach::interior) return;
-  if (plain < problem_.op.elements)
-    cubature_.apply(stage, arguments_for(stage, 0, 0), states_of(ArrayId::cubature_memory));
+  if (plain < problem_.op.elements) {
+    const StageArguments arguments = arguments_for(stage, 0, 0);
+    cubature_.apply(stage, arguments, states_of(ArrayId::cubature_memory));
+    if (memory_) memory_->apply(arguments);
+  }
   step_walls(stage);
 }
 
@@ -250,7 +256,9 @@ StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start,
           hex_data_.data(),
           memories[stage.input].data(),
           memories[stage.base].data(),
-          memories[stage.output].data()};
+          memories[stage.output].data(),
+          memory_ ? memory_->arguments_for(stage, arrays_[static_cast<int>(ArrayId::medium_memory)])
+                  : MemoryArguments{}};
 }
 
 void CudaBackend::run(const RecordProbes& command) {

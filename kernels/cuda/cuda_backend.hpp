@@ -6,6 +6,7 @@
 #include "kernels/cuda/cuda_cubature.hpp"
 #include "kernels/cuda/cuda_halo.hpp"
 #include "kernels/cuda/cuda_level_interface.hpp"
+#include "kernels/cuda/cuda_memory.hpp"
 #include "kernels/cuda/cuda_monitors.hpp"
 #include "kernels/cuda/device/layout.hpp"
 #include "kernels/cuda/runtime.hpp"
@@ -95,6 +96,7 @@ class CudaBackend final : public SubproblemBackend {
   Storage storage_;
   std::optional<CudaHalo> halo_;
   CudaBackend* coarser_ = nullptr;
+  std::optional<CudaMemory> memory_;
   std::optional<CudaMonitors> monitors_;
   std::optional<CudaLevelInterface> level_interface_;
 

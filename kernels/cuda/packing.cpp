@@ -82,13 +82,6 @@ void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> val
   }
 }
 
-std::vector<double> transposed(const std::vector<double>& matrix, std::size_t columns) {
-  const std::size_t rows = matrix.size() / columns;
-  std::vector<double> other(matrix.size());
-  for (std::size_t i = 0; i < matrix.size(); ++i) other[i] = matrix[i % rows * columns + i / rows];
-  return other;
-}
-
 Bytes pack_records(const Problem& problem, const std::vector<HexElement>& hexes, std::size_t first,
                    std::size_t count, bool near_load) {
   const Shape& shape = problem.shape();
@@ -111,11 +104,9 @@ Bytes pack_face_table(const ElementType& type) {
   return bytes;
 }
 
-std::vector<std::uint32_t> load_starts(const Problem& problem, const Loads& loads) {
+std::vector<std::uint32_t> load_starts(const Problem& problem, const Loads& loads, std::size_t end) {
   std::vector<std::uint32_t> starts(padded_elements(problem.op.elements) + 1);
-  const std::size_t ordinary = problem.plain_elements();
-  for (const std::uint32_t element : loads.vectors.elements)
-    starts[element + 1] += element < ordinary ? 1 : 0;
+  for (const std::uint32_t element : loads.vectors.elements) starts[element + 1] += element < end ? 1 : 0;
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return starts;
 }

@@ -18,17 +18,14 @@ static_assert(element_alignment % max_microblock == 0);
 Bytes pack_reals(std::span<const double> values, Precision precision);
 void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values);
 
-/// `matrix` is row-major, with so many columns.
-std::vector<double> transposed(const std::vector<double>& matrix, std::size_t columns);
-
 /// Of some of the padded elements. `hexes` are from hex_elements.
 Bytes pack_records(const Problem& problem, const std::vector<HexElement>& hexes, std::size_t first,
                    std::size_t count, bool near_load);
 /// A byte for each face: the node of each slot on it, then the slot of each node. Of hexahedra, the
 /// points of a line.
 Bytes pack_face_table(const ElementType& type);
-/// For each padded element, and one more, the number of loads on earlier ordinary elements.
-std::vector<std::uint32_t> load_starts(const Problem& problem, const Loads& loads);
+/// For each padded element, and one more, the number of loads on earlier elements before `end`.
+std::vector<std::uint32_t> load_starts(const Problem& problem, const Loads& loads, std::size_t end);
 
 /// Those of pack_matrices, each entry at its fragment_place.
 Bytes pack_fragments(const Shape& shape, const CubatureMatrices& matrices);

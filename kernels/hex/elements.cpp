@@ -16,8 +16,10 @@ std::vector<HexElement> hex_elements(const Problem& problem) {
   return elements;
 }
 
-HexUse hex_use(const Problem& problem) {
-  HexUse use{!problem.shape().is_hex()};
+StageUse stage_use(const Problem& problem) {
+  StageUse use{.bricks = !problem.shape().is_hex(),
+               .memory = !problem.memory.elements.empty() &&
+                         problem.memory.elements.front() < problem.plain_elements()};
   for (const Block& block : problem.blocks) {
     if (!block.is_hex()) continue;
     const HexClass& of = block.hex;

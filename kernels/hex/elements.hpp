@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "kernels/physics/anisotropy.hpp"
 #include "kernels/problem/problem.hpp"
 
 namespace dgwave {
@@ -16,7 +17,7 @@ struct HexElement {
 /// [element]; empty for a subproblem of simplices. They refer to `problem`.
 std::vector<HexElement> hex_elements(const Problem& problem);
 
-HexUse hex_use(const Problem& problem);
+StageUse stage_use(const Problem& problem);
 
 /// How many values the data of all have.
 std::size_t hex_data_values(const Problem& problem);
@@ -30,13 +31,19 @@ Array<double, Dim> hex_place(const ElementMatrices& matrices, int node) {
 }
 
 template <class Physics>
-Array<double, Physics::coefficients> hex_material(const Operator& op, std::size_t element, const HexClass& of,
-                                                  const HexLayout& at, const double* data, int node,
-                                                  int nodes) {
-  auto material = table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
-  for (int i = 0; i < Physics::coefficients && of.graded; ++i)
-    material[i] = data[at.materials + i * nodes + node];
-  return material;
+MaterialRow<Physics> own_material(const Problem& problem, std::size_t element) {
+  const Shape& shape = problem.shape();
+  return {&problem.op.material_table[std::size_t{problem.op.materials[element]} * shape.coefficients],
+          shape.anisotropic};
+}
+
+/// `data` is the element's.
+template <class Physics>
+MaterialRow<Physics> hex_material(const Problem& problem, std::size_t element, const HexClass& of,
+                                  const double* data, int node) {
+  const Shape& shape = problem.shape();
+  if (!of.graded) return own_material<Physics>(problem, element);
+  return {data + hex_layout(shape, of).materials + node, shape.anisotropic, shape.nodes};
 }
 
 }  // namespace dgwave

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/problem/shape.hpp"
+#include "kernels/problem/stage_use.hpp"
 
 namespace dgwave {
 
@@ -22,12 +23,6 @@ struct HexClass {
     return (axis > 0 && stretches(0) ? 1 : 0) + (axis > 1 && stretches(1) ? 1 : 0) +
            (axis > 2 && stretches(2) ? 1 : 0);
   }
-};
-
-/// What the classes of a problem ask of its kernel.
-struct HexUse {
-  bool bricks = true, trilinear = false, curved = false, graded = false, damped = false, stretched = false;
-  constexpr bool operator==(const HexUse&) const = default;
 };
 
 /// A curl is taken of the fields' covariant components, for which an axis needs the tangents along the next

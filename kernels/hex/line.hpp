@@ -12,8 +12,9 @@
 //   differentiate(values), lift()  as in lobatto.hpp
 //   slope(), rate(), datum(at)     the element's data; line_datum(at, i) is that of [node of the line][line]
 //   material()                     the element's own row
-//   input_memory(at, i), base_memory(at, i), set_memory(at, i, value), coefficient(), shift()
-//   add<Fields>(i, term)           to the sum; or on the first axis, sum(i) and then finish(i, -q_t)
+//   any_medium                     whether Physics is isotropic whatever the shape; then it has
+//   respond_anisotropic input_memory(at, i), base_memory(at, i), set_memory(at, i, value), coefficient(),
+//   shift() add<Fields>(i, term)           to the sum; or on the first axis, sum(i) and then finish(i, -q_t)
 //   write<Fields>()                comes last
 //
 // A Value has a lane for each line that the thread serves.
@@ -233,6 +234,21 @@ class HexLineStage {
     line_.template write<all_fields>();
   }
 
+  /// With the loss.
+  [[nodiscard]] DGWAVE_INLINE State respond(int i, const State& sum) const {
+    if constexpr (Line::any_medium) {
+      if (line_.shape().anisotropic) return line_.respond_anisotropic(at_.materials, i, sum);
+    }
+    Array<T, Physics::coefficients> material = line_.material();
+    DGWAVE_UNROLL
+    for (int k = 0; k < Physics::coefficients; ++k) {
+      if (of_.graded) material[k] = line_.line_datum(at_.materials + k * line_.shape().nodes, i);
+    }
+    State rate = Physics::respond(material, sum);
+    if constexpr (Physics::lossy) rate = rate + Physics::loss(material, line_.own(i));
+    return rate;
+  }
+
   template <unsigned Fields>
   DGWAVE_INLINE void take(int i, const State& term) const {
     if constexpr (Axis > 0) {
@@ -245,13 +261,7 @@ class HexLineStage {
       }
       if (of_.map == HexMap::trilinear) sum = line_.inverse(dot(metric(i), along_)) * sum;
       if (of_.map == HexMap::curved) sum = line_.line_datum(at_.inverse_volumes, i) * sum;
-      Array<T, Physics::coefficients> material = line_.material();
-      DGWAVE_UNROLL
-      for (int k = 0; k < Physics::coefficients; ++k) {
-        if (of_.graded) material[k] = line_.line_datum(at_.materials + k * line_.shape().nodes, i);
-      }
-      State rate = Physics::respond(material, sum);
-      if constexpr (Physics::lossy) rate = rate + Physics::loss(material, line_.own(i));
+      State rate = respond(i, sum);
       if (of_.damped) rate = rate + decay<Physics>(line_.line_datum(at_.decays, i), line_.own(i));
       line_.finish(i, rate);
     }

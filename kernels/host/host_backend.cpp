@@ -23,6 +23,7 @@ HostBackend<Real>::HostBackend(const Problem& problem, int lanes)
       monitors_(problem),
       states_(problem, storage_, lanes),
       level_interface_(problem, storage_, states_),
+      memory_(problem, states_, lanes),
       wall_sections_(problem.walls.sections.begin(), problem.walls.sections.end()) {
   for (const std::vector<double>& map : problem.trace_maps) trace_maps_.emplace_back(map.begin(), map.end());
 }
@@ -183,6 +184,7 @@ void HostBackend<Real>::apply(const Stage& stage, Reach reach) {
   if (const auto [input, base, output] = arrays(ArrayId::cubature_memory); !batches_.batches.empty())
     apply_cubature(input, base, output, coefficient);
   add_loads(stage);
+  memory_.step(stage, loads_, std::span(signals_).subspan(stage.signal_row * loads_.signal_count));
   step_walls(stage);
 }
 
@@ -190,43 +192,48 @@ template <class Real>
 void HostBackend<Real>::step_walls(const Stage& stage) {
   const Walls& walls = problem_.walls;
   const std::size_t fields = shape().fields;
-  const std::size_t face_nodes = shape().face_nodes;
+  const std::size_t face_nodes = shape().face_nodes, forces = shape().forces;
   const auto coefficient = static_cast<Real>(stage.coefficient);
-  const std::size_t team = cpu::threads_if(2 * face_nodes * walls.memories() > 10000);
+  const std::size_t team = cpu::threads_if(2 * forces * face_nodes * walls.memories() > 10000);
   cpu::share_out(walls.faces.size(), team, [&](std::size_t number) {
     [[maybe_unused]] const cpu::FlushSubnormals flush;
     const WallFace& face = walls.faces[number];
-    const auto waves = [&](std::size_t node) {
-      return &walls.waves[(face.first_wave + node * face.wave_step) * 2 * fields];
-    };
     const Real* inside = states_.element(stage.input, cell_of(face.link));
-    const int* offsets = states_.trace_offsets(face.link);
-    std::array<Real, max_face_nodes> outgoing, reflected;
-    for (std::size_t i = 0; i < face_nodes; ++i) {
-      double sum = 0;
-      for (std::size_t field = 0; field < fields; ++field) sum += waves(i)[field] * inside[*offsets++];
-      outgoing[i] = static_cast<Real>(sum);
-      reflected[i] = 0;
-    }
-    for (std::size_t row = 0; row < face.sections; ++row) {
-      const auto section = table_row<WallSection<Real>>(wall_sections_, face.first_section + row);
-      const std::size_t first = (face.first_memory + row) * face_nodes * 2;
-      const Real* input = states_.array(ArrayId::wall_memory, stage.input) + first;
-      const Real* base = states_.array(ArrayId::wall_memory, stage.base) + first;
-      Real* output = states_.array(ArrayId::wall_memory, stage.output) + first;
-#pragma omp simd
-      for (std::size_t i = 0; i < face_nodes; ++i) {
-        const Array<Real, 2> rate = section.rate({input[2 * i], input[2 * i + 1]}, outgoing[i]);
-        const Real one = base[2 * i] + coefficient * rate[0], other = base[2 * i + 1] + coefficient * rate[1];
-        output[2 * i] = one;
-        output[2 * i + 1] = other;
-        reflected[i] += section.c[0] * one + section.c[1] * other;
-      }
-    }
     Real* ghost = states_.element(stage.output, problem_.first_wall_ghost() + number);
-    for (std::size_t i = 0; i < face_nodes; ++i) {
-      for (std::size_t field = 0; field < fields; ++field)
-        ghost[(i * fields + field) * lanes_] = static_cast<Real>(reflected[i] * waves(i)[fields + field]);
+    for (std::size_t force = 0; force < forces; ++force) {
+      const auto waves = [&](std::size_t node) {
+        return &walls.waves[((face.first_wave + node * face.wave_step) * forces + force) * 2 * fields];
+      };
+      const int* offsets = states_.trace_offsets(face.link);
+      std::array<Real, max_face_nodes> outgoing, reflected;
+      for (std::size_t i = 0; i < face_nodes; ++i) {
+        double sum = 0;
+        for (std::size_t field = 0; field < fields; ++field) sum += waves(i)[field] * inside[*offsets++];
+        outgoing[i] = static_cast<Real>(sum);
+        reflected[i] = 0;
+      }
+      for (std::size_t row = 0; row < face.sections; ++row) {
+        const auto section = table_row<WallSection<Real>>(wall_sections_, face.first_section + row);
+        const std::size_t first = ((face.first_memory + row) * forces + force) * face_nodes * 2;
+        const Real* input = states_.array(ArrayId::wall_memory, stage.input) + first;
+        const Real* base = states_.array(ArrayId::wall_memory, stage.base) + first;
+        Real* output = states_.array(ArrayId::wall_memory, stage.output) + first;
+#pragma omp simd
+        for (std::size_t i = 0; i < face_nodes; ++i) {
+          const Array<Real, 2> rate = section.rate({input[2 * i], input[2 * i + 1]}, outgoing[i]);
+          const Real one = base[2 * i] + coefficient * rate[0],
+                     other = base[2 * i + 1] + coefficient * rate[1];
+          output[2 * i] = one;
+          output[2 * i + 1] = other;
+          reflected[i] += section.c[0] * one + section.c[1] * other;
+        }
+      }
+      for (std::size_t i = 0; i < face_nodes; ++i) {
+        for (std::size_t field = 0; field < fields; ++field) {
+          Real& value = ghost[(i * fields + field) * lanes_];
+          value = (force > 0 ? value : 0) + static_cast<Real>(reflected[i] * waves(i)[fields + field]);
+        }
+      }
     }
   });
 }

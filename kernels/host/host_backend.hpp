@@ -1,8 +1,9 @@
-// What the reference and the SIMD back end share: halos, loads, walls, probes and energy.
+// What the reference and the SIMD back end share: halos, loads, walls, media with memory, probes and energy.
 #pragma once
 
 #include "kernels/cubature/batches.hpp"
 #include "kernels/host/host_level_interface.hpp"
+#include "kernels/host/host_memory.hpp"
 #include "kernels/host/host_monitors.hpp"
 #include "kernels/problem/backend.hpp"
 
@@ -69,6 +70,7 @@ class HostBackend : public SubproblemBackend {
   HostMonitors monitors_;
   HostStates<Real> states_;
   HostLevelInterface<Real> level_interface_;
+  HostMemory<Real> memory_;
   std::vector<std::vector<Real>> trace_maps_;
   std::vector<Real> wall_sections_, sent_, received_;
   HostBackend* coarser_ = nullptr;

@@ -15,7 +15,8 @@ struct Acoustics {
   static constexpr int dim = Dim;
   static constexpr int fields = Dim + 1;
   static constexpr int waves = 1;
-  static constexpr bool lossy = false, has_filters = true;
+  static constexpr int first_force = 0, forces = 1, first_directional = 1, directionals = Dim;
+  static constexpr bool lossy = false, has_filters = true, is_electric = false, is_solid = false;
   /// So many give the response, and as many after them the energy.
   static constexpr int responses = 2;
   enum Coefficient { bulk_modulus, inverse_density, compliance, density, coefficients };
@@ -39,16 +40,6 @@ struct Acoustics {
                                                const Array<T, Dim>& n, const Array<T, fields>& jump) {
     const T flow = dot(n, slice<1, Dim>(jump));
     return concatenate(Array<T, 1>{coupling[0].force(jump[0], flow)}, coupling[0].flow(jump[0], flow) * n);
-  }
-
-  /// The wave that meets a wall with memory, and the state of one that comes back.
-  template <class T>
-  static DGWAVE_INLINE T outgoing(const T& impedance, const Array<T, Dim>& n, const Array<T, fields>& q) {
-    return q[0] + impedance * dot(n, slice<1, Dim>(q));
-  }
-  template <class T>
-  static DGWAVE_INLINE Array<T, fields> incoming(const T& impedance, const Array<T, Dim>& n, const T& wave) {
-    return concatenate(Array<T, 1>{wave / 2}, (-wave / (2 * impedance)) * n);
   }
 
   /// Q^-1 t.

@@ -75,6 +75,25 @@ DGWAVE_INLINE constexpr Array<T, 3> cross(const Array<T, 3>& a, const Array<T, 3
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
+/// The place of entry (i, j) in a symmetric matrix of that size, which is stored as its upper triangle, by
+/// rows.
+DGWAVE_INLINE constexpr int symmetric_place(int size, int i, int j) {
+  const int row = i < j ? i : j;
+  return row * (2 * size - row - 1) / 2 + (i < j ? j : i);
+}
+
+template <class T, int N, int Entries>
+DGWAVE_INLINE constexpr Array<T, N> symmetric_times(const Array<T, Entries>& matrix, const Array<T, N>& a) {
+  Array<T, N> product;
+  DGWAVE_UNROLL
+  for (int i = 0; i < N; ++i) {
+    product[i] = matrix[i] * a[0];
+    DGWAVE_UNROLL
+    for (int j = 1; j < N; ++j) product[i] += matrix[symmetric_place(N, i, j)] * a[j];
+  }
+  return product;
+}
+
 /// Count entries of `a`, from First on.
 template <int First, int Count, class T, int N>
 DGWAVE_INLINE constexpr Array<T, Count> slice(const Array<T, N>& a) {

@@ -1,4 +1,4 @@
-// Isotropic elasticity, plane strain in 2D. q = (v, normal stresses, shear stresses xy, xz, yz):
+// Elasticity, plane strain in 2D. q = (v, normal stresses, shear stresses xy, xz, yz):
 //
 //     rho v_t = div stress,      stress_t = lambda (div v) I + mu (grad v + grad v^T).
 //
@@ -18,7 +18,8 @@ struct Elastic {
   static constexpr int stresses = Dim + shears;
   static constexpr int fields = Dim + stresses;
   static constexpr int waves = 2;
-  static constexpr bool lossy = false, has_filters = false;
+  static constexpr int first_force = Dim, forces = stresses, first_directional = Dim, directionals = stresses;
+  static constexpr bool lossy = false, has_filters = false, is_electric = false, is_solid = true;
   static constexpr int responses = 3;
   /// The compliances multiply the square of the stress's trace, and of its deviator.
   enum Coefficient { lambda, mu, inverse_density, density, bulk_compliance, shear_compliance, coefficients };

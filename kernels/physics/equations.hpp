@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/physics/acoustics.hpp"
+#include "kernels/physics/anisotropy.hpp"
 #include "kernels/physics/elastic.hpp"
 #include "kernels/physics/equation_id.hpp"
 #include "kernels/physics/maxwell.hpp"

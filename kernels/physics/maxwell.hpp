@@ -16,7 +16,10 @@ template <int Electric, int Magnetic>
 struct MaxwellMedium {
   static constexpr int fields = Electric + Magnetic;
   static constexpr int waves = 1;
-  static constexpr bool lossy = true, has_filters = false;
+  static constexpr int first_force = 0, forces = Electric;
+  static constexpr int first_directional = Electric > 1 ? 0 : 1,
+                       directionals = Electric + Magnetic == 6 ? 3 : 2;
+  static constexpr bool lossy = true, has_filters = true, is_electric = true, is_solid = false;
   static constexpr int responses = 2;
   enum Coefficient {
     inverse_permittivity,

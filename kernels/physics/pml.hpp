@@ -65,7 +65,7 @@ template <class Physics, class T>
 DGWAVE_INLINE Array<T, Physics::fields> decay(const T& rate, Array<T, Physics::fields> q) {
   DGWAVE_UNROLL
   for (int i = 0; i < Physics::fields; ++i)
-    q[i] = !Physics::lossy || Physics::is_force(i) ? rate * q[i] : T{};
+    q[i] = !Physics::is_electric || Physics::is_force(i) ? rate * q[i] : T{};
   return q;
 }
 

@@ -8,7 +8,10 @@
 namespace dgwave {
 
 Shape make_shape(Equation equation, int dim, int order, Precision precision,
-                 CellShape cell = CellShape::simplex);
+                 CellShape cell = CellShape::simplex, bool anisotropic = false);
+
+/// Of a row-major matrix.
+std::vector<double> transposed(const std::vector<double>& matrix, std::size_t columns);
 
 /// Matrices of the reference element, row-major. A hexahedron has no `lift` and no `mass_root`, and its
 /// `derivative` is that along one line.

@@ -20,13 +20,12 @@ double energy_for(const Problem& problem, std::size_t element, const Real* value
   const Operator& op = problem.op;
   const ElementType& type = problem.type_of(element);
   const int nodes = type.shape.nodes;
-  const auto material =
-      table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+  const auto material = own_material<Physics>(problem, element);
   double energy = 0;
   if (type.shape.is_hex()) {
     for (int i = 0; i < nodes; ++i) {
       const State q = node_state<Physics>(values, i, stride);
-      energy += type.matrices.node_weights[i] * Physics::inner(material, q, q) / 2;
+      energy += type.matrices.node_weights[i] * material.inner(q, q) / 2;
     }
     return energy * op.measures[element];
   }
@@ -36,7 +35,7 @@ double energy_for(const Problem& problem, std::size_t element, const Real* value
     const double* row = type.matrices.mass_root.data() + std::ptrdiff_t{i} * nodes;
     State mode = row[i] * q[i];
     for (int j = i + 1; j < nodes; ++j) mode = mode + row[j] * q[j];
-    energy += Physics::inner(material, mode, mode) / 2;
+    energy += material.inner(mode, mode) / 2;
   }
   return energy * op.measures[element];
 }
@@ -70,15 +69,14 @@ double element_power(const Problem& problem, std::size_t element, const std::vec
     using State = Array<double, Physics::fields>;
     const Operator& op = problem.op;
     const std::size_t nodes = problem.type_of(element).shape.nodes;
-    const auto material =
-        table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+    const auto material = own_material<Physics>(problem, element);
     double power = 0;
     for (std::size_t i = 0; i < nodes; ++i) {
       const bool diagonal = mass.size() == nodes;
       State moment = diagonal ? mass[i] * table_row<State>(q, i) : State{};
       for (std::size_t j = 0; j < nodes && !diagonal; ++j)
         moment = moment + mass[i * nodes + j] * table_row<State>(q, j);
-      power += Physics::inner(material, moment, table_row<State>(rate, i));
+      power += material.inner(moment, table_row<State>(rate, i));
     }
     return power * op.measures[element];
   });
@@ -100,9 +98,8 @@ double energy_beyond_own(const Problem& problem, const Block& block, std::size_t
         for (int i = 0; i < Physics::fields; ++i)
           q[i] += *basis * values[(node * Physics::fields + i) * stride];
       }
-      Array<double, Physics::coefficients> material{};
-      for (int i = 0; i < Physics::coefficients; ++i) material[i] = materials[i * points + point];
-      energy += Physics::inner(material, q, q) / 2;
+      const MaterialRow<Physics> material{materials + point, shape.anisotropic, static_cast<long>(points)};
+      energy += material.inner(q, q) / 2;
     }
     return energy;
   });
@@ -119,12 +116,9 @@ double hex_energy(const Problem& problem, const Block& block, std::size_t member
     double energy = 0;
     for (int node = 0; node < shape.nodes && measure > 0; ++node) {
       const auto q = node_state<Physics>(values, node, 1);
-      energy +=
-          matrices.node_weights[node] *
-          volume_at(block.hex, at, data, measure, node, hex_place<Physics::dim>(matrices, node)) *
-          Physics::inner(hex_material<Physics>(problem.op, element, block.hex, at, data, node, shape.nodes),
-                         q, q) /
-          2;
+      energy += matrices.node_weights[node] *
+                volume_at(block.hex, at, data, measure, node, hex_place<Physics::dim>(matrices, node)) *
+                hex_material<Physics>(problem, element, block.hex, data, node).inner(q, q) / 2;
     }
     return energy;
   });

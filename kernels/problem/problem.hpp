@@ -12,6 +12,7 @@
 
 #include "kernels/problem/block.hpp"
 #include "kernels/problem/levels.hpp"
+#include "kernels/problem/medium_memory.hpp"
 #include "kernels/problem/monitors.hpp"
 
 namespace dgwave {
@@ -126,11 +127,11 @@ struct Halo {
 };
 
 /// Walls with memory. Each face links to face 0 of a ghost of its own, which holds what its filter reflects.
-/// The faces ascend. The memory is [section of each face in turn][face node][2].
+/// The faces ascend. The memory is [section of each face in turn][force][face node][2].
 struct Walls {
   std::vector<WallFace> faces;
-  /// [face][2][field], or for a bent face [face node][2][field]: the weights that give the outgoing wave, and
-  /// the ghost's state for a unit reflection.
+  /// [face][force][2][field], or for a bent face [face node][force][2][field]: the weights that give the
+  /// outgoing wave, and the ghost's state for a unit reflection.
   std::vector<double> waves;
   std::vector<double> sections;  // [row], as in WallSection
 
@@ -145,6 +146,7 @@ struct Problem {
   std::vector<Block> blocks;  // the cubature blocks come last, by kind
   double pml_shift = 0;
   Walls walls{};
+  MediumMemory memory{};
   Monitors monitors{};
   int states = 2;  // to hold
   /// [other's face node][face node]; an empty one copies. The first are [type][other type], for two of one
@@ -210,7 +212,7 @@ struct Problem {
   void add_wall(std::uint32_t link, std::uint32_t first_section, std::uint32_t sections,
                 std::span<const double> waves) {
     op.links[op.place_of(link)] = link_to(stored_elements(), 0);
-    const auto pair = static_cast<unsigned>(2 * shape().fields);
+    const auto pair = static_cast<unsigned>(2 * shape().forces * shape().fields);
     walls.faces.push_back({link, first_section, sections, walls.memories(),
                            static_cast<unsigned>(walls.waves.size() / pair), waves.size() > pair ? 1U : 0U});
     walls.waves.insert(walls.waves.end(), waves.begin(), waves.end());

@@ -19,10 +19,11 @@ struct Shape {
   int dim, order;
   Precision precision;
   CellShape cell;
+  bool anisotropic;
 
   // These follow from the above: see shape_of.
   int faces, nodes, face_nodes;
-  int fields, waves, coefficients, responses, channels, sums, fed_fields;
+  int fields, forces, waves, coefficients, responses, channels, sums, fed_fields;
   int real_bytes;
 
   [[nodiscard]] constexpr bool is_hex() const { return cell == CellShape::hex; }
@@ -32,20 +33,24 @@ struct Shape {
 
 constexpr int simplex_nodes(int dim, int order) { return node_count(CellShape::simplex, dim, order); }
 
-constexpr int max_fields = 9, max_face_nodes = node_count(CellShape::hex, 2, max_order),
+constexpr int max_fields = 9, max_nodes = node_count(CellShape::hex, 3, max_order),
+              max_face_nodes = node_count(CellShape::hex, 2, max_order),
               max_trace_values = max_fields * max_face_nodes;
 
 template <class Physics>
-constexpr Shape shape_of(Equation equation, int order, Precision precision, CellShape cell) {
+constexpr Shape shape_of(Equation equation, int order, Precision precision, CellShape cell,
+                         bool anisotropic) {
   return {equation,
           Physics::dim,
           order,
           precision,
           cell,
+          anisotropic,
           face_count(cell, Physics::dim),
           node_count(cell, Physics::dim, order),
           node_count(cell, Physics::dim - 1, order),
           Physics::fields,
+          Physics::forces,
           Physics::waves,
           Physics::coefficients,
           Physics::responses,

@@ -7,7 +7,7 @@ namespace dgwave {
 constexpr int time_samples = 5;
 
 /// The first so many of state.hpp's arrays are part of every state.
-constexpr int stepped_arrays = 4;
+constexpr int stepped_arrays = 5;
 
 /// Evenly spaced values in one of those.
 struct alignas(16) Slice {

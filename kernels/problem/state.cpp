@@ -17,7 +17,7 @@ void wall_entries(const Problem& problem, const EntryVisitor& visit) {
     std::size_t sections = 0;
     for (; wall < faces.size() && cell_of(faces[wall].link) == element; ++wall)
       sections += faces[wall].sections;
-    visit(element, 2 * sections * problem.type_of(element).shape.face_nodes);
+    visit(element, 2 * sections * problem.shape().forces * problem.type_of(element).shape.face_nodes);
   }
 }
 
@@ -36,6 +36,12 @@ void hex_entries(const Problem& problem, const EntryVisitor& visit) {
   }
 }
 
+void medium_entries(const Problem& problem, const EntryVisitor& visit) {
+  const MediumMemory& memory = problem.memory;
+  for (std::size_t i = 0; i < memory.elements.size(); ++i)
+    visit(memory.elements[i], MediumMemory::values_of(memory.records[i], problem.shape()));
+}
+
 template <int Number>
 void transform_entries(const Problem& problem, const EntryVisitor& visit) {
   const Transform& transform = problem.monitors.transforms[Number];
@@ -52,11 +58,12 @@ void peak_entries(const Problem& problem, const EntryVisitor& visit) {
 }  // namespace
 
 std::span<const StateArray> state_arrays() {
-  static constexpr std::array<StateArray, 7> all{
+  static constexpr std::array<StateArray, 8> all{
       {{ArrayId::fields, "solution", field_entries},
        {ArrayId::wall_memory, "wall_memory", wall_entries},
        {ArrayId::cubature_memory, "cubature_memory", cubature_entries},
        {ArrayId::hex_memory, "hex_memory", hex_entries},
+       {ArrayId::medium_memory, "medium_memory", medium_entries},
        {ArrayId::spectra, "spectra", transform_entries<0>},
        {ArrayId::far_field, "far_field", transform_entries<1>},
        {ArrayId::peaks, "peaks", peak_entries}}};

@@ -9,7 +9,16 @@
 
 namespace dgwave {
 
-enum class ArrayId { fields, wall_memory, cubature_memory, hex_memory, spectra, far_field, peaks };
+enum class ArrayId {
+  fields,
+  wall_memory,
+  cubature_memory,
+  hex_memory,
+  medium_memory,
+  spectra,
+  far_field,
+  peaks
+};
 
 /// Takes an element, and the number of values that it has next in an array.
 using EntryVisitor = std::function<void(std::uint32_t element, std::size_t values)>;

@@ -63,11 +63,8 @@ class PlainElement {
     if (of_.stretches > 0) stretch(total);
     const States values = times(matrices_.values, q_);
     for (int point = 0; point < points_ && of_.damped != 0; ++point) {
-      total[point] = total[point] + decay<Physics>(data_[at_.decays + point], values[point]);
-      if constexpr (Physics::lossy)
-        total[point] =
-            total[point] +
-            Physics::loss(row<Physics::coefficients>(at_.materials + point, points_), values[point]);
+      total[point] = total[point] + decay<Physics>(data_[at_.decays + point], values[point]) +
+                     material_at(point).loss(values[point]);
     }
     for (const State& rate : is_pml() ? total : times(matrices_.projection, total)) {
       for (int i = 0; i < fields; ++i) rates_.fields.push_back(-rate[i]);
@@ -98,6 +95,10 @@ class PlainElement {
   }
 
   [[nodiscard]] bool is_pml() const { return of_.kind == BlockKind::pml; }
+
+  [[nodiscard]] MaterialRow<Physics> material_at(int site) const {
+    return {data_ + at_.materials + (is_pml() ? 0 : site), type_.shape.anisotropic, is_pml() ? 1 : points_};
+  }
 
   [[nodiscard]] Vector metric(int number, int r, int point) const {
     const TermLayout at = at_.term(number);
@@ -143,17 +144,19 @@ class PlainElement {
 
   State reflect(int face, int point, const Vector& normal, const State& q) {
     const double impedance = data_[at_.impedances + face];
-    double reflected = 0;
-    for (int number = face * of_.sections; number < (face + 1) * of_.sections; ++number) {
-      const auto section = section_from(row<section_values>(at_.filters + number * section_values));
+    constexpr int forces = Physics::forces;
+    const Array<double, forces> outgoing = outgoing_wave<Physics>(impedance, normal, q);
+    Array<double, forces> reflected{};
+    for (int number = face * of_.sections * forces; number < (face + 1) * of_.sections * forces; ++number) {
+      const auto section = section_from(row<section_values>(at_.filters + number / forces * section_values));
       const int first = 2 * number * face_points_ + point;
       const Array<double, 2> memory{memory_[first], memory_[first + face_points_]};
-      const Array<double, 2> rate = section.rate(memory, Physics::outgoing(impedance, normal, q));
+      const Array<double, 2> rate = section.rate(memory, outgoing[number % forces]);
       rates_.memory[first] = rate[0];
       rates_.memory[first + face_points_] = rate[1];
-      reflected += dot(section.c, memory);
+      reflected[number % forces] += dot(section.c, memory);
     }
-    return Physics::incoming(impedance, normal, reflected);
+    return incoming_state<Physics>(impedance, normal, reflected);
   }
 
   /// Q^-1 / j T at the sites.
@@ -188,11 +191,7 @@ class PlainElement {
     }
     States found = times(matrices_.inverse_mass, moments);
     if (!is_pml()) found = times(matrices_.values, found);
-    for (int site = 0; site < at_.sites; ++site) {
-      found[site] = Physics::respond(is_pml() ? row<Physics::coefficients>(at_.materials)
-                                              : row<Physics::coefficients>(at_.materials + site, points_),
-                                     found[site]);
-    }
+    for (int site = 0; site < at_.sites; ++site) found[site] = material_at(site).respond(found[site]);
     return found;
   }
 

@@ -47,10 +47,9 @@ class PlainHexahedron {
       for (int line = 0; line < shape_.face_nodes; ++line) add_line(axis, line);
     }
     for (int node = 0; node < shape_.nodes; ++node) {
-      const auto material = hex_material<Physics>(problem_.op, element_, of_, at_, data_, node, shape_.nodes);
+      const auto material = hex_material<Physics>(problem_, element_, of_, data_, node);
       const double volume = volume_at(of_, at_, data_, 1.0, node, hex_place<dim>(matrices_, node));
-      State rate = Physics::respond(material, (1 / volume) * sums_[node]);
-      if constexpr (Physics::lossy) rate = rate + Physics::loss(material, q(element_, node));
+      State rate = material.respond((1 / volume) * sums_[node]) + material.loss(q(element_, node));
       if (of_.damped) rate = rate + decay<Physics>(data_[at_.decays + node], q(element_, node));
       for (int i = 0; i < fields; ++i) rates_.fields.push_back(-rate[i]);
     }

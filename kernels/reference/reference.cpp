@@ -88,19 +88,14 @@ class ReferenceBackend final : public HostBackend<Real> {
   void apply_plain(const Real* input, const Real* base, Real* output, Real coefficient, std::size_t first,
                    std::size_t last) const {
     const Problem& problem = this->problem();
-    const Operator& op = problem.op;
     with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
       std::size_t at = first * problem.shape().element_values();
       for (std::size_t element = first; element < last; ++element) {
-        const auto material =
-            table_row<Array<double, Physics::coefficients>>(op.material_table, op.materials[element]);
+        const auto material = own_material<Physics>(problem, element);
         for (const auto& total : divergence<Physics>(problem, input, element)) {
-          auto response = Physics::respond(material, total);
-          if constexpr (Physics::lossy) {
-            Array<double, Physics::fields> q{};
-            std::copy_n(input + at, Physics::fields, q.values);
-            response = response + Physics::loss(material, q);
-          }
+          Array<double, Physics::fields> q{};
+          std::copy_n(input + at, Physics::fields, q.values);
+          const auto response = material.respond(total) + material.loss(q);
           for (int field = 0; field < Physics::fields; ++field, ++at) {
             output[at] = static_cast<Real>(base[at] - coefficient * response[field]);
           }

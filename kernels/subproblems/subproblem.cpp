@@ -54,6 +54,9 @@ Problem Cutter::cut(const Placement& placement, const std::function<void(Problem
   add_ghosts(own);
   add_blocks(placement, own);
   add_walls(placement, own);
+  own.memory.table = whole_.memory.table;
+  for (std::uint32_t place = 0; place < elements.size(); ++place)
+    own.memory.add_copy(place, own.type_of(place).shape, whole_.memory, elements[place]);
   add_monitors(placement, own);
   for (const std::uint32_t element : elements) places_[element] = absent;
   return own;
@@ -87,7 +90,7 @@ void Cutter::add_walls(const Placement& placement, Problem& own) const {
     for (auto face = std::ranges::lower_bound(all.faces, link_to(element, 0), {}, &WallFace::link);
          face != all.faces.end() && cell_of(face->link) == element; ++face) {
       const Shape& shape = whole_.type_of(element).shape;
-      const std::size_t pair = std::size_t{2} * shape.fields;
+      const std::size_t pair = std::size_t{2} * shape.forces * shape.fields;
       own.add_wall(link_to(place, face_of(face->link)), face->first_section, face->sections,
                    std::span(all.waves).subspan(face->first_wave * pair,
                                                 face->wave_step > 0 ? pair * shape.face_nodes : pair));

@@ -27,12 +27,12 @@ Path file_of(const Path& directory, const CacheKey& key) {
 
 std::string CacheKey::text() const {
   return fmt::format(
-      "format_version {}; equation {}, {}D, shape {}, order {}, {}-byte reals; {}, capability {}, {} SMs; "
+      "format_version {}; equation {}{}, {}D, shape {}, order {}, {}-byte reals; {}, capability {}, {} SMs; "
       "{}; driver "
       "{}; {}",
-      format_version, static_cast<int>(shape.equation), shape.dim, static_cast<int>(shape.cell), shape.order,
-      shape.real_bytes, device.name, device.capability, device.multiprocessors, compiler, driver,
-      circumstances);
+      format_version, static_cast<int>(shape.equation), shape.anisotropic ? " anisotropic" : "", shape.dim,
+      static_cast<int>(shape.cell), shape.order, shape.real_bytes, device.name, device.capability,
+      device.multiprocessors, compiler, driver, circumstances);
 }
 
 Path cache_directory() {

@@ -52,7 +52,7 @@ CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key, c
     for (const CubatureKernel& kernel : kernels) {
       for (const BlockClass& of : Trial::classes_of(shape, kernel.plan.use)) classes.push_back(of);
     }
-    const Trial trial(problem.type(), 1, classes);
+    const Trial trial(problem.type(), 1, classes, entry.plan.use);
     const double error = GpuTrial(trial, entry.observers).error_of(entry.plan, entry.stage, kernels);
     if (error <= trial.tolerance()) return kernels;
     tuning.warn(
@@ -67,7 +67,7 @@ CubatureKernels verified_cubature(const Problem& problem, const CacheKey& key, c
 std::vector<Verdict> verify_cubature(const Trial& trial, const DeviceDescription& device,
                                      const std::string& observers) {
   const Shape& shape = trial.problem().shape();
-  const Plan plan = first_plan(shape, device, newest_instructions(device));
+  const Plan plan = first_plan(shape, device, newest_instructions(device), stage_use(trial.problem()));
   const std::shared_future<std::string> stage = compile_later(stage_program(shape, plan), device.capability);
   GpuTrial gpu_trial(trial, observers);
   std::vector<Verdict> verdicts;

@@ -15,7 +15,7 @@
 namespace dgwave::cuda {
 namespace {
 
-/// Whatever its hexahedra ask of it, since another rank's may be of other classes.
+/// Whatever its elements ask of it, since another rank's may be of other classes.
 bool is_kept(Plan plan, const Tuning& tuning) {
   plan.use = {};
   return (tuning.kept_plan + " ").starts_with(describe(plan) + " ");
@@ -49,7 +49,7 @@ class Gpu final : public Device {
       refuse("", "--kernels: {} has no tensor cores for this precision. Use --kernels fma.", device_.name);
     const CacheKey key{shape, device_, compiler_fingerprint(), driver_version(),
                        fmt::format("{}{} mesh, {} s", is_small(problem) ? "small" : "large",
-                                   describe(hex_use(problem)), tuning.seconds)};
+                                   describe(stage_use(problem)), tuning.seconds)};
     std::optional<CacheEntry> entry = std::nullopt;
     if (!tuning.search) entry = search_stage(problem, device_, tuning);
     if (!entry && !tuning.afresh) entry = recall(key, problem, tuning);
@@ -96,7 +96,7 @@ class Gpu final : public Device {
     if (!trial.problem().cubature_blocks().empty()) return verify_cubature(trial, device_, observers.get());
     std::vector<std::pair<Plan, std::future<std::string>>> kernels;
     for (int instructions = newest_instructions(device_); instructions >= 70; instructions -= 10) {
-      const Plan plan = first_plan(shape, device_, instructions, hex_use(trial.problem()));
+      const Plan plan = first_plan(shape, device_, instructions, stage_use(trial.problem()));
       kernels.emplace_back(plan, compile_later(stage_program(shape, plan), device_.capability));
     }
     GpuTrial gpu_trial(trial, observers.get());
@@ -121,7 +121,7 @@ class Gpu final : public Device {
     std::optional<CacheEntry> entry = load_entry(cache_directory(), key);
     try {
       if (entry)
-        GpuTrial(Trial(problem.type(), 1, {}, hex_use(problem)), entry->observers)
+        GpuTrial(Trial(problem.type(), 1, {}, stage_use(problem)), entry->observers)
             .require_pass(entry->plan, entry->stage);
     } catch (const std::exception& error) {
       tuning.warn(fmt::format("the cached kernel was rejected: {}", error.what()));
@@ -132,14 +132,14 @@ class Gpu final : public Device {
 
   [[nodiscard]] std::optional<CacheEntry> rebuild(const Problem& problem, const Tuning& tuning) const {
     for (const Candidate& candidate :
-         plan_candidates(problem.shape(), device_, newest_instructions(device_), hex_use(problem))) {
+         plan_candidates(problem.shape(), device_, newest_instructions(device_), stage_use(problem))) {
       const Plan& plan = candidate.plan;
       if (!candidate.rejection.empty() || !is_kept(plan, tuning)) continue;
       std::future<std::string> observers =
           compile_later(observer_program(problem.shape()), device_.capability);
       CacheEntry entry{plan, compile(stage_program(problem.shape(), plan), device_.capability).image,
                        observers.get()};
-      const Trial trial(problem.type(), 1, {}, hex_use(problem));
+      const Trial trial(problem.type(), 1, {}, stage_use(problem));
       if (GpuTrial(trial, entry.observers).error_of(plan, entry.stage) <= trial.tolerance()) return entry;
     }
     return std::nullopt;

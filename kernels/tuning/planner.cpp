@@ -31,7 +31,9 @@ int estimated_registers(const Shape& shape, const Plan& plan) {
     const bool general = plan.use.trilinear || plan.use.curved;
     const int lines = (general && !is_covariant(shape) ? 2 * shape.fed_fields : shape.channels) +
                       (plan.use.stretched ? 3 : 0);
-    return (lines * (shape.order + 1) + 4 * (general ? shape.fields : shape.channels) + (general ? 20 : 8)) *
+    const int material = shape.anisotropic ? shape.responses : 0;
+    return (lines * (shape.order + 1) + 4 * (general ? shape.fields : shape.channels) + (general ? 20 : 8) +
+            material) *
                shape.real_bytes / 4 +
            32;
   }
@@ -42,7 +44,8 @@ int estimated_registers(const Shape& shape, const Plan& plan) {
       {layers * shape.channels / plan.groups + (plan.groups == 1 ? 2 * shape.fields : 0),
        flux + 2 * shape.fields +
            divide_up(shape.face_nodes, plan.slices) * (plan.face_lanes == 1 ? shape.fields : shape.channels),
-       shape.dim * shape.dim + shape.sums + 3 * shape.fields});
+       shape.dim * shape.dim + shape.sums + 3 * shape.fields + (shape.anisotropic ? shape.responses : 0),
+       plan.use.memory ? 32 + 3 * shape.forces : 0});
   return values * shape.real_bytes / 4 + 30;
 }
 
@@ -72,7 +75,7 @@ int line_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescripti
 
 class Planner {
  public:
-  Planner(const Shape& shape, const DeviceDescription& device, int instructions, const HexUse& use)
+  Planner(const Shape& shape, const DeviceDescription& device, int instructions, const StageUse& use)
       : shape_(shape), device_(device) {
     current_.plan.use = use;
     current_.plan.instructions = instructions;
@@ -334,7 +337,7 @@ int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescripti
 }
 
 std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device, int instructions,
-                                       const HexUse& use) {
+                                       const StageUse& use) {
   std::vector<Candidate> candidates = Planner(shape, device, instructions, use).candidates();
   const auto rank_sum = [](const Candidate& c) { return std::accumulate(c.ranks.begin(), c.ranks.end(), 0); };
   std::stable_sort(candidates.begin(), candidates.end(),
@@ -342,7 +345,7 @@ std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescripti
   return candidates;
 }
 
-Plan first_plan(const Shape& shape, const DeviceDescription& device, int instructions, const HexUse& use) {
+Plan first_plan(const Shape& shape, const DeviceDescription& device, int instructions, const StageUse& use) {
   for (const Candidate& candidate : plan_candidates(shape, device, instructions, use)) {
     if (candidate.rejection.empty()) return candidate.plan;
   }
@@ -361,13 +364,14 @@ std::string describe(const Plan& plan) {
       plan.padding, copies[static_cast<int>(plan.copies)], plan.microblocks, plan.blocks, describe(plan.use));
 }
 
-std::string describe(const HexUse& use) {
+std::string describe(const StageUse& use) {
   std::string text = use.bricks && (use.trilinear || use.curved) ? " bricks" : "";
   for (const auto& [name, used] : {std::pair(" trilinear", use.trilinear),
                                    {" curved", use.curved},
                                    {" graded", use.graded},
                                    {" damped", use.damped},
-                                   {" stretched", use.stretched}})
+                                   {" stretched", use.stretched},
+                                   {" memory", use.memory}})
     text += used ? name : "";
   return text;
 }

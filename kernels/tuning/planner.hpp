@@ -32,14 +32,14 @@ int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescripti
 
 /// Every candidate that uses at most `instructions`, the likeliest first.
 std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device, int instructions,
-                                       const HexUse& use = {});
+                                       const StageUse& use = {});
 
 /// The likeliest of them that can launch. Throws if none can.
 Plan first_plan(const Shape& shape, const DeviceDescription& device, int instructions,
-                const HexUse& use = {});
+                const StageUse& use = {});
 
 std::string describe(const Plan& plan);
 /// Such as " graded stretched"; empty for plain bricks.
-std::string describe(const HexUse& use);
+std::string describe(const StageUse& use);
 
 }  // namespace dgwave::cuda

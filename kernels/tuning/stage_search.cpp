@@ -34,6 +34,14 @@ Problem resized(const Problem& original, std::size_t elements) {
     }
     if (!block.elements.empty()) problem.blocks.push_back(std::move(block));
   }
+  problem.memory.table = original.memory.table;
+  for (std::uint32_t element = 0; element < elements; ++element) {
+    if (copied[element] < original.plain_elements())
+      problem.memory.add_copy(element, problem.shape(), original.memory, copied[element]);
+  }
+  // The kernel was compiled for memory, though the first part of the mesh may have none.
+  if (stage_use(original).memory && problem.memory.elements.empty())
+    problem.memory.add_copy(0, problem.shape(), original.memory, original.memory.elements.front());
   for (std::size_t face = 0; face < problem.op.links.size(); ++face) {
     std::uint32_t& link = problem.op.links[face];
     const std::size_t first = face / model.faces / model.elements * model.elements;
@@ -77,7 +85,8 @@ void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::s
 
 Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, const Problem& problem,
                  const DeviceDescription& device, const std::string& observers, const Tuning& tuning) {
-  const std::size_t state_bytes = problem.shape().element_values() * problem.shape().real_bytes;
+  const std::size_t memories = state_array(ArrayId::medium_memory).size(problem) / problem.op.elements;
+  const std::size_t state_bytes = (problem.shape().element_values() + memories) * problem.shape().real_bytes;
   const Problem timed =
       resized(problem, is_small(problem) ? problem.op.elements
                                          : std::min(timing_bytes, free_memory() / 8) / state_bytes);
@@ -101,11 +110,11 @@ Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, co
 
 CacheEntry search_stage(const Problem& problem, const DeviceDescription& device, const Tuning& tuning) {
   const Shape& shape = problem.shape();
-  first_plan(shape, device, newest_instructions(device), hex_use(problem));  // refuses a card that has none
+  first_plan(shape, device, newest_instructions(device), stage_use(problem));  // refuses a card that has none
   std::future<std::string> compiling = compile_later(observer_program(shape), device.capability);
   const std::vector<Candidate> candidates =
-      plan_candidates(shape, device, newest_instructions(device), hex_use(problem));
-  const Trial trial(problem.type(), 1, {}, hex_use(problem));
+      plan_candidates(shape, device, newest_instructions(device), stage_use(problem));
+  const Trial trial(problem.type(), 1, {}, stage_use(problem));
   const std::string observers = compiling.get();
   GpuTrial gpu_trial(trial, observers);
   const TuningSteps untimed{

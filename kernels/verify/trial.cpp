@@ -84,7 +84,7 @@ void add_blocks(Problem& problem, const std::vector<BlockClass>& classes, Random
 }
 
 /// An element's class is any that `use` allows, and its map is near the identity.
-void add_hex_blocks(Problem& problem, const HexUse& use, Random& random) {
+void add_hex_blocks(Problem& problem, const StageUse& use, Random& random) {
   const Shape& shape = problem.shape();
   std::vector<HexMap> maps;
   for (const auto& [map, used] : {std::pair(HexMap::brick, use.bricks),
@@ -115,6 +115,21 @@ void add_hex_blocks(Problem& problem, const HexUse& use, Random& random) {
     }
   }
   problem.pml_shift = 0.3;
+}
+
+/// Most elements from `first` on get up to seven poles. Those that may vary do so by turns.
+void add_memory(Problem& problem, std::uint32_t first, Random& random) {
+  constexpr std::size_t media = 5, most_poles = 7;
+  const Shape& shape = problem.shape();
+  const std::size_t points = shape.is_hex() ? shape.nodes : problem.type().cubature.weights.size();
+  problem.memory.table = random.reals(media * (1 + most_poles) * memory_row_values);
+  for (std::uint32_t element = first; element < problem.op.elements; ++element) {
+    if (element % 7 == 3) continue;
+    const bool varies = element % 2 == 0 && (shape.is_hex() || element >= problem.plain_elements());
+    std::vector<std::uint32_t> rows = random.indices(varies ? points : 1, media);
+    for (std::uint32_t& row : rows) row *= 1 + most_poles;
+    problem.memory.add(element, shape, static_cast<int>(random.below(most_poles + 1)), rows);
+  }
 }
 
 ElementVectors random_vectors(const std::vector<std::uint32_t>& elements, std::size_t size, Random& random,
@@ -155,7 +170,7 @@ double relative_difference(const std::vector<double>& found, const std::vector<d
 std::vector<BlockClass> Trial::classes_of(const Shape& shape, const CubatureUse& use) {
   const BlockKind kind = use.kind;
   const int sections =
-      use.filtered && kind == BlockKind::curved && shape.equation == Equation::acoustics ? 2 : 0;
+      use.filtered && kind == BlockKind::curved && shape.equation != Equation::elastic ? 2 : 0;
   const bool pml = kind == BlockKind::pml;
   if (!use.stretched) return {{kind, 0, sections, 0}, {kind, 0, 0, 0}};
   return {{kind, pml ? 1 : 0, 0, 0}, {kind, 2, 0, 0}, {kind, shape.dim, sections, pml ? 0 : 1}};
@@ -170,7 +185,7 @@ std::vector<BlockClass> Trial::all_classes(const Shape& shape) {
 }
 
 Trial::Trial(ElementType type, std::uint64_t seed, const std::vector<BlockClass>& classes,
-             const HexUse& use) {
+             const StageUse& use) {
   const Shape shape = type.shape;
   // Primes, so that the last microblock is partial; enough for several of the largest that a plan may have.
   const std::size_t elements = shape.nodes > 200                      ? 13
@@ -202,10 +217,12 @@ Trial::Trial(ElementType type, std::uint64_t seed, const std::vector<BlockClass>
     problem_.add_wall(
         link_to(element, static_cast<int>(random.below(shape.faces))), first,
         1 + static_cast<std::uint32_t>(random.below(sections - first)),
-        random.reals(std::size_t{2} * shape.fields * (element % 3 == 0 ? shape.face_nodes : 1), -0.5, 0.5));
+        random.reals(std::size_t{2} * shape.forces * shape.fields * (element % 3 == 0 ? shape.face_nodes : 1),
+                     -0.5, 0.5));
   }
 
   shape.is_hex() ? add_hex_blocks(problem_, use, random) : add_blocks(problem_, classes, random);
+  add_memory(problem_, use.memory ? 0 : static_cast<std::uint32_t>(problem_.plain_elements()), random);
   problem_.monitors = random_monitors(problem_, random);
   for (const StateArray& array : state_arrays())
     arrays_.push_back({random.reals(array.size(problem_)), random.reals(array.size(problem_))});

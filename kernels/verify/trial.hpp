@@ -10,16 +10,16 @@ namespace dgwave {
 /// In the 2-norm; infinite if any value is not a number.
 double relative_difference(const std::vector<double>& found, const std::vector<double>& expected);
 
-constexpr HexUse every_hex_use{true, true, true, true, true, true};
+constexpr StageUse every_use{true, true, true, true, true, true, true}, memory_use{.memory = true};
 
 class Trial {
  public:
   /// A stage is a pure function of its arrays, so geometry, links, materials, loads, walls and probes are all
   /// random and need not form a mesh.
-  /// With `classes` there are fewer elements, and some are of those, which go by kind. Hexahedra
-  /// instead take every way through a kernel for `use`.
+  /// With `classes` there are fewer elements, and some are of those, which go by kind. The others
+  /// take every way through a kernel for `use`.
   Trial(ElementType type, std::uint64_t seed, const std::vector<BlockClass>& classes = {},
-        const HexUse& use = {});
+        const StageUse& use = {});
 
   /// Between them, these take every way through the kernel of a kind.
   static std::vector<BlockClass> classes_of(const Shape& shape, const CubatureUse& use);

@@ -5,21 +5,9 @@
 #include <vector>
 
 #include "kernels/problem/shape.hpp"
+#include "solver/model/medium.hpp"
 
 namespace dgwave {
-
-/// Every equation's medium is an inertia and a speed for each kind of wave; impedance is their product.
-struct Medium {
-  double inertia;              // density, or permeability
-  std::vector<double> speeds;  // the fastest first
-  double damping = 0;          // the rate at which forces decay: conductivity / permittivity
-
-  bool operator==(const Medium&) const = default;
-  [[nodiscard]] double slowest() const { return is_fluid() ? speeds.front() : speeds.back(); }
-  [[nodiscard]] bool has_shear() const { return slowest() < speeds.front(); }
-  /// A solid without a shear wave.
-  [[nodiscard]] bool is_fluid() const { return speeds.back() == 0; }
-};
 
 struct Field {
   std::string name, unit;

@@ -81,11 +81,17 @@ std::optional<Point> Grid::sample_beside_zeros(const Point& point) const {
   bool zero = false, other = false;
   for_stencil(*this, point, [&](double value, double /*weight*/) { (value == 0 ? zero : other) = true; });
   if (!zero || !other) return std::nullopt;
-  Point nearest = point;
+  return snapped(point, HUGE_VAL);
+}
+
+Point Grid::snapped(Point point, double spacing) const {
   for (int axis = 0; axis < dim; ++axis) {
-    if (axes[axis].size() > 1) nearest[axis] = axes[axis][std::lround(place_within(axes[axis], point[axis]))];
+    const std::vector<double>& all = axes[axis];
+    if (all.size() == 1) continue;
+    const auto nearest = static_cast<std::size_t>(std::lround(place_within(all, point[axis])));
+    if (std::abs(all[nearest] - all[nearest > 0 ? nearest - 1 : 1]) < spacing) point[axis] = all[nearest];
   }
-  return nearest;
+  return point;
 }
 
 }  // namespace dgwave

@@ -9,6 +9,7 @@
 #include "mesh/mesh.hpp"
 #include "room/response.hpp"
 #include "solver/model/equation.hpp"
+#include "solver/model/grid.hpp"
 #include "solver/model/signal.hpp"
 
 namespace dgwave {
@@ -20,8 +21,15 @@ struct Material {
   std::function<Medium(const Point&)> varying{};
   std::string definition{};  // of one that varies, as the case gives it
   bool conducts_unevenly = false;
+  Bounds grids = Bounds::everywhere();   // what all of its grids cover
+  std::shared_ptr<const Grid> voxels{};  // one of them, if all have their samples in the same places
 
   [[nodiscard]] Medium at(const Point& point) const { return varying ? varying(point) : medium; }
+  /// Where to sample it near a jump, in a cell of that size. A grid that is finer than the cell counts as
+  /// voxels, since interpolating speeds across the jump would add a layer that is not there.
+  [[nodiscard]] Point voxel_at(const Point& point, double size) const {
+    return voxels ? voxels->snapped(point, 0.75 * size) : point;
+  }
 };
 
 /// What lies beyond a wall; see riemann.hpp.
@@ -35,6 +43,9 @@ struct Wall {
   std::optional<Signal> signal{};
   double amplitude = 0;
   std::optional<room::Surface> surface{};  // of an impedance wall, in the place of `exterior`
+  std::optional<Medium> metal{};           // that lies behind a wall of `type: metal`
+
+  [[nodiscard]] bool has_memory() const { return surface || metal; }
 };
 
 struct Emitter {
@@ -97,6 +108,12 @@ struct Accuracy {
   std::optional<double> max_frequency;
 };
 
+/// How media's losses are fitted.
+struct LossFit {
+  std::optional<double> from, to;           // in Hz; else the band of the sources and initial fields
+  double attenuation = 0.01, speed = 1e-4;  // the relative errors allowed
+};
+
 enum class Local { where_it_wins, on, off };
 
 struct Model {
@@ -106,6 +123,7 @@ struct Model {
   std::optional<Accuracy> accuracy;
   Precision precision = Precision::f64;
   std::vector<Material> materials;
+  LossFit loss_fit;
   std::vector<Wall> walls;
   std::vector<Period> periods;
   std::optional<Pml> pml;

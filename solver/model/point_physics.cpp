@@ -31,9 +31,8 @@ PointPhysics physics_of(Equation equation, int dim) {
         [](const Point& n, const PointState& q) {
           return widened(Physics::flux(row_at<Vector>(n.data()), slice<0, fields>(q)));
         },
-        [](const double* material, const PointState& t) {
-          return widened(
-              Physics::respond(row_at<Array<double, Physics::coefficients>>(material), slice<0, fields>(t)));
+        [](const double* material, bool anisotropic, const PointState& t) {
+          return widened(MaterialRow<Physics>{material, anisotropic}.respond(slice<0, fields>(t)));
         },
         [](const double* coupling, const Point& n, const PointState& jump) {
           return widened(Physics::upwind(row_at<Array<Coupling<double>, Physics::waves>>(coupling),

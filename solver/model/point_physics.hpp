@@ -12,13 +12,14 @@ using PointState = Array<double, max_fields>;
 /// As in kernels/physics. Materials and couplings are rows of an Operator's tables.
 struct PointPhysics {
   PointState (*flux)(const Point& n, const PointState& q);
-  PointState (*respond)(const double* material, const PointState& t);
+  PointState (*respond)(const double* material, bool anisotropic, const PointState& t);
   PointState (*upwind)(const double* coupling, const Point& n, const PointState& jump);
 
-  /// The wave that travels along a unit vector at `speed`, and whose force or flow is `seed`.
+  /// The wave that travels along a unit vector at `speed` in an isotropic medium, and whose force or flow is
+  /// `seed`.
   [[nodiscard]] PointState plane_wave(const double* material, double speed, const Point& direction,
                                       const PointState& seed) const {
-    return seed + (1 / speed) * respond(material, flux(direction, seed));
+    return seed + (1 / speed) * respond(material, false, flux(direction, seed));
   }
 };
 

@@ -18,7 +18,8 @@ struct EnergyMargins {
   double peak_factor = HUGE_VAL;
   /// As a part of the largest energy so far.
   double floor = 1e-9;
-  /// Impedance walls give back what they have stored, so then only the start counts as an earlier time.
+  /// Walls and media with memory give back what they have stored, so then only the start counts as an earlier
+  /// time.
   bool from_start = false;
 };
 

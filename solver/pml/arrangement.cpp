@@ -2,6 +2,8 @@
 
 #include "mesh/extrusion.hpp"
 #include "solver/pml/obstacles.hpp"
+#include "solver/scene/interfaces.hpp"
+#include "solver/scene/make_scene.hpp"
 #include "solver/scene/orders.hpp"
 
 namespace dgwave {
@@ -9,7 +11,7 @@ namespace {
 
 PmlPlan plan_on(const Model& model, const Mesh& mesh, const std::vector<Point>& periods,
                 const std::vector<Drive>& drives) {
-  const Scene scene(model, mesh, periods);
+  const Scene scene = make_scene(model, mesh, periods, drives);
   require_box(scene);
   std::vector<Warning> given_later;
   scene.assignment.require_whole(Locator(mesh), given_later);
@@ -30,6 +32,15 @@ void add_slabs(const Model& model, const PmlPlan& plan, Mesh& mesh) {
 
 Arrangement arrange(const Model& model, Mesh& mesh, const std::vector<Drive>& drives, bool resumed) {
   Arrangement arrangement{join_periods(model, mesh), {}};
+  if (std::optional<Mesh> followed =
+          resumed ? std::nullopt : mesh_following_jumps(model, mesh, arrangement.periods)) {
+    try {
+      join_periods(model, *followed);
+      mesh = std::move(*followed);
+    } catch (const InputError&) {
+      // The medium differs between two periodic sides, which must keep their faces.
+    }
+  }
   if (model.pml && !resumed) {
     arrangement.pml = plan_on(model, mesh, arrangement.periods, drives);
     add_slabs(model, arrangement.pml, mesh);

@@ -1,6 +1,7 @@
 #include "solver/pml/coefficients.hpp"
 
 #include "mesh/periodic.hpp"
+#include "solver/pml/backward.hpp"
 #include "solver/pml/guides.hpp"
 #include "solver/pml/stretch.hpp"
 
@@ -55,6 +56,22 @@ void damp_guides(const Scene& scene, double time_unit, int side, PmlCoefficients
   }
 }
 
+void damp_backward_waves(const Scene& scene, const std::vector<Index>& cells, PmlCoefficients& coefficients) {
+  std::array<double, 6> shares{};
+  for (int side = 0; side < 6; ++side)
+    shares[side] = scene.pml.has_side(side) ? backward_share(scene, side) : 0;
+  if (shares == std::array<double, 6>{}) return;
+  coefficients.guide_decays.resize(scene.mesh.size());
+  for (const Index cell : cells) {
+    const Stretch stretch = stretch_in(scene, coefficients, cell);
+    double decay = 0;
+    for (int side = 0; side < 6; ++side)
+      decay += (scene.pml.sides_of(cell) >> side & 1) != 0 ? shares[side] * norm(stretch.rows[side / 2]) : 0;
+    coefficients.guide_decays[cell] = std::max(coefficients.guide_decays[cell], decay);
+  }
+  coefficients.fastest += std::ranges::max(coefficients.guide_decays);
+}
+
 }  // namespace
 
 bool PmlCoefficients::damps(const PmlRegion& pml, std::size_t cell) const {
@@ -99,6 +116,7 @@ PmlCoefficients make_pml(const Scene& scene, double time_unit, const PmlPlan& pl
   for (int side = 0; side < 6 && !scene.model.pml.value().damping; ++side) {
     if (scene.pml.is_outside(side)) damp_guides(scene, time_unit, side, coefficients);
   }
+  if (!scene.model.pml.value().damping) damp_backward_waves(scene, cells, coefficients);
   return coefficients;
 }
 

@@ -10,7 +10,7 @@ struct PmlCoefficients {
   std::vector<Point> moves;  // [vertex], in metres times a rate; see stretch.hpp
   /// [side]: the plain damping that `pml.damping` asks for, at the back.
   std::vector<double> decays = std::vector<double>(6);
-  /// [cell]: the plain damping of guided waves; empty if there is none.
+  /// [cell]: the plain damping of guided and backward waves; empty if there is none.
   std::vector<double> guide_decays;
   double shift = 0;
   double fastest = 0;  // the most that the layer adds to the rate at which any mode decays

@@ -108,8 +108,8 @@ class ObstacleSearch {
   /// Compares points of the cell with where they lie on the front.
   void look_at_grading(int side, Index cell) {
     if (!locator_) locator_.emplace(mesh_);
-    const auto material = [&](std::size_t of) -> const Material& {
-      return scene_.model.materials[scene_.assignment.material(of)];
+    const auto given_at = [&](std::size_t of, const Point& point) {
+      return scene_.media.given_at(scene_.model.materials, of, point);
     };
     const Point centre = cell_centre(mesh_, cell);
     for (const Index vertex : mesh_.vertices_of(cell)) {
@@ -117,7 +117,7 @@ class ObstacleSearch {
       Point on_front = point;
       on_front[side / 2] = std::lerp(scene_.pml.front(side), point[side / 2], 0.01);
       const std::vector<Location> there = locator_->locate(on_front);
-      if (!there.empty() && differ(material(cell).at(point), material(there.front().cell).at(on_front)))
+      if (!there.empty() && differ(given_at(cell, point), given_at(there.front().cell, on_front)))
         note(side, "the material at {} changes along it", point);
     }
   }
@@ -131,7 +131,7 @@ class ObstacleSearch {
 }  // namespace
 
 void require_box(const Scene& scene) {
-  const auto& [model, mesh, traits, periods, pml, assignment, media] = scene;
+  const auto& [model, mesh, traits, periods, pml, assignment, media, band] = scene;
   int closed = 0;
   for (Index face = 0; face < mesh.neighbours.size(); ++face) {
     if (!mesh.is_boundary(face)) continue;

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "mesh/periodic.hpp"
+#include "solver/pml/backward.hpp"
 #include "solver/pml/guides.hpp"
 #include "solver/pml/obstacles.hpp"
 #include "solver/scene/band.hpp"
@@ -151,6 +152,7 @@ class SideChoice {
       speed_ = std::max(speed_, scene.media.of_cell(cell).speeds[0]);
       extents.push_back(cell_bounds(mesh, cell).extent()[side / 2]);
     }
+    demand.backward_share = given.damping ? 0 : backward_share(scene, side);
     if (guide_rate) {
       demand.guide_rate = *guide_rate;
       demand.shift_share = guide_shift;
@@ -178,6 +180,9 @@ class SideChoice {
     // So does a sea floor, at any thickness.
     if (fluid && solid) allowed_inside_ = 0.3;
     if (reason_.empty() && count_ < 2) reason_ = "`pml.thickness` is less than two elements";
+    // Too few vertices are left to keep the cells unfolded, and the layer may grow.
+    if (reason_.empty() && ragged_ && mesh.dim == 2 && count_ < 4)
+      reason_ = "the elements do not follow its front, and `pml.thickness` is less than four of them";
     if (reason_.empty())
       inside_.emplace(with_paths(scene, side, demand, scene.pml.front(side), thickness_ / count_));
     outside_.emplace(with_paths(scene, side, demand, mesh.bounds.side(side), thinnest_));

@@ -103,7 +103,9 @@ std::pair<EchoModel::Complex, EchoModel::Complex> EchoModel::cell_response(Compl
 
 void EchoModel::pass(const Slab& slab, double rate_before, double shift,
                      std::vector<Passage>& passages) const {
-  const auto damping = [&](double rate) { return std::min(guide_damping * rate, demand_.guide_rate); };
+  const auto damping = [&](double rate) {
+    return std::max(std::min(guide_damping * rate, demand_.guide_rate), demand_.backward_share * rate);
+  };
   for (std::size_t i = 0; i < waves_.size(); ++i) {
     const Wave& wave = waves_[i];
     Passage& passage = passages[i];
@@ -112,7 +114,7 @@ void EchoModel::pass(const Slab& slab, double rate_before, double shift,
         cell_response(wave.normal * slab.thickness * (1.0 + slab.rate / (shift + wave.s)));
     passage.echo += std::sqrt(std::norm(passage.transmission)) * std::norm(jump);
     // Plain damping is not matched: each rise in it echoes.
-    if (demand_.guide_rate > 0)
+    if (demand_.guide_rate > 0 || demand_.backward_share > 0)
       passage.damping_echo += damping_weight * passage.transmission *
                               (damping(slab.rate) - damping(rate_before)) / (wave.s + damping(slab.rate));
     passage.transmission *= through * through;

@@ -57,6 +57,8 @@ struct PmlDemand {
   double cutoff = HUGE_VAL;
   /// The most plain damping that guided waves need, per second.
   double guide_rate = 0;
+  /// The part of the rate that backward waves need as plain damping.
+  double backward_share = 0;
   /// The least that the shift may be, as a part of the highest rate.
   double shift_share = least_shift;
   /// The echo that `accuracy` allows, as a part of the usual one.

@@ -260,11 +260,24 @@ double SizeLimits::speed(std::size_t cell) const {
   const Medium& medium = scene_.medium(cell);
   if (error_ == 0) return medium.slowest();
   if (medium.damping == 0) return speeds_.of(cell, typical_frequency_);
-  if (typical_frequency_ == 0) return medium.slowest();
-  // A conductor shortens the waves, until it is so good that they hardly enter it.
-  const double shortening =
-      std::sqrt(std::hypot(1, medium.damping / (2 * std::numbers::pi * typical_frequency_)));
-  return medium.slowest() / (shortening < 10 ? shortening : 1);
+  if (typical_frequency_ == 0 || scene_.media.is_opaque(cell)) return medium.slowest();
+  // A conductor shortens the waves.
+  const double omega = 2 * std::numbers::pi * typical_frequency_;
+  return std::min(medium.slowest(), medium.spread * omega / std::abs(medium.gamma(omega)));
+}
+
+double SizeLimits::largest_for_medium(std::size_t cell, int order) const {
+  if (error_ == 0 || !scene_.media.is_graded(cell) || scene_.mesh.is_added(cell)) return HUGE_VAL;
+  if (const Jump* jump = scene_.media.jump_in(cell)) {
+    // Measured on flat and slanted interfaces: the error goes with the square of the nodes' spacing.
+    // The errors of many interfaces add up.
+    const double factor = 0.09 + 0.25 * static_cast<double>(scene_.media.jumps().size()) /
+                                     static_cast<double>(scene_.mesh.size());
+    return order / wavenumber(cell) * std::sqrt(error_ / (factor * jump->contrast));
+  }
+  const double roughness =
+      roughness_in(scene_.mesh, cell, scene_.media.field_in(scene_.model.materials, cell));
+  return size_of_cell(scene_.mesh, cell) / std::cbrt(roughness / (0.3 * error_));
 }
 
 double SizeLimits::largest_at(const NearField& source, int order) const {

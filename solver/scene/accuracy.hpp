@@ -38,10 +38,8 @@ class SizeLimits {
   [[nodiscard]] const std::vector<SharpEdge>& edges() const { return edges_; }
   [[nodiscard]] double largest_at(const SharpEdge& edge, int order) const;
 
-  /// The roughness of a cell's medium, over what is allowed.
-  [[nodiscard]] double excess_roughness(std::size_t cell) const {
-    return error_ > 0 ? roughness_of(scene_, cell) / (0.3 * error_) : 0;
-  }
+  /// The largest size for the roughness of a cell's medium, or for the jump that it averages.
+  [[nodiscard]] double largest_for_medium(std::size_t cell, int order) const;
 
   /// Where geometry sets the size, fields vary within an element however long the waves are.
   [[nodiscard]] int least_order() const;

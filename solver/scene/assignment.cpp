@@ -154,7 +154,7 @@ void Assignment::assign_walls(const Model& model) {
   walls_.assign(groups.labels.size(), no_index);
   std::vector<bool> seen(groups.labels.size());
   const auto same = [](const Wall& a, const Wall& b) {
-    return a.exterior == b.exterior && a.surface == b.surface && !a.signal && !b.signal;
+    return a.exterior == b.exterior && a.surface == b.surface && a.metal == b.metal && !a.signal && !b.signal;
   };
   for (const Index label : mesh_.face_labels) {
     if (!seen[label]) walls_[label] = section.find(groups.labels[label], model.walls, same).first;

@@ -19,7 +19,8 @@ class Assignment {
   }
 
   /// Of the model's materials.
-  [[nodiscard]] Index material(std::size_t cell) const { return materials_[mesh_.cell_labels[cell]]; }
+  [[nodiscard]] Index material(std::size_t cell) const { return material_of_label(mesh_.cell_labels[cell]); }
+  [[nodiscard]] Index material_of_label(Index label) const { return materials_[label]; }
   /// The number of the group that gave the cell its material; 0 if it is in none.
   [[nodiscard]] int region(std::size_t cell) const { return regions_[mesh_.cell_labels[cell]]; }
   [[nodiscard]] Index pml_wall() const { return pml_wall_; }

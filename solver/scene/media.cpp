@@ -4,30 +4,6 @@
 
 namespace dgwave {
 
-namespace {
-
-/// Added cells go on as the mesh ends.
-Medium given_at(const Material& material, const Mesh& mesh, std::size_t cell, const Point& point) {
-  const Point margin = 1e-9 * mesh.bounds.extent();
-  Medium medium = material.at(mesh.is_added(cell)
-                                  ? Bounds{mesh.bounds.min + margin, mesh.bounds.max - margin}.nearest(point)
-                                  : point);
-  // The tail of a smooth step from rock to water is no solid.
-  if (material.varying && medium.speeds.back() < 1e-4 * medium.speeds.front()) medium.speeds.back() = 0;
-  return medium;
-}
-
-}  // namespace
-
-double contrast(const Medium& a, const Medium& b) {
-  if (a.is_fluid() != b.is_fluid()) return HUGE_VAL;
-  const double inertia = std::log(a.inertia / b.inertia);
-  double most = std::abs(inertia);
-  for (std::size_t wave = 0; wave < a.speeds.size() && a.speeds[wave] > 0; ++wave)
-    most = std::max(most, std::abs(inertia + 2 * std::log(a.speeds[wave] / b.speeds[wave])));
-  return most;
-}
-
 double penalised_speed(const Medium& here, const Medium& own) {
   double speed = 0;
   for (std::size_t wave = 0; wave < own.speeds.size() && own.speeds[wave] > 0; ++wave) {
@@ -37,8 +13,31 @@ double penalised_speed(const Medium& here, const Medium& own) {
   return speed;
 }
 
-Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment, const PmlRegion& pml)
-    : model_(model), mesh_(mesh), assignment_(assignment) {
+std::vector<Bounds> sampled_bounds(const Model& model, const Mesh& mesh, const PmlRegion& pml) {
+  std::vector<Bounds> all;
+  for (const Material& material : model.materials) {
+    Bounds& bounds = all.emplace_back(Bounds::everywhere());
+    for (int side = 0; side < 2 * mesh.dim; ++side) {
+      if (!pml.has_side(side)) continue;
+      const int axis = side / 2;
+      if (side % 2 == 0)
+        bounds.min[axis] =
+            std::min(material.grids.min[axis], mesh.bounds.min[axis] + model.pml.value().thickness);
+      if (side % 2 == 1)
+        bounds.max[axis] =
+            std::max(material.grids.max[axis], mesh.bounds.max[axis] - model.pml.value().thickness);
+    }
+  }
+  return all;
+}
+
+Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment, const PmlRegion& pml,
+             bool point_samples)
+    : model_(model),
+      mesh_(mesh),
+      assignment_(assignment),
+      sampled_(sampled_bounds(model, mesh, pml)),
+      point_samples_(point_samples) {
   for (const Material& material : model.materials) rows_.push_back(material.medium);
   for (Index cell = 0; cell < mesh.size(); ++cell) {
     const bool uneven = mesh.shape(cell) == CellShape::hex && map_of(mesh, cell) != HexMap::brick;
@@ -50,7 +49,7 @@ Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment,
   rows_.resize(first + special_cells_.size());
   with_materials(model, special_cells_.size(), [&](std::size_t i, const std::vector<Material>& materials) {
     const Index cell = special_cells_[i];
-    rows_[first + i] = given_at(materials[assignment.material(cell)], mesh, cell, cell_centre(mesh, cell));
+    rows_[first + i] = given_at(materials, cell, cell_centre(mesh, cell));
   });
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) cell_rows_.push_back(assignment.material(cell));
   for (std::size_t i = special_cells_.size(); i-- > 0;) {
@@ -58,6 +57,7 @@ Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment,
     rows_[row] = rows_[first + i];
     row = static_cast<Index>(first + i);
   }
+  if (!point_samples) find_jumps(pml);
   if (pml.empty()) return;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (cell_rows_[cell] < first && mesh.shape(cell) == CellShape::simplex && pml.sides_of(cell) != 0)
@@ -66,18 +66,91 @@ Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment,
   for (std::size_t i = 0; i < first; ++i) rows_.push_back(rows_[i]);
 }
 
+void Media::find_jumps(const PmlRegion& pml) {
+  with_materials(model_, special_cells_.size(), [&](std::size_t i, const std::vector<Material>& materials) {
+    const Index cell = special_cells_[i];
+    // Poles have no mean that is a medium of their kind.
+    if (!is_graded(cell) || !of_cell(cell).loss.poles.empty()) return;
+    Medium middle = of_cell(cell);
+    int samples = 0, severe = 0;
+    const MediumField held = field_in(materials, cell, &severe);
+    const MediumField field = [&](const Point& point) {
+      ++samples;
+      return held(point);
+    };
+    std::optional<Jump> jump = find_jump(model_.equation, mesh_, cell, field, middle);
+    if (severe > 0.1 * samples && !mesh_.is_added(cell)) {
+#pragma omp critical
+      missed_.insert(cell);
+    }
+    if (!jump) return;
+    rows_[row(cell)] = std::move(middle);
+    if (pml.sides_of(cell) != 0) {
+      // A tilted laminate could make the layer grow.
+      const auto axis = std::ranges::max_element(jump->normal, {}, [](double x) { return std::abs(x); }) -
+                        jump->normal.begin();
+      jump->normal = {};
+      jump->normal[axis] = 1;
+    }
+#pragma omp critical
+    jumps_.emplace(cell, *jump);
+  });
+}
+
+MediumField Media::field_in(const std::vector<Material>& materials, std::size_t cell, int* replaced) const {
+  return [this, &materials, cell, replaced](const Point& point) {
+    Medium here = given_at(materials, cell, point);
+    if (contrast(here, of_cell(cell)) <= severe_contrast) return here;
+    if (replaced != nullptr) ++*replaced;
+    return of_cell(cell);
+  };
+}
+
+Index Media::material_of_row(std::size_t row) const {
+  const std::size_t count = model_.materials.size(), specials = special_cells_.size();
+  return static_cast<Index>(row < count              ? row
+                            : row < count + specials ? assignment_.material(special_cells_[row - count])
+                                                     : row - count - specials);
+}
+
+void Media::slow_for(const LossBand& band, std::vector<bool> opaque) {
+  omegas_ = band.omegas(12);
+  opaque_ = std::move(opaque);
+  for (std::size_t row = 0; row < rows_.size(); ++row)
+    rows_[row] = slowed(material_of_row(row), std::move(rows_[row]));
+}
+
+Medium Media::slowed(Index material, Medium medium) const {
+  if (omegas_.empty() || (medium.loss.poles.empty() && !medium.loss.table)) return medium;
+  double index = 1;
+  for (std::size_t i = 0; i < omegas_.size() && !opaque_[material]; ++i)
+    index = std::max(
+        index, omegas_[i] / omegas_.back() * std::sqrt(std::abs(medium.loss.compliance(0, omegas_[i]))));
+  medium.speeds[0] *= std::exchange(medium.index, index) / index;
+  return medium;
+}
+
+/// Added cells go on as the mesh ends.
+Medium Media::given_at(const std::vector<Material>& materials, std::size_t cell, const Point& point) const {
+  const Material& material = materials[assignment_.material(cell)];
+  const Point margin = 1e-9 * mesh_.bounds.extent();
+  Medium medium = material.at(sampled_[assignment_.material(cell)].nearest(
+      mesh_.is_added(cell) ? Bounds{mesh_.bounds.min + margin, mesh_.bounds.max - margin}.nearest(point)
+                           : point));
+
+  return slowed(assignment_.material(cell), std::move(medium));
+}
+
 Medium Media::at(const std::vector<Material>& materials, std::size_t cell, const Point& point,
                  std::optional<CellPoint> place) const {
-  // As logarithms. Beyond the second, weight-adjusted masses fail and the step shrinks for nothing.
-  constexpr double slight = 0.05, most = 3.4;
-  const Material& material = materials[assignment_.material(cell)];
+  constexpr double slight = 0.05, most = severe_contrast;
   const Medium& own = of_cell(cell);
-  Medium here = given_at(material, mesh_, cell, point);
+  Medium here = given_at(materials, cell, point);
   if (contrast(here, own) <= slight) return here;
 
   const Point centre = cell_centre(mesh_, cell);
   const auto towards_point = [&](double part) {
-    return given_at(material, mesh_, cell, centre + part * (point - centre));
+    return given_at(materials, cell, centre + part * (point - centre));
   };
   // From 0 at the centre to 1 on the faces.
   const Topology& topology = mesh_.topology(cell);

@@ -3,24 +3,28 @@
 #pragma once
 
 #include <exception>
+#include <set>
 
 #include "solver/scene/assignment.hpp"
+#include "solver/scene/jumps.hpp"
 
 namespace dgwave {
-
-/// The logarithm of the largest factor between their inertias or their moduli. It is infinite between a fluid
-/// and a solid.
-double contrast(const Medium& a, const Medium& b);
 
 /// The fastest wave's speed at a point, raised by how far its impedance is from the cell's own, which the
 /// faces' penalties go with.
 double penalised_speed(const Medium& here, const Medium& own);
 
+/// By material: where it is sampled. Beyond that it goes on as it ends, so a grid need not cover a PML.
+std::vector<Bounds> sampled_bounds(const Model& model, const Mesh& mesh, const PmlRegion& pml);
+
 class Media {
  public:
-  Media(const Model& model, const Mesh& mesh, const Assignment& assignment, const PmlRegion& pml);
+  /// Only a checkpoint from before jumps were averaged asks for `point_samples`.
+  Media(const Model& model, const Mesh& mesh, const Assignment& assignment, const PmlRegion& pml,
+        bool point_samples);
 
-  /// A graded cell's is that at its centre, and a graded material's that of its first cell.
+  /// A graded cell's is that at its centre, or halfway across its jump. A graded material's is its first
+  /// cell's.
   [[nodiscard]] const std::vector<Medium>& rows() const { return rows_; }
   [[nodiscard]] Index row(std::size_t cell) const {
     return cell_rows_.empty() ? assignment_.material(cell) : cell_rows_[cell];
@@ -31,6 +35,34 @@ class Media {
   /// throughout.
   [[nodiscard]] Medium at(const std::vector<Material>& materials, std::size_t cell, const Point& point,
                           std::optional<CellPoint> place = {}) const;
+  /// Null if the cell has none to average.
+  [[nodiscard]] const Jump* jump_in(std::size_t cell) const {
+    const auto found = jumps_.find(cell);
+    return found == jumps_.end() ? nullptr : &found->second;
+  }
+  /// The cells that leave out much of a medium that differs severely from their own.
+  [[nodiscard]] const std::set<std::size_t>& missing_interfaces() const { return missed_; }
+  [[nodiscard]] const std::map<std::size_t, Jump>& jumps() const { return jumps_; }
+  [[nodiscard]] bool has_point_samples() const { return point_samples_; }
+  /// What there is to average: the cell's own medium stands for any that differs severely. It refers to
+  /// `materials`, and counts those points in `replaced`.
+  [[nodiscard]] MediumField field_in(const std::vector<Material>& materials, std::size_t cell,
+                                     int* replaced = nullptr) const;
+  /// Of the model's materials.
+  [[nodiscard]] Index material_of_row(std::size_t row) const;
+  [[nodiscard]] bool is_anisotropic() const {
+    return std::ranges::any_of(rows_, [](const Medium& medium) { return !medium.tensor.empty(); }) ||
+           std::ranges::any_of(jumps_, [](const auto& entry) { return entry.second.is_directional; });
+  }
+  /// Slows the speeds of media whose permittivity changes with the frequency to those of their shortest waves
+  /// in a band. Materials that are `opaque` keep theirs.
+  void slow_for(const LossBand& band, std::vector<bool> opaque);
+  [[nodiscard]] bool is_opaque(std::size_t cell) const {
+    return !opaque_.empty() && opaque_[assignment_.material(cell)];
+  }
+  /// As `at`, but as the case gives it there.
+  [[nodiscard]] Medium given_at(const std::vector<Material>& materials, std::size_t cell,
+                                const Point& point) const;
   [[nodiscard]] bool is_graded(std::size_t cell) const {
     return static_cast<bool>(model_.materials[assignment_.material(cell)].varying);
   }
@@ -41,11 +73,20 @@ class Media {
   [[nodiscard]] const std::vector<Index>& special_cells() const { return special_cells_; }
 
  private:
+  [[nodiscard]] Medium slowed(Index material, Medium medium) const;
+  void find_jumps(const PmlRegion& pml);
+
   const Model& model_;
   const Mesh& mesh_;
   Assignment assignment_;
+  std::vector<Bounds> sampled_;
+  bool point_samples_;
+  std::map<std::size_t, Jump> jumps_;
+  std::set<std::size_t> missed_;
   std::vector<Medium> rows_;
   std::vector<Index> cell_rows_, special_cells_;
+  std::vector<double> omegas_;
+  std::vector<bool> opaque_;
 };
 
 /// Calls `work(item, materials)` on several threads, each with a copy of the model's materials. Throws what

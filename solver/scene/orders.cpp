@@ -201,8 +201,11 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (!free[cell]) continue;
     const int least = limits.least_order() + (mesh.is_curved(cell) ? 1 : 0);
-    const int needed =
+    int needed =
         std::max(int{near[cell]}, mesh.is_added(cell) || scene.pml.sides_of(cell) != 0 ? pml_order : 1);
+    while (scene.media.jump_in(cell) != nullptr && needed < highest_order(mesh.shape(cell)) &&
+           needed < limits.design_order() && sizes[cell] > limits.largest_for_medium(cell, needed))
+      ++needed;
     const int usual =
         std::min(highest_order(mesh.shape(cell)),
                  mesh.is_added(cell) ? needed : std::max({bulk, needed, model.accuracy ? least : 1}));
@@ -257,7 +260,9 @@ void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Or
          fmt::format("waves that pass away from the sources and receivers will miss this error: {}.",
                      finding(all))});
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (limits.excess_roughness(cell) < 10) continue;
+    if (sizes[cell] < 2.2 * limits.largest_for_medium(cell, orders[cell]) &&
+        !scene.media.missing_interfaces().contains(cell))
+      continue;
     const std::string text = fmt::format(
         "the medium changes too abruptly within {} for this error. Let the mesh follow the interface, smooth "
         "the medium, or give a smaller `mesh.size`.",

@@ -11,14 +11,14 @@ using Orders = std::vector<std::uint8_t>;
 /// It refers to the model and the mesh.
 struct Scene {
   /// `translations` are those of the periodic pairs.
-  Scene(const Model& the_model, const Mesh& the_mesh, std::vector<Point> translations)
+  Scene(const Model& the_model, const Mesh& the_mesh, std::vector<Point> translations, bool point_samples)
       : model(the_model),
         mesh(the_mesh),
         traits(traits_of(model.equation, mesh.dim)),
         periods(std::move(translations)),
         pml(model, mesh, periods),
         assignment(model, mesh, pml),
-        media(model, mesh, assignment, pml) {}
+        media(model, mesh, assignment, pml, point_samples) {}
 
   const Model& model;
   const Mesh& mesh;
@@ -27,6 +27,7 @@ struct Scene {
   PmlRegion pml;
   Assignment assignment;
   Media media;
+  LossBand band{};  // over which losses matter; see make_scene.hpp
 
   [[nodiscard]] const Medium& medium(std::size_t cell) const { return media.of_cell(cell); }
   [[nodiscard]] int fields() const { return static_cast<int>(traits.fields.size()); }

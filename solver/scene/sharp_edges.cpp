@@ -5,7 +5,6 @@
 
 #include "mesh/geometry.hpp"
 #include "mesh/mortars.hpp"
-#include "solver/scene/conductors.hpp"
 
 namespace dgwave {
 namespace {
@@ -99,21 +98,17 @@ std::vector<SharpEdge> sharp_edges(const Scene& scene) {
   const Mesh& mesh = scene.mesh;
   const std::array middles{edge_middles(mesh, CellShape::simplex), edge_middles(mesh, CellShape::hex)};
   const std::map<Index, std::vector<Index>> mortars = mortars_of(mesh);
-  std::vector<Warning> given_later;
-  const std::vector<bool> perfect = find_perfect_conductors(scene, scene.model.end, given_later);
   const WallKinds kind_of = [&](Index face) -> std::optional<Exterior> {
     if (const Index wall = scene.assignment.wall(face); wall != no_index)
       return scene.is_open(face) ? std::nullopt : std::optional(scene.model.walls[wall].exterior);
     const Index beyond = mesh.neighbours[face];
-    return beyond != no_index && perfect[scene.assignment.material(cell_of(beyond))]
-               ? std::optional(Exterior::no_force)
-               : std::nullopt;
+    return beyond != no_index && scene.media.is_opaque(cell_of(beyond)) ? std::optional(Exterior::no_force)
+                                                                        : std::nullopt;
   };
   std::vector<SharpEdge> edges;
   for (Index cell = 0; cell < mesh.size(); ++cell) {
     for (const Index face : mesh.faces_of(cell)) {
-      if (!kind_of(face) || perfect[scene.assignment.material(cell)] || scene.pml.sides_of(cell) != 0)
-        continue;
+      if (!kind_of(face) || scene.media.is_opaque(cell) || scene.pml.sides_of(cell) != 0) continue;
       for (int next = 0; next < mesh.face_count(cell); ++next) {
         if (next == face_of(face)) continue;
         if (std::optional<SharpEdge> edge = edge_from(scene, kind_of, middles, mortars, face, next))

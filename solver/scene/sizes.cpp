@@ -28,7 +28,7 @@ SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives) {
     double& size = choice.sizes[scene.assignment.material(cell)];
     const double for_waves = limits.largest(cell, order_of(cell));
     // No size resolves a jump, so the medium may take only so much.
-    const double for_medium = size_of_cell(mesh, cell) / std::pow(limits.excess_roughness(cell), 1.0 / 3);
+    const double for_medium = limits.largest_for_medium(cell, order_of(cell));
     size = std::min(size, std::clamp(for_medium, for_waves / (mesh.dim == 3 ? 4 : 12), for_waves));
   }
   const Locator locator(mesh);

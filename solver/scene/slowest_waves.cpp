@@ -33,36 +33,18 @@ double SlowestWaves::of(std::size_t cell, double frequency) const {
   double speed = medium.slowest();
   if (scene_.media.is_graded(cell) && !scene_.mesh.is_added(cell)) {
     const Point centre = cell_centre(scene_.mesh, cell);
-    const Material& material = scene_.model.materials[scene_.assignment.material(cell)];
     for (const Index vertex : scene_.mesh.vertices_of(cell))
-      speed = std::min(speed, material.at(0.1 * centre + 0.9 * scene_.mesh.vertices[vertex]).slowest());
+      speed = std::min(speed, scene_.media
+                                  .given_at(scene_.model.materials, cell,
+                                            0.1 * centre + 0.9 * scene_.mesh.vertices[vertex])
+                                  .slowest());
   }
+  if (const Jump* jump = scene_.media.jump_in(cell)) speed = std::min(speed, jump->slowest);
   if (!medium.has_shear() || frequency == 0) return speed;
   // Kirchhoff's plate, whose stiffness is about that of waves 1.5 times as fast as S waves.
   const double bending = 2 * std::numbers::pi * frequency * thicknesses_[scene_.assignment.material(cell)] *
                          1.5 * speed / std::sqrt(12);
   return std::min(surface_share_ * speed, 0.7 * std::sqrt(bending));
-}
-
-double roughness_of(const Scene& scene, std::size_t cell) {
-  const Mesh& mesh = scene.mesh;
-  if (!scene.media.is_graded(cell) || mesh.is_added(cell)) return 0;
-  const Material& material = scene.model.materials[scene.assignment.material(cell)];
-  const Point centre = cell_centre(mesh, cell);
-  constexpr std::array<double, 5> fourth_difference{1, -4, 6, -4, 1};
-  double worst = 0;
-  for (const auto& [a, b] : mesh.topology(cell).edges) {
-    double speeds = 0, inertias = 0;
-    for (int i = 0; i < 5; ++i) {
-      // A little inside, so that a jump which the mesh follows does not count.
-      const Medium here = material.at(
-          0.1 * centre + 0.9 * (i / 4.0 * mesh.corner(cell, a) + (1 - i / 4.0) * mesh.corner(cell, b)));
-      speeds += fourth_difference[i] * std::log(here.slowest());
-      inertias += fourth_difference[i] * std::log(here.inertia);
-    }
-    worst = std::max({worst, std::abs(speeds) / 16, std::abs(inertias) / 16});
-  }
-  return worst;
 }
 
 }  // namespace dgwave

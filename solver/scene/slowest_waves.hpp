@@ -20,7 +20,4 @@ class SlowestWaves {
   std::vector<double> thicknesses_;  // by material, as a plate's with that volume and free area
 };
 
-/// What a cubic misses of a varying medium along a cell's edges, relative to its speed or inertia.
-double roughness_of(const Scene& scene, std::size_t cell);
-
 }  // namespace dgwave

@@ -43,6 +43,18 @@ void evaluate(const Space& space, std::size_t first, std::size_t end, const Expr
          expression(where, time), format_point(where, mesh.dim));
 }
 
+/// Poles that were too fast to step take their part of an electric field at once.
+void relax_stiff_poles(const Space& space, Piece& piece) {
+  for (std::size_t cell = piece.first; cell < piece.end; ++cell) {
+    const Index material = space.assignment.material(cell);
+    if (!space.fits.plan().materials[material].is_fitted() || space.medium(cell).loss.law != Loss::Law::none)
+      continue;
+    const double share = 1 / space.fits.relaxation(material, space.medium(cell))[0].constant;
+    for (std::size_t i = 0; i < space.shape(cell).element_values(); ++i)
+      piece.of(space, cell)[i] *= space.traits.fields[i % space.fields()].is_force ? share : 1;
+  }
+}
+
 }  // namespace
 
 void for_pieces(const Space& space, const PieceTaker& take) {
@@ -61,7 +73,7 @@ void drop_impossible_fields(const Space& space, Piece& piece) {
   const int dim = space.mesh.dim;
   for (std::size_t cell = piece.first; cell < piece.end; ++cell) {
     const bool fluid = space.medium(cell).is_fluid();
-    if (!fluid && !space.is_perfect(cell)) continue;
+    if (!fluid && !space.is_metal(cell)) continue;
     double* q = piece.of(space, cell);
     for (int node = 0; node < space.shape(cell).nodes; ++node, q += space.fields()) {
       const double mean = fluid ? std::accumulate(q + dim, q + 2 * dim, 0.0) / dim : 0;
@@ -103,6 +115,7 @@ void interpolate_initial(const Space& space, double flow, const PieceTaker& take
                });
     }
     drop_impossible_fields(space, piece);
+    relax_stiff_poles(space, piece);
     take(piece);
   });
 }

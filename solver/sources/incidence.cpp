@@ -27,7 +27,8 @@ bool is_felt(const Space& space, const Operator& op, const IncidentWave& wave, s
   const std::size_t row = op.couplings[op.place_of(face)];
   const PointState felt =
       physics.flux(normal, physics.upwind(&op.coupling_table[4 * space.shape(0).waves * row], normal, state));
-  return dot(felt, felt) > 1e-6 * dot(state, state) || space.model.walls[space.assignment.wall(face)].surface;
+  return dot(felt, felt) > 1e-6 * dot(state, state) ||
+         space.model.walls[space.assignment.wall(face)].has_memory();
 }
 
 /// [vertex]: whether it lies on an absorbing boundary that the wave does not meet head on. One that it does
@@ -92,14 +93,17 @@ std::optional<Medium> open_medium(const Space& space, const std::string& key) {
           "'{}' at {}", space.model.materials[space.assignment.material(of)].group,
           format_point(space.mesh.bounds.nearest(cell_centre(space.mesh, of)), space.mesh.dim));
     };
-    const std::string fault = space.media.is_graded(cell)      ? named(cell) + " varies"
-                              : space.medium(cell).damping > 0 ? named(cell) + " conducts"
+    const std::string fault = space.media.is_graded(cell)          ? named(cell) + " varies"
+                              : space.medium(cell).damping > 0     ? named(cell) + " conducts"
+                              : !space.medium(cell).loss.empty()   ? named(cell) + " has a loss"
+                              : !space.medium(cell).tensor.empty() ? named(cell) + " is anisotropic"
                               : space.medium(cell) != space.medium(*first)
                                   ? named(cell) + " differs from " + named(*first)
                                   : "";
     if (!fault.empty()) {
       refuse(key,
-             "this needs one uniform, lossless material in the PML and at absorbing boundaries, but {}. "
+             "this needs one uniform, lossless, isotropic material in the PML and at absorbing boundaries, "
+             "but {}. "
              "Surround the scene with one.",
              fault);
     }
@@ -135,7 +139,13 @@ Incidence::Incidence(const Space& space, const std::vector<Drive>& drives) {
       if (in_pml[cell] || (beyond != no_index && in_pml[cell_of(beyond)])) beside_pml[group(cell)] = true;
     }
     // A wall's memory must see the total field.
-    if (is_body(cell) || has_wall(space, cell, [](const Wall& wall) { return wall.surface.has_value(); }))
+    const bool meets_metal = std::ranges::any_of(space.mesh.faces_of(cell), [&](Index face) {
+      return !space.mesh.is_boundary(face) &&
+             space.fits.kind(space.assignment.material(cell_of(space.mesh.neighbours[face]))) ==
+                 MaterialFit::Kind::metal;
+    });
+    if (is_body(cell) || meets_metal ||
+        has_wall(space, cell, [](const Wall& wall) { return wall.has_memory(); }))
       total[group(cell)] = true;
   }
   for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {

@@ -4,6 +4,8 @@
 
 #include "solver/space/cubature.hpp"
 #include "solver/space/hexahedra.hpp"
+#include "solver/space/memory.hpp"
+#include "solver/space/metals.hpp"
 #include "solver/space/mortars.hpp"
 
 namespace dgwave {
@@ -23,26 +25,29 @@ double unevenness_of(const Space& space, const std::vector<Stiffness>& materials
   double most = 1;
   for (const Index cell : space.media.special_cells()) {
     const Stiffness& own = materials[space.media.row(cell)];
-    most = std::max(
-        {most, own.speed / space.scales.of(space.medium(cell)).speeds[0], std::exp(own.contrast / 2)});
+    most = std::max({most, own.speed / space.stepped(cell).speeds[0], std::exp(own.contrast / 2)});
   }
   return most;
 }
 
-/// Warns if a conductor shortens the step.
+/// Warns if a loss shortens the step.
 SpectralBound find_bound(const Space& space, const Operator& op, std::vector<Stiffness> materials,
                          std::vector<Warning>& warnings) {
   SpectralBound bound = spectral_bound(op, space.bases, materials);
-  if (materials[space.media.row(bound.element)].damping == 0) return bound;
-  for (Stiffness& material : materials) material.damping = 0;
+  if (materials[space.media.row(bound.element)].rate_with(0) == 0) return bound;
+  for (Stiffness& material : materials) material.damping = material.turning = material.reach = 0;
   const double cost = bound.rate / spectral_bound(op, space.bases, materials).rate;
-  if (cost > 1.25) {
-    warnings.push_back({"materials." + space.model.materials[space.assignment.material(bound.element)].group +
-                            ".conductivity",
-                        fmt::format("this conductor divides the time step by {:.3g}, and the run takes that "
-                                    "many times as long. If the field inside it does not matter, give its "
-                                    "surface a `pec` boundary and remove its conductivity.",
-                                    cost)});
+  if (cost > 1.4) {
+    const Index material = space.assignment.material(bound.element);
+    const bool plain = !space.fits.has_memory(material);
+    warnings.push_back(
+        {"materials." + space.model.materials[material].group + (plain ? ".conductivity" : ""),
+         fmt::format(
+             "this {} divides the time step by about {:.2g}, and the run takes that many times as long. {}",
+             plain ? "conductor" : "medium", cost,
+             plain ? "The cause is the initial field within it, whose decay the steps must follow."
+                   : "Slower poles cannot follow it on a mesh so coarse. Narrow the band or allow larger "
+                     "errors, with `loss_fit`.")});
     bound.typical_rate *= cost;  // so that no element is blamed for it
   }
   return bound;
@@ -57,15 +62,19 @@ Assembly assemble(const Space& space, PmlCoefficients pml, double signal_top,
   add_trace_maps(space, problem);
   const std::vector<Stiffness> materials = stiffness_of_rows(space, problem.op);
   SpectralBound bound = find_bound(space, problem.op, materials, warnings);
-  std::vector<WallFit> fits = fit_walls(space, signal_top, bound.rate, earlier_fits, warnings);
+  std::vector<FitComparison> comparisons = compare_media(space, space.fits, warnings);
+  std::vector<WallFit> fits = space.model.equation == Equation::acoustics
+                                  ? fit_walls(space, signal_top, bound.rate, earlier_fits, warnings)
+                                  : fit_metals(space, bound.rate, earlier_fits, comparisons, warnings);
+  problem.memory = assemble_memory(space);
   const CurvedFilters filters = attach_walls(space, fits, problem);
   problem.blocks = assemble_cubature(space, problem, pml, filters);
   std::vector<Block> others = plain_blocks(problem.op, problem.types.size(), problem.plain_elements());
   std::ranges::move(assemble_hexahedra(space, pml), std::back_inserter(others));
   std::ranges::move(std::exchange(problem.blocks, {}), std::back_inserter(others));
   problem.blocks = std::move(others);
-  return {std::move(problem), std::move(bound), unevenness_of(space, materials), std::move(fits),
-          std::move(pml)};
+  return {std::move(problem), std::move(bound), unevenness_of(space, materials),
+          std::move(fits),    std::move(pml),   std::move(comparisons)};
 }
 
 }  // namespace dgwave

@@ -1,6 +1,7 @@
 // The DG operator of a space: all of a problem but its monitors.
 #pragma once
 
+#include "solver/losses/comparison.hpp"
 #include "solver/pml/coefficients.hpp"
 #include "solver/space/impedance.hpp"
 #include "solver/space/spectral_bound.hpp"
@@ -15,6 +16,7 @@ struct Assembly {
   double unevenness;
   std::vector<WallFit> wall_fits;
   PmlCoefficients pml;
+  std::vector<FitComparison> comparisons;  // of the media with memory, and the metals
 };
 
 /// `signal_top` and `earlier_fits` are as for fit_walls.

@@ -18,19 +18,11 @@ const double* uniform_material(const Space& space, const Operator& op, std::size
   return &op.material_table[std::size_t{space.assignment.material(cell)} * space.shape(cell).coefficients];
 }
 
-/// A graded or curved cell at one point, scaled.
-struct Sample {
-  CellGeometry geometry;  // whose measure is j
-  Medium medium;
-};
-
-Sample sample(const Space& space, const std::vector<Material>& materials, std::size_t cell,
-              std::size_t point) {
-  const CellSampler& inside = space.rule(cell).inside();
-  const Point position = inside.position(cell, point);
-  Sample found{inside.geometry(cell, point), space.scales.of(space.media.at(materials, cell, position))};
-  found.geometry.measure /= space.measures[cell] * std::pow(space.scales.length, space.mesh.dim);
-  return found;
+/// Of a graded or curved cell at one point. Its measure is j.
+CellGeometry geometry_at(const Space& space, std::size_t cell, std::size_t point) {
+  CellGeometry geometry = space.rule(cell).inside().geometry(cell, point);
+  geometry.measure /= space.measures[cell] * std::pow(space.scales.length, space.mesh.dim);
+  return geometry;
 }
 
 /// j g_f, scaled.
@@ -46,15 +38,17 @@ Point metric_on_face(const Space& space, std::size_t cell, int face, std::size_t
 Stiffness stiffness_of(const Space& space, const Operator& op, const std::vector<Material>& materials,
                        std::size_t cell) {
   const PointCounts counts = space.rule(cell).matrices().counts();
-  const Medium own = space.scales.of(space.medium(cell));
+  const Medium own = space.stepped(cell);
   const bool right_handed = cell_geometry(space.mesh, cell).right_handed;
+  const PointMedia media = space.stepped_at_points(materials, cell);
   Stiffness stiffness{0, 0};
   for (int point = 0; point < counts.points; ++point) {
-    const auto [geometry, medium] = sample(space, materials, cell, point);
+    const CellGeometry geometry = geometry_at(space, cell, point);
+    const Medium& medium = media[point];
     if (geometry.right_handed != right_handed)
       refuse_fold(space.mesh, cell, space.rule(cell).inside().position(cell, point));
     stiffness.speed = std::max(stiffness.speed, penalised_speed(medium, own) / geometry.measure);
-    stiffness.damping = std::max(stiffness.damping, medium.damping);
+    stiffness.include_losses(medium);
     stiffness.contrast = std::max(stiffness.contrast, contrast(medium, own));
   }
   double widening = 1;
@@ -70,8 +64,9 @@ Stiffness stiffness_of(const Space& space, const Operator& op, const std::vector
 BlockClass class_of(const Space& space, const PmlCoefficients& pml, const CurvedFilters& filters,
                     std::size_t cell) {
   BlockClass of{BlockKind::pml, axes_of(space.pml.sides_of(cell)), 0, pml.damps(space.pml, cell) ? 1 : 0};
-  if (space.model.materials[space.assignment.material(cell)].conducts_unevenly ||
-      space.medium(cell).damping > 0)
+  const Index material = space.assignment.material(cell);
+  if (!space.fits.has_memory(material) &&
+      (space.model.materials[material].conducts_unevenly || space.medium(cell).damping > 0))
     of.damped = 1;
   if (is_special(space, cell) || of.damped != 0)
     of.kind = space.mesh.is_curved(cell) ? BlockKind::curved : BlockKind::graded;
@@ -111,9 +106,9 @@ class DataWriter {
     }
     if (of_.kind == BlockKind::pml)
       std::copy_n(uniform_material(space_, op_, cell_), shape_.coefficients, data_ + at_.materials);
-    for (int point = 0; point < rule_.matrices().counts().points; ++point) {
-      if (of_.kind != BlockKind::pml) write_weights(materials, point);
-    }
+    if (of_.kind == BlockKind::pml) return;
+    const PointMedia media = space_.stepped_at_points(materials, cell_);
+    for (int point = 0; point < rule_.matrices().counts().points; ++point) write_weights(media[point], point);
   }
 
  private:
@@ -123,7 +118,8 @@ class DataWriter {
     return of_.stretches > 0 && beyond < op_.elements && !space_.shape(beyond).is_hex() &&
            space_.pml.sides_of(beyond) != 0 &&
            (space_.media.is_graded(cell_)
-                ? space_.assignment.material(beyond) == space_.assignment.material(cell_)
+                ? space_.assignment.material(beyond) == space_.assignment.material(cell_) &&
+                      contrast(space_.medium(beyond), space_.medium(cell_)) < 1
                 : !space_.media.is_graded(beyond) && space_.medium(beyond) == space_.medium(cell_));
   }
 
@@ -146,19 +142,18 @@ class DataWriter {
     return &op_.material_table[std::size_t{op_.materials[cell_]} * shape_.coefficients];
   }
 
-  void write_weights(const std::vector<Material>& materials, int point) const {
-    const int dim = space_.mesh.dim;
+  void write_weights(const Medium& medium, int point) const {
     const int points = rule_.matrices().counts().points;
-    const auto [geometry, medium] = sample(space_, materials, cell_, point);
-    const std::vector<double> row = space_.traits.coefficients(medium, dim);
+    const CellGeometry geometry = geometry_at(space_, cell_, point);
+    const std::vector<double> row = space_.coefficients(medium);
     const int responses = shape_.responses;
     const double weight = rule_.matrices().weights[point] * op_.measures[cell_];
     for (int i = 0; i < 2 * responses; ++i) {
       data_[at_.materials + i * points + point] =
-          i < responses ? (space_.is_perfect(cell_) ? 0 : row[i] / geometry.measure)
+          i < responses ? (space_.is_metal(cell_) ? 0 : row[i] / geometry.measure)
                         : weight * (geometry.measure * row[i] - own_material()[i]);
     }
-    if (of_.damped != 0 && !space_.is_perfect(cell_)) {
+    if (of_.damped != 0 && !space_.is_metal(cell_)) {
       for (int i = 2 * responses; i < shape_.coefficients; ++i)
         data_[at_.materials + i * points + point] = row[i];
       data_[at_.decays + point] = pml_.decay_at(space_.pml, cell_, rule_.inside().position(cell_, point));
@@ -237,12 +232,15 @@ std::vector<Stiffness> stiffness_of_rows(const Space& space, const Operator& op)
   const std::vector<Index>& cells = space.media.special_cells();
   const std::size_t count = space.model.materials.size();
   for (std::size_t i = 0; i < count; ++i) {
-    const Medium medium = space.scales.of(space.media.rows()[i]);
-    if (!space.perfect_conductors[i]) rows[i] = {medium.speeds[0], medium.damping};
+    if (!space.fits.is_metal(static_cast<Index>(i))) {
+      const Medium medium = space.stepped_row(i);
+      rows[i].speed = medium.speeds[0];
+      rows[i].include_losses(medium);
+    }
     if (!space.pml.empty()) rows[count + cells.size() + i] = rows[i];
   }
   with_materials(space.model, cells.size(), [&](std::size_t i, const std::vector<Material>& materials) {
-    if (!space.is_perfect(cells[i]))
+    if (!space.is_metal(cells[i]))
       rows[space.media.row(cells[i])] = space.shape(cells[i]).is_hex()
                                             ? hex_stiffness(space, materials, cells[i])
                                             : stiffness_of(space, op, materials, cells[i]);
@@ -282,12 +280,11 @@ CellInverse::CellInverse(const Space& space, const Operator& op, std::size_t cel
       cell_(cell),
       physics_(physics_of(space.model.equation, space.mesh.dim)),
       material_(uniform_material(space, op, cell)) {
-  for (std::size_t point = 0; !space.shape(cell).is_hex() && is_special(space, cell) &&
-                              !space.is_perfect(cell) && point < space.rule(cell).inside().size();
-       ++point) {
-    const auto [geometry, medium] = sample(space, space.model.materials, cell, point);
-    volumes_.push_back(geometry.measure);
-    for (const double value : space.traits.coefficients(medium, space.mesh.dim)) materials_.push_back(value);
+  if (space.shape(cell).is_hex() || !is_special(space, cell) || space.is_metal(cell)) return;
+  const PointMedia media = space.stepped_at_points(space.model.materials, cell);
+  for (std::size_t point = 0; point < space.rule(cell).inside().size(); ++point) {
+    volumes_.push_back(geometry_at(space, cell, point).measure);
+    for (const double value : space.coefficients(media[point])) materials_.push_back(value);
   }
 }
 
@@ -301,7 +298,8 @@ std::vector<double> CellInverse::rates(const std::vector<double>& moments, bool 
   for (std::size_t i = 0; i < values.size() / fields; ++i) {
     PointState q{};
     std::copy_n(&values[i * fields], fields, q.values);
-    if (responding) q = physics_.respond(ordinary ? material_ : &materials_[i * shape.coefficients], q);
+    if (responding)
+      q = physics_.respond(ordinary ? material_ : &materials_[i * shape.coefficients], shape.anisotropic, q);
     std::copy_n((ordinary ? q : 1 / volumes_[i] * q).values, fields, &values[i * fields]);
   }
   return ordinary ? values : times_fields(space_.rule(cell_).matrices().projection, values, fields);

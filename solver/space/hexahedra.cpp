@@ -9,16 +9,6 @@
 namespace dgwave {
 namespace {
 
-/// Scaled. A node on a face takes the medium on its own side of it.
-Medium medium_at_node(const Space& space, const std::vector<Material>& materials, std::size_t cell,
-                      int node) {
-  if (!space.media.is_graded(cell)) return space.scales.of(space.medium(cell));
-  const CellSampler& nodes = space.rule(cell).inside();
-  const Point position = nodes.position(cell, node), centre = cell_centre(space.mesh, cell);
-  return space.scales.of(
-      space.media.at(materials, cell, position + 1e-9 * (centre - position), nodes.place(node)));
-}
-
 HexClass hex_class(const Space& space, const PmlCoefficients& pml, std::size_t cell) {
   HexClass of{map_of(space.mesh, cell), space.media.is_graded(cell), pml.damps(space.pml, cell)};
   for (int axis = 0; axis < space.mesh.dim; ++axis)
@@ -78,15 +68,15 @@ void write_hexahedron(const Space& space, const PmlCoefficients& pml, const std:
   }
   if (of.map == HexMap::trilinear) write_trilinear_map(space, cell, data + at.geometry);
   if (of.map == HexMap::curved) write_curved_map(space, cell, at, data);
+  const PointMedia media = of.graded ? space.stepped_at_points(materials, cell) : PointMedia{};
   for (int node = 0; node < shape.nodes && (of.graded || of.damped); ++node) {
     if (of.damped)
       data[at.decays + node] = pml.decay_at(space.pml, cell, space.rule(cell).inside().position(cell, node));
     if (!of.graded) continue;
-    const std::vector<double> row =
-        space.traits.coefficients(medium_at_node(space, materials, cell, node), shape.dim);
+    const std::vector<double> row = space.coefficients(media[node]);
     for (int i = 0; i < shape.coefficients; ++i)
       data[at.materials + i * shape.nodes + node] =
-          space.is_perfect(cell) && i / shape.responses != 1 ? 0 : row[i];
+          space.is_metal(cell) && i / shape.responses != 1 ? 0 : row[i];
   }
 }
 
@@ -118,7 +108,7 @@ std::vector<Block> assemble_hexahedra(const Space& space, const PmlCoefficients&
 
 /// The faces' penalties go with the impedance in the couplings, over the mass at a node.
 Stiffness hex_stiffness(const Space& space, const std::vector<Material>& materials, std::size_t cell) {
-  const Medium own = space.scales.of(space.medium(cell));
+  const Medium own = space.stepped(cell);
   const CellSampler& nodes = space.rule(cell).inside();
   const bool curved = space.mesh.is_curved(cell), graded = space.media.is_graded(cell);
   const CellGeometry centre = cell_geometry(space.mesh, cell);
@@ -127,7 +117,8 @@ Stiffness hex_stiffness(const Space& space, const std::vector<Material>& materia
     for (int face = 0; face < 2 * space.mesh.dim; face += 2) sum += norm(geometry.gradients[face]);
     return sum;
   };
-  Stiffness stiffness{0, own.damping};
+  const PointMedia media = space.stepped_at_points(materials, cell);
+  Stiffness stiffness{0, 0};
   for (int node = 0; node < std::ssize(nodes); ++node) {
     const bool is_corner =
         std::ranges::all_of(nodes.place(node), [](double at) { return at == 0 || at == 1; });
@@ -135,9 +126,9 @@ Stiffness hex_stiffness(const Space& space, const std::vector<Material>& materia
     const CellGeometry geometry = nodes.geometry(cell, node);
     if (!geometry.right_handed) refuse_fold(space.mesh, cell, nodes.position(cell, node));
     const double steepening = steepness(geometry) / steepness(centre);
-    const Medium medium = medium_at_node(space, materials, cell, node);
+    const Medium& medium = media[node];
     stiffness.speed = std::max(stiffness.speed, steepening * penalised_speed(medium, own));
-    stiffness.damping = std::max(stiffness.damping, medium.damping);
+    stiffness.include_losses(medium);
     stiffness.contrast = std::max(
         {stiffness.contrast, contrast(medium, own), std::abs(std::log(geometry.measure / centre.measure))});
   }
@@ -149,15 +140,16 @@ std::vector<double> hex_rates_from(const Space& space, std::size_t cell, std::ve
   const Shape& shape = space.shape(cell);
   const PointPhysics physics = physics_of(shape.equation, shape.dim);
   const double measure = space.measures[cell] * std::pow(space.scales.length, shape.dim);
+  const PointMedia media = responding ? space.stepped_at_points(space.model.materials, cell) : PointMedia{};
   for (int node = 0; node < shape.nodes; ++node) {
     double* values = &moments[std::size_t{1} * node * shape.fields];
     if (std::all_of(values, values + shape.fields, [](double value) { return value == 0; })) continue;
     PointState q{};
     std::copy_n(values, shape.fields, q.values);
     if (responding) {
-      const Medium medium = medium_at_node(space, space.model.materials, cell, node);
-      q = space.is_perfect(cell) ? PointState{}
-                                 : physics.respond(space.traits.coefficients(medium, shape.dim).data(), q);
+      q = space.is_metal(cell)
+              ? PointState{}
+              : physics.respond(space.coefficients(media[node]).data(), shape.anisotropic, q);
     }
     const double mass =
         space.rule(cell).matrices().weights[node] * space.rule(cell).inside().geometry(cell, node).measure;

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "mesh/hexahedra.hpp"
+#include "solver/model/point_physics.hpp"
 
 namespace dgwave {
 namespace {
@@ -16,21 +17,6 @@ constexpr double fastest_pole = 0.1;
 constexpr double pole_reach = 3;
 /// The fit goes this far past the frequency at which the signals have faded.
 constexpr double band_reach = 1.25;
-
-/// Calls `visit(cell, face, wall, material)`.
-template <class Visitor>
-void for_impedance_faces(const Space& space, const Visitor& visit) {
-  if (std::none_of(space.model.walls.begin(), space.model.walls.end(),
-                   [](const Wall& wall) { return wall.surface; }))
-    return;
-  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
-    for (int face = 0; face < space.mesh.face_count(cell); ++face) {
-      const Index wall = space.assignment.wall(link_to(cell, face));
-      if (wall != no_index && space.model.walls[wall].surface)
-        visit(cell, face, wall, space.assignment.material(cell));
-    }
-  }
-}
 
 /// Of any length: one for a face whose normal is constant, and else one for each of its nodes.
 std::vector<Point> inward_normals(const Space& space, const Operator& op, Index face) {
@@ -154,15 +140,36 @@ WallComparison compare_at_given(const WallFit& fit) {
 
 WallComparison compare_over_band(const WallFit& fit) { return compared_at(fit, room::grid_to(fit.top)); }
 
-std::vector<WallFit> fit_walls(const Space& space, double signal_top, double bound,
-                               const std::vector<WallFit>* earlier, std::vector<Warning>& warnings) {
-  std::set<std::pair<Index, Index>> meetings;
-  for_impedance_faces(space, [&](std::size_t /*cell*/, int /*face*/, Index wall, Index material) {
-    meetings.emplace(wall, material);
-  });
-  if (meetings.empty()) return {};
+void for_walls_with_memory(const Space& space, const std::function<void(Index, Index, Index)>& visit) {
+  const std::vector<Wall>& walls = space.model.walls;
+  if (space.band.high == 0 && std::ranges::none_of(walls, &Wall::has_memory)) return;
+  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
+    for (const Index face : space.mesh.faces_of(cell)) {
+      const Index wall = space.assignment.wall(face), own = space.assignment.material(cell);
+      if (space.is_metal(cell)) continue;
+      if (wall != no_index) {
+        if (walls[wall].has_memory()) visit(face, wall, own);
+      } else if (const Index other = space.assignment.material(cell_of(space.mesh.neighbours[face]));
+                 space.fits.kind(other) == MaterialFit::Kind::metal) {
+        visit(face, static_cast<Index>(walls.size()) + other, own);
+      }
+    }
+  }
+}
+
+Meetings meetings_of(const Space& space, const std::vector<WallFit>* earlier) {
+  Meetings meetings;
+  for_walls_with_memory(
+      space, [&](Index /*face*/, Index wall, Index material) { meetings.emplace(wall, material); });
   if (earlier != nullptr && earlier->size() != meetings.size())
     fail("the checkpoint's walls are not those of the case");
+  return meetings;
+}
+
+std::vector<WallFit> fit_walls(const Space& space, double signal_top, double bound,
+                               const std::vector<WallFit>* earlier, std::vector<Warning>& warnings) {
+  const Meetings meetings = meetings_of(space, earlier);
+  if (meetings.empty()) return {};
 
   const double top = band_reach * band_of(space, signal_top);
   const double fastest =
@@ -193,6 +200,14 @@ std::vector<WallFit> fit_walls(const Space& space, double signal_top, double bou
   return fits;
 }
 
+double wall_impedance(const Space& space, Index material) {
+  const Medium& given = space.media.rows()[material];
+  // A table's target is relative to the fluid as it is given.
+  const Medium medium =
+      space.model.equation == Equation::acoustics ? given : space.fits.stepped(material, given);
+  return medium.inertia * medium.speeds[0];
+}
+
 CurvedFilters attach_walls(const Space& space, const std::vector<WallFit>& fits, Problem& problem) {
   CurvedFilters curved;
   Operator& op = problem.op;
@@ -202,8 +217,7 @@ CurvedFilters attach_walls(const Space& space, const std::vector<WallFit>& fits,
   };
   std::map<std::pair<Index, Index>, Rows> rows;
   for (const WallFit& fit : fits) {
-    const Medium& medium = space.media.rows()[fit.material];
-    const double impedance = medium.inertia * medium.speeds[0] / space.scales.impedance();
+    const double impedance = wall_impedance(space, fit.material) / space.scales.impedance();
     std::vector<double>& sections = problem.walls.sections;
     rows[{fit.wall, fit.material}] = {static_cast<std::uint32_t>(op.coupling_table.size() / 4),
                                       {static_cast<std::uint32_t>(sections.size() / section_values),
@@ -211,30 +225,33 @@ CurvedFilters attach_walls(const Space& space, const std::vector<WallFit>& fits,
     const double constant = fit.reflection.constant;
     append_coupling(op.coupling_table, impedance,
                     constant < 1 ? impedance * (1 + constant) / (1 - constant) : HUGE_VAL);
-    const room::Rational scaled = fit.reflection.quickened(space.scales.time());
-    for (const room::PolePair& pair : scaled.pairs) pair.append_to(sections);
+    const fitting::Rational scaled = fit.reflection.quickened(space.scales.time());
+    for (const fitting::PolePair& pair : scaled.pairs) pair.append_to(sections);
   }
-  for_impedance_faces(space, [&](std::size_t cell, int face, Index wall, Index material) {
+  const PointPhysics physics = physics_of(space.model.equation, space.mesh.dim);
+  for_walls_with_memory(space, [&](Index link, Index wall, Index material) {
+    const std::size_t cell = cell_of(link);
     const auto& [coupling, row] = rows[{wall, material}];
-    op.couplings[cell * op.faces + face] = coupling;
+    op.couplings[op.place_of(link)] = coupling;
     if (row.sections == 0) return;
     if (space.mesh.is_curved(cell) && !space.shape(cell).is_hex()) {
-      curved[link_to(cell, face)] = row;
+      curved[link] = row;
       return;
     }
     // The ghost is a wave that comes in, which any coupling lets through whole.
     std::vector<double> waves;
-    for (const Point& inward : inward_normals(space, op, link_to(cell, face))) {
-      const std::size_t first = waves.size(), fields = space.fields();
-      waves.resize(first + 2 * fields);
-      waves[first] = 1;
-      waves[first + fields] = 0.5;
-      for (int axis = 0; axis < space.mesh.dim; ++axis) {
-        waves[first + 1 + axis] = -row.impedance * inward[axis] / norm(inward);
-        waves[first + fields + 1 + axis] = 0.5 / row.impedance * inward[axis] / norm(inward);
+    for (const Point& inward : inward_normals(space, op, link)) {
+      for (int force = 0; force < space.shape(cell).forces; ++force) {
+        PointState unit{};
+        unit[force] = 1;
+        // A(n) is symmetric, so this also weighs the flows in that force's part of A(n) q.
+        const PointState flows = physics.flux(-1 / norm(inward) * inward, unit);
+        for (const PointState& weights :
+             {unit + row.impedance * flows, 0.5 * (unit - (1 / row.impedance) * flows)})
+          waves.insert(waves.end(), weights.values, weights.values + space.fields());
       }
     }
-    problem.add_wall(link_to(cell, face), row.first_section, row.sections, waves);
+    problem.add_wall(link, row.first_section, row.sections, waves);
   });
   return curved;
 }

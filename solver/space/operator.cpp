@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include <numbers>
 #include "mesh/hexahedra.hpp"
 #include "mesh/mortars.hpp"
 
@@ -60,11 +61,62 @@ class CouplingTable {
 };
 
 void append_material(const Space& space, const Medium& medium, bool responds, Operator& op) {
-  std::vector<double> row = space.traits.coefficients(medium, space.mesh.dim);
+  std::vector<double> row = space.coefficients(medium);
   const int responses = space.bases.front().shape.responses;
   // Only the part for the energy stays.
   for (int i = 0; i < std::ssize(row) && !responds; ++i) row[i] = i / responses == 1 ? row[i] : 0;
   op.material_table.insert(op.material_table.end(), row.begin(), row.end());
+}
+
+/// The medium with the mean impedances of a face that a jump may cross. Flows are continuous across it in a
+/// solid, and in a fluid the force, which makes it the mean of the admittances.
+Medium mean_on_face(const Space& space, Index face) {
+  const std::size_t cell = cell_of(face);
+  const Topology& topology = space.mesh.topology(cell);
+  if (space.media.jump_in(cell)->layers > 2) {
+    // Waves meet the layers' average, which the innermost point has best.
+    const CellSampler& points = space.rule(cell).inside();
+    std::size_t inmost = 0;
+    for (std::size_t i = 1; i < points.size(); ++i)
+      inmost = topology.depth(points.place(i)) > topology.depth(points.place(inmost)) ? i : inmost;
+    return space.media_at_points(space.model.materials, cell)[inmost];
+  }
+  const MediumField field = space.media.field_in(space.model.materials, cell);
+  const PointRule rule = gauss_rule(topology.shape, space.mesh.dim - 1, space.mesh.dim == 2 ? 40 : 8);
+  Medium mean = space.medium(cell);
+  const double power = mean.has_shear() ? 1 : -1;
+  std::vector<double> sums(mean.speeds.size());
+  for (std::size_t i = 0; i < rule.points.size(); ++i) {
+    const Medium here = field(position_of(
+        space.mesh, cell, between(topology.on_face(face_of(face), rule.points[i]), topology.centre, 1e-6)));
+    for (std::size_t wave = 0; wave < sums.size(); ++wave)
+      sums[wave] += rule.weights[i] * std::pow(here.inertia * here.speeds[wave], power);
+  }
+  for (std::size_t wave = 0; wave < sums.size(); ++wave)
+    mean.speeds[wave] = std::pow(sums[wave], power) / mean.inertia;
+  return mean;
+}
+
+/// What a wave meets that leaves head-on through a face, scaled. Where that depends on the frequency, it is
+/// taken for the band's strongest part.
+Medium matched_medium(const Space& space, Index face) {
+  const std::size_t cell = cell_of(face);
+  const Point centre = face_centre(space.mesh, face), inward = inward_at(space.mesh, face);
+  const Medium given = space.media.jump_in(cell) != nullptr ? mean_on_face(space, face)
+                       : space.media.is_graded(cell)
+                           ? space.media.at(space.model.materials, cell,
+                                            centre + 1e-6 * (cell_centre(space.mesh, cell) - centre))
+                           : space.medium(cell);
+  Medium medium =
+      given.tensor.empty()
+          ? given
+          : Anisotropy(space.model.equation, space.mesh.dim).along(given, 1 / norm(inward) * inward);
+  const double omega =
+      2 * std::numbers::pi * std::max(0.4 * space.band.high, (space.band.low + space.band.high) / 2.2);
+  for (int wave = 0;
+       wave < std::ssize(medium.speeds) && space.fits.has_memory(space.assignment.material(cell)); ++wave)
+    medium.speeds[wave] *= given.index / std::sqrt(std::abs(given.compliance(wave, omega)));
+  return space.scales.of(medium);
 }
 
 /// `mortars` has the pieces of each whole face.
@@ -87,11 +139,10 @@ void append_faces(const Space& space, std::size_t cell, const std::map<Index, st
     if (open) {
       op.couplings.push_back(couplings.between(medium_of(face, beyond), medium_of(beyond, face),
                                                hex && space.shape(cell_of(beyond)).is_hex()));
-    } else if (exterior == Exterior::matched && space.media.is_graded(cell)) {
-      const Point near = face_centre(space.mesh, face) +
-                         1e-6 * (cell_centre(space.mesh, cell) - face_centre(space.mesh, face));
-      op.couplings.push_back(couplings.matching(
-          medium_of(face, beyond), space.scales.of(space.media.at(space.model.materials, cell, near))));
+    } else if (exterior == Exterior::matched &&
+               (space.media.is_graded(cell) || !space.medium(cell).tensor.empty() ||
+                space.fits.has_memory(space.assignment.material(cell)))) {
+      op.couplings.push_back(couplings.matching(medium_of(face, beyond), matched_medium(space, face)));
     } else {
       op.couplings.push_back(couplings.at_wall(medium_of(face, beyond), exterior, hex));
     }
@@ -123,11 +174,11 @@ Operator assemble_operator(const Space& space) {
   op.elements = mesh.size();
 
   std::vector<Medium> media;
-  for (const Medium& medium : space.media.rows()) media.push_back(scales.of(medium));
+  for (std::size_t row = 0; row < space.media.rows().size(); ++row) media.push_back(space.stepped_row(row));
   std::vector<bool> responds(media.size());
-  for (std::size_t i = 0; i < space.model.materials.size(); ++i) responds[i] = !space.perfect_conductors[i];
+  for (Index i = 0; i < space.model.materials.size(); ++i) responds[i] = !space.fits.is_metal(i);
   for (const Index cell : space.media.special_cells())
-    responds[space.media.row(cell)] = space.shape(cell).is_hex() && !space.is_perfect(cell);
+    responds[space.media.row(cell)] = space.shape(cell).is_hex() && !space.is_metal(cell);
   for (std::size_t i = 0; i < media.size(); ++i) append_material(space, media[i], responds[i], op);
   CouplingTable couplings(media, hex_penalties(space.model.equation, mesh.dim), op.coupling_table);
   const std::map<Index, std::vector<Index>> mortars = mortars_of(mesh);

@@ -6,7 +6,7 @@
 
 namespace dgwave {
 
-/// Perfect conductors stand still, and are walls to the others. Curved and graded simplices get no response.
+/// Metals stand still, and are walls to the others. Curved and graded simplices get no response.
 Operator assemble_operator(const Space& space);
 
 /// Appends a Coupling between the impedances z and beyond, which may be zero or infinite.

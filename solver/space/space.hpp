@@ -3,6 +3,7 @@
 #pragma once
 
 #include "solver/element/cell_rule.hpp"
+#include "solver/losses/fits.hpp"
 #include "solver/scene/band.hpp"
 
 namespace dgwave {
@@ -17,7 +18,9 @@ struct Scales {
   [[nodiscard]] Medium of(Medium medium) const {
     medium.inertia /= inertia;
     for (double& each : medium.speeds) each /= speed;
-    medium.damping *= time();
+    for (double* rate :
+         {&medium.damping, &medium.memory.damping, &medium.memory.turning, &medium.memory.reach})
+      *rate *= time();
     return medium;
   }
   [[nodiscard]] double energy(int dim) const { return inertia * std::pow(length, dim); }
@@ -30,10 +33,16 @@ struct Basis {
   std::optional<CellRule> rule;  // where anything needs it
 };
 
+struct PointMedia {
+  std::vector<Medium> media;
+
+  const Medium& operator[](std::size_t point) const { return media[media.size() > 1 ? point : 0]; }
+};
+
 struct Space : Scene {
   Locator locator;
   Scales scales;
-  std::vector<bool> perfect_conductors;  // by material
+  MediaFits fits;
   Resolution resolution;
   InitialBand initial_frequencies;
   std::vector<Basis> bases;              // [type], simplices first, each by ascending order
@@ -56,19 +65,33 @@ struct Space : Scene {
   [[nodiscard]] bool has_hexahedra() const { return bases.back().shape.is_hex(); }
   [[nodiscard]] double unit_of(int field) const { return scales.of(traits.fields[field]); }
 
-  [[nodiscard]] bool is_perfect(std::size_t cell) const {
-    return perfect_conductors[assignment.material(cell)];
+  [[nodiscard]] bool is_metal(std::size_t cell) const { return fits.is_metal(assignment.material(cell)); }
+  /// Scaled, and as the operator has it.
+  [[nodiscard]] Medium stepped(std::size_t cell, Medium given) const {
+    return scales.of(fits.stepped(assignment.material(cell), std::move(given)));
   }
-  /// The face that waves pass to; no_index at a wall or a perfect conductor.
+  [[nodiscard]] Medium stepped(std::size_t cell) const { return stepped(cell, medium(cell)); }
+  [[nodiscard]] Medium stepped_row(std::size_t row) const {
+    return scales.of(fits.stepped(media.material_of_row(row), media.rows()[row]));
+  }
+  /// At the points of a cell's rule, from the model's materials or a copy of them. A node on a face takes the
+  /// medium on its own side of it.
+  [[nodiscard]] std::vector<Medium> media_at_points(const std::vector<Material>& materials,
+                                                    std::size_t cell) const;
+  /// The same as they are stepped. A uniform cell has just one.
+  [[nodiscard]] PointMedia stepped_at_points(const std::vector<Material>& materials, std::size_t cell) const;
+  /// A row of the material table.
+  [[nodiscard]] std::vector<double> coefficients(const Medium& stepped) const;
+  /// The face that waves pass to; no_index at a wall or a metal.
   [[nodiscard]] Index beyond(Index face) const {
-    const bool open = assignment.wall(face) == no_index && !is_perfect(cell_of(face)) &&
-                      !is_perfect(cell_of(mesh.neighbours[face]));
+    const bool open = assignment.wall(face) == no_index && !is_metal(cell_of(face)) &&
+                      !is_metal(cell_of(mesh.neighbours[face]));
     return open ? mesh.neighbours[face] : no_index;
   }
 };
 
-/// Conductors are judged for a run of that `duration`. Refuses cracks, and boundary faces without a
-/// condition.
-Space make_space(Scene scene, const Orders& orders, double duration, std::vector<Warning>& warnings);
+/// A resumed run has its `earlier` fits. Refuses cracks, and boundary faces without a condition.
+Space make_space(Scene scene, const Orders& orders, const std::optional<FitPlan>& earlier,
+                 std::vector<Warning>& warnings);
 
 }  // namespace dgwave

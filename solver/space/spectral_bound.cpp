@@ -50,12 +50,12 @@ SpectralBound spectral_bound(const Operator& op, const std::vector<Basis>& bases
         const bool alike = beyond < op.elements && !is_hex(beyond) && op.materials[beyond] == op.materials[e];
         shares[face] = weights[e * faces + face] * (alike ? (1 + potentials[beyond] / potentials[e]) / 2 : 1);
       }
-      rates[e] = eigenvalue_bound(shares, bases[op.types[e]].element->trace_constants()) +
-                 materials[op.materials[e]].damping;
+      rates[e] = materials[op.materials[e]].rate_with(
+          eigenvalue_bound(shares, bases[op.types[e]].element->trace_constants()));
     }
     const auto stiffest = std::max_element(rates.begin(), rates.end());
     const double rate = *stiffest;
-    if (rate == 0) return {0, 0, 1};  // perfect conductors alone
+    if (rate == 0) return {0, 0, 1};  // metals alone
     if (rate < bound.rate) {
       bound.rate = rate;
       bound.rates = rates;
@@ -70,8 +70,11 @@ SpectralBound spectral_bound(const Operator& op, const std::vector<Basis>& bases
       bound.typical_rate = *median;
     }
   }
-  for (const std::uint32_t material : op.materials)
-    bound.damping = std::max(bound.damping, materials[material].damping);
+  for (const std::uint32_t material : op.materials) {
+    const Stiffness& own = materials[material];
+    bound.damping = std::max(bound.damping, own.damping);
+    if (own.reach > 0 || own.turning > 0) bound.memory_rate = std::max(bound.memory_rate, own.rate_with(0));
+  }
   return bound;
 }
 

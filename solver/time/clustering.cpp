@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 #include <tuple>
+#include "kernels/problem/state.hpp"
 
 namespace dgwave {
 namespace {
@@ -119,7 +120,8 @@ int close_gaps(std::vector<std::uint8_t>& levels) {
 }  // namespace
 
 std::vector<double> element_costs(const Problem& problem) {
-  if (problem.blocks.size() == 1 && problem.blocks.front().is_plain()) return {};
+  if (problem.blocks.size() == 1 && problem.blocks.front().is_plain() && problem.memory.elements.empty())
+    return {};
   std::vector<double> costs(problem.op.elements);
   for (const Block& block : problem.blocks) {
     const double share = 1.0 * problem.types[block.type].shape.nodes / problem.types.back().shape.nodes;
@@ -130,6 +132,11 @@ std::vector<double> element_costs(const Problem& problem) {
                    : block.of.kind == BlockKind::curved ? 4
                                                         : 3);
   }
+  // Memory costs as its bytes do.
+  state_array(ArrayId::medium_memory).for_entries(problem, [&](std::uint32_t element, std::size_t values) {
+    costs[element] +=
+        static_cast<double>(values) / static_cast<double>(problem.types.back().shape.element_values());
+  });
   return costs;
 }
 

@@ -29,7 +29,7 @@ double longest_step(const Space& space, const Assembly& assembly, const Sources&
   double rate = 2 * std::numbers::pi / (longest_turn * std::pow(model.allowance(1e-3) / 1e-3, 0.25)) *
                 std::ranges::max(frequencies);
   for (const WallFit& fit : assembly.wall_fits) {
-    for (const room::PolePair& pair : fit.reflection.pairs)
+    for (const fitting::PolePair& pair : fit.reflection.pairs)
       rate = std::max(rate, pair.speed() / (0.25 * RungeKutta::safe_radius));
   }
   return rate > 0 ? 1 / rate : HUGE_VAL;

@@ -80,8 +80,8 @@ Patch choose_patch(const Problem& problem, const SpectralBound& bound, std::size
 Problem part_of(const Problem& whole, const std::vector<std::uint32_t>& elements) {
   Problem part = isolated_part(whole, elements);
   for (ElementType& type : part.types)
-    type.shape =
-        make_shape(type.shape.equation, type.shape.dim, type.shape.order, Precision::f64, type.shape.cell);
+    type.shape = make_shape(type.shape.equation, type.shape.dim, type.shape.order, Precision::f64,
+                            type.shape.cell, type.shape.anisotropic);
   part.states = 2;
   part.pml_shift = 0;
   for (Block& block : part.blocks) {
@@ -214,16 +214,17 @@ double measure_step(Problem patch, double safe, double longest) {
 
 double stable_step(const Problem& problem, const SpectralBound& bound, double absorption) {
   if (bound.rate == 0) return HUGE_VAL;
-  // The PML's faces have another flux than the one that the scheme was fitted to.
+  // The PML's faces, and media with memory, have other spectra than those that the scheme was fitted to.
   // The figure for hexahedra is only an estimate, so the search may go far below it.
-  const double safe = (problem.has_hexahedra() ? 0.35
-                       : absorption > 0        ? 0.7
-                                               : 1) *
+  const double safe = (problem.has_hexahedra()                   ? 0.35
+                       : absorption > 0 || bound.memory_rate > 0 ? 0.7
+                                                                 : 1) *
                       RungeKutta::safe_radius / bound.rate;
   const Patch patch = choose_patch(problem, bound, patch_size(problem));
   // A distorted hexahedron is judged by its worst corner.
   const double least = problem.has_hexahedra() ? 0.4 : 0.6;
-  const double longest = RungeKutta::real_radius / std::max(patch.other_rate, least * bound.rate);
+  const double longest =
+      RungeKutta::real_radius / std::max({patch.other_rate, least * bound.rate, 1.05 * bound.memory_rate});
   const double measured = measure_step(part_of(problem, patch.elements), safe, longest);
   // In whole parts, so that a processor's way of rounding leaves no trace.
   constexpr double parts = 256;

@@ -28,7 +28,7 @@ std::vector<OrderSummary> summarise(const Space& space) {
     if (sampled.empty() || cell % (space.mesh.size() / 10'000 + 1) == 0)
       sampled.push_back(size_of_measure(space.mesh.shape(cell), dim, measure) * space.scales.length /
                         space.medium(cell).speeds[0]);
-    if (space.is_perfect(cell) || space.mesh.is_added(cell)) continue;
+    if (space.is_metal(cell) || space.mesh.is_added(cell)) continue;
     volume += measure;
     all[space.types[cell]].share += measure;
     all[space.types[cell]].typical_size +=

@@ -126,8 +126,8 @@ def test_mistakes(dg):
     dg.refuses(case | {"mesh": {"box": {"min": [0, 0], "max": [1e6, 1e6]}}, "time": {"end": 9}}, "accuracy", "it needs")
     dg.refuses(small_case(2, mesh={"box": {"min": [0, 0], "max": [1, 1]}}), "mesh.box.cells", "accuracy")
     dg.refuses(small_case(2, mesh=halves(dg, 2, {"cor": 0.1})), "mesh.size.cor", "core")
-    jump = {"default": {"density": 1.2, "speed": "x + 0.3 * y < 0.7 ? 343 : 600"}}
-    dg.refuses(case | {"materials": jump, "mesh": {"box": {"min": [0, 0], "max": [1, 1]}}}, "changes too abruptly")
+    jump = {"default": {"density": "abs(x - 0.7) < 0.03 ? 7800 : 1.2", "speed": 343}}
+    dg.refuses(case | {"materials": jump, "mesh": box([1, 1], [4, 4])}, "changes too abruptly")
     dense = {"refine": [{"position": [0.5, 0.5], "size": 1e-5, "radius": 1}]}
     dg.refuses(small_case(2, mesh=halves(dg, 2, 0.3) | dense), "mesh.refine", "limit")
     wedge = KNOWN_ANSWERS["corner"](dg)[0]

@@ -123,6 +123,6 @@ def test_completion(dg, shell):
     assert offers("dgwave run a.yaml --m") == []
     assert offers("dgwave run a.yaml --device c") == ["cpu", "cuda"]
     assert offers("dgwave check a.yaml --set m")[:2] == ["materials.", "mesh.box.cells="]
-    assert offers("dgwave init l") == ["lamb", "loh1", "lounge"]
+    assert offers("dgwave init l") == ["lamb", "loh1", "loh3", "lounge"]
     assert offers("dgwave bench --precision ") == ["double", "single"]
     assert offers("dgwave run nothing") == []

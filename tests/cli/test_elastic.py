@@ -76,17 +76,19 @@ def lambs_displacement(distance, times):
     return layered.lamb_2d(distance, 0, times, [0, 1], exact.ricker(10, 0.15), 50, ground, order=0) * [1, -1]
 
 
-def loh1_velocity(receivers, times, width):
+def loh1_velocity(receivers, times, width, lossy=False):
     moment = 1e18 * np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]])
     step = exact.Wavelet(width, 6 * width, base=-1, scale=1 / (np.sqrt(2 * np.pi) * width))
     layer, base = layered.Solid(2600, 4000, 2000), layered.Solid(2700, 6000, 3464)
+    if lossy:
+        layer, base = layered.Solid(*layer[:3], 120, 40, 2.5), layered.Solid(*base[:3], 155.9, 69.3, 2.5)
     return layered.layer_over_half_space(receivers, times, moment, step, 2000, layer, 1000, base)
 
 
 @pytest.mark.heavy
 @both_precisions
 def test_lambs_problem(anywhere, precision, record_property):
-    long_test(precision == "double")
+    long_test(anywhere.device == "cpu")  # test_attenuation.py has a small form
     result = anywhere.run(
         ROOT / "configs" / "lamb.yaml", "--set", f"precision={precision}", "--set", "output.snapshots=null"
     )
@@ -117,6 +119,7 @@ Physical Surface("rock") = {2};
 @pytest.mark.heavy
 @both_precisions
 def test_sea_floor(anywhere, precision, record_property):
+    long_test(precision == "double" and anywhere.device == "cpu")
     anywhere.write("sea.geo", SEA)
     case = full_space(
         {"type": "moment", "position": [0, 200], "tensor": {"xx": 1e9, "yy": 1e9}, "signal": ricker(8)},
@@ -156,16 +159,17 @@ MeshSize{:} = 9e3;
 """
 
 
-def loh1_misfits(result, width):
+def loh1_misfits(result, width, lossy=False):
     with h5py.File(result.directory / "results.h5") as file:
         names, positions = file["receivers/name"].asstr()[:], file["receivers/position"][:, :2]
-    expected = loh1_velocity(positions, result.trace(names[0])["t"], width) * [1, 1, -1]  # z is up
+    expected = loh1_velocity(positions, result.trace(names[0])["t"], width, lossy) * [1, 1, -1]  # z is up
     return [misfit(result.vector(name, "v"), expected[:, i]) for i, name in enumerate(names)]
 
 
 @pytest.mark.gpu
-def test_loh1(gpu, record_property):
-    misfits = loh1_misfits(gpu.run(ROOT / "configs" / "loh1.yaml"), 0.06)
+@pytest.mark.parametrize("example", ["loh1", "loh3"])
+def test_a_layer_over_a_half_space(gpu, example, record_property):
+    misfits = loh1_misfits(gpu.run(ROOT / "configs" / f"{example}.yaml"), 0.06, example == "loh3")
     record_property("misfits", misfits)
     assert max(misfits) < 0.01
 

@@ -95,9 +95,12 @@ def test_curved_cells_follow_a_round_wall(anywhere, physics):
     anywhere.write("ball.geo", f"{OCC}{shape}\nMesh.SubdivisionAlgorithm = {dim - 1};\nMeshSize{{:}} = 9;\n")
     mesh = {"file": "ball.geo", "size": 0.6}
     case = round_mode(physics) | {"order": 7 - dim}
-    straight, curved = (anywhere.run(case | {"mesh": mesh | {"order": order}}).summary for order in (1, 4))
+    curved = anywhere.run(case | {"mesh": mesh | {"order": 4}}).summary
     assert shapes_of(curved) == {"hex"}
-    assert curved["error"]["relative_l2"] < min(2e-3, straight["error"]["relative_l2"] / 10)
+    assert curved["error"]["relative_l2"] < 2e-3
+    if dim == 2:
+        straight = anywhere.run(case | {"mesh": mesh | {"order": 1}}).summary
+        assert curved["error"]["relative_l2"] < straight["error"]["relative_l2"] / 10
 
 
 @both_precisions

@@ -3,7 +3,7 @@
 import exact
 import numpy as np
 import pytest
-from driver import both_precisions, box, misfit, ricker
+from driver import both_precisions, box, long_test, misfit, ricker
 from exact import C0, EPS0, MU0
 
 ETA = MU0 * C0
@@ -27,6 +27,7 @@ def dipole_case(dim, current, **changes):
 @pytest.mark.heavy
 @both_precisions
 def test_hertzian_dipole(anywhere, precision, record_property):
+    long_test(precision == "double" and anywhere.device == "cpu")
     case = dipole_case(3, [0.3, -0.5, 1], precision=precision, mesh=box([2.2] * 3, [11] * 3, [-2.2] * 3))
     result = anywhere.run(case)
     source, seat = case["sources"][0]["position"], case["receivers"][0]["position"]
@@ -96,7 +97,7 @@ def test_a_thin_sheet_and_a_metal_reflect_at_no_cost(anywhere, mirror):
     assert misfit(result.trace("before")["Ey"], PULSE(t + 1.3 / C0) - PULSE(t - 1.3 / C0)) < 1e-3
     assert np.abs(result.trace("after")["Ey"]).max() < 1e-7
     assert result.summary["steps"] < 1.2 * steps
-    assert ("solved as a perfect conductor" in result.process.stderr) == (mirror == "copper")
+    assert ("solved as a `metal` wall" in result.process.stderr) == (mirror == "copper")
 
 
 @pytest.mark.parametrize(("dim", "conductivity"), [(2, 0.002), (3, 0.002), (2, 5)])

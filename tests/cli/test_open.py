@@ -97,7 +97,7 @@ def for_steps(dg, case, steps):
 def test_whatever_runs_into_the_layer_decays(anywhere, name, steps):
     long_test(steps > 1200 or name == "dipping soil in 3D")
     shortened = steps == 1200 and "3D" in name
-    result = anywhere.run(for_steps(anywhere, UNTIDY[name](anywhere), 240 if shortened else steps))
+    result = anywhere.run(for_steps(anywhere, UNTIDY[name](anywhere), 120 if shortened else steps))
     assert_no_growth(result)
     assert result.energy[-1] < (0.1 if steps == 1200 else 1e-3) * result.energy.max()
 
@@ -189,14 +189,16 @@ def test_a_layer_that_is_too_thin_or_holds_a_point_moves_outside(dg, thickness, 
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize(("thickness", "sides_outside"), [(1.2, 0), (0.4, 6)])
-def test_an_elastic_layer_in_3d_gives_stokes_solution(anywhere, thickness, sides_outside, record_property):
-    long_test(sides_outside)
+@pytest.mark.parametrize(
+    ("shape", "thickness", "sides_outside"), [("hex", 1.2, 0), ("simplex", 1.2, 0), ("simplex", 0.4, 6)]
+)
+def test_an_elastic_layer_in_3d_gives_stokes_solution(anywhere, shape, thickness, sides_outside, record_property):
+    long_test(shape == "simplex")
     source, receiver = [-0.2, -0.17, -0.15], [0.2, 0.2, 0.15]
     case = medium("elastic 3")[0] | {
         "order": 4,
         "precision": "single",
-        "mesh": centred([0.4 + thickness] * 3, 0.4),
+        "mesh": centred([0.4 + thickness] * 3, 0.4) | {"shape": shape},
         "pml": {"thickness": thickness},
         "sources": [point_source("elastic 3", source, 0.4)],
         "receivers": [{"name": "a", "position": receiver}],

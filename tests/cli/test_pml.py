@@ -118,7 +118,7 @@ def test_a_thin_ragged_layer_of_tetrahedra_does_not_amplify(dg):
 
 @pytest.mark.heavy
 def test_a_plate_needs_its_damping(dg):
-    case = noisy(dg, "elastic 2", "plate", 3)
+    case = noisy(dg, "elastic 2", "plate", 3) | {"mesh": block(dg, [1.2, 0.3], 0.2)}
     assert "pml.damping" in dg.run(case | {"pml": case["pml"] | {"damping": 0}}, status=1).process.stderr
 
 
@@ -155,3 +155,12 @@ def test_a_layer_that_cannot_work_is_refused(dg):
     dg.refuses(case | behind, "output.flux.surfaces", "behind the PML")
     dg.refuses(case | {"pml": {"thickness": 0.5}}, "pml.thickness", "would fill it")
     dg.refuses(case | {"pml": {"thickness": 0.2, "sides": ["zmax"]}}, "pml.sides", "2D")
+
+
+def test_a_thin_layer_of_ragged_triangles_does_not_grow(dg):
+    dg.write("square.geo", 'SetFactory("OpenCASCADE");\nRectangle(1) = {-0.2, -0.2, 0, 0.4, 0.4};\n')
+    case = {"equation": "maxwell", "polarization": "te", "mesh": {"file": "square.geo", "size": 0.05}, "order": 3}
+    case |= {"materials": {"default": {}}, "pml": {"thickness": 0.1}, "time": {"end": 1.2e-8}}
+    case["sources"] = [point_source("te 2", [-0.07, 0], 1e9)]
+    energy = dg.run(case).energy
+    assert energy[-1] < 1e-8 * energy.max()

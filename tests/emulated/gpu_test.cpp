@@ -46,14 +46,16 @@ struct EmulatedGpu final : Device {
   std::shared_ptr<EmulatedGpu> other;  // for a second order
 };
 
-template <Equation Which, int Dim, int Order, class Real, Plan ThePlan, CellShape Cell = CellShape::simplex>
+template <Equation Which, int Dim, int Order, class Real, Plan ThePlan, CellShape Cell = CellShape::simplex,
+          bool IsAnisotropic = false>
 EmulatedGpu emulated() {
-  using S = Specialisation<Which, Dim, Order, Real, Cell>;
+  using S = Specialisation<Which, Dim, Order, Real, Cell, IsAnisotropic>;
   EmulatedGpu gpu;
   gpu.shape = S::shape;
   gpu.plan = ThePlan;
   gpu.image = emulated_image({{"dgwave_stage", entry(run_stage<Config<S, ThePlan>>)},
                               {"dgwave_walls", entry(step_walls<S>)},
+                              {"dgwave_memory", entry(relax_cubature_elements<S>)},
                               {"dgwave_probes", entry(sample_probes<S>)},
                               {"dgwave_field", entry(pick_field<S>)},
                               {"dgwave_send", entry(send_traces<S>)},
@@ -101,7 +103,7 @@ using enum BlockKind;
 using enum Equation;
 using enum Copies;
 
-constexpr Plan ampere_plan{80, 32, 1, 1, 8, 8, true, threads, 1, 1};
+constexpr Plan ampere_plan{80, 32, 1, 1, 8, 8, true, threads, 1, 1, memory_use};
 
 TEST(EmulatedKernel, InOneWarpWithBulkCopies) {
   expect_agreement(emulated<acoustics, 3, 4, double, Plan{90, 8, 1, 1, 32, 16, true, bulk_adding, 2, 1},
@@ -127,22 +129,22 @@ TEST(EmulatedKernel, ByColumns) {
                             CubaturePlan{{pml, true, false}, 90, 3, 1, true, 3}>());
 }
 TEST(EmulatedKernel, WithTracesInRegisters) {
-  expect_agreement(emulated<elastic, 3, 2, float, Plan{90, 4, 3, 3, 1, 0, true, bulk, 2, 1},
+  expect_agreement(emulated<elastic, 3, 2, float, Plan{90, 4, 3, 3, 1, 0, true, bulk, 2, 1, memory_use},
                             CubaturePlan{{graded, true, false}, 90, 2, 1, true, 1, true}>());
 }
 
 TEST(EmulatedKernel, OnHexahedraOfEveryClass) {
   expect_agreement(
-      emulated<elastic, 3, 3, float, Plan{90, 4, 1, 1, 1, 16, true, bulk_adding, 2, 1, every_hex_use},
-               CellShape::hex>());
+      emulated<elastic, 3, 3, float, Plan{90, 4, 1, 1, 1, 16, true, bulk_adding, 2, 1, every_use},
+               CellShape::hex, true>());
 }
 TEST(EmulatedKernel, OnBricksWithIdleThreads) {
   expect_agreement(
       emulated<acoustics, 3, 2, double, Plan{70, 2, 1, 1, 1, 0, false, threads, 1, 1}, CellShape::hex>());
 }
 TEST(EmulatedLevels, OnQuadrilateralsWithAPml) {
-  const auto gpu = emulated<maxwell_te, 2, 3, double,
-                            Plan{90, 8, 1, 1, 1, 0, true, bulk, 1, 1, every_hex_use}, CellShape::hex>();
+  const auto gpu = emulated<maxwell_te, 2, 3, double, Plan{90, 8, 1, 1, 1, 0, true, bulk, 1, 1, every_use},
+                            CellShape::hex>();
   expect_agreement(gpu);
   EXPECT_LE(local_difference(gpu.shape, false, 3, gpu), 1e-12);
 }

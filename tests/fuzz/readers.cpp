@@ -4,6 +4,7 @@
 #include "app/case/case.hpp"
 #include "app/sweep/sweep_file.hpp"
 #include "core/process.hpp"
+#include "io/media_files.hpp"
 #include "io/surface_file.hpp"
 #include "io/table.hpp"
 #include "mesh/screening.hpp"
@@ -76,8 +77,13 @@ void feed_table(std::string_view text) {
 
 void feed_surface(std::string_view text) {
   const room::Surface surface = read_surface_file(saved("surface.csv", text), "");
-  const room::Rational fit = room::Target(surface, {1.2, 343}).fit(500, 1e4);
+  const fitting::Rational fit = room::Target(surface, {1.2, 343}).fit(500, 1e4);
   for (const double frequency : {0.0, 30.0, 700.0, 1e5}) require(std::abs(fit.at({0, frequency})) <= 1);
+}
+
+void feed_index(std::string_view text) {
+  for (const auto& [frequency, index] : read_index_table(saved("index.csv", text), ""))
+    require(frequency > 0 && index.real() >= 0 && index.imag() <= 0);
 }
 
 void feed_expression(std::string_view text) {
@@ -99,11 +105,10 @@ void feed_mesh(std::string_view text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace dgwave;
-  static const auto feed =
-      std::map<std::string, void (*)(std::string_view)>{
-          {"case", feed_case},       {"sweep", feed_sweep},           {"table", feed_table},
-          {"surface", feed_surface}, {"expression", feed_expression}, {"mesh", feed_mesh}}
-          .at(environment_variable("DGWAVE_READER"));
+  static const auto feed = std::map<std::string, void (*)(std::string_view)>{
+      {"case", feed_case},       {"sweep", feed_sweep}, {"table", feed_table},
+      {"surface", feed_surface}, {"index", feed_index}, {"expression", feed_expression},
+      {"mesh", feed_mesh}}.at(environment_variable("DGWAVE_READER"));
   try {
     feed({reinterpret_cast<const char*>(data), size});
   } catch (const InputError&) {

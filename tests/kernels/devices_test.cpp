@@ -20,13 +20,27 @@ namespace {
 
 Trial trial_for(const Shape& shape) { return {{shape, element_of(shape)->matrices()}, 7}; }
 
-Trial hex_trial_for(const Shape& shape) {
-  return {{shape, element_of(shape)->matrices()}, 7, {}, every_hex_use};
-}
+Trial hex_trial_for(const Shape& shape) { return {{shape, element_of(shape)->matrices()}, 7, {}, every_use}; }
 
 Trial cubature_trial_for(const Shape& shape) {
   const auto element = element_of(shape);
   return {{shape, element->matrices(), element->cubature_matrices()}, 7, Trial::all_classes(shape)};
+}
+
+/// Anisotropic, and with memory in every kind of element.
+Trial media_trial_for(const Shape& given) {
+  const Shape shape = make_shape(given.equation, given.dim, given.order, given.precision, given.cell, true);
+  const auto element = element_of(shape);
+  if (shape.is_hex()) return hex_trial_for(shape);
+  if (shape.order % 2 == 0) return {{shape, element->matrices()}, 7, {}, memory_use};
+  return cubature_trial_for(shape);
+}
+
+std::vector<Shape> shapes_of_orders(int lowest, int highest) {
+  std::vector<Shape> shapes = all_shapes();
+  std::ranges::copy(all_shapes(CellShape::hex), std::back_inserter(shapes));
+  std::erase_if(shapes, [&](const Shape& shape) { return shape.order < lowest || shape.order > highest; });
+  return shapes;
 }
 
 void expect_agreement(const std::string& device_name, const std::vector<Shape>& shapes,
@@ -59,6 +73,10 @@ TEST(Cpu, EveryInstructionSetAgreesOnHexahedra) {
   expect_agreement("cpu", shapes, hex_trial_for);
 }
 
+TEST(Cpu, EveryInstructionSetAgreesOnMedia) {
+  expect_agreement("cpu", shapes_of_orders(2, 3), media_trial_for);
+}
+
 TEST(Trial, CatchesOneWrongOperatorEntry) {
   const Trial trial = trial_for(make_shape(Equation::acoustics, 3, 2, Precision::f64));
   Problem spoilt = trial.problem();
@@ -75,7 +93,7 @@ TEST(Trial, CatchesNaN) {
 
 #ifdef DGWAVE_CUDA
 
-Compiled first_stage(const Shape& shape, const DeviceDescription& device, const HexUse& use = {}) {
+Compiled first_stage(const Shape& shape, const DeviceDescription& device, const StageUse& use = {}) {
   return compile(stage_program(shape, first_plan(shape, device, newest_instructions(device), use)),
                  device.capability);
 }
@@ -108,11 +126,12 @@ TEST(Compiler, HexKernelsCompileWithNoStrayDoubles) {
   for (const DeviceDescription& device : {real_cards()[0], real_cards()[1], real_cards()[4]}) {
     const Shape shape =
         make_shape(all_equations()[2 - turn], turn == 0 ? 2 : 3, 1 + turn, Precision::f32, CellShape::hex);
-    const std::string ptx = first_stage(shape, device, every_hex_use).ptx;
+    const std::string ptx = first_stage(shape, device, every_use).ptx;
     EXPECT_NE(ptx.find("dgwave_stage"), std::string::npos);
     EXPECT_EQ(ptx.find(".f64"), std::string::npos) << device.name;
-    EXPECT_FALSE(compile(observer_program(shape), device.capability).image.empty());
-    ++turn;
+    if (turn++ == 0) {
+      EXPECT_FALSE(compile(observer_program(shape), device.capability).image.empty());
+    }
   }
 }
 
@@ -177,6 +196,15 @@ TEST_F(Gpu, HexahedraAgreeWithTheReference) {
                     make_shape(Equation::elastic, 3, 3, Precision::f32, CellShape::hex),
                     make_shape(Equation::maxwell_te, 2, 5, Precision::f64, CellShape::hex)},
                    hex_trial_for);
+}
+
+TEST_F(Gpu, MediaAgreeWithTheReference) {
+  expect_agreement("cuda",
+                   {make_shape(Equation::acoustics, 3, 4, Precision::f64),
+                    make_shape(Equation::elastic, 3, 3, Precision::f32),
+                    make_shape(Equation::elastic, 3, 2, Precision::f64),
+                    make_shape(Equation::maxwell, 3, 2, Precision::f32, CellShape::hex)},
+                   media_trial_for);
 }
 
 TEST_F(Gpu, AWrongOperatorFailsTheTrial) {

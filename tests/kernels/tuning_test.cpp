@@ -34,7 +34,7 @@ bool can_launch(const Shape& shape, const Plan& plan, const DeviceDescription& d
 }
 
 std::vector<Candidate> survivors(const Shape& shape, const DeviceDescription& device,
-                                 const HexUse& use = {}) {
+                                 const StageUse& use = {}) {
   std::vector<Candidate> candidates = plan_candidates(shape, device, newest_instructions(device), use);
   std::erase_if(candidates, [](const Candidate& candidate) { return !candidate.rejection.empty(); });
   for (const Candidate& candidate : candidates) {
@@ -80,7 +80,7 @@ TEST(Planner, EveryRealCardHasAPlanForEveryHexahedronThatItCanHoldTwice) {
   for (const DeviceDescription& device : real_cards()) {
     for (const Shape& shape : all_shapes(CellShape::hex)) {
       if (2 * shape.nodes * shape.fields * shape.real_bytes + 1000 > device.shared_per_block) continue;
-      for (const HexUse& use : {HexUse{}, every_hex_use})
+      for (const StageUse& use : {StageUse{}, every_use})
         EXPECT_FALSE(survivors(shape, device, use).empty()) << describe(shape) << " on " << device.name;
     }
   }

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "room/passive_fit.hpp"
+#include "fitting/passive_fit.hpp"
 #include "tests/room/random_surface.hpp"
 
 namespace dgwave::room {

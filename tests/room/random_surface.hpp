@@ -29,9 +29,9 @@ inline room::Surface random_surface(std::mt19937& random, double frequency, room
   room::ImpedanceTable table;
   for (int row = 1; row <= 200; ++row) {
     const double part = row / 40.0;
-    const room::Complex value(resistance, (kind == 2 ? -1 : 1) * (mass * part - spring / part));
+    const fitting::Complex value(resistance, (kind == 2 ? -1 : 1) * (mass * part - spring / part));
     table[part * frequency] =
-        fluid.density * fluid.speed * value * room::Complex(1, kind == 3 ? between(-0.1, 0.1) : 0);
+        fluid.density * fluid.speed * value * fitting::Complex(1, kind == 3 ? between(-0.1, 0.1) : 0);
   }
   return table;
 }

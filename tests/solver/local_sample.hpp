@@ -12,7 +12,7 @@
 namespace dgwave {
 
 /// A bar whose cells shrink towards xmin. With `lined`, its walls have memory; else it ends in a PML. Every
-/// third cell has the other order.
+/// third cell has the other order. In TE the medium has memory.
 struct LocalSample {
   LocalSample(const Shape& shape, bool lined, int other_order) {
     const std::size_t cells = (shape.dim == 2 ? 14 : 8) * (shape.is_hex() ? 2 : 1);
@@ -34,6 +34,10 @@ struct LocalSample {
     model.end = 10;
     model.local = Local::on;
     model.materials = {{default_group, {1, std::vector<double>(shape.waves, 1)}}};
+    if (shape.equation == Equation::maxwell_te) {
+      model.materials[0].medium.loss = {Loss::Law::constant_q, 0.01, {0.02, 0.02}};
+      model.loss_fit = {0.005, 0.02, 0.1, 0.01};
+    }
     model.walls = {{default_group, "", Exterior::no_flow}};
     if (lined) {
       model.walls[0].surface = room::Porous{20, 0.3, 0};

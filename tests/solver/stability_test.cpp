@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "core/process.hpp"
 #include "kernels/cpu/cpu.hpp"
 #include "kernels/subproblems/coupled.hpp"
 #include "solver/simulation.hpp"
@@ -98,12 +99,17 @@ std::vector<double> energies(const Sample& sample, double factor, int steps, Loc
   return backend->collect().energies;
 }
 
+/// All of them under `make test-long`.
+unsigned seeds_of(unsigned all) {
+  return environment_variable("DGWAVE_LONG_TESTS").empty() ? (2 * all + 4) / 5 : all;
+}
+
 TEST(AutomaticStep, EnergyNeverGrowsAndAFifthMoreNearlyAlwaysBlowsUp) {
   cpu::set_threads(1);
   int samples = 0;
   int blown_up = 0;
   for (const Equation equation : all_equations()) {
-    for (unsigned seed = 0; seed < 48; ++seed) {
+    for (unsigned seed = 0; seed < seeds_of(48); ++seed) {
       const Sample sample = random_sample(equation, seed);
       for (const Polynomial polynomial : polynomials) {
         const std::vector<double> stable = energies(sample, 1, 160, Local::off, polynomial);
@@ -128,7 +134,7 @@ Sample with_mixed_orders(Sample sample, unsigned seed) {
 TEST(MixedOrders, EnergyNeverGrows) {
   cpu::set_threads(1);
   for (const Equation equation : all_equations()) {
-    for (unsigned seed = 0; seed < 12; ++seed) {
+    for (unsigned seed = 0; seed < seeds_of(12); ++seed) {
       const std::vector<double> found =
           energies(with_mixed_orders(random_sample(equation, seed), seed), 1, 80);
       for (std::size_t i = 1; i < found.size(); ++i)
@@ -147,7 +153,7 @@ TEST(Hexahedra, EnergyNeverGrowsAndAFifthMoreNearlyAlwaysBlowsUp) {
   int samples = 0, blown_up = 0;
   for (const Equation equation : all_equations()) {
     for (const Cells cells : {Cells::hexahedra, Cells::refined, Cells::mixed}) {
-      for (unsigned seed = 0; seed < 10; ++seed) {
+      for (unsigned seed = 0; seed < seeds_of(10); ++seed) {
         SCOPED_TRACE(fmt::format("equation {}, cells {}, seed {}", static_cast<int>(equation),
                                  static_cast<int>(cells), seed));
         Sample sample = random_sample(equation, seed, false, cells);
@@ -171,7 +177,7 @@ TEST(Hexahedra, EnergyNeverGrowsAndAFifthMoreNearlyAlwaysBlowsUp) {
 TEST(AutomaticStep, EnergyStaysBelowItsStartWithImpedanceWalls) {
   cpu::set_threads(1);
   std::vector<unsigned> seeds{146, 480};  // whose fits are ill-conditioned
-  for (unsigned seed = 0; seed < 20; ++seed) seeds.push_back(seed);
+  for (unsigned seed = 0; seed < seeds_of(20); ++seed) seeds.push_back(seed);
   for (const unsigned seed : seeds) {
     Sample sample = random_sample(Equation::acoustics, seed);
     std::mt19937 random(seed);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/device/layout.hpp"
+#include "kernels/physics/memory.hpp"
 #include "kernels/physics/wall.hpp"
 #include "kernels/problem/slice.hpp"
 
@@ -37,6 +38,18 @@ struct RecordOf<CellShape::hex, Real, Dim> {
   using Type = HexRecord<Real, Dim>;
 };
 
+/// Of the media with memory.
+struct MemoryArguments {
+  const MemoryRecord* records;  // [element]
+  const unsigned* site_rows;
+  const char* table;
+  const unsigned* load_starts;  // [element + 1], of cubature elements too
+  const char* input;
+  const char* base;
+  char* output;
+  unsigned plain_elements;
+};
+
 struct StageArguments {
   const char* input;
   const char* base;
@@ -58,6 +71,16 @@ struct StageArguments {
   const char* input_memory;
   const char* base_memory;
   char* output_memory;
+  MemoryArguments media;
+};
+
+constexpr int memory_threads = 128;
+
+/// For the cubature elements, from the first to before `end`.
+struct CubatureMemoryArguments {
+  StageArguments stage;
+  const char *values, *projection;  // [node][point] and [point][node]
+  unsigned first, end;
 };
 
 struct WallArguments {

@@ -6,17 +6,18 @@
 
 namespace dgwave::cuda {
 
-template <Equation Which, int Dim, int Order, class RealType, CellShape Cell = CellShape::simplex>
+template <Equation Which, int Dim, int Order, class RealType, CellShape Cell = CellShape::simplex,
+          bool IsAnisotropic = false>
 struct Specialisation {
-  using Physics = PhysicsOf<Which, Dim>;
+  using Physics = typename MediumOf<PhysicsOf<Which, Dim>, IsAnisotropic>::Type;
   using Products = typename Physics::Products;
   using Real = RealType;
   using State = Array<Real, Physics::fields>;
   using Channels = Array<Real, Products::channels>;
   using Material = Array<Real, Physics::coefficients>;
   using Record = typename RecordOf<Cell, Real, Dim>::Type;
-  static constexpr Shape shape =
-      shape_of<Physics>(Which, Order, sizeof(Real) == 8 ? Precision::f64 : Precision::f32, Cell);
+  static constexpr Shape shape = shape_of<Physics>(
+      Which, Order, sizeof(Real) == 8 ? Precision::f64 : Precision::f32, Cell, IsAnisotropic);
   static_assert(sizeof(Record) == record_bytes(shape));
 };
 

@@ -20,6 +20,8 @@ class BatchView {
   using Value = Pair<Real>;
   using State = Array<Value, fields>;
   using LinkPair = Array<unsigned, 2>;
+  static constexpr bool any_medium = false;
+  static DGWAVE_INLINE constexpr bool is_anisotropic() { return S::shape.anisotropic; }
 
   DGWAVE_INLINE explicit BatchView(const CubatureArguments& arguments)
       : arguments_(arguments), staged_(arguments) {}

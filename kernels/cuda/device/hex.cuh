@@ -12,7 +12,7 @@ namespace dgwave::cuda {
 /// A class, with what the kernel has no use for known to the compiler.
 template <class C>
 DGWAVE_INLINE HexClass narrowed(HexClass of) {
-  constexpr HexUse use = C::plan.use;
+  constexpr StageUse use = C::plan.use;
   const bool brick = use.bricks && ((!use.trilinear && !use.curved) || of.map == HexMap::brick);
   const bool trilinear = use.trilinear && (!use.curved || of.map == HexMap::trilinear);
   return {brick                      ? HexMap::brick
@@ -38,6 +38,7 @@ class ThreadLine {
  public:
   using Value = Real;
   static constexpr int most_nodes = count;
+  static constexpr bool any_medium = false;
 
   /// `nodes` are the element's, in shared memory.
   DGWAVE_INLINE ThreadLine(const StageArguments& arguments, const typename C::Record& record, char* nodes,
@@ -248,7 +249,7 @@ class HexStage {
 
   /// Asks L2 for the element's data and memory.
   DGWAVE_INLINE void prefetch_arrays(const Record& own) const {
-    if constexpr (C::plan.use != HexUse{}) {
+    if constexpr (C::plan.use != StageUse{.memory = C::plan.use.memory}) {
       const HexLayout at = hex_layout(constant<C::shape>(), narrowed<C>(own.of));
       const auto ask = [&](const char* array, unsigned long long start, int first, int end) DGWAVE_LAMBDA {
         constexpr int each = 128 / sizeof(Real);

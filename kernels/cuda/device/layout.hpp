@@ -25,7 +25,7 @@ struct Plan {
   Copies copies;
   int microblocks;  // in a block
   int blocks;       // on a multiprocessor
-  HexUse use{};
+  StageUse use{};
 
   constexpr bool operator==(const Plan&) const = default;
 };

@@ -1,6 +1,7 @@
-// How the stage ends a microblock: its loads are added, and it is stored.
+// How the stage ends a microblock: its loads and the loss of its memory are added, and it is stored.
 #pragma once
 
+#include "kernels/cuda/device/memory.cuh"
 #include "kernels/cuda/device/team.cuh"
 
 namespace dgwave::cuda {
@@ -62,6 +63,10 @@ DGWAVE_INLINE void add_loads(unsigned thread, const StageArguments& arguments, i
 template <class C>
 DGWAVE_INLINE void deliver(const Team<C>& team, const StageArguments& arguments, int microblock, char* result,
                            bool near_load, bool has_base) {
+  if constexpr (C::plan.use.memory) {
+    relax_microblock<C>(team.thread(), arguments, microblock, result, near_load);
+    team.hand_over();
+  }
   if (near_load) {
     add_loads<C>(team.thread(), arguments, microblock, result);
     team.hand_over();

@@ -3,6 +3,7 @@
 
 #include "kernels/cuda/device/halo.cuh"
 #include "kernels/cuda/device/level_interface.cuh"
+#include "kernels/cuda/device/memory.cuh"
 #include "kernels/cuda/device/monitors.cuh"
 #include "kernels/cuda/device/walls.cuh"
 
@@ -71,6 +72,15 @@ extern "C" __global__ void __launch_bounds__(observer_threads)
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_slices(const __grid_constant__ SliceArguments arguments) {
   copy_slices<Chosen>(arguments);
+}
+
+extern "C" __global__ void __launch_bounds__(memory_threads)
+    dgwave_memory(const __grid_constant__ CubatureMemoryArguments arguments) {
+#if __CUDA_ARCH__ >= 900
+  wait_for_previous_kernel();
+  let_next_kernel_start();
+#endif
+  if constexpr (!Chosen::shape.is_hex()) relax_cubature_elements<Chosen>(arguments);
 }
 
 /// It shares no output with the stage kernel before it, so it fills the multiprocessors that the stage

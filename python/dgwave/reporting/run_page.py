@@ -9,6 +9,7 @@ from ..slices import load_slice
 from ..snapshots import Snapshots
 from ..stored import flattened, open_hdf5, read_summary, reading
 from ..traces import QUANTITIES, fields_of
+from .media_section import add_media
 from .monitor_sections import add_monitors
 from .page import Page
 from .room_sections import add_room, add_walls
@@ -41,6 +42,7 @@ def run_page(directory: Path) -> Page:
     )
     with open_hdf5(directory / "results.h5") as results:
         add_walls(page, read_walls(results))
+        add_media(page, results)
     add_room(page, run)
     add_fields(page, directory, scene)
     add_monitors(page, directory, run, scene)

@@ -1,8 +1,8 @@
-#include "room/rational.hpp"
+#include "fitting/rational.hpp"
 
 #include <algorithm>
 
-namespace dgwave::room {
+namespace dgwave::fitting {
 namespace {
 
 /// The same function, with each pair's b as large as its c. Eigenvalues of a lopsided matrix are inaccurate.
@@ -109,4 +109,4 @@ std::vector<double> where_above(const Rational& reflection, double level) {
   return above;
 }
 
-}  // namespace dgwave::room
+}  // namespace dgwave::fitting

@@ -1,9 +1,10 @@
 // A passive rational function near given reflection coefficients.
 #pragma once
 
-#include "room/rational.hpp"
+#include "fitting/passive_sum.hpp"
+#include "fitting/rational.hpp"
 
-namespace dgwave::room {
+namespace dgwave::fitting {
 
 struct Sample {
   double omega;  // of order one
@@ -18,4 +19,8 @@ constexpr double passive_margin = 2e-5;
 /// larger than `fastest`.
 Rational passive_fit(const std::vector<Sample>& samples, double fastest);
 
-}  // namespace dgwave::room
+/// The reflection of a wall whose impedance over its medium's is s times `sum`, which has no constant. Its
+/// poles must be of order one.
+Rational reflection_of(const PassiveSum& sum);
+
+}  // namespace dgwave::fitting

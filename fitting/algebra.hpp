@@ -1,10 +1,10 @@
-// The dense linear algebra of the wall fits.
+// The dense linear algebra of the fits.
 #pragma once
 
 #include <complex>
 #include <vector>
 
-namespace dgwave::room {
+namespace dgwave::fitting {
 
 using Complex = std::complex<double>;
 using Vector = std::vector<double>;
@@ -17,4 +17,7 @@ std::vector<Complex> eigenvalues(const Rows& matrix);
 /// `limits` from passing its own. The columns must be independent, and some x within the limits.
 Vector least_squares(const Rows& rows, const Rows& limits = {});
 
-}  // namespace dgwave::room
+/// The same, with no entry of x below zero. The columns need not be independent, but the rows must be more.
+Vector non_negative_least_squares(const Rows& rows);
+
+}  // namespace dgwave::fitting

@@ -1,13 +1,13 @@
 // The poles come from vector fitting (Gustavsen and Semlyen, 1999). For given poles, |R| <= 1 is a convex
 // limit on the residues: tangents to it are added where rational.hpp finds it broken, until it finds no such
 // place.
-#include "room/passive_fit.hpp"
+#include "fitting/passive_fit.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <numeric>
 
-namespace dgwave::room {
+namespace dgwave::fitting {
 namespace {
 
 constexpr std::size_t most_pairs = 12;
@@ -180,4 +180,47 @@ Rational passive_fit(const std::vector<Sample>& samples, double fastest) {
   return chosen;
 }
 
-}  // namespace dgwave::room
+/// The impedance is a filter on the flow, and the wave closes a loop around it. That loop's poles are the
+/// reflection's, and samples then give its residues exactly.
+Rational reflection_of(const PassiveSum& sum) {
+  std::vector<MemoryVariable> variables;
+  std::vector<std::size_t> partners;
+  double instant = sum.conduction;
+  for (const Section& section : sum.sections) {
+    for (std::size_t first = variables.size(); const MemoryVariable& variable : section.variables()) {
+      partners.push_back(2 * first + section.poles() - 1 - variables.size());
+      variables.push_back(variable);
+      instant += variable.on_rate * variable.drive;
+    }
+  }
+  Rational fit{(instant - 1) / (instant + 1)};
+  if (variables.empty()) return fit;
+  Rows loop(variables.size(), Vector(variables.size()));
+  for (std::size_t j = 0; j < variables.size(); ++j) {
+    const MemoryVariable &own = variables[j], &partner = variables[partners[j]];
+    const double output = own.extra - own.on_rate * own.decay + partner.on_rate * partner.coupling;
+    for (std::size_t i = 0; i < variables.size(); ++i)
+      loop[i][j] -= variables[i].drive * output / (1 + instant);
+    loop[j][j] -= own.decay;
+    loop[j][partners[j]] += own.coupling;
+  }
+  std::vector<Complex> poles = eigenvalues(loop);
+  if (poles.size() % 2 == 1) poles.emplace_back(-0.37);  // real poles go by twos; this one gets no residue
+  fit.pairs = pairs_from(poles, HUGE_VAL);
+  Rows rows;
+  for (int i = 0; i <= 100; ++i) {
+    const double omega = 1e-4 * std::pow(1e6, i / 100.0);
+    const Complex impedance = Complex(0, omega) * sum.at({0, omega});
+    std::vector<Complex> terms = terms_at(fit, omega);
+    terms.push_back(2.0 * (impedance - instant) / ((impedance + 1.0) * (instant + 1)));
+    terms.erase(terms.begin());
+    for (const Complex part : {Complex(1), Complex(0, 1)}) rows.push_back(real_parts(terms, part));
+  }
+  for (std::size_t i = 0; i < 2 * fit.pairs.size(); ++i)
+    rows.emplace_back(2 * fit.pairs.size() + 1)[i] = 1e-7;  // for poles that meet
+  Vector coefficients = least_squares(rows);
+  coefficients.insert(coefficients.begin(), fit.constant);
+  return with_coefficients(fit, coefficients.data());
+}
+
+}  // namespace dgwave::fitting

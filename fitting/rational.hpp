@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "room/algebra.hpp"
+#include "fitting/algebra.hpp"
 
-namespace dgwave::room {
+namespace dgwave::fitting {
 
 /// x_t = a x + b w, which adds c . x to the reflection of w. It holds two poles: real ones, or a conjugate
 /// pair.
@@ -44,4 +44,4 @@ struct Rational {
 /// no such stretch. `level` must exceed |constant|, and the poles be stable.
 std::vector<double> where_above(const Rational& reflection, double level);
 
-}  // namespace dgwave::room
+}  // namespace dgwave::fitting

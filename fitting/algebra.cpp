@@ -1,8 +1,8 @@
-#include "room/algebra.hpp"
+#include "fitting/algebra.hpp"
 
 #include <Eigen/Eigenvalues>
 
-namespace dgwave::room {
+namespace dgwave::fitting {
 namespace {
 
 using Eigen::Index;
@@ -91,4 +91,18 @@ Vector least_squares(const Rows& rows, const Rows& limits) {
   return {x.begin(), x.end()};
 }
 
-}  // namespace dgwave::room
+Vector non_negative_least_squares(const Rows& rows) {
+  MatrixXd system = matrix_of(rows);
+  const Index size = system.cols() - 1;
+  const VectorXd scales = system.colwise().norm().cwiseMax(1e-300).transpose();
+  for (Index i = 0; i <= size; ++i) system.col(i) /= scales[i];
+  VectorXd x = solve_in_place(system);
+  if (!(x.array() >= 0).all() || !x.allFinite()) {
+    const MatrixXd root = system.topRows(size + 1).triangularView<Eigen::Upper>();
+    x = non_negative_solution(root.leftCols(size), root.col(size));
+  }
+  x = scales[size] * x.cwiseQuotient(scales.head(size));
+  return {x.begin(), x.end()};
+}
+
+}  // namespace dgwave::fitting

@@ -1,0 +1,50 @@
+# SCEC's seismic benchmark LOH.3: LOH.1's double couple under a soft layer, with attenuation. Meant for a GPU.
+# The warning about its band is cautious: the shortest waves in the layer do not travel along its wide side.
+
+equation: elastic
+order: 7
+precision: single
+
+mesh:
+  layers:                     # x east, y north, z up
+    min: [-600, -500]
+    max: [10800, 9100]
+    top: 0
+    regions:                  # waves cross the layer steeply, so its rows are thinner than they are wide
+      - {name: layer, bottom: -333}
+      - {name: layer, bottom: -667}
+      - {name: layer, bottom: -1000}
+      - {name: half_space, bottom: -2800}
+  size: 600
+
+materials:                    # the speeds hold at `frequency`
+  layer: {density: 2600, vp: 4000, vs: 2000, qp: 120, qs: 40, frequency: 2.5}
+  half_space: {density: 2700, vp: 6000, vs: 3464, qp: 155.9, qs: 69.3, frequency: 2.5}
+
+loss_fit: {from: 0.2, to: 8, attenuation: 0.03, speed: 3e-4}   # enough for 1% in the traces, with fewer poles
+
+boundaries:
+  zmax: free
+
+pml:
+  thickness: 1200             # dgwave puts it outside the mesh, where it holds no source or receiver
+  sides: [xmin, xmax, ymin, ymax, zmin]
+
+sources:
+  - type: moment              # the same as tensor: {xy: 1e18}
+    position: [0, 0, -2000]
+    strike: 0
+    dip: 90
+    rake: 0
+    moment: 1e18
+    axes: enu
+    signal: {type: step, width: 0.06, delay: 0.36}   # the moment's history
+
+receivers:
+  - file: loh1.csv
+
+time:
+  end: 9
+
+output:
+  receivers: {rate: 125}

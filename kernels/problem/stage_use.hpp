@@ -1,0 +1,13 @@
+// Shared by host and device.
+#pragma once
+
+namespace dgwave {
+
+/// What a problem asks of its stage kernel: the classes of its hexahedra, and whether a medium has memory.
+struct StageUse {
+  bool bricks = true, trilinear = false, curved = false, graded = false, damped = false, stretched = false;
+  bool memory = false;
+  constexpr bool operator==(const StageUse&) const = default;
+};
+
+}  // namespace dgwave

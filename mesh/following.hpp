@@ -1,0 +1,27 @@
+// Makes the faces of a mesh follow an interface that runs through its cells.
+//
+// A vertex near the interface moves onto it along an edge, and the other edges that cross it are split, as in
+// isosurface stuffing (Labelle and Shewchuk, ACM Transactions on Graphics 26, 2007).
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "mesh/mesh.hpp"
+
+namespace dgwave {
+
+/// By its two vertices, ascending: the part of the way along an edge at which the interface crosses it.
+using Crossings = std::map<std::array<Index, 2>, double>;
+
+/// Which hexahedra become simplices, where moving vertices is not enough.
+enum class Splitting { none, near_interface, all };
+
+/// For a straight mesh without mortars. Boundaries and groups keep their shapes, and periodic pairs come
+/// apart. It gives nothing if there is no crossing, or if hexahedra would have to be split and may not.
+/// `cross` gives the crossings of any mesh that has this one's cell labels.
+std::optional<Mesh> following_interface(const Mesh& mesh, const std::function<Crossings(const Mesh&)>& cross,
+                                        Splitting splitting);
+
+}  // namespace dgwave
