@@ -1,8 +1,6 @@
 #include "mesh/following.hpp"
 
 #include "mesh/geometry.hpp"
-#include "mesh/hexahedra.hpp"
-#include "mesh/splitting.hpp"
 
 namespace dgwave {
 namespace {
@@ -23,7 +21,7 @@ struct Surroundings {
 std::map<Index, Surroundings> surroundings_of(const Mesh& mesh, const Crossings& crossings,
                                               CellShape moving) {
   std::map<Index, Surroundings> all;
-  for (const auto& entry : crossings) {
+  for (const auto& entry : crossings.parts) {
     for (const Index vertex : entry.first) all.try_emplace(vertex);
   }
   for (Index cell = 0; cell < mesh.size(); ++cell) {
@@ -59,10 +57,11 @@ std::set<Index> move_vertices(Mesh& mesh, const Crossings& crossings, CellShape 
   const std::map<Index, Surroundings> around = surroundings_of(mesh, crossings, moving);
   // The shortest first, and equal ones in one direction, so that a flat interface moves a whole plane.
   std::vector<std::tuple<float, bool, Index, Index, double>> moves;
-  for (const auto& [edge, part] : crossings) {
+  for (const auto& [edge, part] : crossings.parts) {
     const double length = norm(mesh.vertices[edge[1]] - mesh.vertices[edge[0]]);
     const bool back = part > 0.501;
     const double share = back ? 1 - part : part;
+    if (crossings.enclosed.contains(edge[back ? 1 : 0])) continue;
     if (share <= longest_move || moving == CellShape::hex)
       moves.emplace_back(share * length, back, edge[back ? 1 : 0], edge[back ? 0 : 1], share);
   }
@@ -100,7 +99,7 @@ bool hexahedra_follow(const Mesh& mesh, const Crossings& crossings, const std::s
     for (int i = 0; i < size_of(corners); ++i) {
       const int earlier = mesh.shape(cell) == CellShape::hex ? i & (i - 1) : 0;
       const auto [low, high] = std::minmax(corners[earlier], corners[i]);
-      sides[i] = i > 0 && sides[earlier] != crossings.contains({low, high});
+      sides[i] = i > 0 && sides[earlier] != crossings.parts.contains({low, high});
       if (!settled.contains(corners[i])) taken[sides[i] ? 1 : 0] = true;
     }
     if (taken[0] && taken[1]) return false;
@@ -108,100 +107,33 @@ bool hexahedra_follow(const Mesh& mesh, const Crossings& crossings, const std::s
   return true;
 }
 
-/// Replaces each cell and each face of a group by its pieces.
-template <class OfCell, class OfFace>
-Mesh in_pieces(RawMesh raw, const OfCell& of_cell, const OfFace& of_face) {
-  const RawMesh whole = raw;
-  raw.cells.clear();
-  raw.cell_numbers.clear();
-  raw.cell_labels.clear();
-  raw.faces.clear();
-  raw.face_labels.clear();
-  for (std::size_t cell = 0; cell < whole.cells.size(); ++cell) {
-    of_cell(whole.cells[cell], raw.cells);
-    raw.cell_numbers.resize(raw.cells.size(), whole.cell_numbers[cell]);
-    raw.cell_labels.resize(raw.cells.size(), whole.cell_labels[cell]);
-  }
-  for (std::size_t face = 0; face < whole.faces.size(); ++face) {
-    of_face(whole.faces[face], raw.faces);
-    raw.face_labels.resize(raw.faces.size(), whole.face_labels[face]);
-  }
-  return build_mesh(std::move(raw));
-}
-
-/// Those with a vertex that may move. A face that is not flat cannot meet triangles, so in 3D only bricks
-/// stay.
-Mesh with_simplices_near(const Mesh& mesh, const Crossings& crossings, bool splits_all) {
-  std::set<Index> near;
-  for (const auto& entry : crossings) near.insert(entry.first.begin(), entry.first.end());
-
-  for (Index cell = 0; cell < mesh.size() && mesh.dim == 3; ++cell)
-    splits_all = splits_all || (mesh.shape(cell) == CellShape::hex && map_of(mesh, cell) != HexMap::brick);
-  Splitter splitter;
-  return in_pieces(
-      raw_mesh_of(mesh),
-      [&](const Corners& cell, std::vector<Corners>& pieces) {
-        const bool splits =
-            splits_all || std::ranges::any_of(cell, [&](Index vertex) { return near.contains(vertex); });
-        if (!splits || size_of(cell) == mesh.dim + 1) return pieces.push_back(cell);
-        splitter.split_cell({cell[0], cell[1], cell[3], cell[2], cell[4], cell[5], cell[7], cell[6]}, pieces);
-      },
-      [&](Corners face, std::vector<Corners>& pieces) {
-        if (size_of(face) == 4) std::swap(face[2], face[3]);
-        splitter.split_face(face, pieces);
-      });
-}
-
-/// At its first edge that has a new vertex, and so on in the pieces. The order makes neighbours agree.
-void split_edges(const Corners& simplex, const std::map<std::array<Index, 2>, Index>& added,
-                 std::vector<Corners>& pieces) {
-  const Corners corners = ascending(simplex);
-  for (int a = 0; a < size_of(corners); ++a) {
-    for (int b = a + 1; b < size_of(corners); ++b) {
-      const auto found = added.find({corners[a], corners[b]});
-      if (found == added.end()) continue;
-      for (const int replaced : {a, b}) {
-        Corners half = corners;
-        half[replaced] = found->second;
-        split_edges(half, added, pieces);
-      }
-      return;
-    }
-  }
-  pieces.push_back(simplex);
-}
-
 }  // namespace
 
 std::optional<Mesh> following_interface(const Mesh& mesh, const std::function<Crossings(const Mesh&)>& cross,
                                         Splitting splitting) {
   Crossings crossings = cross(mesh);
-  if (crossings.empty()) return std::nullopt;
+  if (crossings.parts.empty()) return std::nullopt;
   Mesh moved = mesh;
   if (mesh.has_hexahedra()) {
     if (hexahedra_follow(mesh, crossings, move_vertices(moved, crossings, CellShape::hex)))
       return build_mesh(raw_mesh_of(moved));
     if (splitting == Splitting::none) return std::nullopt;
-    moved = with_simplices_near(mesh, crossings, splitting == Splitting::all);
+    std::set<Index> near;
+    for (const auto& entry : crossings.parts) near.insert(entry.first.begin(), entry.first.end());
+    moved = with_simplices_at(mesh, near, splitting == Splitting::all);
     crossings = cross(moved);
     // A diagonal may find what the edges missed, but one that a hexahedron shares cannot be split.
     const std::map<Index, Surroundings> around = surroundings_of(moved, crossings, CellShape::simplex);
-    std::erase_if(crossings, [&](const auto& entry) {
+    std::erase_if(crossings.parts, [&](const auto& entry) {
       return around.at(entry.first[0]).is_pinned && around.at(entry.first[1]).is_pinned;
     });
   }
   const std::set<Index> settled = move_vertices(moved, crossings, CellShape::simplex);
-  RawMesh raw = raw_mesh_of(moved);
-  std::map<std::array<Index, 2>, Index> added;
-  for (const auto& [edge, part] : crossings) {
-    if (settled.contains(edge[0]) || settled.contains(edge[1])) continue;
-    added[edge] = static_cast<Index>(raw.vertices.size());
-    raw.vertices.push_back(raw.vertices[edge[0]] + part * (raw.vertices[edge[1]] - raw.vertices[edge[0]]));
+  std::vector<std::pair<Edge, double>> cuts;
+  for (const auto& [edge, part] : crossings.parts) {
+    if (!settled.contains(edge[0]) && !settled.contains(edge[1])) cuts.emplace_back(edge, part);
   }
-  const auto split = [&](const Corners& each, std::vector<Corners>& pieces) {
-    split_edges(each, added, pieces);
-  };
-  return in_pieces(std::move(raw), split, split);
+  return with_split_edges(raw_mesh_of(moved), cuts);
 }
 
 }  // namespace dgwave

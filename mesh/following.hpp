@@ -8,19 +8,27 @@
 #include <map>
 #include <optional>
 
-#include "mesh/mesh.hpp"
+#include "mesh/edge_splitting.hpp"
 
 namespace dgwave {
 
-/// By its two vertices, ascending: the part of the way along an edge at which the interface crosses it.
-using Crossings = std::map<std::array<Index, 2>, double>;
+struct Crossings {
+  std::map<Edge, double> parts;  // of the way along each edge that the interface crosses
+  std::set<Index> enclosed;      // vertices within a thin layer, which would lose it if they moved
+
+  /// Two materials may place it differently.
+  void add(const Edge& edge, double part) {
+    double& kept = parts.try_emplace(edge, part).first->second;
+    kept = std::min(kept, part);
+  }
+};
 
 /// Which hexahedra become simplices, where moving vertices is not enough.
 enum class Splitting { none, near_interface, all };
 
-/// For a straight mesh without mortars. Boundaries and groups keep their shapes, and periodic pairs come
-/// apart. It gives nothing if there is no crossing, or if hexahedra would have to be split and may not.
-/// `cross` gives the crossings of any mesh that has this one's cell labels.
+/// For a straight mesh whose hexahedra meet each other face to face. Boundaries and groups keep their shapes,
+/// and periodic pairs come apart. It gives nothing if there is no crossing, or if hexahedra would have to be
+/// split and may not. `cross` gives the crossings of any mesh that has this one's cell labels.
 std::optional<Mesh> following_interface(const Mesh& mesh, const std::function<Crossings(const Mesh&)>& cross,
                                         Splitting splitting);
 

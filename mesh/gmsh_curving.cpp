@@ -68,10 +68,10 @@ std::vector<Point> node_positions() {
   return positions;
 }
 
-using Edge = std::pair<std::size_t, std::size_t>;
+using NodePair = std::pair<std::size_t, std::size_t>;
 
 /// The tags of the ends, for a node inside an edge.
-std::optional<Edge> edge_of(const CellPoint& place, const std::size_t* nodes) {
+std::optional<NodePair> edge_of(const CellPoint& place, const std::size_t* nodes) {
   const unsigned support = support_of(place);
   if (std::popcount(support) != 2) return std::nullopt;
   return std::minmax(nodes[std::countr_zero(support)], nodes[std::bit_width(support) - 1]);
@@ -80,7 +80,7 @@ std::optional<Edge> edge_of(const CellPoint& place, const std::size_t* nodes) {
 /// Makes the mesh quadratic, and lets Gmsh mend the elements whose volume is squeezed somewhere, since the
 /// worst would set the time step. At higher orders that takes it many minutes. Gives how far the middles of
 /// the edges that it changed lie from their chords'.
-std::map<Edge, Point> mended_bends(int dim) {
+std::map<NodePair, Point> mended_bends(int dim) {
   gmsh::model::mesh::setOrder(2);
   const std::vector<Point> before = node_positions();
   gmsh::option::setNumber("Mesh.HighOrderThresholdMin", 0.3);
@@ -93,7 +93,7 @@ std::map<Edge, Point> mended_bends(int dim) {
     // What it leaves tangled is refused later, with its position.
   }
   const std::vector<Point> after = node_positions();
-  std::map<Edge, Point> bends;
+  std::map<NodePair, Point> bends;
   for (const int number : element_types(dim)) {
     const GmshElementType type(number);
     if (type.corners != dim + 1) continue;
@@ -103,7 +103,7 @@ std::map<Edge, Point> mended_bends(int dim) {
       const std::size_t tag = nodes[i];
       if (after[tag] == before[tag]) continue;
       const int node = static_cast<int>(i % type.nodes);
-      if (const std::optional<Edge> edge = edge_of(type.place_of(node), &nodes[i - node]))
+      if (const std::optional<NodePair> edge = edge_of(type.place_of(node), &nodes[i - node]))
         bends[*edge] = after[tag] - 0.5 * (after[edge->first] + after[edge->second]);
     }
   }
@@ -128,7 +128,7 @@ bool is_squeezed(const GmshElementType& type, std::size_t element) {
 
 class Placer {
  public:
-  Placer(int dim, std::map<Edge, Point> bends) : dim_(dim), bends_(std::move(bends)) {}
+  Placer(int dim, std::map<NodePair, Point> bends) : dim_(dim), bends_(std::move(bends)) {}
 
   void place_all(int number) {
     const GmshElementType type(number);
@@ -182,7 +182,7 @@ class Placer {
   }
 
   [[nodiscard]] Point bend_at(const CellPoint& place, const std::size_t* nodes) const {
-    const std::optional<Edge> edge = edge_of(place, nodes);
+    const std::optional<NodePair> edge = edge_of(place, nodes);
     const auto found = edge ? bends_.find(*edge) : bends_.end();
     const double nearer = *std::max_element(place.begin(), place.end());
     return found == bends_.end() ? Point{} : 4 * nearer * (1 - nearer) * found->second;
@@ -205,7 +205,7 @@ class Placer {
 
   int dim_;
   bool squeezed_ = false;
-  std::map<Edge, Point> bends_;
+  std::map<NodePair, Point> bends_;
   std::vector<Point> positions_ = node_positions();
   std::vector<bool> placed_ = std::vector<bool>(positions_.size());
   std::vector<std::vector<double>> functions_;
@@ -220,7 +220,7 @@ bool curve_gmsh_mesh(int dim, int order) {
     gmsh::model::mesh::setOrder(order);
     return true;
   }
-  std::map<Edge, Point> bends = mended_bends(dim);
+  std::map<NodePair, Point> bends = mended_bends(dim);
   gmsh::model::mesh::setOrder(order);
   Placer placer(dim, std::move(bends));
   for (int of = 1; of <= dim; ++of) {

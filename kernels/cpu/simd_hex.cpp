@@ -1,6 +1,7 @@
 // SIMD lanes run across the lines of one element, so elements of any class may follow each other.
 #include "kernels/cpu/simd_hex.hpp"
 
+#include "kernels/cpu/simd_brick.hpp"
 #include "kernels/cpu/simd_rows.hpp"
 #include "kernels/hex/line.hpp"
 #include "kernels/hex/lobatto.hpp"
@@ -274,6 +275,7 @@ __attribute__((noinline)) void sweep(SimdLines<Physics, Real>& lines) {
 
 template <int VectorBytes, class Real>
 void simd_hex(const HexData<Real>& data, Real* sums) {
+  if (step_acoustic_brick<Real, VectorBytes>(data, sums)) return;
   with_physics(data.shape.equation, data.shape.dim, [&]<class Physics>(Physics) {
     SimdLines<Physics, Real> lines(data, sums);
     sweep<Physics, Physics::dim - 1>(lines);

@@ -58,6 +58,14 @@ Bounds Grid::bounds() const {
   return bounds;
 }
 
+double Grid::spacing() const {
+  double largest = 0;
+  for (const std::vector<double>& axis : axes)
+    largest = std::max(
+        largest, std::abs(axis.back() - axis.front()) / std::max(1.0, static_cast<double>(axis.size()) - 1));
+  return largest;
+}
+
 bool Grid::covers(const Point& point) const {
   for (int axis = 0; axis < dim; ++axis) {
     const double place = place_along(axes[axis], point[axis]);

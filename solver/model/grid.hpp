@@ -17,6 +17,8 @@ struct Grid {
   std::vector<double> values;  // NaN where there is none
 
   [[nodiscard]] Bounds bounds() const;
+  /// The largest of the axes' mean spacings.
+  [[nodiscard]] double spacing() const;
   /// Up to half a spacing beyond its edge the edge's values hold. An axis of one sample has no end.
   [[nodiscard]] bool covers(const Point& point) const;
   [[nodiscard]] double at(const Point& point) const;

@@ -30,17 +30,10 @@ void add_slabs(const Model& model, const PmlPlan& plan, Mesh& mesh) {
 
 }  // namespace
 
-Arrangement arrange(const Model& model, Mesh& mesh, const std::vector<Drive>& drives, bool resumed) {
+Arrangement arrange(const Model& model, Mesh& mesh, const std::vector<Drive>& drives, bool resumed,
+                    std::vector<Warning>& warnings) {
   Arrangement arrangement{join_periods(model, mesh), {}};
-  if (std::optional<Mesh> followed =
-          resumed ? std::nullopt : mesh_following_jumps(model, mesh, arrangement.periods)) {
-    try {
-      join_periods(model, *followed);
-      mesh = std::move(*followed);
-    } catch (const InputError&) {
-      // The medium differs between two periodic sides, which must keep their faces.
-    }
-  }
+  if (!resumed) follow_jumps(model, mesh, arrangement.periods, drives, warnings);
   if (model.pml && !resumed) {
     arrangement.pml = plan_on(model, mesh, arrangement.periods, drives);
     add_slabs(model, arrangement.pml, mesh);

@@ -17,7 +17,8 @@ double facing(const Mesh& mesh, std::size_t face, int axis) {
 bool differ(const Medium& a, const Medium& b) {
   const auto apart = [](double x, double y) { return std::abs(x - y) > 0.02 * std::max(x, y); };
   return apart(a.inertia, b.inertia) || apart(a.speeds.front(), b.speeds.front()) ||
-         apart(a.speeds.back(), b.speeds.back());
+         apart(a.speeds.back(), b.speeds.back()) || apart(a.damping, b.damping) ||
+         !std::ranges::equal(a.tensor, b.tensor, [](double x, double y) { return std::abs(x - y) < 0.02; });
 }
 
 class ObstacleSearch {

@@ -1,82 +1,129 @@
 #include "solver/scene/interfaces.hpp"
 
-#include "mesh/following.hpp"
+#include <numbers>
+
 #include "mesh/mortars.hpp"
+#include "solver/scene/severe_jumps.hpp"
 
 namespace dgwave {
 namespace {
 
-/// The part of the way at which it lies.
-std::optional<double> severe_jump_between(const Point& from, const Point& to, const MediumField& medium) {
-  const auto at = [&](double part) { return medium(from + part * (to - from)); };
-  // An interface that only touches the ends does not count.
-  constexpr double margin = 1e-6;
-  const Medium first = at(margin), last = at(1 - margin);
-  if (contrast(first, last) <= severe_contrast) return std::nullopt;
-  // A grid's ramp is even in the values, not in their logarithms.
-  const auto distance = [&](const Medium& a, const Medium& b) {
-    return std::abs(a.inertia - b.inertia) / (first.inertia + last.inertia) +
-           std::abs(a.speeds.back() - b.speeds.back()) / (first.speeds.back() + last.speeds.back());
+/// What facets may add to a trace's error, in a case without `accuracy`.
+constexpr double usual_facet_error = 0.02;
+constexpr int most_halvings = 12;
+
+/// Faces through the middles of thin layers leave each edge one crossing at most.
+std::optional<Mesh> followed(const Mesh& mesh, const SevereJumps& jumps, Splitting splitting) {
+  const std::optional<Mesh> parted = following_interface(
+      mesh, [&](const Mesh& of) { return jumps.middles(of); }, splitting);
+  return following_interface(
+      parted ? *parted : mesh, [&](const Mesh& of) { return jumps.crossings(of); }, splitting);
+}
+
+/// Halves the cells that hold those points, unless they are that small already.
+std::optional<Mesh> halved_at(Mesh mesh, const std::vector<Point>& points, double smallest,
+                              Splitting splitting, const std::set<Index>& periodic_labels) {
+  const auto holding = [&] {
+    const Locator locator(mesh);
+    std::set<std::size_t> cells;
+    for (const Point& point : points) {
+      for (const Location& at : locator.locate(point)) {
+        if (mean_edge(mesh, at.cell) > smallest) cells.insert(at.cell);
+      }
+    }
+    return cells;
   };
-  double low = margin, high = 1 - margin;
-  while (high - low > 1e-13) {
-    const Medium here = at((low + high) / 2);
-    (distance(here, first) < distance(here, last) ? low : high) = (low + high) / 2;
+  std::set<Index> vertices;
+  for (const std::size_t cell : holding())
+    vertices.insert(mesh.vertices_of(cell).begin(), mesh.vertices_of(cell).end());
+  if (vertices.empty() || splitting == Splitting::none) return std::nullopt;
+  if (mesh.has_hexahedra()) mesh = with_simplices_at(mesh, vertices, splitting == Splitting::all);
+  return bisected(mesh, holding(), periodic_labels);
+}
+
+/// How far the facets may lie from the interface, in metres.
+struct FacetTolerance {
+  double offset;  // which shifts an echo by about the error
+  double bulge;   // as a part of a cell's size, for a body that is small beside the waves
+
+  [[nodiscard]] double at(const Mesh& mesh, std::size_t cell) const {
+    return std::clamp(bulge * mean_edge(mesh, cell), offset / 8, offset);
   }
-  // A ramp that is still rising at the nearer end lies across that vertex already.
-  const bool on_ramp = low < 0.5 ? distance(first, at(1e-3)) > 1e-3 * distance(first, last)
-                                 : distance(last, at(1 - 1e-3)) > 1e-3 * distance(first, last);
-  const bool abrupt =
-      !on_ramp && distance(at(std::max(margin, low - 0.15)), at(std::min(1 - margin, high + 0.15))) >
-                      0.7 * distance(first, last);
-  return abrupt ? std::optional(low) : std::nullopt;
+};
+
+/// Halves the cells in which the interface bends or hides, until faces can follow it or there are too many.
+std::optional<Mesh> refined_and_followed(const Mesh& mesh, const SevereJumps& jumps, Splitting splitting,
+                                         const FacetTolerance& tolerance, std::size_t most_cells) {
+  std::set<Index> periodic_labels;
+  for (std::size_t face = 0; face < mesh.neighbours.size(); ++face) {
+    if (mesh.is_periodic(face)) periodic_labels.insert(mesh.face_labels[face]);
+  }
+  std::optional<Mesh> finer;
+  for (int round = 0;; ++round) {
+    const Mesh& base = finer ? *finer : mesh;
+    std::optional<Mesh> result = followed(base, jumps, splitting);
+    if (!result) result = finer;
+    const Mesh& tried = result ? *result : mesh;
+    std::vector<Point> points;
+    for (const auto& [cell, point] :
+         jumps.strays(tried, [&](std::size_t of) { return tolerance.at(tried, of); }))
+      points.insert(points.end(), {point, cell_centre(tried, cell)});
+    if (std::getenv("TRACE"))
+      fmt::print("round {} base {} followed {} strays {}\n", round, base.size(), tried.size(),
+                 points.size() / 2);
+    std::optional<Mesh> next = halved_at(base, points, tolerance.offset, splitting, periodic_labels);
+    if (!next || round == most_halvings || next->size() == base.size() ||
+        next->size() * tried.size() / base.size() > most_cells)
+      return result;
+    finer = std::move(next);
+  }
 }
 
 }  // namespace
 
-std::optional<Mesh> mesh_following_jumps(const Model& model, const Mesh& mesh,
-                                         const std::vector<Point>& periods) {
-  if (std::ranges::none_of(model.materials, [](const Material& each) { return each.varying != nullptr; }) ||
-      !mesh.curvature.places.empty() || !mortars_of(mesh).empty())
-    return std::nullopt;
-  const PmlRegion pml(model, mesh, periods);
-  const Assignment assignment(model, mesh, pml);
-  const std::vector<Bounds> known = sampled_bounds(model, mesh, pml);
-  const auto cross = [&](const Mesh& of) {
-    Crossings crossings;
-    with_materials(model, of.size(), [&](std::size_t cell, const std::vector<Material>& materials) {
-      const Index material = assignment.material_of_label(of.cell_labels[cell]);
-      if (!materials[material].varying) return;
-      const MediumField field = [&, size = mean_edge(of, cell)](const Point& point) {
-        return materials[material].at(materials[material].voxel_at(known[material].nearest(point), size));
-      };
-      // Just inside, since a medium may be anything on the faces that it is meshed with.
-      const Point centre = cell_centre(of, cell);
-      std::vector<Medium> corners;
-      for (const Index vertex : of.vertices_of(cell))
-        corners.push_back(field(of.vertices[vertex] + 1e-6 * (centre - of.vertices[vertex])));
-      for (const auto& [a, b] : of.topology(cell).edges) {
-        if (contrast(corners[a], corners[b]) <= severe_contrast) continue;
-        const auto [low, high] = std::minmax(of.cells[cell][a], of.cells[cell][b]);
-        const std::optional<double> part = severe_jump_between(of.vertices[low], of.vertices[high], field);
-#pragma omp critical
-        if (part) {
-          // Two materials may place it differently.
-          double& kept = crossings.try_emplace({low, high}, *part).first->second;
-          kept = std::min(kept, *part);
-        }
-      }
-    });
-    return crossings;
-  };
+void follow_jumps(const Model& model, Mesh& mesh, const std::vector<Point>& periods,
+                  const std::vector<Drive>& drives, std::vector<Warning>& warnings) {
+  if (std::ranges::none_of(model.materials, [](const Material& each) { return each.varying != nullptr; }))
+    return;
+  const SevereJumps jumps(model, mesh, periods);
+  if (jumps.empty()) return;
   int order = model.order;
   for (const int each : orders_by_label(model, mesh)) order = std::max(order, each);
   // A solid's PML can grow where the two shapes meet in it.
-  const bool one_shape = model.pml && model.equation == Equation::elastic;
-  return following_interface(mesh, cross,
-                             order > max_simplex_order ? Splitting::none
-                             : one_shape               ? Splitting::all
-                                                       : Splitting::near_interface);
+  const bool one_shape = model.pml && model.equation == Equation::elastic && !std::getenv("MIXED");
+  const Splitting splitting = order > max_simplex_order ? Splitting::none
+                              : one_shape               ? Splitting::all
+                                                        : Splitting::near_interface;
+  const bool asked = model.accuracy && model.accuracy->error;
+  const double error = model.accuracy.value_or(Accuracy{}).error.value_or(usual_facet_error);
+  const double typical_frequency = top_frequency(model, drives) / 2.5;
+  const double wavenumber = typical_frequency > 0 ? 2 * std::numbers::pi * typical_frequency / jumps.slowest()
+                                                  : order / (2 * jumps.size());
+  const FacetTolerance tolerance{error / wavenumber, 0.35 * std::sqrt(error)};
+
+  std::optional<Mesh> result;
+  if (mesh.curvature.places.empty() && mortars_of(mesh).empty())
+    result = refined_and_followed(mesh, jumps, splitting, tolerance,
+                                  asked ? 64 * mesh.size() + 100'000 : 8 * mesh.size() + 10'000);
+  try {
+    if (result) join_periods(model, *result);
+  } catch (const InputError&) {
+    result.reset();  // The medium differs between two periodic sides, which must keep their faces.
+  }
+  const Mesh& kept = result ? *result : mesh;
+  std::map<std::size_t, Point> strays = jumps.strays(kept, [&](std::size_t) { return 4 * tolerance.offset; });
+  std::erase_if(strays, [&](const auto& each) { return mean_edge(kept, each.first) < 4 * tolerance.offset; });
+  if (!strays.empty()) {
+    const std::string finding = fmt::format(
+        "{} of the elements, such as that at {}, hold a fluid beside a solid, or media that differ by over "
+        "30 "
+        "times, and the mesh cannot be made to follow the jump. They keep to the medium at their centres, so "
+        "waves there will be wrong. Use smaller elements, smooth the medium, or mesh its surfaces.",
+        strays.size(), format_point(strays.begin()->second, mesh.dim));
+    if (asked) refuse("accuracy", "{}", finding);
+    warnings.push_back({"materials." + jumps.material_of(kept, strays.begin()->first).group, finding});
+  }
+  if (result) mesh = std::move(*result);
 }
 
 }  // namespace dgwave

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "solver/scene/scene.hpp"
+#include "solver/signals/drives.hpp"
 
 namespace dgwave {
 
-/// The scene's mesh with faces along those jumps. None if it has them already, or is curved or has mortars.
-std::optional<Mesh> mesh_following_jumps(const Model& model, const Mesh& mesh,
-                                         const std::vector<Point>& periods);
+/// Gives the mesh faces along those jumps, and makes it finer where they bend or lie close together. Where
+/// that fails, as on a mesh that is curved or has mortars, it warns; or with `accuracy`, it refuses.
+void follow_jumps(const Model& model, Mesh& mesh, const std::vector<Point>& periods,
+                  const std::vector<Drive>& drives, std::vector<Warning>& warnings);
 
 }  // namespace dgwave

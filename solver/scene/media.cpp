@@ -72,17 +72,7 @@ void Media::find_jumps(const PmlRegion& pml) {
     // Poles have no mean that is a medium of their kind.
     if (!is_graded(cell) || !of_cell(cell).loss.poles.empty()) return;
     Medium middle = of_cell(cell);
-    int samples = 0, severe = 0;
-    const MediumField held = field_in(materials, cell, &severe);
-    const MediumField field = [&](const Point& point) {
-      ++samples;
-      return held(point);
-    };
-    std::optional<Jump> jump = find_jump(model_.equation, mesh_, cell, field, middle);
-    if (severe > 0.1 * samples && !mesh_.is_added(cell)) {
-#pragma omp critical
-      missed_.insert(cell);
-    }
+    std::optional<Jump> jump = find_jump(model_.equation, mesh_, cell, field_in(materials, cell), middle);
     if (!jump) return;
     rows_[row(cell)] = std::move(middle);
     if (pml.sides_of(cell) != 0) {
@@ -97,12 +87,10 @@ void Media::find_jumps(const PmlRegion& pml) {
   });
 }
 
-MediumField Media::field_in(const std::vector<Material>& materials, std::size_t cell, int* replaced) const {
-  return [this, &materials, cell, replaced](const Point& point) {
+MediumField Media::field_in(const std::vector<Material>& materials, std::size_t cell) const {
+  return [this, &materials, cell](const Point& point) {
     Medium here = given_at(materials, cell, point);
-    if (contrast(here, of_cell(cell)) <= severe_contrast) return here;
-    if (replaced != nullptr) ++*replaced;
-    return of_cell(cell);
+    return contrast(here, of_cell(cell)) <= severe_contrast ? here : of_cell(cell);
   };
 }
 

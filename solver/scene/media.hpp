@@ -3,7 +3,6 @@
 #pragma once
 
 #include <exception>
-#include <set>
 
 #include "solver/scene/assignment.hpp"
 #include "solver/scene/jumps.hpp"
@@ -40,14 +39,11 @@ class Media {
     const auto found = jumps_.find(cell);
     return found == jumps_.end() ? nullptr : &found->second;
   }
-  /// The cells that leave out much of a medium that differs severely from their own.
-  [[nodiscard]] const std::set<std::size_t>& missing_interfaces() const { return missed_; }
   [[nodiscard]] const std::map<std::size_t, Jump>& jumps() const { return jumps_; }
   [[nodiscard]] bool has_point_samples() const { return point_samples_; }
   /// What there is to average: the cell's own medium stands for any that differs severely. It refers to
-  /// `materials`, and counts those points in `replaced`.
-  [[nodiscard]] MediumField field_in(const std::vector<Material>& materials, std::size_t cell,
-                                     int* replaced = nullptr) const;
+  /// `materials`.
+  [[nodiscard]] MediumField field_in(const std::vector<Material>& materials, std::size_t cell) const;
   /// Of the model's materials.
   [[nodiscard]] Index material_of_row(std::size_t row) const;
   [[nodiscard]] bool is_anisotropic() const {
@@ -82,7 +78,6 @@ class Media {
   std::vector<Bounds> sampled_;
   bool point_samples_;
   std::map<std::size_t, Jump> jumps_;
-  std::set<std::size_t> missed_;
   std::vector<Medium> rows_;
   std::vector<Index> cell_rows_, special_cells_;
   std::vector<double> omegas_;

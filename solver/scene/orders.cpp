@@ -260,9 +260,7 @@ void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Or
          fmt::format("waves that pass away from the sources and receivers will miss this error: {}.",
                      finding(all))});
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (sizes[cell] < 2.2 * limits.largest_for_medium(cell, orders[cell]) &&
-        !scene.media.missing_interfaces().contains(cell))
-      continue;
+    if (sizes[cell] < 2.2 * limits.largest_for_medium(cell, orders[cell])) continue;
     const std::string text = fmt::format(
         "the medium changes too abruptly within {} for this error. Let the mesh follow the interface, smooth "
         "the medium, or give a smaller `mesh.size`.",

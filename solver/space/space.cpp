@@ -75,13 +75,6 @@ Space make_space(Scene scene, const Orders& orders, const std::optional<FitPlan>
   Locator locator(mesh);
   scene.assignment.require_whole(locator, warnings);
 
-  if (const std::set<std::size_t>& missed = scene.media.missing_interfaces(); !missed.empty())
-    warnings.push_back(
-        {"materials." + model.materials[scene.assignment.material(*missed.begin())].group,
-         fmt::format("{} of the elements, such as {}, hold a fluid beside a solid, or media that differ by "
-                     "over 30 times. They keep to the medium at their centres, so waves there will be wrong. "
-                     "Use elements that are smaller than such layers and pockets, or mesh their surfaces.",
-                     missed.size(), describe_cell(mesh, *missed.begin()))});
   if (earlier && earlier->materials.size() != model.materials.size())
     fail("the checkpoint's media are not those of the case");
 

@@ -179,6 +179,84 @@ def test_a_thin_lossy_layer_takes_its_toll(dg, shape):
     assert 20 * np.log10(abs(expected / found)) == pytest.approx(0.2, rel=0.1)
 
 
-def test_a_layer_that_no_element_can_hold_is_named(dg):
-    case = duct("acoustics 2", {"density": "abs(x - 1.88) < 0.05 ? 100 : 1", "speed": 1})
+BODIES = {
+    "layer": (
+        "abs(y - 30 - 0.13 * x) < 4",
+        "Rectangle(2) = {-900, -4 / Hypot(1, 0.13), 0, 1800, 8 / Hypot(1, 0.13)};\n"
+        "Rotate {{0, 0, 1}, {0, 0, 0}, Atan(0.13)} { Surface{2}; }\nTranslate {0, 30, 0} { Surface{2}; }\n",
+    ),
+    "flat layer": ("abs(y - 2) < 3", "Rectangle(2) = {-900, -1, 0, 1800, 6};\n"),
+    "pocket": ("(x - 13)^2 + (y - 47)^2 < 20^2", "Disk(2) = {13, 47, 0, 20};\n"),
+    "shell": (
+        "abs(sqrt((x - 13)^2 + (y + 7)^2) - 130) < 5",
+        "Disk(5) = {13, -7, 0, 135};\nDisk(6) = {13, -7, 0, 125};\n"
+        "BooleanDifference(2) = { Surface{5}; Delete; }{ Surface{6}; Delete; };\n",
+    ),
+    "hill": ("(x - 13)^2 + (y + 500)^2 < 400^2", "Disk(2) = {13, -500, 0, 400};\n"),
+}
+
+
+def meshed_body(dg, name, body):
+    script = OCC + "Rectangle(1) = {-480, -320, 0, 960, 640};\n" + BODIES[body][1]
+    script += "BooleanIntersection(3) = { Surface{1}; }{ Surface{2}; Delete; };\n"
+    script += 'BooleanFragments{ Surface{1, 3}; Delete; }{}\nPhysical Surface("body") = {3};\n'
+    script += 'rest[] = Surface{:};\nrest[] -= {3};\nPhysical Surface("rest") = {rest[]};\n'
+    mesh = {"file": dg.write("body.geo", script).name, "size": 60, "order": 3}
+    materials = {"rest": PAIRS[name][1], "body": PAIRS[name][2]}
+    return dg.run(scene(name) | {"order": 5, "mesh": mesh, "materials": materials})
+
+
+def with_body(name, body):
+    _, rest, own = PAIRS[name]
+    material = {key: f"{BODIES[body][0]} ? {own[key]} : {rest[key]}" for key in rest}
+    return scene(name) | {"materials": {"default": material}}
+
+
+def heard(run, name):
+    """At both receivers together, since a layer leaves one of them next to nothing."""
+    return np.concatenate([run.trace(at)["p"] if name == "air" else run.vector(at, "v").ravel() for at in "ab"])
+
+
+@pytest.mark.parametrize("shape", ["hex", "simplex"])
+@pytest.mark.parametrize("name", ["air", "sea"])
+@pytest.mark.parametrize("body", BODIES)
+@pytest.mark.heavy
+def test_a_body_that_is_thinner_than_the_elements_or_bends_within_them(dg, body, name, shape, record_property):
+    long_test(name == "sea" or (shape == "hex") != (body in ("flat layer", "pocket", "hill")))
+    mesh = box([480, 320], [12, 8], [-480, -320]) | {"shape": shape}
+    found = dg.run(with_body(name, body) | {"order": 4, "mesh": mesh})
+    assert "keep to the medium" not in found.process.stderr
+    record_property("misfit", error := misfit(heard(found, name), heard(meshed_body(dg, name, body), name)))
+    assert error < 0.02
+
+
+@pytest.mark.parametrize("body", ["layer", "pocket", "hill"])
+@pytest.mark.heavy
+def test_accuracy_refines_for_a_small_or_bent_body(dg, body, record_property):
+    long_test(body != "pocket")
+    mesh = {"box": {"min": [-480, -320], "max": [480, 320]}}
+    found = dg.run(with_body("air", body) | {"accuracy": {"error": 0.005}, "mesh": mesh})
+    record_property("misfit", error := misfit(heard(found, "air"), heard(meshed_body(dg, "air", body), "air")))
+    assert error < 0.005
+
+
+def test_layers_that_no_mesh_can_follow_are_named(dg):
+    case = duct("acoustics 2", {"density": "sin(3000 * x + 2000 * y) > 0 ? 100 : 1", "speed": 1})
     assert "keep to the medium at their centres" in dg.call("check", dg.case(case)).stderr
+
+
+@pytest.mark.heavy
+def test_a_bubble_in_3d_is_found_within_an_element(dg, record_property):
+    _, water, air = PAIRS["air"]
+    case = scene("air") | {"order": 3, "time": {"end": 0.6}}
+    case["sources"][0]["position"] = [210, 200, 250]
+    case["receivers"] = [{"name": "a", "position": [20, 30, 240]}, {"name": "b", "position": [60, 40, 30]}]
+    script = OCC + "Box(1) = {0, 0, 0, 300, 300, 300};\nSphere(2) = {140, 155, 145, 35};\n"
+    script += "BooleanFragments{ Volume{:}; Delete; }{}\n"
+    script += 'Physical Volume("air") = {2};\nPhysical Volume("water") = {3};\n'
+    mesh = {"file": dg.write("bubble.geo", script).name, "size": {"air": 40, "water": 100}, "order": 2}
+    expected = dg.run(case | {"mesh": mesh, "materials": {"air": air, "water": water}})
+    material = {key: f"(x - 140)^2 + (y - 155)^2 + (z - 145)^2 < 35^2 ? {air[key]} : {water[key]}" for key in air}
+    found = dg.run(case | {"mesh": box([300] * 3, [3] * 3) | {"shape": "hex"}, "materials": {"default": material}})
+    record_property("misfit", error := worst_misfit(found, expected))
+    assert error < 0.02
