@@ -71,7 +71,8 @@ std::set<Edge> fixed_edges(const Mesh& mesh, const std::set<Index>& labels) {
 
 }  // namespace
 
-Mesh with_simplices_at(const Mesh& mesh, const std::set<Index>& vertices, bool splits_all) {
+Mesh with_simplices_at(const Mesh& mesh, const std::set<Index>& vertices) {
+  bool splits_all = false;
   for (Index cell = 0; cell < mesh.size() && mesh.dim == 3; ++cell)
     splits_all = splits_all || (mesh.shape(cell) == CellShape::hex && map_of(mesh, cell) != HexMap::brick);
   Splitter splitter;

@@ -14,7 +14,7 @@ inline Edge edge_between(Index one, Index other) { return {std::min(one, other),
 
 /// Splits the hexahedra at those vertices. A face that is not flat cannot meet triangles, so in 3D only a
 /// mesh of bricks keeps the others.
-Mesh with_simplices_at(const Mesh& mesh, const std::set<Index>& vertices, bool splits_all);
+Mesh with_simplices_at(const Mesh& mesh, const std::set<Index>& vertices);
 
 /// Adds a vertex at that part of the way along each edge, which only simplices may have. Every cell takes its
 /// edges in this order, so neighbours agree.

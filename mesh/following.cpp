@@ -110,17 +110,17 @@ bool hexahedra_follow(const Mesh& mesh, const Crossings& crossings, const std::s
 }  // namespace
 
 std::optional<Mesh> following_interface(const Mesh& mesh, const std::function<Crossings(const Mesh&)>& cross,
-                                        Splitting splitting) {
+                                        bool may_split) {
   Crossings crossings = cross(mesh);
   if (crossings.parts.empty()) return std::nullopt;
   Mesh moved = mesh;
   if (mesh.has_hexahedra()) {
     if (hexahedra_follow(mesh, crossings, move_vertices(moved, crossings, CellShape::hex)))
       return build_mesh(raw_mesh_of(moved));
-    if (splitting == Splitting::none) return std::nullopt;
+    if (!may_split) return std::nullopt;
     std::set<Index> near;
     for (const auto& entry : crossings.parts) near.insert(entry.first.begin(), entry.first.end());
-    moved = with_simplices_at(mesh, near, splitting == Splitting::all);
+    moved = with_simplices_at(mesh, near);
     crossings = cross(moved);
     // A diagonal may find what the edges missed, but one that a hexahedron shares cannot be split.
     const std::map<Index, Surroundings> around = surroundings_of(moved, crossings, CellShape::simplex);

@@ -23,13 +23,10 @@ struct Crossings {
   }
 };
 
-/// Which hexahedra become simplices, where moving vertices is not enough.
-enum class Splitting { none, near_interface, all };
-
 /// For a straight mesh whose hexahedra meet each other face to face. Boundaries and groups keep their shapes,
 /// and periodic pairs come apart. It gives nothing if there is no crossing, or if hexahedra would have to be
 /// split and may not. `cross` gives the crossings of any mesh that has this one's cell labels.
 std::optional<Mesh> following_interface(const Mesh& mesh, const std::function<Crossings(const Mesh&)>& cross,
-                                        Splitting splitting);
+                                        bool may_split);
 
 }  // namespace dgwave

@@ -3,6 +3,8 @@
     penalties   the work that each pair of penalties takes, for solver/element/hex_element.cpp
     rates       the stable steps with the chosen pairs, for the same file
     errors      the errors along an axis, for solver/element/error_model.cpp
+    polynomials the most that a polynomial of its own could lengthen each equation's step
+    shifts      the least shifts at which nothing grows in a solid's PML, for solver/pml/profile.hpp
 
 Work is node-stages a cubic wavelength and period, for an error of 0.5% after ten periods along an axis.
 """
@@ -84,13 +86,22 @@ def line(order: int, phase: complex) -> tuple[Complexes, Complexes]:
     return central, np.asarray(np.outer(jump.conj(), jump) / 2, np.complex128)
 
 
-def spectrum(equation: Equation, order: int, penalties: Penalties, slopes: tuple[float, ...]) -> Complexes:
-    """At phases of 0 and pi, which also stand for mirroring walls. There even and odd fields separate."""
+def spectrum(
+    equation: Equation,
+    order: int,
+    penalties: Penalties,
+    slopes: tuple[float, ...],
+    pml: tuple[float, float] | None = None,
+) -> Complexes:
+    """At phases of 0 and pi, which also stand for mirroring walls. There even and odd fields separate.
+
+    `pml` is the rate and the shift of a stretch along the first axis.
+    """
     eye, fields = np.eye(order + 1), range(len(equation.odd))
     halves, root = [linalg.orth(eye + eye[::-1]), linalg.orth(eye - eye[::-1])], linalg.sqrtm(equation.inverse_q).real
     found = []
     for choice in product(*[product((1, -1), (0, 1)) if slope else [(1, 0)] for slope in slopes]):
-        if all(slopes) and list(choice) != sorted(choice):
+        if all(slopes) and not pml and list(choice) != sorted(choice):
             continue  # the axes are alike
         bases = [
             [
@@ -100,7 +111,7 @@ def spectrum(equation: Equation, order: int, penalties: Penalties, slopes: tuple
             for row in equation.odd
         ]
         starts = np.cumsum([0] + [np.prod([each.shape[1] for each in row]) for row in bases])
-        matrix = np.zeros((starts[-1], starts[-1]))
+        terms = np.zeros((len(slopes), starts[-1], starts[-1]))
         for axis, ((phase, _), slope) in enumerate(zip(choice, slopes, strict=True)):
             central, jumps = (slope * part.real for part in line(order, phase))
             coupling, penalty = np.zeros((2, len(fields), len(fields)))
@@ -114,7 +125,10 @@ def spectrum(equation: Equation, order: int, penalties: Penalties, slopes: tuple
                     a.T @ (along if k == axis else eye) @ b
                     for k, (a, b) in enumerate(zip(bases[i], bases[j], strict=True))
                 ]
-                matrix[starts[i] : starts[i + 1], starts[j] : starts[j + 1]] -= reduce(np.kron, factors)
+                terms[axis, starts[i] : starts[i + 1], starts[j] : starts[j + 1]] = -reduce(np.kron, factors)
+        matrix, identity = terms.sum(0), np.eye(starts[-1])
+        if pml:
+            matrix = np.block([[matrix, -identity], [pml[0] * terms[0], -sum(pml) * identity]])
         found.append(np.linalg.eigvals(matrix))
     return np.concatenate(found)
 
@@ -183,5 +197,46 @@ def print_errors() -> None:
             print(name, order, *(f"{value:.3g}" for value in row), flush=True)
 
 
+def longest_step(eigenvalues: Complexes) -> float:
+    """Of any polynomial of order 4 and that degree, whatever its error, by linear programming."""
+    points = np.unique(np.round(eigenvalues[eigenvalues.imag >= 0] / np.abs(eigenvalues).max(), 2))
+    turns = np.exp(2j * np.pi * np.arange(16) / 16)[:, None]
+    low = high = stable_step(eigenvalues) * np.abs(eigenvalues).max()
+    high *= 2
+    for _ in range(7):
+        z = (step := (low + high) / 2) * points
+        taylor = (turns * (1 + z + z**2 / 2 + z**3 / 6 + z**4 / 24)).real.ravel()
+        free = np.polynomial.chebyshev.chebvander(1 + 2 * points, 2 * len(FACTORS) - 5) * points[:, None] ** 5
+        basis = linalg.orth(np.vstack([free.real, free.imag]), rcond=1e-15)
+        rows = (turns[:, :, None] * (basis[: len(z)] + 1j * basis[len(z) :])).real.reshape(len(taylor), -1)
+        found = optimize.linprog(np.zeros(rows.shape[1]), rows, 1.001 - taylor, bounds=(None, None))
+        low, high = (step, high) if found.success else (low, step)
+    return float(low / np.abs(eigenvalues).max())
+
+
+def print_polynomials() -> None:
+    for name, penalties in CHOSEN.items():
+        eigenvalues = spectrum(equation_of(name, 3), 5, penalties, (1, 1, 1))
+        print(name, f"{longest_step(eigenvalues) / stable_step(eigenvalues):.2f}", flush=True)
+
+
+def print_shifts() -> None:
+    """As parts of the rate, in 2D, for each rate in P speeds over the edge."""
+
+    def grows(order: int, rate: float, share: float) -> bool:
+        found = spectrum(equation_of("elastic", 2), order, CHOSEN["elastic"], (1, 1), (rate, share * rate))
+        return bool(found.real.max() > 1e-4)
+
+    for order, rate in product(range(1, 11), (1, 2.5, 5, 12, 30)):
+        shares = (0.08, 0.11, 0.14, 0.17, 0.2, 0.25, 0.3, 0.4)
+        print(order, rate, next((each for each in shares if not grows(order, rate, each)), "more"), flush=True)
+
+
 if __name__ == "__main__":
-    {"penalties": print_penalties, "rates": print_rates, "errors": print_errors}[sys.argv[1]]()
+    {
+        "penalties": print_penalties,
+        "rates": print_rates,
+        "errors": print_errors,
+        "polynomials": print_polynomials,
+        "shifts": print_shifts,
+    }[sys.argv[1]]()

@@ -157,6 +157,7 @@ class SideChoice {
       demand.guide_rate = *guide_rate;
       demand.shift_share = guide_shift;
     }
+    if (hexahedra && solid && scene.model.equation == Equation::elastic) demand.shift_share = hex_solid_shift;
     if (reason_.empty() && demand.guide_rate > 0)
       reason_ = "it must damp the waves of a plate or a soft layer gently";
     double top = 0;

@@ -20,6 +20,8 @@ namespace dgwave {
 constexpr double usual_attenuation = 16;
 /// As a part of the highest rate. Fields in a solid that die away within an element grow below 0.06.
 constexpr double least_shift = 0.08;
+/// The same on hexahedra, where they grow below 0.14 to 0.25, depending on the order and the rate.
+constexpr double hex_solid_shift = 0.25;
 /// Where waves are guided, the same; and plain damping as a part of the layer's own. See guides.hpp. Below
 /// 0.09 of that backward waves grow, and above 0.18 the evanescent waves of a bending plate do.
 constexpr double guide_shift = 0.2;

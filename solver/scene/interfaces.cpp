@@ -13,16 +13,16 @@ constexpr double usual_facet_error = 0.02;
 constexpr int most_halvings = 12;
 
 /// Faces through the middles of thin layers leave each edge one crossing at most.
-std::optional<Mesh> followed(const Mesh& mesh, const SevereJumps& jumps, Splitting splitting) {
+std::optional<Mesh> followed(const Mesh& mesh, const SevereJumps& jumps, bool may_split) {
   const std::optional<Mesh> parted = following_interface(
-      mesh, [&](const Mesh& of) { return jumps.middles(of); }, splitting);
+      mesh, [&](const Mesh& of) { return jumps.middles(of); }, may_split);
   return following_interface(
-      parted ? *parted : mesh, [&](const Mesh& of) { return jumps.crossings(of); }, splitting);
+      parted ? *parted : mesh, [&](const Mesh& of) { return jumps.crossings(of); }, may_split);
 }
 
 /// Halves the cells that hold those points, unless they are that small already.
-std::optional<Mesh> halved_at(Mesh mesh, const std::vector<Point>& points, double smallest,
-                              Splitting splitting, const std::set<Index>& periodic_labels) {
+std::optional<Mesh> halved_at(Mesh mesh, const std::vector<Point>& points, double smallest, bool may_split,
+                              const std::set<Index>& periodic_labels) {
   const auto holding = [&] {
     const Locator locator(mesh);
     std::set<std::size_t> cells;
@@ -36,8 +36,8 @@ std::optional<Mesh> halved_at(Mesh mesh, const std::vector<Point>& points, doubl
   std::set<Index> vertices;
   for (const std::size_t cell : holding())
     vertices.insert(mesh.vertices_of(cell).begin(), mesh.vertices_of(cell).end());
-  if (vertices.empty() || splitting == Splitting::none) return std::nullopt;
-  if (mesh.has_hexahedra()) mesh = with_simplices_at(mesh, vertices, splitting == Splitting::all);
+  if (vertices.empty() || !may_split) return std::nullopt;
+  if (mesh.has_hexahedra()) mesh = with_simplices_at(mesh, vertices);
   return bisected(mesh, holding(), periodic_labels);
 }
 
@@ -52,7 +52,7 @@ struct FacetTolerance {
 };
 
 /// Halves the cells in which the interface bends or hides, until faces can follow it or there are too many.
-std::optional<Mesh> refined_and_followed(const Mesh& mesh, const SevereJumps& jumps, Splitting splitting,
+std::optional<Mesh> refined_and_followed(const Mesh& mesh, const SevereJumps& jumps, bool may_split,
                                          const FacetTolerance& tolerance, std::size_t most_cells) {
   std::set<Index> periodic_labels;
   for (std::size_t face = 0; face < mesh.neighbours.size(); ++face) {
@@ -61,17 +61,14 @@ std::optional<Mesh> refined_and_followed(const Mesh& mesh, const SevereJumps& ju
   std::optional<Mesh> finer;
   for (int round = 0;; ++round) {
     const Mesh& base = finer ? *finer : mesh;
-    std::optional<Mesh> result = followed(base, jumps, splitting);
+    std::optional<Mesh> result = followed(base, jumps, may_split);
     if (!result) result = finer;
     const Mesh& tried = result ? *result : mesh;
     std::vector<Point> points;
     for (const auto& [cell, point] :
          jumps.strays(tried, [&](std::size_t of) { return tolerance.at(tried, of); }))
       points.insert(points.end(), {point, cell_centre(tried, cell)});
-    if (std::getenv("TRACE"))
-      fmt::print("round {} base {} followed {} strays {}\n", round, base.size(), tried.size(),
-                 points.size() / 2);
-    std::optional<Mesh> next = halved_at(base, points, tolerance.offset, splitting, periodic_labels);
+    std::optional<Mesh> next = halved_at(base, points, tolerance.offset, may_split, periodic_labels);
     if (!next || round == most_halvings || next->size() == base.size() ||
         next->size() * tried.size() / base.size() > most_cells)
       return result;
@@ -89,11 +86,7 @@ void follow_jumps(const Model& model, Mesh& mesh, const std::vector<Point>& peri
   if (jumps.empty()) return;
   int order = model.order;
   for (const int each : orders_by_label(model, mesh)) order = std::max(order, each);
-  // A solid's PML can grow where the two shapes meet in it.
-  const bool one_shape = model.pml && model.equation == Equation::elastic && !std::getenv("MIXED");
-  const Splitting splitting = order > max_simplex_order ? Splitting::none
-                              : one_shape               ? Splitting::all
-                                                        : Splitting::near_interface;
+  const bool may_split = order <= max_simplex_order;
   const bool asked = model.accuracy && model.accuracy->error;
   const double error = model.accuracy.value_or(Accuracy{}).error.value_or(usual_facet_error);
   const double typical_frequency = top_frequency(model, drives) / 2.5;
@@ -103,7 +96,7 @@ void follow_jumps(const Model& model, Mesh& mesh, const std::vector<Point>& peri
 
   std::optional<Mesh> result;
   if (mesh.curvature.places.empty() && mortars_of(mesh).empty())
-    result = refined_and_followed(mesh, jumps, splitting, tolerance,
+    result = refined_and_followed(mesh, jumps, may_split, tolerance,
                                   asked ? 64 * mesh.size() + 100'000 : 8 * mesh.size() + 10'000);
   try {
     if (result) join_periods(model, *result);

@@ -296,9 +296,16 @@ std::map<std::size_t, Point> SevereJumps::strays(const Mesh& mesh,
   std::map<std::size_t, Point> points;
   for_cells(mesh, [&](std::size_t cell, const Sampler& sampler) {
     const double height = least_height(mesh, cell);
-    const double depth = std::max(sampler.voxel(), std::min(tolerance(cell), 0.5 * height));
-    const std::optional<Point> stray =
-        depth < height ? sampler.stray(1 - depth / height, true) : std::nullopt;
+    const auto deeper_than = [&](double depth) {
+      depth = std::max(depth, sampler.voxel());
+      return depth < height ? sampler.stray(1 - depth / height, true) : std::nullopt;
+    };
+    std::optional<Point> stray = deeper_than(tolerance(cell));
+    if (!stray && tolerance(cell) > height / 2) {
+      // A layer that is thinner than the tolerance must still have no holes.
+      stray = deeper_than(height / 2);
+      if (stray && !sampler.is_thin(*stray, tolerance(cell) / 2)) stray.reset();
+    }
 #pragma omp critical
     if (stray) points[cell] = *stray;
   });

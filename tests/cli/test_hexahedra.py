@@ -176,7 +176,11 @@ def test_hills_sound_as_on_triangles(anywhere):
     )
     case = hills("elastic 2") | {"order": 5}
     found, expected = anywhere.run(case), anywhere.run(case | {"mesh": {"file": "hills.geo", "size": 0.25, "order": 4}})
-    anywhere.call("compare", found.directory, expected.directory, "--tolerance", "1e-2")
+    for field in ("vx", "vy", "sxx", "syy"):
+        assert (
+            misfit(np.interp(found.trace()["t"], expected.trace()["t"], expected.trace()[field]), found.trace()[field])
+            < 5e-3
+        )
 
 
 def crowded():
@@ -386,3 +390,16 @@ def test_accuracy_follows_the_terrain(dg, top):
     expected = dg.run(case | {"mesh": {"layers": layers, "size": 0.2}, "order": 5})
     assert misfit(found.trace()["p"], expected.trace()["p"]) < 1e-2
     dg.refuses(case | {"mesh": {"layers": layers | {"top": "x > 4.1"}}, "accuracy": {}}, "mesh.layers", "too rough")
+
+
+@pytest.mark.parametrize(("physics", "order"), [("elastic 2", 3), ("elastic 2", 5), ("elastic 3", 3), ("maxwell 3", 3)])
+@pytest.mark.heavy
+def test_fields_that_die_within_an_element_do_not_grow_in_the_pml(anywhere, physics, order):
+    """Nothing leaves through the periodic sides, so the least growth shows."""
+    equation, dim = physics.split()[0], int(physics[-1])
+    material, speed = ({"density": 1, "vp": 1, "vs": 0.577}, 1) if equation == "elastic" else ({}, 3e8)
+    case = {"equation": equation, "order": order, "precision": "single", "materials": {"default": material}}
+    case["mesh"] = box([8, 2, 2][:dim], [8, 2, 2][:dim]) | {"shape": "hex"}
+    case["boundaries"] = {f"{axis}min": {"type": "periodic", "with": f"{axis}max"} for axis in "yz"[: dim - 1]}
+    case |= {"pml": {"thickness": 3, "sides": ["xmin", "xmax"]}, "initial": noise(physics)}
+    assert_no_growth(anywhere.run(case | {"time": {"end": (600 if dim == 2 else 150) / speed}}))

@@ -247,6 +247,7 @@ def test_layers_that_no_mesh_can_follow_are_named(dg):
 
 @pytest.mark.heavy
 def test_a_bubble_in_3d_is_found_within_an_element(dg, record_property):
+    long_test()
     _, water, air = PAIRS["air"]
     case = scene("air") | {"order": 3, "time": {"end": 0.6}}
     case["sources"][0]["position"] = [210, 200, 250]
