@@ -7,6 +7,7 @@ dependencies:
   - cxx-compiler
   - cmake
   - ninja
+  - assimp
   - cli11
   - eigen
   - fmt

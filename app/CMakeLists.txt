@@ -10,7 +10,8 @@ target_compile_definitions(dgwave_app PUBLIC
 target_compile_options(dgwave_app PUBLIC $<$<NOT:$<BOOL:${DGWAVE_SANITIZE}>>:-O1>)
 
 file(GLOB examples CONFIGURE_DEPENDS LIST_DIRECTORIES false
-  ${PROJECT_SOURCE_DIR}/configs/*.yaml ${PROJECT_SOURCE_DIR}/configs/*.geo ${PROJECT_SOURCE_DIR}/configs/*.csv)
+  ${PROJECT_SOURCE_DIR}/configs/*.yaml ${PROJECT_SOURCE_DIR}/configs/*.geo ${PROJECT_SOURCE_DIR}/configs/*.csv
+  ${PROJECT_SOURCE_DIR}/configs/*.obj)
 dgwave_embed(dgwave_app example_files ${PROJECT_SOURCE_DIR}/configs ${examples})
 file(GLOB_RECURSE package CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/dgwave/*.py)
 dgwave_embed(dgwave_app python_files ${PROJECT_SOURCE_DIR}/python ${package})

@@ -129,9 +129,11 @@ class CommandLine {
 
     CLI::App& check = command(
         "check", "Does everything but step: groups, size, resolved frequency, time step, memory, time",
-        "Needs no GPU and writes nothing.", [&] { return check_command(case_, json_); });
+        "Needs no GPU, and writes nothing unless asked.",
+        [&] { return check_command(case_, json_, mesh_copy_); });
     take_case(check);
     check.add_flag("--json", json_, "Prints JSON");
+    check.add_option("--save-mesh", mesh_copy_, "Writes the mesh to a .msh file")->type_name("FILE");
 
     CLI::App& tune = command("tune", "Finds and caches the fastest GPU kernel for a case",
                              "`run` does this by itself the first time.",
@@ -245,6 +247,7 @@ class CommandLine {
   std::map<const CLI::App*, std::function<int()>> actions_;
   Offers offers_;
   CaseArguments case_;
+  Path mesh_copy_;
   DeviceArguments device_;
   Selection selection_;
   RunArguments run_;

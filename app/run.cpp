@@ -1,6 +1,7 @@
 #include "app/run.hpp"
 
 #include "app/commands/commands.hpp"
+#include "app/commands/model_table.hpp"
 #include "app/versions.hpp"
 #include "core/stop.hpp"
 #include "core/text.hpp"
@@ -62,6 +63,7 @@ Run::Run(const RunParts& parts)
       {"plan", facts_json(parts.prepared.plan)},
       {"versions", facts_json(versions(parts.device))},
       {"warnings", Json::array()}};
+  if (space_.mesh.groups.model) summary_["model"] = model_json(space_.mesh);
   for (const Wall& wall : space_.model.walls)
     summary_["walls"].push_back({{"group", wall.group}, {"type", wall.type}});
   for (const FitComparison& fit : simulation_.assembly.comparisons)

@@ -7,8 +7,12 @@
 
 #include "app/case/accuracy_keys.hpp"
 #include "app/case/fingerprint.hpp"
+#include "app/case/mesh_keys.hpp"
+#include "app/case/model_reader.hpp"
+#include "app/case/room_keys.hpp"
 #include "app/console.hpp"
 #include "core/text.hpp"
+#include "io/msh_file.hpp"
 #include "io/stored_mesh.hpp"
 #include "kernels/cpu/cpu.hpp"
 #include "solver/time/clustering.hpp"
@@ -23,8 +27,9 @@ constexpr double host_bytes_an_element = 420;
 
 /// A fingerprint takes a missing order for 1, but a script may have its own.
 std::string mesh_name(const Case& the_case) {
-  return fmt::format("{}-order{}.h5", Fingerprint(the_case).digest({"mesh."}),
-                     the_case.values()["mesh"].value("order", 0));
+  return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).digest({"mesh."}),
+                     the_case.values()["mesh"].value("order", 0),
+                     the_case.values().contains("pml") ? "-pml" : "");
 }
 
 double host_bytes(const Case& the_case, int dim, double elements, double nodes) {
@@ -91,7 +96,7 @@ Mesh obtain_mesh(const Case& given, const Json& keys, const Shortcuts& shortcuts
   vet(mesh.dim, static_cast<double>(mesh.size()));
   return mesh;
 } catch (const InputError& error) {
-  if (keys.empty() ||
+  if (keys.empty() || given.is_sized_by_room() ||
       (error.key() != "mesh" && error.key() != "mesh.size" && error.key() != "mesh.box.cells"))
     throw;
   refuse("accuracy", "it needs `mesh: {}`, which is refused: {}", keys.dump(), error.what());
@@ -100,20 +105,34 @@ Mesh obtain_mesh(const Case& given, const Json& keys, const Shortcuts& shortcuts
 Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
   if (shortcuts.checkpoint != nullptr) return Json::parse(shortcuts.checkpoint->mesh_keys);
   const Json& values = the_case.values();
+  const auto vet = [&](int dim, double elements) {
+    require_host_memory(memory_need(the_case, dim, elements).host);
+  };
+  const auto suits_bricks = [&](const Json& keys) {
+    return gains_from_bricks(the_case.with_mesh_keys(keys).values(), vet);
+  };
+  if (the_case.is_sized_by_room()) {
+    const int order = values.contains("order") ? largest_order(values) : cheapest_room_order;
+    Json keys{{"size", room_size(values, CellShape::hex, order)}};
+    if (values["mesh"].value("shape", "") == "mixed") return keys;
+    if (order > 4 && suits_bricks(keys)) return {{"size", keys["size"]}, {"shape", "mixed"}};
+    // Gmsh's sizes shrink at details by themselves, where a high order would be wasted.
+    return is_surface_model(values["mesh"]) ? Json{{"size", room_size(values, CellShape::simplex, order)}}
+                                            : Json::object();
+  }
   if (!leaves_out_sizes(values, the_case.generates_mesh())) return Json::object();
   Json keys = first_mesh_keys(values["mesh"]);
   // A coarse draft can miss the extremes of a varying material and the details of an initial field.
   for (int draft = 0; draft < 3; ++draft) {
-    Mesh mesh = obtain_mesh(the_case, keys, shortcuts, [&](int dim, double elements) {
-      require_host_memory(memory_need(the_case, dim, elements).host);
-    });
+    Mesh mesh = obtain_mesh(the_case, keys, shortcuts, vet);
     const Model model = the_case.make_model(mesh.dim);
     const bool sampled =
         !model.initial.empty() || std::ranges::any_of(model.materials, [](const Material& each) {
           return static_cast<bool>(each.varying);
         });
     const Json before = std::exchange(keys, chosen_mesh_keys(values["mesh"], model, std::move(mesh)));
-    if (!sampled || keys == before) break;
+    if (before.contains("shape") || (draft == 0 && !sampled && suits_bricks(keys))) keys["shape"] = "mixed";
+    if ((!sampled && (draft > 0 || !keys.contains("shape"))) || keys == before) break;
   }
   return keys;
 }
@@ -121,14 +140,17 @@ Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
 Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Shortcuts& shortcuts)
     : mesh_keys(choose_mesh_keys(the_case, shortcuts)),
       resolved(the_case.with_mesh_keys(mesh_keys)),
-      mesh(obtain_mesh(the_case, mesh_keys, shortcuts,
-                       [&](int dim, double elements) {
-                         // Layers are vetted twice, first by a count that is too low.
-                         const bool first = memory.host == 0;
-                         memory = memory_need(the_case, dim, elements);
-                         require_host_memory(memory.host);
-                         if (first) meshed();
-                       })),
+      mesh([&] {
+        Mesh made = obtain_mesh(the_case, mesh_keys, shortcuts, [&](int dim, double elements) {
+          // Some meshes are vetted twice, first by a rough count.
+          const bool first = memory.host == 0;
+          memory = memory_need(the_case, dim, elements);
+          require_host_memory(memory.host);
+          if (first) meshed();
+        });
+        if (!shortcuts.copy.empty()) write_msh(made, shortcuts.copy);
+        return made;
+      }()),
       model(the_case.make_model(mesh.dim)),
       snapshots(the_case.snapshots(mesh.dim)),
       simulation(make_simulation(

@@ -23,6 +23,7 @@ struct MemoryNeed {
 struct Shortcuts {
   const Checkpoint* checkpoint = nullptr;  // in the case's output directory
   Path meshes{};                           // where generated meshes are shared
+  Path copy{};                             // a .msh file for the mesh as it was made
 };
 
 /// What `accuracy` chooses of the case's `mesh`, or what a checkpoint says that it chose. It meshes drafts

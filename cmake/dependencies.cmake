@@ -30,6 +30,7 @@ function(dgwave_find name header)
   endforeach()
 endfunction()
 
+dgwave_find(assimp assimp/scene.h assimp)
 dgwave_find(gmsh gmsh.h gmsh)
 dgwave_find(metis metis.h metis)
 dgwave_find(muparser muParser.h muparser)

@@ -37,6 +37,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string plain_name(std::string_view name) {
+  std::string plain = lower_case(name);
+  std::ranges::replace(plain, '_', ' ');
+  return plain;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
   const std::size_t first = text.find_first_not_of(blanks);

@@ -9,6 +9,8 @@
 namespace dgwave {
 
 std::string lower_case(std::string_view text);
+/// For comparing names, whose letter case varies and whose blanks some files cannot hold.
+std::string plain_name(std::string_view name);
 std::string_view trim(std::string_view text);
 bool is_utf8(std::string_view text);
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");

@@ -50,6 +50,7 @@ std::vector<Path> files_of(const Path& directory, const OutputPlan& plan) {
   if (plan.keys.contains("spectra")) add_series(spectra, spectra_folder);
   for (const auto& [key, name] : {std::pair("vtkhdf", vtkhdf),
                                   {"room", room_metrics},
+                                  {"room", room_averages},
                                   {"peak", peak},
                                   {"flux", flux},
                                   {"far_field", far_field}}) {

@@ -24,6 +24,7 @@ constexpr const char* checkpoint = "checkpoint.h5";
 constexpr const char* receivers = "receivers";
 constexpr const char* room = "room";
 constexpr const char* ambisonics = "room/ambix";
+constexpr const char* room_averages = "room/averages.csv";
 constexpr const char* room_metrics = "room/metrics.csv";
 constexpr const char* pvd = "fields.pvd";
 constexpr const char* vtu_folder = "fields";

@@ -43,7 +43,7 @@ class RoomGroup {
     constexpr double bytes_a_dataset = 8192;
     group_.reserve(sizeof(float) *
                        static_cast<double>(response.channels[0].size() + (decays.size() + 2) * curve_points) +
-                   8 * bytes_a_dataset);
+                   (3 + room::figure_count) * bytes_a_dataset);
     append("response", "1", hdf5::Type::f32, {response.channels[0].size()}, response.channels[0]);
     if (!decays.empty()) add_decays(decays);
     first_ = false;
@@ -83,6 +83,40 @@ class RoomGroup {
   hdf5::Object group_;
   int rate_;
   bool first_ = true;
+};
+
+/// The arithmetic means over the receivers that have a figure, as in ISO 3382-1.
+class Averages {
+ public:
+  explicit Averages(const std::vector<room::Band>& bands)
+      : bands_(bands), sums_(bands.size()), counts_(bands.size()) {}
+
+  void add(const Response& response) {
+    for (std::size_t band = 0; band < bands_.size(); ++band) {
+      for (int figure = 0; figure < room::figure_count; ++figure) {
+        if (std::isnan(response.decays[band].figures[figure])) continue;
+        sums_[band][figure] += response.decays[band].figures[figure];
+        ++counts_[band][figure];
+      }
+    }
+  }
+
+  [[nodiscard]] std::string table() const {
+    std::string text = "band";
+    for (const char* name : room::figure_names) text += fmt::format(",{}", name);
+    for (std::size_t band = 0; band < bands_.size(); ++band) {
+      text += fmt::format("\n{:g}", bands_[band].nominal);
+      for (int figure = 0; figure < room::figure_count; ++figure)
+        text += counts_[band][figure] == 0
+                    ? ","
+                    : fmt::format(",{:.5g}", sums_[band][figure] / counts_[band][figure]);
+    }
+    return text + "\n";
+  }
+
+ private:
+  const std::vector<room::Band>& bands_;
+  std::vector<std::array<double, room::figure_count>> sums_, counts_;
 };
 
 }  // namespace
@@ -127,6 +161,7 @@ std::vector<Warning> write_room(const Space& space, const Responses& responses, 
   std::filesystem::create_directories(directory /
                                       (options.ambisonics ? output_name::ambisonics : output_name::room));
 
+  Averages averages(bands);
   std::vector<Warning> warnings = responses.finish([&](std::size_t receiver, const Response& response) {
     const std::string& name = space.model.receivers[receiver].name;
     write_wav(directory / output_name::room / (name + ".wav"), std::span(response.channels).first(1),
@@ -134,6 +169,7 @@ std::vector<Warning> write_room(const Space& space, const Responses& responses, 
     if (options.ambisonics)
       write_wav(directory / output_name::ambisonics / (name + ".wav"), response.channels, options.rate);
     group.add(response);
+    averages.add(response);
     results.flush();
     for (std::size_t band = 0; band < bands.size(); ++band) {
       table += fmt::format("\n{},{:g}", csv_cell(name), bands[band].nominal);
@@ -142,6 +178,7 @@ std::vector<Warning> write_room(const Space& space, const Responses& responses, 
     }
   });
   replace_file(directory / output_name::room_metrics, table + "\n");
+  replace_file(directory / output_name::room_averages, averages.table());
   return warnings;
 }
 

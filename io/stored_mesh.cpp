@@ -8,6 +8,10 @@
 #include "io/directory.hpp"
 
 namespace dgwave {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModelRecord, tolerance, volume, closed_area, deviation, facets,
+                                   dropped_facets, drawn_areas, exposed_areas)
+
 namespace {
 
 /// `groups` is CBOR, since names need not be UTF-8.
@@ -56,6 +60,7 @@ void add_mesh(const hdf5::Object& file, const Mesh& mesh) {
   nlohmann::json groups{{"labels", mesh.groups.labels}};
   for (const Group& group : mesh.groups.regions) groups["regions"].push_back({group.number, group.name});
   for (const Group& group : mesh.groups.surfaces) groups["surfaces"].push_back({group.number, group.name});
+  if (mesh.groups.model) groups["model"] = *mesh.groups.model;
   std::vector<std::uint8_t> bytes = nlohmann::json::to_cbor(groups);
   const hdf5::Object group = file.add_group("mesh");
   carry_mesh(hdf5::Saver{group}, mesh, bytes);
@@ -76,6 +81,7 @@ Mesh read_mesh(const hdf5::Object& file) {
       node_count(mesh.has_hexahedra() ? CellShape::hex : CellShape::simplex, mesh.dim, mesh.curvature.order);
   nlohmann::json groups = nlohmann::json::from_cbor(bytes);
   groups["labels"].get_to(mesh.groups.labels);
+  if (groups.contains("model")) mesh.groups.model = groups["model"].get<ModelRecord>();
   for (const nlohmann::json& group : groups["regions"]) mesh.groups.regions.push_back({group[0], group[1]});
   for (const nlohmann::json& group : groups["surfaces"]) mesh.groups.surfaces.push_back({group[0], group[1]});
   return mesh;

@@ -1,16 +1,17 @@
-// Walls as data sheets and impedance tubes give them.
+// Walls from users' tables.
 #pragma once
 
-#include "core/files.hpp"
+#include "io/material_table.hpp"
 #include "room/surface.hpp"
 
 namespace dgwave {
 
-/// `frequency` is a number, perhaps with `k` or `Hz` after it. A refusal starts with `place`.
-void add_band(room::Absorption& table, std::string_view frequency, double absorption, const std::string& key,
-              const std::string& place = "");
+struct NamedSurface {
+  std::string name;  // may be empty
+  room::Surface surface;
+};
 
-/// A table of frequency, real and imag, or of frequency and absorption.
-room::Surface read_surface_file(const Path& file, const std::string& key);
+/// One of `frequency`, `real` and `imag`, or of `frequency` and `absorption`; or a table of materials.
+std::vector<NamedSurface> read_surface_file(const Path& file, const std::string& key);
 
 }  // namespace dgwave

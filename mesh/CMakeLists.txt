@@ -1,3 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(dgwave_mesh STATIC ${sources})
-target_link_libraries(dgwave_mesh PUBLIC dgwave_core PRIVATE dependency::gmsh dependency::metis)
+target_link_libraries(dgwave_mesh PUBLIC dgwave_core PRIVATE dependency::assimp dependency::gmsh dependency::metis)

@@ -144,6 +144,12 @@ Point face_centre(const Mesh& mesh, std::size_t face) {
   return position_of(mesh, cell_of(face), mesh.topology(cell_of(face)).face_centre(face_of(face)));
 }
 
+double face_measure(const Mesh& mesh, std::size_t face) {
+  const Topology& topology = mesh.topology(cell_of(face));
+  const CellGeometry geometry = straight_geometry(mesh, cell_of(face), topology.face_centre(face_of(face)));
+  return topology.face_ratio() * geometry.measure * norm(geometry.gradients[face_of(face)]);
+}
+
 Point inward_at(const Mesh& mesh, std::size_t face) {
   const Topology& topology = mesh.topology(cell_of(face));
   const CellSampler centre(mesh, topology.shape, {topology.face_centre(face_of(face))});

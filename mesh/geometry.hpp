@@ -29,6 +29,8 @@ Point cell_centre(const Mesh& mesh, std::size_t cell);
 
 /// `face` is a link, here and below.
 Point face_centre(const Mesh& mesh, std::size_t face);
+/// Its area, or in 2D its length, if it is flat.
+double face_measure(const Mesh& mesh, std::size_t face);
 /// The gradient of the height over it, at its centre.
 Point inward_at(const Mesh& mesh, std::size_t face);
 /// Its corners in turn around it: anticlockwise from outside, or in 2D with the cell on the left.

@@ -270,9 +270,22 @@ void open_model(const MeshFile& file, const ScreenedFile& screened) {
   without_netgen([&] { gmsh::merge(screened.path); });
 }
 
+/// An assembly's solids touch without sharing their faces, and a little apart where they were drawn in turn.
+void fuse_solids(const MeshFile& file) {
+  const gmsh::vectorpair solids = entities(3);
+  if (solids.size() < 2) return;
+  gmsh::option::setNumber("Geometry.ToleranceBoolean",
+                          file.tolerance.value_or(file.size.value_or(0) / 1000) / file.scale);
+  gmsh::vectorpair pieces;
+  std::vector<gmsh::vectorpair> of_each;
+  gmsh::model::occ::fragment(solids, {}, pieces, of_each);
+  gmsh::model::occ::synchronize();
+}
+
 RawMesh load(MeshFile file, const ScreenedFile& screened, const Path& private_directory) {
   open_model(file, screened);
   refuse_overwritten_parameters(file, private_directory);
+  if (screened.format == MeshFormat::step || screened.format == MeshFormat::brep) fuse_solids(file);
   if (screened.is_geometry()) generate(file, prepare_geometry(file), screened.has_fixed_counts);
   if (screened.partitions > 0) join_partitions(file, screened.partitions);
   return copy_gmsh_mesh(file, entities_of(screened.format));

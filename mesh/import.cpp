@@ -4,17 +4,21 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <memory>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "mesh/gmsh_session.hpp"
+#include "mesh/model_file.hpp"
 
 namespace dgwave {
 namespace {
@@ -83,7 +87,7 @@ class Child {
     std::array<int, 2> ends{};
     fflush(nullptr);
     process_ = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-    if (process_ < 0) fail("cannot start a process for Gmsh: {}", std::strerror(errno));
+    if (process_ < 0) fail("cannot start a process to read the mesh: {}", std::strerror(errno));
     if (process_ == 0) serve(ends[1], work);
     close(ends[1]);
     pipe_ = ends[0];
@@ -152,7 +156,45 @@ void watch_element_count(const Child& mesher, const MeshFile& file, const Screen
 
 }  // namespace
 
-RawMesh import_mesh(const MeshFile& file) {
+double MeshFile::region_size(const std::vector<int>& numbers, const std::vector<Group>& groups) const {
+  double named = HUGE_VAL, rest = HUGE_VAL;
+  for (const auto& [name, own] : region_sizes) {
+    const std::vector<int> called = groups_called(name, groups);
+    if (called.empty()) rest = own;
+    if (std::ranges::find_first_of(called, numbers) != called.end()) named = std::min(named, own);
+  }
+  return named < HUGE_VAL ? named : rest;
+}
+
+RawMesh import_model(const Path& file) {
+  constexpr double max_bytes = 5e8;
+  require_file(file, "mesh.file");
+  const auto bytes = static_cast<double>(std::filesystem::file_size(file));
+  if (bytes > max_bytes)
+    refuse("mesh.file", "{} has {}; the limit is {}. Export it with less detail.", file.string(),
+           format_bytes(bytes), format_bytes(max_bytes));
+  Child reader([&] {
+    // A damaged header can claim any count. A .gltf file's data lie in another file.
+    const double allowed = lower_case(file.extension().string()) == ".gltf" ? max_bytes / 10 : bytes;
+    rlimit limit{};
+    limit.rlim_cur = limit.rlim_max = static_cast<rlim_t>(5 + allowed / 1e6);
+    setrlimit(RLIMIT_CPU, &limit);
+    double pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    limit.rlim_cur = limit.rlim_max = static_cast<rlim_t>(pages * getpagesize() + 1.5e9 + 60 * allowed);
+    setrlimit(RLIMIT_AS, &limit);
+    return read_model_file(file);
+  });
+  int status = 0;
+  std::optional<RawMesh> model = reader.finish(status);
+  if (!model)
+    refuse("mesh.file",
+           "cannot read the model {}: it is damaged, or far larger than its file. Export it again.",
+           file.string());
+  return *std::move(model);
+}
+
+Imported import_mesh(const MeshFile& file) {
   const TemporaryDirectory directory;
   const ScreenedFile screened = screen(file, directory.path());
   Child mesher([&] { return run_gmsh(file, screened, directory.path()); });
@@ -169,7 +211,7 @@ RawMesh import_mesh(const MeshFile& file) {
     refuse("mesh.file", "Gmsh stopped before it had a mesh from {}. If that is a script, remove its `Exit;`.",
            file.path.string());
   }
-  return *std::move(mesh);
+  return {*std::move(mesh), screened.is_geometry() && !screened.has_fixed_counts};
 }
 
 }  // namespace dgwave

@@ -1,4 +1,4 @@
-// Meshes from files, through the Gmsh SDK.
+// Meshes from files through the Gmsh SDK, and surface models through Assimp.
 #pragma once
 
 #include <map>
@@ -31,11 +31,32 @@ struct MeshFile {
   std::map<std::string, double> region_sizes{};
   std::vector<Refinement> refinements{};
 
+  std::optional<double> tolerance{};  // smaller features go, in metres
+  std::optional<Point> inside{};      // of a surface model: a point of the space to fill
+  bool is_mixed = false;              // bricks wherever they fit
+  bool may_turn = true;               // their grid
+
   [[nodiscard]] bool is_sized() const { return size || !region_sizes.empty() || !refinements.empty(); }
+  /// Infinite without refinements.
+  [[nodiscard]] double refined_size(const Point& point) const {
+    double least = HUGE_VAL;
+    for (const Refinement& near : refinements) least = std::min(least, near.size_at(point));
+    return least;
+  }
+  /// Of cells in those groups. Infinite if none is given.
+  [[nodiscard]] double region_size(const std::vector<int>& numbers, const std::vector<Group>& groups) const;
+};
+
+struct Imported {
+  RawMesh mesh;
+  bool is_unstructured;  // made from a geometry that fixes no counts of elements
 };
 
 /// Gmsh runs in a child process: it keeps state that it cannot reset, changes the locale, environment and
 /// OpenMP settings, and a script or a damaged file can end or crash it.
-RawMesh import_mesh(const MeshFile& file);
+Imported import_mesh(const MeshFile& file);
+
+/// As read_model_file, in a child process with limits on its time and memory.
+RawMesh import_model(const Path& file);
 
 }  // namespace dgwave

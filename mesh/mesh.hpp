@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,10 +53,26 @@ inline const std::string default_group = "default";
 /// A name as it is, or else a number, or else a name in another letter case.
 std::vector<int> groups_called(const std::string& name, const std::vector<Group>& groups);
 
+/// The group of all faces that come from a surface model. They are walls even between two elements, where
+/// `default` then applies too, and walls that touch are no crack.
+inline const std::string model_walls_group = "model_walls";
+
+/// What became of a surface model, in metres.
+struct ModelRecord {
+  double tolerance = 0, volume = 0;
+  double closed_area = 0;  // of gaps and holes
+  double deviation = 0;    // the farthest that a wall's vertex lies from it
+  std::size_t facets = 0, dropped_facets = 0;
+  /// By the number of a group. Exposed is what faces the space before anything is simplified; a sheet counts
+  /// twice.
+  std::vector<double> drawn_areas{}, exposed_areas{};
+};
+
 struct Grouping {
   std::vector<Group> regions, surfaces;  // by ascending number
   /// A label stands for the set of groups that a cell or face is in: ascending numbers. Label 0 is none.
   std::vector<std::vector<int>> labels{{}};
+  std::optional<ModelRecord> model{};
 };
 
 /// How far the nodes of curved cells lie from where those of a straight cell would.

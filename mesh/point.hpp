@@ -45,6 +45,10 @@ struct Bounds {
     return min[0] <= point[0] && point[0] <= max[0] && min[1] <= point[1] && point[1] <= max[1] &&
            min[2] <= point[2] && point[2] <= max[2];
   }
+  [[nodiscard]] bool meets(const Bounds& other) const {
+    return min[0] <= other.max[0] && other.min[0] <= max[0] && min[1] <= other.max[1] &&
+           other.min[1] <= max[1] && min[2] <= other.max[2] && other.min[2] <= max[2];
+  }
   [[nodiscard]] Point farthest(const Point& from) const {
     Point corner;
     for (int axis = 0; axis < 3; ++axis)

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "mesh/model_file.hpp"
 
 namespace dgwave {
 namespace {
@@ -184,8 +185,9 @@ ScreenedFile screen(const MeshFile& file, const Path& private_directory) {
   }
   if (extension != ".step" && extension != ".stp" && extension != ".brep") {
     refuse("mesh.file",
-           "cannot tell the format of {}. Its name must end in .msh, .geo, .step, .stp or .brep.",
-           file.path.string());
+           "cannot tell the format of {}. Its name must end in .msh, .geo, .step, .stp or .brep, or for a "
+           "surface model in one of {}.",
+           file.path.string(), model_extensions());
   }
   const Path link = private_directory / ("shape" + extension);
   std::filesystem::create_symlink(std::filesystem::absolute(file.path), link);

@@ -157,6 +157,22 @@ std::vector<Goal> missed_by(const Resonators& wall, std::vector<Goal> goals) {
 
 }  // namespace
 
+Absorption scaled(const Absorption& table, const Absorption& factors) {
+  const auto value_at = [](const Absorption& of, double frequency) {
+    const auto after = of.lower_bound(frequency);
+    if (after == of.begin()) return after->second;
+    const auto before = std::prev(after);
+    if (after == of.end()) return before->second;
+    return std::lerp(before->second, after->second,
+                     std::log(frequency / before->first) / std::log(after->first / before->first));
+  };
+  Absorption product = table;
+  product.insert(factors.begin(), factors.end());
+  for (auto& [frequency, value] : product)
+    value = std::min(value_at(table, frequency) * value_at(factors, frequency), most_absorption);
+  return product;
+}
+
 double diffuse_absorption(Complex admittance) {
   const double g = admittance.real();
   const double b = admittance.imag();

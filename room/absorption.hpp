@@ -15,6 +15,9 @@ using Absorption = std::map<double, double>;
 /// No locally reacting wall absorbs more of a diffuse field.
 constexpr double most_absorption = 0.951;
 
+/// Both are interpolated between their bands, and hold their values beyond them.
+Absorption scaled(const Absorption& table, const Absorption& factors);
+
 /// Paris' formula: the part of a diffuse field's energy that a wall with the admittance rho c / Z absorbs.
 double diffuse_absorption(Complex admittance);
 

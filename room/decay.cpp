@@ -102,21 +102,45 @@ Decay times_from(const Band& band, Vector energy, double rate) {
   return decay;
 }
 
+/// With `rings_out`, also what the filter gives after the part has ended.
+double total_energy(const Band& band, std::span<const double> part, double rate, bool rings_out) {
+  Vector values(part.begin(), part.end());
+  values.resize(part.size() + (rings_out ? std::lround(12 * rate / (band.upper - band.lower)) : 0));
+  const Vector energy = energy_in(band, std::move(values), rate);
+  return std::accumulate(energy.begin(), energy.end(), 0.0);
+}
+
+/// The first moment of the band's energy, in samples.
+double mean_arrival(const Band& band, Vector values, double rate) {
+  values.resize(values.size() + std::lround(12 * rate / (band.upper - band.lower)));
+  const Vector energy = energy_in(band, std::move(values), rate);
+  double moment = 0;
+  for (std::size_t i = 0; i < energy.size(); ++i) moment += static_cast<double>(i) * energy[i];
+  return moment / std::accumulate(energy.begin(), energy.end(), 0.0);
+}
+
+/// From the direct sound's peak, less the filter's own delay. What comes after the end is taken to go on
+/// falling as the whole has.
+double centre_time(const Band& band, std::span<const double> response, double rate, const Decay& decay) {
+  std::size_t direct = onset_of(response, 0.1);
+  while (direct + 1 < response.size() && std::abs(response[direct + 1]) > std::abs(response[direct]))
+    ++direct;
+  const double heard = mean_arrival(band, {response.begin(), response.end()}, rate) -
+                       mean_arrival(band, {1}, rate) - static_cast<double>(direct);
+  const double missed = std::pow(10, decay.curve.back() / 10),
+               length = static_cast<double>(response.size() - direct);
+  return std::max(0.0, std::lerp(heard, length * (1 - 1 / std::log(missed)), missed)) / rate;
+}
+
 /// The band's energy before a time from the onset, over that after it. The response is split first, so that
 /// the filter's delay moves nothing from the one to the other.
 double early_over_late(const Band& band, std::span<const double> response, double rate, double time,
                        const Decay& decay) {
   const std::size_t split = onset_of(response, 0.1) + std::lround(time * rate);
   if (split >= response.size() || decay.range == 0) return no_figure;
-  const auto energy_of = [&](std::span<const double> part, std::size_t ringing) {
-    Vector values(part.begin(), part.end());
-    values.resize(part.size() + ringing);
-    const Vector energy = energy_in(band, std::move(values), rate);
-    return std::accumulate(energy.begin(), energy.end(), 0.0);
-  };
-  const double early = energy_of(response.first(split), std::lround(12 * rate / (band.upper - band.lower)));
-  const double cut_off = energy_of(response, 0) * std::pow(10, decay.curve.back() / 10);
-  const double late = energy_of(response.subspan(split), 0) + cut_off;
+  const double early = total_energy(band, response.first(split), rate, true);
+  const double cut_off = total_energy(band, response, rate, false) * std::pow(10, decay.curve.back() / 10);
+  const double late = total_energy(band, response.subspan(split), rate, false) + cut_off;
   return reaches(decay, 10 * std::log10(late / (early + late))) ? early / late : no_figure;
 }
 
@@ -135,11 +159,30 @@ std::vector<Band> bands_up_to(double top, int bands_an_octave) {
   }
 }
 
-Decay decay_in(const Band& band, std::span<const double> response, double rate) {
+double lateral_fraction_in(const Band& band, std::span<const double> response,
+                           std::span<const double> lateral, double rate) {
+  const std::size_t onset = onset_of(response, 0.1), end = onset + std::lround(0.08 * rate);
+  if (end >= response.size()) return no_figure;
+  return total_energy(band, lateral.first(end).subspan(onset + std::lround(0.005 * rate)), rate, true) /
+         total_energy(band, response.first(end), rate, true);
+}
+
+Decay decay_in(const Band& band, std::span<const double> response, double rate, int dim) {
   Decay decay = times_from(band, energy_in(band, {response.begin(), response.end()}, rate), rate);
   decay.figures[c80] = 10 * std::log10(early_over_late(band, response, rate, 0.08, decay));
-  decay.figures[d50] = 1 / (1 + 1 / early_over_late(band, response, rate, 0.05, decay));
-  decay.ends_too_soon = std::ranges::any_of(decay.figures, [](double figure) { return std::isnan(figure); });
+  const double first_50 = early_over_late(band, response, rate, 0.05, decay);
+  decay.figures[d50] = 1 / (1 + 1 / first_50);
+  decay.figures[c50] = 10 * std::log10(first_50);
+  if (reaches(decay, -10)) decay.figures[ts] = centre_time(band, response, rate, decay);
+  if (reaches(decay, -5)) {
+    const double all =
+        total_energy(band, response, rate, false) / (1 - std::pow(10, decay.curve.back() / 10));
+    // Relative to the free field at 10 m.
+    decay.figures[strength] =
+        10 * std::log10(all / total_energy(band, Vector{1}, rate, true)) + 10 * (dim - 1);
+  }
+  decay.ends_too_soon = std::ranges::any_of(std::span(decay.figures).first(lateral_fraction),
+                                            [](double figure) { return std::isnan(figure); });
   const double width = band.upper - band.lower;
   std::optional<Decay> backward;
   for (const Figure time : {edt, t20, t30}) {

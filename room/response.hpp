@@ -26,6 +26,7 @@ struct Options {
   int bands_an_octave;
   bool ambisonics;
   std::optional<Air> air;
+  int up = 2;  // the vertical axis
 };
 
 struct Emission {

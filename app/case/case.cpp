@@ -50,7 +50,7 @@ void Case::validate() {
   const Path file = tidy_path(arguments_.file);
   values_ = dgwave::validate(document_, kept_spec(equation_), file.parent_path());
 
-  vet_mesh_keys(values_["mesh"]);
+  complete_mesh(values_);
   Json& time = values_["time"];
   if (time.contains("step")) {
     if (time["cfl"] != 1) refuse("time.step", "give either `step` or `cfl`.");
@@ -65,7 +65,7 @@ void Case::validate() {
   if (document_.find("accuracy") != nullptr)
     values_.emplace("accuracy", Json::object());  // it may stand bare
   complete_accuracy(values_);
-  complete_room(values_, generates_mesh() || values_["mesh"].contains("layers"));
+  is_sized_by_room_ = complete_room(values_, generates_mesh() || values_["mesh"].contains("layers"));
   if (values_["mesh"].contains("box") &&
       largest_order(values_) > highest_order(cell_shape_of(values_["mesh"])))
     refuse("order", "triangles and tetrahedra take orders from 1 to {}. Lower it, or set `mesh.shape: hex`.",
@@ -81,6 +81,7 @@ Case Case::with_mesh_keys(const Json& keys) const {
     if (std::find(mesh["refine"].begin(), mesh["refine"].end(), near) == mesh["refine"].end())
       mesh["refine"].push_back(near);
   }
+  if (is_sized_by_room_ && keys.contains("size")) mesh["size"] = keys["size"];
   other.values_["mesh"].merge_patch(mesh);
   return other;
 }
@@ -106,9 +107,7 @@ std::vector<Path> Case::inputs() const {
   return files;
 }
 
-Mesh Case::make_mesh(const std::function<void(int, double)>& vet) const {
-  return mesh_from(values_["mesh"], vet);
-}
+Mesh Case::make_mesh(const std::function<void(int, double)>& vet) const { return mesh_from(values_, vet); }
 
 Shape Case::shape(int dim) const {
   const bool te = values_.value("polarization", "tm") == "te";

@@ -30,6 +30,7 @@ class Case {
   /// Of a dotted key; empty if it has none.
   [[nodiscard]] std::string unit(const std::string& key) const;
   [[nodiscard]] bool generates_mesh() const;
+  [[nodiscard]] bool is_sized_by_room() const { return is_sized_by_room_; }
   /// As case.yaml holds it.
   [[nodiscard]] std::string resolved_text() const;
   /// The case file and those that it names.
@@ -46,6 +47,7 @@ class Case {
   Node document_;
   Equation equation_ = Equation::acoustics;
   Json values_;
+  bool is_sized_by_room_ = false;
 };
 
 }  // namespace dgwave

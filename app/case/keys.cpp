@@ -187,6 +187,7 @@ Spec case_spec(Equation equation) {
                 false, nullptr, "none"}}),
        "with either key, a finished run keeps a checkpoint, so that it can be extended"},
   });
+  if (own.has_rooms) spec.keys.push_back(absorption_factors_key());
   spec.keys.insert(spec.keys.begin() + 2, own.top.begin(), own.top.end());
   return spec;
 }

@@ -1,14 +1,16 @@
 #include "app/case/mesh_keys.hpp"
 
 #include "app/case/accuracy_keys.hpp"
+#include "app/case/equation_keys.hpp"
 #include "app/case/material_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "mesh/box.hpp"
+#include "mesh/generation.hpp"
 #include "mesh/geometry.hpp"
-#include "mesh/import.hpp"
 #include "mesh/layers.hpp"
+#include "mesh/model_file.hpp"
 
 namespace dgwave {
 namespace {
@@ -110,7 +112,8 @@ Box box_from(const Json& mesh) {
   return box;
 }
 
-MeshFile file_from(const Json& mesh) {
+MeshFile file_from(const Json& values) {
+  const Json& mesh = values["mesh"];
   MeshFile file{mesh["file"].get<std::string>(), std::nullopt, {}, mesh["scale"]};
   if (mesh.contains("order")) file.order = mesh["order"].get<int>();
   const Json size = mesh.value("size", Json::object());
@@ -127,10 +130,41 @@ MeshFile file_from(const Json& mesh) {
         {point(near["position"]), point(near.value("to", near["position"])), near["size"], near["radius"]});
   }
   if (sizes_all_regions(size)) file.size = std::max_element(size.begin(), size.end())->get<double>();
+  if (mesh.contains("tolerance")) file.tolerance = mesh["tolerance"].get<double>();
+  if (mesh.contains("inside")) file.inside = point_from(mesh["inside"], 3, "mesh.inside");
+  file.is_mixed = mesh.value("shape", "") == "mixed";
+  file.may_turn = !values.contains("pml");
+  if (is_surface_model(mesh) && !file.size)
+    refuse("mesh.size",
+           "the key is missing. Add it, in m. Or add `accuracy` or `output.room`, which choose it.");
+  if (file.size && file.tolerance > *file.size / 2)
+    refuse("mesh.tolerance", "it may be at most half of the size, which is {:.3g} m.", *file.size);
   if (mesh.contains("parameters")) {
     for (const auto& entry : mesh["parameters"].items()) file.parameters[entry.key()] = entry.value();
   }
   return file;
+}
+
+void complete_surface_model(Json& values) {
+  Json& mesh = values["mesh"];
+  if (mesh.contains("parameters") || mesh.value("order", 1) != 1)
+    refuse(mesh.contains("parameters") ? "mesh.parameters" : "mesh.order",
+           "a surface model is a set of flat faces, so this would do nothing. Remove it.");
+  if (mesh.value("shape", "") == "hex")
+    refuse("mesh.shape", "hexahedra alone cannot follow a surface model. Use `mixed`.");
+  if (mesh.contains("size") && mesh["size"].is_object() && mesh["size"].size() != 1)
+    refuse("mesh.size",
+           "a surface model has one region. Give one number, and `mesh.refine` for smaller elements.");
+  if (mesh.contains("size") && mesh["size"].is_object()) mesh["size"] = Json(mesh["size"].front());
+  for (const char* key : {"sources", "receivers"}) {
+    for (const Json& entry : values.value(key, Json::array())) {
+      if (entry.contains("position") && entry["position"].size() == 3)
+        mesh.emplace("inside", Json(entry["position"]));
+    }
+  }
+  if (!mesh.contains("inside"))
+    refuse("mesh.inside",
+           "the key is missing, and no source has a 3D `position`. Add it: a point of the space to fill.");
 }
 
 }  // namespace
@@ -144,7 +178,13 @@ Key mesh_key() {
   return required(
       {"mesh",
        record(
-           {{"file", path(), "a .msh file, or geometry for Gmsh to mesh: .geo, .step or .brep"},
+           {{"file", path(),
+             "a .msh file; geometry for Gmsh: .geo, .step or .brep; or a surface model: " +
+                 model_extensions()},
+            {"inside", list(number(), 3, 3), "a surface model: a point of the space to fill", "m", false,
+             nullptr, "the first source"},
+            {"tolerance", positive(), "a surface model or a geometry: smaller features and gaps go", "m",
+             false, nullptr, "for a model, an eighth of the size; for .step and .brep, a fiftieth"},
             {"size", one_or_by_region(positive(), "m"), "geometry and layers: the largest element size", "m"},
             {"refine",
              list(record({required({"position", vector(), "", "m"}),
@@ -160,8 +200,10 @@ Key mesh_key() {
              false, nullptr, "the script's, or 1; for layers, 4"},
             defaulting({"scale", positive(), "metres per unit of the file; every other length is in metres"},
                        1.0),
-            {"shape", choice({"simplex", "hex"}), "of a box's elements; `hex` gives quadrilaterals in 2D", "",
-             false, nullptr, "`hex` where `accuracy` or `output.room` sizes the box, else `simplex`"},
+            {"shape", choice({"simplex", "hex", "mixed"}),
+             "`hex` suits a box, and gives quadrilaterals in 2D; `mixed` gives any geometry bricks wherever "
+             "they fit",
+             "", false, nullptr, "`hex` where `accuracy` or `output.room` sizes the box, else `simplex`"},
             {"box", box,
              "instead of `file`: 1 hexahedron, 2 triangles or 6 tetrahedra a cell; region `domain`, sides "
              "`xmin` … `zmax`"},
@@ -170,17 +212,47 @@ Key mesh_key() {
        "a `file`, a `box` or `layers`"});
 }
 
-void vet_mesh_keys(const Json& mesh) {
+bool is_surface_model(const Json& mesh) {
+  return mesh.contains("file") && is_model_file(mesh["file"].get<std::string>());
+}
+
+void complete_mesh(Json& values) {
+  Json& mesh = values["mesh"];
   if (mesh.count("file") + mesh.count("box") + mesh.count("layers") != 1)
     refuse("mesh", "give either `file`, `box` or `layers`.");
+  if (is_surface_model(mesh)) return complete_surface_model(values);
+  if (mesh.contains("inside")) refuse("mesh.inside", "only a surface model needs it. Remove the key.");
+  if (mesh.contains("tolerance") && lower_case(mesh.value("file", ".msh")).ends_with(".msh"))
+    refuse("mesh.tolerance", "only a surface model or a geometry is simplified. Remove the key.");
   if (!mesh.contains("layers")) return;
   for (const char* key : {"refine", "parameters"}) {
     if (mesh.contains(key))
       refuse(fmt::format("mesh.{}", key),
              "layers are sized by `size` alone, so `{}` would do nothing. Remove it.", key);
   }
-  if (mesh.value("shape", "hex") != "hex")
+  if (mesh.value("shape", "hex") == "simplex")
     refuse("mesh.shape", "layers are made of hexahedra. Remove the key.");
+}
+
+bool gains_from_bricks(Json values, const std::function<void(int, double)>& vet) {
+  // The simplices beside bricks are smaller than they need be, and so cost about three times those of a
+  // lattice.
+  constexpr double least_share = 0.85;
+  const auto is_periodic = [](const Json& boundary) { return boundary["type"] == "periodic"; };
+  const Json boundaries = values.value("boundaries", Json::object());
+  if (!values["mesh"].contains("file") || !values["mesh"].contains("size") ||
+      !values["mesh"].emplace("shape", "mixed").second ||
+      std::any_of(boundaries.begin(), boundaries.end(), is_periodic))
+    return false;
+  return share_of_bricks(file_from(values), vet) > least_share;
+}
+
+double draft_size(const Json& mesh) {
+  Bounds bounds;
+  for (const Point& vertex : import_model(mesh["file"].get<std::string>()).vertices) bounds.include(vertex);
+  const Point extent = mesh["scale"].get<double>() * bounds.extent();
+  const double size = std::cbrt(extent[0] * extent[1] * extent[2]) / 8;
+  return std::max(std::isnormal(size) ? size : 1, 2 * mesh.value("tolerance", 0.0));
 }
 
 Json sizes_following_surfaces(Json mesh, Json sizes, double error) {
@@ -204,16 +276,18 @@ Json sizes_following_surfaces(Json mesh, Json sizes, double error) {
 }
 
 CellShape cell_shape_of(const Json& mesh) {
-  return mesh.contains("layers") || mesh.value("shape", "simplex") == "hex" ? CellShape::hex
-                                                                            : CellShape::simplex;
+  return mesh.contains("layers") || mesh.value("shape", "simplex") != "simplex" ? CellShape::hex
+                                                                                : CellShape::simplex;
 }
 
 std::optional<int> dimension_of(const Json& mesh) {
+  if (is_surface_model(mesh)) return 3;
   if (mesh.contains("box")) return mesh["box"]["min"].size();
   return mesh.contains("layers") ? std::optional<int>(mesh["layers"]["min"].size() + 1) : std::nullopt;
 }
 
-Mesh mesh_from(const Json& mesh, const std::function<void(int, double)>& vet) {
+Mesh mesh_from(const Json& values, const std::function<void(int, double)>& vet) {
+  const Json& mesh = values["mesh"];
   if (mesh.contains("box")) {
     const Box box = box_from(mesh);
     if (box.elements() <= max_cells) vet(box.dim, box.elements());
@@ -223,13 +297,12 @@ Mesh mesh_from(const Json& mesh, const std::function<void(int, double)>& vet) {
     const Layers layers = layers_from(mesh);
     return build_mesh(layered_mesh(layers, [&](double elements) { vet(layers.dim, elements); }));
   }
-  RawMesh raw = import_mesh(file_from(mesh));
-  vet(raw.dim, static_cast<double>(raw.cells.size()));
-  Mesh made = build_mesh(std::move(raw));
-  for (std::size_t cell = 0; cell < made.size() && mesh.contains("shape"); ++cell) {
+  Mesh made = mesh_of_file(file_from(values), vet);
+  for (std::size_t cell = 0; cell < made.size() && mesh.value("shape", "mixed") != "mixed"; ++cell) {
     if (made.shape(cell) == cell_shape_of(mesh)) continue;
     refuse("mesh.shape",
-           "a file decides its own shapes, and {} has another. Remove the key; in a script, `Transfinite` "
+           "a file decides its own shapes, and {} has another. Remove the key, or use `mixed`; in a script, "
+           "`Transfinite` "
            "and `Recombine` make hexahedra.",
            describe_cell(made, cell));
   }

@@ -8,17 +8,25 @@ namespace dgwave {
 
 Key mesh_key();
 
-/// Refuses keys that do not go together.
-void vet_mesh_keys(const Json& mesh);
+bool is_surface_model(const Json& mesh);
+
+/// Refuses keys that do not go together, and fills in those that follow from the rest of the case.
+void complete_mesh(Json& values);
 
 /// As far as the keys tell; a file may hold either.
 CellShape cell_shape_of(const Json& mesh);
 
-/// Of a box or of layers; nothing for a file.
+/// Nothing for a file of Gmsh's.
 std::optional<int> dimension_of(const Json& mesh);
 
 /// `vet` hears the dimension and the number of elements as soon as they are known, and may refuse them.
-Mesh mesh_from(const Json& mesh, const std::function<void(int, double)>& vet);
+Mesh mesh_from(const Json& values, const std::function<void(int, double)>& vet);
+
+/// Whether a file's mesh would cost less with `shape: mixed`, as far as the case leaves that open.
+bool gains_from_bricks(Json values, const std::function<void(int, double)>& vet);
+
+/// Of a surface model: one that meshes it quickly and keeps its openings.
+double draft_size(const Json& mesh);
 
 /// `sizes` for layers, made smaller in each region whose cells could not follow its surfaces to that error.
 Json sizes_following_surfaces(Json mesh, Json sizes, double error);

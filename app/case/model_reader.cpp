@@ -192,9 +192,14 @@ Model read_model(const Json& values, const Shape& shape) {
   for (const auto& entry : values["materials"].items())
     model.materials.push_back(read_material(entry.key(), entry.value(), keys.material, shape));
   model.loss_fit = read_loss_fit(section(values, "loss_fit"));
+  std::vector<Wall> from_table;
   for (const auto& entry : section(values, "boundaries").items()) {
     if (entry.value()["type"] == "periodic") {
       model.periods.push_back({entry.key(), entry.value()["with"]});
+      continue;
+    }
+    if (std::vector<Wall> listed = walls_from_table(values["boundaries"], entry.key()); !listed.empty()) {
+      from_table = std::move(listed);
       continue;
     }
     const WallType& type = type_of(entry.value(), keys.walls);
@@ -204,6 +209,8 @@ Model read_model(const Json& values, const Shape& shape) {
     wall.signal = signal_from(entry.value()["signal"], "boundaries." + entry.key() + ".signal");
     wall.amplitude = entry.value()["amplitude"];
   }
+  model.walls.insert(model.walls.end(), from_table.begin(), from_table.end());
+  scale_absorption(section(values, "absorption_factors"), model.walls);
   model.pml = read_pml(values);
   if (model.pml) model.walls.push_back({behind_pml, "absorbing", Exterior::matched});
   read_monitors(values["output"], traits, shape.dim, model);

@@ -10,18 +10,38 @@
 namespace dgwave {
 namespace {
 
-constexpr int cheapest_hex_order = 7;
-
 using namespace specs;
 
 constexpr double default_cap = 10;
 constexpr double max_response_samples = 4e6;
 
-room::Surface read_surface(const Json& entry, const std::string& key) {
-  if (entry.size() != 2)
-    refuse(key, "an impedance wall takes just one of `value`, `absorption`, `porous` and `file`.");
+room::Surface surface_called(const std::string& name, const std::vector<NamedSurface>& table,
+                             const std::string& key) {
+  std::vector<std::string> names;
+  const room::Surface* found = nullptr;
+  for (const NamedSurface& row : table) {
+    names.push_back(row.name);
+    if (plain_name(row.name) != plain_name(name)) continue;
+    if (found != nullptr && *found != row.surface)
+      refuse(key, "the table lists '{}' twice. Keep one.", row.name);
+    found = &row.surface;
+  }
+  if (found == nullptr) refuse(key, "the table has no material '{}'. {}", name, suggest(name, names));
+  return *found;
+}
+
+room::Surface read_surface(const Json& entry, const std::string& key, const std::string& group) {
+  if (entry.size() != (entry.contains("material") && entry.contains("file") ? 3 : 2))
+    refuse(key,
+           "an impedance wall takes just one of `value`, `absorption`, `porous` and `file`; `material` goes "
+           "with `file`.");
   if (entry.contains("value")) return entry["value"].get<double>();
-  if (entry.contains("file")) return read_surface_file(entry["file"].get<std::string>(), key + ".file");
+  if (entry.contains("file")) {
+    const std::vector<NamedSurface> table =
+        read_surface_file(entry["file"].get<std::string>(), key + ".file");
+    if (entry.contains("material")) return surface_called(entry["material"], table, key + ".material");
+    return table.size() == 1 ? table.front().surface : surface_called(group, table, key + ".file");
+  }
   if (entry.contains("porous")) {
     const Json& layer = entry["porous"];
     return room::Porous{layer["flow_resistivity"], layer["thickness"], layer["air_gap"]};
@@ -86,14 +106,71 @@ WallType impedance_wall() {
   bands.takes_one_value = true;
   return {
       "impedance",
-      "reacts locally; give one of its four keys",
+      "reacts locally; give one of its first four keys",
       Exterior::matched,
       "",
       {{"value", number(0), "a real impedance", "Pa s/m"},
        {"absorption", bands, "random-incidence absorption, by octaves or thirds; or one number for all"},
        {"porous", porous, "a layer after Miki, on a rigid wall"},
-       {"file", path(), "a CSV table of frequency, real and imag (Pa s/m), or of frequency and absorption"}},
-      [](const Json& entry, const std::string& key, Wall& wall) { wall.surface = read_surface(entry, key); }};
+       {"file", path(),
+        "a table of frequency, real and imag (Pa s/m), of frequency and absorption, or of many materials"},
+       {"material", text(), "the one to take from that table", "", false, nullptr,
+        "the one with the group's name"}},
+      [](const Json& entry, const std::string& key, Wall& wall) {
+        wall.surface = read_surface(entry, key, wall.group);
+      }};
+}
+
+std::vector<Wall> walls_from_table(const Json& boundaries, const std::string& group) {
+  const Json& entry = boundaries[group];
+  if (lower_case(group) != default_group || entry["type"] != "impedance" || !entry.contains("file") ||
+      entry.size() != 2)
+    return {};
+  const std::string key = "boundaries." + group + ".file";
+  const std::vector<NamedSurface> table = read_surface_file(entry["file"].get<std::string>(), key);
+  std::map<std::string, Wall> walls;
+  for (const NamedSurface& row : table) {
+    const auto [found, added] = walls.try_emplace(plain_name(row.name), Wall{.group = row.name,
+                                                                             .type = "impedance",
+                                                                             .exterior = Exterior::matched,
+                                                                             .surface = row.surface,
+                                                                             .is_optional = true});
+    if (!added && found->second.surface != row.surface)
+      refuse(key, "the table lists '{}' twice. Keep one.", row.name);
+  }
+  std::vector<Wall> all;
+  for (auto& named : walls) {
+    if (table.size() > 1) all.push_back(std::move(named.second));
+  }
+  return all;
+}
+
+Key absorption_factors_key() {
+  return {"absorption_factors",
+          map({"FREQUENCY",
+               {Spec::Kind::number, {}, {}, 0.01, 100},
+               "the band's factor; the key is its centre, in Hz"}),
+          "scales every wall that is given by its absorption; `dgwave.calibrate` finds them",
+          "",
+          false,
+          nullptr,
+          "1"};
+}
+
+void scale_absorption(const Json& given, std::vector<Wall>& walls) {
+  room::Absorption factors;
+  for (const auto& band : given.items()) {
+    const std::string key = "absorption_factors." + band.key();
+    add_band(factors, band.key(), 0, key);
+    factors[band_centre(band.key())] = band.value();
+  }
+  bool scales = factors.empty();
+  for (Wall& wall : walls) {
+    auto* table = wall.surface && !factors.empty() ? std::get_if<room::Absorption>(&*wall.surface) : nullptr;
+    if (table != nullptr) *table = room::scaled(*table, factors);
+    scales = scales || table != nullptr;
+  }
+  if (!scales) refuse("absorption_factors", "no wall is given by its absorption, so they would do nothing.");
 }
 
 Key room_key() {
@@ -106,7 +183,9 @@ Key room_key() {
                   defaulting({"rate", integer(1, 1e9), "of the WAV files", "Hz"}, 48000),
                   {"air", air, "absorbs as in ISO 9613-1", "", false, nullptr, "none"},
                   defaulting({"bands", choice({"octave", "third"}), "of the figures"}, "octave"),
-                  defaulting({"ambisonics", flag(), "also write first-order AmbiX"}, false)}),
+                  defaulting({"ambisonics", flag(), "also write first-order AmbiX"}, false),
+                  {"up", choice({"x", "y", "z"}), "the vertical axis, for the lateral fraction", "", false,
+                   nullptr, "z"}}),
           "impulse responses and ISO 3382 figures; it chooses a missing `signal`, and `mesh.size` or a box's "
           "`cells`",
           "",
@@ -134,8 +213,11 @@ Json room_conditions() {
       "sources": {"required": ["signal"], "items": {"required": ["signal"]}}}}})");
 }
 
-void complete_room(Json& values, bool generates_mesh) {
-  if (!values["output"].contains("room")) return require_what_no_room_chooses(values);
+bool complete_room(Json& values, bool generates_mesh) {
+  if (!values["output"].contains("room")) {
+    require_what_no_room_chooses(values);
+    return false;
+  }
   Json& time = values["time"];
   if (!time.contains("end")) {
     if (!time.contains("decay"))
@@ -152,22 +234,14 @@ void complete_room(Json& values, bool generates_mesh) {
   }
   Json& mesh = values["mesh"];
   const bool sizes_box = mesh.contains("box") && !mesh["box"].contains("cells");
-  if ((!generates_mesh && !sizes_box) || mesh.contains("size") || values.contains("accuracy")) return;
-  double slowest = HUGE_VAL;
-  for (const Json& material : values["materials"]) {
-    if (!material["speed"].is_number())
-      refuse(sizes_box ? "mesh.box.cells" : "mesh.size",
-             "`output.room` chooses it only where no speed varies. Add the key.");
-    slowest = std::min(slowest, material["speed"].get<double>());
-  }
-  if (!std::isfinite(slowest) && !sizes_box) return;
+  if ((!generates_mesh && !sizes_box) || mesh.contains("size") || values.contains("accuracy")) return false;
+  if (values["materials"].empty()) return false;
   const CellShape shape = cell_shape_of(mesh);
-  if (shape == CellShape::hex) values.emplace("order", cheapest_hex_order);
-  const double size =
-      size_for_reverberation(shape, std::min(largest_order(values), highest_order(shape)), slowest / top);
+  if (shape == CellShape::hex && !mesh.contains("file")) values.emplace("order", cheapest_room_order);
+  const double size = room_size(values, shape, largest_order(values));
   if (!sizes_box) {
     mesh["size"] = size;
-    return;
+    return mesh.contains("file");
   }
   Json& box = mesh["box"];
   for (std::size_t axis = 0; axis < std::min(box["min"].size(), box["max"].size()); ++axis) {
@@ -175,6 +249,19 @@ void complete_room(Json& values, bool generates_mesh) {
         mesh["scale"].get<double>() * (box["max"][axis].get<double>() - box["min"][axis].get<double>());
     box["cells"].push_back(std::lround(std::clamp(std::ceil(length / size), 1.0, 1e9)));
   }
+  return false;
+}
+
+double room_size(const Json& values, CellShape shape, int order) {
+  double slowest = HUGE_VAL;
+  for (const Json& material : values["materials"]) {
+    if (!material["speed"].is_number())
+      refuse(values["mesh"].contains("box") ? "mesh.box.cells" : "mesh.size",
+             "`output.room` chooses it only where no speed varies. Add the key.");
+    slowest = std::min(slowest, material["speed"].get<double>());
+  }
+  return size_for_reverberation(shape, std::min(order, highest_order(shape)),
+                                slowest / values["output"]["room"]["max_frequency"].get<double>());
 }
 
 std::optional<room::Options> read_room(const Json& values) {
@@ -182,6 +269,7 @@ std::optional<room::Options> read_room(const Json& values) {
   const Json& given = values["output"]["room"];
   room::Options options{
       given["max_frequency"], given["rate"], given["bands"] == "third" ? 3 : 1, given["ambisonics"], {}};
+  options.up = given.value("up", "z")[0] - 'x';
   if (given.contains("air"))
     options.air = {given["air"]["temperature"], given["air"]["humidity"], given["air"]["pressure"]};
   return options;

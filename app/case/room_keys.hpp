@@ -14,7 +14,18 @@ Json room_conditions();
 
 /// Fills in the signals, the element size and the end that a room chooses. Refuses a case that lacks them
 /// without a room, and one whose room cannot work. `generates_mesh` is as in Case.
-void complete_room(Json& values, bool generates_mesh);
+/// Gives whether it sized a file's mesh, which a size for a better shape or order may then replace.
+bool complete_room(Json& values, bool generates_mesh);
+
+/// On either shape.
+constexpr int cheapest_room_order = 7;
+double room_size(const Json& values, CellShape shape, int order);
+
+/// If that entry of `boundaries` is a `default` with a table of many materials: a wall for each of them.
+std::vector<Wall> walls_from_table(const Json& boundaries, const std::string& group);
+
+Key absorption_factors_key();
+void scale_absorption(const Json& given, std::vector<Wall>& walls);
 
 std::optional<room::Options> read_room(const Json& values);
 

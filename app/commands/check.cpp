@@ -2,12 +2,14 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/fit_tables.hpp"
+#include "app/commands/model_table.hpp"
 #include "app/console.hpp"
 #include "app/setup.hpp"
 #include "core/text.hpp"
 #include "io/result_writer.hpp"
 #include "kernels/cpu/cpu.hpp"
 #include "solver/observe/responses.hpp"
+#include "solver/observe/statistical_decay.hpp"
 
 namespace dgwave {
 namespace {
@@ -158,9 +160,14 @@ Json findings(const Case& the_case, const Setup& setup) {
       {"output_bytes", std::round(output_bytes(space, schedule.steps, setup.snapshots))},
       {"estimated_seconds", {{"cpu", seconds.cpu}, {"gpu", seconds.gpu}}},
       {"warnings", Json::array()}};
+  if (space.mesh.groups.model) json["model"] = model_json(space.mesh);
   if (space.model.room) {
     json["room_bands"] = Json::array();
     for (const room::Band& band : bands_of(space)) json["room_bands"].push_back(band.nominal);
+    for (const auto& [band, absorption, sabine, eyring] :
+         statistical_decays(space, simulation.assembly.wall_fits))
+      json["reverberation"].push_back(
+          {{"band", band}, {"mean_absorption", absorption}, {"sabine", sabine}, {"eyring", eyring}});
   }
   for (const Warning& warning : simulation.warnings)
     json["warnings"].push_back(the_case.cite(warning.key, warning.message));
@@ -188,7 +195,9 @@ void print_findings(const Json& json, const Simulation& simulation) {
                               ? ""
                               : fmt::format(" ({} of them added for the PML)", json["added_elements"].dump()),
                           space.nodes(), total_measure(space), dim == 3 ? "³" : "²"));
-  if (!json["chosen_mesh"].empty()) row("", "`accuracy` chose " + json["chosen_mesh"].dump());
+  if (!json["chosen_mesh"].empty())
+    row("", std::string(space.model.accuracy ? "`accuracy`" : "`output.room`") + " chose " +
+                json["chosen_mesh"].dump());
   if (const Json& special = json["special_elements"]; !simulation.problem().cubature_blocks().empty()) {
     row("", fmt::format("{} are curved, {} have a varying material, {} lie in the PML",
                         special["curved"].dump(), special["graded"].dump(), special["pml"].dump()));
@@ -202,6 +211,7 @@ void print_findings(const Json& json, const Simulation& simulation) {
         fmt::format("at {} it lies outside the mesh, in {} added slabs, since {}",
                     pml["side"].get<std::string>(), pml["slabs"].dump(), pml["reason"].get<std::string>()));
   }
+  if (json.contains("model")) print_model(json["model"]);
   row("Bounding box", fmt::format("{} to {} m", format_point(space.mesh.bounds.min, dim),
                                   format_point(space.mesh.bounds.max, dim)));
   for (const Json& region : json["regions"]) {
@@ -217,6 +227,7 @@ void print_findings(const Json& json, const Simulation& simulation) {
     row("Region", fmt::format("{}: {} elements; {}", title(region), region["elements"].dump(), join(values)));
   }
   for (const Json& boundary : json["boundaries"]) {
+    if (boundary["name"] == model_walls_group) continue;
     row("Boundary", fmt::format("{}: {} faces{}; {}", title(boundary), boundary["faces"].dump(),
                                 boundary["interior_faces"] == 0
                                     ? ""
@@ -231,6 +242,15 @@ void print_findings(const Json& json, const Simulation& simulation) {
   if (const Json bands = json.value("room_bands", Json::array()); !bands.empty())
     row("Room", fmt::format("figures for the bands from {:g} to {:g} Hz", bands.front().get<double>(),
                             bands.back().get<double>()));
+  for (const auto& [label, key] : {std::pair("Hz", "band"),
+                                   {"absorption", "mean_absorption"},
+                                   {"Sabine (s)", "sabine"},
+                                   {"Eyring (s)", "eyring"}}) {
+    std::string line = fmt::format("{:<11}", label);
+    for (const Json& band : json.value("reverberation", Json::array()))
+      line += fmt::format(" {:6.4g}", std::round(1e3 * band[key].get<double>()) / 1e3);
+    if (json.contains("reverberation")) row("", line);
+  }
   row("Time step",
       fmt::format("{:.4g} s, {}{} steps; limited by {}", schedule.step(), space.model.decay ? "at most " : "",
                   schedule.steps, describe_cell(space.mesh, simulation.assembly.bound.element)));
@@ -260,9 +280,16 @@ void print_findings(const Json& json, const Simulation& simulation) {
 
 }  // namespace
 
-int check_command(const CaseArguments& arguments, bool json) {
+int check_command(const CaseArguments& arguments, bool json, const Path& mesh_copy) {
+  if (!mesh_copy.empty() && lower_case(mesh_copy.extension().string()) != ".msh")
+    refuse("", "--save-mesh: the name must end in .msh.");
   return with_case(arguments, [&](const Case& the_case) {
-    const Setup setup(the_case, [] {});
+    for (const Path& input : the_case.inputs()) {
+      std::error_code absent;
+      if (std::filesystem::equivalent(input, mesh_copy, absent))
+        refuse("", "--save-mesh: {} is an input of the case. Give another name.", mesh_copy.string());
+    }
+    const Setup setup(the_case, [] {}, {.copy = mesh_copy});
     const Json found = findings(the_case, setup);
     if (json) {
       print_line(json_text(found));

@@ -15,7 +15,7 @@ enum ExitStatus { exit_done = 0, exit_failed = 1, exit_bad_input = 2, exit_stopp
 int run_command(const CaseArguments& arguments, const DeviceArguments& device, const RunArguments& run,
                 ranks::World* world);
 int sweep_command(const SweepArguments& sweep, const DeviceArguments& device);
-int check_command(const CaseArguments& arguments, bool json);
+int check_command(const CaseArguments& arguments, bool json, const Path& mesh_copy);
 int init_command(const std::string& example, const Path& directory);
 std::vector<std::string> example_names();
 int devices_command(bool json);

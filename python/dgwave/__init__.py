@@ -1,5 +1,6 @@
 """Runs the dgwave program, and loads its results as xarray Datasets."""
 
+from .calibration import calibrate
 from .errors import Error, InputError, RunFailed, Stopped
 from .program import check, run, sweep
 from .reporting import report
@@ -13,6 +14,7 @@ __all__ = [
     "InputError",
     "RunFailed",
     "Stopped",
+    "calibrate",
     "check",
     "load",
     "load_slice",

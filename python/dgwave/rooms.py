@@ -8,7 +8,7 @@ import xarray as xr
 
 from .stored import texts_of
 
-ROOM_FIGURES = ("EDT", "T20", "T30", "C80", "D50")
+ROOM_FIGURES = ("EDT", "T20", "T30", "C80", "D50", "C50", "Ts", "G", "LF")
 
 
 def read_room(results: h5py.Group, curves: bool = True) -> xr.Dataset:

@@ -44,6 +44,8 @@ struct Wall {
   double amplitude = 0;
   std::optional<room::Surface> surface{};  // of an impedance wall, in the place of `exterior`
   std::optional<Medium> metal{};           // that lies behind a wall of `type: metal`
+  /// A row of a table of materials. It holds for a group of about that name, unless an earlier wall names it.
+  bool is_optional = false;
 
   [[nodiscard]] bool has_memory() const { return surface || metal; }
 };

@@ -111,17 +111,13 @@ Responses::Responses(const Space& space, const Sources& sources, const Schedule&
       schedule_(schedule),
       options_(space.model.room.value()),
       bands_(bands_of(space)),
-      fields_(options_.ambisonics ? space.fields() : 1),
+      fields_(space.fields()),
       values_(space.model.receivers.size() * fields_) {}
 
 void Responses::record(const Traces& traces) {
   times_.insert(times_.end(), traces.times.begin(), traces.times.end());
-  const std::size_t recorded = space_.fields();
-  for (std::size_t i = 0; i < traces.values.size(); ++i) {
-    if (i % recorded < fields_)
-      values_[i / recorded % space_.model.receivers.size() * fields_ + i % recorded].push_back(
-          traces.values[i]);
-  }
+  for (std::size_t i = 0; i < traces.values.size(); ++i)
+    values_[i % values_.size()].push_back(traces.values[i]);
 }
 
 room::TimeFunction Responses::trace(std::size_t receiver, std::size_t field) const {
@@ -147,15 +143,31 @@ bool Responses::have_decayed(double decibels) const {
 
 Response Responses::response_at(std::size_t receiver, const room::Deconvolution& deconvolution) const {
   Response response{{deconvolution.response(trace(receiver, 0))}, {}};
+  // Sound comes from where its velocity points away from.
+  const Point position = space_.model.receivers[receiver].position;
+  const room::Fluid fluid = fluid_at(space_, position);
+  Point up{};
+  up[space_.mesh.dim == 2 ? 2 : options_.up] = 1;
+  const Point side = cross(up, position - space_.model.sources.front().emitters.front().position);
+  std::vector<room::TimeFunction> velocity;
+  for (int axis = 0; axis < space_.mesh.dim; ++axis) velocity.push_back(trace(receiver, 1 + axis));
+  // Straight above the source, no direction is lateral.
+  const std::vector<double> lateral =
+      norm(side) == 0 ? std::vector<double>() : deconvolution.response([&](double time) {
+        double sum = 0;
+        for (int axis = 0; axis < space_.mesh.dim; ++axis) sum += side[axis] * velocity[axis](time);
+        return fluid.density * fluid.speed * sum / norm(side);
+      });
+  const std::span sound = std::span(response.channels[0]).first(deconvolution.sound_samples());
   for (const room::Band& band : bands_) {
-    response.decays.push_back(room::decay_in(
-        band, std::span(response.channels[0]).first(deconvolution.sound_samples()), options_.rate));
+    room::Decay& decay =
+        response.decays.emplace_back(room::decay_in(band, sound, options_.rate, space_.mesh.dim));
+    if (!lateral.empty())
+      decay.figures[room::lateral_fraction] = room::lateral_fraction_in(band, sound, lateral, options_.rate);
   }
   if (!options_.ambisonics) return response;
-  // Sound comes from where its velocity points away from.
-  const room::Fluid fluid = fluid_at(space_, space_.model.receivers[receiver].position);
   for (const int axis : {1, 2, 0}) {
-    std::vector<double> channel = axis < space_.mesh.dim ? deconvolution.response(trace(receiver, 1 + axis))
+    std::vector<double> channel = axis < space_.mesh.dim ? deconvolution.response(velocity[axis])
                                                          : std::vector<double>(response.channels[0].size());
     for (double& value : channel) value *= -fluid.density * fluid.speed;
     response.channels.push_back(std::move(channel));

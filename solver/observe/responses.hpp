@@ -44,7 +44,7 @@ class Responses {
   const Schedule& schedule_;
   room::Options options_;
   std::vector<room::Band> bands_;
-  std::size_t fields_;  // that are kept
+  std::size_t fields_;
   std::vector<double> times_;
   std::vector<std::vector<double>> values_;  // [receiver][field]
 };

@@ -45,6 +45,14 @@ struct Section {
         fallback = i;
         continue;
       }
+      if constexpr (std::is_same_v<Setting, Wall>) {
+        if (settings[i].is_optional) {
+          for (const Group& group : all.surfaces) {
+            if (plain_name(group.title()) == plain_name(name)) by_group.emplace(group.number, i);
+          }
+          continue;
+        }
+      }
       if (numbers.empty()) refuse_unknown(key + "." + name, name, all, regions, true);
       for (const int number : numbers) {
         if (const auto [entry, added] = by_group.emplace(number, i); !added) {
@@ -144,6 +152,11 @@ void Assignment::assign_materials(const Model& model) {
   }
 }
 
+bool Assignment::is_of_model(Index label) const {
+  const std::vector<int> numbers = groups_called(model_walls_group, mesh_.groups.surfaces);
+  return std::ranges::find_first_of(numbers, mesh_.groups.labels[label]) != numbers.end();
+}
+
 void Assignment::assign_walls(const Model& model) {
   const Grouping& groups = mesh_.groups;
   const Section section("boundaries", model.walls, groups);
@@ -152,17 +165,21 @@ void Assignment::assign_walls(const Model& model) {
   }
   default_wall_ = section.fallback;
   walls_.assign(groups.labels.size(), no_index);
+  sheet_labels_.resize(groups.labels.size());
   std::vector<bool> seen(groups.labels.size());
   const auto same = [](const Wall& a, const Wall& b) {
     return a.exterior == b.exterior && a.surface == b.surface && a.metal == b.metal && !a.signal && !b.signal;
   };
   for (const Index label : mesh_.face_labels) {
-    if (!seen[label]) walls_[label] = section.find(groups.labels[label], model.walls, same).first;
+    if (seen[label]) continue;
     seen[label] = true;
+    walls_[label] = section.find(groups.labels[label], model.walls, same).first;
+    if (walls_[label] == no_index && is_of_model(label)) sheet_labels_[label] = true;
   }
 }
 
 void Assignment::check_cracks(const Locator& locator, std::vector<Warning>& warnings) const {
+  if (!groups_called(model_walls_group, mesh_.groups.surfaces).empty()) return;
   const auto is_named = [&](std::size_t face) { return walls_[mesh_.face_labels[face]] != no_index; };
   const std::vector<std::size_t> cracks = locator.cracks(is_named);
   if (cracks.empty()) return;
@@ -184,7 +201,7 @@ void Assignment::require_walls() const {
   std::vector<std::size_t> bare;
   bool ungrouped = false;
   for (std::size_t face = 0; face < mesh_.neighbours.size(); ++face) {
-    if (!mesh_.is_boundary(face) || wall(face) != no_index) continue;
+    if (!needs_wall(face) || wall(face) != no_index) continue;
     bare.push_back(face);
     const std::vector<int>& numbers = mesh_.groups.labels[mesh_.face_labels[face]];
     bare_groups.insert(numbers.begin(), numbers.end());

@@ -27,11 +27,16 @@ class Assignment {
   /// Of the model's walls; no_index if waves pass. `face` is a link.
   [[nodiscard]] Index wall(std::size_t face) const {
     const Index named = walls_[mesh_.face_labels[face]];
-    if (named != no_index || !mesh_.is_boundary(face)) return named;
-    return pml_wall_ != no_index && pml_.is_behind(face) ? pml_wall_ : default_wall_;
+    if (named != no_index || !needs_wall(face)) return named;
+    return pml_wall_ != no_index && mesh_.is_boundary(face) && pml_.is_behind(face) ? pml_wall_
+                                                                                    : default_wall_;
   }
 
  private:
+  [[nodiscard]] bool needs_wall(std::size_t face) const {
+    return mesh_.is_boundary(face) || (sheet_labels_[mesh_.face_labels[face]] && !mesh_.is_periodic(face));
+  }
+  [[nodiscard]] bool is_of_model(Index label) const;
   void assign_materials(const Model& model);
   void assign_walls(const Model& model);
   void check_cracks(const Locator& locator, std::vector<Warning>& warnings) const;
@@ -42,6 +47,7 @@ class Assignment {
   // By label.
   std::vector<Index> materials_, walls_;
   std::vector<int> regions_;
+  std::vector<bool> sheet_labels_;  // whose faces need a wall even between two cells
   Index default_wall_ = no_index, pml_wall_ = no_index;
 };
 

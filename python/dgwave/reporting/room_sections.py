@@ -24,6 +24,20 @@ def frequency_axis(axes: Axes, low: float, high: float) -> None:
     axes.grid(alpha=0.25)
 
 
+def add_model(page: Page, model: dict[str, Any] | None) -> None:
+    if not model:
+        return
+    page.heading("The model and its mesh")
+    page.text(
+        "Of {triangles:,} triangles, {dropped_triangles:,} were too narrow to keep. Features under {tolerance:.3g} m "
+        "went, {closed_area:.3g} m² of gaps were closed, and no vertex of a wall lies over {largest_shift:.2g} m from "
+        "the model. The volume is {mesh_volume:.5g} m³, and {model_volume:.5g} m³ in the model.".format(**model)
+    )
+    keys = ("drawn_area", "model_area", "mesh_area")
+    rows = [(row["name"], *(round(row[key], 3) for key in keys)) for row in model["materials"]]
+    page.table(rows, ("material", "drawn (m²)", "facing the space (m²)", "in the mesh (m²)"))
+
+
 def add_walls(page: Page, walls: list[dict[str, Any]]) -> None:
     if not walls:
         return
@@ -64,10 +78,14 @@ def add_room(page: Page, run: xr.Dataset) -> None:
     if "decay" not in run:
         return
     page.figure(decay_figure(few["decay"]), "Decay curves: the energy still to come in each band.")
-    header = ["band (Hz)", *(label(name, run[name].attrs["units"].strip("1")) for name in ROOM_FIGURES)]
-    for receiver in run["receiver"].values[:MOST_TABLES]:
-        columns = [run[name].sel(receiver=receiver).values.round(3).tolist() for name in ROOM_FIGURES]
-        page.text(f"At {receiver}:")
+    names = [name for name in ROOM_FIGURES if name in run]
+    header = ["band (Hz)", *(label(name, run[name].attrs["units"].strip("1")) for name in names)]
+    tables = [(f"At {name}:", run[names].sel(receiver=name)) for name in run["receiver"].values[:MOST_TABLES]]
+    if run.sizes["receiver"] > 1:
+        tables.insert(0, ("The mean over the receivers:", run[names].mean("receiver")))
+    for title, figures in tables:
+        columns = [figures[name].values.round(3).tolist() for name in names]
+        page.text(title)
         page.table(zip(run["band"].values.tolist(), *columns, strict=True), header)
     page.text("room/metrics.csv has every receiver. The warnings say why a cell is empty.")
 

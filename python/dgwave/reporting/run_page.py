@@ -12,7 +12,7 @@ from ..traces import QUANTITIES, fields_of
 from .media_section import add_media
 from .monitor_sections import add_monitors
 from .page import Page
-from .room_sections import add_room, add_walls
+from .room_sections import add_model, add_room, add_walls
 from .scene import Scene
 from .signals import MOST_ROWS, energy_figure, peak_figure, spectrum_figure, spread, trace_figure
 
@@ -40,6 +40,7 @@ def run_page(directory: Path) -> Page:
     page.figure(
         scene.figure(run["receiver"].values.tolist()), "Walls, sources and receivers." + STRETCHED * scene.is_thin()
     )
+    add_model(page, summary.get("model"))
     with open_hdf5(directory / "results.h5") as results:
         add_walls(page, read_walls(results))
         add_media(page, results)

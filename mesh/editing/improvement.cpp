@@ -1,0 +1,422 @@
+#include "mesh/editing/improvement.hpp"
+
+#include <optional>
+
+namespace dgwave {
+namespace {
+
+/// A cell may be so much above its size at no cost.
+constexpr double size_slack = 1.25;
+/// As parts of the tolerance: the inradius beside a feature of that size, and one that nothing excuses.
+constexpr double feature_inradius = 0.45, sliver_inradius = 0.12;
+/// Of moving a vertex by the tolerance from a wall that is as large as a cell.
+constexpr double deviation_price = 30;
+
+constexpr double size_in_edges(int dim) { return dim == 3 ? 1 / 1.41 : 1 / 1.015; }
+
+struct CellShapeMeasures {
+  double inradius;     // negative if it is left-handed
+  double sixth_power;  // the mean over its edges
+};
+
+CellShapeMeasures measures_of(int dim, const std::array<Point, 4>& corners) {
+  const Point a = corners[1] - corners[0], b = corners[2] - corners[0], ab = cross(a, b);
+  const auto sixth = [](const Point& edge) {
+    const double square = dot(edge, edge);
+    return square * square * square;
+  };
+  if (dim == 2) return {ab[2] / (norm(a) + norm(b) + norm(a - b)), (sixth(a) + sixth(b) + sixth(a - b)) / 3};
+  const Point c = corners[3] - corners[0];
+  const double volume = dot(ab, c);
+  if (volume <= 0) return {-1, 0};
+  const Point bc = cross(b, c), ca = cross(c, a);
+  return {volume / (norm(ab) + norm(bc) + norm(ca) + norm(ab + bc + ca)),
+          (sixth(a) + sixth(b) + sixth(c) + sixth(a - b) + sixth(b - c) + sixth(c - a)) / 6};
+}
+
+std::array<Point, 4> positions_of(const SimplexMesh& mesh, const Simplex& cell) {
+  std::array<Point, 4> corners{};
+  for (int i = 0; i <= mesh.dim; ++i) corners[i] = mesh.vertices[cell[i]].at;
+  return corners;
+}
+
+/// The places that lie on the largest of some planes, leaving out any that is nearly parallel to those
+/// before.
+class Freedom {
+ public:
+  Freedom(const SimplexMesh& mesh, const std::vector<Index>& planes, const Point& near, double least_sine)
+      : nearest(near) {
+    for (const Index number : planes) {
+      const Plane& plane = mesh.planes[number];
+      const Point across = along(plane.normal);
+      if (norm(across) < least_sine) continue;
+      nearest = nearest - plane.height(nearest) / dot(across, across) * across;
+      normals_[count++] = 1 / norm(across) * across;
+      if (count == mesh.dim) break;
+    }
+  }
+
+  [[nodiscard]] Point along(Point way) const {
+    for (int i = 0; i < count; ++i) way = way - dot(way, normals_[i]) * normals_[i];
+    return way;
+  }
+
+  Point nearest;
+  int count = 0;
+
+ private:
+  std::array<Point, 3> normals_{};
+};
+
+class Improver {
+ public:
+  Improver(SimplexMesh& mesh, const ImprovementGoal& goal)
+      : mesh_(mesh),
+        distance_(goal.distance),
+        tolerance_(goal.tolerance),
+        spare_(static_cast<Index>(mesh.vertices.size())),
+        is_stale_(spare_ + 1) {
+    mesh.vertices.emplace_back();
+  }
+
+  /// Takes the vertices of the worst cells first, again and again while any near them changes. `limit` is how
+  /// far walls may move where an inradius is below `excuse`.
+  void run(double goal, double excuse, double limit, int sweeps) {
+    goal_ = goal;
+    excuse_ = excuse;
+    limit_ = limit;
+    is_stale_.assign(mesh_.vertices.size(), true);
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+      std::vector<float> worst(mesh_.vertices.size(), HUGE_VALF);
+      for (Index cell = 0; cell < mesh_.cells.size(); ++cell) {
+        const Simplex& corners = mesh_.cells[cell].corners;
+        if (!mesh_.cells.has(cell) ||
+            std::ranges::none_of(corners_of(corners), [&](Index vertex) { return is_stale_[vertex]; }))
+          continue;
+        const double inradius = inradius_of(mesh_, corners),
+                     share = inradius / (goal_ * size_of_cell(corners));
+        if (excuse > 0 ? inradius > excuse : share > 0.9) continue;
+        for (const Index vertex : corners_of(corners))
+          worst[vertex] = std::min(worst[vertex], static_cast<float>(share));
+      }
+      std::vector<std::pair<float, Index>> queue;
+      for (Index vertex = 0; vertex < worst.size(); ++vertex) {
+        if (is_stale_[vertex] && worst[vertex] < HUGE_VALF) queue.emplace_back(worst[vertex], vertex);
+        is_stale_[vertex] = false;
+      }
+      if (queue.empty()) return;
+      std::ranges::sort(queue);
+      for (const auto& entry : queue) improve_at(entry.second);
+    }
+  }
+
+  /// Puts each vertex back on its largest planes, unless that spoils a cell.
+  void settle() {
+    for (Index vertex = 0; vertex < mesh_.vertices.size(); ++vertex) {
+      SimplexMesh::Vertex& own = mesh_.vertices[vertex];
+      if (own.planes.empty() || own.is_pinned || mesh_.cells.at(vertex).empty()) continue;
+      const Point from = own.at, to = Freedom(mesh_, own.planes, from, 0.3).nearest;
+      if (norm(to - from) < 1e-13 * own.size || norm(to - from) > std::max(tolerance_, 1e-6 * own.size))
+        continue;
+      const std::optional<Cavity> before = cavity_of(simplex_of(vertex));
+      own.at = to;
+      const std::optional<Cavity> after = cavity_of(simplex_of(vertex));
+      if (!before || !after || after->least < 0.9 * before->least) own.at = from;
+    }
+  }
+
+ private:
+  struct Cavity {
+    Simplex core;
+    std::vector<Index> cells, planes{};
+    Point centre{};
+    double cost = 0, least = HUGE_VAL;
+    Index worst = no_index;
+  };
+  struct Change {
+    Simplex core{};
+    Index apex = no_index;
+    Point at{};
+    double gain = 0;
+  };
+
+  [[nodiscard]] double size_of_cell(const Simplex& cell) const {
+    double sum = 0;
+    for (int i = 0; i <= mesh_.dim; ++i) sum += mesh_.vertices[cell[i]].size;
+    return sum / (mesh_.dim + 1);
+  }
+
+  [[nodiscard]] double cost_of(const CellShapeMeasures& measures, double size) const {
+    const double small = std::max(0.0, goal_ * size / std::max(measures.inradius, 1e-14 * size) - 1);
+    const double edge = size_slack * size / size_in_edges(mesh_.dim), cube = edge * edge * edge;
+    const double large = std::max(0.0, measures.sixth_power / (cube * cube) - 1);
+    return small * small + 8 * large * large;
+  }
+
+  /// None if something there is fixed.
+  [[nodiscard]] std::optional<Cavity> cavity_of(const Simplex& core) const {
+    if (core[1] == no_index && mesh_.vertices[core[0]].is_pinned) return std::nullopt;
+    Cavity cavity{core, mesh_.cells.star(core)};
+    bool on_wall = false;
+    for (const Index wall : mesh_.walls.at(core[0])) {
+      if (!has_all(mesh_.walls[wall].corners, core)) continue;
+      if (mesh_.walls[wall].is_fixed) return std::nullopt;
+      on_wall = true;
+    }
+    for (const Index cell : cavity.cells) {
+      if (mesh_.cells[cell].is_fixed) return std::nullopt;
+      const Simplex& corners = mesh_.cells[cell].corners;
+      const CellShapeMeasures measures = measures_of(mesh_.dim, positions_of(mesh_, corners));
+      cavity.cost += cost_of(measures, size_of_cell(corners));
+      if (measures.inradius < cavity.least)
+        std::tie(cavity.least, cavity.worst) = std::pair(measures.inradius, cell);
+    }
+    cavity.centre = mesh_.centre(core);
+    for (const Index plane : on_wall ? mesh_.vertices[core[0]].planes : cavity.planes) {
+      if (std::ranges::all_of(corners_of(core).subspan(1), [&](Index vertex) {
+            return std::ranges::count(mesh_.vertices[vertex].planes, plane) > 0;
+          }))
+        cavity.planes.push_back(plane);
+    }
+    if (on_wall && (cavity.planes.empty() || is_loose_crease(cavity))) return std::nullopt;
+    return cavity;
+  }
+
+  /// An edge that has become a crease or a border by simplifying, so that no two planes hold it.
+  [[nodiscard]] bool is_loose_crease(const Cavity& cavity) const {
+    if (mesh_.dim == 2 || cavity.core[1] == no_index ||
+        Freedom(mesh_, cavity.planes, cavity.centre, 0.1).count > 1)
+      return false;
+    const std::vector<Index> meeting = mesh_.walls.star(cavity.core);
+    if (meeting.size() != 2 || mesh_.walls[meeting[0]].tag != mesh_.walls[meeting[1]].tag) return true;
+    const Point along = mesh_.vertices[cavity.core[0]].at - cavity.centre;
+    const Point one = cross(along, mesh_.centre(mesh_.walls[meeting[0]].corners) - cavity.centre),
+                other = cross(along, mesh_.centre(mesh_.walls[meeting[1]].corners) - cavity.centre);
+    return dot(one, other) > -0.7 * norm(one) * norm(other);
+  }
+
+  /// Whether a new wall would lie farther from the surfaces than the tolerance, and than the old ones. Planes
+  /// alone cannot tell, since they have no ends.
+  [[nodiscard]] bool strays(const Cavity& cavity, Index apex) const {
+    if (cavity.planes.empty() || !distance_) return false;
+    const auto farthest = [&](bool is_new) {
+      double most = distance_(is_new ? mesh_.vertices[apex].at : cavity.centre);
+      for (const Index wall : mesh_.walls.star(cavity.core)) {
+        const Simplex& old = mesh_.walls[wall].corners;
+        for (const Index vertex : corners_of(cavity.core)) {
+          if (!is_new || !has_corner(old, apex))
+            most = std::max(most, distance_(mesh_.centre(is_new ? replaced(old, vertex, apex) : old)));
+        }
+      }
+      return most;
+    };
+    const double distance = farthest(true);
+    return distance > std::max(tolerance_, limit_) / 2 && distance > farthest(false);
+  }
+
+  /// Infinite if it is not allowed.
+  [[nodiscard]] double price_of(const Cavity& cavity, const Point& to) const {
+    const double size = mesh_.vertices[cavity.core[0]].size,
+                 rounding = std::max(0.03 * tolerance_, 1e-9 * size);
+    double price = 0;
+    for (const Index number : cavity.planes) {
+      const Plane& plane = mesh_.planes[number];
+      const double before = std::abs(plane.height(cavity.centre)), after = std::abs(plane.height(to));
+      const double weight = std::min(1.0, plane.area / (mesh_.dim == 3 ? size * size : size));
+      // A plane much smaller than a cell is a facet of something round, or what is left of a detail.
+      const double allowed = std::max(
+          cavity.least < excuse_ ? limit_ : (1 - std::min(1.0, 4 * weight)) * tolerance_ / 2, rounding);
+      if (after > std::max(allowed, before + 1e-9 * size)) return HUGE_VAL;
+      price += weight * (after - before);
+    }
+    return tolerance_ > 0 ? deviation_price * price / tolerance_ : 0;
+  }
+
+  void try_apex(const Cavity& cavity, Index apex, Change& best) const {
+    double gain = cavity.cost - price_of(cavity, mesh_.vertices[apex].at);
+    for (const Index cell : cavity.cells) {
+      const Simplex& old = mesh_.cells[cell].corners;
+      if (has_corner(old, apex)) continue;
+      for (const Index vertex : corners_of(cavity.core)) {
+        if (gain <= best.gain) return;
+        const Simplex corners = replaced(old, vertex, apex);
+        const CellShapeMeasures measures = measures_of(mesh_.dim, positions_of(mesh_, corners));
+        if (measures.inradius <= 1e-13 * mesh_.vertices[apex].size) return;
+        gain -= cost_of(measures, size_of_cell(corners));
+      }
+    }
+    if (gain > best.gain && (apex == spare_ || !folds(cavity, apex)) && !strays(cavity, apex))
+      best = {cavity.core, apex, mesh_.vertices[apex].at, gain};
+  }
+
+  /// Whether a new cell would lie on the same side of a face as an old one. Only moving a wall can do that.
+  [[nodiscard]] bool folds(const Cavity& cavity, Index apex) const {
+    if (cavity.planes.empty()) return false;
+    for (const Index cell : cavity.cells) {
+      if (has_corner(mesh_.cells[cell].corners, apex)) continue;
+      for (const Index vertex : corners_of(cavity.core)) {
+        const Simplex added = replaced(mesh_.cells[cell].corners, vertex, apex);
+        for (const Index other : mesh_.cells.at(apex)) {
+          const Simplex& old = mesh_.cells[other].corners;
+          int shared = 0;
+          Index lone = no_index;
+          for (int i = 0; i <= mesh_.dim; ++i) {
+            if (has_corner(added, old[i]))
+              ++shared;
+            else
+              lone = old[i];
+          }
+          if (shared < mesh_.dim || has_all(old, cavity.core)) continue;
+          if (lone == no_index) return true;
+          const Index own = *std::ranges::find_if(added, [&](Index each) { return !has_corner(old, each); });
+          if (mesh_.measure(replaced(old, lone, own)) >= 0) return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  void try_place(const Cavity& cavity, const Point& at, Change& best) {
+    mesh_.vertices[spare_].at = at;
+    mesh_.vertices[spare_].size = mesh_.vertices[cavity.core[0]].size;
+    try_apex(cavity, spare_, best);
+  }
+
+  [[nodiscard]] std::vector<Index> ring_of(const Cavity& cavity) const {
+    std::vector<Index> ring;
+    for (const Index cell : cavity.cells) {
+      for (const Index vertex : corners_of(mesh_.cells[cell].corners)) {
+        if (!has_corner(cavity.core, vertex) && std::ranges::count(ring, vertex) == 0) ring.push_back(vertex);
+      }
+    }
+    return ring;
+  }
+
+  [[nodiscard]] Point mean_of(const std::vector<Index>& ring) const {
+    Point sum{};
+    for (const Index vertex : ring) sum = sum + mesh_.vertices[vertex].at;
+    return 1 / static_cast<double>(ring.size()) * sum;
+  }
+
+  /// Away from the opposite faces, each weighed by how fast its cell's cost falls that way.
+  [[nodiscard]] Point descent(const Cavity& cavity) const {
+    Point way{};
+    for (const Index cell : cavity.cells) {
+      const Simplex& corners = mesh_.cells[cell].corners;
+      const double inradius = inradius_of(mesh_, corners), ratio = goal_ * size_of_cell(corners) / inradius;
+      if (ratio < 1) continue;
+      const Simplex face =
+          without(corners, static_cast<int>(std::ranges::find(corners, cavity.core[0]) - corners.begin()));
+      const Point normal = mesh_.area_vector(face);
+      const double height = dot(normal, cavity.centre - mesh_.vertices[face[0]].at);
+      if (height != 0) way = way + ratio * (ratio - 1) / height * normal;
+    }
+    return way;
+  }
+
+  void try_moves(const Cavity& cavity, const std::vector<Index>& ring, Change& best) {
+    const Point down = descent(cavity), to_mean = mean_of(ring) - cavity.centre;
+    const double size = mesh_.vertices[cavity.core[0]].size;
+    int tried = -1;
+    for (const double least_sine : {1e-3, 0.3}) {
+      const Freedom freedom(mesh_, cavity.planes, cavity.centre, least_sine);
+      if (std::exchange(tried, freedom.count) == freedom.count) continue;
+      if (norm(freedom.nearest - cavity.centre) > 1e-9 * size) try_place(cavity, freedom.nearest, best);
+      if (freedom.count == mesh_.dim) continue;
+      try_place(cavity, freedom.nearest + 0.7 * freedom.along(to_mean), best);
+      const Point way = freedom.along(down);
+      for (const double step : {0.25, 0.1, 0.03}) {
+        if (norm(way) > 0) try_place(cavity, freedom.nearest + step * size / norm(way) * way, best);
+      }
+    }
+  }
+
+  /// Of the edges and faces that the worst cell has at the vertex.
+  void try_flips(const Cavity& around, Change& best) {
+    const Simplex worst = mesh_.cells[around.worst].corners;
+    for (int i = 0; i <= mesh_.dim; ++i) {
+      if (worst[i] == around.core[0]) continue;
+      if (const std::optional<Cavity> edge = cavity_of(simplex_of(around.core[0], worst[i]))) {
+        const std::vector<Index> ring = ring_of(*edge);
+        for (const Index vertex : ring) try_apex(*edge, vertex, best);
+        const Freedom freedom(mesh_, edge->planes, edge->centre, 1e-3);
+        try_place(*edge, edge->centre + 0.5 * freedom.along(mean_of(ring) - edge->centre), best);
+      }
+      if (mesh_.dim == 2 || mesh_.walls.find(without(worst, i)) != no_index) continue;
+      if (const std::optional<Cavity> face = cavity_of(without(worst, i)); face && face->cells.size() == 2)
+        try_apex(*face, worst[i], best);
+    }
+  }
+
+  void improve_at(Index vertex) {
+    if (mesh_.cells.at(vertex).empty()) return;
+    const std::optional<Cavity> cavity = cavity_of(simplex_of(vertex));
+    Cavity around{simplex_of(vertex), {}};
+    for (const Index cell : cavity ? std::span<const Index>() : mesh_.cells.at(vertex)) {
+      if (const double inradius = inradius_of(mesh_, mesh_.cells[cell].corners); inradius < around.least)
+        std::tie(around.least, around.worst) = std::pair(inradius, cell);
+    }
+    Change best;
+    best.gain = 0.01 + (cavity ? 0.01 * std::min(cavity->cost, 100.0) : 0);
+    if (cavity) {
+      if (cavity->cost < best.gain) return;
+      const std::vector<Index> ring = ring_of(*cavity);
+      for (const Index other : ring) try_apex(*cavity, other, best);
+      if (best.gain < 0.9 * cavity->cost) try_moves(*cavity, ring, best);
+    }
+    if (!cavity || best.gain < 0.5 * cavity->cost) try_flips(cavity ? *cavity : around, best);
+    if (best.apex != no_index) commit(best);
+  }
+
+  void commit(const Change& change) {
+    const Cavity cavity = cavity_of(change.core).value();
+    for (const Index vertex : ring_of(cavity)) is_stale_[vertex] = true;
+    for (const Index vertex : corners_of(change.core)) is_stale_[vertex] = true;
+    if (change.apex == spare_ && change.core[1] == no_index) {
+      mesh_.vertices[change.core[0]].at = change.at;
+      return;
+    }
+    if (change.apex == spare_) {
+      mesh_.vertices[spare_] = {change.at, mesh_.vertices[change.core[0]].size};
+      is_stale_[spare_++] = true;
+      mesh_.vertices.emplace_back();
+      is_stale_.push_back(false);
+    }
+    mesh_.cone(change.core, change.apex);
+    for (const Index plane : cavity.planes) mesh_.add_plane(change.apex, plane);
+  }
+
+  SimplexMesh& mesh_;
+  std::function<double(const Point&)> distance_;
+  double tolerance_, goal_ = 0, excuse_ = 0, limit_ = 0;
+  Index spare_;  // a vertex of no cell, for trying places
+  std::vector<bool> is_stale_;
+};
+
+}  // namespace
+
+void improve(SimplexMesh& mesh, const ImprovementGoal& goal) {
+  Improver improver(mesh, goal);
+  // The smallest cells go first, while the rest cost nothing and so give way.
+  for (const double share : {0.02, 0.15, 0.45, 1.0}) {
+    improver.run(share * goal.inradius, 0, 0, share < 1 ? 12 : 6);
+    if (goal.tolerance == 0) continue;
+    improver.run(share * goal.inradius, std::min(feature_inradius, share) * goal.tolerance, goal.tolerance,
+                 12);
+  }
+  if (goal.tolerance > 0)
+    improver.run(goal.inradius, sliver_inradius * goal.tolerance, 2 * goal.tolerance, 12);
+  improver.settle();
+  improver.run(goal.inradius, 0, 0, 8);
+}
+
+double simplex_size(const SimplexMesh& mesh, const Simplex& cell) {
+  return std::pow(measures_of(mesh.dim, positions_of(mesh, cell)).sixth_power, 1.0 / 6) *
+         size_in_edges(mesh.dim);
+}
+
+double inradius_of(const SimplexMesh& mesh, const Simplex& cell) {
+  return measures_of(mesh.dim, positions_of(mesh, cell)).inradius;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,26 @@
+// Enlarges the smallest inradii of a mesh, which set the time step, by moves, collapses, flips and splits.
+//
+// It descends on the sum over the cells of (goal / inradius - 1)^2 where that is positive, with a penalty on
+// cells above their size. Walls keep their shapes exactly, unless a cell is as small as only a feature below
+// the tolerance makes it. Then a vertex may leave its planes by up to the tolerance, at a price.
+#pragma once
+
+#include "mesh/editing/simplex_mesh.hpp"
+
+namespace dgwave {
+
+struct ImprovementGoal {
+  double inradius;   // as a part of the size
+  double tolerance;  // in metres
+  /// From the surfaces that the walls stand for. It is needed with a tolerance.
+  std::function<double(const Point&)> distance{};
+};
+
+void improve(SimplexMesh& mesh, const ImprovementGoal& goal);
+
+/// As Gmsh counts it. The long edges count most, since waves along them err most.
+double simplex_size(const SimplexMesh& mesh, const Simplex& cell);
+
+double inradius_of(const SimplexMesh& mesh, const Simplex& cell);
+
+}  // namespace dgwave

@@ -1,0 +1,17 @@
+// The mesh of a file: as it is, or as Gmsh or dgwave make it from a geometry or a surface model.
+#pragma once
+
+#include <functional>
+
+#include "mesh/import.hpp"
+
+namespace dgwave {
+
+/// `vet` hears the dimension and about the number of elements as soon as they are known, and may refuse them.
+Mesh mesh_of_file(const MeshFile& file, const std::function<void(int, double)>& vet);
+
+/// The part of the volume that a mixed mesh would fill with bricks. Zero for a geometry that is curved, flat,
+/// or fixes its own elements.
+double share_of_bricks(const MeshFile& file, const std::function<void(int, double)>& vet);
+
+}  // namespace dgwave

@@ -1,0 +1,281 @@
+#include "mesh/soup/meshing.hpp"
+
+#include <map>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "mesh/editing/improvement.hpp"
+#include "mesh/editing/widening.hpp"
+#include "mesh/soup/bricks.hpp"
+#include "mesh/soup/cutting.hpp"
+#include "mesh/soup/enclosures.hpp"
+
+namespace dgwave {
+namespace {
+
+/// The grid's spacing over the size of its simplices, for the body-centred lattice.
+constexpr double lattice_spacing = 1.5;
+/// As a part of the size. The lattice's own is 0.27.
+constexpr double wanted_inradius = 0.2;
+
+Simplex longest_edge_of(const SimplexMesh& mesh, const Simplex& cell) {
+  std::pair<float, Simplex> longest{};
+  for (int a = 0; a <= mesh.dim; ++a) {
+    for (int b = 0; b < a; ++b)
+      longest = std::max(longest, {norm(mesh.vertices[cell[a]].at - mesh.vertices[cell[b]].at),
+                                   simplex_of(std::min(cell[a], cell[b]), std::max(cell[a], cell[b]))});
+  }
+  return longest.second;
+}
+
+/// Halves an edge only where it is the longest of all cells around it, which keeps their shapes.
+void refine_to_sizes(SimplexMesh& mesh, const std::function<double(const Point&)>& size_at,
+                     const std::function<void(double)>& vet) {
+  const auto is_large = [&](const Simplex& cell) {
+    double least = size_at(mesh.centre(cell));
+    for (const Index vertex : corners_of(cell)) least = std::min(least, 1.3 * mesh.vertices[vertex].size);
+    return simplex_size(mesh, cell) > 1.25 * least;
+  };
+  for (Index cell = 0; cell < mesh.cells.size(); ++cell) {
+    while (is_large(mesh.cells[cell].corners)) {
+      Simplex edge = longest_edge_of(mesh, mesh.cells[cell].corners);
+      for (Simplex before{}; std::exchange(before, edge) != edge;) {
+        for (const Index other : mesh.cells.star(before)) {
+          if (edge == before) edge = longest_edge_of(mesh, mesh.cells[other].corners);
+        }
+      }
+      const Index added = mesh.split(edge, 0.5);
+      mesh.vertices[added].size = size_at(mesh.vertices[added].at);
+      vet(mesh.cells.size());
+    }
+  }
+}
+
+/// Those that hold the point, or would if their faces lay so much farther out.
+std::vector<Index> cells_at(const SimplexMesh& mesh, const Point& point, double margin) {
+  std::vector<Index> found;
+  for (Index cell = 0; cell < mesh.cells.size(); ++cell) {
+    const Simplex& corners = mesh.cells[cell].corners;
+    Bounds bounds;
+    for (const Index vertex : corners_of(corners)) bounds.include(mesh.vertices[vertex].at);
+    if (norm(bounds.nearest(point) - point) > margin) continue;
+    double depth = HUGE_VAL;
+    for (int corner = 0; corner <= mesh.dim; ++corner) {
+      const Simplex face = without(corners, corner);
+      const Point normal = mesh.area_vector(face), origin = mesh.vertices[face[0]].at;
+      const double side = dot(normal, mesh.vertices[corners[corner]].at - origin) < 0 ? -1 : 1;
+      depth = std::min(depth, side * dot(normal, point - origin) / norm(normal));
+    }
+    if (depth >= -margin) found.push_back(cell);
+  }
+  return found;
+}
+
+class SoupMesher {
+ public:
+  explicit SoupMesher(SoupRequest request)
+      : request_(std::move(request)),
+        snap_(request_.is_clean ? 1e-5 * request_.size : request_.tolerance / 8),
+        tolerances_{8 * snap_, snap_ / 12},
+        soup_(flattened(request_.dim, request_.facets, snap_, request_.may_turn)),
+        tree_(soup_.facets),
+        outlines_(outlines_of(soup_, tree_, tolerances_.gap, snap_)) {}
+
+  /// Gives the part of the volume that bricks fill.
+  double cut_and_fill() {
+    if (soup_.facets.empty())
+      refuse("mesh.file", "the model has no face that is wider than `mesh.tolerance`. Check `scale`.");
+    const bool pyramids = request_.has_bricks || request_.dim == 2;
+    const BackgroundGrid grid(soup_, (pyramids ? 1 : lattice_spacing) * request_.size, request_.has_bricks);
+    request_.vet((request_.has_bricks ? 0.5 : 2 * request_.dim) * grid.cell_count());
+    const auto limit_cells = [most = std::min(200 * grid.cell_count() + 1e7, 4e8)](double cells) {
+      if (cells > most)
+        refuse("mesh.tolerance",
+               "the geometry has too much detail for this size: cutting it takes over {:.1e} cells. Raise "
+               "the tolerance, or leave out small round parts.",
+               most);
+    };
+    mesh_ = grid.simplices();
+    mesh_.planes = soup_.planes;
+    const double size = request_.size;
+    const auto size_at = [&](const Point& point) {
+      return request_.size_at ? std::min(size, request_.size_at(soup_.frame.global(point))) : size;
+    };
+    for (SimplexMesh::Vertex& vertex : mesh_.vertices) vertex.size = size_at(vertex.at);
+    if (request_.size_at) refine_to_sizes(mesh_, size_at, limit_cells);
+    cut_by_soup(mesh_, grid, soup_, tree_, outlines_, tolerances_, limit_cells);
+    keep_wanted_spaces();
+    label_walls();
+    if (request_.has_bricks) take_out_bricks(mesh_, grid, result_.mesh);
+    double left = 0;
+    for (Index cell = 0; cell < mesh_.cells.size(); ++cell)
+      left += mesh_.cells.has(cell) ? mesh_.measure(mesh_.cells[cell].corners) : 0;
+    return 1 - left / result_.record.volume;
+  }
+
+  SoupMesh improved() {
+    const std::vector<double> areas = wall_areas(mesh_);
+    improve(mesh_, {wanted_inradius, request_.tolerance,
+                    [&](const Point& point) { return tree_.nearest(point).distance; }});
+    if (!request_.is_clean) widen_thin_walls(mesh_, areas, request_.tolerance / 2);
+    return finished();
+  }
+
+ private:
+  [[noreturn]] void refuse_leak() const {
+    const std::optional<Point> opening = enclosures_of(mesh_, tree_, tree_, 0).opening;
+    const std::string inside = format_point(request_.inside.value(), mesh_.dim);
+    Bounds bounds;
+    for (const Facet& facet : request_.facets) {
+      for (const Point& corner : facet.corners) bounds.include(corner);
+    }
+    if (!opening || !bounds.contains(request_.inside.value()))
+      refuse("mesh.inside",
+             "no surfaces enclose {}; the model spans {} to {}. Give a point in the space to fill, and check "
+             "`scale` and which axis is up. An open scene needs a box around it.",
+             inside, format_point(bounds.min, mesh_.dim), format_point(bounds.max, mesh_.dim));
+    const Point place = soup_.frame.global(*opening);
+    refuse("mesh.file",
+           "the space around {} is not closed: the model leaks near ({:.3g}, {:.3g}, {:.3g}), through an "
+           "opening about {:.2g} m wide. Close "
+           "it, or raise `mesh.tolerance` above that. If that point is not in the room, set `mesh.inside`.",
+           inside, place[0], place[1], place[2], 2 * tree_.nearest(*opening).distance);
+  }
+
+  void keep_wanted_spaces() {
+    const Enclosures spaces =
+        enclosures_of(mesh_, tree_, FacetTree(outlines_.open), request_.is_clean ? 0 : tolerances_.gap);
+    std::map<Index, Index> labels;
+    if (request_.inside) {
+      // A point on a wall belongs to the largest space beside it.
+      std::vector<double> volumes(spaces.of_cell.size());
+      for (Index cell = 0; cell < mesh_.cells.size(); ++cell)
+        volumes[spaces.of_cell[cell]] += mesh_.measure(mesh_.cells[cell].corners);
+      volumes[spaces.outside] = 0;
+      Index own = spaces.outside;
+      for (const Index cell : cells_at(mesh_, soup_.frame.local(*request_.inside), snap_))
+        own = volumes[spaces.of_cell[cell]] > volumes[own] ? spaces.of_cell[cell] : own;
+      if (own == spaces.outside) refuse_leak();
+      labels[own] = 1;
+    } else {
+      std::map<Index, std::pair<double, Index>> largest;
+      for (Index cell = 0; cell < mesh_.cells.size(); ++cell) {
+        std::pair<double, Index>& own = largest[spaces.of_cell[cell]];
+        own = std::max(own, {mesh_.measure(mesh_.cells[cell].corners), cell});
+      }
+      for (const auto& [space, own] : largest) {
+        const std::optional<Index> label =
+            request_.region_at(soup_.frame.global(mesh_.centre(mesh_.cells[own.second].corners)));
+        if (label && space == spaces.outside) fail("the surfaces of the geometry's mesh are not closed");
+        if (label) labels[space] = *label;
+      }
+    }
+    for (Index cell = 0; cell < mesh_.cells.size(); ++cell) {
+      const auto label = labels.find(spaces.of_cell[cell]);
+      if (label == labels.end()) mesh_.cells.remove(cell);
+      if (label != labels.end()) mesh_.cells.mark(cell, label->second, false);
+    }
+    for (Index wall = 0; wall < mesh_.walls.size(); ++wall) {
+      if (mesh_.cells.find(mesh_.walls[wall].corners) == no_index) mesh_.walls.remove(wall);
+    }
+    for (Index cell = 0; cell < mesh_.cells.size(); ++cell) {
+      if (!mesh_.cells.has(cell)) continue;
+      result_.record.volume += mesh_.measure(mesh_.cells[cell].corners);
+      for (int corner = 0; corner <= mesh_.dim; ++corner) {
+        const Simplex face = without(mesh_.cells[cell].corners, corner);
+        if (mesh_.cells.find(face, cell) != no_index || mesh_.walls.find(face) != no_index) continue;
+        mesh_.walls.add({face, tree_.nearest(mesh_.centre(face)).facet});
+      }
+    }
+  }
+
+  /// Of the facets that lie on each other there, the one that was drawn nearest to the space; or else the
+  /// smallest surface, such as a window on a wall; or else the one that faces it.
+  [[nodiscard]] Index label_of(Index wall, const std::map<std::pair<Index, Index>, double>& areas) const {
+    const Index under = mesh_.walls[wall].tag, plane = soup_.details[under].plane;
+    const Point centre = mesh_.centre(mesh_.walls[wall].corners);
+    const Point beside = mesh_.centre(mesh_.cells[mesh_.cells.find(mesh_.walls[wall].corners)].corners);
+    const double up = soup_.planes[plane].height(beside) < 0 && !is_sheet(wall) ? -1 : 1;
+    const auto rank = [&](Index facet) {
+      const FlatSoup::Details& own = soup_.details[facet];
+      return std::tuple(std::round(up * own.height / tolerances_.rounding),
+                        -std::round(50 * std::log(areas.at({plane, soup_.facets[facet].label}))),
+                        own.faces_up == (up > 0));
+    };
+    Index best = under;
+    for (const Index facet : tree_.within(centre, 2 * tolerances_.rounding)) {
+      if (soup_.details[facet].plane == plane && rank(facet) > rank(best) &&
+          norm(soup_.facets[facet].nearest(centre) - centre) <=
+              1.001 * std::abs(soup_.planes[plane].height(centre)) + 1e-3 * tolerances_.rounding)
+        best = facet;
+    }
+    return soup_.facets[best].label;
+  }
+
+  [[nodiscard]] bool is_sheet(Index wall) const {
+    return mesh_.cells.star(mesh_.walls[wall].corners).size() == 2;
+  }
+
+  void label_walls() {
+    std::map<std::pair<Index, Index>, double> areas;
+    for (std::size_t facet = 0; facet < soup_.facets.size(); ++facet)
+      areas[{soup_.details[facet].plane, soup_.facets[facet].label}] +=
+          norm(soup_.facets[facet].area_vector(mesh_.dim));
+    std::vector<Index> planes(mesh_.walls.size(), no_index);
+    for (Index wall = 0; wall < mesh_.walls.size(); ++wall) {
+      if (!mesh_.walls.has(wall)) continue;
+      const Simplex corners = mesh_.walls[wall].corners;
+      const Index label = label_of(wall, areas);
+      const double area = norm(mesh_.area_vector(corners));
+      if (tree_.nearest(mesh_.centre(corners), 2 * tolerances_.rounding).facet == no_index)
+        result_.record.closed_area += area;
+      planes[wall] = soup_.details[mesh_.walls[wall].tag].plane;
+      mesh_.walls.mark(wall, label, false);
+    }
+    result_.record.exposed_areas = wall_areas(mesh_);
+    const FacetTree borders(outlines_.borders);
+    mesh_.hold_to_walls(planes, [&](const Simplex& ridge) {
+      const FacetTree::Nearest found = borders.nearest(mesh_.centre(ridge), 2 * tolerances_.gap);
+      return found.facet == no_index ? no_index : outlines_.borders[found.facet].label;
+    });
+  }
+
+  SoupMesh finished() {
+    RawMesh& raw = result_.mesh;
+    mesh_.export_to(raw);
+    drop_unused_vertices(raw);
+    for (Point& vertex : raw.vertices) vertex = soup_.frame.global(vertex);
+    raw.cell_numbers.resize(raw.cells.size());
+    std::iota(raw.cell_numbers.begin(), raw.cell_numbers.end(), 1);
+    result_.record.dropped_facets = request_.facets.size() - soup_.facets.size();
+    result_.record.facets = request_.facets.size();
+    result_.record.tolerance = request_.tolerance;
+    const FacetTree drawn(request_.facets);
+    for (const Corners& face : raw.faces)
+      result_.record.deviation =
+          std::max({result_.record.deviation, drawn.nearest(raw.vertices[face[0]]).distance,
+                    drawn.nearest(raw.vertices[face[1]]).distance});
+    return std::move(result_);
+  }
+
+  SoupRequest request_;
+  double snap_;
+  CutTolerances tolerances_;
+  FlatSoup soup_;
+  FacetTree tree_;
+  Outlines outlines_;
+  SimplexMesh mesh_;
+  SoupMesh result_;
+};
+
+}  // namespace
+
+SoupMesh mesh_soup(SoupRequest request) {
+  SoupMesher mesher(std::move(request));
+  mesher.cut_and_fill();
+  return mesher.improved();
+}
+
+double share_of_bricks(SoupRequest request) { return SoupMesher(std::move(request)).cut_and_fill(); }
+
+}  // namespace dgwave

@@ -1,0 +1,41 @@
+// Meshes the space that a polygon soup encloses.
+//
+// A grid is fitted to the soup's largest planes, and its simplices are cut by every facet. That mesh is
+// exact, but full of slivers. The spaces that are not wanted are dropped, the grid's uncut cells may become
+// bricks, and the rest is improved. docs/method.md has the reasons.
+#pragma once
+
+#include <optional>
+
+#include "mesh/soup/facets.hpp"
+
+namespace dgwave {
+
+struct SoupRequest {
+  int dim = 3;
+  std::vector<Facet> facets{};
+  double size;                                    // the largest, as Gmsh counts it; or a brick's edge
+  std::function<double(const Point&)> size_at{};  // empty if that holds everywhere
+  double tolerance;                               // smaller features and gaps go
+  bool has_bricks;
+  bool may_turn = true;   // the grid
+  bool is_clean = false;  // then nothing is welded, flattened or closed
+  /// The one space to fill, whose label is 1; or else the label of the space at a point, if it is wanted.
+  std::optional<Point> inside{};
+  std::function<std::optional<Index>(const Point&)> region_at{};
+  /// Hears about how many cells the grid gives, and may refuse that.
+  std::function<void(double)> vet;
+};
+
+struct SoupMesh {
+  RawMesh mesh;  // without groups
+  ModelRecord record;
+};
+
+/// Refuses a leak, with its place.
+SoupMesh mesh_soup(SoupRequest request);
+
+/// The part of the volume that bricks would fill. It takes about a third of the time.
+double share_of_bricks(SoupRequest request);
+
+}  // namespace dgwave
