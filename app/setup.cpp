@@ -25,11 +25,15 @@ const char* const smaller = "Use a coarser mesh, a lower order or single precisi
 /// The mesh, the operator, and the copies that a back end packs, at their peak.
 constexpr double host_bytes_an_element = 420;
 
-/// A fingerprint takes a missing order for 1, but a script may have its own.
+/// A fingerprint takes a missing order for 1, but a script may have its own. A PML and periodic pairs change
+/// a mesh too.
 std::string mesh_name(const Case& the_case) {
+  const Json& values = the_case.values();
+  std::string others = values.contains("pml") ? "-pml" : "";
+  for (const Json& boundary : values.value("boundaries", Json::object()))
+    others += boundary["type"] == "periodic" ? "-periodic" : "";
   return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).digest({"mesh."}),
-                     the_case.values()["mesh"].value("order", 0),
-                     the_case.values().contains("pml") ? "-pml" : "");
+                     values["mesh"].value("order", 0), others);
 }
 
 double host_bytes(const Case& the_case, int dim, double elements, double nodes) {
@@ -116,9 +120,7 @@ Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
     Json keys{{"size", room_size(values, CellShape::hex, order)}};
     if (values["mesh"].value("shape", "") == "mixed") return keys;
     if (order > 4 && suits_bricks(keys)) return {{"size", keys["size"]}, {"shape", "mixed"}};
-    // Gmsh's sizes shrink at details by themselves, where a high order would be wasted.
-    return is_surface_model(values["mesh"]) ? Json{{"size", room_size(values, CellShape::simplex, order)}}
-                                            : Json::object();
+    return {{"size", room_size(values, CellShape::simplex, order)}};
   }
   if (!leaves_out_sizes(values, the_case.generates_mesh())) return Json::object();
   Json keys = first_mesh_keys(values["mesh"]);

@@ -1,7 +1,7 @@
 # Impulse responses and ISO 3382 figures of a furnished room, up to 1 kHz. Meant for a GPU.
 # On a CPU, try --set output.room.max_frequency=180 --set order=4.
 
-order: 6
+order: 8
 precision: single
 
 mesh:

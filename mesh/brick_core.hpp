@@ -1,7 +1,7 @@
 // Gives a mesh of simplices a core of bricks.
 //
-// Its boundaries and interfaces are meshed again as a soup. So are the faces of its curved cells, so that
-// each new cell lies within one of those or outside all, and can take over its map exactly.
+// Its boundaries and interfaces are meshed again as a soup, and the new cells are then bent as the old ones
+// were.
 #pragma once
 
 #include <functional>
@@ -10,11 +10,12 @@
 
 namespace dgwave {
 
-/// It keeps the geometry, the groups, and sizes that are well below `file`'s.
+/// It keeps the geometry, the groups, and sizes that are well below `file`'s. Where no brick fits, or a cell
+/// cannot take its bend, it gives the mesh back as it is.
 Mesh with_bricks(const Mesh& simplices, const MeshFile& file, const std::function<void(int, double)>& vet);
 
-/// The part of the volume that they would fill.
-double share_of_bricks(const Mesh& simplices, const MeshFile& file,
-                       const std::function<void(int, double)>& vet);
+/// As in soup/meshing.hpp.
+double work_with_bricks(const Mesh& simplices, const MeshFile& file,
+                        const std::function<void(int, double)>& vet);
 
 }  // namespace dgwave

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "mesh/brick_core.hpp"
 #include "mesh/editing/repair.hpp"
+#include "mesh/geometry.hpp"
 #include "mesh/model_file.hpp"
 #include "mesh/soup/meshing.hpp"
 
@@ -86,12 +87,13 @@ Mesh mesh_of_model(const MeshFile& file, const std::function<void(int, double)>&
 
 }  // namespace
 
-double share_of_bricks(const MeshFile& file, const std::function<void(int, double)>& vet) {
-  if (is_model_file(file.path)) return share_of_bricks(request_for(import_model(file.path), file, vet));
+double work_with_bricks(const MeshFile& file, const std::function<void(int, double)>& vet) {
+  if (is_model_file(file.path)) return work_with_bricks(request_for(import_model(file.path), file, vet));
   Imported imported = import_mesh(file);
-  if (!imported.is_unstructured || imported.mesh.dim == 2) return 0;
+  if (!imported.is_unstructured || imported.mesh.dim == 2) return HUGE_VAL;
   const Mesh mesh = build_mesh(std::move(imported.mesh));
-  return mesh.has_hexahedra() || !mesh.curvature.offsets.empty() ? 0 : share_of_bricks(mesh, file, vet);
+  return mesh.has_hexahedra() || !mesh.curvature.offsets.empty() ? HUGE_VAL
+                                                                 : work_with_bricks(mesh, file, vet);
 }
 
 Mesh mesh_of_file(const MeshFile& file, const std::function<void(int, double)>& vet) {
@@ -102,7 +104,15 @@ Mesh mesh_of_file(const MeshFile& file, const std::function<void(int, double)>& 
   if (mesh.has_hexahedra()) return mesh;
   if (imported.is_unstructured) {
     const bool is_solid = lower_case(file.path.extension().string()) != ".geo";
-    mesh = repaired(mesh, file.tolerance.value_or(is_solid && file.size ? step_tolerance * *file.size : 0));
+    RepairOptions options{file.tolerance.value_or(is_solid && file.size ? step_tolerance * *file.size : 0),
+                          file.is_periodic};
+    if (!imported.sets_sizes && mesh.curvature.offsets.empty()) {
+      options.allowed_size = [&](std::size_t cell) {
+        return std::min(file.region_size(mesh.groups.labels[mesh.cell_labels[cell]], mesh.groups.regions),
+                        file.refined_size(cell_centre(mesh, cell)));
+      };
+    }
+    mesh = repaired(mesh, options);
   }
   return file.is_mixed ? with_bricks(mesh, file, vet) : mesh;
 }

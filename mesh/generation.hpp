@@ -10,8 +10,8 @@ namespace dgwave {
 /// `vet` hears the dimension and about the number of elements as soon as they are known, and may refuse them.
 Mesh mesh_of_file(const MeshFile& file, const std::function<void(int, double)>& vet);
 
-/// The part of the volume that a mixed mesh would fill with bricks. Zero for a geometry that is curved, flat,
+/// Of a mixed mesh, as in soup/meshing.hpp. Infinite for a geometry that is curved, flat,
 /// or fixes its own elements.
-double share_of_bricks(const MeshFile& file, const std::function<void(int, double)>& vet);
+double work_with_bricks(const MeshFile& file, const std::function<void(int, double)>& vet);
 
 }  // namespace dgwave

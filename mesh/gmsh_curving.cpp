@@ -11,51 +11,11 @@
 #include <map>
 #include <optional>
 
+#include "mesh/blending.hpp"
 #include "mesh/gmsh_elements.hpp"
 
 namespace dgwave {
 namespace {
-
-/// A bit for each vertex of the edge, face or cell that a node lies inside.
-unsigned support_of(const CellPoint& place) {
-  unsigned support = 0;
-  for (int i = 0; i < 4; ++i) support |= place[i] > 1e-9 ? 1U << i : 0;
-  return support;
-}
-
-/// [node][node]: for each node, the polynomial that is one there and zero at the other nodes of its support
-/// and of all smaller ones. It is the support's bubble times a polynomial of its coordinates' differences.
-std::vector<std::vector<double>> blending_functions(const GmshElementType& type) {
-  std::vector<std::vector<double>> functions(type.nodes, std::vector<double>(type.nodes, 1));
-  for (int node = 0; node < type.nodes; ++node) {
-    const CellPoint own = type.place_of(node);
-    const int first = std::countr_zero(support_of(own));
-    for (int at = 0; at < type.nodes; ++at) {
-      const CellPoint place = type.place_of(at);
-      for (int i = 0; i < 4; ++i) {
-        const double power = std::round(type.order * own[i]) - 1;
-        if (power >= 0)
-          functions[node][at] *= place[i] * (i == first ? 1 : std::pow(place[i] - place[first], power));
-      }
-    }
-  }
-  for (int node = 0; node < type.nodes; ++node) {
-    const auto alike = [&](int other) {
-      return support_of(type.place_of(other)) == support_of(type.place_of(node));
-    };
-    for (int other = node + 1; other < type.nodes; ++other) {
-      if (alike(other) && std::abs(functions[other][node]) > std::abs(functions[node][node]))
-        functions[node].swap(functions[other]);
-    }
-    const double pivot = functions[node][node];
-    for (double& value : functions[node]) value /= pivot;
-    for (int other = 0; other < type.nodes; ++other) {
-      const double factor = other != node && alike(other) ? functions[other][node] : 0;
-      for (int at = 0; at < type.nodes; ++at) functions[other][at] -= factor * functions[node][at];
-    }
-  }
-  return functions;
-}
 
 /// By tag.
 std::vector<Point> node_positions() {
@@ -133,7 +93,9 @@ class Placer {
   void place_all(int number) {
     const GmshElementType type(number);
     if (type.corners != type.dim + 1 || type.nodes != simplex_size(type)) return;
-    functions_ = blending_functions(type);
+    std::vector<CellPoint> places(type.nodes);
+    for (int node = 0; node < type.nodes; ++node) places[node] = type.place_of(node);
+    functions_ = blending_functions(places, type.order);
     for (const auto& entity : entities(type.dim)) {
       std::vector<std::size_t> elements, nodes;
       gmsh::model::mesh::getElementsByType(number, elements, nodes, entity.second);

@@ -211,7 +211,7 @@ Imported import_mesh(const MeshFile& file) {
     refuse("mesh.file", "Gmsh stopped before it had a mesh from {}. If that is a script, remove its `Exit;`.",
            file.path.string());
   }
-  return {*std::move(mesh), screened.is_geometry() && !screened.has_fixed_counts};
+  return {*std::move(mesh), screened.is_geometry() && !screened.has_fixed_counts, screened.sets_sizes};
 }
 
 }  // namespace dgwave

@@ -35,6 +35,7 @@ struct MeshFile {
   std::optional<Point> inside{};      // of a surface model: a point of the space to fill
   bool is_mixed = false;              // bricks wherever they fit
   bool may_turn = true;               // their grid
+  bool is_periodic = false;           // then the faces of its boundaries must stay as they are
 
   [[nodiscard]] bool is_sized() const { return size || !region_sizes.empty() || !refinements.empty(); }
   /// Infinite without refinements.
@@ -50,6 +51,7 @@ struct MeshFile {
 struct Imported {
   RawMesh mesh;
   bool is_unstructured;  // made from a geometry that fixes no counts of elements
+  bool sets_sizes;       // or may, in its script
 };
 
 /// Gmsh runs in a child process: it keeps state that it cannot reset, changes the locale, environment and

@@ -22,8 +22,6 @@ class Locator {
 
   explicit Locator(const Mesh& mesh);
 
-  [[nodiscard]] const Mesh& mesh() const { return mesh_; }
-
   /// One cell for an inner point, all that touch it for a point on a face, edge or vertex; ascending.
   [[nodiscard]] std::vector<Location> locate(const Point& point) const;
 

@@ -172,7 +172,11 @@ ScreenedFile screen(const MeshFile& file, const Path& private_directory) {
     require_parameters(file, names);
     return {.path = file.path,
             .format = MeshFormat::geo,
-            .has_fixed_counts = names.contains("Transfinite") || names.contains("Layers")};
+            .has_fixed_counts = names.contains("Transfinite") || names.contains("Layers"),
+            .sets_sizes = std::ranges::any_of(names, [](const std::string& name) {
+              return name == "Point" || name == "Field" || name.starts_with("MeshSize") ||
+                     name.starts_with("Characteristic");
+            })};
   }
   if (extension == ".msh") {
     if (file.is_sized()) {

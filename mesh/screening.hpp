@@ -14,6 +14,7 @@ struct ScreenedFile {
   int partitions = 0;             // that an MSH 4 file says there are
   int refinements = 0;            // the `RefineMesh` commands that were cut from a script
   bool has_fixed_counts = false;  // of elements, by `Transfinite` or `Layers`
+  bool sets_sizes = false;        // or may: its points can carry them
 
   [[nodiscard]] bool is_geometry() const { return format != MeshFormat::msh2 && format != MeshFormat::msh4; }
 };

@@ -133,6 +133,8 @@ MeshFile file_from(const Json& values) {
   if (mesh.contains("tolerance")) file.tolerance = mesh["tolerance"].get<double>();
   if (mesh.contains("inside")) file.inside = point_from(mesh["inside"], 3, "mesh.inside");
   file.is_mixed = mesh.value("shape", "") == "mixed";
+  for (const Json& boundary : values.value("boundaries", Json::object()))
+    file.is_periodic = file.is_periodic || boundary["type"] == "periodic";
   file.may_turn = !values.contains("pml");
   if (is_surface_model(mesh) && !file.size)
     refuse("mesh.size",
@@ -235,16 +237,13 @@ void complete_mesh(Json& values) {
 }
 
 bool gains_from_bricks(Json values, const std::function<void(int, double)>& vet) {
-  // The simplices beside bricks are smaller than they need be, and so cost about three times those of a
-  // lattice.
-  constexpr double least_share = 0.85;
-  const auto is_periodic = [](const Json& boundary) { return boundary["type"] == "periodic"; };
-  const Json boundaries = values.value("boundaries", Json::object());
-  if (!values["mesh"].contains("file") || !values["mesh"].contains("size") ||
-      !values["mesh"].emplace("shape", "mixed").second ||
-      std::any_of(boundaries.begin(), boundaries.end(), is_periodic))
+  // At order 7, over that of cubes that carry waves as well.
+  constexpr double work_of_tetrahedra = 2.2;
+  Json& mesh = values["mesh"];
+  if (!mesh.contains("file") || !mesh.contains("size") || !mesh.emplace("shape", "mixed").second)
     return false;
-  return share_of_bricks(file_from(values), vet) > least_share;
+  const MeshFile file = file_from(values);
+  return !file.is_periodic && work_with_bricks(file, vet) < work_of_tetrahedra;
 }
 
 double draft_size(const Json& mesh) {

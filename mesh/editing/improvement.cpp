@@ -72,8 +72,9 @@ class Improver {
  public:
   Improver(SimplexMesh& mesh, const ImprovementGoal& goal)
       : mesh_(mesh),
-        distance_(goal.distance),
+        nearest_(goal.nearest),
         tolerance_(goal.tolerance),
+        round_slack_(goal.round_slack),
         spare_(static_cast<Index>(mesh.vertices.size())),
         is_stale_(spare_ + 1) {
     mesh.vertices.emplace_back();
@@ -81,7 +82,8 @@ class Improver {
 
   /// Takes the vertices of the worst cells first, again and again while any near them changes. `limit` is how
   /// far walls may move where an inradius is below `excuse`.
-  void run(double goal, double excuse, double limit, int sweeps) {
+  void run(double goal, double excuse, double limit, int sweeps, double price = deviation_price) {
+    price_ = price;
     goal_ = goal;
     excuse_ = excuse;
     limit_ = limit;
@@ -118,11 +120,33 @@ class Improver {
       const Point from = own.at, to = Freedom(mesh_, own.planes, from, 0.3).nearest;
       if (norm(to - from) < 1e-13 * own.size || norm(to - from) > std::max(tolerance_, 1e-6 * own.size))
         continue;
-      const std::optional<Cavity> before = cavity_of(simplex_of(vertex));
-      own.at = to;
-      const std::optional<Cavity> after = cavity_of(simplex_of(vertex));
-      if (!before || !after || after->least < 0.9 * before->least) own.at = from;
+      move_unless_worse(vertex, to, 0.9);
     }
+  }
+
+  /// Chords lie to one side of a round surface. This moves their ends to the other, so that the volume is
+  /// right.
+  void balance() {
+    std::vector<std::pair<Index, Point>> moves;
+    for (Index vertex = 0; vertex < mesh_.vertices.size(); ++vertex) {
+      std::vector<Index> flat = mesh_.vertices[vertex].planes;
+      if (std::erase_if(flat, [&](Index plane) { return mesh_.planes[plane].is_round; }) == 0) continue;
+      Point sum{};
+      double area = 0;
+      for (const Index wall : mesh_.walls.at(vertex)) {
+        const Simplex& corners = mesh_.walls[wall].corners;
+        // The middles of its edges give a parabola's mean.
+        for (int corner = 0; corner < mesh_.dim; ++corner) {
+          const Point middle = mesh_.centre(without(corners, corner)), lack = nearest_(middle) - middle;
+          const double weight = norm(mesh_.area_vector(corners));
+          sum = sum + weight * lack;
+          area += weight;
+        }
+      }
+      if (area > 0) moves.emplace_back(vertex, Freedom(mesh_, flat, {}, 0.3).along(1 / area * sum));
+    }
+    for (const auto& [vertex, move] : moves)
+      move_unless_worse(vertex, mesh_.vertices[vertex].at + move, 0.85);
   }
 
  private:
@@ -151,6 +175,13 @@ class Improver {
     const double edge = size_slack * size / size_in_edges(mesh_.dim), cube = edge * edge * edge;
     const double large = std::max(0.0, measures.sixth_power / (cube * cube) - 1);
     return small * small + 8 * large * large;
+  }
+
+  void move_unless_worse(Index vertex, Point to, double least_share) {
+    const std::optional<Cavity> before = cavity_of(simplex_of(vertex));
+    std::swap(mesh_.vertices[vertex].at, to);
+    const std::optional<Cavity> after = cavity_of(simplex_of(vertex));
+    if (!before || !after || after->least < least_share * before->least) mesh_.vertices[vertex].at = to;
   }
 
   /// None if something there is fixed.
@@ -198,38 +229,41 @@ class Improver {
   /// Whether a new wall would lie farther from the surfaces than the tolerance, and than the old ones. Planes
   /// alone cannot tell, since they have no ends.
   [[nodiscard]] bool strays(const Cavity& cavity, Index apex) const {
-    if (cavity.planes.empty() || !distance_) return false;
+    if (cavity.planes.empty()) return false;
+    const auto distance_of = [&](const Point& point) { return norm(nearest_(point) - point); };
     const auto farthest = [&](bool is_new) {
-      double most = distance_(is_new ? mesh_.vertices[apex].at : cavity.centre);
+      double most = distance_of(is_new ? mesh_.vertices[apex].at : cavity.centre);
       for (const Index wall : mesh_.walls.star(cavity.core)) {
         const Simplex& old = mesh_.walls[wall].corners;
         for (const Index vertex : corners_of(cavity.core)) {
           if (!is_new || !has_corner(old, apex))
-            most = std::max(most, distance_(mesh_.centre(is_new ? replaced(old, vertex, apex) : old)));
+            most = std::max(most, distance_of(mesh_.centre(is_new ? replaced(old, vertex, apex) : old)));
         }
       }
       return most;
     };
     const double distance = farthest(true);
-    return distance > std::max(tolerance_, limit_) / 2 && distance > farthest(false);
+    return distance > std::max({tolerance_, limit_, round_slack_ * mesh_.vertices[apex].size / 2}) / 2 &&
+           distance > farthest(false);
   }
 
   /// Infinite if it is not allowed.
   [[nodiscard]] double price_of(const Cavity& cavity, const Point& to) const {
     const double size = mesh_.vertices[cavity.core[0]].size,
                  rounding = std::max(0.03 * tolerance_, 1e-9 * size);
+    const double round_tolerance = std::max(tolerance_, round_slack_ * size);
     double price = 0;
     for (const Index number : cavity.planes) {
       const Plane& plane = mesh_.planes[number];
       const double before = std::abs(plane.height(cavity.centre)), after = std::abs(plane.height(to));
       const double weight = std::min(1.0, plane.area / (mesh_.dim == 3 ? size * size : size));
-      // A plane much smaller than a cell is a facet of something round, or what is left of a detail.
-      const double allowed = std::max(
-          cavity.least < excuse_ ? limit_ : (1 - std::min(1.0, 4 * weight)) * tolerance_ / 2, rounding);
+      // A chord lies four times nearer to a curve than its ends do to each other's tangents.
+      const double allowed = std::max({cavity.least < excuse_ ? limit_ : 0, rounding,
+                                       plane.is_round ? round_tolerance : (1 - 4 * weight) * tolerance_ / 2});
       if (after > std::max(allowed, before + 1e-9 * size)) return HUGE_VAL;
-      price += weight * (after - before);
+      price += (plane.is_round ? 0.1 * tolerance_ / round_tolerance : 1) * weight * (after - before);
     }
-    return tolerance_ > 0 ? deviation_price * price / tolerance_ : 0;
+    return tolerance_ > 0 ? price_ * price / tolerance_ : 0;
   }
 
   void try_apex(const Cavity& cavity, Index apex, Change& best) const {
@@ -387,8 +421,8 @@ class Improver {
   }
 
   SimplexMesh& mesh_;
-  std::function<double(const Point&)> distance_;
-  double tolerance_, goal_ = 0, excuse_ = 0, limit_ = 0;
+  std::function<Point(const Point&)> nearest_;
+  double tolerance_, round_slack_, goal_ = 0, excuse_ = 0, limit_ = 0, price_ = 0;
   Index spare_;  // a vertex of no cell, for trying places
   std::vector<bool> is_stale_;
 };
@@ -404,10 +438,17 @@ void improve(SimplexMesh& mesh, const ImprovementGoal& goal) {
     improver.run(share * goal.inradius, std::min(feature_inradius, share) * goal.tolerance, goal.tolerance,
                  12);
   }
+  // What is still that small sets the step, and is worth more.
+  for (int round = 0; round < 2 && goal.tolerance > 0; ++round) {
+    improver.run(goal.inradius, feature_inradius * goal.tolerance, 1.5 * goal.tolerance, 12,
+                 deviation_price / 10);
+    improver.run(goal.inradius, 0, 0, 2);
+  }
   if (goal.tolerance > 0)
-    improver.run(goal.inradius, sliver_inradius * goal.tolerance, 2 * goal.tolerance, 12);
+    improver.run(goal.inradius, sliver_inradius * goal.tolerance, 2 * goal.tolerance, 12, 1);
   improver.settle();
   improver.run(goal.inradius, 0, 0, 8);
+  for (int round = 0; round < 2 && goal.round_slack == 0; ++round) improver.balance();
 }
 
 double simplex_size(const SimplexMesh& mesh, const Simplex& cell) {

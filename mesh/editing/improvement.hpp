@@ -12,8 +12,10 @@ namespace dgwave {
 struct ImprovementGoal {
   double inradius;   // as a part of the size
   double tolerance;  // in metres
-  /// From the surfaces that the walls stand for. It is needed with a tolerance.
-  std::function<double(const Point&)> distance{};
+  /// On the surfaces that the walls stand for. It is needed with a tolerance.
+  std::function<Point(const Point&)> nearest{};
+  /// As a part of the size: how far round walls may move, if they are bent back afterwards.
+  double round_slack = 0;
 };
 
 void improve(SimplexMesh& mesh, const ImprovementGoal& goal);

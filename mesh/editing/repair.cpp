@@ -7,8 +7,9 @@
 namespace dgwave {
 namespace {
 
-/// As a part of the size around a cell. Gmsh's are typically 0.23, and at worst about 0.11.
-constexpr double repaired_inradius = 0.2;
+/// As a part of the size around a cell. Gmsh's are typically 0.23, and at worst about 0.11. The second is for
+/// cells that may grow.
+constexpr double repaired_inradius = 0.2, grown_inradius = 0.22;
 
 Simplex simplex_from(const Corners& corners) { return {corners[0], corners[1], corners[2], corners[3]}; }
 
@@ -63,8 +64,20 @@ bool is_wall_or_interface(const Mesh& mesh, Index face) {
          mesh.cell_labels[cell_of(beyond)] != mesh.cell_labels[cell_of(face)];
 }
 
-Mesh repaired(const Mesh& mesh, double tolerance) {
+double coarse_size(const Mesh& mesh) {
+  std::vector<std::pair<double, double>> cells;
+  double left = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
+    left += cells.emplace_back(mean_edge(mesh, cell), straight_measure(mesh, cell)).second / 4;
+  std::ranges::sort(cells, std::greater());
+  return size_of_edge(mesh.dim) *
+         std::ranges::find_if(cells, [&](const auto& cell) { return (left -= cell.second) < 0; })->first;
+}
+
+Mesh repaired(const Mesh& mesh, const RepairOptions& options) {
   if (mesh.dim == 2) return mesh;
+  const double coarse = coarse_size(mesh),
+               tolerance = options.keeps_faces ? 0 : std::max(options.tolerance, 1e-8 * coarse);
   SimplexMesh editable;
   for (const Point& vertex : mesh.vertices) editable.vertices.push_back({vertex});
   std::vector<Facet> facets;
@@ -75,17 +88,27 @@ Mesh repaired(const Mesh& mesh, double tolerance) {
       if (mesh.neighbours[face] < face || !is_wall_or_interface(mesh, face)) continue;
       const Simplex corners = simplex_from(mesh.face_corners(face));
       editable.walls.add({corners, mesh.face_labels[face], tolerance == 0});
-      if (tolerance > 0)
-        facets.push_back(
-            {{mesh.vertices[corners[0]], mesh.vertices[corners[1]], mesh.vertices[corners[2]]}, 0});
+      if (tolerance > 0) facets.push_back(facet_of(mesh, face, 0));
     }
   }
   set_sizes(editable);
+  if (options.allowed_size) {
+    // An edge a little longer than the size is halved, which makes the cells there small for no reason.
+    std::vector<double> allowed(mesh.vertices.size(), coarse);
+    for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+      for (const Index vertex : mesh.vertices_of(cell))
+        allowed[vertex] = std::min(allowed[vertex], options.allowed_size(cell));
+    }
+    for (std::size_t vertex = 0; vertex < allowed.size(); ++vertex) {
+      double& size = editable.vertices[vertex].size;
+      if (size > 0.4 * allowed[vertex]) size = std::max(size, allowed[vertex]);
+    }
+  }
   if (tolerance > 0)
     editable.hold_to_walls(add_planes(editable), [](const Simplex& /*ridge*/) { return no_index; });
   const FacetTree tree(facets);
-  improve(editable,
-          {repaired_inradius, tolerance, [&](const Point& point) { return tree.nearest(point).distance; }});
+  improve(editable, {options.allowed_size ? grown_inradius : repaired_inradius, tolerance,
+                     [&](const Point& point) { return tree.nearest_point(point); }});
 
   RawMesh raw;
   raw.groups = mesh.groups;

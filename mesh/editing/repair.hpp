@@ -1,12 +1,26 @@
 // Repairs the few worst tetrahedra of a generated mesh, which would otherwise set its time step by chance.
 #pragma once
 
+#include <functional>
+
 #include "mesh/mesh.hpp"
 
 namespace dgwave {
 
-/// With no tolerance, boundaries and interfaces keep their faces. Curved cells always stay as they are.
-Mesh repaired(const Mesh& mesh, double tolerance);
+struct RepairOptions {
+  double tolerance = 0;      // smaller features go, in metres
+  bool keeps_faces = false;  // of boundaries and interfaces, and not only their shapes
+  /// The size that a cell may grow to, if the geometry asks for none of its own.
+  std::function<double(std::size_t)> allowed_size{};
+};
+
+/// Curved cells stay as they are.
+Mesh repaired(const Mesh& mesh, const RepairOptions& options);
+
+/// That of the cells which fill the coarsest quarter of the volume, as Gmsh counts it.
+double coarse_size(const Mesh& mesh);
+/// Gmsh's size over a mean edge.
+constexpr double size_of_edge(int dim) { return dim == 3 ? 0.76 : 1; }
 
 /// Whether it is a boundary, lies between regions or is in a group.
 bool is_wall_or_interface(const Mesh& mesh, Index face);

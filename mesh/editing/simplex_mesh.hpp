@@ -37,7 +37,8 @@ inline Simplex replaced(Simplex simplex, Index old, Index vertex) {
 struct Plane {
   Point normal;
   double offset;
-  double area = 0;  // of the surface that it stands for
+  double area = 0;        // of the surface that it stands for
+  bool is_round = false;  // one of many narrow ones that stand for a curved surface
 
   [[nodiscard]] double height(const Point& point) const { return dot(normal, point) - offset; }
 };

@@ -27,12 +27,12 @@ std::map<Index, std::pair<Index, Point>> growth_at_knife_edges(const SimplexMesh
       sum = sum + rate / norm(away) * away;
       all += label == mesh.walls[walls.front()].tag ? rate : HUGE_VAL;
     }
-    // Around a right-angled edge the pulls add up to less.
+    // At the edge of something thick, the pull lies far from the planes of the faces.
     const auto is_flat = [&](Index wall) {
       const Point normal = mesh.area_vector(mesh.walls[wall].corners);
-      return std::abs(dot(normal, sum)) < 0.45 * norm(normal) * norm(sum);
+      return std::abs(dot(normal, sum)) < 0.75 * norm(normal) * norm(sum);
     };
-    if (norm(sum) > 0.2 * all && std::ranges::all_of(walls, is_flat))
+    if (norm(sum) > 0.15 * all && std::ranges::all_of(walls, is_flat))
       growth[vertex] = {mesh.walls[walls.front()].tag, sum};
   }
   return growth;

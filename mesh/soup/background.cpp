@@ -4,10 +4,49 @@
 
 namespace dgwave {
 
+namespace {
+
+/// With some slack, so that a size which divides a room's side does not double on a rounding.
+int parts_of(double length, double spacing) {
+  return std::max(1, static_cast<int>(std::ceil(length / spacing - 0.02)));
+}
+
+/// The cells along an axis, times how much the narrowest shortens the step.
+double work_along(const std::set<double>& lines, double low, double high, double spacing) {
+  double cells = (*lines.begin() - low + high - *lines.rbegin()) / spacing, narrowest = spacing;
+  for (auto line = lines.begin(); std::next(line) != lines.end(); ++line) {
+    const int parts = parts_of(*std::next(line) - *line, spacing);
+    cells += parts;
+    narrowest = std::min(narrowest, (*std::next(line) - *line) / parts);
+  }
+  return cells * (spacing / narrowest + 2) / 3;
+}
+
+/// `areas` are those of the planes across one axis, by their offsets. A plane that is left out is cut, which
+/// for bricks about doubles the work within two cells of it.
+std::set<double> lines_to_fit(const std::map<double, double>& areas, double low, double high, double spacing,
+                              double volume, bool for_bricks) {
+  std::vector<std::pair<double, double>> wanted(areas.begin(), areas.end());
+  std::ranges::stable_sort(wanted, std::greater(), &std::pair<double, double>::second);
+  std::set<double> fitted;
+  for (const auto& [offset, area] : wanted) {
+    std::set<double> more = fitted;
+    more.insert(offset);
+    const auto next = fitted.lower_bound(offset - spacing / 4);
+    if (next != fitted.end() && *next < offset + spacing / 4) continue;
+    const bool is_large = area * (high - low) > 0.3 * volume;
+    const double saving = for_bricks ? 4 * spacing * area / volume + (is_large ? 1 : 0) : is_large ? 0.15 : 0;
+    if (fitted.empty() ||
+        work_along(more, low, high, spacing) < (1 + saving) * work_along(fitted, low, high, spacing))
+      fitted = std::move(more);
+  }
+  return fitted;
+}
+
+}  // namespace
+
 BackgroundGrid::BackgroundGrid(const FlatSoup& soup, double spacing, bool for_bricks)
     : dim_(soup.dim), is_body_centred_(!for_bricks && soup.dim == 3) {
-  // A thin row of bricks still costs less than simplices would.
-  const double least_width = (for_bricks ? 0.25 : 0.75) * spacing;
   Bounds bounds;
   for (const Facet& facet : soup.facets) {
     for (const Point& corner : facet.corners) bounds.include(corner);
@@ -17,16 +56,10 @@ BackgroundGrid::BackgroundGrid(const FlatSoup& soup, double spacing, bool for_br
     for (const Plane& plane : soup.planes) {
       if (FlatSoup::axis_of(plane) == axis) areas[plane.offset] += plane.area;
     }
-    std::vector<std::pair<double, double>> wanted(areas.begin(), areas.end());
-    std::ranges::stable_sort(wanted, std::greater(), &std::pair<double, double>::second);
-    double section = 1;
-    for (int other = 0; other < dim_; ++other) section *= other == axis ? 1 : bounds.extent()[other];
-    std::set<double>& fitted = fitted_[axis];
-    for (const auto& [offset, area] : wanted) {
-      const auto next = fitted.lower_bound(offset - least_width);
-      const bool is_clear = next == fitted.end() || *next > offset + least_width;
-      if (is_clear && area > (for_bricks ? 0.002 : 0.1) * section) fitted.insert(offset);
-    }
+    double volume = 1;
+    for (int each = 0; each < dim_; ++each) volume *= bounds.extent()[each];
+    const std::set<double>& fitted = fitted_[axis] =
+        lines_to_fit(areas, bounds.min[axis], bounds.max[axis], spacing, volume, for_bricks);
     std::vector<double> stops(fitted.begin(), fitted.end());
     if (stops.empty()) stops.push_back(bounds.min[axis]);
     const auto beyond = [&](double distance) { return spacing * (std::ceil(distance / spacing - 1e-6) + 1); };
@@ -34,8 +67,7 @@ BackgroundGrid::BackgroundGrid(const FlatSoup& soup, double spacing, bool for_br
     stops.push_back(stops.back() + beyond(bounds.max[axis] - stops.back()));
     lines_[axis] = {stops.front()};
     for (std::size_t i = 1; i < stops.size(); ++i) {
-      // With some slack, so that a size which divides a room's side does not double on a rounding.
-      const auto parts = static_cast<int>(std::ceil((stops[i] - stops[i - 1]) / spacing - 0.02));
+      const int parts = parts_of(stops[i] - stops[i - 1], spacing);
       for (int part = 1; part <= parts; ++part)
         lines_[axis].push_back(std::lerp(stops[i - 1], stops[i], 1.0 * part / parts));
     }
@@ -43,6 +75,36 @@ BackgroundGrid::BackgroundGrid(const FlatSoup& soup, double spacing, bool for_br
 }
 
 double BackgroundGrid::cell_count() const { return 1.0 * count(0) * count(1) * count(2); }
+
+double BackgroundGrid::work_of(const std::vector<bool>& has_simplices, const std::vector<bool>& is_brick,
+                               double spacing) const {
+  // Local steps take in three faces around the simplices, and those need about half a brick's step.
+  constexpr int overlap = 2;
+  constexpr double simplices_rate = 2.3, levels_overhead = 0.15;
+  std::vector<bool> is_near = has_simplices;
+  for (int round = 0; round < overlap * dim_; ++round) {
+    const std::vector<bool> before = is_near;
+    for (Index cell = 0; cell < cells(); ++cell) {
+      Place next = place_of_cell(cell);
+      if (++next[round % dim_] < count(round % dim_) && before[cell] != before[cell_at(next)])
+        is_near[cell] = is_near[cell_at(next)] = true;
+    }
+  }
+  double rate = 0, far = 0, near = 0;
+  for (Index cell = 0; cell < cells(); ++cell) {
+    if (!is_brick[cell] && !has_simplices[cell]) continue;
+    const Place place = place_of_cell(cell);
+    double own = 0;
+    for (int axis = 0; axis < dim_; ++axis)
+      own += spacing / (lines_[axis][place[axis] + 1] - lines_[axis][place[axis]]) / dim_;
+    if (is_brick[cell]) rate = std::max(rate, own);
+    (is_near[cell] ? near : far) += 1;
+  }
+  const double fine = std::max(rate, simplices_rate);
+  return near == 0
+             ? far * rate
+             : std::min((near + far) * fine, (1 + levels_overhead) * ((far + near / 2) * rate + near * fine));
+}
 
 Corners BackgroundGrid::corners_of_cell(Index cell) const {
   const Place place = place_of_cell(cell);

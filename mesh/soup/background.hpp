@@ -10,7 +10,7 @@ class BackgroundGrid {
   using Place = std::array<Index, 3>;
 
   /// It reaches one cell beyond the soup, and has no spacing above `spacing`. It takes in the soup's planes
-  /// across the axes, the largest first, unless they are small or lie close to another.
+  /// across the axes, the largest first, unless that would cost more than cutting them.
   BackgroundGrid(const FlatSoup& soup, double spacing, bool for_bricks);
 
   [[nodiscard]] double cell_count() const;
@@ -22,6 +22,10 @@ class BackgroundGrid {
 
   /// The cells that meet the bounds, and for a body-centred lattice those next to them.
   [[nodiscard]] std::vector<Index> cells_near(const Bounds& bounds, const Plane& plane) const;
+
+  /// Of stepping those cells, in bricks of that spacing.
+  [[nodiscard]] double work_of(const std::vector<bool>& has_simplices, const std::vector<bool>& is_brick,
+                               double spacing) const;
 
   [[nodiscard]] Index cells() const { return count(0) * count(1) * count(2); }
   [[nodiscard]] Index centre_of(Index cell) const { return nodes() + cell; }

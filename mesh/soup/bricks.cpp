@@ -39,11 +39,14 @@ bool is_whole(const SimplexMesh& mesh, const BackgroundGrid& grid, Index cell) {
   const std::span pieces = mesh.cells.at(grid.centre_of(cell));
   if (std::ssize(pieces) != (mesh.dim == 3 ? 12 : 4) || !mesh.walls.at(grid.centre_of(cell)).empty())
     return false;
+  const Corners corners = grid.corners_of_cell(cell);
+  const Point extent = mesh.vertices[corners[(1 << mesh.dim) - 1]].at - mesh.vertices[corners[0]].at;
+  if (std::ranges::max(extent) > 1.1 * mesh.vertices[grid.centre_of(cell)].size) return false;
   for (const Index piece : pieces) {
     if (std::ranges::max(corners_of(mesh.cells[piece].corners)) >= grid.vertices()) return false;
   }
   for (int side = 0; side < 2 * mesh.dim; ++side) {
-    const std::array halves = halves_of(side_corners(grid.corners_of_cell(cell), mesh.dim, side));
+    const std::array halves = halves_of(side_corners(corners, mesh.dim, side));
     if (label_at(mesh, halves[0]) != label_at(mesh, halves[1])) return false;
   }
   return true;
@@ -51,16 +54,18 @@ bool is_whole(const SimplexMesh& mesh, const BackgroundGrid& grid, Index cell) {
 
 }  // namespace
 
-void take_out_bricks(SimplexMesh& mesh, const BackgroundGrid& grid, RawMesh& raw) {
+std::vector<bool> take_out_bricks(SimplexMesh& mesh, const BackgroundGrid& grid, RawMesh& raw) {
   std::vector<bool> crowded(grid.centre_of(0));
   for (Index vertex = 0; vertex < crowded.size(); ++vertex) crowded[vertex] = is_crowded(mesh, grid, vertex);
   std::vector<Simplex> faces;
+  std::vector<bool> is_brick(grid.cells());
   for (Index cell = 0; cell < grid.cells(); ++cell) {
     const Corners corners = grid.corners_of_cell(cell);
     const std::span vertices = std::span(corners).first(1 << mesh.dim);
     if (!is_whole(mesh, grid, cell) ||
         std::ranges::any_of(vertices, [&](Index vertex) { return crowded[vertex]; }))
       continue;
+    is_brick[cell] = true;
     raw.cells.push_back(corners);
     raw.cell_labels.push_back(mesh.cells[mesh.cells.at(grid.centre_of(cell)).front()].tag);
     for (const Index piece : mesh.cells.star(simplex_of(grid.centre_of(cell)))) mesh.cells.remove(piece);
@@ -79,6 +84,7 @@ void take_out_bricks(SimplexMesh& mesh, const BackgroundGrid& grid, RawMesh& raw
     if (wall != no_index) mesh.walls.remove(wall);
     if (mesh.cells.find(face) != no_index) mesh.walls.add({face, label, true});
   }
+  return is_brick;
 }
 
 }  // namespace dgwave

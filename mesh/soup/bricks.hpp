@@ -6,7 +6,7 @@
 namespace dgwave {
 
 /// Moves them from `mesh` to `raw`, with their labelled faces. What the simplices share with them is then
-/// fixed.
-void take_out_bricks(SimplexMesh& mesh, const BackgroundGrid& grid, RawMesh& raw);
+/// fixed. Gives which cells of the grid they are.
+std::vector<bool> take_out_bricks(SimplexMesh& mesh, const BackgroundGrid& grid, RawMesh& raw);
 
 }  // namespace dgwave

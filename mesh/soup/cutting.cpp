@@ -100,8 +100,7 @@ Cut cut_of_facet(const FlatSoup& soup, const Outlines& outlines, Index facet,
   Cut cut{soup.planes[soup.details[facet].plane], soup.facets[facet].bounds(tolerances.gap)};
   for (int corner = 0; corner < soup.dim; ++corner) {
     const auto [edge, outward] = side_of(soup, facet, corner);
-    cut.add_side(outward, edge.corners[0],
-                 outlines.closes[facet][corner] ? tolerances.gap : -tolerances.rounding / 4);
+    cut.add_side(outward, edge.corners[0], outlines.reaches[facet][corner] - tolerances.rounding / 4);
   }
   return cut;
 }
@@ -124,6 +123,7 @@ Index facet_under(const SimplexMesh& mesh, const Simplex& face, const FlatSoup& 
   const Point centre = mesh.centre(face);
   FacetTree::Nearest best{tolerances.gap};
   Point outward{};
+  double reach = 0;
   for (const Index facet : tree.within(centre, tolerances.gap)) {
     const Plane& plane = soup.planes[soup.details[facet].plane];
     if (std::ranges::any_of(corners_of(face), [&](Index vertex) {
@@ -131,21 +131,19 @@ Index facet_under(const SimplexMesh& mesh, const Simplex& face, const FlatSoup& 
         }))
       continue;
     const Point apart = centre - plane.height(centre) * plane.normal - soup.facets[facet].nearest(centre);
-    bool may_cover = norm(apart) < tolerances.rounding / 2;
-    for (int corner = 0; corner < soup.dim && !may_cover; ++corner)
-      may_cover = outlines.closes[facet][corner] &&
-                  dot(side_of(soup, facet, corner).second, apart) > 0.5 * norm(apart);
-    if (may_cover && norm(apart) < best.distance)
-      std::tie(best, outward) = std::pair(FacetTree::Nearest{norm(apart), facet}, apart);
+    double own = tolerances.rounding / 2;
+    for (int corner = 0; corner < soup.dim && norm(apart) >= own; ++corner) {
+      if (dot(side_of(soup, facet, corner).second, apart) > 0.5 * norm(apart))
+        own = std::max(own, outlines.reaches[facet][corner]);
+    }
+    if (norm(apart) < std::min(own, best.distance))
+      std::tie(best, outward, reach) = std::tuple(FacetTree::Nearest{norm(apart), facet}, apart, own);
   }
   if (best.facet == no_index || best.distance < tolerances.rounding / 2) return best.facet;
   // In a gap, something lies ahead: nearer to a point farther out than this face's centre is.
-  const double ahead = tolerances.gap - best.distance;
+  const double ahead = reach - best.distance;
   const Point probe = centre + ahead / best.distance * outward;
-  return tree.nearest(probe, ahead + tolerances.rounding).facet != no_index &&
-                 best.distance > 2 * tolerances.rounding
-             ? best.facet
-             : no_index;
+  return tree.nearest(probe, ahead + tolerances.rounding / 4).facet != no_index ? best.facet : no_index;
 }
 
 }  // namespace

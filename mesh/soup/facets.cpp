@@ -53,6 +53,12 @@ bool Facet::meets(int dim, const Point& from, const Point& to) const {
   return norm(nearest(point) - point) < 1e-9 * longest_edge();
 }
 
+Facet facet_of(const Mesh& mesh, Index face, Index label) {
+  const Corners corners = mesh.face_corners(face);
+  return {{mesh.vertices[corners[0]], mesh.vertices[corners[1]], mesh.vertices[corners[mesh.dim - 1]]},
+          label};
+}
+
 FacetTree::FacetTree(const std::vector<Facet>& facets) : facets_(facets) {
   std::vector<Index> numbers(facets.size());
   std::iota(numbers.begin(), numbers.end(), 0);

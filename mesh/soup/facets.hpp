@@ -23,6 +23,9 @@ struct Facet {
   [[nodiscard]] bool meets(int dim, const Point& from, const Point& to) const;
 };
 
+/// Of a simplex's face, without its bend.
+Facet facet_of(const Mesh& mesh, Index face, Index label);
+
 /// A hierarchy of bounding boxes. It refers to the facets.
 class FacetTree {
  public:
@@ -34,6 +37,9 @@ class FacetTree {
   };
   [[nodiscard]] Nearest nearest(const Point& point, double limit = HUGE_VAL) const;
 
+  [[nodiscard]] Point nearest_point(const Point& point) const {
+    return facets_[nearest(point).facet].nearest(point);
+  }
   [[nodiscard]] bool blocks(int dim, const Point& from, const Point& to) const;
 
   /// Those whose bounds meet these, ascending.

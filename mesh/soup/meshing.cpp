@@ -71,6 +71,30 @@ std::vector<Index> cells_at(const SimplexMesh& mesh, const Point& point, double 
   return found;
 }
 
+Bounds bounds_of(const std::vector<Facet>& facets) {
+  Bounds bounds;
+  for (const Facet& facet : facets) {
+    for (const Point& corner : facet.corners) bounds.include(corner);
+  }
+  return bounds;
+}
+
+/// Bricks have one size. It is one that a quarter of the volume needs, since simplices cost several times
+/// more.
+double commonest_size(const SoupRequest& request) {
+  constexpr int count = 8;
+  const Bounds bounds = bounds_of(request.facets);
+  std::vector<double> sizes;
+  for (int i = 0; i < count * count * count; ++i) {
+    Point point = bounds.min;
+    for (int axis = 0, rest = i; axis < 3; ++axis, rest /= count)
+      point[axis] += (rest % count + 0.5) / count * bounds.extent()[axis];
+    sizes.push_back(std::min(request.size, request.size_at(point)));
+  }
+  std::ranges::sort(sizes);
+  return sizes[sizes.size() / 4];
+}
+
 class SoupMesher {
  public:
   explicit SoupMesher(SoupRequest request)
@@ -79,14 +103,15 @@ class SoupMesher {
         tolerances_{8 * snap_, snap_ / 12},
         soup_(flattened(request_.dim, request_.facets, snap_, request_.may_turn)),
         tree_(soup_.facets),
-        outlines_(outlines_of(soup_, tree_, tolerances_.gap, snap_)) {}
+        outlines_(outlines_of(soup_, tree_, tolerances_.gap, snap_, request_.size)) {}
 
-  /// Gives the part of the volume that bricks fill.
+  /// Gives what `work_with_bricks` does.
   double cut_and_fill() {
     if (soup_.facets.empty())
       refuse("mesh.file", "the model has no face that is wider than `mesh.tolerance`. Check `scale`.");
     const bool pyramids = request_.has_bricks || request_.dim == 2;
-    const BackgroundGrid grid(soup_, (pyramids ? 1 : lattice_spacing) * request_.size, request_.has_bricks);
+    const double size = request_.has_bricks && request_.size_at ? commonest_size(request_) : request_.size;
+    const BackgroundGrid grid(soup_, (pyramids ? 1 : lattice_spacing) * size, request_.has_bricks);
     request_.vet((request_.has_bricks ? 0.5 : 2 * request_.dim) * grid.cell_count());
     const auto limit_cells = [most = std::min(200 * grid.cell_count() + 1e7, 4e8)](double cells) {
       if (cells > most)
@@ -96,8 +121,8 @@ class SoupMesher {
                most);
     };
     mesh_ = grid.simplices();
+    if (!request_.is_clean || request_.is_bent_later) mark_round_planes(soup_, size);
     mesh_.planes = soup_.planes;
-    const double size = request_.size;
     const auto size_at = [&](const Point& point) {
       return request_.size_at ? std::min(size, request_.size_at(soup_.frame.global(point))) : size;
     };
@@ -106,17 +131,19 @@ class SoupMesher {
     cut_by_soup(mesh_, grid, soup_, tree_, outlines_, tolerances_, limit_cells);
     keep_wanted_spaces();
     label_walls();
-    if (request_.has_bricks) take_out_bricks(mesh_, grid, result_.mesh);
-    double left = 0;
-    for (Index cell = 0; cell < mesh_.cells.size(); ++cell)
-      left += mesh_.cells.has(cell) ? mesh_.measure(mesh_.cells[cell].corners) : 0;
-    return 1 - left / result_.record.volume;
+    if (!request_.has_bricks) return 0;
+    const std::vector<bool> is_brick = take_out_bricks(mesh_, grid, result_.mesh);
+    std::vector<bool> has_simplices(grid.cells());
+    for (Index cell = 0; cell < grid.cells(); ++cell)
+      has_simplices[cell] = !mesh_.cells.at(grid.centre_of(cell)).empty();
+    return grid.work_of(has_simplices, is_brick, size) * std::pow(size, mesh_.dim) / result_.record.volume;
   }
 
   SoupMesh improved() {
     const std::vector<double> areas = wall_areas(mesh_);
     improve(mesh_, {wanted_inradius, request_.tolerance,
-                    [&](const Point& point) { return tree_.nearest(point).distance; }});
+                    [&](const Point& point) { return tree_.nearest_point(point); },
+                    request_.is_bent_later ? 0.3 : 0});
     if (!request_.is_clean) widen_thin_walls(mesh_, areas, request_.tolerance / 2);
     return finished();
   }
@@ -125,10 +152,7 @@ class SoupMesher {
   [[noreturn]] void refuse_leak() const {
     const std::optional<Point> opening = enclosures_of(mesh_, tree_, tree_, 0).opening;
     const std::string inside = format_point(request_.inside.value(), mesh_.dim);
-    Bounds bounds;
-    for (const Facet& facet : request_.facets) {
-      for (const Point& corner : facet.corners) bounds.include(corner);
-    }
+    const Bounds bounds = bounds_of(request_.facets);
     if (!opening || !bounds.contains(request_.inside.value()))
       refuse("mesh.inside",
              "no surfaces enclose {}; the model spans {} to {}. Give a point in the space to fill, and check "
@@ -189,24 +213,32 @@ class SoupMesher {
     }
   }
 
-  /// Of the facets that lie on each other there, the one that was drawn nearest to the space; or else the
-  /// smallest surface, such as a window on a wall; or else the one that faces it.
-  [[nodiscard]] Index label_of(Index wall, const std::map<std::pair<Index, Index>, double>& areas) const {
+  /// The facets of one label in one plane.
+  struct Surface {
+    double area = 0, moment = 0;  // of their heights above it, as they were drawn
+  };
+  using Surfaces = std::map<std::pair<Index, Index>, Surface>;
+
+  /// Of the facets that lie on each other there, the one that was drawn clearly nearest to the space; or else
+  /// the smallest surface, such as a window on a wall; or else the one that faces it.
+  [[nodiscard]] Index label_of(Index wall, const Surfaces& surfaces) const {
     const Index under = mesh_.walls[wall].tag, plane = soup_.details[under].plane;
     const Point centre = mesh_.centre(mesh_.walls[wall].corners);
     const Point beside = mesh_.centre(mesh_.cells[mesh_.cells.find(mesh_.walls[wall].corners)].corners);
     const double up = soup_.planes[plane].height(beside) < 0 && !is_sheet(wall) ? -1 : 1;
-    const auto rank = [&](Index facet) {
-      const FlatSoup::Details& own = soup_.details[facet];
-      return std::tuple(std::round(up * own.height / tolerances_.rounding),
-                        -std::round(50 * std::log(areas.at({plane, soup_.facets[facet].label}))),
-                        own.faces_up == (up > 0));
+    const auto wins = [&](Index facet, Index other) {
+      const Surface &own = surfaces.at({plane, soup_.facets[facet].label}),
+                    &rival = surfaces.at({plane, soup_.facets[other].label});
+      const double nearer = up * (own.moment / own.area - rival.moment / rival.area);
+      if (std::abs(nearer) > snap_ / 2) return nearer > 0;
+      if (std::abs(std::log(own.area / rival.area)) > 0.02) return own.area < rival.area;
+      return soup_.details[facet].faces_up == (up > 0) && soup_.details[other].faces_up != (up > 0);
     };
     Index best = under;
     for (const Index facet : tree_.within(centre, 2 * tolerances_.rounding)) {
-      if (soup_.details[facet].plane == plane && rank(facet) > rank(best) &&
-          norm(soup_.facets[facet].nearest(centre) - centre) <=
-              1.001 * std::abs(soup_.planes[plane].height(centre)) + 1e-3 * tolerances_.rounding)
+      if (soup_.details[facet].plane == plane && wins(facet, best) &&
+          (norm(soup_.facets[facet].nearest(centre) - centre) <=
+           1.001 * std::abs(soup_.planes[plane].height(centre)) + 1e-3 * tolerances_.rounding))
         best = facet;
     }
     return soup_.facets[best].label;
@@ -217,15 +249,17 @@ class SoupMesher {
   }
 
   void label_walls() {
-    std::map<std::pair<Index, Index>, double> areas;
-    for (std::size_t facet = 0; facet < soup_.facets.size(); ++facet)
-      areas[{soup_.details[facet].plane, soup_.facets[facet].label}] +=
-          norm(soup_.facets[facet].area_vector(mesh_.dim));
+    Surfaces surfaces;
+    for (std::size_t facet = 0; facet < soup_.facets.size(); ++facet) {
+      Surface& surface = surfaces[{soup_.details[facet].plane, soup_.facets[facet].label}];
+      const double area = norm(soup_.facets[facet].area_vector(mesh_.dim));
+      surface = {surface.area + area, surface.moment + area * soup_.details[facet].height};
+    }
     std::vector<Index> planes(mesh_.walls.size(), no_index);
     for (Index wall = 0; wall < mesh_.walls.size(); ++wall) {
       if (!mesh_.walls.has(wall)) continue;
       const Simplex corners = mesh_.walls[wall].corners;
-      const Index label = label_of(wall, areas);
+      const Index label = label_of(wall, surfaces);
       const double area = norm(mesh_.area_vector(corners));
       if (tree_.nearest(mesh_.centre(corners), 2 * tolerances_.rounding).facet == no_index)
         result_.record.closed_area += area;
@@ -276,6 +310,6 @@ SoupMesh mesh_soup(SoupRequest request) {
   return mesher.improved();
 }
 
-double share_of_bricks(SoupRequest request) { return SoupMesher(std::move(request)).cut_and_fill(); }
+double work_with_bricks(SoupRequest request) { return SoupMesher(std::move(request)).cut_and_fill(); }
 
 }  // namespace dgwave

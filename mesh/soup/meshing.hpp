@@ -18,8 +18,9 @@ struct SoupRequest {
   std::function<double(const Point&)> size_at{};  // empty if that holds everywhere
   double tolerance;                               // smaller features and gaps go
   bool has_bricks;
-  bool may_turn = true;   // the grid
-  bool is_clean = false;  // then nothing is welded, flattened or closed
+  bool may_turn = true;        // the grid
+  bool is_clean = false;       // then nothing is welded, flattened or closed
+  bool is_bent_later = false;  // then its round surfaces need only be near
   /// The one space to fill, whose label is 1; or else the label of the space at a point, if it is wanted.
   std::optional<Point> inside{};
   std::function<std::optional<Index>(const Point&)> region_at{};
@@ -35,7 +36,8 @@ struct SoupMesh {
 /// Refuses a leak, with its place.
 SoupMesh mesh_soup(SoupRequest request);
 
-/// The part of the volume that bricks would fill. It takes about a third of the time.
-double share_of_bricks(SoupRequest request);
+/// Of stepping its mesh, over that of cubes of its size which fill the same volume. It takes about a third of
+/// the time of meshing.
+double work_with_bricks(SoupRequest request);
 
 }  // namespace dgwave

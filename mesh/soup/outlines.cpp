@@ -1,36 +1,70 @@
 #include "mesh/soup/outlines.hpp"
 
 #include <map>
+#include <numeric>
 
 namespace dgwave {
 namespace {
 
 struct Beyond {
-  bool anything = false;  // at some point of the edge
-  bool goes_on = true;    // at every point: the same surface, or one in another plane
+  double reach = 0;     // to what lies ahead, where that is farthest
+  bool goes_on = true;  // at every point: the same surface, or one in another plane
 };
 
 Beyond look_beyond(const FlatSoup& soup, const FacetTree& tree, Index facet, const Facet& edge,
                    const Point& outward, double gap) {
   const int count =
-      soup.dim == 2 ? 1 : static_cast<int>(std::clamp(edge.longest_edge() / (4 * gap), 2.0, 30.0));
+      soup.dim == 2 ? 1 : static_cast<int>(std::clamp(edge.longest_edge() / (2 * gap), 3.0, 60.0));
   const Point normal = soup.planes[soup.details[facet].plane].normal;
   Beyond beyond;
   for (int i = 0; i < count; ++i) {
-    const Point probe =
-        edge.corners[0] + (i + 0.5) / count * (edge.corners[1] - edge.corners[0]) + gap * outward;
-    bool goes_on = false;
-    for (const Index other : tree.within(probe, gap)) {
-      const double distance = norm(soup.facets[other].nearest(probe) - probe);
-      const bool parallel = std::abs(dot(soup.planes[soup.details[other].plane].normal, normal)) > 0.95;
-      // A wall that the edge stands on is as far from the probe as the edge itself.
-      if (distance > (parallel ? 0.9 : 1.001) * gap) continue;
-      beyond.anything = beyond.anything || distance < 0.999 * gap;
-      goes_on = goes_on || !parallel || soup.facets[other].label == soup.facets[facet].label;
+    const Point start = edge.corners[0] + (i + 0.5) / count * (edge.corners[1] - edge.corners[0]);
+    bool goes_on = false, is_closed = false;
+    for (int doublings = -3; doublings <= 0 && !is_closed; ++doublings) {
+      const double reach = std::ldexp(gap, doublings);
+      const Point probe = start + reach * outward;
+      for (const Index other : tree.within(probe, reach)) {
+        const bool parallel = std::abs(dot(soup.planes[soup.details[other].plane].normal, normal)) > 0.95;
+        // A wall that the edge stands on is as far from the probe as the edge itself.
+        if (norm(soup.facets[other].nearest(probe) - probe) >
+            (parallel || doublings > -3 ? 0.5 : 1.001) * reach)
+          continue;
+        is_closed = true;
+        beyond.reach = std::max(beyond.reach, std::min(gap, 2.5 * reach));
+        goes_on = goes_on || !parallel || soup.facets[other].label == soup.facets[facet].label;
+      }
     }
     beyond.goes_on = beyond.goes_on && goes_on;
   }
   return beyond;
+}
+
+/// Borders that lie in line share a plane, which is that of the longest.
+void add_border_planes(FlatSoup& soup, Outlines& outlines, const std::vector<Point>& outwards, double snap,
+                       double size) {
+  std::vector<Index> longest(outlines.borders.size());
+  std::iota(longest.begin(), longest.end(), 0);
+  std::ranges::stable_sort(longest, std::greater(),
+                           [&](Index i) { return outlines.borders[i].longest_edge(); });
+  std::map<Index, std::vector<Index>> across;  // by the facets' plane
+  for (const Index i : longest) {
+    Facet& edge = outlines.borders[i];
+    const Index own = soup.details[outlines.border_facets[i]].plane;
+    const auto found = std::ranges::find_if(across[own], [&](Index other) {
+      const Plane& plane = soup.planes[other];
+      return std::max(std::abs(plane.height(edge.corners[0])), std::abs(plane.height(edge.corners[1]))) <
+                 2 * snap &&
+             std::abs(dot(plane.normal, outwards[i])) > 0.8;
+    });
+    edge.label = found != across[own].end() ? *found : static_cast<Index>(soup.planes.size());
+    if (edge.label == soup.planes.size()) {
+      across[own].push_back(edge.label);
+      soup.align(soup.planes.emplace_back(Plane{outwards[i], dot(outwards[i], edge.corners[0])}),
+                 edge.corners, snap);
+    }
+    double& area = soup.planes[edge.label].area;
+    area = std::min(area + (soup.dim == 2 ? 1 : edge.longest_edge()) * size, soup.planes[own].area / 2);
+  }
 }
 
 }  // namespace
@@ -43,7 +77,7 @@ std::pair<Facet, Point> side_of(const FlatSoup& soup, Index facet, int corner) {
   return {{{from, to, to}, 0}, (dot(way, from - corners[corner]) < 0 ? -1 : 1) / norm(way) * way};
 }
 
-Outlines outlines_of(FlatSoup& soup, const FacetTree& tree, double gap, double snap) {
+Outlines outlines_of(FlatSoup& soup, const FacetTree& tree, double gap, double snap, double size) {
   std::map<std::pair<Index, Index>, std::vector<std::pair<Index, int>>> sharing;
   for (Index facet = 0; facet < soup.facets.size(); ++facet) {
     const std::array<Index, 3>& vertices = soup.details[facet].vertices;
@@ -51,7 +85,8 @@ Outlines outlines_of(FlatSoup& soup, const FacetTree& tree, double gap, double s
       sharing[std::minmax(vertices[(corner + 1) % soup.dim], vertices[(corner + soup.dim - 1) % soup.dim])]
           .emplace_back(facet, corner);
   }
-  Outlines outlines{std::vector<std::array<bool, 3>>(soup.facets.size()), {}, {}, {}};
+  Outlines outlines{std::vector<std::array<double, 3>>(soup.facets.size()), {}, {}, {}};
+  std::vector<Point> outwards;
   for (const auto& entry : sharing) {
     bool has_border = false;
     for (const auto& [facet, corner] : entry.second) {
@@ -66,21 +101,17 @@ Outlines outlines_of(FlatSoup& soup, const FacetTree& tree, double gap, double s
       }
       if (!is_shared) {
         const Beyond beyond = look_beyond(soup, tree, facet, edge, outward, gap);
-        outlines.closes[facet][corner] = beyond.anything;
+        outlines.reaches[facet][corner] = beyond.reach;
         outlines.open.push_back(edge);
         goes_on = beyond.goes_on;
       }
       if (goes_on || std::exchange(has_border, true)) continue;
-      const double length = soup.dim == 2 ? 1 : edge.longest_edge();
-      Plane plane{outward, dot(outward, edge.corners[0]),
-                  std::min(length * 8 * gap, soup.planes[soup.details[facet].plane].area / 2)};
-      soup.align(plane, edge.corners, snap);
-      edge.label = static_cast<Index>(soup.planes.size());
-      soup.planes.push_back(plane);
+      outwards.push_back(outward);
       outlines.borders.push_back(edge);
       outlines.border_facets.push_back(facet);
     }
   }
+  add_border_planes(soup, outlines, outwards, snap, size);
   return outlines;
 }
 

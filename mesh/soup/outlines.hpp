@@ -6,8 +6,8 @@
 namespace dgwave {
 
 struct Outlines {
-  /// [facet][corner]: whether the edge opposite has something within the gap, and should be drawn out to it.
-  std::vector<std::array<bool, 3>> closes;
+  /// [facet][corner]: how far the edge opposite must be drawn out to close the gap beyond it; or zero.
+  std::vector<std::array<double, 3>> reaches;
   /// Edges that share their vertices with no other facet.
   std::vector<Facet> open;
   /// Edges at which a surface ends, or changes its material within one plane. A label is the number of the
@@ -16,8 +16,9 @@ struct Outlines {
   std::vector<Index> border_facets;
 };
 
-/// Adds the borders' planes to the soup. `tree` is of its facets.
-Outlines outlines_of(FlatSoup& soup, const FacetTree& tree, double gap, double snap);
+/// Adds the borders' planes to the soup, each with the area of a strip of that `size`. `tree` is of its
+/// facets.
+Outlines outlines_of(FlatSoup& soup, const FacetTree& tree, double gap, double snap, double size);
 
 /// The corners of the edge opposite that one, and the unit vector in the facet's plane that leaves through
 /// it.

@@ -57,14 +57,18 @@ std::vector<Patch> patches_of(const std::vector<Facet>& facets, const std::vecto
     if (taken[seed] || width_of(facets[seed], dim) < 0.05 * snap) continue;
     Patch patch{plane_of(facets[seed], dim), {}};
     // A small facet may be one of many on something round.
-    const double slack = std::min(snap, 0.05 * width_of(facets[seed], dim));
+    const double slack = std::min(snap, 0.02 * facets[seed].longest_edge());
     for (std::size_t before = 0, round = 0; round < 4; ++round) {
       for (const Index member : patch.members) taken[member] = false;
       patch.members = {seed};
       taken[seed] = true;
       for (std::size_t next = 0; next < patch.members.size(); ++next) {
         for (const Index other : tree.within(facets[patch.members[next]].bounds(8 * snap))) {
-          if (taken[other] || farthest_from(patch.plane, facets[other]) > slack) continue;
+          if (taken[other]) continue;
+          // A wall's own facets scatter about it, and would cut slivers if they kept planes of their own.
+          const Point area = facets[other].area_vector(dim);
+          const bool is_parallel = std::abs(dot(area, patch.plane.normal)) > 0.997 * norm(area);
+          if (farthest_from(patch.plane, facets[other]) > (is_parallel ? 2.5 : 1) * slack) continue;
           taken[other] = true;
           patch.members.push_back(other);
         }
@@ -152,7 +156,7 @@ Point onto_planes(Point point, const std::vector<Index>& numbers, const std::vec
     Point across = planes[number].normal;
     for (const Point& normal : held) across = across - dot(across, normal) * normal;
     const double height = planes[number].height(point);
-    if (norm(across) < 0.02 || std::abs(height) > 2 * snap * norm(across)) continue;
+    if (norm(across) < 0.02 || std::abs(height) > 4 * snap * norm(across)) continue;
     point = point - height / dot(across, across) * across;
     held.push_back(1 / norm(across) * across);
   }
@@ -180,6 +184,28 @@ void FlatSoup::align(Plane& plane, std::span<const Point> points, double snap) {
   aligned[axis].insert(offset);
   plane = {{}, offset, plane.area};
   plane.normal[axis] = 1;
+}
+
+void mark_round_planes(FlatSoup& soup, double size) {
+  std::vector<Bounds> bounds(soup.planes.size());
+  std::map<Index, std::set<Index>> planes_at;
+  for (std::size_t facet = 0; facet < soup.facets.size(); ++facet) {
+    const FlatSoup::Details& own = soup.details[facet];
+    for (const Point& corner : soup.facets[facet].corners) bounds[own.plane].include(corner);
+    for (const Index vertex : own.vertices) planes_at[vertex].insert(own.plane);
+  }
+  for (const auto& [vertex, numbers] : planes_at) {
+    for (const Index number : numbers) {
+      Plane& plane = soup.planes[number];
+      const auto is_shallow = [&](Index other) {
+        return other != number && std::abs(dot(soup.planes[other].normal, plane.normal)) > 0.8;
+      };
+      plane.is_round =
+          plane.is_round ||
+          (plane.area < (soup.dim == 2 ? 2 * size : 0.7 * size * norm(bounds[number].extent())) &&
+           std::ranges::any_of(numbers, is_shallow));
+    }
+  }
 }
 
 FlatSoup flattened(int dim, std::vector<Facet> facets, double snap, bool may_turn) {

@@ -49,4 +49,7 @@ struct FlatSoup {
 /// it. Facets that are left with no area go.
 FlatSoup flattened(int dim, std::vector<Facet> facets, double snap, bool may_turn);
 
+/// Those that are narrower than `size`, and meet another at a shallow angle.
+void mark_round_planes(FlatSoup& soup, double size);
+
 }  // namespace dgwave

@@ -191,10 +191,8 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
     }
     return worst;
   };
-  // A room's mesh from Gmsh is sized for the usual order.
-  const bool is_free = model.accuracy || mesh.groups.model || mesh.has_hexahedra();
   int bulk = model.accuracy ? limits.least_order() : model.order;
-  while (is_free && bulk < (mesh.has_hexahedra() ? max_order : max_simplex_order) &&
+  while (bulk < (mesh.has_hexahedra() ? max_order : max_simplex_order) &&
          mean_excess(bulk) > (bulk < limits.design_order() ? 1 : mesh_slack))
     ++bulk;
 
