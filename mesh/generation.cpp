@@ -11,8 +11,15 @@
 namespace dgwave {
 namespace {
 
-/// As parts of the size. A STEP file's small features are more often meant.
-constexpr double model_tolerance = 1.0 / 8, step_tolerance = 1.0 / 50;
+/// As a part of the size. A STEP file's small features are more often meant than a model's.
+constexpr double step_tolerance = 1.0 / 50;
+
+/// Larger elements take a smaller share, or furniture and steps would lose their shapes.
+double default_tolerance(const RawMesh& model, const MeshFile& file) {
+  Bounds bounds;
+  for (const Point& vertex : model.vertices) bounds.include(file.scale * vertex);
+  return std::min(file.size.value() / 5, std::max(file.size.value() / 8, norm(bounds.extent()) / 250));
+}
 
 std::vector<Facet> facets_of(const RawMesh& model, const MeshFile& file, double tolerance) {
   std::vector<Facet> facets;
@@ -53,7 +60,7 @@ std::vector<Facet> facets_of(const RawMesh& model, const MeshFile& file, double 
 SoupRequest request_for(const RawMesh& model, const MeshFile& file,
                         const std::function<void(int, double)>& vet) {
   SoupRequest request{.size = file.size.value(),
-                      .tolerance = file.tolerance.value_or(model_tolerance * file.size.value()),
+                      .tolerance = file.tolerance.value_or(default_tolerance(model, file)),
                       .has_bricks = file.is_mixed,
                       .may_turn = file.may_turn,
                       .inside = file.inside.value(),

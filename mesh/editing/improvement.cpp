@@ -97,7 +97,7 @@ class Improver {
           continue;
         const double inradius = inradius_of(mesh_, corners),
                      share = inradius / (goal_ * size_of_cell(corners));
-        if (excuse > 0 ? inradius > excuse : share > 0.9) continue;
+        if (excuse > 0 ? inradius > excuse : share > 0.92) continue;
         for (const Index vertex : corners_of(corners))
           worst[vertex] = std::min(worst[vertex], static_cast<float>(share));
       }
@@ -440,7 +440,7 @@ void improve(SimplexMesh& mesh, const ImprovementGoal& goal) {
   }
   // What is still that small sets the step, and is worth more.
   for (int round = 0; round < 2 && goal.tolerance > 0; ++round) {
-    improver.run(goal.inradius, feature_inradius * goal.tolerance, 1.5 * goal.tolerance, 12,
+    improver.run(goal.inradius, feature_inradius * goal.tolerance, 1.25 * goal.tolerance, 12,
                  deviation_price / 10);
     improver.run(goal.inradius, 0, 0, 2);
   }

@@ -1,41 +1,41 @@
 #include "mesh/editing/widening.hpp"
 
 #include <map>
+#include <optional>
 
 #include "mesh/editing/improvement.hpp"
 
 namespace dgwave {
 namespace {
 
-/// By vertex: how fast the area of each label's knife edges grows as the vertex moves. That is zero within a
-/// plane, and at a knife edge it points outwards in the panel's own plane.
-std::map<Index, std::pair<Index, Point>> growth_at_knife_edges(const SimplexMesh& mesh) {
-  std::map<Index, std::pair<Index, Point>> growth;
-  for (Index vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
-    const std::span walls = mesh.walls.at(vertex);
-    if (walls.empty() || mesh.vertices[vertex].is_pinned) continue;
-    Point sum{};
-    double all = 0;
-    for (const Index wall : walls) {
-      const auto& [corners, label, is_fixed] = mesh.walls[wall];
-      const Simplex ridge =
-          without(corners, static_cast<int>(std::ranges::find(corners, vertex) - corners.begin()));
-      const Point along =
-          mesh.dim == 2 ? Point{0, 0, 1} : mesh.vertices[ridge[1]].at - mesh.vertices[ridge[0]].at;
-      const Point away = cross(cross(along, mesh.vertices[vertex].at - mesh.vertices[ridge[0]].at), along);
-      const double rate = static_cast<double>(mesh.cells.star(corners).size()) * norm(along) / (mesh.dim - 1);
-      sum = sum + rate / norm(away) * away;
-      all += label == mesh.walls[walls.front()].tag ? rate : HUGE_VAL;
-    }
-    // At the edge of something thick, the pull lies far from the planes of the faces.
-    const auto is_flat = [&](Index wall) {
-      const Point normal = mesh.area_vector(mesh.walls[wall].corners);
-      return std::abs(dot(normal, sum)) < 0.75 * norm(normal) * norm(sum);
-    };
-    if (norm(sum) > 0.15 * all && std::ranges::all_of(walls, is_flat))
-      growth[vertex] = {mesh.walls[walls.front()].tag, sum};
+/// How fast the area of a label grows as a vertex moves. That is zero within a surface; at a knife edge or at
+/// a border with another label it points outwards. None if moving would bend the walls instead.
+std::optional<Point> growth_at(const SimplexMesh& mesh, Index vertex, Index label) {
+  Point sum{};
+  double all = 0;
+  const std::span walls = mesh.walls.at(vertex);
+  for (const Index wall : walls) {
+    const Simplex& corners = mesh.walls[wall].corners;
+    if (mesh.walls[wall].tag != label) continue;
+    const Simplex ridge =
+        without(corners, static_cast<int>(std::ranges::find(corners, vertex) - corners.begin()));
+    const Point along =
+        mesh.dim == 2 ? Point{0, 0, 1} : mesh.vertices[ridge[1]].at - mesh.vertices[ridge[0]].at;
+    const Point away = cross(cross(along, mesh.vertices[vertex].at - mesh.vertices[ridge[0]].at), along);
+    const double rate = static_cast<double>(mesh.cells.star(corners).size()) * norm(along) / (mesh.dim - 1);
+    sum = sum + rate / norm(away) * away;
+    all += rate;
   }
-  return growth;
+  const auto tilt = [&](Index wall) {
+    const Point normal = mesh.area_vector(mesh.walls[wall].corners);
+    return dot(normal, sum) / dot(normal, normal) * normal;
+  };
+  for (const Index wall : walls) sum = sum - (mesh.walls[wall].tag != label ? tilt(wall) : Point{});
+  // At the edge of something thick, the pull lies far from the planes of the faces.
+  const auto stays_flat = [&](Index wall) {
+    return norm(tilt(wall)) < (mesh.walls[wall].tag == label ? 0.75 : 0.02) * norm(sum);
+  };
+  return norm(sum) > 0.15 * all && std::ranges::all_of(walls, stays_flat) ? std::optional(sum) : std::nullopt;
 }
 
 double least_inradius(const SimplexMesh& mesh, Index vertex) {
@@ -47,22 +47,34 @@ double least_inradius(const SimplexMesh& mesh, Index vertex) {
 
 }  // namespace
 
-void widen_thin_walls(SimplexMesh& mesh, const std::vector<double>& areas, double limit) {
+void restore_areas(SimplexMesh& mesh, const std::vector<double>& areas, double limit) {
   constexpr int rounds = 4;
-  const std::map<Index, std::pair<Index, Point>> growth = growth_at_knife_edges(mesh);
-  std::map<Index, double> rates, floors;
-  for (const auto& [vertex, own] : growth) {
-    rates[own.first] += norm(own.second);
-    floors[vertex] = std::min(0.85 * least_inradius(mesh, vertex), 0.1 * mesh.vertices[vertex].size);
-  }
+  constexpr double negligible = 0.01;
+  std::map<Index, double> floors;
   for (int round = 0; round < rounds; ++round) {
-    const std::vector<double> now = wall_areas(mesh);
-    for (const auto& [vertex, own] : growth) {
-      const auto& [label, way] = own;
-      const double lack = areas[label] - now[label];
-      if (lack < 0.005 * areas[label]) continue;
+    std::vector<double> lacks = wall_areas(mesh), rates(areas.size());
+    lacks.resize(areas.size());
+    for (std::size_t label = 0; label < areas.size(); ++label)
+      lacks[label] = areas[label] > 0 ? 1 - lacks[label] / areas[label] : 0;
+    std::vector<std::tuple<Index, Index, Point>> moves;
+    for (Index vertex = 0; vertex < mesh.vertices.size(); ++vertex) {
+      const std::span walls = mesh.walls.at(vertex);
+      if (walls.empty() || mesh.vertices[vertex].is_pinned) continue;
+      const Index label =
+          mesh.walls[std::ranges::max(walls, {}, [&](Index wall) { return lacks[mesh.walls[wall].tag]; })]
+              .tag;
+      const std::optional<Point> way =
+          lacks[label] > negligible ? growth_at(mesh, vertex, label) : std::nullopt;
+      if (!way) continue;
+      moves.emplace_back(vertex, label, *way);
+      rates[label] += norm(*way);
+      floors.try_emplace(vertex,
+                         std::min(0.9 * least_inradius(mesh, vertex), 0.2 * mesh.vertices[vertex].size));
+    }
+    for (const auto& [vertex, label, way] : moves) {
       const Point from = mesh.vertices[vertex].at;
-      mesh.vertices[vertex].at = from + std::min(lack / rates[label], limit / rounds) / norm(way) * way;
+      mesh.vertices[vertex].at =
+          from + std::min(lacks[label] * areas[label] / rates[label], limit / rounds) / norm(way) * way;
       if (least_inradius(mesh, vertex) < floors[vertex]) mesh.vertices[vertex].at = from;
     }
   }

@@ -16,7 +16,7 @@ namespace {
 /// The grid's spacing over the size of its simplices, for the body-centred lattice.
 constexpr double lattice_spacing = 1.5;
 /// As a part of the size. The lattice's own is 0.27.
-constexpr double wanted_inradius = 0.2;
+constexpr double wanted_inradius = 0.235;
 
 Simplex longest_edge_of(const SimplexMesh& mesh, const Simplex& cell) {
   std::pair<float, Simplex> longest{};
@@ -144,7 +144,7 @@ class SoupMesher {
     improve(mesh_, {wanted_inradius, request_.tolerance,
                     [&](const Point& point) { return tree_.nearest_point(point); },
                     request_.is_bent_later ? 0.3 : 0});
-    if (!request_.is_clean) widen_thin_walls(mesh_, areas, request_.tolerance / 2);
+    if (!request_.is_clean) restore_areas(mesh_, areas, request_.tolerance);
     return finished();
   }
 
