@@ -8,7 +8,7 @@ namespace {
 /// A cell may be so much above its size at no cost.
 constexpr double size_slack = 1.25;
 /// As parts of the tolerance: the inradius beside a feature of that size, and one that nothing excuses.
-constexpr double feature_inradius = 0.45, sliver_inradius = 0.12;
+constexpr double feature_inradius = 0.45, sliver_inradius = 0.25;
 /// Of moving a vertex by the tolerance from a wall that is as large as a cell.
 constexpr double deviation_price = 30;
 
@@ -67,6 +67,38 @@ class Freedom {
  private:
   std::array<Point, 3> normals_{};
 };
+
+/// Takes away the cells below that inradius which lie flat against a boundary or a sheet, where no collapse
+/// reaches. Gives whether there were any.
+bool peel_flat_cells(SimplexMesh& mesh, double inradius) {
+  bool peeled = false;
+  for (Index cell = 0; cell < mesh.cells.size(); ++cell) {
+    const auto [corners, region, is_fixed] = mesh.cells[cell];
+    if (!mesh.cells.has(cell) || is_fixed || inradius_of(mesh, corners) > inradius) continue;
+    double open = 0;  // less the area of its walls
+    std::pair<double, Index> largest{0, 0};
+    for (int corner = 0; corner <= mesh.dim; ++corner) {
+      const Simplex face = without(corners, corner);
+      const Index wall = mesh.walls.find(face), beyond = mesh.cells.find(face, cell);
+      const double area = norm(mesh.area_vector(face));
+      open += wall == no_index ? area : -1.2 * area;
+      if (wall == no_index) continue;
+      largest = std::max(largest, {area, mesh.walls[wall].tag});
+      // Between two regions, or where waves may pass a group's faces, it would leave a hole.
+      if (mesh.walls[wall].is_fixed || (beyond != no_index && !mesh.walls_are_closed)) open = HUGE_VAL;
+    }
+    if (open > 0) continue;
+    mesh.cells.remove(cell);
+    peeled = true;
+    for (int corner = 0; corner <= mesh.dim; ++corner) {
+      const Simplex face = without(corners, corner);
+      const Index wall = mesh.walls.find(face);
+      if (wall == no_index) mesh.walls.add({face, largest.second});
+      if (wall != no_index && mesh.cells.find(face) == no_index) mesh.walls.remove(wall);
+    }
+  }
+  return peeled;
+}
 
 class Improver {
  public:
@@ -429,10 +461,20 @@ class Improver {
 
 }  // namespace
 
+void remove_slivers(SimplexMesh& mesh, const ImprovementGoal& goal) {
+  constexpr double share = 0.02;
+  Improver improver(mesh, goal);
+  for (int round = 0; round < 2; ++round) {
+    improver.run(share * goal.inradius, 0, 0, 12);
+    improver.run(share * goal.inradius, share * goal.tolerance, goal.tolerance, 12);
+    if (!peel_flat_cells(mesh, share * goal.tolerance)) break;
+  }
+}
+
 void improve(SimplexMesh& mesh, const ImprovementGoal& goal) {
   Improver improver(mesh, goal);
   // The smallest cells go first, while the rest cost nothing and so give way.
-  for (const double share : {0.02, 0.15, 0.45, 1.0}) {
+  for (const double share : {0.15, 0.45, 1.0}) {
     improver.run(share * goal.inradius, 0, 0, share < 1 ? 12 : 6);
     if (goal.tolerance == 0) continue;
     improver.run(share * goal.inradius, std::min(feature_inradius, share) * goal.tolerance, goal.tolerance,
@@ -444,8 +486,10 @@ void improve(SimplexMesh& mesh, const ImprovementGoal& goal) {
                  deviation_price / 10);
     improver.run(goal.inradius, 0, 0, 2);
   }
-  if (goal.tolerance > 0)
-    improver.run(goal.inradius, sliver_inradius * goal.tolerance, 2 * goal.tolerance, 12, 1);
+  for (int round = 0; round < 4 && goal.tolerance > 0; ++round) {
+    improver.run(goal.inradius, sliver_inradius * goal.tolerance, (2 + round) * goal.tolerance, 12, 1);
+    if (peel_flat_cells(mesh, sliver_inradius * goal.tolerance)) improver.run(goal.inradius, 0, 0, 2);
+  }
   improver.settle();
   improver.run(goal.inradius, 0, 0, 8);
   for (int round = 0; round < 2 && goal.round_slack == 0; ++round) improver.balance();

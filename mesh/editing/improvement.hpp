@@ -18,6 +18,9 @@ struct ImprovementGoal {
   double round_slack = 0;
 };
 
+/// Only the cells that are next to nothing, which leaves the walls all but as they are.
+void remove_slivers(SimplexMesh& mesh, const ImprovementGoal& goal);
+
 void improve(SimplexMesh& mesh, const ImprovementGoal& goal);
 
 /// As Gmsh counts it. The long edges count most, since waves along them err most.

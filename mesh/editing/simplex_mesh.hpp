@@ -91,6 +91,7 @@ struct SimplexMesh {
   SimplexSet cells;  // right-handed; a tag is a label of regions
   SimplexSet walls;  // boundaries, interfaces and sheets; a tag is a label of surfaces
   std::vector<Plane> planes;
+  bool walls_are_closed = false;  // to waves, all of them
 
   [[nodiscard]] Point centre(const Simplex& simplex) const;
   /// Negative for a cell that is left-handed.

@@ -123,6 +123,7 @@ class SoupMesher {
     mesh_ = grid.simplices();
     if (!request_.is_clean || request_.is_bent_later) mark_round_planes(soup_, size);
     mesh_.planes = soup_.planes;
+    mesh_.walls_are_closed = !request_.is_clean;
     const auto size_at = [&](const Point& point) {
       return request_.size_at ? std::min(size, request_.size_at(soup_.frame.global(point))) : size;
     };
@@ -140,10 +141,19 @@ class SoupMesher {
   }
 
   SoupMesh improved() {
-    const std::vector<double> areas = wall_areas(mesh_);
-    improve(mesh_, {wanted_inradius, request_.tolerance,
-                    [&](const Point& point) { return tree_.nearest_point(point); },
-                    request_.is_bent_later ? 0.3 : 0});
+    const ImprovementGoal goal{wanted_inradius, request_.tolerance,
+                               [&](const Point& point) { return tree_.nearest_point(point); },
+                               request_.is_bent_later ? 0.3 : 0};
+    // Slivers between facets that all but coincide have walls on both sides, which are not the model's area.
+    const std::vector<double> with_slivers = wall_areas(mesh_);
+    remove_slivers(mesh_, goal);
+    std::vector<double> areas = wall_areas(mesh_);
+    areas.resize(with_slivers.size());
+    for (std::size_t label = 1; label < areas.size(); ++label) {
+      areas[label] = std::min(areas[label], with_slivers[label]);
+      result_.record.exposed_areas[label] += areas[label] - with_slivers[label];
+    }
+    improve(mesh_, goal);
     if (!request_.is_clean) restore_areas(mesh_, areas, request_.tolerance);
     return finished();
   }

@@ -156,7 +156,9 @@ Point onto_planes(Point point, const std::vector<Index>& numbers, const std::vec
     Point across = planes[number].normal;
     for (const Point& normal : held) across = across - dot(across, normal) * normal;
     const double height = planes[number].height(point);
-    if (norm(across) < 0.02 || std::abs(height) > 4 * snap * norm(across)) continue;
+    // Sliding far to a shallow crease would fold the narrow facets on the way.
+    if (norm(across) < 0.02 || std::abs(height) > (norm(across) > 0.6 ? 4 : 0.2) * snap * norm(across))
+      continue;
     point = point - height / dot(across, across) * across;
     held.push_back(1 / norm(across) * across);
   }

@@ -32,6 +32,7 @@ LIGHTER = {
         "time.end=2",
     ],
     "gold": ["order=1", "mesh.size=1.5e-7", "mesh.order=2", "time.end=1e-15"],
+    "classroom": ["order=3", "output.room.max_frequency=100", "time.end=0.08"],
     "lounge": ["order=3", "output.room.max_frequency=100", "time.end=0.1"],
     "rcs": ["order=1", "mesh.size=0.6", "mesh.order=2", "time.end=4e-9"],
     "sonar": ["order=1", "mesh.size=0.6", "mesh.order=2", "time.end=8e-4"],

@@ -30,7 +30,7 @@ def with_insert(dg, physics, insert):
         "boundaries": {"default": {"acoustics": "rigid", "elastic": "free"}.get(physics.split()[0], "pec")},
         "sources": [point_source(physics, [0.8, 1.9, 0.9][:dim], (0.4 if dim == 2 else 0.2) * speed)],
         "receivers": [{"name": "a", "position": [3.4, 2.3, 1.2][:dim]}],
-        "time": {"end": (9 if dim == 2 else 12) / speed},
+        "time": {"end": (9 if dim == 2 else 10) / speed},
         "output": {"receivers": {"rate": 10 * speed}},
     }
 

@@ -47,7 +47,7 @@ def wav(result, name="a"):
 def metrics(result):
     with (result.directory / "room/metrics.csv").open(newline="") as file:
         rows = csv.DictReader(file)
-        assert rows.fieldnames == ["receiver", "band", *FIGURES]
+        assert rows.fieldnames == ["receiver", "band", *FIGURES, "C50", "Ts", "G", "LF"]
         return {(row["receiver"], row["band"]): [float(row[name] or "nan") for name in FIGURES] for row in rows}
 
 

@@ -76,7 +76,7 @@ void feed_table(std::string_view text) {
 }
 
 void feed_surface(std::string_view text) {
-  const room::Surface surface = read_surface_file(saved("surface.csv", text), "");
+  const room::Surface surface = read_surface_file(saved("surface.csv", text), "").back().surface;
   const fitting::Rational fit = room::Target(surface, {1.2, 343}).fit(500, 1e4);
   for (const double frequency : {0.0, 30.0, 700.0, 1e5}) require(std::abs(fit.at({0, frequency})) <= 1);
 }

@@ -1,0 +1,118 @@
+"""What a consultant reports of a room, tables of materials, and calibration."""
+
+import csv
+
+import dgwave
+import numpy as np
+import pytest
+from driver import C, box
+from scipy import signal
+from test_rooms import SEAT, SIZE, SOURCE, hall, wav
+
+pytestmark = pytest.mark.filterwarnings("ignore:Chunk")  # libsndfile pads its header
+TABLE = {"xmin": [0.1, 0.2, 0.4], "heavy curtain": [0.3, 0.35, 0.5]}
+
+
+def table_in(result, name="metrics"):
+    with (result.directory / "room" / f"{name}.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    return {key: np.array([float(row[key] or "nan") for row in rows]) for key in rows[0] if key != "receiver"}
+
+
+@pytest.mark.heavy
+def test_the_figures_of_one_echo(anywhere):
+    """In the open before a rigid wall, which sends the sound back from the side, 30 ms late."""
+    source, seat, image = np.array([0, 6.0]), np.array([1.8, 6.0]), np.array([0, -6.0])
+    case = hall(
+        {"max_frequency": 360},
+        order=7,
+        mesh=box([4, 8], [7, 9], [-2, 0]) | {"shape": "hex"},
+        boundaries={"ymin": "rigid"},
+        pml={"thickness": 0.5, "sides": ["xmin", "xmax", "ymax"]},
+        sources=[{"type": "monopole", "position": source.tolist()}],
+        receivers=[{"name": "a", "position": seat.tolist()}],
+        time={"end": 0.2},
+    )
+    found = {key: values[-1] for key, values in table_in(anywhere.run(case)).items()}
+    near, far = np.linalg.norm(seat - source), np.linalg.norm(seat - image)
+    echo = near / (near + far)
+    assert found["G"] == pytest.approx(10 * np.log10(10 / near + 10 / far), abs=0.1)
+    assert found["Ts"] == pytest.approx(echo * (far - near) / C, abs=3e-4)
+    assert found["LF"] == pytest.approx(echo * (12 / far) ** 2, abs=0.005)
+
+
+@pytest.mark.heavy
+def test_the_figures_of_a_hall_and_their_averages(dg):
+    result = dg.run(hall())
+    found, averages = table_in(result), table_in(result, "averages")
+    assert found["C50"] == pytest.approx(10 * np.log10(found["D50"] / (1 - found["D50"])), abs=1e-3)
+    for name, values in averages.items():
+        assert values == pytest.approx(np.nanmean(found[name].reshape(2, -1), 0), rel=1e-3, nan_ok=True)
+    rate, response = wav(result)
+    band = signal.butter(3, 10**2.1 * 10 ** np.array([-0.15, 0.15]), "band", fs=rate, output="sos")
+    energy, unit = (np.sum(signal.sosfilt(band, each) ** 2) for each in (response, signal.unit_impulse(rate)))
+    assert found["G"][1] == pytest.approx(10 * np.log10(10 * energy / unit), abs=0.02)
+
+
+def test_check_gives_sabines_and_eyrings_times(dg):
+    walls = {"default": {"type": "impedance", "absorption": 0.1}, "zmax": {"type": "impedance", "absorption": 0.6}}
+    case = hall(mesh=box(SIZE, [2, 2, 2]), boundaries=walls | {"zmin": "rigid"})
+    case |= {"sources": [{"type": "monopole", "position": SOURCE}], "receivers": [{"name": "a", "position": SEAT}]}
+    area, floor = 2 * (2.4 * 2 + 2.4 * 1.6 + 2 * 1.6), 2.4 * 2
+    mean, factor = (0.6 * floor + 0.1 * (area - 2 * floor)) / area, 24 * np.log(10) * np.prod(SIZE) / C / area
+    expected = {"band": 125, "mean_absorption": mean, "sabine": factor / mean, "eyring": -factor / np.log(1 - mean)}
+    assert dg.check(case)["reverberation"][-1] == pytest.approx(expected, rel=2e-3)
+    assert "Eyring (s)" in dg.call("check", dg.case(case)).stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "material,63,125,250\nxmin,0.1,0.2,0.4\nheavy curtain,0.3,0.35,0.5\n",
+        "\ufeffAbsorption, from the sheets\r\n\r\nNo;Material;63 Hz;125 Hz;0,25 kHz;NRC\r\nFloors\r\n"
+        "1;XMIN;0,1;0,2;0,4;0,3\r\n;;;\r\n2;Heavy_curtain;0,3;0,35;0,5;0,4\r\n",
+        '\t63\t125\t250\tSource\nxmin\t.1\t.2\t.4\tours\n"heavy curtain"\t0.3\t0.35\t0.5\n',
+        "# name 63 125 250\nxmin 0.1 0.2 0.4\nheavy curtain   0.3 0.35 0.5\n",
+        "Title\nfrequency (Hz),xmin,heavy curtain\n63,0.1,0.3\n125,0.2,0.35\n250,0.4,0.5\n",
+    ],
+)
+def test_a_table_of_materials_as_people_write_it(dg, text):
+    wall = {"type": "impedance", "file": dg.write("all.csv", text).name}
+    walls = {"default": wall, "xmax": wall | {"material": "Heavy curtain"}, "ymin": "rigid", "ymax": "rigid"}
+    found = {each["group"].lower(): each["rows"] for each in dg.check(hall(boundaries=walls))["impedance_walls"]}
+    for group, name in (("xmin", "xmin"), ("xmax", "heavy curtain")):
+        assert [(row["frequency"], row["table"]) for row in found[group]] == list(zip([63, 125, 250], TABLE[name], strict=True))
+
+
+@pytest.mark.parametrize("text", ["63,125\n0.1,0.2\n", "frequency;63;125\nabsorption;0,1;0,2\n"])
+def test_one_material_in_a_row(dg, text):
+    case = hall(boundaries={"default": {"type": "impedance", "file": dg.write("one.csv", text).name}})
+    assert [row["table"] for row in dg.check(case)["impedance_walls"][0]["rows"]] == [0.1, 0.2]
+
+
+@pytest.mark.parametrize(
+    ("rows", "more", "phrase"),
+    [
+        ("xmin,0.1,0.2\nwood,0.1,0.1\n", {}, "'xmax', 'ymin', 'ymax', have no condition"),
+        ("xmin,0.1,0.2\nwood,0.1,0.1\n", {"material": "wod"}, "Did you mean 'wood'"),
+        ("xmin,10,20\n", {}, "all.csv:2: the absorption 10 is not a fraction"),
+        ("xmin,0,1,0,2\n", {}, "all.csv:2: the row has more cells"),
+        ("xmin,0.1,lots\n", {}, "'lots' is not a coefficient"),
+        ("xmin,0.1,0.2\nXmin,0.3,0.2\n", {}, "twice"),
+    ],
+)
+def test_bad_tables(dg, rows, more, phrase):
+    wall = {"type": "impedance", "file": dg.write("all.csv", "material,63,125\n" + rows).name}
+    dg.refuses(hall(boundaries={"default": wall | more}), phrase)
+
+
+@pytest.mark.heavy
+@pytest.mark.filterwarnings("ignore::UserWarning")  # of figures that it does not need
+def test_calibration_finds_the_measured_times(dg):
+    case = hall(order=5, mesh=box([7.3, 5.1], [6, 4]) | {"shape": "hex"}, time={"end": 0.7})
+    true = {"63": 0.8, "125": 1.35}
+    measured = dict(zip([63, 125], table_in(dg.run(case | {"absorption_factors": true}), "averages")["T20"], strict=True))
+    assert dgwave.calibrate(dg.case(case), measured, device="cpu") == pytest.approx({63: 0.8, 125: 1.35}, rel=0.06)
+    with pytest.raises(dgwave.InputError, match="some of the bands"):
+        dgwave.calibrate(dg.case(case), {1000: 1.0})
+    dg.refuses(case | {"absorption_factors": true, "boundaries": {"default": "rigid"}}, "would do nothing")
