@@ -5,15 +5,9 @@
 
 #include <numeric>
 
-#include "app/case/accuracy_keys.hpp"
-#include "app/case/fingerprint.hpp"
-#include "app/case/mesh_keys.hpp"
-#include "app/case/model_reader.hpp"
-#include "app/case/room_keys.hpp"
 #include "app/console.hpp"
 #include "core/text.hpp"
 #include "io/msh_file.hpp"
-#include "io/stored_mesh.hpp"
 #include "kernels/cpu/cpu.hpp"
 #include "solver/time/clustering.hpp"
 
@@ -24,17 +18,6 @@ const char* const smaller = "Use a coarser mesh, a lower order or single precisi
 
 /// The mesh, the operator, and the copies that a back end packs, at their peak.
 constexpr double host_bytes_an_element = 420;
-
-/// A fingerprint takes a missing order for 1, but a script may have its own. A PML and periodic pairs change
-/// a mesh too.
-std::string mesh_name(const Case& the_case) {
-  const Json& values = the_case.values();
-  std::string others = values.contains("pml") ? "-pml" : "";
-  for (const Json& boundary : values.value("boundaries", Json::object()))
-    others += boundary["type"] == "periodic" ? "-periodic" : "";
-  return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).digest({"mesh."}),
-                     values["mesh"].value("order", 0), others);
-}
 
 double host_bytes(const Case& the_case, int dim, double elements, double nodes) {
   double bytes = elements * host_bytes_an_element;
@@ -72,6 +55,12 @@ MemoryNeed memory_need(const Case& the_case, int dim, double elements) {
           host_bytes(the_case, dim, elements, elements * shape.nodes)};
 }
 
+std::function<void(int, double)> host_memory_check(const Case& the_case) {
+  return [&the_case](int dim, double elements) {
+    require_host_memory(memory_need(the_case, dim, elements).host);
+  };
+}
+
 Tuning apply(const DeviceArguments& arguments, bool quiet) {
   check_device_choice(arguments.device);
   if (arguments.threads > 0) cpu::set_threads(arguments.threads);
@@ -88,59 +77,8 @@ Tuning apply(const DeviceArguments& arguments, bool quiet) {
   return tuning;
 }
 
-Mesh obtain_mesh(const Case& given, const Json& keys, const Shortcuts& shortcuts,
-                 const std::function<void(int, double)>& vet) try {
-  const Case the_case = given.with_mesh_keys(keys);
-  if (shortcuts.checkpoint == nullptr && (shortcuts.meshes.empty() || !the_case.generates_mesh()))
-    return the_case.make_mesh(vet);
-  Mesh mesh = shortcuts.checkpoint != nullptr ? read_checkpoint_mesh(the_case.output_directory())
-                                              : cached_mesh(shortcuts.meshes / mesh_name(the_case), [&] {
-                                                  return the_case.make_mesh([](int, double) {});
-                                                });
-  vet(mesh.dim, static_cast<double>(mesh.size()));
-  return mesh;
-} catch (const InputError& error) {
-  if (keys.empty() || given.is_sized_by_room() ||
-      (error.key() != "mesh" && error.key() != "mesh.size" && error.key() != "mesh.box.cells"))
-    throw;
-  refuse("accuracy", "it needs `mesh: {}`, which is refused: {}", keys.dump(), error.what());
-}
-
-Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts) {
-  if (shortcuts.checkpoint != nullptr) return Json::parse(shortcuts.checkpoint->mesh_keys);
-  const Json& values = the_case.values();
-  const auto vet = [&](int dim, double elements) {
-    require_host_memory(memory_need(the_case, dim, elements).host);
-  };
-  const auto suits_bricks = [&](const Json& keys) {
-    return gains_from_bricks(the_case.with_mesh_keys(keys).values(), vet);
-  };
-  if (the_case.is_sized_by_room()) {
-    const int order = values.contains("order") ? largest_order(values) : cheapest_room_order;
-    Json keys{{"size", room_size(values, CellShape::hex, order)}};
-    if (values["mesh"].value("shape", "") == "mixed") return keys;
-    if (order > 4 && suits_bricks(keys)) return {{"size", keys["size"]}, {"shape", "mixed"}};
-    return {{"size", room_size(values, CellShape::simplex, order)}};
-  }
-  if (!leaves_out_sizes(values, the_case.generates_mesh())) return Json::object();
-  Json keys = first_mesh_keys(values["mesh"]);
-  // A coarse draft can miss the extremes of a varying material and the details of an initial field.
-  for (int draft = 0; draft < 3; ++draft) {
-    Mesh mesh = obtain_mesh(the_case, keys, shortcuts, vet);
-    const Model model = the_case.make_model(mesh.dim);
-    const bool sampled =
-        !model.initial.empty() || std::ranges::any_of(model.materials, [](const Material& each) {
-          return static_cast<bool>(each.varying);
-        });
-    const Json before = std::exchange(keys, chosen_mesh_keys(values["mesh"], model, std::move(mesh)));
-    if (before.contains("shape") || (draft == 0 && !sampled && suits_bricks(keys))) keys["shape"] = "mixed";
-    if ((!sampled && (draft > 0 || !keys.contains("shape"))) || keys == before) break;
-  }
-  return keys;
-}
-
 Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Shortcuts& shortcuts)
-    : mesh_keys(choose_mesh_keys(the_case, shortcuts)),
+    : mesh_keys(choose_mesh_keys(the_case, shortcuts, host_memory_check(the_case))),
       resolved(the_case.with_mesh_keys(mesh_keys)),
       mesh([&] {
         Mesh made = obtain_mesh(the_case, mesh_keys, shortcuts, [&](int dim, double elements) {

@@ -3,8 +3,7 @@
 
 #include <future>
 
-#include "app/case/case.hpp"
-#include "io/checkpoint.hpp"
+#include "app/meshing.hpp"
 #include "io/directory.hpp"
 #include "kernels/device.hpp"
 
@@ -19,24 +18,11 @@ struct MemoryNeed {
   double host;     // beside that
 };
 
-/// What spares a set-up some of its work.
-struct Shortcuts {
-  const Checkpoint* checkpoint = nullptr;  // in the case's output directory
-  Path meshes{};                           // where generated meshes are shared
-  Path copy{};                             // a .msh file for the mesh as it was made
-};
-
-/// What `accuracy` chooses of the case's `mesh`, or what a checkpoint says that it chose. It meshes drafts
-/// for that.
-Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts);
-
-/// With the `keys` that were chosen for it. `vet` is as for Case::make_mesh.
-Mesh obtain_mesh(const Case& given, const Json& keys, const Shortcuts& shortcuts,
-                 const std::function<void(int, double)>& vet);
-
 MemoryNeed memory_need(const Case& the_case, int dim, double elements);
 double host_memory();
 void require_host_memory(double bytes);
+/// As a mesher's `vet`. It refers to the case.
+std::function<void(int, double)> host_memory_check(const Case& the_case);
 
 class Setup {
  public:

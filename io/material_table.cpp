@@ -35,10 +35,13 @@ std::vector<std::size_t> band_cells(const Record& record) {
   return cells.size() < 2 ? std::vector<std::size_t>() : cells;
 }
 
-Sheet sheet_of(std::string_view text, char separator) {
+Sheet sheet_of(std::string_view text, char separator, const Path& file, const std::string& key) {
   Sheet sheet;
   RecordReader reader(text, separator);
   for (Record record; sheet.size() <= max_materials + most_lines_above && reader.next(record);) {
+    if (record.too_long)
+      refuse(key, "{}:{}: the row is too long; the limit is {} bytes.", file.string(), record.line,
+             max_record_bytes);
     if (!record.cells[0].starts_with('#') || !band_cells(record).empty()) sheet.push_back(record);
   }
   return sheet;
@@ -72,7 +75,8 @@ class SheetReader {
     if (sheet.size() > max_materials + most_lines_above)
       refuse(key_, "{} has too many materials; the limit is {}.", file_.string(), max_materials);
     for (auto row = std::next(header); row != sheet.end(); ++row) {
-      if (!band_cells(*row).empty()) {
+      if (const std::vector<std::size_t> own = band_cells(*row);
+          !own.empty() && own.front() == band_cells(*header).front() && own.size() > 2) {
         if (row->cells != header->cells)
           refuse(key_, "{}a second row of bands. Keep one for all materials.", place_of(*row));
       } else if (NamedAbsorption material = material_in(*row, *header); !material.bands.empty()) {
@@ -162,7 +166,7 @@ void add_band(room::Absorption& table, std::string_view frequency, double absorp
 std::vector<NamedAbsorption> read_material_table(const Path& file, const std::string& key) {
   const std::string text = read_table_text(file, key);
   for (const char separator : {';', '\t', ',', ' '}) {
-    const Sheet sheet = sheet_of(text, separator);
+    const Sheet sheet = sheet_of(text, separator, file, key);
     if (auto found = SheetReader(file, key, separator).materials(sheet); !found.empty()) return found;
     if (const Sheet columns = transposed(sheet);
         columns.size() > 1 && !has_column(text, {{"absorption", "alpha"}})) {

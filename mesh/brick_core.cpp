@@ -1,7 +1,7 @@
 #include "mesh/brick_core.hpp"
 
-#include "mesh/bending.hpp"
-#include "mesh/editing/repair.hpp"
+#include "mesh/curving.hpp"
+#include "mesh/geometry.hpp"
 #include "mesh/locator.hpp"
 #include "mesh/soup/meshing.hpp"
 
@@ -13,17 +13,6 @@ constexpr double meant_share = 0.55;
 /// As a part of the size: what is left to rounding.
 constexpr double core_tolerance = 1e-4;
 
-std::vector<Facet> facets_around(const Mesh& mesh) {
-  std::vector<Facet> facets;
-  for (Index cell = 0; cell < mesh.size(); ++cell) {
-    for (const Index face : mesh.faces_of(cell)) {
-      if (mesh.neighbours[face] > face && is_wall_or_interface(mesh, face))
-        facets.push_back(facet_of(mesh, face, mesh.face_labels[face]));
-    }
-  }
-  return facets;
-}
-
 /// It refers to all its arguments.
 SoupRequest request_around(const Mesh& simplices, const Locator& locator, const MeshFile& file,
                            const std::function<void(int, double)>& vet) {
@@ -33,7 +22,7 @@ SoupRequest request_around(const Mesh& simplices, const Locator& locator, const 
       !file.size || coarse < 0.7 * std::min(*file.size, norm(simplices.bounds.extent()) / 10);
   const double size = is_scripted ? coarse : *file.size, meant = meant_share * std::min(size, coarse);
   SoupRequest request{.dim = simplices.dim,
-                      .facets = facets_around(simplices),
+                      .facets = wall_facets(simplices),
                       .size = size,
                       .tolerance = core_tolerance * size,
                       .has_bricks = true,
@@ -41,6 +30,7 @@ SoupRequest request_around(const Mesh& simplices, const Locator& locator, const 
                       .is_clean = true,
                       .is_bent_later = !simplices.curvature.offsets.empty(),
                       .vet = [&](double cells) { vet(simplices.dim, cells); }};
+  for (Facet& facet : request.facets) facet.label = simplices.face_labels[facet.label];
   std::vector<double> by_label;
   for (const std::vector<int>& numbers : simplices.groups.labels)
     by_label.push_back(file.region_size(numbers, simplices.groups.regions));
@@ -73,8 +63,10 @@ Mesh with_bricks(const Mesh& simplices, const MeshFile& file, const std::functio
   RawMesh raw = mesh_soup(request_around(simplices, locator, file, vet)).mesh;
   raw.groups = simplices.groups;
   Mesh mixed = build_mesh(std::move(raw));
-  if (!mixed.has_hexahedra()) return simplices;
-  return simplices.curvature.offsets.empty() ? mixed : bent_like(mixed, simplices).value_or(simplices);
+  const auto is_simplex = [&](const Corners& corners) { return size_of(corners) == mixed.dim + 1; };
+  if (!mixed.has_hexahedra() || (file.is_periodic && std::ranges::any_of(mixed.cells, is_simplex)))
+    return simplices;
+  return simplices.curvature.offsets.empty() ? mixed : curved_like(mixed, simplices).value_or(simplices);
 }
 
 }  // namespace dgwave

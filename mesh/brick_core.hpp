@@ -10,8 +10,8 @@
 
 namespace dgwave {
 
-/// It keeps the geometry, the groups, and sizes that are well below `file`'s. Where no brick fits, or a cell
-/// cannot take its bend, it gives the mesh back as it is.
+/// It keeps the geometry, the groups, and sizes that are well below `file`'s. Where no brick fits, periodic
+/// sides need more than bricks, or a cell cannot take its bend, it gives the mesh back as it is.
 Mesh with_bricks(const Mesh& simplices, const MeshFile& file, const std::function<void(int, double)>& vet);
 
 /// As in soup/meshing.hpp.

@@ -195,6 +195,22 @@ double mean_edge(const Mesh& mesh, std::size_t cell) {
   return sum / static_cast<double>(edges.size());
 }
 
+double coarse_size(const Mesh& mesh) {
+  std::vector<std::pair<double, double>> cells;
+  double left = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
+    left += cells.emplace_back(mean_edge(mesh, cell), straight_measure(mesh, cell)).second / 4;
+  std::ranges::sort(cells, std::greater());
+  return size_of_edge(mesh.dim) *
+         std::ranges::find_if(cells, [&](const auto& cell) { return (left -= cell.second) < 0; })->first;
+}
+
+bool is_wall_or_interface(const Mesh& mesh, Index face) {
+  const Index beyond = mesh.neighbours[face];
+  return beyond == no_index || mesh.face_labels[face] != 0 ||
+         mesh.cell_labels[cell_of(beyond)] != mesh.cell_labels[cell_of(face)];
+}
+
 std::string describe_cell(const Mesh& mesh, std::size_t cell) {
   if (mesh.is_added(cell))
     return "an element added for the PML beyond " +

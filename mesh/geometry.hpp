@@ -41,6 +41,14 @@ double distance_to_face(const Mesh& mesh, std::size_t face, const Point& point);
 Bounds cell_bounds(const Mesh& mesh, std::size_t cell);
 double mean_edge(const Mesh& mesh, std::size_t cell);
 
+/// Gmsh's size over a mean edge.
+constexpr double size_of_edge(int dim) { return dim == 3 ? 0.76 : 1; }
+/// That of the simplices which fill the coarsest quarter of the volume, as Gmsh counts it.
+double coarse_size(const Mesh& mesh);
+
+/// Whether it is a boundary, lies between regions or is in a group.
+bool is_wall_or_interface(const Mesh& mesh, Index face);
+
 /// "element 17 at (1, 2, 3)", by its number in the file.
 std::string describe_cell(const Mesh& mesh, std::size_t cell);
 

@@ -159,6 +159,10 @@ std::vector<Band> bands_up_to(double top, int bands_an_octave) {
   }
 }
 
+double decay_range(const Band& band, std::span<const double> response, double rate) {
+  return times_from(band, energy_in(band, {response.begin(), response.end()}, rate), rate).range;
+}
+
 double lateral_fraction_in(const Band& band, std::span<const double> response,
                            std::span<const double> lateral, double rate) {
   const std::size_t onset = onset_of(response, 0.1), end = onset + std::lround(0.08 * rate);

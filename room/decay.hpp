@@ -42,6 +42,9 @@ struct Decay {
 /// fraction.
 Decay decay_in(const Band& band, std::span<const double> response, double rate, int dim = 3);
 
+/// As Decay::range, which is all that a run needs to know whether it may end.
+double decay_range(const Band& band, std::span<const double> response, double rate);
+
 /// `lateral` is what a figure-of-eight microphone hears whose null points at the source. NaN if they end too
 /// soon.
 double lateral_fraction_in(const Band& band, std::span<const double> response,

@@ -103,7 +103,6 @@ Json first_mesh_keys(const Json& mesh) {
                          std::abs(layers["max"].back().get<double>() - layers["min"].back().get<double>());
     return {{"size", {{default_group, width > 0 ? mesh["scale"].get<double>() * width / 32 : 1}}}};
   }
-  if (is_surface_model(mesh)) return {{"size", draft_size(mesh)}};
   if (!mesh.contains("box")) return {{"order", 2}};  // so that no facet is taken for a sharp edge
 
   return {{"box", {{"cells", std::vector(mesh["box"]["min"].size(), 10)}}}};

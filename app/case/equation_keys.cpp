@@ -1,7 +1,7 @@
 #include "app/case/equation_keys.hpp"
 
+#include "app/case/impedance_keys.hpp"
 #include "app/case/open_keys.hpp"
-#include "app/case/room_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "app/case/accuracy_keys.hpp"
 #include "app/case/equation_keys.hpp"
+#include "app/case/impedance_keys.hpp"
 #include "app/case/material_keys.hpp"
 #include "app/case/mesh_keys.hpp"
 #include "app/case/monitor_keys.hpp"

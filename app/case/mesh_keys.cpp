@@ -112,6 +112,34 @@ Box box_from(const Json& mesh) {
   return box;
 }
 
+Point inside_of(const Json& values) {
+  if (values["mesh"].contains("inside")) return point_from(values["mesh"]["inside"], 3, "mesh.inside");
+  for (const char* key : {"sources", "receivers"}) {
+    for (const Json& entry : values.value(key, Json::array())) {
+      if (entry.contains("position") && entry["position"].size() == 3)
+        return point_from(entry["position"], 3, key);
+    }
+  }
+  refuse("mesh.inside",
+         "the key is missing, and no source has a 3D `position`. Add it: a point of the space to fill.");
+}
+
+void complete_surface_model(Json& values) {
+  Json& mesh = values["mesh"];
+  if (mesh.contains("parameters") || mesh.value("order", 1) != 1)
+    refuse(mesh.contains("parameters") ? "mesh.parameters" : "mesh.order",
+           "a surface model is a set of flat faces, so this would do nothing. Remove it.");
+  if (mesh.value("shape", "") == "hex")
+    refuse("mesh.shape", "hexahedra alone cannot follow a surface model. Use `mixed`.");
+  if (mesh.contains("size") && mesh["size"].is_object() && mesh["size"].size() != 1)
+    refuse("mesh.size",
+           "a surface model has one region. Give one number, and `mesh.refine` for smaller elements.");
+  if (mesh.contains("size") && mesh["size"].is_object()) mesh["size"] = Json(mesh["size"].front());
+  std::ignore = inside_of(values);
+}
+
+}  // namespace
+
 MeshFile file_from(const Json& values) {
   const Json& mesh = values["mesh"];
   MeshFile file{mesh["file"].get<std::string>(), std::nullopt, {}, mesh["scale"]};
@@ -131,7 +159,7 @@ MeshFile file_from(const Json& values) {
   }
   if (sizes_all_regions(size)) file.size = std::max_element(size.begin(), size.end())->get<double>();
   if (mesh.contains("tolerance")) file.tolerance = mesh["tolerance"].get<double>();
-  if (mesh.contains("inside")) file.inside = point_from(mesh["inside"], 3, "mesh.inside");
+  if (is_surface_model(mesh)) file.inside = inside_of(values);
   file.is_mixed = mesh.value("shape", "") == "mixed";
   for (const Json& boundary : values.value("boundaries", Json::object()))
     file.is_periodic = file.is_periodic || boundary["type"] == "periodic";
@@ -146,30 +174,6 @@ MeshFile file_from(const Json& values) {
   }
   return file;
 }
-
-void complete_surface_model(Json& values) {
-  Json& mesh = values["mesh"];
-  if (mesh.contains("parameters") || mesh.value("order", 1) != 1)
-    refuse(mesh.contains("parameters") ? "mesh.parameters" : "mesh.order",
-           "a surface model is a set of flat faces, so this would do nothing. Remove it.");
-  if (mesh.value("shape", "") == "hex")
-    refuse("mesh.shape", "hexahedra alone cannot follow a surface model. Use `mixed`.");
-  if (mesh.contains("size") && mesh["size"].is_object() && mesh["size"].size() != 1)
-    refuse("mesh.size",
-           "a surface model has one region. Give one number, and `mesh.refine` for smaller elements.");
-  if (mesh.contains("size") && mesh["size"].is_object()) mesh["size"] = Json(mesh["size"].front());
-  for (const char* key : {"sources", "receivers"}) {
-    for (const Json& entry : values.value(key, Json::array())) {
-      if (entry.contains("position") && entry["position"].size() == 3)
-        mesh.emplace("inside", Json(entry["position"]));
-    }
-  }
-  if (!mesh.contains("inside"))
-    refuse("mesh.inside",
-           "the key is missing, and no source has a 3D `position`. Add it: a point of the space to fill.");
-}
-
-}  // namespace
 
 Key mesh_key() {
   using namespace specs;
@@ -206,7 +210,8 @@ Key mesh_key() {
             {"shape", choice({"simplex", "hex", "mixed"}),
              "`hex` suits a box, and gives quadrilaterals in 2D; `mixed` gives any geometry bricks wherever "
              "they fit",
-             "", false, nullptr, "`hex` where `accuracy` or `output.room` sizes the box, else `simplex`"},
+             "", false, nullptr,
+             "the cheapest where `accuracy` or `output.room` sizes the mesh, else `simplex`"},
             {"box", box,
              "instead of `file`: 1 hexahedron, 2 triangles or 6 tetrahedra a cell; region `domain`, sides "
              "`xmin` … `zmax`"},
@@ -235,24 +240,6 @@ void complete_mesh(Json& values) {
   }
   if (mesh.value("shape", "hex") == "simplex")
     refuse("mesh.shape", "layers are made of hexahedra. Remove the key.");
-}
-
-bool gains_from_bricks(Json values, const std::function<void(int, double)>& vet) {
-  // At order 7, over that of cubes that carry waves as well.
-  constexpr double work_of_tetrahedra = 2.2;
-  Json& mesh = values["mesh"];
-  if (!mesh.contains("file") || !mesh.contains("size") || !mesh.emplace("shape", "mixed").second)
-    return false;
-  const MeshFile file = file_from(values);
-  return !file.is_periodic && work_with_bricks(file, vet) < work_of_tetrahedra;
-}
-
-double draft_size(const Json& mesh) {
-  Bounds bounds;
-  for (const Point& vertex : import_model(mesh["file"].get<std::string>()).vertices) bounds.include(vertex);
-  const Point extent = mesh["scale"].get<double>() * bounds.extent();
-  const double size = std::cbrt(extent[0] * extent[1] * extent[2]) / 8;
-  return std::max(std::isnormal(size) ? size : 1, 2 * mesh.value("tolerance", 0.0));
 }
 
 Json sizes_following_surfaces(Json mesh, Json sizes, double error) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/case/schema.hpp"
-#include "mesh/mesh.hpp"
+#include "mesh/import.hpp"
 
 namespace dgwave {
 
@@ -22,11 +22,7 @@ std::optional<int> dimension_of(const Json& mesh);
 /// `vet` hears the dimension and the number of elements as soon as they are known, and may refuse them.
 Mesh mesh_from(const Json& values, const std::function<void(int, double)>& vet);
 
-/// Whether a file's mesh would cost less with `shape: mixed`, as far as the case leaves that open.
-bool gains_from_bricks(Json values, const std::function<void(int, double)>& vet);
-
-/// Of a surface model: one that meshes it quickly and keeps its openings.
-double draft_size(const Json& mesh);
+MeshFile file_from(const Json& values);
 
 /// `sizes` for layers, made smaller in each region whose cells could not follow its surfaces to that error.
 Json sizes_following_surfaces(Json mesh, Json sizes, double error);

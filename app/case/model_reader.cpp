@@ -4,6 +4,7 @@
 
 #include "app/case/accuracy_keys.hpp"
 #include "app/case/equation_keys.hpp"
+#include "app/case/impedance_keys.hpp"
 #include "app/case/keys.hpp"
 #include "app/case/material_keys.hpp"
 #include "app/case/monitor_keys.hpp"

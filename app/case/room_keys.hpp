@@ -1,11 +1,10 @@
-// The keys of room acoustics: impedance walls, `output.room`, and what it chooses for the rest of the case.
+// The keys of `output.room`, and what it chooses for the rest of the case.
 #pragma once
 
 #include "app/case/equation_keys.hpp"
 
 namespace dgwave {
 
-WallType impedance_wall();
 Key room_key();
 Key decay_key();
 
@@ -20,12 +19,6 @@ bool complete_room(Json& values, bool generates_mesh);
 /// On either shape.
 constexpr int cheapest_room_order = 7;
 double room_size(const Json& values, CellShape shape, int order);
-
-/// If that entry of `boundaries` is a `default` with a table of many materials: a wall for each of them.
-std::vector<Wall> walls_from_table(const Json& boundaries, const std::string& group);
-
-Key absorption_factors_key();
-void scale_absorption(const Json& given, std::vector<Wall>& walls);
 
 std::optional<room::Options> read_room(const Json& values);
 

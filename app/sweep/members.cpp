@@ -106,10 +106,9 @@ double Members::check_against_meshes(const std::vector<std::size_t>& members, co
     for (const std::size_t member : by_mesh[number]) {
       with_member(member, [&](const Case& the_case) {
         if (number < meshes_checked && !locator) {
-          mesh = obtain_mesh(the_case, choose_mesh_keys(the_case, {nullptr, meshes}), {nullptr, meshes},
-                             [&](int dim, double elements) {
-                               require_host_memory(memory_need(the_case, dim, elements).host);
-                             });
+          const auto vet = host_memory_check(the_case);
+          mesh = obtain_mesh(the_case, choose_mesh_keys(the_case, {nullptr, meshes}, vet), {nullptr, meshes},
+                             vet);
           locator.emplace(mesh);
         }
         // A mesh that is not made yet is taken to be like the last.

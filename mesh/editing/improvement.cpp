@@ -7,10 +7,11 @@ namespace {
 
 /// A cell may be so much above its size at no cost.
 constexpr double size_slack = 1.25;
-/// As parts of the tolerance: the inradius beside a feature of that size, and one that nothing excuses.
+/// As parts of the tolerance: the inradius beside a feature of that size, and one that nothing justifies.
 constexpr double feature_inradius = 0.45, sliver_inradius = 0.25;
 /// Of moving a vertex by the tolerance from a wall that is as large as a cell.
 constexpr double deviation_price = 30;
+constexpr int many_sweeps = 12, few_sweeps = 2;
 
 constexpr double size_in_edges(int dim) { return dim == 3 ? 1 / 1.41 : 1 / 1.015; }
 
@@ -42,9 +43,10 @@ std::array<Point, 4> positions_of(const SimplexMesh& mesh, const Simplex& cell) 
 
 /// The places that lie on the largest of some planes, leaving out any that is nearly parallel to those
 /// before.
-class Freedom {
+class PlaneConstraints {
  public:
-  Freedom(const SimplexMesh& mesh, const std::vector<Index>& planes, const Point& near, double least_sine)
+  PlaneConstraints(const SimplexMesh& mesh, const std::vector<Index>& planes, const Point& near,
+                   double least_sine)
       : nearest(near) {
     for (const Index number : planes) {
       const Plane& plane = mesh.planes[number];
@@ -74,7 +76,9 @@ bool peel_flat_cells(SimplexMesh& mesh, double inradius) {
   bool peeled = false;
   for (Index cell = 0; cell < mesh.cells.size(); ++cell) {
     const auto [corners, region, is_fixed] = mesh.cells[cell];
-    if (!mesh.cells.has(cell) || is_fixed || inradius_of(mesh, corners) > inradius) continue;
+    if (!mesh.cells.has(cell) || is_fixed ||
+        inradius_of(mesh, corners) > std::min(inradius, 0.06 * mesh.vertices[corners[0]].size))
+      continue;
     double open = 0;  // less the area of its walls
     std::pair<double, Index> largest{0, 0};
     for (int corner = 0; corner <= mesh.dim; ++corner) {
@@ -100,6 +104,11 @@ bool peel_flat_cells(SimplexMesh& mesh, double inradius) {
   return peeled;
 }
 
+/// Where a cell's inradius is `below` this, walls may move by `limit`. Both are in metres.
+struct Simplification {
+  double below = 0, limit = 0, price = deviation_price;
+};
+
 class Improver {
  public:
   Improver(SimplexMesh& mesh, const ImprovementGoal& goal)
@@ -112,13 +121,10 @@ class Improver {
     mesh.vertices.emplace_back();
   }
 
-  /// Takes the vertices of the worst cells first, again and again while any near them changes. `limit` is how
-  /// far walls may move where an inradius is below `excuse`.
-  void run(double goal, double excuse, double limit, int sweeps, double price = deviation_price) {
-    price_ = price;
+  /// Takes the vertices of the worst cells first, again and again while any near them changes.
+  void run(double goal, int sweeps, const Simplification& simplification = {}) {
     goal_ = goal;
-    excuse_ = excuse;
-    limit_ = limit;
+    simplification_ = simplification;
     is_stale_.assign(mesh_.vertices.size(), true);
     for (int sweep = 0; sweep < sweeps; ++sweep) {
       std::vector<float> worst(mesh_.vertices.size(), HUGE_VALF);
@@ -129,7 +135,7 @@ class Improver {
           continue;
         const double inradius = inradius_of(mesh_, corners),
                      share = inradius / (goal_ * size_of_cell(corners));
-        if (excuse > 0 ? inradius > excuse : share > 0.92) continue;
+        if (simplification_.below > 0 ? inradius > simplification_.below : share > 0.92) continue;
         for (const Index vertex : corners_of(corners))
           worst[vertex] = std::min(worst[vertex], static_cast<float>(share));
       }
@@ -149,7 +155,7 @@ class Improver {
     for (Index vertex = 0; vertex < mesh_.vertices.size(); ++vertex) {
       SimplexMesh::Vertex& own = mesh_.vertices[vertex];
       if (own.planes.empty() || own.is_pinned || mesh_.cells.at(vertex).empty()) continue;
-      const Point from = own.at, to = Freedom(mesh_, own.planes, from, 0.3).nearest;
+      const Point from = own.at, to = PlaneConstraints(mesh_, own.planes, from, 0.3).nearest;
       if (norm(to - from) < 1e-13 * own.size || norm(to - from) > std::max(tolerance_, 1e-6 * own.size))
         continue;
       move_unless_worse(vertex, to, 0.9);
@@ -175,7 +181,7 @@ class Improver {
           area += weight;
         }
       }
-      if (area > 0) moves.emplace_back(vertex, Freedom(mesh_, flat, {}, 0.3).along(1 / area * sum));
+      if (area > 0) moves.emplace_back(vertex, PlaneConstraints(mesh_, flat, {}, 0.3).along(1 / area * sum));
     }
     for (const auto& [vertex, move] : moves)
       move_unless_worse(vertex, mesh_.vertices[vertex].at + move, 0.85);
@@ -248,7 +254,7 @@ class Improver {
   /// An edge that has become a crease or a border by simplifying, so that no two planes hold it.
   [[nodiscard]] bool is_loose_crease(const Cavity& cavity) const {
     if (mesh_.dim == 2 || cavity.core[1] == no_index ||
-        Freedom(mesh_, cavity.planes, cavity.centre, 0.1).count > 1)
+        PlaneConstraints(mesh_, cavity.planes, cavity.centre, 0.1).count > 1)
       return false;
     const std::vector<Index> meeting = mesh_.walls.star(cavity.core);
     if (meeting.size() != 2 || mesh_.walls[meeting[0]].tag != mesh_.walls[meeting[1]].tag) return true;
@@ -260,7 +266,7 @@ class Improver {
 
   /// Whether a new wall would lie farther from the surfaces than the tolerance, and than the old ones. Planes
   /// alone cannot tell, since they have no ends.
-  [[nodiscard]] bool strays(const Cavity& cavity, Index apex) const {
+  [[nodiscard]] bool leaves_surfaces(const Cavity& cavity, Index apex) const {
     if (cavity.planes.empty()) return false;
     const auto distance_of = [&](const Point& point) { return norm(nearest_(point) - point); };
     const auto farthest = [&](bool is_new) {
@@ -275,7 +281,9 @@ class Improver {
       return most;
     };
     const double distance = farthest(true);
-    return distance > std::max({tolerance_, limit_, round_slack_ * mesh_.vertices[apex].size / 2}) / 2 &&
+    return distance >
+               std::max({tolerance_, simplification_.limit, round_slack_ * mesh_.vertices[apex].size / 2}) /
+                   2 &&
            distance > farthest(false);
   }
 
@@ -290,12 +298,13 @@ class Improver {
       const double before = std::abs(plane.height(cavity.centre)), after = std::abs(plane.height(to));
       const double weight = std::min(1.0, plane.area / (mesh_.dim == 3 ? size * size : size));
       // A chord lies four times nearer to a curve than its ends do to each other's tangents.
-      const double allowed = std::max({cavity.least < excuse_ ? limit_ : 0, rounding,
-                                       plane.is_round ? round_tolerance : (1 - 4 * weight) * tolerance_ / 2});
+      const double allowed =
+          std::max({cavity.least < simplification_.below ? simplification_.limit : 0, rounding,
+                    plane.is_round ? round_tolerance : (1 - 4 * weight) * tolerance_ / 2});
       if (after > std::max(allowed, before + 1e-9 * size)) return HUGE_VAL;
       price += (plane.is_round ? 0.1 * tolerance_ / round_tolerance : 1) * weight * (after - before);
     }
-    return tolerance_ > 0 ? price_ * price / tolerance_ : 0;
+    return tolerance_ > 0 ? simplification_.price * price / tolerance_ : 0;
   }
 
   void try_apex(const Cavity& cavity, Index apex, Change& best) const {
@@ -311,7 +320,7 @@ class Improver {
         gain -= cost_of(measures, size_of_cell(corners));
       }
     }
-    if (gain > best.gain && (apex == spare_ || !folds(cavity, apex)) && !strays(cavity, apex))
+    if (gain > best.gain && (apex == spare_ || !folds(cavity, apex)) && !leaves_surfaces(cavity, apex))
       best = {cavity.core, apex, mesh_.vertices[apex].at, gain};
   }
 
@@ -385,14 +394,15 @@ class Improver {
     const double size = mesh_.vertices[cavity.core[0]].size;
     int tried = -1;
     for (const double least_sine : {1e-3, 0.3}) {
-      const Freedom freedom(mesh_, cavity.planes, cavity.centre, least_sine);
-      if (std::exchange(tried, freedom.count) == freedom.count) continue;
-      if (norm(freedom.nearest - cavity.centre) > 1e-9 * size) try_place(cavity, freedom.nearest, best);
-      if (freedom.count == mesh_.dim) continue;
-      try_place(cavity, freedom.nearest + 0.7 * freedom.along(to_mean), best);
-      const Point way = freedom.along(down);
+      const PlaneConstraints constraints(mesh_, cavity.planes, cavity.centre, least_sine);
+      if (std::exchange(tried, constraints.count) == constraints.count) continue;
+      if (norm(constraints.nearest - cavity.centre) > 1e-9 * size)
+        try_place(cavity, constraints.nearest, best);
+      if (constraints.count == mesh_.dim) continue;
+      try_place(cavity, constraints.nearest + 0.7 * constraints.along(to_mean), best);
+      const Point way = constraints.along(down);
       for (const double step : {0.25, 0.1, 0.03}) {
-        if (norm(way) > 0) try_place(cavity, freedom.nearest + step * size / norm(way) * way, best);
+        if (norm(way) > 0) try_place(cavity, constraints.nearest + step * size / norm(way) * way, best);
       }
     }
   }
@@ -405,8 +415,8 @@ class Improver {
       if (const std::optional<Cavity> edge = cavity_of(simplex_of(around.core[0], worst[i]))) {
         const std::vector<Index> ring = ring_of(*edge);
         for (const Index vertex : ring) try_apex(*edge, vertex, best);
-        const Freedom freedom(mesh_, edge->planes, edge->centre, 1e-3);
-        try_place(*edge, edge->centre + 0.5 * freedom.along(mean_of(ring) - edge->centre), best);
+        const PlaneConstraints constraints(mesh_, edge->planes, edge->centre, 1e-3);
+        try_place(*edge, edge->centre + 0.5 * constraints.along(mean_of(ring) - edge->centre), best);
       }
       if (mesh_.dim == 2 || mesh_.walls.find(without(worst, i)) != no_index) continue;
       if (const std::optional<Cavity> face = cavity_of(without(worst, i)); face && face->cells.size() == 2)
@@ -454,7 +464,8 @@ class Improver {
 
   SimplexMesh& mesh_;
   std::function<Point(const Point&)> nearest_;
-  double tolerance_, round_slack_, goal_ = 0, excuse_ = 0, limit_ = 0, price_ = 0;
+  double tolerance_, round_slack_, goal_ = 0;
+  Simplification simplification_;
   Index spare_;  // a vertex of no cell, for trying places
   std::vector<bool> is_stale_;
 };
@@ -465,33 +476,39 @@ void remove_slivers(SimplexMesh& mesh, const ImprovementGoal& goal) {
   constexpr double share = 0.02;
   Improver improver(mesh, goal);
   for (int round = 0; round < 2; ++round) {
-    improver.run(share * goal.inradius, 0, 0, 12);
-    improver.run(share * goal.inradius, share * goal.tolerance, goal.tolerance, 12);
+    improver.run(share * goal.inradius, many_sweeps);
+    improver.run(share * goal.inradius, many_sweeps,
+                 {.below = share * goal.tolerance, .limit = goal.tolerance});
     if (!peel_flat_cells(mesh, share * goal.tolerance)) break;
   }
 }
 
 void improve(SimplexMesh& mesh, const ImprovementGoal& goal) {
+  const double tolerance = goal.tolerance;
   Improver improver(mesh, goal);
   // The smallest cells go first, while the rest cost nothing and so give way.
   for (const double share : {0.15, 0.45, 1.0}) {
-    improver.run(share * goal.inradius, 0, 0, share < 1 ? 12 : 6);
-    if (goal.tolerance == 0) continue;
-    improver.run(share * goal.inradius, std::min(feature_inradius, share) * goal.tolerance, goal.tolerance,
-                 12);
+    improver.run(share * goal.inradius, share < 1 ? many_sweeps : many_sweeps / 2);
+    if (tolerance > 0)
+      improver.run(share * goal.inradius, many_sweeps,
+                   {.below = std::min(feature_inradius, share) * tolerance, .limit = tolerance});
   }
   // What is still that small sets the step, and is worth more.
-  for (int round = 0; round < 2 && goal.tolerance > 0; ++round) {
-    improver.run(goal.inradius, feature_inradius * goal.tolerance, 1.25 * goal.tolerance, 12,
-                 deviation_price / 10);
-    improver.run(goal.inradius, 0, 0, 2);
+  for (int round = 0; round < 2 && tolerance > 0; ++round) {
+    improver.run(
+        goal.inradius, many_sweeps,
+        {.below = feature_inradius * tolerance, .limit = 1.25 * tolerance, .price = deviation_price / 10});
+    improver.run(goal.inradius, few_sweeps);
   }
-  for (int round = 0; round < 4 && goal.tolerance > 0; ++round) {
-    improver.run(goal.inradius, sliver_inradius * goal.tolerance, (2 + round) * goal.tolerance, 12, 1);
-    if (peel_flat_cells(mesh, sliver_inradius * goal.tolerance)) improver.run(goal.inradius, 0, 0, 2);
+  for (int round = 0; round < 4 && tolerance > 0; ++round) {
+    improver.run(goal.inradius, many_sweeps,
+                 {.below = sliver_inradius * tolerance,
+                  .limit = (2 + round) * tolerance,
+                  .price = deviation_price / 30});
+    if (peel_flat_cells(mesh, sliver_inradius * tolerance)) improver.run(goal.inradius, few_sweeps);
   }
   improver.settle();
-  improver.run(goal.inradius, 0, 0, 8);
+  improver.run(goal.inradius, many_sweeps);
   for (int round = 0; round < 2 && goal.round_slack == 0; ++round) improver.balance();
 }
 

@@ -1,8 +1,8 @@
 #include "mesh/editing/repair.hpp"
 
 #include "mesh/editing/improvement.hpp"
+#include "mesh/facets.hpp"
 #include "mesh/geometry.hpp"
-#include "mesh/soup/facets.hpp"
 
 namespace dgwave {
 namespace {
@@ -58,39 +58,19 @@ std::vector<Index> add_planes(SimplexMesh& editable) {
 
 }  // namespace
 
-bool is_wall_or_interface(const Mesh& mesh, Index face) {
-  const Index beyond = mesh.neighbours[face];
-  return beyond == no_index || mesh.face_labels[face] != 0 ||
-         mesh.cell_labels[cell_of(beyond)] != mesh.cell_labels[cell_of(face)];
-}
-
-double coarse_size(const Mesh& mesh) {
-  std::vector<std::pair<double, double>> cells;
-  double left = 0;
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
-    left += cells.emplace_back(mean_edge(mesh, cell), straight_measure(mesh, cell)).second / 4;
-  std::ranges::sort(cells, std::greater());
-  return size_of_edge(mesh.dim) *
-         std::ranges::find_if(cells, [&](const auto& cell) { return (left -= cell.second) < 0; })->first;
-}
-
 Mesh repaired(const Mesh& mesh, const RepairOptions& options) {
-  if (mesh.dim == 2) return mesh;
   const double coarse = coarse_size(mesh),
                tolerance = options.keeps_faces ? 0 : std::max(options.tolerance, 1e-8 * coarse);
   SimplexMesh editable;
   for (const Point& vertex : mesh.vertices) editable.vertices.push_back({vertex});
-  std::vector<Facet> facets;
   for (Index cell = 0; cell < mesh.size(); ++cell) {
     editable.add_cell(simplex_from(mesh.cells[cell]), mesh.cell_labels[cell]);
     editable.cells.mark(cell, mesh.cell_labels[cell], mesh.is_curved(cell));
-    for (const Index face : mesh.faces_of(cell)) {
-      if (mesh.neighbours[face] < face || !is_wall_or_interface(mesh, face)) continue;
-      const Simplex corners = simplex_from(mesh.face_corners(face));
-      editable.walls.add({corners, mesh.face_labels[face], tolerance == 0});
-      if (tolerance > 0) facets.push_back(facet_of(mesh, face, 0));
-    }
   }
+  const std::vector<Facet> facets = wall_facets(mesh);
+  for (const Facet& facet : facets)
+    editable.walls.add(
+        {simplex_from(mesh.face_corners(facet.label)), mesh.face_labels[facet.label], tolerance == 0});
   set_sizes(editable);
   if (options.allowed_size) {
     // An edge a little longer than the size is halved, which makes the cells there small for no reason.

@@ -17,12 +17,4 @@ struct RepairOptions {
 /// Curved cells stay as they are.
 Mesh repaired(const Mesh& mesh, const RepairOptions& options);
 
-/// That of the cells which fill the coarsest quarter of the volume, as Gmsh counts it.
-double coarse_size(const Mesh& mesh);
-/// Gmsh's size over a mean edge.
-constexpr double size_of_edge(int dim) { return dim == 3 ? 0.76 : 1; }
-
-/// Whether it is a boundary, lies between regions or is in a group.
-bool is_wall_or_interface(const Mesh& mesh, Index face);
-
 }  // namespace dgwave

@@ -47,10 +47,7 @@ std::set<double> lines_to_fit(const std::map<double, double>& areas, double low,
 
 BackgroundGrid::BackgroundGrid(const FlatSoup& soup, double spacing, bool for_bricks)
     : dim_(soup.dim), is_body_centred_(!for_bricks && soup.dim == 3) {
-  Bounds bounds;
-  for (const Facet& facet : soup.facets) {
-    for (const Point& corner : facet.corners) bounds.include(corner);
-  }
+  const Bounds bounds = bounds_of(soup.facets);
   for (int axis = 0; axis < dim_; ++axis) {
     std::map<double, double> areas;
     for (const Plane& plane : soup.planes) {

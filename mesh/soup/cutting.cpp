@@ -160,8 +160,10 @@ void cut_by_soup(SimplexMesh& mesh, const BackgroundGrid& grid, const FlatSoup& 
     cutter.apply(cut_of_facet(soup, outlines, entry.second, tolerances));
     vet(mesh.cells.size());
   }
-  for (std::size_t i = 0; i < outlines.borders.size(); ++i)
+  for (std::size_t i = 0; i < outlines.borders.size(); ++i) {
     cutter.apply(cut_of_border(soup, outlines.borders[i], outlines.border_facets[i], tolerances));
+    vet(mesh.cells.size());
+  }
 
   std::vector<char> is_near(mesh.vertices.size());
 #pragma omp parallel for schedule(dynamic, 1024)

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "mesh/editing/simplex_mesh.hpp"
-#include "mesh/soup/facets.hpp"
+#include "mesh/facets.hpp"
 
 namespace dgwave {
 

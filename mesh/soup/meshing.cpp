@@ -46,7 +46,7 @@ void refine_to_sizes(SimplexMesh& mesh, const std::function<double(const Point&)
       }
       const Index added = mesh.split(edge, 0.5);
       mesh.vertices[added].size = size_at(mesh.vertices[added].at);
-      vet(mesh.cells.size());
+      if (added % 4096 == 0) vet(mesh.cells.size());
     }
   }
 }
@@ -69,14 +69,6 @@ std::vector<Index> cells_at(const SimplexMesh& mesh, const Point& point, double 
     if (depth >= -margin) found.push_back(cell);
   }
   return found;
-}
-
-Bounds bounds_of(const std::vector<Facet>& facets) {
-  Bounds bounds;
-  for (const Facet& facet : facets) {
-    for (const Point& corner : facet.corners) bounds.include(corner);
-  }
-  return bounds;
 }
 
 /// Bricks have one size. It is one that a quarter of the volume needs, since simplices cost several times
@@ -113,7 +105,7 @@ class SoupMesher {
     const double size = request_.has_bricks && request_.size_at ? commonest_size(request_) : request_.size;
     const BackgroundGrid grid(soup_, (pyramids ? 1 : lattice_spacing) * size, request_.has_bricks);
     request_.vet((request_.has_bricks ? 0.5 : 2 * request_.dim) * grid.cell_count());
-    const auto limit_cells = [most = std::min(200 * grid.cell_count() + 1e7, 4e8)](double cells) {
+    const auto limit_cells = [most = std::min(200 * grid.cell_count() + 1e7, 1e8)](double cells) {
       if (cells > most)
         refuse("mesh.tolerance",
                "the geometry has too much detail for this size: cutting it takes over {:.1e} cells. Raise "
@@ -128,7 +120,7 @@ class SoupMesher {
       return request_.size_at ? std::min(size, request_.size_at(soup_.frame.global(point))) : size;
     };
     for (SimplexMesh::Vertex& vertex : mesh_.vertices) vertex.size = size_at(vertex.at);
-    if (request_.size_at) refine_to_sizes(mesh_, size_at, limit_cells);
+    if (request_.size_at) refine_to_sizes(mesh_, size_at, request_.vet);
     cut_by_soup(mesh_, grid, soup_, tree_, outlines_, tolerances_, limit_cells);
     keep_wanted_spaces();
     label_walls();
@@ -295,10 +287,11 @@ class SoupMesher {
     result_.record.facets = request_.facets.size();
     result_.record.tolerance = request_.tolerance;
     const FacetTree drawn(request_.facets);
-    for (const Corners& face : raw.faces)
-      result_.record.deviation =
-          std::max({result_.record.deviation, drawn.nearest(raw.vertices[face[0]]).distance,
-                    drawn.nearest(raw.vertices[face[1]]).distance});
+    for (const Corners& face : raw.faces) {
+      for (int i = 0; i < size_of(face) && !request_.is_clean; ++i)
+        result_.record.deviation =
+            std::max(result_.record.deviation, drawn.nearest(raw.vertices[face[i]]).distance);
+    }
     return std::move(result_);
   }
 

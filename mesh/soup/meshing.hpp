@@ -2,12 +2,12 @@
 //
 // A grid is fitted to the soup's largest planes, and its simplices are cut by every facet. That mesh is
 // exact, but full of slivers. The spaces that are not wanted are dropped, the grid's uncut cells may become
-// bricks, and the rest is improved. docs/method.md has the reasons.
+// bricks, and the rest is improved. docs/models.md has the details.
 #pragma once
 
 #include <optional>
 
-#include "mesh/soup/facets.hpp"
+#include "mesh/facets.hpp"
 
 namespace dgwave {
 

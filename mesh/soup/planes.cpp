@@ -3,6 +3,8 @@
 #include <map>
 #include <numeric>
 
+#include "core/error.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -53,6 +55,8 @@ std::vector<Patch> patches_of(const std::vector<Facet>& facets, const std::vecto
   const FacetTree tree(facets);
   std::vector<bool> taken(facets.size());
   std::vector<Patch> patches;
+  constexpr std::size_t most_visits = 300'000'000;
+  std::size_t visits = 0;
   for (const Index seed : by_area) {
     if (taken[seed] || width_of(facets[seed], dim) < 0.05 * snap) continue;
     Patch patch{plane_of(facets[seed], dim), {}};
@@ -63,7 +67,14 @@ std::vector<Patch> patches_of(const std::vector<Facet>& facets, const std::vecto
       patch.members = {seed};
       taken[seed] = true;
       for (std::size_t next = 0; next < patch.members.size(); ++next) {
-        for (const Index other : tree.within(facets[patch.members[next]].bounds(8 * snap))) {
+        const Facet& member = facets[patch.members[next]];
+        const std::vector<Index> near =
+            tree.within(member.bounds(std::min(8 * snap, member.longest_edge() / 2)));
+        if ((visits += near.size()) > most_visits)
+          refuse("mesh.file",
+                 "too many of the model's faces lie across each other near {}. Export it with less detail.",
+                 format_point(member.centre(), dim));
+        for (const Index other : near) {
           if (taken[other]) continue;
           // A wall's own facets scatter about it, and would cut slivers if they kept planes of their own.
           const Point area = facets[other].area_vector(dim);

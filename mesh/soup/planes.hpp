@@ -4,7 +4,7 @@
 #include <set>
 
 #include "mesh/editing/simplex_mesh.hpp"
-#include "mesh/soup/facets.hpp"
+#include "mesh/facets.hpp"
 
 namespace dgwave {
 
@@ -41,7 +41,7 @@ struct FlatSoup {
   /// The axis that a plane lies exactly across, or -1.
   [[nodiscard]] static int axis_of(const Plane& plane);
   /// Turns a plane that lies across an axis, as far as `snap` tells at these points, exactly so. It then
-  /// joins the nearest earlier plane of that kind within `snap`.
+  /// joins an earlier plane of that kind within half of `snap`.
   void align(Plane& plane, std::span<const Point> points, double snap);
 };
 

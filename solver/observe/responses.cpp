@@ -133,8 +133,8 @@ bool Responses::have_decayed(double decibels) const {
   for (std::size_t receiver = 0; receiver < space_.model.receivers.size(); ++receiver) {
     const std::vector<double> response = deconvolution.response(trace(receiver, 0));
     for (const room::Band& band : bands_) {
-      if (!(room::decay_in(band, std::span(response).first(deconvolution.sound_samples()), options.rate)
-                .range >= decibels))
+      if (!(room::decay_range(band, std::span(response).first(deconvolution.sound_samples()), options.rate) >=
+            decibels))
         return false;
     }
   }
@@ -151,13 +151,17 @@ Response Responses::response_at(std::size_t receiver, const room::Deconvolution&
   const Point side = cross(up, position - space_.model.sources.front().emitters.front().position);
   std::vector<room::TimeFunction> velocity;
   for (int axis = 0; axis < space_.mesh.dim; ++axis) velocity.push_back(trace(receiver, 1 + axis));
+  const auto heard_along = [&](const Point& way) {
+    return deconvolution.response([&](double time) {
+      double sum = 0;
+      for (int axis = 0; axis < space_.mesh.dim; ++axis)
+        sum += way[axis] == 0 ? 0 : way[axis] * velocity[axis](time);
+      return -fluid.density * fluid.speed * sum;
+    });
+  };
   // Straight above the source, no direction is lateral.
   const std::vector<double> lateral =
-      norm(side) == 0 ? std::vector<double>() : deconvolution.response([&](double time) {
-        double sum = 0;
-        for (int axis = 0; axis < space_.mesh.dim; ++axis) sum += side[axis] * velocity[axis](time);
-        return fluid.density * fluid.speed * sum / norm(side);
-      });
+      norm(side) == 0 ? std::vector<double>() : heard_along(1 / norm(side) * side);
   const std::span sound = std::span(response.channels[0]).first(deconvolution.sound_samples());
   for (const room::Band& band : bands_) {
     room::Decay& decay =
@@ -166,12 +170,8 @@ Response Responses::response_at(std::size_t receiver, const room::Deconvolution&
       decay.figures[room::lateral_fraction] = room::lateral_fraction_in(band, sound, lateral, options_.rate);
   }
   if (!options_.ambisonics) return response;
-  for (const int axis : {1, 2, 0}) {
-    std::vector<double> channel = axis < space_.mesh.dim ? deconvolution.response(velocity[axis])
-                                                         : std::vector<double>(response.channels[0].size());
-    for (double& value : channel) value *= -fluid.density * fluid.speed;
-    response.channels.push_back(std::move(channel));
-  }
+  const Point front = up[0] == 0 ? Point{1, 0, 0} : Point{0, 1, 0};
+  for (const Point& way : {cross(up, front), up, front}) response.channels.push_back(heard_along(way));
   return response;
 }
 

@@ -134,6 +134,18 @@ class SevereJumps::Sampler {
     const auto at = [&](const CellPoint& place) {
       return position_of(mesh_, cell_, between(topology.centre, place, share));
     };
+    // The tail of a ramp that the faces follow is no stray: it differs less than they do.
+    const auto distance = [&](const Medium& other) {
+      return std::abs(other.inertia - own.inertia) / own.inertia +
+             std::abs(other.speeds.back() - own.speeds.back()) / own.speeds[0];
+    };
+    const auto is_stray = [&](const Point& point) {
+      const Medium here = (*this)(point);
+      bool is_beyond = differ_severely(own, here);
+      for (int i = 0; is_beyond && along_edges && i < std::ssize(mesh_.vertices_of(cell_)); ++i)
+        is_beyond = distance(here) > 0.8 * distance((*this)(corner(i)));
+      return is_beyond;
+    };
     std::vector<Point> points;
     const double voxels = voxel() > 0 ? straight_measure(mesh_, cell_) / std::pow(voxel(), mesh_.dim) : 0;
     const auto count = static_cast<std::size_t>(
@@ -143,16 +155,18 @@ class SevereJumps::Sampler {
     for (int face = 0; face < mesh_.face_count(cell_); ++face)
       points.push_back(at(topology.face_centre(face)));
     for (const Point& point : points) {
-      if (differ_severely(own, (*this)(point))) return point;
+      if (is_stray(point)) return point;
     }
     for (std::size_t i = 0; along_edges && !mesh_.is_curved(cell_) && i < topology.edges.size(); ++i) {
       // A sliver of the wrong medium at a vertex has next to no volume.
       const auto [a, b] = topology.edges[i];
       const Point from = at(between(topology.corners[a], topology.corners[b], 0.15)),
                   to = at(between(topology.corners[a], topology.corners[b], 0.85));
-      if (differ_severely(own, (*this)(from))) return from;
-      if (const std::vector<double> parts = jumps_along(from, to, false); !parts.empty())
-        return from + parts.front() * (to - from);
+      if (is_stray(from)) return from;
+      for (const double part : jumps_along(from, to, false)) {
+        if (const Point point = from + std::min(1.0, part + 1e-3) * (to - from); is_stray(point))
+          return point;
+      }
     }
     return std::nullopt;
   }
@@ -216,7 +230,7 @@ SevereJumps::SevereJumps(const Model& model, const Mesh& mesh, const std::vector
     const Medium medium = sampler(cell_centre(mesh, cell));
 #pragma omp critical
     {
-      slowest_ = std::min(slowest_, medium.slowest());
+      slowest_ = std::min(slowest_, std::max(medium.slowest(), medium.speeds[0] / 10));
       size_ = std::max(size_, mean_edge(mesh, cell));
     }
   });
@@ -278,10 +292,15 @@ Crossings SevereJumps::middles(const Mesh& mesh) const {
       for (std::size_t i = 1; i < parts.size(); ++i) {
         const double middle = (parts[i - 1] + parts[i]) / 2, width = parts[i] - parts[i - 1];
         if (width > 0.8 || width < 1e-4 || middle < 0.1 * width || middle > 1 - 0.1 * width) continue;
-        // A line that grazes a thick body, or its staircase of voxels, cuts a short piece too.
-        if (!sampler.is_thin(sampler.corner(a) + middle * (sampler.corner(b) - sampler.corner(a)),
-                             width * length))
+        // A ramp may pass through several such steps.
+        const auto at = [&](double part) {
+          return sampler.corner(a) + std::clamp(part, 0.0, 1.0) * (sampler.corner(b) - sampler.corner(a));
+        };
+        if (i > 1 && i + 1 < parts.size() &&
+            differ_severely(sampler(at(parts[i - 1] - width)), sampler(at(parts[i] + width))))
           continue;
+        // A line that grazes a thick body, or its staircase of voxels, cuts a short piece too.
+        if (!sampler.is_thin(at(middle), width * length)) continue;
 #pragma omp critical
         found.add(edge_between(mesh.cells[cell][a], mesh.cells[cell][b]), middle);
         break;

@@ -25,7 +25,7 @@ def test_the_figures_of_one_echo(anywhere):
     source, seat, image = np.array([0, 6.0]), np.array([1.8, 6.0]), np.array([0, -6.0])
     case = hall(
         {"max_frequency": 360},
-        order=7,
+        order=9,
         mesh=box([4, 8], [7, 9], [-2, 0]) | {"shape": "hex"},
         boundaries={"ymin": "rigid"},
         pml={"thickness": 0.5, "sides": ["xmin", "xmax", "ymax"]},
@@ -109,7 +109,7 @@ def test_bad_tables(dg, rows, more, phrase):
 @pytest.mark.heavy
 @pytest.mark.filterwarnings("ignore::UserWarning")  # of figures that it does not need
 def test_calibration_finds_the_measured_times(dg):
-    case = hall(order=5, mesh=box([7.3, 5.1], [6, 4]) | {"shape": "hex"}, time={"end": 0.7})
+    case = hall(order=5, mesh=box([7.3, 5.1], [6, 4]) | {"shape": "hex"}, time={"end": 1.3})
     true = {"63": 0.8, "125": 1.35}
     measured = dict(zip([63, 125], table_in(dg.run(case | {"absorption_factors": true}), "averages")["T20"], strict=True))
     assert dgwave.calibrate(dg.case(case), measured, device="cpu") == pytest.approx({63: 0.8, 125: 1.35}, rel=0.06)

@@ -8,6 +8,6 @@
 namespace dgwave {
 
 /// `straight` has bricks. None if one of those would have to bend, or a cell would be squeezed too far.
-std::optional<Mesh> bent_like(const Mesh& straight, const Mesh& curved);
+std::optional<Mesh> curved_like(const Mesh& straight, const Mesh& curved);
 
 }  // namespace dgwave

@@ -23,8 +23,11 @@ struct Facet {
   [[nodiscard]] bool meets(int dim, const Point& from, const Point& to) const;
 };
 
-/// Of a simplex's face, without its bend.
-Facet facet_of(const Mesh& mesh, Index face, Index label);
+/// The boundaries, interfaces and groups' faces of a mesh of simplices, without their bends. A label is a
+/// link.
+std::vector<Facet> wall_facets(const Mesh& mesh);
+
+Bounds bounds_of(const std::vector<Facet>& facets);
 
 /// A hierarchy of bounding boxes. It refers to the facets.
 class FacetTree {

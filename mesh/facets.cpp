@@ -1,6 +1,8 @@
-#include "mesh/soup/facets.hpp"
+#include "mesh/facets.hpp"
 
 #include <numeric>
+
+#include "mesh/geometry.hpp"
 
 namespace dgwave {
 namespace {
@@ -53,10 +55,26 @@ bool Facet::meets(int dim, const Point& from, const Point& to) const {
   return norm(nearest(point) - point) < 1e-9 * longest_edge();
 }
 
-Facet facet_of(const Mesh& mesh, Index face, Index label) {
-  const Corners corners = mesh.face_corners(face);
-  return {{mesh.vertices[corners[0]], mesh.vertices[corners[1]], mesh.vertices[corners[mesh.dim - 1]]},
-          label};
+std::vector<Facet> wall_facets(const Mesh& mesh) {
+  std::vector<Facet> facets;
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    for (const Index face : mesh.faces_of(cell)) {
+      if (mesh.neighbours[face] < face || !is_wall_or_interface(mesh, face)) continue;
+      const Corners corners = mesh.face_corners(face);
+      facets.push_back(
+          {{mesh.vertices[corners[0]], mesh.vertices[corners[1]], mesh.vertices[corners[mesh.dim - 1]]},
+           face});
+    }
+  }
+  return facets;
+}
+
+Bounds bounds_of(const std::vector<Facet>& facets) {
+  Bounds bounds;
+  for (const Facet& facet : facets) {
+    for (const Point& corner : facet.corners) bounds.include(corner);
+  }
+  return bounds;
 }
 
 FacetTree::FacetTree(const std::vector<Facet>& facets) : facets_(facets) {

@@ -1,4 +1,4 @@
-#include "mesh/bending.hpp"
+#include "mesh/curving.hpp"
 
 #include <bit>
 #include <map>
@@ -6,10 +6,9 @@
 #include "core/error.hpp"
 #include "mesh/blending.hpp"
 #include "mesh/edge_splitting.hpp"
-#include "mesh/editing/repair.hpp"
+#include "mesh/facets.hpp"
 #include "mesh/geometry.hpp"
-#include "mesh/mending.hpp"
-#include "mesh/soup/facets.hpp"
+#include "mesh/untangling.hpp"
 
 namespace dgwave {
 namespace {
@@ -45,18 +44,6 @@ class TrueWalls {
   /// Between a new face and the old ones that it may stand for.
   static constexpr double least_cosine = 0.6;
 
-  /// A label is the face's cell.
-  static std::vector<Facet> wall_facets(const Mesh& mesh) {
-    std::vector<Facet> facets;
-    for (Index cell = 0; cell < mesh.size(); ++cell) {
-      for (const Index face : mesh.faces_of(cell)) {
-        if (mesh.neighbours[face] > face && is_wall_or_interface(mesh, face))
-          facets.push_back(facet_of(mesh, face, cell));
-      }
-    }
-    return facets;
-  }
-
   [[nodiscard]] const Facet* facet_near(const Point& point, const Point& normal, double size) const {
     std::pair<double, const Facet*> best{HUGE_VAL, nullptr};
     for (const Index number : tree_.within(point, size / 4)) {
@@ -69,8 +56,9 @@ class TrueWalls {
   }
 
   [[nodiscard]] Point bend_at(const Facet& facet, const Point& point) const {
-    const CellPoint place = place_of(straight_, facet.label, point);
-    return position_of(curved_, facet.label, place) - straight_position(curved_, facet.label, place);
+    const CellPoint place = place_of(straight_, cell_of(facet.label), point);
+    return position_of(curved_, cell_of(facet.label), place) -
+           straight_position(curved_, cell_of(facet.label), place);
   }
 
   [[nodiscard]] Point onto_wall(const Point& point, const Point& normal, double size) const {
@@ -139,7 +127,7 @@ Mesh with_one_bent_face(const Mesh& mesh, const RoundParts& parts) {
 
 }  // namespace
 
-std::optional<Mesh> bent_like(const Mesh& straight, const Mesh& curved) {
+std::optional<Mesh> curved_like(const Mesh& straight, const Mesh& curved) {
   const TrueWalls walls(curved);
   Mesh mesh = with_one_bent_face(straight, round_parts(straight, walls));
   const RoundParts parts = round_parts(mesh, walls);
@@ -183,14 +171,14 @@ std::optional<Mesh> bent_like(const Mesh& straight, const Mesh& curved) {
   for (const auto& entry : parts) {
     if (size_of(entry.first) == 2) held.insert({entry.first[0], entry.first[1]});
   }
-  if (!mend_bends(mesh, order, held, offsets)) return std::nullopt;
+  if (!untangle(mesh, order, held, offsets)) return std::nullopt;
   RawMesh raw = raw_mesh_of(mesh);
   raw.curvature = {order, {}, {}, static_cast<std::size_t>(node_count(CellShape::hex, mesh.dim, order))};
   for (std::vector<Point>& own : offsets) raw.curvature.append(std::move(own));
   try {
     return build_mesh(std::move(raw));
   } catch (const InputError&) {
-    return std::nullopt;  // a cell has folded between the points that were mended
+    return std::nullopt;  // a cell has folded between the points that were untangled
   }
 }
 

@@ -7,7 +7,7 @@ namespace dgwave {
 
 /// `offsets` are by cell and node of the lattice, as in Curvature, and may be empty for a straight cell.
 /// The `held` edges lie on round walls. False if some cell stays squeezed.
-bool mend_bends(const Mesh& straight, int order, const std::set<Edge>& held,
-                std::vector<std::vector<Point>>& offsets);
+bool untangle(const Mesh& straight, int order, const std::set<Edge>& held,
+              std::vector<std::vector<Point>>& offsets);
 
 }  // namespace dgwave

@@ -1,11 +1,11 @@
 // The volume at a point is linear in the parabolic bend of each edge, so it projects onto one point's
 // condition after another.
-#include "mesh/mending.hpp"
+#include "mesh/untangling.hpp"
 
 #include <map>
 #include <utility>
 
-#include "mesh/editing/repair.hpp"
+#include "mesh/geometry.hpp"
 #include "mesh/lattice.hpp"
 
 namespace dgwave {
@@ -48,9 +48,9 @@ std::map<Edge, FreeEdge> free_edges(const Mesh& mesh, std::set<Edge> held) {
   return edges;
 }
 
-class Mender {
+class Untangler {
  public:
-  Mender(const Mesh& mesh, int order, const std::set<Edge>& held, std::vector<std::vector<Point>>& offsets)
+  Untangler(const Mesh& mesh, int order, const std::set<Edge>& held, std::vector<std::vector<Point>>& offsets)
       : mesh_(mesh),
         nodes_(geometry_lattice(CellShape::simplex, mesh.dim, order).points()),
         samples_(Lattice(CellShape::simplex, mesh.dim, order + 2).points()),
@@ -61,7 +61,7 @@ class Mender {
   }
 
   /// Corrects its worst point, and notes the cells that this changes. Gives the volume that it had.
-  double mend(Index cell, std::set<Index>& changed) {
+  double correct(Index cell, std::set<Index>& changed) {
     const std::array<Point, 3> sides = tangents_at(cell, std::nullopt);
     const double whole = dot(sides[0], cross(sides[1], sides[2]));
     std::pair<double, std::size_t> worst{least_volume, 0};
@@ -127,9 +127,9 @@ class Mender {
 
 }  // namespace
 
-bool mend_bends(const Mesh& straight, int order, const std::set<Edge>& held,
-                std::vector<std::vector<Point>>& offsets) {
-  Mender mender(straight, order, held, offsets);
+bool untangle(const Mesh& straight, int order, const std::set<Edge>& held,
+              std::vector<std::vector<Point>>& offsets) {
+  Untangler untangler(straight, order, held, offsets);
   std::set<Index> waiting;
   for (Index cell = 0; cell < straight.size(); ++cell) {
     if (!offsets[cell].empty()) waiting.insert(cell);
@@ -137,7 +137,8 @@ bool mend_bends(const Mesh& straight, int order, const std::set<Edge>& held,
   double least = least_volume;
   for (int sweep = 0; sweep < most_sweeps && !waiting.empty(); ++sweep) {
     least = least_volume;
-    for (const Index cell : std::exchange(waiting, {})) least = std::min(least, mender.mend(cell, waiting));
+    for (const Index cell : std::exchange(waiting, {}))
+      least = std::min(least, untangler.correct(cell, waiting));
   }
   return least > least_volume / 3;
 }

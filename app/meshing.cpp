@@ -1,0 +1,103 @@
+#include "app/meshing.hpp"
+
+#include "app/case/accuracy_keys.hpp"
+#include "app/case/fingerprint.hpp"
+#include "app/case/mesh_keys.hpp"
+#include "app/case/model_reader.hpp"
+#include "app/case/room_keys.hpp"
+#include "io/stored_mesh.hpp"
+#include "mesh/generation.hpp"
+
+namespace dgwave {
+namespace {
+
+/// A fingerprint takes a missing order for 1, but a script may have its own. A PML and periodic pairs change
+/// a mesh too.
+std::string mesh_name(const Case& the_case) {
+  const Json& values = the_case.values();
+  std::string others = values.contains("pml") ? "-pml" : "";
+  for (const Json& boundary : values.value("boundaries", Json::object()))
+    others += boundary["type"] == "periodic" ? "-periodic" : "";
+  return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).digest({"mesh."}),
+                     values["mesh"].value("order", 0), others);
+}
+
+/// Whether a file's mesh would cost less with `shape: mixed`, if the case leaves that open.
+bool gains_from_bricks(Json values, const std::function<void(int, double)>& vet) {
+  // At order 7, over that of cubes that carry waves as well.
+  constexpr double work_of_tetrahedra = 2.2;
+  Json& mesh = values["mesh"];
+  if (!mesh.contains("file") || !mesh.contains("size") || !mesh.emplace("shape", "mixed").second)
+    return false;
+  const MeshFile file = file_from(values);
+  return !file.is_periodic && work_with_bricks(file, vet) < work_of_tetrahedra;
+}
+
+/// One that meshes a surface model quickly, and keeps its openings.
+double draft_size(const Json& mesh) {
+  Bounds bounds;
+  for (const Point& vertex : import_model(mesh["file"].get<std::string>()).vertices) bounds.include(vertex);
+  const Point extent = mesh["scale"].get<double>() * bounds.extent();
+  const double size = std::cbrt(extent[0] * extent[1] * extent[2]) / 8;
+  return std::max(std::isnormal(size) ? size : 1, 2 * mesh.value("tolerance", 0.0));
+}
+
+}  // namespace
+
+Mesh obtain_mesh(const Case& given, const Json& keys, const Shortcuts& shortcuts,
+                 const std::function<void(int, double)>& vet) try {
+  const Case the_case = given.with_mesh_keys(keys);
+  if (shortcuts.checkpoint == nullptr && (shortcuts.meshes.empty() || !the_case.generates_mesh()))
+    return the_case.make_mesh(vet);
+  Mesh mesh = shortcuts.checkpoint != nullptr ? read_checkpoint_mesh(the_case.output_directory())
+                                              : cached_mesh(shortcuts.meshes / mesh_name(the_case), [&] {
+                                                  return the_case.make_mesh([](int, double) {});
+                                                });
+  vet(mesh.dim, static_cast<double>(mesh.size()));
+  return mesh;
+} catch (const InputError& error) {
+  if (keys.empty() || given.is_sized_by_room() ||
+      (error.key() != "mesh" && error.key() != "mesh.size" && error.key() != "mesh.box.cells"))
+    throw;
+  refuse("accuracy", "it needs `mesh: {}`, which is refused: {}", keys.dump(), error.what());
+}
+
+Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts,
+                      const std::function<void(int, double)>& vet) {
+  if (shortcuts.checkpoint != nullptr) return Json::parse(shortcuts.checkpoint->mesh_keys);
+  const Json& values = the_case.values();
+  const auto suits_bricks = [&](const Json& keys) {
+    const Case sized = the_case.with_mesh_keys(keys);
+    if (shortcuts.meshes.empty()) return gains_from_bricks(sized.values(), vet);
+    const Path answer = shortcuts.meshes / (mesh_name(sized) + ".shape");
+    std::filesystem::create_directories(shortcuts.meshes);
+    if (!std::filesystem::exists(answer))
+      replace_file(answer, gains_from_bricks(sized.values(), vet) ? "mixed" : "simplex");
+    return read_file(answer) == "mixed";
+  };
+  if (the_case.is_sized_by_room()) {
+    const int order = values.contains("order") ? largest_order(values) : cheapest_room_order;
+    Json keys{{"size", room_size(values, CellShape::hex, order)}};
+    if (values["mesh"].value("shape", "") == "mixed") return keys;
+    if (order > 4 && suits_bricks(keys)) return {{"size", keys["size"]}, {"shape", "mixed"}};
+    return {{"size", room_size(values, CellShape::simplex, order)}};
+  }
+  if (!leaves_out_sizes(values, the_case.generates_mesh())) return Json::object();
+  Json keys = is_surface_model(values["mesh"]) ? Json{{"size", draft_size(values["mesh"])}}
+                                               : first_mesh_keys(values["mesh"]);
+  // A coarse draft can miss the extremes of a varying material and the details of an initial field.
+  for (int draft = 0; draft < 3; ++draft) {
+    Mesh mesh = obtain_mesh(the_case, keys, shortcuts, vet);
+    const Model model = the_case.make_model(mesh.dim);
+    const bool sampled =
+        !model.initial.empty() || std::ranges::any_of(model.materials, [](const Material& each) {
+          return static_cast<bool>(each.varying);
+        });
+    const Json before = std::exchange(keys, chosen_mesh_keys(values["mesh"], model, std::move(mesh)));
+    if (before.contains("shape") || (draft == 0 && !sampled && suits_bricks(keys))) keys["shape"] = "mixed";
+    if ((!sampled && (draft > 0 || !keys.contains("shape"))) || keys == before) break;
+  }
+  return keys;
+}
+
+}  // namespace dgwave

@@ -1,0 +1,25 @@
+// The mesh of a case, and the keys of it that `accuracy` and `output.room` choose.
+#pragma once
+
+#include "app/case/case.hpp"
+#include "io/checkpoint.hpp"
+
+namespace dgwave {
+
+/// What spares a set-up some of its work.
+struct Shortcuts {
+  const Checkpoint* checkpoint = nullptr;  // in the case's output directory
+  Path meshes{};                           // where generated meshes are shared
+  Path copy{};                             // a .msh file for the mesh as it was made
+};
+
+/// What they choose of the case's `mesh`, or what a checkpoint says that they chose. It meshes drafts
+/// for that.
+Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts,
+                      const std::function<void(int, double)>& vet);
+
+/// With the `keys` that were chosen for it. `vet` is as for Case::make_mesh.
+Mesh obtain_mesh(const Case& given, const Json& keys, const Shortcuts& shortcuts,
+                 const std::function<void(int, double)>& vet);
+
+}  // namespace dgwave
