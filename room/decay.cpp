@@ -119,12 +119,24 @@ double mean_arrival(const Band& band, Vector values, double rate) {
   return moment / std::accumulate(energy.begin(), energy.end(), 0.0);
 }
 
+/// A band-limited pulse rings before it comes, so this climbs from lobe to lobe.
+std::size_t direct_peak(std::span<const double> response) {
+  std::size_t peak = onset_of(response, 0.1);
+  int crossings = 0;
+  for (std::size_t i = peak + 1; i < response.size() && crossings < 2; ++i) {
+    if (response[i] * response[i - 1] <= 0) ++crossings;
+    if (std::abs(response[i]) > std::abs(response[peak])) {
+      peak = i;
+      crossings = 0;
+    }
+  }
+  return peak;
+}
+
 /// From the direct sound's peak, less the filter's own delay. What comes after the end is taken to go on
 /// falling as the whole has.
 double centre_time(const Band& band, std::span<const double> response, double rate, const Decay& decay) {
-  std::size_t direct = onset_of(response, 0.1);
-  while (direct + 1 < response.size() && std::abs(response[direct + 1]) > std::abs(response[direct]))
-    ++direct;
+  const std::size_t direct = direct_peak(response);
   const double heard = mean_arrival(band, {response.begin(), response.end()}, rate) -
                        mean_arrival(band, {1}, rate) - static_cast<double>(direct);
   const double missed = std::pow(10, decay.curve.back() / 10),

@@ -139,12 +139,22 @@ class SevereJumps::Sampler {
       return std::abs(other.inertia - own.inertia) / own.inertia +
              std::abs(other.speeds.back() - own.speeds.back()) / own.speeds[0];
     };
+    // Nor is a formula's gentle ramp, which smaller cells would only turn into more steps.
+    const auto is_gentle = [&](const Point& point) {
+      double last = 0;
+      double steepest = 0;
+      for (int i = 1; i <= 8; ++i) {
+        const double now = distance((*this)(at(topology.centre) + i / 8.0 * (point - at(topology.centre))));
+        steepest = std::max(steepest, std::abs(now - std::exchange(last, now)));
+      }
+      return steepest < std::max(0.5 * last, 0.002);
+    };
     const auto is_stray = [&](const Point& point) {
       const Medium here = (*this)(point);
       bool is_beyond = differ_severely(own, here);
       for (int i = 0; is_beyond && along_edges && i < std::ssize(mesh_.vertices_of(cell_)); ++i)
         is_beyond = distance(here) > 0.8 * distance((*this)(corner(i)));
-      return is_beyond;
+      return is_beyond && (voxel() > 0 || !is_gentle(point));
     };
     std::vector<Point> points;
     const double voxels = voxel() > 0 ? straight_measure(mesh_, cell_) / std::pow(voxel(), mesh_.dim) : 0;
