@@ -135,7 +135,9 @@ def dae(soup):
     effects = materials = shapes = nodes = ""
     for name, corners in grouped(soup).items():
         count = 3 * len(corners)
-        effects += f'<effect id="e{name}"><profile_COMMON><technique sid="c"><lambert/></technique></profile_COMMON></effect>'
+        effects += (
+            f'<effect id="e{name}"><profile_COMMON><technique sid="c"><lambert/></technique></profile_COMMON></effect>'
+        )
         materials += f'<material id="m{name}" name="{name}"><instance_effect url="#e{name}"/></material>'
         shapes += (
             f'<geometry id="g{name}"><mesh><source id="s{name}"><float_array id="a{name}" count="{3 * count}">'

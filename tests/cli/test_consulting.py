@@ -81,7 +81,9 @@ def test_a_table_of_materials_as_people_write_it(dg, text):
     walls = {"default": wall, "xmax": wall | {"material": "Heavy curtain"}, "ymin": "rigid", "ymax": "rigid"}
     found = {each["group"].lower(): each["rows"] for each in dg.check(hall(boundaries=walls))["impedance_walls"]}
     for group, name in (("xmin", "xmin"), ("xmax", "heavy curtain")):
-        assert [(row["frequency"], row["table"]) for row in found[group]] == list(zip([63, 125, 250], TABLE[name], strict=True))
+        assert [(row["frequency"], row["table"]) for row in found[group]] == list(
+            zip([63, 125, 250], TABLE[name], strict=True)
+        )
 
 
 @pytest.mark.parametrize("text", ["63,125\n0.1,0.2\n", "frequency;63;125\nabsorption;0,1;0,2\n"])
@@ -111,7 +113,9 @@ def test_bad_tables(dg, rows, more, phrase):
 def test_calibration_finds_the_measured_times(dg):
     case = hall(order=5, mesh=box([7.3, 5.1], [6, 4]) | {"shape": "hex"}, time={"end": 1.3})
     true = {"63": 0.8, "125": 1.35}
-    measured = dict(zip([63, 125], table_in(dg.run(case | {"absorption_factors": true}), "averages")["T20"], strict=True))
+    measured = dict(
+        zip([63, 125], table_in(dg.run(case | {"absorption_factors": true}), "averages")["T20"], strict=True)
+    )
     assert dgwave.calibrate(dg.case(case), measured, device="cpu") == pytest.approx({63: 0.8, 125: 1.35}, rel=0.06)
     with pytest.raises(dgwave.InputError, match="some of the bands"):
         dgwave.calibrate(dg.case(case), {1000: 1.0})

@@ -93,7 +93,10 @@ def test_a_room_gets_bricks_where_they_fill_it(dg):
 @pytest.mark.parametrize("apart", [0, 1e-5])
 def test_the_solids_of_an_assembly_are_fused_and_its_slivers_go(dg, apart):
     """The second is a hair taller, which leaves a face 2 mm wide."""
-    dg.write("parts.geo", OCC + f"Box(1) = {{0, 0, 0, 2000, 2000, 2000}};\nBox(2) = {{{2000 + 1e3 * apart}, 0, 0, 2000, 2000, 2002}};\n")
+    dg.write(
+        "parts.geo",
+        OCC + f"Box(1) = {{0, 0, 0, 2000, 2000, 2000}};\nBox(2) = {{{2000 + 1e3 * apart}, 0, 0, 2000, 2000, 2002}};\n",
+    )
     dg.gmsh("parts.geo", "-0", "-o", "parts.step")
     case = empty_room(dg) | {"order": 2, "mesh": {"file": "parts.step", "size": 0.5}}
     found = dg.check(case)

@@ -126,7 +126,10 @@ def test_accuracy_and_a_room_size_a_model_and_choose_bricks(dg):
     found = dg.run(case | {"accuracy": {"error": 0.01}})
     exact = dg.run(case | {"order": 6, "mesh": box(SIZE.tolist(), [4, 3, 3]) | {"shape": "hex"}})
     assert misfit(found.trace()["p"], exact.trace()["p"]) < 0.01
-    for blocks in (found.summary["blocks"], dg.check(case | {"time": {"end": 1}, "output": {"room": {"max_frequency": 200}}})["blocks"]):
+    for blocks in (
+        found.summary["blocks"],
+        dg.check(case | {"time": {"end": 1}, "output": {"room": {"max_frequency": 200}}})["blocks"],
+    ):
         assert {each["shape"] for each in blocks} == {"hex"}
 
 
