@@ -206,7 +206,7 @@ def longest_step(eigenvalues: Complexes) -> float:
     for _ in range(7):
         z = (step := (low + high) / 2) * points
         taylor = (turns * (1 + z + z**2 / 2 + z**3 / 6 + z**4 / 24)).real.ravel()
-        free = np.polynomial.chebyshev.chebvander(1 + 2 * points, 2 * len(FACTORS) - 5) * points[:, None] ** 5
+        free = np.polynomial.chebyshev.chebvander(1 + 2 * points, 2 * len(FACTORS) - 5) * points[:, None] ** 5  # type: ignore[no-untyped-call]
         basis = linalg.orth(np.vstack([free.real, free.imag]), rcond=1e-15)
         rows = (turns[:, :, None] * (basis[: len(z)] + 1j * basis[len(z) :])).real.reshape(len(taylor), -1)
         found = optimize.linprog(np.zeros(rows.shape[1]), rows, 1.001 - taylor, bounds=(None, None))

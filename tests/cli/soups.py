@@ -145,7 +145,8 @@ def dae(soup):
             f'<accessor count="{count}" source="#a{name}" stride="3">'
             + rows('<param name="%s" type="float"/>', "XYZ")
             + f'</accessor></technique_common></source><vertices id="v{name}">'
-            f'<input semantic="POSITION" source="#s{name}"/></vertices><triangles count="{len(corners)}" material="own">'
+            f'<input semantic="POSITION" source="#s{name}"/></vertices>'
+            f'<triangles count="{len(corners)}" material="own">'
             f'<input offset="0" semantic="VERTEX" source="#v{name}"/><p>{" ".join(map(str, range(count)))}</p>'
             "</triangles></mesh></geometry>"
         )
