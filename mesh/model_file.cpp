@@ -42,7 +42,7 @@ class SceneReader {
  private:
   /// Assimp gives a material of its own to what has none.
   [[nodiscard]] std::string name_of(const aiMesh& mesh, const aiNode& node) const {
-    const std::string material(trim(scene_.mMaterials[mesh.mMaterialIndex]->GetName().C_Str()));
+    std::string material(trim(scene_.mMaterials[mesh.mMaterialIndex]->GetName().C_Str()));
     if (has_materials_ && !material.empty() && material != AI_DEFAULT_MATERIAL_NAME &&
         material != "%%%DEFAULT")
       return material;

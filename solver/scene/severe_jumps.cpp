@@ -139,8 +139,10 @@ class SevereJumps::Sampler {
       return std::abs(other.inertia - own.inertia) / own.inertia +
              std::abs(other.speeds.back() - own.speeds.back()) / own.speeds[0];
     };
-    // Nor is a formula's gentle ramp, which smaller cells would only turn into more steps.
+    // Nor is a formula whose shear fades gently to nothing, which no cell is small enough to hold.
     const auto is_gentle = [&](const Point& point) {
+      const Medium there = (*this)(point);
+      if (differ_severely({own.inertia, {own.speeds[0]}}, {there.inertia, {there.speeds[0]}})) return false;
       double last = 0;
       double steepest = 0;
       for (int i = 1; i <= 8; ++i) {
@@ -303,8 +305,8 @@ Crossings SevereJumps::middles(const Mesh& mesh) const {
         const double middle = (parts[i - 1] + parts[i]) / 2, width = parts[i] - parts[i - 1];
         if (width > 0.8 || width < 1e-4 || middle < 0.1 * width || middle > 1 - 0.1 * width) continue;
         // A ramp may pass through several such steps.
-        const auto at = [&](double part) {
-          return sampler.corner(a) + std::clamp(part, 0.0, 1.0) * (sampler.corner(b) - sampler.corner(a));
+        const auto at = [from = sampler.corner(a), to = sampler.corner(b)](double part) {
+          return from + std::clamp(part, 0.0, 1.0) * (to - from);
         };
         if (i > 1 && i + 1 < parts.size() &&
             differ_severely(sampler(at(parts[i - 1] - width)), sampler(at(parts[i] + width))))

@@ -126,8 +126,9 @@ def test_mistakes(dg):
     dg.refuses(case | {"mesh": {"box": {"min": [0, 0], "max": [1e6, 1e6]}}, "time": {"end": 9}}, "accuracy", "it needs")
     dg.refuses(small_case(2, mesh={"box": {"min": [0, 0], "max": [1, 1]}}), "mesh.box.cells", "accuracy")
     dg.refuses(small_case(2, mesh=halves(dg, 2, {"cor": 0.1})), "mesh.size.cor", "core")
-    jump = {"default": {"density": "abs(x - 0.7) < 0.03 ? 7800 : 1.2", "speed": 343}}
-    dg.refuses(case | {"materials": jump, "mesh": box([1, 1], [4, 4])}, "changes too abruptly")
+    for height, cells in ((1, 8), (3, 12)):
+        ripple = {"default": {"density": f"1.2 * exp({height} * sin(60 * x))", "speed": 343}}
+        dg.refuses(case | {"materials": ripple, "mesh": box([1, 1], [cells, cells])}, "changes too abruptly")
     dense = {"refine": [{"position": [0.5, 0.5], "size": 1e-5, "radius": 1}]}
     dg.refuses(small_case(2, mesh=halves(dg, 2, 0.3) | dense), "mesh.refine", "limit")
     wedge = KNOWN_ANSWERS["corner"](dg)[0]

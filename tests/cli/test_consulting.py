@@ -5,7 +5,8 @@ import csv
 import dgwave
 import numpy as np
 import pytest
-from driver import C, box
+import soups
+from driver import AIR, C, box, long_test
 from scipy import signal
 from test_rooms import SEAT, SIZE, SOURCE, hall, wav
 
@@ -52,6 +53,52 @@ def test_the_figures_of_a_hall_and_their_averages(dg):
     band = signal.butter(3, 10**2.1 * 10 ** np.array([-0.15, 0.15]), "band", fs=rate, output="sos")
     energy, unit = (np.sum(signal.sosfilt(band, each) ** 2) for each in (response, signal.unit_impulse(rate)))
     assert found["G"][1] == pytest.approx(10 * np.log10(10 * energy / unit), abs=0.02)
+
+
+def seminar_room(dg, ceiling, rest, furnished):
+    size, soup = np.array([7.6, 6.2, 3.25]), []
+    cell = size / [9, 7, 4]
+    if furnished:  # cupboards and tables, which keep to the bricks' grid
+        for x, y, height in ((0, 1, 2), (3, 0, 3), (8, 4, 2), (5, 6, 2), (1, 6, 3), (8, 0, 1)):
+            soup += soups.block("wall", cell * [x, y, 0], cell * [x + 1, y + 1, height])
+        for x, y in ((2, 2), (4, 4), (6, 1)):
+            soup += soups.rectangle("wall", cell * [x, y, 1], cell * [x + 1, y + 2, 1])
+    dg.write("room.obj", soups.obj(soups.shoebox(size) + soup))
+    seats = np.random.default_rng(1).uniform([1, 1, 1.1], [6.5, 5, 2], (12, 3))
+    return {
+        "precision": "single",
+        "order": 7,
+        "mesh": {"file": "room.obj", "size": 0.9, "shape": "mixed"},
+        "materials": {"default": AIR},
+        "boundaries": {"default": {"type": "impedance"} | rest, "ceiling": {"type": "impedance"} | ceiling},
+        "sources": [{"type": "monopole", "position": [6.3, 2.1, 1.5]}],
+        "receivers": [{"name": f"s{i}", "position": seat.tolist()} for i, seat in enumerate(seats)],
+        "time": {"decay": 36, "end": 2.5},
+        "output": {"room": {"max_frequency": 360, "rate": 4000}},
+    }
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("ceiling", "rest", "furnished", "low", "high"),
+    [
+        ({"absorption": 0.2}, {"absorption": 0.2}, False, 0.85, 1.15),
+        ({"value": 13400}, {"value": 13400}, False, 0.85, 1.15),
+        ({"absorption": 0.2}, {"absorption": 0.2}, True, 0.85, 1.15),
+        ({"absorption": 0.5}, {"absorption": 0.1}, False, 1.2, 2),
+        ({"absorption": 0.5}, {"absorption": 0.1}, True, 0.85, 1.2),
+    ],
+)
+def test_eyrings_time_needs_even_absorption_or_scatterers(
+    anywhere, ceiling, rest, furnished, low, high, record_property
+):
+    long_test()
+    case = seminar_room(anywhere, ceiling, rest, furnished)
+    eyring = np.array([band["eyring"] for band in anywhere.check(case)["reverberation"]])
+    ratios = table_in(anywhere.run(case), "averages")["T20"] / eyring
+    for band, ratio in zip((63, 125, 250), ratios, strict=True):
+        record_property(f"T20 over Eyring's at {band} Hz", float(ratio))
+    assert low < ratios[-1] < high
 
 
 def test_check_gives_sabines_and_eyrings_times(dg):

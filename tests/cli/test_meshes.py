@@ -40,10 +40,9 @@ def fan(centre=(0.5, 0.5, 0), groups=(1, 1, 1, 1), extra=()):
 @needs_gmsh
 @pytest.mark.heavy
 def test_every_format_gives_the_same_traces(dg):
-    as_dgwave_meshes = "Mesh.OptimizeThreshold = 0.5;\n"
-    dg.write("cube.geo", CUBE + GROUPS + 'Physical Volume("all", 9) = {1};\n' + as_dgwave_meshes)
+    dg.write("cube.geo", CUBE + GROUPS + 'Physical Volume("all", 9) = {1};\n')
     dg.gmsh("-3", "cube.geo", "-bin", "-o", "first.msh")
-    names = ["cube.geo", "first.msh"]
+    names = ["first.msh"]
     for version in ("msh22", "msh41"):
         for extra in ([], ["-bin"], ["-part", "3"], ["-part", "3", "-part_ghosts", "-bin"]):
             names.append(version + "".join(extra) + ".msh")
@@ -61,7 +60,10 @@ def test_every_format_gives_the_same_traces(dg):
     results = {name: dg.run(on(name) | changes, "--set", "time.step=2e-4") for name in names}
     for name, result in results.items():
         assert result.summary["measure"] == pytest.approx(1), name
-        assert misfit(result.trace()["p"], results["cube.geo"].trace()["p"]) < 1e-10, name
+        assert misfit(result.trace()["p"], results["first.msh"].trace()["p"]) < 1e-10, name
+    # A script's mesh is repaired, so it differs by the error of the method.
+    script = dg.run(on("cube.geo") | changes, "--set", "time.step=2e-4")
+    assert misfit(script.trace()["p"], results["first.msh"].trace()["p"]) < 2e-3
 
 
 @needs_gmsh

@@ -128,7 +128,7 @@ def test_accuracy_and_a_room_size_a_model_and_choose_bricks(dg):
     assert misfit(found.trace()["p"], exact.trace()["p"]) < 0.01
     for blocks in (
         found.summary["blocks"],
-        dg.check(case | {"time": {"end": 1}, "output": {"room": {"max_frequency": 200}}})["blocks"],
+        dg.check(case | {"time": {"end": 1}, "output": {"room": {"max_frequency": 500}}})["blocks"],
     ):
         assert {each["shape"] for each in blocks} == {"hex"}
 

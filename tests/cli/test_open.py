@@ -190,7 +190,7 @@ def test_a_layer_that_is_too_thin_or_holds_a_point_moves_outside(dg, thickness, 
 
 @pytest.mark.heavy
 @pytest.mark.parametrize(
-    ("shape", "thickness", "sides_outside"), [("hex", 1.2, 0), ("simplex", 1.2, 0), ("simplex", 0.4, 6)]
+    ("shape", "thickness", "sides_outside"), [("hex", 1.6, 0), ("simplex", 1.2, 0), ("simplex", 0.4, 6)]
 )
 def test_an_elastic_layer_in_3d_gives_stokes_solution(anywhere, shape, thickness, sides_outside, record_property):
     long_test(shape == "simplex")
