@@ -1,11 +1,12 @@
 # Most of the program's start goes on binding the symbols of Gmsh and OpenCASCADE, which only mesh/import.cpp's
 # child process calls.
 
+set_target_properties(dependency::gmsh PROPERTIES INTERFACE_COMPILE_DEFINITIONS "DGWAVE_GMSH_LIBRARY=\"${gmsh_LIBRARY}\"")
+
 if(DGWAVE_SANITIZE)
   # That child opens the library itself. Other builds link it, so that ldd and packaging tools see it.
   set_target_properties(dependency::gmsh PROPERTIES
     INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}"
-    INTERFACE_COMPILE_DEFINITIONS "DGWAVE_LATE_GMSH=\"${gmsh_LIBRARY}\""
     INTERFACE_COMPILE_OPTIONS -fplt
     INTERFACE_LINK_OPTIONS "LINKER:--unresolved-symbols=ignore-all,--export-dynamic,-z,lazy")
   return()

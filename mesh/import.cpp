@@ -119,9 +119,10 @@ class Child {
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
     Reply reply;
     try {
-#ifdef DGWAVE_LATE_GMSH  // see cmake/gmsh.cmake
-      if (dlopen(DGWAVE_LATE_GMSH, RTLD_LAZY | RTLD_GLOBAL) == nullptr) refuse("mesh.file", "{}", dlerror());
-#endif
+      // The tests' builds leave Gmsh to the child; see cmake/gmsh.cmake.
+      if (dlsym(RTLD_DEFAULT, "gmshInitialize") == nullptr &&
+          dlopen(DGWAVE_GMSH_LIBRARY, RTLD_LAZY | RTLD_GLOBAL) == nullptr)
+        refuse("mesh.file", "{}", dlerror());
       reply.mesh = work();
     } catch (const InputError& error) {
       reply.error_key = error.key();

@@ -33,10 +33,20 @@ if(DGWAVE_FUZZ)
   target_link_options(dgwave_fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
+# The tests start the program thousands of times. So in CI they run a copy that opens Gmsh only when it needs it.
+set(tested_program $<TARGET_FILE:dgwave>)
+find_program(PATCHELF patchelf)
+# Conda's compilers bind every symbol at the start.
+if(DEFINED ENV{CI} AND PATCHELF AND NOT DGWAVE_SANITIZE AND NOT DEFINED ENV{CONDA_PREFIX})
+  set(tested_program ${PROJECT_BINARY_DIR}/late-gmsh/dgwave)
+  add_custom_target(dgwave_late_gmsh ALL
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/unlink-gmsh $<TARGET_FILE:dgwave> ${tested_program})
+endif()
+
 # The Python that has the tests' packages: that of a conda build, the Makefile's, or the one that apt serves.
 find_program(DGWAVE_PYTHON python3 NO_CACHE HINTS ${PROJECT_SOURCE_DIR}/.venv/bin /usr/bin)
 add_test(NAME commands WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMAND ${DGWAVE_PYTHON} -m pytest -q -n auto --maxprocesses 8 -p no:cacheprovider
     -m "$<$<BOOL:${DGWAVE_SANITIZE}>:not heavy>" ${command_tests})
 set_tests_properties(commands PROPERTIES ENVIRONMENT
-  "DGWAVE=$<TARGET_FILE:dgwave>;DGWAVE_PYTHON=${DGWAVE_PYTHON};OMP_NUM_THREADS=1")
+  "DGWAVE=${tested_program};DGWAVE_BUILD=${PROJECT_BINARY_DIR};DGWAVE_PYTHON=${DGWAVE_PYTHON};OMP_NUM_THREADS=1")

@@ -135,6 +135,7 @@ def test_a_resumed_run_may_change_its_mind(dg, first, then, is_local):
 @pytest.mark.usefixtures("mpi")
 @pytest.mark.parametrize("ranks", [2, 5])
 def test_ranks_agree(anywhere, ranks):
+    long_test(ranks > 2)
     case = timed(crowded(anywhere), end=4)
     serial, parallel = anywhere.run(case), on_ranks(anywhere, ranks).run(case)
     assert parallel.summary["levels"] == serial.summary["levels"]

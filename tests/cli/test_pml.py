@@ -1,5 +1,7 @@
 """The perfectly matched layer."""
 
+import os
+
 import numpy as np
 import pytest
 from driver import both_precisions, box, long_test, misfit, small_case
@@ -102,6 +104,8 @@ def test_nothing_grows(anywhere, physics, scene, order):
     case = noisy(anywhere, physics, scene, order)
     if scene == "sea":  # eddies stay in the water, and their energy settles slowly and from below
         case["time"]["end"] *= 10
+    if physics == "acoustics 3" and not os.environ.get("DGWAVE_LONG_TESTS"):
+        case["time"]["end"] /= 3
     result = anywhere.run(case)
     assert_no_growth(result)
     assert result.process.stderr == ""
