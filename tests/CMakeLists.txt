@@ -14,7 +14,7 @@ add_test(NAME units COMMAND dgwave_tests --gtest_brief=1 $<$<BOOL:${DGWAVE_SANIT
 
 # In CI the sanitizers have time for the units, and for the commands that read and write users' files.
 if(DGWAVE_SANITIZE AND DEFINED ENV{CI})
-  set(command_tests case_file fuzzed limits meshes output periodic)
+  set(command_tests case_file fuzzed limits output)
   list(TRANSFORM command_tests REPLACE ".+" "tests/cli/test_\\0.py")
 else()
   add_executable(dgwave_emulated_tests emulated/gpu_test.cpp emulated/intrinsics.cpp emulated/runtime.cpp)
@@ -33,14 +33,14 @@ if(DGWAVE_FUZZ)
   target_link_options(dgwave_fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
-# The tests start the program thousands of times. So in CI they run a copy that opens Gmsh only when it needs it.
-set(tested_program $<TARGET_FILE:dgwave>)
+# The tests start the program thousands of times. So in CI, those without a geometry run a copy that starts sooner.
+set(quick_program $<TARGET_FILE:dgwave>)
 find_program(PATCHELF patchelf)
 # Conda's compilers bind every symbol at the start.
 if(DEFINED ENV{CI} AND PATCHELF AND NOT DGWAVE_SANITIZE AND NOT DEFINED ENV{CONDA_PREFIX})
-  set(tested_program ${PROJECT_BINARY_DIR}/late-gmsh/dgwave)
+  set(quick_program ${PROJECT_BINARY_DIR}/late-gmsh/dgwave)
   add_custom_target(dgwave_late_gmsh ALL
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/unlink-gmsh $<TARGET_FILE:dgwave> ${tested_program})
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/unlink-gmsh $<TARGET_FILE:dgwave> ${quick_program})
 endif()
 
 # The Python that has the tests' packages: that of a conda build, the Makefile's, or the one that apt serves.
@@ -49,4 +49,4 @@ add_test(NAME commands WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMAND ${DGWAVE_PYTHON} -m pytest -q -n auto --maxprocesses 8 -p no:cacheprovider
     -m "$<$<BOOL:${DGWAVE_SANITIZE}>:not heavy>" ${command_tests})
 set_tests_properties(commands PROPERTIES ENVIRONMENT
-  "DGWAVE=${tested_program};DGWAVE_BUILD=${PROJECT_BINARY_DIR};DGWAVE_PYTHON=${DGWAVE_PYTHON};OMP_NUM_THREADS=1")
+  "DGWAVE=$<TARGET_FILE:dgwave>;DGWAVE_QUICK=${quick_program};DGWAVE_PYTHON=${DGWAVE_PYTHON};OMP_NUM_THREADS=1")

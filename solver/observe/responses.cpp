@@ -149,8 +149,8 @@ Response Responses::response_at(std::size_t receiver, const room::Deconvolution&
   Point up{};
   up[space_.mesh.dim == 2 ? 2 : options_.up] = 1;
   const Point side = cross(up, position - space_.model.sources.front().emitters.front().position);
-  std::vector<room::TimeFunction> velocity;
-  for (int axis = 0; axis < space_.mesh.dim; ++axis) velocity.push_back(trace(receiver, 1 + axis));
+  std::vector<room::TimeFunction> velocity(space_.mesh.dim);
+  for (int axis = 0; axis < space_.mesh.dim; ++axis) velocity[axis] = trace(receiver, 1 + axis);
   const auto heard_along = [&](const Point& way) {
     return deconvolution.response([&](double time) {
       double sum = 0;

@@ -13,6 +13,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("DGWAVE", str(ROOT / "build" / "dgwave"))
+# The same program, with Gmsh opened only when it is needed. That is slower when it is.
+QUICK_PROGRAM = os.environ.get("DGWAVE_QUICK", PROGRAM)
 COMMANDS = "run check tune sweep devices verify bench report compare init keys schema completion".split()  # noqa: SIM905
 RHO, C = 1.2, 343.0
 AIR = {"density": RHO, "speed": C}
@@ -152,9 +154,13 @@ class Driver:
             return case
         return self.write("case_in.yaml", json.dumps(case, indent=1) if isinstance(case, dict) else case)
 
+    def program(self):
+        needs_gmsh = any(file.suffix in (".geo", ".msh", ".step", ".brep") for file in self.folder.iterdir())
+        return PROGRAM if needs_gmsh else QUICK_PROGRAM
+
     def call(self, *words, status=0, **options):
         process = subprocess.run(
-            [*self.launcher, PROGRAM, *map(str, words)],
+            [*self.launcher, self.program(), *map(str, words)],
             cwd=self.folder,
             capture_output=True,
             text=True,
@@ -165,7 +171,8 @@ class Driver:
         return process
 
     def start(self, case, *words):
-        command = [*self.launcher, PROGRAM, "run", self.case(case), "--device", self.device, "--output", "out", *words]
+        words = ["run", self.case(case), "--device", self.device, "--output", "out", *words]
+        command = [*self.launcher, self.program(), *words]
         return subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
     def run(self, case, *words, status=0, device=None, **options):

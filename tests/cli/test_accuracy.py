@@ -13,6 +13,7 @@ from test_orders import halves, orders_of
 from test_restart import resume, stop_a_few_times
 
 SLOW = (
+    "hertz",
     "force",
     "moment",
     "lamb",

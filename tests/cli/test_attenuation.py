@@ -84,9 +84,12 @@ def test_plane_waves_in_a_fluid(anywhere, law, shape):
     assert misfit(trace["p"], exact.filtered(exact.ricker(1, 1.5), sheet, trace["t"])) < 5e-3
 
 
-@pytest.mark.parametrize(("dim", "shape", "precision"), [(2, "simplex", "single"), (3, "hex", "double")])
+@pytest.mark.parametrize(
+    ("dim", "shape", "precision"), [(2, "simplex", "single"), (2, "hex", "double"), (3, "hex", "double")]
+)
 @pytest.mark.heavy
 def test_plane_waves_in_a_solid(anywhere, dim, shape, precision):
+    long_test(dim == 3)
     result = anywhere.run(duct(f"elastic {dim}", LOSSY["elastic"], shape, precision=precision, time={"end": 10}))
     for field, speed, q in (("vx", 2, 40), ("vy", 1, 25)):
         assert_gamma(result, field, lambda f, c=speed, q=q: 2j * np.pi * f / laws.constant_q_speed(c, q, 1.3, f))

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.heavy
 @pytest.mark.parametrize("order", range(1, 9))
 @pytest.mark.parametrize("physics", PHYSICS)
 def test_convergence_on_unstructured_meshes(dg, physics, order, record_property):
-    long_test(physics.endswith("3") and order > (6 if physics == "acoustics 3" else 4))
+    long_test(physics.endswith("3") and order > (5 if physics == "acoustics 3" else 3))
     dim = int(physics[-1])
     shape = "Box(1) = {0, 0, 0, 1, 1, 1};" if dim == 3 else "Rectangle(1) = {0, 0, 0, 1, 1};"
     dg.write("unit.geo", f'SetFactory("OpenCASCADE");\n{shape}\nMeshSize{{ PointsOf{{ Surface{{:}}; }} }} = 1;\n')

@@ -90,6 +90,7 @@ def test_the_error_falls_at_the_order_across_mortars(anywhere, physics, beyond, 
 
 @pytest.mark.parametrize("physics", ["acoustics 2", "te 2", "elastic 2", "maxwell 3"])
 def test_curved_cells_follow_a_round_wall(anywhere, physics):
+    long_test(physics == "maxwell 3")
     dim = int(physics[-1])
     shape = "Disk(1) = {0, 0, 0, 1};" if dim == 2 else "Sphere(1) = {0, 0, 0, 1};"
     anywhere.write("ball.geo", f"{OCC}{shape}\nMesh.SubdivisionAlgorithm = {dim - 1};\nMeshSize{{:}} = 9;\n")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from driver import PROGRAM, ROOT
 
-BUILD = Path(os.environ.get("DGWAVE_BUILD", Path(PROGRAM).parent))
+BUILD = Path(PROGRAM).parent
 pytestmark = pytest.mark.heavy
 needs_build = pytest.mark.skipif(not (BUILD / "CPackConfig.cmake").exists(), reason="the program is not in its build")
 

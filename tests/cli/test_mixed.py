@@ -58,6 +58,7 @@ def test_a_mixed_mesh_gives_what_simplices_do(anywhere, physics, insert, record_
 
 @pytest.mark.parametrize("physics", ["acoustics 2", "elastic 2"])
 def test_the_pml_of_a_mixed_mesh_is_of_bricks_and_nothing_grows(anywhere, physics):
+    long_test(physics == "elastic 2")
     case = mixed(with_insert(anywhere, physics, "round")) | {"order": 3, "boundaries": {}, "sources": []}
     case["mesh"]["size"] = 0.25
     found = anywhere.run(case | {"pml": {"thickness": 0.25}, "initial": noise(physics), "time": {"end": 40}})

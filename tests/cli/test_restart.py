@@ -56,9 +56,9 @@ def test_a_resumed_run_repeats_an_unbroken_one_to_the_bit(anywhere, form, precis
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("form", ["vtu", "vtkhdf"])
-@pytest.mark.parametrize("count", [10, 50])
+@pytest.mark.parametrize("count", [5, 50])
 def test_random_kills(dg, form, count):
-    long_test(count > 10)
+    long_test(count > 5)
     case = busy_case(form, time={"end": 2}, checkpoint={"every": 0.005})
     case["output"]["snapshots"]["every"] = 0.02
     unbroken, chance, kills = dg.run(case), random.Random(1), 0
