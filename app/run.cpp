@@ -87,6 +87,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   summary_["seconds"]["setup"] = parts_.clock.seconds() - parts_.prepared.tuning_seconds;
   const double stepped_before = loop_.stepping_seconds();
   const Stopwatch watch;
+  since_checkpoint_ = {};
   catch_stop_signals();
   write_summary();
   if (parts_.checkpoint == nullptr) claim.clear(output_plan(parts_.the_case, space_.model.receivers));
@@ -104,7 +105,6 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
     writer_.emplace(space_, simulation_.assembly, parts_.setup.snapshots, directory_,
                     std::exchange(kept_, {}));
     if (!parts_.quiet) progress_.emplace(loop_.step(), schedule_.steps);
-    since_checkpoint_ = {};
     loop_.run();
   });
   progress_.reset();

@@ -127,7 +127,7 @@ def test_a_long_run_checkpoints_unasked(dg):
         time.sleep(60)
         process.send_signal(signal.SIGCONT)
         try:
-            wait_for((dg.folder / "out/checkpoint.h5").exists, 30)
+            wait_for((dg.folder / "out/checkpoint.h5").exists)
         finally:
             process.kill()
     assert resume(dg, case, *STOP_AT_ONCE, status=75).summary["resumed_at_step"] > 0
