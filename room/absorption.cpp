@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/bisection.hpp"
+
 namespace dgwave::room {
 namespace {
 
@@ -49,11 +51,8 @@ std::vector<Goal> goals_of(const Absorption& table) {
 }
 
 double hard_conductance(double absorption) {
-  double low = 0;
-  double high = best_conductance;
-  for (int halving = 0; halving < 50; ++halving)
-    (diffuse_absorption((low + high) / 2) < absorption ? low : high) = (low + high) / 2;
-  return low;
+  return bisect(0, best_conductance, 1e-15,
+                [&](double conductance) { return diffuse_absorption(conductance) < absorption; });
 }
 
 /// The unknowns are the conductance, then each branch's gain, lower and upper.

@@ -35,7 +35,7 @@ Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* e
   const double first_end = resumed ? earlier->first_end : model.end;
   std::vector<Warning> warnings;
   std::vector<Drive> drives = drives_of(model);
-  Arrangement arrangement = arrange(model, mesh, drives, resumed, warnings);
+  Arrangement arrangement = arrange(model, mesh, drives, resumed);
   std::optional<FitPlan> fits = resumed ? earlier->fits : std::nullopt;
   Scene scene = make_scene(model, mesh, std::move(arrangement.periods), drives,
                            fits ? fits->band : LossBand{}, resumed && earlier->point_samples);

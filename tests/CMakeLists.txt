@@ -11,6 +11,8 @@ string(JOIN : heavy_units Compiler.* AutomaticStep.Energy* AutomaticStep.Holds* 
   Cpu.EveryInstructionSet* PassiveFit.IsPassiveStable* LocalSteps.Energy* MixedOrders.Energy* Hexahedra.Energy*
   Planner.CubaturePlans*)
 add_test(NAME units COMMAND dgwave_tests --gtest_brief=1 $<$<BOOL:${DGWAVE_SANITIZE}>:--gtest_filter=-${heavy_units}>)
+# Its threads would spin on the cores that the other tests need.
+set_tests_properties(units PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 # In CI the sanitizers have time for the units, and for the commands that read and write users' files.
 if(DGWAVE_SANITIZE AND DEFINED ENV{CI})

@@ -2,6 +2,9 @@
 
 #include <optional>
 
+#include "mesh/editing/peeling.hpp"
+#include "mesh/editing/plane_constraints.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -12,97 +15,6 @@ constexpr double feature_inradius = 0.45, sliver_inradius = 0.25;
 /// Of moving a vertex by the tolerance from a wall that is as large as a cell.
 constexpr double deviation_price = 30;
 constexpr int many_sweeps = 12, few_sweeps = 2;
-
-constexpr double size_in_edges(int dim) { return dim == 3 ? 1 / 1.41 : 1 / 1.015; }
-
-struct CellShapeMeasures {
-  double inradius;     // negative if it is left-handed
-  double sixth_power;  // the mean over its edges
-};
-
-CellShapeMeasures measures_of(int dim, const std::array<Point, 4>& corners) {
-  const Point a = corners[1] - corners[0], b = corners[2] - corners[0], ab = cross(a, b);
-  const auto sixth = [](const Point& edge) {
-    const double square = dot(edge, edge);
-    return square * square * square;
-  };
-  if (dim == 2) return {ab[2] / (norm(a) + norm(b) + norm(a - b)), (sixth(a) + sixth(b) + sixth(a - b)) / 3};
-  const Point c = corners[3] - corners[0];
-  const double volume = dot(ab, c);
-  if (volume <= 0) return {-1, 0};
-  const Point bc = cross(b, c), ca = cross(c, a);
-  return {volume / (norm(ab) + norm(bc) + norm(ca) + norm(ab + bc + ca)),
-          (sixth(a) + sixth(b) + sixth(c) + sixth(a - b) + sixth(b - c) + sixth(c - a)) / 6};
-}
-
-std::array<Point, 4> positions_of(const SimplexMesh& mesh, const Simplex& cell) {
-  std::array<Point, 4> corners{};
-  for (int i = 0; i <= mesh.dim; ++i) corners[i] = mesh.vertices[cell[i]].at;
-  return corners;
-}
-
-/// The places that lie on the largest of some planes, leaving out any that is nearly parallel to those
-/// before.
-class PlaneConstraints {
- public:
-  PlaneConstraints(const SimplexMesh& mesh, const std::vector<Index>& planes, const Point& near,
-                   double least_sine)
-      : nearest(near) {
-    for (const Index number : planes) {
-      const Plane& plane = mesh.planes[number];
-      const Point across = along(plane.normal);
-      if (norm(across) < least_sine) continue;
-      nearest = nearest - plane.height(nearest) / dot(across, across) * across;
-      normals_[count++] = 1 / norm(across) * across;
-      if (count == mesh.dim) break;
-    }
-  }
-
-  [[nodiscard]] Point along(Point way) const {
-    for (int i = 0; i < count; ++i) way = way - dot(way, normals_[i]) * normals_[i];
-    return way;
-  }
-
-  Point nearest;
-  int count = 0;
-
- private:
-  std::array<Point, 3> normals_{};
-};
-
-/// Takes away the cells below that inradius which lie flat against a boundary or a sheet, where no collapse
-/// reaches. Gives whether there were any.
-bool peel_flat_cells(SimplexMesh& mesh, double inradius) {
-  bool peeled = false;
-  for (Index cell = 0; cell < mesh.cells.size(); ++cell) {
-    const auto [corners, region, is_fixed] = mesh.cells[cell];
-    if (!mesh.cells.has(cell) || is_fixed ||
-        inradius_of(mesh, corners) > std::min(inradius, 0.06 * mesh.vertices[corners[0]].size))
-      continue;
-    double open = 0;  // less the area of its walls
-    std::pair<double, Index> largest{0, 0};
-    for (int corner = 0; corner <= mesh.dim; ++corner) {
-      const Simplex face = without(corners, corner);
-      const Index wall = mesh.walls.find(face), beyond = mesh.cells.find(face, cell);
-      const double area = norm(mesh.area_vector(face));
-      open += wall == no_index ? area : -1.2 * area;
-      if (wall == no_index) continue;
-      largest = std::max(largest, {area, mesh.walls[wall].tag});
-      // Between two regions, or where waves may pass a group's faces, it would leave a hole.
-      if (mesh.walls[wall].is_fixed || (beyond != no_index && !mesh.walls_are_closed)) open = HUGE_VAL;
-    }
-    if (open > 0) continue;
-    mesh.cells.remove(cell);
-    peeled = true;
-    for (int corner = 0; corner <= mesh.dim; ++corner) {
-      const Simplex face = without(corners, corner);
-      const Index wall = mesh.walls.find(face);
-      if (wall == no_index) mesh.walls.add({face, largest.second});
-      if (wall != no_index && mesh.cells.find(face) == no_index) mesh.walls.remove(wall);
-    }
-  }
-  return peeled;
-}
 
 /// Where a cell's inradius is `below` this, walls may move by `limit`. Both are in metres.
 struct Simplification {
@@ -208,9 +120,9 @@ class Improver {
     return sum / (mesh_.dim + 1);
   }
 
-  [[nodiscard]] double cost_of(const CellShapeMeasures& measures, double size) const {
+  [[nodiscard]] double cost_of(const SimplexMeasures& measures, double size) const {
     const double small = std::max(0.0, goal_ * size / std::max(measures.inradius, 1e-14 * size) - 1);
-    const double edge = size_slack * size / size_in_edges(mesh_.dim), cube = edge * edge * edge;
+    const double edge = size_slack * size / size_of_long_edge(mesh_.dim), cube = edge * edge * edge;
     const double large = std::max(0.0, measures.sixth_power / (cube * cube) - 1);
     return small * small + 8 * large * large;
   }
@@ -235,7 +147,7 @@ class Improver {
     for (const Index cell : cavity.cells) {
       if (mesh_.cells[cell].is_fixed) return std::nullopt;
       const Simplex& corners = mesh_.cells[cell].corners;
-      const CellShapeMeasures measures = measures_of(mesh_.dim, positions_of(mesh_, corners));
+      const SimplexMeasures measures = measures_of(mesh_, corners);
       cavity.cost += cost_of(measures, size_of_cell(corners));
       if (measures.inradius < cavity.least)
         std::tie(cavity.least, cavity.worst) = std::pair(measures.inradius, cell);
@@ -315,7 +227,7 @@ class Improver {
       for (const Index vertex : corners_of(cavity.core)) {
         if (gain <= best.gain) return;
         const Simplex corners = replaced(old, vertex, apex);
-        const CellShapeMeasures measures = measures_of(mesh_.dim, positions_of(mesh_, corners));
+        const SimplexMeasures measures = measures_of(mesh_, corners);
         if (measures.inradius <= 1e-13 * mesh_.vertices[apex].size) return;
         gain -= cost_of(measures, size_of_cell(corners));
       }
@@ -510,15 +422,6 @@ void improve(SimplexMesh& mesh, const ImprovementGoal& goal) {
   improver.settle();
   improver.run(goal.inradius, many_sweeps);
   for (int round = 0; round < 2 && goal.round_slack == 0; ++round) improver.balance();
-}
-
-double simplex_size(const SimplexMesh& mesh, const Simplex& cell) {
-  return std::pow(measures_of(mesh.dim, positions_of(mesh, cell)).sixth_power, 1.0 / 6) *
-         size_in_edges(mesh.dim);
-}
-
-double inradius_of(const SimplexMesh& mesh, const Simplex& cell) {
-  return measures_of(mesh.dim, positions_of(mesh, cell)).inradius;
 }
 
 }  // namespace dgwave

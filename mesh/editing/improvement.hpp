@@ -23,9 +23,4 @@ void remove_slivers(SimplexMesh& mesh, const ImprovementGoal& goal);
 
 void improve(SimplexMesh& mesh, const ImprovementGoal& goal);
 
-/// As Gmsh counts it. The long edges count most, since waves along them err most.
-double simplex_size(const SimplexMesh& mesh, const Simplex& cell);
-
-double inradius_of(const SimplexMesh& mesh, const Simplex& cell);
-
 }  // namespace dgwave

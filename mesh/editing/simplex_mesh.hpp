@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "mesh/mesh.hpp"
+#include "mesh/simplex_measures.hpp"
 
 namespace dgwave {
 
@@ -117,6 +118,18 @@ struct SimplexMesh {
   /// Appends its cells and labelled walls. The vertices keep their numbers.
   void export_to(RawMesh& raw) const;
 };
+
+inline SimplexMeasures measures_of(const SimplexMesh& mesh, const Simplex& cell) {
+  std::array<Point, 4> corners{};
+  for (int i = 0; i <= mesh.dim; ++i) corners[i] = mesh.vertices[cell[i]].at;
+  return measures_of(mesh.dim, corners);
+}
+inline double simplex_size(const SimplexMesh& mesh, const Simplex& cell) {
+  return measures_of(mesh, cell).size(mesh.dim);
+}
+inline double inradius_of(const SimplexMesh& mesh, const Simplex& cell) {
+  return measures_of(mesh, cell).inradius;
+}
 
 /// By label. A wall with cells on both sides counts twice.
 std::vector<double> wall_areas(const SimplexMesh& mesh);

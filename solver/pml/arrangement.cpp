@@ -30,10 +30,9 @@ void add_slabs(const Model& model, const PmlPlan& plan, Mesh& mesh) {
 
 }  // namespace
 
-Arrangement arrange(const Model& model, Mesh& mesh, const std::vector<Drive>& drives, bool resumed,
-                    std::vector<Warning>& warnings) {
+Arrangement arrange(const Model& model, Mesh& mesh, const std::vector<Drive>& drives, bool resumed) {
   Arrangement arrangement{join_periods(model, mesh), {}};
-  if (!resumed) follow_jumps(model, mesh, arrangement.periods, drives, warnings);
+  if (!resumed) follow_jumps(model, mesh, arrangement.periods, drives);
   if (model.pml && !resumed) {
     arrangement.pml = plan_on(model, mesh, arrangement.periods, drives);
     add_slabs(model, arrangement.pml, mesh);

@@ -12,7 +12,6 @@ struct Arrangement {
 
 /// Joins the periodic pairs, plans the PML and adds the cells that it needs, and puts the cells that are
 /// integrated by cubature last. A `resumed` run's mesh has all its cells already, and gets no plan.
-Arrangement arrange(const Model& model, Mesh& mesh, const std::vector<Drive>& drives, bool resumed,
-                    std::vector<Warning>& warnings);
+Arrangement arrange(const Model& model, Mesh& mesh, const std::vector<Drive>& drives, bool resumed);
 
 }  // namespace dgwave

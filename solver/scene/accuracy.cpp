@@ -1,8 +1,9 @@
 #include "solver/scene/accuracy.hpp"
 
 #include <numbers>
-#include <numeric>
 
+#include "core/bisection.hpp"
+#include "mesh/simplex_measures.hpp"
 #include "solver/scene/band.hpp"
 
 namespace dgwave {
@@ -219,12 +220,8 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
       return worst_error(traces, shape, order, model_factor(scene, shape, order), seconds);
     };
     // On a fixed ladder, so that a slight change of the case leaves the mesh as it is.
-    int low = -64 * 128, high = 64 * 128;
-    while (high - low > 1) {
-      const int middle = std::midpoint(low, high);
-      (error_at(std::exp2(middle / 64.0)) <= allowed ? low : high) = middle;
-    }
-    const double limit = std::exp2(low / 64.0);
+    const double limit = std::exp2(
+        bisect(-128, 128, 1.0 / 64, [&](double power) { return error_at(std::exp2(power)) <= allowed; }));
     if (limit > for_room.seconds) return for_room;
     return {limit, std::clamp(std::log2(error_at(limit) / error_at(limit / 2)), 1.0, order + 2.0)};
   };
@@ -335,13 +332,9 @@ int SizeLimits::least_order() const {
 
 double size_of_cell(const Mesh& mesh, std::size_t cell) {
   if (mesh.shape(cell) == CellShape::hex) return typical_edge(mesh, cell);
-  // The long edges count most, since waves along them err most.
-  double sum = 0, edges = 0;
-  for (int a = 0; a < mesh.dim; ++a) {
-    for (int b = a + 1; b <= mesh.dim; ++b, ++edges)
-      sum += std::pow(norm(mesh.corner(cell, a) - mesh.corner(cell, b)), 6);
-  }
-  return std::pow(sum / edges, 1.0 / 6) / (mesh.dim == 3 ? 1.41 : 1.015);
+  std::array<Point, 4> corners{};
+  for (int i = 0; i <= mesh.dim; ++i) corners[i] = mesh.corner(cell, i);
+  return measures_of(mesh.dim, corners).size(mesh.dim);
 }
 
 }  // namespace dgwave

@@ -79,7 +79,7 @@ std::optional<Mesh> refined_and_followed(const Mesh& mesh, const SevereJumps& ju
 }  // namespace
 
 void follow_jumps(const Model& model, Mesh& mesh, const std::vector<Point>& periods,
-                  const std::vector<Drive>& drives, std::vector<Warning>& warnings) {
+                  const std::vector<Drive>& drives) {
   if (std::ranges::none_of(model.materials, [](const Material& each) { return each.varying != nullptr; }))
     return;
   const SevereJumps jumps(model, mesh, periods);
@@ -106,16 +106,13 @@ void follow_jumps(const Model& model, Mesh& mesh, const std::vector<Point>& peri
   const Mesh& kept = result ? *result : mesh;
   std::map<std::size_t, Point> strays = jumps.strays(kept, [&](std::size_t) { return 4 * tolerance.offset; });
   std::erase_if(strays, [&](const auto& each) { return mean_edge(kept, each.first) < 4 * tolerance.offset; });
-  if (!strays.empty()) {
-    const std::string finding = fmt::format(
+  if (!strays.empty())
+    refuse(
+        "materials." + jumps.material_of(kept, strays.begin()->first).group,
         "{} of the elements, such as that at {}, hold a fluid beside a solid, or media that differ by over "
-        "30 "
-        "times, and the mesh cannot be made to follow the jump. They keep to the medium at their centres, so "
-        "waves there will be wrong. Use smaller elements, smooth the medium, or mesh its surfaces.",
+        "30 times, and the mesh cannot be made to follow the jump. Use smaller elements, smooth the medium, "
+        "or mesh its surfaces.",
         strays.size(), format_point(strays.begin()->second, mesh.dim));
-    if (asked) refuse("accuracy", "{}", finding);
-    warnings.push_back({"materials." + jumps.material_of(kept, strays.begin()->first).group, finding});
-  }
   if (result) mesh = std::move(*result);
 }
 

@@ -7,8 +7,8 @@
 namespace dgwave {
 
 /// Gives the mesh faces along those jumps, and makes it finer where they bend or lie close together. Where
-/// that fails, as on a mesh that is curved or has mortars, it warns; or with `accuracy`, it refuses.
+/// that fails, as on a mesh that is curved or has mortars, it refuses.
 void follow_jumps(const Model& model, Mesh& mesh, const std::vector<Point>& periods,
-                  const std::vector<Drive>& drives, std::vector<Warning>& warnings);
+                  const std::vector<Drive>& drives);
 
 }  // namespace dgwave

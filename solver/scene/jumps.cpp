@@ -1,5 +1,6 @@
 #include "solver/scene/jumps.hpp"
 
+#include "core/bisection.hpp"
 #include "solver/model/lamination.hpp"
 
 namespace dgwave {
@@ -79,9 +80,7 @@ bool jumps_before_corner(const std::function<Medium(double)>& outwards) {
 /// a degree's tilt of them all changes the speeds of waves by a percent.
 Point sharpened(const Point& normal, int dim, const std::function<bool(const Point&)>& is_beyond) {
   const auto height_at = [&](const Point& foot) {
-    double low = -0.6, high = 0.6;
-    while (high - low > 2e-4) (is_beyond(foot + (low + high) / 2 * normal) ? high : low) = (low + high) / 2;
-    return (low + high) / 2;
+    return bisect(-0.6, 0.6, 2e-4, [&](double height) { return !is_beyond(foot + height * normal); });
   };
   Point tangent = cross(normal, dim == 2 || std::abs(normal[2]) < 0.7 ? Point{0, 0, 1} : Point{1, 0, 0}),
         found = normal;

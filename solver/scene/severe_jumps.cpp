@@ -1,5 +1,7 @@
 #include "solver/scene/severe_jumps.hpp"
 
+#include "core/bisection.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -20,16 +22,15 @@ std::optional<double> severe_jump_between(const Point& from, const Point& to, co
     return std::abs(a.inertia - b.inertia) / (first.inertia + last.inertia) +
            std::abs(a.speeds.back() - b.speeds.back()) / (first.speeds.back() + last.speeds.back());
   };
-  double low = end_margin, high = 1 - end_margin;
-  while (high - low > 1e-13) {
-    const Medium here = at((low + high) / 2);
-    (distance(here, first) < distance(here, last) ? low : high) = (low + high) / 2;
-  }
+  const double low = bisect(end_margin, 1 - end_margin, 1e-13, [&](double part) {
+    const Medium here = at(part);
+    return distance(here, first) < distance(here, last);
+  });
   // A ramp that is still rising at the nearer end lies across that vertex already.
   const bool on_ramp = low < 0.5 ? distance(first, at(1e-3)) > 1e-3 * distance(first, last)
                                  : distance(last, at(1 - 1e-3)) > 1e-3 * distance(first, last);
   const bool abrupt =
-      !on_ramp && distance(at(std::max(end_margin, low - 0.15)), at(std::min(1 - end_margin, high + 0.15))) >
+      !on_ramp && distance(at(std::max(end_margin, low - 0.15)), at(std::min(1 - end_margin, low + 0.15))) >
                       0.7 * distance(first, last);
   return abrupt ? std::optional(low) : std::nullopt;
 }
@@ -93,13 +94,10 @@ class SevereJumps::Sampler {
     std::vector<double> parts;
     Medium before = (*this)(from);
     for (int i = 1; i <= count && (!may_leave || holds(at(1.0 * i / count))); ++i) {
-      double low = (i - 1.0) / count, high = 1.0 * i / count;
-      Medium next = (*this)(at(high));
-      if (differ_severely(before, next)) {
-        while (high - low > 1e-5)
-          (differ_severely(before, (*this)(at((low + high) / 2))) ? high : low) = (low + high) / 2;
-        parts.push_back(low);
-      }
+      Medium next = (*this)(at(1.0 * i / count));
+      if (differ_severely(before, next))
+        parts.push_back(bisect((i - 1.0) / count, 1.0 * i / count, 1e-5,
+                               [&](double part) { return !differ_severely(before, (*this)(at(part))); }));
       before = std::move(next);
     }
     return parts;

@@ -225,7 +225,6 @@ def test_a_body_that_is_thinner_than_the_elements_or_bends_within_them(dg, body,
     long_test(name == "sea" or (shape == "hex") != (body in ("flat layer", "pocket", "hill")))
     mesh = box([480, 320], [12, 8], [-480, -320]) | {"shape": shape}
     found = dg.run(with_body(name, body) | {"order": 4, "mesh": mesh})
-    assert "keep to the medium" not in found.process.stderr
     record_property("misfit", error := misfit(heard(found, name), heard(meshed_body(dg, name, body), name)))
     assert error < 0.02
 
@@ -240,9 +239,9 @@ def test_accuracy_refines_for_a_small_or_bent_body(dg, body, record_property):
     assert error < 0.005
 
 
-def test_layers_that_no_mesh_can_follow_are_named(dg):
+def test_layers_that_no_mesh_can_follow_are_refused(dg):
     case = duct("acoustics 2", {"density": "sin(3000 * x + 2000 * y) > 0 ? 100 : 1", "speed": 1})
-    assert "keep to the medium at their centres" in dg.call("check", dg.case(case)).stderr
+    dg.refuses(case, "materials.default", "cannot be made to follow the jump")
 
 
 @pytest.mark.heavy
