@@ -148,6 +148,7 @@ Misfit misfit_of(const Rational& fit, const std::vector<Sample>& samples) {
 /// Relocation need not converge, nor keep the fit passive, so the best of several rounds is taken.
 Rational best_with(std::size_t pairs, const std::vector<Sample>& samples, double fastest) {
   std::vector<Complex> start;
+  start.reserve(pairs);
   for (std::size_t i = 0; i < pairs; ++i)
     start.push_back(Complex(-0.7, 1) * std::pow(0.02, static_cast<double>(i) / static_cast<double>(pairs)));
   Rational poles{0, pairs_from(start, fastest)};

@@ -55,7 +55,7 @@ std::size_t product(const Extent& extent) {
 
 Object::Object(std::int64_t id, Path file, bool checked) : file_(std::move(file)), checked_(checked) {
   check(id);
-  id_.reset(new std::int64_t(id), [](const std::int64_t* held) {
+  id_ = std::shared_ptr<std::int64_t>(new std::int64_t(id), [](const std::int64_t* held) {
     // HDF5 frees a dataset that fails to close, yet keeps its id and crashes on it. So one that cannot be
     // written stays open, and the file's next flush reports it.
     if (!caches_values(*held) || H5Dflush(*held) >= 0) H5Idec_ref(*held);

@@ -97,6 +97,7 @@ void write_peaks(const Simulation& simulation, Backend& backend, const Path& dir
   const LagrangeGrid cells(space);
   const vtkSmartPointer<vtkUnstructuredGrid> grid = to_vtk(cells);
   std::vector<Lattice> lattices;
+  lattices.reserve(space.bases.size());
   for (const Basis& basis : space.bases)
     lattices.emplace_back(basis.shape.cell, space.mesh.dim, basis.shape.order);
   const std::vector<std::string>& names = space.model.peaks;

@@ -110,6 +110,7 @@ class LayoutSearch {
       return take_foreign_headings();
     }
     std::vector<std::string> names;
+    names.reserve(columns_.size());
     for (const Column& column : columns_) names.push_back(column.names[0]);
     refuse(key_, "{} has no header row with the columns {}. Add one: `{}`.", file_.string(), join(names),
            join(names, ","));

@@ -94,7 +94,7 @@ SoupRequest request_for(const RawMesh& model, const MeshFile& file,
                       .tolerance = file.tolerance.value_or(default_tolerance(model, file)),
                       .has_bricks = file.is_mixed,
                       .may_turn = file.may_turn,
-                      .inside = file.inside.value(),
+                      .inside = file.inside,
                       .vet = [&](double cells) { vet(3, cells); }};
   request.facets = facets_of(model, file, request.tolerance);
   if (!file.refinements.empty())

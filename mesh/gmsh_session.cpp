@@ -144,7 +144,7 @@ double implied_size(int dim, int tag = -1) {
     std::vector<double> places, unused;
     gmsh::model::mesh::getNodesByElementType(type, nodes, places, unused, tag, false);
     const GmshElementType kind(type);
-    const std::size_t stride = 3 * std::size_t(kind.nodes);
+    const std::size_t stride = 3 * static_cast<std::size_t>(kind.nodes);
     for (std::size_t first = 0; first < places.size(); first += stride) {
       const auto corner = [&](std::size_t i) {
         return Point{places[first + 3 * i], places[first + 3 * i + 1], places[first + 3 * i + 2]};

@@ -92,6 +92,7 @@ Key receivers_key() {
 
 Key fields_key(const char* name, const EquationTraits& traits, const char* meaning, const char* variables) {
   std::vector<Key> keys;
+  keys.reserve(traits.fields.size());
   for (const Field& field : traits.fields)
     keys.push_back({field.name, text(), fmt::format("an expression of {}", variables), field.unit});
   return {name, record(keys), meaning};

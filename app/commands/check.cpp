@@ -75,6 +75,7 @@ Json boundaries(const Space& space) {
   }
   return group_rows(space.mesh.groups.surfaces, tallies, [&](const Tally& tally) {
     std::vector<std::string> types;
+    types.reserve(tally.settings.size());
     for (const Index wall : tally.settings)
       types.push_back(wall == no_index   ? "none"
                       : wall == periodic ? "periodic"

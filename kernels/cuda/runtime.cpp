@@ -180,6 +180,7 @@ Kernel::Kernel(const std::string& image, const char* name, int threads, int shar
   check(status, "preparing a kernel");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the driver that loaded the module can unload it
 Kernel::~Kernel() {
   cudaDeviceSynchronize();
   DGWAVE_DRIVER(cuModuleUnload)(module_);

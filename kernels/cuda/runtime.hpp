@@ -99,7 +99,7 @@ class Kernel {
  private:
   void launch_with(std::size_t blocks, void** arguments) const;
 
-  CUmod_st* module_ = nullptr;
+  [[maybe_unused]] CUmod_st* module_ = nullptr;  // the emulated runtime has none
   CUfunc_st* function_ = nullptr;
   unsigned threads_, shared_bytes_;
   bool early_ = false;

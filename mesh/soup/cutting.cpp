@@ -153,6 +153,7 @@ void cut_by_soup(SimplexMesh& mesh, const BackgroundGrid& grid, const FlatSoup& 
                  const std::function<void(double)>& vet) {
   Cutter cutter(mesh, grid, tolerances.rounding);
   std::vector<std::pair<Index, Index>> by_plane;
+  by_plane.reserve(soup.facets.size());
   for (Index facet = 0; facet < soup.facets.size(); ++facet)
     by_plane.emplace_back(soup.details[facet].plane, facet);
   std::ranges::sort(by_plane);

@@ -30,7 +30,7 @@ void define_functions(mu::Parser& parser) {
 Expression::Expression(std::string text, std::string variables, std::string key)
     : text_(std::move(text)), variables_(std::move(variables)), key_(std::move(key)) {
   static std::mutex muparser_statics;
-  const std::lock_guard lock(muparser_statics);
+  const std::scoped_lock lock(muparser_statics);
   parser_ = std::make_unique<mu::Parser>();
   const std::string formula = std::regex_replace(lower_case(text_), std::regex(R"(\*\*)"), "^");
   if (std::regex_search(formula, std::regex("[^<>=!]=[^=]"))) {

@@ -67,6 +67,7 @@ void add_plane_waves(const Space& space, const Sources& sources, Peaks& peaks) {
                                   sources.flow);
   }
   std::vector<CellSampler> samplers;
+  samplers.reserve(space.bases.size());
   for (const Basis& basis : space.bases)
     samplers.emplace_back(space.mesh, basis.shape.cell,
                           Lattice(basis.shape.cell, space.mesh.dim, basis.shape.order).points());

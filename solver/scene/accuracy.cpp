@@ -111,6 +111,7 @@ std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drive
       model.room ? model.room->max_frequency : model.accuracy.value().max_frequency;
   const InitialBand initial = initial_band(scene, Orders(scene.mesh.size(), model.order));
   std::vector<Trace> traces;
+  traces.reserve(drives.size());
   for (std::size_t i = 0; i < drives.size(); ++i)
     traces.push_back({radiated_by(scene, drives[i], i),
                       i < model.sources.size() ? age_of_waves(scene, lifetime, model.sources[i].emitters)

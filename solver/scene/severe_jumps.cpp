@@ -160,6 +160,7 @@ class SevereJumps::Sampler {
     const double voxels = voxel() > 0 ? straight_measure(mesh_, cell_) / std::pow(voxel(), mesh_.dim) : 0;
     const auto count = static_cast<std::size_t>(
         std::clamp(voxels / 8, (topology.shape == CellShape::hex ? 24.0 : 12.0) * (mesh_.dim - 1), 4096.0));
+    points.reserve(count);
     for (std::size_t i = 0; i < count; ++i)
       points.push_back(at(scattered_place(topology, cell_ * count + i)));
     for (int face = 0; face < mesh_.face_count(cell_); ++face)

@@ -85,6 +85,7 @@ class LoadBuilder {
 
   void add_source(const Source& source, const Drive& drive) {
     std::vector<double> all_delays;
+    all_delays.reserve(source.emitters.size());
     for (const Emitter& emitter : source.emitters) all_delays.push_back(emitter.delay);
     const auto [first_signal, delays] = add_signals(drive, std::move(all_delays), source.key + ".file");
     for (const Emitter& emitter : source.emitters) {

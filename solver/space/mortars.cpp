@@ -31,6 +31,7 @@ class MortarSide {
   [[nodiscard]] std::pair<std::vector<CellPoint>, Eigen::VectorXd> sampled(const PointRule& rule) const {
     const Topology& topology = space_.mesh.topology(cell_);
     std::vector<CellPoint> places;
+    places.reserve(rule.points.size());
     for (const CellPoint& point : rule.points) places.push_back(topology.on_face(face_, point));
     const CellSampler sampler(space_.mesh, topology.shape, places);
     Eigen::VectorXd areas(places.size());

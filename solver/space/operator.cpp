@@ -174,6 +174,7 @@ Operator assemble_operator(const Space& space) {
   op.elements = mesh.size();
 
   std::vector<Medium> media;
+  media.reserve(space.media.rows().size());
   for (std::size_t row = 0; row < space.media.rows().size(); ++row) media.push_back(space.stepped_row(row));
   std::vector<bool> responds(media.size());
   for (Index i = 0; i < space.model.materials.size(); ++i) responds[i] = !space.fits.is_metal(i);

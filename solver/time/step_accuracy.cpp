@@ -19,6 +19,7 @@ struct OrderSummary {
 std::vector<OrderSummary> summarise(const Space& space) {
   const int dim = space.mesh.dim;
   std::vector<OrderSummary> all;
+  all.reserve(space.bases.size());
   for (const Basis& basis : space.bases) all.push_back({basis.shape.cell, basis.shape.order});
   std::vector<std::vector<double>> sizes(all.size());
   double volume = 0;

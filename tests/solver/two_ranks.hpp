@@ -66,7 +66,7 @@ inline double difference_on_two_ranks(const Shape& shape, int other_order, const
   Post post;
   std::array<std::vector<std::vector<double>>, 2> parts;
   const auto run = [&](int rank) {
-    const std::lock_guard held(post.lock);
+    const std::scoped_lock held(post.lock);
     Mailbox mailbox(post, rank, gpu_copier);
     CoupledBackend backend(decomposition.subproblems_of(rank), device, untimed, &mailbox);
     parts[rank] = answers_of(simulation, backend);
