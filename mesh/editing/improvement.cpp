@@ -8,8 +8,8 @@
 namespace dgwave {
 namespace {
 
-/// A cell may be so much above its size at no cost.
-constexpr double size_slack = 1.25;
+/// Of `excess_of`. The largest cell sets the frequency that a mesh resolves, so more is all but forbidden.
+constexpr double most_excess = 0.6;
 /// As parts of the tolerance: the inradius beside a feature of that size, and one that nothing justifies.
 constexpr double feature_inradius = 0.45, sliver_inradius = 0.25;
 /// Of moving a vertex by the tolerance from a wall that is as large as a cell.
@@ -28,6 +28,7 @@ class Improver {
         nearest_(goal.nearest),
         tolerance_(goal.tolerance),
         round_slack_(goal.round_slack),
+        size_slack_(goal.size_slack),
         spare_(static_cast<Index>(mesh.vertices.size())),
         is_stale_(spare_ + 1) {
     mesh.vertices.emplace_back();
@@ -45,9 +46,11 @@ class Improver {
         if (!mesh_.cells.has(cell) ||
             std::ranges::none_of(corners_of(corners), [&](Index vertex) { return is_stale_[vertex]; }))
           continue;
-        const double inradius = inradius_of(mesh_, corners),
-                     share = inradius / (goal_ * size_of_cell(corners));
-        if (simplification_.below > 0 ? inradius > simplification_.below : share > 0.92) continue;
+        const SimplexMeasures measures = measures_of(mesh_, corners);
+        const double size = size_of_cell(corners), share = measures.inradius / (goal_ * size);
+        if (simplification_.below > 0 ? measures.inradius > simplification_.below
+                                      : share > 0.92 && excess_of(measures, size) < most_excess)
+          continue;
         for (const Index vertex : corners_of(corners))
           worst[vertex] = std::min(worst[vertex], static_cast<float>(share));
       }
@@ -120,11 +123,15 @@ class Improver {
     return sum / (mesh_.dim + 1);
   }
 
+  [[nodiscard]] double excess_of(const SimplexMeasures& measures, double size) const {
+    const double edge = size_slack_ * size / size_of_long_edge(mesh_.dim), cube = edge * edge * edge;
+    return std::max(0.0, measures.sixth_power / (cube * cube) - 1);
+  }
+
   [[nodiscard]] double cost_of(const SimplexMeasures& measures, double size) const {
     const double small = std::max(0.0, goal_ * size / std::max(measures.inradius, 1e-14 * size) - 1);
-    const double edge = size_slack * size / size_of_long_edge(mesh_.dim), cube = edge * edge * edge;
-    const double large = std::max(0.0, measures.sixth_power / (cube * cube) - 1);
-    return small * small + 8 * large * large;
+    const double large = excess_of(measures, size), too_large = std::max(0.0, large - most_excess);
+    return small * small + 8 * large * large + 1000 * too_large * too_large;
   }
 
   void move_unless_worse(Index vertex, Point to, double least_share) {
@@ -144,13 +151,15 @@ class Improver {
       if (mesh_.walls[wall].is_fixed) return std::nullopt;
       on_wall = true;
     }
+    double most = -1;
     for (const Index cell : cavity.cells) {
       if (mesh_.cells[cell].is_fixed) return std::nullopt;
       const Simplex& corners = mesh_.cells[cell].corners;
       const SimplexMeasures measures = measures_of(mesh_, corners);
-      cavity.cost += cost_of(measures, size_of_cell(corners));
-      if (measures.inradius < cavity.least)
-        std::tie(cavity.least, cavity.worst) = std::pair(measures.inradius, cell);
+      const double cost = cost_of(measures, size_of_cell(corners));
+      cavity.cost += cost;
+      cavity.least = std::min(cavity.least, measures.inradius);
+      if (cost > most) std::tie(most, cavity.worst) = std::pair(cost, cell);
     }
     cavity.centre = mesh_.centre(core);
     for (const Index plane : on_wall ? mesh_.vertices[core[0]].planes : cavity.planes) {
@@ -376,7 +385,7 @@ class Improver {
 
   SimplexMesh& mesh_;
   std::function<Point(const Point&)> nearest_;
-  double tolerance_, round_slack_, goal_ = 0;
+  double tolerance_, round_slack_, size_slack_, goal_ = 0;
   Simplification simplification_;
   Index spare_;  // a vertex of no cell, for trying places
   std::vector<bool> is_stale_;

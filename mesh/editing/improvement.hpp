@@ -16,6 +16,7 @@ struct ImprovementGoal {
   std::function<Point(const Point&)> nearest{};
   /// As a part of the size: how far round walls may move, if they are bent back afterwards.
   double round_slack = 0;
+  double size_slack = 1.25;  // a cell may be so much above its size at no cost
 };
 
 /// Only the cells that are next to nothing, which leaves the walls all but as they are.

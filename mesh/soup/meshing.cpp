@@ -13,10 +13,13 @@
 namespace dgwave {
 namespace {
 
-/// The grid's spacing over the size of its simplices, for the body-centred lattice.
-constexpr double lattice_spacing = 1.5;
-/// As a part of the size. The lattice's own is 0.27.
-constexpr double wanted_inradius = 0.235;
+/// The grid's spacing over the size of its simplices, for the body-centred lattice. It then damps waves as
+/// Gmsh's repaired meshes of that size do.
+constexpr double lattice_spacing = 1.56;
+/// As a part of the size. The lattice's own is 0.28.
+constexpr double wanted_inradius = 0.225;
+/// It keeps every cell's mean edge under 1.76 sizes, which the sizes of rooms count on.
+constexpr double size_slack = 1.16;
 
 Simplex longest_edge_of(const SimplexMesh& mesh, const Simplex& cell) {
   std::pair<float, Simplex> longest{};
@@ -135,7 +138,7 @@ class SoupMesher {
   SoupMesh improved() {
     const ImprovementGoal goal{wanted_inradius, request_.tolerance,
                                [&](const Point& point) { return tree_.nearest_point(point); },
-                               request_.is_bent_later ? 0.3 : 0};
+                               request_.is_bent_later ? 0.3 : 0, size_slack};
     // Slivers between facets that all but coincide have walls on both sides, which are not the model's area.
     const std::vector<double> with_slivers = wall_areas(mesh_);
     remove_slivers(mesh_, goal);

@@ -55,15 +55,14 @@ double mesh_error(CellShape shape, int order, double size, double periods) {
   return std::hypot(1e-3 * at_once, periods * damping_a_period(shape, order, size) * std::numbers::ln10 / 20);
 }
 
-double size_for_reverberation(CellShape shape, int order, double wavelength) {
+double size_for_reverberation(CellShape shape, int order, double wavelength, double longest_edge) {
   if (shape == CellShape::hex) {
     const double power = hex_errors[order - 1][3];
     return wavelength * std::min(std::pow(small_damping / damping_a_period(shape, order, 1), 1 / power),
                                  order / points_per_wavelength(shape, order) / 1.001);
   }
-  constexpr double longest_mean_edge = 1.9;  // that Gmsh makes, in sizes
   return order * wavelength /
-         std::max(damping_by_order[order - 1].first, longest_mean_edge * points_per_wavelength(shape, order));
+         std::max(damping_by_order[order - 1].first, longest_edge * points_per_wavelength(shape, order));
 }
 
 }  // namespace dgwave

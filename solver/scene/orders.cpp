@@ -46,8 +46,8 @@ void level_orders(const Mesh& mesh, Orders& orders) {
 }
 
 /// A mesh that Gmsh made to the largest size may exceed its error by so much, through the spread of its
-/// elements.
-constexpr double mesh_slack = 2;
+/// elements. A room's surface model may be meshed coarser still.
+constexpr double mesh_slack = 2, room_slack = 3;
 /// Sizes grow so fast from an edge that their mean around it is this much above the one asked for.
 constexpr double edge_slack = 1.3;
 
@@ -193,7 +193,9 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
   };
   int bulk = model.accuracy ? limits.least_order() : model.order;
   while (bulk < (mesh.has_hexahedra() ? max_order : max_simplex_order) &&
-         mean_excess(bulk) > (bulk < limits.design_order() ? 1 : mesh_slack))
+         mean_excess(bulk) > (bulk < limits.design_order() ? 1
+                              : model.accuracy             ? mesh_slack
+                                                           : room_slack))
     ++bulk;
 
   OrderRange range{orders, orders};

@@ -58,21 +58,25 @@ std::vector<double> expected_limits(const Levels& levels, const std::vector<doub
   return limits;
 }
 
-std::vector<double> measured_limits(const Space& space, const Assembly& assembly, const Levels& levels) {
-  const std::vector<Stiffness> materials = stiffness_of_rows(space, assembly.problem.op);
-  std::vector<double> limits;
-  for (int level = 0; level < levels.count(); ++level) {
-    std::vector<std::uint32_t> elements;
-    for (std::uint32_t element = 0; element < levels.spans.size(); ++element) {
-      if (levels.spans[element].has(level)) elements.push_back(element);
-    }
-    const Problem own = isolated_part(assembly.problem, elements);
-    const bool absorbs =
-        std::ranges::any_of(own.blocks, [](const Block& block) { return block.of.stretches != 0; });
-    limits.push_back(space.scales.time() * stable_step(own, spectral_bound(own.op, space.bases, materials),
-                                                       absorbs ? assembly.pml.fastest : 0));
+double measured_limit(const Space& space, const Assembly& assembly, const Levels& levels, int level) {
+  std::vector<std::uint32_t> elements;
+  for (std::uint32_t element = 0; element < levels.spans.size(); ++element) {
+    if (levels.spans[element].has(level)) elements.push_back(element);
   }
-  return limits;
+  const Problem own = isolated_part(assembly.problem, elements);
+  const bool absorbs =
+      std::ranges::any_of(own.blocks, [](const Block& block) { return block.of.stretches != 0; });
+  const std::vector<Stiffness> materials = stiffness_of_rows(space, assembly.problem.op);
+  return space.scales.time() *
+         stable_step(own, spectral_bound(own.op, space.bases, materials), absorbs ? assembly.pml.fastest : 0);
+}
+
+/// With the finest level's elements in the next.
+Levels without_finest(Levels levels) {
+  levels.ratios.pop_back();
+  const auto finest = static_cast<std::uint8_t>(levels.count() - 1);
+  for (LevelSpan& span : levels.spans) span = {std::min(span.coarsest, finest), std::min(span.own, finest)};
+  return levels;
 }
 
 }  // namespace
@@ -92,23 +96,41 @@ LevelChoice choose_levels(const Space& space, const Assembly& assembly, const So
   std::optional<Levels> found = cluster(problem, sources.loads.vectors.elements, needs, costs,
                                         longest / global_step, forced ? 1e-3 : least_gain);
   if (!found) return {{}, global_step};
-  Levels& levels = *found;
-  std::vector<double> work = level_work(levels, problem.op.elements, costs);
-  for (double& each : work) each += costs.launch;
-  double step = 0;
-  const auto wins_with = [&](std::vector<double> limits) {
+  struct Fitted {
+    LevelChoice choice;
+    Gain gain;
+  };
+  const auto fitted = [&](Levels levels, std::vector<double> limits) -> Fitted {
+    std::vector<double> work = level_work(levels, problem.op.elements, costs);
+    for (double& each : work) each += costs.launch;
     for (double& limit : limits) limit = std::min({limit, longest, max_substeps * global_step});
-    step = fit_ratios(levels, limits, work);
+    const double step = fit_ratios(levels, limits, work);
     const Gain gain = predicted_gain(
         problem, levels, accuracy.automatic_step(step, true) / accuracy.automatic_step(global_step, false));
+    return {{std::move(levels), step}, gain};
+  };
+  const auto wins = [&](const Gain& gain) {
     return forced || gain.cpu >= decisive_gain ||
            std::min(gain.cpu, std::sqrt(gain.cpu * gain.gpu)) >= least_gain;
   };
   // Measuring takes seconds, which a run that stays global should not pay.
-  if (wins_with(expected_limits(levels, needs, global_step)) &&
-      wins_with(measured_limits(space, assembly, levels)))
-    return {std::move(levels), step};
-  return {{}, global_step};
+  if (!wins(fitted(*found, expected_limits(*found, needs, global_step)).gain)) return {{}, global_step};
+  std::vector<double> limits(found->count());
+  for (int level = 0; level < found->count(); ++level)
+    limits[level] = measured_limit(space, assembly, *found, level);
+  Fitted best = fitted(std::move(*found), limits);
+  // The bounds overrate a lone stiff element, so the finest level may turn out not to be needed.
+  while (limits.size() > 2 && limits.back() > 0.7 * best.choice.stable_step /
+                                                  static_cast<double>(best.choice.levels.steps_of(
+                                                      best.choice.levels.count() - 2))) {
+    Levels fewer = without_finest(best.choice.levels);
+    limits.pop_back();
+    limits.back() = measured_limit(space, assembly, fewer, fewer.count() - 1);
+    Fitted merged = fitted(std::move(fewer), limits);
+    if (merged.gain.cpu * merged.gain.gpu < best.gain.cpu * best.gain.gpu) break;
+    best = std::move(merged);
+  }
+  return wins(best.gain) ? std::move(best.choice) : LevelChoice{{}, global_step};
 }
 
 }  // namespace dgwave
