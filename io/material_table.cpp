@@ -22,17 +22,29 @@ bool is_standard_band(std::string_view text) {
   return centre >= 15 && std::abs(thirds - std::round(thirds)) < 0.15;
 }
 
-/// The cells of a header that hold its bands: two or more, rising by an octave at most. Empty for other rows.
+/// The cells of a header that hold its bands: two or more in a run, which start by an octave at most, and
+/// rise or start again. Empty for other rows.
 std::vector<std::size_t> band_cells(const Record& record) {
   std::vector<std::size_t> cells;
   for (std::size_t i = 0; i < record.cells.size(); ++i) {
     if (!is_standard_band(record.cells[i])) continue;
-    const double ratio =
-        cells.empty() ? 2 : band_centre(record.cells[i]) / band_centre(record.cells[cells.back()]);
-    if (ratio < 1.2 || ratio > 2.1 || (!cells.empty() && cells.back() + 1 != i)) return {};
+    const double centre = band_centre(record.cells[i]);
+    if (cells.size() > 1 && centre == band_centre(record.cells[cells.front()]) && cells.front() > 0) {
+      cells.push_back(i);  // for add_band to refuse
+      break;
+    }
+    const double ratio = cells.empty() ? 2 : centre / band_centre(record.cells[cells.back()]);
+    const bool may_skip = cells.size() > 1 && cells.front() > 0;
+    if (ratio < 1.2 || (ratio > 2.1 && !may_skip) || (!cells.empty() && cells.back() + 1 != i)) return {};
     cells.push_back(i);
   }
   return cells.size() < 2 ? std::vector<std::size_t>() : cells;
+}
+
+std::optional<double> coefficient_in(const std::string& cell) {
+  const bool percent = cell.ends_with('%');
+  const auto number = read_number(std::string(trim(cell.substr(0, cell.size() - (percent ? 1 : 0)))));
+  return number ? std::optional(number->value / (percent ? 100 : 1)) : std::nullopt;
 }
 
 Sheet sheet_of(std::string_view text, char separator, const Path& file, const std::string& key) {
@@ -74,9 +86,16 @@ class SheetReader {
     if (header == last) return found;
     if (sheet.size() > max_materials + most_lines_above)
       refuse(key_, "{} has too many materials; the limit is {}.", file_.string(), max_materials);
+    const std::vector<std::size_t> bands = band_cells(*header);
+    for (const std::size_t i : {bands.front() - 1, bands.back() + 1}) {
+      if (separator_ != ' ' && i < header->cells.size() && !is_standard_band(header->cells[i]) &&
+          header->cells[i].find_first_of("123456789") == 0)
+        refuse(key_, "{}'{}' is not the centre of an octave or a third. Correct it, or remove its values.",
+               place_of(*header), header->cells[i].substr(0, 80));
+    }
     for (auto row = std::next(header); row != sheet.end(); ++row) {
       if (const std::vector<std::size_t> own = band_cells(*row);
-          !own.empty() && own.front() == band_cells(*header).front() && own.size() > 2) {
+          !own.empty() && own.front() == bands.front() && own.size() > 2) {
         if (row->cells != header->cells)
           refuse(key_, "{}a second row of bands. Keep one for all materials.", place_of(*row));
       } else if (NamedAbsorption material = material_in(*row, *header); !material.bands.empty()) {
@@ -96,7 +115,7 @@ class SheetReader {
   /// A heading between the rows has no numbers, and gives no bands.
   [[nodiscard]] NamedAbsorption material_in(Record row, const Record& header) const {
     const std::vector<std::size_t> columns = band_cells(header);
-    const auto is_number = [](const std::string& cell) { return read_number(cell).has_value(); };
+    const auto is_number = [](const std::string& cell) { return coefficient_in(cell).has_value(); };
     if (separator_ == ' ') {
       // Blanks also part the words of a name, so the cells are counted from the right.
       const std::size_t numbers = header.cells.size() - columns.front();
@@ -125,9 +144,9 @@ class SheetReader {
     for (const std::size_t i : band_cells(header)) {
       const std::string& cell = row.cells[i];
       if (cell.empty() || cell == "-" || cell == "–") continue;
-      const auto number = read_number(cell);
+      const std::optional<double> number = coefficient_in(cell);
       if (!number) refuse(key_, "{}'{}' is not a coefficient.", place_of(row), cell.substr(0, 80));
-      add_band(material.bands, header.cells[i], number->value, key_, place_of(row));
+      add_band(material.bands, header.cells[i], *number, key_, place_of(row));
     }
     return material;
   }
@@ -141,10 +160,15 @@ class SheetReader {
 
 double band_centre(std::string_view text) {
   std::string own = lower_case(trim(text));
+  for (const std::string_view symbol : {"α", "alpha"}) {
+    if (own.starts_with(symbol)) own.erase(0, own.find_first_not_of(" _", symbol.size()));
+  }
   if (own.ends_with("hz")) own = trim(own.substr(0, own.size() - 2));
   const bool kilo = own.ends_with('k');
   const auto number = read_number(std::string(trim(own.substr(0, own.size() - (kilo ? 1 : 0)))));
-  return number ? number->value * (kilo ? 1000 : 1) : 0;
+  // No band lies under 10 Hz, so the mark in 1,000 or 1.000 is for thousands.
+  const bool is_grouped = own.size() == 5 && (own[1] == ',' || own[1] == '.') && own[0] != '0';
+  return number ? number->value * (kilo || is_grouped ? 1000 : 1) : 0;
 }
 
 void add_band(room::Absorption& table, std::string_view frequency, double absorption, const std::string& key,

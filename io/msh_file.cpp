@@ -48,9 +48,14 @@ void write_msh(const Mesh& mesh, const Path& file) {
   }
   for (Index face = 0; face < mesh.face_labels.size(); ++face) {
     const Index beyond = mesh.neighbours[face];
-    // A mortar's pieces stand for it.
-    if (mesh.face_labels[face] != 0 && (beyond > face || mesh.neighbours[beyond] != face))
-      add(mesh.dim - 1, face_loop(mesh, face), mesh.face_labels[face]);
+    if (mesh.face_labels[face] == 0) continue;
+    std::vector<Index> loop = face_loop(mesh, face);
+    if (mesh.has_two_labels(face)) {
+      std::ranges::reverse(loop);
+      add(2, loop, mesh.face_labels[face]);
+    } else if (beyond > face || mesh.neighbours[beyond] != face) {  // a mortar's pieces stand for it
+      add(mesh.dim - 1, loop, mesh.face_labels[face]);
+    }
   }
   end_section("Elements");
   replace_file(file, text);

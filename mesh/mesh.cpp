@@ -185,12 +185,21 @@ void connect(Mesh& mesh, const RawMesh& raw) {
   mesh.neighbours.assign(slots, no_index);
   mesh.face_labels.assign(slots, 0);
   const auto corners_of = [&](Index number) {
-    if (number >= slots) return raw.faces[number - slots];
+    if (number >= slots) return ascending(raw.faces[number - slots]);
     if (face_of(number) >= mesh.face_count(cell_of(number))) return corners_from({});
     const Corners corners = mesh.face_corners(number);
     return mesh.shape(cell_of(number)) == CellShape::hex ? ascending(corners) : corners;
   };
   LabelUnion unite(mesh.groups);
+  const bool has_sides = mesh.dim == 3 && !groups_called(model_walls_group, mesh.groups.surfaces).empty();
+  const auto label_facing = [&](Index link, std::span<const Keyed> listed) {
+    Index label = 0;
+    for (const Keyed& face : listed) {
+      if (dot(normal_of(mesh.vertices, raw.faces[face.number - slots]), inward_at(mesh, link)) > 0)
+        label = unite(label, raw.face_labels[face.number - slots]);
+    }
+    return label;
+  };
   std::vector<Index> strays;
   for_each_coincident(
       slots + raw.faces.size(), mesh.vertices.size(), corners_of, [&](std::span<const Keyed> same) {
@@ -207,7 +216,8 @@ void connect(Mesh& mesh, const RawMesh& raw) {
                  sides, describe_cell(mesh, cell_of(same[0].number)));
         }
         for (std::size_t side = 0; side < sides; ++side) {
-          mesh.face_labels[same[side].number] = label;
+          const Index own = has_sides ? label_facing(same[side].number, same.subspan(sides)) : 0;
+          mesh.face_labels[same[side].number] = own != 0 ? own : label;
           if (sides == 2) mesh.neighbours[same[side].number] = same[1 - side].number;
         }
       });
@@ -231,6 +241,7 @@ void connect(Mesh& mesh, const RawMesh& raw) {
         refuse("mesh", "a group covers only part of a face of {}. Split that element where the group ends.",
                describe_cell(mesh, cell_of(whole)));
     }
+    if (has_sides && label != 0 && first != 0) continue;
     if (first != 0) label = unite(label, first);
     for (const Index piece : pieces) mesh.face_labels[piece] = label;
   }
@@ -290,7 +301,6 @@ Mesh build_mesh(RawMesh raw) {
   mesh.curvature = std::move(raw.curvature);
   measure_bounds(mesh);
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) sort_corners(mesh, cell);
-  for (Corners& corners : raw.faces) corners = ascending(corners);
   refuse_folded_cells(mesh);
   refuse_flat_cells(mesh);
   merge_repeated_cells(mesh);
@@ -307,7 +317,10 @@ RawMesh raw_mesh_of(const Mesh& mesh) {
               {},       mesh.groups,   mesh.curvature};
   for (std::size_t face = 0; face < mesh.face_labels.size(); ++face) {
     if (mesh.face_labels[face] == 0) continue;
-    raw.faces.push_back(mesh.face_corners(face));
+    const Corners corners = mesh.face_corners(face);
+    const bool faces_away =
+        mesh.has_two_labels(face) && dot(normal_of(mesh.vertices, corners), inward_at(mesh, face)) < 0;
+    raw.faces.push_back(faces_away ? flipped(corners) : corners);
     raw.face_labels.push_back(mesh.face_labels[face]);
   }
   return raw;

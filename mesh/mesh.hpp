@@ -39,6 +39,16 @@ inline Corners ascending(Corners corners) {
   return corners;
 }
 
+/// Of a face in 3D, from its first three corners.
+inline Point normal_of(const std::vector<Point>& vertices, const Corners& face) {
+  return cross(vertices[face[1]] - vertices[face[0]], vertices[face[2]] - vertices[face[0]]);
+}
+
+inline Corners flipped(Corners face) {
+  std::swap(face[1], face[2]);
+  return face;
+}
+
 /// A Gmsh physical group.
 struct Group {
   int number;
@@ -54,7 +64,8 @@ inline const std::string default_group = "default";
 std::vector<int> groups_called(const std::string& name, const std::vector<Group>& groups);
 
 /// The group of all faces that come from a surface model. They are walls even between two elements, where
-/// `default` then applies too, and walls that touch are no crack.
+/// `default` then applies too, and walls that touch are no crack. One that is listed facing both ways has on
+/// each side the groups that face it.
 inline const std::string model_walls_group = "model_walls";
 
 /// What became of a surface model, in metres.
@@ -155,6 +166,12 @@ struct Mesh {
     if (neighbours[face] == no_index) return false;
     const Corners own = face_corners(face), other = face_corners(neighbours[face]);
     return *std::ranges::find_first_of(own, other) == no_index;
+  }
+  /// Whether it is a surface model's sheet with other groups on its other side.
+  [[nodiscard]] bool has_two_labels(std::size_t face) const {
+    return dim == 3 && neighbours[face] != no_index &&
+           groups.labels[face_labels[face]] != groups.labels[face_labels[neighbours[face]]] &&
+           !is_periodic(face);
   }
   [[nodiscard]] bool is_boundary(std::size_t face) const {
     return neighbours[face] == no_index && face_of(face) < face_count(cell_of(face));

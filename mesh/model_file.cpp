@@ -97,8 +97,11 @@ RawMesh read_model_file(const Path& file) {
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_AC_EVAL_SUBDIVISION, false);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_AC_SEPARATE_BFCULL, false);
-  const aiScene* scene =
-      importer.ReadFile(file.string(), aiProcess_Triangulate | aiProcess_ValidateDataStructure);
+  constexpr unsigned steps = aiProcess_Triangulate | aiProcess_ValidateDataStructure;
+  // Assimp would lose an OBJ file's first line to a byte-order mark.
+  const std::string text = extension == ".obj" ? read_text(file, "mesh.file", SIZE_MAX) : "";
+  const aiScene* scene = text.empty() ? importer.ReadFile(file.string(), steps)
+                                      : importer.ReadFileFromMemory(text.data(), text.size(), steps, "obj");
   if (scene == nullptr || scene->mRootNode == nullptr)
     refuse("mesh.file", "cannot read the model {}: {}. Export it again.", file.string(),
            trim(std::string(importer.GetErrorString()).substr(0, 300)));

@@ -119,17 +119,19 @@ double mean_arrival(const Band& band, Vector values, double rate) {
   return moment / std::accumulate(energy.begin(), energy.end(), 0.0);
 }
 
-/// A band-limited pulse rings before it comes, so this climbs from lobe to lobe.
+/// A band-limited pulse rings before it comes, in lobes that grow. So this is the first lobe that is larger
+/// than the next, and not far below the one after that.
 std::size_t direct_peak(std::span<const double> response) {
-  std::size_t peak = onset_of(response, 0.1);
-  int crossings = 0;
-  for (std::size_t i = peak + 1; i < response.size() && crossings < 2; ++i) {
-    if (response[i] * response[i - 1] <= 0) ++crossings;
-    if (std::abs(response[i]) > std::abs(response[peak])) {
-      peak = i;
-      crossings = 0;
+  const auto next_extreme = [&](std::size_t i) {
+    while (++i + 1 < response.size() &&
+           (response[i] - response[i - 1]) * (response[i + 1] - response[i]) > 0) {
     }
-  }
+    return std::min(i, response.size() - 1);
+  };
+  const auto height = [&](std::size_t i) { return std::abs(response[i]); };
+  std::size_t peak = next_extreme(std::max<std::size_t>(onset_of(response, 0.1), 1) - 1);
+  while (height(peak) < std::max(height(next_extreme(peak)), 0.35 * height(next_extreme(next_extreme(peak)))))
+    peak = next_extreme(peak);
   return peak;
 }
 

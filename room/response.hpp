@@ -26,6 +26,7 @@ struct Options {
   int bands_an_octave;
   bool ambisonics;
   std::optional<Air> air;
+  bool is_up_given = false;
   int up = 2;  // the vertical axis
 };
 

@@ -2,6 +2,9 @@
 
 #include <bit>
 
+#include "core/text.hpp"
+#include "mesh/model_changes.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -46,6 +49,17 @@ void advise_on_units(const Space& space, const TimePlan& time, std::vector<Warni
                    steps == 1 ? "" : "s")});
 }
 
+void advise_on_model(const Mesh& mesh, std::vector<Warning>& warnings) {
+  constexpr std::size_t most_named = 5;
+  std::vector<std::string> changes = mesh.groups.model ? large_changes(mesh) : std::vector<std::string>();
+  if (changes.empty()) return;
+  changes.resize(std::min(changes.size(), most_named));
+  warnings.push_back(
+      {"mesh", fmt::format("leaving out features under {:.3g} m changes {}. If that matters, give "
+                           "a smaller `mesh.tolerance`.",
+                           mesh.groups.model->tolerance, join(changes))});
+}
+
 void advise_on_signals(const Space& space, const Sources& sources, std::vector<Warning>& warnings) {
   if (sources.excitations.empty() && space.model.initial.empty()) {
     warnings.push_back(
@@ -81,6 +95,7 @@ void advise_on_signals(const Space& space, const Sources& sources, std::vector<W
 void advise(const Space& space, const Assembly& assembly, const Sources& sources, const TimePlan& time,
             std::vector<Warning>& warnings) {
   advise_on_units(space, time, warnings);
+  advise_on_model(space.mesh, warnings);
   advise_on_step(space, assembly, time, warnings);
   advise_on_signals(space, sources, warnings);
 }

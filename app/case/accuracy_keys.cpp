@@ -31,6 +31,43 @@ void refine_whole_materials(const Scene& scene, SizeChoice& choice) {
   choice.refinements.clear();
 }
 
+/// Of a box. Few bricks fit a size badly, and the next order's larger size may fit better.
+std::vector<long> cheapest_cells(const Scene& scene, const std::vector<Drive>& drives) {
+  const int dim = scene.mesh.dim;
+  const Point extent = scene.mesh.bounds.extent();
+  struct Cells {
+    std::vector<long> counts{};
+    double size, longest = 0, work = 1;
+    bool is_refined;
+  };
+  const auto cells_at = [&](std::optional<int> order) {
+    const SizeChoice choice = choose_sizes(scene, drives, order);
+    Cells cells{.size = std::ranges::min(choice.sizes), .is_refined = !choice.refinements.empty()};
+    for (const Refinement& near : choice.refinements) cells.size = std::min(cells.size, near.size);
+    const double spacing = dim == 3 || scene.mesh.has_hexahedra() ? cells.size : cells.size / 1.2;
+    double crossings = 0;
+    for (int axis = 0; axis < dim; ++axis) {
+      const double count = std::clamp(std::ceil(extent[axis] / spacing), 1.0, 1e9);
+      cells.counts.push_back(std::lround(count));
+      cells.longest = std::max(cells.longest, extent[axis] / count);
+      cells.work *= count;
+      crossings += count / extent[axis];
+    }
+    cells.work *= crossings;
+    return cells;
+  };
+  const Cells usual = cells_at({});
+  if (!scene.mesh.has_hexahedra() || usual.is_refined || scene.model.room ||
+      std::ranges::any_of(scene.model.materials,
+                          [](const Material& each) { return each.varying != nullptr; }))
+    return usual.counts;
+  const Cells larger = cells_at(8);
+  const double cost_of_order = std::pow(9.0 / 8, dim) * (8.0 * 9) / (7 * 8);
+  // Cells that are hardly too large for the usual order would keep it, and spend its margin.
+  return larger.longest > 1.11 * usual.size && cost_of_order * larger.work < 0.9 * usual.work ? larger.counts
+                                                                                              : usual.counts;
+}
+
 }  // namespace
 
 Key accuracy_key() {
@@ -114,18 +151,8 @@ Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
   const Scene scene = make_scene(model, draft, std::move(periods), drives);
   std::vector<Warning> given_later;
   scene.assignment.require_whole(Locator(draft), given_later);
+  if (mesh.contains("box")) return {{"box", {{"cells", cheapest_cells(scene, drives)}}}};
   SizeChoice choice = choose_sizes(scene, drives);
-  if (mesh.contains("box")) {
-    double size = std::ranges::min(choice.sizes);
-    for (const Refinement& near : choice.refinements) size = std::min(size, near.size);
-    Json cells = Json::array();
-    for (int axis = 0; axis < draft.dim; ++axis)
-      cells.push_back(std::lround(
-          std::clamp(std::ceil(draft.bounds.extent()[axis] / size *
-                               (draft.dim == 3 || cell_shape_of(mesh) == CellShape::hex ? 1 : 1.2)),
-                     1.0, 1e9)));
-    return {{"box", {{"cells", cells}}}};
-  }
   if (mesh.contains("layers")) refine_whole_materials(scene, choice);
   Json keys = Json::object();
   for (std::size_t material = 0; material < choice.sizes.size(); ++material) {

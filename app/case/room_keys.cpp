@@ -161,6 +161,7 @@ std::optional<room::Options> read_room(const Json& values) {
       given["max_frequency"], given["rate"], given["bands"] == "third" ? 3 : 1, given["ambisonics"], {}};
   const std::string file = lower_case(values["mesh"].value("file", ""));
   options.up = given.value("up", file.ends_with(".gltf") || file.ends_with(".glb") ? "y" : "z")[0] - 'x';
+  options.is_up_given = given.contains("up");
   if (given.contains("air"))
     options.air = {given["air"]["temperature"], given["air"]["humidity"], given["air"]["pressure"]};
   return options;

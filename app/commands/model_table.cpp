@@ -1,23 +1,14 @@
 #include "app/commands/model_table.hpp"
 
 #include "app/console.hpp"
-#include "mesh/geometry.hpp"
+#include "mesh/model_changes.hpp"
 
 namespace dgwave {
 
 Json model_json(const Mesh& mesh) {
   if (!mesh.groups.model) return {};
   const ModelRecord& record = *mesh.groups.model;
-  std::vector<double> areas(record.drawn_areas.size());
-  double volume = 0;
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (mesh.is_added(cell)) continue;
-    volume += straight_measure(mesh, cell);
-    for (const Index face : mesh.faces_of(cell)) {
-      const std::vector<int>& groups = mesh.groups.labels[mesh.face_labels[face]];
-      if (!groups.empty()) areas.at(groups.front()) += face_measure(mesh, face);
-    }
-  }
+  const auto [volume, areas] = model_measures(mesh);
   Json materials = Json::array();
   for (std::size_t number = 1; number < areas.size(); ++number) {
     materials.push_back({{"name", mesh.groups.surfaces[number - 1].name},

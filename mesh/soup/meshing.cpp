@@ -90,6 +90,14 @@ double commonest_size(const SoupRequest& request) {
   return sizes[sizes.size() / 4];
 }
 
+/// A sheet with another label on each side. While it is meshed, it has one label that stands for both.
+struct TwoSides {
+  Index plane;
+  std::array<Index, 2> labels;  // above it, and below
+
+  auto operator<=>(const TwoSides&) const = default;
+};
+
 class SoupMesher {
  public:
   explicit SoupMesher(SoupRequest request)
@@ -135,21 +143,35 @@ class SoupMesher {
     return grid.work_of(has_simplices, is_brick, size) * std::pow(size, mesh_.dim) / result_.record.volume;
   }
 
-  SoupMesh improved() {
-    const ImprovementGoal goal{wanted_inradius, request_.tolerance,
-                               [&](const Point& point) { return tree_.nearest_point(point); },
-                               request_.is_bent_later ? 0.3 : 0, size_slack};
-    // Slivers between facets that all but coincide have walls on both sides, which are not the model's area.
+  [[nodiscard]] ImprovementGoal goal() const {
+    return {wanted_inradius, request_.tolerance,
+            [&](const Point& point) { return tree_.nearest_point(point); }, request_.is_bent_later ? 0.3 : 0,
+            size_slack};
+  }
+
+  /// Slivers between facets that all but coincide have walls on both sides, which are not the model's area.
+  const ModelRecord& without_slivers() {
     const std::vector<double> with_slivers = wall_areas(mesh_);
-    remove_slivers(mesh_, goal);
-    std::vector<double> areas = wall_areas(mesh_);
-    areas.resize(with_slivers.size());
-    for (std::size_t label = 1; label < areas.size(); ++label) {
-      areas[label] = std::min(areas[label], with_slivers[label]);
-      result_.record.exposed_areas[label] += areas[label] - with_slivers[label];
+    remove_slivers(mesh_, goal());
+    areas_ = wall_areas(mesh_);
+    areas_.resize(with_slivers.size());
+    std::vector<double>& exposed = result_.record.exposed_areas;
+    for (std::size_t label = 1; label < areas_.size(); ++label) {
+      areas_[label] = std::min(areas_[label], with_slivers[label]);
+      exposed[label] += areas_[label] - with_slivers[label];
     }
-    improve(mesh_, goal);
-    if (!request_.is_clean) restore_areas(mesh_, areas, request_.tolerance);
+    exposed.resize(first_sheet_label_ + sheets_.size());
+    for (Index label = first_sheet_label_; const TwoSides& sheet : sheets_) {
+      for (const Index side : sheet.labels) exposed[side] += exposed[label] / 2;
+      ++label;
+    }
+    exposed.resize(first_sheet_label_);
+    return result_.record;
+  }
+
+  SoupMesh improved() {
+    improve(mesh_, goal());
+    if (!request_.is_clean) restore_areas(mesh_, areas_, request_.tolerance);
     return finished();
   }
 
@@ -226,11 +248,9 @@ class SoupMesher {
 
   /// Of the facets that lie on each other there, the one that was drawn clearly nearest to the space; or else
   /// the smallest surface, such as a window on a wall; or else the one that faces it.
-  [[nodiscard]] Index label_of(Index wall, const Surfaces& surfaces) const {
+  [[nodiscard]] Index label_on(double up, Index wall, const Surfaces& surfaces) const {
     const Index under = mesh_.walls[wall].tag, plane = soup_.details[under].plane;
     const Point centre = mesh_.centre(mesh_.walls[wall].corners);
-    const Point beside = mesh_.centre(mesh_.cells[mesh_.cells.find(mesh_.walls[wall].corners)].corners);
-    const double up = soup_.planes[plane].height(beside) < 0 && !is_sheet(wall) ? -1 : 1;
     const auto wins = [&](Index facet, Index other) {
       const Surface &own = surfaces.at({plane, soup_.facets[facet].label}),
                     &rival = surfaces.at({plane, soup_.facets[other].label});
@@ -249,25 +269,65 @@ class SoupMesher {
     return soup_.facets[best].label;
   }
 
-  [[nodiscard]] bool is_sheet(Index wall) const {
-    return mesh_.cells.star(mesh_.walls[wall].corners).size() == 2;
+  Index label_of(Index wall, const Surfaces& surfaces) {
+    const Index plane = soup_.details[mesh_.walls[wall].tag].plane;
+    const std::vector<Index> cells = mesh_.cells.star(mesh_.walls[wall].corners);
+    const double height = soup_.planes[plane].height(mesh_.centre(mesh_.cells[cells.front()].corners));
+    if (cells.size() == 1) return label_on(height < 0 ? -1 : 1, wall, surfaces);
+    const TwoSides sheet{plane, {label_on(1, wall, surfaces), label_on(-1, wall, surfaces)}};
+    if (request_.is_clean || sheet.labels[0] == sheet.labels[1]) return sheet.labels[0];
+    const auto [entry, is_new] = sheet_labels_.try_emplace(sheet, first_sheet_label_ + sheets_.size());
+    if (is_new) sheets_.push_back(sheet);
+    return entry->second;
+  }
+
+  /// Lists each face of those sheets twice, facing each side with its label.
+  void part_sides(RawMesh& raw) const {
+    for (std::size_t face = raw.faces.size(); face-- > 0;) {
+      if (raw.face_labels[face] < first_sheet_label_) continue;
+      const TwoSides& sheet = sheets_[raw.face_labels[face] - first_sheet_label_];
+      const int side = dot(normal_of(raw.vertices, raw.faces[face]), soup_.planes[sheet.plane].normal) < 0;
+      raw.face_labels[face] = sheet.labels[side];
+      raw.face_labels.push_back(sheet.labels[1 - side]);
+      raw.faces.push_back(flipped(raw.faces[face]));
+    }
+  }
+
+  /// Of a triangle. Near the model's `open` edges, it may span a gap.
+  [[nodiscard]] double undrawn_area(const Simplex& wall, const FacetTree& open) const {
+    const Facet facet{{mesh_.vertices[wall[0]].at, mesh_.vertices[wall[1]].at, mesh_.vertices[wall[2]].at},
+                      0};
+    const double edge = facet.longest_edge();
+    const int count = open.nearest(facet.centre(), edge).facet == no_index
+                          ? 1
+                          : static_cast<int>(std::clamp(3 * edge / request_.tolerance, 1.0, 16.0));
+    double undrawn = 0;
+    for (int i = 0; i < count; ++i) {
+      for (int j = 0; i + j < count; ++j) {
+        const Point point = facet.corners[0] + (i + 1.0 / 3) / count * (facet.corners[1] - facet.corners[0]) +
+                            (j + 1.0 / 3) / count * (facet.corners[2] - facet.corners[0]);
+        if (tree_.nearest(point, 2 * tolerances_.rounding).facet == no_index) ++undrawn;
+      }
+    }
+    return undrawn / (count * (count + 1) / 2.0) * norm(facet.area_vector(3));
   }
 
   void label_walls() {
+    for (const Facet& facet : request_.facets)
+      first_sheet_label_ = std::max(first_sheet_label_, facet.label + 1);
     Surfaces surfaces;
     for (std::size_t facet = 0; facet < soup_.facets.size(); ++facet) {
       Surface& surface = surfaces[{soup_.details[facet].plane, soup_.facets[facet].label}];
       const double area = norm(soup_.facets[facet].area_vector(mesh_.dim));
       surface = {surface.area + area, surface.moment + area * soup_.details[facet].height};
     }
+    const FacetTree open(outlines_.open);
     std::vector<Index> planes(mesh_.walls.size(), no_index);
     for (Index wall = 0; wall < mesh_.walls.size(); ++wall) {
       if (!mesh_.walls.has(wall)) continue;
       const Simplex corners = mesh_.walls[wall].corners;
       const Index label = label_of(wall, surfaces);
-      const double area = norm(mesh_.area_vector(corners));
-      if (tree_.nearest(mesh_.centre(corners), 2 * tolerances_.rounding).facet == no_index)
-        result_.record.closed_area += area;
+      if (!request_.is_clean) result_.record.closed_area += undrawn_area(corners, open);
       planes[wall] = soup_.details[mesh_.walls[wall].tag].plane;
       mesh_.walls.mark(wall, label, false);
     }
@@ -282,6 +342,7 @@ class SoupMesher {
   SoupMesh finished() {
     RawMesh& raw = result_.mesh;
     mesh_.export_to(raw);
+    part_sides(raw);
     drop_unused_vertices(raw);
     for (Point& vertex : raw.vertices) vertex = soup_.frame.global(vertex);
     raw.cell_numbers.resize(raw.cells.size());
@@ -305,6 +366,10 @@ class SoupMesher {
   FacetTree tree_;
   Outlines outlines_;
   SimplexMesh mesh_;
+  std::vector<double> areas_;  // by label, to be kept
+  Index first_sheet_label_ = 1;
+  std::vector<TwoSides> sheets_;
+  std::map<TwoSides, Index> sheet_labels_;
   SoupMesh result_;
 };
 
@@ -313,7 +378,14 @@ class SoupMesher {
 SoupMesh mesh_soup(SoupRequest request) {
   SoupMesher mesher(std::move(request));
   mesher.cut_and_fill();
+  mesher.without_slivers();
   return mesher.improved();
+}
+
+ModelRecord measure_soup(SoupRequest request) {
+  SoupMesher mesher(std::move(request));
+  mesher.cut_and_fill();
+  return mesher.without_slivers();
 }
 
 double work_with_bricks(SoupRequest request) { return SoupMesher(std::move(request)).cut_and_fill(); }

@@ -36,6 +36,9 @@ struct SoupMesh {
 /// Refuses a leak, with its place.
 SoupMesh mesh_soup(SoupRequest request);
 
+/// The volume and the exposed areas, before anything is simplified.
+ModelRecord measure_soup(SoupRequest request);
+
 /// Of stepping its mesh, over that of cubes of its size which fill the same volume. It takes about a third of
 /// the time of meshing.
 double work_with_bricks(SoupRequest request);

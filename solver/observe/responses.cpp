@@ -98,6 +98,16 @@ void vet_room_source(const Space& space, const Sources& sources, const Schedule&
          "the responses are of all sources together, relative to the first. For one response a "
          "source, sweep over its position."});
   }
+  if (const Point extent = space.mesh.bounds.extent();
+      space.mesh.groups.model && !options.is_up_given &&
+      extent[3 - options.up] < 0.8 * std::min(extent[0], extent[options.up])) {
+    warnings.push_back(
+        {"output.room",
+         fmt::format(
+             "the model is lowest along {}, but the lateral fraction and ambisonics take {} as vertical. "
+             "Set `up` to say which is.",
+             "xyz"[3 - options.up], "xyz"[options.up])});
+  }
   if (bands_of(space).empty()) {
     warnings.push_back({"output.room.max_frequency",
                         "no whole band lies below this and within what the mesh resolves, "

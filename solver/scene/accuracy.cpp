@@ -3,6 +3,8 @@
 #include <numbers>
 
 #include "core/bisection.hpp"
+#include "mesh/hexahedra.hpp"
+#include "mesh/mortars.hpp"
 #include "mesh/simplex_measures.hpp"
 #include "solver/scene/band.hpp"
 
@@ -179,6 +181,20 @@ bool is_mild(const Scene& scene, const Source& source, const Emitter& emitter) {
   return scalar && !source.is_moment;
 }
 
+bool is_grid_of_bricks(const Mesh& mesh) {
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    if (mesh.shape(cell) != CellShape::hex || map_of(mesh, cell) != HexMap::brick) return false;
+  }
+  return mortars_of(mesh).empty();
+}
+
+/// A near field's error falls with each face that it crosses, and bricks have more of them along a diagonal.
+double clearance_on_bricks(const Point& way) {
+  const Point along{std::abs(way[0]), std::abs(way[1]), std::abs(way[2])};
+  return std::clamp(0.2 * std::ranges::max(along) + 0.8 * (along[0] + along[1] + along[2]), norm(way),
+                    1.35 * norm(way));
+}
+
 /// An edge errs by this times (wavenumber x size / order^2)^(2 pi / angle), as measured at corners and the
 /// tips of screens.
 double strength_of(const SharpEdge& edge) {
@@ -237,19 +253,22 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
   }
 
   if (!edges_.empty()) edge_error_ = 0.35 * error_ / weight_of_edges(age);
+  const bool on_bricks = error_ > 0 && scene.mesh.dim == 3 && is_grid_of_bricks(scene.mesh);
+  std::vector<Point> shifts{Point{}};
+  for (const Point& period : scene.periods) shifts.insert(shifts.end(), {period, -1 * period});
   for (const Source& source : model.sources) {
     for (const Emitter& emitter : source.emitters) {
-      double distance = HUGE_VAL;
+      NearField near{emitter.position, HUGE_VAL, HUGE_VAL, is_mild(scene, source, emitter)};
       for (const Receiver& receiver : model.receivers) {
-        // At the source itself the field is infinite, and no mesh helps.
-        double apart = norm(receiver.position - emitter.position);
-        for (const Point& period : scene.periods)
-          apart = std::min({apart, norm(receiver.position - emitter.position + period),
-                            norm(receiver.position - emitter.position - period)});
-        if (apart > 1e-6 * norm(scene.mesh.bounds.extent())) distance = std::min(distance, apart);
+        for (const Point& shift : shifts) {
+          const Point way = receiver.position - emitter.position + shift;
+          // At the source itself the field is infinite, and no mesh helps.
+          if (norm(way) <= 1e-6 * norm(scene.mesh.bounds.extent())) continue;
+          near.distance = std::min(near.distance, norm(way));
+          near.clearance = std::min(near.clearance, on_bricks ? clearance_on_bricks(way) : norm(way));
+        }
       }
-      if (error_ > 0 && distance < HUGE_VAL)
-        near_fields_.push_back({emitter.position, distance, is_mild(scene, source, emitter)});
+      if (error_ > 0 && near.distance < HUGE_VAL) near_fields_.push_back(near);
     }
   }
 }
@@ -284,9 +303,10 @@ double SizeLimits::largest_at(const NearField& source, int order) const {
   const double elements = 0.6 + (source.is_mild ? 0 : 0.3 * dim) - std::log10(error_) * dim / 6;
   // On hexahedra the near field's error reaches further, along the source's row of elements.
   if (has_hexahedra_)
-    return source.distance / elements / std::max(1.25, -0.95 - 1.1 * std::log10(error_)) *
+    return source.clearance / elements / std::max(1.25, -0.95 - 1.1 * std::log10(error_)) *
            std::pow(std::min(order, 7) / 7.0, source.is_mild ? 1 : 0.6 * dim);
-  return source.distance / elements * std::sqrt(std::min(order, 6) / 6.0);
+  // Tetrahedra vary more than triangles, and a long one may reach from the source to the receiver.
+  return (dim == 3 ? 0.75 : 1) * source.distance / elements * std::sqrt(std::min(order, 6) / 6.0);
 }
 
 double SizeLimits::wavenumber(std::size_t cell) const {

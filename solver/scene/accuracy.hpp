@@ -28,7 +28,9 @@ class SizeLimits {
   /// A point source's field is singular, and errs for some elements around it.
   struct NearField {
     Point position;
-    double distance;  // to the nearest receiver
+    double distance;   // to the nearest receiver
+    double clearance;  // that counts against the size: on bricks, more than the distance unless it is along
+                       // an axis
     bool is_mild;
   };
   [[nodiscard]] const std::vector<NearField>& near_fields() const { return near_fields_; }

@@ -16,12 +16,13 @@ void add_joined(const Refinement& piece, std::vector<Refinement>& all) {
 
 }  // namespace
 
-SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives) {
+SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives, std::optional<int> free_order) {
   const Mesh& mesh = scene.mesh;
   const SizeLimits limits(scene, drives);
   const std::vector<int> given = orders_by_label(scene.model, mesh);
   const auto order_of = [&](std::size_t cell) {
-    return given[mesh.cell_labels[cell]] > 0 ? given[mesh.cell_labels[cell]] : limits.design_order();
+    return given[mesh.cell_labels[cell]] > 0 ? given[mesh.cell_labels[cell]]
+                                             : free_order.value_or(limits.design_order());
   };
   SizeChoice choice{std::vector(scene.model.materials.size(), HUGE_VAL), {}};
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
@@ -38,7 +39,17 @@ SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives) {
     const std::size_t cell = holding.empty() ? 0 : holding.front().cell;
     if (limits.largest_at(source, order_of(cell)) > choice.sizes[scene.assignment.material(cell)]) continue;
     const int order = given[mesh.cell_labels[cell]] > 0 ? order_of(cell) : limits.near_order(source);
-    const double size = limits.largest_at(source, order);
+    double size = limits.largest_at(source, order);
+    if (source.clearance > source.distance) {
+      // Refining around the source would put simplices there. Where that is much of the mesh, all bricks
+      // shrink.
+      const Point extent = mesh.bounds.extent();
+      if (16 * std::pow(source.distance, 3) > extent[0] * extent[1] * extent[2]) {
+        for (double& each : choice.sizes) each = std::min(each, size);
+        continue;
+      }
+      size *= source.distance / source.clearance;
+    }
     const auto serves = [&](const Refinement& other) { return other.size_at(source.position) < 1.2 * size; };
     if (std::ranges::none_of(choice.refinements, serves))
       choice.refinements.push_back({source.position, source.position, size, source.distance});

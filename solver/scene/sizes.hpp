@@ -11,7 +11,9 @@ struct SizeChoice {
   std::vector<Refinement> refinements;
 };
 
-/// From any mesh of the geometry.
-SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives);
+/// From any mesh of the geometry. Cells whose order is left open count as `free_order`, or else the usual
+/// one.
+SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives,
+                        std::optional<int> free_order = {});
 
 }  // namespace dgwave
