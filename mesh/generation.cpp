@@ -38,7 +38,7 @@ Mesh repaired_geometry(const Mesh& mesh, const MeshFile& file, bool sets_sizes) 
       return std::min(size_in(cell), file.refined_size(cell_centre(mesh, cell)));
     };
   if (file.tolerance || lower_case(file.path.extension().string()) == ".geo") return repaired(mesh, options);
-  double least = coarse_size(mesh);
+  double least = std::min(file.size.value_or(HUGE_VAL), 1.5 * coarse_size(mesh));
   for (const auto& entry : file.region_sizes) least = std::min(least, entry.second);
   Mesh simplified = repaired(mesh, {step_tolerance * least, options.keeps_faces, options.allowed_size});
   // A thin part is no sliver.

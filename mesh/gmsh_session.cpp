@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "mesh/gmsh_assembly.hpp"
 #include "mesh/gmsh_curving.hpp"
 #include "mesh/gmsh_elements.hpp"
 #include "mesh/gmsh_sizes.hpp"
@@ -270,25 +271,16 @@ void open_model(const MeshFile& file, const ScreenedFile& screened) {
   without_netgen([&] { gmsh::merge(screened.path); });
 }
 
-/// An assembly's solids touch without sharing their faces, and a little apart where they were drawn in turn.
-void fuse_solids(const MeshFile& file) {
-  const gmsh::vectorpair solids = entities(3);
-  if (solids.size() < 2) return;
-  gmsh::option::setNumber("Geometry.ToleranceBoolean",
-                          file.tolerance.value_or(file.size.value_or(0) / 1000) / file.scale);
-  gmsh::vectorpair pieces;
-  std::vector<gmsh::vectorpair> of_each;
-  gmsh::model::occ::fragment(solids, {}, pieces, of_each);
-  gmsh::model::occ::synchronize();
-}
-
 RawMesh load(MeshFile file, const ScreenedFile& screened, const Path& private_directory) {
   open_model(file, screened);
   refuse_overwritten_parameters(file, private_directory);
-  if (screened.format == MeshFormat::step || screened.format == MeshFormat::brep) fuse_solids(file);
+  const bool is_assembly = screened.format == MeshFormat::step || screened.format == MeshFormat::brep;
+  const std::map<int, int> overlaps = is_assembly ? fuse_solids(file) : std::map<int, int>();
   if (screened.is_geometry()) generate(file, prepare_geometry(file), screened.has_fixed_counts);
   if (screened.partitions > 0) join_partitions(file, screened.partitions);
-  return copy_gmsh_mesh(file, entities_of(screened.format));
+  RawMesh mesh = copy_gmsh_mesh(file, entities_of(screened.format));
+  join_overlaps(overlaps, mesh);
+  return mesh;
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <tuple>
+
 #include "mesh/geometry.hpp"
 
 namespace dgwave {

@@ -18,10 +18,12 @@ double diagonal_of(const RawMesh& model, const MeshFile& file) {
   return norm(bounds.extent());
 }
 
-/// Larger elements take a smaller share, or furniture and steps would lose their shapes.
+/// Larger elements take a smaller share, or furniture and steps would lose their shapes, and the lowest bands
+/// their figures.
 double first_tolerance(const RawMesh& model, const MeshFile& file) {
-  const double size = file.size.value();
-  return file.tolerance.value_or(std::clamp(diagonal_of(model, file) / 250, size / 8, size / 5));
+  constexpr double furniture = 0.1;  // metres
+  const double size = file.size.value(), least = std::clamp(furniture, size / 16, size / 8);
+  return file.tolerance.value_or(std::clamp(diagonal_of(model, file) / 250, least, size / 5));
 }
 
 std::vector<Facet> facets_of(const RawMesh& model, const MeshFile& file, double tolerance) {
@@ -121,13 +123,16 @@ Mesh mesh_of_model(const MeshFile& file, const std::function<void(int, double)>&
         return measure_soup(std::move(finer));
       });
   Mesh mesh = grouped_mesh(model, std::move(request), exact);
-  while (!file.tolerance && (tolerance *= 0.6) > least_tolerance * diagonal && !large_changes(mesh).empty()) {
+  std::size_t changes = large_changes(mesh).size();
+  while (!file.tolerance && changes > 0 && (tolerance *= 0.6) > least_tolerance * diagonal) {
     std::optional<Mesh> finer = unless_refused([&] {
       return grouped_mesh(model, request_for(model, file, tolerance, vet),
                           tolerance > exact_tolerance * diagonal ? exact : std::nullopt);
     });
     if (!finer) break;
-    mesh = std::move(*finer);
+    // Its shorter step must buy something.
+    if (const std::size_t left = large_changes(*finer).size(); left < changes)
+      std::tie(mesh, changes) = std::pair(std::move(*finer), left);
   }
   return mesh;
 }

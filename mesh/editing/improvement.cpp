@@ -48,8 +48,9 @@ class Improver {
           continue;
         const SimplexMeasures measures = measures_of(mesh_, corners);
         const double size = size_of_cell(corners), share = measures.inradius / (goal_ * size);
-        if (simplification_.below > 0 ? measures.inradius > simplification_.below
-                                      : share > 0.92 && excess_of(measures, size) < most_excess)
+        if (simplification_.below > 0
+                ? measures.inradius > simplification_.below
+                : share > (floor_ > 0 ? floor_ / goal_ : 0.92) && excess_of(measures, size) < most_excess)
           continue;
         for (const Index vertex : corners_of(corners))
           worst[vertex] = std::min(worst[vertex], static_cast<float>(share));
@@ -63,6 +64,42 @@ class Improver {
       std::ranges::sort(queue);
       for (const auto& entry : queue) improve_at(entry.second);
     }
+  }
+
+  /// As parts of their sizes, ascending.
+  [[nodiscard]] std::vector<std::pair<double, Index>> inradii_below(double share) const {
+    std::vector<std::pair<double, Index>> found;
+    for (Index cell = 0; cell < mesh_.cells.size(); ++cell) {
+      const Simplex& corners = mesh_.cells[cell].corners;
+      if (!mesh_.cells.has(cell) || mesh_.cells[cell].is_fixed) continue;
+      if (const double own = inradius_of(mesh_, corners) / size_of_cell(corners); own < share)
+        found.emplace_back(own, cell);
+    }
+    std::ranges::sort(found);
+    return found;
+  }
+
+  /// Those below `floor`, as a part of the size, cost so much that their neighbours give way.
+  void run_with_floor(double goal, double floor, const Simplification& simplification) {
+    floor_ = floor;
+    if (simplification.below > 0) run(goal, many_sweeps / 2, simplification);
+    run(goal, many_sweeps / 2);
+    floor_ = 0;
+  }
+
+  /// Halves one of a cell's edges, the longest for a `choice` of 0, whatever that costs.
+  void disturb(Index cell, int choice) {
+    if (!mesh_.cells.has(cell)) return;
+    const Simplex corners = mesh_.cells[cell].corners;
+    std::vector<std::pair<double, Simplex>> edges;
+    for (int a = 0; a <= mesh_.dim; ++a) {
+      for (int b = 0; b < a; ++b)
+        edges.emplace_back(-norm(mesh_.vertices[corners[a]].at - mesh_.vertices[corners[b]].at),
+                           simplex_of(corners[a], corners[b]));
+    }
+    std::ranges::sort(edges);
+    if (const std::optional<Cavity> edge = cavity_of(edges[choice % edges.size()].second))
+      commit({edge->core, spare_, edge->centre});
   }
 
   /// Puts each vertex back on its largest planes, unless that spoils a cell.
@@ -131,7 +168,8 @@ class Improver {
   [[nodiscard]] double cost_of(const SimplexMeasures& measures, double size) const {
     const double small = std::max(0.0, goal_ * size / std::max(measures.inradius, 1e-14 * size) - 1);
     const double large = excess_of(measures, size), too_large = std::max(0.0, large - most_excess);
-    return small * small + 8 * large * large + 1000 * too_large * too_large;
+    const double too_small = std::max(0.0, floor_ * size / std::max(measures.inradius, 1e-14 * size) - 1);
+    return small * small + 100 * too_small * too_small + 8 * large * large + 1000 * too_large * too_large;
   }
 
   void move_unless_worse(Index vertex, Point to, double least_share) {
@@ -328,6 +366,24 @@ class Improver {
     }
   }
 
+  /// A vertex that simplifying has left between its planes may still slide along one of them, or a crease of
+  /// two.
+  void try_slides(const Cavity& cavity, Change& best) {
+    const Point down = descent(cavity);
+    const double size = mesh_.vertices[cavity.core[0]].size;
+    const std::size_t count = std::min<std::size_t>(cavity.planes.size(), 6);
+    for (std::size_t one = 0; one < count; ++one) {
+      for (std::size_t other = 0; other <= one; ++other) {
+        const Point way =
+            PlaneConstraints(mesh_, {cavity.planes[one], cavity.planes[other]}, cavity.centre, 1e-3)
+                .along(down);
+        for (const double step : {0.25, 0.08}) {
+          if (norm(way) > 0) try_place(cavity, cavity.centre + step * size / norm(way) * way, best);
+        }
+      }
+    }
+  }
+
   /// Of the edges and faces that the worst cell has at the vertex.
   void try_flips(const Cavity& around, Change& best) {
     const Simplex worst = mesh_.cells[around.worst].corners;
@@ -360,6 +416,7 @@ class Improver {
       const std::vector<Index> ring = ring_of(*cavity);
       for (const Index other : ring) try_apex(*cavity, other, best);
       if (best.gain < 0.9 * cavity->cost) try_moves(*cavity, ring, best);
+      if (floor_ > 0) try_slides(*cavity, best);
     }
     if (!cavity || best.gain < 0.5 * cavity->cost) try_flips(cavity ? *cavity : around, best);
     if (best.apex != no_index) commit(best);
@@ -386,10 +443,33 @@ class Improver {
   SimplexMesh& mesh_;
   std::function<Point(const Point&)> nearest_;
   double tolerance_, round_slack_, size_slack_, goal_ = 0;
+  double floor_ = 0;  // as a part of the size: an inradius below which the cost rises steeply
   Simplification simplification_;
   Index spare_;  // a vertex of no cell, for trying places
   std::vector<bool> is_stale_;
 };
+
+/// The one worst cell sets the step. Descent leaves it in a local optimum, so the worst few are disturbed,
+/// and the outcome is kept if it is better.
+void raise_worst(SimplexMesh& mesh, const ImprovementGoal& goal) {
+  constexpr int attempts = 8;
+  constexpr std::size_t most_disturbed = 30;
+  const double enough = 0.7 * goal.inradius;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    SimplexMesh trial = mesh;
+    Improver improver(trial, goal);
+    const auto before = improver.inradii_below(enough);
+    if (before.empty()) return;
+    const double least = before.front().first, floor = std::min(1.4 * least, 1.1 * enough);
+    for (std::size_t i = 0; attempt > 0 && i < std::min(before.size(), most_disturbed); ++i) {
+      if (before[i].first < 1.15 * least) improver.disturb(before[i].second, attempt - 1);
+    }
+    improver.run_with_floor(
+        goal.inradius, floor,
+        {.below = attempt < attempts / 2 ? 0 : 0.7 * goal.tolerance, .limit = goal.tolerance});
+    if (improver.inradii_below(1.001 * least).empty()) mesh = std::move(trial);
+  }
+}
 
 }  // namespace
 
@@ -430,7 +510,8 @@ void improve(SimplexMesh& mesh, const ImprovementGoal& goal) {
   }
   improver.settle();
   improver.run(goal.inradius, many_sweeps);
-  for (int round = 0; round < 2 && goal.round_slack == 0; ++round) improver.balance();
+  raise_worst(mesh, goal);
+  for (int round = 0; round < 2 && goal.round_slack == 0; ++round) Improver(mesh, goal).balance();
 }
 
 }  // namespace dgwave

@@ -1,5 +1,7 @@
 #include "mesh/soup/cutting.hpp"
 
+#include <numeric>
+
 namespace dgwave {
 namespace {
 
@@ -152,13 +154,16 @@ void cut_by_soup(SimplexMesh& mesh, const BackgroundGrid& grid, const FlatSoup& 
                  const Outlines& outlines, const CutTolerances& tolerances,
                  const std::function<void(double)>& vet) {
   Cutter cutter(mesh, grid, tolerances.rounding);
-  std::vector<std::pair<Index, Index>> by_plane;
-  by_plane.reserve(soup.facets.size());
-  for (Index facet = 0; facet < soup.facets.size(); ++facet)
-    by_plane.emplace_back(soup.details[facet].plane, facet);
-  std::ranges::sort(by_plane);
-  for (const auto& entry : by_plane) {
-    cutter.apply(cut_of_facet(soup, outlines, entry.second, tolerances));
+  // The large planes come first. A row of like ones is scrambled: cut in turn, each would multiply the cells
+  // that all the rest must cut.
+  std::vector<Index> facets_in_turn(soup.facets.size());
+  std::iota(facets_in_turn.begin(), facets_in_turn.end(), 0);
+  std::ranges::stable_sort(facets_in_turn, {}, [&](Index facet) {
+    const Index plane = soup.details[facet].plane;
+    return std::pair(-std::ilogb(soup.planes[plane].area + 1e-300), plane * 2'654'435'769U);
+  });
+  for (const Index facet : facets_in_turn) {
+    cutter.apply(cut_of_facet(soup, outlines, facet, tolerances));
     vet(mesh.cells.size());
   }
   for (std::size_t i = 0; i < outlines.borders.size(); ++i) {

@@ -91,7 +91,7 @@ def test_a_room_gets_bricks_where_they_fill_it(dg):
 
 
 @needs_gmsh
-@pytest.mark.parametrize("apart", [0, 1e-5])
+@pytest.mark.parametrize("apart", [0, 1e-5, -0.004])
 def test_the_solids_of_an_assembly_are_fused_and_its_slivers_go(dg, apart):
     """The second is a hair taller, which leaves a face 2 mm wide."""
     dg.write(
@@ -101,6 +101,7 @@ def test_the_solids_of_an_assembly_are_fused_and_its_slivers_go(dg, apart):
     dg.gmsh("parts.geo", "-0", "-o", "parts.step")
     case = empty_room(dg) | {"order": 2, "mesh": {"file": "parts.step", "size": 0.5}}
     found = dg.check(case)
-    assert found["measure"] == pytest.approx(16.008, rel=1e-3)
+    assert found["measure"] == pytest.approx(16.008 + 4 * apart, rel=1e-3)
+    assert len(found["regions"]) == 2
     assert found["limiting_element"]["step_ratio"] < 3
     assert not found["warnings"]
