@@ -162,7 +162,7 @@ std::vector<Index> face_loop(const Mesh& mesh, std::size_t face) {
   if (loop.size() == 4) std::swap(loop[2], loop[3]);
   const int own = face_of(face);
   const bool reversed = mesh.shape(cell_of(face)) == CellShape::hex
-                            ? (own / 2 + own) % 2 == 0
+                            ? (own / 2 + own + mesh.dim) % 2 == 0
                             : cell_geometry(mesh, cell_of(face)).right_handed == (own % 2 == 1);
   if (reversed) std::ranges::reverse(loop);
   return loop;

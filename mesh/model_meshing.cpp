@@ -67,6 +67,8 @@ SoupRequest request_for(const RawMesh& model, const MeshFile& file, double toler
   SoupRequest request{.facets = facets_of(model, file, tolerance),
                       .size = file.size.value(),
                       .tolerance = tolerance,
+                      // A modeller's scatter does not shrink with the tolerance.
+                      .snap = std::min(first_tolerance(model, file) / 8, tolerance / 3),
                       .has_bricks = file.is_mixed,
                       .may_turn = file.may_turn,
                       .inside = file.inside,

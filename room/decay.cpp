@@ -130,7 +130,7 @@ std::size_t direct_peak(std::span<const double> response) {
   };
   const auto height = [&](std::size_t i) { return std::abs(response[i]); };
   std::size_t peak = next_extreme(std::max<std::size_t>(onset_of(response, 0.1), 1) - 1);
-  while (height(peak) < std::max(height(next_extreme(peak)), 0.35 * height(next_extreme(next_extreme(peak)))))
+  while (height(peak) < std::max(height(next_extreme(peak)), 0.18 * height(next_extreme(next_extreme(peak)))))
     peak = next_extreme(peak);
   return peak;
 }

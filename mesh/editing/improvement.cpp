@@ -452,9 +452,9 @@ class Improver {
 /// The one worst cell sets the step. Descent leaves it in a local optimum, so the worst few are disturbed,
 /// and the outcome is kept if it is better.
 void raise_worst(SimplexMesh& mesh, const ImprovementGoal& goal) {
-  constexpr int attempts = 8;
+  const int attempts = mesh.cells.size() < 100'000 ? 24 : 10;  // each copies the mesh
   constexpr std::size_t most_disturbed = 30;
-  const double enough = 0.7 * goal.inradius;
+  const double enough = 0.75 * goal.inradius;
   for (int attempt = 0; attempt < attempts; ++attempt) {
     SimplexMesh trial = mesh;
     Improver improver(trial, goal);
@@ -462,11 +462,11 @@ void raise_worst(SimplexMesh& mesh, const ImprovementGoal& goal) {
     if (before.empty()) return;
     const double least = before.front().first, floor = std::min(1.4 * least, 1.1 * enough);
     for (std::size_t i = 0; attempt > 0 && i < std::min(before.size(), most_disturbed); ++i) {
-      if (before[i].first < 1.15 * least) improver.disturb(before[i].second, attempt - 1);
+      for (int split = 0; split <= attempt / 7 && before[i].first < 1.15 * least; ++split)
+        improver.disturb(before[i].second, attempt - 1 + 2 * split);
     }
-    improver.run_with_floor(
-        goal.inradius, floor,
-        {.below = attempt < attempts / 2 ? 0 : 0.7 * goal.tolerance, .limit = goal.tolerance});
+    improver.run_with_floor(goal.inradius, floor,
+                            {.below = attempt < 4 ? 0 : 0.7 * goal.tolerance, .limit = goal.tolerance});
     if (improver.inradii_below(1.001 * least).empty()) mesh = std::move(trial);
   }
 }

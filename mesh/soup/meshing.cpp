@@ -102,8 +102,8 @@ class SoupMesher {
  public:
   explicit SoupMesher(SoupRequest request)
       : request_(std::move(request)),
-        snap_(request_.is_clean ? 1e-5 * request_.size : request_.tolerance / 8),
-        tolerances_{8 * snap_, snap_ / 12},
+        snap_(request_.is_clean ? 1e-5 * request_.size : request_.snap),
+        tolerances_{request_.is_clean ? 8 * snap_ : request_.tolerance, snap_ / 12},
         soup_(flattened(request_.dim, request_.facets, snap_, request_.may_turn)),
         tree_(soup_.facets),
         outlines_(outlines_of(soup_, tree_, tolerances_.gap, snap_, request_.size)) {}
@@ -242,20 +242,27 @@ class SoupMesher {
 
   /// The facets of one label in one plane.
   struct Surface {
-    double area = 0, moment = 0;  // of their heights above it, as they were drawn
+    double area = 0, moment = 0, square = 0;  // of their heights above it, as they were drawn
+
+    [[nodiscard]] double scatter() const {
+      return std::sqrt(std::abs(square * area - moment * moment)) / area;
+    }
   };
   using Surfaces = std::map<std::pair<Index, Index>, Surface>;
 
   /// Of the facets that lie on each other there, the one that was drawn clearly nearest to the space; or else
   /// the smallest surface, such as a window on a wall; or else the one that faces it.
-  [[nodiscard]] Index label_on(double up, Index wall, const Surfaces& surfaces) const {
+  [[nodiscard]] Index label_on(double up, bool is_sheet, Index wall, const Surfaces& surfaces) const {
     const Index under = mesh_.walls[wall].tag, plane = soup_.details[under].plane;
     const Point centre = mesh_.centre(mesh_.walls[wall].corners);
     const auto wins = [&](Index facet, Index other) {
       const Surface &own = surfaces.at({plane, soup_.facets[facet].label}),
                     &rival = surfaces.at({plane, soup_.facets[other].label});
       const double nearer = up * (own.moment / own.area - rival.moment / rival.area);
-      if (std::abs(nearer) > snap_ / 2) return nearer > 0;
+      // The two faces of a thin panel lie closer than a modeller's scatter may, but each is flat.
+      const double doubt =
+          is_sheet ? std::clamp(4 * (own.scatter() + rival.scatter()), snap_ / 50, snap_ / 2) : snap_ / 2;
+      if (std::abs(nearer) > doubt) return nearer > 0;
       if (std::abs(std::log(own.area / rival.area)) > 0.02) return own.area < rival.area;
       return soup_.details[facet].faces_up == (up > 0) && soup_.details[other].faces_up != (up > 0);
     };
@@ -273,8 +280,8 @@ class SoupMesher {
     const Index plane = soup_.details[mesh_.walls[wall].tag].plane;
     const std::vector<Index> cells = mesh_.cells.star(mesh_.walls[wall].corners);
     const double height = soup_.planes[plane].height(mesh_.centre(mesh_.cells[cells.front()].corners));
-    if (cells.size() == 1) return label_on(height < 0 ? -1 : 1, wall, surfaces);
-    const TwoSides sheet{plane, {label_on(1, wall, surfaces), label_on(-1, wall, surfaces)}};
+    if (cells.size() == 1) return label_on(height < 0 ? -1 : 1, false, wall, surfaces);
+    const TwoSides sheet{plane, {label_on(1, true, wall, surfaces), label_on(-1, true, wall, surfaces)}};
     if (request_.is_clean || sheet.labels[0] == sheet.labels[1]) return sheet.labels[0];
     const auto [entry, is_new] = sheet_labels_.try_emplace(sheet, first_sheet_label_ + sheets_.size());
     if (is_new) sheets_.push_back(sheet);
@@ -319,7 +326,9 @@ class SoupMesher {
     for (std::size_t facet = 0; facet < soup_.facets.size(); ++facet) {
       Surface& surface = surfaces[{soup_.details[facet].plane, soup_.facets[facet].label}];
       const double area = norm(soup_.facets[facet].area_vector(mesh_.dim));
-      surface = {surface.area + area, surface.moment + area * soup_.details[facet].height};
+      const double height = soup_.details[facet].height;
+      surface = {surface.area + area, surface.moment + area * height,
+                 surface.square + area * height * height};
     }
     const FacetTree open(outlines_.open);
     std::vector<Index> planes(mesh_.walls.size(), no_index);

@@ -17,6 +17,7 @@ struct SoupRequest {
   double size;                                    // the largest, as Gmsh counts it; or a brick's edge
   std::function<double(const Point&)> size_at{};  // empty if that holds everywhere
   double tolerance;                               // smaller features and gaps go
+  double snap = tolerance / 8;                    // what lies nearer together is drawn as one
   bool has_bricks;
   bool may_turn = true;        // the grid
   bool is_clean = false;       // then nothing is welded, flattened or closed

@@ -93,6 +93,17 @@ def test_a_straight_edge_is_refined_as_one_line(dg):
     assert (line["position"], line["to"]) == ([1, 1, 0], [1, 1, 2])
 
 
+def test_bricks_are_larger_for_a_diagonal_receiver_and_take_the_order_that_fits(dg):
+    def cells(seat):
+        case = small_case(mesh={"box": {"min": [0, 0, 0], "max": [1, 1, 1]}}, accuracy={}, time={"end": 0.01})
+        del case["order"]
+        case["receivers"][0]["position"] = np.add(case["sources"][0]["position"], seat).tolist()
+        return dg.check(case)["chosen_mesh"]["box"]["cells"][0]
+
+    assert cells([0.25] * 3) < cells([0.25 * np.sqrt(3), 0, 0])
+    assert orders_of(dg.check(KNOWN_ANSWERS["piston"](dg)[0] | {"accuracy": {}})) == {8}
+
+
 def test_what_the_case_gives_holds(dg):
     case = small_case(2, mesh=halves(dg, 2, {"core": 0.05}), order={"rest": 5}, accuracy={}, receivers=[])
     found = dg.check(case)

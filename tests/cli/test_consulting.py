@@ -119,6 +119,8 @@ def test_check_gives_sabines_and_eyrings_times(dg):
         "\ufeffAbsorption, from the sheets\r\n\r\nNo;Material;63 Hz;125 Hz;0,25 kHz;NRC\r\nFloors\r\n"
         "1;XMIN;0,1;0,2;0,4;0,3\r\n;;;\r\n2;Heavy_curtain;0,3;0,35;0,5;0,4\r\n",
         '\t63\t125\t250\tSource\nxmin\t.1\t.2\t.4\tours\n"heavy curtain"\t0.3\t0.35\t0.5\n',
+        "material,α63,α125,α250\nxmin,10%,20%,40 %\nheavy curtain,0.3,0.35,0.5\n",
+        'material,63,125,250,"1,000",4.000\nxmin,0.1,0.2,0.4,,\nheavy curtain,0.3,0.35,0.5,,\n',
         "# name 63 125 250\nxmin 0.1 0.2 0.4\nheavy curtain   0.3 0.35 0.5\n",
         "Title\nfrequency (Hz),xmin,heavy curtain\n63,0.1,0.3\n125,0.2,0.35\n250,0.4,0.5\n",
     ],
@@ -137,6 +139,16 @@ def test_a_table_of_materials_as_people_write_it(dg, text):
 def test_one_material_in_a_row(dg, text):
     case = hall(boundaries={"default": {"type": "impedance", "file": dg.write("one.csv", text).name}})
     assert [row["table"] for row in dg.check(case)["impedance_walls"][0]["rows"]] == [0.1, 0.2]
+
+
+def test_bands_with_thousands_twice_or_off_the_series(dg):
+    def case(text):
+        return hall(boundaries={"default": {"type": "impedance", "file": dg.write("one.csv", text).name}})
+
+    rows = dg.check(case("name;250;500;1.000\ndefault;0,1;0,2;0,3\n"))["impedance_walls"][0]["rows"]
+    assert [row["frequency"] for row in rows] == [250, 500, 1000]
+    dg.refuses(case("name,63,125,63,125\nwood,0.1,0.2,0.5,0.5\n"), "63 Hz is listed twice")
+    dg.refuses(case("name,63,125,180\nwood,0.1,0.2,0.5\n"), "'180' is not the centre")
 
 
 @pytest.mark.parametrize(

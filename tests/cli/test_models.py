@@ -88,6 +88,48 @@ def test_a_sheet_is_a_wall_on_both_sides_and_a_saved_mesh_repeats_the_run(dg):
     assert misfit(dg.run(case | {"mesh": {"file": "saved.msh"}}).trace()["p"], found.trace()["p"]) < 1e-9
 
 
+@pytest.mark.parametrize("shape", ["simplex", "mixed"])
+@pytest.mark.heavy
+def test_a_thin_panel_keeps_the_material_of_each_side(dg, shape):
+    """It spans the room but for a far corner, so the early sound meets only its near side."""
+    panel = block(["near", "far", "far", "far", "far", "far"], [2, 0, 0], [2.004, 2.4, 2.5])
+    case = room(dg, shoebox() + panel, shape=shape) | {"time": {"end": 0.018}}
+    case["sources"][0]["signal"] = ricker(140)
+    case["receivers"][0]["position"] = [1.7, 0.5, 1.2]
+    areas = areas_of(dg.check(case, "--save-mesh", "saved.msh"))
+    assert (areas["near"], areas["far"]) == pytest.approx((6, 6), rel=0.01)
+
+    def heard(near, far, **changes):
+        return dg.run(case | {"boundaries": {"default": "rigid", "near": near, "far": far}} | changes).trace()["p"]
+
+    found = heard("soft", "rigid")
+    assert misfit(found, heard("soft", "soft")) < 0.01 < 0.5 < misfit(found, heard("rigid", "rigid"))
+    assert misfit(heard("soft", "rigid", mesh={"file": "saved.msh"}), found) < 1e-9
+
+
+def test_the_tolerance_falls_until_the_volume_is_kept(dg):
+    case = room(dg, shoebox() + block("lining", [0.5, 0, 0.3], [3.5, 0.07, 2.3]), size=2) | {"order": 1}
+    case["sources"][0]["signal"] = ricker(4) | {"delay": 0}
+    volume = 30 - 6 * 0.07
+    assert dg.check(case)["measure"] == pytest.approx(volume, rel=0.005)
+    coarse = dg.check(case, "--set", "mesh.tolerance=0.4")
+    assert coarse["model"]["model_volume"] == pytest.approx(volume, rel=1e-3)
+    assert any("changes the volume from 29.58 to" in warning for warning in coarse["warnings"])
+
+
+@pytest.mark.heavy
+def test_a_vaults_step_hardly_changes_with_the_size(dg, record_property):
+    turns = np.linspace(0, np.pi, 25)
+    rim = np.array([[0, 0, 0], [6, 0, 0], *np.c_[3 + 3 * np.cos(turns), 0 * turns, 2 + 1.5 * np.sin(turns)]])
+    soup = soups.polygon("end", *rim) + soups.polygon("end", *(rim + [0, 4, 0]))
+    for a, b in zip(rim, np.roll(rim, 1, 0), strict=True):
+        soup += soups.polygon("vault", a, b, b + [0, 4, 0], a + [0, 4, 0])
+    case = room(dg, soup) | {"order": 1, "time": {"end": 1, "local": "off"}}
+    steps = [dg.check(case, "--set", f"mesh.size={size}")["time_step"] for size in (0.999, 1, 1.001, 1.002)]
+    record_property("spread", spread := max(steps) / min(steps))
+    assert spread < 1.3
+
+
 @pytest.mark.heavy
 def test_the_mesh_does_not_depend_on_the_threads(dg, monkeypatch):
     case = room(dg, dirtied(furnished(), 1)) | {"order": 1}
@@ -145,6 +187,23 @@ def test_a_narrow_hole_is_closed_and_a_wide_one_is_refused_with_its_place(dg, wi
     message = dg.call("check", dg.case(case), status=2).stderr
     place = json.loads("[" + re.search(r"leaks near \((.*?)\)", message)[1] + "]")
     assert place == pytest.approx([4, 2.2, 1.25], abs=0.3)
+
+
+def test_a_slot_that_is_closed_is_reported(dg):
+    soup = block(["wall", None, "wall", "wall", "floor", "ceiling"], [0, 0, 0], SIZE)
+    soup += rectangle("wall", [4, 0, 0], [4, 3, 1.1]) + rectangle("wall", [4, 0, 1.25], [4, 3, 2.5])
+    found = dg.check(room(dg, soup, tolerance=0.2, shape="mixed") | {"order": 1})
+    assert found["model"]["closed_area"] == pytest.approx(0.45, rel=0.3)
+
+
+def test_a_byte_order_mark_and_an_unlikely_vertical(dg):
+    case = room(dg, shoebox([4, 3, 2]), matrix=np.eye(3)[[0, 2, 1]], size=1.5)
+    case |= {"order": 1, "time": {"end": 0.3}, "output": {"room": {"max_frequency": 90}}}
+    dg.write("room.obj", "\ufeff" + (dg.folder / "room.obj").read_text().split("\n", 1)[1])
+    found = dg.check(case)
+    assert found["measure"] == pytest.approx(24)
+    assert any("lowest along y" in warning for warning in found["warnings"])
+    assert not any("lowest" in each for each in dg.check(case, "--set", "output.room.up=y")["warnings"])
 
 
 def test_mistakes(dg):

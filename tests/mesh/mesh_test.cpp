@@ -56,6 +56,20 @@ TEST_P(RandomMesh, PointsAreFoundInTheirCellAndVerticesInAllOfTheirs) {
   EXPECT_NEAR(locator.distance_to_boundary({2.5, 0.77, dim == 3 ? 0.4 : 0}), 0.5, 1e-14);
 }
 
+TEST_P(RandomMesh, EveryShapesFacesTurnAnticlockwiseFromOutside) {
+  const Mesh hexahedra = build_mesh(box_mesh({dim, {}, {1, 1, dim - 2.0}, {2, 1, 1}, CellShape::hex}));
+  for (const Mesh* each : std::array<const Mesh*, 2>{&mesh, &hexahedra}) {
+    for (std::size_t cell = 0; cell < each->size(); ++cell) {
+      for (const Index face : each->faces_of(cell)) {
+        const std::vector<Index> loop = face_loop(*each, face);
+        const auto from_first = [&](int i) { return each->vertices[loop[i]] - each->vertices[loop[0]]; };
+        EXPECT_LT(
+            dot(cross(from_first(1), dim == 3 ? from_first(2) : Point{0, 0, 1}), inward_at(*each, face)), 0);
+      }
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Dimensions, RandomMesh, testing::Values(2, 3));
 
 }  // namespace

@@ -37,6 +37,22 @@ TEST(Decay, FindsAKnownTime) {
   }
 }
 
+TEST(Decay, TheCentreTimeCountsFromTheDirectSoundThoughEchoesAreLouder) {
+  const Band band = bands_up_to(180, 1).back();
+  const auto centre_time = [&](double direct_at) {
+    std::vector<double> response(static_cast<std::size_t>(sample_rate));
+    for (std::size_t i = 0; i < response.size(); ++i) {
+      const auto pulse = [t = static_cast<double>(i) / sample_rate](double at) {
+        return std::exp(-std::pow((t - at) / 2.5e-3, 2));
+      };
+      response[i] = 0.2 * pulse(direct_at) + pulse(0.04);
+    }
+    return decay_in(band, response, sample_rate).figures[ts];
+  };
+  EXPECT_NEAR(centre_time(0.03), 0.01, 1.5e-3);
+  EXPECT_NEAR(centre_time(0.02), 0.02, 1.5e-3);
+}
+
 TEST(Decay, GivesOnlyTheFiguresThatItsRangeAllows) {
   const Band band = bands_up_to(1500, 1).back();
   for (const double decibels : {15.0, 25.0, 40.0, 50.0}) {
