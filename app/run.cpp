@@ -77,6 +77,11 @@ Run::Run(const RunParts& parts)
     responses_.emplace(space_, simulation_.sources, schedule_).record(early_traces_);
     responses_->record(kept_.recording.traces);
   }
+  if (space_.model.resonances)
+    resonances_.emplace(space_, simulation_.sources, schedule_).record(kept_.recording.traces);
+  if (space_.model.decay && !space_.model.room)
+    energy_decay_.emplace(simulation_.sources, schedule_, *space_.model.decay)
+        .record(kept_.recording.energies);
   if (!kept_.recording.energies.empty())
     summary_["energy"] = {{"initial", kept_.recording.energies.front()},
                           {"final", kept_.recording.energies.back()}};
@@ -119,6 +124,8 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   writer_.reset();
   if (completed && failure.empty() && responses_)
     attempt([&] { warn(write_room(space_, *responses_, directory_)); });
+  if (completed && failure.empty() && resonances_) attempt([&] { add_resonances(); });
+  if (completed && energy_decay_) warn(energy_decay_->advise(schedule_.time(loop_.step())));
 
   summary_["status"] = !failure.empty() ? "failed" : completed ? "completed" : "interrupted";
   if (!failure.empty()) summary_["failure"] = failure;
@@ -150,10 +157,15 @@ void Run::record(Recording recording) {
     responses_->record(recording.early_traces);
     responses_->record(recording.traces);
   }
+  if (resonances_) resonances_->record(recording.traces);
+  if (energy_decay_) energy_decay_->record(recording.energies);
   writer_.value().record(recording);
 }
 
-bool Run::has_heard_enough() { return responses_.value().have_decayed(space_.model.decay.value()); }
+bool Run::has_heard_enough() {
+  return energy_decay_ ? energy_decay_->is_reached(schedule_.time(loop_.step()))
+                       : responses_.value().have_decayed(space_.model.decay.value());
+}
 
 void Run::snapshot(double time, const FieldFetcher& fetch) { writer_.value().snapshot(time, fetch); }
 
@@ -208,6 +220,12 @@ void Run::add_monitors() {
   const double end = schedule_.time(loop_.step());
   write_monitors(simulation_, *parts_.prepared.backend, end, written, directory_);
   warn(advise_on_spectra(space_, simulation_.sources, schedule_, end, written.energies));
+}
+
+void Run::add_resonances() {
+  std::vector<Warning> warnings;
+  write_resonances(space_.model, resonances_.value().find(warnings), directory_);
+  warn(warnings);
 }
 
 void Run::warn(const std::vector<Warning>& warnings) {

@@ -7,6 +7,7 @@
 #include "app/setup.hpp"
 #include "io/directory.hpp"
 #include "solver/observe/responses.hpp"
+#include "solver/observe/ringing.hpp"
 
 namespace dgwave {
 
@@ -41,6 +42,7 @@ class Run final : private RunListener {
   void save_unasked_checkpoint();
   void add_error();
   void add_monitors();
+  void add_resonances();
   void warn(const std::vector<Warning>& warnings);
   void write_summary() const;
   void announce() const;
@@ -56,6 +58,8 @@ class Run final : private RunListener {
   Json summary_;
   std::optional<ResultWriter> writer_;
   std::optional<Responses> responses_;
+  std::optional<Resonances> resonances_;
+  std::optional<EnergyDecay> energy_decay_;
   Traces early_traces_;
   double checkpoint_interval_ = 0;
   std::optional<Progress> progress_;

@@ -156,6 +156,7 @@ OutputPlan output_plan(const Case& the_case, const std::vector<Receiver>& receiv
   for (const auto& entry : the_case.values()["output"].items()) plan.keys.insert(entry.key());
   if (plan.keys.contains("snapshots"))
     plan.keys.insert(the_case.values()["output"]["snapshots"].value("format", ""));
+  if (the_case.values().contains("/output/flux/frequencies"_json_pointer)) plan.keys.insert("flux_spectrum");
   return plan;
 }
 

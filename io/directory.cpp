@@ -53,6 +53,8 @@ std::vector<Path> files_of(const Path& directory, const OutputPlan& plan) {
                                   {"room", room_averages},
                                   {"peak", peak},
                                   {"flux", flux},
+                                  {"flux_spectrum", flux_spectrum},
+                                  {"resonances", resonances},
                                   {"far_field", far_field}}) {
     if (plan.keys.contains(key)) add(name);
   }
@@ -66,6 +68,7 @@ std::optional<OutputPlan> stored_plan(const Path& directory) {
     const YAML::Node output = YAML::Load(read_file(directory / output_name::case_file))["output"];
     for (const auto& entry : output) plan.keys.insert(entry.first.as<std::string>());
     if (plan.keys.contains("snapshots")) plan.keys.insert(output["snapshots"]["format"].as<std::string>(""));
+    if (plan.keys.contains("flux") && output["flux"]["frequencies"]) plan.keys.insert("flux_spectrum");
     plan.receivers =
         hdf5::Object::open_file(directory / output_name::results).open("receivers/name").read_texts();
   } catch (const std::runtime_error&) {

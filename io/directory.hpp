@@ -33,6 +33,8 @@ constexpr const char* spectra = "spectra.pvd";
 constexpr const char* spectra_folder = "spectra";
 constexpr const char* peak = "peak.vtu";
 constexpr const char* flux = "flux.csv";
+constexpr const char* flux_spectrum = "flux_spectrum.csv";
+constexpr const char* resonances = "resonances.csv";
 constexpr const char* far_field = "far_field.csv";
 constexpr const char* setup = "setup.vtu";
 constexpr const char* paraview_script = "open_in_paraview.py";
@@ -45,7 +47,7 @@ std::string series_file(const char* folder, std::size_t number);
 /// What decides which files a run writes.
 struct OutputPlan {
   std::vector<std::string> receivers;
-  /// Those keys of `output` that the case has, and the format of its snapshots.
+  /// Those keys of `output` that the case has, the format of its snapshots, and `flux_spectrum`.
   std::set<std::string> keys;
 };
 

@@ -6,7 +6,7 @@
 #include "io/directory.hpp"
 #include "io/vtk_xml.hpp"
 #include "solver/observe/far_field.hpp"
-#include "solver/observe/monitoring.hpp"
+#include "solver/observe/surface_spectra.hpp"
 
 namespace dgwave {
 namespace {
@@ -129,7 +129,29 @@ void write_flux(const Space& space, const WrittenResults& written, const Path& d
   replace_file(directory / output_name::flux, text + '\n');
 }
 
+void write_flux_spectrum(const Simulation& simulation, const ElementVectors& sums, double end,
+                         const Path& directory) {
+  const Model& model = simulation.space.model;
+  std::string text = "frequency";
+  for (const std::string& name : model.flux_surfaces) text += "," + csv_cell(name);
+  for (std::size_t number = model.surface_frequencies().size() - model.flux_frequencies.size();
+       const double frequency : model.flux_frequencies) {
+    const std::vector<double> powers = mean_powers(simulation.space, simulation.problem().monitors.fluxes,
+                                                   sums, number++, spectrum_at(simulation, frequency, end));
+    text += fmt::format("\n{},{}", frequency, fmt::join(powers, ","));
+  }
+  replace_file(directory / output_name::flux_spectrum, text + '\n');
+}
+
 }  // namespace
+
+void write_resonances(const Model& model, const std::vector<Resonance>& resonances, const Path& directory) {
+  std::string text = "receiver,frequency,q,amplitude\n";
+  for (const auto& [receiver, frequency, q, amplitude] : resonances)
+    text += fmt::format("{},{:.10g},{:.6g},{:.6g}\n", csv_cell(model.receivers[receiver].name), frequency, q,
+                        amplitude);
+  replace_file(directory / output_name::resonances, text);
+}
 
 void write_monitors(const Simulation& simulation, Backend& backend, double end, const WrittenResults& written,
                     const Path& directory) {
@@ -138,7 +160,12 @@ void write_monitors(const Simulation& simulation, Backend& backend, double end, 
     return download_sums(space, simulation.sources, simulation.time.schedule, simulation.problem(), backend,
                          array, TimeLoop::solution, end);
   };
-  if (space.model.far_field) write_far_field(simulation, sums(ArrayId::far_field), end, directory);
+  if (!space.model.surface_frequencies().empty()) {
+    const ElementVectors beside_surfaces = sums(ArrayId::far_field);
+    if (space.model.far_field) write_far_field(simulation, beside_surfaces, end, directory);
+    if (!space.model.flux_frequencies.empty())
+      write_flux_spectrum(simulation, beside_surfaces, end, directory);
+  }
   if (!space.model.flux_surfaces.empty()) write_flux(space, written, directory);
   if (!space.model.peaks.empty()) write_peaks(simulation, backend, directory);
   if (!space.model.spectra.empty()) write_spectra(simulation, sums(ArrayId::spectra), end, directory);

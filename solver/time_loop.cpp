@@ -135,6 +135,7 @@ void TimeLoop::run() {
 std::size_t TimeLoop::listening_interval() const {
   constexpr double periods = 20;
   if (!space_.model.decay) return schedule_.steps;
+  if (!space_.model.room) return 4 * energy_interval;
   const double steps = periods / (space_.model.room.value().max_frequency * schedule_.step());
   return energy_interval *
          static_cast<std::size_t>(std::ceil(std::min(steps, Schedule::max_steps) / energy_interval));

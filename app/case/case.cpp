@@ -1,6 +1,7 @@
 #include "app/case/case.hpp"
 
 #include "app/case/accuracy_keys.hpp"
+#include "app/case/decay_keys.hpp"
 #include "app/case/keys.hpp"
 #include "app/case/mesh_keys.hpp"
 #include "app/case/model_reader.hpp"
@@ -65,6 +66,7 @@ void Case::validate() {
   if (document_.find("accuracy") != nullptr)
     values_.emplace("accuracy", Json::object());  // it may stand bare
   complete_accuracy(values_);
+  complete_end(values_);
   is_sized_by_room_ = complete_room(values_, generates_mesh() || values_["mesh"].contains("layers"));
   if (values_["mesh"].contains("box") &&
       largest_order(values_) > highest_order(cell_shape_of(values_["mesh"])))

@@ -1,5 +1,6 @@
 #include "app/case/equation_keys.hpp"
 
+#include "app/case/current_keys.hpp"
 #include "app/case/impedance_keys.hpp"
 #include "app/case/open_keys.hpp"
 #include "app/case/spec_builders.hpp"
@@ -61,19 +62,6 @@ WallType metal_wall() {
           }};
 }
 
-void read_current(const Json& entry, const Shape& shape, Source& source) {
-  Point current = point_from(entry["current"], 3, source.key + ".current");
-  Emitter& emitter = add_emitter(entry, shape, source);
-  const EquationTraits traits = traits_of(shape.equation, shape.dim);
-  for (int i = 0; traits.fields[i].is_force; ++i)
-    emitter.strength[i] = -std::exchange(current[traits.fields[i].component], 0);
-  if (norm(current) > 0) {
-    refuse(source.key + ".current",
-           "in 2D a current along z needs `polarization: tm`, and one in the plane `polarization: te`. Run "
-           "each part by itself.");
-  }
-}
-
 EquationKeys maxwell() {
   return {
       dielectric_keys(),
@@ -81,12 +69,7 @@ EquationKeys maxwell() {
        {"pmc", "no tangential H", Exterior::no_flow},
        {"absorbing", "exact for waves that arrive head-on", Exterior::matched},
        metal_wall()},
-      {{"dipole",
-        "a short current",
-        {position_key(),
-         required({"current", list(number(), 3, 3), "the current times its length; per metre in 2D", "A m"})},
-        read_current},
-       plane_wave_type(Equation::maxwell)},
+      {dipole_type(), current_type(), plane_wave_type(Equation::maxwell)},
       {defaulting({"polarization", choice({"tm", "te"}), "2D only: the fields are Ez, Hx, Hy or Ex, Ey, Hz"},
                   "tm")}};
 }

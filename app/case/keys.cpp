@@ -1,6 +1,7 @@
 #include "app/case/keys.hpp"
 
 #include "app/case/accuracy_keys.hpp"
+#include "app/case/decay_keys.hpp"
 #include "app/case/equation_keys.hpp"
 #include "app/case/impedance_keys.hpp"
 #include "app/case/material_keys.hpp"
@@ -76,7 +77,7 @@ Key sources_key(const EquationKeys& equation) {
     if (equation.has_rooms) leave_to_room(keys.back());
     types.push_back({source.name, record(keys), source.meaning});
   }
-  return {"sources", list(variant(types)), "point sources and plane waves"};
+  return {"sources", list(variant(types)), "points, lines, sheets and plane waves"};
 }
 
 Key receivers_key() {
@@ -98,24 +99,20 @@ Key fields_key(const char* name, const EquationTraits& traits, const char* meani
   return {name, record(keys), meaning};
 }
 
-Key time_key(const EquationKeys& equation) {
+Key time_key() {
   const Key cfl = {"cfl", positive(), "a fraction of the automatic step"};
   const Key local = {"local", choice({"auto", "on", "off", "true", "false"}),
                      "local time stepping; `auto` uses it where it wins"};
-  Key time =
-      required({"time",
-                record({required({"end", positive(), "the time at which the run ends", "s"}),
-                        {"step", positive(),
-                         "the step of the coarsest level, shortened to divide `end`; instead of `cfl`", "s"},
-                        defaulting(cfl, 1.0),
-                        defaulting(local, "auto")}),
-                "a map with at least `end`"});
-  if (equation.has_rooms) {
-    time.spec.keys.front().required = false;
-    time.spec.keys.front().fallback_text = "required without `decay`";
-    time.spec.keys.push_back(decay_key());
-  }
-  return time;
+  return required(
+      {"time",
+       record({{"end", positive(), "the time at which the run ends", "s", false, nullptr,
+                "required without `decay`"},
+               {"step", positive(),
+                "the step of the coarsest level, shortened to divide `end`; instead of `cfl`", "s"},
+               defaulting(cfl, 1.0),
+               defaulting(local, "auto"),
+               decay_key()}),
+       "a map with at least `end` or `decay`"});
 }
 
 Key output_key(const EquationTraits& traits, const EquationKeys& equation) {
@@ -180,7 +177,7 @@ Spec case_spec(Equation equation) {
                  "x, y, z, t"),
       sources_key(own),
       receivers_key(),
-      time_key(own),
+      time_key(),
       output_key(traits, own),
       {"checkpoint",
        record({{"every", positive(), "the wall time between checkpoints", "s", false, nullptr,

@@ -75,9 +75,15 @@ std::vector<Key> monitor_keys(const std::vector<std::string>& names) {
            "every field's Fourier transform, over that of the first source's signal"},
           {"peak", record({peaks}), "the largest magnitude reached at each point"},
           {"flux",
-           record({required(
-               {"surfaces", list(text(), 1, max_flux_surfaces), "boundary groups, which may be interior"})}),
+           record({required({"surfaces", list(text(), 1, max_flux_surfaces),
+                             "boundary groups, which may be interior"}),
+                   {"frequencies", frequencies.spec, "at which to give the mean power too", "Hz", false,
+                    nullptr, "none"}}),
            "the power through surfaces, at every step"},
+          {"resonances",
+           record({required({"from", positive(), "the lowest frequency", "Hz"}),
+                   required({"to", positive(), "the highest", "Hz"})}),
+           "the frequency and Q of what rings on at the receivers after the sources end"},
           {"far_field", far_field, "radar cross-section, target strength or radiation pattern"}};
 }
 
@@ -93,6 +99,12 @@ void read_monitors(const Json& output, const EquationTraits& traits, int dim, Mo
       refuse("output.peak.fields", "a 2D run has no '{}'. Remove it.", name);
   }
   if (output.contains("flux")) model.flux_surfaces = distinct<std::string>(output["flux"]["surfaces"]);
+  if (output.contains("flux") && output["flux"].contains("frequencies"))
+    model.flux_frequencies = distinct(values_of_series(output["flux"]["frequencies"]));
+  if (output.contains("resonances")) {
+    model.resonances = Interval{output["resonances"]["from"], output["resonances"]["to"]};
+    if (model.resonances->length() <= 0) refuse("output.resonances.to", "it must be above `from`.");
+  }
   if (output.contains("far_field")) model.far_field = read_far_field(output["far_field"], dim);
 }
 

@@ -12,15 +12,9 @@ namespace {
 
 using namespace specs;
 
-constexpr double default_cap = 10;
 constexpr double max_response_samples = 4e6;
 
 void require_what_no_room_chooses(const Json& values) {
-  if (values["time"].contains("decay"))
-    refuse("time.decay",
-           "the decay is that of the responses of `output.room`. Add that, or give `time.end` alone.");
-  if (!values["time"].contains("end"))
-    refuse("time.end", "the key is missing. Add it: the time at which the run ends, in s.");
   for (std::size_t i = 0; values.contains("sources") && i < values["sources"].size(); ++i) {
     if (!values["sources"][i].contains("signal"))
       refuse(fmt::format("sources.{}.signal", i), "the key is missing. Add it: the time history s(t).");
@@ -78,35 +72,18 @@ Key room_key() {
       "none"};
 }
 
-Key decay_key() {
-  return {"decay",
-          {Spec::Kind::number, {}, {}, 1, 100},
-          fmt::format("with `output.room`: stop when every band has fallen this far. `end` is then a cap, by "
-                      "default {:g} s",
-                      default_cap),
-          "dB"};
-}
-
 Json room_conditions() {
   return Json::parse(R"({
+        "properties": {"time": {"anyOf": [{"required": ["end"]}, {"required": ["decay"]}]}},
     "if": {"required": ["output"], "properties": {"output": {
       "type": "object", "required": ["room"], "properties": {"room": {"type": "object"}}}}},
-    "then": {"properties": {"time": {"anyOf": [{"required": ["end"]}, {"required": ["decay"]}]}}},
-    "else": {"properties": {
-      "time": {"required": ["end"], "not": {"required": ["decay"]}},
-      "sources": {"required": ["signal"], "items": {"required": ["signal"]}}}}})");
+    "else": {"properties": {"sources": {"required": ["signal"], "items": {"required": ["signal"]}}}}})");
 }
 
 bool complete_room(Json& values, bool generates_mesh) {
   if (!values["output"].contains("room")) {
     require_what_no_room_chooses(values);
     return false;
-  }
-  Json& time = values["time"];
-  if (!time.contains("end")) {
-    if (!time.contains("decay"))
-      refuse("time.end", "the key is missing. Add it, in s, or `time.decay`, in dB.");
-    time["end"] = default_cap;
   }
   require_workable_room(values);
   const double top = values["output"]["room"]["max_frequency"];

@@ -32,7 +32,7 @@ struct Fluxes {
 };
 
 struct Monitors {
-  std::array<Transform, 2> transforms;  // for the whole field's spectra, and for a far field
+  std::array<Transform, 2> transforms;  // for the whole field's spectra, and for surfaces'
   Peaks peaks;
   Fluxes fluxes;
 

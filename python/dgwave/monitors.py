@@ -1,5 +1,6 @@
-"""A run's far field and its power through surfaces."""
+"""A run's far field, its power through surfaces and its resonances."""
 
+import csv
 from pathlib import Path
 
 import h5py
@@ -41,3 +42,31 @@ def read_far_field(directory: Path) -> xr.Dataset:
         far[name] = (tuple(FAR_AXES), grid)
     far["rcs"].attrs["units"] = "m2" if read_summary(directory)["dimension"] == 3 else "m"
     return far
+
+
+def read_power_spectrum(directory: Path, run: xr.Dataset) -> xr.Dataset:
+    file = directory / "flux_spectrum.csv"
+    if "power" not in run or not file.exists():
+        return xr.Dataset()
+    with reading(file), file.open(newline="", encoding="utf-8") as text:
+        table = np.array(list(csv.reader(text))[1:], float)
+        return xr.Dataset(
+            {"mean_power": (("surface", "power_frequency"), table[:, 1:].T, run["power"].attrs)},
+            {"surface": run["surface"], "power_frequency": ("power_frequency", table[:, 0], {"units": "Hz"})},
+        )
+
+
+def read_resonances(directory: Path) -> xr.Dataset:
+    file = directory / "resonances.csv"
+    if not file.exists():
+        return xr.Dataset()
+    with reading(file), file.open(newline="", encoding="utf-8") as text:
+        rows = list(csv.DictReader(text))
+        found = xr.Dataset(
+            {
+                f"resonance_{name}": ("resonance", np.array([row[name] for row in rows], kind))
+                for name, kind in (("receiver", str), ("frequency", float), ("q", float), ("amplitude", float))
+            }
+        )
+    found["resonance_frequency"].attrs["units"] = "Hz"
+    return found

@@ -5,7 +5,7 @@ from pathlib import Path
 import xarray as xr
 
 from .errors import InputError
-from .monitors import read_far_field, read_power
+from .monitors import read_far_field, read_power, read_power_spectrum, read_resonances
 from .rooms import read_room
 from .stored import AnyPath, flattened, is_sweep, open_hdf5, read_summary
 from .sweeps import by_parameters, read_members
@@ -21,7 +21,8 @@ def load(directory: AnyPath) -> xr.Dataset:
     its summary as attributes. A sweep has a dimension for each parameter, and each member's `status` and figures.
     With `output.room`, both have the ISO 3382 figures over `receiver` and `band`, and a run its `response` and `decay`.
     With `output.far_field`, both have `rcs` and amplitudes over `frequency`, `phi` and `theta`; with `output.flux`, a
-    run has `power`.
+    run has `power`, and with its `frequencies` also `mean_power`. With `output.resonances`, a run has
+    `resonance_receiver`, `resonance_frequency`, `resonance_q` and `resonance_amplitude`.
     """
     path = Path(directory).absolute()
     dataset = by_parameters(read_members(path)) if is_sweep(path) else read_run(path)
@@ -50,5 +51,7 @@ def read_run_once(directory: Path) -> xr.Dataset:
         run.update(read_room(file))
         run.update(read_power(file))
     run.update(read_far_field(directory))
+    run.update(read_power_spectrum(directory, run))
+    run.update(read_resonances(directory))
     run.attrs = flattened(summary)
     return run

@@ -64,8 +64,23 @@ struct PlaneWave {
   Array<double, 9> force{};     // by field
 };
 
-/// One point or many, or a plane wave. Each adds strength x s(t - delay) delta(x - position) to Q q_t; a
-/// moment, which is a stress that the medium lacks, adds minus strength x s'(t - delay) delta to q_t.
+/// A line, a rectangle or a group of faces, with an even strength per length or area.
+struct Extent {
+  Array<double, 9> strength;  // by field
+  std::string surface{};      // or else:
+  Point origin{};
+  std::vector<Point> edges{};  // one, or two at a right angle
+
+  [[nodiscard]] Point nearest(const Point& point) const {
+    Point found = origin;
+    for (const Point& edge : edges)
+      found = found + std::clamp(dot(point - origin, edge) / dot(edge, edge), 0.0, 1.0) * edge;
+    return found;
+  }
+};
+
+/// One point or many, an extent, or a plane wave. Each adds strength x s(t - delay) delta(x - position) to Q
+/// q_t; a moment, which is a stress that the medium lacks, adds minus strength x s'(t - delay) delta to q_t.
 struct Source {
   std::string key;
   Signal signal;
@@ -73,6 +88,7 @@ struct Source {
   bool is_moment = false;
   bool is_cardioid = false;  // its force is given over the impedance of the medium that it lies in
   std::optional<PlaneWave> wave{};
+  std::optional<Extent> extent{};  // then the emitters only mark its corners
 };
 
 struct Receiver {
@@ -142,9 +158,26 @@ struct Model {
   std::optional<double> snapshot_interval;
   std::vector<double> spectra;                    // their frequencies
   std::vector<std::string> peaks, flux_surfaces;  // names of fields or arrays, and of groups
+  std::vector<double> flux_frequencies;
   std::optional<FarFieldRequest> far_field;
+  std::optional<Interval> resonances;  // their band, in Hz
   std::optional<room::Options> room;
-  std::optional<double> decay;  // in dB; the run ends early when the room's responses have fallen by it
+  std::optional<double>
+      decay;  // in dB; the run ends early when the energy, or a room's bands, have fallen by it
+
+  /// At which the fields beside surfaces are transformed: the far field's, and then the fluxes'.
+  [[nodiscard]] std::vector<double> surface_frequencies() const {
+    std::vector<double> all = far_field ? far_field->frequencies : std::vector<double>();
+    all.insert(all.end(), flux_frequencies.begin(), flux_frequencies.end());
+    return all;
+  }
+  /// All that the results must be right at.
+  [[nodiscard]] std::vector<double> monitored_frequencies() const {
+    std::vector<double> all = surface_frequencies();
+    all.insert(all.end(), spectra.begin(), spectra.end());
+    if (resonances) all.insert(all.end(), {resonances->first, resonances->last});
+    return all;
+  }
 
   /// What the time step or the PML may add to a trace: their `usual` error, or their share of the one asked
   /// for.

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "mesh/surface.hpp"
+#include "solver/observe/surface_spectra.hpp"
 
 namespace dgwave {
 namespace {
@@ -82,6 +83,12 @@ void FarField::require_nothing_outside() const {
     }
   }
   for (const Source& source : space_.model.sources) {
+    if (source.extent && !source.extent->surface.empty()) {
+      for (const Index face :
+           faces_in(mesh, surface_groups(mesh, source.extent->surface, source.key + ".surface"))) {
+        if (outside[cell_of(face)]) refuse_for("the source", face_centre(mesh, face));
+      }
+    }
     for (const Emitter& emitter : source.emitters) {
       if (std::ranges::any_of(space_.locator.locate(emitter.position),
                               [&](const Location& at) { return outside[at.cell]; }))
@@ -104,32 +111,20 @@ std::vector<FarField::Current> FarField::currents(const ElementVectors& sums, st
 
   std::vector<Current> currents;
   for (const auto& [face, sign] : faces_) {
-    const std::size_t member =
-        std::lower_bound(elements_.begin(), elements_.end(), cell_of(face)) - elements_.begin();
-    const Shape& shape = space_.shape(cell_of(face));
-    const std::size_t face_nodes = shape.face_nodes;
-    const double* real = &sums.at(member)[2 * number * shape.element_values()];
-    const double* imaginary = real + shape.element_values();
-    const double* basis = space_.rule(cell_of(face)).matrices().face_values.data();
-    for (const FacePoint& point : space_.rule(cell_of(face)).points_of(face)) {
+    const auto values = spectra_on_face(space_, sums, number, spectrum, face);
+    for (auto here = values.begin(); const FacePoint& point : space_.rule(cell_of(face)).points_of(face)) {
       // The incident wave radiates nothing, but leaving it out leaves out its quadrature error too.
       const auto incident = spectrum.incident(point.position);
       Current current{point.position, {}, {}};
       for (int field = 0; field < fields; ++field) {
-        std::complex<double> value = 0;
-        for (std::size_t i = 0; i < face_nodes; ++i) {
-          const int at =
-              space_.element(cell_of(face)).matrices().face_nodes[face_of(face) * face_nodes + i] * fields +
-              field;
-          value += basis[i] * std::complex(real[at], imaginary[at]);
-        }
-        value = value * spectrum.unit(field) - (incidence.is_scattered(cell_of(face)) ? 0 : incident[field]);
+        const std::complex<double> value =
+            (*here)[field] - (incidence.is_scattered(cell_of(face)) ? 0 : incident[field]);
         current.real[field] = value.real();
         current.imaginary[field] = value.imag();
       }
       currents.push_back({point.position, physics.flux(sign * point.normal, current.real),
                           physics.flux(sign * point.normal, current.imaginary)});
-      basis += face_nodes;
+      ++here;
     }
   }
   return currents;

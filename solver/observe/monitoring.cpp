@@ -2,9 +2,11 @@
 
 #include <numbers>
 #include <numeric>
+#include <set>
 
 #include "mesh/surface.hpp"
 #include "solver/observe/far_field.hpp"
+#include "solver/observe/ringing.hpp"
 #include "solver/sources/fields.hpp"
 #include "solver/space/points.hpp"
 
@@ -14,10 +16,11 @@ namespace {
 constexpr double two_pi = 2 * std::numbers::pi;
 
 /// The frequencies of each transform, with their key.
-std::array<std::pair<std::string, std::vector<double>>, 2> frequency_lists(const Model& model) {
+std::array<std::pair<std::string, std::vector<double>>, 3> frequency_lists(const Model& model) {
   return {{{"output.spectra.frequencies", model.spectra},
            {"output.far_field.frequencies",
-            model.far_field ? model.far_field->frequencies : std::vector<double>()}}};
+            model.far_field ? model.far_field->frequencies : std::vector<double>()},
+           {"output.flux.frequencies", model.flux_frequencies}}};
 }
 
 void vet_frequencies(const Space& space, const Schedule& schedule, std::vector<Warning>& warnings) {
@@ -189,11 +192,17 @@ Monitors make_monitors(const Space& space, const Sources& sources, const Schedul
                        std::vector<Warning>& warnings) {
   vet_frequencies(space, schedule, warnings);
   Monitors monitors{{}, make_peaks(space, sources), make_fluxes(space, sources)};
-  auto& [whole, far] = monitors.transforms;
+  auto& [whole, surfaces] = monitors.transforms;
   whole.frequencies = space.model.spectra.size();
   whole.elements.resize(whole.frequencies > 0 ? space.mesh.size() : 0);
   std::iota(whole.elements.begin(), whole.elements.end(), 0);
-  if (space.model.far_field) far = {space.model.far_field->frequencies.size(), FarField(space).elements()};
+  std::set<std::uint32_t> beside;
+  if (space.model.far_field)
+    std::ranges::copy(FarField(space).elements(), std::inserter(beside, beside.end()));
+  for (std::size_t i = 0; i < monitors.fluxes.faces.size() && !space.model.flux_frequencies.empty(); ++i)
+    beside.insert(cell_of(monitors.fluxes.faces.elements[i]));
+  surfaces = {space.model.surface_frequencies().size(), {beside.begin(), beside.end()}};
+  if (space.model.resonances) vet_resonances(space, sources, schedule);
   return monitors;
 }
 
@@ -207,7 +216,7 @@ void append_phases(const Space& space, const Sources& sources, double time, doub
     }
   };
   append(space.model.spectra);
-  if (space.model.far_field) append(space.model.far_field->frequencies);
+  append(space.model.surface_frequencies());
   if (space.model.peaks.empty()) return;
   for (const IncidentWave& wave : sources.incidence.waves()) {
     const auto [first, spacing, count] = delays_of(space, wave);
@@ -259,7 +268,7 @@ ElementVectors download_sums(const Space& space, const Sources& sources, const S
   backend.download(array, state, 0, sums.values);
   std::vector<double> weights;
   for (const double frequency :
-       array == ArrayId::far_field ? space.model.far_field.value().frequencies : space.model.spectra) {
+       array == ArrayId::far_field ? space.model.surface_frequencies() : space.model.spectra) {
     const Spectrum::Complex weight = Spectrum(space, sources, schedule, frequency, end).remainder();
     if (weight == 0.0 && weights.empty()) return sums;
     weights.insert(weights.end(), {weight.real(), weight.imag()});

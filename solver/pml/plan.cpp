@@ -54,10 +54,7 @@ std::vector<std::vector<SpectralLine>> spectra_of(const Scene& scene, const std:
   if (spectra.size() > 1)
     spectra.erase(spectra.begin() + 1,
                   spectra.end() - (mean_octave(spectra.back()) > mean_octave(spectra.front()) + 0.1 ? 1 : 0));
-  std::vector<double> monitored = model.spectra;
-  if (model.far_field)
-    monitored.insert(monitored.end(), model.far_field->frequencies.begin(),
-                     model.far_field->frequencies.end());
+  const std::vector<double> monitored = model.monitored_frequencies();
   if (!monitored.empty()) {
     add({{std::max(*std::ranges::min_element(monitored), 1 / duration), 1}}, 0);
     add({{*std::ranges::max_element(monitored), 1}}, 0);

@@ -133,10 +133,7 @@ std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drive
   }
   std::erase_if(traces, [](const Trace& trace) { return trace.lines.empty(); });
   if (traces.empty() && asked) traces.push_back({{{*asked, 1}}, lifetime});
-  std::vector<double> monitored = model.spectra;
-  if (model.far_field)
-    monitored.insert(monitored.end(), model.far_field->frequencies.begin(),
-                     model.far_field->frequencies.end());
+  const std::vector<double> monitored = model.monitored_frequencies();
   // A transform has no milder frequencies to average with, so it gets a margin.
   if (!monitored.empty()) traces.push_back({{{1.15 * std::ranges::max(monitored), 1}}, 0.6 * lifetime});
   return traces;
@@ -253,11 +250,19 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
   }
 
   if (!edges_.empty()) edge_error_ = 0.35 * error_ / weight_of_edges(age);
+  constexpr std::size_t most_near_points = 200;
   const bool on_bricks = error_ > 0 && scene.mesh.dim == 3 && is_grid_of_bricks(scene.mesh);
   std::vector<Point> shifts{Point{}};
   for (const Point& period : scene.periods) shifts.insert(shifts.end(), {period, -1 * period});
   for (const Source& source : model.sources) {
-    for (const Emitter& emitter : source.emitters) {
+    std::vector<Emitter> emitters = source.emitters;
+    for (std::size_t i = 0; source.extent && !source.extent->edges.empty() && i < model.receivers.size();
+         ++i) {
+      // A line or a sheet is as rough as a point where it is nearest. Far off, that asks for nothing.
+      const Point nearest = source.extent->nearest(model.receivers[i].position);
+      if (emitters.size() < most_near_points) emitters.push_back({nearest, 0, source.extent->strength});
+    }
+    for (const Emitter& emitter : emitters) {
       NearField near{emitter.position, HUGE_VAL, HUGE_VAL, is_mild(scene, source, emitter)};
       for (const Receiver& receiver : model.receivers) {
         for (const Point& shift : shifts) {

@@ -41,9 +41,7 @@ LossBand band_of_losses(const Scene& scene, const std::vector<Drive>& drives) {
     include(held * ratio * initial.mean / 3 * std::pow(initial.mean / initial.high, 8),
             held * 1.3 * initial.top);
   }
-  for (const double frequency : model.spectra) include(frequency, frequency);
-  for (std::size_t i = 0; model.far_field && i < model.far_field->frequencies.size(); ++i)
-    include(model.far_field->frequencies[i], model.far_field->frequencies[i]);
+  for (const double frequency : model.monitored_frequencies()) include(frequency, frequency);
   if (band.high == 0) include(0, resolution_of(scene, orders).frequency);
   if (model.loss_fit.from.value_or(0) > 3 * band.high || model.loss_fit.to.value_or(HUGE_VAL) < band.low / 3)
     refuse("loss_fit",

@@ -41,7 +41,7 @@ std::vector<Drive> drives_of(const Model& model) {
   for (const Source& source : model.sources) {
     Drive& drive = add(source.key, source.signal, source.wave.has_value());
     drive.is_rate = source.is_moment;
-    drive.least_delay = HUGE_VAL;
+    drive.least_delay = source.extent ? 0 : HUGE_VAL;
     for (const Emitter& emitter : source.emitters)
       drive.least_delay = std::min(drive.least_delay, emitter.delay);
   }

@@ -1,6 +1,8 @@
 #include "solver/sources/loads.hpp"
 
+#include "mesh/surface.hpp"
 #include "solver/signals/delays.hpp"
+#include "solver/sources/extents.hpp"
 #include "solver/space/cubature.hpp"
 #include "solver/space/points.hpp"
 
@@ -23,7 +25,8 @@ class LoadBuilder {
   Loads build() {
     const std::vector<Source>& sources = space_.model.sources;
     for (std::size_t i = 0; i < sources.size(); ++i) {
-      if (!sources[i].wave) add_source(sources[i], drives_[i]);
+      if (sources[i].extent) add_extent(sources[i], drives_[i]);
+      if (!sources[i].extent && !sources[i].wave) add_source(sources[i], drives_[i]);
     }
     for (const IncidentWave& wave : incidence_.waves()) add_wave(wave);
     std::map<Index, Index> signal_of_wall;
@@ -103,6 +106,48 @@ class LoadBuilder {
         for (std::size_t i = 0; i < weights.size(); ++i)
           add(cell, first_signal + first + i, point.at(term), nullptr,
               (source.is_moment ? -1 : 1) * weights[i] * strength);
+      }
+    }
+  }
+
+  void add_extent(const Source& source, const Drive& drive) {
+    const Extent& extent = source.extent.value();
+    const auto signal = static_cast<Index>(excitations_.size());
+    excitations_.push_back({&drive});
+    const PointState strength = scaled_strength(source, {{}, 0, extent.strength});
+    if (!extent.surface.empty())
+      return add_sheet(
+          orient_surface(space_.mesh, surface_groups(space_.mesh, extent.surface, source.key + ".surface")),
+          signal, strength);
+    for (const Emitter& end : source.emitters)
+      point_weights(space_, end.position, source.key, "an end of the source");
+    for_points_of(extent, space_, source.key, [&](const Point& position, double weight) {
+      const ElementVectors point =
+          point_weights(space_, position, source.key, "the source", PointRole::source);
+      for (std::size_t term = 0; term < point.size(); ++term)
+        add(point.elements[term], signal, point.at(term), nullptr, weight * strength);
+    });
+  }
+
+  /// Between two cells the fields jump across it, and the flux must expect that, or it would smear the jump.
+  void add_sheet(const Surface& surface, Index signal, const PointState& strength) {
+    const double unit_area = std::pow(space_.scales.length, space_.mesh.dim - 1);
+    for (const auto& [behind, ahead, behind_share, ahead_share] : surface.faces) {
+      const double sides = behind == no_index || ahead == no_index ? 1 : 2;
+      for (const auto& [face, share] : {std::pair(behind, behind_share), {ahead, ahead_share}}) {
+        if (face == no_index || space_.mesh.is_added(cell_of(face))) continue;
+        const std::vector<FacePoint> points = space_.rule(cell_of(face)).points_of(face);
+        for (std::size_t i = 0; i < points.size(); ++i) {
+          const double area = norm(points[i].normal);
+          PointState smooth = strength, forcing{};
+          if (sides == 2 && space_.assignment.wall(face) == no_index) {
+            const Point normal = 1 / area * points[i].normal;
+            const PointState jump = physics_.flux(normal, strength);
+            forcing = forcing_by(unit_area * jump, face, points[i]);
+            smooth = strength - physics_.flux(normal, jump);
+          }
+          add_on_face(face, i, signal, share * (forcing + area / sides * smooth));
+        }
       }
     }
   }

@@ -31,6 +31,7 @@ std::vector<Location> by_region(const Space& space, const Point& point, const st
 }  // namespace
 
 std::pair<std::string, std::string> citation(const Source& source, const Emitter& emitter) {
+  if (source.extent) return {source.key, "an end of the source"};
   if (emitter.line == 0) return {source.key + ".position", "the source"};
   return {source.key + ".file", fmt::format("the source on line {}", emitter.line)};
 }

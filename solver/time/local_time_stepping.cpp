@@ -20,10 +20,7 @@ constexpr double longest_turn = 0.7;
 /// The walls' poles were placed for the global step, and must stay in the scheme's region.
 double longest_step(const Space& space, const Assembly& assembly, const Sources& sources) {
   const Model& model = space.model;
-  std::vector<double> frequencies = model.spectra;
-  if (model.far_field)
-    frequencies.insert(frequencies.end(), model.far_field->frequencies.begin(),
-                       model.far_field->frequencies.end());
+  std::vector<double> frequencies = model.monitored_frequencies();
   frequencies.insert(frequencies.end(),
                      {top_frequency(model, sources.drives), space.initial_frequencies.top});
   double rate = 2 * std::numbers::pi / (longest_turn * std::pow(model.allowance(1e-3) / 1e-3, 0.25)) *

@@ -61,7 +61,7 @@ ROOM = {"output": {"room": {"max_frequency": 200}}, "sources": [SILENT]}
         ),
         (ROOM | {"time": {"decay": 30}}, True),
         (ROOM | {"time": {}}, False),
-        ({"time": {"end": 1, "decay": 30}}, False),
+        ({"time": {"end": 1, "decay": 30}}, True),
         ({"sources": [SILENT]}, False),
         ({"sources": SILENT}, False),
         ({"ordre": 2}, False),

@@ -301,7 +301,6 @@ def test_a_room_with_no_band_or_no_sound(dg):
         ({"output": {"room": {"max_frequency": 180}, "receivers": {"rate": 500}}}, "1440 Hz"),
         ({"output": {"room": {"max_frequency": 180, "air": {"temperature": 293}}}}, "temperature"),
         ({"output": {}}, "sources.0.signal"),
-        ({"output": {}, "time": {"decay": 40}}, "time.decay"),
         ({"sources": [{"type": "monopole", "position": [1, 1], "amplitude": 0}]}, "silent"),
         ({"sources": [{"type": "cardioid", "position": [1, 1], "direction": [0, 0]}]}, "direction"),
     ],

@@ -27,6 +27,11 @@ def add_monitors(page: Page, directory: Path, run: xr.Dataset, scene: Scene) -> 
     if "power" in run and run["power"].size:
         page.heading("Power")
         page.figure(power_figure(run["power"]), "Through each surface, and the energy that has passed.")
+    if "mean_power" in run:
+        page.figure(power_spectrum_figure(run["mean_power"]), "The mean power, if the first signal were a unit sine.")
+    if run.sizes.get("resonance"):
+        page.heading("Resonances")
+        page.figure(resonance_figure(run), "Those of every receiver. An infinite Q is left out.")
     for monitor, title in (("spectra", "Spectra of the field"), ("peak", "Peaks")):
         places = Snapshots(directory, monitor).times
         if not len(places):
@@ -67,4 +72,25 @@ def power_figure(power: xr.DataArray) -> Figure:
     rate.set(xlabel="t (s)", ylabel=label("power", unit))
     total.set(xlabel="t (s)", ylabel=label("energy", unit.replace("W", "J")))
     rate.legend()
+    return figure
+
+
+def power_spectrum_figure(power: xr.DataArray) -> Figure:
+    figure = new_figure(3.2)
+    axes = figure.subplots()
+    power = power.sortby("power_frequency")
+    for number in spread(len(power), MOST_CURVES):
+        axes.plot(power["power_frequency"], power[number], ".-", label=label(power["surface"].values[number]))
+    axes.set(xlabel="frequency (Hz)", ylabel=label("mean power", power.attrs["units"]))
+    axes.legend()
+    return figure
+
+
+def resonance_figure(run: xr.Dataset) -> Figure:
+    figure = new_figure(3.2)
+    for axes, name, title in zip(figure.subplots(1, 2), ("amplitude", "q"), ("amplitude", "Q"), strict=True):
+        values = run[f"resonance_{name}"].values
+        axes.plot(run["resonance_frequency"], np.log10(np.where(np.isfinite(values), values, np.nan)), "o")
+        axes.set(xlabel="frequency (Hz)", ylabel=f"log10 {title}")
+        axes.grid(alpha=0.3)
     return figure
