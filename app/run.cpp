@@ -80,8 +80,8 @@ Run::Run(const RunParts& parts)
   if (space_.model.resonances)
     resonances_.emplace(space_, simulation_.sources, schedule_).record(kept_.recording.traces);
   if (space_.model.decay && !space_.model.room)
-    energy_decay_.emplace(simulation_.sources, schedule_, *space_.model.decay)
-        .record(kept_.recording.energies);
+    energy_decay_.emplace(space_, simulation_.sources, schedule_)
+        .record(kept_.recording.energy_times, kept_.recording.energies);
   if (!kept_.recording.energies.empty())
     summary_["energy"] = {{"initial", kept_.recording.energies.front()},
                           {"final", kept_.recording.energies.back()}};
@@ -158,7 +158,7 @@ void Run::record(Recording recording) {
     responses_->record(recording.traces);
   }
   if (resonances_) resonances_->record(recording.traces);
-  if (energy_decay_) energy_decay_->record(recording.energies);
+  if (energy_decay_) energy_decay_->record(recording.energy_times, recording.energies);
   writer_.value().record(recording);
 }
 

@@ -6,8 +6,9 @@
 #include "app/console.hpp"
 #include "app/setup.hpp"
 #include "io/directory.hpp"
+#include "solver/observe/energy_decay.hpp"
+#include "solver/observe/resonances.hpp"
 #include "solver/observe/responses.hpp"
-#include "solver/observe/ringing.hpp"
 
 namespace dgwave {
 

@@ -8,8 +8,8 @@
 namespace dgwave::fitting {
 namespace {
 
-/// A band is thinned to about so many samples. The filter reaches over `filter_reach` more.
-constexpr std::size_t band_samples = 240, filter_reach = 32;
+/// In thinned samples.
+constexpr std::size_t filter_reach = 32;
 /// Of the signals' peak: weaker harmonics are not reported.
 constexpr double least_amplitude = 1e-4;
 constexpr double full_turn = 2 * std::numbers::pi;
@@ -133,9 +133,8 @@ Vector amplitudes_of(const std::vector<Complex>& factors, const Rows& signals) {
   return squares;
 }
 
-}  // namespace
-
-Inversion harmonic_inversion(const Rows& signals, double from, double to, double noise) {
+/// Each band is thinned to about `band_samples`.
+Inversion invert_bands(const Rows& signals, double from, double to, double noise, double band_samples) {
   const auto samples = static_cast<double>(signals.front().size());
   const auto stride = static_cast<std::size_t>(std::ceil(samples / (band_samples + filter_reach)));
   double peak = 0;
@@ -181,6 +180,19 @@ Inversion harmonic_inversion(const Rows& signals, double from, double to, double
   }
   std::ranges::sort(found.harmonics, {}, &Harmonic::frequency);
   return found;
+}
+
+}  // namespace
+
+Inversion harmonic_inversion(const Rows& signals, double from, double to, double noise) {
+  Inversion best = invert_bands(signals, from, to, noise, 240);
+  // Narrower bands keep out a crowd beside them, but their filters use up more of the signal.
+  for (const double band_samples : {110, 56}) {
+    if (!best.is_crowded) break;
+    Inversion narrower = invert_bands(signals, from, to, noise, band_samples);
+    if (narrower.harmonics.size() > best.harmonics.size()) best = std::move(narrower);
+  }
+  return best;
 }
 
 }  // namespace dgwave::fitting

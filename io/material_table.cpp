@@ -22,6 +22,12 @@ bool is_standard_band(std::string_view text) {
   return centre >= 15 && std::abs(thirds - std::round(thirds)) < 0.15;
 }
 
+std::optional<double> coefficient_in(const std::string& cell) {
+  const bool percent = cell.ends_with('%');
+  const auto number = read_number(std::string(trim(cell.substr(0, cell.size() - (percent ? 1 : 0)))));
+  return number ? std::optional(number->value / (percent ? 100 : 1)) : std::nullopt;
+}
+
 /// The cells of a header that hold its bands: two or more in a run, which start by an octave at most, and
 /// rise or start again. Empty for other rows.
 std::vector<std::size_t> band_cells(const Record& record) {
@@ -38,13 +44,10 @@ std::vector<std::size_t> band_cells(const Record& record) {
     if (ratio < 1.2 || (ratio > 2.1 && !may_skip) || (!cells.empty() && cells.back() + 1 != i)) return {};
     cells.push_back(i);
   }
-  return cells.size() < 2 ? std::vector<std::size_t>() : cells;
-}
-
-std::optional<double> coefficient_in(const std::string& cell) {
-  const bool percent = cell.ends_with('%');
-  const auto number = read_number(std::string(trim(cell.substr(0, cell.size() - (percent ? 1 : 0)))));
-  return number ? std::optional(number->value / (percent ? 100 : 1)) : std::nullopt;
+  // `500,1.000` is a band with its coefficient.
+  const bool is_pair =
+      cells.size() == 2 && cells.front() == 0 && coefficient_in(record.cells[1]).value_or(HUGE_VAL) <= 1.5;
+  return cells.size() < 2 || is_pair ? std::vector<std::size_t>() : cells;
 }
 
 Sheet sheet_of(std::string_view text, char separator, const Path& file, const std::string& key) {
@@ -167,7 +170,8 @@ double band_centre(std::string_view text) {
   const bool kilo = own.ends_with('k');
   const auto number = read_number(std::string(trim(own.substr(0, own.size() - (kilo ? 1 : 0)))));
   // No band lies under 10 Hz, so the mark in 1,000 or 1.000 is for thousands.
-  const bool is_grouped = own.size() == 5 && (own[1] == ',' || own[1] == '.') && own[0] != '0';
+  const bool is_grouped = own.size() == 5 && (own[1] == ',' || own[1] == '.') && own[0] != '0' &&
+                          own.find_first_not_of("0123456789", 2) == std::string::npos;
   return number ? number->value * (kilo || is_grouped ? 1000 : 1) : 0;
 }
 

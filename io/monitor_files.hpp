@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/result_writer.hpp"
-#include "solver/observe/ringing.hpp"
+#include "solver/observe/resonances.hpp"
 
 namespace dgwave {
 

@@ -36,19 +36,23 @@ std::map<int, int> fuse_solids(const MeshFile& file) {
   gmsh::model::occ::fragment(solids, {}, pieces, of_each);
   gmsh::model::occ::synchronize();
 
-  // A piece is an overlap if it is a thin skin of every solid that has it. All of a thin inclusion is not.
+  // A piece is an overlap if it is a thin skin of two or more solids. A coating is not, nor all of a thin
+  // inclusion.
   constexpr double skin = 0.02;
   std::map<int, int> overlaps;
   std::set<int> kept;
+  std::map<int, int> owners;
   for (const gmsh::vectorpair& own : of_each) {
     if (own.empty()) continue;
     const std::pair<int, int> body = own.size() == 1 ? own.front() : std::ranges::max(own, {}, mass_of);
     for (const auto& piece : own) {
       if (piece == body || thickness_of(piece) > skin * thickness_of(body)) kept.insert(piece.second);
+      ++owners[piece.second];
       overlaps.emplace(piece.second, body.second);
     }
   }
-  std::erase_if(overlaps, [&](const auto& entry) { return kept.contains(entry.first); });
+  std::erase_if(overlaps,
+                [&](const auto& entry) { return owners[entry.first] < 2 || kept.contains(entry.first); });
   return overlaps;
 }
 

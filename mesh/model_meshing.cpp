@@ -105,7 +105,8 @@ template <class Work>
 auto unless_refused(const Work& work) -> std::optional<decltype(work())> {
   try {
     return work();
-  } catch (const InputError&) {
+  } catch (const InputError& error) {
+    if (error.key() == "mesh") throw;  // this machine's memory must not decide the mesh
     return std::nullopt;
   }
 }

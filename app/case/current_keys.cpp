@@ -33,13 +33,20 @@ void read_line_or_sheet(const Json& entry, const Shape& shape, Source& source) {
   if (norm(way) == 0) refuse(source.key + ".to", "it equals `from`. For a point, use `type: dipole`.");
   const Point current = point_from(entry["current"], 3, source.key + ".current");
   const bool runs_along = norm(cross(way, current)) <= 0.01 * norm(way) * norm(current);
-  if (shape.dim == 3 && std::ranges::count(way, 0.0) == 0 && !runs_along)
+  const auto flat_axes = shape.dim == 2 ? 2 : std::ranges::count(way, 0.0);
+  const std::string named = entry.value("shape", "");
+  if (flat_axes == 1 && runs_along && named.empty())
+    refuse(source.key + ".shape",
+           "the key is missing. `from` and `to` could be the ends of a `line` or the corners of a "
+           "`rectangle`: say which.");
+  const bool is_rectangle = named.empty() ? flat_axes < 2 && !runs_along : named == "rectangle";
+  if (is_rectangle && flat_axes != 1)
     refuse(
         source.key + ".to",
         "in 3D, `from` and `to` are the ends of a line that the current runs along, or opposite corners of a "
         "rectangle across an axis. Mesh any other sheet, and give `surface`.");
   extent.edges = {way};
-  if (shape.dim == 3 && std::ranges::count(way, 0.0) == 1 && !runs_along) {
+  if (is_rectangle) {
     const Point first = way[0] != 0 ? Point{way[0], 0, 0} : Point{0, way[1], 0};
     extent.edges = {first, way - first};
   }
@@ -70,6 +77,8 @@ SourceType current_type() {
           "an even current along a line or over a sheet",
           {{"from", vector(), "one end of a line, or in 3D a corner of a rectangle across an axis", "m"},
            {"to", vector(), "the other end, or the opposite corner", "m"},
+           {"shape", choice({"line", "rectangle"}), "in 3D, which of the two", "", false, nullptr,
+            "the one that fits"},
            {"surface", text(), "or a boundary group, which may be interior"},
            required({"current", list(number(), 3, 3), "per metre of width; on a line in 3D, in A", "A/m"})},
           read_line_or_sheet};

@@ -173,7 +173,7 @@ Spec case_spec(Equation equation) {
       boundaries_key(own),
       pml_key(equation),
       fields_key("initial", traits, "fields at t = 0; the rest start at zero", "x, y, z"),
-      fields_key("exact", traits, "the L2 error of these fields at `time.end` goes to the summary",
+      fields_key("exact", traits, "the L2 error of these fields at the run's end goes to the summary",
                  "x, y, z, t"),
       sources_key(own),
       receivers_key(),

@@ -79,6 +79,16 @@ class Improver {
     return found;
   }
 
+  [[nodiscard]] double largest_excess() const {
+    double largest = 0;
+    for (Index cell = 0; cell < mesh_.cells.size(); ++cell) {
+      const Simplex& corners = mesh_.cells[cell].corners;
+      if (mesh_.cells.has(cell))
+        largest = std::max(largest, excess_of(measures_of(mesh_, corners), size_of_cell(corners)));
+    }
+    return largest;
+  }
+
   /// Those below `floor`, as a part of the size, cost so much that their neighbours give way.
   void run_with_floor(double goal, double floor, const Simplification& simplification) {
     floor_ = floor;
@@ -460,6 +470,7 @@ void raise_worst(SimplexMesh& mesh, const ImprovementGoal& goal) {
     Improver improver(trial, goal);
     const auto before = improver.inradii_below(enough);
     if (before.empty()) return;
+    const double allowed_excess = std::max(improver.largest_excess(), 1.2 * most_excess);
     const double least = before.front().first, floor = std::min(1.4 * least, 1.1 * enough);
     for (std::size_t i = 0; attempt > 0 && i < std::min(before.size(), most_disturbed); ++i) {
       for (int split = 0; split <= attempt / 7 && before[i].first < 1.15 * least; ++split)
@@ -467,7 +478,8 @@ void raise_worst(SimplexMesh& mesh, const ImprovementGoal& goal) {
     }
     improver.run_with_floor(goal.inradius, floor,
                             {.below = attempt < 4 ? 0 : 0.7 * goal.tolerance, .limit = goal.tolerance});
-    if (improver.inradii_below(1.001 * least).empty()) mesh = std::move(trial);
+    if (improver.inradii_below(1.001 * least).empty() && improver.largest_excess() <= allowed_excess)
+      mesh = std::move(trial);
   }
 }
 

@@ -44,15 +44,17 @@ def read_far_field(directory: Path) -> xr.Dataset:
     return far
 
 
-def read_power_spectrum(directory: Path, run: xr.Dataset) -> xr.Dataset:
+def read_power_spectrum(directory: Path) -> xr.Dataset:
     file = directory / "flux_spectrum.csv"
-    if "power" not in run or not file.exists():
+    if not file.exists():
         return xr.Dataset()
+    unit = "W" if read_summary(directory)["dimension"] == 3 else "W/m"
     with reading(file), file.open(newline="", encoding="utf-8") as text:
-        table = np.array(list(csv.reader(text))[1:], float)
+        heading, *rows = csv.reader(text)
+        table = np.array(rows, float)
         return xr.Dataset(
-            {"mean_power": (("surface", "power_frequency"), table[:, 1:].T, run["power"].attrs)},
-            {"surface": run["surface"], "power_frequency": ("power_frequency", table[:, 0], {"units": "Hz"})},
+            {"mean_power": (("surface", "power_frequency"), table[:, 1:].T, {"units": unit})},
+            {"surface": heading[1:], "power_frequency": ("power_frequency", table[:, 0], {"units": "Hz"})},
         )
 
 
@@ -68,5 +70,6 @@ def read_resonances(directory: Path) -> xr.Dataset:
                 for name, kind in (("receiver", str), ("frequency", float), ("q", float), ("amplitude", float))
             }
         )
+    found.coords["resonance"] = np.arange(len(rows))
     found["resonance_frequency"].attrs["units"] = "Hz"
     return found

@@ -21,7 +21,7 @@ def load(directory: AnyPath) -> xr.Dataset:
     its summary as attributes. A sweep has a dimension for each parameter, and each member's `status` and figures.
     With `output.room`, both have the ISO 3382 figures over `receiver` and `band`, and a run its `response` and `decay`.
     With `output.far_field`, both have `rcs` and amplitudes over `frequency`, `phi` and `theta`; with `output.flux`, a
-    run has `power`, and with its `frequencies` also `mean_power`. With `output.resonances`, a run has
+    run has `power`, and with its `frequencies` both have `mean_power`. With `output.resonances`, both have
     `resonance_receiver`, `resonance_frequency`, `resonance_q` and `resonance_amplitude`.
     """
     path = Path(directory).absolute()
@@ -51,7 +51,9 @@ def read_run_once(directory: Path) -> xr.Dataset:
         run.update(read_room(file))
         run.update(read_power(file))
     run.update(read_far_field(directory))
-    run.update(read_power_spectrum(directory, run))
+    if spectrum := read_power_spectrum(directory):
+        # The file marks a name that a spreadsheet would take for a formula.
+        run.update(spectrum.assign_coords(surface=run["surface"]))
     run.update(read_resonances(directory))
     run.attrs = flattened(summary)
     return run

@@ -6,7 +6,7 @@
 
 #include "mesh/surface.hpp"
 #include "solver/observe/far_field.hpp"
-#include "solver/observe/ringing.hpp"
+#include "solver/observe/resonances.hpp"
 #include "solver/sources/fields.hpp"
 #include "solver/space/points.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 
 constexpr double two_pi = 2 * std::numbers::pi;
 
-/// The frequencies of each transform, with their key.
+/// Each list of frequencies, with its key.
 std::array<std::pair<std::string, std::vector<double>>, 3> frequency_lists(const Model& model) {
   return {{{"output.spectra.frequencies", model.spectra},
            {"output.far_field.frequencies",
@@ -105,6 +105,13 @@ Fluxes make_fluxes(const Space& space, const Sources& sources) {
   const double unit_area = std::pow(space.scales.length, space.mesh.dim - 1);
   Fluxes fluxes;
   for (const std::string& name : space.model.flux_surfaces) {
+    for (const Source& source : space.model.sources) {
+      if (source.extent && !source.extent->surface.empty() &&
+          surface_groups(space.mesh, source.extent->surface, source.key + ".surface") ==
+              surface_groups(space.mesh, name, key))
+        refuse(key, "'{}' carries a current, so the power jumps across it. Measure on a surface beside it.",
+               name);
+    }
     for (const auto& [behind, ahead, behind_share, ahead_share] :
          orient_surface(space.mesh, surface_groups(space.mesh, name, key)).faces) {
       if (space.mesh.is_added(behind == no_index ? cell_of(ahead) : cell_of(behind)) &&

@@ -1,5 +1,7 @@
 #include "solver/scene/jumps.hpp"
 
+#include <utility>
+
 #include "core/bisection.hpp"
 #include "solver/model/lamination.hpp"
 

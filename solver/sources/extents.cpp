@@ -4,15 +4,42 @@
 
 namespace dgwave {
 
-void for_points_of(const Extent& extent, const Space& space, const std::string& key,
-                   const std::function<void(const Point&, double)>& visit) {
+namespace {
+
+/// With its added cells as its own, so that points are found in them.
+Mesh with_added_cells(Mesh mesh) {
+  std::ranges::fill(mesh.cell_numbers, 1);
+  for (const Point& vertex : mesh.vertices) mesh.bounds.include(vertex);
+  return mesh;
+}
+
+Extent continued(Extent extent, const Bounds& own, const Bounds& whole) {
+  for (Point& edge : extent.edges) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (std::abs(edge[axis]) < (1 - 1e-12) * norm(edge)) continue;
+      const double margin = 1e-6 * own.extent()[axis];
+      const auto [low, high] = std::minmax({extent.origin[axis], extent.origin[axis] + edge[axis]});
+      extent.origin[axis] = low < own.min[axis] + margin ? whole.min[axis] : low;
+      edge[axis] = (high > own.max[axis] - margin ? whole.max[axis] : high) - extent.origin[axis];
+    }
+  }
+  return extent;
+}
+
+}  // namespace
+
+void for_points_of(Extent extent, const Space& space, const std::string& key, const ExtentVisitor& visit) {
   constexpr double most_points = 2e7, most_grading = 8;
-  const Mesh& mesh = space.mesh;
+  const Mesh mesh = with_added_cells(space.mesh);
+  const Locator locator(mesh);
+  extent = continued(std::move(extent), space.mesh.bounds, mesh.bounds);
   double least = HUGE_VAL, most = 0;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    const double edge = mean_edge(mesh, cell);
     const Point centre = cell_centre(mesh, cell);
-    if (norm(extent.nearest(centre) - centre) > edge) continue;
+    if (norm(extent.nearest(centre) - centre) > norm(cell_bounds(mesh, cell).extent())) continue;
+    double edge = HUGE_VAL;
+    for (const auto& [from, to] : mesh.topology(cell).edges)
+      edge = std::min(edge, norm(mesh.corner(cell, to) - mesh.corner(cell, from)));
     least = std::min(least, edge);
     most = std::max(most, edge);
   }
@@ -28,7 +55,8 @@ void for_points_of(const Extent& extent, const Space& space, const std::string& 
            count, most_points);
   const auto go_along = [&](const auto& again, std::size_t axis, const Point& start, double weight) -> void {
     if (axis == extent.edges.size()) {
-      if (!space.locator.locate(start).empty()) visit(start, weight);
+      const std::vector<Location> touching = locator.locate(start);
+      for (const Location& at : touching) visit(at, weight / static_cast<double>(touching.size()));
       return;
     }
     const Point& edge = extent.edges[axis];

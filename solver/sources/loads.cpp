@@ -121,11 +121,8 @@ class LoadBuilder {
           signal, strength);
     for (const Emitter& end : source.emitters)
       point_weights(space_, end.position, source.key, "an end of the source");
-    for_points_of(extent, space_, source.key, [&](const Point& position, double weight) {
-      const ElementVectors point =
-          point_weights(space_, position, source.key, "the source", PointRole::source);
-      for (std::size_t term = 0; term < point.size(); ++term)
-        add(point.elements[term], signal, point.at(term), nullptr, weight * strength);
+    for_points_of(extent, space_, source.key, [&](const Location& at, double weight) {
+      add(at.cell, signal, space_.element(at.cell).source_at(at.place), nullptr, weight * strength);
     });
   }
 
@@ -135,7 +132,7 @@ class LoadBuilder {
     for (const auto& [behind, ahead, behind_share, ahead_share] : surface.faces) {
       const double sides = behind == no_index || ahead == no_index ? 1 : 2;
       for (const auto& [face, share] : {std::pair(behind, behind_share), {ahead, ahead_share}}) {
-        if (face == no_index || space_.mesh.is_added(cell_of(face))) continue;
+        if (face == no_index) continue;
         const std::vector<FacePoint> points = space_.rule(cell_of(face)).points_of(face);
         for (std::size_t i = 0; i < points.size(); ++i) {
           const double area = norm(points[i].normal);

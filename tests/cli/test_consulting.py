@@ -147,6 +147,8 @@ def test_bands_with_thousands_twice_or_off_the_series(dg):
 
     rows = dg.check(case("name;250;500;1.000\ndefault;0,1;0,2;0,3\n"))["impedance_walls"][0]["rows"]
     assert [row["frequency"] for row in rows] == [250, 500, 1000]
+    rows = dg.check(case("frequency,absorption\n250,0.800\n500,1.000\n"))["impedance_walls"][0]["rows"]
+    assert [row["frequency"] for row in rows] == [250, 500]
     dg.refuses(case("name,63,125,63,125\nwood,0.1,0.2,0.5,0.5\n"), "63 Hz is listed twice")
     dg.refuses(case("name,63,125,180\nwood,0.1,0.2,0.5\n"), "'180' is not the centre")
 

@@ -105,3 +105,11 @@ def test_the_solids_of_an_assembly_are_fused_and_its_slivers_go(dg, apart):
     assert len(found["regions"]) == 2
     assert found["limiting_element"]["step_ratio"] < 3
     assert not found["warnings"]
+
+
+@needs_gmsh
+def test_a_thin_coating_is_no_overlap(dg):
+    dg.write("coat.geo", OCC + "Box(1) = {0, 0, 0, 2000, 2000, 2004};\nBox(2) = {0, 0, 0, 2000, 2000, 2000};\n")
+    dg.gmsh("coat.geo", "-0", "-o", "coat.step")
+    found = dg.check(empty_room(dg) | {"order": 1, "receivers": [], "mesh": {"file": "coat.step", "size": 1}})
+    assert len(found["regions"]) == 2

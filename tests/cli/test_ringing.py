@@ -1,5 +1,7 @@
 """Runs that end when they have decayed, resonances, flux spectra, and currents along lines and over sheets."""
 
+import json
+
 import dgwave
 import exact
 import numpy as np
@@ -88,6 +90,34 @@ def test_a_slabs_transmission_and_resonances(anywhere, precision):
     assert run["resonance_q"][found].item() == pytest.approx(1.5 * np.pi / np.log(5 / 3), rel=0.01)
 
 
+@pytest.mark.parametrize("shape", ["hex", "simplex"])
+def test_a_sheet_goes_on_into_the_pml(anywhere, shape):
+    case = guide(2, {"from": [0.1, 0], "to": [0.1, 0.5]}, shape, order=4, boundaries={}, pml={"thickness": 0.2})
+    assert sheet_misfit(anywhere.run(case | {"time": {"end": 4 / FREQUENCY}}), "a", 1.2) < 5e-3
+
+
+def test_a_sweep_gathers_resonances_and_spectra(dg):
+    case = lossy_box(order=5, time={"end": 6e-8})
+    case["output"] = {"resonances": {"from": 2e8, "to": 3e8}, "flux": {"surfaces": ["xmin"], "frequencies": [2e8]}}
+    sweep = {"case": dg.case(case).name, "parameters": {"materials.default.conductivity": [1e-4, 2e-4]}}
+    dg.call("sweep", dg.write("sweep.yaml", json.dumps(sweep)), "--device", "cpu")
+    found = dgwave.load(dg.folder / "sweep.out")
+    assert found["resonance_q"][0, 0] / found["resonance_q"][1, 0] == pytest.approx(2, rel=0.01)
+    assert found["mean_power"].shape == (2, 1, 1)
+
+
+def test_a_step_moment_settles(dg):
+    case = medium("elastic 2")[0] | {"order": 3, "mesh": box([2, 2], [4, 4]), "boundaries": {"default": "absorbing"}}
+    moment = {"type": "moment", "position": [0.9, 1.1], "tensor": {"xy": 1}, "signal": {"type": "step", "width": 0.3}}
+    found = dg.run(
+        case | {"sources": [moment], "receivers": [{"name": "a", "position": [1.6, 0.5]}], "time": {"decay": 40}}
+    )
+    speeds = np.linalg.norm(found.vector("a", "v"), axis=1)
+    assert found.summary["time"] < 60
+    assert speeds[-1] < 0.01 * speeds.max()
+    assert "cap" not in found.process.stderr
+
+
 def test_a_wire_is_the_sum_of_its_dipoles(dg):
     ends, signal = np.array([[-0.3, 0.1, 0.1], [0.1, 0.4, 0.35]]), ricker(FREQUENCY)
     way, time = ends[1] - ends[0], {"end": 4 / FREQUENCY}
@@ -170,6 +200,9 @@ def test_mistakes(dg):
         (guide(2, {"surface": "xmim"}), "sources.0.surface", "Did you mean"),
         (guide(3, {"from": [0, 0, 0], "to": [1, 0.5, 0.5]}), "rectangle across an axis"),
         (guide(2, line | {"signal": {"type": "expression", "value": "t"}}), "time.end", "`frequency` or a `width`"),
+        (guide(3, {"from": [0, 0, 0], "to": [0, 0.5, 0.5], "current": [0, 1, 1]}), "sources.0.shape", "say which"),
+        (guide(2, {"surface": "xmin"}, output={"flux": {"surfaces": ["xmin"]}}), "carries a current"),
+        (lossy_box(output={"resonances": {"from": 0.1, "to": 0.2}}), "Check the unit"),
         (lossy_box(receivers=[]), "no `receivers`"),
         (lossy_box(time={"end": 1e-8}), "time.end", "emit until"),
         (lossy_box(output={"resonances": {"from": 2e8, "to": 1e8}}), "above `from`"),

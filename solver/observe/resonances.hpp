@@ -1,4 +1,4 @@
-// What a run does once its sources have ended: how far its energy has fallen, and its resonances.
+// What rings on at the receivers once the sources have ended.
 #pragma once
 
 #include "solver/observe/resampler.hpp"
@@ -6,24 +6,6 @@
 #include "solver/time/schedule.hpp"
 
 namespace dgwave {
-
-/// After which every signal, wherever it acts, stays under that share of its peak. A moment's counts by its
-/// change. It is the run's end if one goes on until then.
-double quiet_time(const Sources& sources, const Schedule& schedule, double share);
-
-/// For `time.decay` without a room.
-class EnergyDecay {
- public:
-  EnergyDecay(const Sources& sources, const Schedule& schedule, double decibels);
-
-  void record(std::span<const double> energies);
-  [[nodiscard]] bool is_reached(double time) const { return time >= quiet_time_ && last_ <= share_ * peak_; }
-  /// Of a run that has ended at that time.
-  [[nodiscard]] std::vector<Warning> advise(double time) const;
-
- private:
-  double share_, quiet_time_, peak_ = 0, last_ = 0;
-};
 
 struct Resonance {
   std::size_t receiver;

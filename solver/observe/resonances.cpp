@@ -1,8 +1,9 @@
-#include "solver/observe/ringing.hpp"
+#include "solver/observe/resonances.hpp"
 
 #include <numbers>
 
 #include "fitting/harmonic_inversion.hpp"
+#include "solver/observe/energy_decay.hpp"
 
 namespace dgwave {
 namespace {
@@ -18,52 +19,15 @@ bool suffices(const Interval& band, double seconds, double interval) {
 
 }  // namespace
 
-double quiet_time(const Sources& sources, const Schedule& schedule, double share) {
-  constexpr double most_samples = 1e6;
-  double latest = 0;
-  for (const Drive& drive : sources.drives) {
-    double delay = -HUGE_VAL;
-    for (const Excitation& excitation : sources.excitations)
-      delay = std::max(delay, excitation.drive == &drive ? excitation.delay : -HUGE_VAL);
-    if (delay == -HUGE_VAL) continue;
-    // From a fixed start, so that a run which is extended finds the same.
-    const double first = std::min(0.0, drive.analysis.window.first);
-    const double last =
-        std::min(schedule.end - delay, drive.signal.window ? drive.signal.window->last : HUGE_VAL);
-    const double interval =
-        std::max(std::min(drive.analysis.interval, schedule.step()), (last - first) / most_samples);
-    const double rest = drive.signal.at(schedule.end - delay), limit = share * drive.analysis.peak;
-    if (!drive.is_rate && std::abs(rest) > limit) return schedule.end;
-    auto count = static_cast<long>((last - first) / interval);
-    while (count >= 0 && std::abs(drive.signal.at(first + static_cast<double>(count) * interval) -
-                                  (drive.is_rate ? rest : 0)) <= limit)
-      --count;
-    latest = std::max(latest, first + static_cast<double>(count + 1) * interval + delay);
-  }
-  return std::min(latest, schedule.end);
-}
-
-EnergyDecay::EnergyDecay(const Sources& sources, const Schedule& schedule, double decibels)
-    : share_(std::pow(10, -decibels / 10)), quiet_time_(quiet_time(sources, schedule, std::sqrt(share_))) {}
-
-void EnergyDecay::record(std::span<const double> energies) {
-  for (const double energy : energies) peak_ = std::max(peak_, last_ = energy);
-}
-
-std::vector<Warning> EnergyDecay::advise(double time) const {
-  if (last_ <= share_ * peak_) return {};
-  return {{"time.end",
-           fmt::format("the run reached this cap when the energy had fallen by only {:.0f} dB. {}",
-                       std::abs(10 * std::log10(peak_ / last_)),
-                       quiet_time_ >= time ? "A source is still emitting."
-                                           : "Raise it, unless what remains is static or never leaves.")}};
-}
-
 void vet_resonances(const Space& space, const Sources& sources, const Schedule& schedule) {
   const Model& model = space.model;
   const Interval band = model.resonances.value();
   if (model.receivers.empty())
     refuse(resonances_key, "they are found in the receivers' traces, and the case has no `receivers`.");
+  if (schedule.end * band.last < 3)
+    refuse("output.resonances.to",
+           "the run lasts only {:.2g} periods of {:.4g} Hz. Check the unit, or lengthen it.",
+           schedule.end * band.last, band.last);
   const double interval = model.receiver_rate ? 1 / *model.receiver_rate : schedule.step();
   if (band.last * interval > 0.25)
     refuse(model.receiver_rate ? "output.receivers.rate" : "output.resonances.to",
@@ -128,9 +92,12 @@ std::vector<Resonance> Resonances::find(std::vector<Warning>& warnings) const {
       crowded != found.end())
     warnings.push_back(
         {resonances_key,
-         fmt::format("at receiver '{}', some lie too close together for a run of this length, and "
+         fmt::format("at receiver '{}', some or all lie too close together for a run of this length, and "
                      "are left out. Lengthen it.",
                      model.receivers[crowded - found.begin()].name)});
+  if (all.empty() && warnings.empty())
+    warnings.push_back(
+        {resonances_key, "none was found in this band. Widen it, move a receiver, or run for longer."});
   return all;
 }
 

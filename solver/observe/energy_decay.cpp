@@ -1,0 +1,68 @@
+#include "solver/observe/energy_decay.hpp"
+
+namespace dgwave {
+
+double quiet_time(const Sources& sources, const Schedule& schedule, double share) {
+  constexpr double most_samples = 1e6;
+  double latest = 0;
+  for (const Drive& drive : sources.drives) {
+    double delay = -HUGE_VAL;
+    for (const Excitation& excitation : sources.excitations)
+      delay = std::max(delay, excitation.drive == &drive ? excitation.delay : -HUGE_VAL);
+    if (delay == -HUGE_VAL) continue;
+    const double first = std::min(0.0, drive.analysis.window.first);
+    const double last =
+        std::min(schedule.end - delay, drive.signal.window ? drive.signal.window->last : HUGE_VAL);
+    const double interval =
+        std::max(std::min(drive.analysis.interval, schedule.step()), (last - first) / most_samples);
+    const double rest = drive.signal.at(schedule.end - delay), limit = share * drive.analysis.peak;
+    const bool settles = drive.is_rate || last < schedule.end - delay;
+    if (!settles && std::abs(rest) > limit) return schedule.end;
+    auto count = static_cast<long>((last - first) / interval);
+    while (count >= 0 && std::abs(drive.signal.at(first + static_cast<double>(count) * interval) -
+                                  (settles ? rest : 0)) <= limit)
+      --count;
+    latest = std::max(latest, first + static_cast<double>(count + 1) * interval + delay);
+  }
+  return std::min(latest, schedule.end);
+}
+
+EnergyDecay::EnergyDecay(const Space& space, const Sources& sources, const Schedule& schedule)
+    : share_(std::pow(10, -space.model.decay.value() / 10)),
+      quiet_time_(quiet_time(sources, schedule, std::sqrt(share_))) {
+  const auto leaves_stress = [&](const Drive& drive) {
+    return drive.is_rate && std::abs(drive.signal.at(schedule.end)) > std::sqrt(share_) * drive.analysis.peak;
+  };
+  const auto is_open = [](const Wall& wall) { return wall.exterior == Exterior::matched; };
+  if (std::ranges::none_of(sources.drives, leaves_stress) || std::ranges::none_of(space.model.walls, is_open))
+    return;
+  crossing_ = 0;
+  for (const Medium& medium : space.media.rows())
+    crossing_ = std::max(crossing_, norm(space.mesh.bounds.extent()) / medium.slowest());
+}
+
+void EnergyDecay::record(const std::vector<double>& times, const std::vector<double>& energies) {
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    peak_ = std::max(peak_, last_ = energies[i]);
+    if (crossing_ < HUGE_VAL && times[i] >= quiet_time_) history_.emplace_back(times[i], energies[i]);
+  }
+}
+
+bool EnergyDecay::has_fallen() const {
+  if (last_ <= share_ * peak_) return true;
+  if (history_.empty() || history_.back().first < quiet_time_ + 2 * crossing_) return false;
+  const double halfway = (quiet_time_ + history_.back().first) / 2;
+  return std::abs(std::ranges::lower_bound(history_, std::pair(halfway, 0.0))->second - last_) <=
+         share_ * (peak_ - last_);
+}
+
+std::vector<Warning> EnergyDecay::advise(double time) const {
+  if (has_fallen()) return {};
+  return {{"time.end",
+           fmt::format("the run reached this cap when the energy had fallen by only {:.0f} dB. {}",
+                       std::abs(10 * std::log10(peak_ / last_)),
+                       quiet_time_ >= time ? "A source is still emitting."
+                                           : "Raise it, unless what remains is static or never leaves.")}};
+}
+
+}  // namespace dgwave
