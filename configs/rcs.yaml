@@ -6,7 +6,7 @@ order: 4
 
 mesh:
   file: sphere.geo
-  size: 0.25
+  size: 0.24
   order: 4                    # curved elements, which follow the sphere
 
 materials:
