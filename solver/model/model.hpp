@@ -89,6 +89,8 @@ struct Source {
   bool is_cardioid = false;  // its force is given over the impedance of the medium that it lies in
   std::optional<PlaneWave> wave{};
   std::optional<Extent> extent{};  // then the emitters only mark its corners
+
+  [[nodiscard]] bool has_surface() const { return extent && !extent->surface.empty(); }
 };
 
 struct Receiver {

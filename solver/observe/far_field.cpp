@@ -83,9 +83,8 @@ void FarField::require_nothing_outside() const {
     }
   }
   for (const Source& source : space_.model.sources) {
-    if (source.extent && !source.extent->surface.empty()) {
-      for (const Index face :
-           faces_in(mesh, surface_groups(mesh, source.extent->surface, source.key + ".surface"))) {
+    if (source.has_surface()) {
+      for (const Index face : faces_in(mesh, surface_groups(mesh, source))) {
         if (outside[cell_of(face)]) refuse_for("the source", face_centre(mesh, face));
       }
     }

@@ -106,9 +106,7 @@ Fluxes make_fluxes(const Space& space, const Sources& sources) {
   Fluxes fluxes;
   for (const std::string& name : space.model.flux_surfaces) {
     for (const Source& source : space.model.sources) {
-      if (source.extent && !source.extent->surface.empty() &&
-          surface_groups(space.mesh, source.extent->surface, source.key + ".surface") ==
-              surface_groups(space.mesh, name, key))
+      if (surface_groups(space.mesh, source) == surface_groups(space.mesh, name, key))
         refuse(key, "'{}' carries a current, so the power jumps across it. Measure on a surface beside it.",
                name);
     }

@@ -37,8 +37,7 @@ void vet_resonances(const Space& space, const Sources& sources, const Schedule& 
       !suffices(band, schedule.end - start, interval))
     refuse("time.end",
            "resonances are found in what rings on after the sources, and those emit until {:.3g} s. Lengthen "
-           "the "
-           "run by tens of periods, or shorten the signals.",
+           "the run by tens of periods, or shorten the signals.",
            start);
 }
 

@@ -28,8 +28,7 @@ class ObstacleSearch {
     const Model& model = scene.model;
     for (const Source& source : model.sources) {
       has_wave_ = has_wave_ || source.wave;
-      if (source.extent && !source.extent->surface.empty())
-        look_at_surface(source.extent->surface, source.key + ".surface");
+      if (source.has_surface()) look_at_surface(source.extent->surface, source.key + ".surface");
       for (const Emitter& emitter : source.emitters) look_at_point("a source", emitter.position);
     }
     for (const Receiver& receiver : model.receivers) look_at_point("a receiver", receiver.position);

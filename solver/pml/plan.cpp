@@ -82,9 +82,8 @@ void add_paths(const Scene& scene, int side, double front, PmlDemand& demand) {
   Bounds sources, receivers;
   for (const Source& source : scene.model.sources) {
     for (const Emitter& emitter : source.emitters) sources.include(emitter.position);
-    if (!source.extent || source.extent->surface.empty()) continue;
-    for (const Index face :
-         faces_in(scene.mesh, surface_groups(scene.mesh, source.extent->surface, source.key + ".surface")))
+    if (!source.has_surface()) continue;
+    for (const Index face : faces_in(scene.mesh, surface_groups(scene.mesh, source)))
       sources.include(face_centre(scene.mesh, face));
   }
   for (const Receiver& receiver : scene.model.receivers) receivers.include(receiver.position);

@@ -236,4 +236,9 @@ std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const
   return numbers;
 }
 
+std::vector<int> surface_groups(const Mesh& mesh, const Source& source) {
+  if (!source.has_surface()) return {};
+  return surface_groups(mesh, source.extent->surface, source.key + ".surface");
+}
+
 }  // namespace dgwave

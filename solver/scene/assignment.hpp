@@ -60,4 +60,7 @@ std::vector<int> surface_groups(const Mesh& mesh, const std::string& name, const
 /// Joins the model's periodic pairs, and gives their translations.
 std::vector<Point> join_periods(const Model& model, Mesh& mesh);
 
+/// Those that a source's `surface` names; none for other sources.
+std::vector<int> surface_groups(const Mesh& mesh, const Source& source);
+
 }  // namespace dgwave

@@ -115,12 +115,9 @@ class LoadBuilder {
     const auto signal = static_cast<Index>(excitations_.size());
     excitations_.push_back({&drive});
     const PointState strength = scaled_strength(source, {{}, 0, extent.strength});
-    if (!extent.surface.empty())
-      return add_sheet(
-          orient_surface(space_.mesh, surface_groups(space_.mesh, extent.surface, source.key + ".surface")),
-          signal, strength);
-    for (const Emitter& end : source.emitters)
-      point_weights(space_, end.position, source.key, "an end of the source");
+    if (source.has_surface())
+      return add_sheet(orient_surface(space_.mesh, surface_groups(space_.mesh, source)), signal, strength);
+    require_inside(source, space_.mesh, space_.locator);
     for_points_of(extent, space_, source.key, [&](const Location& at, double weight) {
       add(at.cell, signal, space_.element(at.cell).source_at(at.place), nullptr, weight * strength);
     });

@@ -65,13 +65,15 @@ ElementVectors point_weights(const Space& space, const Point& point, const std::
   return weights;
 }
 
-void require_points_inside(const Model& model, const Mesh& mesh, const Locator& locator) {
-  for (const Source& source : model.sources) {
-    for (const Emitter& emitter : source.emitters) {
-      const auto [key, what] = citation(source, emitter);
-      locate_inside(mesh, locator, emitter.position, key, what);
-    }
+void require_inside(const Source& source, const Mesh& mesh, const Locator& locator) {
+  for (const Emitter& emitter : source.emitters) {
+    const auto [key, what] = citation(source, emitter);
+    locate_inside(mesh, locator, emitter.position, key, what);
   }
+}
+
+void require_points_inside(const Model& model, const Mesh& mesh, const Locator& locator) {
+  for (const Source& source : model.sources) require_inside(source, mesh, locator);
   for (const Receiver& receiver : model.receivers)
     locate_inside(mesh, locator, receiver.position, receiver.key, "receiver '" + receiver.name + "'");
 }

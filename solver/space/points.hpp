@@ -23,4 +23,7 @@ Medium medium_at(const Space& space, const Point& point, const std::string& key)
 /// Refuses, as a run would, a source or a receiver outside the mesh.
 void require_points_inside(const Model& model, const Mesh& mesh, const Locator& locator);
 
+/// Refuses a source that has a point outside the mesh.
+void require_inside(const Source& source, const Mesh& mesh, const Locator& locator);
+
 }  // namespace dgwave

@@ -55,7 +55,8 @@ std::vector<double> expected_limits(const Levels& levels, const std::vector<doub
   return limits;
 }
 
-double measured_limit(const Space& space, const Assembly& assembly, const Levels& levels, int level) {
+double measured_limit(const Space& space, const Assembly& assembly, const std::vector<Stiffness>& materials,
+                      const Levels& levels, int level) {
   std::vector<std::uint32_t> elements;
   for (std::uint32_t element = 0; element < levels.spans.size(); ++element) {
     if (levels.spans[element].has(level)) elements.push_back(element);
@@ -63,7 +64,6 @@ double measured_limit(const Space& space, const Assembly& assembly, const Levels
   const Problem own = isolated_part(assembly.problem, elements);
   const bool absorbs =
       std::ranges::any_of(own.blocks, [](const Block& block) { return block.of.stretches != 0; });
-  const std::vector<Stiffness> materials = stiffness_of_rows(space, assembly.problem.op);
   return space.scales.time() *
          stable_step(own, spectral_bound(own.op, space.bases, materials), absorbs ? assembly.pml.fastest : 0);
 }
@@ -112,9 +112,10 @@ LevelChoice choose_levels(const Space& space, const Assembly& assembly, const So
   };
   // Measuring takes seconds, which a run that stays global should not pay.
   if (!wins(fitted(*found, expected_limits(*found, needs, global_step)).gain)) return {{}, global_step};
+  const std::vector<Stiffness> materials = stiffness_of_rows(space, problem.op);
   std::vector<double> limits(found->count());
   for (int level = 0; level < found->count(); ++level)
-    limits[level] = measured_limit(space, assembly, *found, level);
+    limits[level] = measured_limit(space, assembly, materials, *found, level);
   Fitted best = fitted(std::move(*found), limits);
   // The bounds overrate a lone stiff element, so the finest level may turn out not to be needed.
   while (limits.size() > 2 && limits.back() > 0.7 * best.choice.stable_step /
@@ -122,7 +123,7 @@ LevelChoice choose_levels(const Space& space, const Assembly& assembly, const So
                                                       best.choice.levels.count() - 2))) {
     Levels fewer = without_finest(best.choice.levels);
     limits.pop_back();
-    limits.back() = measured_limit(space, assembly, fewer, fewer.count() - 1);
+    limits.back() = measured_limit(space, assembly, materials, fewer, fewer.count() - 1);
     Fitted merged = fitted(std::move(fewer), limits);
     if (merged.gain.cpu * merged.gain.gpu < best.gain.cpu * best.gain.gpu) break;
     best = std::move(merged);
