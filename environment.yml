@@ -11,6 +11,7 @@ dependencies:
   - cli11
   - eigen
   - fmt
+  - geotiff
   - gmsh
   - hdf5
   - libnetcdf
@@ -19,6 +20,8 @@ dependencies:
   - muparser
   - nlohmann_json
   - openmpi
+  - proj
+  - segyio
   - vtk-base
   - xxhash
   - yaml-cpp
@@ -33,7 +36,9 @@ dependencies:
   # The tests.
   - gtest
   - jsonschema
+  - pyproj
   - pytest
   - pytest-xdist
   - pyyaml
   - scipy
+  - tifffile

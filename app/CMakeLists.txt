@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS case/*.cpp commands/*.cpp sweep/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS case/*.cpp commands/*.cpp survey/*.cpp sweep/*.cpp)
 add_library(dgwave_app STATIC ${sources} console.cpp meshing.cpp port_runs.cpp run.cpp setup.cpp versions.cpp)
 target_link_libraries(dgwave_app
   PUBLIC dgwave_io dgwave_ranks nlohmann_json::nlohmann_json
@@ -9,9 +9,8 @@ target_compile_definitions(dgwave_app PUBLIC
 # Nothing here is hot, and the JSON and command-line templates are slow to optimise.
 target_compile_options(dgwave_app PUBLIC $<$<NOT:$<BOOL:${DGWAVE_SANITIZE}>>:-O1>)
 
-file(GLOB examples CONFIGURE_DEPENDS LIST_DIRECTORIES false
-  ${PROJECT_SOURCE_DIR}/configs/*.yaml ${PROJECT_SOURCE_DIR}/configs/*.geo ${PROJECT_SOURCE_DIR}/configs/*.csv
-  ${PROJECT_SOURCE_DIR}/configs/*.obj)
+file(GLOB examples CONFIGURE_DEPENDS LIST_DIRECTORIES false ${PROJECT_SOURCE_DIR}/configs/*)
+list(FILTER examples INCLUDE REGEX "(\\.(yaml|geo|csv|obj|tif|sgy)|CMTSOLUTION|STATIONS)$")
 dgwave_embed(dgwave_app example_files ${PROJECT_SOURCE_DIR}/configs ${examples})
 file(GLOB_RECURSE package CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/dgwave/*.py)
 dgwave_embed(dgwave_app python_files ${PROJECT_SOURCE_DIR}/python ${package})

@@ -22,8 +22,9 @@ struct DeviceArguments {
 
 struct RunArguments {
   bool resume = false, overwrite = false, quiet = false, json = false;
-  Path meshes;  // where generated meshes are shared
-  Path turn;    // a file to lock while the device is in use
+  Path meshes;         // where generated meshes are shared
+  Path turn;           // a file to lock while the device is in use
+  bool helps = false;  // with the shots of a survey that another process runs
 };
 
 struct SweepArguments {

@@ -126,6 +126,7 @@ class CommandLine {
     // What a sweep tells its members.
     run.add_option("--meshes", run_.meshes)->group("");
     run.add_option("--turn", run_.turn)->group("");
+    run.add_flag("--take-shots", run_.helps)->group("");
 
     CLI::App& check = command(
         "check", "Does everything but step: groups, size, resolved frequency, time step, memory, time",
@@ -281,7 +282,9 @@ int run_on_all_ranks(int count, char** words) {
   std::string arguments;
   for (int i = 1; i < count; ++i) arguments.append(words[i]).append(1, '\0');
   const std::optional<int> unlike = world ? ranks::first_rank_unlike(*world, arguments) : std::nullopt;
-  if (world && world->info().rank > 0) return ranks::serve(*world);
+  if (world && world->info().rank > 0)
+    return ranks::serve(
+        *world, [&] { reporting_errors([&] { return CommandLine(world.get()).execute(count, words); }); });
   const int status = reporting_errors([&] {
     if (unlike) {
       refuse("",

@@ -18,7 +18,7 @@ std::string mesh_name(const Case& the_case) {
   std::string others = values.contains("pml") ? "-pml" : "";
   for (const Json& boundary : values.value("boundaries", Json::object()))
     others += boundary["type"] == "periodic" ? "-periodic" : "";
-  return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).digest({"mesh."}),
+  return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).digest({"mesh.", "geography."}),
                      values["mesh"].value("order", 0), others);
 }
 
@@ -88,12 +88,12 @@ Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts,
   // A coarse draft can miss the extremes of a varying material and the details of an initial field.
   for (int draft = 0; draft < 3; ++draft) {
     Mesh mesh = obtain_mesh(the_case, keys, shortcuts, vet);
-    const Model model = the_case.make_model(mesh.dim);
+    const Model model = the_case.make_model(mesh.dim, &mesh);
     const bool sampled =
         !model.initial.empty() || std::ranges::any_of(model.materials, [](const Material& each) {
           return static_cast<bool>(each.varying);
         });
-    const Json before = std::exchange(keys, chosen_mesh_keys(values["mesh"], model, std::move(mesh)));
+    const Json before = std::exchange(keys, chosen_mesh_keys(values, model, std::move(mesh)));
     if (before.contains("shape") || (draft == 0 && !sampled && suits_bricks(keys))) keys["shape"] = "mixed";
     if ((!sampled && (draft > 0 || !keys.contains("shape"))) || keys == before) break;
   }

@@ -12,6 +12,7 @@ struct Shortcuts {
   Path meshes{};  // where generated meshes are shared
   Path copy{};    // a .msh file for the mesh as it was made
   Path checkpoint_directory{};
+  bool has_warned = false;  // another process has
 };
 
 /// What they choose of the case's `mesh`, or what a checkpoint says that they chose. It meshes drafts

@@ -7,9 +7,10 @@
 #include "core/stop.hpp"
 #include "core/text.hpp"
 #include "io/grid_results.hpp"
+#include "io/ground_motion_files.hpp"
 #include "io/monitor_files.hpp"
 #include "io/room_files.hpp"
-
+#include "io/trace_files.hpp"
 #include "solver/observe/monitoring.hpp"
 #include "solver/sources/fields.hpp"
 
@@ -24,6 +25,57 @@ constexpr double bytes_a_second = 3e8;
 
 }  // namespace
 
+Json first_summary(const RunParts& parts, std::size_t step) {
+  const Simulation& simulation = parts.setup.simulation;
+  const Space& space = simulation.space;
+  const Schedule& schedule = simulation.time.schedule;
+  Json summary = {{"format_version", format_version},
+                  {"status", "interrupted"},
+                  {"case_digest", parts.fingerprint.digest()},
+                  {"equation", space.traits.name},
+                  {"dimension", space.mesh.dim},
+                  {"order", space.highest_order()},
+                  {"precision", name_of(space.model.precision)},
+                  {"device", parts.device.name()},
+                  {"ranks", parts.ranks},
+                  {"elements", space.mesh.size()},
+                  {"nodes", space.nodes()},
+                  {"blocks", blocks_json(simulation.problem())},
+                  {"measure", total_measure(space)},
+                  {"time_step", schedule.step()},
+                  {"steps", step},
+                  {"resumed_at_step", parts.checkpoint != nullptr ? Json(step) : Json()},
+                  {"stages", stage_count(schedule.polynomial())},
+                  {"polynomial", name_of(schedule.polynomial())},
+                  {"levels", levels_json(simulation)},
+                  {"time", schedule.time(step)},
+                  {"seconds",
+                   {{"setup", 0.0},
+                    {"tuning", parts.is_first ? parts.prepared.tuning_seconds : 0},
+                    {"stepping", 0.0},
+                    {"output", 0.0}}},
+                  {"node_stages_per_second", 0.0},
+                  {"energy", {{"initial", nullptr}, {"final", nullptr}}},
+                  {"walls", Json::array()},
+                  {"plan", facts_json(parts.prepared.plan)},
+                  {"versions", facts_json(versions(parts.device))},
+                  {"warnings", Json::array()}};
+  if (parts.setup.snapshots && !parts.setup.snapshots->surfaces.empty())
+    summary["snapshot_surfaces"] = parts.setup.snapshots->surfaces;
+  for (const Field& field : space.traits.fields) summary["fields"][field.name] = field.unit;
+  if (space.mesh.groups.model) summary["model"] = model_json(space.mesh);
+  if (simulation.sources.driven_port != no_index) summary["driven_port"] = simulation.sources.driven_port + 1;
+  if (parts.directory != parts.the_case.output_directory()) summary["is_port_folder"] = true;
+  if (!space.model.ports.empty()) summary["ports"] = ports_json(simulation);
+  for (const Wall& wall : space.model.walls)
+    summary["walls"].push_back({{"group", wall.group}, {"type", wall.type}});
+  for (const FitComparison& fit : simulation.assembly.comparisons)
+    summary["media"].push_back({{"key", fit.key}, {"poles", fit.poles}});
+  for (const Warning& warning : simulation.warnings)
+    summary["warnings"].push_back(parts.the_case.cite(warning.key, warning.message));
+  return summary;
+}
+
 Run::Run(const RunParts& parts)
     : parts_(parts),
       simulation_(parts.setup.simulation),
@@ -36,48 +88,7 @@ Run::Run(const RunParts& parts)
                                         : KeptResults{}),
       loop_(simulation_, *parts.prepared.backend, *this,
             parts.checkpoint != nullptr ? parts.checkpoint->loop : LoopState{}) {
-  summary_ = {{"format_version", format_version},
-              {"status", "interrupted"},
-              {"case_digest", parts.fingerprint.digest()},
-              {"equation", space_.traits.name},
-              {"dimension", space_.mesh.dim},
-              {"order", space_.highest_order()},
-              {"precision", name_of(space_.model.precision)},
-              {"device", parts.device.name()},
-              {"ranks", parts.ranks},
-              {"elements", space_.mesh.size()},
-              {"nodes", space_.nodes()},
-              {"blocks", blocks_json(simulation_.problem())},
-              {"measure", total_measure(space_)},
-              {"time_step", schedule_.step()},
-              {"steps", loop_.step()},
-              {"resumed_at_step", parts.checkpoint != nullptr ? Json(loop_.step()) : Json()},
-              {"stages", stage_count(schedule_.polynomial())},
-              {"polynomial", name_of(schedule_.polynomial())},
-              {"levels", levels_json(simulation_)},
-              {"time", schedule_.time(loop_.step())},
-              {"seconds",
-               {{"setup", 0.0},
-                {"tuning", parts.is_first ? parts.prepared.tuning_seconds : 0},
-                {"stepping", 0.0},
-                {"output", 0.0}}},
-              {"node_stages_per_second", 0.0},
-              {"energy", {{"initial", nullptr}, {"final", nullptr}}},
-              {"walls", Json::array()},
-              {"plan", facts_json(parts.prepared.plan)},
-              {"versions", facts_json(versions(parts.device))},
-              {"warnings", Json::array()}};
-  if (space_.mesh.groups.model) summary_["model"] = model_json(space_.mesh);
-  if (simulation_.sources.driven_port != no_index)
-    summary_["driven_port"] = simulation_.sources.driven_port + 1;
-  if (directory_ != parts.the_case.output_directory()) summary_["is_port_folder"] = true;
-  if (!space_.model.ports.empty()) summary_["ports"] = ports_json(simulation_);
-  for (const Wall& wall : space_.model.walls)
-    summary_["walls"].push_back({{"group", wall.group}, {"type", wall.type}});
-  for (const FitComparison& fit : simulation_.assembly.comparisons)
-    summary_["media"].push_back({{"key", fit.key}, {"poles", fit.poles}});
-  for (const Warning& warning : simulation_.warnings)
-    summary_["warnings"].push_back(parts.the_case.cite(warning.key, warning.message));
+  summary_ = first_summary(parts, loop_.step());
   checkpoint_interval_ =
       std::max(least_checkpoint_interval, parts.setup.memory.backend / 2 / bytes_a_second / checkpoint_share);
   if (parts.checkpoint != nullptr) early_traces_ = parts.checkpoint->early_traces;
@@ -103,7 +114,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   since_checkpoint_ = {};
   catch_stop_signals();
   write_summary();
-  if (parts_.checkpoint == nullptr) claim.clear(output_plan(parts_.the_case, space_.model.receivers));
+  if (parts_.checkpoint == nullptr) claim.clear(output_plan(parts_.the_case, &space_));
 
   std::string failure;
   const auto attempt = [&](const auto& work) {
@@ -134,9 +145,12 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
                  directory_);
     });
   }
-  stepped();
+  if (!space_.model.ground_motion) stepped();
   if (writer_) attempt([&] { writer_->flush(); });
   writer_.reset();
+  if (completed && failure.empty() && space_.model.ground_motion)
+    attempt([&] { write_ground_motion(simulation_, *parts_.prepared.backend, directory_); });
+  if (completed && failure.empty()) attempt([&] { add_trace_files(); });
   if (completed && failure.empty() && responses_)
     attempt([&] { warn(write_room(space_, *responses_, directory_)); });
   if (completed && failure.empty() && resonances_) attempt([&] { add_resonances(); });
@@ -224,8 +238,12 @@ void Run::save_checkpoint(bool running_on) {
                    {parts_.fingerprint.with_mesh_of(parts_.setup.resolved).text(),
                     description_of(parts_.prepared.plan), continuation_of(simulation_, loop_.step()),
                     loop_.state(), written, early_traces_, parts_.setup.mesh_keys.dump()},
-                   simulation_, *parts_.prepared.backend);
+                   simulation_, parts_.prepared.backend.get());
   since_checkpoint_ = {};
+}
+
+void Run::add_trace_files() const {
+  TraceFiles(space_, directory_).write(hdf5::Object::open_file(directory_ / output_name::results), 0);
 }
 
 void Run::add_error() {

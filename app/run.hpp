@@ -27,6 +27,9 @@ struct RunParts {
   bool is_first = true;  // of the process, and so charged with its set-up
 };
 
+/// As it stands at that step, before anything has been measured.
+Json first_summary(const RunParts& parts, std::size_t step);
+
 class Run final : private RunListener {
  public:
   /// Refuses results that a checkpoint needs and that are lost. Changes nothing.
@@ -44,6 +47,7 @@ class Run final : private RunListener {
 
   void save_checkpoint(bool running_on);
   void save_unasked_checkpoint();
+  void add_trace_files() const;
   void add_error();
   void add_monitors();
   void add_resonances();

@@ -6,9 +6,11 @@
 #include <numeric>
 
 #include "app/case/monitor_keys.hpp"
+#include "app/case/shot_keys.hpp"
 #include "app/console.hpp"
 #include "core/text.hpp"
 #include "io/msh_file.hpp"
+#include "io/trace_files.hpp"
 #include "kernels/cpu/cpu.hpp"
 #include "solver/time/clustering.hpp"
 
@@ -24,7 +26,9 @@ double host_bytes(const Case& the_case, int dim, double elements, double nodes) 
   double bytes = elements * host_bytes_an_element;
   if (const std::optional<SnapshotOptions> options = the_case.snapshots(dim)) {
     // The fetched fields, the point arrays, and VTK's points and cells.
-    for (const PointArray& array : options->arrays) bytes += 2.5 * array.components * sizeof(double) * nodes;
+    for (const PointArray& array : options->arrays) bytes += 1.0 * array.components * sizeof(double) * nodes;
+    if (!options->surfaces.empty()) nodes = 0;
+    for (const PointArray& array : options->arrays) bytes += 1.5 * array.components * sizeof(double) * nodes;
     bytes += geometry_bytes_a_node * nodes;
     // A .vtu is made in memory, where its text is held twice.
     if (options->format == SnapshotFormat::vtu) bytes += 2 * vtu_bytes_a_node(*options) * nodes;
@@ -111,7 +115,7 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Sh
         if (!shortcuts.copy.empty()) write_msh(made, shortcuts.copy);
         return made;
       }()),
-      model(the_case.make_model(mesh.dim)),
+      model(the_case.make_model(mesh.dim, &mesh)),
       snapshots(the_case.snapshots(mesh.dim)),
       simulation(make_simulation(
           model, mesh, shortcuts.checkpoint != nullptr ? &shortcuts.checkpoint->continuation : nullptr)) {
@@ -120,6 +124,7 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Sh
       backend_bytes(problem, simulation.time.levels) +
           static_cast<double>(simulation.sources.loads.vectors.values.size()) * problem.shape().real_bytes,
       host_bytes(the_case, mesh.dim, static_cast<double>(mesh.size()), static_cast<double>(problem.nodes()))};
+  if (shortcuts.has_warned) return;
   for (const Warning& warning : simulation.warnings)
     print_warning(the_case.cite(warning.key, warning.message));
 }
@@ -170,13 +175,21 @@ std::vector<Shape> shapes_of(const Selection& selection) {
   return shapes;
 }
 
-OutputPlan output_plan(const Case& the_case, const std::vector<Receiver>& receivers) {
+OutputPlan output_plan(const Case& the_case, const Space* space) {
   OutputPlan plan;
-  for (const Receiver& receiver : receivers) plan.receivers.push_back(receiver.name);
+  if (space != nullptr) {
+    for (const Receiver& receiver : space->model.receivers) plan.receivers.push_back(receiver.name);
+    for (const std::size_t field : written_fields(*space))
+      plan.fields.push_back(space->recorded_fields()[field].name);
+  }
   for (const auto& entry : the_case.values()["output"].items()) plan.keys.insert(entry.key());
   if (plan.keys.contains("snapshots"))
     plan.keys.insert(the_case.values()["output"]["snapshots"].value("format", ""));
   if (the_case.values().contains("/output/flux/frequencies"_json_pointer)) plan.keys.insert("flux_spectrum");
+  plan.shots = shot_count(the_case.values());
+  for (const Json& format : the_case.values().value("/output/receivers/formats"_json_pointer,
+                                                    plan.shots > 0 ? Json::array() : Json::array({"csv"})))
+    plan.keys.insert(format.get<std::string>());
   plan.ports = the_case.values().value("ports", Json::array()).size();
   return plan;
 }

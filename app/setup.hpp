@@ -52,7 +52,8 @@ int with_case(const CaseArguments& arguments, const std::function<int(const Case
 /// The selected kernels' shapes.
 std::vector<Shape> shapes_of(const Selection& selection);
 
-OutputPlan output_plan(const Case& the_case, const std::vector<Receiver>& receivers);
+/// Without a space, it lacks the files of the receivers.
+OutputPlan output_plan(const Case& the_case, const Space* space);
 
 double total_measure(const Space& space);
 /// "order 4", or "orders 2 to 6".

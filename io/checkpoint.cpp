@@ -202,7 +202,7 @@ void require_whole_fields(const hdf5::Object& file) {
 }  // namespace
 
 void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const Simulation& simulation,
-                      Backend& backend) {
+                      Backend* backend) {
   const Space& space = simulation.space;
   const Continuation& continuation = checkpoint.continuation;
   const TimePlan& time = continuation.time;
@@ -227,17 +227,20 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       add_if_any("wall_fits", flattened(continuation.wall_fits));
       add_if_any("flux_times", checkpoint.written.flux_times);
       add_if_any("powers", checkpoint.written.powers);
+      add_if_any("trace_times", checkpoint.written.traces.times);
+      add_if_any("trace_values", checkpoint.written.traces.values);
       add_if_any("port_times", checkpoint.written.ports.times);
       add_if_any("port_values", checkpoint.written.ports.values);
       if (!continuation.total_field) hdf5::Saver{file}("scattered_field", std::size_t{1});
       if (!checkpoint.loop.steady.plan.empty())
         carry_steady(hdf5::Saver{file.add_group("steady")}, checkpoint.loop.steady);
       for (const StateArray& array : whole_arrays()) {
-        std::vector<double> values(array.size(simulation.problem()));
-        if (!values.empty()) backend.download(array.id, TimeLoop::solution, 0, values);
+        std::vector<double> values(backend != nullptr ? array.size(simulation.problem()) : 0);
+        if (!values.empty()) backend->download(array.id, TimeLoop::solution, 0, values);
         add_if_any(array.name, values);
       }
-      add_fields(file, space, backend);
+      if (backend != nullptr) add_fields(file, space, *backend);
+      if (backend == nullptr) hdf5::Saver{file}("of_survey", std::size_t{1});
       file.flush();
     }
     sync_file(draft);
@@ -269,12 +272,14 @@ Checkpoint read_checkpoint(const Path& directory) {
       if (file.has("level_ratios")) read_levels(file, checkpoint.continuation);
       checkpoint.written.flux_times = read_if_present(file, "flux_times");
       checkpoint.written.powers = read_if_present(file, "powers");
+      checkpoint.written.traces = {read_if_present(file, "trace_times"),
+                                   read_if_present(file, "trace_values")};
       checkpoint.written.ports = {read_if_present(file, "port_times"), read_if_present(file, "port_values")};
       checkpoint.continuation.total_field = !file.has("scattered_field");
       if (file.has("steady")) carry_steady(hdf5::Loader{file.open("steady")}, checkpoint.loop.steady);
       for (const StateArray& array : whole_arrays()) read_if_present(file, array.name);
       read_mesh(file);
-      require_whole_fields(file);
+      if (!file.has("of_survey")) require_whole_fields(file);
       return checkpoint;
     }
   } catch (const std::runtime_error& error) {

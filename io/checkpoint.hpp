@@ -17,8 +17,9 @@ struct Checkpoint {
 };
 
 /// Replaces the directory's checkpoint, whole or not at all.
+/// A survey's has no back end: it keeps the set-up alone.
 void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const Simulation& simulation,
-                      Backend& backend);
+                      Backend* backend);
 
 /// Refuses one that is damaged anywhere, or of a newer format.
 Checkpoint read_checkpoint(const Path& directory);

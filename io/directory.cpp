@@ -41,10 +41,21 @@ std::vector<Path> files_of(const Path& directory, const OutputPlan& plan) {
   };
   for (const char* name : {checkpoint, case_file, results, setup, paraview_script}) add(name);
   if (is_report(directory / report)) add(report);
-  for (const std::string& name : plan.receivers) {
-    add(Path(receivers) / (name + ".csv"));
-    if (plan.keys.contains("room")) add(Path(output_name::room) / (name + ".wav"));
-    if (plan.keys.contains("room")) add(Path(ambisonics) / (name + ".wav"));
+  for (std::size_t shot = 0; shot < std::max<std::size_t>(plan.shots, 1); ++shot) {
+    const Path own = plan.shots > 0 ? shot_folder(shot) : "", traces = receivers / own,
+               responses = output_name::room / own;
+    if (!fs::exists(directory / traces) && !fs::exists(directory / responses)) continue;
+    for (const std::string& name : plan.receivers) {
+      if (plan.keys.contains("csv")) add(traces / (name + ".csv"));
+      if (plan.keys.contains("room")) add(responses / (name + ".wav"));
+      if (plan.keys.contains("room")) add(responses / ambisonics / (name + ".wav"));
+    }
+    for (const char* name : {"v.mseed", "u.mseed", "p.mseed", stations}) {
+      if (plan.keys.contains("mseed")) add(traces / name);
+    }
+  }
+  for (const std::string& field : plan.fields) {
+    if (plan.keys.contains("segy")) add(Path(receivers) / (field + ".sgy"));
   }
   if (plan.keys.contains("snapshots")) add_series(pvd, vtu_folder);
   if (plan.keys.contains("spectra")) add_series(spectra, spectra_folder);
@@ -55,6 +66,7 @@ std::vector<Path> files_of(const Path& directory, const OutputPlan& plan) {
                                   {"room", room_metrics},
                                   {"room", room_averages},
                                   {"peak", peak},
+                                  {"ground_motion", ground_motion},
                                   {"grid", grid},
                                   {"grid", grid_maps},
                                   {"flux", flux},
@@ -76,8 +88,15 @@ std::optional<OutputPlan> stored_plan(const Path& directory) {
     for (const auto& entry : output) plan.keys.insert(entry.first.as<std::string>());
     if (plan.keys.contains("snapshots")) plan.keys.insert(output["snapshots"]["format"].as<std::string>(""));
     if (plan.keys.contains("flux") && output["flux"]["frequencies"]) plan.keys.insert("flux_spectrum");
-    plan.receivers =
-        hdf5::Object::open_file(directory / output_name::results).open("receivers/name").read_texts();
+    const YAML::Node formats =
+        output["receivers"] ? output["receivers"]["formats"] : YAML::Node(YAML::NodeType::Undefined);
+    if (!formats && !stored["shots"]) plan.keys.insert("csv");
+    for (std::size_t i = 0; formats && i < formats.size(); ++i)
+      plan.keys.insert(formats[i].as<std::string>());
+    const hdf5::Object results = hdf5::Object::open_file(directory / output_name::results);
+    plan.receivers = results.open("receivers/name").read_texts();
+    plan.fields = results.open("receivers").members();
+    if (results.has("shots")) plan.shots = results.open("shots/completed").extent().at(0);
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
@@ -109,6 +128,8 @@ std::string series_file(const char* folder, std::size_t number, const char* exte
 std::string touchstone_name(std::size_t ports) { return fmt::format("ports.s{}p", ports); }
 
 std::string port_folder(std::size_t port) { return fmt::format("port_{}", port + 1); }
+
+std::string shot_folder(std::size_t shot) { return fmt::format("shot_{}", shot); }
 
 void require_writable(const Path& directory, bool overwrite, const std::vector<Path>& inputs,
                       const OutputPlan& plan) {
@@ -191,16 +212,23 @@ DirectoryClaim::DirectoryClaim(Path directory) : directory_(std::move(directory)
   }
   remove_drafts(directory_);
   for (const char* folder : {output_name::vtu_folder, output_name::spectra_folder, output_name::grid_folder,
-                             output_name::room, output_name::ambisonics})
+                             output_name::room, output_name::receivers})
     remove_drafts(directory_ / folder);
+  remove_drafts(directory_ / output_name::room / output_name::ambisonics);
 }
 
 void DirectoryClaim::clear(const OutputPlan& next) const {
-  for (const Path& file : replaced_files(directory_, next)) fs::remove(file);
   std::error_code not_empty;
+  for (const Path& file : replaced_files(directory_, next)) {
+    fs::remove(file);
+    for (Path folder = file.parent_path();
+         !fs::equivalent(folder, directory_) && !fs::is_symlink(folder) && fs::remove(folder, not_empty);)
+      folder = folder.parent_path();
+  }
   for (const char* folder : {output_name::receivers, output_name::vtu_folder, output_name::spectra_folder,
-                             output_name::grid_folder, output_name::ambisonics, output_name::room})
+                             output_name::grid_folder, output_name::room})
     fs::remove(directory_ / folder, not_empty);
+  fs::remove_all(directory_ / output_name::shot_queue);
 }
 
 void DirectoryClaim::clear_port_folders() const {

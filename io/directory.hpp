@@ -25,7 +25,7 @@ constexpr const char* results = "results.h5";
 constexpr const char* checkpoint = "checkpoint.h5";
 constexpr const char* receivers = "receivers";
 constexpr const char* room = "room";
-constexpr const char* ambisonics = "room/ambix";
+constexpr const char* ambisonics = "ambix";  // beside the other responses
 constexpr const char* room_averages = "room/averages.csv";
 constexpr const char* room_metrics = "room/metrics.csv";
 constexpr const char* pvd = "fields.pvd";
@@ -43,6 +43,9 @@ constexpr const char* grid = "grid.h5";
 constexpr const char* grid_folder = "grid";
 constexpr const char* grid_maps = "grid.xdmf";
 constexpr const char* grid_series = "grid_snapshots.xdmf";
+constexpr const char* ground_motion = "ground_motion.vtu";
+constexpr const char* stations = "stations.xml";
+constexpr const char* shot_queue = ".shots";
 constexpr const char* setup = "setup.vtu";
 constexpr const char* paraview_script = "open_in_paraview.py";
 constexpr const char* report = "report.html";
@@ -54,12 +57,16 @@ std::string touchstone_name(std::size_t ports);
 /// Of the run that drives a port, from 0, unless that is the case's first run.
 std::string port_folder(std::size_t port);
 
+/// Within receivers/ and room/.
+std::string shot_folder(std::size_t shot);
+
 /// What decides which files a run writes.
 struct OutputPlan {
   std::vector<std::string> receivers;
-  /// Those keys of `output` that the case has, the format of its snapshots, and `flux_spectrum`.
+  /// Those keys of `output` that the case has, the formats of its snapshots and traces, and `flux_spectrum`.
   std::set<std::string> keys;
-  std::size_t ports = 0;
+  std::size_t ports = 0, shots = 0;
+  std::vector<std::string> fields{};  // that may have a file of their own
 };
 
 /// Refuses a directory with finished results or a checkpoint unless `overwrite`, and one where a run would

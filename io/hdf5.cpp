@@ -164,6 +164,25 @@ Object Object::add_growing(const std::string& name, Type type, Extent extent, in
                         H5P_DEFAULT));
 }
 
+Object Object::add_allocated(const std::string& name, Type type, const Extent& extent) const {
+  const Object creation = chunked({});
+  check(H5Pset_alloc_time(creation.id(), H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_fill_time(creation.id(), H5D_FILL_TIME_NEVER));
+  return own(H5Dcreate2(id(), name.c_str(), native(type), space(extent).id(), H5P_DEFAULT, creation.id(),
+                        H5P_DEFAULT));
+}
+
+void Object::write_at(Extent start, std::span<const double> values) const {
+  silence();
+  Extent count = extent();
+  std::fill_n(count.begin(), start.size(), 1);
+  start.resize(count.size());
+  if (product(count) != values.size())
+    fail("{} does not have the size of this case's results", file_.string());
+  check(H5Dwrite(id(), H5T_NATIVE_DOUBLE, space(count).id(), selection(start, count).id(), H5P_DEFAULT,
+                 values.data()));
+}
+
 void Object::append(int axis, std::span<const double> values) const {
   if (values.empty()) return;
   silence();

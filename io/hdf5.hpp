@@ -49,6 +49,10 @@ class Object {
   /// Empty along `axis`, which `append` extends; the other sizes are those of `extent`.
   [[nodiscard]] Object add_growing(const std::string& name, Type type, Extent extent, int axis,
                                    const Extent& chunk) const;
+  /// With all of its space in the file from the start, so that a kill during `write_at` spoils nothing else.
+  [[nodiscard]] Object add_allocated(const std::string& name, Type type, const Extent& extent) const;
+  /// Fills the part whose first indices are `start`.
+  void write_at(Extent start, std::span<const double> values) const;
   /// Takes doubles, whatever the dataset stores.
   void append(int axis, std::span<const double> values) const;
 

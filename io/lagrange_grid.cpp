@@ -34,6 +34,14 @@ std::vector<CellPoint> points_of(const Shape& shape, bool mirrored) {
 }
 
 std::vector<CellPoint> vtk_points(const Shape& shape, bool mirrored) {
+  if (shape.dim == 1) {
+    std::vector<CellPoint> points;
+    for (int i = 0; i <= shape.order; ++i) {
+      const double along = i < 2 ? i : (i - 1.0) / shape.order;
+      points.push_back({shape.is_hex() ? 0 : 1 - along, along});
+    }
+    return points;
+  }
   if (shape.is_hex())
     return shape.dim == 3 ? points_of<vtkLagrangeHexahedron>(shape, mirrored)
                           : points_of<vtkLagrangeQuadrilateral>(shape, mirrored);
@@ -52,29 +60,53 @@ std::vector<PointArray> point_arrays(const EquationTraits& traits) {
   return arrays;
 }
 
-LagrangeGrid::LagrangeGrid(const Space& space) : space_(space) {
-  for (const Basis& basis : space.bases) {
-    for (const bool mirrored : {false, true}) {
-      const std::vector<CellPoint> places = vtk_points(basis.shape, mirrored);
-      layouts_.push_back({places, basis.element->values_at(places), {space.mesh, basis.shape.cell, places}});
-    }
+LagrangeGrid::LagrangeGrid(const Space& space, const std::vector<std::string>& surfaces)
+    : space_(space), dim_(space.mesh.dim - (surfaces.empty() ? 0 : 1)) {
+  const Mesh& mesh = space.mesh;
+  std::map<std::array<int, 3>, std::uint8_t> known;
+  std::vector<int> groups;
+  for (const std::string& name : surfaces)
+    std::ranges::copy(surface_groups(mesh, name, "output.snapshots.surfaces"), std::back_inserter(groups));
+  for (const Index face : surfaces.empty() ? std::vector<Index>() : faces_in(mesh, groups)) {
+    // Between two cells it has the values that a receiver would.
+    const auto rank = [&](Index of) {
+      return std::tuple(mesh.is_added(cell_of(of)), space.assignment.region(cell_of(of)), of);
+    };
+    const Index beyond = mesh.neighbours[face];
+    if (beyond == no_index || mesh.is_periodic(face) || rank(face) < rank(beyond))
+      add_cell(cell_of(face), face_of(face), known);
   }
-  for (Index element = 0; element < space.mesh.size(); ++element) {
-    if (space.mesh.is_added(element)) continue;
-    elements_.push_back(element);
-    layout_numbers_.push_back(2 * space.types[element] +
-                              (cell_geometry(space.mesh, element).right_handed ? 0 : 1));
-    offsets_.push_back(offsets_.back() + space.shape(element).nodes);
+  for (Index element = 0; element < mesh.size() && surfaces.empty(); ++element) add_cell(element, -1, known);
+}
+
+void LagrangeGrid::add_cell(Index element, int face, std::map<std::array<int, 3>, std::uint8_t>& known) {
+  if (space_.mesh.is_added(element)) return;
+  // VTK wants right-handed cells, so the others are mirrored.
+  const bool mirrored = face < 0 && !cell_geometry(space_.mesh, element).right_handed;
+  const auto [entry, added] =
+      known.try_emplace({space_.types[element], face, mirrored ? 1 : 0}, layouts_.size());
+  if (added) {
+    Shape shape = space_.shape(element);
+    if (face >= 0) shape.nodes = shape.face_nodes;
+    shape.dim = dim_;
+    std::vector<CellPoint> places = vtk_points(shape, mirrored);
+    for (CellPoint& place : places)
+      place = face < 0 ? place : space_.mesh.topology(element).on_face(face, place);
+    layouts_.push_back(
+        {places, space_.element(element).values_at(places), {space_.mesh, shape.cell, places}});
   }
+  elements_.push_back(element);
+  layout_numbers_.push_back(entry->second);
+  offsets_.push_back(offsets_.back() + std::ssize(layouts_[entry->second].places));
 }
 
 std::vector<std::uint8_t> LagrangeGrid::cell_types() const {
-  const bool solid = space_.mesh.dim == 3;
-  std::vector<std::uint8_t> types(cells(), solid ? VTK_LAGRANGE_TETRAHEDRON : VTK_LAGRANGE_TRIANGLE);
-  for (std::size_t cell = 0; cell < cells(); ++cell) {
-    if (space_.shape(elements_[cell]).is_hex())
-      types[cell] = solid ? VTK_LAGRANGE_HEXAHEDRON : VTK_LAGRANGE_QUADRILATERAL;
-  }
+  constexpr std::array<std::uint8_t, 3> simplices{VTK_LAGRANGE_CURVE, VTK_LAGRANGE_TRIANGLE,
+                                                  VTK_LAGRANGE_TETRAHEDRON},
+      hexahedra{VTK_LAGRANGE_CURVE, VTK_LAGRANGE_QUADRILATERAL, VTK_LAGRANGE_HEXAHEDRON};
+  std::vector<std::uint8_t> types(cells());
+  for (std::size_t cell = 0; cell < cells(); ++cell)
+    types[cell] = (space_.shape(elements_[cell]).is_hex() ? hexahedra : simplices)[dim_ - 1];
   return types;
 }
 

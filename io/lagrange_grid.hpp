@@ -21,7 +21,8 @@ using FieldValues = std::map<int, std::vector<double>>;
 
 class LagrangeGrid {
  public:
-  explicit LagrangeGrid(const Space& space);
+  /// With `surfaces`, its cells are the faces of those groups. Refuses one that the mesh lacks.
+  explicit LagrangeGrid(const Space& space, const std::vector<std::string>& surfaces = {});
 
   [[nodiscard]] std::size_t cells() const { return elements_.size(); }
   [[nodiscard]] std::size_t points() const { return offsets_.back(); }
@@ -53,8 +54,11 @@ class LagrangeGrid {
     CellSampler sampler;
   };
 
+  /// `face` is the cell's, or else -1.
+  void add_cell(Index element, int face, std::map<std::array<int, 3>, std::uint8_t>& known);
+
   const Space& space_;
-  /// Two for each type: VTK wants right-handed cells, so the others are mirrored.
+  int dim_;  // of its cells
   std::vector<CellPoints> layouts_;
   std::vector<Index> elements_;               // [cell]
   std::vector<std::uint8_t> layout_numbers_;  // [cell]

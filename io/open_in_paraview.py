@@ -80,7 +80,7 @@ def show_fields(file: Path, summary: dict[str, Any], point: list[float], shift: 
     fields.UpdatePipeline(scene.AnimationTime)
     fields = moved(fields, shift)
 
-    if summary["dimension"] == 2:
+    if summary["dimension"] == 2 or "snapshot_surfaces" in summary:
         triangles = summary["elements"] * summary["order"] ** 2
         level = 1 + sum(triangles * 4**more < DRAWN_TRIANGLES for more in (1, 2))
         displays = [simple.Show(fields, Representation="Surface", NonlinearSubdivisionLevel=level)]

@@ -6,6 +6,7 @@
 #include "io/grid_results.hpp"
 #include "io/monitor_files.hpp"
 #include "io/scene.hpp"
+#include "io/trace_files.hpp"
 
 namespace dgwave {
 namespace {
@@ -36,7 +37,7 @@ KeptResults read_kept_results(const Space& space, const std::optional<SnapshotOp
            "alone.",
            error.what());
   }
-  KeptTraces kept = read_kept_traces(space, directory, loop.resampler.samples);
+  KeptTraces kept = read_kept_traces(space, directory, loop.resampler.samples, written.traces);
   return {{std::move(kept.traces), written.energy_times, written.energies, written.flux_times, written.powers,
            written.ports},
           std::move(kept.csv_bytes),
@@ -53,6 +54,7 @@ ResultWriter::ResultWriter(const Simulation& simulation, std::optional<SnapshotO
       written_{kept.recording.energy_times, kept.recording.energies, 0,
                kept.recording.flux_times,   kept.recording.powers,   kept.recording.ports},
       snapshot_count_(kept.snapshots.count) {
+  append_fields(space_, kept.recording.traces, checkpointed_fields(space_), written_.traces);
   start([this, snapshots = kept.snapshots] {
     write_scene(space_, directory_);
     if (options_) open_snapshots(snapshots);
@@ -77,6 +79,7 @@ void ResultWriter::start(std::function<void()> then) {
 
 void ResultWriter::record(const Recording& recording) {
   pending_.traces.extend(recording.traces);
+  append_fields(space_, recording.traces, checkpointed_fields(space_), written_.traces);
   const auto add_series = [&](auto& to) {
     extend(to.energy_times, recording.energy_times);
     extend(to.energies, recording.energies);
@@ -118,12 +121,15 @@ const WrittenResults& ResultWriter::flush() {
 }
 
 double output_bytes(const Space& space, std::size_t steps, const std::optional<SnapshotOptions>& snapshots) {
-  constexpr double bytes_a_sample = 8 + 22;  // in HDF5 and as text
   const Model& model = space.model;
+  const TraceOutput& formats = model.traces;
+  const double bytes_a_sample = (model.shots.empty() ? 8 : space.shape(0).real_bytes) +
+                                (formats.csv ? 22 : 0) + (formats.segy ? 4 : 0) + (formats.mseed ? 4 : 0);
   const double samples = model.receiver_rate ? output_count(model.end, 1 / *model.receiver_rate)
                                              : static_cast<double>(steps + 1);
   double bytes = samples * static_cast<double>(model.receivers.size()) *
-                     static_cast<double>(space.recorded_fields().size() + 1) * bytes_a_sample +
+                     static_cast<double>(written_fields(space).size() + (formats.csv ? 1 : 0)) *
+                     bytes_a_sample +
                  static_cast<double>(steps) + monitor_bytes(space, steps);
   bytes += grid_bytes(space, snapshots);
   if (model.room) {
@@ -136,7 +142,9 @@ double output_bytes(const Space& space, std::size_t steps, const std::optional<S
     const double per_node = snapshots->format == SnapshotFormat::vtu
                                 ? count * vtu_bytes_a_node(*snapshots)
                                 : geometry_bytes_a_node + count * field_bytes_a_node(*snapshots);
-    bytes += per_node * static_cast<double>(space.nodes());
+    bytes += per_node * static_cast<double>(snapshots->surfaces.empty()
+                                                ? space.nodes()
+                                                : LagrangeGrid(space, snapshots->surfaces).points());
   }
   return bytes * static_cast<double>(model.run_count());
 }

@@ -15,6 +15,7 @@ struct WrittenResults {
   std::size_t vtkhdf_bytes = 0;
   std::vector<double> flux_times{}, powers{};
   PortRecord ports{};
+  Traces traces{};  // of the checkpointed_fields
 };
 
 /// What a run starts its results with; nothing, unless it is resumed.

@@ -28,14 +28,20 @@ void write_wav(const Path& file, std::span<const std::vector<double>> channels, 
 /// The datasets of /room, a row a receiver.
 class RoomGroup {
  public:
-  RoomGroup(const hdf5::Object& results, const std::vector<room::Band>& bands, int rate)
-      : group_(results.add_group("room")), rate_(rate) {
+  RoomGroup(const hdf5::Object& results, const Model& model, const std::vector<room::Band>& bands,
+            std::size_t shot)
+      : model_(model),
+        is_new_(!results.has("room")),
+        group_(is_new_ ? results.add_group("room") : results.open("room")),
+        rate_(model.room.value().rate),
+        shot_(shot) {
+    if (!is_new_) return;
     std::vector<double> nominal;
     nominal.reserve(bands.size());
     for (const room::Band& band : bands) nominal.push_back(band.nominal);
     group_.add_array("band", nominal);
     group_.open("band").set_attribute("units", "Hz");
-    group_.set_attribute("rate", rate);
+    group_.set_attribute("rate", rate_);
   }
 
   void add(const Response& response) {
@@ -46,7 +52,8 @@ class RoomGroup {
                    (3 + room::figure_count) * bytes_a_dataset);
     append("response", "1", hdf5::Type::f32, {response.channels[0].size()}, response.channels[0]);
     if (!decays.empty()) add_decays(decays);
-    first_ = false;
+    is_new_ = false;
+    ++receiver_;
   }
 
  private:
@@ -59,7 +66,7 @@ class RoomGroup {
     for (const room::Decay& decay : decays) {
       for (std::size_t i = 0; i < times.size(); ++i) curves.push_back(decay.curve[i * stride]);
     }
-    if (first_) {
+    if (is_new_) {
       group_.add_array("decay_time", times);
       group_.open("decay_time").set_attribute("units", "s");
     }
@@ -75,49 +82,32 @@ class RoomGroup {
   void append(const char* name, const char* unit, hdf5::Type type, hdf5::Extent extent,
               std::span<const double> row) const {
     if (row.empty()) return;
+    if (!model_.shots.empty()) {
+      extent.insert(extent.begin(), {model_.shots.size(), model_.receivers.size()});
+      if (is_new_) group_.add_allocated(name, type, extent).set_attribute("units", unit);
+      return group_.open(name).write_at({shot_, receiver_}, row);
+    }
     extent.insert(extent.begin(), 1);
-    if (first_) group_.add_growing(name, type, extent, 0, extent).set_attribute("units", unit);
+    if (is_new_) group_.add_growing(name, type, extent, 0, extent).set_attribute("units", unit);
     group_.open(name).append(0, row);
   }
 
+  const Model& model_;
+  bool is_new_;
   hdf5::Object group_;
   int rate_;
-  bool first_ = true;
+  std::size_t shot_, receiver_ = 0;
 };
 
-/// The arithmetic means over the receivers that have a figure, as in ISO 3382-1.
-class Averages {
- public:
-  explicit Averages(const std::vector<room::Band>& bands)
-      : bands_(bands), sums_(bands.size()), counts_(bands.size()) {}
-
-  void add(const Response& response) {
-    for (std::size_t band = 0; band < bands_.size(); ++band) {
-      for (int figure = 0; figure < room::figure_count; ++figure) {
-        if (std::isnan(response.decays[band].figures[figure])) continue;
-        sums_[band][figure] += response.decays[band].figures[figure];
-        ++counts_[band][figure];
-      }
-    }
-  }
-
-  [[nodiscard]] std::string table() const {
-    std::string text = "band";
-    for (const char* name : room::figure_names) text += fmt::format(",{}", name);
-    for (std::size_t band = 0; band < bands_.size(); ++band) {
-      text += fmt::format("\n{:g}", bands_[band].nominal);
-      for (int figure = 0; figure < room::figure_count; ++figure)
-        text += counts_[band][figure] == 0
-                    ? ","
-                    : fmt::format(",{:.5g}", sums_[band][figure] / counts_[band][figure]);
-    }
-    return text + "\n";
-  }
-
- private:
-  const std::vector<room::Band>& bands_;
-  std::vector<std::array<double, room::figure_count>> sums_, counts_;
-};
+void write_sounds(const Model& model, std::size_t shot, std::size_t receiver, const Response& response,
+                  const Path& directory) {
+  const room::Options& options = model.room.value();
+  const Path folder = directory / output_name::room / (model.shots.empty() ? "" : shot_folder(shot));
+  const std::string name = model.receivers[receiver].name + ".wav";
+  std::filesystem::create_directories(options.ambisonics ? folder / output_name::ambisonics : folder);
+  write_wav(folder / name, std::span(response.channels).first(1), options.rate);
+  if (options.ambisonics) write_wav(folder / output_name::ambisonics / name, response.channels, options.rate);
+}
 
 }  // namespace
 
@@ -150,35 +140,58 @@ void add_wall_fits(const hdf5::Object& results, const Model& model, const std::v
   }
 }
 
-std::vector<Warning> write_room(const Space& space, const Responses& responses, const Path& directory) {
-  const room::Options& options = space.model.room.value();
+void write_responses(const Space& space, const hdf5::Object& results, std::size_t shot,
+                     const std::vector<Response>& responses, const Path& directory) {
+  RoomGroup group(results, space.model, bands_of(space), shot);
+  for (std::size_t receiver = 0; receiver < responses.size(); ++receiver) {
+    write_sounds(space.model, shot, receiver, responses[receiver], directory);
+    group.add(responses[receiver]);
+  }
+}
+
+void write_room_tables(const Space& space, const hdf5::Object& results, const Path& directory) {
+  const Model& model = space.model;
   const std::vector<room::Band> bands = bands_of(space);
+  std::string metrics = model.shots.empty() ? "receiver,band" : "shot,receiver,band", averages = "band";
+  std::vector<std::vector<double>> figures;  // each [shot][receiver][band]
+  for (const char* name : room::figure_names) {
+    metrics += fmt::format(",{}", name);
+    averages += fmt::format(",{}", name);
+    figures.push_back(bands.empty() ? std::vector<double>() : results.open("room").open(name).read());
+  }
+  const auto cell = [](double value) { return std::isnan(value) ? "," : fmt::format(",{:.5g}", value); };
+  for (std::size_t i = 0; i < figures[0].size(); ++i) {
+    const std::size_t pair = i / bands.size(), count = model.receivers.size();
+    metrics += fmt::format("\n{}{},{:g}", model.shots.empty() ? "" : fmt::format("{},", pair / count),
+                           csv_cell(model.receivers[pair % count].name), bands[i % bands.size()].nominal);
+    for (const std::vector<double>& values : figures) metrics += cell(values[i]);
+  }
+  // The arithmetic means over all sources and receivers that have a figure, as in ISO 3382-1.
+  for (std::size_t band = 0; band < bands.size(); ++band) {
+    averages += fmt::format("\n{:g}", bands[band].nominal);
+    for (const std::vector<double>& values : figures) {
+      double sum = 0, count = 0;
+      for (std::size_t i = band; i < values.size(); i += bands.size()) {
+        sum += std::isnan(values[i]) ? 0 : values[i];
+        count += std::isnan(values[i]) ? 0 : 1;
+      }
+      averages += cell(count > 0 ? sum / count : NAN);
+    }
+  }
+  replace_file(directory / output_name::room_metrics, metrics + "\n");
+  replace_file(directory / output_name::room_averages, averages + "\n");
+}
+
+std::vector<Warning> write_room(const Space& space, const Responses& responses, const Path& directory) {
   const hdf5::Object results = hdf5::Object::open_file_to_append(directory / output_name::results);
   results.reserve(0);
-  RoomGroup group(results, bands, options.rate);
-  std::string table = "receiver,band";
-  for (const char* name : room::figure_names) table += fmt::format(",{}", name);
-  std::filesystem::create_directories(directory /
-                                      (options.ambisonics ? output_name::ambisonics : output_name::room));
-
-  Averages averages(bands);
+  RoomGroup group(results, space.model, bands_of(space), 0);
   std::vector<Warning> warnings = responses.finish([&](std::size_t receiver, const Response& response) {
-    const std::string& name = space.model.receivers[receiver].name;
-    write_wav(directory / output_name::room / (name + ".wav"), std::span(response.channels).first(1),
-              options.rate);
-    if (options.ambisonics)
-      write_wav(directory / output_name::ambisonics / (name + ".wav"), response.channels, options.rate);
+    write_sounds(space.model, 0, receiver, response, directory);
     group.add(response);
-    averages.add(response);
     results.flush();
-    for (std::size_t band = 0; band < bands.size(); ++band) {
-      table += fmt::format("\n{},{:g}", csv_cell(name), bands[band].nominal);
-      for (const double figure : response.decays[band].figures)
-        table += std::isnan(figure) ? "," : fmt::format(",{:.5g}", figure);
-    }
   });
-  replace_file(directory / output_name::room_metrics, table + "\n");
-  replace_file(directory / output_name::room_averages, averages.table());
+  write_room_tables(space, results, directory);
   return warnings;
 }
 

@@ -107,8 +107,8 @@ void write_scene(const Space& space, const Path& directory) {
     scene.add_face(beyond == no_index || mortars.contains(face) ? face : leading_side(space, face, beyond),
                    wall == no_index ? SceneGrid::interface : static_cast<int>(wall));
   }
+  for (const Point& point : space.model.source_points()) scene.add_marker(point, SceneGrid::source);
   for (const Source& source : space.model.sources) {
-    for (const Emitter& emitter : source.emitters) scene.add_marker(emitter.position, SceneGrid::source);
     if (!source.has_surface()) continue;
     for (const Index face : faces_in(space.mesh, surface_groups(space.mesh, source))) {
       if (face < space.mesh.neighbours[face] && !space.mesh.is_added(cell_of(face)))

@@ -15,6 +15,7 @@ struct SnapshotOptions {
   SnapshotFormat format = SnapshotFormat::vtu;
   Precision precision = Precision::f64;
   std::vector<PointArray> arrays;
+  std::vector<std::string> surfaces{};  // groups of faces, in the place of the volume
 };
 
 /// Of one snapshot's values.

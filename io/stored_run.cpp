@@ -93,6 +93,13 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
   const hdf5::Object file = hdf5::Object::open_file(directory / output_name::results);
   const hdf5::Object group = file.open("receivers");
   receivers = group.open("name").read_texts();
+  if (file.has("shots")) {
+    const std::vector<std::string> names = std::exchange(receivers, {});
+    for (std::size_t shot = 0; shot < file.open("shots/completed").extent().at(0); ++shot) {
+      for (const std::string& name : names)
+        receivers.push_back(fmt::format("{}/{}", shot_folder(shot), name));
+    }
+  }
   times = group.open("time").read();
   for (const std::string& name : group.members()) {
     if (name == "name" || name == "time" || name == "position") continue;

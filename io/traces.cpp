@@ -1,15 +1,16 @@
 #include "io/traces.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <charconv>
 #include <fstream>
+#include <numeric>
 
 #include "io/directory.hpp"
 #include "io/media_files.hpp"
 #include "io/port_files.hpp"
 #include "io/room_files.hpp"
+#include "io/trace_files.hpp"
 
 namespace dgwave {
 namespace {
@@ -33,13 +34,41 @@ bool parse_row(std::string_view row, std::vector<double>& values) {
 
 }  // namespace
 
-KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size_t samples) {
+std::vector<std::size_t> checkpointed_fields(const Space& space) {
+  const Model& model = space.model;
+  const std::vector<std::size_t> written = written_fields(space);
+  std::vector<std::size_t> needed(space.recorded_fields().size());
+  std::iota(needed.begin(), needed.end(), 0);
+  if (!model.room && !model.resonances) needed = written;
+  return model.traces.csv && needed == written ? std::vector<std::size_t>() : needed;
+}
+
+void append_fields(const Space& space, const Traces& from, const std::vector<std::size_t>& fields,
+                   Traces& to) {
+  if (fields.empty()) return;
+  const std::size_t all = space.recorded_fields().size();
+  to.times.insert(to.times.end(), from.times.begin(), from.times.end());
+  for (std::size_t first = 0; first < from.values.size(); first += all) {
+    for (const std::size_t field : fields) to.values.push_back(from.values[first + field]);
+  }
+}
+
+KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size_t samples,
+                            const Traces& checkpointed) {
   const std::size_t count = space.model.receivers.size();
   const std::size_t fields = space.recorded_fields().size();
   KeptTraces kept{
       {std::vector<double>(count > 0 ? samples : 0), std::vector<double>(samples * count * fields)}, {}};
-  std::vector<double> values(fields + 1);
-  for (std::size_t receiver = 0; receiver < count; ++receiver) {
+  const std::vector<std::size_t> held = checkpointed_fields(space), written = written_fields(space);
+  if (!held.empty() && count > 0) {
+    if (checkpointed.times.size() != samples || checkpointed.values.size() != samples * count * held.size())
+      refuse("", "the checkpoint's traces do not fit the case. Start afresh with --overwrite alone.");
+    kept.traces.times = checkpointed.times;
+    for (std::size_t i = 0; i < checkpointed.values.size(); ++i)
+      kept.traces.values[i / held.size() * fields + held[i % held.size()]] = checkpointed.values[i];
+  }
+  std::vector<double> values(written.size() + 1);
+  for (std::size_t receiver = 0; receiver < count && space.model.traces.csv; ++receiver) {
     const Path file = csv_of(directory, space.model.receivers[receiver]);
     std::ifstream rows(file);
     std::string row;
@@ -52,8 +81,8 @@ KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size
       }
       if (line == 0) continue;
       kept.traces.times[line - 1] = values[0];
-      std::copy(values.begin() + 1, values.end(),
-                &kept.traces.values[((line - 1) * count + receiver) * fields]);
+      for (std::size_t i = 0; i < written.size(); ++i)
+        kept.traces.values[((line - 1) * count + receiver) * fields + written[i]] = values[1 + i];
     }
     kept.csv_bytes.push_back(rows.tellg());
   }
@@ -62,7 +91,10 @@ KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size
 
 TraceWriter::TraceWriter(const Space& space, const Assembly& assembly, const Path& directory,
                          const Recording& kept, const std::vector<std::size_t>& csv_bytes)
-    : space_(space), fields_(space.recorded_fields()), directory_(directory) {
+    : space_(space),
+      fields_(space.recorded_fields()),
+      written_(written_fields(space)),
+      directory_(directory) {
   replace_file_by(directory / output_name::results, [&](const Path& draft) {
     lay_out(file_.emplace(hdf5::Object::create_file(draft)));
     add_wall_fits(*file_, space.model, assembly.wall_fits);
@@ -73,9 +105,10 @@ TraceWriter::TraceWriter(const Space& space, const Assembly& assembly, const Pat
   file_->call_it(directory / output_name::results);
 
   const std::vector<Receiver>& receivers = space.model.receivers;
-  if (!receivers.empty()) std::filesystem::create_directories(directory / output_name::receivers);
+  if (receivers.empty() || !space.model.traces.csv) return;
+  std::filesystem::create_directories(directory / output_name::receivers);
   std::string header = "t";
-  for (const Field& field : fields_) header += "," + field.name;
+  for (const std::size_t field : written_) header += "," + fields_[field].name;
   header += '\n';
   for (std::size_t i = 0; i < receivers.size(); ++i) {
     if (csv_bytes.empty()) {
@@ -107,16 +140,9 @@ void TraceWriter::lay_out(const hdf5::Object& file) const {
   }
 
   const std::size_t count = space_.model.receivers.size();
-  std::vector<std::string> names;
-  std::vector<double> positions;
-  for (const Receiver& receiver : space_.model.receivers) {
-    names.push_back(receiver.name);
-    positions.insert(positions.end(), receiver.position.begin(), receiver.position.begin() + space_.mesh.dim);
-  }
-  receivers.add_texts("name", names);
-  receivers.add_array("position", positions, {count, static_cast<std::size_t>(space_.mesh.dim)});
-  receivers.open("position").set_attribute("units", "m");
-  for (const Field& field : fields_) {
+  describe_receivers(space_, file);
+  for (const std::size_t number : written_) {
+    const Field& field = fields_[number];
     receivers
         .add_growing(field.name, hdf5::Type::f64, {count, 0}, 1, {std::clamp<std::size_t>(count, 1, 32), 256})
         .set_attribute("units", field.unit);
@@ -125,7 +151,7 @@ void TraceWriter::lay_out(const hdf5::Object& file) const {
 
 void TraceWriter::write(const Recording& recording) const {
   write_hdf5(recording);
-  if (!recording.traces.times.empty()) write_csv(recording.traces);
+  if (!recording.traces.times.empty() && space_.model.traces.csv) write_csv(recording.traces);
 }
 
 void TraceWriter::write_hdf5(const Recording& recording) const {
@@ -143,7 +169,7 @@ void TraceWriter::write_hdf5(const Recording& recording) const {
     std::vector<double> values;
   };
   std::vector<Addition> additions;
-  for (std::size_t field = 0; field < fields; ++field) {
+  for (const std::size_t field : written_) {
     std::vector<double> block(count * samples);
     for (std::size_t i = 0; i < block.size(); ++i)
       block[i] = traces.values[(i % samples * count + i / samples) * fields + field];
@@ -182,8 +208,9 @@ void TraceWriter::write_csv(const Traces& traces) const {
     rows.clear();
     for (std::size_t sample = 0; sample < traces.times.size(); ++sample) {
       const double* values = &traces.values[(sample * count + receiver) * fields];
-      fmt::format_to(std::back_inserter(rows), "{},{}\n", traces.times[sample],
-                     fmt::join(values, values + fields, ","));
+      fmt::format_to(std::back_inserter(rows), "{}", traces.times[sample]);
+      for (const std::size_t field : written_) fmt::format_to(std::back_inserter(rows), ",{}", values[field]);
+      rows.push_back('\n');
     }
     append_to_file(csv_of(directory_, space_.model.receivers[receiver]), {rows.data(), rows.size()});
   }

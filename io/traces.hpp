@@ -15,9 +15,18 @@ struct KeptTraces {
   std::vector<std::size_t> csv_bytes;  // by receiver
 };
 
+/// Those fields that a checkpoint must hold the traces of, since the CSV files do not have all that a resumed
+/// run needs; otherwise none.
+std::vector<std::size_t> checkpointed_fields(const Space& space);
+
+/// Appends the samples of just those fields.
+void append_fields(const Space& space, const Traces& from, const std::vector<std::size_t>& fields,
+                   Traces& to);
+
 /// The first `samples` of every receiver. They are read from the CSV files, which only ever grow, since a
 /// kill may catch HDF5 in the middle of a change. Refuses files that no longer hold them.
-KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size_t samples);
+KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size_t samples,
+                            const Traces& checkpointed);
 
 class TraceWriter {
  public:
@@ -35,6 +44,7 @@ class TraceWriter {
 
   const Space& space_;
   std::vector<Field> fields_;
+  std::vector<std::size_t> written_;  // among those
   Path directory_;
   std::optional<hdf5::Object> file_;
 };

@@ -13,7 +13,9 @@ constexpr std::array step_lists{"Values",       "NumberOfParts", "PartOffsets",
 class VtkHdfSeries final : public SnapshotSeries {
  public:
   VtkHdfSeries(const Space& space, SnapshotOptions options, const Path& directory, const KeptSnapshots& kept)
-      : cells_(space), options_(std::move(options)), path_(directory / output_name::vtkhdf) {
+      : cells_(space, options.surfaces),
+        options_(std::move(options)),
+        path_(directory / output_name::vtkhdf) {
     if (kept.count == 0) return;
     if (std::filesystem::file_size(path_) == kept.vtkhdf_bytes) {
       attach(hdf5::Object::open_file_to_append(path_));

@@ -24,7 +24,7 @@ std::vector<double> from_vtk(vtkDataArray* array) {
 class VtuSeries final : public SnapshotSeries {
  public:
   VtuSeries(const Space& space, SnapshotOptions options, Path directory, std::size_t kept)
-      : cells_(space), options_(std::move(options)), directory_(std::move(directory)) {
+      : cells_(space, options.surfaces), options_(std::move(options)), directory_(std::move(directory)) {
     std::filesystem::create_directories(directory_ / output_name::vtu_folder);
     if (kept == 0) return;
     while (written_ < kept) enter(static_cast<double>(written_) * space.model.snapshot_interval.value_or(0));

@@ -159,7 +159,8 @@ double backend_bytes(const Problem& problem, const Levels& levels) {
   if (!problem.memory.elements.empty())
     bytes +=
         static_cast<double>(op.elements * (sizeof(MemoryRecord) + 4) + 4 * problem.memory.site_rows.size());
-  values += problem.memory.table.size() + 3 * problem.monitors.grid.places.values.size() / 2;
+  values += problem.memory.table.size() +
+            3 * (problem.monitors.grid.places.values.size() + problem.monitors.ground.values.size()) / 2;
   for (const std::vector<double>& map : problem.trace_maps) values += map.size();
   for (const WallFace& face : problem.walls.faces)
     values += problem.states * problem.type_of(cell_of(face.link)).shape.element_values();

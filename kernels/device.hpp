@@ -55,6 +55,9 @@ class Device {
   /// Bytes free for states and operators, where those have a memory of their own.
   [[nodiscard]] virtual std::optional<std::size_t> own_memory() const { return std::nullopt; }
 
+  /// Lets the calling thread use back ends that another has prepared.
+  virtual void serve_this_thread() const {}
+
   /// A back end with verified kernels, for elements of one type. `problem` must outlive it.
   [[nodiscard]] virtual Prepared<SubproblemBackend> prepare(const Problem& problem,
                                                             const Tuning& tuning) const = 0;

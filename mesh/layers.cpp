@@ -1,6 +1,7 @@
 #include "mesh/layers.hpp"
 
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "core/error.hpp"
@@ -16,8 +17,9 @@ constexpr int most_halvings = 5;
 struct Sheet {
   std::size_t region = 0;  // between its top and its bottom
   double top = 0, bottom = 0, level = 0;
+  double water = 0;  // a share of the sea's depth
 
-  [[nodiscard]] bool is_level() const { return top == 0 && bottom == 0; }
+  [[nodiscard]] bool is_level() const { return top == 0 && bottom == 0 && water == 0; }
   [[nodiscard]] Sheet towards(const Sheet& other, double part) const {
     return {region, std::lerp(top, other.top, part), std::lerp(bottom, other.bottom, part),
             std::lerp(level, other.level, part)};
@@ -56,16 +58,17 @@ class Layering {
   explicit Layering(const Layers& layers)
       : layers_(layers),
         up_(layers.dim - 1),
-        finest_(std::ranges::min(layers.regions, {}, &Layers::Region::size).size) {}
+        finest_(std::min(std::ranges::min(layers.regions, {}, &Layers::Region::size).size,
+                         layers.sea ? layers.sea->size : HUGE_VAL)) {}
 
   /// The surfaces' ranges, from the nodes that the finest cells would have.
   void survey(const std::function<void(double)>& vet) {
     const std::array columns = columns_for(finest_, 0);
     // A mesh that is far too large shows at one corner already.
-    const auto finest =
-        std::ranges::find(layers_.regions, finest_, &Layers::Region::size) - layers_.regions.begin();
-    const auto [high, low] = surfaces_at(finest, layers_.min);
-    const double least = columns[0] * columns[1] * count_for(high - low, finest_);
+    const auto finest = std::ranges::min_element(layers_.regions, {}, &Layers::Region::size);
+    const auto [high, low] = surfaces_at(finest - layers_.regions.begin(), layers_.min);
+    const double least =
+        columns[0] * columns[1] * (finest->size == finest_ ? count_for(high - low, finest_) : 1);
     require_few(least);
     vet(least);
     ranges_.resize(layers_.regions.size() + 1);
@@ -88,8 +91,10 @@ class Layering {
   [[nodiscard]] Stack cheapest_stack() const {
     const std::vector<Row> rows = all_rows();
     Stack best{columns_for(finest_, 0), rows};
-    for (const Layers::Region& region : layers_.regions) {
-      const double width = region.size / std::exp2(std::ceil(std::log2(region.size / finest_) - 1e-9));
+    std::vector<double> sizes(layers_.sea ? 1 : 0, finest_);
+    std::ranges::transform(layers_.regions, std::back_inserter(sizes), &Layers::Region::size);
+    for (const double size : sizes) {
+      const double width = size / std::exp2(std::ceil(std::log2(size / finest_) - 1e-9));
       for (int most = 1; most <= most_halvings; ++most) {
         Stack stack{columns_for(width, most), rows};
         coarsen(stack, most);
@@ -100,7 +105,7 @@ class Layering {
     return best;
   }
 
-  [[nodiscard]] RawMesh build(const Stack& stack) const {
+  [[nodiscard]] RawMesh build(const Stack& stack) {
     RawMesh mesh;
     mesh.dim = layers_.dim;
     mesh.groups = box_sides(mesh.dim);
@@ -108,11 +113,19 @@ class Layering {
     mesh.curvature.stride = node_count(CellShape::hex, mesh.dim, layers_.order);
     const std::vector<Row>& rows = stack.rows;
     Plane upper = add_vertices(stack, rows.front().upper, rows.front().doublings, mesh);
+    const Plane ground = upper;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const int doublings = std::min(rows[i].doublings, rows[std::min(i + 1, rows.size() - 1)].doublings);
       const Plane lower = add_vertices(stack, rows[i].lower, doublings, mesh);
-      add_cells(stack, i, {lower, std::exchange(upper, lower)}, mesh);
+      const Index label = label_of(layers_.regions[rows[i].upper.region].name, mesh.groups);
+      for_columns(stack, rows[i].doublings, [&](const Pair& at) {
+        const Corners corners = add_cell(stack, rows[i], at, {lower, upper}, label, mesh);
+        if (i + 1 == rows.size()) add_side(corners, 2 * up_, mesh);
+        if (i == 0 && !layers_.sea) add_side(corners, 2 * up_ + 1, mesh);
+      });
+      upper = lower;
     }
+    if (layers_.sea) add_sea(stack, ground, mesh);
     if (mesh.curvature.offsets.empty()) mesh.curvature = {};
     mesh.cell_numbers.resize(mesh.cells.size());
     std::iota(mesh.cell_numbers.begin(), mesh.cell_numbers.end(), 1);
@@ -164,8 +177,11 @@ class Layering {
       refuse(key(),
              "the surfaces {} at {}: the bottom of '{}' lies at {:.6g} m there, and its top at {:.6g} m. The "
              "last "
-             "axis is up, and each region must have some thickness everywhere.",
-             top < bottom ? "cross" : "touch", where(), own.name, bottom, top);
+             "axis is up, and each region must have some thickness everywhere.{}",
+             top < bottom ? "cross" : "touch", where(), own.name, bottom, top,
+             region > 0
+                 ? ""
+                 : " For a sea that ends at a coast, give the terrain as `top`, and add `water_level`.");
     }
     return {top, bottom};
   }
@@ -173,6 +189,7 @@ class Layering {
   [[nodiscard]] Point position(const Sheet& sheet, Point point) const {
     const auto [top, bottom] = sheet.is_level() ? std::pair(0.0, 0.0) : surfaces_at(sheet.region, point);
     point[up_] = sheet.level + sheet.top * top + sheet.bottom * bottom;
+    if (sheet.water > 0) point[up_] += sheet.water * std::max(layers_.sea.value().level - top, least_depth_);
     return point;
   }
 
@@ -215,6 +232,9 @@ class Layering {
     for (Row& row : rows)
       row.doublings = std::clamp(
           static_cast<int>(std::log2(layers_.regions[row.upper.region].size / width) + 1e-9), 0, most);
+    if (layers_.sea)
+      rows[0].doublings =
+          std::clamp(static_cast<int>(std::log2(layers_.sea->size / width) + 1e-9), 0, rows[0].doublings);
     // Along an interface both sides carry the slower one's waves, so the faster keeps its width for a row.
     const auto limit = [&](Row& row, const Row& beside, const Sheet& shared) {
       const bool alike = layers_.regions[row.upper.region].name == layers_.regions[beside.upper.region].name;
@@ -235,29 +255,111 @@ class Layering {
     return plane;
   }
 
-  /// `planes` are the row's lower and upper one.
-  void add_cells(const Stack& stack, std::size_t number, const std::array<Plane, 2>& planes,
-                 RawMesh& mesh) const {
-    const Row& row = stack.rows[number];
+  template <class Visit>
+  void for_columns(const Stack& stack, int doublings, const Visit& visit) const {
     const Pair columns = columns_of(stack);
-    const std::size_t step = std::size_t{1} << row.doublings;
-    const Topology& topology = topology_of(CellShape::hex, mesh.dim);
-    const Index label = label_of(layers_.regions[row.upper.region].name, mesh.groups);
+    const std::size_t step = std::size_t{1} << doublings;
     for (std::size_t i = 0; i < columns[0]; i += step) {
-      for (std::size_t j = 0; j < std::max<std::size_t>(columns[1], 1); j += step) {
-        Corners& corners = mesh.cells.emplace_back(corners_from({}));
-        for (int k = 0; k < std::ssize(topology.corners); ++k)
-          corners[k] = planes[k % 2].vertex({i + step * (k >> up_), j + (up_ > 1 ? step * (k >> 1 & 1) : 0)});
-        mesh.cell_labels.push_back(label);
-        std::array<bool, 6> outer{i == 0, i + step == columns[0], j == 0, j + step == columns[1]};
-        outer[2L * up_] = number + 1 == stack.rows.size();
-        outer[2L * up_ + 1] = number == 0;
-        for (int side = 0; side < 2 * mesh.dim; ++side) {
-          if (outer[side]) add_side(corners, side, mesh);
+      for (std::size_t j = 0; j < std::max<std::size_t>(columns[1], 1); j += step) visit(Pair{i, j});
+    }
+  }
+
+  /// `planes` are the lower and the upper one.
+  [[nodiscard]] Corners corners_at(const Pair& at, int doublings, const std::array<Plane, 2>& planes) const {
+    const std::size_t step = std::size_t{1} << doublings;
+    Corners corners = corners_from({});
+    for (int k = 0; k < 1 << layers_.dim; ++k)
+      corners[k] =
+          planes[k % 2].vertex({at[0] + step * (k >> up_), at[1] + (up_ > 1 ? step * (k >> 1 & 1) : 0)});
+    return corners;
+  }
+
+  /// The column beyond one of the upright sides, unless the mesh ends there.
+  [[nodiscard]] std::optional<Pair> column_beside(const Stack& stack, Pair at, int doublings,
+                                                  int side) const {
+    const std::size_t step = std::size_t{1} << doublings;
+    std::size_t& along = at[side / 2];
+    if (side % 2 == 0 ? along == 0 : along + step == columns_of(stack)[side / 2]) return std::nullopt;
+    along = side % 2 == 0 ? along - step : along + step;
+    return at;
+  }
+
+  Corners add_cell(const Stack& stack, const Row& row, const Pair& at, const std::array<Plane, 2>& planes,
+                   Index label, RawMesh& mesh) const {
+    const Corners corners = mesh.cells.emplace_back(corners_at(at, row.doublings, planes));
+    mesh.cell_labels.push_back(label);
+    for (int side = 0; side < 2 * up_; ++side) {
+      if (!column_beside(stack, at, row.doublings, side)) add_side(corners, side, mesh);
+    }
+    mesh.curvature.append(row.upper.is_level() && row.lower.is_level() ? std::vector<Point>()
+                                                                       : bends_of(row, corners, mesh));
+    return corners;
+  }
+
+  /// The depths of the water at the nodes of a column's top, negative on land.
+  [[nodiscard]] std::vector<double> depths_in(const Stack& stack, const Pair& at, int doublings) const {
+    const Pair columns = columns_of(stack);
+    const std::size_t order = layers_.order, step = std::size_t{1} << doublings;
+    std::vector<double> depths;
+    for (std::size_t i = 0; i <= order; ++i) {
+      for (std::size_t j = 0; j <= (up_ > 1 ? order : 0); ++j)
+        depths.push_back(layers_.sea.value().level -
+                         layers_.top(point_at({order * at[0] + step * i, order * at[1] + step * j},
+                                              {order * columns[0], order * columns[1]})));
+    }
+    return depths;
+  }
+
+  /// A hexahedron cannot thin out to nothing. So a column either has water that is `least_depth_` or deeper
+  /// throughout, or none, whichever is nearer the truth. Towards a dry column the water ends in a free
+  /// surface.
+  void add_sea(const Stack& stack, const Plane& ground, RawMesh& mesh) {
+    const Layers::Sea& sea = layers_.sea.value();
+    const int doublings = stack.rows.front().doublings;
+    least_depth_ = sea.size / 100;
+    double deepest = 0;
+    for_columns(stack, doublings, [&](const Pair& at) {
+      const auto [least, most] = std::ranges::minmax(depths_in(stack, at, doublings));
+      deepest = std::max(deepest, most);
+      // A polynomial through the kink at the coast dips, and must not reach the ground.
+      if (least < least_depth_) least_depth_ = std::max(least_depth_, most / 16);
+    });
+    std::set<Pair> wet;
+    for_columns(stack, doublings, [&](const Pair& at) {
+      double gain = 0;
+      for (const double depth : depths_in(stack, at, doublings))
+        gain += 2 * std::max(depth, 0.0) - std::max(depth, least_depth_);
+      if (gain > 0) wet.insert(at);
+    });
+    const int surface = 2 * layers_.dim, number = surface + 1;
+    mesh.groups.surfaces.push_back({number, ground_group});
+    const auto land = static_cast<Index>(mesh.groups.labels.size());
+    mesh.groups.labels.insert(mesh.groups.labels.end(), {{surface, number}, {number}});
+    for_columns(stack, doublings, [&](const Pair& at) {
+      add_side(corners_at(at, doublings, {ground, ground}), 2 * up_ + 1, mesh);
+      mesh.face_labels.back() = land + (wet.contains(at) ? 1 : 0);
+    });
+    if (wet.empty())
+      refuse("mesh.layers.water_level",
+             "`top` lies nowhere more than {:.3g} m below it, so there is no sea. Remove the key.",
+             std::max(deepest, least_depth_));
+    const Index label = label_of(sea_region, mesh.groups);
+    const double count = count_for(deepest, sea.size);
+    require_few(count * static_cast<double>(wet.size()));
+    Plane lower = ground;
+    for (int i = 0; i < count; ++i) {
+      const Row row{{0, 1, 0, 0, (i + 1) / count}, {0, 1, 0, 0, i / count}, doublings};
+      const Plane upper = add_vertices(stack, row.upper, doublings, mesh);
+      for (const Pair& at : wet) {
+        const Corners corners = add_cell(stack, row, at, {lower, upper}, label, mesh);
+        if (i + 1 == count) add_side(corners, 2 * up_ + 1, mesh);
+        for (int side = 0; side < 2 * up_; ++side) {
+          if (wet.contains(column_beside(stack, at, doublings, side).value_or(at))) continue;
+          add_side(corners, side, mesh);
+          mesh.face_labels.back() = surface;
         }
-        mesh.curvature.append(row.upper.is_level() && row.lower.is_level() ? std::vector<Point>()
-                                                                           : bends_of(row, corners, mesh));
       }
+      lower = upper;
     }
   }
 
@@ -295,6 +397,7 @@ class Layering {
   const Layers& layers_;
   int up_;
   double finest_;
+  double least_depth_ = 0;      // of the sea
   std::vector<Bounds> ranges_;  // [surface]: of its elevation, and of the thickness of the region under it
 };
 
@@ -329,6 +432,15 @@ double misfit_along(const Layers& layers, const Elevation& surface, const std::a
 }
 
 }  // namespace
+
+std::vector<bool> sea_labels(const Grouping& groups) {
+  const bool has_sea = !groups.regions.empty() && groups.regions.back().name == sea_region &&
+                       !groups.surfaces.empty() && groups.surfaces.back().name == ground_group;
+  std::vector<bool> is_sea(groups.labels.size());
+  for (std::size_t label = 0; label < is_sea.size() && has_sea; ++label)
+    is_sea[label] = groups.labels[label] == std::vector{groups.regions.back().number};
+  return is_sea;
+}
 
 double size_following(const Layers& layers, const Elevation& surface, double size, double tolerance) {
   constexpr int most_cuts = 16;

@@ -22,7 +22,19 @@ struct Layers {
   Elevation top;
   std::vector<Region> regions;  // from the top down
   int order = 4;                // of the cells at surfaces that bend
+
+  /// Water over the first region, wherever `top` lies below its level.
+  struct Sea {
+    double level, size;
+  };
+  std::optional<Sea> sea{};
 };
+
+/// The sea's region, and the group of faces that are land or sea floor.
+inline const std::string sea_region = "sea", ground_group = "ground";
+
+/// [label]: whether cells with it are the sea of such layers.
+std::vector<bool> sea_labels(const Grouping& groups);
 
 /// Cells are as wide as their region's size allows, by factors of two. Those of different widths meet in
 /// mortars, and only on level planes within a region; away from a bent surface they are bricks. The sides are

@@ -17,6 +17,10 @@ struct Prepare {
   int family = -1;     // as in Tuning, where one is set
   double tuning_seconds = 0;
 };
+/// The workers run their own command line, and reply nothing.
+struct WorkAlone {
+  bool unused = false;
+};
 struct Upload {
   ArrayId array;
   int state;
@@ -37,7 +41,8 @@ struct Batch {
   std::vector<Command> commands;
 };
 
-using Request = std::variant<Leave, Prepare, Loads, Probes, Upload, Download, DownloadField, Batch>;
+using Request =
+    std::variant<Leave, WorkAlone, Prepare, Loads, Probes, Upload, Download, DownloadField, Batch>;
 
 struct Reply {
   std::vector<Gathered> values;

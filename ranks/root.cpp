@@ -126,6 +126,11 @@ Prepared<Backend> prepare_all(World& world, const Problem& whole, const Levels& 
   return {std::make_unique<RootBackend>(world, std::move(own)), plan, prepared.tuning_seconds()};
 }
 
+void let_work_alone(World& world) {
+  Request request = WorkAlone{};
+  announce(world, request);
+}
+
 void dismiss(World& world, int status) {
   Request request = Leave{status};
   announce(world, request);

@@ -14,6 +14,9 @@ Prepared<Backend> prepare_all(World& world, const Problem& whole, const Levels& 
                               std::vector<int> owners, const Device& device, const Tuning& tuning,
                               Prepare how);
 
+/// Sets the other ranks to the work that `serve` was given. It does not wait for them.
+void let_work_alone(World& world);
+
 /// Lets the other ranks end, with this exit status.
 void dismiss(World& world, int status);
 

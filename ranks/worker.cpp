@@ -105,13 +105,17 @@ void Worker::send_remaining_traces(const Batch& batch) {
   }
 }
 
-int serve(World& world) try {
+int serve(World& world, const std::function<void()>& work_alone) try {
   std::unique_ptr<Device> device;
   Worker worker(world);
   for (std::string bytes;;) {
     world.broadcast(bytes);
     const auto request = from_bytes<Request>(bytes);
     if (const auto* leave = std::get_if<Leave>(&request)) return leave->status;
+    if (std::holds_alternative<WorkAlone>(request)) {
+      work_alone();
+      continue;
+    }
     Reply reply;
     if (const auto* how = std::get_if<Prepare>(&request)) {
       auto subproblems = from_bytes<std::vector<Subproblem>>(world.receive(0));

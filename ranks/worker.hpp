@@ -34,6 +34,6 @@ class Worker final : private Exchange {
 };
 
 /// The life of every rank but the root. Gives the exit status.
-int serve(World& world);
+int serve(World& world, const std::function<void()>& work_alone);
 
 }  // namespace dgwave::ranks

@@ -6,6 +6,7 @@
 #include "solver/scene/make_scene.hpp"
 #include "solver/scene/orders.hpp"
 #include "solver/sources/fields.hpp"
+#include "solver/space/points.hpp"
 
 namespace dgwave {
 namespace {
@@ -48,6 +49,13 @@ void plan_next_run(Simulation& simulation, const Continuation* earlier) {
                                  .schedule;
 }
 
+Sources sources_of_shot(const Simulation& simulation, const std::vector<Drive>& drives, std::size_t shot) {
+  const Space& space = simulation.space;
+  const Schedule& schedule = simulation.time.schedule;
+  return fitted_to_run({space, simulation.assembly, space.model.shots[shot], drives, false}, space,
+                       simulation.problem(), schedule.step(), schedule.start, std::nullopt);
+}
+
 Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* earlier) {
   const bool resumed = earlier != nullptr;
   const double first_end = resumed ? earlier->first_end : model.end;
@@ -72,25 +80,35 @@ Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* e
   }
   Assembly assembly = assemble(space, pml_of(space, arrangement.pml, earlier), drives,
                                resumed ? &earlier->wall_fits : nullptr, warnings);
-  Sources placed(space, assembly, std::move(drives), resumed && earlier->total_field);
+  if (!model.shots.empty()) require_points_inside(model, mesh, space.locator);
+  Sources placed(space, assembly, model.as_listed(), drives, resumed && earlier->total_field);
   TimePlan time =
       plan_time(space, assembly, placed, resumed ? &earlier->time : nullptr, resumed ? earlier->step : 0);
   Sources sources = fitted_to_run(std::move(placed), space, assembly.problem, time.schedule.step(),
                                   time.schedule.start, resumed ? std::optional(earlier->flow) : std::nullopt);
-  Observers observers = make_observers(space, assembly.ports, sources.incidence);
-  assembly.problem.monitors = make_monitors(space, sources, time.schedule, observers.grid, warnings);
+  Observers observers = make_observers(space, assembly.ports, sources);
+  assembly.problem.monitors = make_monitors(space, sources, time.schedule, observers, warnings);
   require_finite_exact(space);
   advise(space, assembly, sources, time, warnings);
-  if (model.room) vet_room_source(space, sources, time.schedule, warnings);
-  return {std::move(arrangement.pml),
-          std::move(held_space),
-          space,
-          std::move(assembly),
-          std::move(sources),
-          std::move(time),
-          std::move(observers),
-          first_end,
-          std::move(warnings)};
+  if (model.room && model.shots.empty()) vet_room_source(space, sources, time.schedule, warnings);
+  Simulation simulation{std::move(arrangement.pml),
+                        std::move(held_space),
+                        space,
+                        std::move(assembly),
+                        std::move(sources),
+                        std::move(time),
+                        std::move(observers),
+                        first_end,
+                        std::move(warnings)};
+  for (std::size_t shot = 0; model.room && shot < model.shots.size(); ++shot) {
+    std::vector<Warning> own;
+    vet_room_source(space, sources_of_shot(simulation, drives, shot), simulation.time.schedule, own);
+    for (const Warning& warning : own) {
+      if (std::ranges::count(simulation.warnings, warning.message, &Warning::message) == 0)
+        simulation.warnings.push_back(warning);
+    }
+  }
+  return simulation;
 }
 
 }  // namespace dgwave

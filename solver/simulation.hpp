@@ -42,6 +42,9 @@ Continuation continuation_of(const Simulation& simulation, std::size_t step);
 /// Refuses a model that cannot be solved on this mesh. It rearranges the mesh; see arrangement.hpp.
 Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* earlier = nullptr);
 
+/// `drives` are the model's. One thread at a time may call it.
+Sources sources_of_shot(const Simulation& simulation, const std::vector<Drive>& drives, std::size_t shot);
+
 /// Gives a simulation the steps of its next port's run, from the start or from where that stopped.
 void plan_next_run(Simulation& simulation, const Continuation* earlier);
 

@@ -56,13 +56,14 @@ void clear_state(const Simulation& simulation, Backend& backend) {
   for (const StateArray& array : state_arrays().subspan(1)) clear_array(simulation.problem(), backend, array);
 }
 
-TimeLoop::TimeLoop(const Simulation& simulation, Backend& backend, RunListener& listener, LoopState from)
+TimeLoop::TimeLoop(const Simulation& simulation, const Sources& sources, const Observers& observers,
+                   Backend& backend, RunListener& listener, LoopState from)
     : space_(simulation.space),
       monitors_(simulation.problem().monitors),
-      sources_(simulation.sources),
+      sources_(sources),
       levels_(simulation.time.levels),
       schedule_(simulation.time.schedule),
-      observers_(simulation.observers),
+      observers_(observers),
       ports_(simulation.assembly.ports),
       backend_(backend),
       listener_(listener),
@@ -112,7 +113,7 @@ std::optional<std::size_t> TimeLoop::append_phases_of(std::size_t step, std::vec
   const double duration = share * schedule_.step() + schedule_.weight_for_change(step),
                time = schedule_.time(step);
   append_phases(
-      space_, sources_, time,
+      space_, sources_, time, schedule_.step(),
       [&](double frequency) {
         return steady_
                    ? steady_->weight(step)

@@ -50,7 +50,11 @@ class TimeLoop {
 
   /// Past step 0, the back end must hold the solution already. It gives the back end the simulation's loads
   /// and probes.
-  TimeLoop(const Simulation& simulation, Backend& backend, RunListener& listener, LoopState from = {});
+  TimeLoop(const Simulation& simulation, Backend& backend, RunListener& listener, LoopState from = {})
+      : TimeLoop(simulation, simulation.sources, simulation.observers, backend, listener, std::move(from)) {}
+  /// With those of a shot.
+  TimeLoop(const Simulation& simulation, const Sources& sources, const Observers& observers, Backend& backend,
+           RunListener& listener, LoopState from = {});
 
   /// To the end, or until the listener stops it. Throws if the solution blows up; the listener has then had
   /// all that came before.

@@ -1,5 +1,6 @@
 #include "app/case/accuracy_keys.hpp"
 
+#include "app/case/layer_keys.hpp"
 #include "app/case/mesh_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/text.hpp"
@@ -145,7 +146,8 @@ Json first_mesh_keys(const Json& mesh) {
   return {{"box", {{"cells", std::vector(mesh["box"]["min"].size(), 10)}}}};
 }
 
-Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
+Json chosen_mesh_keys(const Json& values, const Model& model, Mesh draft) {
+  const Json& mesh = values["mesh"];
   std::vector<Point> periods = join_periods(model, draft);
   const std::vector<Drive> drives = drives_of(model);
   const Scene scene = make_scene(model, draft, std::move(periods), drives);
@@ -171,7 +173,7 @@ Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft) {
   if (keys.contains("size") && mesh.contains("size")) keys["size"].update(mesh["size"]);
   if (mesh.contains("layers")) {
     if (keys.empty()) return first_mesh_keys(mesh);
-    return {{"size", sizes_following_surfaces(mesh, keys["size"],
+    return {{"size", sizes_following_surfaces(values, keys["size"],
                                               model.accuracy.value().error.value_or(default_error))}};
   }
   if (choice.refinements.size() > max_refinements)

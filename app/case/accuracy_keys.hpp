@@ -26,6 +26,6 @@ bool leaves_out_sizes(const Json& values, bool generates_mesh);
 Json first_mesh_keys(const Json& mesh);
 
 /// Keys of `mesh` that meet the model's accuracy, judged on `draft`, which is any mesh of the same geometry.
-Json chosen_mesh_keys(const Json& mesh, const Model& model, Mesh draft);
+Json chosen_mesh_keys(const Json& values, const Model& model, Mesh draft);
 
 }  // namespace dgwave

@@ -3,10 +3,12 @@
 #include "app/case/accuracy_keys.hpp"
 #include "app/case/decay_keys.hpp"
 #include "app/case/keys.hpp"
+#include "app/case/layer_keys.hpp"
 #include "app/case/mesh_keys.hpp"
 #include "app/case/model_reader.hpp"
 #include "app/case/port_keys.hpp"
 #include "app/case/room_keys.hpp"
+#include "app/case/shot_keys.hpp"
 #include "core/text.hpp"
 #include "io/directory.hpp"
 
@@ -53,6 +55,7 @@ void Case::validate() {
   values_ = dgwave::validate(document_, kept_spec(equation_), file.parent_path());
 
   complete_mesh(values_);
+  expand_layer_tables(values_);
   Json& time = values_["time"];
   if (time.contains("step")) {
     if (time["cfl"] != 1) refuse("time.step", "give either `step` or `cfl`.");
@@ -66,6 +69,10 @@ void Case::validate() {
     output["snapshots"]["precision"] = precision;
   if (document_.find("accuracy") != nullptr)
     values_.emplace("accuracy", Json::object());  // it may stand bare
+  if (const Node* given = document_.find("output");
+      given != nullptr && given->find("ground_motion") != nullptr)
+    output.emplace("ground_motion", Json::object());
+  require_fit_for_shots(values_);
   complete_accuracy(values_);
   complete_ports(values_);
   complete_end(values_);
@@ -121,14 +128,15 @@ Shape Case::shape(int dim) const {
                     precision_from(values_["precision"]), cell_shape_of(values_["mesh"]));
 }
 
-Model Case::make_model(int dim) const { return read_model(values_, shape(dim)); }
+Model Case::make_model(int dim, const Mesh* mesh) const { return read_model(values_, shape(dim), mesh); }
 
 std::optional<SnapshotOptions> Case::snapshots(int dim) const {
   if (!values_["output"].contains("snapshots")) return std::nullopt;
   const Json& given = values_["output"]["snapshots"];
   SnapshotOptions options{given["format"] == "vtu" ? SnapshotFormat::vtu : SnapshotFormat::vtkhdf,
                           precision_from(given["precision"]),
-                          {}};
+                          {},
+                          given.value("surfaces", std::vector<std::string>())};
   const EquationTraits traits = traits_of(shape(dim).equation, dim);
   std::vector<std::string> wanted;
   for (const Json& name : given["fields"]) {

@@ -38,7 +38,8 @@ class Case {
 
   /// `vet` hears the dimension and the number of elements as soon as they are known, and may refuse them.
   [[nodiscard]] Mesh make_mesh(const std::function<void(int, double)>& vet) const;
-  [[nodiscard]] Model make_model(int dim) const;
+  /// Without a mesh it serves only to check the keys.
+  [[nodiscard]] Model make_model(int dim, const Mesh* mesh) const;
   [[nodiscard]] Shape shape(int dim) const;
   [[nodiscard]] std::optional<SnapshotOptions> snapshots(int dim) const;
 

@@ -1,12 +1,12 @@
 // Walls of solids, forces, moment tensors and finite faults.
-#include <numbers>
-
+#include "app/case/earthquake_keys.hpp"
 #include "app/case/equation_keys.hpp"
 #include "app/case/open_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "app/case/transducer_keys.hpp"
 #include "core/error.hpp"
 #include "io/table.hpp"
+#include "solver/model/moment_tensor.hpp"
 
 namespace dgwave {
 namespace {
@@ -15,30 +15,17 @@ using namespace specs;
 
 /// In the order of the stress fields.
 constexpr std::array tensor_names{"xx", "yy", "zz", "xy", "xz", "yz"};
-using Tensor = std::array<double, 6>;
 
 constexpr std::array angle_names{"strike", "dip", "rake", "moment"};
 constexpr std::size_t max_fault_points = 2'000'000;
 
-/// Aki and Richards, Quantitative Seismology, box 4.4: moment x (n d + d n), for the fault's normal n and the
-/// slip d. `given` holds what angle_names lists.
-Tensor double_couple(const double* given, const Json& axes) {
-  constexpr double degree = std::numbers::pi / 180;
-  const double strike = given[0] * degree;
-  const double dip = given[1] * degree;
-  const double rake = given[2] * degree;
-  const Point along{std::cos(strike), std::sin(strike), 0};
-  Point n{-std::sin(dip) * std::sin(strike), std::sin(dip) * std::cos(strike), -std::cos(dip)};
-  Point d = given[3] * (std::cos(rake) * along + std::sin(rake) * cross(n, along));
-  if (axes == "enu") {
-    n = {n[1], n[0], -n[2]};
-    d = {d[1], d[0], -d[2]};
-  }
-  const auto entry = [&](int i, int j) { return n[i] * d[j] + n[j] * d[i]; };
-  return {entry(0, 0), entry(1, 1), entry(2, 2), entry(0, 1), entry(0, 2), entry(1, 2)};
+/// `given` holds what angle_names lists.
+MomentTensor double_couple(const double* given, const Json& axes) {
+  const FaultAxes fault = FaultAxes::of(given[0], given[1], given[2]);
+  return (axes == "enu" ? fault.east_north_up() : fault).tensor(given[3]);
 }
 
-void set_moment(Emitter& emitter, const Tensor& tensor, int dim, const std::string& key) {
+void set_moment(Emitter& emitter, const MomentTensor& tensor, int dim, const std::string& key) {
   if (dim == 3) {
     std::copy(tensor.begin(), tensor.end(), &emitter.strength[3]);
     return;
@@ -60,7 +47,7 @@ void read_moment(const Json& entry, const Shape& shape, Source& source) {
   if (angles.size() != (entry.contains("tensor") ? 0 : angle_names.size())) {
     refuse(source.key, "give either `tensor`, or all of `strike`, `dip`, `rake` and `moment`.");
   }
-  Tensor tensor{};
+  MomentTensor tensor{};
   for (std::size_t i = 0; i < tensor.size() && angles.empty(); ++i)
     tensor[i] = entry["tensor"][tensor_names[i]];
   source.is_moment = true;
@@ -95,7 +82,7 @@ void read_fault(const Json& entry, const Shape& shape, Source& source) {
     Emitter& emitter = source.emitters.emplace_back(Emitter{{}, row.numbers[0], {}, row.line});
     std::copy_n(&row.numbers[1], shape.dim, emitter.position.begin());
     const double* mechanism = &row.numbers[1 + shape.dim];
-    Tensor tensor = by_angles ? double_couple(mechanism, entry["axes"]) : Tensor{};
+    MomentTensor tensor = by_angles ? double_couple(mechanism, entry["axes"]) : MomentTensor{};
     for (const std::size_t component : components) tensor[component] = *mechanism++;
     set_moment(emitter, tensor, shape.dim, key);
   });
@@ -136,6 +123,8 @@ EquationKeys elastic_keys() {
                    "xz, yz"}),
          axes},
         read_fault},
+       cmt_type(),
+       srf_type(),
        transducer_type(),
        plane_wave_type(Equation::elastic)},
       {},

@@ -98,7 +98,7 @@ Emitter& add_emitter(const Json& entry, const Shape& shape, Source& source) {
       Emitter{point_from(entry["position"], shape.dim, source.key + ".position")});
 }
 
-Key position_key() { return required({"position", vector(), "where it acts", "m"}); }
+Key position_key() { return required({"position", list(number(), 1, 3), "where it acts", "m"}); }
 
 SourceType point_force(const char* name, const char* help, int first_velocity) {
   return {name,

@@ -21,11 +21,18 @@ Point point_from(const Json& list, int dim, const std::string& key);
 /// The same, made of length one.
 Point unit_vector_from(const Json& list, int dim, const std::string& key);
 
+class Site;
+
 struct SourceType {
   std::string name, meaning;
   std::vector<Key> keys;  // beside the signal
   /// Gives the source its emitters.
   std::function<void(const Json& entry, const Shape& shape, Source& source)> read;
+  /// Or, from a file that holds places and histories, its signal too.
+  void (*read_whole)(const Json& entry, const Site& site, Source& source, Model& model) = nullptr;
+
+  /// Then it takes a `depth` too.
+  [[nodiscard]] bool is_point() const { return keys.front().name == "position" && keys.front().required; }
 };
 
 /// Adds the emitter at an entry's `position`, with no strength yet.

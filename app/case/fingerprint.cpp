@@ -102,12 +102,12 @@ void Fingerprint::require_continuation_of(const std::string& earlier, const std:
     if (was == is || key.starts_with(changeable) || (key == "mesh.file" && is == unreadable)) continue;
     const auto shown = [](const std::string& value) { return value.empty() ? "absent" : value; };
     refuse(
-        key,
-        "{}. A resumed run may change only `time` and `checkpoint`: undo the change, or start afresh with "
-        "--overwrite.",
+        key, "{}. A resumed {}: undo the change, or start afresh with --overwrite.",
         names_file(key) && !was.empty() && !is.empty()
             ? fmt::format("the file {} since the checkpoint", is == unreadable ? "has gone" : "has changed")
-            : fmt::format("this is {}, but was {} in the checkpoint", shown(is), shown(was)));
+            : fmt::format("this is {}, but was {} in the checkpoint", shown(is), shown(was)),
+        changeable.starts_with("time") ? "run may change only `time` and `checkpoint`"
+                                       : "survey may change only `checkpoint`");
   }
 }
 

@@ -34,7 +34,8 @@ Json record_schema(const Spec& spec, Json& definitions) {
   Json schema{{"type", "object"}, {"additionalProperties", false}, {"properties", Json::object()}};
   for (const Key& key : spec.keys) {
     schema["properties"][key.name] = key_schema(key, definitions);
-    if (key.required) schema["required"].push_back(key.name);
+    if (!key.unless.empty()) schema["if"]["required"] = {key.unless};
+    if (key.required) (key.unless.empty() ? schema : schema["else"])["required"].push_back(key.name);
   }
   return schema;
 }
@@ -81,7 +82,8 @@ Json own_schema(const Spec& spec, Json& definitions) {
       if (spec.choices.empty()) return list_schema(spec, definitions);
       return {{"anyOf", {list_schema(spec, definitions), {{"enum", spec.choices}}}}};
     case Spec::Kind::record:
-      return record_schema(spec, definitions);
+      if (spec.choices.empty()) return record_schema(spec, definitions);
+      return {{"anyOf", {record_schema(spec, definitions), {{"enum", spec.choices}}}}};
     case Spec::Kind::map: {
       const Json value = key_schema(spec.keys[0], definitions),
                  by_name{{"type", "object"}, {"additionalProperties", value}};

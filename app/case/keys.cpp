@@ -4,12 +4,16 @@
 #include "app/case/decay_keys.hpp"
 #include "app/case/equation_keys.hpp"
 #include "app/case/impedance_keys.hpp"
+#include "app/case/layer_keys.hpp"
 #include "app/case/material_keys.hpp"
 #include "app/case/mesh_keys.hpp"
 #include "app/case/monitor_keys.hpp"
 #include "app/case/open_keys.hpp"
 #include "app/case/port_keys.hpp"
+#include "app/case/receiver_keys.hpp"
 #include "app/case/room_keys.hpp"
+#include "app/case/shot_keys.hpp"
+#include "app/case/site.hpp"
 #include "app/case/spec_builders.hpp"
 #include "io/directory.hpp"
 #include "io/lagrange_grid.hpp"
@@ -76,22 +80,12 @@ Key sources_key(const EquationKeys& equation) {
   std::vector<Key> types;
   for (const SourceType& source : equation.sources) {
     std::vector<Key> keys = source.keys;
-    keys.push_back(signal_key());
+    if (source.is_point()) keys.insert(keys.begin() + 1, depth_key());
+    if (source.read_whole == nullptr) keys.push_back(signal_key());
     if (equation.has_rooms) leave_to_room(keys.back());
     types.push_back({source.name, record(keys), source.meaning});
   }
   return {"sources", list(variant(types)), "points, lines, sheets and plane waves"};
-}
-
-Key receivers_key() {
-  return {"receivers",
-          list(record({{"name", text(), "names its CSV file; a line adds _00, _01 …"},
-                       {"position", vector(), "one point", "m"},
-                       {"from", vector(), "or a line: its first point", "m"},
-                       {"to", vector(), "its last point", "m"},
-                       {"count", integer(1, max_receivers), "its number of points"},
-                       {"file", path(), "or a CSV table of name, x, y and, in 3D, z"}})),
-          "points that record every field"};
 }
 
 Key fields_key(const char* name, const EquationTraits& traits, const char* meaning, const char* variables) {
@@ -113,7 +107,9 @@ Key time_key() {
                    "the step of the coarsest level, shortened to divide `end`; instead of `cfl`", "s"},
                   defaulting(cfl, 1.0),
                   defaulting(local, "auto"),
-                  decay_key()}),
+                  decay_key(),
+                  {"origin", text(), "when t = 0 is, in UTC, such as 2024-05-17T08:30:00", "", false, nullptr,
+                   "a CMTSOLUTION's"}}),
           "a map with at least `end` or `decay`",
           "",
           false,
@@ -133,20 +129,23 @@ Key output_key(const EquationTraits& traits, const EquationKeys& equation) {
   for (const Field& field : traits.fields) {
     if (field.name != field.array) names.push_back(field.name);
   }
+  for (const Key& key : trace_keys(traits)) receivers.push_back(key);
   const Spec snapshots = record(
       {required({"every", positive(), "the time between snapshots, from t = 0", "s"}),
        defaulting({"fields", list(choice(names), 1), "a component brings its whole array"}, "all",
                   [all](const Json&) { return Json(all); }),
        defaulting({"format", choice({"vtu", "vtkhdf"}), "`vtkhdf` is one smaller file, but needs ParaView 6"},
                   "vtu"),
-       {"precision", choice({"double", "single"}), "of the stored fields", "", false, nullptr, "the run's"}});
+       {"precision", choice({"double", "single"}), "of the stored fields", "", false, nullptr, "the run's"},
+       {"surfaces", list(text(), 1), "boundary groups, such as `zmax`, to write in the place of the volume",
+        "", false, nullptr, "none"}});
   Key output{
       "output",
       record({{"directory", path(), "where results go", "", false, nullptr, "the case's name + `.out`"},
               {"receivers", record(receivers)},
               {"snapshots", snapshots, "fields for ParaView", "", false, nullptr, "none"}})};
   for (const Key& key : monitor_keys(names)) output.spec.keys.push_back(key);
-  if (traits.equation != Equation::elastic) output.spec.keys.push_back(s_parameters_key());
+  output.spec.keys.push_back(traits.equation == Equation::elastic ? ground_motion_key() : s_parameters_key());
   if (equation.has_rooms) output.spec.keys.push_back(room_key());
   return output;
 }
@@ -165,6 +164,11 @@ Equation equation_of(const Node& document) {
 Spec case_spec(Equation equation) {
   const EquationTraits traits = traits_of(equation, 3);
   const EquationKeys own = keys_of(equation);
+  Spec material = material_spec(own.material.keys);
+  if (equation != Equation::maxwell) {
+    for (Key& key : material.keys) key.unless = key.required ? "file" : "";
+    std::ranges::copy(layer_table_keys(), std::back_inserter(material.keys));
+  }
   Spec spec = record({
       defaulting({"format_version", integer(1, format_version), "of this file"}, format_version),
       equation_key(),
@@ -174,9 +178,9 @@ Spec case_spec(Equation equation) {
       defaulting({"precision", choice({"double", "single"}), "of the fields; time is always double"},
                  "double"),
       mesh_key(),
+      geography_key(),
       required({"materials",
-                map({"GROUP", material_spec(own.material.keys),
-                     "a physical group's name or number; `default` takes the rest"}),
+                map({"GROUP", material, "a physical group's name or number; `default` takes the rest"}),
                 "a material for each region"}),
       loss_fit_key(),
       boundaries_key(own),
@@ -186,6 +190,7 @@ Spec case_spec(Equation equation) {
                  "x, y, z, t"),
       sources_key(own),
       receivers_key(),
+      shots_key(),
       time_key(),
       output_key(traits, own),
       {"checkpoint",

@@ -2,7 +2,7 @@
 
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
-#include "io/grid_file.hpp"
+#include "io/grids/grid_file.hpp"
 
 namespace dgwave {
 namespace {
@@ -11,8 +11,12 @@ using namespace specs;
 
 Spec grid_spec() {
   Spec spec = record(
-      {required({"file", path(), "a NetCDF or HDF5 file"}),
-       required({"dataset", text(), "its array of samples, in SI units unless its `units` say otherwise"}),
+      {required({"file", path(), "NetCDF, HDF5, GeoTIFF (.tif) or SEG-Y (.sgy)"}),
+       {"dataset", text(), "NetCDF and HDF5: its array of samples", "", false, nullptr, "the only one"},
+       {"units", text(), "of the samples, such as km/s", "", false, nullptr, "the file's, or SI"},
+       {"depths", choice({"surface", "sea_level"}),
+        "what the depths of a model in longitude and latitude count from", "", false, nullptr,
+        "the surface, unless the file says sea level or has negative depths"},
        {"origin", list(number(), 1, 3), "where the first sample lies", "m", false, nullptr,
         "the file's coordinates"},
        {"spacing", list(number(), 1, 3), "from one sample to the next along x, y, z; it may be negative", "m",
@@ -28,8 +32,10 @@ Spec grid_spec() {
 }
 
 std::shared_ptr<const Grid> grid_from(const Json& given, int dim, const std::string& key,
-                                      const std::string& unit) {
-  GridRequest request{key, given["file"].get<std::string>(), given["dataset"], dim, unit};
+                                      const std::string& unit, const GridSite& site) {
+  GridRequest request{key, given["file"].get<std::string>(), given.value("dataset", ""), dim, unit, site};
+  request.stored_unit = given.value("units", "");
+  if (given.contains("depths")) request.hangs_from_ground = given["depths"] == "surface";
   request.reversed = given["indices"] == "zyx";
   if (given.contains("origin")) request.origin = point_from(given["origin"], dim, key + ".origin");
   if (given.contains("spacing")) request.spacing = point_from(given["spacing"], dim, key + ".spacing");
@@ -42,6 +48,9 @@ std::shared_ptr<const Grid> grid_from(const Json& given, int dim, const std::str
 
 Quantity gridded(const std::shared_ptr<const Grid>& grid, const std::string& key) {
   return [grid, key](const Point& point) {
+    if (grid->to_own && !grid->covers(point))
+      refuse(key, "the mesh reaches {}, below the model's last depth of {:.9g} m.",
+             format_point(point, grid->dim), -grid->bounds().min[2]);
     if (!grid->covers(point)) {
       refuse(
           key,
@@ -64,11 +73,12 @@ struct Value {
 };
 
 struct Values {
-  std::vector<Value> all;
+  GridSite site;
+  std::vector<Value> all{};
   bool vary = false;
-  std::shared_ptr<const Grid> shear;
+  std::shared_ptr<const Grid> shear{};
   Bounds covered = Bounds::everywhere();
-  std::vector<std::shared_ptr<const Grid>> grids;
+  std::vector<std::shared_ptr<const Grid>> grids{};
 
   /// Adds all the numbers of a validated value, which has that dotted name within the entry.
   void add(const Json& given, const Spec& spec, const std::string& name, const std::string& unit,
@@ -85,17 +95,17 @@ struct Values {
       add(given, spec.keys.back().spec, name, unit, entry);
     } else if (spec.kind == Spec::Kind::number) {
       const std::string key = entry.key + "." + name;
-      const auto grid = given.is_object() ? grid_from(given, entry.dim, key, unit) : nullptr;
+      const auto grid = given.is_object() ? grid_from(given, entry.dim, key, unit, site) : nullptr;
       if (name == "vs") shear = grid;
       if (grid) grids.push_back(grid);
-      for (int axis = 0; grid && axis < entry.dim; ++axis) {
+      for (int axis = 0; grid && !grid->to_own && axis < entry.dim; ++axis) {
         if (grid->axes[axis].size() == 1) continue;
         covered.min[axis] = std::max(covered.min[axis], grid->bounds().min[axis]);
         covered.max[axis] = std::min(covered.max[axis], grid->bounds().max[axis]);
       }
       vary = vary || !given.is_number();
       all.push_back({key, spec.min, spec.max,
-                     grid ? gridded(grid, key) : quantity_from(given, entry.dim, "xyz", key, unit)});
+                     grid ? gridded(grid, key) : quantity_from(given, entry.dim, "xyz", key, unit, site)});
       entry.places[name] = all.size();
     }
   }
@@ -133,18 +143,18 @@ Spec varying(Spec number) {
 }
 
 Quantity quantity_from(const Json& given, int dim, const char* variables, const std::string& key,
-                       const std::string& unit) {
+                       const std::string& unit, const GridSite& site) {
   if (given.is_number()) return [value = given.get<double>()](const Point& /*point*/) { return value; };
-  if (given.is_object()) return gridded(grid_from(given, dim, key, unit), key);
+  if (given.is_object()) return gridded(grid_from(given, dim, key, unit, site), key);
   return [formula = Expression(given, variables, key)](const Point& point) { return formula(point, 0); };
 }
 
 Spec material_spec(std::vector<Key> keys) { return with_varying_numbers(record(std::move(keys))); }
 
 Material read_material(const std::string& group, const Json& given, const MediumKeys& keys,
-                       const Shape& shape) {
+                       const Shape& shape, const GridSite& site) {
   MaterialEntry entry{given, "materials." + group, shape.equation, shape.dim};
-  Values values;
+  Values values{site};
   values.add(given, record(keys.keys), "", "", entry);
   const MediumMaker make = keys.read(entry);
   if (!values.vary) {

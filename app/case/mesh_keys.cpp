@@ -2,87 +2,17 @@
 
 #include "app/case/accuracy_keys.hpp"
 #include "app/case/equation_keys.hpp"
-#include "app/case/material_keys.hpp"
+#include "app/case/layer_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "mesh/box.hpp"
 #include "mesh/generation.hpp"
 #include "mesh/geometry.hpp"
-#include "mesh/layers.hpp"
 #include "mesh/model_file.hpp"
 
 namespace dgwave {
 namespace {
-
-constexpr int max_layers = 1000;
-
-Spec layers_spec() {
-  using namespace specs;
-  const Spec corner = list(number(), 1, 2), surface = varying(number());
-  const Spec region =
-      record({required({"name", text(), "its group"}), required({"bottom", surface, "as `top`", "m"})});
-  return record(
-      {required({"min", corner, "the lowest horizontal coordinates; one entry makes a 2D mesh", "m"}),
-       required({"max", corner, "the highest", "m"}),
-       required({"top", surface, "the elevation, on the last axis; it may vary with the others", "m"}),
-       required({"regions", list(region, 1, max_layers), "from the top down"})});
-}
-
-/// Of `given`, by group or `default`.
-double size_of_region(const Json& given, const std::vector<Group>& groups, const std::string& name) {
-  if (given.is_number()) return given;
-  std::optional<double> size, fallback;
-  for (const auto& entry : given.items()) {
-    const std::vector<int> named = groups_called(entry.key(), groups);
-    if (named.empty() && lower_case(entry.key()) != default_group) {
-      std::vector<std::string> valid{default_group};
-      for (const Group& group : groups) valid.push_back(group.name);
-      refuse("mesh.size." + entry.key(), "the layers have no region '{}'. {}", entry.key(),
-             suggest(entry.key(), valid));
-    }
-    if (named.empty()) fallback = entry.value();
-    if (named == groups_called(name, groups)) size = entry.value();
-  }
-  if (!size && !fallback)
-    refuse("mesh.size", "the region '{}' has no size. Give it one, or add `default`.", name);
-  return size ? *size : *fallback;
-}
-
-Layers layers_from(const Json& mesh) {
-  const Json& given = mesh["layers"];
-  Layers layers;
-  layers.dim = static_cast<int>(given["min"].size()) + 1;
-  if (given["max"].size() != given["min"].size())
-    refuse("mesh.layers.max", "give {} entries, as `min` has.", layers.dim - 1);
-  if (!mesh.contains("size"))
-    refuse("mesh.size", "the key is missing. Add it, in m. Or add `accuracy`, which chooses it.");
-  const double scale = mesh["scale"];
-  for (int axis = 0; axis + 1 < layers.dim; ++axis) {
-    layers.min[axis] = scale * given["min"][axis].get<double>();
-    layers.max[axis] = scale * given["max"][axis].get<double>();
-    if (layers.max[axis] <= layers.min[axis])
-      refuse("mesh.layers.max", "it must exceed `min` along {}.", "xyz"[axis]);
-  }
-  const auto surface = [&](const Json& value, const std::string& key) -> Elevation {
-    return [scale, at = quantity_from(value, layers.dim - 1, layers.dim == 3 ? "xy" : "x", key, "m")](
-               const Point& point) { return scale * at(1 / scale * point); };
-  };
-  layers.top = surface(given["top"], "mesh.layers.top");
-  layers.order = mesh.value("order", layers.order);
-  std::vector<Group> groups;
-  for (const Json& region : given["regions"]) {
-    if (std::ranges::count(groups, region["name"].get<std::string>(), &Group::name) == 0)
-      groups.push_back({static_cast<int>(groups.size()) + 1, region["name"]});
-  }
-  for (const Json& region : given["regions"]) {
-    layers.regions.push_back(
-        {region["name"],
-         surface(region["bottom"], fmt::format("mesh.layers.regions.{}.bottom", layers.regions.size())),
-         size_of_region(mesh["size"], groups, region["name"])});
-  }
-  return layers;
-}
 
 Box box_from(const Json& mesh) {
   for (const char* key : {"size", "refine", "parameters"}) {
@@ -241,26 +171,6 @@ void complete_mesh(Json& values) {
     refuse("mesh.shape", "layers are made of hexahedra. Remove the key.");
 }
 
-Json sizes_following_surfaces(Json mesh, Json sizes, double error) {
-  const Json given = mesh.value("size", Json::object());
-  mesh["size"] = sizes;
-  const Layers layers = layers_from(mesh);
-  for (std::size_t i = 0; i < layers.regions.size(); ++i) {
-    const Layers::Region& region = layers.regions[i];
-    // A cell is about a wavelength wide, and an echo's phase moves by twice the surface's error.
-    const double tolerance = 0.02 * error * region.size;
-    if (given.contains(region.name)) continue;
-    const double size = size_following(
-        layers, region.bottom,
-        size_following(layers, i == 0 ? layers.top : layers.regions[i - 1].bottom, region.size, tolerance),
-        tolerance);
-    if (size == region.size) continue;
-    if (sizes.is_number()) sizes = {{default_group, sizes}};
-    sizes[region.name] = std::min(size, sizes.value(region.name, size));
-  }
-  return sizes;
-}
-
 CellShape cell_shape_of(const Json& mesh) {
   return mesh.contains("layers") || mesh.value("shape", "simplex") != "simplex" ? CellShape::hex
                                                                                 : CellShape::simplex;
@@ -280,7 +190,7 @@ Mesh mesh_from(const Json& values, const std::function<void(int, double)>& vet) 
     return build_mesh(box_mesh(box));
   }
   if (mesh.contains("layers")) {
-    const Layers layers = layers_from(mesh);
+    const Layers layers = layers_from(values);
     return build_mesh(layered_mesh(layers, [&](double elements) { vet(layers.dim, elements); }));
   }
   Mesh made = mesh_of_file(file_from(values), vet);

@@ -24,7 +24,4 @@ Mesh mesh_from(const Json& values, const std::function<void(int, double)>& vet);
 
 MeshFile file_from(const Json& values);
 
-/// `sizes` for layers, made smaller in each region whose cells could not follow its surfaces to that error.
-Json sizes_following_surfaces(Json mesh, Json sizes, double error);
-
 }  // namespace dgwave

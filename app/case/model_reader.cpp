@@ -1,7 +1,5 @@
 #include "app/case/model_reader.hpp"
 
-#include <set>
-
 #include "app/case/accuracy_keys.hpp"
 #include "app/case/equation_keys.hpp"
 #include "app/case/impedance_keys.hpp"
@@ -10,11 +8,13 @@
 #include "app/case/monitor_keys.hpp"
 #include "app/case/open_keys.hpp"
 #include "app/case/port_keys.hpp"
+#include "app/case/receiver_keys.hpp"
 #include "app/case/room_keys.hpp"
+#include "app/case/shot_keys.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/seismic/lines.hpp"
 #include "io/signal_file.hpp"
-#include "io/table.hpp"
 #include "solver/time/schedule.hpp"
 
 namespace dgwave {
@@ -58,91 +58,29 @@ std::map<int, Expression> fields_from(const Json& values, const char* name, cons
   return fields;
 }
 
-void limit_receivers(std::size_t count, const std::string& key) {
-  if (count > max_receivers) refuse(key, "there are too many receivers; the limit is {}.", max_receivers);
+Source read_source(Json entry, const std::string& key, const SourceType& type, const Shape& shape,
+                   const Site& site, Model& model) {
+  Source source{key, {}};
+  if (type.read_whole != nullptr) {
+    type.read_whole(entry, site, source, model);
+    return source;
+  }
+  source.signal = signal_from(entry["signal"], key + ".signal");
+  if (type.is_point()) {
+    const Point position = placed_point(entry, "position", site, key);
+    entry["position"] = std::vector(position.begin(), position.begin() + shape.dim);
+  }
+  type.read(entry, shape, source);
+  if (entry.contains("depth")) source.emitters.front().depth = entry["depth"].get<double>();
+  return source;
 }
-
-class ReceiverList {
- public:
-  explicit ReceiverList(int dim) : dim_(dim) {}
-
-  std::vector<Receiver> receivers;
-
-  void read(const Json& entry, const std::string& key) {
-    const auto has_just = [&](std::initializer_list<const char*> names) {
-      return entry.size() == names.size() &&
-             std::all_of(names.begin(), names.end(), [&](const char* name) { return entry.contains(name); });
-    };
-    if (has_just({"name", "position"})) {
-      add({key, entry["name"], point_from(entry["position"], dim_, key + ".position")});
-    } else if (has_just({"name", "from", "to", "count"})) {
-      read_line(entry, key);
-    } else if (has_just({"file"})) {
-      read_table_of(entry["file"].get<std::string>(), key + ".file");
-    } else {
-      refuse(key,
-             "a receiver has `name` and `position`; or `name`, `from`, `to` and `count`; or `file` alone.");
-    }
-  }
-
- private:
-  void read_line(const Json& entry, const std::string& key) {
-    const Point from = point_from(entry["from"], dim_, key + ".from");
-    const Point to = point_from(entry["to"], dim_, key + ".to");
-    const int count = entry["count"];
-    const std::size_t digits = std::max<std::size_t>(2, std::to_string(count - 1).size());
-    for (int i = 0; i < count; ++i) {
-      Point position{};
-      for (int axis = 0; axis < dim_; ++axis)
-        position[axis] = std::lerp(from[axis], to[axis], i / std::max(1.0, count - 1.0));
-      add({key, fmt::format("{}_{:0{}}", entry["name"].get<std::string>(), i, digits), position});
-    }
-  }
-
-  void read_table_of(const Path& file, const std::string& key) {
-    std::vector<Column> columns;
-    columns.reserve(dim_ + 1);
-    for (int axis = 0; axis < dim_; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
-    columns.push_back({{"name"}, false, "", true});
-    const TableForm form{
-        columns, max_receivers, true,
-        dim_ == 2 ? "the mesh is 2D, with the axes x and y" : "a position is its x, y and z alone"};
-
-    std::size_t number = 0;
-    read_table(file, key, form, [&](const TableRow& row) {
-      Point position{};
-      std::copy(row.numbers.begin(), row.numbers.end(), position.begin());
-      const std::string name =
-          row.texts[0].empty() ? fmt::format("{}_{:02}", file.stem().string(), number) : row.texts[0];
-      ++number;
-      add({key, name, position}, fmt::format("{}:{}: ", file.string(), row.line));
-    });
-  }
-
-  void add(Receiver receiver, const std::string& place = "") {
-    const std::string& name = receiver.name;
-    const bool unfit = std::any_of(name.begin(), name.end(),
-                                   [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; });
-    if (name.empty() || name.size() > 200 || name[0] == '.' || unfit) {
-      refuse(receiver.key,
-             "{}the receiver name '{}' cannot name a file. Use up to 200 bytes, with no slash and no leading "
-             "dot.",
-             place, name.substr(0, 200));
-    }
-    if (!names_.insert(name).second)
-      refuse(receiver.key, "{}two receivers are named '{}'. Rename one.", place, name);
-    limit_receivers(names_.size(), receiver.key);
-    receivers.push_back(std::move(receiver));
-  }
-
-  int dim_;
-  std::set<std::string> names_;
-};
 
 void read_times(const Json& values, Model& model) {
   const Json& time = values["time"];
   model.end = time["end"];
   if (time.contains("decay")) model.decay = time["decay"].get<double>();
+  if (time.contains("origin") && !(model.origin_time = utc_seconds(time["origin"].get<std::string>())))
+    refuse("time.origin", "it is no time in UTC. Write it like 2024-05-17T08:30:00.5.");
   model.cfl = time.value("cfl", 1.0);
   // YAML 1.1 programs turn on and off into true and false.
   if (const std::string local = time["local"]; local != "auto")
@@ -209,7 +147,8 @@ int largest_order(const Json& values) {
   return order.empty() ? Model().order : std::max_element(order.begin(), order.end())->get<int>();
 }
 
-Model read_model(const Json& values, const Shape& shape) {
+Model read_model(const Json& values, const Shape& shape, const Mesh* mesh) {
+  const Site site(values, shape.dim, mesh);
   const EquationTraits traits = traits_of(shape.equation, shape.dim);
   const EquationKeys keys = keys_of(shape.equation);
   Model model;
@@ -220,10 +159,11 @@ Model read_model(const Json& values, const Shape& shape) {
   read_times(values, model);
   model.room = read_room(values);
   model.accuracy = read_accuracy(values);
-  model.displacement = section(values["output"], "receivers").value("displacement", false);
+  model.on_earth = site.on_earth();
 
   for (const auto& entry : values["materials"].items())
-    model.materials.push_back(read_material(entry.key(), entry.value(), keys.material, shape));
+    model.materials.push_back(
+        read_material(entry.key(), entry.value(), keys.material, shape, site.for_grids()));
   model.loss_fit = read_loss_fit(section(values, "loss_fit"));
   std::vector<Wall> from_table;
   for (const auto& entry : section(values, "boundaries").items()) {
@@ -253,8 +193,8 @@ Model read_model(const Json& values, const Shape& shape) {
   for (const auto& item : section(values, "sources").items()) {
     const Json& entry = item.value();
     const std::string key = "sources." + item.key();
-    Source& source = model.sources.emplace_back(Source{key, signal_from(entry["signal"], key + ".signal")});
-    type_of(entry, keys.sources).read(entry, shape, source);
+    const Source& source =
+        model.sources.emplace_back(read_source(entry, key, type_of(entry, keys.sources), shape, site, model));
     if ((source.wave || source.transducer) && model.room)
       refuse(key + ".type", "`output.room` needs a point source, not a {}. Remove one of the two.",
              source.wave ? "plane wave" : "transducer");
@@ -266,10 +206,10 @@ Model read_model(const Json& values, const Shape& shape) {
   model.tone = is_steady && !tones.empty() ? tones[0].second : 0;
   read_monitors(values["output"], traits, shape.dim, model);
   require_steady_spectra(model, tones);
-  ReceiverList list(shape.dim);
-  for (const auto& item : section(values, "receivers").items())
-    list.read(item.value(), "receivers." + item.key());
-  model.receivers = std::move(list.receivers);
+  model.receivers = read_receivers(section(values, "receivers"), site);
+  model.shots = read_shots(values, site, model);
+  if (!model.shots.empty()) model.tone = 0;
+  read_trace_output(section(values["output"], "receivers"), traits, shape.dim, model);
   return model;
 }
 

@@ -5,8 +5,9 @@
 
 namespace dgwave {
 
-/// From a validated case. Reads the signal and receiver files that it names.
-Model read_model(const Json& values, const Shape& shape);
+/// From a validated case. Reads the signal and receiver files that it names. Depths count from the top
+/// of the mesh, or from zero if there is none.
+Model read_model(const Json& values, const Shape& shape, const Mesh* mesh);
 
 /// The highest that a validated case names.
 int largest_order(const Json& values);

@@ -119,6 +119,13 @@ std::vector<Key> monitor_keys(const std::vector<std::string>& names) {
           {"far_field", far_field, "radar cross-section, target strength or radiation pattern"}};
 }
 
+Key ground_motion_key() {
+  return {"ground_motion",
+          record({{"spacing", positive(), "of its points", "m", false, nullptr,
+                   "a fifth of the surface's elements"}}),
+          "a map of peak ground velocity and acceleration"};
+}
+
 void read_monitors(const Json& output, const EquationTraits& traits, int dim, Model& model) {
   if (output.contains("spectra")) model.spectra = ascending_series(output["spectra"]["frequencies"]);
   if (output.contains("peak")) model.peaks = distinct<std::string>(output["peak"]["fields"]);
@@ -135,6 +142,14 @@ void read_monitors(const Json& output, const EquationTraits& traits, int dim, Mo
     if (model.resonances->length() <= 0) refuse("output.resonances.to", "it must be above `from`.");
   }
   if (output.contains("far_field")) model.far_field = read_far_field(output["far_field"], dim);
+  if (output.contains("ground_motion")) {
+    if (std::ranges::any_of(model.sources, [](const Source& source) { return source.wave.has_value(); }))
+      refuse("output.ground_motion",
+             "it cannot go with a plane wave. Use `output.peak`, or receivers on the surface.");
+    const Json& given = output["ground_motion"];
+    model.ground_motion = {given.contains("spacing") ? std::optional(given["spacing"].get<double>())
+                                                     : std::nullopt};
+  }
   if (output.contains("grid")) model.grid = read_grid(output["grid"], dim, model);
 }
 

@@ -13,5 +13,6 @@ void read_monitors(const Json& output, const EquationTraits& traits, int dim, Mo
 
 /// Of a validated `series`, without repeats.
 std::vector<double> ascending_series(const Json& given);
+Key ground_motion_key();
 
 }  // namespace dgwave

@@ -67,7 +67,7 @@ std::string values_of(const Spec& spec) {
         return fmt::format("list: {}; or `{}`", values_of(spec.keys[0].spec), spec.choices[0]);
       return spec.keys[0].spec.keys.empty() ? "list: " + values_of(spec.keys[0].spec) : "list";
     default:
-      return "";
+      return spec.choices.empty() ? "" : fmt::format("the keys below, or `{}`", spec.choices[0]);
   }
 }
 
@@ -94,7 +94,10 @@ class Reference {
  private:
   void add(const Key& key, const std::string& path) {
     rows.push_back(fmt::format("| `{}` | {} | {} | {} | {} |\n", path, values_of(key.spec), key.unit,
-                               key.required ? "required" : key.fallback_text, key.meaning));
+                               !key.required        ? key.fallback_text
+                               : key.unless.empty() ? "required"
+                                                    : "required without `" + key.unless + "`",
+                               key.meaning));
     if (key.spec.name.empty()) return add_keys_of(key.spec, path);
     share(key.spec);
   }

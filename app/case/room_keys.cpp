@@ -16,7 +16,7 @@ constexpr double max_response_samples = 4e6;
 
 void require_what_no_room_chooses(const Json& values) {
   for (std::size_t i = 0; values.contains("sources") && i < values["sources"].size(); ++i) {
-    if (!values["sources"][i].contains("signal"))
+    if (values["equation"] == "acoustics" && !values["sources"][i].contains("signal"))
       refuse(fmt::format("sources.{}.signal", i), "the key is missing. Add it: the time history s(t).");
   }
 }

@@ -94,6 +94,8 @@ class Validator {
         if (spec.keys.size() > 1 && node.kind == Node::Kind::map) return value(node, spec.keys[1].spec, key);
         return list(node, spec, key);
       case Kind::record:
+        if (!spec.choices.empty() && node.kind == Node::Kind::scalar)
+          return spec.choices[choose(node, key, spec.choices)];
         return record(node, spec.keys, key);
       case Kind::map:
         if (spec.takes_one_value && node.kind == Node::Kind::scalar)
@@ -169,7 +171,7 @@ class Validator {
       const Node* child = node.find(key.name);
       if (child != nullptr && (child->kind != Node::Kind::null || !key.spec.is_section() || key.required)) {
         filled[key.name] = value(*child, key.spec, below(path, key.name));
-      } else if (key.required) {
+      } else if (key.required && (key.unless.empty() || node.find(key.unless) == nullptr)) {
         refuse(below(path, key.name), "the key is missing. Add it: {}{}.", key.meaning,
                key.unit.empty() ? "" : ", in " + key.unit);
       } else if (key.fallback) {

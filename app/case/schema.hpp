@@ -22,7 +22,7 @@ struct Spec {
     text,
     path,     // made absolute
     list,     // of keys[0]; if there is a keys[1], that record may stand in its place, as may any choices
-    record,   // of keys
+    record,   // of keys; any choices may stand in its place
     map,      // from users' names to keys[0]
     variant,  // a record that its `type` picks from keys; the bare type stands for it
   };
@@ -50,6 +50,7 @@ struct Key {
   /// The default, from the record's earlier keys; and the same in words.
   std::function<Json(const Json& record)> fallback{};
   std::string fallback_text{};
+  std::string unless{};  // the key beside it that spares a required one
 };
 
 /// The document as typed values, with defaults. Paths are relative to `base`. Refuses by key.

@@ -162,6 +162,7 @@ Json findings(const Case& the_case, const Setup& setup) {
       {"output_bytes", std::round(output_bytes(space, schedule.steps, setup.snapshots))},
       {"estimated_seconds", {{"cpu", seconds.cpu}, {"gpu", seconds.gpu}}},
       {"warnings", Json::array()}};
+  if (!space.model.shots.empty()) json["shots"] = space.model.shots.size();
   if (!space.model.ports.empty()) json["ports"] = ports_json(simulation);
   if (space.mesh.groups.model) json["model"] = model_json(space.mesh);
   if (space.model.room) {
@@ -250,7 +251,8 @@ void print_findings(const Json& json, const Simulation& simulation) {
                                 : ""));
   }
   row("Points",
-      fmt::format("sources: {}, receivers: {}", space.model.sources.size(), space.model.receivers.size()));
+      fmt::format("sources: {}, receivers: {}{}", space.model.sources.size(), space.model.receivers.size(),
+                  json.contains("shots") ? ", shots: " + json["shots"].dump() : ""));
   row("Resolves", fmt::format("up to {:.4g} Hz", json["resolved_frequency"].get<double>()));
   if (const Json bands = json.value("room_bands", Json::array()); !bands.empty())
     row("Room", fmt::format("figures for the bands from {:g} to {:g} Hz", bands.front().get<double>(),

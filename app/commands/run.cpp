@@ -2,6 +2,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/port_runs.hpp"
+#include "app/survey/survey.hpp"
 #include "core/stop.hpp"
 #include "core/text.hpp"
 #include "io/stored_run.hpp"
@@ -32,7 +33,9 @@ std::optional<Checkpoint> checkpoint_to_resume(const Case& the_case, const Finge
   try {
     Checkpoint checkpoint = read_checkpoint(directory);
     fingerprint.with_mesh_of(the_case.with_mesh_keys(Json::parse(checkpoint.mesh_keys)))
-        .require_continuation_of(checkpoint.fingerprint, run.overwrite ? "time.end" : "time.");
+        .require_continuation_of(checkpoint.fingerprint, the_case.values().contains("shots") ? "checkpoint."
+                                                         : run.overwrite                     ? "time.end"
+                                                                                             : "time.");
     const double reached = checkpoint.continuation.time.schedule.time(checkpoint.loop.step);
     if (the_case.values()["time"]["end"] < reached) {
       refuse("time.end",
@@ -77,6 +80,7 @@ Prepared<Backend> prepare(Setup& setup, const Device& device, const Tuning& tuni
       *world, problem, levels,
       partition(setup.mesh, world->info().ranks, costs_by_level(problem, levels), levels.count()), device,
       tuning, {choice, arguments.threads, ""});
+  if (!setup.model.shots.empty()) return prepared;  // each shot's loads need the whole
   // The root has its own subproblems now, and of the whole it needs only the sizes of the arrays.
   Operator sizes = selection_of(problem.op, {});
   sizes.elements = problem.op.elements;
@@ -100,6 +104,12 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
   if (world == nullptr) exit_on_stop_signals(exit_stopped);
   Tuning tuning = apply(device_arguments, run.quiet);
   return with_case(arguments, [&](const Case& the_case) -> int {
+    if (const ranks::RankInfo rank = world != nullptr ? world->info() : ranks::RankInfo{};
+        run.helps || rank.rank > 0) {
+      if (world != nullptr) ranks::share_cores(rank, device_arguments.threads);
+      help_survey(the_case, device_arguments, run, rank);
+      return exit_done;
+    }
     const Path directory = the_case.output_directory();
     const Fingerprint fingerprint(the_case);
     if (run.resume && holds_finished(directory, fingerprint.digest())) {
@@ -124,7 +134,7 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
       for (const PortRun& each : runs)
         require_writable(each.directory, replacing, the_case.inputs(), outputs);
     };
-    require_all_writable(output_plan(the_case, {}));
+    require_all_writable(output_plan(the_case, nullptr));
     const Shortcuts shortcuts{checkpoint ? &*checkpoint : nullptr, run.meshes, {}, runs[0].directory};
 
     std::future<std::unique_ptr<Device>> opening;
@@ -148,11 +158,20 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     std::optional<FileLock> turn;
     if (!run.turn.empty()) turn.emplace(run.turn, FileLock::Wait::yes);
     if (checkpoint) tuning.kept_plan = checkpoint->plan;
-    Prepared<Backend> prepared = prepare(setup, *device, tuning, device_arguments, world);
+    const bool alone = world == nullptr || deals_out_shots(setup, *device, ranks);
+    Prepared<Backend> prepared = prepare(setup, *device, tuning, device_arguments, alone ? nullptr : world);
     if (!claim) claim.emplace(directory);
-    require_all_writable(
-        output_plan(the_case, space.model.receivers));  // another run may have finished there meanwhile
+    require_all_writable(output_plan(the_case, &space));  // another run may have finished there meanwhile
     if (!checkpoint && !remaining.has_begun) claim->clear_port_folders();
+    if (!space.model.shots.empty()) {
+      const int status = run_survey({the_case, fingerprint, setup, *device, prepared,
+                                     checkpoint ? &*checkpoint : nullptr, clock, ranks, run.quiet, directory},
+                                    *claim, tuning, alone, [&] {
+                                      if (world != nullptr && alone) ranks::let_work_alone(*world);
+                                    });
+      if (run.json) print_summary(directory);
+      return status;
+    }
     int status = exit_done;
     for (auto each = runs.begin(); each != runs.end() && status == exit_done; ++each) {
       if (each != runs.begin()) {

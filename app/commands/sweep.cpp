@@ -149,7 +149,7 @@ class Sweep {
       return exit_done;
     }
     if (!queue.members.empty()) return exit_done;
-    run_locally(directory_, wanted, arguments_, device_, memory);
+    run_locally(directory_, wanted, arguments_, device_, memory, members_.runs_of(wanted));
     return finish(directory_, manifest(), arguments_.quiet);
   }
 

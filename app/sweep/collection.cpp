@@ -57,6 +57,7 @@ void put_summary(SweepTable& table, Figures& figures, const Json& summary, std::
 
 void put_receivers(SweepTable& table, const hdf5::Object& receivers) {
   const std::vector<std::string> names = receivers.open("name").read_texts();
+  const std::size_t samples = receivers.open("time").extent().at(0);
   std::map<std::string, std::vector<double>> fields;
   for (const std::string& field : receivers.members()) {
     if (field != "name" && field != "time" && field != "position")
@@ -64,16 +65,18 @@ void put_receivers(SweepTable& table, const hdf5::Object& receivers) {
   }
   for (std::size_t receiver = 0; receiver < names.size(); ++receiver) {
     for (const auto& [field, values] : fields) {
-      const std::size_t samples = values.size() / names.size();
-      double peak = 0;
-      double squares = 0;
-      for (const double value : std::span(values).subspan(receiver * samples, samples)) {
-        peak = std::max(peak, std::abs(value));
-        squares += value * value;
+      // Over all shots.
+      double peak = 0, squares = 0, count = 0;
+      for (std::size_t first = receiver * samples; first < values.size(); first += names.size() * samples) {
+        for (const double value : std::span(values).subspan(first, samples)) {
+          peak = std::max(peak, std::abs(value));
+          squares += value * value;
+          ++count;
+        }
       }
       table.put(fmt::format("{}.{}.peak", names[receiver], field), fmt::format("{}", peak));
       table.put(fmt::format("{}.{}.rms", names[receiver], field),
-                fmt::format("{}", std::sqrt(squares / static_cast<double>(samples))));
+                fmt::format("{}", std::sqrt(squares / count)));
     }
   }
 }
@@ -88,8 +91,11 @@ void put_room(SweepTable& table, const hdf5::Object& results) {
   for (const char* figure : room::figure_names) {
     const std::vector<double> values = group.open(figure).read();
     for (std::size_t i = 0; i < values.size(); ++i) {
-      table.put(fmt::format("{}.{}.{:g}", names.at(i / bands.size()), figure, bands[i % bands.size()]),
-                std::isnan(values[i]) ? "" : fmt::format("{:.5g}", values[i]));
+      const std::size_t pair = i / bands.size();
+      table.put(
+          fmt::format("{}{}.{}.{:g}", results.has("shots") ? shot_folder(pair / names.size()) + "." : "",
+                      names.at(pair % names.size()), figure, bands[i % bands.size()]),
+          std::isnan(values[i]) ? "" : fmt::format("{:.5g}", values[i]));
     }
   }
 }

@@ -6,6 +6,7 @@
 
 #include "app/case/fingerprint.hpp"
 #include "app/case/mesh_keys.hpp"
+#include "app/case/shot_keys.hpp"
 #include "app/setup.hpp"
 #include "core/text.hpp"
 #include "solver/space/points.hpp"
@@ -52,7 +53,8 @@ Members::Members(const SweepFile& file, const SweepDirectory& directory)
         if (std::string& unit = manifest_.units[setting->key]; unit.empty())
           unit = the_case.unit(file.keys()[setting->key]);
       }
-      mesh_digests_.push_back(fingerprint.digest({"mesh."}));
+      mesh_digests_.push_back(fingerprint.digest({"mesh.", "geography."}));
+      shots_.push_back(shot_count(the_case.values()));
     });
   }
 }
@@ -82,6 +84,12 @@ void Members::with_member(std::size_t member, const std::function<void(const Cas
     }
     refuse("", "{}:{}: member {} ({}): {}", file_.path().string(), line, member, join(values), message);
   }
+}
+
+std::size_t Members::runs_of(const std::vector<std::size_t>& members) const {
+  std::size_t runs = 0;
+  for (const std::size_t member : members) runs += std::max<std::size_t>(1, shots_[member]);
+  return runs;
 }
 
 std::string Members::case_text(std::size_t member) const {
@@ -114,7 +122,7 @@ double Members::check_against_meshes(const std::vector<std::size_t>& members, co
         // A mesh that is not made yet is taken to be like the last.
         const Json& given = the_case.values()["mesh"];
         const int dim = dimension_of(given).value_or(mesh.dim);
-        const Model model = the_case.make_model(dim);
+        const Model model = the_case.make_model(dim, locator ? &mesh : nullptr);
         std::ignore = the_case.snapshots(dim);
         if (!locator) return;
         if (assigned.insert(groups_of(model)).second) try_assignment(model, mesh, *locator);

@@ -23,6 +23,9 @@ class Members {
   [[nodiscard]] double check_against_meshes(const std::vector<std::size_t>& members,
                                             const Path& meshes) const;
 
+  /// A survey counts with its shots.
+  [[nodiscard]] std::size_t runs_of(const std::vector<std::size_t>& members) const;
+
  private:
   /// Errors gain the member, and the file and line at fault.
   void with_member(std::size_t member, const std::function<void(const Case&)>& use) const;
@@ -31,7 +34,8 @@ class Members {
   const SweepDirectory& directory_;
   Node case_document_;
   Manifest manifest_;
-  std::vector<std::string> mesh_digests_;  // by member
+  std::vector<std::string> mesh_digests_;
+  std::vector<std::size_t> shots_;  // by member
 };
 
 }  // namespace dgwave::sweep

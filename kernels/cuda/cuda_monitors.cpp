@@ -47,9 +47,12 @@ CudaMonitors::CudaMonitors(const Problem& problem, const std::string& observers)
       grid_places_(pack_reals(monitors_.grid.places.values, shape_.precision)),
       grid_line_(pack_reals(problem.type().matrices.line_points, shape_.precision)),
       grid_weights_(pack_reals(monitors_.grid.weights, shape_.precision)),
+      ground_elements_(elements_by_point(monitors_.ground, shape_.dim)),
+      ground_places_(pack_reals(monitors_.ground.values, shape_.precision)),
       transform_kernel_(observers, "dgwave_transform", observer_threads, 0),
       peak_kernel_(observers, "dgwave_peaks", observer_threads, 0),
       grid_kernel_(observers, "dgwave_grid", observer_threads, 0),
+      ground_kernel_(observers, "dgwave_ground", observer_threads, 0),
       power_kernel_(observers, "dgwave_power", observer_threads,
                     observer_threads / warp_size * sizeof(double)) {
   for (const StateArray& each : state_arrays())
@@ -82,15 +85,22 @@ void CudaMonitors::take(const char* state, const char* phases) {
                       static_cast<unsigned>(problem_.op.elements), maps,
                       static_cast<unsigned>(monitors_.peaks.wave_states.size() / shape_.fields)});
   }
+  phases += monitors_.peaks.wave_samples * shape_.real_bytes;
+  if (const auto points = static_cast<unsigned>(monitors_.ground.values.size() / shape_.dim); points > 0) {
+    ground_kernel_.launch(
+        observer_blocks(points),
+        GroundArguments{state, ground_elements_.data<unsigned>(), ground_places_.data(), grid_line_.data(),
+                        phases, array(ArrayId::ground_motion).data(), points});
+  }
+  if (monitors_.has_ground) phases += shape_.real_bytes;
   if (const auto points = static_cast<unsigned>(monitors_.grid.places.values.size() / shape_.dim);
       points > 0) {
-    grid_kernel_.launch(
-        observer_blocks(points),
-        GridArguments{state, grid_elements_.data<unsigned>(), grid_places_.data(), grid_line_.data(),
-                      phases + monitors_.peaks.wave_samples * shape_.real_bytes, grid_weights_.data(),
-                      array(ArrayId::grid_spectra).data(), array(ArrayId::grid_peaks).data(), points,
-                      static_cast<unsigned>(monitors_.grid.frequencies),
-                      static_cast<unsigned>(monitors_.grid.weights.size() / shape_.fields)});
+    grid_kernel_.launch(observer_blocks(points),
+                        GridArguments{state, grid_elements_.data<unsigned>(), grid_places_.data(),
+                                      grid_line_.data(), phases, grid_weights_.data(),
+                                      array(ArrayId::grid_spectra).data(), array(ArrayId::grid_peaks).data(),
+                                      points, static_cast<unsigned>(monitors_.grid.frequencies),
+                                      static_cast<unsigned>(monitors_.grid.weights.size() / shape_.fields)});
   }
   if (const std::size_t runs = host_runs_.size() - 1; runs > 0) {
     power_kernel_.launch(

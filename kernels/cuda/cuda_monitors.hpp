@@ -26,8 +26,9 @@ class CudaMonitors {
   std::vector<DeviceArray> arrays_;
   std::array<DeviceArray, 2> elements_;
   DeviceArray peak_weights_, peak_values_, unlit_numbers_, places_, wave_states_, runs_, links_, normals_,
-      face_values_, face_nodes_, powers_, grid_elements_, grid_places_, grid_line_, grid_weights_;
-  Kernel transform_kernel_, peak_kernel_, grid_kernel_, power_kernel_;
+      face_values_, face_nodes_, powers_, grid_elements_, grid_places_, grid_line_, grid_weights_,
+      ground_elements_, ground_places_;
+  Kernel transform_kernel_, peak_kernel_, grid_kernel_, ground_kernel_, power_kernel_;
   std::size_t count_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "kernels/cuda/runtime.hpp"
 
+#define CUDA_API_PER_THREAD_DEFAULT_STREAM
 #include <cuda.h>
 #include <cuda_occupancy.h>
 #include <cuda_runtime_api.h>
@@ -191,8 +192,16 @@ void Kernel::launch_with(std::size_t blocks, void** arguments) const {
   CUlaunchAttribute early{};
   early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   early.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{
-      static_cast<unsigned>(blocks), 1, 1, threads_, 1, 1, shared_bytes_, nullptr, &early, early_ ? 1U : 0U};
+  const CUlaunchConfig config{static_cast<unsigned>(blocks),
+                              1,
+                              1,
+                              threads_,
+                              1,
+                              1,
+                              shared_bytes_,
+                              CU_STREAM_PER_THREAD,
+                              &early,
+                              early_ ? 1U : 0U};
   check(launch_kernel(&config, function_, arguments, nullptr), "launching a kernel");
 }
 

@@ -1,4 +1,5 @@
-// The CUDA runtime and driver behind owning types that throw on failure. All work is on one stream.
+// The CUDA runtime and driver behind owning types that throw on failure. Each host thread queues its
+// work on a stream of its own, so the work of several runs side by side.
 #pragma once
 
 #include <functional>

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "kernels/physics/equations.hpp"
-#include "kernels/physics/peak.hpp"
+#include "kernels/physics/ground_motion.hpp"
 #include "kernels/problem/point_value.hpp"
 
 namespace dgwave {
@@ -23,6 +23,29 @@ void over_elements(const Shape& shape, const HostMonitors::Reader& read, std::si
       work(item, values);
     }
   }
+}
+
+/// Calls `work(point, its fields)` likewise.
+template <class Work>
+void over_points(const Problem& problem, const HostMonitors::Reader& read, const ElementVectors& places,
+                 const Work& work) {
+  const Shape& shape = problem.shape();
+  const std::size_t fields = shape.fields;
+  over_elements(
+      shape, read, places.size(), [&](std::size_t member) { return places.elements[member]; },
+      [&](std::size_t member, const std::vector<double>& values) {
+        for (std::size_t point = places.starts[member] / shape.dim;
+             point < places.starts[member + 1] / shape.dim; ++point) {
+          std::array<double, max_fields> q{};
+          for_basis_at<max_order>(shape.dim, shape.order, shape.is_hex(),
+                                  problem.type().matrices.line_points.data(),
+                                  &places.values[point * shape.dim], [&](std::size_t node, double weight) {
+                                    for (std::size_t i = 0; i < fields; ++i)
+                                      q[i] += weight * values[node * fields + i];
+                                  });
+          work(point, q);
+        }
+      });
 }
 
 template <class Physics>
@@ -72,7 +95,9 @@ void HostMonitors::take(const Reader& read, const double* phases, std::vector<do
   transform(read, far, phases + 2 * whole.frequencies, array(ArrayId::surface_spectra));
   if (!monitors_.peaks.weights.empty())
     follow_peaks(read, phases + 2 * (whole.frequencies + far.frequencies));
-  sample_grid(read, phases + monitors_.phases() - 2 * monitors_.grid.frequencies);
+  phases += monitors_.phases() - 2 * monitors_.grid.frequencies;
+  sample_grid(read, phases);
+  if (monitors_.has_ground) follow_ground(read, phases[-1]);
 
   const Fluxes& fluxes = monitors_.fluxes;
   std::vector<double> by_face(fluxes.faces.elements.size());
@@ -108,30 +133,28 @@ void HostMonitors::transform(const Reader& read, const Transform& of, const doub
 
 void HostMonitors::sample_grid(const Reader& read, const double* phases) {
   const GridPoints& grid = monitors_.grid;
-  const Shape& shape = problem_.shape();
-  const std::size_t fields = shape.fields, maps = grid.weights.size() / fields;
-  over_elements(
-      shape, read, grid.places.size(), [&](std::size_t member) { return grid.places.elements[member]; },
-      [&](std::size_t member, const std::vector<double>& values) {
-        for (std::size_t point = grid.places.starts[member] / shape.dim;
-             point < grid.places.starts[member + 1] / shape.dim; ++point) {
-          std::array<double, max_fields> q{};
-          for_basis_at<max_order>(
-              shape.dim, shape.order, shape.is_hex(), problem_.type().matrices.line_points.data(),
-              &grid.places.values[point * shape.dim], [&](std::size_t node, double weight) {
-                for (std::size_t i = 0; i < fields; ++i) q[i] += weight * values[node * fields + i];
+  const std::size_t fields = problem_.shape().fields, maps = grid.weights.size() / fields;
+  over_points(problem_, read, grid.places, [&](std::size_t point, const std::array<double, max_fields>& q) {
+    for (std::size_t i = 0; i < 2 * grid.frequencies * fields; ++i)
+      array(ArrayId::grid_spectra)[2 * point * grid.frequencies * fields + i] +=
+          phases[i / fields] * q[i % fields];
+    for (std::size_t map = 0; map < maps; ++map) {
+      double square = 0;
+      for (std::size_t i = 0; i < fields; ++i) square += grid.weights[map * fields + i] * q[i] * q[i];
+      double* held = &array(ArrayId::grid_peaks)[3 * (point * maps + map)];
+      std::copy_n(follow_peak<double>({held[0], held[1], held[2]}, std::sqrt(square)).values, 3, held);
+    }
+  });
+}
+
+void HostMonitors::follow_ground(const Reader& read, double steps_a_time) {
+  const int dim = problem_.shape().dim;
+  over_points(problem_, read, monitors_.ground,
+              [&](std::size_t point, const std::array<double, max_fields>& q) {
+                follow_ground_motion<double>(&array(ArrayId::ground_motion)[point * ground_values],
+                                             {q[0], dim == 3 ? q[1] : 0, q[dim - 1]}, steps_a_time,
+                                             [](double square) { return std::sqrt(square); });
               });
-          for (std::size_t i = 0; i < 2 * grid.frequencies * fields; ++i)
-            array(ArrayId::grid_spectra)[2 * point * grid.frequencies * fields + i] +=
-                phases[i / fields] * q[i % fields];
-          for (std::size_t map = 0; map < maps; ++map) {
-            double square = 0;
-            for (std::size_t i = 0; i < fields; ++i) square += grid.weights[map * fields + i] * q[i] * q[i];
-            double* held = &array(ArrayId::grid_peaks)[3 * (point * maps + map)];
-            std::copy_n(follow_peak<double>({held[0], held[1], held[2]}, std::sqrt(square)).values, 3, held);
-          }
-        }
-      });
 }
 
 void HostMonitors::follow_peaks(const Reader& read, const double* wave_samples) {

@@ -24,6 +24,7 @@ class HostMonitors {
   void transform(const Reader& read, const Transform& of, const double* phases,
                  std::vector<double>& sums) const;
   void follow_peaks(const Reader& read, const double* wave_samples);
+  void follow_ground(const Reader& read, double steps_a_time);
   void sample_grid(const Reader& read, const double* phases);
 
   const Problem& problem_;

@@ -44,16 +44,20 @@ struct Monitors {
   Peaks peaks;
   Fluxes fluxes;
   GridPoints grid{};
+  /// The points of kernels/physics/ground_motion.hpp, as the grid's places. All subproblems know if any has
+  /// some.
+  ElementVectors ground{};
+  bool has_ground = false;
 
-  /// The factors that one step takes: [transform][frequency][real, imaginary], the plane waves' samples, then
-  /// the grid's.
+  /// The factors that one step takes: [transform][frequency][real, imaginary], the plane waves' samples, the
+  /// ground's steps in a unit of time, then the grid's.
   [[nodiscard]] std::size_t phases() const {
     return 2 * (transforms[0].frequencies + transforms[1].frequencies + grid.frequencies) +
-           peaks.wave_samples;
+           peaks.wave_samples + (has_ground ? 1 : 0);
   }
   /// Whether it has more than Fourier sums.
   [[nodiscard]] bool needs_every_step() const {
-    return !peaks.weights.empty() || !grid.weights.empty() || fluxes.surfaces() > 0;
+    return !peaks.weights.empty() || !grid.weights.empty() || has_ground || fluxes.surfaces() > 0;
   }
   [[nodiscard]] bool empty() const { return phases() == 0 && !needs_every_step(); }
 };

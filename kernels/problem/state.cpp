@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "kernels/physics/ground_motion.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -64,10 +66,16 @@ void grid_entries(const Problem& problem, const EntryVisitor& visit) {
     visit(grid.places.elements[i], values * grid.places.at(i).size() / problem.shape().dim);
 }
 
+void ground_entries(const Problem& problem, const EntryVisitor& visit) {
+  const ElementVectors& places = problem.monitors.ground;
+  for (std::size_t i = 0; i < places.size(); ++i)
+    visit(places.elements[i], ground_values * places.at(i).size() / problem.shape().dim);
+}
+
 }  // namespace
 
 std::span<const StateArray> state_arrays() {
-  static constexpr std::array<StateArray, 10> all{
+  static constexpr std::array<StateArray, 11> all{
       {{ArrayId::fields, "solution", field_entries},
        {ArrayId::wall_memory, "wall_memory", wall_entries},
        {ArrayId::cubature_memory, "cubature_memory", cubature_entries},
@@ -77,7 +85,8 @@ std::span<const StateArray> state_arrays() {
        {ArrayId::surface_spectra, "far_field", transform_entries<1>},
        {ArrayId::peaks, "peaks", peak_entries},
        {ArrayId::grid_spectra, "grid_spectra", grid_entries<false>},
-       {ArrayId::grid_peaks, "grid_peaks", grid_entries<true>}}};
+       {ArrayId::grid_peaks, "grid_peaks", grid_entries<true>},
+       {ArrayId::ground_motion, "ground_motion", ground_entries}}};
   return all;
 }
 

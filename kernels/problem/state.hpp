@@ -19,7 +19,8 @@ enum class ArrayId {
   surface_spectra,
   peaks,
   grid_spectra,
-  grid_peaks
+  grid_peaks,
+  ground_motion
 };
 
 /// Takes an element, and the number of values that it has next in an array.

@@ -104,6 +104,7 @@ void Cutter::add_monitors(const Placement& placement, Problem& own) const {
   Monitors& monitors = own.monitors;
   monitors.peaks = {all.peaks.weights, all.peaks.wave_samples, all.peaks.wave_states};
   monitors.grid = {all.grid.frequencies, all.grid.weights};
+  monitors.has_ground = all.has_ground;
   for (std::size_t i = 0; i < all.transforms.size(); ++i)
     monitors.transforms[i].frequencies = all.transforms[i].frequencies;
   for (std::uint32_t place = 0; place < own.op.elements; ++place) {
@@ -115,6 +116,8 @@ void Cutter::add_monitors(const Placement& placement, Problem& own) const {
       monitors.peaks.unlit.append(place, all.peaks.unlit.at(*member));
     if (const auto member = place_among(all.grid.places.elements, element); member && placement.counts(place))
       monitors.grid.places.append(place, all.grid.places.at(*member));
+    if (const auto member = place_among(all.ground.elements, element); member && placement.counts(place))
+      monitors.ground.append(place, all.ground.at(*member));
   }
   const Fluxes& fluxes = all.fluxes;
   for (std::size_t surface = 0; surface < fluxes.surfaces(); ++surface) {

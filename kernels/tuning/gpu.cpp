@@ -40,6 +40,8 @@ class Gpu final : public Device {
     return free_memory();
   }
 
+  void serve_this_thread() const override { select_device(index_); }
+
   [[nodiscard]] Prepared<SubproblemBackend> prepare(const Problem& problem,
                                                     const Tuning& tuning) const override {
     select_device(index_);

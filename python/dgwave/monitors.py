@@ -81,3 +81,16 @@ def read_resonances(directory: Path) -> xr.Dataset:
     found.coords["resonance"] = np.arange(len(rows))
     found["resonance_frequency"].attrs["units"] = "Hz"
     return found
+
+
+def read_ground_motion(results: h5py.Group) -> xr.Dataset:
+    """Empty unless the run had `output.ground_motion`, and has completed."""
+    found = xr.Dataset()
+    for name, values in results.get("ground_motion", {}).items():
+        dimensions = ("map_" + name,) if name in "xy" else ("map_y", "map_x")[-values.ndim :]
+        variable = (dimensions, values[()], dict(values.attrs))
+        if name.startswith("pg"):
+            found[name] = variable
+        else:
+            found.coords["map_" + name] = variable
+    return found

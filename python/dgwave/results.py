@@ -5,12 +5,12 @@ from pathlib import Path
 import xarray as xr
 
 from .errors import InputError
-from .monitors import read_far_field, read_power, read_power_spectrum, read_resonances
+from .monitors import read_far_field, read_ground_motion, read_power, read_power_spectrum, read_resonances
 from .ports import read_port_traces, read_s_parameters
 from .rooms import read_room
 from .stored import AnyPath, flattened, is_sweep, open_hdf5, read_summary
 from .sweeps import by_parameters, read_members
-from .traces import read_traces
+from .traces import of_completed, read_traces, shot_dimension
 
 TRIES_WHILE_RUNNING = 10
 
@@ -25,7 +25,8 @@ def load(directory: AnyPath) -> xr.Dataset:
     run has `power`, and with its `frequencies` both have `mean_power`. With `output.resonances`, both have
     `resonance_receiver`, `resonance_frequency`, `resonance_q` and `resonance_amplitude`. With ports, a run has
     `port_voltage` and `port_current`, and both have `s` and `port_impedance`, and with a far field `gain`,
-    `realized_gain`, `directivity` and `efficiency`.
+    `realized_gain`, `directivity` and `efficiency`. With `output.ground_motion`, a run has `pgv` and `pga` over `map_y`
+    and `map_x`. With `shots`, the fields, the energy and a room's figures also have the dimension `shot`.
     """
     path = Path(directory).absolute()
     dataset = by_parameters(read_members(path)) if is_sweep(path) else read_run(path)
@@ -46,11 +47,15 @@ def read_run(directory: Path) -> xr.Dataset:
 
 def read_run_once(directory: Path) -> xr.Dataset:
     summary = read_summary(directory)
+    if summary.get("shots_completed") == 0:
+        raise InputError(f"the survey in {directory} has not completed a shot yet.")
     with open_hdf5(directory / "results.h5") as file:
-        run = read_traces(file["receivers"])
+        run = read_traces(file)
         times, energy = file["energy/time"][()], file["energy/value"]
         run.coords["energy_time"] = ("energy_time", times, {"units": "s"})
-        run["energy"] = ("energy_time", energy[()][: len(times)], {"units": energy.attrs["units"]})
+        values = of_completed(file, energy[()][..., : len(times)])
+        run["energy"] = ((*shot_dimension(file), "energy_time"), values, {"units": energy.attrs["units"]})
+        run.update(read_ground_motion(file))
         run.update(read_room(file))
         run.update(read_power(file))
         run.update(read_port_traces(file))

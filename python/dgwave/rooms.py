@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from .stored import texts_of
+from .traces import of_completed, shot_dimension
 
 ROOM_FIGURES = ("EDT", "T20", "T30", "C80", "D50", "C50", "Ts", "G", "LF")
 
@@ -19,14 +20,17 @@ def read_room(results: h5py.Group, curves: bool = True) -> xr.Dataset:
     if curves:
         dimensions |= {"response": ("receiver", "response_time"), "decay": ("receiver", "band", "decay_time")}
     for name, dims in dimensions.items():
-        if name in group and len(group[name]) == len(names):
-            room[name] = (dims, group[name][()], {"units": group[name].attrs["units"]})
+        if name in group and group[name].shape[-len(dims)] == len(names):
+            values = of_completed(results, group[name][()])
+            room[name] = ((*shot_dimension(results), *dims), values, {"units": group[name].attrs["units"]})
     for name in ("band", "decay_time"):
         if name in room.dims:
             room.coords[name] = (name, group[name][()], {"units": group[name].attrs["units"]})
     if "response" in room:
         times = np.arange(room.sizes["response_time"]) / group.attrs["rate"]
         room.coords["response_time"] = ("response_time", times, {"units": "s"})
+    if "shot" in room.dims:
+        room.coords["shot"] = np.arange(room.sizes["shot"])
     return room.assign_coords(receiver=np.array(names, dtype=str)) if room else room
 
 

@@ -10,7 +10,7 @@ from .cells import CellKind, CellMaps
 from .errors import InputError
 from .results import read_run
 from .snapshots import Snapshots
-from .stored import AnyPath, is_sweep
+from .stored import AnyPath, is_sweep, read_summary
 from .traces import Floats, Indices, fields_of
 
 
@@ -24,8 +24,9 @@ def load_slice(
 ) -> xr.Dataset:
     """The stored fields over `time` and a plane's two axes, with NaN outside the mesh.
 
-    A 3D run needs the plane, such as `z=1.2`. `times` picks the nearest snapshots; by default, all. The longer side
-    gets `pixels` points, and the shorter at least an eighth as many.
+    A 3D run needs the plane, such as `z=1.2`. Snapshots of surfaces need none: they are seen from above. `times` picks
+    the nearest snapshots; by default, all. The longer side gets `pixels` points,
+    and the shorter at least an eighth as many.
 
     With `monitor="spectra"` the fields are complex and over `frequency`, which `times` then picks. With
     `monitor="peak"` they are the largest magnitudes, at one `time`.
@@ -37,6 +38,8 @@ def load_slice(
     snapshots, kind = Snapshots(Path(directory), monitor), monitor or "snapshots"
     if not len(snapshots.times):
         raise InputError(f"{directory} has no {kind}. The case's `output.{kind}` asks for them.")
+    if snapshots.is_surface and (plane or snapshots.dimension == 1):
+        raise InputError("these snapshots are of surfaces. Those of a 3D run are seen from above, and take no plane.")
     if len(plane) != snapshots.dimension - 2 or not set(plane) <= set("xyz"):
         raise InputError("a 3D run needs one of x, y and z to place the plane, such as z=1.2, and a 2D run none.")
     wanted = snapshots.times if times is None else np.atleast_1d(times)
@@ -46,7 +49,9 @@ def load_slice(
         raise InputError(f"t = {outside[0]:g} s lies outside the run, which goes from 0 to {end:g} s.")
     numbers = [int(np.abs(snapshots.times - time).argmin()) for time in wanted]
     grid = PlaneGrid(*snapshots.cells(), plane, pixels)
-    frames: dict[str, list[Floats]] = {} if monitor == "peak" else {name: [] for name in fields_of(run)}
+    # The receivers may have recorded only some. Results that lack the list have all.
+    units = read_summary(Path(directory)).get("fields") or {name: run[name].attrs["units"] for name in fields_of(run)}
+    frames: dict[str, list[Floats]] = {} if monitor == "peak" else {name: [] for name in units}
     for number in numbers:
         for name, values in snapshots.fields(number).items():
             if name in frames or monitor == "peak":
@@ -54,7 +59,7 @@ def load_slice(
     along, unit = ("frequency", "Hz") if monitor == "spectra" else ("time", "s")
     dimensions = (along, *reversed(grid.axes))
     # A vector's norm has the unit of its components.
-    attributes = {name[0]: run[name].attrs for name in fields_of(run)}
+    attributes = {name[0]: {"units": own} for name, own in units.items()}
     return xr.Dataset(
         {name: (dimensions, np.array(found), attributes[name[0]]) for name, found in frames.items() if found},
         {along: (along, snapshots.times[numbers], {"units": unit})}
@@ -88,6 +93,8 @@ class PlaneGrid:
         cut = {kind: cut_by(plane, points, some) for kind, some in cells.items()}
         self._free = [axis for axis in range(points.shape[1]) if "xyz"[axis] not in plane]
         seen = np.concatenate([points[some.ravel()] for some in cut.values()])[:, self._free]
+        if not len(seen) and not plane:
+            raise InputError("the snapshots' surfaces are upright, so nothing of them is seen from above.")
         if not len(seen):
             ((name, value),) = plane.items()
             along = points[:, "xyz".index(name)]

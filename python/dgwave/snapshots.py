@@ -24,6 +24,9 @@ class Snapshots:
         self._monitor = monitor
         summary = read_summary(directory)
         self.dimension: int = summary["dimension"]
+        # Surfaces are seen from above.
+        self.is_surface = not monitor and "snapshot_surfaces" in summary
+        self.dimension -= self.is_surface
         self._highest_order: int = summary["order"]
         self._vtkhdf, listing = directory / "fields.vtkhdf", directory / f"{monitor or 'fields'}.pvd"
         self._files: list[Path] = []
@@ -52,7 +55,11 @@ class Snapshots:
         for hexahedral, order in itertools.product((False, True), range(1, self._highest_order + 1)):
             count = (order + 1) ** self.dimension if hexahedral else math.comb(order + self.dimension, order)
             if (chosen := (sizes == count) & (np.isin(types, HEXAHEDRAL_TYPES) == hexahedral)).any():
-                by_kind[CellKind(hexahedral, order)] = (ends - sizes)[chosen, None] + np.arange(count)
+                cells = (ends - sizes)[chosen, None] + np.arange(count)
+                if self.is_surface:
+                    normals = np.cross(*(points[cells[:, corner]] - points[cells[:, 0]] for corner in (1, 2)))
+                    cells = cells[np.abs(normals[:, 2]) > 0.01 * np.linalg.norm(normals, axis=1)]
+                by_kind[CellKind(hexahedral, order)] = cells
         return points[:, : self.dimension], by_kind
 
     def fields(self, number: int) -> dict[str, Floats]:

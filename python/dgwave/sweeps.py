@@ -27,7 +27,7 @@ FIGURES = {
     "error.l2": "",
     "error.relative_l2": "",
 }
-OWN_NAMES = {"member", "entry", "status", "receiver", "time", *FIGURES}
+OWN_NAMES = {"member", "entry", "status", "receiver", "time", "shot", *FIGURES}
 
 
 def read_members(directory: Path) -> xr.Dataset:
@@ -36,7 +36,7 @@ def read_members(directory: Path) -> xr.Dataset:
         raise InputError(f"{directory} has no sweep.h5 yet. `dgwave sweep --collect` gathers the results so far.")
     with open_hdf5(directory / "sweep.h5") as file:
         statuses = texts_of(file["status"])
-        runs = {int(name): read_traces(run["receivers"]) for name, run in file["members"].items()}
+        runs = {int(name): read_traces(run) for name, run in file["members"].items()}
         energy_unit = next((run["energy/value"].attrs["units"] for run in file["members"].values()), "J")
         members = stack_traces(runs, len(statuses))
         members.coords["member"] = np.arange(len(statuses))
@@ -55,7 +55,7 @@ def read_members(directory: Path) -> xr.Dataset:
 def add_stacked(members: xr.Dataset, parts: dict[int, xr.Dataset]) -> None:
     if parts := {member: part for member, part in parts.items() if part}:
         stacked = xr.concat(list(parts.values()), "member", join="outer").assign_coords(member=list(parts))
-        shared = [name for name in ("member", "receiver") if name in stacked.dims]
+        shared = [name for name in ("member", "shot", "receiver") if name in stacked.dims]
         members.update(stacked.reindex({name: members[name].values for name in shared}))
 
 
@@ -89,11 +89,16 @@ def common_times(all_times: list[Floats]) -> Floats:
 def stack_traces(runs: dict[int, xr.Dataset], count: int) -> xr.Dataset:
     """NaN stands for what a member lacks."""
     runs = {member: run for member, run in runs.items() if run.sizes["time"]}
+    if any("shot" in run.dims for run in runs.values()):
+        return stack_surveys(runs, count)
     times = common_times([run["time"].values for run in runs.values()])
     names = list(dict.fromkeys(name for run in runs.values() for name in run["receiver"].values))
     places = {name: place for place, name in enumerate(names)}
     stacked = xr.Dataset(coords={"receiver": np.array(names, dtype=str), "time": ("time", times, {"units": "s"})})
+    if len(origins := {run["time"].attrs.get("origin") for run in runs.values()}) == 1 and None not in origins:
+        stacked["time"].attrs["origin"] = origins.pop()
     positions: dict[str, Floats] = {}
+    units = {}
     for member, run in runs.items():
         rows = [places[name] for name in run["receiver"].values]
         aligned = resampled(run, times)
@@ -106,7 +111,8 @@ def stack_traces(runs: dict[int, xr.Dataset], count: int) -> xr.Dataset:
             stacked[name].values[member, rows] = aligned[name].values
             stacked[f"{name}.peak"].values[member, rows] = np.abs(run[name].values).max(1)
             stacked[f"{name}.rms"].values[member, rows] = np.sqrt(np.mean(run[name].values ** 2, 1))
-        for axis in (axis for axis in "xyz" if axis in run.coords):
+        for axis in (axis for axis in (*"xyz", "longitude", "latitude", "north") if axis in run.coords):
+            units[axis] = run[axis].attrs
             if axis not in positions:
                 positions[axis] = np.full((count, len(names)), np.nan)
             positions[axis][member, rows] = run[axis].values
@@ -114,9 +120,25 @@ def stack_traces(runs: dict[int, xr.Dataset], count: int) -> xr.Dataset:
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         fixed = np.array_equal(low, high, equal_nan=True)
         stacked.coords[axis] = (
-            ("receiver", low, {"units": "m"}) if fixed else (("member", "receiver"), values, {"units": "m"})
+            ("receiver", low, units[axis]) if fixed else (("member", "receiver"), values, units[axis])
         )
     return stacked
+
+
+def stack_surveys(runs: dict[int, xr.Dataset], count: int) -> xr.Dataset:
+    """Peaks and root mean squares are over all shots."""
+    times = common_times([run["time"].values for run in runs.values()])
+    parts = []
+    for run in runs.values():
+        survey = run if "shot" in run.dims else run.expand_dims(shot=[0])
+        part = resampled(survey, times).copy()
+        for name in fields_of(survey):
+            part[f"{name}.peak"] = abs(survey[name]).max(("shot", "time")).assign_attrs(survey[name].attrs)
+            part[f"{name}.rms"] = ((survey[name] ** 2).mean(("shot", "time")) ** 0.5).assign_attrs(survey[name].attrs)
+        parts.append(part.reset_coords())
+    places = [name for name in parts[0].data_vars if str(name).split(".")[0] not in fields_of(parts[0])]
+    stacked = xr.concat(parts, "member", join="outer").assign_coords(member=list(runs))
+    return stacked.reindex(member=np.arange(count)).set_coords(places)
 
 
 def by_parameters(members: xr.Dataset) -> xr.Dataset:

@@ -23,21 +23,44 @@ QUANTITIES = {
 }
 
 
-def read_traces(receivers: h5py.Group) -> xr.Dataset:
+def read_traces(results: h5py.Group) -> xr.Dataset:
+    """A survey's have a first dimension `shot`, with NaN for those that are not completed."""
+    receivers = results["receivers"]
     fields = sorted(
         set(receivers) - {"name", "position", "time"}, key=lambda name: (list(QUANTITIES).index(name[0]), name)
     )
     # A running job may have added to some of them only.
-    times = receivers["time"][()][: min(receivers[name].shape[1] for name in fields)]
+    times = receivers["time"][()][: min(receivers[name].shape[-1] for name in fields)]
     traces = xr.Dataset(
         coords={"receiver": np.array(texts_of(receivers["name"]), dtype=str), "time": ("time", times, {"units": "s"})}
     )
-    for axis, values in zip("xyz", receivers["position"][()].T, strict=False):
-        traces.coords[axis] = ("receiver", values, {"units": "m"})
+    shots = shot_dimension(results)
+    places = {axis: (values, "m") for axis, values in zip("xyz", receivers["position"][()].T, strict=False)}
+    places |= {name: (values[()].T, values.attrs["units"]) for name, values in results.get("stations", {}).items()}
+    for name, (values, unit) in places.items():
+        moves = bool(shots) and bool(np.ptp(values, 1).any())
+        kept = values.T if moves or not shots else values[:, 0]
+        traces.coords[name] = ((*shots, "receiver") if moves else "receiver", kept, {"units": unit})
     for name in fields:
-        values = receivers[name][:, : len(times)] if len(times) else np.empty((traces.sizes["receiver"], 0))
-        traces[name] = (("receiver", "time"), values, {"units": receivers[name].attrs["units"]})
+        values = receivers[name][..., : len(times)] if len(times) else np.empty((traces.sizes["receiver"], 0))
+        traces[name] = ((*shots, "receiver", "time"), of_completed(results, values), dict(receivers[name].attrs))
+    if shots:
+        traces.coords["shot"] = np.arange(len(results["shots/completed"]))
+        for axis, values in zip("xyz", results["shots/source_position"][()].T, strict=False):
+            traces.coords["source_" + axis] = ("shot", values, {"units": "m"})
+    if "origin_time" in results.attrs:
+        traces["time"].attrs["origin"] = results.attrs["origin_time"]
     return traces
+
+
+def shot_dimension(results: h5py.Group) -> tuple[str, ...]:
+    return ("shot",) if "shots" in results else ()
+
+
+def of_completed(results: h5py.Group, values: Floats) -> Floats:
+    if "shots" in results:
+        values[results["shots/completed"][()] == 0] = np.nan
+    return values
 
 
 def fields_of(dataset: xr.Dataset) -> list[str]:

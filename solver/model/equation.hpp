@@ -21,6 +21,13 @@ struct Field {
   [[nodiscard]] double multiplicity() const { return components == 6 && component >= 3 ? 2 : 1; }
 };
 
+/// Followed by so many components of the displacement.
+inline std::vector<Field> with_displacement(std::vector<Field> fields, int components) {
+  for (int axis = 0; axis < components; ++axis)
+    fields.push_back({std::string("u") + "xyz"[axis], "m", false, "u", axis, 3});
+  return fields;
+}
+
 struct EquationTraits {
   Equation equation;
   std::string name;

@@ -17,9 +17,24 @@ double place_within(const std::vector<double>& axis, double coordinate) {
   return std::clamp(place_along(axis, coordinate), 0.0, static_cast<double>(axis.size() - 1));
 }
 
+Point own_point(const Grid& grid, const Point& point) { return grid.to_own ? grid.to_own(point) : point; }
+
+/// The inverse of that, by Newton's method from a point nearby.
+Point mesh_point(const Grid& grid, const Point& own, Point point) {
+  if (!grid.to_own) return own;
+  for (int round = 0; round < 4; ++round) {
+    const Point here = grid.to_own(point), miss = own - here;
+    const Point a = grid.to_own(point + Point{1, 0, 0}) - here,
+                b = grid.to_own(point + Point{0, 1, 0}) - here;
+    point = point + Point{cross(miss, b)[2] / cross(a, b)[2], cross(a, miss)[2] / cross(a, b)[2], miss[2]};
+  }
+  return point;
+}
+
 /// Calls `visit(value, weight)` for each sample that the value at a point is made of.
 template <class Visit>
-void for_stencil(const Grid& grid, const Point& point, const Visit& visit) {
+void for_stencil(const Grid& grid, const Point& in_mesh, const Visit& visit) {
+  const Point point = own_point(grid, in_mesh);
   std::array<std::array<double, 4>, 3> weights{};
   std::array<std::size_t, 3> sizes{};
   std::size_t first = 0;
@@ -67,8 +82,9 @@ double Grid::spacing() const {
 }
 
 bool Grid::covers(const Point& point) const {
+  const Point own = own_point(*this, point);
   for (int axis = 0; axis < dim; ++axis) {
-    const double place = place_along(axes[axis], point[axis]);
+    const double place = place_along(axes[axis], own[axis]);
     if (place < -0.501 || place > static_cast<double>(axes[axis].size()) - 0.499) return false;
   }
   return true;
@@ -92,14 +108,15 @@ std::optional<Point> Grid::sample_beside_zeros(const Point& point) const {
   return snapped(point, HUGE_VAL);
 }
 
-Point Grid::snapped(Point point, double spacing) const {
+Point Grid::snapped(const Point& in_mesh, double spacing) const {
+  Point point = own_point(*this, in_mesh);
   for (int axis = 0; axis < dim; ++axis) {
     const std::vector<double>& all = axes[axis];
     if (all.size() == 1) continue;
     const auto nearest = static_cast<std::size_t>(std::lround(place_within(all, point[axis])));
     if (std::abs(all[nearest] - all[nearest > 0 ? nearest - 1 : 1]) < spacing) point[axis] = all[nearest];
   }
-  return point;
+  return mesh_point(*this, point, in_mesh);
 }
 
 }  // namespace dgwave

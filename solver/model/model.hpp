@@ -10,7 +10,7 @@
 #include "room/response.hpp"
 #include "solver/model/equation.hpp"
 #include "solver/model/grid.hpp"
-#include "solver/model/signal.hpp"
+#include "solver/model/source.hpp"
 
 namespace dgwave {
 
@@ -53,79 +53,6 @@ struct Wall {
   [[nodiscard]] bool has_memory() const { return surface || metal || is_port(); }
 };
 
-struct Emitter {
-  Point position;
-  double delay = 0;
-  Array<double, 9> strength{};  // by field
-  std::size_t line = 0;         // in the table that gave it
-};
-
-/// Its p, E or v is `first_array` x s(t - direction . (x - origin) / c).
-struct PlaneWave {
-  Point direction;                 // a unit vector
-  std::optional<Point> origin;     // else the corner of the mesh's bounds that it reaches first
-  Array<double, 9> first_array{};  // by field
-  bool is_shear = false;
-};
-
-/// A line, a rectangle or a group of faces, with an even strength per length or area.
-struct Extent {
-  Array<double, 9> strength;  // by field
-  std::string surface{};      // or else:
-  Point origin{};
-  std::vector<Point> edges{};  // one, or two at a right angle
-
-  [[nodiscard]] Point nearest(const Point& point) const {
-    Point found = origin;
-    for (const Point& edge : edges)
-      found = found + std::clamp(dot(point - origin, edge) / dot(edge, edge), 0.0, 1.0) * edge;
-    return found;
-  }
-};
-
-/// Sheets that inject volume: to each side, each radiates as a baffled piston does. In 2D they are their own
-/// sections.
-struct Transducer {
-  struct Element {
-    Point position;                  // of a bowl, its deepest point
-    std::array<Point, 3> axes;       // along its width, its height and its direction
-    double delay = 0, pressure = 0;  // the latter is rho c times its velocity
-    std::size_t line = 0;            // in the table that gave it
-  };
-  std::vector<Element> elements;
-  bool is_round = true;
-  std::array<double, 2> half_size{};
-  double curvature = 0;
-
-  /// The point at these lengths from an element's middle along its surface, and the normal there.
-  [[nodiscard]] std::array<Point, 2> point_at(const Element& element, double u, double v) const {
-    const auto& [first, second, direction] = element.axes;
-    const Point offset = u * first + v * second;
-    const double angle = curvature * norm(offset);
-    if (angle == 0) return {element.position + offset, direction};
-    return {
-        element.position + std::sin(angle) / angle * offset + (1 - std::cos(angle)) / curvature * direction,
-        std::cos(angle) * direction - std::sin(angle) / norm(offset) * offset};
-  }
-};
-
-/// One point or many, an extent, a transducer or a plane wave. Each adds strength x s(t - delay) delta(x -
-/// position) to Q q_t; a moment, which is a stress that the medium lacks, adds minus strength x s'(t - delay)
-/// delta to q_t.
-struct Source {
-  std::string key;
-  Signal signal;
-  std::vector<Emitter> emitters{};
-  bool is_moment = false;
-  bool is_cardioid = false;  // its force is given over the impedance of the medium that it lies in
-  std::optional<PlaneWave> wave{};
-  // With these, the emitters only mark the corners or the rim.
-  std::optional<Extent> extent{};
-  std::optional<Transducer> transducer{};
-
-  [[nodiscard]] bool has_surface() const { return extent && !extent->surface.empty(); }
-};
-
 struct Port {
   std::string key, surface;
   int mode = 0;                      // of a wave port, from 1
@@ -135,9 +62,39 @@ struct Port {
   [[nodiscard]] bool is_lumped() const { return mode == 0; }
 };
 
+/// In degrees.
+struct EarthPosition {
+  double longitude, latitude;
+  double north;  // how far true north lies clockwise from the y axis
+};
+
 struct Receiver {
   std::string key, name;
   Point position;
+  std::optional<double> depth{};  // below the surface, if the case gives its position so
+};
+
+/// The sources and receivers of one run.
+struct Shot {
+  std::vector<Source> sources;
+  std::vector<Index> numbers;                           // of each, among the model's
+  std::shared_ptr<const std::vector<Point>> receivers;  // where the model's lie
+};
+
+/// Which of the receivers' fields are written, and in which formats beside HDF5.
+struct TraceOutput {
+  std::vector<std::string> fields;  // or their arrays; empty for all
+  bool csv = true, segy = false, mseed = false;
+
+  [[nodiscard]] bool takes(const Field& field) const {
+    return fields.empty() ||
+           std::ranges::any_of(fields, [&](const std::string& name) { return field.is_called(name); });
+  }
+};
+
+/// A regular map of the ground's peak motion.
+struct GroundMotionRequest {
+  std::optional<double> spacing;
 };
 
 /// Two boundary groups that are one.
@@ -210,6 +167,9 @@ struct Model {
   std::map<int, Expression> initial, exact;  // by field
   std::vector<Source> sources;
   std::vector<Receiver> receivers;
+  std::vector<Shot> shots;  // of a survey, whose sources and receivers are those above, moved or picked
+  std::optional<double> origin_time;                    // of t = 0, in seconds since 1970 in UTC
+  std::function<EarthPosition(const Point&)> on_earth;  // if the mesh has a place there
   std::vector<Port> ports;
   std::vector<double> port_frequencies;  // of the S-parameters, ascending. Without them no port is driven
 
@@ -219,7 +179,9 @@ struct Model {
   Local local = Local::where_it_wins;
   std::optional<double> receiver_rate;  // else every step
   bool displacement = false;            // receivers also integrate the velocity
+  TraceOutput traces;
   std::optional<double> snapshot_interval;
+  std::optional<GroundMotionRequest> ground_motion;
   std::vector<double> spectra;                    // their frequencies
   std::vector<std::string> peaks, flux_surfaces;  // names of fields or arrays, and of groups
   std::vector<double> flux_frequencies;
@@ -231,9 +193,17 @@ struct Model {
   std::optional<double>
       decay;  // in dB; the run ends early when the energy, or a room's bands, have fallen by it
 
-  /// One for each driven port, and one for any sources.
+  /// All sources and receivers, as they are listed.
+  [[nodiscard]] Shot as_listed() const;
+  /// Calls `visit` with each shot, or without shots with that.
+  void for_shots(const std::function<void(const Shot&)>& visit) const;
+  /// Wherever an emitter, or a receiver, lies in any shot.
+  [[nodiscard]] std::vector<Point> source_points() const;
+  [[nodiscard]] std::vector<Point> receiver_points() const;
+
+  /// One for each shot; or one for each driven port, and one for any sources.
   [[nodiscard]] std::size_t run_count() const {
-    if (port_frequencies.empty()) return 1;
+    if (port_frequencies.empty()) return std::max<std::size_t>(1, shots.size());
     const bool driven = !sources.empty() ||
                         std::ranges::any_of(walls, [](const Wall& wall) { return wall.signal.has_value(); });
     return ports.size() + (driven ? 1 : 0);

@@ -183,7 +183,7 @@ SignalSpectrum spectrum_of(const Drive& drive, double frequency, double end, std
 }  // namespace
 
 Monitors make_monitors(const Space& space, const Sources& sources, const Schedule& schedule,
-                       const GridPlaces& grid, std::vector<Warning>& warnings) {
+                       const Observers& observers, std::vector<Warning>& warnings) {
   vet_frequencies(space, schedule, warnings);
   Monitors monitors{{}, make_peaks(space, sources), make_fluxes(space, sources)};
   auto& [whole, surfaces] = monitors.transforms;
@@ -198,12 +198,14 @@ Monitors make_monitors(const Space& space, const Sources& sources, const Schedul
   surfaces = {space.model.surface_frequencies().size(), {beside.begin(), beside.end()}};
   if (const std::optional<OutputGrid>& request = space.model.grid;
       request && request->frequencies.size() + request->peaks.size() > 0)
-    monitors.grid = {request->frequencies.size(), peak_weights(space, request->peaks), grid.places};
+    monitors.grid = {request->frequencies.size(), peak_weights(space, request->peaks), observers.grid.places};
+  monitors.ground = observers.ground.places.places;
+  monitors.has_ground = space.model.ground_motion.has_value();
   if (space.model.resonances) vet_resonances(space, sources, schedule);
   return monitors;
 }
 
-void append_phases(const Space& space, const Sources& sources, double time,
+void append_phases(const Space& space, const Sources& sources, double time, double step,
                    const std::function<Complex(double)>& weight, std::vector<double>& table) {
   const auto append = [&](const std::vector<double>& frequencies) {
     for (const double frequency : frequencies) {
@@ -220,6 +222,7 @@ void append_phases(const Space& space, const Sources& sources, double time,
     for (std::size_t i = 0; i < count; ++i)
       table.push_back(excitation.at(time - first - static_cast<double>(i) * spacing));
   }
+  if (space.model.ground_motion) table.push_back(space.scales.time() / step);
   if (space.model.grid) append(space.model.grid->frequencies);
 }
 

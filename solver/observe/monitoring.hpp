@@ -11,10 +11,10 @@ namespace dgwave {
 
 /// Refuses surfaces and frequencies that cannot serve.
 Monitors make_monitors(const Space& space, const Sources& sources, const Schedule& schedule,
-                       const GridPlaces& grid, std::vector<Warning>& warnings);
+                       const Observers& observers, std::vector<Warning>& warnings);
 
 /// Appends the phases of a state at `time`. `weight` gives its factor in the sum for a frequency.
-void append_phases(const Space& space, const Sources& sources, double time,
+void append_phases(const Space& space, const Sources& sources, double time, double step,
                    const std::function<Complex(double)>& weight, std::vector<double>& table);
 
 /// What the sums of a Transform mean at one frequency, after a run to `end`.

@@ -7,10 +7,12 @@ namespace {
 
 void close_probe(Probes& probes) { probes.starts.push_back(static_cast<Index>(probes.terms.size())); }
 
-void add_receivers(const Space& space, const Incidence& incidence, Observers& observers) {
-  for (const Receiver& receiver : space.model.receivers) {
+void add_receivers(const Space& space, const Sources& sources, Observers& observers) {
+  const Incidence& incidence = sources.incidence;
+  for (std::size_t number = 0; const Receiver& receiver : space.model.receivers) {
+    const Point& position = (*sources.shot.receivers)[number++];
     const ElementVectors point =
-        point_weights(space, receiver.position, receiver.key, "receiver '" + receiver.name + "'");
+        point_weights(space, position, receiver.key, "receiver '" + receiver.name + "'");
     double all = 0;
     for (const Index cell : point.elements) all += space.measures[cell];
     std::vector<WaveTerm>& background = observers.backgrounds.emplace_back();
@@ -18,7 +20,7 @@ void add_receivers(const Space& space, const Incidence& incidence, Observers& ob
       const Index cell = point.elements[term];
       observers.probes.terms.append(cell, point.at(term));
       if (!incidence.is_scattered(cell)) continue;
-      for (WaveTerm part : incidence.terms_at(cell, receiver.position)) {
+      for (WaveTerm part : incidence.terms_at(cell, position)) {
         part.state = space.measures[cell] / all * part.state;
         const auto alike = std::ranges::find_if(background, [&](const WaveTerm& each) {
           return each.drive == part.drive && each.delay == part.delay;
@@ -91,9 +93,9 @@ void add_witnesses(const Space& space, Probes& probes) {
 
 }  // namespace
 
-Observers make_observers(const Space& space, const std::vector<PortMode>& ports, const Incidence& incidence) {
+Observers make_observers(const Space& space, const std::vector<PortMode>& ports, const Sources& sources) {
   Observers observers;
-  add_receivers(space, incidence, observers);
+  add_receivers(space, sources, observers);
   for (Index channel = 0; const PortMode& port : ports) {
     add_port(space, port, channel, observers);
     channel += 2 * static_cast<Index>(port.terms.size());
@@ -101,6 +103,7 @@ Observers make_observers(const Space& space, const std::vector<PortMode>& ports,
   observers.first_witness = observers.probes.size();
   if (space.model.tone > 0) add_witnesses(space, observers.probes);
   observers.grid = locate_grid(space);
+  observers.ground = locate_ground_map(space);
   return observers;
 }
 

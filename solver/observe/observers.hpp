@@ -2,6 +2,7 @@
 #pragma once
 
 #include "solver/observe/grid.hpp"
+#include "solver/observe/ground_map.hpp"
 #include "solver/ports/scattering.hpp"
 #include "solver/sources/sources.hpp"
 
@@ -16,9 +17,10 @@ struct Observers {
   /// Probes throughout the mesh, which tell whether a sine has become steady.
   std::size_t first_witness = 0;
   GridPlaces grid;
+  GroundMap ground;
 };
 
-Observers make_observers(const Space& space, const std::vector<PortMode>& ports, const Incidence& incidence);
+Observers make_observers(const Space& space, const std::vector<PortMode>& ports, const Sources& sources);
 
 /// Appends a row of a PortRecord, from one step's samples.
 void append_port_values(const Observers& observers, const std::vector<PortMode>& ports,

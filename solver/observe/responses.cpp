@@ -20,7 +20,7 @@ room::Fluid fluid_at(const Space& space, const Point& point) {
 
 /// The first source, as the monopole that is as loud as it is on its axis. Its time counts from `start`.
 room::Emission emission_of(const Space& space, const Sources& sources, double start) {
-  const Source& source = space.model.sources.front();
+  const Source& source = sources.shot.sources.front();
   const Emitter& emitter = source.emitters.front();
   const room::Fluid fluid = fluid_at(space, emitter.position);
   const Array<double, 9>& strength = emitter.strength;
@@ -74,7 +74,7 @@ std::vector<room::Band> bands_of(const Space& space) {
 void vet_room_source(const Space& space, const Sources& sources, const Schedule& schedule,
                      std::vector<Warning>& warnings) {
   const room::Options& options = space.model.room.value();
-  const std::string key = space.model.sources.front().key;
+  const std::string key = sources.shot.sources.front().key;
   const double start = std::min(0.0, schedule.start);
   const room::Deconvolution deconvolution(thinned(options), emission_of(space, sources, start),
                                           space.model.end - start);
@@ -92,11 +92,11 @@ void vet_room_source(const Space& space, const Sources& sources, const Schedule&
              "noise there. Omit the signal, and `output.room` chooses one.",
              options.max_frequency, deconvolution.weakest())});
   }
-  if (space.model.sources.size() > 1) {
+  if (sources.shot.sources.size() > 1) {
     warnings.push_back(
         {"sources",
          "the responses are of all sources together, relative to the first. For one response a "
-         "source, sweep over its position."});
+         "source, set `shots: each_source`."});
   }
   if (const Point extent = space.mesh.bounds.extent();
       space.mesh.groups.model && !options.is_up_given &&
@@ -154,11 +154,11 @@ bool Responses::have_decayed(double decibels) const {
 Response Responses::response_at(std::size_t receiver, const room::Deconvolution& deconvolution) const {
   Response response{{deconvolution.response(trace(receiver, 0))}, {}};
   // Sound comes from where its velocity points away from.
-  const Point position = space_.model.receivers[receiver].position;
+  const Point position = (*sources_.shot.receivers)[receiver];
   const room::Fluid fluid = fluid_at(space_, position);
   Point up{};
   up[space_.mesh.dim == 2 ? 2 : options_.up] = 1;
-  const Point side = cross(up, position - space_.model.sources.front().emitters.front().position);
+  const Point side = cross(up, position - sources_.shot.sources.front().emitters.front().position);
   std::vector<room::TimeFunction> velocity(space_.mesh.dim);
   for (int axis = 0; axis < space_.mesh.dim; ++axis) velocity[axis] = trace(receiver, 1 + axis);
   const auto heard_along = [&](const Point& way) {

@@ -29,10 +29,10 @@ class ObstacleSearch {
     for (const Source& source : model.sources) {
       has_wave_ = has_wave_ || source.wave;
       if (source.has_surface()) look_at_surface(source.extent->surface, source.key + ".surface");
-      for (const Emitter& emitter : source.emitters) look_at_point("a source", emitter.position);
     }
+    for (const Point& point : model.source_points()) look_at_point("a source", point);
     for (const Port& port : model.ports) look_at_surface(port.surface, port.key + ".surface");
-    for (const Receiver& receiver : model.receivers) look_at_point("a receiver", receiver.position);
+    for (const Point& point : model.receiver_points()) look_at_point("a receiver", point);
     for (const std::string& name : model.flux_surfaces) look_at_surface(name, "output.flux.surfaces");
     if (model.far_field) look_at_surface(model.far_field->surface, "output.far_field.surface");
     for (const Wall& wall : model.walls) {

@@ -80,8 +80,8 @@ double duct_width(const Scene& scene, int axis) {
 void add_paths(const Scene& scene, int side, double front, PmlDemand& demand) {
   const Bounds& whole = scene.mesh.bounds;
   Bounds sources, receivers;
+  for (const Point& point : scene.model.source_points()) sources.include(point);
   for (const Source& source : scene.model.sources) {
-    for (const Emitter& emitter : source.emitters) sources.include(emitter.position);
     if (!source.has_surface()) continue;
     for (const Index face : faces_in(scene.mesh, surface_groups(scene.mesh, source)))
       sources.include(face_centre(scene.mesh, face));
@@ -90,7 +90,7 @@ void add_paths(const Scene& scene, int side, double front, PmlDemand& demand) {
     for (const Index face : faces_in(scene.mesh, surface_groups(scene.mesh, port.surface, port.key)))
       sources.include(face_centre(scene.mesh, face));
   }
-  for (const Receiver& receiver : scene.model.receivers) receivers.include(receiver.position);
+  for (const Point& point : scene.model.receiver_points()) receivers.include(point);
   for (Bounds* bounds : {&sources, &receivers}) {
     if (bounds->min[0] == HUGE_VAL) bounds->include(0.5 * (whole.min + whole.max));
     demand.distance += std::abs(bounds->side(side) - front);

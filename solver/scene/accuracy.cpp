@@ -93,15 +93,29 @@ std::vector<SpectralLine> initial_lines(const Scene& scene, const InitialBand& b
   return lines;
 }
 
-/// The root mean square age of the waves in a trace, if they start at these points, or by default anywhere.
-double age_of_waves(const Scene& scene, double lifetime, const std::vector<Emitter>& emitters = {}) {
+/// By source, the farthest that a receiver lies from it in any shot. The last is for waves that start
+/// anywhere.
+std::vector<double> longest_offsets(const Scene& scene) {
+  std::vector<double> offsets(scene.model.sources.size() + 1);
+  scene.model.for_shots([&](const Shot& shot) {
+    const auto include = [&](double& offset, const std::vector<Emitter>& emitters) {
+      Bounds starts = emitters.empty() ? scene.mesh.bounds : Bounds();
+      for (const Emitter& emitter : emitters) starts.include(emitter.position);
+      for (const Point& receiver : *shot.receivers)
+        offset = std::max(offset, norm(starts.farthest(receiver) - receiver));
+    };
+    for (std::size_t i = 0; i < shot.sources.size(); ++i)
+      include(offsets[shot.numbers[i]], shot.sources[i].emitters);
+    include(offsets.back(), {});
+  });
+  return offsets;
+}
+
+/// The root mean square age of the waves in a trace at that distance.
+double age_of_waves(const Scene& scene, double lifetime, double distance) {
   const Model& model = scene.model;
   if (!model.exact.empty() || model.receivers.empty()) return lifetime;
-  Bounds starts = emitters.empty() ? scene.mesh.bounds : Bounds();
-  for (const Emitter& emitter : emitters) starts.include(emitter.position);
-  double distance = 0, speed = HUGE_VAL;
-  for (const Receiver& receiver : model.receivers)
-    distance = std::max(distance, norm(starts.farthest(receiver.position) - receiver.position));
+  double speed = HUGE_VAL;
   for (const Medium& medium : scene.media.rows()) speed = std::min(speed, medium.slowest());
   // Echoes fill the run about evenly.
   return std::clamp(distance / speed, has_echoes(scene) ? lifetime / std::numbers::sqrt3 : 0, lifetime);
@@ -115,12 +129,12 @@ std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drive
   const InitialBand initial = initial_band(scene, Orders(scene.mesh.size(), model.order));
   std::vector<Trace> traces;
   traces.reserve(drives.size());
+  const std::vector<double> offsets = longest_offsets(scene);
   for (std::size_t i = 0; i < drives.size(); ++i)
     traces.push_back({radiated_by(scene, drives[i], i),
-                      i < model.sources.size() ? age_of_waves(scene, lifetime, model.sources[i].emitters)
-                                               : age_of_waves(scene, lifetime),
-                      true});
-  if (initial.top > 0) traces.push_back({initial_lines(scene, initial), age_of_waves(scene, lifetime)});
+                      age_of_waves(scene, lifetime, offsets[std::min(i, model.sources.size())]), true});
+  if (initial.top > 0)
+    traces.push_back({initial_lines(scene, initial), age_of_waves(scene, lifetime, offsets.back())});
   const double top = std::max(highest_frequency(drives), initial.top);
   for (std::size_t i = traces.size(); asked && i-- > 0;) {
     if (*asked > top) {
@@ -255,31 +269,36 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
   }
 
   if (!edges_.empty()) edge_error_ = 0.35 * error_ / weight_of_edges(age);
+  if (error_ == 0) return;
+  const bool on_bricks = scene.mesh.dim == 3 && is_grid_of_bricks(scene.mesh);
+  model.for_shots([&](const Shot& shot) { add_near_fields(shot, on_bricks); });
+}
+
+void SizeLimits::add_near_fields(const Shot& shot, bool on_bricks) {
   constexpr std::size_t most_near_points = 200;
-  const bool on_bricks = error_ > 0 && scene.mesh.dim == 3 && is_grid_of_bricks(scene.mesh);
+  const std::vector<Point>& receivers = *shot.receivers;
   std::vector<Point> shifts{Point{}};
-  for (const Point& period : scene.periods) shifts.insert(shifts.end(), {period, -1 * period});
-  for (const Source& source : model.sources) {
+  for (const Point& period : scene_.periods) shifts.insert(shifts.end(), {period, -1 * period});
+  for (const Source& source : shot.sources) {
     if (source.transducer) continue;  // its field is bounded
     std::vector<Emitter> emitters = source.emitters;
-    for (std::size_t i = 0; source.extent && !source.extent->edges.empty() && i < model.receivers.size();
-         ++i) {
+    for (std::size_t i = 0; source.extent && !source.extent->edges.empty() && i < receivers.size(); ++i) {
       // A line or a sheet is as rough as a point where it is nearest. Far off, that asks for nothing.
-      const Point nearest = source.extent->nearest(model.receivers[i].position);
+      const Point nearest = source.extent->nearest(receivers[i]);
       if (emitters.size() < most_near_points) emitters.push_back({nearest, 0, source.extent->strength});
     }
     for (const Emitter& emitter : emitters) {
-      NearField near{emitter.position, HUGE_VAL, HUGE_VAL, is_mild(scene, source, emitter)};
-      for (const Receiver& receiver : model.receivers) {
+      NearField near{emitter.position, HUGE_VAL, HUGE_VAL, is_mild(scene_, source, emitter)};
+      for (const Point& receiver : receivers) {
         for (const Point& shift : shifts) {
-          const Point way = receiver.position - emitter.position + shift;
+          const Point way = receiver - emitter.position + shift;
           // At the source itself the field is infinite, and no mesh helps.
-          if (norm(way) <= 1e-6 * norm(scene.mesh.bounds.extent())) continue;
+          if (norm(way) <= 1e-6 * norm(scene_.mesh.bounds.extent())) continue;
           near.distance = std::min(near.distance, norm(way));
           near.clearance = std::min(near.clearance, on_bricks ? clearance_on_bricks(way) : norm(way));
         }
       }
-      if (error_ > 0 && near.distance < HUGE_VAL) near_fields_.push_back(near);
+      if (near.distance < HUGE_VAL) near_fields_.push_back(near);
     }
   }
 }

@@ -63,6 +63,7 @@ class SizeLimits {
     const CellShape shape = scene_.mesh.shape(cell);
     return limits_[static_cast<int>(shape)][std::min(order, highest_order(shape))];
   }
+  void add_near_fields(const Shot& shot, bool on_bricks);
   [[nodiscard]] double speed(std::size_t cell) const;
   [[nodiscard]] double wavenumber(std::size_t cell) const;
   [[nodiscard]] double weight_of_edges(double age) const;

@@ -18,10 +18,8 @@ void keep_fields_at_points(const Scene& scene, std::vector<Conductor>& all) {
         all[material].deepest > 0.02 * mean_edge(scene.mesh, holding.front().cell))
       all[material].is_mirror = false;
   };
-  for (const Source& source : scene.model.sources) {
-    for (const Emitter& emitter : source.emitters) keep(emitter.position);
-  }
-  for (const Receiver& receiver : scene.model.receivers) keep(receiver.position);
+  std::ranges::for_each(scene.model.source_points(), keep);
+  std::ranges::for_each(scene.model.receiver_points(), keep);
 }
 
 }  // namespace

@@ -130,8 +130,8 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
     while (order < max_order && size_at(edge, mesh) > edge_slack * limits.largest_at(edge, order)) ++order;
     for (const Index cell : edge.cells) raise(cell, order);
   }
-  for (const Receiver& receiver : scene.model.receivers) {
-    for (const Location& at : locator.locate(receiver.position)) raise(at.cell, bulk);
+  for (const Point& receiver : scene.model.receiver_points()) {
+    for (const Location& at : locator.locate(receiver)) raise(at.cell, bulk);
   }
   return orders;
 }
@@ -141,7 +141,7 @@ std::vector<bool> cells_between(const Scene& scene, const SizeLimits& limits,
                                 const std::vector<double>& sizes) {
   Bounds points;
   for (const SizeLimits::NearField& source : limits.near_fields()) points.include(source.position);
-  for (const Receiver& receiver : scene.model.receivers) points.include(receiver.position);
+  for (const Point& receiver : scene.model.receiver_points()) points.include(receiver);
   std::vector<bool> between(sizes.size(), true);
   for (std::size_t cell = 0; cell < sizes.size() && !limits.near_fields().empty(); ++cell) {
     const Point centre = cell_centre(scene.mesh, cell);

@@ -33,10 +33,7 @@ struct Scene {
   [[nodiscard]] int fields() const { return static_cast<int>(traits.fields.size()); }
   /// The equation's fields, then the displacement if the model asks for it.
   [[nodiscard]] std::vector<Field> recorded_fields() const {
-    std::vector<Field> all = traits.fields;
-    for (int axis = 0; model.displacement && axis < mesh.dim; ++axis)
-      all.push_back({std::string("u") + "xyz"[axis], "m", false, "u", axis, 3});
-    return all;
+    return with_displacement(traits.fields, model.displacement ? mesh.dim : 0);
   }
   /// Whether waves leave through a face for good.
   [[nodiscard]] bool is_open(std::size_t face) const {

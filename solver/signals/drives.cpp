@@ -1,5 +1,7 @@
 #include "solver/signals/drives.hpp"
 
+#include <utility>
+
 #include "solver/signals/low_pass.hpp"
 
 namespace dgwave {
@@ -43,7 +45,8 @@ std::vector<Drive> drives_of(const Model& model) {
     drive.is_rate = source.is_moment;
     drive.least_delay = source.extent ? 0 : HUGE_VAL;
     for (const Emitter& emitter : source.emitters)
-      drive.least_delay = std::min(drive.least_delay, emitter.delay);
+      drive.least_delay =
+          std::min(drive.least_delay, emitter.delay - (emitter.rate ? emitter.rate->interval : 0));
   }
   for (const Wall& wall : model.walls) {
     if (wall.signal) add("boundaries." + wall.group, *wall.signal, false);

@@ -5,6 +5,7 @@
 #include "mesh/surface.hpp"
 #include "solver/signals/delays.hpp"
 #include "solver/sources/extents.hpp"
+#include "solver/sources/rate_basis.hpp"
 #include "solver/space/cubature.hpp"
 #include "solver/space/points.hpp"
 
@@ -45,12 +46,12 @@ class LoadBuilder {
         physics_(physics_of(space.model.equation, space.mesh.dim)),
         excitations_(excitations) {}
 
-  Loads build() {
-    const std::vector<Source>& sources = space_.model.sources;
+  Loads build(const std::vector<Source>& sources) {
     for (std::size_t i = 0; i < sources.size(); ++i) {
       if (sources[i].extent) add_extent(sources[i], drives_[i]);
       if (sources[i].transducer) add_transducer(sources[i], drives_[i]);
-      if (!sources[i].extent && !sources[i].transducer && !sources[i].wave)
+      if (sources[i].has_own_rates()) add_histories(sources[i], drives_[i]);
+      if (!sources[i].extent && !sources[i].transducer && !sources[i].wave && !sources[i].has_own_rates())
         add_source(sources[i], drives_[i]);
     }
     if (!incidence_.waves().empty()) add_waves();
@@ -136,6 +137,44 @@ class LoadBuilder {
               (source.is_moment ? -1 : 1) * weights[i] * strength);
       }
     }
+  }
+
+  void add_histories(const Source& source, const Drive& drive) {
+    const RateBasis basis(space_, drive);
+    std::map<long, Index> signals;  // by the number of the delay
+    for (Emitter emitter : source.emitters) {
+      const auto [key, what] = citation(source, emitter);
+      const ElementVectors point = point_weights(space_, emitter.position, key, what, PointRole::source);
+      if (emitter.is_potency) emitter.strength = moment_of_potency(emitter, key, what);
+      const PointState strength = scaled_strength(source, emitter);
+      const auto [first, weights] = basis.weights_for(emitter);
+      for (std::size_t term = 0; term < point.size(); ++term) {
+        if (space_.medium(point.elements[term]).is_fluid()) require_isotropic(emitter, key, what);
+        for (long number = first; const double weight : weights) {
+          const auto [signal, added] = signals.try_emplace(number, excitations_.size());
+          if (added) excitations_.push_back({&drive, basis.delay(number)});
+          if (weight != 0)
+            add(point.elements[term], signal->second, point.at(term), nullptr, -weight * strength);
+          ++number;
+        }
+      }
+    }
+  }
+
+  /// Hooke's law, in 3D.
+  [[nodiscard]] PointState moment_of_potency(const Emitter& emitter, const std::string& key,
+                                             const std::string& what) const {
+    const Medium medium = medium_at(space_, emitter.position, key);
+    if (medium.is_fluid() || !medium.tensor.empty())
+      refuse(key, "{} lies in {}, where slip has no one rigidity. Move it{}.", what,
+             medium.is_fluid() ? "a fluid" : "an anisotropic solid",
+             medium.is_fluid() ? " into a solid" : ", or give VS and DEN as version 2.0 of the format does");
+    const double mu = medium.inertia * std::pow(medium.speeds[1], 2),
+                 lambda = medium.inertia * std::pow(medium.speeds[0], 2) - 2 * mu;
+    PointState moment = 2 * mu * emitter.strength;
+    for (int i = 3; i < 6; ++i)
+      moment[i] += lambda * (emitter.strength[3] + emitter.strength[4] + emitter.strength[5]);
+    return moment;
   }
 
   void add_extent(const Source& source, const Drive& drive) {
@@ -365,9 +404,10 @@ class LoadBuilder {
 
 }  // namespace
 
-Loads make_loads(const Space& space, const Assembly& assembly, const std::vector<Drive>& drives,
-                 const Incidence& incidence, std::vector<Excitation>& excitations) {
-  return LoadBuilder(space, assembly, drives, incidence, excitations).build();
+Loads make_loads(const Space& space, const Assembly& assembly, const std::vector<Source>& sources,
+                 const std::vector<Drive>& drives, const Incidence& incidence,
+                 std::vector<Excitation>& excitations) {
+  return LoadBuilder(space, assembly, drives, incidence, excitations).build(sources);
 }
 
 }  // namespace dgwave

@@ -2,6 +2,7 @@
 
 #include "kernels/problem/energy.hpp"
 #include "solver/sources/fields.hpp"
+#include "solver/sources/rate_basis.hpp"
 
 namespace dgwave {
 namespace {
@@ -19,11 +20,24 @@ double unit_of_flow(const Space& space, const Sources& sources, double start) {
   return largest > 1e-100 ? std::ldexp(1.0, std::ilogb(largest)) : 1;
 }
 
+std::vector<Drive> drives_in(const Space& space, const Shot& shot, const std::vector<Drive>& all) {
+  std::vector<Drive> drives;
+  for (std::size_t i = 0; i < shot.sources.size(); ++i) {
+    Drive& drive = drives.emplace_back(all[shot.numbers[i]]);
+    if (shot.sources[i].has_own_rates()) RateBasis(space, drive).give_step_to(drive);
+  }
+  drives.insert(drives.end(), all.begin() + std::ssize(space.model.sources), all.end());
+  return drives;
+}
+
 }  // namespace
 
-Sources::Sources(const Space& space, const Assembly& assembly, std::vector<Drive> all, bool total_field)
-    : drives(std::move(all)), incidence(space, assembly.problem.op, drives, total_field) {
-  loads = make_loads(space, assembly, drives, incidence, excitations);
+Sources::Sources(const Space& space, const Assembly& assembly, Shot its_shot, const std::vector<Drive>& all,
+                 bool total_field)
+    : shot(std::move(its_shot)),
+      drives(drives_in(space, shot, all)),
+      incidence(space, assembly.problem.op, drives, total_field) {
+  loads = make_loads(space, assembly, shot.sources, drives, incidence, excitations);
   drive(drives.empty() ? no_index : drives.front().port);
 }
 

@@ -6,8 +6,9 @@
 namespace dgwave {
 
 struct Sources {
-  /// Refuses sources that cannot be placed. `total_field` is as for Incidence.
-  Sources(const Space& space, const Assembly& assembly, std::vector<Drive> all, bool total_field);
+  /// `all` are the model's drives. Refuses sources that cannot be placed. `total_field` is as for Incidence.
+  Sources(const Space& space, const Assembly& assembly, Shot its_shot, const std::vector<Drive>& all,
+          bool total_field);
   // Its members point into `drives`.
   Sources(Sources&&) = default;
   Sources(const Sources&) = delete;
@@ -18,7 +19,8 @@ struct Sources {
     for (Drive& each : drives) each.is_on = each.port == port;
   }
 
-  std::vector<Drive> drives;
+  Shot shot;
+  std::vector<Drive> drives;  // those of its sources come first
   Index driven_port = no_index;
   Incidence incidence;
   std::vector<Excitation> excitations;

@@ -77,9 +77,21 @@ void require_inside(const Source& source, const Mesh& mesh, const Locator& locat
 }
 
 void require_points_inside(const Model& model, const Mesh& mesh, const Locator& locator) {
-  for (const Source& source : model.sources) require_inside(source, mesh, locator);
-  for (const Receiver& receiver : model.receivers)
-    locate_inside(mesh, locator, receiver.position, receiver.key, "receiver '" + receiver.name + "'");
+  std::size_t number = 0;
+  model.for_shots([&](const Shot& shot) {
+    try {
+      for (const Source& source : shot.sources) require_inside(source, mesh, locator);
+      const bool is_known = number > 0 && shot.receivers == model.shots.front().receivers;
+      for (std::size_t i = 0; i < model.receivers.size() && !is_known; ++i)
+        locate_inside(mesh, locator, (*shot.receivers)[i], model.receivers[i].key,
+                      "receiver '" + model.receivers[i].name + "'");
+    } catch (const InputError& error) {
+      if (number == 0) throw;
+      refuse(shot.sources.size() == model.sources.size() ? "shots" : error.key(), "in shot {}, {}", number,
+             error.what());
+    }
+    ++number;
+  });
 }
 
 Medium medium_at(const Space& space, const Point& point, const std::string& key) {

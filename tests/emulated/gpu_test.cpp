@@ -65,6 +65,7 @@ EmulatedGpu emulated() {
                               {"dgwave_transform", entry(add_to_transform<S>)},
                               {"dgwave_peaks", entry(follow_peaks<S>)},
                               {"dgwave_grid", entry(sample_grid<S>)},
+                              {"dgwave_ground", entry(follow_ground<S>)},
                               {"dgwave_power", entry(sum_power<S>)},
                               {"dgwave_level_transfer", entry(transfer_traces<S>)},
                               {"dgwave_slices", entry(copy_slices<S>)}});

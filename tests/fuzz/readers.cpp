@@ -39,7 +39,7 @@ void feed_case(std::string_view text) {
     given.validate();
     // The files that it names are the other readers' business.
     if (given.inputs().size() == (given.values()["mesh"].contains("file") ? 2 : 1))
-      std::ignore = given.make_model(text.size() % 2 == 0 ? 2 : 3);
+      std::ignore = given.make_model(text.size() % 2 == 0 ? 2 : 3, nullptr);
   } catch (const InputError& error) {
     throw InputError("", given.cite(error.key(), error.what()));
   }

@@ -211,6 +211,14 @@ struct GridArguments {
   unsigned points, frequencies, maps;
 };
 
+struct GroundArguments {
+  const char* state;
+  const unsigned* elements;  // [point]
+  const char *places, *line, *steps_a_time;
+  char* held;
+  unsigned points;
+};
+
 struct PowerArguments {
   const char* state;
   const unsigned* runs;  // [block + 1], into the faces

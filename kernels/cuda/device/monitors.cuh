@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/device/observers.cuh"
-#include "kernels/physics/peak.hpp"
+#include "kernels/physics/ground_motion.hpp"
 #include "kernels/problem/point_value.hpp"
 
 namespace dgwave::cuda {
@@ -68,21 +68,46 @@ DGWAVE_INLINE void follow_peaks(const PeakArguments& arguments) {
   }
 }
 
-/// A thread for each point. Those of one element are neighbours, so a warp's reads of a node are mostly one.
-template <class S>
-DGWAVE_INLINE void sample_grid(const GridArguments& arguments) {
+/// The points of one element are neighbours, so a warp's reads of a node are mostly one.
+template <class S, class Arguments>
+DGWAVE_INLINE typename S::State state_at_point(const Arguments& arguments, unsigned point) {
   using Real = typename S::Real;
-  using State = typename S::State;
-  constexpr int dim = S::shape.dim, fields = S::shape.fields;
-  if (global_thread() >= arguments.points) return;
-  const auto point = static_cast<unsigned>(global_thread());
+  constexpr int dim = S::shape.dim;
   const unsigned element = arguments.elements[point];
-  State q{};
+  typename S::State q{};
   for_basis_at<S::shape.order>(
       dim, S::shape.order, S::shape.is_hex(), reinterpret_cast<const Real*>(arguments.line),
       reinterpret_cast<const Real*>(advance(arguments.places, point, dim * sizeof(Real))),
       [&](int node, Real weight)
           DGWAVE_LAMBDA { q = q + weight * read_node<S>(arguments.state, element, node); });
+  return q;
+}
+
+/// A thread for each point.
+template <class S>
+DGWAVE_INLINE void follow_ground(const GroundArguments& arguments) {
+  using Real = typename S::Real;
+  if constexpr (S::Physics::is_solid) {
+    if (global_thread() >= arguments.points) return;
+    const auto point = static_cast<unsigned>(global_thread());
+    const typename S::State q = state_at_point<S>(arguments, point);
+    follow_ground_motion<Real>(
+        reinterpret_cast<Real*>(advance(arguments.held, point, ground_values * sizeof(Real))),
+        {q[0], S::shape.dim == 3 ? q[1] : 0, q[S::shape.dim - 1]},
+        *reinterpret_cast<const Real*>(arguments.steps_a_time),
+        [](Real square) DGWAVE_LAMBDA { return square > 0 ? square * inverse_sqrt(square) : 0; });
+  }
+}
+
+/// A thread for each point.
+template <class S>
+DGWAVE_INLINE void sample_grid(const GridArguments& arguments) {
+  using Real = typename S::Real;
+  using State = typename S::State;
+  constexpr int fields = S::shape.fields;
+  if (global_thread() >= arguments.points) return;
+  const auto point = static_cast<unsigned>(global_thread());
+  const State q = state_at_point<S>(arguments, point);
   char* sums = advance(arguments.sums, point, 2 * arguments.frequencies * sizeof(State));
   for (unsigned part = 0; part < 2 * arguments.frequencies; ++part, sums += sizeof(State))
     write(sums, read_fresh<Real, fields>(sums) + reinterpret_cast<const Real*>(arguments.phases)[part] * q);

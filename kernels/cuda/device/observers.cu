@@ -55,6 +55,11 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_grid(const
   sample_grid<Chosen>(arguments);
 }
 
+extern "C" __global__ void __launch_bounds__(observer_threads)
+    dgwave_ground(const GroundArguments arguments) {
+  follow_ground<Chosen>(arguments);
+}
+
 extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(const PowerArguments arguments) {
   sum_power<Chosen>(arguments);
 }

@@ -15,6 +15,7 @@ from .page import Page
 from .port_sections import add_ports
 from .room_sections import add_model, add_room, add_walls
 from .scene import Scene
+from .seismic_sections import add_gathers, add_ground_motion
 from .signals import MOST_ROWS, energy_figure, peak_figure, spectrum_figure, spread, trace_figure
 
 SLICES = 6
@@ -45,7 +46,13 @@ def run_page(directory: Path) -> Page:
     with open_hdf5(directory / "results.h5") as results:
         add_walls(page, read_walls(results))
         add_media(page, results)
+    if "shot" in run.dims:
+        add_gathers(page, run)
+        shot = int(run["energy"].notnull().any("energy_time").argmax("shot"))
+        page.text(f"{summary['shots_completed']} of {summary['shots']} shots are completed. What follows is shot {shot}.")
+        run = run.isel(shot=shot)
     add_room(page, run)
+    add_ground_motion(page, run, scene)
     add_ports(page, run, summary.get("ports", []))
     add_fields(page, directory, scene)
     add_monitors(page, directory, run, scene)
@@ -64,13 +71,17 @@ def run_page(directory: Path) -> Page:
 
 def add_fields(page: Page, directory: Path, scene: Scene) -> None:
     page.heading("Fields")
-    times = Snapshots(directory).times
+    snapshots = Snapshots(directory)
+    times = snapshots.times
     if not len(times):
         page.text("There are no snapshots. The case's output.snapshots asks for them.")
         return
     # The first is usually all zero.
     chosen = times[spread(len(times), SLICES + 1)][-SLICES:].tolist()
-    for plane in scene.planes():
+    if snapshots.is_surface and (snapshots.dimension == 1 or not any(map(len, snapshots.cells()[1].values()))):
+        page.text("The snapshots are of surfaces, which ParaView shows.")
+        return
+    for plane in [{}] if snapshots.is_surface else scene.planes():
         place = "".join(f"The plane {axis} = {value:.6g} m. " for axis, value in plane.items())
         cut = load_slice(directory, times=chosen, pixels=300, monitor=None, **plane)
         page.figure(

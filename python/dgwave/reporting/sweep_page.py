@@ -89,11 +89,11 @@ def add_warnings(page: Page, directory: Path, members: xr.Dataset) -> None:
 
 
 def strongest_field(members: xr.Dataset) -> xr.DataArray | None:
-    """Of the first quantity, at a few receivers."""
+    """Of the first quantity, at a few receivers, and of a survey's first shot."""
     names = fields_of(members)
     if not names:
         return None
-    few = members.isel(receiver=spread(members.sizes["receiver"], MOST_RECEIVERS))
+    few = members.isel(receiver=spread(members.sizes["receiver"], MOST_RECEIVERS), shot=0, missing_dims="ignore")
     return max((few[name] for name in names if name[0] == names[0][0]), key=lambda field: float(abs(field).max()))
 
 
@@ -107,7 +107,7 @@ def measures_of(members: xr.Dataset, field: xr.DataArray | None) -> dict[tuple[s
                 quantity = label(f"{name} {field.name}", field.attrs["units"])
                 measures[label(receiver["receiver"].item()), quantity] = receiver.values
     if "T20" in members:
-        means = members["T20"].mean("receiver").dropna("band", how="all").transpose("band", ...)
+        means = members["T20"].mean({"receiver", "shot"} & set(members.dims)).dropna("band", how="all").transpose("band", ...)
         for band in means.isel(band=spread(len(means), MOST_BANDS)):
             measures[f"{band['band'].item():g} Hz, the mean of the receivers", "T20 (s)"] = band.values
     if members.sizes.get("resonance"):

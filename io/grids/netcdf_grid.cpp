@@ -1,28 +1,29 @@
-#include "io/netcdf_grid.hpp"
-
+// One variable of a NetCDF file, read by the CF conventions.
 #include <netcdf.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/shared_library.hpp"
 #include "core/text.hpp"
-#include "core/units.hpp"
+#include "io/grids/formats.hpp"
+#include "io/grids/projection.hpp"
+
+#define NETCDF(name) DGWAVE_LOADED(DGWAVE_NETCDF, name)
 
 namespace dgwave {
 namespace {
-
-constexpr double max_grid_samples = 2e9;
 
 class NetcdfFile {
  public:
   /// An absolute path is never taken for a URL.
   explicit NetcdfFile(const Path& file)
-      : is_open_(nc_open(std::filesystem::absolute(file).c_str(), NC_NOWRITE, &id_) == NC_NOERR) {}
+      : is_open_(NETCDF(nc_open)(std::filesystem::absolute(file).c_str(), NC_NOWRITE, &id_) == NC_NOERR) {}
   NetcdfFile(const NetcdfFile&) = delete;
   NetcdfFile& operator=(const NetcdfFile&) = delete;
   ~NetcdfFile() {
-    if (is_open_) nc_close(id_);
+    if (is_open_) NETCDF(nc_close)(id_);
   }
 
   [[nodiscard]] std::optional<int> root() const { return is_open_ ? std::optional(id_) : std::nullopt; }
@@ -40,22 +41,22 @@ struct Variable {
   [[nodiscard]] std::string text(const char* attribute) const {
     nc_type type = NC_NAT;
     std::size_t length = 0;
-    if (nc_inq_att(group, id, attribute, &type, &length) != NC_NOERR) return "";
+    if (NETCDF(nc_inq_att)(group, id, attribute, &type, &length) != NC_NOERR) return "";
     std::string found(type == NC_CHAR ? length : 0, '\0');
-    if (type == NC_CHAR) nc_get_att_text(group, id, attribute, found.data());
-    if (char* held = nullptr;
-        type == NC_STRING && length == 1 && nc_get_att_string(group, id, attribute, &held) == NC_NOERR) {
+    if (type == NC_CHAR) NETCDF(nc_get_att_text)(group, id, attribute, found.data());
+    if (char* held = nullptr; type == NC_STRING && length == 1 &&
+                              NETCDF(nc_get_att_string)(group, id, attribute, &held) == NC_NOERR) {
       found = held != nullptr ? held : "";
-      nc_free_string(1, &held);
+      NETCDF(nc_free_string)(1, &held);
     }
     return std::string(trim(found.substr(0, found.find('\0'))));
   }
 
   [[nodiscard]] std::vector<double> numbers(const char* attribute) const {
     std::size_t length = 0;
-    if (nc_inq_attlen(group, id, attribute, &length) != NC_NOERR) return {};
+    if (NETCDF(nc_inq_attlen)(group, id, attribute, &length) != NC_NOERR) return {};
     std::vector<double> found(length);
-    if (nc_get_att_double(group, id, attribute, found.data()) == NC_NOERR) return found;
+    if (NETCDF(nc_get_att_double)(group, id, attribute, found.data()) == NC_NOERR) return found;
     const std::optional<double> written = parse_number(text(attribute));
     return written ? std::vector{*written} : std::vector<double>();
   }
@@ -67,9 +68,9 @@ struct Variable {
 
   [[nodiscard]] std::vector<int> dimensions() const {
     int count = 0;
-    nc_inq_varndims(group, id, &count);
+    NETCDF(nc_inq_varndims)(group, id, &count);
     std::vector<int> ids(count);
-    nc_inq_vardimid(group, id, ids.data());
+    NETCDF(nc_inq_vardimid)(group, id, ids.data());
     return ids;
   }
 };
@@ -77,8 +78,8 @@ struct Variable {
 /// In a group, or else in the nearest one above it.
 std::optional<Variable> find_variable(int group, const std::string& name) {
   for (int id = 0;;) {
-    if (nc_inq_varid(group, name.c_str(), &id) == NC_NOERR) return Variable{group, id, name};
-    if (nc_inq_grp_parent(group, &group) != NC_NOERR) return std::nullopt;
+    if (NETCDF(nc_inq_varid)(group, name.c_str(), &id) == NC_NOERR) return Variable{group, id, name};
+    if (NETCDF(nc_inq_grp_parent)(group, &group) != NC_NOERR) return std::nullopt;
   }
 }
 
@@ -91,21 +92,22 @@ std::vector<double> gaps_of(const Variable& variable, nc_type type) {
   return gaps;
 }
 
-std::vector<double> read_values(const GridRequest& request, const Variable& variable, std::size_t count,
-                                const std::string& unit) {
-  const std::string units = variable.text("units");
-  const std::optional<Unit> given = parse_unit(units), wanted = parse_unit(unit);
-  if (!units.empty() && !(given && given->measures_as(wanted.value()))) {
-    refuse(request.key + ".dataset",
-           "'{}' in {} is in '{}', which cannot be converted to {}. Convert the file.", variable.name,
-           request.file.string(), units.substr(0, 60), unit.empty() ? "a pure number" : unit);
+/// Those that the indices keep, times `factor`.
+std::vector<double> read_values(const GridRequest& request, const Variable& variable,
+                                const std::vector<StoredIndex>& indices, double factor) {
+  std::vector<std::size_t> starts, counts;
+  for (const StoredIndex& index : indices) {
+    starts.push_back(index.first);
+    counts.push_back(index.size);
   }
-  std::vector<double> values(count);
-  if (const int status = nc_get_var_double(variable.group, variable.id, values.data()); status != NC_NOERR)
+  std::vector<double> values(count_samples(request, indices));
+  if (const int status = NETCDF(nc_get_vara_double)(variable.group, variable.id, starts.data(), counts.data(),
+                                                    values.data());
+      status != NC_NOERR)
     refuse(request.key + ".dataset", "'{}' cannot be read as numbers ({}).", variable.name,
-           nc_strerror(status));
+           NETCDF(nc_strerror)(status));
   nc_type type = NC_NAT;
-  nc_inq_vartype(variable.group, variable.id, &type);
+  NETCDF(nc_inq_vartype)(variable.group, variable.id, &type);
   const double wrap = lower_case(variable.text("_Unsigned")) != "true" ? 0
                       : type == NC_BYTE                                ? 0x1p8
                       : type == NC_SHORT                               ? 0x1p16
@@ -123,7 +125,7 @@ std::vector<double> read_values(const GridRequest& request, const Variable& vari
     value = scale * unwrapped(value) + offset;
     // Packing leaves no exact zero, which is what tells a fluid from a solid.
     if (is_packed && std::abs(value) <= 0.501 * std::abs(scale)) value = 0;
-    value = none ? NAN : given.value().factor * value;
+    value = none ? NAN : factor * value;
   }
   return values;
 }
@@ -131,16 +133,16 @@ std::vector<double> read_values(const GridRequest& request, const Variable& vari
 /// The classic formats read what a file lacks as zeros.
 bool is_cut_short(const Path& file, int root) {
   int format = 0;
-  nc_inq_format(root, &format);
+  NETCDF(nc_inq_format)(root, &format);
   if (format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC) return false;
   double total = 0;
   nc_type type = NC_NAT;
-  for (Variable each{root, 0, ""}; nc_inq_vartype(root, each.id, &type) == NC_NOERR; ++each.id) {
+  for (Variable each{root, 0, ""}; NETCDF(nc_inq_vartype)(root, each.id, &type) == NC_NOERR; ++each.id) {
     std::size_t size = 0;
-    nc_inq_type(root, type, nullptr, &size);
+    NETCDF(nc_inq_type)(root, type, nullptr, &size);
     auto bytes = static_cast<double>(size);
     for (const int dimension : each.dimensions()) {
-      nc_inq_dimlen(root, dimension, &size);
+      NETCDF(nc_inq_dimlen)(root, dimension, &size);
       bytes *= static_cast<double>(size);
     }
     total += bytes;
@@ -159,18 +161,32 @@ std::optional<int> axis_called(const std::string& name) {
   return std::nullopt;
 }
 
-void describe_index(const GridRequest& request, int group, StoredIndex& index) {
+/// 0 for a longitude, and 1 for a latitude.
+std::optional<int> angle_of(const Variable& variable) {
+  const std::string name = lower_case(variable.name), units = lower_case(variable.text("units"));
+  const bool is_angle = units.starts_with("deg");
+  for (const std::string& word :
+       {lower_case(variable.text("standard_name")), lower_case(variable.text("long_name")), name}) {
+    if (word == "lon" || word == "long" || word == "longitude") return 0;
+    if (word == "lat" || word == "latitude") return 1;
+  }
+  if (!is_angle) return std::nullopt;
+  return units.ends_with('n') || units.ends_with("north") || name == "y" ? 1 : 0;
+}
+
+void describe_index(const GridRequest& request, int group, StoredIndex& index, StoredArray& array) {
   index.axis = axis_called(index.name);
   index.points_down = lower_case(index.name) == "depth";
   const std::optional<Variable> own = find_variable(group, index.name);
-  if (!own || own->dimensions().size() != 1 || index.size == 1) return;
-  const std::string name = lower_case(index.name);
-  if (lower_case(own->text("units")).starts_with("degree") || name.starts_with("lon") ||
-      name.starts_with("lat")) {
-    refuse(request.key + ".file",
-           "the axis '{}' of {} is in degrees. Project the model to the mesh's metres.", index.name,
-           request.file.string());
+  if (!own || own->dimensions().size() != 1) return;
+  if (const std::optional<int> angle = angle_of(*own)) {
+    index.axis = angle;
+    if (index.size == 1) return;
+    index.coordinates = read_values(request, *own, {index}, 1);
+    array.is_in_degrees = true;
+    return;
   }
+  if (index.size == 1) return;
   for (const char* attribute : {"standard_name", "axis"}) {
     if (const std::optional<int> axis = axis_called(own->text(attribute))) index.axis = axis;
   }
@@ -178,58 +194,64 @@ void describe_index(const GridRequest& request, int group, StoredIndex& index) {
   index.points_down =
       positive.empty() ? index.points_down || own->text("standard_name") == "depth" : positive == "down";
   if (!positive.empty()) index.axis = 2;
-  index.coordinates = read_values(request, *own, index.size, "m");
+  const std::string about =
+      lower_case(own->text("long_name") + own->text("standard_name") + own->text("description"));
+  index.from_sea_level =
+      std::ranges::any_of(std::array{"sea level", "sea-level", "sea_level", "geoid", "msl"},
+                          [&](const char* words) { return about.find(words) != std::string::npos; });
+  const GridRequest in_metres{request.key, request.file, "", 1, "m"};
+  index.coordinates =
+      read_values(request, *own, {index}, unit_factor(in_metres, own->name, own->text("units")));
+}
+
+/// That which its grid mapping names.
+std::string crs_of(const Variable& variable) {
+  const std::optional<Variable> mapping = find_variable(variable.group, variable.text("grid_mapping"));
+  for (const char* attribute : {"crs_wkt", "spatial_ref", "epsg_code", "proj4text"}) {
+    if (mapping && !mapping->text(attribute).empty()) return mapping->text(attribute);
+  }
+  return "";
+}
+
+/// Of a file that has just one array with so many indices.
+std::string only_variable(const GridRequest& request, int root) {
+  std::vector<std::string> names = netcdf_variables(request.file);
+  std::erase_if(names, [&](const std::string& name) {
+    return std::ssize(find_variable(root, name).value().dimensions()) < request.dim;
+  });
+  return names.size() == 1 ? names.front() : "";
 }
 
 }  // namespace
 
-void fit_indices(const GridRequest& request, std::vector<StoredIndex>& indices) {
-  const std::size_t stored = indices.size();
-  for (const bool named_too : {false, true}) {
-    for (std::size_t i = 0; i < indices.size() && std::ssize(indices) > request.dim;) {
-      const bool spare =
-          indices[i].size == 1 && !indices[i].name.empty() && (named_too || !axis_called(indices[i].name));
-      spare ? void(indices.erase(indices.begin() + static_cast<std::ptrdiff_t>(i))) : void(++i);
-    }
-  }
-  if (std::ssize(indices) != request.dim) {
-    refuse(request.key + ".dataset",
-           "'{}' has {} indices, and the mesh is {}D. Give it one for each axis; an axis along which nothing "
-           "varies may have one sample.",
-           request.dataset, stored, request.dim);
-  }
-  double count = 1;
-  for (const StoredIndex& index : indices) count *= static_cast<double>(index.size);
-  if (count < 1 || count > max_grid_samples)
-    refuse(request.key + ".dataset", "'{}' must have from 1 to {:.0e} samples. Crop or thin it.",
-           request.dataset, max_grid_samples);
-}
-
 std::optional<StoredArray> read_netcdf_array(const GridRequest& request) {
   const NetcdfFile file(request.file);
-  const Path path = Path("/") / request.dataset;
-  int group = file.root().value_or(0);
-  if (!file.root() || (path.parent_path() != "/" &&
-                       nc_inq_grp_full_ncid(group, path.parent_path().c_str(), &group) != NC_NOERR))
+  if (!file.root()) return std::nullopt;
+  int group = *file.root();
+  const Path path = Path("/") / (request.dataset.empty() ? only_variable(request, group) : request.dataset);
+  if (path.parent_path() != "/" &&
+      NETCDF(nc_inq_grp_full_ncid)(group, path.parent_path().c_str(), &group) != NC_NOERR)
     return std::nullopt;
   const std::optional<Variable> variable = find_variable(group, path.filename());
   if (!variable || variable->group != group) return std::nullopt;
-  StoredArray array;
-  std::size_t count = 1;
+  if (is_cut_short(request.file, group))
+    refuse(request.key + ".file", "{} is cut short. Copy it again.", request.file.string());
+  StoredArray array{.indices = {}, .crs = crs_of(*variable), .has_unit = !variable->text("units").empty()};
   for (const int dimension : variable->dimensions()) {
     std::array<char, NC_MAX_NAME + 1> name{};
     std::size_t size = 0;
-    nc_inq_dim(group, dimension, name.data(), &size);
+    NETCDF(nc_inq_dim)(group, dimension, name.data(), &size);
     // Plain HDF5 has no names for its indices.
     array.indices.push_back(
         {size, std::string_view(name.data()).starts_with("phony_dim") ? "" : name.data()});
-    count *= size;
+    describe_index(request, group, array.indices.back(), array);
   }
+  if (array.is_in_degrees) array.crs = long_lat_crs;
+  crop_to_mesh(request, array);
+  const std::vector<StoredIndex> stored = array.indices;
   fit_indices(request, array.indices);
-  if (is_cut_short(request.file, group))
-    refuse(request.key + ".file", "{} is cut short. Copy it again.", request.file.string());
-  for (StoredIndex& index : array.indices) describe_index(request, group, index);
-  array.values = read_values(request, *variable, count, request.unit);
+  array.values =
+      read_values(request, *variable, stored, unit_factor(request, variable->name, variable->text("units")));
   return array;
 }
 
@@ -238,7 +260,7 @@ std::vector<std::string> netcdf_variables(const Path& file) {
   std::vector<std::string> names;
   for (std::array<char, NC_MAX_NAME + 1> name{};
        opened.root() &&
-       nc_inq_varname(*opened.root(), static_cast<int>(names.size()), name.data()) == NC_NOERR;)
+       NETCDF(nc_inq_varname)(*opened.root(), static_cast<int>(names.size()), name.data()) == NC_NOERR;)
     names.emplace_back(name.data());
   return names;
 }

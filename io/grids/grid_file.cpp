@@ -1,12 +1,13 @@
-#include "io/grid_file.hpp"
+#include "io/grids/grid_file.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/grids/formats.hpp"
+#include "io/grids/projection.hpp"
 #include "io/hdf5.hpp"
-#include "io/netcdf_grid.hpp"
 
 namespace dgwave {
 namespace {
@@ -23,18 +24,50 @@ StoredArray read_hdf5_array(const GridRequest& request) {
     for (const std::size_t size : samples->extent()) array.indices.push_back({size});  // a group has none
   } catch (const std::runtime_error&) {
     if (names.empty())
-      refuse(request.key + ".file", "{} is not an HDF5 file or a NetCDF one, or is damaged.",
+      refuse(request.key + ".file",
+             "{} is not an HDF5 file or a NetCDF one, or is damaged. The name of a GeoTIFF must end in .tif, "
+             "and that of SEG-Y in .sgy.",
              request.file.string());
+    if (request.dataset.empty())
+      refuse(request.key + ".dataset", "the key is missing. Add it: one of {}.", join(names));
     refuse(request.key + ".dataset", "{} has no dataset '{}'. {}", request.file.string(), request.dataset,
            suggest(request.dataset, names));
   }
   fit_indices(request, array.indices);
+  count_samples(request, array.indices);
   try {
     array.values = samples.value().read();
   } catch (const std::runtime_error& error) {
     refuse(request.key + ".dataset", "'{}' cannot be read as numbers ({}).", request.dataset, error.what());
   }
+  const double factor = unit_factor(request, request.dataset, "");
+  for (double& value : array.values) value *= factor;
   return array;
+}
+
+bool has_extension(const Path& file, std::initializer_list<const char*> extensions) {
+  return std::ranges::count(extensions, lower_case(file.extension().string())) > 0;
+}
+
+/// Seismologists' models are as often in km/s and g/cm³ as in SI units.
+void require_plain_unit(const GridRequest& request, const StoredArray& array) {
+  const double most = std::accumulate(array.values.begin(), array.values.end(), 0.0,
+                                      [](double a, double b) { return std::fmax(a, b); });
+  if (array.has_unit || !request.stored_unit.empty() || most == 0 || most > 20 ||
+      (request.unit != "m/s" && request.unit != "kg/m³"))
+    return;
+  refuse(request.key + ".units", "{} names no unit, and its values reach only {:.3g}. Add the key: {} or {}.",
+         request.file.string(), most, request.unit == "m/s" ? "km/s" : "g/cm3", request.unit);
+}
+
+StoredArray read_array(const GridRequest& request) {
+  if (has_extension(request.file, {".tif", ".tiff", ".gtiff", ".geotiff"}))
+    return read_geotiff_array(request);
+  const bool is_segy = has_extension(request.file, {".sgy", ".segy", ".seg"});
+  std::optional<StoredArray> array = is_segy ? read_segy_array(request) : read_netcdf_array(request);
+  if (!array) return read_hdf5_array(request);
+  if (is_segy || array->is_in_degrees) require_plain_unit(request, *array);
+  return std::move(*array);
 }
 
 /// For each of the mesh's axes, its index. In 2D a file's x and z, or y and z, are the mesh's x and y.
@@ -97,19 +130,19 @@ std::vector<double> coordinates_along(const GridRequest& request, int axis, cons
 
 Grid read_grid(const GridRequest& request) {
   require_file(request.file, request.key + ".file");
-  std::optional<StoredArray> array = read_netcdf_array(request);
-  if (!array) array = read_hdf5_array(request);
+  StoredArray array = read_array(request);
   Grid grid;
   grid.dim = request.dim;
-  const std::vector<int> order = indices_by_axis(request, array->indices);
+  const std::vector<int> order = indices_by_axis(request, array.indices);
   for (int axis = 0; axis < grid.dim; ++axis) {
-    const StoredIndex& index = array->indices[order[axis]];
+    const StoredIndex& index = array.indices[order[axis]];
     if (index.size > 1) grid.axes[axis] = coordinates_along(request, axis, index);
     grid.strides[axis] = 1;
     for (int faster = order[axis] + 1; faster < grid.dim; ++faster)
-      grid.strides[axis] *= array->indices[faster].size;
+      grid.strides[axis] *= array.indices[faster].size;
   }
-  grid.values = std::move(array->values);
+  grid.values = std::move(array.values);
+  if (needs_projection(request, array)) project_grid(request, array, grid);
   return grid;
 }
 

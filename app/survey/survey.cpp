@@ -1,0 +1,324 @@
+#include "app/survey/survey.hpp"
+
+#include <condition_variable>
+#include <thread>
+
+#include "app/commands/commands.hpp"
+#include "app/survey/shot_threads.hpp"
+#include "core/stop.hpp"
+#include "core/text.hpp"
+#include "io/scene.hpp"
+#include "io/stored_run.hpp"
+#include "io/survey_results.hpp"
+#include "kernels/cpu/cpu.hpp"
+#include "kernels/subproblems/coupled.hpp"
+#include "solver/time/cost_model.hpp"
+
+namespace dgwave {
+namespace {
+
+using namespace std::chrono_literals;
+
+bool is_out_of_time(const Case& the_case, const Stopwatch& clock) {
+  return stop_requested() ||
+         clock.seconds() >= the_case.values().value("/checkpoint/walltime"_json_pointer, HUGE_VAL);
+}
+
+/// Runs shots on `first`, and on as many more back ends as repay it. Those on the CPU share its cores.
+void start_side_by_side(const Simulation& simulation, const Device& device, Tuning tuning,
+                        const Prepared<Backend>& first, int count, const ShotTasks& tasks,
+                        std::vector<Prepared<Backend>>& more, ShotThreads& threads) {
+  const bool shares_cores = !device.own_memory() && count > 1;
+  if (shares_cores) cpu::set_threads(std::max(1, cpu::threads() / count));
+  tuning.kept_plan = description_of(first.plan);
+  for (int i = shares_cores ? 0 : 1; i < count; ++i)
+    more.push_back(prepare_serial(device, simulation.problem(), simulation.time.levels, tuning));
+  if (!shares_cores) threads.start(*first.backend, tasks);
+  for (const Prepared<Backend>& each : more) threads.start(*each.backend, tasks);
+}
+
+class SurveyOwner {
+ public:
+  explicit SurveyOwner(const RunParts& parts)
+      : parts_(parts),
+        simulation_(parts.setup.simulation),
+        shots_(simulation_.space.model.shots.size()),
+        results_(simulation_, parts.directory, parts.checkpoint != nullptr),
+        queue_(parts.directory, parts.fingerprint.digest(), shots_),
+        summary_(first_summary(parts, 0)),
+        threads_(simulation_, parts.device) {
+    summary_.update({{"shots", shots_},
+                     {"shots_completed", results_.count()},
+                     {"shots_at_once", 1},
+                     {"shots_by_helpers", 0},
+                     {"resumed_at_step", nullptr},
+                     {"resumed_at_shot", parts.checkpoint != nullptr ? Json(results_.count()) : Json()}});
+    if (parts.checkpoint == nullptr || !stored_status(parts.directory)) return;
+    for (const Json& warning :
+         Json::parse(read_file(parts.directory / output_name::summary)).value("warnings", Json::array()))
+      is_new_warning(warning);
+  }
+
+  int execute(const DirectoryClaim& claim, const Tuning& tuning, bool alone,
+              const std::function<void()>& invited) {
+    summary_["seconds"]["setup"] = parts_.clock.seconds() - parts_.prepared.tuning_seconds;
+    catch_stop_signals();
+    write_summary();
+    std::string failure;
+    try {
+      parts_.checkpoint != nullptr
+          ? tuning.inform(fmt::format("Resuming with {} of {} shots completed.", results_.count(), shots_))
+          : begin(claim);
+      run_shots(tuning, alone, invited);
+      if (is_complete()) results_.finish();
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    threads_.stop();
+    changed_.notify_all();
+    queue_.dismiss();
+    progress_.reset();
+    summary_["status"] = !failure.empty() ? "failed" : is_complete() ? "completed" : "interrupted";
+    if (!failure.empty()) summary_["failure"] = failure;
+    write_summary();
+    if (!failure.empty()) fail("{}", failure);
+    if (!is_complete()) {
+      print_error(fmt::format(
+          "stopped by {} with {} of {} shots completed. They are in {}; --resume goes on with the next.",
+          stop_requested() ? "a signal" : "checkpoint.walltime", results_.count(), shots_,
+          parts_.directory.string()));
+      return exit_stopped;
+    }
+    std::error_code still_in_use;
+    std::filesystem::remove(parts_.directory / output_name::checkpoint);
+    std::filesystem::remove_all(parts_.directory / output_name::shot_queue, still_in_use);
+    tuning.inform(fmt::format(
+        "Completed {} shots of {} steps in {} at {:.3g} Gnode-stages/s.\nResults are in {}", shots_,
+        results_.steps(), format_duration(clock_.seconds()), rate() / 1e9, parts_.directory.string()));
+    return exit_done;
+  }
+
+ private:
+  [[nodiscard]] bool is_complete() const { return results_.count() == shots_; }
+  [[nodiscard]] double rate() const {
+    return threads_.steps() == 0
+               ? 0
+               : node_stages_a_step_ * static_cast<double>(threads_.steps()) / threads_.stepping_seconds();
+  }
+
+  /// The checkpoint gives helpers and a resumed survey the same mesh and step.
+  void begin(const DirectoryClaim& claim) const {
+    claim.clear(output_plan(parts_.the_case, &simulation_.space));
+    replace_file(parts_.directory / output_name::case_file, parts_.setup.resolved.resolved_text());
+    write_scene(simulation_.space, parts_.directory);
+    write_checkpoint(parts_.directory,
+                     {parts_.fingerprint.with_mesh_of(parts_.setup.resolved).text(),
+                      description_of(parts_.prepared.plan),
+                      continuation_of(simulation_, 0),
+                      {},
+                      {},
+                      {},
+                      parts_.setup.mesh_keys.dump()},
+                     simulation_, nullptr);
+  }
+
+  void run_shots(const Tuning& tuning, bool alone, const std::function<void()>& invited) {
+    store();
+    queue_.reset(results_.completed());
+    held_ = results_.completed();
+    ShotTasks tasks{[this] { return take(); }, [this](ShotResult result) { deliver(std::move(result)); },
+                    [this] { return is_out_of_time(parts_.the_case, parts_.clock); }, results_.steps()};
+    // Only the main thread may talk to other ranks.
+    if (!alone)
+      tasks.deliver = [this](ShotResult result) {
+        delivered_.push_back(std::move(result));
+        store();
+      };
+    if (simulation_.space.model.decay && results_.steps() == 0) {
+      // The first shot decides how long all are.
+      ShotTasks first = tasks;
+      first.take = [this, is_first = true]() mutable {
+        return std::exchange(is_first, false) ? take() : std::nullopt;
+      };
+      threads_.run_here(*parts_.prepared.backend, first);
+      store();
+      tasks.steps = results_.steps();
+    }
+    if (is_complete() || tasks.must_stop()) return;
+    if (alone)
+      queue_.invite({parts_.fingerprint.digest(), tasks.steps, parts_.device.own_memory().has_value()});
+    invited();
+    const std::size_t share = (shots_ - results_.count() + parts_.ranks - 1) / parts_.ranks;
+    const int count =
+        alone ? shots_at_once(simulation_, parts_.device, parts_.setup.memory.backend, share) : 1;
+    summary_["shots_at_once"] = count;
+    shot_steps_ = tasks.steps > 0 ? tasks.steps : simulation_.time.schedule.steps;
+    if (!parts_.quiet) progress_.emplace(results_.count() * shot_steps_, shots_ * shot_steps_);
+    if (!alone) return threads_.run_here(*parts_.prepared.backend, tasks);
+    start_side_by_side(simulation_, parts_.device, tuning, parts_.prepared, count, tasks, more_, threads_);
+    store_until_ended();
+  }
+
+  /// When all are taken, it waits in case a helper gives one up.
+  std::optional<ShotQueue::Claim> take() {
+    std::optional<ShotQueue::Claim> claim = queue_.take();
+    std::unique_lock lock(mutex_);
+    // Two of its own threads may race for a shot that is just being taken.
+    if (claim && held_[claim->shot]) claim.reset();
+    while (!claim && std::ranges::count(held_, false) > 0 && !threads_.is_stopped() &&
+           !is_out_of_time(parts_.the_case, parts_.clock)) {
+      changed_.wait_for(lock, 50ms);
+      claim = queue_.take();
+      for (std::size_t shot = 0; shot < shots_ && !claim; ++shot)
+        claim = held_[shot] ? std::nullopt : queue_.take_over(shot);
+    }
+    if (claim) held_[claim->shot] = true;
+    return claim;
+  }
+
+  /// A slow disk holds the shots back, which bounds the memory.
+  void deliver(ShotResult result) {
+    std::unique_lock lock(mutex_);
+    while (delivered_.size() > 8 && !threads_.is_stopped()) changed_.wait_for(lock, 50ms);
+    delivered_.push_back(std::move(result));
+    changed_.notify_all();
+  }
+
+  void store_until_ended() {
+    for (bool ended = false; !ended; store()) {
+      std::unique_lock lock(mutex_);
+      changed_.wait_for(lock, is_complete() ? 1ms : 50ms, [this] { return !delivered_.empty(); });
+      lock.unlock();
+      ended = threads_.have_ended();
+    }
+  }
+
+  void store() {
+    const auto add = [&](const std::vector<ShotResult>& some) {
+      results_.add(some);
+      for (const ShotResult& result : some) {
+        for (const Warning& warning : result.warnings) {
+          const std::string text =
+              parts_.the_case.cite(warning.key, fmt::format("in shot {}, {}", result.shot, warning.message));
+          if (summary_["warnings"].size() < most_warnings && is_new_warning(text)) print_warning(text);
+        }
+      }
+    };
+    const std::size_t before = results_.count();
+    std::unique_lock lock(mutex_);
+    const std::vector<ShotResult> own = std::exchange(delivered_, {});
+    lock.unlock();
+    add(own);
+    queue_.collect([&](ShotResult result) {
+      by_helpers_ += results_.completed().at(result.shot) ? 0 : 1;
+      const std::size_t shot = result.shot;
+      add({std::move(result)});
+      const std::scoped_lock held(mutex_);
+      held_[shot] = true;
+    });
+    if (progress_)
+      progress_->update(
+          std::min(shots_ * shot_steps_, (resumed_with_ + by_helpers_) * shot_steps_ + threads_.steps()),
+          rate());
+    if (results_.count() == before) return;
+    changed_.notify_all();
+    write_summary();
+  }
+
+  bool is_new_warning(const Json& text) {
+    Json& all = summary_["warnings"];
+    if (std::find(all.begin(), all.end(), text) != all.end()) return false;
+    all.push_back(text);
+    return true;
+  }
+
+  void write_summary() {
+    summary_.update({{"shots_completed", results_.count()},
+                     {"shots_by_helpers", by_helpers_},
+                     {"steps", results_.steps()},
+                     {"time", simulation_.time.schedule.time(results_.steps())},
+                     {"node_stages_per_second", rate()}});
+    const double stepping = threads_.stepping_seconds();
+    summary_["seconds"].update({{"stepping", stepping}, {"output", clock_.seconds() - stepping}});
+    if (results_.completed().front())
+      summary_["energy"] = {{"initial", results_.energies()[0]}, {"final", results_.energies()[1]}};
+    replace_file(parts_.directory / output_name::summary, json_text(summary_));
+  }
+
+  static constexpr std::size_t most_warnings = 50;
+
+  const RunParts& parts_;
+  const Simulation& simulation_;
+  std::size_t shots_;
+  Stopwatch clock_;
+  double node_stages_a_step_ = node_stages_a_step(simulation_.problem(), simulation_.time.levels);
+  SurveyResults results_;
+  ShotQueue queue_;
+  Json summary_;
+  std::optional<Progress> progress_;
+  std::size_t resumed_with_ = results_.count(), by_helpers_ = 0, shot_steps_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<bool> held_ =
+      results_.completed();  // [shot]: whether it is completed, or one of its own threads has it
+  std::vector<ShotResult> delivered_;
+  std::vector<Prepared<Backend>> more_;
+  ShotThreads threads_;
+};
+
+}  // namespace
+
+bool deals_out_shots(const Setup& setup, const Device& device, int ranks) {
+  const std::optional<std::size_t> own = device.own_memory();
+  const double bytes = setup.memory.backend;
+  return std::ssize(setup.model.shots) >= ranks &&
+         (own ? bytes < 0.9 * static_cast<double>(*own)
+              : ranks * (setup.memory.host + 2 * bytes) < host_memory());
+}
+
+int run_survey(const RunParts& parts, const DirectoryClaim& claim, const Tuning& tuning, bool alone,
+               const std::function<void()>& invited) {
+  return SurveyOwner(parts).execute(claim, tuning, alone, invited);
+}
+
+void help_survey(const Case& the_case, const DeviceArguments& device_arguments, const RunArguments& run,
+                 const ranks::RankInfo& rank) {
+  const Stopwatch clock;
+  const Path directory = the_case.output_directory();
+  const std::optional<SurveyNotice> notice = survey_notice(directory);
+  if (!notice || notice->digest != Fingerprint(the_case).digest()) return;
+  try {
+    Tuning tuning = apply(device_arguments, true);
+    const Checkpoint checkpoint = read_checkpoint(directory);
+    const Setup setup(the_case, [] {}, {&checkpoint, {}, {}, directory, true});
+    const std::string choice = lower_case(device_arguments.device) != "auto" ? device_arguments.device
+                               : notice->on_gpu                              ? "cuda"
+                                                                             : "cpu";
+    const std::unique_ptr<Device> device = open_device(choice, tuning.inform, rank.local_rank);
+    std::optional<FileLock> turn;
+    if (!run.turn.empty()) turn.emplace(run.turn, FileLock::Wait::yes);
+    setup.require_memory(*device);
+    tuning.kept_plan = checkpoint.plan;
+    const Simulation& simulation = setup.simulation;
+    const Prepared<Backend> prepared =
+        prepare_serial(*device, simulation.problem(), simulation.time.levels, tuning);
+    const std::size_t shots = setup.model.shots.size();
+    ShotQueue queue(directory, notice->digest, shots);
+    std::vector<Prepared<Backend>> more;
+    ShotThreads threads(simulation, *device);
+    start_side_by_side(
+        simulation, *device, tuning, prepared,
+        shots_at_once(simulation, *device, setup.memory.backend, shots / std::max(2, rank.ranks)),
+        {[&] { return queue.take(); }, [&](ShotResult result) { queue.deliver(std::move(result)); },
+         [&] { return is_out_of_time(the_case, clock) || survey_notice(directory) != notice; },
+         notice->steps},
+        more, threads);
+    while (!threads.have_ended()) std::this_thread::sleep_for(10ms);
+  } catch (const std::exception& error) {
+    if (survey_notice(directory) == notice)
+      print_warning(fmt::format("a helper leaves its shots to the others: {}", error.what()));
+  }
+}
+
+}  // namespace dgwave

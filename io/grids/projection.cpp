@@ -1,0 +1,157 @@
+#include "io/grids/projection.hpp"
+
+#include <numbers>
+
+#include "core/error.hpp"
+
+namespace dgwave {
+namespace {
+
+/// A function of x and y, bilinear between its values at the points of a square lattice. PROJ is too slow to
+/// call at every node, and is not safe on several threads.
+struct PlaneTable {
+  Bounds bounds;
+  std::size_t count;  // along each side
+  std::vector<Point> values{};
+
+  PlaneTable(const Bounds& its_bounds, std::size_t its_count) : bounds(its_bounds), count(its_count) {
+    const auto along = [&](int axis, std::size_t i) {
+      return std::lerp(bounds.min[axis], bounds.max[axis],
+                       static_cast<double>(i) / static_cast<double>(count - 1));
+    };
+    values.reserve(count * count);
+    for (std::size_t i = 0; i < count * count; ++i)
+      values.push_back({along(0, i / count), along(1, i % count), 0});
+  }
+
+  [[nodiscard]] Point at(const Point& point) const {
+    const auto last = static_cast<double>(count - 1);
+    const double x = last * (point[0] - bounds.min[0]) / (bounds.max[0] - bounds.min[0]);
+    const double y = last * (point[1] - bounds.min[1]) / (bounds.max[1] - bounds.min[1]);
+    const double i = std::clamp(std::floor(x), 0.0, last - 1), j = std::clamp(std::floor(y), 0.0, last - 1);
+    const Point* near = &values[static_cast<std::size_t>(i) * count + static_cast<std::size_t>(j)];
+    const Point low = near[0] + (y - j) * (near[1] - near[0]),
+                high = near[count] + (y - j) * (near[count + 1] - near[count]);
+    return low + (x - i) * (high - low);
+  }
+};
+
+const StoredIndex& index_along(const StoredArray& array, int axis) {
+  return *std::ranges::find(array.indices, axis, &StoredIndex::axis);
+}
+
+/// The array's coordinates under the mesh. Longitudes are those nearest to its own.
+PlaneTable coordinates_under(const GridRequest& request, const StoredArray& array, std::size_t count) {
+  PlaneTable table(request.site.bounds, count);
+  request.site.geography->convert(table.values, array.crs, request.key + ".file");
+  const std::vector<double>& own = index_along(array, 0).coordinates;
+  const double middle = own.empty() ? 0 : (own.front() + own.back()) / 2;
+  for (Point& point : table.values)
+    point[0] -= array.is_in_degrees ? 360 * std::round((point[0] - middle) / 360) : 0;
+  return table;
+}
+
+bool hangs_from_ground(const GridRequest& request, const StoredArray& array) {
+  if (request.dim < 3 || !request.site.ground) return false;
+  const StoredIndex& last = *std::ranges::find_if(
+      array.indices, [](const StoredIndex& each) { return each.axis.value_or(2) == 2; });
+  return request.hangs_from_ground.value_or(last.points_down && !last.from_sea_level &&
+                                            !last.coordinates.empty() &&
+                                            std::ranges::min(last.coordinates) >= 0);
+}
+
+/// Models leave out the air and the sea.
+void fill_upwards(Grid& grid) {
+  const std::vector<double>& heights = grid.axes[2];
+  for (std::size_t column = 0; column < grid.axes[0].size() * grid.axes[1].size() && heights.size() > 1;
+       ++column) {
+    const std::size_t first =
+        column % grid.axes[0].size() * grid.strides[0] + column / grid.axes[0].size() * grid.strides[1];
+    const auto from_top = [&](std::size_t i) -> double& {
+      return grid.values[first + (heights[0] > heights[1] ? i : heights.size() - 1 - i) * grid.strides[2]];
+    };
+    std::size_t known = 0;
+    while (known + 1 < heights.size() && std::isnan(from_top(known))) ++known;
+    for (std::size_t i = 0; i < known; ++i) from_top(i) = from_top(known);
+  }
+}
+
+}  // namespace
+
+bool needs_projection(const GridRequest& request, const StoredArray& array) {
+  if (array.is_in_degrees && request.site.geography == nullptr)
+    refuse(request.key + ".file",
+           "the axes of {} are in degrees. Add `geography`, which says where a 3D mesh lies on the Earth.",
+           request.file.string());
+  if (array.crs.empty() || request.site.geography == nullptr) return false;
+  if (!(request.site.bounds.extent()[0] > 0)) return false;  // there is no mesh yet
+  if (request.origin || request.spacing)
+    refuse(request.key + (request.origin ? ".origin" : ".spacing"),
+           "{} has its own coordinates. Remove this key.", request.file.string());
+  for (const int axis : {0, 1}) {
+    if (std::ranges::count(array.indices, axis, &StoredIndex::axis) != 1)
+      refuse(request.key + ".file", "{} needs one axis to the east and one to the north.",
+             request.file.string());
+  }
+  return true;
+}
+
+void crop_to_mesh(const GridRequest& request, StoredArray& array) {
+  constexpr std::size_t margin = 3;  // a cubic's reach
+  if (!needs_projection(request, array)) return;
+  Bounds reach;
+  for (const Point& point : coordinates_under(request, array, 33).values) reach.include(point);
+  for (StoredIndex& index : array.indices) {
+    std::vector<double>& own = index.coordinates;
+    const int axis = index.axis.value_or(2);
+    if (axis == 2 || own.size() < 2) continue;
+    const auto [low, high] = std::minmax(own.front(), own.back());
+    const double slack = 0.501 * (high - low) / static_cast<double>(own.size() - 1);
+    if (reach.min[axis] < low - slack || reach.max[axis] > high + slack)
+      refuse(request.key + ".file",
+             "the mesh's {} runs from {:.8g} to {:.8g}, but that of {} only from {:.8g} to {:.8g}. Check "
+             "`geography`, or shrink the mesh.",
+             std::array{"easting", "northing", "longitude", "latitude"}[axis + (array.is_in_degrees ? 2 : 0)],
+             reach.min[axis], reach.max[axis], request.file.string(), low, high);
+    const auto passed = [&](double coordinate) {
+      return static_cast<std::size_t>(std::ranges::count_if(
+          own, [&](double each) { return (each < coordinate) == (own.back() > own.front()); }));
+    };
+    const auto [first, end] = std::ranges::minmax({passed(reach.min[axis]), passed(reach.max[axis])});
+    own.resize(std::min(own.size(), end + margin));
+    index.first = first - std::min(first, margin);
+    own.erase(own.begin(), own.begin() + static_cast<std::ptrdiff_t>(index.first));
+    index.size = own.size();
+  }
+}
+
+void project_grid(const GridRequest& request, const StoredArray& array, Grid& grid) {
+  // A cell of this width puts a point off by a millimetre.
+  constexpr double table_spacing = 200, metres_a_degree = 111'195;
+  const GridSite& site = request.site;
+  const bool hangs = hangs_from_ground(request, array);
+  const double width = std::max(site.bounds.extent()[0], site.bounds.extent()[1]);
+  const double spacing = std::min(table_spacing, hangs ? site.ground_spacing : HUGE_VAL);
+  const auto count = static_cast<std::size_t>(std::clamp(width / spacing, 32.0, 256.0));
+  const auto table = std::make_shared<PlaneTable>(coordinates_under(request, array, count));
+  const double latitude = table->values[count * count / 2][1] * std::numbers::pi / 180;
+  const std::array scales{array.is_in_degrees ? metres_a_degree * std::max(0.01, std::cos(latitude)) : 1,
+                          array.is_in_degrees ? metres_a_degree : 1};
+  const std::vector<Point> places = PlaneTable(site.bounds, count).values;
+  for (std::size_t i = 0; i < places.size(); ++i)
+    table->values[i] = {scales[0] * table->values[i][0], scales[1] * table->values[i][1],
+                        hangs ? -site.ground(places[i]) : 0};
+  for (const int axis : {0, 1}) {
+    for (double& coordinate : grid.axes[axis]) coordinate *= scales[axis];
+  }
+  // The model's top goes on up to the ground.
+  fill_upwards(grid);
+  const double top = grid.bounds().max[2];
+  grid.to_own = [table, top](const Point& point) {
+    Point own = table->at(point);
+    own[2] = std::min(own[2] + point[2], top);
+    return own;
+  };
+}
+
+}  // namespace dgwave

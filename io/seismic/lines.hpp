@@ -1,0 +1,50 @@
+// Seismologists' text files, line by line.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+
+namespace dgwave {
+
+class LineReader {
+ public:
+  /// Refuses, under `key`, a file of over `most_bytes`.
+  LineReader(Path file, std::string key, std::size_t most_bytes);
+
+  /// Moves to the next line that is neither empty nor a comment. False at the end.
+  bool next();
+  /// Trimmed.
+  [[nodiscard]] std::string_view line() const { return line_; }
+  [[nodiscard]] std::size_t number() const { return number_; }
+  /// Whether the file ends within this line.
+  [[nodiscard]] bool is_unended() const { return is_unended_; }
+
+  /// Appends all that the line holds. Refuses anything else on it.
+  void append_numbers(std::vector<double>& numbers) const;
+
+  [[noreturn]] void refuse_line(const std::string& fault) const {
+    refuse(key_, "{}:{}: {}.", file_.string(), number_, fault);
+  }
+
+ private:
+  Path file_;
+  std::string key_, text_;
+  std::string_view line_;
+  std::size_t place_ = 0, number_ = 0;
+  bool is_unended_ = false;
+};
+
+/// Finite, and perhaps with Fortran's D for the exponent or with a decimal comma.
+std::optional<double> fortran_number(std::string_view word);
+
+/// Seconds since 1970, from the first six numbers of a text that has a year, month, day, hour, minute and
+/// second.
+std::optional<double> utc_seconds(std::string_view text);
+
+/// ISO 8601, to the microsecond.
+std::string utc_text(double seconds);
+
+}  // namespace dgwave

@@ -1,0 +1,106 @@
+#include "io/trace_files.hpp"
+
+#include <fmt/format.h>
+
+#include "io/directory.hpp"
+#include "io/seismic/lines.hpp"
+#include "io/seismic/mseed_file.hpp"
+
+namespace dgwave {
+namespace {
+
+void write_csv_files(const Model& model, const std::vector<double>& times,
+                     const std::vector<FieldTraces>& all, const Path& folder) {
+  for (std::size_t receiver = 0; receiver < model.receivers.size(); ++receiver) {
+    std::string text = "t";
+    for (const FieldTraces& each : all) text += "," + each.field.name;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      fmt::format_to(std::back_inserter(text), "\n{}", times[i]);
+      for (const FieldTraces& each : all)
+        fmt::format_to(std::back_inserter(text), ",{}", each.values[receiver * times.size() + i]);
+    }
+    replace_file(folder / (model.receivers[receiver].name + ".csv"), text + '\n');
+  }
+}
+
+}  // namespace
+
+std::vector<std::size_t> written_fields(const Space& space) {
+  const std::vector<Field> all = space.recorded_fields();
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (space.model.traces.takes(all[i])) numbers.push_back(i);
+  }
+  return numbers;
+}
+
+TraceFiles::TraceFiles(const Space& space, Path directory) : space_(space), directory_(std::move(directory)) {
+  if (space.model.traces.segy) segy_.emplace(space.model, space.mesh);
+}
+
+void TraceFiles::write(const hdf5::Object& results, std::size_t shot) const {
+  const Model& model = space_.model;
+  const bool is_survey = !model.shots.empty(), csv = is_survey && model.traces.csv;
+  if (!segy_ && !model.traces.mseed && !csv) return;
+  const Shot own = is_survey ? model.shots[shot] : model.as_listed();
+  const Path all_shots = directory_ / output_name::receivers,
+             folder = is_survey ? all_shots / shot_folder(shot) : all_shots;
+  std::filesystem::create_directories(model.traces.mseed || csv ? folder : all_shots);
+  const std::vector<Field> recorded = space_.recorded_fields();
+  std::vector<Field> written;
+  std::vector<FieldTraces> all;
+  for (const std::size_t number : written_fields(space_)) {
+    const Field& field = written.emplace_back(recorded[number]);
+    const hdf5::Object stored = results.open("receivers/" + field.name);
+    std::vector<double> values = is_survey ? stored.read_rows(shot, 1) : stored.read();
+    const auto write_segy = [&](const Path& file) { segy_.value().write(file, field, shot, own, values); };
+    const Path file = all_shots / (field.name + ".sgy");
+    if (segy_) is_survey ? write_segy(file) : replace_file_by(file, write_segy);
+    if (model.traces.mseed || csv) all.push_back({field, std::move(values)});
+  }
+  if (csv) write_csv_files(model, results.open("receivers/time").read(), all, folder);
+  if (!model.traces.mseed) return;
+  for (const std::string array : mseed_arrays) {
+    std::vector<FieldTraces> some;
+    std::ranges::copy_if(all, std::back_inserter(some),
+                         [&](const FieldTraces& each) { return each.field.array == array; });
+    if (!some.empty())
+      replace_file(folder / (array + ".mseed"), mseed_records(model, *own.receivers, std::move(some)));
+  }
+  if (model.on_earth)
+    replace_file(folder / output_name::stations, station_xml(model, *own.receivers, written));
+}
+
+void describe_receivers(const Space& space, const hdf5::Object& results) {
+  const Model& model = space.model;
+  const std::size_t dim = space.mesh.dim;
+  std::vector<std::string> names(model.receivers.size());
+  std::ranges::transform(model.receivers, names.begin(), &Receiver::name);
+  results.open("receivers").add_texts("name", names);
+  std::vector<double> positions, longitudes, latitudes, norths;
+  model.for_shots([&](const Shot& shot) {
+    for (const Point& point : *shot.receivers) {
+      positions.insert(positions.end(), point.begin(), point.begin() + dim);
+      if (!model.on_earth) continue;
+      const auto [longitude, latitude, north] = model.on_earth(point);
+      longitudes.push_back(longitude);
+      latitudes.push_back(latitude);
+      norths.push_back(north);
+    }
+  });
+  const auto add = [&](const std::string& name, const std::vector<double>& values, hdf5::Extent extent,
+                       const char* unit) {
+    if (!model.shots.empty()) extent.insert(extent.begin(), model.shots.size());
+    results.add_array(name, values, extent);
+    results.open(name).set_attribute("units", unit);
+  };
+  add("receivers/position", positions, {names.size(), dim}, "m");
+  if (model.origin_time) results.set_attribute("origin_time", utc_text(*model.origin_time));
+  if (!model.on_earth) return;
+  std::ignore = results.add_group("stations");
+  add("stations/longitude", longitudes, {names.size()}, "degrees_east");
+  add("stations/latitude", latitudes, {names.size()}, "degrees_north");
+  add("stations/north", norths, {names.size()}, "degrees");
+}
+
+}  // namespace dgwave

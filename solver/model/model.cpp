@@ -1,0 +1,39 @@
+#include "solver/model/model.hpp"
+
+#include <numeric>
+
+namespace dgwave {
+
+Shot Model::as_listed() const {
+  std::vector<Point> positions(receivers.size());
+  std::ranges::transform(receivers, positions.begin(), &Receiver::position);
+  Shot shot{sources, std::vector<Index>(sources.size()),
+            std::make_shared<std::vector<Point>>(std::move(positions))};
+  std::iota(shot.numbers.begin(), shot.numbers.end(), 0);
+  return shot;
+}
+
+void Model::for_shots(const std::function<void(const Shot&)>& visit) const {
+  if (shots.empty()) visit(as_listed());
+  for (const Shot& shot : shots) visit(shot);
+}
+
+std::vector<Point> Model::source_points() const {
+  std::vector<Point> points;
+  for_shots([&](const Shot& shot) {
+    for (const Source& source : shot.sources)
+      std::ranges::transform(source.emitters, std::back_inserter(points), &Emitter::position);
+  });
+  return points;
+}
+
+std::vector<Point> Model::receiver_points() const {
+  std::vector<Point> points;
+  for_shots([&](const Shot& shot) {
+    if (points.empty() || shot.receivers != shots.front().receivers)
+      points.insert(points.end(), shot.receivers->begin(), shot.receivers->end());
+  });
+  return points;
+}
+
+}  // namespace dgwave
