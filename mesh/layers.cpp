@@ -181,7 +181,8 @@ class Layering {
              top < bottom ? "cross" : "touch", where(), own.name, bottom, top,
              region > 0
                  ? ""
-                 : " For a sea that ends at a coast, give the terrain as `top`, and add `water_level`.");
+                 : " For a sea that ends at a coast, give the terrain as `top`, and add `water_level`. To "
+                   "let a table of layers follow the terrain, give it `depths: surface`.");
     }
     return {top, bottom};
   }
@@ -316,7 +317,7 @@ class Layering {
   void add_sea(const Stack& stack, const Plane& ground, RawMesh& mesh) {
     const Layers::Sea& sea = layers_.sea.value();
     const int doublings = stack.rows.front().doublings;
-    least_depth_ = sea.size / 100;
+    least_depth_ = sea.least_share * sea.size;
     double deepest = 0;
     for_columns(stack, doublings, [&](const Pair& at) {
       const auto [least, most] = std::ranges::minmax(depths_in(stack, at, doublings));
@@ -457,7 +458,7 @@ double size_following(const Layers& layers, const Elevation& surface, double siz
   }
   refuse("mesh.layers",
          "a surface is too rough for `accuracy`: even cells of {:.3g} m stray from it by over {:.3g} m. "
-         "Smooth it, or give `mesh.size`.",
+         "Give its grid a `smoothing`, or give `mesh.size`.",
          size / 0.8, tolerance);
 }
 

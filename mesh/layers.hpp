@@ -26,6 +26,7 @@ struct Layers {
   /// Water over the first region, wherever `top` lies below its level.
   struct Sea {
     double level, size;
+    double least_share;  // of its size, that the water is deep wherever there is any
   };
   std::optional<Sea> sea{};
 };

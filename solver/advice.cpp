@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "core/text.hpp"
+#include "mesh/layers.hpp"
 #include "mesh/model_changes.hpp"
 
 namespace dgwave {
@@ -19,7 +20,7 @@ void advise_on_step(const Space& space, const Assembly& assembly, const TimePlan
                      schedule.step(), schedule.step() / schedule.stable_step, schedule.stable_step)});
   }
   const double penalty = assembly.bound.rate / assembly.bound.typical_rate;
-  if (penalty > 20) {
+  if (penalty > 20 && !sea_labels(space.mesh.groups)[space.mesh.cell_labels[assembly.bound.element]]) {
     const double steps = std::ceil(schedule.end / time.global_step);
     const std::string relief = time.levels.is_local()
                                    ? fmt::format(" Local time stepping wins back a factor of {:.3g}.",

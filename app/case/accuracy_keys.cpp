@@ -173,8 +173,15 @@ Json chosen_mesh_keys(const Json& values, const Model& model, Mesh draft) {
   if (keys.contains("size") && mesh.contains("size")) keys["size"].update(mesh["size"]);
   if (mesh.contains("layers")) {
     if (keys.empty()) return first_mesh_keys(mesh);
-    return {{"size", sizes_following_surfaces(values, keys["size"],
-                                              model.accuracy.value().error.value_or(default_error))}};
+    Json sizes =
+        sizes_following_surfaces(values, keys["size"], model.accuracy.value().error.value_or(default_error));
+    for (const auto& entry : sizes.items()) {
+      if (sizes.is_object() &&
+          entry.value() !=
+              (keys["size"].is_object() ? keys["size"].value(entry.key(), Json()) : keys["size"]))
+        entry.value() = rounded(entry.value());
+    }
+    return {{"size", sizes}};
   }
   if (choice.refinements.size() > max_refinements)
     refuse("accuracy",

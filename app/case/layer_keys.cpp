@@ -188,8 +188,10 @@ Layers layers_from(const Json& values) {
       refuse("mesh.layers.regions", "`water_level` adds the region '{}'. Give this one another name.",
              sea_region);
     groups.push_back({static_cast<int>(groups.size()) + 1, sea_region});
+    // Traces near a coast err by about a tenth of the share, and the step there shrinks with it.
     layers.sea = {scale * given["water_level"].get<double>(),
-                  size_of_region(mesh["size"], groups, sea_region)};
+                  size_of_region(mesh["size"], groups, sea_region),
+                  3 * std::min(0.01, values.value("/accuracy/error"_json_pointer, 1.0))};
   }
   for (const Json& region : given["regions"]) {
     const std::string key = fmt::format("mesh.layers.regions.{}", layers.regions.size());
@@ -213,8 +215,8 @@ Json sizes_following_surfaces(Json values, Json sizes, double error) {
   const Layers layers = layers_from(values);
   for (std::size_t i = 0; i < layers.regions.size(); ++i) {
     const Layers::Region& region = layers.regions[i];
-    // A cell is about a wavelength wide, and an echo's phase moves by twice the surface's error.
-    const double tolerance = 0.02 * error * region.size;
+    // A cell is about a wavelength wide. On rough terrain, traces err by twice the misfit's share of that.
+    const double tolerance = 0.25 * error * region.size;
     if (given.contains(region.name)) continue;
     const double size = size_following(
         layers, region.bottom,

@@ -14,6 +14,8 @@ Spec grid_spec() {
       {required({"file", path(), "NetCDF, HDF5, GeoTIFF (.tif) or SEG-Y (.sgy)"}),
        {"dataset", text(), "NetCDF and HDF5: its array of samples", "", false, nullptr, "the only one"},
        {"units", text(), "of the samples, such as km/s", "", false, nullptr, "the file's, or SI"},
+       {"smoothing", positive(), "the standard deviation of a Gaussian that the samples are averaged with",
+        "m", false, nullptr, "none"},
        {"depths", choice({"surface", "sea_level"}),
         "what the depths of a model in longitude and latitude count from", "", false, nullptr,
         "the surface, unless the file says sea level or has negative depths"},
@@ -34,6 +36,7 @@ Spec grid_spec() {
 std::shared_ptr<const Grid> grid_from(const Json& given, int dim, const std::string& key,
                                       const std::string& unit, const GridSite& site) {
   GridRequest request{key, given["file"].get<std::string>(), given.value("dataset", ""), dim, unit, site};
+  request.smoothing = given.value("smoothing", 0.0);
   request.stored_unit = given.value("units", "");
   if (given.contains("depths")) request.hangs_from_ground = given["depths"] == "surface";
   request.reversed = given["indices"] == "zyx";

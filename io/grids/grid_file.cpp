@@ -143,6 +143,7 @@ Grid read_grid(const GridRequest& request) {
   }
   grid.values = std::move(array.values);
   if (needs_projection(request, array)) project_grid(request, array, grid);
+  if (request.smoothing > 0) grid.smooth(request.smoothing);
   return grid;
 }
 

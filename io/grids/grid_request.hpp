@@ -26,6 +26,7 @@ struct GridRequest {
   GridSite site{};
   std::optional<Point> origin{}, spacing{};
   bool reversed = false;                    // the dataset's indices run z, y, x
+  double smoothing = 0;                     // in metres
   std::string stored_unit{};                // else what the file says
   std::optional<bool> hangs_from_ground{};  // of depths beside a longitude and a latitude
 };

@@ -51,6 +51,14 @@ PlaneTable coordinates_under(const GridRequest& request, const StoredArray& arra
   return table;
 }
 
+double metres_a_unit(const StoredArray& array, int axis, double latitude) {
+  constexpr double metres_a_degree = 111'195;
+  return !array.is_in_degrees
+             ? 1
+             : metres_a_degree *
+                   (axis == 1 ? 1 : std::max(0.01, std::cos(latitude * std::numbers::pi / 180)));
+}
+
 bool hangs_from_ground(const GridRequest& request, const StoredArray& array) {
   if (request.dim < 3 || !request.site.ground) return false;
   const StoredIndex& last = *std::ranges::find_if(
@@ -97,7 +105,6 @@ bool needs_projection(const GridRequest& request, const StoredArray& array) {
 }
 
 void crop_to_mesh(const GridRequest& request, StoredArray& array) {
-  constexpr std::size_t margin = 3;  // a cubic's reach
   if (!needs_projection(request, array)) return;
   Bounds reach;
   for (const Point& point : coordinates_under(request, array, 33).values) reach.include(point);
@@ -113,6 +120,10 @@ void crop_to_mesh(const GridRequest& request, StoredArray& array) {
              "`geography`, or shrink the mesh.",
              std::array{"easting", "northing", "longitude", "latitude"}[axis + (array.is_in_degrees ? 2 : 0)],
              reach.min[axis], reach.max[axis], request.file.string(), low, high);
+    // The reach of a cubic, and of the smoothing.
+    const double pitch =
+        (high - low) / static_cast<double>(own.size()) * metres_a_unit(array, axis, reach.max[1]);
+    const auto margin = 3 + static_cast<std::size_t>(std::min(4 * request.smoothing / pitch, 1e9));
     const auto passed = [&](double coordinate) {
       return static_cast<std::size_t>(std::ranges::count_if(
           own, [&](double each) { return (each < coordinate) == (own.back() > own.front()); }));
@@ -127,16 +138,15 @@ void crop_to_mesh(const GridRequest& request, StoredArray& array) {
 
 void project_grid(const GridRequest& request, const StoredArray& array, Grid& grid) {
   // A cell of this width puts a point off by a millimetre.
-  constexpr double table_spacing = 200, metres_a_degree = 111'195;
+  constexpr double table_spacing = 200;
   const GridSite& site = request.site;
   const bool hangs = hangs_from_ground(request, array);
   const double width = std::max(site.bounds.extent()[0], site.bounds.extent()[1]);
   const double spacing = std::min(table_spacing, hangs ? site.ground_spacing : HUGE_VAL);
   const auto count = static_cast<std::size_t>(std::clamp(width / spacing, 32.0, 256.0));
   const auto table = std::make_shared<PlaneTable>(coordinates_under(request, array, count));
-  const double latitude = table->values[count * count / 2][1] * std::numbers::pi / 180;
-  const std::array scales{array.is_in_degrees ? metres_a_degree * std::max(0.01, std::cos(latitude)) : 1,
-                          array.is_in_degrees ? metres_a_degree : 1};
+  const double latitude = table->values[count * count / 2][1];
+  const std::array scales{metres_a_unit(array, 0, latitude), metres_a_unit(array, 1, latitude)};
   const std::vector<Point> places = PlaneTable(site.bounds, count).values;
   for (std::size_t i = 0; i < places.size(); ++i)
     table->values[i] = {scales[0] * table->values[i][0], scales[1] * table->values[i][1],

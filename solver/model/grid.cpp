@@ -73,6 +73,32 @@ Bounds Grid::bounds() const {
   return bounds;
 }
 
+void Grid::smooth(double width) {
+  std::vector<double> next(values.size()), weights;
+  for (int axis = 0; axis < dim; ++axis, values.swap(next)) {
+    const std::vector<double>& all = axes[axis];
+    const std::size_t stride = strides[axis];
+    for (std::size_t i = 0, first = 0; i < all.size(); ++i) {
+      while (std::abs(all[i] - all[first]) > 4 * width) ++first;
+      weights.clear();
+      for (std::size_t j = first; j < all.size() && std::abs(all[j] - all[i]) <= 4 * width; ++j)
+        weights.push_back(
+            std::exp(-std::pow((all[j] - all[i]) / width, 2) / 2) *
+            (all.size() > 1 ? std::abs(all[std::min(j + 1, all.size() - 1)] - all[j > 0 ? j - 1 : 0]) : 1));
+      for (std::size_t line = 0; line < values.size() / all.size(); ++line) {
+        const std::size_t start = line / stride * stride * all.size() + line % stride;
+        double sum = 0, total = 0;
+        for (std::size_t k = 0; k < weights.size(); ++k) {
+          const double value = values[start + (first + k) * stride];
+          sum += std::isnan(value) ? 0 : weights[k] * value;
+          total += std::isnan(value) ? 0 : weights[k];
+        }
+        next[start + i * stride] = total > 0 ? sum / total : NAN;
+      }
+    }
+  }
+}
+
 double Grid::spacing() const {
   double largest = 0;
   for (const std::vector<double>& axis : axes)

@@ -22,6 +22,8 @@ struct Grid {
 
   /// In its own coordinates.
   [[nodiscard]] Bounds bounds() const;
+  /// By a Gaussian of that standard deviation along every axis. It fills gaps within its reach.
+  void smooth(double width);
   /// The largest of the axes' mean spacings.
   [[nodiscard]] double spacing() const;
   /// Up to half a spacing beyond its edge the edge's values hold. An axis of one sample has no end.

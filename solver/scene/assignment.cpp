@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "mesh/layers.hpp"
 #include "mesh/periodic.hpp"
 
 namespace dgwave {
@@ -207,6 +208,7 @@ void Assignment::assign_ports(const Model& model) {
 
 void Assignment::check_cracks(const Locator& locator, std::vector<Warning>& warnings) const {
   if (!groups_called(model_walls_group, mesh_.groups.surfaces).empty()) return;
+  if (std::ranges::count(sea_labels(mesh_.groups), true) > 0) return;  // its shallows are no cracks
   const auto is_named = [&](std::size_t face) { return walls_[mesh_.face_labels[face]] != no_index; };
   const std::vector<std::size_t> cracks = locator.cracks(is_named);
   if (cracks.empty()) return;

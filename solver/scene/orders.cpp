@@ -210,7 +210,11 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
   const Orders near = orders_near_points(scene, limits, sizes, bulk);
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (!free[cell]) continue;
-    const int least = limits.least_order() + (mesh.is_curved(cell) ? 1 : 0);
+    // A hexahedron's collocation aliases where its bends are nearly of its own order.
+    const int least = !mesh.is_curved(cell)
+                          ? limits.least_order()
+                          : std::max(limits.least_order() + 1,
+                                     mesh.shape(cell) == CellShape::hex ? mesh.curvature.order + 2 : 0);
     int needed =
         std::max(int{near[cell]}, mesh.is_added(cell) || scene.pml.sides_of(cell) != 0 ? pml_order : 1);
     while (scene.media.jump_in(cell) != nullptr && needed < highest_order(mesh.shape(cell)) &&

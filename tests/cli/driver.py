@@ -130,7 +130,7 @@ def assert_same_results(found, expected):
     assert names == wanted
     for name in names:
         a, b = found.directory / name, expected.directory / name
-        if name.suffix in (".csv", ".vtu", ".pvd"):
+        if name.suffix in (".csv", ".vtu", ".pvd", ".sgy"):
             assert a.read_bytes() == b.read_bytes(), name
         elif name.stem in ("results", "fields"):
             np.testing.assert_equal(datasets_of(a), datasets_of(b))
