@@ -22,9 +22,10 @@ struct DeviceArguments {
 
 struct RunArguments {
   bool resume = false, overwrite = false, quiet = false, json = false;
-  Path meshes;         // where generated meshes are shared
-  Path turn;           // a file to lock while the device is in use
-  bool helps = false;  // with the shots of a survey that another process runs
+  Path meshes;              // where generated meshes are shared
+  Path turn;                // a file to lock while the device is in use
+  std::size_t members = 1;  // of the sweep that it is in, which share its tuning
+  bool helps = false;       // with the shots of a survey that another process runs
 };
 
 struct SweepArguments {

@@ -126,6 +126,7 @@ class CommandLine {
     // What a sweep tells its members.
     run.add_option("--meshes", run_.meshes)->group("");
     run.add_option("--turn", run_.turn)->group("");
+    run.add_option("--members", run_.members)->group("");
     run.add_flag("--take-shots", run_.helps)->group("");
 
     CLI::App& check = command(

@@ -134,6 +134,14 @@ void Setup::require_memory(const Device& device) const {
   require_device_memory(device, memory.backend);
 }
 
+Estimate Setup::stepping_seconds() const {
+  const TimePlan& time = simulation.time;
+  return estimated_seconds(
+      simulation.problem(),
+      static_cast<double>(time.schedule.steps * model.run_count()) * time.global_steps_a_step,
+      time.gain(simulation.problem()), cpu::threads());
+}
+
 std::future<std::unique_ptr<Device>> open_in_background(const DeviceArguments& arguments,
                                                         const Tuning& tuning) {
   return std::async(std::launch::async, [=] { return open_device(arguments.device, tuning.inform); });

@@ -6,6 +6,7 @@
 #include "app/meshing.hpp"
 #include "io/directory.hpp"
 #include "kernels/device.hpp"
+#include "solver/time/cost_model.hpp"
 
 namespace dgwave {
 
@@ -31,6 +32,9 @@ class Setup {
 
   /// Refuses a device, or a host, with too little memory.
   void require_memory(const Device& device) const;
+
+  /// Of all its runs or shots.
+  [[nodiscard]] Estimate stepping_seconds() const;
 
   MemoryNeed memory{};
   Json mesh_keys;  // that `accuracy` chose

@@ -1,6 +1,7 @@
 // Where a problem runs: the reference, the CPU or a GPU, behind one interface.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <map>
 #include <memory>
@@ -24,6 +25,7 @@ struct Tuning {
   std::optional<cuda::Family> family;  // the only one to consider for cubature elements
   bool afresh = false;                 // whatever the cache holds
   double seconds = 15;                 // after which the search starts no more compilations
+  double budget = HUGE_VAL;  // the most seconds that one run spends on it; later runs go on from there
   bool exhaustive = false;
   std::string kept_plan;  // the description of one to go on with, where the device runs it
   bool search = true;     // else the first plan that passes is taken, and the cache is left alone
@@ -55,8 +57,9 @@ class Device {
   /// Bytes free for states and operators, where those have a memory of their own.
   [[nodiscard]] virtual std::optional<std::size_t> own_memory() const { return std::nullopt; }
 
-  /// Lets the calling thread use back ends that another has prepared.
-  virtual void serve_this_thread() const {}
+  /// While the result lives, the calling thread may use a back end that another has prepared, beside other
+  /// such threads. Its batches run fastest if they repeat.
+  [[nodiscard]] virtual std::shared_ptr<void> serve_this_thread() const { return nullptr; }
 
   /// A back end with verified kernels, for elements of one type. `problem` must outlive it.
   [[nodiscard]] virtual Prepared<SubproblemBackend> prepare(const Problem& problem,

@@ -20,7 +20,7 @@ class ShotListener final : public RunListener {
   }
 
   bool run() {
-    loop_.run();
+    loop_.run(true);
     return loop_.completed();
   }
 

@@ -134,7 +134,7 @@ void TimeLoop::start() {
   if (step_ == 0) report(records, 0, {0}, {false});
 }
 
-void TimeLoop::run() {
+void TimeLoop::run(bool repeats) {
   if (step_ == schedule_.first_step) start();
   take_snapshots();
 
@@ -153,7 +153,9 @@ void TimeLoop::run() {
     const std::size_t last = std::min(step_ < schedule_.zero_step() ? schedule_.zero_step() : schedule_.steps,
                                       (step_ / interval + 1) * interval);
     const double stop = std::min(static_cast<double>(last), std::floor(next_snapshot() + near_step));
-    const double steps = std::min(batch, stop - static_cast<double>(step_));
+    const double steps =
+        std::min(repeats ? static_cast<double>(energy_interval - step_ % energy_interval) : batch,
+                 stop - static_cast<double>(step_));
     const double before = stepping_seconds_;
     advance(static_cast<std::size_t>(steps));
     const double fitting = steps * batch_seconds / (stepping_seconds_ - before);

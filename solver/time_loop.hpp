@@ -58,7 +58,8 @@ class TimeLoop {
 
   /// To the end, or until the listener stops it. Throws if the solution blows up; the listener has then had
   /// all that came before.
-  void run();
+  /// With `repeats`, its batches are the same in every such run.
+  void run(bool repeats = false);
 
   [[nodiscard]] bool completed() const { return completed_; }
   [[nodiscard]] std::size_t step() const { return step_; }

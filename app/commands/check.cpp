@@ -119,10 +119,7 @@ Json findings(const Case& the_case, const Setup& setup) {
   const SpectralBound& bound = simulation.assembly.bound;
   const int dim = space.mesh.dim;
   const Gain gain = simulation.time.gain(problem);
-  const Estimate seconds = estimated_seconds(
-      problem,
-      static_cast<double>(schedule.steps * space.model.run_count()) * simulation.time.global_steps_a_step,
-      gain, cpu::threads());
+  const Estimate seconds = setup.stepping_seconds();
   Json json{
       {"equation", space.traits.name},
       {"dimension", dim},

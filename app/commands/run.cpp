@@ -3,6 +3,7 @@
 #include "app/commands/commands.hpp"
 #include "app/port_runs.hpp"
 #include "app/survey/survey.hpp"
+#include "core/process.hpp"
 #include "core/stop.hpp"
 #include "core/text.hpp"
 #include "io/stored_run.hpp"
@@ -157,6 +158,9 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
 
     std::optional<FileLock> turn;
     if (!run.turn.empty()) turn.emplace(run.turn, FileLock::Wait::yes);
+    // Tuning must repay itself, unless the user has said how long it may take.
+    if (environment_variable("DGWAVE_TUNING_SECONDS").empty())
+      tuning.budget = 0.1 * static_cast<double>(run.members) * setup.stepping_seconds().gpu / ranks;
     if (checkpoint) tuning.kept_plan = checkpoint->plan;
     const bool alone = world == nullptr || deals_out_shots(setup, *device, ranks);
     Prepared<Backend> prepared = prepare(setup, *device, tuning, device_arguments, alone ? nullptr : world);

@@ -88,7 +88,7 @@ class Sweep {
         file_(arguments.file),
         members_(file_, directory) {
     try {
-      if (arguments.slurm) submission_.emplace(directory, file_.slurm(), device);
+      if (arguments.slurm) submission_.emplace(directory, file_.slurm(), device, file_.size());
     } catch (const InputError& error) {
       throw InputError("", file_.cite(error.key(), error.what()));
     }

@@ -37,7 +37,7 @@ void ShotThreads::start(Backend& backend, ShotTasks tasks) {
   std::ignore = backend.collect();  // waits for what this thread has queued for it
   threads_.push_back(
       std::async(std::launch::async, [this, &backend, tasks = std::move(tasks), cores = cpu::threads()] {
-        device_.serve_this_thread();
+        const std::shared_ptr<void> service = device_.serve_this_thread();
         cpu::set_threads(cores);
         run_here(backend, tasks);
       }));

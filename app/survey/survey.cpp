@@ -311,10 +311,11 @@ void help_survey(const Case& the_case, const DeviceArguments& device_arguments, 
         simulation, *device, tuning, prepared,
         shots_at_once(simulation, *device, setup.memory.backend, shots / std::max(2, rank.ranks)),
         {[&] { return queue.take(); }, [&](ShotResult result) { queue.deliver(std::move(result)); },
-         [&] { return is_out_of_time(the_case, clock) || survey_notice(directory) != notice; },
-         notice->steps},
+         [&] { return is_out_of_time(the_case, clock); }, notice->steps},
         more, threads);
-    while (!threads.have_ended()) std::this_thread::sleep_for(10ms);
+    for (; !threads.have_ended(); std::this_thread::sleep_for(100ms)) {
+      if (survey_notice(directory) != notice) threads.stop();
+    }
   } catch (const std::exception& error) {
     if (survey_notice(directory) == notice)
       print_warning(fmt::format("a helper leaves its shots to the others: {}", error.what()));

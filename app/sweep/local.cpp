@@ -28,7 +28,7 @@ struct Slot {
 };
 
 /// Each job on a GPU gets two slots that take turns, so that one member sets up while the other steps.
-std::vector<Slot> make_slots(const SweepDirectory& directory, std::size_t runs, int jobs,
+std::vector<Slot> make_slots(const SweepDirectory& directory, std::size_t members, std::size_t runs, int jobs,
                              DeviceArguments device, double memory, const Path& turns) {
   const std::string choice = lower_case(device.device);
   const bool on_gpu = open_device(choice, [](const std::string& /*news*/) {})->name().starts_with("cuda");
@@ -45,7 +45,8 @@ std::vector<Slot> make_slots(const SweepDirectory& directory, std::size_t runs, 
   for (int slot = 0; slot < count; ++slot) {
     if (gpus > 1) device.device = fmt::format("cuda:{}", slot % jobs % gpus);
     Words& options =
-        slots.emplace_back(Slot{.options = directory.run_options(device), .job = slot % jobs}).options;
+        slots.emplace_back(Slot{.options = directory.run_options(device, members), .job = slot % jobs})
+            .options;
     if (on_gpu) options.insert(options.end(), {"--turn", turns / std::to_string(slot % jobs)});
   }
   return slots;
@@ -82,7 +83,8 @@ void run_locally(const SweepDirectory& directory, const std::vector<std::size_t>
                  const SweepArguments& sweep, DeviceArguments device, double memory, std::size_t runs) {
   if (members.empty()) return;
   const TemporaryDirectory turns;
-  std::vector<Slot> slots = make_slots(directory, runs, sweep.jobs, std::move(device), memory, turns.path());
+  std::vector<Slot> slots =
+      make_slots(directory, members.size(), runs, sweep.jobs, std::move(device), memory, turns.path());
   for (const std::size_t member : members) directory.make_ready(member);
   catch_stop_signals();
   std::size_t started = 0;

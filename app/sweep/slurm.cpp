@@ -134,7 +134,8 @@ Queue queue_of(const SweepDirectory& directory) {
   return queue;
 }
 
-Submission::Submission(const SweepDirectory& directory, const Json& options, DeviceArguments device)
+Submission::Submission(const SweepDirectory& directory, const Json& options, DeviceArguments device,
+                       std::size_t members)
     : directory_(directory), max_parallel_(options.value("max_parallel", 0)) {
   std::string shared;
   for (const std::string key : {"partition", "account", "time"}) {
@@ -160,7 +161,7 @@ Submission::Submission(const SweepDirectory& directory, const Json& options, Dev
       tasks > 1 ? Words{"srun", "--kill-on-bad-exit", this_program()} : Words{this_program()};
   member_script_ = heading + '\n' + shared + own +
                    fmt::format("directory={}\nprogram=({})\noptions=({})\n", for_shell({directory.path}),
-                               for_shell(program), for_shell(directory.run_options(device))) +
+                               for_shell(program), for_shell(directory.run_options(device, members))) +
                    member_body;
   collect_script_ = heading + "-collect\n" + shared + "exec " +
                     for_shell({this_program(), "sweep", directory.path, "--collect"}) + '\n';

@@ -18,7 +18,8 @@ Queue queue_of(const SweepDirectory& directory);
 class Submission {
  public:
   /// `options` is the sweep file's `slurm`. Refuses, by key, what cannot go in a script.
-  Submission(const SweepDirectory& directory, const Json& options, DeviceArguments device);
+  Submission(const SweepDirectory& directory, const Json& options, DeviceArguments device,
+             std::size_t members);
 
   /// The scripts, and in comments how they would be submitted.
   [[nodiscard]] std::string preview(const std::vector<std::size_t>& members) const;

@@ -154,9 +154,9 @@ void SweepDirectory::make_ready(std::size_t member) const {
   fs::remove(log(member_name(member)));
 }
 
-Words SweepDirectory::run_options(const DeviceArguments& device) const {
-  Words words{"--resume", "--overwrite", "--meshes",  meshes(),
-              "--device", device.device, "--kernels", device.kernels};
+Words SweepDirectory::run_options(const DeviceArguments& device, std::size_t members) const {
+  Words words{"--resume",    "--overwrite", "--meshes",     meshes(),    "--device",
+              device.device, "--kernels",   device.kernels, "--members", std::to_string(members)};
   if (device.threads > 0) words.insert(words.end(), {"--threads", std::to_string(device.threads)});
   return words;
 }

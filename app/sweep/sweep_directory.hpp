@@ -60,7 +60,7 @@ struct SweepDirectory {
   void make_ready(std::size_t member) const;
 
   /// What follows a member's case file on its command line.
-  [[nodiscard]] Words run_options(const DeviceArguments& device) const;
+  [[nodiscard]] Words run_options(const DeviceArguments& device, std::size_t members) const;
 };
 
 }  // namespace dgwave::sweep

@@ -88,11 +88,11 @@ void CudaBackend::set_loads(const Loads& loads) {
   signal_count_ = loads.signal_count;
   loaded_elements_ = starts.size() - 1;
   load_power_blocks_ = std::min(8 * multiprocessors_, loaded_elements_ * shape_.nodes / observer_threads + 1);
-  load_starts_ = DeviceArray(load_starts(problem_, loads, problem_.plain_elements()));
-  load_signals_ = DeviceArray(loads.signals);
-  load_values_ = DeviceArray(pack_reals(loads.vectors.values, shape_.precision));
-  loaded_starts_ = DeviceArray(starts);
-  load_elements_ = DeviceArray(loads.vectors.elements);
+  load_starts_.assign(load_starts(problem_, loads, problem_.plain_elements()));
+  load_signals_.assign(loads.signals);
+  load_values_.assign(pack_reals(loads.vectors.values, shape_.precision));
+  loaded_starts_.assign(starts);
+  load_elements_.assign(loads.vectors.elements);
   cubature_.set_loads(loads);
   if (memory_) memory_->set_loads(loads);
   std::vector<bool> near(near_loads_.size());
@@ -107,9 +107,9 @@ void CudaBackend::set_loads(const Loads& loads) {
 
 void CudaBackend::set_probes(const Probes& probes) {
   probes_ = probes.size();
-  probe_starts_ = DeviceArray(probes.starts);
-  probe_elements_ = DeviceArray(probes.terms.elements);
-  probe_weights_ = DeviceArray(pack_reals(probes.terms.values, shape_.precision));
+  probe_starts_.assign(probes.starts);
+  probe_elements_.assign(probes.terms.elements);
+  probe_weights_.assign(pack_reals(probes.terms.values, shape_.precision));
 }
 
 void CudaBackend::upload(ArrayId array, int state, std::size_t first, std::span<const double> values) {
@@ -227,9 +227,10 @@ void CudaBackend::receive_traces(int state) {
 
 void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t last) {
   if (first == last) return;
+  static const int divisor = getenv("DIV") ? atoi(getenv("DIV")) : 1;
   const std::size_t start = first / plan_.elements;
   const std::size_t end = (last - 1) / plan_.elements + 1;
-  stage_kernel_.value().launch(std::min(end - start, multiprocessors_ * plan_.blocks),
+  stage_kernel_.value().launch(std::min(end - start, multiprocessors_ * plan_.blocks / divisor),
                                arguments_for(stage, start, end));
 }
 

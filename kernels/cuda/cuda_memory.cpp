@@ -14,13 +14,13 @@ CudaMemory::CudaMemory(const Problem& problem, const std::string& observers)
   const Shape& shape = problem.shape();
   std::vector<MemoryRecord> records(problem.op.elements);
   for (std::size_t i = 0; i < memory.elements.size(); ++i) records[memory.elements[i]] = memory.records[i];
-  records_ = DeviceArray(records);
+  records_.assign(records);
   if (memory.elements.back() < plain_elements_) return;
 
   first_ = *std::ranges::lower_bound(memory.elements, plain_elements_);
   end_ = memory.elements.back() + 1;
   const CubatureMatrices& matrices = problem.type().cubature;
-  values_ = DeviceArray(pack_reals(transposed(matrices.values, shape.nodes), shape.precision));
+  values_.assign(pack_reals(transposed(matrices.values, shape.nodes), shape.precision));
   projection_ =
       DeviceArray(pack_reals(transposed(matrices.projection, matrices.weights.size()), shape.precision));
   const int points = memory.site_rows.empty() ? 0 : matrices.counts().points;
@@ -29,7 +29,7 @@ CudaMemory::CudaMemory(const Problem& problem, const std::string& observers)
 }
 
 void CudaMemory::set_loads(const Loads& loads) {
-  load_starts_ = DeviceArray(load_starts(problem_, loads, problem_.op.elements));
+  load_starts_.assign(load_starts(problem_, loads, problem_.op.elements));
 }
 
 MemoryArguments CudaMemory::arguments_for(const Stage& stage, const std::vector<DeviceArray>& states) const {

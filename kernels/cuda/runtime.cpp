@@ -6,7 +6,10 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
+#include <cstring>
+#include <map>
 #include <memory>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -33,6 +36,88 @@ void check(CUresult status, const char* doing) {
   const char* text = "unknown error";
   DGWAVE_DRIVER(cuGetErrorString)(status, &text);
   fail("the GPU failed while {}: {}", doing, text);
+}
+
+class GraphLauncher {
+ public:
+  /// This thread's, if it has one.
+  static inline thread_local GraphLauncher* current = nullptr;
+
+  GraphLauncher() { current = this; }
+  GraphLauncher(const GraphLauncher&) = delete;
+  GraphLauncher& operator=(const GraphLauncher&) = delete;
+  ~GraphLauncher() { current = nullptr; }
+
+  struct Launch {
+    CUfunction function;
+    unsigned blocks, threads, shared_bytes, early;
+    std::array<unsigned, 2> sizes;  // of the arguments that follow it
+  };
+
+  static void launch_now(const Launch& launch, void** arguments) {
+    static const auto launch_kernel = DGWAVE_DRIVER(cuLaunchKernelEx);
+    CUlaunchAttribute early{};
+    early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    early.value.programmaticStreamSerializationAllowed = 1;
+    const CUlaunchConfig config{
+        launch.blocks,        1,      1,           launch.threads, 1, 1, launch.shared_bytes,
+        CU_STREAM_PER_THREAD, &early, launch.early};
+    check(launch_kernel(&config, launch.function, arguments, nullptr), "launching a kernel");
+  }
+
+  void hold(const Launch& launch, void** arguments) {
+    held_.append(reinterpret_cast<const char*>(&launch), sizeof launch);
+    for (std::size_t i = 0; i < launch.sizes.size() && launch.sizes[i] > 0; ++i)
+      held_.append(static_cast<const char*>(arguments[i]), launch.sizes[i]);
+  }
+
+  /// A graph takes longer to make than its launches do, so it is made when they come a second time.
+  void flush() {
+    constexpr std::size_t most_graphs = 64;
+    if (held_.empty()) return;
+    if (graphs_.size() == most_graphs) graphs_.clear();
+    const auto [entry, is_new] = graphs_.try_emplace(std::exchange(held_, {}));
+    if (is_new) return for_launches(entry->first, launch_now);
+    if (!entry->second) entry->second = graph_of(entry->first);
+    check(cudaGraphLaunch(entry->second.get(), cudaStreamPerThread), "launching kernels");
+  }
+
+ private:
+  static void for_launches(std::string bytes, const std::function<void(const Launch&, void**)>& visit) {
+    for (char* at = bytes.data(); at != bytes.data() + bytes.size();) {
+      Launch launch{};
+      std::memcpy(&launch, at, sizeof launch);
+      std::array<void*, 2> arguments{at + sizeof launch, at + sizeof launch + launch.sizes[0]};
+      at += sizeof launch + launch.sizes[0] + launch.sizes[1];
+      visit(launch, arguments.data());
+    }
+  }
+
+  static std::shared_ptr<CUgraphExec_st> graph_of(const std::string& launches) {
+    static const auto add_node = driver_function<decltype(cuGraphAddKernelNode)>("cuGraphAddKernelNode_v2");
+    cudaGraph_t made = nullptr;
+    check(cudaGraphCreate(&made, 0), "making a graph");
+    const std::shared_ptr<CUgraph_st> graph(made, cudaGraphDestroy);
+    CUgraphNode last = nullptr;
+    for_launches(launches, [&](const Launch& launch, void** arguments) {
+      const CUDA_KERNEL_NODE_PARAMS node{
+          launch.function,     launch.blocks, 1,       1,       launch.threads, 1, 1,
+          launch.shared_bytes, arguments,     nullptr, nullptr, nullptr};
+      CUgraphNode before = last;
+      check(add_node(&last, made, &before, before != nullptr ? 1 : 0, &node), "making a graph");
+    });
+    cudaGraphExec_t ready = nullptr;
+    check(cudaGraphInstantiate(&ready, made, 0), "making a graph");
+    return {ready, cudaGraphExecDestroy};
+  }
+
+  std::string held_;
+  std::map<std::string, std::shared_ptr<CUgraphExec_st>> graphs_;  // by their launches
+};
+
+/// Before any other work on this thread's stream.
+void flush_launches() {
+  if (GraphLauncher::current != nullptr) GraphLauncher::current->flush();
 }
 
 std::string cuda_version(int number) { return fmt::format("{}.{}", number / 1000, number % 1000 / 10); }
@@ -111,7 +196,10 @@ Event::Event() {
   event_.reset(event, cudaEventDestroy);
 }
 
-void Event::record() const { check(cudaEventRecord(event_.get()), "timing"); }
+void Event::record() const {
+  flush_launches();
+  check(cudaEventRecord(event_.get()), "timing");
+}
 
 void Event::wait() const { check(cudaEventSynchronize(event_.get()), "running a kernel"); }
 
@@ -139,6 +227,7 @@ PinnedMemory allocate_pinned(std::size_t bytes) {
 
 DeviceArray::DeviceArray(std::size_t bytes) : size_(bytes) {
   if (bytes == 0) return;
+  flush_launches();  // they may use the array that this one replaces
   const cudaError_t status = cudaMalloc(&data_, bytes);
   if (status == cudaErrorMemoryAllocation) {
     fail(
@@ -150,6 +239,7 @@ DeviceArray::DeviceArray(std::size_t bytes) : size_(bytes) {
 }
 
 void DeviceArray::clear_from(std::size_t offset) {
+  flush_launches();
   check(cudaMemsetAsync(data() + offset, 0, size_ - offset), "clearing memory");
 }
 
@@ -158,14 +248,17 @@ DeviceArray::~DeviceArray() {
 }
 
 void DeviceArray::write(std::size_t offset, const void* from, std::size_t bytes) {
+  flush_launches();
   if (bytes > 0) check(cudaMemcpy(data() + offset, from, bytes, cudaMemcpyHostToDevice), "receiving data");
 }
 
 void DeviceArray::read(std::size_t offset, void* to, std::size_t bytes) const {
+  flush_launches();
   if (bytes > 0) check(cudaMemcpy(to, data() + offset, bytes, cudaMemcpyDeviceToHost), "running a kernel");
 }
 
 void DeviceArray::copy_from(const DeviceArray& other) {
+  flush_launches();
   check(cudaMemcpyAsync(data_, other.data_, size_, cudaMemcpyDeviceToDevice), "copying");
 }
 
@@ -187,22 +280,14 @@ Kernel::~Kernel() {
   DGWAVE_DRIVER(cuModuleUnload)(module_);
 }
 
-void Kernel::launch_with(std::size_t blocks, void** arguments) const {
-  static const auto launch_kernel = DGWAVE_DRIVER(cuLaunchKernelEx);
-  CUlaunchAttribute early{};
-  early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-  early.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{static_cast<unsigned>(blocks),
-                              1,
-                              1,
-                              threads_,
-                              1,
-                              1,
-                              shared_bytes_,
-                              CU_STREAM_PER_THREAD,
-                              &early,
-                              early_ ? 1U : 0U};
-  check(launch_kernel(&config, function_, arguments, nullptr), "launching a kernel");
+void Kernel::launch_with(std::size_t blocks, void** arguments, std::span<const std::size_t> sizes) const {
+  GraphLauncher::Launch launch{
+      function_, static_cast<unsigned>(blocks), threads_, shared_bytes_, early_ ? 1U : 0U, {}};
+  for (std::size_t i = 0; i < sizes.size(); ++i) launch.sizes.at(i) = static_cast<unsigned>(sizes[i]);
+  GraphLauncher::current != nullptr ? GraphLauncher::current->hold(launch, arguments)
+                                    : GraphLauncher::launch_now(launch, arguments);
 }
+
+std::shared_ptr<void> launch_in_graphs() { return std::make_shared<GraphLauncher>(); }
 
 }  // namespace dgwave::cuda

@@ -2,8 +2,10 @@
 // work on a stream of its own, so the work of several runs side by side.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -53,6 +55,12 @@ class DeviceArray {
   void reserve(std::size_t bytes) {
     if (bytes > size_) *this = DeviceArray(bytes);
   }
+  /// Keeps its address if it is large enough.
+  template <class T>
+  void assign(const std::vector<T>& values) {
+    reserve(values.size() * sizeof(T));
+    write(0, values.data(), values.size() * sizeof(T));
+  }
   void write(std::size_t offset, const void* from, std::size_t bytes);
   void read(std::size_t offset, void* to, std::size_t bytes) const;
   void clear_from(std::size_t offset);
@@ -80,6 +88,11 @@ class Event {
   std::shared_ptr<CUevent_st> event_;
 };
 
+/// While the result lives, this thread's launches wait for its next other call, and a run of them that
+/// repeats is then launched as one graph. Threads that launch kernel by kernel wait for each other in the
+/// driver.
+std::shared_ptr<void> launch_in_graphs();
+
 /// One entry point of a compiled image.
 class Kernel {
  public:
@@ -93,12 +106,15 @@ class Kernel {
 
   template <class... Arguments>
   void launch(std::size_t blocks, Arguments... arguments) const {
+#if __has_builtin(__builtin_clear_padding)
+    (__builtin_clear_padding(&arguments), ...);  // so that equal launches have equal bytes
+#endif
     void* pointers[] = {&arguments...};
-    launch_with(blocks, pointers);
+    launch_with(blocks, pointers, std::array{sizeof arguments...});
   }
 
  private:
-  void launch_with(std::size_t blocks, void** arguments) const;
+  void launch_with(std::size_t blocks, void** arguments, std::span<const std::size_t> sizes) const;
 
   [[maybe_unused]] CUmod_st* module_ = nullptr;  // the emulated runtime has none
   CUfunc_st* function_ = nullptr;

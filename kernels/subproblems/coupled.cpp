@@ -37,6 +37,7 @@ CoupledBackend::CoupledBackend(std::vector<Subproblem> subproblems, const Device
     const Problem& problem = member.subproblem.problem;
     const std::size_t number = member.subproblem.level * problem.types.size() + problem.op.types.front();
     Tuning own = tuning;
+    own.budget = std::max(0.0, tuning.budget - tuning_seconds_);
     own.kept_plan = number < kept.size() ? kept[number] : "";
     Prepared<SubproblemBackend> prepared = device.prepare(problem, own);
     if (plan_.empty()) plan_ = prepared.plan;

@@ -1,5 +1,5 @@
-// A file is a line with the digest of the rest, a line with the key, then the plan, the size of the stage
-// image and the two images as bytes. The key covers the source, and so the plan's layout.
+// A file is a line with the digest of the rest, a line with the key, then a Header, the timings and the two
+// images as bytes. The key covers the source, and so the plan's layout.
 #include "kernels/tuning/cache.hpp"
 
 #include <cstdlib>
@@ -12,11 +12,13 @@
 namespace dgwave::cuda {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 struct Header {
   Plan plan;
-  std::uint64_t stage_bytes;
+  std::uint64_t stage_bytes, timings;
+  double seconds, compile_seconds;
+  bool is_finished;
 };
 
 Path file_of(const Path& directory, const CacheKey& key) {
@@ -61,9 +63,13 @@ std::optional<CacheEntry> load_entry(const Path& directory, const CacheKey& key)
   if (rest.size() < sizeof header) return std::nullopt;
   std::memcpy(&header, rest.data(), sizeof header);
   rest.remove_prefix(sizeof header);
-  if (rest.size() < header.stage_bytes) return std::nullopt;
+  const std::size_t timing_bytes = header.timings * sizeof(SearchProgress::Timing);
+  if (rest.size() < timing_bytes + header.stage_bytes) return std::nullopt;
+  SearchProgress search{std::vector<SearchProgress::Timing>(header.timings), header.seconds,
+                        header.compile_seconds, header.is_finished};
+  rest.remove_prefix(rest.copy(reinterpret_cast<char*>(search.timings.data()), timing_bytes));
   return CacheEntry{header.plan, std::string(rest.substr(0, header.stage_bytes)),
-                    std::string(rest.substr(header.stage_bytes))};
+                    std::string(rest.substr(header.stage_bytes)), search};
 }
 
 std::unique_ptr<FileLock> lock_entry(const Path& directory, const CacheKey& key) {
@@ -78,9 +84,11 @@ std::unique_ptr<FileLock> lock_entry(const Path& directory, const CacheKey& key)
 
 void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& entry) {
   if (directory.empty()) fail("neither DGWAVE_CACHE nor HOME is set");
-  const Header header{entry.plan, entry.stage.size()};
+  const auto& [timings, seconds, compile_seconds, is_finished] = entry.search;
+  const Header header{entry.plan, entry.stage.size(), timings.size(), seconds, compile_seconds, is_finished};
   std::string body = key.text() + '\n';
   body.append(reinterpret_cast<const char*>(&header), sizeof header)
+      .append(reinterpret_cast<const char*>(timings.data()), timings.size() * sizeof(SearchProgress::Timing))
       .append(entry.stage)
       .append(entry.observers);
   std::filesystem::create_directories(directory);

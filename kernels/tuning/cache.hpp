@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/files.hpp"
 #include "kernels/cuda/description.hpp"
@@ -13,9 +14,21 @@
 
 namespace dgwave::cuda {
 
+/// What a search has learnt, so that another can go on from it.
+struct SearchProgress {
+  struct Timing {
+    Plan plan;
+    double seconds;  // infinite for one that failed
+  };
+  std::vector<Timing> timings{};
+  double seconds = 0, compile_seconds = 0;  // so far, and of one compilation
+  bool is_finished = true;
+};
+
 struct CacheEntry {
   Plan plan{};
   std::string stage, observers;  // compiled images
+  SearchProgress search{};
 };
 
 /// Everything that a compiled and timed kernel depends on.

@@ -40,7 +40,10 @@ class Gpu final : public Device {
     return free_memory();
   }
 
-  void serve_this_thread() const override { select_device(index_); }
+  [[nodiscard]] std::shared_ptr<void> serve_this_thread() const override {
+    select_device(index_);
+    return getenv("NOGRAPH") ? nullptr : launch_in_graphs();
+  }
 
   [[nodiscard]] Prepared<SubproblemBackend> prepare(const Problem& problem,
                                                     const Tuning& tuning) const override {
@@ -61,9 +64,11 @@ class Gpu final : public Device {
     // Jobs that start together leave the tuning to the first.
     std::unique_ptr<FileLock> lock = entry ? nullptr : lock_entry(cache_directory(), key);
     if (!entry && !tuning.afresh) entry = recall(key, problem, tuning);
-    if (!entry) {
+    const bool goes_on = entry && !entry->search.is_finished && tuning.kept_plan.empty() &&
+                         tuning.budget > 1.5 * entry->search.compile_seconds;
+    if (!entry || goes_on) {
       tuning.inform("Tuning kernels for this card, order and precision; later runs will reuse them.");
-      entry = search_stage(problem, device_, tuning);
+      entry = search_stage(problem, device_, tuning, goes_on ? &*entry : nullptr);
       try {
         store_entry(cache_directory(), key, *entry);
       } catch (const std::exception& error) {

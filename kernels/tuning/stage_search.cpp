@@ -84,50 +84,61 @@ void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::s
 }
 
 Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, const Problem& problem,
-                 const DeviceDescription& device, const std::string& observers, const Tuning& tuning) {
+                 const DeviceDescription& device, const std::shared_future<std::string>& observers,
+                 const Tuning& tuning, const CacheEntry* earlier) {
   const std::size_t memories = state_array(ArrayId::medium_memory).size(problem) / problem.op.elements;
   const std::size_t state_bytes = (problem.shape().element_values() + memories) * problem.shape().real_bytes;
   const Problem timed =
       resized(problem, is_small(problem) ? problem.op.elements
                                          : std::min(timing_bytes, free_memory() / 8) / state_bytes);
-  // Zeros draw less power, and so run at a higher clock, than real fields.
-  std::vector<double> values(timed.nodes() * timed.shape().fields);
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
-  CudaBackend stopwatch(timed, device.multiprocessors, observers);
-  stopwatch.upload(ArrayId::fields, 0, 0, values);
+  std::optional<CudaBackend> stopwatch;
   steps.time = [&](const Plan& plan, const std::string& image) {
-    stopwatch.use(plan, image);
-    return time_stages(stopwatch, is_small(problem) ? 20 : 2);
+    if (!stopwatch) {
+      // Zeros draw less power, and so run at a higher clock, than real fields.
+      std::vector<double> values(timed.nodes() * timed.shape().fields);
+      for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
+      stopwatch.emplace(timed, device.multiprocessors, observers.get()).upload(ArrayId::fields, 0, 0, values);
+    }
+    stopwatch.value().use(plan, image);
+    return time_stages(stopwatch.value(), is_small(problem) ? 20 : 2);
   };
-  Tuned tuned =
-      tune(candidates, steps,
-           {.seconds = tuning.seconds, .exhaustive = tuning.exhaustive, .threads = omp_get_num_procs()});
+  Tuned tuned = tune(candidates, steps,
+                     {.seconds = tuning.seconds,
+                      .budget = tuning.budget,
+                      .earlier = earlier,
+                      .exhaustive = tuning.exhaustive,
+                      .threads = omp_get_num_procs()});
   report(candidates, tuned, timed.nodes(), tuning);
   return tuned;
 }
 
 }  // namespace
 
-CacheEntry search_stage(const Problem& problem, const DeviceDescription& device, const Tuning& tuning) {
+CacheEntry search_stage(const Problem& problem, const DeviceDescription& device, const Tuning& tuning,
+                        const CacheEntry* earlier) {
   const Shape& shape = problem.shape();
   first_plan(shape, device, newest_instructions(device), stage_use(problem));  // refuses a card that has none
-  std::future<std::string> compiling = compile_later(observer_program(shape), device.capability);
+  const std::shared_future<std::string> observers =
+      earlier != nullptr ? std::async(std::launch::deferred, [&] { return earlier->observers; })
+                         : compile_later(observer_program(shape), device.capability);
   const std::vector<Candidate> candidates =
       plan_candidates(shape, device, newest_instructions(device), stage_use(problem));
   const Trial trial(problem.type(), 1, {}, stage_use(problem));
-  const std::string observers = compiling.get();
-  GpuTrial gpu_trial(trial, observers);
+  std::optional<GpuTrial> gpu_trial;
   const TuningSteps untimed{
       [&](const Plan& plan) { return compile(stage_program(shape, plan), device.capability).image; },
-      [&](const Plan& plan, const std::string& image) { gpu_trial.require_pass(plan, image); },
+      [&](const Plan& plan, const std::string& image) {
+        (gpu_trial ? *gpu_trial : gpu_trial.emplace(trial, observers.get())).require_pass(plan, image);
+      },
       [](const Plan& /*plan*/, const std::string& /*image*/) { return 0.0; }};
-  Tuned tuned = tuning.search ? fastest_of(candidates, untimed, problem, device, observers, tuning)
+  Tuned tuned = tuning.search ? fastest_of(candidates, untimed, problem, device, observers, tuning, earlier)
                               : tune(candidates, untimed, {});
   for (const Attempt& attempt : tuned.attempts) {
     if (!attempt.failure.empty())
       tuning.warn(fmt::format("plan rejected, {}: {}", describe(attempt.plan), attempt.failure));
   }
-  return {tuned.plan, std::move(tuned.image), observers};
+  return {tuned.plan, std::move(tuned.image), observers.get(), tuned.progress};
 }
 
 }  // namespace dgwave::cuda

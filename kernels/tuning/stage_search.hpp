@@ -10,6 +10,7 @@ namespace dgwave::cuda {
 inline bool is_small(const Problem& problem) { return problem.nodes() < 500'000; }
 
 /// The fastest stage that passes its trial; or without `tuning.search` the first, untimed.
-CacheEntry search_stage(const Problem& problem, const DeviceDescription& device, const Tuning& tuning);
+CacheEntry search_stage(const Problem& problem, const DeviceDescription& device, const Tuning& tuning,
+                        const CacheEntry* earlier = nullptr);
 
 }  // namespace dgwave::cuda

@@ -18,6 +18,7 @@ class Tuner {
       : candidates_(candidates), steps_(steps), search_(search), tried_(candidates.size()) {}
 
   Tuned run() {
+    if (search_.earlier != nullptr) recall(*search_.earlier);
     std::set<std::vector<int>> structures;
     attempt_all([&](const Candidate& candidate) {
       const auto first = candidate.ranks.begin();
@@ -43,6 +44,8 @@ class Tuner {
             found_more || attempt_all([&](const Candidate& other) { return distance(*leader, other) == 1; });
       }
     }
+    tuned_.progress.seconds += watch_.seconds();
+    tuned_.progress.is_finished = !is_cut_short_;
     return std::move(tuned_);
   }
 
@@ -53,8 +56,33 @@ class Tuner {
     return differences;
   }
 
-  [[nodiscard]] bool out_of_time() const {
-    return !search_.exhaustive && !by_time_.empty() && watch_.seconds() > search_.seconds;
+  /// Its times may be of another mesh, so they are scaled by that of its best plan on this one.
+  void recall(const CacheEntry& earlier) {
+    tuned_ = {earlier.plan, earlier.stage, {}, earlier.search};
+    std::vector<SearchProgress::Timing>& timings = tuned_.progress.timings;
+    const double best = std::ranges::min(timings, {}, &SearchProgress::Timing::seconds).seconds;
+    const double now = steps_.time(earlier.plan, earlier.stage);
+    std::map<std::string, double> known;
+    for (auto& [plan, seconds] : timings)
+      known[describe(plan)] = seconds = seconds == best ? now : seconds * now / best;
+    for (std::size_t i = 0; i < candidates_.size(); ++i) {
+      const auto found = known.find(describe(candidates_[i].plan));
+      tried_[i] = found != known.end();
+      if (tried_[i] && std::isfinite(found->second)) by_time_.emplace(found->second, &candidates_[i]);
+    }
+  }
+
+  /// Whether one more plan, after those that are `compiling`, would take too long.
+  bool out_of_time(std::size_t compiling) {
+    constexpr double seconds_an_attempt = 0.12;  // to verify and time it
+    if (search_.exhaustive || (by_time_.empty() && compiling == 0)) return false;
+    if (!by_time_.empty() && tuned_.progress.seconds + watch_.seconds() > search_.seconds) return true;
+    // Until the first plan is there, others compile beside it for nothing.
+    const double spent =
+        by_time_.empty() ? 0 : watch_.seconds() - first_seconds_ + tuned_.progress.compile_seconds;
+    is_cut_short_ =
+        is_cut_short_ || spent + seconds_an_attempt * static_cast<double>(compiling + 1) > search_.budget;
+    return is_cut_short_;
   }
 
   /// Compiles ahead on other threads while this one uses the device. Says whether anything was tried.
@@ -70,7 +98,7 @@ class Tuner {
       const Candidate& candidate = candidates_[i];
       if (tried_[i] || !candidate.rejection.empty() || !wanted(candidate)) continue;
       if (std::ssize(compiling) >= search_.threads) finish_oldest();
-      if (out_of_time()) break;
+      if (out_of_time(compiling.size())) break;
       tried_[i] = true;
       compiling.emplace_back(&candidate, std::async(std::launch::async, steps_.compile, candidate.plan));
     }
@@ -82,6 +110,7 @@ class Tuner {
     Attempt& result = tuned_.attempts.emplace_back(Attempt{candidate.plan, 0, ""});
     try {
       std::string image = compiled.get();
+      if (by_time_.empty()) tuned_.progress.compile_seconds = first_seconds_ = watch_.seconds();
       steps_.verify(candidate.plan, image);
       result.seconds = steps_.time(candidate.plan, image);
       if (by_time_.empty() || result.seconds < by_time_.begin()->first) {
@@ -92,12 +121,15 @@ class Tuner {
     } catch (const std::exception& error) {
       result.failure = error.what();
     }
+    tuned_.progress.timings.push_back({candidate.plan, result.failure.empty() ? result.seconds : HUGE_VAL});
   }
 
   const std::vector<Candidate>& candidates_;
   const TuningSteps& steps_;
   Search search_;
   Stopwatch watch_;
+  double first_seconds_ = 0;  // until its first plan was compiled
+  bool is_cut_short_ = false;
   std::vector<bool> tried_;
   std::multimap<double, const Candidate*> by_time_;
   Tuned tuned_;

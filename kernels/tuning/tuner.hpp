@@ -2,10 +2,12 @@
 // the best at a time for as long as that pays and time remains.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "kernels/tuning/cache.hpp"
 #include "kernels/tuning/planner.hpp"
 
 namespace dgwave::cuda {
@@ -26,11 +28,14 @@ struct Attempt {
 struct Tuned {
   Plan plan{};
   std::string image;
-  std::vector<Attempt> attempts;
+  std::vector<Attempt> attempts;  // of this search
+  SearchProgress progress{};
 };
 
 struct Search {
-  double seconds = 0;  // after which no more compilations start, once one plan has passed
+  double seconds = 0;        // after which no more compilations start, once one plan has passed
+  double budget = HUGE_VAL;  // that it may take beyond the first plan, after which it can be taken up again
+  const CacheEntry* earlier = nullptr;  // an unfinished search to go on from
   bool exhaustive = false;
   int threads = 1;
 };

@@ -49,7 +49,8 @@ def test_each_shot_is_its_own_run_and_comes_back_through_segyio(anywhere, precis
     assert misfit(traces[4], traces_of(dg.run(alone))) < 2e-3
     with segyio.open(result.directory / "receivers" / "p.sgy", ignore_geometry=True) as file:
         np.testing.assert_array_equal(file.trace.raw[:], traces.reshape(15, -1).astype("f4"))
-        assert (segyio.tools.dt(file), file.bin[segyio.BinField.Format], file.bin[3501]) == (4000, 5, 256)
+        assert (segyio.tools.dt(file), file.bin[segyio.BinField.Format]) == (4000, 5)
+        assert (result.directory / "receivers" / "p.sgy").read_bytes()[3500:3502] == b"\1\0"
         header = file.header[7]
         metres = {name: header[name] / -header[FIELD.SourceGroupScalar] for name in (73, 81, 41, 45, 49)}
         assert metres == {73: 450.5, 81: 700.25, 41: -60, 45: 0, 49: 40}

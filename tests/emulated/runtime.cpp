@@ -63,7 +63,7 @@ Kernel::Kernel(const std::string& image, const char* name, int threads, int shar
 
 Kernel::~Kernel() { delete function_; }
 
-void Kernel::launch_with(std::size_t blocks, void** arguments) const {
+void Kernel::launch_with(std::size_t blocks, void** arguments, std::span<const std::size_t> /*sizes*/) const {
   if (blocks == 0) fail("a launch needs a block");
   emulate(static_cast<int>(blocks), static_cast<int>(threads_), static_cast<int>(shared_bytes_),
           [&] { function_->run(arguments[0]); });

@@ -158,6 +158,17 @@ TEST_F(Tuner, StopsAtTheFirstGoodPlanWhenOutOfTime) {
   EXPECT_EQ(tune(candidates, steps, {}).attempts.size(), 1);
 }
 
+TEST_F(Tuner, GoesOnFromWhereItsBudgetEnded) {
+  const Tuned first = tune(candidates, steps, {.seconds = 1e9, .budget = 0, .threads = 3});
+  EXPECT_EQ(first.attempts.size(), 1);
+  EXPECT_FALSE(first.progress.is_finished);
+  const CacheEntry kept{first.plan, first.image, "", first.progress};
+  const Tuned second = tune(candidates, steps, {.seconds = 1e9, .earlier = &kept, .threads = 3});
+  EXPECT_TRUE(second.progress.is_finished);
+  EXPECT_EQ(steps.time(second.plan, ""), 1.0);
+  EXPECT_EQ(std::ranges::count(second.attempts, first.plan, &Attempt::plan), 0);
+}
+
 TEST_F(Tuner, ThrowsWhenNothingCompiles) {
   steps.compile = [](const Plan&) -> std::string { throw std::runtime_error("no compiler"); };
   EXPECT_THROW(tune(candidates, steps, {}), std::runtime_error);
