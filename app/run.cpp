@@ -25,6 +25,11 @@ constexpr double bytes_a_second = 3e8;
 
 }  // namespace
 
+bool is_out_of_time(const Case& the_case, const Stopwatch& clock) {
+  return stop_requested() ||
+         clock.seconds() >= the_case.values().value("/checkpoint/walltime"_json_pointer, HUGE_VAL);
+}
+
 Json first_summary(const RunParts& parts, std::size_t step) {
   const Simulation& simulation = parts.setup.simulation;
   const Space& space = simulation.space;
@@ -205,7 +210,7 @@ void Run::snapshot(double time, const FieldFetcher& fetch) { writer_.value().sna
 
 bool Run::proceed(std::size_t step) {
   if (progress_) progress_->update(step, loop_.node_stages_per_second());
-  if (stop_requested() || parts_.clock.seconds() >= checkpointing_.value("walltime", HUGE_VAL)) return false;
+  if (is_out_of_time(parts_.the_case, parts_.clock)) return false;
   if (step == schedule_.steps ||
       since_checkpoint_.seconds() < checkpointing_.value("every", checkpoint_interval_))
     return true;

@@ -27,6 +27,9 @@ struct RunParts {
   bool is_first = true;  // of the process, and so charged with its set-up
 };
 
+/// Whether a signal or `checkpoint.walltime` says to stop.
+bool is_out_of_time(const Case& the_case, const Stopwatch& clock);
+
 /// As it stands at that step, before anything has been measured.
 Json first_summary(const RunParts& parts, std::size_t step);
 

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <random>
 
+#include "core/digest.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -143,6 +144,20 @@ void replace_file_by(const Path& file, const std::function<void(const Path& draf
       message.replace(at, draft.string().size(), file);
     fail("{}", message);
   }
+}
+
+void replace_sealed_file(const Path& file, const std::string& purpose, std::string_view content) {
+  replace_file(file, (digest(content) + '\n' + purpose + '\n').append(content));
+}
+
+std::optional<std::string> read_sealed_file(const Path& file, const std::string& purpose) try {
+  std::string content = read_file(file);
+  const std::string heading = content.substr(0, digest("").size() + purpose.size() + 2);
+  content.erase(0, heading.size());
+  return heading == digest(content) + '\n' + purpose + '\n' ? std::optional(std::move(content))
+                                                            : std::nullopt;
+} catch (const std::runtime_error&) {
+  return std::nullopt;
 }
 
 void remove_drafts(const Path& directory) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -36,6 +37,11 @@ void replace_file(const Path& file, std::string_view content);
 
 /// The same, for content that `write` puts in a new file.
 void replace_file_by(const Path& file, const std::function<void(const Path& draft)>& write);
+
+/// With a checksum in front, and a line that says what it is for.
+void replace_sealed_file(const Path& file, const std::string& purpose, std::string_view content);
+/// Nothing if it is absent, damaged or for another purpose.
+std::optional<std::string> read_sealed_file(const Path& file, const std::string& purpose);
 
 /// Removes what a killed process left of those in a directory.
 void remove_drafts(const Path& directory);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/utc.hpp"
 #include "io/directory.hpp"
-#include "io/seismic/lines.hpp"
 #include "io/seismic/mseed_file.hpp"
 
 namespace dgwave {

@@ -25,7 +25,8 @@ struct Tuning {
   std::optional<cuda::Family> family;  // the only one to consider for cubature elements
   bool afresh = false;                 // whatever the cache holds
   double seconds = 15;                 // after which the search starts no more compilations
-  double budget = HUGE_VAL;  // the most seconds that one run spends on it; later runs go on from there
+  double budget = HUGE_VAL;       // the most seconds that one run spends on it; later runs go on from there
+  bool is_budget_shared = false;  // with the runs before it
   bool exhaustive = false;
   std::string kept_plan;  // the description of one to go on with, where the device runs it
   bool search = true;     // else the first plan that passes is taken, and the cache is left alone

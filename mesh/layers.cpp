@@ -436,7 +436,8 @@ double misfit_along(const Layers& layers, const Elevation& surface, const std::a
 
 std::vector<bool> sea_labels(const Grouping& groups) {
   const bool has_sea = !groups.regions.empty() && groups.regions.back().name == sea_region &&
-                       !groups.surfaces.empty() && groups.surfaces.back().name == ground_group;
+                       !groups.surfaces.empty() && groups.surfaces.back().name == ground_group &&
+                       groups.surfaces.front().name == "xmin" && groups.surfaces.size() <= 7;
   std::vector<bool> is_sea(groups.labels.size());
   for (std::size_t label = 0; label < is_sea.size() && has_sea; ++label)
     is_sea[label] = groups.labels[label] == std::vector{groups.regions.back().number};

@@ -11,23 +11,32 @@
 namespace dgwave {
 namespace {
 
-bool exceeds_degrees(const LongLat& place) {
-  return std::max(std::abs(place.longitude), std::abs(place.latitude)) > 360;
-}
-
-/// With no strength yet.
-Emitter buried_emitter(const Site& site, const Source& source, std::size_t line, const LongLat& place,
-                       bool in_metres, double depth, Site::Datum datum) {
+/// Until then, an emitter's position is the file's longitude, latitude and depth, and its strength is along
+/// east, north and up.
+void place_emitters(const Site& site, Site::Datum datum, Source& source) {
   const std::string key = source.key + ".file";
   if (site.dim == 2)
     refuse(source.key + ".type", "such a file places its source on a map, so it needs a 3D mesh.");
-  const Point position = site.require_depth(site.place_of(place, in_metres, key), depth, key,
-                                            fmt::format("the source on line {}", line), datum);
-  return {position, 0, {}, line, datum == Site::Datum::surface ? std::optional(depth) : std::nullopt};
+  const bool in_metres = std::ranges::any_of(source.emitters, [](const Emitter& each) {
+    return exceeds_degrees({each.position[0], each.position[1]});
+  });
+  for (Emitter& emitter : source.emitters) {
+    const auto [longitude, latitude, depth] = static_cast<std::array<double, 3>>(emitter.position);
+    emitter.position = site.require_depth(site.place_of({longitude, latitude}, in_metres, key), depth, key,
+                                          fmt::format("the source on line {}", emitter.line), datum);
+    if (datum == Site::Datum::surface) emitter.depth = depth;
+    MomentTensor tensor{};
+    std::copy_n(&emitter.strength[3], tensor.size(), tensor.begin());
+    std::ranges::copy(turned(tensor, site.north_at(emitter.position)), &emitter.strength[3]);
+  }
 }
 
-void give_moment(const Site& site, const MomentTensor& east_north_up, Emitter& emitter) {
-  std::ranges::copy(turned(east_north_up, site.north_at(emitter.position)), &emitter.strength[3]);
+Emitter& add_buried(const LongLat& place, double depth, std::size_t line, const MomentTensor& tensor,
+                    Source& source) {
+  Emitter& emitter =
+      source.emitters.emplace_back(Emitter{{place.longitude, place.latitude, depth}, 0, {}, line});
+  std::ranges::copy(tensor, &emitter.strength[3]);
+  return emitter;
 }
 
 /// The Gaussian that SPECFEM puts in the place of a triangle of that half duration.
@@ -55,16 +64,11 @@ void read_cmt(const Json& entry, const Site& site, Source& source, Model& model)
            "this key, in s: about the shortest period that you need.",
            file.string(), shortest.line);
   if (!model.origin_time) model.origin_time = events.front().origin_time;
-  const bool in_metres = std::ranges::any_of(events, [](const CmtEvent& each) {
-    return exceeds_degrees({each.longitude, each.latitude});
-  });
   source.is_moment = true;
   source.signal = step_signal(width_for(shortest.half_duration), 0);
   for (const CmtEvent& event : events) {
-    Emitter& emitter = source.emitters.emplace_back(
-        buried_emitter(site, source, event.line, {event.longitude, event.latitude}, in_metres, event.depth,
-                       Site::Datum::surface));
-    give_moment(site, event.moment, emitter);
+    Emitter& emitter =
+        add_buried({event.longitude, event.latitude}, event.depth, event.line, event.moment, source);
     emitter.delay = event.time_shift +
                     (event.origin_time && model.origin_time ? *event.origin_time - *model.origin_time : 0);
     if (std::abs(emitter.delay) > std::max(1e4, model.end))
@@ -75,6 +79,7 @@ void read_cmt(const Json& entry, const Site& site, Source& source, Model& model)
     if (longest.half_duration > shortest.half_duration)
       give_gaussian_rate(width_for(event.half_duration), emitter);
   }
+  place_emitters(site, Site::Datum::surface, source);
 }
 
 /// The mean of the emitters' histories by their strengths, as if all began at t = 0.
@@ -116,20 +121,19 @@ void read_srf(const Json& entry, const Site& site, Source& source, Model& /*mode
   const Path file = entry["file"].get<std::string>();
   source.is_moment = true;
   read_srf_file(file, source.key + ".file", [&](const SrfPoint& point) {
-    const LongLat place{point.longitude, point.latitude};
     for (int part = 0; part < 3; ++part) {
       const std::vector<double>& rates = point.rates[part];
       const double path =
           point.interval * std::accumulate(rates.begin(), rates.end(), 0.0,
                                            [](double sum, double rate) { return sum + std::abs(rate); });
       if (path * point.area < 1e-30) continue;
-      Emitter& emitter = source.emitters.emplace_back(buried_emitter(
-          site, source, point.line, place, exceeds_degrees(place), point.depth, Site::Datum::ground));
       FaultAxes axes = FaultAxes::of(point.strike, point.dip, point.rake + 90 * part).east_north_up();
       if (part == 2) axes.slip = axes.normal;
-      emitter.is_potency = part == 2 || point.rigidity == 0;
-      give_moment(site, axes.tensor(point.area * path * (emitter.is_potency ? 0.5 : point.rigidity)),
-                  emitter);
+      const bool is_potency = part == 2 || point.rigidity == 0;
+      Emitter& emitter =
+          add_buried({point.longitude, point.latitude}, point.depth, point.line,
+                     axes.tensor(point.area * path * (is_potency ? 0.5 : point.rigidity)), source);
+      emitter.is_potency = is_potency;
       emitter.delay = point.start;
       SampledRate rate{point.interval, std::vector<float>(rates.size())};
       std::ranges::transform(rates, rate.samples.begin(),
@@ -138,6 +142,7 @@ void read_srf(const Json& entry, const Site& site, Source& source, Model& /*mode
     }
   });
   if (source.emitters.empty()) refuse(source.key + ".file", "no point of {} slips.", file.string());
+  place_emitters(site, Site::Datum::ground, source);
   source.signal = typical_history(source.emitters);
 }
 

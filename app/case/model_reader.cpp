@@ -13,7 +13,7 @@
 #include "app/case/shot_keys.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/seismic/lines.hpp"
+#include "core/utc.hpp"
 #include "io/signal_file.hpp"
 #include "solver/time/schedule.hpp"
 

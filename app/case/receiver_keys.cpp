@@ -117,7 +117,7 @@ class ReceiverList {
     read_stations_file(file, key, [&](const Station& station) {
       limit_receivers(stations.size() + 1, key);
       stations.push_back(station);
-      in_metres = in_metres || std::max(std::abs(station.latitude), std::abs(station.longitude)) > 360;
+      in_metres = in_metres || exceeds_degrees({station.longitude, station.latitude});
     });
     for (const auto& [line, name, latitude, longitude, burial] : stations) {
       const std::string where = fmt::format("{}:{}: ", file.string(), line);
@@ -133,6 +133,7 @@ class ReceiverList {
   }
 
   void place(Receiver receiver, const std::string& where = "", Site::Datum datum = Site::Datum::surface) {
+    receiver.is_under_ground = datum == Site::Datum::ground;
     if (skips_outside_ && !site_.at_depth(receiver.position, 0)) return;
     try {
       receiver.position = receiver.depth

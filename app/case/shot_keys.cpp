@@ -10,11 +10,16 @@ constexpr double max_shots = 100'000, max_moved_points = 2e7;
 
 /// A point with a depth follows the terrain.
 Point moved_point(const Site& site, const Point& point, const std::optional<double>& depth,
-                  const Point& offset, std::size_t shot) {
+                  const Point& offset, std::size_t shot, Site::Datum datum = Site::Datum::surface) {
   if (!depth) return site.settled(point + offset);
-  const Point above = site.require_depth(point, 0, "shots", "a point");
-  return site.require_depth(point + offset, above[site.dim - 1] - point[site.dim - 1] - offset[site.dim - 1],
-                            "shots", fmt::format("in shot {}, a point", shot));
+  return site.require_depth(point + offset, *depth - offset[site.dim - 1], "shots",
+                            fmt::format("in shot {}, a point", shot), datum);
+}
+
+Shot holding(std::vector<Source> sources, Shot shot) {
+  shot.held = std::make_shared<std::vector<Source>>(std::move(sources));
+  shot.sources = *shot.held;
+  return shot;
 }
 
 void move_source(const Site& site, const Point& offset, std::size_t shot, Source& source) {
@@ -42,15 +47,19 @@ std::vector<Shot> moving_shots(const Json& given, const Site& site, const Model&
     refuse("shots.count",
            "that makes {:.3g} positions of sources and receivers; the limit is {:.0e}. Split the survey.",
            points, max_moved_points);
-  std::vector<Shot> shots(given["count"].get<std::size_t>(), model.as_listed());
+  std::vector<Shot> shots(given["count"].get<std::size_t>(), holding(model.sources, model.as_listed()));
   for (std::size_t number = 1; number < shots.size(); ++number) {
     const Point offset = static_cast<double>(number) * step;
-    for (std::size_t i = 0; i < model.sources.size() && moves("sources"); ++i)
-      move_source(site, offset, number, shots[number].sources[i]);
+    if (moves("sources")) {
+      std::vector<Source> sources = model.sources;
+      for (Source& source : sources) move_source(site, offset, number, source);
+      shots[number] = holding(std::move(sources), shots[number]);
+    }
     if (!moves("receivers")) continue;
     std::vector<Point> positions(model.receivers.size());
     std::ranges::transform(model.receivers, positions.begin(), [&](const Receiver& receiver) {
-      return moved_point(site, receiver.position, receiver.depth, offset, number);
+      return moved_point(site, receiver.position, receiver.depth, offset, number,
+                         receiver.is_under_ground ? Site::Datum::ground : Site::Datum::surface);
     });
     shots[number].receivers = std::make_shared<std::vector<Point>>(std::move(positions));
   }
@@ -115,7 +124,7 @@ std::vector<Shot> read_shots(const Json& values, const Site& site, const Model& 
   std::vector<Shot> shots;
   shots.reserve(model.sources.size());
   for (Index number = 0; number < model.sources.size(); ++number)
-    shots.push_back({{model.sources[number]}, {number}, receivers});
+    shots.push_back(holding({model.sources[number]}, {{}, {number}, receivers}));
   return shots;
 }
 

@@ -13,6 +13,12 @@ Key geography_key();
 /// Of a validated case, if it has the key.
 std::optional<Geography> read_geography(const Json& values);
 
+/// SPECFEM's files may hold metres east and north in the place of degrees, which shows if any place does
+/// this.
+inline bool exceeds_degrees(const LongLat& place) {
+  return std::max(std::abs(place.longitude), std::abs(place.latitude)) > 360;
+}
+
 /// It refers to the mesh. Without one, the surface is at a height of zero.
 class Site {
  public:
@@ -31,8 +37,7 @@ class Site {
   /// Moves a point that lies a little above terrain onto it.
   [[nodiscard]] Point settled(Point point) const;
 
-  /// Of the two numbers that seismologists' files hold for a place. SPECFEM's may be metres east and north
-  /// instead, which shows where any `in_metres` exceeds 360.
+  /// Of the two numbers that seismologists' files hold for a place.
   [[nodiscard]] Point place_of(const LongLat& given, bool in_metres, const std::string& key) const;
   /// As EarthPosition has it, in radians; zero without a geography.
   [[nodiscard]] double north_at(const Point& point) const;

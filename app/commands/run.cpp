@@ -161,8 +161,9 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     // Tuning must repay itself, unless the user has said how long it may take.
     if (environment_variable("DGWAVE_TUNING_SECONDS").empty())
       tuning.budget = 0.1 * static_cast<double>(run.members) * setup.stepping_seconds().gpu / ranks;
+    tuning.is_budget_shared = run.members > 1;
     if (checkpoint) tuning.kept_plan = checkpoint->plan;
-    const bool alone = world == nullptr || deals_out_shots(setup, *device, ranks);
+    const bool alone = world == nullptr || deals_out_shots(setup, *device, world->info());
     Prepared<Backend> prepared = prepare(setup, *device, tuning, device_arguments, alone ? nullptr : world);
     if (!claim) claim.emplace(directory);
     require_all_writable(output_plan(the_case, &space));  // another run may have finished there meanwhile

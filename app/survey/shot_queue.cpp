@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <cstring>
 
-#include "core/digest.hpp"
 #include "io/directory.hpp"
 #include "ranks/bytes.hpp"
 
@@ -12,22 +11,15 @@ namespace {
 
 constexpr const char* notice_name = "notice";
 
-/// With a digest of the content and of its purpose in front, since a crash may leave any bytes.
 template <class Value>
 void write_sealed(const Path& file, Value& value, const std::string& purpose) {
-  const std::string bytes = ranks::to_bytes(value);
-  replace_file(file, digest(digest(bytes) + purpose + DGWAVE_VERSION) + '\n' + bytes);
+  replace_sealed_file(file, purpose + DGWAVE_VERSION, ranks::to_bytes(value));
 }
 
 template <class Value>
-std::optional<Value> read_sealed(const Path& file, const std::string& purpose) try {
-  std::string bytes = read_file(file);
-  const std::string seal = bytes.substr(0, bytes.find('\n'));
-  bytes.erase(0, seal.size() + 1);
-  if (seal != digest(digest(bytes) + purpose + DGWAVE_VERSION)) return std::nullopt;
-  return ranks::from_bytes<Value>(bytes);
-} catch (const std::runtime_error&) {
-  return std::nullopt;
+std::optional<Value> read_sealed(const Path& file, const std::string& purpose) {
+  const std::optional<std::string> bytes = read_sealed_file(file, purpose + DGWAVE_VERSION);
+  return bytes ? std::optional(ranks::from_bytes<Value>(*bytes)) : std::nullopt;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "app/setup.hpp"
 #include "kernels/cpu/cpu.hpp"
+#include "kernels/subproblems/coupled.hpp"
 
 namespace dgwave {
 
@@ -33,7 +34,18 @@ void ShotThreads::run_here(Backend& backend, const ShotTasks& tasks) {
   }
 }
 
-void ShotThreads::start(Backend& backend, ShotTasks tasks) {
+void ShotThreads::start(const Prepared<Backend>& first, int count, Tuning tuning, const ShotTasks& tasks) {
+  // A CPU's back end keeps the cores that it was made with.
+  const bool shares_cores = !device_.own_memory() && count > 1;
+  if (shares_cores) cpu::set_threads(std::max(1, cpu::threads() / count));
+  tuning.kept_plan = description_of(first.plan);
+  for (int i = shares_cores ? 0 : 1; i < count; ++i)
+    more_.push_back(prepare_serial(device_, simulation_.problem(), simulation_.time.levels, tuning));
+  if (!shares_cores) start_one(*first.backend, tasks);
+  for (const Prepared<Backend>& each : more_) start_one(*each.backend, tasks);
+}
+
+void ShotThreads::start_one(Backend& backend, ShotTasks tasks) {
   std::ignore = backend.collect();  // waits for what this thread has queued for it
   threads_.push_back(
       std::async(std::launch::async, [this, &backend, tasks = std::move(tasks), cores = cpu::threads()] {

@@ -23,15 +23,16 @@ struct ShotTasks {
 
 class ShotThreads {
  public:
-  ShotThreads(const Simulation& simulation, const Device& device) : runner_(simulation), device_(device) {}
+  ShotThreads(const Simulation& simulation, const Device& device)
+      : simulation_(simulation), runner_(simulation), device_(device) {}
   ShotThreads(const ShotThreads&) = delete;
   ShotThreads& operator=(const ShotThreads&) = delete;
   ~ShotThreads() { is_stopped_ = true; }
 
   /// On the calling thread.
   void run_here(Backend& backend, const ShotTasks& tasks);
-  /// On a new one. The back end must outlive this.
-  void start(Backend& backend, ShotTasks tasks);
+  /// On so many new ones, with `first`, which must outlive this, and as many more back ends as they need.
+  void start(const Prepared<Backend>& first, int count, Tuning tuning, const ShotTasks& tasks);
   /// Throws what a thread threw.
   bool have_ended();
   void stop() { is_stopped_ = true; }
@@ -43,8 +44,10 @@ class ShotThreads {
   [[nodiscard]] double stepping_seconds() const;
 
  private:
+  void start_one(Backend& backend, ShotTasks tasks);
   void note_batch(std::size_t steps, double seconds);
 
+  const Simulation& simulation_;
   ShotRunner runner_;
   const Device& device_;
   Stopwatch clock_;
@@ -52,6 +55,7 @@ class ShotThreads {
   std::vector<Interval> stepping_;  // apart, and ascending
   std::atomic<std::size_t> steps_ = 0;
   std::atomic<bool> is_stopped_ = false;
+  std::vector<Prepared<Backend>> more_;
   std::vector<std::future<void>> threads_;  // last, so that they are waited for before the rest goes
 };
 

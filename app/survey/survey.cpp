@@ -1,7 +1,6 @@
 #include "app/survey/survey.hpp"
 
 #include <condition_variable>
-#include <thread>
 
 #include "app/commands/commands.hpp"
 #include "app/survey/shot_threads.hpp"
@@ -10,32 +9,12 @@
 #include "io/scene.hpp"
 #include "io/stored_run.hpp"
 #include "io/survey_results.hpp"
-#include "kernels/cpu/cpu.hpp"
-#include "kernels/subproblems/coupled.hpp"
 #include "solver/time/cost_model.hpp"
 
 namespace dgwave {
 namespace {
 
 using namespace std::chrono_literals;
-
-bool is_out_of_time(const Case& the_case, const Stopwatch& clock) {
-  return stop_requested() ||
-         clock.seconds() >= the_case.values().value("/checkpoint/walltime"_json_pointer, HUGE_VAL);
-}
-
-/// Runs shots on `first`, and on as many more back ends as repay it. Those on the CPU share its cores.
-void start_side_by_side(const Simulation& simulation, const Device& device, Tuning tuning,
-                        const Prepared<Backend>& first, int count, const ShotTasks& tasks,
-                        std::vector<Prepared<Backend>>& more, ShotThreads& threads) {
-  const bool shares_cores = !device.own_memory() && count > 1;
-  if (shares_cores) cpu::set_threads(std::max(1, cpu::threads() / count));
-  tuning.kept_plan = description_of(first.plan);
-  for (int i = shares_cores ? 0 : 1; i < count; ++i)
-    more.push_back(prepare_serial(device, simulation.problem(), simulation.time.levels, tuning));
-  if (!shares_cores) threads.start(*first.backend, tasks);
-  for (const Prepared<Backend>& each : more) threads.start(*each.backend, tasks);
-}
 
 class SurveyOwner {
  public:
@@ -155,7 +134,7 @@ class SurveyOwner {
     shot_steps_ = tasks.steps > 0 ? tasks.steps : simulation_.time.schedule.steps;
     if (!parts_.quiet) progress_.emplace(results_.count() * shot_steps_, shots_ * shot_steps_);
     if (!alone) return threads_.run_here(*parts_.prepared.backend, tasks);
-    start_side_by_side(simulation_, parts_.device, tuning, parts_.prepared, count, tasks, more_, threads_);
+    threads_.start(parts_.prepared, count, tuning, tasks);
     store_until_ended();
   }
 
@@ -189,6 +168,7 @@ class SurveyOwner {
       std::unique_lock lock(mutex_);
       changed_.wait_for(lock, is_complete() ? 1ms : 50ms, [this] { return !delivered_.empty(); });
       lock.unlock();
+      store();  // before a failure can be thrown
       ended = threads_.have_ended();
     }
   }
@@ -263,63 +243,22 @@ class SurveyOwner {
   std::vector<bool> held_ =
       results_.completed();  // [shot]: whether it is completed, or one of its own threads has it
   std::vector<ShotResult> delivered_;
-  std::vector<Prepared<Backend>> more_;
   ShotThreads threads_;
 };
 
 }  // namespace
 
-bool deals_out_shots(const Setup& setup, const Device& device, int ranks) {
+bool deals_out_shots(const Setup& setup, const Device& device, const ranks::RankInfo& info) {
   const std::optional<std::size_t> own = device.own_memory();
   const double bytes = setup.memory.backend;
-  return std::ssize(setup.model.shots) >= ranks &&
+  return std::ssize(setup.model.shots) >= info.ranks &&
          (own ? bytes < 0.9 * static_cast<double>(*own)
-              : ranks * (setup.memory.host + 2 * bytes) < host_memory());
+              : info.local_ranks * (setup.memory.host + 2 * bytes) < host_memory());
 }
 
 int run_survey(const RunParts& parts, const DirectoryClaim& claim, const Tuning& tuning, bool alone,
                const std::function<void()>& invited) {
   return SurveyOwner(parts).execute(claim, tuning, alone, invited);
-}
-
-void help_survey(const Case& the_case, const DeviceArguments& device_arguments, const RunArguments& run,
-                 const ranks::RankInfo& rank) {
-  const Stopwatch clock;
-  const Path directory = the_case.output_directory();
-  const std::optional<SurveyNotice> notice = survey_notice(directory);
-  if (!notice || notice->digest != Fingerprint(the_case).digest()) return;
-  try {
-    Tuning tuning = apply(device_arguments, true);
-    const Checkpoint checkpoint = read_checkpoint(directory);
-    const Setup setup(the_case, [] {}, {&checkpoint, {}, {}, directory, true});
-    const std::string choice = lower_case(device_arguments.device) != "auto" ? device_arguments.device
-                               : notice->on_gpu                              ? "cuda"
-                                                                             : "cpu";
-    const std::unique_ptr<Device> device = open_device(choice, tuning.inform, rank.local_rank);
-    std::optional<FileLock> turn;
-    if (!run.turn.empty()) turn.emplace(run.turn, FileLock::Wait::yes);
-    setup.require_memory(*device);
-    tuning.kept_plan = checkpoint.plan;
-    const Simulation& simulation = setup.simulation;
-    const Prepared<Backend> prepared =
-        prepare_serial(*device, simulation.problem(), simulation.time.levels, tuning);
-    const std::size_t shots = setup.model.shots.size();
-    ShotQueue queue(directory, notice->digest, shots);
-    std::vector<Prepared<Backend>> more;
-    ShotThreads threads(simulation, *device);
-    start_side_by_side(
-        simulation, *device, tuning, prepared,
-        shots_at_once(simulation, *device, setup.memory.backend, shots / std::max(2, rank.ranks)),
-        {[&] { return queue.take(); }, [&](ShotResult result) { queue.deliver(std::move(result)); },
-         [&] { return is_out_of_time(the_case, clock); }, notice->steps},
-        more, threads);
-    for (; !threads.have_ended(); std::this_thread::sleep_for(100ms)) {
-      if (survey_notice(directory) != notice) threads.stop();
-    }
-  } catch (const std::exception& error) {
-    if (survey_notice(directory) == notice)
-      print_warning(fmt::format("a helper leaves its shots to the others: {}", error.what()));
-  }
 }
 
 }  // namespace dgwave

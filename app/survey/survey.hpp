@@ -7,7 +7,7 @@
 namespace dgwave {
 
 /// Whether ranks should take whole shots, rather than parts of the mesh.
-bool deals_out_shots(const Setup& setup, const Device& device, int ranks);
+bool deals_out_shots(const Setup& setup, const Device& device, const ranks::RankInfo& info);
 
 /// As the survey's owner; see shot_queue.hpp. `alone` says that the back end is this process's own, so that
 /// more may run beside it, and `invited` is called once helpers may start. Gives the exit status, or throws.

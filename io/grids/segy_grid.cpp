@@ -23,7 +23,7 @@ class SegyModel {
     }
     format_ = binary(SEGY_BIN_FORMAT);
     samples_ = binary(SEGY_BIN_SAMPLES);
-    if (samples_ == 0 || format_ == SEGY_FIXED_POINT_WITH_GAIN_4_BYTE || segy_trsize(format_, 1) < 0)
+    if (samples_ == 0 || std::ranges::count(std::array{1, 2, 3, 5, 8}, format_) == 0)
       refuse_file(
           fmt::format("is no SEG-Y that dgwave reads: its header gives {} samples a trace in format {}. The "
                       "formats are 1, 2, 3, 5 and 8",

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "core/utc.hpp"
 #include "io/seismic/lines.hpp"
 
 namespace dgwave {

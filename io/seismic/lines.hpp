@@ -40,11 +40,4 @@ class LineReader {
 /// Finite, and perhaps with Fortran's D for the exponent or with a decimal comma.
 std::optional<double> fortran_number(std::string_view word);
 
-/// Seconds since 1970, from the first six numbers of a text that has a year, month, day, hour, minute and
-/// second.
-std::optional<double> utc_seconds(std::string_view text);
-
-/// ISO 8601, to the microsecond.
-std::string utc_text(double seconds);
-
 }  // namespace dgwave

@@ -7,7 +7,7 @@
 #include <regex>
 
 #include "core/error.hpp"
-#include "io/seismic/lines.hpp"
+#include "core/utc.hpp"
 
 namespace dgwave {
 namespace {

@@ -1,5 +1,5 @@
-// A file is a line with the digest of the rest, a line with the key, then a Header, the timings and the two
-// images as bytes. The key covers the source, and so the plan's layout.
+// A file is sealed with its key, and holds a Header, the timings and the two images as bytes. The key covers
+// the source, and so the plan's layout.
 #include "kernels/tuning/cache.hpp"
 
 #include <cstdlib>
@@ -46,19 +46,8 @@ Path cache_directory() {
 
 std::optional<CacheEntry> load_entry(const Path& directory, const CacheKey& key) {
   if (directory.empty()) return std::nullopt;
-  std::string content;
-  try {
-    content = read_file(file_of(directory, key));
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
+  const std::string content = read_sealed_file(file_of(directory, key), key.text()).value_or("");
   std::string_view rest = content;
-  const std::string_view checksum = rest.substr(0, rest.find('\n'));
-  rest.remove_prefix(std::min(rest.size(), checksum.size() + 1));
-  const std::string key_line = key.text() + '\n';
-  if (checksum != digest(rest) || !rest.starts_with(key_line)) return std::nullopt;
-  rest.remove_prefix(key_line.size());
-
   Header header{};
   if (rest.size() < sizeof header) return std::nullopt;
   std::memcpy(&header, rest.data(), sizeof header);
@@ -86,13 +75,13 @@ void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& e
   if (directory.empty()) fail("neither DGWAVE_CACHE nor HOME is set");
   const auto& [timings, seconds, compile_seconds, is_finished] = entry.search;
   const Header header{entry.plan, entry.stage.size(), timings.size(), seconds, compile_seconds, is_finished};
-  std::string body = key.text() + '\n';
+  std::string body;
   body.append(reinterpret_cast<const char*>(&header), sizeof header)
       .append(reinterpret_cast<const char*>(timings.data()), timings.size() * sizeof(SearchProgress::Timing))
       .append(entry.stage)
       .append(entry.observers);
   std::filesystem::create_directories(directory);
-  replace_file(file_of(directory, key), digest(body) + '\n' + body);
+  replace_sealed_file(file_of(directory, key), key.text(), body);
 }
 
 std::string cached_image(const Path& directory, CacheKey key, const std::string& name,

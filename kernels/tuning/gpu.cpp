@@ -61,14 +61,19 @@ class Gpu final : public Device {
     if (!tuning.kept_plan.empty() && (!entry || !is_kept(entry->plan, tuning))) {
       if (std::optional<CacheEntry> kept = rebuild(problem, tuning)) entry = std::move(kept);
     }
+    // A sweep's members share one budget.
+    Tuning own = tuning;
+    const auto needs_search = [&] {
+      own.budget = tuning.budget - (entry && tuning.is_budget_shared ? entry->search.seconds : 0);
+      return !entry || (!entry->search.is_finished && tuning.kept_plan.empty() &&
+                        own.budget > 1.5 * entry->search.compile_seconds);
+    };
     // Jobs that start together leave the tuning to the first.
-    std::unique_ptr<FileLock> lock = entry ? nullptr : lock_entry(cache_directory(), key);
-    if (!entry && !tuning.afresh) entry = recall(key, problem, tuning);
-    const bool goes_on = entry && !entry->search.is_finished && tuning.kept_plan.empty() &&
-                         tuning.budget > 1.5 * entry->search.compile_seconds;
-    if (!entry || goes_on) {
+    std::unique_ptr<FileLock> lock = needs_search() ? lock_entry(cache_directory(), key) : nullptr;
+    if (needs_search() && !tuning.afresh) entry = recall(key, problem, tuning);
+    if (needs_search()) {
       tuning.inform("Tuning kernels for this card, order and precision; later runs will reuse them.");
-      entry = search_stage(problem, device_, tuning, goes_on ? &*entry : nullptr);
+      entry = search_stage(problem, device_, own, entry ? &*entry : nullptr);
       try {
         store_entry(cache_directory(), key, *entry);
       } catch (const std::exception& error) {

@@ -72,13 +72,15 @@ struct Receiver {
   std::string key, name;
   Point position;
   std::optional<double> depth{};  // below the surface, if the case gives its position so
+  bool is_under_ground = false;   // its depth then counts from the sea floor, where there is a sea
 };
 
 /// The sources and receivers of one run.
 struct Shot {
-  std::vector<Source> sources;
+  std::span<const Source> sources;
   std::vector<Index> numbers;                           // of each, among the model's
   std::shared_ptr<const std::vector<Point>> receivers;  // where the model's lie
+  std::shared_ptr<const std::vector<Source>> held{};    // its sources, unless they are the model's own
 };
 
 /// Which of the receivers' fields are written, and in which formats beside HDF5.

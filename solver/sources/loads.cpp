@@ -46,7 +46,7 @@ class LoadBuilder {
         physics_(physics_of(space.model.equation, space.mesh.dim)),
         excitations_(excitations) {}
 
-  Loads build(const std::vector<Source>& sources) {
+  Loads build(std::span<const Source> sources) {
     for (std::size_t i = 0; i < sources.size(); ++i) {
       if (sources[i].extent) add_extent(sources[i], drives_[i]);
       if (sources[i].transducer) add_transducer(sources[i], drives_[i]);
@@ -404,7 +404,7 @@ class LoadBuilder {
 
 }  // namespace
 
-Loads make_loads(const Space& space, const Assembly& assembly, const std::vector<Source>& sources,
+Loads make_loads(const Space& space, const Assembly& assembly, std::span<const Source> sources,
                  const std::vector<Drive>& drives, const Incidence& incidence,
                  std::vector<Excitation>& excitations) {
   return LoadBuilder(space, assembly, drives, incidence, excitations).build(sources);

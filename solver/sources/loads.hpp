@@ -20,7 +20,7 @@ struct Excitation {
 };
 
 /// For a unit of flow of one. Also lists the signals that the loads number.
-Loads make_loads(const Space& space, const Assembly& assembly, const std::vector<Source>& sources,
+Loads make_loads(const Space& space, const Assembly& assembly, std::span<const Source> sources,
                  const std::vector<Drive>& drives, const Incidence& incidence,
                  std::vector<Excitation>& excitations);
 

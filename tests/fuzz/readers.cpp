@@ -4,7 +4,12 @@
 #include "app/case/case.hpp"
 #include "app/sweep/sweep_file.hpp"
 #include "core/process.hpp"
+#include "io/grids/grid_file.hpp"
 #include "io/media_files.hpp"
+#include "io/seismic/cmt_file.hpp"
+#include "io/seismic/layer_table.hpp"
+#include "io/seismic/srf_file.hpp"
+#include "io/seismic/stations_file.hpp"
 #include "io/surface_file.hpp"
 #include "io/table.hpp"
 #include "mesh/screening.hpp"
@@ -86,6 +91,39 @@ void feed_index(std::string_view text) {
     require(frequency > 0 && index.real() >= 0 && index.imag() <= 0);
 }
 
+void feed_cmt(std::string_view text) {
+  for (const CmtEvent& event : read_cmt_file(saved("CMTSOLUTION", text), ""))
+    require(event.half_duration >= 0 &&
+            std::isfinite(event.depth + event.moment[0] + event.origin_time.value_or(0)));
+}
+
+void feed_srf(std::string_view text) {
+  read_srf_file(saved("a.srf", text), "", [](const SrfPoint& point) {
+    require(point.area >= 0 && std::isfinite(point.rigidity) &&
+            (point.rates[0].empty() || point.interval > 0));
+  });
+}
+
+void feed_stations(std::string_view text) {
+  const Path file = saved("STATIONS", text);
+  if (is_stations_file(file, ""))
+    read_stations_file(file, "", [](const Station& station) { require(std::isfinite(station.burial)); });
+}
+
+void feed_layers(std::string_view text) {
+  require(
+      std::ranges::is_sorted(read_layer_table(saved("layers.csv", text), "", true), {}, &FlatLayer::depth));
+}
+
+void feed_grid(const char* name, std::string_view bytes, int dim) {
+  const Grid grid = read_grid({"", saved(name, bytes), "", dim, "m/s"});
+  require(grid.values.size() == grid.axes[0].size() * grid.axes[1].size() * grid.axes[2].size());
+}
+void feed_segy(std::string_view bytes) {
+  feed_grid("model.sgy", bytes, bytes.size() > 40 && bytes[40] == '3' ? 3 : 2);
+}
+void feed_geotiff(std::string_view bytes) { feed_grid("model.tif", bytes, 2); }
+
 void feed_expression(std::string_view text) {
   std::ignore = Expression(std::string(text), "xyzt", "")({0.5, -2, 1e9}, 3);
 }
@@ -105,10 +143,14 @@ void feed_mesh(std::string_view text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace dgwave;
-  static const auto feed = std::map<std::string, void (*)(std::string_view)>{
-      {"case", feed_case},       {"sweep", feed_sweep}, {"table", feed_table},
-      {"surface", feed_surface}, {"index", feed_index}, {"expression", feed_expression},
-      {"mesh", feed_mesh}}.at(environment_variable("DGWAVE_READER"));
+  static const auto feed =
+      std::map<std::string, void (*)(std::string_view)>{
+          {"case", feed_case},         {"sweep", feed_sweep},   {"table", feed_table},
+          {"surface", feed_surface},   {"index", feed_index},   {"expression", feed_expression},
+          {"mesh", feed_mesh},         {"cmt", feed_cmt},       {"srf", feed_srf},
+          {"stations", feed_stations}, {"layers", feed_layers}, {"segy", feed_segy},
+          {"geotiff", feed_geotiff}}
+          .at(environment_variable("DGWAVE_READER"));
   try {
     feed({reinterpret_cast<const char*>(data), size});
   } catch (const InputError&) {
