@@ -17,7 +17,7 @@ const std::map<std::string, Unit>& plain_units() {
     const std::vector<std::pair<std::vector<const char*>, Unit>> rows{
         {{"1", "fraction", "counts", "au", "arb", "normalized", "normalised"}, {}},
         {{"%", "percent"}, {0.01}},
-        {{"g", "gram"}, {1e-3, {1}}},
+        {{"g", "gm", "gram"}, {1e-3, {1}}},
         {{"m", "meter", "metre"}, {1, {0, 1}}},
         {{"ft", "foot", "feet"}, {0.3048, {0, 1}}},
         {{"in", "inch", "inches"}, {0.0254, {0, 1}}},

@@ -59,8 +59,8 @@ class Device {
   [[nodiscard]] virtual std::optional<std::size_t> own_memory() const { return std::nullopt; }
 
   /// While the result lives, the calling thread may use a back end that another has prepared, beside other
-  /// such threads. Its batches run fastest if they repeat.
-  [[nodiscard]] virtual std::shared_ptr<void> serve_this_thread() const { return nullptr; }
+  /// such threads, and fills one of so many parts of the device. Its batches run fastest if they repeat.
+  [[nodiscard]] virtual std::shared_ptr<void> serve_this_thread(int /*parts*/) const { return nullptr; }
 
   /// A back end with verified kernels, for elements of one type. `problem` must outlive it.
   [[nodiscard]] virtual Prepared<SubproblemBackend> prepare(const Problem& problem,

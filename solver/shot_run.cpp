@@ -36,6 +36,13 @@ class ShotListener final : public RunListener {
         traces[i % receivers * samples + i / receivers] = values_[i * fields.size() + field];
     }
     if (decay_) result_.warnings = decay_->advise(schedule_.time(loop_.step()));
+    const double fall = 10 * std::log10(std::ranges::max(result_.energies) / result_.energies.back());
+    if (decay_ && steps_ > 0 && !(fall > space_.model.decay.value() - 10) &&
+        !decay_->is_reached(schedule_.time(loop_.step()), 1))
+      result_.warnings.push_back(
+          {"time.decay", fmt::format("the energy has fallen by only {:.0f} dB in the time that the leading "
+                                     "shot took. Give `time.end` in its place.",
+                                     fall)});
     return std::move(result_);
   }
 
@@ -82,6 +89,16 @@ class ShotListener final : public RunListener {
 
 ShotRunner::ShotRunner(const Simulation& simulation)
     : simulation_(simulation), drives_(drives_of(simulation.space.model)) {}
+
+std::size_t ShotRunner::leading_shot() const {
+  const std::vector<Shot>& shots = simulation_.space.model.shots;
+  return std::ranges::max_element(shots, {},
+                                  [&](const Shot& shot) {
+                                    const Drive& drive = drives_[shot.numbers.front()];
+                                    return drive.analysis.window.last + drive.least_delay;
+                                  }) -
+         shots.begin();
+}
 
 std::optional<ShotResult> ShotRunner::run(std::size_t shot, Backend& backend, std::size_t steps,
                                           const Watcher& watch) try {

@@ -23,6 +23,9 @@ class ShotRunner {
  public:
   explicit ShotRunner(const Simulation& simulation);
 
+  /// The first of those whose sources end last. With a decay, it decides how long all are.
+  [[nodiscard]] std::size_t leading_shot() const;
+
   /// Hears the steps of each batch, and the seconds that they took. False abandons the shot.
   using Watcher = std::function<bool(std::size_t steps, double seconds)>;
 

@@ -87,7 +87,8 @@ Signal typical_history(const std::vector<Emitter>& emitters) {
   constexpr double most_samples = 4000;
   double interval = HUGE_VAL, longest = 0;
   for (const Emitter& emitter : emitters) {
-    interval = std::min(interval, emitter.rate->interval);
+    // A handful of samples is a sketch of straight lines, and more are those of a smooth curve.
+    interval = std::min(interval, emitter.rate->interval / (emitter.rate->samples.size() < 16 ? 32 : 1));
     longest =
         std::max(longest, emitter.rate->interval * static_cast<double>(emitter.rate->samples.size() + 1));
   }

@@ -52,12 +52,6 @@ Json regions_of_table(Json& values, const Json& region, const Json& above, const
   const double datum = layers["top"].is_number() ? layers["top"].get<double>() : 0;
   const double top = above.is_number() ? above.get<double>() : HUGE_VAL, bottom = region["bottom"];
   const std::vector<FlatLayer> table = read_layer_table(given["file"].get<std::string>(), key, is_solid);
-  if (table.size() > 1 && table.back().depth - table.front().depth < 2e-3 * (datum - bottom) &&
-      table.back().depth < 1000 && bottom < -5000)
-    refuse(key,
-           "its last layer starts only {:g} m down. If its depths are in km, head the column `depth (km)` or "
-           "`thickness (km)`.",
-           table.back().depth);
   Json regions = Json::array();
   for (std::size_t i = 0; i < table.size(); ++i) {
     const double end = i + 1 < table.size() ? std::max(bottom, datum - table[i + 1].depth) : bottom;

@@ -36,6 +36,7 @@ Spec grid_spec() {
 std::shared_ptr<const Grid> grid_from(const Json& given, int dim, const std::string& key,
                                       const std::string& unit, const GridSite& site) {
   GridRequest request{key, given["file"].get<std::string>(), given.value("dataset", ""), dim, unit, site};
+  request.wants_heights = key.ends_with(".top") || key.ends_with(".bottom");
   request.smoothing = given.value("smoothing", 0.0);
   request.stored_unit = given.value("units", "");
   if (given.contains("depths")) request.hangs_from_ground = given["depths"] == "surface";
@@ -63,7 +64,8 @@ Quantity gridded(const std::shared_ptr<const Grid>& grid, const std::string& key
     }
     const double value = grid->at(point);
     if (std::isnan(value))
-      refuse(key, "the grid has a gap: a sample there is missing or not a number. Fill it.");
+      refuse(key, "the grid has a gap near {}: a sample there is missing or not a number. Fill it.",
+             format_point(point, grid->dim));
     return value;
   };
 }

@@ -9,12 +9,11 @@
 namespace dgwave {
 
 int shots_at_once(const Simulation& simulation, const Device& device, double bytes, std::size_t shots) {
-  constexpr double values_that_fill_a_gpu = 1.2e7, values_for_a_core = 1e6, most_on_a_gpu = 6;
+  constexpr double values_that_fill_a_gpu = 1e6, values_for_a_core = 1e6, most_on_a_gpu = 8;
   const auto values = static_cast<double>(simulation.space.nodes()) * simulation.space.fields();
   const std::optional<std::size_t> own = device.own_memory();
   double useful = own ? std::clamp(std::round(values_that_fill_a_gpu / values), 2.0, most_on_a_gpu)
                       : std::floor(cpu::threads() / std::ceil(values / values_for_a_core));
-  if (getenv("DGWAVE_AT_ONCE")) useful = atoi(getenv("DGWAVE_AT_ONCE"));
   // The first is on the device already.
   const double fitting = 1 + 0.4 * (own ? static_cast<double>(*own) : host_memory() / 4) / bytes;
   return static_cast<int>(std::max(1.0, std::min({useful, fitting, static_cast<double>(shots)})));
@@ -41,18 +40,20 @@ void ShotThreads::start(const Prepared<Backend>& first, int count, Tuning tuning
   tuning.kept_plan = description_of(first.plan);
   for (int i = shares_cores ? 0 : 1; i < count; ++i)
     more_.push_back(prepare_serial(device_, simulation_.problem(), simulation_.time.levels, tuning));
-  if (!shares_cores) start_one(*first.backend, tasks);
-  for (const Prepared<Backend>& each : more_) start_one(*each.backend, tasks);
+  // Two shots do best if each may take the whole device, and more if they keep to their parts.
+  const int parts = count > 2 ? count : 1;
+  if (!shares_cores) start_one(*first.backend, parts, tasks);
+  for (const Prepared<Backend>& each : more_) start_one(*each.backend, parts, tasks);
 }
 
-void ShotThreads::start_one(Backend& backend, ShotTasks tasks) {
+void ShotThreads::start_one(Backend& backend, int parts, ShotTasks tasks) {
   std::ignore = backend.collect();  // waits for what this thread has queued for it
-  threads_.push_back(
-      std::async(std::launch::async, [this, &backend, tasks = std::move(tasks), cores = cpu::threads()] {
-        const std::shared_ptr<void> service = device_.serve_this_thread();
-        cpu::set_threads(cores);
-        run_here(backend, tasks);
-      }));
+  threads_.push_back(std::async(std::launch::async,
+                                [this, &backend, parts, tasks = std::move(tasks), cores = cpu::threads()] {
+                                  const std::shared_ptr<void> service = device_.serve_this_thread(parts);
+                                  cpu::set_threads(cores);
+                                  run_here(backend, tasks);
+                                }));
 }
 
 bool ShotThreads::have_ended() {

@@ -38,13 +38,14 @@ class ShotThreads {
   void stop() { is_stopped_ = true; }
   [[nodiscard]] bool is_stopped() const { return is_stopped_; }
 
+  [[nodiscard]] std::size_t leading_shot() const { return runner_.leading_shot(); }
   /// Of all shots so far.
   [[nodiscard]] std::size_t steps() const { return steps_; }
   /// The wall time in which any was stepping.
   [[nodiscard]] double stepping_seconds() const;
 
  private:
-  void start_one(Backend& backend, ShotTasks tasks);
+  void start_one(Backend& backend, int parts, ShotTasks tasks);
   void note_batch(std::size_t steps, double seconds);
 
   const Simulation& simulation_;

@@ -114,10 +114,12 @@ class SurveyOwner {
         store();
       };
     if (simulation_.space.model.decay && results_.steps() == 0) {
-      // The first shot decides how long all are.
+      const std::size_t leading = threads_.leading_shot();
       ShotTasks first = tasks;
-      first.take = [this, is_first = true]() mutable {
-        return std::exchange(is_first, false) ? take() : std::nullopt;
+      first.take = [&] {
+        std::optional<ShotQueue::Claim> claim = held_[leading] ? std::nullopt : queue_.take_over(leading);
+        held_[leading] = true;
+        return claim;
       };
       threads_.run_here(*parts_.prepared.backend, first);
       store();

@@ -55,15 +55,19 @@ class GeoTiff {
     add_coordinates(array);
     add_crs(array);
     crop_to_mesh(request_, array);
-    read_samples(array);
-    const double none = parse_number(trim(text(gdal_nodata))).value_or(NAN);
-    const double scale = metadata("scale", 1), offset = metadata("offset", 0);
-    const int vertical_unit = key(VerticalUnitsGeoKey);
-    const double factor =
-        unit_factor(request_, "the band",
-                    vertical_unit == Linear_Foot || vertical_unit == Linear_Foot_US_Survey ? "ft" : "");
-    for (double& value : array.values)
-      value = static_cast<float>(value) == static_cast<float>(none) ? NAN : factor * (scale * value + offset);
+    array.values = read_wrapped(array.indices,
+                                [&](const std::vector<StoredIndex>& block) { return read_samples(block); });
+    const std::optional<double> none = parse_number(trim(text(gdal_nodata)));
+    const double scale = parse_number(metadata("scale")).value_or(1),
+                 offset = parse_number(metadata("offset")).value_or(0);
+    const double factor = unit_factor(request_, "the band", unit());
+    for (double& value : array.values) {
+      // Many elevation models mark their voids without saying so.
+      const bool is_void =
+          std::abs(value) > 1e30 || (none ? static_cast<float>(value) == static_cast<float>(*none)
+                                          : value == -32768 || value == -32767 || value == -9999);
+      value = is_void ? NAN : factor * (scale * value + offset);
+    }
     return array;
   }
 
@@ -97,12 +101,23 @@ class GeoTiff {
     return letters != nullptr ? std::string(letters, strnlen(letters, count)) : "";
   }
 
-  [[nodiscard]] double metadata(const std::string& role, double otherwise) const {
+  [[nodiscard]] std::string metadata(const std::string& role) const {
     const std::string all = text(gdal_metadata);
     std::smatch found;
-    return std::regex_search(all, found, std::regex("role=\"" + role + "\">([^<]{1,40})<"))
-               ? parse_number(found.str(1)).value_or(otherwise)
-               : otherwise;
+    return std::regex_search(all, found, std::regex("role=\"" + role + "\">([^<]{1,40})<")) ? found.str(1)
+                                                                                            : "";
+  }
+
+  /// Empty if it names none.
+  [[nodiscard]] std::string unit() const {
+    // EPSG's codes of the foot, the US survey foot, and the vertical systems in those.
+    constexpr std::array in_feet{9002, 9003, 5702, 5754, 6130, 6358, 6360, 8050, 8051, 8052, 8053, 8228};
+    const std::string named = metadata("unittype");
+    const bool is_feet = std::regex_search(named, std::regex("foot|feet|ftus|us-ft", std::regex::icase)) ||
+                         std::ranges::count(in_feet, key(VerticalUnitsGeoKey)) +
+                                 std::ranges::count(in_feet, key(VerticalCSTypeGeoKey)) >
+                             0;
+    return is_feet ? "ft" : named;
   }
 
   void add_coordinates(StoredArray& array) const {
@@ -156,7 +171,7 @@ class GeoTiff {
   }
 
   /// From the tiles or strips that hold them.
-  void read_samples(StoredArray& array) const {
+  [[nodiscard]] std::vector<double> read_samples(const std::vector<StoredIndex>& indices) const {
     constexpr double most_block_bytes = 4e9;
     TIFF* tiff = tiff_.get();
     const bool tiled = GEOTIFF(TIFFIsTiled)(tiff) != 0;
@@ -168,8 +183,9 @@ class GeoTiff {
                                               tag<std::uint32_t>(TIFFTAG_IMAGELENGTH));
     if (wide * high == 0 || static_cast<double>(wide * high) * static_cast<double>(bytes) > most_block_bytes)
       refuse_file("is damaged, or has strips of over 4 GB");
-    const StoredIndex &rows = array.indices[0], &columns = array.indices[1];
-    array.values.reserve(count_samples(request_, array.indices));
+    const StoredIndex &rows = indices[0], &columns = indices[1];
+    count_samples(request_, indices);
+    std::vector<double> values;
     const auto block = std::make_unique_for_overwrite<char[]>(wide * high * bytes);
     for (std::size_t top = rows.first / high * high; top < rows.first + rows.size; top += high) {
       const std::size_t bottom = std::min(top + high, rows.first + rows.size);
@@ -179,15 +195,16 @@ class GeoTiff {
                                     : GEOTIFF(TIFFReadEncodedStrip)(tiff, top / high, block.get(), -1);
         if (read < static_cast<tmsize_t>((bottom - top) * wide * bytes))
           refuse_file(fmt::format("is cut short or damaged at row {}. Copy it again", top + 1));
-        array.values.resize((bottom - rows.first) * columns.size);
+        values.resize((bottom - rows.first) * columns.size);
         for (std::size_t y = std::max(top, rows.first); y < bottom; ++y) {
           for (std::size_t x = std::max(left, columns.first);
                x < std::min(left + wide, columns.first + columns.size); ++x)
-            array.values[(y - rows.first) * columns.size + x - columns.first] =
+            values[(y - rows.first) * columns.size + x - columns.first] =
                 reader(&block[((y - top) * wide + x - left) * bytes]);
         }
       }
     }
+    return values;
   }
 
   const GridRequest& request_;

@@ -25,7 +25,8 @@ struct GridRequest {
   std::string unit;  // that the values are wanted in
   GridSite site{};
   std::optional<Point> origin{}, spacing{};
-  bool reversed = false;                    // the dataset's indices run z, y, x
+  bool reversed = false;  // the dataset's indices run z, y, x
+  bool wants_heights = false;
   double smoothing = 0;                     // in metres
   std::string stored_unit{};                // else what the file says
   std::optional<bool> hangs_from_ground{};  // of depths beside a longitude and a latitude
@@ -41,6 +42,7 @@ struct StoredIndex {
   bool points_down = false;
   bool from_sea_level = false;  // as its attributes say
   std::size_t first = 0;        // of the file's samples, once it is cropped
+  std::size_t period = 0;       // of a longitude that goes round the Earth; the crop may then wrap
 };
 
 struct StoredArray {

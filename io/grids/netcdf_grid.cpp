@@ -250,8 +250,14 @@ std::optional<StoredArray> read_netcdf_array(const GridRequest& request) {
   crop_to_mesh(request, array);
   const std::vector<StoredIndex> stored = array.indices;
   fit_indices(request, array.indices);
-  array.values =
-      read_values(request, *variable, stored, unit_factor(request, variable->name, variable->text("units")));
+  // A bathymetry may hold depths, where a surface of layers wants heights.
+  const bool is_depth = lower_case(variable->text("positive")) == "down" ||
+                        variable->text("standard_name").starts_with("sea_floor_depth");
+  const double factor = (is_depth && request.wants_heights ? -1 : 1) *
+                        unit_factor(request, variable->name, variable->text("units"));
+  array.values = read_wrapped(stored, [&](const std::vector<StoredIndex>& block) {
+    return read_values(request, *variable, block, factor);
+  });
   return array;
 }
 

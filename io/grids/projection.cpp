@@ -1,6 +1,7 @@
 #include "io/grids/projection.hpp"
 
 #include <numbers>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -40,14 +41,35 @@ const StoredIndex& index_along(const StoredArray& array, int axis) {
   return *std::ranges::find(array.indices, axis, &StoredIndex::axis);
 }
 
-/// The array's coordinates under the mesh. Longitudes are those nearest to its own.
+double nearest_turn(double longitude, double other) {
+  return longitude - 360 * std::round((longitude - other) / 360);
+}
+
+/// Makes longitudes continuous. If they go round the Earth, they do so three times.
+void unwrap(StoredIndex& index) {
+  std::vector<double>& own = index.coordinates;
+  for (std::size_t i = 1; i < own.size(); ++i) own[i] = nearest_turn(own[i], own[i - 1]);
+  const double step = (own.back() - own.front()) / static_cast<double>(own.size() - 1),
+               period = std::round(360 / std::abs(step));
+  if (!(period <= static_cast<double>(own.size())) ||
+      std::abs(period * std::abs(step) - 360) > 0.1 * std::abs(step))
+    return;
+  index.period = static_cast<std::size_t>(period);
+  const std::vector<double> once = std::exchange(own, {});
+  for (const double turn : {-360, 0, 360}) {
+    for (std::size_t i = 0; i < index.period; ++i) own.push_back(once[i] + (step > 0 ? turn : -turn));
+  }
+}
+
+/// The array's coordinates under the mesh. Longitudes are continuous, and those nearest to its own.
 PlaneTable coordinates_under(const GridRequest& request, const StoredArray& array, std::size_t count) {
   PlaneTable table(request.site.bounds, count);
   request.site.geography->convert(table.values, array.crs, request.key + ".file");
   const std::vector<double>& own = index_along(array, 0).coordinates;
   const double middle = own.empty() ? 0 : (own.front() + own.back()) / 2;
-  for (Point& point : table.values)
-    point[0] -= array.is_in_degrees ? 360 * std::round((point[0] - middle) / 360) : 0;
+  if (!array.is_in_degrees) return table;
+  const double centre = nearest_turn(table.values[count * (count / 2) + count / 2][0], middle);
+  for (Point& point : table.values) point[0] = nearest_turn(point[0], centre);
   return table;
 }
 
@@ -106,6 +128,9 @@ bool needs_projection(const GridRequest& request, const StoredArray& array) {
 
 void crop_to_mesh(const GridRequest& request, StoredArray& array) {
   if (!needs_projection(request, array)) return;
+  for (StoredIndex& index : array.indices) {
+    if (array.is_in_degrees && index.axis == 0 && index.coordinates.size() > 1) unwrap(index);
+  }
   Bounds reach;
   for (const Point& point : coordinates_under(request, array, 33).values) reach.include(point);
   for (StoredIndex& index : array.indices) {
@@ -134,6 +159,27 @@ void crop_to_mesh(const GridRequest& request, StoredArray& array) {
     own.erase(own.begin(), own.begin() + static_cast<std::ptrdiff_t>(index.first));
     index.size = own.size();
   }
+}
+
+std::vector<double> read_wrapped(
+    std::vector<StoredIndex> indices,
+    const std::function<std::vector<double>(const std::vector<StoredIndex>&)>& read) {
+  const auto wraps = std::ranges::find_if(indices, [](const StoredIndex& each) { return each.period > 0; });
+  if (wraps == indices.end()) return read(indices);
+  std::size_t inner = 1;
+  for (auto faster = wraps + 1; faster != indices.end(); ++faster) inner *= faster->size;
+  const std::size_t whole = wraps->size;
+  std::vector<double> values;
+  for (std::size_t done = 0; done < whole; done += wraps->size, wraps->first += wraps->size) {
+    wraps->first %= wraps->period;
+    wraps->size = std::min(whole - done, wraps->period - wraps->first);
+    const std::vector<double> part = read(indices);
+    const std::size_t run = wraps->size * inner;
+    values.resize(part.size() / run * whole * inner);
+    for (std::size_t i = 0; i < part.size(); ++i)
+      values[(i / run * whole + done) * inner + i % run] = part[i];
+  }
+  return values;
 }
 
 void project_grid(const GridRequest& request, const StoredArray& array, Grid& grid) {

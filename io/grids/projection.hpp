@@ -13,6 +13,11 @@ bool needs_projection(const GridRequest& request, const StoredArray& array);
 /// cover it.
 void crop_to_mesh(const GridRequest& request, StoredArray& array);
 
+/// The values of a crop, from a reader of blocks that do not wrap.
+std::vector<double> read_wrapped(
+    std::vector<StoredIndex> indices,
+    const std::function<std::vector<double>(const std::vector<StoredIndex>&)>& read);
+
 /// Lets a grid, whose axes are still those of the array, take the mesh's points.
 void project_grid(const GridRequest& request, const StoredArray& array, Grid& grid);
 

@@ -1,6 +1,10 @@
 #include "io/seismic/layer_table.hpp"
 
+#include <regex>
+#include <utility>
+
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/table.hpp"
 
 namespace dgwave {
@@ -10,6 +14,15 @@ std::vector<FlatLayer> read_layer_table(const Path& file, const std::string& key
   const Column top{{"depth", "top", "top_depth"}, true, "m"},
       thickness{{"thickness", "h", "thick"}, true, "m"};
   const bool by_depth = has_column(text, top);
+  const std::string start = lower_case(text.substr(0, 2000));
+  if (start.find("km") != std::string::npos &&
+      std::regex_search(
+          start, std::regex(R"x(\b(depth|top|thickness|thick|h)"?\s*[,;\s]\s*"?(vp|vs|rho|density)\b)x")) &&
+      !std::regex_search(start, std::regex(R"(\n[\s"(\[]*k?m\b)")))
+    refuse(key,
+           "{} has speeds in km/s, but no unit for its depths. Head their column like `depth (km)` or "
+           "`thickness (m)`.",
+           file.string());
   TableForm form{
       {by_depth ? top : thickness, {{"vp", "speed"}, true, "m/s"}, {{"density", "rho"}, true, "kg/m³"}},
       1000};

@@ -25,12 +25,17 @@ std::pair<double, const char*> segy_interval(const Model& model) {
 
 void require_segy_sampling(const Model& model) {
   const auto [interval, unit] = segy_interval(model);
+  const double decade = std::pow(10, std::floor(std::log10(interval)));
   if (interval > segy_most || std::abs(interval - std::round(interval)) > 1e-7 * interval)
     refuse("output.receivers.rate",
            "SEG-Y holds the time between samples as a whole number of {} up to {}, and this makes {:.7g}. "
            "Use a rate such as {:.10g}.",
            unit, segy_most, interval,
-           model.receiver_rate.value() * interval / std::clamp(std::floor(interval), 1.0, 25000.0));
+           model.receiver_rate.value() * interval /
+               std::clamp(decade * (interval >= 5 * decade   ? 5
+                                    : interval >= 2 * decade ? 2
+                                                             : 1),
+                          1.0, 20000.0));
   if (const double count = output_count(model.end, 1 / model.receiver_rate.value()); count > segy_most)
     refuse("output.receivers.rate",
            "a rate of {:g} Hz makes {:.0f} samples a trace, and SEG-Y holds up to {}. Lower it, or shorten "

@@ -42,8 +42,8 @@ bool is_stations_file(const Path& file, const std::string& key) {
   if (!find_first_station(lines)) return false;
   const std::vector<std::string> cells = cells_of_station(lines.line());
   const bool is_named = file.filename().string().starts_with("STATIONS");
-  return cells.size() >= 4 && (is_named ? cells.size() >= 6 || !fortran_number(cells[1])
-                                        : cells.size() == 6 && !fortran_number(cells[1]));
+  return is_named ? cells.size() >= 6 || (cells.size() >= 4 && !fortran_number(cells[1]))
+                  : cells.size() >= 6 && !fortran_number(cells[1]) && fortran_number(cells[2]);
 }
 
 void read_stations_file(const Path& file, const std::string& key,
@@ -52,7 +52,9 @@ void read_stations_file(const Path& file, const std::string& key,
   for (bool more = find_first_station(lines); more; more = lines.next()) {
     const std::vector<std::string> cells = cells_of_station(lines.line());
     if (cells.empty()) continue;
-    if (cells.size() != 6 || !is_utf8(cells[0] + cells[1]))
+    if (cells.size() < 6 ||
+        (cells.size() > 6 && std::ranges::count(lines.line(), ',') > 5 && fortran_number(cells[6])) ||
+        !is_utf8(cells[0] + cells[1]))
       lines.refuse_line(
           fmt::format("a line of STATIONS has 6 entries in plain text: station, network, latitude, "
                       "longitude, elevation and burial. This has {}",

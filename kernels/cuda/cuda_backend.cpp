@@ -227,10 +227,9 @@ void CudaBackend::receive_traces(int state) {
 
 void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t last) {
   if (first == last) return;
-  static const int divisor = getenv("DIV") ? atoi(getenv("DIV")) : 1;
   const std::size_t start = first / plan_.elements;
   const std::size_t end = (last - 1) / plan_.elements + 1;
-  stage_kernel_.value().launch(std::min(end - start, 1 + (multiprocessors_ * plan_.blocks - 1) / divisor),
+  stage_kernel_.value().launch(std::min(end - start, own_part_of(multiprocessors_ * plan_.blocks)),
                                arguments_for(stage, start, end));
 }
 

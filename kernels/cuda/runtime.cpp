@@ -42,8 +42,9 @@ class GraphLauncher {
  public:
   /// This thread's, if it has one.
   static inline thread_local GraphLauncher* current = nullptr;
+  const int parts;  // of the GPU, of which this thread fills one
 
-  GraphLauncher() { current = this; }
+  explicit GraphLauncher(int count) : parts(count) { current = this; }
   GraphLauncher(const GraphLauncher&) = delete;
   GraphLauncher& operator=(const GraphLauncher&) = delete;
   ~GraphLauncher() { current = nullptr; }
@@ -288,6 +289,10 @@ void Kernel::launch_with(std::size_t blocks, void** arguments, std::span<const s
                                     : GraphLauncher::launch_now(launch, arguments);
 }
 
-std::shared_ptr<void> launch_in_graphs() { return std::make_shared<GraphLauncher>(); }
+std::shared_ptr<void> launch_in_graphs(int parts) { return std::make_shared<GraphLauncher>(parts); }
+
+std::size_t own_part_of(std::size_t blocks) {
+  return GraphLauncher::current != nullptr ? 1 + (blocks - 1) / GraphLauncher::current->parts : blocks;
+}
 
 }  // namespace dgwave::cuda

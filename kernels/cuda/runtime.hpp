@@ -91,7 +91,9 @@ class Event {
 /// While the result lives, this thread's launches wait for its next other call, and a run of them that
 /// repeats is then launched as one graph. Threads that launch kernel by kernel wait for each other in the
 /// driver.
-std::shared_ptr<void> launch_in_graphs();
+std::shared_ptr<void> launch_in_graphs(int parts);
+/// This thread's part of the blocks that fill the GPU: all, unless it launches in graphs.
+std::size_t own_part_of(std::size_t blocks);
 
 /// One entry point of a compiled image.
 class Kernel {

@@ -40,9 +40,9 @@ class Gpu final : public Device {
     return free_memory();
   }
 
-  [[nodiscard]] std::shared_ptr<void> serve_this_thread() const override {
+  [[nodiscard]] std::shared_ptr<void> serve_this_thread(int parts) const override {
     select_device(index_);
-    return getenv("NOGRAPH") ? nullptr : launch_in_graphs();
+    return launch_in_graphs(parts);
   }
 
   [[nodiscard]] Prepared<SubproblemBackend> prepare(const Problem& problem,

@@ -121,6 +121,22 @@ double age_of_waves(const Scene& scene, double lifetime, double distance) {
   return std::clamp(distance / speed, has_echoes(scene) ? lifetime / std::numbers::sqrt3 : 0, lifetime);
 }
 
+/// A corner in a slip rate is a jump in the ground's velocity, which no mesh resolves.
+void require_bounded_band(const Trace& trace, const Drive& drive, double error) {
+  const double top = drive.analysis.top_frequency;
+  double all = 0, beyond = 0;
+  for (const auto& [frequency, energy] : trace.lines) {
+    all += energy;
+    beyond += frequency > 4 * top ? energy : 0;
+  }
+  if (beyond > error * error * all)
+    refuse("accuracy.max_frequency",
+           "the key is missing. The slip rates of `{}` are so sharp that {:.2g}% of the ground's velocity "
+           "lies above {:.3g} Hz. "
+           "Add the highest frequency that you need, and low-pass the seismograms there.",
+           drive.key, 100 * std::sqrt(beyond / all), 4 * top);
+}
+
 std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drives) {
   const Model& model = scene.model;
   const double lifetime = lifetime_of_waves(scene, drives);
@@ -133,6 +149,10 @@ std::vector<Trace> traces_of(const Scene& scene, const std::vector<Drive>& drive
   for (std::size_t i = 0; i < drives.size(); ++i)
     traces.push_back({radiated_by(scene, drives[i], i),
                       age_of_waves(scene, lifetime, offsets[std::min(i, model.sources.size())]), true});
+  for (std::size_t i = 0; !asked && i < model.sources.size(); ++i) {
+    if (model.sources[i].has_own_rates())
+      require_bounded_band(traces[i], drives[i], model.accuracy.value().error.value());
+  }
   if (initial.top > 0)
     traces.push_back({initial_lines(scene, initial), age_of_waves(scene, lifetime, offsets.back())});
   const double top = std::max(highest_frequency(drives), initial.top);

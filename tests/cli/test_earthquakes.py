@@ -237,6 +237,9 @@ def test_damaged_files_are_refused_with_their_line(dg):
     ):
         dg.write("a.srf", "".join(kept))
         dg.refuses(quake(dg, {"type": "srf", "file": "a.srf"}), *phrases)
+    triangle = slipping((0, 0), 900, 1, 0, [], strike=0, dip=90, rake=0) | {"dt": 0.5, "rates": [[0, 1, 2, 1, 0]]}
+    dg.write("a.srf", srf_text([triangle]))
+    dg.refuses(quake(dg, {"type": "srf", "file": "a.srf"}, accuracy={}, time={"end": 4}), "accuracy.max_frequency")
     case = quake(dg, cmt(dg))
     dg.write("STATIONS", stations_text(STATIONS)[:-14])
     dg.refuses(case, "STATIONS:2", "6 entries")

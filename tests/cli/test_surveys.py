@@ -95,6 +95,12 @@ def test_a_radar_b_scan_moves_over_a_pipe(dg):
         assert misfit(file.trace[0], file.trace[2]) < 2e-3 < misfit(file.trace[0], file.trace[1]) / 5
 
 
+def test_with_a_decay_the_latest_source_decides_how_long_shots_are(dg):
+    sources = [{"type": "monopole", "position": [300, -90], "signal": ricker(4) | {"delay": delay}} for delay in (0.4, 2)]
+    traces = traces_of(dg.run(survey(sources=sources, shots="each_source", time={"decay": 20})))
+    assert misfit(traces[1, :, 400:], traces[0, :, :-400]) < 1e-3
+
+
 def summary_of(directory):
     return json.loads((directory / "summary.json").read_text()) if (directory / "summary.json").exists() else {}
 

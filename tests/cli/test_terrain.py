@@ -66,6 +66,15 @@ def test_elevation_models_put_the_terrain_where_it_is(dg):
     dg.refuses(land({"file": "cut.tif"}), "cut short", "row")
 
 
+@pytest.mark.parametrize("west", [-180, 0])
+def test_a_global_bathymetry_is_continuous_across_its_seam(dg, west):
+    lon, lat = west + np.arange(0.01, 360, 0.02), np.linspace(45.9, 46.1, 5)
+    depths = -300 - 2000 * np.sin(np.radians(lon - west))[None] * 100 + 0 * lat[:, None]
+    write_netcdf(dg.folder / "all.nc", {"lat": (lat, {}), "lon": (lon, {})}, {"z": (depths, {"positive": "down"})})
+    found = heights_of(dg, land({"file": "all.nc"}, geography=ORIGIN | {"longitude": west}))
+    np.testing.assert_allclose(found, 300 + 2e5 * np.radians(LOCAL(*np.transpose(PLACES), inverse=True)[0] - 7), atol=0.01)
+
+
 def test_a_receiver_a_little_above_the_terrain_is_placed_on_it(dg):
     above = [{"name": "a", "position": [300, -200, hill(300, -200) + 20]}]
     assert heights_of(dg, land(HILL, receivers=above)) == pytest.approx(hill(300, -200), abs=0.1)
@@ -109,6 +118,8 @@ def test_a_table_of_layers_becomes_regions(dg):
     assert [each["elements"] for each in dg.check(draped)["regions"]] == [36, 72, 108]
     dg.write("crust.txt", "depth vp vs density\n0 5.8 3.4 2.7\n")
     dg.refuses(case, "crust.txt:2", "km/s")
+    dg.write("crust.txt", "depth,vp (km/s),vs (km/s),density (g/cm3)\n0,5.8,3.4,2.7\n2,6,3.5,2.8\n")
+    dg.refuses(case, "no unit for its depths")
 
 
 COAST = """Point(1) = {-6000, -5000, 0}; Point(2) = {6000, -5000, 0}; Point(3) = {6000, 855, 0};
