@@ -89,7 +89,9 @@ Json room_conditions() {
               {"required": ["time"], "properties": {"time": {"anyOf": [{"required": ["end"]}, {"required": ["decay"]}]}}}],
     "if": {"required": ["output"], "properties": {"output": {
       "type": "object", "required": ["room"], "properties": {"room": {"type": "object"}}}}},
-    "else": {"properties": {"sources": {"required": ["signal"], "items": {"required": ["signal"]}}}}})");
+    "else": {"properties": {"sources": {
+      "anyOf": [{"required": ["signal"]}, {"properties": {"type": {"enum": ["cmt", "srf"]}}}],
+      "items": {"anyOf": [{"required": ["signal"]}, {"properties": {"type": {"enum": ["cmt", "srf"]}}}]}}}}})");
 }
 
 bool complete_room(Json& values, bool generates_mesh) {

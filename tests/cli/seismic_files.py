@@ -18,8 +18,10 @@ def cmt_text(place, depth, m, shift=0.0, half=0.3, second=7.25):
     """The tensor is along east, north and up, in N m."""
     harvard = {"rr": m[2, 2], "tt": m[1, 1], "pp": m[0, 0], "rt": -m[1, 2], "rp": m[0, 2], "tp": -m[0, 1]}
     return (
-        f" PDEW2024  2 29 23 59 {second:5.2f}  46.0000    7.0000  10.0 5.1 5.3 SOMEWHERE\nevent name:     202402292359A\n"
-        f"time shift:  {shift:10.4f}\nhalf duration: {half:8.4f}\nlatitude:  {place[1]:.8f}\nlongitude: {place[0]:.8f}\n"
+        f" PDEW2024  2 29 23 59 {second:5.2f}  46.0000    7.0000  10.0 5.1 5.3 SOMEWHERE\n"
+        "event name:     202402292359A\n"
+        f"time shift:  {shift:10.4f}\nhalf duration: {half:8.4f}\n"
+        f"latitude:  {place[1]:.8f}\nlongitude: {place[0]:.8f}\n"
         f"depth:  {depth / 1e3:.6f}\n" + "".join(f"M{name}: {1e7 * value:18.6e}\n" for name, value in harvard.items())
     )
 
@@ -78,5 +80,7 @@ def write_segy(file, traces, headers, interval, form=1, endian="big"):
         # segyio 1.8 writes short integers as if they had four bytes.
         stored = file.read_bytes()
         starts = range(3600, len(stored), 240 + 2 * traces.shape[1])
-        parts = [stored[at : at + 240] + trace.astype(">i2").tobytes() for at, trace in zip(starts, traces, strict=True)]
+        parts = [
+            stored[at : at + 240] + trace.astype(">i2").tobytes() for at, trace in zip(starts, traces, strict=True)
+        ]
         file.write_bytes(stored[:3600] + b"".join(parts))

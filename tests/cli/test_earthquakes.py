@@ -1,5 +1,6 @@
 """CMTSOLUTION, SRF and STATIONS in, and seismograms and ground motion out."""
 
+import dgwave
 import exact
 import layered
 import numpy as np
@@ -7,8 +8,6 @@ import pyproj
 import pytest
 from driver import Result, assert_same_results, box, datasets_of, long_test, misfit
 from seismic_files import ORIGIN, cmt_text, long_lat, srf_text, stations_text
-
-import dgwave
 
 ROCK = {"density": 2700, "vp": 6000, "vs": 3464}
 MU = ROCK["density"] * ROCK["vs"] ** 2
@@ -120,7 +119,10 @@ def test_files_and_a_table_of_layers_give_the_layered_solution(anywhere, kind, r
     result = dg.run(case)
     flip = np.array([[0, 1, 0], [1, 0, 0], [0, 0, -1]])
     solids = layered.Solid(2600, 4000, 2000), 1000, layered.Solid(2700, 6000, 3464)
-    places, history = [(y, x) for x, y, _ in far.values()], exact.Wavelet(width, 6 * width, -1, 1 / (np.sqrt(2 * np.pi) * width))
+    places, history = (
+        [(y, x) for x, y, _ in far.values()],
+        exact.Wavelet(width, 6 * width, -1, 1 / (np.sqrt(2 * np.pi) * width)),
+    )
     expected = layered.layer_over_half_space(places, result.trace("XX.A")["t"], flip @ m @ flip, history, 2000, *solids)
     for number, name in enumerate(far):
         error = misfit(result.vector(name, "v"), expected[:, number] @ flip)
@@ -203,7 +205,8 @@ def test_stations_as_users_save_them(dg):
     expected = [[x, y, 500 - burial] for x, y, burial in STATIONS.values()]
     rows = "".join("{},{:.8f},{:.8f},{}\n".format(name, *long_lat(x, y), z) for name, (x, y, z) in STATIONS.items())
     for name, content in {
-        "STATIONS": "\ufeffMy stations\r\nSTA NET LAT LON ELEV BUR\r\n\r\n" + text.replace("\n", "\r\n").replace(" ", "\t"),
+        "STATIONS": "\ufeffMy stations\r\nSTA NET LAT LON ELEV BUR\r\n\r\n"
+        + text.replace("\n", "\r\n").replace(" ", "\t"),
         "sheet.csv": text.replace(" ", ";").replace(".", ","),
         "list.txt": "# a comment\n" + text.replace(" ", ", ") + "FAR, XX, 47, 8, 0, 0",
         "table.csv": "Name,Lon,Lat,Depth (m)\n" + rows,

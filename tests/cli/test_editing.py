@@ -72,7 +72,7 @@ ROOM = {"output": {"room": {"max_frequency": 200}}, "sources": [SILENT]}
         ({"boundaries": {"default": "pec"}}, False),
         ({"boundaries": {"default": "velocity"}}, False),
         ({"sources": [MONOPOLE | {"force": [1, 0]}]}, False),
-        ({"sources": [MONOPOLE | {"position": [0.5]}]}, False),
+        ({"sources": [MONOPOLE | {"position": [0.5] * 4}]}, False),
         ({"sources": [MONOPOLE | {"signal": {"type": "ricker", "width": 1}}]}, False),
     ],
 )

@@ -3,13 +3,12 @@
 import json
 import signal
 
+import dgwave
 import numpy as np
 import pytest
 import segyio
 from driver import AIR, ROOT, Result, assert_same_results, both_precisions, box, datasets_of, misfit, ricker, wait_for
 from seismic_files import write_segy
-
-import dgwave
 
 FIELD = segyio.TraceField
 
@@ -39,7 +38,15 @@ def test_each_shot_is_its_own_run_and_comes_back_through_segyio(anywhere, precis
     result = dg.run(survey(precision=precision), "--threads", 2)
     assert result.summary["shots_at_once"] > 1
     files = {str(file.relative_to(result.directory)) for file in result.directory.rglob("*") if file.is_file()}
-    assert files == {".lock", "case.yaml", "open_in_paraview.py", "receivers/p.sgy", "results.h5", "setup.vtu", "summary.json"}
+    assert files == {
+        ".lock",
+        "case.yaml",
+        "open_in_paraview.py",
+        "receivers/p.sgy",
+        "results.h5",
+        "setup.vtu",
+        "summary.json",
+    }
     traces = traces_of(result)
     assert traces.shape == (5, 3, 151)
     alone = survey(precision=precision, shots=None)
@@ -65,7 +72,8 @@ def test_shots_are_reciprocal_and_load_with_their_geometry(dg):
     case = survey(sources=sources, receivers=receivers, shots="each_source", output=output, order=6, time={"end": 0.9})
     result = dg.run(case)
     run = dgwave.load(result.directory)
-    assert run["p"].dims == ("shot", "receiver", "time") and run["source_x"].values.tolist() == [310, 640, 905]
+    assert run["p"].dims == ("shot", "receiver", "time")
+    assert run["source_x"].values.tolist() == [310, 640, 905]
     for a, b in ((0, 1), (0, 2), (1, 2)):
         assert misfit(run["p"][a, b], run["p"][b, a].values) < 2e-3
     np.testing.assert_array_equal(result.trace("shot_2/r1")["vy"], run["vy"][2, 1])
@@ -91,12 +99,15 @@ def test_a_radar_b_scan_moves_over_a_pipe(dg):
         "output": {"receivers": {"fields": ["Ez"], "formats": ["segy"]}},
     }
     with segyio.open(dg.run(case).directory / "receivers" / "Ez.sgy", ignore_geometry=True) as file:
-        assert file.bin[segyio.BinField.Interval] == 100 and b"picoseconds" in file.text[0]
+        assert file.bin[segyio.BinField.Interval] == 100
+        assert b"picoseconds" in file.text[0]
         assert misfit(file.trace[0], file.trace[2]) < 2e-3 < misfit(file.trace[0], file.trace[1]) / 5
 
 
 def test_with_a_decay_the_latest_source_decides_how_long_shots_are(dg):
-    sources = [{"type": "monopole", "position": [300, -90], "signal": ricker(4) | {"delay": delay}} for delay in (0.4, 2)]
+    sources = [
+        {"type": "monopole", "position": [300, -90], "signal": ricker(4) | {"delay": delay}} for delay in (0.4, 2)
+    ]
     traces = traces_of(dg.run(survey(sources=sources, shots="each_source", time={"decay": 20})))
     assert misfit(traces[1, :, 400:], traces[0, :, :-400]) < 1e-3
 
@@ -128,7 +139,8 @@ def test_ranks_take_whole_shots_unless_there_are_too_few(dg, mpi):
     whole = dg.run(case)
     dg.launcher = ["mpirun", "-n", "2"]
     dealt = dg.run(case)
-    assert dealt.summary["shots_by_helpers"] > 0 and dealt.process.stderr == whole.process.stderr
+    assert dealt.summary["shots_by_helpers"] > 0
+    assert dealt.process.stderr == whole.process.stderr
     assert_same_results(dealt, whole)
     dg.launcher = ["mpirun", "-n", "3"]
     parted = dg.run(survey(shots={"count": 2, "step": [25, 0]}))
@@ -149,7 +161,10 @@ def test_a_sweep_deals_shots_out_to_its_idle_jobs(dg):
 
 
 def test_each_source_of_a_room_has_its_own_responses(dg):
-    sources = [{"type": "monopole", "position": [0.8, 0.7]}, {"type": "monopole", "position": [3.1, 1.9], "amplitude": 3}]
+    sources = [
+        {"type": "monopole", "position": [0.8, 0.7]},
+        {"type": "monopole", "position": [3.1, 1.9], "amplitude": 3},
+    ]
     case = {
         "mesh": {"box": {"min": [0, 0], "max": [4.3, 3.1]}},
         "materials": {"default": AIR},
@@ -168,7 +183,8 @@ def test_each_source_of_a_room_has_its_own_responses(dg):
     assert misfit(run["response"][0], run["response"].values[1]) > 0.3
     assert (both.directory / "room" / "shot_1" / "b.wav").exists()
     rows = (both.directory / "room" / "metrics.csv").read_text().splitlines()
-    assert rows[0].startswith("shot,receiver,band,EDT") and rows[-1].startswith("1,b,125,")
+    assert rows[0].startswith("shot,receiver,band,EDT")
+    assert rows[-1].startswith("1,b,125,")
 
 
 def test_segy_models_in_their_formats(dg):
@@ -183,7 +199,11 @@ def test_segy_models_in_their_formats(dg):
     write_segy(dg.folder / "ibm.sgy", speeds, placed, 12500)
     write_segy(dg.folder / "short.segy", speeds[::-1], placed[::-1], 12500, 3)
     write_segy(dg.folder / "bare.SGY", speeds / 1e3, [{}] * len(x), 4000, 5, "little")
-    for grid in ({"file": "ibm.sgy"}, {"file": "short.segy"}, {"file": "bare.SGY", "spacing": [50, -12.5], "units": "km/s"}):
+    for grid in (
+        {"file": "ibm.sgy"},
+        {"file": "short.segy"},
+        {"file": "bare.SGY", "spacing": [50, -12.5], "units": "km/s"},
+    ):
         assert misfit(traces_with(grid), expected) < 1e-5
     dg.write("cut.sgy", (dg.folder / "ibm.sgy").read_bytes()[:-500])
     for grid, phrase in (

@@ -44,11 +44,15 @@ def test_elevation_models_put_the_terrain_where_it_is(dg):
     heights = hill(*LOCAL(*np.meshgrid(lon, lat)))
     holed = heights.astype("f4")
     holed[0, 0] = -9999
-    write_geotiff(dg.folder / "tiles.tif", holed, lon[0], lat[0], 5e-4, 4326, nodata=-9999, tile=(32, 48), compression="zlib")
+    write_geotiff(
+        dg.folder / "tiles.tif", holed, lon[0], lat[0], 5e-4, 4326, nodata=-9999, tile=(32, 48), compression="zlib"
+    )
     utm = pyproj.Proj("EPSG:32632")
     west, north = np.add(utm(7, 46), [-3000, 3000])
     metric = hill(*LOCAL(*utm(*np.meshgrid(west + 40 * np.arange(150), north - 40 * np.arange(150)), inverse=True)))
-    write_geotiff(dg.folder / "utm.TIF", metric.round().astype(">i2"), west, north, 40, 32632, points=True, rowsperstrip=7)
+    write_geotiff(
+        dg.folder / "utm.TIF", metric.round().astype(">i2"), west, north, 40, 32632, points=True, rowsperstrip=7
+    )
     axes = {"lat": (lat[::-1], {"units": "degrees_north"}), "lon": (lon + 360, {"units": "degrees_east"})}
     write_netcdf(dg.folder / "dem.nc", axes, {"elevation": (heights[::-1] / 1e3, {"units": "km"})})
     expected = hill(*np.transpose(PLACES))
@@ -72,7 +76,9 @@ def test_a_global_bathymetry_is_continuous_across_its_seam(dg, west):
     depths = -300 - 2000 * np.sin(np.radians(lon - west))[None] * 100 + 0 * lat[:, None]
     write_netcdf(dg.folder / "all.nc", {"lat": (lat, {}), "lon": (lon, {})}, {"z": (depths, {"positive": "down"})})
     found = heights_of(dg, land({"file": "all.nc"}, geography=ORIGIN | {"longitude": west}))
-    np.testing.assert_allclose(found, 300 + 2e5 * np.radians(LOCAL(*np.transpose(PLACES), inverse=True)[0] - 7), atol=0.01)
+    np.testing.assert_allclose(
+        found, 300 + 2e5 * np.radians(LOCAL(*np.transpose(PLACES), inverse=True)[0] - 7), atol=0.01
+    )
 
 
 def test_a_receiver_a_little_above_the_terrain_is_placed_on_it(dg):
@@ -103,11 +109,19 @@ def test_a_model_in_longitude_latitude_and_depth(dg, depths):
 
 
 def test_a_table_of_layers_becomes_regions(dg):
-    dg.write("crust.txt", "My model\nthickness[km] Vp[km/s] Vs[km/s] Density[g/cc] Qs\n.5 3 1.5 2.2 0\n1 5 3 2.5 90\n9 6 3.5 2.7 0\n0 8 4.5 3.3 0\n")
+    dg.write(
+        "crust.txt",
+        "My model\nthickness[km] Vp[km/s] Vs[km/s] Density[g/cc] Qs\n"
+        ".5 3 1.5 2.2 0\n1 5 3 2.5 90\n9 6 3.5 2.7 0\n0 8 4.5 3.3 0\n",
+    )
     case = land(0, materials={"default": {"file": "crust.txt"}})
     found = yaml.safe_load((dg.run(case).directory / "case.yaml").read_text())
     regions = found["mesh"]["layers"]["regions"]
-    assert [(each["name"], each["bottom"]) for each in regions] == [("rock_1", -500), ("rock_2", -1500), ("rock_3", -2000)]
+    assert [(each["name"], each["bottom"]) for each in regions] == [
+        ("rock_1", -500),
+        ("rock_2", -1500),
+        ("rock_3", -2000),
+    ]
     assert found["materials"]["rock_2"] == {"density": 2500, "vp": 5000, "vs": 3000, "qs": 90, "frequency": 1}
     assert found["materials"]["rock_3"] == {"density": 2700, "vp": 6000, "vs": 3500}
     # The terrain dips below the first interface.
@@ -175,7 +189,9 @@ def test_terrain_agrees_with_fine_tetrahedra(anywhere, record_property):
     long_test(anywhere.device == "cpu")
     dg = anywhere
     lon, lat = 6.95 + 8e-4 * np.arange(125), 46.04 - 8e-4 * np.arange(100)
-    write_geotiff(dg.folder / "dem.tif", hill(*LOCAL(*np.meshgrid(lon, lat))).round().astype("i2"), lon[0], lat[0], 8e-4, 4326)
+    write_geotiff(
+        dg.folder / "dem.tif", hill(*LOCAL(*np.meshgrid(lon, lat))).round().astype("i2"), lon[0], lat[0], 8e-4, 4326
+    )
     case = land({"file": "dem.tif"}, time={"end": 3}, precision="single", accuracy={})
     del case["mesh"]["size"], case["order"]
     found = dg.run(case)
@@ -195,7 +211,8 @@ def test_the_example_quake(anywhere):
     assert small or result.process.stderr == ""
     found = datasets_of(result.directory / "results.h5")
     heights = dict(zip(found["receivers/name"], found["receivers/position"][:, 2], strict=True))
-    assert heights[b"XX.FLOOR"] < -100 and heights[b"XX.EAST"] - heights[b"XX.WELL"] == pytest.approx(200)
+    assert heights[b"XX.FLOOR"] < -100
+    assert heights[b"XX.EAST"] - heights[b"XX.WELL"] == pytest.approx(200)
     assert 1e-4 < found["ground_motion/pgv"].max() < 0.1
 
 

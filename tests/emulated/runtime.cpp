@@ -25,6 +25,8 @@ std::string emulated_image(EntryPoints entries) {
 std::vector<DeviceDescription> describe_devices() { fail("this program emulates one"); }
 void select_device(int /*index*/) {}
 std::size_t free_memory() { return SIZE_MAX; }
+std::shared_ptr<void> launch_in_graphs(int /*parts*/) { return nullptr; }
+std::size_t own_part_of(std::size_t blocks) { return blocks; }
 std::string driver_version() { return "emulated"; }
 
 Event::Event() = default;

@@ -48,8 +48,10 @@ def run_page(directory: Path) -> Page:
         add_media(page, results)
     if "shot" in run.dims:
         add_gathers(page, run)
-        shot = int(run["energy"].notnull().any("energy_time").argmax("shot"))
-        page.text(f"{summary['shots_completed']} of {summary['shots']} shots are completed. What follows is shot {shot}.")
+        shot = int(run["energy"].notnull().any("energy_time").values.argmax())
+        page.text(
+            f"{summary['shots_completed']} of {summary['shots']} shots are completed. What follows is shot {shot}."
+        )
         run = run.isel(shot=shot)
     add_room(page, run)
     add_ground_motion(page, run, scene)

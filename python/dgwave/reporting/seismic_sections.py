@@ -43,7 +43,9 @@ def draw_gather(axes: Axes, gather: xr.DataArray, along: str) -> None:
     values = values[:, spread(count, MOST_IMAGE_ROWS)]
     peaks = np.abs(values).max(0)
     extent = (-0.5, count - 0.5, times[-1], times[0])
-    axes.imshow(values / np.where(peaks > 0, peaks, 1), cmap="Greys", vmin=-0.33, vmax=0.33, aspect="auto", extent=extent)
+    axes.imshow(
+        values / np.where(peaks > 0, peaks, 1), cmap="Greys", vmin=-0.33, vmax=0.33, aspect="auto", extent=extent
+    )
     ticks = spread(count, 3)
     axes.set(xticks=ticks, xticklabels=[label(name) for name in gather[along].values[ticks].tolist()])
 

@@ -107,7 +107,12 @@ def measures_of(members: xr.Dataset, field: xr.DataArray | None) -> dict[tuple[s
                 quantity = label(f"{name} {field.name}", field.attrs["units"])
                 measures[label(receiver["receiver"].item()), quantity] = receiver.values
     if "T20" in members:
-        means = members["T20"].mean({"receiver", "shot"} & set(members.dims)).dropna("band", how="all").transpose("band", ...)
+        means = (
+            members["T20"]
+            .mean({"receiver", "shot"} & set(members.dims))
+            .dropna("band", how="all")
+            .transpose("band", ...)
+        )
         for band in means.isel(band=spread(len(means), MOST_BANDS)):
             measures[f"{band['band'].item():g} Hz, the mean of the receivers", "T20 (s)"] = band.values
     if members.sizes.get("resonance"):
