@@ -8,6 +8,7 @@
 #include "app/case/monitor_keys.hpp"
 #include "app/case/shot_keys.hpp"
 #include "app/console.hpp"
+#include "core/process.hpp"
 #include "core/text.hpp"
 #include "io/msh_file.hpp"
 #include "io/trace_files.hpp"
@@ -58,16 +59,15 @@ double host_bytes(const Case& the_case, int dim, double elements, double nodes) 
 }  // namespace
 
 double host_memory() {
-  const double physical =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double allowed = std::min(cgroup_memory_limit(), static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+                                                             static_cast<double>(sysconf(_SC_PAGESIZE)));
   rlimit limit{};
-  return getrlimit(RLIMIT_AS, &limit) == 0 ? std::min(physical, static_cast<double>(limit.rlim_cur))
-                                           : physical;
+  return getrlimit(RLIMIT_AS, &limit) == 0 ? std::min(allowed, static_cast<double>(limit.rlim_cur)) : allowed;
 }
 
 void require_host_memory(double bytes) {
   if (bytes > host_memory()) {
-    refuse("mesh", "the case needs {} of memory, and this machine has {}. {}", format_bytes(bytes),
+    refuse("mesh", "the case needs {} of memory, and may use {} here. {}", format_bytes(bytes),
            format_bytes(host_memory()), smaller);
   }
 }

@@ -5,8 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -58,5 +60,23 @@ std::string environment_variable(const char* name) {
 }
 
 Path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+double cgroup_memory_limit(const Path& root) {
+  double least = HUGE_VAL;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string id, controllers, path; std::getline(groups, id, ':') &&
+                                          std::getline(groups, controllers, ':') &&
+                                          std::getline(groups, path);) {
+    // Version 2 names no controllers.
+    if (!controllers.empty() && controllers != "memory") continue;
+    for (Path group = Path(path).relative_path();; group = group.parent_path()) {
+      std::ifstream file(root / "sys/fs/cgroup" / controllers / group /
+                         (controllers.empty() ? "memory.max" : "memory.limit_in_bytes"));
+      if (double bytes = 0; file >> bytes) least = std::min(least, bytes);
+      if (group.empty()) break;
+    }
+  }
+  return least;
+}
 
 }  // namespace dgwave

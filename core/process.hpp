@@ -31,4 +31,7 @@ std::string environment_variable(const char* name);
 
 Path this_program();
 
+/// The least that this process's control groups allow, in bytes, as under Slurm or in a container.
+double cgroup_memory_limit(const Path& root = "/");
+
 }  // namespace dgwave

@@ -74,7 +74,8 @@ std::size_t ghost_values(const Problem& problem, const Levels& levels, std::size
 GpuInventory find_gpus() {
 #ifdef DGWAVE_CUDA
   try {
-    return {cuda::describe_devices(), ""};
+    static const GpuInventory inventory{cuda::describe_devices(), ""};
+    return inventory;
   } catch (const std::exception& error) {
     return {{}, error.what()};
   }
@@ -93,27 +94,32 @@ void check_device_choice(const std::string& choice) {
   }
 }
 
-std::unique_ptr<Device> open_device(const std::string& choice,
-                                    const std::function<void(const std::string&)>& inform, int turn) {
+std::optional<std::size_t> chosen_gpu(const std::string& choice, int turn) {
   check_device_choice(choice);
   const std::string kind = lower_case(choice);
-  if (kind == "reference") return std::make_unique<Reference>();
-  if (kind == "cpu") return std::make_unique<Cpu>();
+  if (kind == "reference" || kind == "cpu") return std::nullopt;
   const GpuInventory inventory = find_gpus();
   const std::size_t index = kind.starts_with("cuda:")
                                 ? std::stoul(kind.substr(5))
                                 : turn % std::max<std::size_t>(1, inventory.gpus.size());
-#ifdef DGWAVE_CUDA
-  if (index < inventory.gpus.size()) return cuda::open_gpu(static_cast<int>(index), inventory.gpus[index]);
-#endif
-  if (kind == "auto") {
-    inform(fmt::format("No GPU ({}), so using the CPU.", inventory.absence));
-    return std::make_unique<Cpu>();
-  }
+  if (index < inventory.gpus.size()) return index;
+  if (kind == "auto") return std::nullopt;
   if (inventory.gpus.empty())
     refuse("", "--device {}: no GPU ({}). Use --device cpu.", choice, inventory.absence);
   refuse("", "--device {}: there is no GPU {}; they are numbered 0 to {}. See `dgwave devices`.", choice,
          index, inventory.gpus.size() - 1);
+}
+
+std::unique_ptr<Device> open_device(const std::string& choice,
+                                    const std::function<void(const std::string&)>& inform, int turn) {
+  [[maybe_unused]] const std::optional<std::size_t> index = chosen_gpu(choice, turn);
+#ifdef DGWAVE_CUDA
+  if (index) return cuda::open_gpu(static_cast<int>(*index), find_gpus().gpus[*index]);
+#endif
+  const std::string kind = lower_case(choice);
+  if (kind == "reference") return std::make_unique<Reference>();
+  if (kind == "auto") inform(fmt::format("No GPU ({}), so using the CPU.", find_gpus().absence));
+  return std::make_unique<Cpu>();
 }
 
 void require_device_memory(const Device& device, double bytes) {

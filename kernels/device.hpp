@@ -55,6 +55,8 @@ class Device {
   /// As `--device` spells it, then the hardware.
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual Facts versions() const { return {}; }
+  /// Tells one GPU from all others, whatever its number in this process. Empty for any other device.
+  [[nodiscard]] virtual std::string uuid() const { return {}; }
   /// Bytes free for states and operators, where those have a memory of their own.
   [[nodiscard]] virtual std::optional<std::size_t> own_memory() const { return std::nullopt; }
 
@@ -80,6 +82,9 @@ GpuInventory find_gpus();
 
 /// Refuses anything but auto, cpu, cuda, cuda:N and reference. Touches no device.
 void check_device_choice(const std::string& choice);
+
+/// The number of the GPU that open_device would take, if any. It leaves the card free for another process.
+std::optional<std::size_t> chosen_gpu(const std::string& choice, int turn = 0);
 
 /// `auto` takes a GPU, or else the CPU and tells `inform` why. Processes on one machine take GPUs by their
 /// `turn`.

@@ -50,6 +50,7 @@ struct Reply {
   bool stop = false;  // the rank has had a signal
   bool refused = false;
   std::string error_key, error;
+  std::string gpu;  // the UUID of the one that it has just opened
 };
 
 }  // namespace dgwave::ranks

@@ -18,6 +18,20 @@ namespace {
 
 enum Tag { message_tag, first_halo_tag };
 
+/// Of a boolean setting of the library.
+[[maybe_unused]] bool is_switched_on(const char* name) {
+  int level = 0, index = 0, count = 0, value = 0;
+  if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &level) != MPI_SUCCESS) return false;
+  MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+  if (MPI_T_cvar_get_index(name, &index) == MPI_SUCCESS &&
+      MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count) == MPI_SUCCESS) {
+    MPI_T_cvar_read(handle, &value);
+    MPI_T_cvar_handle_free(&handle);
+  }
+  MPI_T_finalize();
+  return value != 0;
+}
+
 /// Calls `transfer(first, count)` for pieces whose size fits an int.
 template <class Transfer>
 void in_pieces(std::size_t size, const Transfer& transfer) {
@@ -90,7 +104,10 @@ class MpiWorld final : public World {
 
   [[nodiscard]] bool takes_gpu_memory() const override {
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-    return MPIX_Query_cuda_support() == 1;
+    // Before version 5 the query says only how Open MPI was built.
+    static const bool takes =
+        MPIX_Query_cuda_support() == 1 && (OMPI_MAJOR_VERSION >= 5 || is_switched_on("opal_cuda_support"));
+    return takes;
 #else
     return environment_variable("MPICH_GPU_SUPPORT_ENABLED") == "1";
 #endif

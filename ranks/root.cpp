@@ -120,7 +120,16 @@ Prepared<Backend> prepare_all(World& world, const Problem& whole, const Levels& 
   } catch (const std::bad_alloc&) {
     world.abort("out of memory while dividing the mesh");
   }
-  hear_all(world, {}, [](const Reply& /*reply*/) {});
+  std::map<std::string, int> ranks_on{{device.uuid(), 1}};
+  int most = 1;
+  hear_all(world, {}, [&](const Reply& reply) {
+    if (!reply.gpu.empty()) most = std::max(most, ++ranks_on[reply.gpu]);
+  });
+  if (most > 1)
+    tuning.inform(
+        fmt::format("{} ranks share one GPU, which is slower than one rank alone. Under Slurm, ask for "
+                    "--gpus-per-task=1.",
+                    most));
   plan["halo_bytes"] = static_cast<long>(most_bytes);
   if (device.own_memory()) plan["halo_memory"] = world.takes_gpu_memory() ? "device" : "pinned";
   return {std::make_unique<RootBackend>(world, std::move(own)), plan, prepared.tuning_seconds()};

@@ -119,7 +119,7 @@ int serve(World& world, const std::function<void()>& work_alone) try {
     Reply reply;
     if (const auto* how = std::get_if<Prepare>(&request)) {
       auto subproblems = from_bytes<std::vector<Subproblem>>(world.receive(0));
-      reply = reply_to([&](Reply& /*reply*/) {
+      reply = reply_to([&](Reply& prepared) {
         if (subproblems.empty()) return;
         share_cores(world.info(), how->threads);
         Tuning tuning;
@@ -127,6 +127,7 @@ int serve(World& world, const std::function<void()>& work_alone) try {
         if (how->family >= 0) tuning.family = static_cast<cuda::Family>(how->family);
         tuning.seconds = how->tuning_seconds;
         device = open_device(how->device, tuning.inform, world.info().local_rank);
+        prepared.gpu = device->uuid();
         worker.prepare(std::move(subproblems), *device, tuning);
       });
     } else {

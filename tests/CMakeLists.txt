@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS kernels/*.cpp mesh/*.cpp room/*.cpp solver/*.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS core/*.cpp kernels/*.cpp mesh/*.cpp room/*.cpp solver/*.cpp)
 add_executable(dgwave_tests ${test_sources})
 target_link_libraries(dgwave_tests PRIVATE dgwave_solver GTest::gtest_main)
 if(DGWAVE_GPU)

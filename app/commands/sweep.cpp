@@ -120,7 +120,7 @@ class Sweep {
     const TemporaryDirectory scratch;
     const double memory =
         members_.check_against_meshes(not_queued(queue), begun ? directory_.meshes() : scratch.path());
-    if (!submission_) open_device(device_.device, [](const std::string& /*news*/) {});
+    if (!submission_) chosen_gpu(device_.device);
     if (!begun) {
       claim.emplace(directory_.path);
       std::filesystem::copy(

@@ -28,18 +28,22 @@ struct Slot {
 };
 
 /// Each job on a GPU gets two slots that take turns, so that one member sets up while the other steps.
+/// A card in exclusive-process mode gets one.
 std::vector<Slot> make_slots(const SweepDirectory& directory, std::size_t members, std::size_t runs, int jobs,
                              DeviceArguments device, double memory, const Path& turns) {
   const std::string choice = lower_case(device.device);
-  const bool on_gpu = open_device(choice, [](const std::string& /*news*/) {})->name().starts_with("cuda");
-  const int gpus = !on_gpu ? 0 : choice.starts_with("cuda:") ? 1 : static_cast<int>(find_gpus().gpus.size());
+  const bool on_gpu = chosen_gpu(choice).has_value();
+  const std::vector<cuda::DeviceDescription> cards = on_gpu ? find_gpus().gpus : GpuInventory().gpus;
+  const int gpus = choice.starts_with("cuda:") ? 1 : static_cast<int>(cards.size());
+  const bool is_exclusive = std::ranges::any_of(cards, &cuda::DeviceDescription::is_exclusive);
+  if (is_exclusive) jobs = std::min(jobs, gpus);
   if (jobs == 0) {
     const int teams = cpu::threads() / std::max(1, device.threads);
     const double fitting = std::min<double>(teams, host_memory() / memory);
     jobs = on_gpu ? gpus : std::max(1, static_cast<int>(fitting));
   }
   jobs = static_cast<int>(std::min<std::size_t>(jobs, runs));
-  const int count = on_gpu ? 2 * jobs : jobs;
+  const int count = on_gpu && !is_exclusive ? 2 * jobs : jobs;
   if (device.threads == 0) device.threads = std::max(1, cpu::threads() / count);
   std::vector<Slot> slots;
   for (int slot = 0; slot < count; ++slot) {

@@ -1,5 +1,8 @@
 #include "app/sweep/slurm.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <set>
 #include <sstream>
 
@@ -32,12 +35,20 @@ std::string for_shell(const Words& words) {
   return join(quoted, " ");
 }
 
-std::string directive(const std::string& key, const std::string& option) {
+std::string checked(const std::string& key, const std::string& option) {
   if (std::any_of(option.begin(), option.end(), [](unsigned char c) { return c < ' '; }))
     refuse(key, "it must be one line of text.");
   if (!option.starts_with("--")) refuse(key, "write an option in its long form, such as --mem=8G.");
-  const bool plain = option.find_first_not_of(plain_letters) == std::string::npos;
-  return "#SBATCH " + (plain ? option : '"' + escaped(option, "\"\\", "\\") + '"') + '\n';
+  return option;
+}
+
+std::string script_heading(const Words& options) {
+  std::string text = "#!/bin/bash\n";
+  for (const std::string& option : options) {
+    const bool plain = option.find_first_not_of(plain_letters) == std::string::npos;
+    text += "#SBATCH " + (plain ? option : '"' + escaped(option, "\"\\", "\\") + '"') + '\n';
+  }
+  return text;
 }
 
 /// From minutes, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
@@ -110,20 +121,27 @@ exit "$status"
 Queue queue_of(const SweepDirectory& directory) {
   Queue queue;
   if (!std::filesystem::exists(directory.slurm())) return queue;
-  const std::string name = job_name(directory);
+  // These would hide jobs, or spare them from scancel.
+  for (const char* filter : {"SQUEUE_ACCOUNT", "SQUEUE_LICENSES", "SQUEUE_NAMES", "SQUEUE_PARTITION",
+                             "SQUEUE_QOS", "SQUEUE_STATES", "SCANCEL_ACCOUNT", "SCANCEL_NAME",
+                             "SCANCEL_PARTITION", "SCANCEL_QOS", "SCANCEL_STATE"})
+    unsetenv(filter);
+  struct stat script {};
+  const uid_t submitter =
+      stat((directory.slurm() / "member.sh").c_str(), &script) == 0 ? script.st_uid : getuid();
+  // Jobs are known by their working directory, since users may name them.
   std::istringstream lines(
-      ask_program({"squeue", "--noheader", "--all", "--array", "--name=" + name + "," + name + "-collect",
-                   "--format=%F %j %T %K %k"}));
+      ask_program({"squeue", "--noheader", "--all", "--array",
+                   fmt::format("--user={},{}", getuid(), submitter), "--format=%F %T %K %k %Z"}));
   std::set<std::string> arrays;
   for (std::string line; std::getline(lines, line);) {
+    if (!line.ends_with(' ' + directory.slurm().string())) continue;
     std::istringstream words(line);
     std::string number;
-    std::string job;
     std::string state;
     std::size_t index = 0;
     std::size_t offset = 0;
-    words >> number >> job >> state;
-    if (job == name && words >> index >> offset) {
+    if (words >> number >> state >> index >> offset) {
       queue.members[offset + index] = lower_case(state);
       arrays.insert(number);
     } else if (state == "PENDING") {
@@ -137,33 +155,40 @@ Queue queue_of(const SweepDirectory& directory) {
 Submission::Submission(const SweepDirectory& directory, const Json& options, DeviceArguments device,
                        std::size_t members)
     : directory_(directory), max_parallel_(options.value("max_parallel", 0)) {
-  std::string shared;
   for (const std::string key : {"partition", "account", "time"}) {
     if (options.contains(key))
-      shared += directive("slurm." + key, fmt::format("--{}={}", key, options[key].get<std::string>()));
+      collect_options_.push_back(
+          checked("slurm." + key, fmt::format("--{}={}", key, options[key].get<std::string>())));
   }
   const int tasks = options.value("tasks", 1);
   const int gpus = options.value("gpus", 0);
   const double warning =
       options.contains("time") ? std::clamp(seconds_of(options["time"]) / 10, 15.0, 600.0) : 120;
-  std::string own =
-      fmt::format("#SBATCH --ntasks={}\n#SBATCH --requeue\n#SBATCH --signal=B:USR1@{:.0f}\n", tasks, warning);
-  // Every cluster knows --gres, which counts by node.
-  if (gpus > 0) own += fmt::format("#SBATCH {}{}\n", tasks == 1 ? "--gres=gpu:" : "--gpus=", gpus);
+  member_options_ = collect_options_;
+  collect_options_.push_back("--job-name=" + job_name(directory) + "-collect");
+  member_options_.insert(member_options_.end(),
+                         {"--job-name=" + job_name(directory), fmt::format("--ntasks={}", tasks), "--requeue",
+                          fmt::format("--signal=B:USR1@{:.0f}", warning)});
+  // Every cluster knows --gres, which counts by node. --gpus may leave a node with more ranks than cards.
+  if (gpus > 0)
+    member_options_.push_back(tasks == 1          ? fmt::format("--gres=gpu:{}", gpus)
+                              : gpus % tasks == 0 ? fmt::format("--gpus-per-task={}", gpus / tasks)
+                                                  : fmt::format("--gpus={}", gpus));
   if (const int cpus = options.value("cpus", device.threads); cpus > 0)
-    own += fmt::format("#SBATCH --cpus-per-task={}\n", cpus);
-  for (const Json& option : options.value("options", Json::array()))
-    own += directive("slurm.options", option);
+    member_options_.push_back(fmt::format("--cpus-per-task={}", cpus));
+  for (const Json& option : options.value("options", Json::array())) {
+    member_options_.push_back(checked("slurm.options", option));
+    collect_options_.push_back(member_options_.back());
+  }
   if (gpus > 0 && lower_case(device.device) == "auto") device.device = "cuda";
 
-  const std::string heading = "#!/bin/bash\n#SBATCH --job-name=" + job_name(directory);
   const Words program =
       tasks > 1 ? Words{"srun", "--kill-on-bad-exit", this_program()} : Words{this_program()};
-  member_script_ = heading + '\n' + shared + own +
+  member_script_ = script_heading(member_options_) +
                    fmt::format("directory={}\nprogram=({})\noptions=({})\n", for_shell({directory.path}),
                                for_shell(program), for_shell(directory.run_options(device, members))) +
                    member_body;
-  collect_script_ = heading + "-collect\n" + shared + "exec " +
+  collect_script_ = script_heading(collect_options_) + "exec " +
                     for_shell({this_program(), "sweep", directory.path, "--collect"}) + '\n';
 }
 
@@ -183,16 +208,19 @@ std::vector<Submission::Array> Submission::arrays_of(const std::vector<std::size
   return arrays;
 }
 
-Words Submission::sbatch(const std::vector<std::string>& after) const {
-  Words words{"sbatch", "--parsable", "--chdir=" + directory_.slurm().string(),
-              "--output=" + escaped(directory_.slurm().string(), "%", "%") + "/%j.log", "--open-mode=append"};
+/// A script's options are repeated here, since SBATCH_ variables override those in the script.
+Words Submission::sbatch(Words words, const std::vector<std::string>& after) const {
+  words.insert(words.begin(), "sbatch");
+  words.insert(words.end(), {"--parsable", "--chdir=" + directory_.slurm().string(),
+                             "--output=" + escaped(directory_.slurm().string(), "%", "%") + "/%j.log",
+                             "--open-mode=append"});
   if (!after.empty()) words.push_back("--dependency=afterany:" + join(after, ":"));
   return words;
 }
 
 /// Slurm's limit on members at once holds for each array, so then they run one after the other.
 Words Submission::command_for(const Array& array, const std::vector<std::string>& earlier) const {
-  Words words = sbatch(max_parallel_ > 0 ? earlier : Words{});
+  Words words = sbatch(member_options_, max_parallel_ > 0 ? earlier : Words{});
   const std::string offset = std::to_string(array.offset);
   words.insert(words.end(),
                {"--array=" + array.indices, "--comment=" + offset, directory_.slurm() / "member.sh", offset});
@@ -216,7 +244,7 @@ std::string Submission::preview(const std::vector<std::size_t>& members) const {
     comment(for_shell(command_for(array, earlier)));
     earlier.push_back(fmt::format("ARRAY{}", earlier.size()));
   }
-  comment(for_shell(sbatch(earlier)) + " collect.sh, which is:\n" + collect_script_);
+  comment(for_shell(sbatch(collect_options_, earlier)) + " collect.sh, which is:\n" + collect_script_);
   return text;
 }
 
@@ -236,7 +264,7 @@ std::vector<std::string> Submission::submit(const std::vector<std::size_t>& memb
   }
   try {
     for (const std::string& collector : queue.collectors) ask_program({"scancel", collector});
-    Words words = sbatch(all);
+    Words words = sbatch(collect_options_, all);
     words.push_back(directory_.slurm() / "collect.sh");
     ask_program(words);
   } catch (const std::runtime_error& error) {

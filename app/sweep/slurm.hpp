@@ -38,10 +38,11 @@ class Submission {
   [[nodiscard]] std::vector<Array> arrays_of(const std::vector<std::size_t>& members,
                                              std::size_t limit) const;
   [[nodiscard]] Words command_for(const Array& array, const std::vector<std::string>& earlier) const;
-  [[nodiscard]] Words sbatch(const std::vector<std::string>& after) const;
+  [[nodiscard]] Words sbatch(Words words, const std::vector<std::string>& after) const;
 
   const SweepDirectory& directory_;
   int max_parallel_;
+  Words member_options_, collect_options_;  // of sbatch
   std::string member_script_, collect_script_;
 };
 

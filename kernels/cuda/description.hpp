@@ -22,6 +22,8 @@ struct DeviceDescription {
   int shared_reserved = 0;     // by the driver, in every block
   int shared_granularity = 0;  // a block is given whole granules
   std::size_t memory = 0;
+  bool is_exclusive = false;  // to one process at a time
+  std::string uuid{};
 };
 
 }  // namespace dgwave::cuda

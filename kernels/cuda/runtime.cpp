@@ -140,6 +140,10 @@ DeviceDescription describe(int index) {
   device.shared_per_multiprocessor = static_cast<int>(properties.sharedMemPerMultiprocessor);
   device.shared_reserved = static_cast<int>(properties.reservedSharedMemPerBlock);
   device.memory = properties.totalGlobalMem;
+  device.uuid.assign(properties.uuid.bytes, sizeof properties.uuid.bytes);
+  int mode = 0;
+  check(cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, index), "describing itself");
+  device.is_exclusive = mode == cudaComputeModeExclusiveProcess;
   // For a card newer than the toolkit, the coarsest granule yet is the safe guess.
   const cudaOccDeviceProp occupancy(properties);
   if (cudaOccSMemAllocationGranularity(&device.shared_granularity, &occupancy) != CUDA_OCC_SUCCESS) {

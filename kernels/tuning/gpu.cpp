@@ -31,6 +31,8 @@ class Gpu final : public Device {
     return fmt::format("cuda:{} ({})", index_, device_.name);
   }
 
+  [[nodiscard]] std::string uuid() const override { return device_.uuid; }
+
   [[nodiscard]] Facts versions() const override {
     return {{"driver", driver_version()}, {"kernel_compiler", compiler_fingerprint()}};
   }

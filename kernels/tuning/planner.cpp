@@ -260,7 +260,11 @@ class Planner {
     const int warps = device_.registers_per_multiprocessor / 4 / (registers * warp_size) * 4;
     if (layout.threads / warp_size * trial.blocks > warps) return "too many registers";
     const bool named = layout.team_threads > warp_size && trial.microblocks > 1;
-    if (named && (trial.microblocks > named_barriers || trial.blocks > 2)) return "too many barriers";
+    // Such a block takes all 16 barriers, and a multiprocessor may have only one for each block that it
+    // holds.
+    const int most_named = std::max(1, device_.blocks_per_multiprocessor / (named_barriers + 1));
+    if (named && (trial.microblocks > named_barriers || trial.blocks > most_named))
+      return "too many barriers";
     return "";
   }
 

@@ -11,13 +11,17 @@ pytestmark = pytest.mark.heavy
 
 
 @pytest.mark.usefixtures("cluster")
-def test_arrays_with_a_failure_a_requeue_and_a_cancellation(dg):
+def test_arrays_with_a_failure_a_requeue_and_a_cancellation(dg, monkeypatch):
     out = dg.folder / "it's out"
     members = [{"time.end": 1e4}, {"time.cfl": 4}, {"order": 1}, {"order": 3}, {"order": 4}]
-    content = {"members": members, "slurm": {"partition": "main", "time": "10:00", "options": ["--nice=1"]}}
+    options = ["--nice=1", "--job-name=my sweep"]
+    content = {"members": members, "slurm": {"partition": "main", "time": "10:00", "options": options}}
 
     def submit(*words, status=0):
-        return sweep(dg, content, "--output", out, *words, case=small_case(2, order=2), status=status)
+        with monkeypatch.context() as profile:
+            profile.setenv("SBATCH_PARTITION", "elsewhere")
+            profile.setenv("SQUEUE_PARTITION", "elsewhere")
+            return sweep(dg, content, "--output", out, *words, case=small_case(2, order=2), status=status)
 
     def statuses():
         return [row["status"] for row in table(dg, out)] if (out / "sweep.csv").exists() else []
@@ -28,6 +32,7 @@ def test_arrays_with_a_failure_a_requeue_and_a_cancellation(dg):
     array = submit("--slurm").stdout.split("Submitted as job ")[1].split(",")[0]
     wait_for(lambda: "3 completed, 1 failed, 1 running" in submit("--status").stdout)
     wait_for(lambda: len(queue()) == 2)
+    assert len(queue("--name=my sweep")) == 2
     assert "1 of 5 members to run; 1 are queued already" in submit("--slurm").stdout
     assert "still in Slurm's queue" in submit(status=2).stderr
     wait_for(lambda: len(queue()) == 2)

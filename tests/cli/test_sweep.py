@@ -164,6 +164,12 @@ def test_texts_stay_texts(dg):
     assert not any((dg.folder / name).exists() for name in "abc")
 
 
+@pytest.mark.parametrize(("tasks", "asked"), [(1, "--gres=gpu:4"), (4, "--gpus-per-task=1"), (8, "--gpus=4")])
+def test_slurm_pairs_ranks_with_cards(dg, tasks, asked):
+    content = {"members": [{}], "slurm": {"tasks": tasks, "gpus": 4}}
+    assert f"#SBATCH {asked}\n" in sweep(dg, content, "--slurm", "--dry-run").stdout
+
+
 @pytest.mark.parametrize("slurm", [{"partition": "a\ntouch b"}, {"time": "1h"}, {"options": ["touch b"]}])
 def test_bad_slurm_options(dg, slurm):
     assert f"slurm.{next(iter(slurm))}" in sweep(dg, {"members": [{}], "slurm": slurm}, "--slurm", status=2).stderr

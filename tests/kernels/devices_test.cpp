@@ -104,7 +104,9 @@ TEST(Compiler, KernelsCompileForEveryArchitecture) {
   std::size_t turn = 0;
   for (const DeviceDescription& device : real_cards()) {
     const Shape& shape = shapes[(turn += 17) % shapes.size()];
-    EXPECT_FALSE(first_stage(shape, device).image.empty());
+    const std::string image = first_stage(shape, device).image;
+    EXPECT_FALSE(image.empty());
+    EXPECT_EQ(image.find("__cuda_syscall"), std::string::npos) << device.name;
     EXPECT_FALSE(compile(observer_program(shape), device.capability).image.empty());
     const int instructions = has_tensor_cores(device, Precision::f64) ? newest_instructions(device) : 70;
     EXPECT_FALSE(compile(ceiling_program(Precision::f64, instructions), device.capability).image.empty());

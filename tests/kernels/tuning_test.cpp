@@ -76,6 +76,20 @@ TEST(Planner, EveryRealCardHasAPlanForEveryShape) {
   }
 }
 
+TEST(Planner, ACardWith24BarriersHoldsOneBlockThatNamesThem) {
+  int named = 0;
+  for (const Shape& shape : all_shapes()) {
+    if (shape.dim != 3 || shape.order != 5) continue;
+    for (const Candidate& candidate : survivors(shape, real_cards().back())) {
+      const Plan& plan = candidate.plan;
+      if (layout_of(shape, plan).team_threads <= 32 || plan.microblocks == 1) continue;
+      ++named;
+      EXPECT_EQ(plan.blocks, 1) << describe(plan);
+    }
+  }
+  EXPECT_GT(named, 0);
+}
+
 TEST(Planner, EveryRealCardHasAPlanForEveryHexahedronThatItCanHoldTwice) {
   for (const DeviceDescription& device : real_cards()) {
     for (const Shape& shape : all_shapes(CellShape::hex)) {

@@ -163,10 +163,17 @@ DGWAVE_INLINE void wait_for_mailbox(char* mailbox, int parity) {
   }
 }
 DGWAVE_INLINE void bulk_load(char* to, const char* from, int bytes, char* mailbox) {
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
-               :
-               : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(mailbox))
-               : "memory");
+  // From 12.0 on the cluster's form is a call into the driver. Older compilers know no other.
+  asm volatile(
+#if __CUDA_ARCH__ >= 1200
+      "cp.async.bulk.shared::cta"
+#else
+      "cp.async.bulk.shared::cluster"
+#endif
+      ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+      :
+      : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(mailbox))
+      : "memory");
 }
 DGWAVE_INLINE void bulk_store(char* to, const char* from, int bytes) {
   asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
