@@ -46,7 +46,8 @@ def case_of(width: float, depth: float, model: Path) -> dict[str, Any]:
 
 def measure(name: str, case: dict[str, Any], folder: Path, words: list[str]) -> float:
     (folder / "case.yaml").write_text(json.dumps(case))
-    command = [os.environ.get("DGWAVE", "dgwave"), "run", str(folder / "case.yaml"), "--overwrite", "--quiet", "--json"]
+    command = [os.environ.get("DGWAVE", "dgwave"), "run", str(folder / "case.yaml"), "--quiet", "--json"]
+    command += ["--output", str(folder / name)]
     start = time.monotonic()
     summary = json.loads(subprocess.run([*command, *words], stdout=subprocess.PIPE, check=True).stdout)
     wall, seconds, rate = time.monotonic() - start, summary["seconds"], float(summary["node_stages_per_second"])

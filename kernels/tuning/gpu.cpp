@@ -67,6 +67,7 @@ class Gpu final : public Device {
     Tuning own = tuning;
     const auto needs_search = [&] {
       own.budget = tuning.budget - (entry && tuning.is_budget_shared ? entry->search.seconds : 0);
+      if (entry) note_compile_time(*entry);
       return !entry || (!entry->search.is_finished && tuning.kept_plan.empty() &&
                         own.budget > 1.5 * entry->search.compile_seconds);
     };
@@ -76,6 +77,7 @@ class Gpu final : public Device {
     if (needs_search()) {
       tuning.inform("Tuning kernels for this card, order and precision; later runs will reuse them.");
       entry = search_stage(problem, device_, own, entry ? &*entry : nullptr);
+      note_compile_time(*entry);
       try {
         store_entry(cache_directory(), key, *entry);
       } catch (const std::exception& error) {
@@ -129,6 +131,12 @@ class Gpu final : public Device {
   }
 
  private:
+  /// The compiler has a cache of its own, so a second level's kernel seems to compile in no time.
+  void note_compile_time(CacheEntry& entry) const {
+    slowest_compile_ = entry.search.compile_seconds =
+        std::max(slowest_compile_, entry.search.compile_seconds);
+  }
+
   /// A cached kernel is examined again: that costs milliseconds.
   [[nodiscard]] std::optional<CacheEntry> recall(const CacheKey& key, const Problem& problem,
                                                  const Tuning& tuning) const {
@@ -161,6 +169,7 @@ class Gpu final : public Device {
 
   int index_;
   DeviceDescription device_;
+  mutable double slowest_compile_ = 0;  // in seconds
 };
 
 }  // namespace

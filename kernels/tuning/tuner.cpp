@@ -109,8 +109,10 @@ class Tuner {
   void attempt(const Candidate& candidate, std::future<std::string>& compiled) {
     Attempt& result = tuned_.attempts.emplace_back(Attempt{candidate.plan, 0, ""});
     try {
+      const Stopwatch wait;
       std::string image = compiled.get();
-      if (by_time_.empty()) tuned_.progress.compile_seconds = first_seconds_ = watch_.seconds();
+      if (by_time_.empty()) first_seconds_ = watch_.seconds();
+      tuned_.progress.compile_seconds = std::max(tuned_.progress.compile_seconds, wait.seconds());
       steps_.verify(candidate.plan, image);
       result.seconds = steps_.time(candidate.plan, image);
       if (by_time_.empty() || result.seconds < by_time_.begin()->first) {
