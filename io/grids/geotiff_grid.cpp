@@ -27,6 +27,7 @@ double sample_from(const char* bytes) {
   return value;
 }
 
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): libgeotiff's type of callback
 void stay_silent(GTIF* /*keys*/, int /*level*/, const char* /*message*/, ...) {}
 
 class GeoTiff {

@@ -40,6 +40,8 @@ LIGHTER = {
         "time={end: 1e-4}",
         "output.grid.spacing=0.01",
     ],
+    "quake": ["accuracy=null", "order=1", "mesh.size=6000", "time.end=2", "pml=null", "boundaries.default=absorbing"],
+    "survey": ["shots.count=2", "time.end=0.2"],
     "muffler": ["order=1", "mesh.order=2", "mesh.size=0.08", "time.end=0.003"],
     "patch": ["order=1", "mesh.size=0.03", "pml=null", "boundaries.default=absorbing", "time.end=1e-9"],
     "gold": ["order=1", "mesh.size=1.5e-7", "mesh.order=2", "time.end=1e-15"],

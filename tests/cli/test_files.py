@@ -165,7 +165,7 @@ def test_ordinary_tables_of_receivers_are_read(dg):
     for table, phrase in (
         ("name,x,y,elev\nA,0.5,0,1\nB,0.4,0,2\n", "'elev' varies"),
         ("1 0.5 0.25\n2 0.75 0.25\n", "numbers the rows"),
-        ("station,lat,lon\nA,0.5,0.25\n", "'lat' cannot stand for the coordinate x"),
+        ("station,lat,lon\nA,0.5,0.25\n", "Add `geography`"),
         ("name,x,depth\nA,0.5,0.25\n", "'depth' cannot stand"),
         ("# coordinates in km\nname,x,y\nA,0.5,0.25\n", "unclear which column is in 'km'"),
         ("name,x,y,unit\nA,0.5,0.25,mm\n", "unclear which columns are in 'mm'"),
