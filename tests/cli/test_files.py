@@ -155,6 +155,7 @@ def test_ordinary_tables_of_receivers_are_read(dg):
         ("X,Y,Name\n0.5,0.25,\n0.75,0.125,B\n", [b"seats_00", b"B"]),
         ("A 0.5 0.25 0\nB 0.75 0.125 0\n", [b"A", b"B"]),
         ("name;x (mm);y (cm);z;No.\nA;500;25;3;1\nB;750;12,5;3;2\n", [b"A", b"B"]),
+        ("name,x,depth\nA,0.5,0.75\nB,0.75,0.875\n", [b"A", b"B"]),
         (",station,x,y\n0,A,0.5,0.25\n1,B,0.75,0.125\n", [b"A", b"B"]),
     ):
         with h5py.File(dg.run(case(table)).directory / "results.h5") as file:
@@ -166,7 +167,6 @@ def test_ordinary_tables_of_receivers_are_read(dg):
         ("name,x,y,elev\nA,0.5,0,1\nB,0.4,0,2\n", "'elev' varies"),
         ("1 0.5 0.25\n2 0.75 0.25\n", "numbers the rows"),
         ("station,lat,lon\nA,0.5,0.25\n", "Add `geography`"),
-        ("name,x,depth\nA,0.5,0.25\n", "'depth' cannot stand"),
         ("# coordinates in km\nname,x,y\nA,0.5,0.25\n", "unclear which column is in 'km'"),
         ("name,x,y,unit\nA,0.5,0.25,mm\n", "unclear which columns are in 'mm'"),
     ):
