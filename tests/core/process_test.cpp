@@ -9,7 +9,7 @@ namespace {
 
 TEST(Cgroups, TheTightestAncestorLimitsTheMemory) {
   const TemporaryDirectory directory;
-  const Path root = directory.path();
+  const Path& root = directory.path();
   const auto write = [&](const Path& file, const std::string& text) {
     std::filesystem::create_directories((root / file).parent_path());
     replace_file(root / file, text);
