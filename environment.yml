@@ -13,7 +13,7 @@ dependencies:
   - fmt
   - geotiff
   - gmsh
-  - hdf5
+  - hdf5=*=mpi_openmpi_*
   - libnetcdf
   - libsndfile
   - metis
@@ -21,7 +21,6 @@ dependencies:
   - nlohmann_json
   - openmpi
   - proj
-  - segyio
   - vtk-base
   - xxhash
   - yaml-cpp
@@ -42,3 +41,4 @@ dependencies:
   - pyyaml
   - scipy
   - tifffile
+  - pip: [segyio]

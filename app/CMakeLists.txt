@@ -1,8 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS case/*.cpp commands/*.cpp survey/*.cpp sweep/*.cpp)
-add_library(dgwave_app STATIC ${sources} console.cpp meshing.cpp port_runs.cpp run.cpp setup.cpp versions.cpp)
+add_library(dgwave_app STATIC ${sources} console.cpp meshing.cpp parts.cpp port_runs.cpp run.cpp setup.cpp versions.cpp)
 target_link_libraries(dgwave_app
-  PUBLIC dgwave_io dgwave_ranks nlohmann_json::nlohmann_json
-  PRIVATE HDF5::HDF5 dependency::gmsh dependency::vtk dependency::yaml)
+  PUBLIC dgwave_io nlohmann_json::nlohmann_json
+  PRIVATE HDF5::HDF5 dependency::gmsh dependency::mpi dependency::vtk dependency::yaml)
 target_compile_definitions(dgwave_app PUBLIC
   DGWAVE_VERSION="${PROJECT_VERSION}" DGWAVE_EIGEN_VERSION="${Eigen3_VERSION}"
   DGWAVE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

@@ -3,11 +3,10 @@
 #include "app/commands/commands.hpp"
 #include "app/completion.hpp"
 #include "app/console.hpp"
+#include "app/parts.hpp"
 #include "core/error.hpp"
 #include "core/stop.hpp"
 #include "core/text.hpp"
-#include "ranks/root.hpp"
-#include "ranks/worker.hpp"
 #include "solver/model/equation.hpp"
 
 namespace dgwave {
@@ -197,13 +196,18 @@ class CommandLine {
                               "Example: dgwave bench --order 3,4,5 --precision single", [&] {
                                 if (selection_.dimensions.empty()) selection_.dimensions = {3};
                                 if (selection_.shapes.empty()) selection_.shapes = {"simplex"};
-                                return bench_command(device_, selection_, nodes_, json_);
+                                return bench_command(device_, selection_, nodes_, network_, json_);
                               });
     take_device(bench, true);
     take_selection(bench, "By default, 3", "By default, simplex");
     bench.add_option("--nodes", nodes_, "The size of the box; by default 2e7 on a GPU, 3e5 on a CPU")
         ->check(CLI::Range(1.0, 2e9).description(""))
         ->type_name("N");
+    bench
+        .add_option("--network", network_,
+                    "Times one rank of a large run, whose halos cross a modelled network of this speed")
+        ->check(CLI::Range(0.01, 1e6).description(""))
+        ->type_name("GB/s");
     bench.add_flag("--json", json_, "Prints JSON");
   }
 
@@ -255,7 +259,7 @@ class CommandLine {
   RunArguments run_;
   SweepArguments sweep_;
   bool json_ = false, explain_ = false, exhaustive_ = false;
-  double nodes_ = 0, tolerance_ = 1e-6;
+  double nodes_ = 0, network_ = 0, tolerance_ = 1e-6;
   std::string example_, kind_ = "case", shell_;
   Path directory_ = ".", page_;
   std::vector<std::string> runs_;
@@ -284,8 +288,9 @@ int run_on_all_ranks(int count, char** words) {
   for (int i = 1; i < count; ++i) arguments.append(words[i]).append(1, '\0');
   const std::optional<int> unlike = world ? ranks::first_rank_unlike(*world, arguments) : std::nullopt;
   if (world && world->info().rank > 0)
-    return ranks::serve(
-        *world, [&] { reporting_errors([&] { return CommandLine(world.get()).execute(count, words); }); });
+    return ranks::serve(*world, *make_part_holder(*world), [&] {
+      reporting_errors([&] { return CommandLine(world.get()).execute(count, words); });
+    });
   const int status = reporting_errors([&] {
     if (unlike) {
       refuse("",

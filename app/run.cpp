@@ -30,73 +30,74 @@ bool is_out_of_time(const Case& the_case, const Stopwatch& clock) {
          clock.seconds() >= the_case.values().value("/checkpoint/walltime"_json_pointer, HUGE_VAL);
 }
 
-Json first_summary(const RunParts& parts, std::size_t step) {
-  const Simulation& simulation = parts.setup.simulation;
+Json first_summary(const RunContext& context, std::size_t step) {
+  const Simulation& simulation = context.setup.simulation;
   const Space& space = simulation.space;
   const Schedule& schedule = simulation.time.schedule;
   Json summary = {{"format_version", format_version},
                   {"status", "interrupted"},
-                  {"case_digest", parts.fingerprint.digest()},
+                  {"case_digest", context.fingerprint.digest()},
                   {"equation", space.traits.name},
                   {"dimension", space.mesh.dim},
                   {"order", space.highest_order()},
                   {"precision", name_of(space.model.precision)},
-                  {"device", parts.device.name()},
-                  {"ranks", parts.ranks},
+                  {"device", context.device.name()},
+                  {"ranks", context.ranks},
                   {"elements", space.mesh.size()},
                   {"nodes", space.nodes()},
                   {"blocks", blocks_json(simulation.problem())},
                   {"measure", total_measure(space)},
                   {"time_step", schedule.step()},
                   {"steps", step},
-                  {"resumed_at_step", parts.checkpoint != nullptr ? Json(step) : Json()},
+                  {"resumed_at_step", context.checkpoint != nullptr ? Json(step) : Json()},
                   {"stages", stage_count(schedule.polynomial())},
                   {"polynomial", name_of(schedule.polynomial())},
                   {"levels", levels_json(simulation)},
                   {"time", schedule.time(step)},
                   {"seconds",
                    {{"setup", 0.0},
-                    {"tuning", parts.is_first ? parts.prepared.tuning_seconds : 0},
+                    {"tuning", context.is_first ? context.prepared.tuning_seconds : 0},
                     {"stepping", 0.0},
                     {"output", 0.0}}},
                   {"node_stages_per_second", 0.0},
                   {"energy", {{"initial", nullptr}, {"final", nullptr}}},
                   {"walls", Json::array()},
-                  {"plan", facts_json(parts.prepared.plan)},
-                  {"versions", facts_json(versions(parts.device))},
+                  {"plan", facts_json(context.prepared.plan)},
+                  {"versions", facts_json(versions(context.device))},
                   {"warnings", Json::array()}};
-  if (parts.setup.snapshots && !parts.setup.snapshots->surfaces.empty())
-    summary["snapshot_surfaces"] = parts.setup.snapshots->surfaces;
+  if (context.setup.snapshots && !context.setup.snapshots->surfaces.empty())
+    summary["snapshot_surfaces"] = context.setup.snapshots->surfaces;
   for (const Field& field : space.traits.fields) summary["fields"][field.name] = field.unit;
   if (space.mesh.groups.model) summary["model"] = model_json(space.mesh);
   if (simulation.sources.driven_port != no_index) summary["driven_port"] = simulation.sources.driven_port + 1;
-  if (parts.directory != parts.the_case.output_directory()) summary["is_port_folder"] = true;
+  if (context.directory != context.the_case.output_directory()) summary["is_port_folder"] = true;
   if (!space.model.ports.empty()) summary["ports"] = ports_json(simulation);
   for (const Wall& wall : space.model.walls)
     summary["walls"].push_back({{"group", wall.group}, {"type", wall.type}});
   for (const FitComparison& fit : simulation.assembly.comparisons)
     summary["media"].push_back({{"key", fit.key}, {"poles", fit.poles}});
   for (const Warning& warning : simulation.warnings)
-    summary["warnings"].push_back(parts.the_case.cite(warning.key, warning.message));
+    summary["warnings"].push_back(context.the_case.cite(warning.key, warning.message));
   return summary;
 }
 
-Run::Run(const RunParts& parts)
-    : parts_(parts),
-      simulation_(parts.setup.simulation),
+Run::Run(const RunContext& context)
+    : context_(context),
+      simulation_(context.setup.simulation),
       space_(simulation_.space),
       schedule_(simulation_.time.schedule),
-      directory_(parts.directory),
-      checkpointing_(parts.the_case.values().value("checkpoint", Json::object())),
-      kept_(parts.checkpoint != nullptr ? read_kept_results(space_, parts.setup.snapshots, directory_,
-                                                            parts.checkpoint->loop, parts.checkpoint->written)
-                                        : KeptResults{}),
-      loop_(simulation_, *parts.prepared.backend, *this,
-            parts.checkpoint != nullptr ? parts.checkpoint->loop : LoopState{}) {
-  summary_ = first_summary(parts, loop_.step());
-  checkpoint_interval_ =
-      std::max(least_checkpoint_interval, parts.setup.memory.backend / 2 / bytes_a_second / checkpoint_share);
-  if (parts.checkpoint != nullptr) early_traces_ = parts.checkpoint->early_traces;
+      directory_(context.directory),
+      checkpointing_(context.the_case.values().value("checkpoint", Json::object())),
+      kept_(context.checkpoint != nullptr
+                ? read_kept_results(space_, context.setup.snapshots, directory_, context.checkpoint->loop,
+                                    context.checkpoint->written)
+                : KeptResults{}),
+      loop_(simulation_, *context.prepared.backend, *this,
+            context.checkpoint != nullptr ? context.checkpoint->loop : LoopState{}) {
+  summary_ = first_summary(context, loop_.step());
+  checkpoint_interval_ = std::max(least_checkpoint_interval,
+                                  context.setup.memory.backend / 2 / bytes_a_second / checkpoint_share);
+  if (context.checkpoint != nullptr) early_traces_ = context.checkpoint->early_traces;
   if (space_.model.room) {
     responses_.emplace(space_, simulation_.sources, schedule_).record(early_traces_);
     responses_->record(kept_.recording.traces);
@@ -113,13 +114,14 @@ Run::Run(const RunParts& parts)
 
 /// Until it ends, the summary says "interrupted", which is then true of a run that was killed.
 int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepped) {
-  if (parts_.is_first) summary_["seconds"]["setup"] = parts_.clock.seconds() - parts_.prepared.tuning_seconds;
+  if (context_.is_first)
+    summary_["seconds"]["setup"] = context_.clock.seconds() - context_.prepared.tuning_seconds;
   const double stepped_before = loop_.stepping_seconds();
   const Stopwatch watch;
   since_checkpoint_ = {};
   catch_stop_signals();
   write_summary();
-  if (parts_.checkpoint == nullptr) claim.clear(output_plan(parts_.the_case, &space_));
+  if (context_.checkpoint == nullptr) claim.clear(output_plan(context_.the_case, &space_));
 
   std::string failure;
   const auto attempt = [&](const auto& work) {
@@ -130,9 +132,10 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
     }
   };
   attempt([&] {
-    replace_file(directory_ / output_name::case_file, parts_.setup.resolved.resolved_text());
-    writer_.emplace(simulation_, parts_.setup.snapshots, directory_, std::exchange(kept_, {}));
-    if (!parts_.quiet) progress_.emplace(loop_.step(), schedule_.steps);
+    replace_file(directory_ / output_name::case_file, context_.setup.resolved.resolved_text());
+    writer_.emplace(simulation_, context_.parts, context_.setup.snapshots, directory_,
+                    std::exchange(kept_, {}));
+    if (!context_.quiet) progress_.emplace(loop_.step(), schedule_.steps);
     loop_.run();
   });
   progress_.reset();
@@ -146,15 +149,15 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   if (completed && space_.model.grid) {
     attempt([&] {
       writer_.value().flush();
-      write_grid(simulation_, *parts_.prepared.backend, schedule_.time(loop_.step()), loop_.state().snapshots,
-                 directory_);
+      write_grid(simulation_, *context_.prepared.backend, schedule_.time(loop_.step()),
+                 loop_.state().snapshots, directory_);
     });
   }
   if (!space_.model.ground_motion) stepped();
   if (writer_) attempt([&] { writer_->flush(); });
   writer_.reset();
   if (completed && failure.empty() && space_.model.ground_motion)
-    attempt([&] { write_ground_motion(simulation_, *parts_.prepared.backend, directory_); });
+    attempt([&] { write_ground_motion(simulation_, *context_.prepared.backend, directory_); });
   if (completed && failure.empty()) attempt([&] { add_trace_files(); });
   if (completed && failure.empty() && responses_)
     attempt([&] { warn(write_room(space_, *responses_, directory_)); });
@@ -182,7 +185,7 @@ int Run::execute(const DirectoryClaim& claim, const std::function<void()>& stepp
   }
   if (!resumable) std::filesystem::remove(directory_ / output_name::checkpoint);
   if (!resumable && space_.model.grid) remove_grid_snapshots(directory_);
-  if (!parts_.quiet) announce();
+  if (!context_.quiet) announce();
   return exit_done;
 }
 
@@ -206,11 +209,11 @@ bool Run::has_heard_enough(std::size_t times_asked) {
                        : responses_.value().have_decayed(space_.model.decay.value());
 }
 
-void Run::snapshot(double time, const FieldFetcher& fetch) { writer_.value().snapshot(time, fetch); }
+void Run::snapshot(double time, int state) { writer_.value().snapshot(time, state); }
 
 bool Run::proceed(std::size_t step) {
   if (progress_) progress_->update(step, loop_.node_stages_per_second());
-  if (is_out_of_time(parts_.the_case, parts_.clock)) return false;
+  if (is_out_of_time(context_.the_case, context_.clock)) return false;
   if (step == schedule_.steps ||
       since_checkpoint_.seconds() < checkpointing_.value("every", checkpoint_interval_))
     return true;
@@ -240,10 +243,10 @@ void Run::save_checkpoint(bool running_on) {
   // A periodic checkpoint is for a crash of the machine, which must not take the results that it counts on.
   if (running_on) sync_file_system(directory_);
   write_checkpoint(directory_,
-                   {parts_.fingerprint.with_mesh_of(parts_.setup.resolved).text(),
-                    description_of(parts_.prepared.plan), continuation_of(simulation_, loop_.step()),
-                    loop_.state(), written, early_traces_, parts_.setup.mesh_keys.dump()},
-                   simulation_, parts_.prepared.backend.get());
+                   {context_.fingerprint.with_mesh_of(context_.setup.resolved).text(),
+                    description_of(context_.prepared.plan), continuation_of(simulation_, loop_.step()),
+                    loop_.state(), written, early_traces_, context_.setup.mesh_keys.dump()},
+                   simulation_, &context_.parts);
   since_checkpoint_ = {};
 }
 
@@ -252,7 +255,7 @@ void Run::add_trace_files() const {
 }
 
 void Run::add_error() {
-  const ErrorNorms norms = measure_error(space_, simulation_.sources, *parts_.prepared.backend,
+  const ErrorNorms norms = measure_error(space_, simulation_.sources, *context_.prepared.backend,
                                          TimeLoop::solution, schedule_.time(loop_.step()));
   summary_["error"] = {{"l2", norms.difference},
                        {"relative_l2", norms.exact > 0 ? Json(norms.difference / norms.exact) : Json()}};
@@ -261,7 +264,7 @@ void Run::add_error() {
 void Run::add_monitors() {
   const WrittenResults& written = writer_.value().flush();
   const double end = schedule_.time(loop_.step());
-  write_monitors(simulation_, *parts_.prepared.backend, end, written, directory_);
+  write_monitors(simulation_, *context_.prepared.backend, context_.parts, end, written, directory_);
   warn(advise_on_spectra(space_, simulation_.sources, schedule_, end, written.energies));
 }
 
@@ -273,7 +276,7 @@ void Run::add_resonances() {
 
 void Run::warn(const std::vector<Warning>& warnings) {
   for (const Warning& warning : warnings) {
-    const std::string text = parts_.the_case.cite(warning.key, warning.message);
+    const std::string text = context_.the_case.cite(warning.key, warning.message);
     print_warning(text);
     summary_["warnings"].push_back(text);
   }
@@ -282,7 +285,7 @@ void Run::warn(const std::vector<Warning>& warnings) {
 void Run::write_summary() const { replace_file(directory_ / output_name::summary, json_text(summary_)); }
 
 bool Run::awaits_ports() const {
-  return !space_.model.port_frequencies.empty() && directory_ == parts_.the_case.output_directory();
+  return !space_.model.port_frequencies.empty() && directory_ == context_.the_case.output_directory();
 }
 
 void Run::announce() const {
@@ -296,7 +299,7 @@ void Run::announce() const {
   print_line("Results are in " + directory_.string());
   if (responses_)
     print_line("The impulse responses and their figures are in " + (directory_ / output_name::room).string());
-  if (parts_.setup.snapshots) {
+  if (context_.setup.snapshots) {
     print_line(fmt::format("To see the fields, open {} with ParaView's File > Load State.",
                            (directory_ / output_name::paraview_script).string()));
   }

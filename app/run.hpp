@@ -13,12 +13,13 @@
 namespace dgwave {
 
 /// All must outlive the run.
-struct RunParts {
+struct RunContext {
   const Case& the_case;
   const Fingerprint& fingerprint;
   const Setup& setup;
   const Device& device;
   const Prepared<Backend>& prepared;
+  Parts& parts;
   const Checkpoint* checkpoint;  // to go on from; the back end holds its solution
   const Stopwatch& clock;        // of the process
   int ranks;
@@ -31,12 +32,12 @@ struct RunParts {
 bool is_out_of_time(const Case& the_case, const Stopwatch& clock);
 
 /// As it stands at that step, before anything has been measured.
-Json first_summary(const RunParts& parts, std::size_t step);
+Json first_summary(const RunContext& context, std::size_t step);
 
 class Run final : private RunListener {
  public:
   /// Refuses results that a checkpoint needs and that are lost. Changes nothing.
-  explicit Run(const RunParts& parts);
+  explicit Run(const RunContext& context);
 
   /// Gives the exit status, or throws. `stepped` is called when it no longer needs the device. With driven
   /// ports, the case's own directory is left to port_runs.hpp to declare completed.
@@ -44,7 +45,7 @@ class Run final : private RunListener {
 
  private:
   void record(Recording recording) override;
-  void snapshot(double time, const FieldFetcher& fetch) override;
+  void snapshot(double time, int state) override;
   bool proceed(std::size_t step) override;
   bool has_heard_enough(std::size_t times_asked) override;
 
@@ -59,7 +60,7 @@ class Run final : private RunListener {
   void announce() const;
   [[nodiscard]] bool awaits_ports() const;
 
-  RunParts parts_;
+  RunContext context_;
   const Simulation& simulation_;
   const Space& space_;
   const Schedule& schedule_;

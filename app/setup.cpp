@@ -72,16 +72,16 @@ void require_host_memory(double bytes) {
   }
 }
 
-MemoryNeed memory_need(const Case& the_case, int dim, double elements) {
+MemoryNeed memory_need(const Case& the_case, int dim, double elements, int ranks) {
   const Shape shape = the_case.shape(dim);
   const int states = the_case.values()["output"].contains("snapshots") ? 3 : 2;
   return {element_bytes(shape, elements, states),
-          host_bytes(the_case, dim, elements, elements * shape.nodes)};
+          host_bytes(the_case, dim, elements, elements * shape.nodes / ranks)};
 }
 
-std::function<void(int, double)> host_memory_check(const Case& the_case) {
-  return [&the_case](int dim, double elements) {
-    require_host_memory(memory_need(the_case, dim, elements).host);
+std::function<void(int, double)> host_memory_check(const Case& the_case, int ranks) {
+  return [&the_case, ranks](int dim, double elements) {
+    require_host_memory(memory_need(the_case, dim, elements, ranks).host);
   };
 }
 
@@ -102,13 +102,13 @@ Tuning apply(const DeviceArguments& arguments, bool quiet) {
 }
 
 Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Shortcuts& shortcuts)
-    : mesh_keys(choose_mesh_keys(the_case, shortcuts, host_memory_check(the_case))),
+    : mesh_keys(choose_mesh_keys(the_case, shortcuts, host_memory_check(the_case, shortcuts.ranks))),
       resolved(the_case.with_mesh_keys(mesh_keys)),
       mesh([&] {
         Mesh made = obtain_mesh(the_case, mesh_keys, shortcuts, [&](int dim, double elements) {
           // Some meshes are vetted twice, first by a rough count.
           const bool first = memory.host == 0;
-          memory = memory_need(the_case, dim, elements);
+          memory = memory_need(the_case, dim, elements, shortcuts.ranks);
           require_host_memory(memory.host);
           if (first) meshed();
         });
@@ -118,7 +118,8 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Sh
       model(the_case.make_model(mesh.dim, &mesh)),
       snapshots(the_case.snapshots(mesh.dim)),
       simulation(make_simulation(
-          model, mesh, shortcuts.checkpoint != nullptr ? &shortcuts.checkpoint->continuation : nullptr)) {
+          model, mesh, shortcuts.checkpoint != nullptr ? &shortcuts.checkpoint->continuation : nullptr,
+          shortcuts.ranks > 1)) {
   const Problem& problem = simulation.problem();
   memory = {
       backend_bytes(problem, simulation.time.levels) +

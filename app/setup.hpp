@@ -19,11 +19,12 @@ struct MemoryNeed {
   double host;     // beside that
 };
 
-MemoryNeed memory_need(const Case& the_case, int dim, double elements);
+/// The host's is that of the root.
+MemoryNeed memory_need(const Case& the_case, int dim, double elements, int ranks = 1);
 double host_memory();
 void require_host_memory(double bytes);
 /// As a mesher's `vet`. It refers to the case.
-std::function<void(int, double)> host_memory_check(const Case& the_case);
+std::function<void(int, double)> host_memory_check(const Case& the_case, int ranks = 1);
 
 class Setup {
  public:

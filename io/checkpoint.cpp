@@ -2,8 +2,8 @@
 
 #include "io/archive.hpp"
 #include "io/directory.hpp"
+#include "io/parts/stored_state.hpp"
 #include "io/stored_mesh.hpp"
-#include "solver/sources/fields.hpp"
 
 namespace dgwave {
 namespace {
@@ -174,35 +174,19 @@ hdf5::Object open_checkpoint(const Path& directory) {
   return hdf5::Object::open_file(directory / output_name::checkpoint);
 }
 
-/// The fields come first in state_arrays, and are moved in pieces.
-const char* const fields_name = state_array(ArrayId::fields).name;
-std::span<const StateArray> whole_arrays() { return state_arrays().subspan(1); }
-
-/// As [element][node][field]. Where orders vary, each node stands as an element would.
-void add_fields(const hdf5::Object& file, const Space& space, Backend& backend) {
-  const Shape& shape = space.shape(0);
-  const std::size_t nodes = space.bases.size() == 1 ? shape.nodes : 1, fields = shape.fields;
-  const std::size_t rows = (space.bases.size() == 1 ? piece_values : piece_values / 16) / (nodes * fields);
-  const hdf5::Extent chunk{std::min(rows, space.nodes() / nodes), nodes, fields};
-  const hdf5::Object dataset = file.add_growing(
-      fields_name, shape.precision == Precision::f64 ? hdf5::Type::f64 : hdf5::Type::f32, chunk, 0, chunk);
-  download_fields(space, backend, TimeLoop::solution,
-                  [&](const Piece& piece) { dataset.append(0, piece.values); });
-}
-
-/// Reading a dataset tests its checksums.
-void require_whole_fields(const hdf5::Object& file) {
-  const hdf5::Object dataset = file.open(fields_name);
-  const hdf5::Extent extent = dataset.extent();
-  const std::size_t rows = piece_values / (extent.at(1) * extent.at(2));
-  for (std::size_t first = 0; first < extent[0]; first += rows)
-    std::ignore = dataset.read_rows(first, std::min(rows, extent[0] - first));
+void save_state_of(Parts& parts, const Path& draft) {
+  std::vector<std::uint64_t> sums(state_arrays().size());
+  for (const PartAnswer& answer : parts.perform(SaveState{draft}))
+    std::ranges::transform(sums, answer.checksums, sums.begin(), std::plus());
+  const hdf5::Object file = hdf5::Object::open_file_to_append(draft);
+  add_checksums(file, sums);
+  file.flush();
 }
 
 }  // namespace
 
 void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const Simulation& simulation,
-                      Backend* backend) {
+                      Parts* parts) {
   const Space& space = simulation.space;
   const Continuation& continuation = checkpoint.continuation;
   const TimePlan& time = continuation.time;
@@ -234,15 +218,10 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       if (!continuation.total_field) hdf5::Saver{file}("scattered_field", std::size_t{1});
       if (!checkpoint.loop.steady.plan.empty())
         carry_steady(hdf5::Saver{file.add_group("steady")}, checkpoint.loop.steady);
-      for (const StateArray& array : whole_arrays()) {
-        std::vector<double> values(backend != nullptr ? array.size(simulation.problem()) : 0);
-        if (!values.empty()) backend->download(array.id, TimeLoop::solution, 0, values);
-        add_if_any(array.name, values);
-      }
-      if (backend != nullptr) add_fields(file, space, *backend);
-      if (backend == nullptr) hdf5::Saver{file}("of_survey", std::size_t{1});
+      parts != nullptr ? allocate_state(file, simulation) : hdf5::Saver{file}("of_survey", std::size_t{1});
       file.flush();
     }
+    if (parts != nullptr) save_state_of(*parts, draft);
     sync_file(draft);
   });
 }
@@ -277,9 +256,8 @@ Checkpoint read_checkpoint(const Path& directory) {
       checkpoint.written.ports = {read_if_present(file, "port_times"), read_if_present(file, "port_values")};
       checkpoint.continuation.total_field = !file.has("scattered_field");
       if (file.has("steady")) carry_steady(hdf5::Loader{file.open("steady")}, checkpoint.loop.steady);
-      for (const StateArray& array : whole_arrays()) read_if_present(file, array.name);
       read_mesh(file);
-      if (!file.has("of_survey")) require_whole_fields(file);
+      if (!file.has("of_survey")) require_intact_state(file);
       return checkpoint;
     }
   } catch (const std::runtime_error& error) {
@@ -294,25 +272,9 @@ Checkpoint read_checkpoint(const Path& directory) {
 
 Mesh read_checkpoint_mesh(const Path& directory) { return read_mesh(open_checkpoint(directory)); }
 
-void upload_checkpoint(const Path& directory, const Simulation& simulation, Backend& backend) {
-  const hdf5::Object file = open_checkpoint(directory), fields = file.open(fields_name);
-  const auto require_size = [&](const StateArray& array, std::size_t size) {
-    if (size != array.size(simulation.problem()))
-      refuse("", "the checkpoint's {} does not fit the case. Start afresh with --overwrite alone.",
-             array.name);
-  };
-  const hdf5::Extent extent = fields.extent();
-  const std::size_t row = extent.at(1) * extent.at(2);
-  require_size(state_array(ArrayId::fields), extent[0] * row);
-  for_pieces(simulation.space, [&](const Piece& piece) {
-    backend.upload(ArrayId::fields, TimeLoop::solution, piece.first_value,
-                   fields.read_rows(piece.first_value / row, piece.values.size() / row));
-  });
-  for (const StateArray& array : whole_arrays()) {
-    const std::vector<double> values = read_if_present(file, array.name);
-    require_size(array, values.size());
-    if (!values.empty()) backend.upload(array.id, TimeLoop::solution, 0, values);
-  }
+void upload_checkpoint(const Path& directory, const Simulation& simulation, Parts& parts) {
+  require_fitting_state(open_checkpoint(directory), simulation.problem());
+  parts.perform(LoadState{directory / output_name::checkpoint});
 }
 
 }  // namespace dgwave

@@ -17,13 +17,13 @@ struct Checkpoint {
 };
 
 /// Replaces the directory's checkpoint, whole or not at all.
-/// A survey's has no back end: it keeps the set-up alone.
+/// A survey's has no parts: it keeps the set-up alone.
 void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const Simulation& simulation,
-                      Backend* backend);
+                      Parts* parts);
 
 /// Refuses one that is damaged anywhere, or of a newer format.
 Checkpoint read_checkpoint(const Path& directory);
 Mesh read_checkpoint_mesh(const Path& directory);
-void upload_checkpoint(const Path& directory, const Simulation& simulation, Backend& backend);
+void upload_checkpoint(const Path& directory, const Simulation& simulation, Parts& parts);
 
 }  // namespace dgwave

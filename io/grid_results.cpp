@@ -2,7 +2,7 @@
 
 #include "io/directory.hpp"
 #include "io/hdf5.hpp"
-#include "kernels/problem/point_value.hpp"
+#include "solver/sources/fields.hpp"
 #include "solver/time_loop.hpp"
 
 namespace dgwave {
@@ -125,18 +125,6 @@ std::vector<double> downloaded(const Simulation& simulation, Backend& backend, A
   return values;
 }
 
-/// `field` is [element][node].
-double value_at(const Space& space, const GridPlaces& grid, std::size_t point, Index cell,
-                const std::vector<double>& field) {
-  const Shape& shape = space.shape(cell);
-  double sum = 0;
-  for_basis_at<max_order>(
-      shape.dim, shape.order, shape.is_hex(), space.element(cell).matrices().line_points.data(),
-      &grid.places.values[point * shape.dim],
-      [&](int node, double weight) { sum += weight * field[space.node_starts[cell] + node]; });
-  return sum;
-}
-
 /// After a step in the signal the fields stay as they end, and that is part of their transform.
 void add_remainders(const Simulation& simulation, Backend& backend, double end, std::vector<double>& sums) {
   const Space& space = simulation.space;
@@ -146,17 +134,24 @@ void add_remainders(const Simulation& simulation, Backend& backend, double end, 
         Spectrum(space, simulation.sources, simulation.time.schedule, frequency, end).remainder());
   if (std::ranges::count(weights, 0.0) == std::ssize(weights)) return;
   const std::size_t fields = space.fields();
-  std::vector<double> values(space.nodes());
-  for (int field = 0; field < space.fields(); ++field) {
-    backend.download_field(TimeLoop::solution, field, values);
-    simulation.observers.grid.for_points(space.mesh.dim, true, [&](std::size_t point, Index cell) {
-      const double value = value_at(space, simulation.observers.grid, point, cell, values);
-      for (std::size_t i = 0; i < weights.size(); ++i) {
-        sums[2 * (point * weights.size() + i) * fields + field] += weights[i].real() * value;
-        sums[(2 * (point * weights.size() + i) + 1) * fields + field] += weights[i].imag() * value;
+  const ElementVectors& places = simulation.observers.grid.places;
+  const std::size_t dim = space.mesh.dim;
+  std::size_t member = 0;
+  download_fields(space, backend, TimeLoop::solution, [&](Piece& piece) {
+    for (; member < places.size() && places.elements[member] < piece.end; ++member) {
+      const Index cell = places.elements[member];
+      for (std::size_t value = places.starts[member] / dim * fields;
+           value < places.starts[member + 1] / dim * fields; ++value) {
+        const std::size_t point = value / fields, field = value % fields;
+        const double last =
+            value_at(space, cell, &places.values[point * dim], piece.of(space, cell) + field, space.fields());
+        for (std::size_t i = 0; i < weights.size(); ++i) {
+          sums[2 * (point * weights.size() + i) * fields + field] += weights[i].real() * last;
+          sums[(2 * (point * weights.size() + i) + 1) * fields + field] += weights[i].imag() * last;
+        }
       }
-    });
-  }
+    }
+  });
 }
 
 /// ParaView's time is the frequency or the time.
@@ -198,7 +193,22 @@ void write_xdmf(const Path& file, const std::string& grids) {
 }  // namespace
 
 void write_grid_snapshot(const Space& space, const GridPlaces& grid, const SnapshotOptions& options,
-                         const FieldValues& fields, double time, std::size_t number, const Path& directory) {
+                         const std::vector<PartAnswer>& answers, double time, std::size_t number,
+                         const Path& directory) {
+  std::vector<const double*> at_points(grid.numbers.size());
+  std::vector<Field> fields = space.traits.fields;
+  std::erase_if(fields, [&](const Field& field) {
+    return std::ranges::count(options.arrays, field.array, &PointArray::name) == 0;
+  });
+  for (const PartAnswer& answer : answers) {
+    for (std::size_t i = 0; i < answer.on_grid.size(); ++i) {
+      std::size_t point =
+          grid.places.starts[place_among(grid.places.elements, answer.on_grid.elements[i]).value()] /
+          space.mesh.dim;
+      for (std::size_t at = 0; at < answer.on_grid.at(i).size(); at += fields.size())
+        at_points[point++] = &answer.on_grid.at(i)[at];
+    }
+  }
   std::filesystem::create_directories(directory / output_name::grid_folder);
   replace_file_by(grid_snapshot_file(directory, number), [&](const Path& draft) {
     const hdf5::Object file = hdf5::Object::create_file(draft), group = file.add_group("fields");
@@ -206,12 +216,10 @@ void write_grid_snapshot(const Space& space, const GridPlaces& grid, const Snaps
     for (const PointArray& array : options.arrays) {
       GridArrays{space, grid, options.precision}.add(
           group, array.name, first_field(space, array.name).unit, array.components,
-          [&](std::size_t point, Index cell, auto& values) {
-            for (const auto& [field, coefficients] : fields) {
-              const Field& own = space.traits.fields[field];
-              if (own.array == array.name)
-                values[own.component] =
-                    space.unit_of(field) * value_at(space, grid, point, cell, coefficients);
+          [&](std::size_t point, Index /*cell*/, auto& values) {
+            for (std::size_t i = 0; i < fields.size(); ++i) {
+              if (fields[i].array == array.name)
+                values[fields[i].component] = space.scales.of(fields[i]) * at_points[point][i];
             }
           });
     }

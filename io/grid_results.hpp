@@ -2,13 +2,13 @@
 // still be resumed, each snapshot has a file of its own, which a kill cannot spoil.
 #pragma once
 
-#include "io/snapshots.hpp"
-#include "solver/simulation.hpp"
+#include "io/parts/tasks.hpp"
 
 namespace dgwave {
 
 void write_grid_snapshot(const Space& space, const GridPlaces& grid, const SnapshotOptions& options,
-                         const FieldValues& fields, double time, std::size_t number, const Path& directory);
+                         const std::vector<PartAnswer>& answers, double time, std::size_t number,
+                         const Path& directory);
 /// Throws if the directory no longer holds so many.
 void require_grid_snapshots(const Path& directory, std::size_t count);
 void remove_grid_snapshots(const Path& directory);

@@ -53,12 +53,12 @@ std::size_t product(const Extent& extent) {
 
 }  // namespace
 
-Object::Object(std::int64_t id, Path file, bool checked) : file_(std::move(file)), checked_(checked) {
+Object::Object(std::int64_t id, Path file, Mode mode) : file_(std::move(file)), mode_(mode) {
   check(id);
-  id_ = std::shared_ptr<std::int64_t>(new std::int64_t(id), [](const std::int64_t* held) {
+  id_ = std::shared_ptr<std::int64_t>(new std::int64_t(id), [mode](const std::int64_t* held) {
     // HDF5 frees a dataset that fails to close, yet keeps its id and crashes on it. So one that cannot be
     // written stays open, and the file's next flush reports it.
-    if (!caches_values(*held) || H5Dflush(*held) >= 0) H5Idec_ref(*held);
+    if (mode == Mode::parallel || !caches_values(*held) || H5Dflush(*held) >= 0) H5Idec_ref(*held);
     delete held;
   });
 }
@@ -84,7 +84,7 @@ Object Object::create_file(const Path& file) {
 Object Object::create_checked_file(const Path& file) {
   const Object access = unlocked_access(file);
   access.check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V110, H5F_LIBVER_V110));
-  return {H5Fcreate(file.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.id()), file, true};
+  return {H5Fcreate(file.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.id()), file, Mode::checked};
 }
 
 Object Object::open_file(const Path& file) {
@@ -93,6 +93,14 @@ Object Object::open_file(const Path& file) {
 
 Object Object::open_file_to_append(const Path& file) {
   return {H5Fopen(file.c_str(), H5F_ACC_RDWR, unlocked_access(file).id()), file};
+}
+
+Object Object::open_file_on_all_ranks(const Path& file) {
+  const Object access = unlocked_access(file);
+#ifdef DGWAVE_MPI
+  access.check(H5Pset_fapl_mpio(access.id(), MPI_COMM_WORLD, MPI_INFO_NULL));
+#endif
+  return {H5Fopen(file.c_str(), H5F_ACC_RDWR, access.id()), file, Mode::parallel};
 }
 
 void Object::flush() const {
@@ -131,12 +139,12 @@ Object Object::chunked(const Extent& chunk) const {
   Object creation = own(H5Pcreate(H5P_DATASET_CREATE));
   if (chunk.empty()) return creation;
   check(H5Pset_chunk(creation.id(), static_cast<int>(chunk.size()), sizes(chunk).data()));
-  if (checked_) check(H5Pset_fletcher32(creation.id()));
+  if (mode_ == Mode::checked) check(H5Pset_fletcher32(creation.id()));
   return creation;
 }
 
 void Object::add_fixed(const std::string& name, Type type, const Extent& extent, const void* values) const {
-  Extent chunk = checked_ && product(extent) > 0 ? extent : Extent{};
+  Extent chunk = mode_ == Mode::checked && product(extent) > 0 ? extent : Extent{};
   if (!chunk.empty()) chunk[0] = std::min<std::size_t>(chunk[0], 1 << 16);
   const Object dataset = own(H5Dcreate2(id(), name.c_str(), native(type), space(extent).id(), H5P_DEFAULT,
                                         chunked(chunk).id(), H5P_DEFAULT));
@@ -154,20 +162,32 @@ void Object::add_texts(const std::string& name, const std::vector<std::string>& 
     check(H5Dwrite(dataset.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, pointers.data()));
 }
 
-Object Object::add_growing(const std::string& name, Type type, Extent extent, int axis,
-                           const Extent& chunk) const {
+Object Object::add_growing(const std::string& name, Type type, Extent extent, int axis, const Extent& chunk,
+                           bool allocates) const {
+  const Object creation = chunked(chunk);
+  if (allocates) creation.allocate_early();
   extent[axis] = 0;
   const int rank = static_cast<int>(extent.size());
   const std::vector<hsize_t> unlimited(rank, H5S_UNLIMITED);
   const Object shape = own(H5Screate_simple(rank, sizes(extent).data(), unlimited.data()));
-  return own(H5Dcreate2(id(), name.c_str(), native(type), shape.id(), H5P_DEFAULT, chunked(chunk).id(),
-                        H5P_DEFAULT));
+  return own(
+      H5Dcreate2(id(), name.c_str(), native(type), shape.id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
+}
+
+void Object::allocate_early() const {
+  check(H5Pset_alloc_time(id(), H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_fill_time(id(), H5D_FILL_TIME_NEVER));
+}
+
+bool Object::allocates() const {
+  H5D_alloc_time_t time = H5D_ALLOC_TIME_DEFAULT;
+  check(H5Pget_alloc_time(own(H5Dget_create_plist(id())).id(), &time));
+  return time == H5D_ALLOC_TIME_EARLY;
 }
 
 Object Object::add_allocated(const std::string& name, Type type, const Extent& extent) const {
   const Object creation = chunked({});
-  check(H5Pset_alloc_time(creation.id(), H5D_ALLOC_TIME_EARLY));
-  check(H5Pset_fill_time(creation.id(), H5D_FILL_TIME_NEVER));
+  creation.allocate_early();
   return own(H5Dcreate2(id(), name.c_str(), native(type), space(extent).id(), H5P_DEFAULT, creation.id(),
                         H5P_DEFAULT));
 }
@@ -181,6 +201,23 @@ void Object::write_at(Extent start, std::span<const double> values) const {
     fail("{} does not have the size of this case's results", file_.string());
   check(H5Dwrite(id(), H5T_NATIVE_DOUBLE, space(count).id(), selection(start, count).id(), H5P_DEFAULT,
                  values.data()));
+}
+
+void Object::write_rows(std::size_t first, Type type, const void* values, std::size_t count) const {
+  if (count == 0) return;
+  silence();
+  Extent part = extent(), start(part.size());
+  part[0] = 1;
+  part[0] = count / product(part);
+  start[0] = first;
+  check(H5Dwrite(id(), native(type), space(part).id(), selection(start, part).id(), H5P_DEFAULT, values));
+}
+
+void Object::add_rows(std::size_t count) const {
+  silence();
+  Extent whole = extent();
+  whole[0] += count;
+  check(H5Dset_extent(id(), sizes(whole).data()));
 }
 
 void Object::append(int axis, std::span<const double> values) const {

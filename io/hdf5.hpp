@@ -31,6 +31,8 @@ class Object {
   static Object create_checked_file(const Path& file);
   static Object open_file(const Path& file);
   static Object open_file_to_append(const Path& file);
+  /// Through parallel HDF5, for write_rows alone. All ranks open it together, and close it together.
+  static Object open_file_on_all_ranks(const Path& file);
 
   /// For messages, after the file has been renamed.
   void call_it(Path file) { file_ = std::move(file); }
@@ -46,13 +48,22 @@ class Object {
     add_fixed(name, type_of<T>, extent.empty() ? Extent{values.size()} : extent, values.data());
   }
   void add_texts(const std::string& name, const std::vector<std::string>& texts) const;
-  /// Empty along `axis`, which `append` extends; the other sizes are those of `extent`.
+  /// Empty along `axis`, which `append` extends; the other sizes are those of `extent`. One that
+  /// `allocates` has its space in the file as soon as it is extended, which several ranks need to write it.
   [[nodiscard]] Object add_growing(const std::string& name, Type type, Extent extent, int axis,
-                                   const Extent& chunk) const;
+                                   const Extent& chunk, bool allocates = false) const;
+  [[nodiscard]] bool allocates() const;
   /// With all of its space in the file from the start, so that a kill during `write_at` spoils nothing else.
   [[nodiscard]] Object add_allocated(const std::string& name, Type type, const Extent& extent) const;
   /// Fills the part whose first indices are `start`.
   void write_at(Extent start, std::span<const double> values) const;
+  /// Fills entries of the first axis, from `first` on.
+  void write_rows(std::size_t first, Type type, const void* values, std::size_t count) const;
+  template <class Values>
+  void write_rows(std::size_t first, const Values& values) const {
+    write_rows(first, type_of<typename Values::value_type>, values.data(), values.size());
+  }
+  void add_rows(std::size_t count) const;
   /// Takes doubles, whatever the dataset stores.
   void append(int axis, std::span<const double> values) const;
 
@@ -80,21 +91,24 @@ class Object {
   [[nodiscard]] std::vector<std::string> read_texts() const;
 
  private:
-  Object(std::int64_t id, Path file, bool checked = false);
+  enum class Mode { plain, checked, parallel };
+
+  Object(std::int64_t id, Path file, Mode mode = Mode::plain);
   static Object unlocked_access(const Path& file);
-  [[nodiscard]] Object own(std::int64_t id) const { return {id, file_, checked_}; }
+  [[nodiscard]] Object own(std::int64_t id) const { return {id, file_, mode_}; }
   [[nodiscard]] std::int64_t id() const { return *id_; }
   void check(std::int64_t status) const;
   [[nodiscard]] Object space(const Extent& extent) const;
   [[nodiscard]] Object selection(const Extent& start, const Extent& count) const;
   [[nodiscard]] Object text_type() const;
   [[nodiscard]] Object chunked(const Extent& chunk) const;
+  void allocate_early() const;
   void write_attribute(const std::string& name, std::int64_t type, const Extent& extent,
                        const void* values) const;
 
   std::shared_ptr<std::int64_t> id_;
   Path file_;
-  bool checked_;
+  Mode mode_;
 };
 
 }  // namespace dgwave::hdf5

@@ -9,8 +9,6 @@
 #include <vtkNew.h>
 #include <vtkPoints.h>
 
-#include <numeric>
-
 namespace dgwave {
 namespace {
 
@@ -60,10 +58,15 @@ std::vector<PointArray> point_arrays(const EquationTraits& traits) {
   return arrays;
 }
 
-LagrangeGrid::LagrangeGrid(const Space& space, const std::vector<std::string>& surfaces)
+LagrangeGrid::LagrangeGrid(const Space& space, const std::vector<std::string>& surfaces,
+                           const std::vector<std::uint8_t>& left_out)
     : space_(space), dim_(space.mesh.dim - (surfaces.empty() ? 0 : 1)) {
   const Mesh& mesh = space.mesh;
   std::map<std::array<int, 3>, std::uint8_t> known;
+  const auto add = [&](Index element, int face) {
+    if (!mesh.is_added(element) && (left_out.empty() || left_out[element] == 0))
+      add_cell(element, face, known);
+  };
   std::vector<int> groups;
   for (const std::string& name : surfaces)
     std::ranges::copy(surface_groups(mesh, name, "output.snapshots.surfaces"), std::back_inserter(groups));
@@ -74,13 +77,12 @@ LagrangeGrid::LagrangeGrid(const Space& space, const std::vector<std::string>& s
     };
     const Index beyond = mesh.neighbours[face];
     if (beyond == no_index || mesh.is_periodic(face) || rank(face) < rank(beyond))
-      add_cell(cell_of(face), face_of(face), known);
+      add(cell_of(face), face_of(face));
   }
-  for (Index element = 0; element < mesh.size() && surfaces.empty(); ++element) add_cell(element, -1, known);
+  for (Index element = 0; element < mesh.size() && surfaces.empty(); ++element) add(element, -1);
 }
 
 void LagrangeGrid::add_cell(Index element, int face, std::map<std::array<int, 3>, std::uint8_t>& known) {
-  if (space_.mesh.is_added(element)) return;
   // VTK wants right-handed cells, so the others are mirrored.
   const bool mirrored = face < 0 && !cell_geometry(space_.mesh, element).right_handed;
   const auto [entry, added] =
@@ -118,12 +120,6 @@ std::vector<double> LagrangeGrid::positions() const {
         positions.insert(positions.end(), position.begin(), position.end());
       });
   return positions;
-}
-
-std::vector<std::int64_t> LagrangeGrid::connectivity() const {
-  std::vector<std::int64_t> connectivity(points());
-  std::iota(connectivity.begin(), connectivity.end(), 0);
-  return connectivity;
 }
 
 std::vector<std::int32_t> LagrangeGrid::regions() const {

@@ -21,9 +21,12 @@ using FieldValues = std::map<int, std::vector<double>>;
 
 class LagrangeGrid {
  public:
-  /// With `surfaces`, its cells are the faces of those groups. Refuses one that the mesh lacks.
-  explicit LagrangeGrid(const Space& space, const std::vector<std::string>& surfaces = {});
+  /// With `surfaces`, its cells are the faces of those groups. Refuses one that the mesh lacks. It lacks the
+  /// elements that `left_out` flags.
+  LagrangeGrid(const Space& space, const std::vector<std::string>& surfaces,
+               const std::vector<std::uint8_t>& left_out = {});
 
+  [[nodiscard]] Index element_of(std::size_t cell) const { return elements_[cell]; }
   [[nodiscard]] std::size_t cells() const { return elements_.size(); }
   [[nodiscard]] std::size_t points() const { return offsets_.back(); }
   [[nodiscard]] std::vector<std::uint8_t> cell_types() const;
@@ -40,7 +43,6 @@ class LagrangeGrid {
 
   /// [point][3]
   [[nodiscard]] std::vector<double> positions() const;
-  [[nodiscard]] std::vector<std::int64_t> connectivity() const;
   /// Where each cell's points start, and where the last one's end.
   [[nodiscard]] const std::vector<std::int64_t>& offsets() const { return offsets_; }
   [[nodiscard]] std::vector<std::int32_t> regions() const;

@@ -4,7 +4,6 @@
 
 #include "core/text.hpp"
 #include "io/directory.hpp"
-#include "io/vtk_xml.hpp"
 #include "solver/observe/far_field.hpp"
 #include "solver/observe/surface_spectra.hpp"
 
@@ -54,95 +53,6 @@ void write_far_field(const Simulation& simulation, const ElementVectors& sums, d
   if (port != no_index) replace_file(directory / output_name::antenna, gains + '\n');
 }
 
-/// Adds an array's real part, imaginary part and magnitude at frequency `number`.
-void add_spectrum(const Simulation& simulation, const LagrangeGrid& cells, const PointArray& array,
-                  const ElementVectors& sums, std::size_t number, const Spectrum& spectrum,
-                  vtkUnstructuredGrid& grid) {
-  const Space& space = simulation.space;
-  std::array<FieldValues, 2> parts;
-  for (int field = 0; field < space.fields(); ++field) {
-    if (space.traits.fields[field].array != array.name) continue;
-    const Complex unit = spectrum.unit(field) / space.unit_of(field);
-    std::vector<double>&real = parts[0][field], &imaginary = parts[1][field];
-    for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
-      const std::size_t size = space.shape(cell).element_values();
-      const double* sum = &sums.at(cell)[2 * number * size];
-      for (std::size_t i = field; i < size; i += space.fields()) {
-        const Complex value = unit * Complex(sum[i], sum[size + i]);
-        real.push_back(value.real());
-        imaginary.push_back(value.imag());
-      }
-    }
-  }
-  std::vector<double> real = cells.values(array, parts[0]), imaginary = cells.values(array, parts[1]);
-  std::vector<double> magnitudes(cells.points());
-  cells.for_points([&](std::size_t point, Index element, const CellPoint& /*place*/, const Point& position) {
-    const auto incident = simulation.sources.incidence.is_scattered(element)
-                              ? spectrum.incident(element, position)
-                              : ComplexState{};
-    for (const auto& entry : parts[0]) {
-      const Field& field = space.traits.fields[entry.first];
-      const std::size_t at = point * array.components + field.component;
-      real[at] += incident[entry.first].real();
-      imaginary[at] += incident[entry.first].imag();
-      magnitudes[point] += field.multiplicity() * (real[at] * real[at] + imaginary[at] * imaginary[at]);
-    }
-    magnitudes[point] = std::sqrt(magnitudes[point]);
-  });
-  add_point_array(grid, array.name + "_re", array.components, real, space.model.precision);
-  add_point_array(grid, array.name + "_im", array.components, imaginary, space.model.precision);
-  add_point_array(grid, array.name + "_abs", 1, magnitudes, space.model.precision);
-}
-
-/// A series whose times are the frequencies.
-void write_spectra(const Simulation& simulation, const ElementVectors& sums, double end,
-                   const Path& directory) {
-  const LagrangeGrid cells(simulation.space);
-  const vtkSmartPointer<vtkUnstructuredGrid> grid = to_vtk(cells);
-  std::filesystem::create_directories(directory / output_name::spectra_folder);
-  std::string entries;
-  for (std::size_t number = 0; const double frequency : simulation.space.model.spectra) {
-    const Spectrum spectrum = spectrum_at(simulation, frequency, end);
-    for (const PointArray& array : point_arrays(simulation.space.traits))
-      add_spectrum(simulation, cells, array, sums, number, spectrum, *grid);
-    const std::string name = series_file(output_name::spectra_folder, number++);
-    write_vtu(*grid, directory / name);
-    entries += series_entry(frequency, name);
-  }
-  write_series(directory / output_name::spectra, entries);
-}
-
-void write_peaks(const Simulation& simulation, Backend& backend, const Path& directory) {
-  const Space& space = simulation.space;
-  std::vector<double> held(state_array(ArrayId::peaks).size(simulation.problem()));
-  backend.download(ArrayId::peaks, TimeLoop::solution, 0, held);
-  const LagrangeGrid cells(space);
-  const vtkSmartPointer<vtkUnstructuredGrid> grid = to_vtk(cells);
-  std::vector<Lattice> lattices;
-  lattices.reserve(space.bases.size());
-  for (const Basis& basis : space.bases)
-    lattices.emplace_back(basis.shape.cell, space.mesh.dim, basis.shape.order);
-  const std::vector<std::string>& names = space.model.peaks;
-  std::vector<double> values(cells.points());
-  for (std::size_t map = 0; map < names.size(); ++map) {
-    const double unit = simulation.sources.flow *
-                        space.scales.of(*std::ranges::find_if(space.traits.fields, [&](const Field& field) {
-                          return field.is_called(names[map]);
-                        }));
-    cells.for_points(
-        [&](std::size_t point, Index element, const CellPoint& place, const Point& /*position*/) {
-          const Lattice& lattice = lattices[space.types[element]];
-          // The device can add a plane wave to what a cell holds, but not a stack's background.
-          const Incidence& incidence = simulation.sources.incidence;
-          values[point] = (incidence.is_scattered(element) && !incidence.is_uniform() ? NAN : unit) *
-                          held[3 * (space.node_starts[element] * names.size() + map * lattice.size()) +
-                               lattice.number_at(place)];
-        });
-    add_point_array(*grid, names[map], 1, values, space.model.precision);
-  }
-  write_vtu(*grid, directory / output_name::peak);
-}
-
 void write_flux(const Space& space, const WrittenResults& written, const Path& directory) {
   const std::size_t surfaces = space.model.flux_surfaces.size();
   std::string text = "t";
@@ -178,22 +88,27 @@ void write_resonances(const Model& model, const std::vector<Resonance>& resonanc
   replace_file(directory / output_name::resonances, text);
 }
 
-void write_monitors(const Simulation& simulation, Backend& backend, double end, const WrittenResults& written,
-                    const Path& directory) {
+void write_monitors(const Simulation& simulation, Backend& backend, Parts& parts, double end,
+                    const WrittenResults& written, const Path& directory) {
   const Space& space = simulation.space;
-  const auto sums = [&](ArrayId array) {
-    return download_sums(space, simulation.sources, simulation.time.schedule, simulation.problem(), backend,
-                         array, TimeLoop::solution, end);
+  const auto terms_at = [&](const std::vector<double>& frequencies) {
+    std::vector<SpectrumTerms> all;
+    all.reserve(frequencies.size());
+    for (const double frequency : frequencies) all.push_back(spectrum_at(simulation, frequency, end).terms());
+    return all;
   };
   if (!space.model.surface_frequencies().empty()) {
-    const ElementVectors beside_surfaces = sums(ArrayId::surface_spectra);
+    const ElementVectors beside_surfaces = download_sums(
+        space, backend, ArrayId::surface_spectra, TimeLoop::solution,
+        simulation.problem().monitors.transforms[1].elements, terms_at(space.model.surface_frequencies()));
     if (space.model.far_field) write_far_field(simulation, beside_surfaces, end, written.ports, directory);
     if (!space.model.flux_frequencies.empty())
       write_flux_spectrum(simulation, beside_surfaces, end, directory);
   }
   if (!space.model.flux_surfaces.empty()) write_flux(space, written, directory);
-  if (!space.model.peaks.empty()) write_peaks(simulation, backend, directory);
-  if (!space.model.spectra.empty()) write_spectra(simulation, sums(ArrayId::spectra), end, directory);
+  if (!space.model.peaks.empty())
+    parts.perform(WritePeaks{directory, simulation.sources.flow, !simulation.sources.incidence.is_uniform()});
+  if (!space.model.spectra.empty()) parts.perform(WriteSpectra{directory, terms_at(space.model.spectra)});
 }
 
 double monitor_bytes(const Space& space, std::size_t steps) {

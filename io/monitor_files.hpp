@@ -7,8 +7,8 @@
 namespace dgwave {
 
 /// After a run to `end`. Writes those that the model asks for.
-void write_monitors(const Simulation& simulation, Backend& backend, double end, const WrittenResults& written,
-                    const Path& directory);
+void write_monitors(const Simulation& simulation, Backend& backend, Parts& parts, double end,
+                    const WrittenResults& written, const Path& directory);
 
 void write_resonances(const Model& model, const std::vector<Resonance>& resonances, const Path& directory);
 

@@ -7,6 +7,7 @@
 #include "io/monitor_files.hpp"
 #include "io/scene.hpp"
 #include "io/trace_files.hpp"
+#include "solver/sources/fields.hpp"
 
 namespace dgwave {
 namespace {
@@ -44,10 +45,12 @@ KeptResults read_kept_results(const Space& space, const std::optional<SnapshotOp
           {loop.snapshots, written.vtkhdf_bytes}};
 }
 
-ResultWriter::ResultWriter(const Simulation& simulation, std::optional<SnapshotOptions> snapshots,
-                           Path directory, const KeptResults& kept)
+ResultWriter::ResultWriter(const Simulation& simulation, Parts& parts,
+                           std::optional<SnapshotOptions> snapshots, Path directory, const KeptResults& kept)
     : space_(simulation.space),
+      sources_(simulation.sources),
       grid_(simulation.observers.grid),
+      parts_(parts),
       options_(std::move(snapshots)),
       directory_(std::move(directory)),
       traces_(space_, simulation.assembly, directory_, kept.recording, kept.csv_bytes),
@@ -55,16 +58,17 @@ ResultWriter::ResultWriter(const Simulation& simulation, std::optional<SnapshotO
                kept.recording.flux_times,   kept.recording.powers,   kept.recording.ports},
       snapshot_count_(kept.snapshots.count) {
   append_fields(space_, kept.recording.traces, checkpointed_fields(space_), written_.traces);
-  start([this, snapshots = kept.snapshots] {
+  start_on_parts([this, snapshots = kept.snapshots] {
     write_scene(space_, directory_);
-    if (options_) open_snapshots(snapshots);
+    if (options_) parts_.perform(OpenSnapshots{*options_, directory_, snapshots});
   });
 }
 
-void ResultWriter::open_snapshots(const KeptSnapshots& kept) {
-  const SnapshotOptions& options = options_.value();
-  snapshots_ = (options.format == SnapshotFormat::vtu ? open_vtu_series : open_vtkhdf_series)(
-      space_, options, directory_, kept);
+void ResultWriter::start_on_parts(const std::function<void()>& work) {
+  if (!parts_.are_several()) return start(work);
+  start([] {});
+  writing_.get();
+  work();
 }
 
 void ResultWriter::start(std::function<void()> then) {
@@ -96,24 +100,24 @@ void ResultWriter::record(const Recording& recording) {
   if ((idle && due) || pending_.traces.values.size() > most_pending_values) start([] {});
 }
 
-void ResultWriter::snapshot(double time, const FieldFetcher& fetch) {
+void ResultWriter::snapshot(double time, int state) {
   if (writing_.valid()) writing_.get();
-  for (const PointArray& array : options_.value().arrays) {
-    for (int field = 0; field < space_.fields(); ++field) {
-      if (space_.traits.fields[field].array == array.name) fetch(field, fields_[field]);
-    }
-  }
-  start([this, time, number = snapshot_count_++] {
-    if (space_.model.grid) write_grid_snapshot(space_, grid_, *options_, fields_, time, number, directory_);
-    snapshots_->write(time, fields_);
+  parts_.perform(FetchSnapshot{state, sources_.flow});
+  for_missing_background(space_, sources_, time, [&](ElementVectors background) {
+    parts_.perform(AddBackground{std::move(background), sources_.flow});
+  });
+  start_on_parts([this, time, number = snapshot_count_++] {
+    const std::vector<PartAnswer> answers = parts_.perform(WriteSnapshot{time});
+    if (space_.model.grid)
+      write_grid_snapshot(space_, grid_, options_.value(), answers, time, number, directory_);
   });
 }
 
 const WrittenResults& ResultWriter::flush() {
-  start([this] {
-    if (snapshots_) snapshots_->finish();
+  start_on_parts([this] {
+    if (options_) parts_.perform(FinishSnapshots{});
   });
-  writing_.get();
+  if (writing_.valid()) writing_.get();
   std::error_code absent;
   const std::uintmax_t bytes = std::filesystem::file_size(directory_ / output_name::vtkhdf, absent);
   written_.vtkhdf_bytes = absent ? 0 : bytes;

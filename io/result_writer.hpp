@@ -1,10 +1,11 @@
-// Writes results on a thread of its own, while the solver steps on.
+// Writes results on a thread of its own, while the solver steps on. Several ranks write their snapshots
+// between steps.
 #pragma once
 
 #include <future>
 
 #include "core/stopwatch.hpp"
-#include "io/snapshots.hpp"
+#include "io/parts/tasks.hpp"
 #include "io/traces.hpp"
 
 namespace dgwave {
@@ -33,26 +34,27 @@ KeptResults read_kept_results(const Space& space, const std::optional<SnapshotOp
 class ResultWriter {
  public:
   /// Drops all that the directory holds beyond `kept`.
-  ResultWriter(const Simulation& simulation, std::optional<SnapshotOptions> snapshots, Path directory,
-               const KeptResults& kept);
+  ResultWriter(const Simulation& simulation, Parts& parts, std::optional<SnapshotOptions> snapshots,
+               Path directory, const KeptResults& kept);
 
   /// Gathers recordings, and writes them whenever the thread is free.
   void record(const Recording& recording);
-  void snapshot(double time, const FieldFetcher& fetch);
+  void snapshot(double time, int state);
   /// Returns when everything so far is written.
   const WrittenResults& flush();
 
  private:
   void start(std::function<void()> then);
-  void open_snapshots(const KeptSnapshots& kept);
+  /// The same for work that gives the parts tasks.
+  void start_on_parts(const std::function<void()>& work);
 
   const Space& space_;
+  const Sources& sources_;
   const GridPlaces& grid_;
+  Parts& parts_;
   std::optional<SnapshotOptions> options_;
   Path directory_;
   TraceWriter traces_;
-  std::unique_ptr<SnapshotSeries> snapshots_;
-  FieldValues fields_;  // kept, since fresh memory takes longer to touch than a field takes to fetch
   Recording pending_;
   WrittenResults written_;
   std::size_t snapshot_count_;

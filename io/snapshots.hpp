@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/files.hpp"
-#include "io/lagrange_grid.hpp"
+#include "io/parts/grid_piece.hpp"
 
 namespace dgwave {
 
@@ -31,6 +31,7 @@ inline double vtu_bytes_a_node(const SnapshotOptions& options) {
   return (geometry_bytes_a_node / 2 + field_bytes_a_node(options)) * 4 / 3;
 }
 
+/// All writers make one together, and call its functions together.
 class SnapshotSeries {
  public:
   virtual ~SnapshotSeries() = default;
@@ -49,12 +50,14 @@ void require_vtu_snapshots(const Path& directory, std::size_t count);
 void require_vtkhdf_snapshots(const Path& directory, std::size_t count);
 
 /// fields.pvd, and a file in fields/ for each snapshot.
-std::unique_ptr<SnapshotSeries> open_vtu_series(const Space& space, const SnapshotOptions& options,
-                                                const Path& directory, const KeptSnapshots& kept);
+std::unique_ptr<SnapshotSeries> open_vtu_series(const Part& part, const Writers& writers,
+                                                const SnapshotOptions& options, const Path& directory,
+                                                const KeptSnapshots& kept);
 
 /// fields.vtkhdf, which holds the geometry once.
-std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Space& space, const SnapshotOptions& options,
-                                                   const Path& directory, const KeptSnapshots& kept);
+std::unique_ptr<SnapshotSeries> open_vtkhdf_series(const Part& part, const Writers& writers,
+                                                   const SnapshotOptions& options, const Path& directory,
+                                                   const KeptSnapshots& kept);
 
 /// A stored snapshot's point arrays, by name; "Points" holds the positions.
 using StoredSnapshot = std::map<std::string, std::vector<double>>;

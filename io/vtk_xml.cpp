@@ -16,18 +16,29 @@
 #include "core/text.hpp"
 
 namespace dgwave {
+namespace {
 
-vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const LagrangeGrid& cells) {
+/// Of the text of a file of one piece. The first rank keeps what comes before it, and the last what follows.
+std::string_view share_of(std::string_view text, bool has_cells, const ranks::RankInfo& info) {
+  const std::size_t start = text.find("<Piece"), end = text.rfind("</UnstructuredGrid>");
+  const std::size_t from = info.rank == 0 ? 0 : has_cells ? start : end;
+  const std::size_t to = info.rank + 1 == info.ranks ? text.size() : has_cells ? end : std::max(from, start);
+  return text.substr(from, to - from);
+}
+
+}  // namespace
+
+vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const GridPiece& cells) {
   auto grid = vtkSmartPointer<vtkUnstructuredGrid>::New();
   const vtkNew<vtkPoints> points;
   points->SetData(to_vtk<vtkDoubleArray>("Points", 3, cells.positions()));
   grid->SetPoints(points);
   const vtkNew<vtkCellArray> array;
-  const vtkSmartPointer<vtkDataArray> offsets = to_vtk<vtkTypeInt64Array>("offsets", 1, cells.offsets());
+  const vtkSmartPointer<vtkDataArray> offsets = to_vtk<vtkTypeInt64Array>("offsets", 1, cells.offsets);
   array->SetData(offsets, to_vtk<vtkTypeInt64Array>("connectivity", 1, cells.connectivity()));
-  const auto types = to_vtk<vtkUnsignedCharArray>("types", 1, cells.cell_types());
+  const auto types = to_vtk<vtkUnsignedCharArray>("types", 1, cells.types);
   grid->SetCells(vtkUnsignedCharArray::SafeDownCast(types), array);
-  grid->GetCellData()->AddArray(to_vtk<vtkIntArray>("region", 1, cells.regions()));
+  grid->GetCellData()->AddArray(to_vtk<vtkIntArray>("region", 1, cells.regions));
   return grid;
 }
 
@@ -40,7 +51,7 @@ void add_point_array(vtkUnstructuredGrid& grid, const std::string& name, int com
   }
 }
 
-void write_vtu(vtkUnstructuredGrid& grid, const Path& file) {
+void write_vtu(vtkUnstructuredGrid& grid, const Path& file, const Writers& writers) {
   vtkObject::GlobalWarningDisplayOff();
   const vtkNew<vtkXMLUnstructuredGridWriter> writer;
   writer->SetInputData(&grid);
@@ -51,7 +62,10 @@ void write_vtu(vtkUnstructuredGrid& grid, const Path& file) {
   writer->SetHeaderTypeToUInt64();
   writer->SetCompressorTypeToLZ4();
   if (writer->Write() == 0 || writer->GetErrorCode() != vtkErrorCode::NoError) throw std::bad_alloc();
-  replace_file(file, writer->GetOutputString());
+  const std::string text = writer->GetOutputString();
+  writers.replace(file, writers.are_several()
+                            ? share_of(text, grid.GetNumberOfCells() > 0, writers.world().info())
+                            : std::string_view(text));
 }
 
 std::string series_entry(double time, const std::string& file) {

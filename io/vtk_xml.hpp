@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/files.hpp"
-#include "io/lagrange_grid.hpp"
+#include "io/parts/grid_piece.hpp"
 
 namespace dgwave {
 
@@ -24,13 +24,13 @@ vtkSmartPointer<VtkArray> to_vtk(const std::string& name, int components, const 
 }
 
 /// The cells and their regions, with no point array yet.
-vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const LagrangeGrid& cells);
+vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const GridPiece& cells);
 /// It replaces any of that name.
 void add_point_array(vtkUnstructuredGrid& grid, const std::string& name, int components,
                      const std::vector<double>& values, Precision precision);
 
-/// Replaces `file` whole.
-void write_vtu(vtkUnstructuredGrid& grid, const Path& file);
+/// Replaces `file` whole. Each writer's grid becomes one of its pieces.
+void write_vtu(vtkUnstructuredGrid& grid, const Path& file, const Writers& writers = Writers());
 
 /// A .pvd file lists a series of .vtu files, which lie in a folder beside it.
 constexpr std::string_view series_time = "timestep=\"";

@@ -23,34 +23,43 @@ std::vector<double> from_vtk(vtkDataArray* array) {
 
 class VtuSeries final : public SnapshotSeries {
  public:
-  VtuSeries(const Space& space, SnapshotOptions options, Path directory, std::size_t kept)
-      : cells_(space, options.surfaces), options_(std::move(options)), directory_(std::move(directory)) {
-    std::filesystem::create_directories(directory_ / output_name::vtu_folder);
+  VtuSeries(const Part& part, const Writers& writers, SnapshotOptions options, Path directory,
+            std::size_t kept)
+      : writers_(writers),
+        cells_(part, writers, options.surfaces),
+        options_(std::move(options)),
+        directory_(std::move(directory)) {
+    if (writers.is_root()) std::filesystem::create_directories(directory_ / output_name::vtu_folder);
     if (kept == 0) return;
-    while (written_ < kept) enter(static_cast<double>(written_) * space.model.snapshot_interval.value_or(0));
+    while (written_ < kept)
+      enter(static_cast<double>(written_) * part.space.model.snapshot_interval.value_or(0));
     finish();
-    for (std::size_t number = kept; std::filesystem::remove(directory_ / file_name(number)); ++number) {
+    for (std::size_t number = kept;
+         writers.is_root() && std::filesystem::remove(directory_ / file_name(number)); ++number) {
     }
   }
 
   void write(double time, const FieldValues& fields) override {
     for (const PointArray& array : options_.arrays)
-      add_point_array(*grid_, array.name, array.components, cells_.values(array, fields), options_.precision);
-    write_vtu(*grid_, directory_ / file_name(written_));
+      add_point_array(*grid_, array.name, array.components,
+                      cells_.traded(cells_.own().values(array, fields), array.components),
+                      options_.precision);
+    write_vtu(*grid_, directory_ / file_name(written_), writers_);
     enter(time);
     // The list is replaced whole, so a very long one is brought up to date less often.
     if (written_ > listed_ + listed_ / 1000) finish();
   }
 
   void finish() override {
-    write_series(directory_ / output_name::pvd, entries_);
+    if (writers_.is_root()) write_series(directory_ / output_name::pvd, entries_);
     listed_ = written_;
   }
 
  private:
   void enter(double time) { entries_ += series_entry(time, file_name(written_++)); }
 
-  LagrangeGrid cells_;
+  Writers writers_;
+  GridPiece cells_;
   SnapshotOptions options_;
   Path directory_;
   vtkSmartPointer<vtkUnstructuredGrid> grid_ = to_vtk(cells_);
@@ -60,9 +69,10 @@ class VtuSeries final : public SnapshotSeries {
 
 }  // namespace
 
-std::unique_ptr<SnapshotSeries> open_vtu_series(const Space& space, const SnapshotOptions& options,
-                                                const Path& directory, const KeptSnapshots& kept) {
-  return std::make_unique<VtuSeries>(space, options, directory, kept.count);
+std::unique_ptr<SnapshotSeries> open_vtu_series(const Part& part, const Writers& writers,
+                                                const SnapshotOptions& options, const Path& directory,
+                                                const KeptSnapshots& kept) {
+  return std::make_unique<VtuSeries>(part, writers, options, directory, kept.count);
 }
 
 void require_vtu_snapshots(const Path& directory, std::size_t count) {

@@ -152,7 +152,7 @@ double backend_bytes(const Problem& problem, const Levels& levels) {
   double bytes = element_bytes(problem.shape(), static_cast<double>(spare), problem.states);
   std::size_t values = 0;
   for (const Block& block : problem.blocks) {
-    const std::size_t data = block.data.size() / block.elements.size();
+    const std::size_t data = problem.data_values(block);
     for (const std::uint32_t element : block.elements) {
       bytes += element_bytes(problem.types[block.type].shape, static_cast<double>(copies(element)), 0);
       values += copies(element) * data;

@@ -1,7 +1,5 @@
 add_library(dgwave_ranks STATIC root.cpp worker.cpp world.cpp)
-target_link_libraries(dgwave_ranks PUBLIC dgwave_kernels)
+target_link_libraries(dgwave_ranks PUBLIC dgwave_kernels PRIVATE dependency::mpi)
 if(DGWAVE_MPI AND MPI_C_FOUND)
   target_sources(dgwave_ranks PRIVATE mpi_world.cpp)
-  target_compile_definitions(dgwave_ranks PRIVATE DGWAVE_MPI OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_link_libraries(dgwave_ranks PRIVATE MPI::MPI_C)
 endif()

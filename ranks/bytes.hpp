@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 #include <variant>
+#include <vector>
 
 namespace dgwave::ranks {
 
@@ -65,6 +66,14 @@ void traverse(T& value, const Carry& carry) {
     traverse(number, carry);
     if (number != value.index()) choose(value, number, std::make_index_sequence<std::variant_size_v<T>>());
     std::visit([&](auto& held) { traverse(held, carry); }, value);
+  } else if constexpr (requires { value.has_value(); }) {
+    bool is_set = value.has_value();
+    traverse(is_set, carry);
+    if (is_set) traverse(value ? *value : value.emplace(), carry);
+  } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
+    std::vector<char> flags(value.begin(), value.end());
+    traverse(flags, carry);
+    value.assign(flags.begin(), flags.end());
   } else if constexpr (requires { typename T::value_type; }) {
     std::size_t size = value.size();
     traverse(size, carry);
@@ -81,7 +90,10 @@ void traverse(T& value, const Carry& carry) {
 
 template <class Value>
 std::string to_bytes(Value& value) {
+  std::size_t total = 0;
+  traverse(value, [&](const char* /*from*/, std::size_t size) { total += size; });
   std::string bytes;
+  bytes.reserve(total);
   traverse(value, [&](const char* from, std::size_t size) { bytes.append(from, size); });
   return bytes;
 }

@@ -9,10 +9,12 @@ namespace dgwave::ranks {
 struct Leave {
   int status;
 };
-/// Each worker's subproblems follow.
+/// The plan of each worker's part follows.
+struct Assemble {
+  int threads;  // 0 for a share of the machine
+};
 struct Prepare {
   std::string device;  // as `--device` spells it
-  int threads = 0;     // 0 for a share of the machine
   std::string plan;    // the root's
   int family = -1;     // as in Tuning, where one is set
   double tuning_seconds = 0;
@@ -32,8 +34,13 @@ struct Download {
   int state;
   std::size_t first, count;
 };
-struct DownloadField {
-  int state, field;
+struct Clear {
+  ArrayId array;
+  int state;
+};
+/// For the PartHolder of every rank, together.
+struct Task {
+  std::string bytes;
 };
 struct Batch {
   std::vector<double> signals;
@@ -42,10 +49,12 @@ struct Batch {
 };
 
 using Request =
-    std::variant<Leave, WorkAlone, Prepare, Loads, Probes, Upload, Download, DownloadField, Batch>;
+    std::variant<Leave, WorkAlone, Assemble, Prepare, Loads, Probes, Upload, Download, Clear, Task, Batch>;
 
 struct Reply {
-  std::vector<Gathered> values;
+  Gathered values;
+  std::string answer;              // to a task
+  std::vector<std::size_t> sizes;  // [array]: its share, once it has assembled its part
   std::vector<PartialRecords> records;
   bool stop = false;  // the rank has had a signal
   bool refused = false;

@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/process.hpp"
 #include "core/stopwatch.hpp"
 
@@ -116,20 +117,52 @@ class MpiWorld final : public World {
   void start_sending(int to, int tag, const char* bytes, std::size_t size) override {
     in_pieces(size, [&](std::size_t first, int count) {
       MPI_Isend(bytes + first, count, MPI_BYTE, to, first_halo_tag + tag, MPI_COMM_WORLD,
-                &transfers_.emplace_back());
+                &sends_.emplace_back());
     });
   }
 
   void start_receiving(int from, int tag, char* bytes, std::size_t size) override {
+    int& left = pieces_left_.emplace_back();
     in_pieces(size, [&](std::size_t first, int count) {
       MPI_Irecv(bytes + first, count, MPI_BYTE, from, first_halo_tag + tag, MPI_COMM_WORLD,
-                &transfers_.emplace_back());
+                &receives_.emplace_back());
+      receptions_.push_back(pieces_left_.size() - 1);
+      ++left;
     });
   }
 
-  void finish_transfers() override {
-    MPI_Waitall(static_cast<int>(transfers_.size()), transfers_.data(), MPI_STATUSES_IGNORE);
-    transfers_.clear();
+  void finish_transfers(const std::function<void(std::size_t)>& arrived) override {
+    for (int done = 0; MPI_Waitany(static_cast<int>(receives_.size()), receives_.data(), &done,
+                                   MPI_STATUS_IGNORE) == MPI_SUCCESS &&
+                       done != MPI_UNDEFINED;) {
+      if (--pieces_left_[receptions_[done]] == 0) arrived(receptions_[done]);
+    }
+    MPI_Waitall(static_cast<int>(sends_.size()), sends_.data(), MPI_STATUSES_IGNORE);
+    sends_.clear();
+    receives_.clear();
+    receptions_.clear();
+    pieces_left_.clear();
+  }
+
+  void write_pieces(const Path& file, std::string_view piece) override {
+    require_shared(file);
+    const std::vector<std::uint64_t> sizes = share(piece.size());
+    const std::size_t start = std::accumulate(sizes.begin(), sizes.begin() + info_.rank, std::size_t{0});
+    if (info_.rank == 0) reserve_space(file, std::accumulate(sizes.begin(), sizes.end(), 0.0));
+    meet();
+    MPI_File opened = MPI_FILE_NULL;
+    bool whole =
+        MPI_File_open(MPI_COMM_WORLD, file.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &opened) == MPI_SUCCESS;
+    if (!whole) fail("cannot open {} through MPI", file.string());
+    in_pieces(piece.size(), [&](std::size_t first, int count) {
+      MPI_Status status{};
+      int written = 0;
+      whole = whole &&
+              MPI_File_write_at(opened, static_cast<MPI_Offset>(start + first), &piece[first], count,
+                                MPI_BYTE, &status) == MPI_SUCCESS &&
+              MPI_Get_count(&status, MPI_BYTE, &written) == MPI_SUCCESS && written == count;
+    });
+    if (MPI_File_close(&opened) != MPI_SUCCESS || !whole) fail("cannot write {} through MPI", file.string());
   }
 
   void abort(const std::string& reason) override {
@@ -139,8 +172,24 @@ class MpiWorld final : public World {
   }
 
  private:
+  std::vector<std::uint64_t> all_gather(std::uint64_t own) override {
+    std::vector<std::uint64_t> all(info_.ranks);
+    doze_through([&](MPI_Request* request) {
+      MPI_Iallgather(&own, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD, request);
+    });
+    return all;
+  }
+
+  std::vector<std::uint64_t> all_to_all(const std::vector<std::uint64_t>& own) override {
+    std::vector<std::uint64_t> theirs(info_.ranks);
+    MPI_Alltoall(own.data(), 1, MPI_UINT64_T, theirs.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+    return theirs;
+  }
+
   RankInfo info_;
-  std::vector<MPI_Request> transfers_;
+  std::vector<MPI_Request> sends_, receives_;
+  std::vector<std::size_t> receptions_;  // that each of the receives is a piece of
+  std::vector<int> pieces_left_;         // [reception]
 };
 
 }  // namespace

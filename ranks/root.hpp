@@ -1,18 +1,45 @@
-// Rank 0, the root, sets a case up, runs the time loop and writes the results, just as a serial run does. Its
-// back end passes each batch of work on to all ranks, and joins their answers.
+// Rank 0, the root, plans a run and leads its time loop. Its back end passes each batch of work on to all
+// ranks, and joins their answers.
 #pragma once
 
-#include "kernels/device.hpp"
-#include "ranks/messages.hpp"
-#include "ranks/world.hpp"
+#include "ranks/worker.hpp"
 
 namespace dgwave::ranks {
 
-/// Gives each element of `whole` to the rank in `owners`. Throws the first rank's failure, as the back end
-/// will.
-Prepared<Backend> prepare_all(World& world, const Problem& whole, const Levels& levels,
-                              std::vector<int> owners, const Device& device, const Tuning& tuning,
-                              Prepare how);
+/// Each function throws the first rank's failure. Only the fields may be uploaded.
+class RootBackend final : public Backend {
+ public:
+  RootBackend(World& world, PartHolder& holder) : world_(world), own_(world, holder) {}
+
+  /// Has each rank assemble its part. `plan_of` is called for the root last. Gives the size of each array
+  /// over all ranks.
+  std::vector<std::size_t> assemble(int threads, const std::function<std::string(int rank)>& plan_of);
+  /// The root chooses the kernels' plan for all, so its part must not be empty. `choice` is the workers'
+  /// device.
+  const CoupledBackend& prepare(const Device& device, const Tuning& tuning, const std::string& choice);
+  /// Gives the answer of each rank's PartHolder.
+  std::vector<std::string> perform(std::string task);
+
+  void set_loads(const Loads& loads) override { ask(loads); }
+  void set_probes(const Probes& probes) override { ask(probes); }
+  void upload(ArrayId array, int state, std::size_t first, std::span<const double> values) override;
+  void download(ArrayId array, int state, std::size_t first, std::span<double> values) override;
+  void clear(ArrayId array, int state) override { ask(Clear{array, state}); }
+  void download_field(int state, int field, std::span<double> values) override;
+  void begin(std::span<const double> signals, std::size_t records) override;
+  void enqueue(const Command& command) override { batch_.commands.push_back(command); }
+  Records collect() override;
+
+ private:
+  using ReplyTaker = std::function<void(const Reply&)>;
+  void ask(Request request, const ReplyTaker& take = {});
+  /// Hears every rank, so that all are in step even if it throws.
+  void hear_all(Reply own, const ReplyTaker& take);
+
+  World& world_;
+  Worker own_;
+  Batch batch_;
+};
 
 /// Sets the other ranks to the work that `serve` was given. It does not wait for them.
 void let_work_alone(World& world);

@@ -1,9 +1,9 @@
 #include "ranks/worker.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <thread>
 
-#include <deque>
 #include "core/error.hpp"
 #include "core/process.hpp"
 #include "core/stop.hpp"
@@ -40,57 +40,85 @@ void share_cores(const RankInfo& info, int threads) {
   if (threads > 0) cpu::set_threads(threads);
 }
 
-const CoupledBackend& Worker::prepare(std::vector<Subproblem> subproblems, const Device& device,
-                                      const Tuning& tuning) {
+Reply Worker::assemble(std::string plan) {
+  return reply_to([&](Reply& reply) {
+    subproblems_ = holder_.assemble(std::move(plan));
+    for (const std::vector<Segment>& segments : holder_.placement().segments) {
+      reply.sizes.push_back(0);
+      for (const Segment& segment : segments) reply.sizes.back() += segment.count;
+    }
+  });
+}
+
+const CoupledBackend& Worker::prepare(const Device& device, const Tuning& tuning) {
   double bytes = 0;
-  for (const Subproblem& each : subproblems) bytes += backend_bytes(each.problem, {});
+  for (const Subproblem& each : subproblems_) bytes += backend_bytes(each.problem, {});
   require_device_memory(device, bytes);
   Exchange* exchange = this;
-  backend_ = std::make_unique<CoupledBackend>(std::move(subproblems), device, tuning, exchange);
+  backend_ = std::make_unique<CoupledBackend>(std::move(subproblems_), device, tuning, exchange);
   return *backend_;
 }
 
-void Worker::start(std::span<const Message> messages) {
-  for (const Message& message : messages) {
-    world_.start_receiving(message.rank, message.received_tag, message.received, message.received_bytes);
-    world_.start_sending(message.rank, message.sent_tag, message.sent, message.sent_bytes);
+/// All are sent even if the device fails, since the neighbours wait for them.
+void Worker::start(std::span<const Message> messages, const Hook& await) {
+  const auto rank_of = [&](const Message& message) {
+    return (world_.info().rank + message.rank) % world_.info().ranks;
+  };
+  std::exception_ptr failure;
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    try {
+      await(i);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    for (const Message& each : messages.first(i == 0 ? messages.size() : 0))
+      world_.start_receiving(rank_of(each), each.received_tag, each.received, each.received_bytes);
+    world_.start_sending(rank_of(messages[i]), messages[i].sent_tag, messages[i].sent,
+                         messages[i].sent_bytes);
   }
   ++trades_;
+  if (failure) std::rethrow_exception(failure);
 }
 
 Reply Worker::answer(const Request& request) {
   trades_ = 0;
-  Reply result = reply_to([&](Reply& reply) {
-    if (backend_) carry_out(request, reply);
-  });
+  Reply result = reply_to([&](Reply& reply) { carry_out(request, reply); });
   if (const auto* batch = std::get_if<Batch>(&request); batch != nullptr && !result.error.empty())
     send_remaining_traces(*batch);
   return result;
 }
 
 void Worker::carry_out(const Request& request, Reply& reply) {
-  const auto keep = [&](Gathered part) { reply.values.push_back(std::move(part)); };
+  const Placement& part = holder_.placement();
   if (const auto* loads = std::get_if<Loads>(&request)) {
-    backend_->set_loads(*loads);
+    backend_->set_loads(part.loads_of(*loads));
   } else if (const auto* probes = std::get_if<Probes>(&request)) {
-    backend_->set_probes(*probes);
+    whole_probes_ = probes->size();
+    backend_->set_probes(part.probes_of(*probes, probes_));
   } else if (const auto* upload = std::get_if<Upload>(&request)) {
-    backend_->upload(upload->array, upload->state, upload->first, upload->values);
+    part.upload(*backend_, upload->array, upload->state, upload->first, upload->values);
   } else if (const auto* piece = std::get_if<Download>(&request)) {
-    backend_->gather(piece->array, piece->state, piece->first, piece->count, keep);
-  } else if (const auto* field = std::get_if<DownloadField>(&request)) {
-    backend_->gather_field(field->state, field->field, keep);
+    reply.values = part.download(*backend_, piece->array, piece->state, piece->first, piece->count);
+  } else if (const auto* clear = std::get_if<Clear>(&request)) {
+    backend_->clear(clear->array, clear->state);
+  } else if (const auto* task = std::get_if<Task>(&request)) {
+    world_.together([&] { reply.answer = holder_.perform(task->bytes, *backend_); });
   } else {
     const auto& batch = std::get<Batch>(request);
     backend_->begin(batch.signals, batch.records);
     for (const Command& command : batch.commands) backend_->enqueue(command);
     reply.records = backend_->collect_parts();
+    for (PartialRecords& records : reply.records) {
+      for (std::uint32_t& probe : records.probes) probe = probes_[probe];
+      records.whole_probes = whole_probes_;
+    }
   }
 }
 
 /// The neighbours wait for them, though no result will count.
 void Worker::send_remaining_traces(const Batch& batch) {
-  finish();
+  const Hook nothing = [](std::size_t /*message*/) {};
+  finish(nothing);
   std::size_t due = 0;
   for (const Command& command : batch.commands) {
     std::vector<Message> messages = backend_->messages_of(command);
@@ -100,14 +128,14 @@ void Worker::send_remaining_traces(const Batch& batch) {
       message.sent = zeros.emplace_back(message.sent_bytes, '\0').data();
       message.received = zeros.emplace_back(message.received_bytes, '\0').data();
     }
-    start(messages);
-    finish();
+    start(messages, nothing);
+    finish(nothing);
   }
 }
 
-int serve(World& world, const std::function<void()>& work_alone) try {
+int serve(World& world, PartHolder& holder, const std::function<void()>& work_alone) try {
   std::unique_ptr<Device> device;
-  Worker worker(world);
+  Worker worker(world, holder);
   for (std::string bytes;;) {
     world.broadcast(bytes);
     const auto request = from_bytes<Request>(bytes);
@@ -117,18 +145,18 @@ int serve(World& world, const std::function<void()>& work_alone) try {
       continue;
     }
     Reply reply;
-    if (const auto* how = std::get_if<Prepare>(&request)) {
-      auto subproblems = from_bytes<std::vector<Subproblem>>(world.receive(0));
+    if (const auto* assembly = std::get_if<Assemble>(&request)) {
+      share_cores(world.info(), assembly->threads);
+      reply = worker.assemble(world.receive(0));
+    } else if (const auto* how = std::get_if<Prepare>(&request)) {
       reply = reply_to([&](Reply& prepared) {
-        if (subproblems.empty()) return;
-        share_cores(world.info(), how->threads);
         Tuning tuning;
         tuning.kept_plan = how->plan;
         if (how->family >= 0) tuning.family = static_cast<cuda::Family>(how->family);
         tuning.seconds = how->tuning_seconds;
         device = open_device(how->device, tuning.inform, world.info().local_rank);
         prepared.gpu = device->uuid();
-        worker.prepare(std::move(subproblems), *device, tuning);
+        worker.prepare(*device, tuning);
       });
     } else {
       reply = worker.answer(request);

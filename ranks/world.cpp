@@ -1,5 +1,7 @@
 #include "ranks/world.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
@@ -7,6 +9,9 @@
 
 namespace dgwave::ranks {
 namespace {
+
+/// What a rank shares in the place of a number.
+constexpr std::uint64_t has_failed = UINT64_MAX;
 
 /// As Open MPI's launcher, a PMI one, or Slurm with PMIx tells its processes; 0 if none does.
 double launched_ranks() {
@@ -18,6 +23,43 @@ double launched_ranks() {
 }
 
 }  // namespace
+
+void World::together(const std::function<void()>& work) {
+  has_heard_of_failure_ = false;
+  try {
+    work();
+    meet();
+  } catch (...) {
+    if (has_heard_of_failure_) return;
+    all_gather(has_failed);
+    throw;
+  }
+}
+
+std::vector<std::uint64_t> World::share(std::uint64_t own) {
+  std::vector<std::uint64_t> all = all_gather(own);
+  has_heard_of_failure_ = std::ranges::count(all, has_failed) > 0;
+  if (has_heard_of_failure_) fail("another rank has failed");
+  return all;
+}
+
+void World::require_shared(const Path& file) {
+  meet();
+  if (!std::filesystem::exists(file))
+    fail("{} cannot be seen. Put the results on a file system that all ranks share",
+         file.parent_path().string());
+  meet();
+}
+
+void World::trade_bytes(const char* from, const std::vector<std::uint64_t>& going, char* to,
+                        const std::vector<std::uint64_t>& coming, std::size_t size) {
+  meet();
+  for (int rank = 0; rank < info().ranks; from += going[rank] * size, to += coming[rank++] * size) {
+    start_receiving(rank, 0, to, coming[rank] * size);
+    start_sending(rank, 0, from, going[rank] * size);
+  }
+  finish_transfers([](std::size_t /*number*/) {});
+}
 
 std::unique_ptr<World> join_world() {
   const double launched = launched_ranks();

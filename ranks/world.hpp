@@ -1,9 +1,15 @@
 // The ranks of a parallel run, and the few ways in which they talk.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "core/files.hpp"
 
 namespace dgwave::ranks {
 
@@ -26,10 +32,40 @@ class World {
   [[nodiscard]] virtual bool takes_gpu_memory() const = 0;
   virtual void start_sending(int to, int tag, const char* bytes, std::size_t size) = 0;
   virtual void start_receiving(int from, int tag, char* bytes, std::size_t size) = 0;
-  virtual void finish_transfers() = 0;
+  /// `arrived` takes the number of a reception, in the order in which they were started.
+  virtual void finish_transfers(const std::function<void(std::size_t)>& arrived) = 0;
+
+  /// Every rank calls it, and within `work` the same functions below in the same order. If `work` throws on
+  /// one rank, this throws there, and on the others returns from the next of those functions.
+  void together(const std::function<void()>& work);
+  /// Every rank's number.
+  std::vector<std::uint64_t> share(std::uint64_t own);
+  void meet() { share(0); }
+  /// The first `counts[0]` values go to rank 0, and so on. Gives those that came, in the order of the ranks.
+  template <class T>
+  std::vector<T> trade(const std::vector<T>& values, const std::vector<std::uint64_t>& counts) {
+    meet();
+    const std::vector<std::uint64_t> coming = all_to_all(counts);
+    std::vector<T> came(std::accumulate(coming.begin(), coming.end(), std::size_t{0}));
+    trade_bytes(reinterpret_cast<const char*>(values.data()), counts, reinterpret_cast<char*>(came.data()),
+                coming, sizeof(T));
+    return came;
+  }
+  /// Fills an empty file with every rank's piece in turn.
+  virtual void write_pieces(const Path& file, std::string_view piece) = 0;
+  /// Fails unless every rank finds it.
+  void require_shared(const Path& file);
 
   /// Ends every rank, for a failure that leaves them out of step.
   virtual void abort(const std::string& reason) = 0;
+
+ private:
+  virtual std::vector<std::uint64_t> all_gather(std::uint64_t own) = 0;
+  virtual std::vector<std::uint64_t> all_to_all(const std::vector<std::uint64_t>& own) = 0;
+  void trade_bytes(const char* from, const std::vector<std::uint64_t>& going, char* to,
+                   const std::vector<std::uint64_t>& coming, std::size_t size);
+
+  bool has_heard_of_failure_ = false;
 };
 
 /// Null unless mpirun or srun started several ranks: a serial run never starts MPI.

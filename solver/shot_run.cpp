@@ -61,7 +61,6 @@ class ShotListener final : public RunListener {
     if (responses_) responses_->record(recording.traces);
     if (decay_) decay_->record(recording.energy_times, recording.energies, recording.ports);
   }
-  void snapshot(double /*time*/, const FieldFetcher& /*fetch*/) override {}
   bool proceed(std::size_t step) override {
     const double seconds = loop_.stepping_seconds();
     return watch_(step - std::exchange(watched_step_, step),
@@ -107,7 +106,7 @@ std::optional<ShotResult> ShotRunner::run(std::size_t shot, Backend& backend, st
   const Sources sources = sources_of_shot(simulation_, drives_, shot);
   lock.unlock();
   const Observers observers = make_observers(space, simulation_.assembly.ports, sources);
-  clear_state(simulation_, backend);
+  clear_state(backend);
   ShotListener listener(simulation_, sources, observers, backend, steps, watch);
   if (!listener.run()) return std::nullopt;
   ShotResult result = listener.take_traces(shot);

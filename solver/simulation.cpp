@@ -26,7 +26,7 @@ Continuation continuation_of(const Simulation& simulation, std::size_t step) {
   kept.fits = space.fits.plan();
   kept.point_samples = space.media.has_point_samples();
   kept.total_field = simulation.sources.incidence.keeps_total_field();
-  if (space.model.pml) kept.pml = simulation.assembly.pml;
+  if (space.model.pml) kept.pml = simulation.assembly.plan.pml;
   for (const std::uint8_t type : space.types)
     kept.orders.push_back(static_cast<std::uint8_t>(space.bases[type].shape.order));
   return kept;
@@ -56,7 +56,7 @@ Sources sources_of_shot(const Simulation& simulation, const std::vector<Drive>& 
                        simulation.problem(), schedule.step(), schedule.start, std::nullopt);
 }
 
-Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* earlier) {
+Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* earlier, bool as_outline) {
   const bool resumed = earlier != nullptr;
   const double first_end = resumed ? earlier->first_end : model.end;
   std::vector<Warning> warnings;
@@ -80,6 +80,7 @@ Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* e
   }
   Assembly assembly = assemble(space, pml_of(space, arrangement.pml, earlier), drives,
                                resumed ? &earlier->wall_fits : nullptr, warnings);
+  if (!as_outline) add_block_data(space, assembly);
   if (!model.shots.empty()) require_points_inside(model, mesh, space.locator);
   Sources placed(space, assembly, model.as_listed(), drives, resumed && earlier->total_field);
   TimePlan time =

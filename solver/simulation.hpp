@@ -40,7 +40,9 @@ struct Simulation {
 Continuation continuation_of(const Simulation& simulation, std::size_t step);
 
 /// Refuses a model that cannot be solved on this mesh. It rearranges the mesh; see arrangement.hpp.
-Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* earlier = nullptr);
+/// With `as_outline`, its blocks get no data.
+Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* earlier = nullptr,
+                           bool as_outline = false);
 
 /// `drives` are the model's. One thread at a time may call it.
 Sources sources_of_shot(const Simulation& simulation, const std::vector<Drive>& drives, std::size_t shot);

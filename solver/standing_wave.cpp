@@ -1,7 +1,7 @@
 #include "solver/standing_wave.hpp"
 
 #include "core/stopwatch.hpp"
-#include "kernels/subproblems/coupled.hpp"
+#include "solver/network_bench.hpp"
 #include "solver/sources/fields.hpp"
 #include "solver/time_loop.hpp"
 
@@ -13,7 +13,6 @@ class Silence final : public RunListener {
   explicit Silence(double seconds) : seconds_(seconds) {}
   void restart() { watch_ = {}; }
   void record(Recording /*recording*/) override {}
-  void snapshot(double /*time*/, const FieldFetcher& /*fetch*/) override {}
   bool proceed(std::size_t /*step*/) override { return watch_.seconds() < seconds_; }
 
  private:
@@ -74,9 +73,21 @@ Model standing_wave(Equation equation, int dim, int order, Precision precision) 
   return model;
 }
 
-Outcome solve(const Model& model, Mesh mesh, const Device& device, const Tuning& tuning, double seconds) {
+Outcome solve(const Model& model, Mesh mesh, const Device& device, const Tuning& tuning, double seconds,
+              double network) {
   const Simulation simulation = make_simulation(model, mesh);
-  const Prepared prepared = prepare_serial(device, simulation.problem(), simulation.time.levels, tuning);
+  ModelNetwork exchange(network);
+  Prepared<Backend> prepared;
+  double share = 1;  // of the elements
+  if (network > 0) {
+    std::vector<Subproblem> inner = inner_subproblems(simulation);
+    share = static_cast<double>(inner.front().problem.op.elements) / static_cast<double>(mesh.size());
+    auto coupled = std::make_unique<CoupledBackend>(std::move(inner), device, tuning, &exchange);
+    prepared.plan = coupled->plan();
+    prepared.backend = std::move(coupled);
+  } else {
+    prepared = prepare_serial(device, simulation.problem(), simulation.time.levels, tuning);
+  }
   Silence silence(seconds);
   TimeLoop loop(simulation, *prepared.backend, silence);
   silence.restart();
@@ -85,7 +96,8 @@ Outcome solve(const Model& model, Mesh mesh, const Device& device, const Tuning&
                                ? ErrorNorms{0, 1}
                                : measure_error(simulation.space, simulation.sources, *prepared.backend,
                                                TimeLoop::solution, model.end);
-  return {norms.difference / norms.exact, loop.node_stages_per_second(), prepared.plan};
+  if (network > 0) prepared.plan["halo_bytes"] = static_cast<long>(exchange.halo_bytes());
+  return {norms.difference / norms.exact, share * loop.node_stages_per_second(), prepared.plan};
 }
 
 }  // namespace dgwave

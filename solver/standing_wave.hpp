@@ -19,8 +19,9 @@ struct Outcome {
   Facts plan;
 };
 
-/// Runs a model to its end, or for about `seconds` of wall time, and writes nothing.
+/// Runs a model to its end, or for about `seconds` of wall time, and writes nothing. With a `network`, in
+/// bytes a second, it steps the inside of a box as one rank; see network_bench.hpp.
 Outcome solve(const Model& model, Mesh mesh, const Device& device, const Tuning& tuning,
-              double seconds = HUGE_VAL);
+              double seconds = HUGE_VAL, double network = 0);
 
 }  // namespace dgwave

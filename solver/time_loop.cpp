@@ -42,18 +42,10 @@ EnergyMargins margins_of(const Simulation& simulation) {
   return margins;
 }
 
-void clear_array(const Problem& problem, Backend& backend, const StateArray& array) {
-  const std::vector<double> zeros(array.size(problem));
-  if (!zeros.empty()) backend.upload(array.id, TimeLoop::solution, 0, zeros);
-}
-
 }  // namespace
 
-void clear_state(const Simulation& simulation, Backend& backend) {
-  for_pieces(simulation.space, [&](const Piece& piece) {
-    backend.upload(ArrayId::fields, TimeLoop::solution, piece.first_value, piece.values);
-  });
-  for (const StateArray& array : state_arrays().subspan(1)) clear_array(simulation.problem(), backend, array);
+void clear_state(Backend& backend) {
+  for (const StateArray& array : state_arrays()) backend.clear(array.id, TimeLoop::solution);
 }
 
 TimeLoop::TimeLoop(const Simulation& simulation, const Sources& sources, const Observers& observers,
@@ -83,7 +75,7 @@ TimeLoop::TimeLoop(const Simulation& simulation, const Sources& sources, const O
   if (space_.model.tone > 0 &&
       steady_.emplace(space_, sources_, schedule_, step_, std::move(from.steady)).has_moved()) {
     for (const ArrayId array : {ArrayId::spectra, ArrayId::surface_spectra, ArrayId::grid_spectra})
-      clear_array(simulation.problem(), backend, state_array(array));
+      backend.clear(array, solution);
   }
   if (step_ > 0) return;
   interpolate_plane_waves(space_, sources_, schedule_.start, [&](const Piece& piece) {
@@ -350,11 +342,7 @@ void TimeLoop::take_snapshots() {
       stepper_.step(backend_, solution, side, work, part * schedule_.step() / space_.scales.time(), 0);
     }
     const double time = static_cast<double>(snapshots_) * space_.model.snapshot_interval.value_or(0);
-    const ElementVectors background = missing_background(space_, sources_, time);
-    listener_.snapshot(time, [&](int field, std::vector<double>& values) {
-      download_total_field(space_, background, backend_, part > near_step ? side : solution, field, values);
-      for (double& value : values) value *= sources_.flow;
-    });
+    listener_.snapshot(time, part > near_step ? side : solution);
   }
 }
 

@@ -20,14 +20,12 @@ struct Recording {
   Traces early_traces{};  // at the steps before t = 0, which are no output
 };
 
-/// Fills `values`, [element][node], with one field, in the space's units.
-using FieldFetcher = std::function<void(int field, std::vector<double>& values)>;
-
 class RunListener {
  public:
   virtual ~RunListener() = default;
   virtual void record(Recording recording) = 0;
-  virtual void snapshot(double time, const FieldFetcher& fetch) = 0;
+  /// The back end holds it in that state.
+  virtual void snapshot(double /*time*/, int /*state*/) {}
   /// Called after each batch. False stops the run.
   virtual bool proceed(std::size_t step) = 0;
   /// With a decay in the model, called at steps that depend on nothing else. True completes the run there.
@@ -126,6 +124,6 @@ class TimeLoop {
 };
 
 /// Makes a back end that has served one run ready for another.
-void clear_state(const Simulation& simulation, Backend& backend);
+void clear_state(Backend& backend);
 
 }  // namespace dgwave

@@ -35,6 +35,7 @@ Spec grid_spec() {
 
 std::shared_ptr<const Grid> grid_from(const Json& given, int dim, const std::string& key,
                                       const std::string& unit, const GridSite& site) {
+  if (site.given != nullptr) return site.given->at(key);
   GridRequest request{key, given["file"].get<std::string>(), given.value("dataset", ""), dim, unit, site};
   request.wants_heights = key.ends_with(".top") || key.ends_with(".bottom");
   request.smoothing = given.value("smoothing", 0.0);
@@ -83,7 +84,7 @@ struct Values {
   bool vary = false;
   std::shared_ptr<const Grid> shear{};
   Bounds covered = Bounds::everywhere();
-  std::vector<std::shared_ptr<const Grid>> grids{};
+  NamedGrids grids{};
 
   /// Adds all the numbers of a validated value, which has that dotted name within the entry.
   void add(const Json& given, const Spec& spec, const std::string& name, const std::string& unit,
@@ -102,7 +103,7 @@ struct Values {
       const std::string key = entry.key + "." + name;
       const auto grid = given.is_object() ? grid_from(given, entry.dim, key, unit, site) : nullptr;
       if (name == "vs") shear = grid;
-      if (grid) grids.push_back(grid);
+      if (grid) grids[key] = grid;
       for (int axis = 0; grid && !grid->to_own && axis < entry.dim; ++axis) {
         if (grid->axes[axis].size() == 1) continue;
         covered.min[axis] = std::max(covered.min[axis], grid->bounds().min[axis]);
@@ -179,16 +180,17 @@ Material read_material(const std::string& group, const Json& given, const Medium
   };
   Medium unused{1, std::vector<double>(shape.waves)};
   unused.speeds[0] = 1;
-  const bool alike = !values.grids.empty() && std::ranges::all_of(values.grids, [&](const auto& grid) {
-    return grid->axes == values.grids[0]->axes;
-  });
+  const auto first = values.grids.empty() ? nullptr : values.grids.begin()->second;
+  const bool alike =
+      std::ranges::all_of(values.grids, [&](const auto& each) { return each.second->axes == first->axes; });
   return {group,
           unused,
           medium_at,
           given.dump(),
           given.value("conductivity", Json(0)) != 0,
           values.covered,
-          alike ? values.grids[0] : nullptr};
+          alike ? first : nullptr,
+          values.grids};
 }
 
 Key loss_fit_key() {

@@ -147,9 +147,7 @@ int largest_order(const Json& values) {
   return order.empty() ? Model().order : std::max_element(order.begin(), order.end())->get<int>();
 }
 
-Model read_model(const Json& values, const Shape& shape, const Mesh* mesh) {
-  const Site site(values, shape.dim, mesh);
-  const EquationTraits traits = traits_of(shape.equation, shape.dim);
+Model read_scene_model(const Json& values, const Shape& shape, const GridSite& site) {
   const EquationKeys keys = keys_of(shape.equation);
   Model model;
   model.equation = shape.equation;
@@ -159,11 +157,9 @@ Model read_model(const Json& values, const Shape& shape, const Mesh* mesh) {
   read_times(values, model);
   model.room = read_room(values);
   model.accuracy = read_accuracy(values);
-  model.on_earth = site.on_earth();
 
   for (const auto& entry : values["materials"].items())
-    model.materials.push_back(
-        read_material(entry.key(), entry.value(), keys.material, shape, site.for_grids()));
+    model.materials.push_back(read_material(entry.key(), entry.value(), keys.material, shape, site));
   model.loss_fit = read_loss_fit(section(values, "loss_fit"));
   std::vector<Wall> from_table;
   for (const auto& entry : section(values, "boundaries").items()) {
@@ -187,6 +183,15 @@ Model read_model(const Json& values, const Shape& shape, const Mesh* mesh) {
   model.pml = read_pml(values);
   if (model.pml) model.walls.push_back({behind_pml, "absorbing", Exterior::matched});
   read_ports(values, shape, model);
+  return model;
+}
+
+Model read_model(const Json& values, const Shape& shape, const Mesh* mesh) {
+  const Site site(values, shape.dim, mesh);
+  const EquationTraits traits = traits_of(shape.equation, shape.dim);
+  const EquationKeys keys = keys_of(shape.equation);
+  Model model = read_scene_model(values, shape, site.for_grids());
+  model.on_earth = site.on_earth();
   model.initial = fields_from(values, "initial", traits, "xyz");
   model.exact = fields_from(values, "exact", traits, "xyzt");
 

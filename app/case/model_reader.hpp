@@ -1,13 +1,16 @@
 #pragma once
 
 #include "app/json.hpp"
-#include "solver/model/model.hpp"
+#include "io/grids/grid_request.hpp"
 
 namespace dgwave {
 
 /// From a validated case. Reads the signal and receiver files that it names. Depths count from the top
 /// of the mesh, or from zero if there is none.
 Model read_model(const Json& values, const Shape& shape, const Mesh* mesh);
+
+/// Without what drives or observes it.
+Model read_scene_model(const Json& values, const Shape& shape, const GridSite& site);
 
 /// The highest that a validated case names.
 int largest_order(const Json& values);

@@ -8,11 +8,12 @@ namespace dgwave {
 namespace {
 
 /// A whole run's time loop on a box: fields that are nowhere zero, a source, receivers and the energy.
-Json measure(const Shape& shape, double nodes, const Device& device, const Tuning& tuning,
+Json measure(const Shape& shape, double nodes, double network, const Device& device, const Tuning& tuning,
              const Ceilings& ceilings) {
   const double cells =
       std::pow(nodes / shape.nodes / unit_box(shape.dim, 1, shape.cell).elements(), 1.0 / shape.dim);
-  Mesh mesh = build_mesh(box_mesh(unit_box(shape.dim, std::max(1L, std::lround(cells)), shape.cell)));
+  const Box stepped = unit_box(shape.dim, std::max(1L, std::lround(cells)), shape.cell);
+  Mesh mesh = build_mesh(box_mesh(unit_box(shape.dim, stepped.cells[0] + (network > 0 ? 2 : 0), shape.cell)));
   Model model = standing_wave(shape.equation, shape.dim, shape.order, shape.precision);
   model.exact.clear();
   model.end = 100;
@@ -20,8 +21,8 @@ Json measure(const Shape& shape, double nodes, const Device& device, const Tunin
   model.sources.push_back({"source", burst_signal(1, 100), {{along(0.43), 0, {1e-6}}}});
   for (int i = 1; i <= 8; ++i) model.receivers.push_back({"receiver", std::to_string(i), along(i / 9.1)});
 
-  const std::size_t elements = mesh.size();
-  const Outcome outcome = solve(model, std::move(mesh), device, tuning, 1.0);
+  const std::size_t elements = std::llround(stepped.elements());
+  const Outcome outcome = solve(model, std::move(mesh), device, tuning, 1.0, 1e9 * network);
   const double by_memory = ceilings.bytes_per_second / bytes_per_node(shape);
   const double by_arithmetic = ceilings.flops_per_second / flops_per_node(shape);
   const double ceiling = std::min(by_memory, by_arithmetic);
@@ -44,7 +45,7 @@ Json measure(const Shape& shape, double nodes, const Device& device, const Tunin
 }  // namespace
 
 int bench_command(const DeviceArguments& device_arguments, const Selection& selection, double nodes,
-                  bool json) {
+                  double network, bool json) {
   const Tuning tuning = apply(device_arguments, true);
   const auto say = [&](const std::string& line) {
     if (!json) print_line(line);
@@ -70,7 +71,7 @@ int bench_command(const DeviceArguments& device_arguments, const Selection& sele
   say("equation    dim shape   order precision     nodes  Gnode-stages/s  ceiling  share  limit       "
       "kernels");
   for (const Shape& shape : shapes) {
-    const Json row = measure(shape, nodes, *device, tuning, ceilings[shape.precision]);
+    const Json row = measure(shape, nodes, network, *device, tuning, ceilings[shape.precision]);
     say(fmt::format("{:<12}{}D  {:<7} {:>5} {:<9} {:>9} {:>15.4g} {:>8.3g} {:>5.0f}%  {:<11} {}",
                     traits_of(shape.equation, shape.dim).title(), shape.dim, name_of(shape.cell), shape.order,
                     name_of(shape.precision), row["nodes"].dump(),

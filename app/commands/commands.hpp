@@ -22,7 +22,8 @@ int devices_command(bool json);
 int tune_command(const CaseArguments& arguments, const DeviceArguments& device, bool explain,
                  bool exhaustive);
 int verify_command(const DeviceArguments& device, const Selection& selection);
-int bench_command(const DeviceArguments& device, const Selection& selection, double nodes, bool json);
+int bench_command(const DeviceArguments& device, const Selection& selection, double nodes, double network,
+                  bool json);
 int compare_command(const Path& first, const Path& second, double tolerance);
 /// Prints the reference page of the case file.
 int keys_command();

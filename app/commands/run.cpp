@@ -1,16 +1,13 @@
 #include "app/run.hpp"
 
 #include "app/commands/commands.hpp"
+#include "app/parts.hpp"
 #include "app/port_runs.hpp"
 #include "app/survey/survey.hpp"
 #include "core/process.hpp"
 #include "core/stop.hpp"
 #include "core/text.hpp"
 #include "io/stored_run.hpp"
-#include "kernels/subproblems/coupled.hpp"
-#include "mesh/partition.hpp"
-#include "ranks/root.hpp"
-#include "ranks/worker.hpp"
 
 namespace dgwave {
 namespace {
@@ -48,47 +45,6 @@ std::optional<Checkpoint> checkpoint_to_resume(const Case& the_case, const Finge
     if (!run.overwrite) throw;
     return std::nullopt;
   }
-}
-
-/// [element][level]. The levels step in turn, so each must be balanced by itself.
-std::vector<int> costs_by_level(const Problem& problem, const Levels& levels) {
-  const CostModel costs{element_costs(problem)};
-  if (costs.elements.empty() && !levels.is_local()) return {};
-  const double scale = problem.types.size() > 1 ? 16 : 1;  // METIS takes whole numbers
-  std::vector<int> by_level;
-  for (std::size_t element = 0; element < problem.op.elements; ++element) {
-    for (int level = 0; level < levels.count(); ++level)
-      by_level.push_back(
-          levels.span_of(element).has(level) ? static_cast<int>(std::ceil(scale * costs.of(element))) : 0);
-  }
-  return by_level;
-}
-
-Prepared<Backend> prepare(Setup& setup, const Device& device, const Tuning& tuning,
-                          const DeviceArguments& arguments, ranks::World* world) {
-  Problem& problem = setup.simulation.assembly.problem;
-  const Levels& levels = setup.simulation.time.levels;
-  if (world == nullptr) {
-    setup.require_memory(device);
-    return prepare_serial(device, problem, levels, tuning);
-  }
-  // A rank that finds no GPU must say so, not hold back all the others on its CPU.
-  const bool gpus = device.own_memory() && lower_case(arguments.device) == "auto";
-  const std::string choice = gpus                                     ? "cuda"
-                             : lower_case(arguments.device) == "auto" ? "cpu"
-                                                                      : arguments.device;
-  Prepared<Backend> prepared = ranks::prepare_all(
-      *world, problem, levels,
-      partition(setup.mesh, world->info().ranks, costs_by_level(problem, levels), levels.count()), device,
-      tuning, {choice, arguments.threads, ""});
-  if (!setup.model.shots.empty()) return prepared;  // each shot's loads need the whole
-  // The root has its own subproblems now, and of the whole it needs only the sizes of the arrays.
-  Operator sizes = selection_of(problem.op, {});
-  sizes.elements = problem.op.elements;
-  sizes.types = std::move(problem.op.types);
-  problem.op = std::move(sizes);
-  for (Block& block : problem.blocks) block.data = std::vector<double>();
-  return prepared;
 }
 
 void print_summary(const Path& directory) {
@@ -136,7 +92,9 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
         require_writable(each.directory, replacing, the_case.inputs(), outputs);
     };
     require_all_writable(output_plan(the_case, nullptr));
-    const Shortcuts shortcuts{checkpoint ? &*checkpoint : nullptr, run.meshes, {}, runs[0].directory};
+    const int ranks = world != nullptr ? world->info().ranks : 1;
+    const Shortcuts shortcuts{
+        checkpoint ? &*checkpoint : nullptr, run.meshes, {}, runs[0].directory, false, ranks};
 
     std::future<std::unique_ptr<Device>> opening;
     Setup setup(
@@ -146,7 +104,6 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     const Gain gain = time.gain(setup.simulation.problem());
     const std::unique_ptr<Device> device = opening.get();
     require_disk_space(setup, directory);
-    const int ranks = world != nullptr ? world->info().ranks : 1;
     if (world != nullptr) ranks::share_cores(world->info(), device_arguments.threads);
     tuning.inform(
         fmt::format("{}D {}, {}, {}: {} elements, {} nodes, {} steps of {:.4g} s{}\nDevice: {}{}",
@@ -164,12 +121,14 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     tuning.is_budget_shared = run.members > 1;
     if (checkpoint) tuning.kept_plan = checkpoint->plan;
     const bool alone = world == nullptr || deals_out_shots(setup, *device, world->info());
-    Prepared<Backend> prepared = prepare(setup, *device, tuning, device_arguments, alone ? nullptr : world);
+    const std::unique_ptr<PreparedParts> all =
+        prepare_parts(setup, *device, tuning, device_arguments, alone ? nullptr : world);
+    Prepared<Backend>& prepared = all->prepared;
     if (!claim) claim.emplace(directory);
     require_all_writable(output_plan(the_case, &space));  // another run may have finished there meanwhile
     if (!checkpoint && !remaining.has_begun) claim->clear_port_folders();
     if (!space.model.shots.empty()) {
-      const int status = run_survey({the_case, fingerprint, setup, *device, prepared,
+      const int status = run_survey({the_case, fingerprint, setup, *device, prepared, *all->parts,
                                      checkpoint ? &*checkpoint : nullptr, clock, ranks, run.quiet, directory},
                                     *claim, tuning, alone, [&] {
                                       if (world != nullptr && alone) ranks::let_work_alone(*world);
@@ -182,22 +141,23 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
       if (each != runs.begin()) {
         checkpoint = checkpoint_to_resume(the_case, fingerprint, run, each->directory);
         plan_next_run(setup.simulation, checkpoint ? &checkpoint->continuation : nullptr);
-        clear_state(setup.simulation, *prepared.backend);
+        clear_state(*prepared.backend);
       }
       setup.simulation.sources.drive(each->port);
       if (each->port != no_index)
         tuning.inform(fmt::format("Driving port {} of {}.", each->port + 1, space.model.ports.size()));
       if (checkpoint) {
         tuning.inform(fmt::format("Resuming at step {}.", checkpoint->loop.step));
-        upload_checkpoint(each->directory, setup.simulation, *prepared.backend);
+        upload_checkpoint(each->directory, setup.simulation, *all->parts);
       }
       std::optional<DirectoryClaim> own;
       if (each->directory != directory) own.emplace(each->directory);
       try {
-        status = Run({the_case, fingerprint, setup, *device, prepared, checkpoint ? &*checkpoint : nullptr,
-                      clock, ranks, run.quiet, each->directory, each == runs.begin()})
+        status = Run({the_case, fingerprint, setup, *device, prepared, *all->parts,
+                      checkpoint ? &*checkpoint : nullptr, clock, ranks, run.quiet, each->directory,
+                      each == runs.begin()})
                      .execute(own ? *own : *claim, [&] {
-                       if (each + 1 != runs.end()) return;
+                       if (each + 1 != runs.end() || !alone) return;
                        prepared.backend.reset();
                        turn.reset();
                      });

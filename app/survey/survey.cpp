@@ -18,34 +18,34 @@ using namespace std::chrono_literals;
 
 class SurveyOwner {
  public:
-  explicit SurveyOwner(const RunParts& parts)
-      : parts_(parts),
-        simulation_(parts.setup.simulation),
+  explicit SurveyOwner(const RunContext& context)
+      : context_(context),
+        simulation_(context.setup.simulation),
         shots_(simulation_.space.model.shots.size()),
-        results_(simulation_, parts.directory, parts.checkpoint != nullptr),
-        queue_(parts.directory, parts.fingerprint.digest(), shots_),
-        summary_(first_summary(parts, 0)),
-        threads_(simulation_, parts.device) {
+        results_(simulation_, context.directory, context.checkpoint != nullptr),
+        queue_(context.directory, context.fingerprint.digest(), shots_),
+        summary_(first_summary(context, 0)),
+        threads_(simulation_, context.device) {
     summary_.update({{"shots", shots_},
                      {"shots_completed", results_.count()},
                      {"shots_at_once", 1},
                      {"shots_by_helpers", 0},
                      {"resumed_at_step", nullptr},
-                     {"resumed_at_shot", parts.checkpoint != nullptr ? Json(results_.count()) : Json()}});
-    if (parts.checkpoint == nullptr || !stored_status(parts.directory)) return;
+                     {"resumed_at_shot", context.checkpoint != nullptr ? Json(results_.count()) : Json()}});
+    if (context.checkpoint == nullptr || !stored_status(context.directory)) return;
     for (const Json& warning :
-         Json::parse(read_file(parts.directory / output_name::summary)).value("warnings", Json::array()))
+         Json::parse(read_file(context.directory / output_name::summary)).value("warnings", Json::array()))
       is_new_warning(warning);
   }
 
   int execute(const DirectoryClaim& claim, const Tuning& tuning, bool alone,
               const std::function<void()>& invited) {
-    summary_["seconds"]["setup"] = parts_.clock.seconds() - parts_.prepared.tuning_seconds;
+    summary_["seconds"]["setup"] = context_.clock.seconds() - context_.prepared.tuning_seconds;
     catch_stop_signals();
     write_summary();
     std::string failure;
     try {
-      parts_.checkpoint != nullptr
+      context_.checkpoint != nullptr
           ? tuning.inform(fmt::format("Resuming with {} of {} shots completed.", results_.count(), shots_))
           : begin(claim);
       run_shots(tuning, alone, invited);
@@ -65,15 +65,15 @@ class SurveyOwner {
       print_error(fmt::format(
           "stopped by {} with {} of {} shots completed. They are in {}; --resume goes on with the next.",
           stop_requested() ? "a signal" : "checkpoint.walltime", results_.count(), shots_,
-          parts_.directory.string()));
+          context_.directory.string()));
       return exit_stopped;
     }
     std::error_code still_in_use;
-    std::filesystem::remove(parts_.directory / output_name::checkpoint);
-    std::filesystem::remove_all(parts_.directory / output_name::shot_queue, still_in_use);
+    std::filesystem::remove(context_.directory / output_name::checkpoint);
+    std::filesystem::remove_all(context_.directory / output_name::shot_queue, still_in_use);
     tuning.inform(fmt::format(
         "Completed {} shots of {} steps in {} at {:.3g} Gnode-stages/s.\nResults are in {}", shots_,
-        results_.steps(), format_duration(clock_.seconds()), rate() / 1e9, parts_.directory.string()));
+        results_.steps(), format_duration(clock_.seconds()), rate() / 1e9, context_.directory.string()));
     return exit_done;
   }
 
@@ -87,17 +87,17 @@ class SurveyOwner {
 
   /// The checkpoint gives helpers and a resumed survey the same mesh and step.
   void begin(const DirectoryClaim& claim) const {
-    claim.clear(output_plan(parts_.the_case, &simulation_.space));
-    replace_file(parts_.directory / output_name::case_file, parts_.setup.resolved.resolved_text());
-    write_scene(simulation_.space, parts_.directory);
-    write_checkpoint(parts_.directory,
-                     {parts_.fingerprint.with_mesh_of(parts_.setup.resolved).text(),
-                      description_of(parts_.prepared.plan),
+    claim.clear(output_plan(context_.the_case, &simulation_.space));
+    replace_file(context_.directory / output_name::case_file, context_.setup.resolved.resolved_text());
+    write_scene(simulation_.space, context_.directory);
+    write_checkpoint(context_.directory,
+                     {context_.fingerprint.with_mesh_of(context_.setup.resolved).text(),
+                      description_of(context_.prepared.plan),
                       continuation_of(simulation_, 0),
                       {},
                       {},
                       {},
-                      parts_.setup.mesh_keys.dump()},
+                      context_.setup.mesh_keys.dump()},
                      simulation_, nullptr);
   }
 
@@ -106,7 +106,7 @@ class SurveyOwner {
     queue_.reset(results_.completed());
     held_ = results_.completed();
     ShotTasks tasks{[this] { return take(); }, [this](ShotResult result) { deliver(std::move(result)); },
-                    [this] { return is_out_of_time(parts_.the_case, parts_.clock); }, results_.steps()};
+                    [this] { return is_out_of_time(context_.the_case, context_.clock); }, results_.steps()};
     // Only the main thread may talk to other ranks.
     if (!alone)
       tasks.deliver = [this](ShotResult result) {
@@ -121,22 +121,22 @@ class SurveyOwner {
         held_[leading] = true;
         return claim;
       };
-      threads_.run_here(*parts_.prepared.backend, first);
+      threads_.run_here(*context_.prepared.backend, first);
       store();
       tasks.steps = results_.steps();
     }
     if (is_complete() || tasks.must_stop()) return;
     if (alone)
-      queue_.invite({parts_.fingerprint.digest(), tasks.steps, parts_.device.own_memory().has_value()});
+      queue_.invite({context_.fingerprint.digest(), tasks.steps, context_.device.own_memory().has_value()});
     invited();
-    const std::size_t share = (shots_ - results_.count() + parts_.ranks - 1) / parts_.ranks;
+    const std::size_t share = (shots_ - results_.count() + context_.ranks - 1) / context_.ranks;
     const int count =
-        alone ? shots_at_once(simulation_, parts_.device, parts_.setup.memory.backend, share) : 1;
+        alone ? shots_at_once(simulation_, context_.device, context_.setup.memory.backend, share) : 1;
     summary_["shots_at_once"] = count;
     shot_steps_ = tasks.steps > 0 ? tasks.steps : simulation_.time.schedule.steps;
-    if (!parts_.quiet) progress_.emplace(results_.count() * shot_steps_, shots_ * shot_steps_);
-    if (!alone) return threads_.run_here(*parts_.prepared.backend, tasks);
-    threads_.start(parts_.prepared, count, tuning, tasks);
+    if (!context_.quiet) progress_.emplace(results_.count() * shot_steps_, shots_ * shot_steps_);
+    if (!alone) return threads_.run_here(*context_.prepared.backend, tasks);
+    threads_.start(context_.prepared, count, tuning, tasks);
     store_until_ended();
   }
 
@@ -147,7 +147,7 @@ class SurveyOwner {
     // Two of its own threads may race for a shot that is just being taken.
     if (claim && held_[claim->shot]) claim.reset();
     while (!claim && std::ranges::count(held_, false) > 0 && !threads_.is_stopped() &&
-           !is_out_of_time(parts_.the_case, parts_.clock)) {
+           !is_out_of_time(context_.the_case, context_.clock)) {
       changed_.wait_for(lock, 50ms);
       claim = queue_.take();
       for (std::size_t shot = 0; shot < shots_ && !claim; ++shot)
@@ -180,8 +180,8 @@ class SurveyOwner {
       results_.add(some);
       for (const ShotResult& result : some) {
         for (const Warning& warning : result.warnings) {
-          const std::string text =
-              parts_.the_case.cite(warning.key, fmt::format("in shot {}, {}", result.shot, warning.message));
+          const std::string text = context_.the_case.cite(
+              warning.key, fmt::format("in shot {}, {}", result.shot, warning.message));
           if (summary_["warnings"].size() < most_warnings && is_new_warning(text)) print_warning(text);
         }
       }
@@ -224,12 +224,12 @@ class SurveyOwner {
     summary_["seconds"].update({{"stepping", stepping}, {"output", clock_.seconds() - stepping}});
     if (results_.completed().front())
       summary_["energy"] = {{"initial", results_.energies()[0]}, {"final", results_.energies()[1]}};
-    replace_file(parts_.directory / output_name::summary, json_text(summary_));
+    replace_file(context_.directory / output_name::summary, json_text(summary_));
   }
 
   static constexpr std::size_t most_warnings = 50;
 
-  const RunParts& parts_;
+  const RunContext& context_;
   const Simulation& simulation_;
   std::size_t shots_;
   Stopwatch clock_;
@@ -258,9 +258,9 @@ bool deals_out_shots(const Setup& setup, const Device& device, const ranks::Rank
               : info.local_ranks * (setup.memory.host + 2 * bytes) < host_memory());
 }
 
-int run_survey(const RunParts& parts, const DirectoryClaim& claim, const Tuning& tuning, bool alone,
+int run_survey(const RunContext& context, const DirectoryClaim& claim, const Tuning& tuning, bool alone,
                const std::function<void()>& invited) {
-  return SurveyOwner(parts).execute(claim, tuning, alone, invited);
+  return SurveyOwner(context).execute(claim, tuning, alone, invited);
 }
 
 }  // namespace dgwave

@@ -11,7 +11,7 @@ bool deals_out_shots(const Setup& setup, const Device& device, const ranks::Rank
 
 /// As the survey's owner; see shot_queue.hpp. `alone` says that the back end is this process's own, so that
 /// more may run beside it, and `invited` is called once helpers may start. Gives the exit status, or throws.
-int run_survey(const RunParts& parts, const DirectoryClaim& claim, const Tuning& tuning, bool alone,
+int run_survey(const RunContext& context, const DirectoryClaim& claim, const Tuning& tuning, bool alone,
                const std::function<void()>& invited);
 
 /// As a helper, if the case's directory holds a survey that takes them. A failure is only a warning.

@@ -5,6 +5,7 @@
 
 #include "core/files.hpp"
 #include "io/geography.hpp"
+#include "solver/model/model.hpp"
 
 namespace dgwave {
 
@@ -14,7 +15,8 @@ struct GridSite {
   Bounds bounds{};
   /// The height of the ground over a point, if that is known.
   std::function<double(const Point&)> ground{};
-  double ground_spacing = HUGE_VAL;  // of samples that follow it
+  double ground_spacing = HUGE_VAL;   // of samples that follow it
+  const NamedGrids* given = nullptr;  // to take in the place of the files
 };
 
 struct GridRequest {

@@ -8,34 +8,18 @@
 namespace dgwave {
 namespace {
 
-/// A function of x and y, bilinear between its values at the points of a square lattice. PROJ is too slow to
-/// call at every node, and is not safe on several threads.
-struct PlaneTable {
-  Bounds bounds;
-  std::size_t count;  // along each side
-  std::vector<Point> values{};
-
-  PlaneTable(const Bounds& its_bounds, std::size_t its_count) : bounds(its_bounds), count(its_count) {
-    const auto along = [&](int axis, std::size_t i) {
-      return std::lerp(bounds.min[axis], bounds.max[axis],
-                       static_cast<double>(i) / static_cast<double>(count - 1));
-    };
-    values.reserve(count * count);
-    for (std::size_t i = 0; i < count * count; ++i)
-      values.push_back({along(0, i / count), along(1, i % count), 0});
-  }
-
-  [[nodiscard]] Point at(const Point& point) const {
-    const auto last = static_cast<double>(count - 1);
-    const double x = last * (point[0] - bounds.min[0]) / (bounds.max[0] - bounds.min[0]);
-    const double y = last * (point[1] - bounds.min[1]) / (bounds.max[1] - bounds.min[1]);
-    const double i = std::clamp(std::floor(x), 0.0, last - 1), j = std::clamp(std::floor(y), 0.0, last - 1);
-    const Point* near = &values[static_cast<std::size_t>(i) * count + static_cast<std::size_t>(j)];
-    const Point low = near[0] + (y - j) * (near[1] - near[0]),
-                high = near[count] + (y - j) * (near[count + 1] - near[count]);
-    return low + (x - i) * (high - low);
-  }
-};
+/// The points of its lattice themselves.
+PlaneTable lattice_over(const Bounds& bounds, std::size_t count) {
+  const auto along = [&](int axis, std::size_t i) {
+    return std::lerp(bounds.min[axis], bounds.max[axis],
+                     static_cast<double>(i) / static_cast<double>(count - 1));
+  };
+  PlaneTable table{bounds, count};
+  table.values.reserve(count * count);
+  for (std::size_t i = 0; i < count * count; ++i)
+    table.values.push_back({along(0, i / count), along(1, i % count), 0});
+  return table;
+}
 
 const StoredIndex& index_along(const StoredArray& array, int axis) {
   return *std::ranges::find(array.indices, axis, &StoredIndex::axis);
@@ -63,7 +47,7 @@ void unwrap(StoredIndex& index) {
 
 /// The array's coordinates under the mesh. Longitudes are continuous, and those nearest to its own.
 PlaneTable coordinates_under(const GridRequest& request, const StoredArray& array, std::size_t count) {
-  PlaneTable table(request.site.bounds, count);
+  PlaneTable table = lattice_over(request.site.bounds, count);
   request.site.geography->convert(table.values, array.crs, request.key + ".file");
   const std::vector<double>& own = index_along(array, 0).coordinates;
   const double middle = own.empty() ? 0 : (own.front() + own.back()) / 2;
@@ -190,24 +174,19 @@ void project_grid(const GridRequest& request, const StoredArray& array, Grid& gr
   const double width = std::max(site.bounds.extent()[0], site.bounds.extent()[1]);
   const double spacing = std::min(table_spacing, hangs ? site.ground_spacing : HUGE_VAL);
   const auto count = static_cast<std::size_t>(std::clamp(width / spacing, 32.0, 256.0));
-  const auto table = std::make_shared<PlaneTable>(coordinates_under(request, array, count));
-  const double latitude = table->values[count * count / 2][1];
+  PlaneTable table = coordinates_under(request, array, count);
+  const double latitude = table.values[count * count / 2][1];
   const std::array scales{metres_a_unit(array, 0, latitude), metres_a_unit(array, 1, latitude)};
-  const std::vector<Point> places = PlaneTable(site.bounds, count).values;
+  const std::vector<Point> places = lattice_over(site.bounds, count).values;
   for (std::size_t i = 0; i < places.size(); ++i)
-    table->values[i] = {scales[0] * table->values[i][0], scales[1] * table->values[i][1],
-                        hangs ? -site.ground(places[i]) : 0};
+    table.values[i] = {scales[0] * table.values[i][0], scales[1] * table.values[i][1],
+                       hangs ? -site.ground(places[i]) : 0};
   for (const int axis : {0, 1}) {
     for (double& coordinate : grid.axes[axis]) coordinate *= scales[axis];
   }
   // The model's top goes on up to the ground.
   fill_upwards(grid);
-  const double top = grid.bounds().max[2];
-  grid.to_own = [table, top](const Point& point) {
-    Point own = table->at(point);
-    own[2] = std::min(own[2] + point[2], top);
-    return own;
-  };
+  grid.to_own = {std::move(table), grid.bounds().max[2]};
 }
 
 }  // namespace dgwave

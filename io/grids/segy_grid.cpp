@@ -1,12 +1,18 @@
 // A model in SEG-Y, through segyio: a trace for each place, with a sample for each depth.
+#ifdef DGWAVE_SEGYIO
 #include <segyio/segy.h>
+#endif
 
 #include <cstring>
 
 #include "core/error.hpp"
 #include "io/grids/formats.hpp"
+#include "io/seismic/segy_traces.hpp"
 
 namespace dgwave {
+#ifndef DGWAVE_SEGYIO
+StoredArray read_segy_array(const GridRequest& request) { refuse_for_lack_of_segyio(request.key + ".file"); }
+#else
 namespace {
 
 class SegyModel {
@@ -154,7 +160,7 @@ class SegyModel {
   /// The case's keys overrule the headers, which many programs leave empty or wrong.
   [[nodiscard]] std::vector<StoredIndex> horizontal_indices() const {
     const long length = request_.dim == 3 ? line_length() : traces_;
-    std::vector<std::pair<long, long>> runs{{length, 1}};  // each index's count and stride
+    std::vector<std::pair<long, long> > runs{{length, 1}};  // each index's count and stride
     if (request_.dim == 3) runs.insert(runs.begin(), {traces_ / length, length});
     const Point first = position(0), across = position(runs[0].second) - first;
     const bool turned = request_.dim == 3 && std::abs(across[1]) > std::abs(across[0]);
@@ -198,5 +204,6 @@ class SegyModel {
 }  // namespace
 
 StoredArray read_segy_array(const GridRequest& request) { return SegyModel(request).read(); }
+#endif
 
 }  // namespace dgwave

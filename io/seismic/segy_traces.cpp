@@ -1,6 +1,8 @@
 #include "io/seismic/segy_traces.hpp"
 
+#ifdef DGWAVE_SEGYIO
 #include <segyio/segy.h>
+#endif
 
 #include <cerrno>
 #include <cstring>
@@ -23,7 +25,14 @@ std::pair<double, const char*> segy_interval(const Model& model) {
 
 }  // namespace
 
+void refuse_for_lack_of_segyio(const std::string& key) {
+  refuse(key, "this dgwave was built without SEG-Y. Install the library segyio, and build it again.");
+}
+
 void require_segy_sampling(const Model& model) {
+#ifndef DGWAVE_SEGYIO
+  refuse_for_lack_of_segyio("output.receivers.formats");
+#endif
   const auto [interval, unit] = segy_interval(model);
   const double decade = std::pow(10, std::floor(std::log10(interval)));
   if (interval > segy_most || std::abs(interval - std::round(interval)) > 1e-7 * interval)
@@ -65,6 +74,11 @@ std::string SegyWriter::text_header(const Field& field) const {
   return text;
 }
 
+#ifndef DGWAVE_SEGYIO
+void SegyWriter::write(const Path&, const Field&, std::size_t, const Shot&, std::span<const double>) const {
+  refuse_for_lack_of_segyio("output.receivers.formats");
+}
+#else
 void SegyWriter::write(const Path& file, const Field& field, std::size_t number, const Shot& shot,
                        std::span<const double> traces) const {
   const auto check = [&](bool is_done) {
@@ -80,15 +94,15 @@ void SegyWriter::write(const Path& file, const Field& field, std::size_t number,
   if (is_new) {
     std::array<char, SEGY_BINARY_HEADER_SIZE> header{};
     for (const auto& [place, value] :
-         std::initializer_list<std::pair<int, int>>{{SEGY_BIN_TRACES, count <= segy_most ? count : 0},
-                                                    {SEGY_BIN_INTERVAL, interval},
-                                                    {SEGY_BIN_SAMPLES, samples},
-                                                    {SEGY_BIN_FORMAT, SEGY_IEEE_FLOAT_4_BYTE},
-                                                    {SEGY_BIN_ENSEMBLE_FOLD, 1},
-                                                    {SEGY_BIN_SORTING_CODE, 1},
-                                                    {SEGY_BIN_MEASUREMENT_SYSTEM, 1},
-                                                    {SEGY_BIN_SEGY_REVISION, 0x0100},
-                                                    {SEGY_BIN_TRACE_FLAG, 1}})
+         std::initializer_list<std::pair<int, int> >{{SEGY_BIN_TRACES, count <= segy_most ? count : 0},
+                                                     {SEGY_BIN_INTERVAL, interval},
+                                                     {SEGY_BIN_SAMPLES, samples},
+                                                     {SEGY_BIN_FORMAT, SEGY_IEEE_FLOAT_4_BYTE},
+                                                     {SEGY_BIN_ENSEMBLE_FOLD, 1},
+                                                     {SEGY_BIN_SORTING_CODE, 1},
+                                                     {SEGY_BIN_MEASUREMENT_SYSTEM, 1},
+                                                     {SEGY_BIN_SEGY_REVISION, 0x0100},
+                                                     {SEGY_BIN_TRACE_FLAG, 1}})
       segy_set_bfield(header.data(), place, value);
     check(segy_write_textheader(segy.get(), 0, text_header(field).c_str()) == SEGY_OK &&
           segy_write_binheader(segy.get(), header.data()) == SEGY_OK);
@@ -107,7 +121,7 @@ void SegyWriter::write(const Path& file, const Field& field, std::size_t number,
     const auto trace = static_cast<int>(number) * count + i;
     const auto record = static_cast<double>(number + 1);
     std::array<char, SEGY_TRACE_HEADER_SIZE> header{};
-    for (const auto& [place, value] : std::initializer_list<std::pair<int, double>>{
+    for (const auto& [place, value] : std::initializer_list<std::pair<int, double> >{
              {SEGY_TR_SEQ_LINE, trace + 1},
              {SEGY_TR_SEQ_FILE, trace + 1},
              {SEGY_TR_FIELD_RECORD, record},
@@ -140,5 +154,6 @@ void SegyWriter::write(const Path& file, const Field& field, std::size_t number,
   }
   check(segy_flush(segy.get(), false) == SEGY_OK);
 }
+#endif
 
 }  // namespace dgwave

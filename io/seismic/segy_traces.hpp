@@ -9,6 +9,8 @@
 
 namespace dgwave {
 
+[[noreturn]] void refuse_for_lack_of_segyio(const std::string& key);
+
 /// Refuses a rate or a length that the format's headers cannot hold.
 void require_segy_sampling(const Model& model);
 

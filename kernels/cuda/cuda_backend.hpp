@@ -31,6 +31,7 @@ class CudaBackend final : public SubproblemBackend {
   void set_probes(const Probes& probes) override;
   void upload(ArrayId array, int state, std::size_t first, std::span<const double> values) override;
   void download(ArrayId array, int state, std::size_t first, std::span<double> values) override;
+  void clear(ArrayId array, int state) override { upload_zeros(problem_, array, state); }
   void download_field(int state, int field, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void enqueue(const Command& command) override {
@@ -41,6 +42,8 @@ class CudaBackend final : public SubproblemBackend {
   void connect(const Neighbours& neighbours) override;
   void send_traces(int state) override;
   MessageBuffers messages() override;
+  void await_message(std::size_t number) override { halo_.value().await(number); }
+  void take_message(std::size_t number) override { halo_.value().take(number); }
   void receive_traces(int state) override;
   void apply(const Stage& stage, Reach reach) override;
   [[nodiscard]] bool is_asynchronous() const override { return true; }

@@ -1,4 +1,6 @@
-// A subproblem's interfaces on the current GPU.
+// A subproblem's interfaces on the current GPU. Messages are packed, copied and unpacked on the second
+// stream, beside the interior's stage. Each crosses the bus by itself, so that the network carries one
+// meanwhile.
 #pragma once
 
 #include "kernels/cuda/device/arguments.hpp"
@@ -23,18 +25,29 @@ class CudaHalo {
   void start_early() { send_kernel_.start_early(); }
   void send(const char* fields, int state);
   [[nodiscard]] SubproblemBackend::MessageBuffers messages() const;
+  void await(std::size_t message) const { messages_[message].ready.wait(); }
+  void take(std::size_t message) const;
   void receive(char* fields) const;
 
  private:
+  /// Its places in the buffers, in bytes.
+  struct MessagePlace {
+    std::size_t sent, sent_bytes, received, received_bytes;
+    Event ready{};
+  };
+
+  void place_messages(std::span<const Interface> interfaces, bool gpu_messages);
+  void pack(const char* fields, int state, unsigned first, unsigned end) const;
+
   const Problem& problem_;
   DeviceArray maps_;
   DeviceArray starts_, terms_, interfaces_, targets_, face_nodes_;
-  /// Those sent, then those received: in one of the two, as MPI can take them.
-  DeviceArray device_messages_;
-  PinnedMemory host_messages_;
-  SubproblemBackend::MessageBuffers buffers_{};
-  unsigned received_;
-  Event sent_;
+  /// Those sent, then those received. The host has a copy unless MPI takes the GPU's memory.
+  DeviceArray device_buffer_;
+  PinnedMemory host_buffer_;
+  std::vector<MessagePlace> messages_;
+  unsigned traces_within_rank_ = 0, received_;
+  Event input_ready_, unpacked_;
   Kernel send_kernel_, receive_kernel_;
 };
 

@@ -38,6 +38,8 @@ void check(CUresult status, const char* doing) {
   fail("the GPU failed while {}: {}", doing, text);
 }
 
+thread_local cudaStream_t current_stream = cudaStreamPerThread;
+
 class GraphLauncher {
  public:
   /// This thread's, if it has one.
@@ -61,8 +63,7 @@ class GraphLauncher {
     early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     early.value.programmaticStreamSerializationAllowed = 1;
     const CUlaunchConfig config{
-        launch.blocks,        1,      1,           launch.threads, 1, 1, launch.shared_bytes,
-        CU_STREAM_PER_THREAD, &early, launch.early};
+        launch.blocks, 1, 1, launch.threads, 1, 1, launch.shared_bytes, current_stream, &early, launch.early};
     check(launch_kernel(&config, launch.function, arguments, nullptr), "launching a kernel");
   }
 
@@ -195,15 +196,36 @@ std::string driver_version() {
                      cuda_version(version));
 }
 
-Event::Event() {
+void queue_copy(char* to, const char* from, std::size_t bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, current_stream), "copying");
+}
+
+void on_second_stream(const std::function<void()>& enqueue) {
+  thread_local CUstream_st* const second = [] {
+    int lowest = 0, highest = 0;
+    check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "making a stream");
+    cudaStream_t made = nullptr;
+    check(cudaStreamCreateWithPriority(&made, cudaStreamNonBlocking, highest), "making a stream");
+    return made;
+  }();
+  const std::unique_ptr<CUstream_st, void (*)(cudaStream_t)> restore(
+      std::exchange(current_stream, second), [](cudaStream_t first) { current_stream = first; });
+  enqueue();
+}
+
+Event::Event(bool is_timed) {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreate(&event), "timing");
+  check(cudaEventCreateWithFlags(&event, is_timed ? cudaEventDefault : cudaEventDisableTiming), "timing");
   event_.reset(event, cudaEventDestroy);
 }
 
 void Event::record() const {
   flush_launches();
-  check(cudaEventRecord(event_.get()), "timing");
+  check(cudaEventRecord(event_.get(), current_stream), "timing");
+}
+
+void Event::hold_stream() const {
+  check(cudaStreamWaitEvent(current_stream, event_.get(), 0), "queueing work");
 }
 
 void Event::wait() const { check(cudaEventSynchronize(event_.get()), "running a kernel"); }
@@ -216,8 +238,7 @@ double Event::seconds_since(const Event& earlier) const {
 }
 
 double time_on_device(const std::function<void()>& enqueue) {
-  const Event start;
-  const Event stop;
+  const Event start(true), stop(true);
   start.record();
   enqueue();
   stop.record();
@@ -226,7 +247,7 @@ double time_on_device(const std::function<void()>& enqueue) {
 
 PinnedMemory allocate_pinned(std::size_t bytes) {
   void* memory = nullptr;
-  check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "pinning host memory");
+  check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault), "pinning host memory");
   return {static_cast<char*>(memory), cudaFreeHost};
 }
 

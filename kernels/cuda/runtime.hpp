@@ -71,15 +71,23 @@ class DeviceArray {
   std::size_t size_ = 0;
 };
 
-/// Host memory that kernels read and write across the bus.
+/// Host memory that the device copies to and from by itself.
 using PinnedMemory = std::shared_ptr<char>;
 PinnedMemory allocate_pinned(std::size_t bytes);
+
+/// Between the device and pinned memory. It is queued, and takes no multiprocessor.
+void queue_copy(char* to, const char* from, std::size_t bytes);
+
+/// Puts the work that `enqueue` queues on this thread's second stream, which has the higher priority.
+void on_second_stream(const std::function<void()>& enqueue);
 
 /// A place in the queue of work.
 class Event {
  public:
-  Event();
+  explicit Event(bool is_timed = false);
   void record() const;
+  /// Makes the work that is queued from now on wait for it.
+  void hold_stream() const;
   /// Until all that was queued before `record` is done.
   void wait() const;
   [[nodiscard]] double seconds_since(const Event& earlier) const;

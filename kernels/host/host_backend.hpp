@@ -18,6 +18,7 @@ class HostBackend : public SubproblemBackend {
   void set_probes(const Probes& probes) override { probes_ = probes; }
   void upload(ArrayId array, int state, std::size_t first, std::span<const double> values) override;
   void download(ArrayId array, int state, std::size_t first, std::span<double> values) override;
+  void clear(ArrayId array, int state) override { upload_zeros(problem_, array, state); }
   void download_field(int state, int field, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void enqueue(const Command& command) override {

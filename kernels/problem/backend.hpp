@@ -28,6 +28,7 @@ class Backend {
   /// others only whole. An array that is not stepped belongs to no state, and ignores its number.
   virtual void upload(ArrayId array, int state, std::size_t first, std::span<const double> values) = 0;
   virtual void download(ArrayId array, int state, std::size_t first, std::span<double> values) = 0;
+  virtual void clear(ArrayId array, int state) = 0;
   /// `values` is [element][node].
   virtual void download_field(int state, int field, std::span<double> values) = 0;
 
@@ -59,13 +60,19 @@ class SubproblemBackend : public Backend {
   virtual void connect(const Neighbours& neighbours) = 0;
   /// Puts each interface's traces, in the other side's type, into that side's ghosts or into a message.
   virtual void send_traces(int state) = 0;
-  /// Waits for that.
   virtual MessageBuffers messages() = 0;
+  /// Until a message is ready to be sent. By then the last ones that were received have been read.
+  virtual void await_message(std::size_t /*number*/) {}
+  /// Says that one has arrived, so that it can start on its way to the device.
+  virtual void take_message(std::size_t /*number*/) {}
   /// From the messages into the ghosts.
   virtual void receive_traces(int state) = 0;
   virtual void apply(const Stage& stage, Reach reach) = 0;
   /// Whether `apply` returns before its work is done.
   [[nodiscard]] virtual bool is_asynchronous() const = 0;
+
+ protected:
+  void upload_zeros(const Problem& problem, ArrayId array, int state);
 };
 
 }  // namespace dgwave

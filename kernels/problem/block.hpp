@@ -20,7 +20,8 @@ struct Block {
   int type = 0;
   BlockClass of{BlockKind::plain, 0, 0, 0};
   std::vector<std::uint32_t> elements{};  // ascending
-  std::vector<double> data{};             // [element][value], as in ElementLayout or HexLayout
+  /// [element][value], as in ElementLayout or HexLayout. An outline of a problem has none.
+  std::vector<double> data{};
   HexClass hex{};
 
   [[nodiscard]] bool is_plain() const { return of.kind == BlockKind::plain; }

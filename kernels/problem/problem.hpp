@@ -167,6 +167,12 @@ struct Problem {
   [[nodiscard]] ElementLayout layout_of(const Block& block) const {
     return element_layout(types[block.type].shape, types[block.type].cubature.counts(), block.of);
   }
+  /// That each of a block's elements has in its data.
+  [[nodiscard]] std::size_t data_values(const Block& block) const {
+    return block.is_plain() ? 0
+           : block.is_hex() ? hex_layout(types[block.type].shape, block.hex).data
+                            : layout_of(block).data;
+  }
   [[nodiscard]] std::span<const Block> cubature_blocks() const {
     return {std::ranges::find_if(blocks, &Block::is_cubature), blocks.end()};
   }

@@ -93,25 +93,22 @@ void CoupledBackend::upload(ArrayId array, int state, std::size_t first, std::sp
     member.subproblem.placement.upload(*member.backend, array, state, first, values);
 }
 
-void CoupledBackend::gather(ArrayId array, int state, std::size_t first, std::size_t count,
-                            const Taker& take) {
-  for (Member& member : members_)
-    take(member.subproblem.placement.download(*member.backend, array, state, first, count));
-}
-
-void CoupledBackend::gather_field(int state, int field, const Taker& take) {
-  for (Member& member : members_) {
-    const Subproblem& own = member.subproblem;
-    take(own.placement.download_field(*member.backend, state, field, own.problem.shape().fields));
-  }
-}
-
 void CoupledBackend::download(ArrayId array, int state, std::size_t first, std::span<double> values) {
-  gather(array, state, first, values.size(), [&](const Gathered& part) { part.scatter(first, values); });
+  for (Member& member : members_)
+    member.subproblem.placement.download(*member.backend, array, state, first, values.size())
+        .scatter(first, values);
+}
+
+void CoupledBackend::clear(ArrayId array, int state) {
+  for (Member& member : members_) member.backend->clear(array, state);
 }
 
 void CoupledBackend::download_field(int state, int field, std::span<double> values) {
-  gather_field(state, field, [&](const Gathered& part) { part.scatter(0, values); });
+  for (Member& member : members_) {
+    const Subproblem& own = member.subproblem;
+    own.placement.download_field(*member.backend, state, field, own.problem.shape().fields)
+        .scatter(0, values);
+  }
 }
 
 void CoupledBackend::begin(std::span<const double> signals, std::size_t records) {
@@ -158,18 +155,20 @@ void CoupledBackend::trade_traces(int level, int state, const Stage* stage) {
   const bool asynchronous = members.front().backend->is_asynchronous();
   if (asynchronous) apply(interior);
   std::vector<Message> messages;
+  std::vector<std::pair<SubproblemBackend*, std::size_t>> origins;
   for (Member& member : members) {
     if (member.messages.empty()) continue;
     auto [sent, received] = member.backend->messages();
-    for (Message message : member.messages) {
+    for (std::size_t number = 0; Message message : member.messages) {
+      origins.emplace_back(member.backend.get(), number++);
       message.sent = std::exchange(sent, sent + message.sent_bytes);
       message.received = std::exchange(received, received + message.received_bytes);
       messages.push_back(message);
     }
   }
-  exchange_->start(messages);
+  exchange_->start(messages, [&](std::size_t i) { origins[i].first->await_message(origins[i].second); });
   if (!asynchronous) apply(interior);
-  exchange_->finish();
+  exchange_->finish([&](std::size_t i) { origins[i].first->take_message(origins[i].second); });
   for (Member& member : members) member.backend->receive_traces(state);
   apply(border);
 }

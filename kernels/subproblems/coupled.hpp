@@ -17,8 +17,12 @@ class Exchange {
  public:
   virtual ~Exchange() = default;
   [[nodiscard]] virtual bool takes_gpu_memory() const = 0;
-  virtual void start(std::span<const Message> messages) = 0;
-  virtual void finish() = 0;
+  /// Takes a message's place in the list.
+  using Hook = std::function<void(std::size_t)>;
+  /// Calls `await` for each message before it sends it, and for the first before it receives any.
+  virtual void start(std::span<const Message> messages, const Hook& await) = 0;
+  /// Calls `arrived` for each, as it does.
+  virtual void finish(const Hook& arrived) = 0;
 };
 
 /// It takes and gives the whole problem's values. Between the coarsest level's steps, all subproblems that
@@ -37,15 +41,13 @@ class CoupledBackend final : public Backend {
   void set_probes(const Probes& probes) override;
   void upload(ArrayId array, int state, std::size_t first, std::span<const double> values) override;
   void download(ArrayId array, int state, std::size_t first, std::span<double> values) override;
+  void clear(ArrayId array, int state) override;
   void download_field(int state, int field, std::span<double> values) override;
   void begin(std::span<const double> signals, std::size_t records) override;
   void enqueue(const Command& command) override;
   Records collect() override;
 
-  /// The same as download, download_field and collect, a subproblem at a time.
-  using Taker = std::function<void(Gathered)>;
-  void gather(ArrayId array, int state, std::size_t first, std::size_t count, const Taker& take);
-  void gather_field(int state, int field, const Taker& take);
+  /// The same as collect, a subproblem at a time.
   std::vector<PartialRecords> collect_parts();
 
   /// Those that a command trades, without their memory.

@@ -39,6 +39,40 @@ void move_joined(const std::vector<Segment>& segments, std::span<double> values,
 
 }  // namespace
 
+std::optional<std::size_t> place_among(const std::vector<std::uint32_t>& ascending, std::uint32_t element) {
+  const auto found = std::ranges::lower_bound(ascending, element);
+  return found != ascending.end() && *found == element ? std::optional(found - ascending.begin())
+                                                       : std::nullopt;
+}
+
+std::vector<std::size_t> starts_in(const Problem& problem, const StateArray& array) {
+  std::vector<std::size_t> starts;
+  std::size_t next = 0;
+  array.for_entries(problem, [&](std::uint32_t element, std::size_t values) {
+    if (values == 0) return;
+    starts.resize(problem.op.elements);
+    starts[element] = std::exchange(next, next + values);
+  });
+  return starts;
+}
+
+std::vector<Segment> segments_of(const Problem& own, const StateArray& array,
+                                 const std::function<std::optional<std::size_t>(std::uint32_t)>& start_of) {
+  std::vector<Segment> segments;
+  std::size_t next = 0;
+  array.for_entries(own, [&](std::uint32_t place, std::size_t values) {
+    const std::size_t here = std::exchange(next, next + values);
+    const std::optional<std::size_t> start = values > 0 ? start_of(place) : std::nullopt;
+    if (!start) return;
+    if (segments.empty() || segments.back().whole + segments.back().count != *start ||
+        segments.back().own + segments.back().count != here)
+      segments.push_back({*start, here, 0});
+    segments.back().count += values;
+  });
+  std::ranges::sort(segments, {}, &Segment::whole);
+  return segments;
+}
+
 void Gathered::scatter(std::size_t first, std::span<double> piece) const {
   const double* from = values.data();
   for (const Segment& segment : segments) {
@@ -99,6 +133,37 @@ Probes Placement::probes_of(const Probes& whole, std::vector<std::uint32_t>& num
     numbers.push_back(probe);
   }
   return own;
+}
+
+Monitors Placement::monitors_of(const Monitors& all) const {
+  Monitors monitors;
+  monitors.peaks = {all.peaks.weights, all.peaks.wave_samples, all.peaks.wave_states};
+  monitors.grid = {all.grid.frequencies, all.grid.weights};
+  monitors.has_ground = all.has_ground;
+  for (std::size_t i = 0; i < all.transforms.size(); ++i)
+    monitors.transforms[i].frequencies = all.transforms[i].frequencies;
+  for (std::uint32_t place = 0; place < elements.size(); ++place) {
+    const std::uint32_t element = elements[place];
+    for (std::size_t i = 0; i < all.transforms.size() && counts(place); ++i) {
+      if (place_among(all.transforms[i].elements, element)) monitors.transforms[i].elements.push_back(place);
+    }
+    if (const auto member = place_among(all.peaks.unlit.elements, element))
+      monitors.peaks.unlit.append(place, all.peaks.unlit.at(*member));
+    if (const auto member = place_among(all.grid.places.elements, element); member && counts(place))
+      monitors.grid.places.append(place, all.grid.places.at(*member));
+    if (const auto member = place_among(all.ground.elements, element); member && counts(place))
+      monitors.ground.append(place, all.ground.at(*member));
+  }
+  const Fluxes& fluxes = all.fluxes;
+  for (std::size_t surface = 0; surface < fluxes.surfaces(); ++surface) {
+    for (std::size_t face = fluxes.starts[surface]; face < fluxes.starts[surface + 1]; ++face) {
+      const std::uint32_t link = fluxes.faces.elements[face];
+      if (const auto place = place_of(cell_of(link)); place && counts(*place))
+        monitors.fluxes.faces.append(link_to(*place, face_of(link)), fluxes.faces.at(face));
+    }
+    monitors.fluxes.starts.push_back(static_cast<std::uint32_t>(monitors.fluxes.faces.size()));
+  }
+  return monitors;
 }
 
 void Placement::upload(Backend& own, ArrayId array, int state, std::size_t first,

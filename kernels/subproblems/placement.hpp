@@ -1,4 +1,4 @@
-// Where the values of a subproblem lie among those of the whole problem.
+// Where the values of some elements lie among those of the whole: a subproblem's, or those of a rank's part.
 #pragma once
 
 #include <optional>
@@ -11,6 +11,15 @@ namespace dgwave {
 struct Segment {
   std::size_t whole, own, count;
 };
+
+/// [element]: where its values start in an array. Empty if the array is.
+std::vector<std::size_t> starts_in(const Problem& problem, const StateArray& array);
+
+/// Ascending in the whole. `start_of` gives where an element's values start there, if they count.
+std::vector<Segment> segments_of(const Problem& own, const StateArray& array,
+                                 const std::function<std::optional<std::size_t>(std::uint32_t)>& start_of);
+
+std::optional<std::size_t> place_among(const std::vector<std::uint32_t>& ascending, std::uint32_t element);
 
 /// Some values of one of the whole's arrays.
 struct Gathered {
@@ -35,8 +44,8 @@ struct Placement {
   /// The whole's numbers. Those before `border` ascend, and so do the others.
   std::vector<std::uint32_t> elements;
   std::size_t border = 0;
-  /// [element]: 1 if a finer level has it too, so that here it adds to no probe, monitor or energy. It may be
-  /// empty.
+  /// [element]: 1 if it belongs to a finer level or another rank, so that here it adds to no probe, monitor
+  /// or energy. It may be empty.
   std::vector<std::uint8_t> borrowed{};
   std::vector<std::vector<Segment>> segments{};  // [array], ascending in the whole
 
@@ -46,6 +55,7 @@ struct Placement {
   [[nodiscard]] Loads loads_of(const Loads& whole) const;
   /// Also lists their numbers among the whole's.
   [[nodiscard]] Probes probes_of(const Probes& whole, std::vector<std::uint32_t>& numbers) const;
+  [[nodiscard]] Monitors monitors_of(const Monitors& all) const;
 
   /// To and from the subproblem's back end, whatever it holds of a piece of the whole's array.
   void upload(Backend& own, ArrayId array, int state, std::size_t first, std::span<const double> piece) const;

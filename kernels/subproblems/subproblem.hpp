@@ -30,7 +30,6 @@ class Cutter {
  private:
   void add_blocks(const Placement& placement, Problem& own) const;
   void add_walls(const Placement& placement, Problem& own) const;
-  void add_monitors(const Placement& placement, Problem& own) const;
 
   const Problem& whole_;
   std::vector<std::uint32_t> block_numbers_;      // [element]

@@ -13,16 +13,23 @@ from .stored import reading
 
 
 def read_arrays(file: Path, names: set[str] | None = None) -> dict[str, NDArray[Any]]:
-    """All, or those named; each is [tuple, component]."""
-    arrays = {}
+    """All, or those named; each is [tuple, component]. The pieces that several ranks wrote are joined."""
+    pieces: dict[str, list[NDArray[Any]]] = {}
+    points = 0  # in earlier pieces. No cells share any, so that is also the length of their connectivity
     with reading(file):
         for _, element in ElementTree.iterparse(file):
             if element.tag == "DataArray":
                 if names is None or element.attrib["Name"] in names:
                     values = np.frombuffer(decoded(element.text or ""), element.attrib["type"].lower())
-                    arrays[element.attrib["Name"]] = values.reshape(-1, int(element.get("NumberOfComponents", 1)))
+                    if element.attrib["Name"] in ("offsets", "connectivity"):
+                        values = values + points
+                    pieces.setdefault(element.attrib["Name"], []).append(
+                        values.reshape(-1, int(element.get("NumberOfComponents", 1)))
+                    )
                 element.clear()
-    return arrays
+            elif element.tag == "Piece":
+                points += int(element.attrib["NumberOfPoints"])
+    return {name: np.concatenate(each) for name, each in pieces.items()}
 
 
 def decoded(text: str) -> bytearray:

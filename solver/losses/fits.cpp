@@ -44,18 +44,17 @@ void insulate(const Point& lack, int size, std::vector<double>& matrix) {
 
 }  // namespace
 
-MediaFits::MediaFits(const Scene& scene, FitPlan plan)
+MediaFits::MediaFits(const Scene& scene, FitPlan plan, bool has_moments)
     : plan_(std::move(plan)),
       goal_{plan_.band, scene.model.loss_fit},
       equation_(scene.model.equation),
       dim_(scene.mesh.dim),
-      anisotropy_(equation_, dim_) {
+      anisotropy_(equation_, dim_),
+      has_moments_(has_moments) {
   for (const Material& material : scene.model.materials)
     varying_.push_back(static_cast<bool>(material.varying));
   // The memory cannot tell a moment's load on the stress from any other.
-  const std::vector<Source>& sources = scene.model.sources;
-  has_moments_ = std::ranges::any_of(sources, &Source::is_moment);
-  for (const Source& source : sources) {
+  for (const Source& source : scene.model.sources) {
     if (has_moments_ && (source.wave || source.transducer) &&
         std::ranges::count(plan_.materials, MaterialFit::Kind::memory, &MaterialFit::kind) > 0)
       refuse(source.key,

@@ -19,8 +19,10 @@ struct FitPlan {
 /// Any thread may use it.
 class MediaFits {
  public:
-  MediaFits(const Scene& scene, FitPlan plan);
+  MediaFits(const Scene& scene, FitPlan plan, bool has_moments);
 
+  /// Whether any source is a moment.
+  [[nodiscard]] bool has_moments() const { return has_moments_; }
   [[nodiscard]] const FitPlan& plan() const { return plan_; }
   [[nodiscard]] MaterialFit::Kind kind(Index material) const { return plan_.materials[material].kind; }
   [[nodiscard]] bool is_metal(Index material) const { return kind(material) >= MaterialFit::Kind::metal; }
@@ -42,7 +44,7 @@ class MediaFits {
   int dim_;
   Anisotropy anisotropy_;
   std::vector<bool> varying_;
-  bool has_moments_ = false;
+  bool has_moments_;
   struct Cache {
     std::mutex mutex;
     std::map<std::tuple<Index, double, Loss>, Relaxation> known;

@@ -1,5 +1,9 @@
 #include "solver/model/grid.hpp"
 
+#include <utility>
+
+#include "core/error.hpp"
+
 namespace dgwave {
 
 namespace {
@@ -17,15 +21,15 @@ double place_within(const std::vector<double>& axis, double coordinate) {
   return std::clamp(place_along(axis, coordinate), 0.0, static_cast<double>(axis.size() - 1));
 }
 
-Point own_point(const Grid& grid, const Point& point) { return grid.to_own ? grid.to_own(point) : point; }
+Point own_point(const Grid& grid, const Point& point) { return grid.to_own ? (*grid.to_own)(point) : point; }
 
 /// The inverse of that, by Newton's method from a point nearby.
 Point mesh_point(const Grid& grid, const Point& own, Point point) {
   if (!grid.to_own) return own;
   for (int round = 0; round < 4; ++round) {
-    const Point here = grid.to_own(point), miss = own - here;
-    const Point a = grid.to_own(point + Point{1, 0, 0}) - here,
-                b = grid.to_own(point + Point{0, 1, 0}) - here;
+    const Point here = (*grid.to_own)(point), miss = own - here;
+    const Point a = (*grid.to_own)(point + Point{1, 0, 0}) - here,
+                b = (*grid.to_own)(point + Point{0, 1, 0}) - here;
     point = point + Point{cross(miss, b)[2] / cross(a, b)[2], cross(a, miss)[2] / cross(a, b)[2], miss[2]};
   }
   return point;
@@ -47,8 +51,10 @@ void for_stencil(const Grid& grid, const Point& in_mesh, const Visit& visit) {
         std::abs(place - std::round(place)) < 1e-9 ? 1 : std::min<double>(grid.stencil, count);
     const auto start =
         static_cast<std::size_t>(std::clamp(std::floor(place + 1 - size / 2), 0.0, count - size));
-    first += start * grid.strides[axis];
     sizes[axis] = static_cast<std::size_t>(size);
+    if (start < grid.first_held[axis] || start + sizes[axis] > grid.end_held[axis])
+      fail("a grid is sampled outside its window");
+    first += (start - grid.first_held[axis]) * grid.strides[axis];
     for (int i = 0; i < size; ++i) {
       weights[axis][i] = 1;
       for (int j = 0; j < size; ++j)
@@ -65,6 +71,47 @@ void for_stencil(const Grid& grid, const Point& in_mesh, const Visit& visit) {
 }
 
 }  // namespace
+
+Point PlaneTable::at(const Point& point) const {
+  const auto last = static_cast<double>(count - 1);
+  const double x = last * (point[0] - bounds.min[0]) / (bounds.max[0] - bounds.min[0]);
+  const double y = last * (point[1] - bounds.min[1]) / (bounds.max[1] - bounds.min[1]);
+  const double i = std::clamp(std::floor(x), 0.0, last - 1), j = std::clamp(std::floor(y), 0.0, last - 1);
+  const Point* near = &values[static_cast<std::size_t>(i) * count + static_cast<std::size_t>(j)];
+  const Point low = near[0] + (y - j) * (near[1] - near[0]),
+              high = near[count] + (y - j) * (near[count + 1] - near[count]);
+  return low + (x - i) * (high - low);
+}
+
+Grid Grid::window(const Bounds& box) const {
+  constexpr int steps = 8;  // along a side, which a projection bends
+  constexpr double margin = 3;
+  Bounds own = to_own ? Bounds() : box;
+  for (int i = 0; i <= steps && to_own; ++i) {
+    for (int j = 0; j <= steps; ++j) {
+      for (const double height : {-HUGE_VAL, HUGE_VAL})
+        own.include((*to_own)({std::lerp(box.min[0], box.max[0], 1.0 * i / steps),
+                               std::lerp(box.min[1], box.max[1], 1.0 * j / steps), height}));
+    }
+  }
+  Grid part{dim, axes, {}, stencil, {}, to_own};
+  std::size_t size = 1;
+  for (int axis = 2; axis >= 0; --axis) {
+    const auto [low, high] = std::ranges::minmax(
+        {place_within(axes[axis], own.min[axis]), place_within(axes[axis], own.max[axis])});
+    part.first_held[axis] = static_cast<std::size_t>(std::max(0.0, low - margin));
+    part.end_held[axis] = std::min(axes[axis].size(), static_cast<std::size_t>(high + margin) + 2);
+    part.strides[axis] = std::exchange(size, size * (part.end_held[axis] - part.first_held[axis]));
+  }
+  part.values.reserve(size);
+  for (std::size_t i = part.first_held[0]; i < part.end_held[0]; ++i) {
+    for (std::size_t j = part.first_held[1]; j < part.end_held[1]; ++j) {
+      for (std::size_t k = part.first_held[2]; k < part.end_held[2]; ++k)
+        part.values.push_back(values[i * strides[0] + j * strides[1] + k * strides[2]]);
+    }
+  }
+  return part;
+}
 
 Bounds Grid::bounds() const {
   Bounds bounds;

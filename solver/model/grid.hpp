@@ -1,13 +1,35 @@
 // A quantity that is given on a grid.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
 #include "mesh/point.hpp"
 
 namespace dgwave {
+
+/// A function of x and y, bilinear between its values at the points of a square lattice. PROJ is too slow to
+/// call at every node, and is not safe on several threads.
+struct PlaneTable {
+  Bounds bounds;
+  std::size_t count;  // along each side
+  std::vector<Point> values{};
+
+  [[nodiscard]] Point at(const Point& point) const;
+};
+
+/// Gives a point's coordinates along the axes of a grid that are not the mesh's, in about metres. Upright
+/// lines stay upright.
+struct GridProjection {
+  PlaneTable table;  // of the height zero
+  double top;        // of the grid, which goes on upwards
+
+  Point operator()(const Point& point) const {
+    Point own = table.at(point);
+    own[2] = std::min(own[2] + point[2], top);
+    return own;
+  }
+};
 
 struct Grid {
   int dim = 3;
@@ -16,10 +38,12 @@ struct Grid {
   std::array<std::size_t, 3> strides{};
   int stencil = 2;             // samples along each axis that a value is interpolated from: 1, 2 or 4
   std::vector<double> values;  // NaN where there is none
-  /// For a grid whose axes are not the mesh's: a point's coordinates along them, in about metres. Its upright
-  /// lines must stay upright.
-  std::function<Point(const Point&)> to_own{};
+  std::optional<GridProjection> to_own{};
+  /// By axis, the samples that `values` has.
+  std::array<std::size_t, 3> first_held{}, end_held{SIZE_MAX, SIZE_MAX, SIZE_MAX};
 
+  /// Of a grid that holds all its samples: a copy with only those that points in a box of the mesh need.
+  [[nodiscard]] Grid window(const Bounds& box) const;
   /// In its own coordinates.
   [[nodiscard]] Bounds bounds() const;
   /// By a Gaussian of that standard deviation along every axis. It fills gaps within its reach.

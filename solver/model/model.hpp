@@ -14,6 +14,9 @@
 
 namespace dgwave {
 
+/// By the case's key.
+using NamedGrids = std::map<std::string, std::shared_ptr<const Grid>>;
+
 struct Material {
   std::string group;
   Medium medium;  // if it varies, only the count of its speeds means anything
@@ -23,6 +26,7 @@ struct Material {
   bool conducts_unevenly = false;
   Bounds grids = Bounds::everywhere();   // what all of its grids cover
   std::shared_ptr<const Grid> voxels{};  // one of them, if all have their samples in the same places
+  NamedGrids samples{};
 
   [[nodiscard]] Medium at(const Point& point) const { return varying ? varying(point) : medium; }
   /// Where to sample it near a jump, in a cell of that size. A grid that is finer than the cell counts as

@@ -3,6 +3,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "kernels/problem/point_value.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -76,6 +78,15 @@ GridPlaces locate_grid(const Space& space) {
            "after `mesh.scale`.",
            format_point(mesh.bounds.min, mesh.dim), format_point(mesh.bounds.max, mesh.dim));
   return found;
+}
+
+double value_at(const Space& space, Index cell, const double* place, const double* coefficients, int stride) {
+  const Shape& shape = space.shape(cell);
+  double sum = 0;
+  for_basis_at<max_order>(
+      shape.dim, shape.order, shape.is_hex(), space.element(cell).matrices().line_points.data(), place,
+      [&](int node, double weight) { sum += weight * coefficients[std::size_t{1} * node * stride]; });
+  return sum;
 }
 
 double heating_of(const Space& space, const Medium& medium, double frequency,

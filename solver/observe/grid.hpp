@@ -25,6 +25,9 @@ struct GridPlaces {
 /// the mesh.
 GridPlaces locate_grid(const Space& space);
 
+/// Of one field at a place of a cell, as GridPoints has it. Its coefficients are `stride` apart.
+double value_at(const Space& space, Index cell, const double* place, const double* coefficients, int stride);
+
 /// The mean power that a medium takes from a sine with these amplitudes, in W/m³. NaN if it is lossy and
 /// anisotropic.
 double heating_of(const Space& space, const Medium& medium, double frequency, const ComplexState& amplitudes);

@@ -228,55 +228,58 @@ void append_phases(const Space& space, const Sources& sources, double time, doub
 
 Spectrum::Spectrum(const Space& space, const Sources& sources, const Schedule& schedule, double frequency,
                    double end)
-    : space_(space), sources_(sources), backgrounds_(sources.incidence.at_frequency(space, frequency)) {
+    : sources_(sources), terms_{frequency, sources.incidence.at_frequency(space, frequency)} {
+  find_signals(space, schedule, end);
+  for (int field = 0; field < space.fields(); ++field)
+    terms_.units[field] = sources.flow * space.unit_of(field) * space.scales.time() / signal_;
+}
+
+void Spectrum::find_signals(const Space& space, const Schedule& schedule, double end) {
+  const double frequency = terms_.frequency;
   if (space.model.tone > 0) {
     signal_ = {0, -space.scales.time()};
-    waves_.assign(backgrounds_.size(), 1);
+    terms_.waves.assign(terms_.backgrounds.size(), 1);
     return;
   }
-  if (const auto drive = std::ranges::find_if(sources.drives, &Drive::is_on); drive != sources.drives.end()) {
+  if (const auto drive = std::ranges::find_if(sources_.drives, &Drive::is_on);
+      drive != sources_.drives.end()) {
     const SignalSpectrum first = spectrum_of(*drive, frequency, end, schedule.steps);
     faint_ = !(std::abs(first.value) > 1e-3 * first.bound);
     if (first.bound > 0) signal_ = std::abs(first.value) > 1e-6 * first.bound ? first.value : NAN;
     const double step = schedule.step();
     if (first.stays) {
-      remainder_ = std::polar(step / space.scales.time(), -two_pi * frequency * end) /
-                   (std::polar(1.0, two_pi * frequency * step) - 1.0);
+      terms_.remainder = std::polar(step / space.scales.time(), -two_pi * frequency * end) /
+                         (std::polar(1.0, two_pi * frequency * step) - 1.0);
     }
   }
-  for (const IncidentWave& wave : sources.incidence.waves())
-    waves_.push_back(spectrum_of(*wave.drive, frequency, end, schedule.steps).value / signal_);
+  for (const IncidentWave& wave : sources_.incidence.waves())
+    terms_.waves.push_back(spectrum_of(*wave.drive, frequency, end, schedule.steps).value / signal_);
 }
 
-Complex Spectrum::unit(int field) const {
-  return sources_.flow * space_.unit_of(field) * space_.scales.time() / signal_;
-}
-
-ComplexState Spectrum::incident(std::size_t cell, const Point& point) const {
+ComplexState SpectrumTerms::incident(std::size_t layer, const Point& point) const {
   ComplexState sum{};
-  for (std::size_t i = 0; i < waves_.size(); ++i) {
-    const ComplexState own = backgrounds_[i].at(sources_.incidence.layer_of(cell), point);
-    for (int field = 0; field < space_.fields(); ++field) sum[field] += waves_[i] * own[field];
+  for (std::size_t i = 0; i < waves.size(); ++i) {
+    const ComplexState own = backgrounds[i].at(layer, point);
+    for (std::size_t field = 0; field < sum.size(); ++field) sum[field] += waves[i] * own[field];
   }
   return sum;
 }
 
-ElementVectors download_sums(const Space& space, const Sources& sources, const Schedule& schedule,
-                             const Problem& problem, Backend& backend, ArrayId array, int state, double end) {
-  ElementVectors sums;
-  state_array(array).for_entries(problem, [&](std::uint32_t element, std::size_t values) {
-    sums.elements.push_back(element);
-    sums.starts.push_back(sums.starts.back() + values);
-  });
+ComplexState Spectrum::incident(std::size_t cell, const Point& point) const {
+  return terms_.waves.empty() ? ComplexState{} : terms_.incident(sources_.incidence.layer_of(cell), point);
+}
+
+ElementVectors download_sums(const Space& space, Backend& backend, ArrayId array, int state,
+                             const std::vector<Index>& cells, const std::vector<SpectrumTerms>& frequencies) {
+  ElementVectors sums{cells};
+  for (const Index cell : cells)
+    sums.starts.push_back(sums.starts.back() + 2 * frequencies.size() * space.shape(cell).element_values());
   sums.values.resize(sums.starts.back());
   backend.download(array, state, 0, sums.values);
+  if (frequencies.front().remainder == 0.0) return sums;
   std::vector<double> weights;
-  for (const double frequency :
-       array == ArrayId::surface_spectra ? space.model.surface_frequencies() : space.model.spectra) {
-    const Complex weight = Spectrum(space, sources, schedule, frequency, end).remainder();
-    if (weight == 0.0 && weights.empty()) return sums;
-    weights.insert(weights.end(), {weight.real(), weight.imag()});
-  }
+  for (const SpectrumTerms& terms : frequencies)
+    weights.insert(weights.end(), {terms.remainder.real(), terms.remainder.imag()});
   std::size_t member = 0;
   download_fields(space, backend, state, [&](Piece& piece) {
     for (; member < sums.size() && sums.elements[member] < piece.end; ++member) {

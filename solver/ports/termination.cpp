@@ -37,23 +37,23 @@ fitting::Rational matched_reflection(const PortMode& port, const Interval& band,
   return fitting::passive_fit(samples, std::min(3.0, fastest / omega)).quickened(omega);
 }
 
+}  // namespace
+
 /// Beyond each face lie the sheet and the other cell in parallel. The ghost's force is the share that the two
 /// leave of that cell's.
-void add_sheet(const Space& space, const Port& port, double resistance, Problem& problem) {
+void attach_sheets(const Space& space, const std::vector<SheetFace>& sheets, Problem& problem) {
   Operator& op = problem.op;
   std::map<std::pair<double, double>, std::uint32_t> rows;
   std::map<Index, double> factors;
-  for (const Index face : faces_of_port(space, port)) {
-    const double own = impedance_at_port(space, face),
-                 other = impedance_at_port(space, space.mesh.neighbours[face]);
-    const double factor = factors[face] = 1 / (1 + other / resistance);
-    const auto [row, added] = rows.try_emplace({own, other}, op.coupling_table.size() / 4);
+  for (const auto& [face, own, other, resistance] : sheets) {
+    const double factor = 1 / (1 + other / resistance);
+    if (resistance < HUGE_VAL) factors[face] = factor;
+    const auto [row, added] = rows.try_emplace({own, factor * other}, op.coupling_table.size() / 4);
     if (added)
       append_coupling(op.coupling_table, own / space.scales.impedance(),
                       factor * other / space.scales.impedance());
     op.couplings[op.place_of(face)] = row->second;
   }
-  if (resistance == HUGE_VAL) return;
   std::set<Index> on_mortars;
   for (MortarTerm& term : problem.mortars) {
     if (!factors.contains(term.to)) continue;
@@ -69,11 +69,11 @@ void add_sheet(const Space& space, const Port& port, double resistance, Problem&
   std::ranges::stable_sort(problem.mortars, {}, &MortarTerm::to);
 }
 
-}  // namespace
-
-void terminate_ports(const Space& space, std::vector<PortMode>& ports, const Interval& band, double bound,
-                     const std::vector<WallFit>* earlier, std::vector<WallFit>& fits, Problem& problem) {
-  if (ports.empty()) return;
+std::vector<SheetFace> terminate_ports(const Space& space, std::vector<PortMode>& ports, const Interval& band,
+                                       double bound, const std::vector<WallFit>* earlier,
+                                       std::vector<WallFit>& fits) {
+  std::vector<SheetFace> sheets;
+  if (ports.empty()) return sheets;
   for (const auto& [wall, material] : meetings_of(space, earlier, true)) {
     PortMode& port = ports[space.model.walls[wall].port];
     fits.push_back(earlier != nullptr
@@ -93,9 +93,13 @@ void terminate_ports(const Space& space, std::vector<PortMode>& ports, const Int
     // A wave port's source makes the incoming wave jump, which only the upwind flux keeps from the other
     // side.
     const Port& port = space.model.ports[i];
-    if (ports[i].is_inside)
-      add_sheet(space, port, port.is_lumped() ? ports[i].wave_impedance(0).real() : HUGE_VAL, problem);
+    if (!ports[i].is_inside) continue;
+    const double resistance = port.is_lumped() ? ports[i].wave_impedance(0).real() : HUGE_VAL;
+    for (const Index face : faces_of_port(space, port))
+      sheets.push_back({face, impedance_at_port(space, face),
+                        impedance_at_port(space, space.mesh.neighbours[face]), resistance});
   }
+  return sheets;
 }
 
 }  // namespace dgwave

@@ -7,9 +7,20 @@
 
 namespace dgwave {
 
-/// Appends the walls' `fits`, tells the ports their reflections, and gives the faces inside the mesh their
-/// couplings. `bound` is the operator's spectral bound.
-void terminate_ports(const Space& space, std::vector<PortMode>& ports, const Interval& band, double bound,
-                     const std::vector<WallFit>* earlier, std::vector<WallFit>& fits, Problem& problem);
+/// One side of a face of a port inside the mesh.
+struct SheetFace {
+  Index face;
+  double own, other;  // the impedances on its two sides
+  double resistance;  // infinite for a wave port
+};
+
+/// Appends the walls' `fits`, and tells the ports their reflections. `bound` is the operator's spectral
+/// bound.
+std::vector<SheetFace> terminate_ports(const Space& space, std::vector<PortMode>& ports, const Interval& band,
+                                       double bound, const std::vector<WallFit>* earlier,
+                                       std::vector<WallFit>& fits);
+
+/// Gives the faces their couplings.
+void attach_sheets(const Space& space, const std::vector<SheetFace>& sheets, Problem& problem);
 
 }  // namespace dgwave

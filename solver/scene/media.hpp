@@ -53,6 +53,7 @@ class Media {
   /// Slows the speeds of media whose permittivity changes with the frequency to those of their shortest waves
   /// in a band. Materials that are `opaque` keep theirs.
   void slow_for(const LossBand& band, std::vector<bool> opaque);
+  [[nodiscard]] const std::vector<bool>& opaque_materials() const { return opaque_; }
   [[nodiscard]] bool is_opaque(std::size_t cell) const {
     return !opaque_.empty() && opaque_[assignment_.material(cell)];
   }

@@ -29,9 +29,9 @@ PmlRegion::PmlRegion(const Model& model, const Mesh& mesh, const std::vector<Poi
       refuse("pml.sides", "the mesh is {}, so no layer can lie at {}. Remove that side.",
              periodic ? fmt::format("periodic along {}", "xyz"[side / 2]) : "2D", side_name(side));
     }
-    if (is_named || (named.empty() && possible)) sides_ |= 1 << side;
-    backs_[side] = mesh.bounds.side(side);
-    fronts_[side] = backs_[side] + (side % 2 == 0 ? thickness : -thickness);
+    if (is_named || (named.empty() && possible)) extent_.sides |= 1 << side;
+    extent_.backs[side] = mesh.bounds.side(side);
+    extent_.fronts[side] = extent_.backs[side] + (side % 2 == 0 ? thickness : -thickness);
   }
   if (empty())
     refuse("pml", "the mesh is periodic along every axis, which leaves no side for a layer. Remove it.");
@@ -57,18 +57,19 @@ void PmlRegion::find_added_slabs() {
         if (signed_depth(side, point) < 1 || !has_side(side) || lies_on_side(mesh_.bounds, side, point))
           continue;
         beyond[side].include(point);
-        outside_ |= 1 << side;
+        extent_.outside |= 1 << side;
       }
     }
   }
   for (int side = 0; side < 6; ++side) {
     if (is_outside(side))
-      std::tie(fronts_[side], backs_[side]) = std::pair(beyond[side].side(side ^ 1), beyond[side].side(side));
+      std::tie(extent_.fronts[side], extent_.backs[side]) =
+          std::pair(beyond[side].side(side ^ 1), beyond[side].side(side));
   }
 }
 
 double PmlRegion::signed_depth(int side, const Point& point) const {
-  return (point[side / 2] - fronts_[side]) / (backs_[side] - fronts_[side]);
+  return (point[side / 2] - extent_.fronts[side]) / (extent_.backs[side] - extent_.fronts[side]);
 }
 
 double PmlRegion::depth(int side, const Point& point) const {

@@ -7,17 +7,25 @@
 
 namespace dgwave {
 
+struct PmlExtent {
+  std::array<double, 6> fronts{}, backs{};
+  int sides = 0, outside = 0;  // a bit for each side
+};
+
 class PmlRegion {
  public:
   /// `periods` are the translations of the periodic pairs. Refuses a layer that leaves no room.
   PmlRegion(const Model& model, const Mesh& mesh, const std::vector<Point>& periods);
+  /// On a part of the mesh.
+  PmlRegion(const Mesh& mesh, const PmlExtent& extent) : mesh_(mesh), extent_(extent) {}
 
-  [[nodiscard]] bool empty() const { return sides_ == 0; }
-  [[nodiscard]] bool has_side(int side) const { return (sides_ >> side & 1) != 0; }
+  [[nodiscard]] const PmlExtent& extent() const { return extent_; }
+  [[nodiscard]] bool empty() const { return extent_.sides == 0; }
+  [[nodiscard]] bool has_side(int side) const { return (extent_.sides >> side & 1) != 0; }
 
-  [[nodiscard]] bool is_outside(int side) const { return (outside_ >> side & 1) != 0; }
+  [[nodiscard]] bool is_outside(int side) const { return (extent_.outside >> side & 1) != 0; }
   /// The coordinate at which it starts.
-  [[nodiscard]] double front(int side) const { return fronts_[side]; }
+  [[nodiscard]] double front(int side) const { return extent_.fronts[side]; }
   /// How far a point lies in the layer of a side, as a part of its thickness; 0 outside it.
   [[nodiscard]] double depth(int side, const Point& point) const;
   [[nodiscard]] bool holds(const Point& point) const;
@@ -33,8 +41,7 @@ class PmlRegion {
   [[nodiscard]] double signed_depth(int side, const Point& point) const;
 
   const Mesh& mesh_;
-  std::array<double, 6> fronts_{}, backs_{};
-  int sides_ = 0, outside_ = 0;
+  PmlExtent extent_;
 };
 
 /// From a bit for each side, the number of their axes.

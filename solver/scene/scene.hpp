@@ -10,13 +10,14 @@ using Orders = std::vector<std::uint8_t>;
 
 /// It refers to the model and the mesh.
 struct Scene {
-  /// `translations` are those of the periodic pairs.
-  Scene(const Model& the_model, const Mesh& the_mesh, std::vector<Point> translations, bool point_samples)
+  /// `translations` are those of the periodic pairs. A part of a mesh has the `whole`'s PML.
+  Scene(const Model& the_model, const Mesh& the_mesh, std::vector<Point> translations, bool point_samples,
+        const PmlExtent* whole = nullptr)
       : model(the_model),
         mesh(the_mesh),
         traits(traits_of(model.equation, mesh.dim)),
         periods(std::move(translations)),
-        pml(model, mesh, periods),
+        pml(whole != nullptr ? PmlRegion(mesh, *whole) : PmlRegion(model, mesh, periods)),
         assignment(model, mesh, pml),
         media(model, mesh, assignment, pml, point_samples) {}
 

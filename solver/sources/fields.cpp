@@ -132,31 +132,23 @@ void interpolate_plane_waves(const Space& space, const Sources& sources, double 
   });
 }
 
-ElementVectors missing_background(const Space& space, const Sources& sources, double time) {
+void for_missing_background(const Space& space, const Sources& sources, double time,
+                            const std::function<void(ElementVectors)>& take) {
   const Incidence& incidence = sources.incidence;
-  ElementVectors background;
-  for (std::size_t cell = 0; cell < space.mesh.size(); ++cell) {
-    if (!incidence.is_scattered(cell) || space.mesh.is_added(cell)) continue;
-    background.append(cell, std::vector<double>(space.shape(cell).element_values()));
-    std::ignore = incidence.terms_at(
-        cell, cell_centre(space.mesh, cell));  // before any thread needs its layer's signals
-  }
-  // An expression takes one thread at a time.
+  for (std::size_t cell = 0; cell < space.mesh.size() && !incidence.waves().empty();) {
+    ElementVectors background;
+    for (; cell < space.mesh.size() && background.values.size() < piece_values; ++cell) {
+      if (!incidence.is_scattered(cell) || space.mesh.is_added(cell)) continue;
+      background.append(cell, std::vector<double>(space.shape(cell).element_values()));
+      // Before any thread needs its layer's signals.
+      std::ignore = incidence.terms_at(cell, cell_centre(space.mesh, cell));
+    }
+    // An expression takes one thread at a time.
 #pragma omp parallel for schedule(dynamic, 16) if (!incidence.is_uniform())
-  for (std::size_t i = 0; i < background.size(); ++i)
-    incidence.add_to(space, background.elements[i], time, sources.flow,
-                     &background.values[background.starts[i]]);
-  return background;
-}
-
-void download_total_field(const Space& space, const ElementVectors& background, Backend& backend, int state,
-                          int field, std::vector<double>& values) {
-  values.resize(space.nodes());
-  backend.download_field(state, field, values);
-  for (std::size_t i = 0; i < background.size(); ++i) {
-    for (int node = 0; node < space.shape(background.elements[i]).nodes; ++node)
-      values[space.node_starts[background.elements[i]] + node] +=
-          background.at(i)[node * space.fields() + field];
+    for (std::size_t i = 0; i < background.size(); ++i)
+      incidence.add_to(space, background.elements[i], time, sources.flow,
+                       &background.values[background.starts[i]]);
+    take(std::move(background));
   }
 }
 

@@ -29,12 +29,10 @@ void interpolate_plane_waves(const Space& space, const Sources& sources, double 
 
 void download_fields(const Space& space, Backend& backend, int state, const PieceTaker& take);
 
-/// What the cells that hold only the scattered field lack at that time, [node][field].
-ElementVectors missing_background(const Space& space, const Sources& sources, double time);
-
-/// One field of a state, [element][node], with that added.
-void download_total_field(const Space& space, const ElementVectors& background, Backend& backend, int state,
-                          int field, std::vector<double>& values);
+/// What the cells that hold only the scattered field lack at that time, [node][field], a piece of the mesh at
+/// a time.
+void for_missing_background(const Space& space, const Sources& sources, double time,
+                            const std::function<void(ElementVectors)>& take);
 
 /// A perfect conductor holds no E, and a fluid no stress but a pressure.
 void drop_impossible_fields(const Space& space, Piece& piece);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "solver/ports/termination.hpp"
+#include "kernels/subproblems/subproblem.hpp"
 #include "solver/space/cubature.hpp"
 #include "solver/space/hexahedra.hpp"
 #include "solver/space/memory.hpp"
@@ -54,13 +54,37 @@ SpectralBound find_bound(const Space& space, const Operator& op, std::vector<Sti
   return bound;
 }
 
+Problem without_walls(const Space& space, const PmlCoefficients& pml) {
+  Problem problem{element_types(space), assemble_operator(space), {}, pml.shift};
+  problem.states = space.model.snapshot_interval ? 3 : 2;
+  add_trace_maps(space, problem);
+  return problem;
+}
+
+CurvedFilters complete_outline(const Space& space, const OperatorPlan& plan, Problem& problem) {
+  attach_sheets(space, plan.sheets, problem);
+  problem.memory = assemble_memory(space);
+  CurvedFilters filters = attach_walls(space, plan.walls, problem);
+  problem.blocks = cubature_blocks(space, plan.pml, filters);
+  std::vector<Block> others = plain_blocks(problem.op, problem.types.size(), problem.plain_elements());
+  std::ranges::move(hex_blocks(space, plan.pml), std::back_inserter(others));
+  std::ranges::move(std::exchange(problem.blocks, {}), std::back_inserter(others));
+  problem.blocks = std::move(others);
+  return filters;
+}
+
+void fill_block(const Space& space, const Problem& whole, const PmlCoefficients& pml,
+                const CurvedFilters& filters, const std::vector<Index>& cells, Block& block) {
+  if (block.is_plain() || !block.data.empty()) return;
+  block.data = block.is_hex() ? hex_data(space, pml, block, cells)
+                              : cubature_data(space, whole, pml, filters, block, cells);
+}
+
 }  // namespace
 
 Assembly assemble(const Space& space, PmlCoefficients pml, const std::vector<Drive>& drives,
                   const std::vector<WallFit>* earlier_fits, std::vector<Warning>& warnings) {
-  Problem problem{element_types(space), assemble_operator(space), {}, pml.shift};
-  problem.states = space.model.snapshot_interval ? 3 : 2;
-  add_trace_maps(space, problem);
+  Problem problem = without_walls(space, pml);
   const std::vector<Stiffness> materials = stiffness_of_rows(space, problem.op);
   SpectralBound bound = find_bound(space, problem.op, materials, warnings);
   std::vector<FitComparison> comparisons = compare_media(space, space.fits, warnings);
@@ -70,17 +94,40 @@ Assembly assemble(const Space& space, PmlCoefficients pml, const std::vector<Dri
           : fit_metals(space, bound.rate, earlier_fits, comparisons, warnings);
   const Interval band = band_of_ports(space.model, drives);
   std::vector<PortMode> ports = port_modes(space, band, warnings);
-  terminate_ports(space, ports, band, bound.rate, earlier_fits, fits, problem);
-  problem.memory = assemble_memory(space);
-  const CurvedFilters filters = attach_walls(space, fits, problem);
-  problem.blocks = assemble_cubature(space, problem, pml, filters);
-  std::vector<Block> others = plain_blocks(problem.op, problem.types.size(), problem.plain_elements());
-  std::ranges::move(assemble_hexahedra(space, pml), std::back_inserter(others));
-  std::ranges::move(std::exchange(problem.blocks, {}), std::back_inserter(others));
-  problem.blocks = std::move(others);
-  return {std::move(problem), std::move(bound), unevenness_of(space, materials),
-          std::move(fits),    std::move(pml),   std::move(comparisons),
+  OperatorPlan plan{std::move(pml), {}, terminate_ports(space, ports, band, bound.rate, earlier_fits, fits)};
+  for (const WallFit& fit : fits)
+    plan.walls.push_back({fit.wall, fit.material, wall_impedance(space, fit.material), fit.reflection});
+  CurvedFilters filters = complete_outline(space, plan, problem);
+  return {std::move(problem),
+          std::move(plan),
+          std::move(filters),
+          std::move(bound),
+          unevenness_of(space, materials),
+          std::move(fits),
+          std::move(comparisons),
           std::move(ports)};
+}
+
+void add_block_data(const Space& space, Assembly& assembly) {
+  for (Block& block : assembly.problem.blocks)
+    fill_block(space, assembly.problem, assembly.plan.pml, assembly.filters, block.elements, block);
+}
+
+Problem assembled_part(const Space& space, const Assembly& assembly, const std::vector<Index>& cells) {
+  Problem part = isolated_part(assembly.problem, cells);
+  for (Block& block : part.blocks) {
+    std::vector<Index> own = block.elements;
+    for (Index& cell : own) cell = cells[cell];
+    fill_block(space, assembly.problem, assembly.plan.pml, assembly.filters, own, block);
+  }
+  return part;
+}
+
+Problem assemble(const Space& part, const OperatorPlan& plan) {
+  Problem problem = without_walls(part, plan.pml);
+  const CurvedFilters filters = complete_outline(part, plan, problem);
+  for (Block& block : problem.blocks) fill_block(part, problem, plan.pml, filters, block.elements, block);
+  return problem;
 }
 
 }  // namespace dgwave

@@ -250,8 +250,8 @@ std::vector<Stiffness> stiffness_of_rows(const Space& space, const Operator& op)
   return rows;
 }
 
-std::vector<Block> assemble_cubature(const Space& space, const Problem& problem, const PmlCoefficients& pml,
-                                     const CurvedFilters& filters) {
+std::vector<Block> cubature_blocks(const Space& space, const PmlCoefficients& pml,
+                                   const CurvedFilters& filters) {
   std::map<std::tuple<BlockKind, int, int, int, int>, std::vector<std::uint32_t>> classes;
   for (std::uint32_t cell = 0; cell < space.mesh.size(); ++cell) {
     if (!space.media.needs_cubature(cell)) continue;
@@ -259,20 +259,24 @@ std::vector<Block> assemble_cubature(const Space& space, const Problem& problem,
     classes[{of.kind, of.stretches, of.sections, of.damped, space.types[cell]}].push_back(cell);
   }
   std::vector<Block> blocks;
+  blocks.reserve(classes.size());
   for (auto& entry : classes) {
     const auto [kind, stretches, sections, damped, type] = entry.first;
-    Block& block =
-        blocks.emplace_back(Block{type, {kind, stretches, sections, damped}, std::move(entry.second)});
-    const ElementLayout at = problem.layout_of(block);
-    block.data.resize(block.elements.size() * at.data);
-    with_materials(space.model, block.elements.size(),
-                   [&](std::size_t member, const std::vector<Material>& materials) {
-                     DataWriter(space, problem, pml, filters, block.of, at, block.elements[member],
-                                &block.data[member * at.data])
-                         .write(materials);
-                   });
+    blocks.push_back({type, {kind, stretches, sections, damped}, std::move(entry.second)});
   }
   return blocks;
+}
+
+std::vector<double> cubature_data(const Space& space, const Problem& problem, const PmlCoefficients& pml,
+                                  const CurvedFilters& filters, const Block& block,
+                                  const std::vector<Index>& cells) {
+  const ElementLayout at = problem.layout_of(block);
+  std::vector<double> data(cells.size() * at.data);
+  with_materials(space.model, cells.size(), [&](std::size_t member, const std::vector<Material>& materials) {
+    DataWriter(space, problem, pml, filters, block.of, at, cells[member], &data[member * at.data])
+        .write(materials);
+  });
+  return data;
 }
 
 CellInverse::CellInverse(const Space& space, const Operator& op, std::size_t cell)

@@ -11,9 +11,14 @@ namespace dgwave {
 /// Of each row of the material table.
 std::vector<Stiffness> stiffness_of_rows(const Space& space, const Operator& op);
 
-/// The operator's couplings and the walls' sections must be final.
-std::vector<Block> assemble_cubature(const Space& space, const Problem& problem, const PmlCoefficients& pml,
-                                     const CurvedFilters& filters);
+/// Without their data.
+std::vector<Block> cubature_blocks(const Space& space, const PmlCoefficients& pml,
+                                   const CurvedFilters& filters);
+
+/// Of cells that are of a block's class. The operator's couplings and the walls' sections must be final.
+std::vector<double> cubature_data(const Space& space, const Problem& problem, const PmlCoefficients& pml,
+                                  const CurvedFilters& filters, const Block& block,
+                                  const std::vector<Index>& cells);
 
 /// Turns the integrals of forcings against one cell's basis, over its measure, into rates of its fields.
 class CellInverse {

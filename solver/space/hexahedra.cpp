@@ -82,7 +82,7 @@ void write_hexahedron(const Space& space, const PmlCoefficients& pml, const std:
 
 }  // namespace
 
-std::vector<Block> assemble_hexahedra(const Space& space, const PmlCoefficients& pml) {
+std::vector<Block> hex_blocks(const Space& space, const PmlCoefficients& pml) {
   std::map<std::tuple<int, HexMap, bool, bool, int>, Block> classes;
   for (std::uint32_t cell = 0; cell < space.mesh.size(); ++cell) {
     if (!space.shape(cell).is_hex()) continue;
@@ -93,17 +93,19 @@ std::vector<Block> assemble_hexahedra(const Space& space, const PmlCoefficients&
         .first->second.elements.push_back(cell);
   }
   std::vector<Block> blocks;
-  for (auto& entry : classes) {
-    Block& block = blocks.emplace_back(std::move(entry.second));
-    const std::size_t size = hex_layout(space.bases[block.type].shape, block.hex).data;
-    block.data.resize(block.elements.size() * size);
-    with_materials(space.model, block.elements.size(),
-                   [&](std::size_t member, const std::vector<Material>& materials) {
-                     write_hexahedron(space, pml, materials, block.hex, block.elements[member],
-                                      &block.data[member * size]);
-                   });
-  }
+  blocks.reserve(classes.size());
+  for (auto& entry : classes) blocks.push_back(std::move(entry.second));
   return blocks;
+}
+
+std::vector<double> hex_data(const Space& space, const PmlCoefficients& pml, const Block& block,
+                             const std::vector<Index>& cells) {
+  const std::size_t size = hex_layout(space.bases[block.type].shape, block.hex).data;
+  std::vector<double> data(cells.size() * size);
+  with_materials(space.model, cells.size(), [&](std::size_t member, const std::vector<Material>& materials) {
+    write_hexahedron(space, pml, materials, block.hex, cells[member], &data[member * size]);
+  });
+  return data;
 }
 
 /// The faces' penalties go with the impedance in the couplings, over the mass at a node.

@@ -6,7 +6,12 @@
 
 namespace dgwave {
 
-std::vector<Block> assemble_hexahedra(const Space& space, const PmlCoefficients& pml);
+/// Without their data.
+std::vector<Block> hex_blocks(const Space& space, const PmlCoefficients& pml);
+
+/// Of cells that are of a block's class.
+std::vector<double> hex_data(const Space& space, const PmlCoefficients& pml, const Block& block,
+                             const std::vector<Index>& cells);
 
 /// Of a graded cell or one that is no brick, for the gradients at its centre. Refuses one that folds.
 Stiffness hex_stiffness(const Space& space, const std::vector<Material>& materials, std::size_t cell);

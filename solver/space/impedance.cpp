@@ -212,7 +212,7 @@ double wall_impedance(const Space& space, Index material) {
   return medium.inertia * medium.speeds[0];
 }
 
-CurvedFilters attach_walls(const Space& space, const std::vector<WallFit>& fits, Problem& problem) {
+CurvedFilters attach_walls(const Space& space, const std::vector<WallReflection>& walls, Problem& problem) {
   CurvedFilters curved;
   Operator& op = problem.op;
   struct Rows {
@@ -220,8 +220,8 @@ CurvedFilters attach_walls(const Space& space, const std::vector<WallFit>& fits,
     WallFilter filter;
   };
   std::map<std::pair<Index, Index>, Rows> rows;
-  for (const WallFit& fit : fits) {
-    const double impedance = wall_impedance(space, fit.material) / space.scales.impedance();
+  for (const WallReflection& fit : walls) {
+    const double impedance = fit.impedance / space.scales.impedance();
     std::vector<double>& sections = problem.walls.sections;
     rows[{fit.wall, fit.material}] = {static_cast<std::uint32_t>(op.coupling_table.size() / 4),
                                       {static_cast<std::uint32_t>(sections.size() / section_values),

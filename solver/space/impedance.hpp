@@ -43,8 +43,15 @@ std::vector<WallFit> fit_walls(const Space& space, double signal_top, double bou
 /// What a fit's reflection in that material is relative to.
 double wall_impedance(const Space& space, Index material);
 
-/// Gives their faces the couplings and the memory of the fits.
-CurvedFilters attach_walls(const Space& space, const std::vector<WallFit>& fits, Problem& problem);
+/// All that the operator needs of a fit.
+struct WallReflection {
+  Index wall, material;
+  double impedance;  // as wall_impedance gives it
+  fitting::Rational reflection;
+};
+
+/// Gives their faces the couplings and the memory.
+CurvedFilters attach_walls(const Space& space, const std::vector<WallReflection>& walls, Problem& problem);
 
 /// A fit beside its target, as reflection coefficients.
 struct WallComparison {

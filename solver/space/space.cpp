@@ -40,6 +40,25 @@ std::vector<double> rough_rates(const Scene& scene, const std::vector<Basis>& ba
   return rates;
 }
 
+Basis basis_of(const Mesh& mesh, const Shape& shape, bool with_rule) {
+  Basis basis{shape, element_of(shape), {}};
+  if (with_rule) basis.rule.emplace(mesh, *basis.element, shape);
+  return basis;
+}
+
+Space with_nodes(Space space) {
+  const Mesh& mesh = space.mesh;
+  space.node_starts.resize(mesh.size() + 1);
+  space.measures.resize(mesh.size());
+  const double unit_measure = std::pow(space.scales.length, mesh.dim);
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    space.node_starts[cell + 1] = space.node_starts[cell] + space.shape(cell).nodes;
+    space.measures[cell] =
+        (mesh.is_curved(cell) ? space.rule(cell).measure(cell) : straight_measure(mesh, cell)) / unit_measure;
+  }
+  return space;
+}
+
 }  // namespace
 
 std::vector<Medium> Space::media_at_points(const std::vector<Material>& materials, std::size_t cell) const {
@@ -88,27 +107,64 @@ Space make_space(Scene scene, const Orders& orders, const std::optional<FitPlan>
     type = static_cast<std::uint8_t>(bases.size());
     const Shape shape = make_shape(model.equation, mesh.dim, key.second, model.precision, key.first,
                                    scene.media.is_anisotropic());
-    Basis& basis = bases.emplace_back(Basis{shape, element_of(shape), {}});
-    if (shape.is_hex() || needs_rule(model, scene.media)) basis.rule.emplace(mesh, *basis.element, shape);
+    bases.push_back(basis_of(mesh, shape, shape.is_hex() || needs_rule(model, scene.media)));
   }
   std::vector<std::uint8_t> types(mesh.size());
-  std::vector<std::size_t> node_starts(mesh.size() + 1);
-  std::vector<double> measures(mesh.size());
-  const double unit_measure = std::pow(scales.length, mesh.dim);
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    const Basis& basis = bases[types[cell] = type_of[{mesh.shape(cell), orders[cell]}]];
-    node_starts[cell + 1] = node_starts[cell] + basis.shape.nodes;
-    measures[cell] =
-        (mesh.is_curved(cell) ? basis.rule.value().measure(cell) : straight_measure(mesh, cell)) /
-        unit_measure;
-  }
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
+    types[cell] = type_of[{mesh.shape(cell), orders[cell]}];
   MediaFits fits(scene,
-                 earlier ? *earlier : plan_fits(scene, orders, rough_rates(scene, bases, types), warnings));
+                 earlier ? *earlier : plan_fits(scene, orders, rough_rates(scene, bases, types), warnings),
+                 std::ranges::any_of(model.sources, &Source::is_moment));
   const Resolution resolution = resolution_of(
       scene, orders, [&](std::size_t cell) { return fits.is_metal(scene.assignment.material(cell)); });
-  return {
-      std::move(scene), std::move(locator), scales,           std::move(fits),        resolution,
-      initial,          std::move(bases),   std::move(types), std::move(node_starts), std::move(measures)};
+  return with_nodes({std::move(scene),
+                     std::move(locator),
+                     scales,
+                     std::move(fits),
+                     resolution,
+                     initial,
+                     std::move(bases),
+                     std::move(types),
+                     {},
+                     {}});
+}
+
+SpacePlan plan_of_space(const Space& whole, const std::vector<Index>& cells) {
+  SpacePlan plan{whole.periods,
+                 whole.pml.extent(),
+                 whole.media.has_point_samples(),
+                 whole.band,
+                 whole.media.opaque_materials(),
+                 whole.scales,
+                 whole.fits.plan(),
+                 whole.fits.has_moments()};
+  for (const Basis& basis : whole.bases) {
+    plan.shapes.push_back(basis.shape);
+    plan.have_rules.push_back(basis.rule.has_value());
+  }
+  for (const Index cell : cells) plan.types.push_back(whole.types[cell]);
+  return plan;
+}
+
+Space make_space(const Model& model, const Mesh& part, const SpacePlan& plan) {
+  Scene scene(model, part, plan.periods, plan.point_samples, &plan.pml);
+  scene.band = plan.band;
+  if (plan.band.high > 0) scene.media.slow_for(plan.band, plan.opaque);
+  MediaFits fits(scene, plan.fits, plan.has_moments);
+  std::vector<Basis> bases;
+  bases.reserve(plan.shapes.size());
+  for (const Shape& shape : plan.shapes)
+    bases.push_back(basis_of(part, shape, plan.have_rules[bases.size()]));
+  return with_nodes({std::move(scene),
+                     Locator(part),
+                     plan.scales,
+                     std::move(fits),
+                     {},
+                     {},
+                     std::move(bases),
+                     plan.types,
+                     {},
+                     {}});
 }
 
 }  // namespace dgwave

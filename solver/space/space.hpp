@@ -99,4 +99,23 @@ struct Space : Scene {
 Space make_space(Scene scene, const Orders& orders, const std::optional<FitPlan>& earlier,
                  std::vector<Warning>& warnings);
 
+/// What a part of the mesh needs to know of the whole's space, as plain values.
+struct SpacePlan {
+  std::vector<Point> periods;
+  PmlExtent pml;
+  bool point_samples;
+  LossBand band;
+  std::vector<bool> opaque;  // [material]
+  Scales scales;
+  FitPlan fits;
+  bool has_moments;
+  std::vector<Shape> shapes{};        // [type]
+  std::vector<bool> have_rules{};     // [type]
+  std::vector<std::uint8_t> types{};  // [cell of the part]
+};
+
+SpacePlan plan_of_space(const Space& whole, const std::vector<Index>& cells);
+/// Its cells are just what they are in the whole. It has no resolution and no initial frequencies.
+Space make_space(const Model& model, const Mesh& part, const SpacePlan& plan);
+
 }  // namespace dgwave

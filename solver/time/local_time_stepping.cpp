@@ -37,7 +37,7 @@ std::vector<double> needs_of(const Assembly& assembly) {
   std::vector<double> needs = assembly.bound.local_rates;
   for (const Block& block : assembly.problem.blocks) {
     if (block.of.stretches == 0) continue;
-    for (const std::uint32_t element : block.elements) needs[element] += assembly.pml.fastest;
+    for (const std::uint32_t element : block.elements) needs[element] += assembly.plan.pml.fastest;
   }
   const double most = std::ranges::max(needs);
   for (double& need : needs) need /= most;
@@ -64,8 +64,12 @@ double measured_limit(const Space& space, const Assembly& assembly, const std::v
   const Problem own = isolated_part(assembly.problem, elements);
   const bool absorbs =
       std::ranges::any_of(own.blocks, [](const Block& block) { return block.of.stretches != 0; });
-  return space.scales.time() *
-         stable_step(own, spectral_bound(own.op, space.bases, materials), absorbs ? assembly.pml.fastest : 0);
+  return space.scales.time() * stable_step(own, spectral_bound(own.op, space.bases, materials),
+                                           absorbs ? assembly.plan.pml.fastest : 0,
+                                           [&](std::vector<Index> cells) {
+                                             for (Index& cell : cells) cell = elements[cell];
+                                             return assembled_part(space, assembly, cells);
+                                           });
 }
 
 /// With the finest level's elements in the next.

@@ -76,9 +76,8 @@ Patch choose_patch(const Problem& problem, const SpectralBound& bound, std::size
   return patch;
 }
 
-/// In double, without the PML's stretching, and with nothing moving beyond the cut faces.
-Problem part_of(const Problem& whole, const std::vector<std::uint32_t>& elements) {
-  Problem part = isolated_part(whole, elements);
+/// In double, and without the PML's stretching.
+Problem for_search(Problem part) {
   for (ElementType& type : part.types)
     type.shape = make_shape(type.shape.equation, type.shape.dim, type.shape.order, Precision::f64,
                             type.shape.cell, type.shape.anisotropic);
@@ -212,7 +211,8 @@ double measure_step(Problem patch, double safe, double longest) {
 
 }  // namespace
 
-double stable_step(const Problem& problem, const SpectralBound& bound, double absorption) {
+double stable_step(const Problem& problem, const SpectralBound& bound, double absorption,
+                   const std::function<Problem(std::vector<Index>)>& part_of) {
   if (bound.rate == 0) return HUGE_VAL;
   // The PML's faces, and media with memory, have other spectra than those that the scheme was fitted to.
   // The figure for hexahedra is only an estimate, so the search may go far below it.
@@ -225,7 +225,7 @@ double stable_step(const Problem& problem, const SpectralBound& bound, double ab
   const double least = problem.has_hexahedra() ? 0.4 : 0.6;
   const double longest =
       RungeKutta::real_radius / std::max({patch.other_rate, least * bound.rate, 1.05 * bound.memory_rate});
-  const double measured = measure_step(part_of(problem, patch.elements), safe, longest);
+  const double measured = measure_step(for_search(part_of(patch.elements)), safe, longest);
   // In whole parts, so that a processor's way of rounding leaves no trace.
   constexpr double parts = 256;
   const double step = safe * std::max(1.0, std::floor(parts * measured / safe) / parts);

@@ -68,7 +68,9 @@ TimePlan plan_time(const Space& space, const Assembly& assembly, const Sources& 
   schedule.has_hexahedra = space.has_hexahedra();
   if (earlier == nullptr)
     plan.global_step =
-        stable_step(assembly.problem, assembly.bound, assembly.pml.fastest) * space.scales.time();
+        stable_step(assembly.problem, assembly.bound, assembly.plan.pml.fastest,
+                    [&](const std::vector<Index>& cells) { return assembled_part(space, assembly, cells); }) *
+        space.scales.time();
   const StepAccuracy accuracy(space, sources.drives);
   if (earlier == nullptr || model.local == (plan.levels.is_local() ? Local::off : Local::on)) {
     LevelChoice choice = choose_levels(space, assembly, sources, accuracy, plan.global_step);

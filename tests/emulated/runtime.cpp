@@ -29,7 +29,11 @@ std::shared_ptr<void> launch_in_graphs(int /*parts*/) { return nullptr; }
 std::size_t own_part_of(std::size_t blocks) { return blocks; }
 std::string driver_version() { return "emulated"; }
 
-Event::Event() = default;
+void queue_copy(char* to, const char* from, std::size_t bytes) { std::copy_n(from, bytes, to); }
+void on_second_stream(const std::function<void()>& enqueue) { enqueue(); }
+
+Event::Event(bool /*is_timed*/) {}
+void Event::hold_stream() const {}
 void Event::record() const {}
 void Event::wait() const {}
 

@@ -24,10 +24,18 @@ class Mailbox final : public Exchange {
  public:
   Mailbox(Post& post, int rank, Copier gpu_copier) : post_(post), rank_(rank), gpu_copier_(gpu_copier) {}
   [[nodiscard]] bool takes_gpu_memory() const override { return gpu_copier_ != nullptr; }
-  void start(std::span<const Message> messages) override {
+  void start(std::span<const Message> messages, const Hook& await) override {
+    for (std::size_t i = 0; i < messages.size(); ++i) await(i);
     post_.messages[rank_].assign(messages.begin(), messages.end());
   }
-  void finish() override {
+  void finish(const Hook& arrived) override {
+    const std::size_t count = post_.messages[rank_].size();
+    deliver();
+    for (std::size_t i = 0; i < count; ++i) arrived(i);
+  }
+
+ private:
+  void deliver() {
     const int round = post_.delivered;
     if (++post_.arrived % 2 == 1)
       return post_.changed.wait(post_.lock, [&] { return post_.delivered > round; });
@@ -44,7 +52,6 @@ class Mailbox final : public Exchange {
     post_.changed.notify_all();
   }
 
- private:
   Post& post_;
   int rank_;
   Copier gpu_copier_;

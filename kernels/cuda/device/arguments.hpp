@@ -146,7 +146,7 @@ struct SendArguments {
   const TraceTarget* targets;  // [interface]
   const int* face_nodes;       // [face][face node]
   int state_number;
-  unsigned count;
+  unsigned first, end;  // of the traces
 };
 
 struct ReceiveArguments {

@@ -13,8 +13,8 @@ DGWAVE_INLINE void send_traces(const SendArguments& arguments) {
   constexpr int face_nodes = S::shape.face_nodes, fields = S::shape.fields,
                 stride = staged_node_bytes(S::shape);
   constexpr int each = 2;  // of the target's nodes at a time
-  const auto trace = static_cast<unsigned>(global_thread() / warp_size);
-  if (trace >= arguments.count) return;
+  const auto trace = arguments.first + static_cast<unsigned>(global_thread() / warp_size);
+  if (trace >= arguments.end) return;
   const TraceTarget& target = arguments.targets[arguments.interfaces[trace]];
   const unsigned lane = thread_index() % warp_size, nodes = target.nodes;
   char* staged = shared_memory() + (thread_index() - lane) * stride;
