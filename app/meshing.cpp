@@ -18,8 +18,8 @@ std::string mesh_name(const Case& the_case) {
   std::string others = values.contains("pml") ? "-pml" : "";
   for (const Json& boundary : values.value("boundaries", Json::object()))
     others += boundary["type"] == "periodic" ? "-periodic" : "";
-  return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).digest({"mesh.", "geography."}),
-                     values["mesh"].value("order", 0), others);
+  return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).mesh_digest(), values["mesh"].value("order", 0),
+                     others);
 }
 
 /// Whether a file's mesh would cost less with `shape: mixed`, if the case leaves that open.

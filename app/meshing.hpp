@@ -13,7 +13,8 @@ struct Shortcuts {
   Path copy{};    // a .msh file for the mesh as it was made
   Path checkpoint_directory{};
   bool has_warned = false;  // another process has
-  int ranks = 1;  // with several, the problem is only an outline, and each holds a share of the results
+  bool as_outline = false;  // see Assembly
+  int ranks = 1;            // that share the results
 };
 
 /// What they choose of the case's `mesh`, or what a checkpoint says that they chose. It meshes drafts

@@ -59,8 +59,9 @@ double host_bytes(const Case& the_case, int dim, double elements, double nodes) 
 }  // namespace
 
 double host_memory() {
-  const double allowed = std::min(cgroup_memory_limit(), static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                                                             static_cast<double>(sysconf(_SC_PAGESIZE)));
+  static const double allowed =
+      std::min(cgroup_memory_limit(),
+               static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)));
   rlimit limit{};
   return getrlimit(RLIMIT_AS, &limit) == 0 ? std::min(allowed, static_cast<double>(limit.rlim_cur)) : allowed;
 }
@@ -119,7 +120,7 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Sh
       snapshots(the_case.snapshots(mesh.dim)),
       simulation(make_simulation(
           model, mesh, shortcuts.checkpoint != nullptr ? &shortcuts.checkpoint->continuation : nullptr,
-          shortcuts.ranks > 1)) {
+          shortcuts.as_outline)) {
   const Problem& problem = simulation.problem();
   memory = {
       backend_bytes(problem, simulation.time.levels) +
@@ -196,9 +197,9 @@ OutputPlan output_plan(const Case& the_case, const Space* space) {
     plan.keys.insert(the_case.values()["output"]["snapshots"].value("format", ""));
   if (the_case.values().contains("/output/flux/frequencies"_json_pointer)) plan.keys.insert("flux_spectrum");
   plan.shots = shot_count(the_case.values());
-  for (const Json& format : the_case.values().value("/output/receivers/formats"_json_pointer,
-                                                    plan.shots > 0 ? Json::array() : Json::array({"csv"})))
-    plan.keys.insert(format.get<std::string>());
+  for (const std::string& format : the_case.values().value("/output/receivers/formats"_json_pointer,
+                                                           default_trace_formats(plan.shots > 0)))
+    plan.keys.insert(format);
   plan.ports = the_case.values().value("ports", Json::array()).size();
   return plan;
 }

@@ -11,6 +11,7 @@ import math
 import os
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -43,18 +44,18 @@ class Bench:
         self.folder, self.device, self.nodes = folder, device, nodes
         (folder / "cube.geo").write_text(CUBE)
 
-    def call(self, *words: str, ranks: int = 1) -> str:
+    def call(self, *words: str, ranks: int = 1, wrapper: tuple[str, ...] = ()) -> str:
         launcher = ["mpirun", "--oversubscribe", "-n", str(ranks)] if ranks > 1 else []
-        command = [*launcher, PROGRAM, *words, "--device", self.device, "--quiet"]
+        command = [*launcher, *wrapper, PROGRAM, *words, "--device", self.device, "--quiet"]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         if done.returncode != 0:
             raise SystemExit(done.stderr)
         return done.stdout
 
-    def run(self, case: Json, ranks: int = 1) -> Json:
+    def run(self, case: Json) -> Json:
         (self.folder / "case.yaml").write_text(json.dumps(case))
         start = time.monotonic()
-        summary: Json = json.loads(self.call("run", "case.yaml", "--overwrite", "--json", ranks=ranks))
+        summary: Json = json.loads(self.call("run", "case.yaml", "--overwrite", "--json"))
         return summary | {"wall": time.monotonic() - start}
 
     def case(self, steps: int, nodes: float | None = None) -> Json:
@@ -266,9 +267,49 @@ Mesh.MeshSizeExtendFromBoundary = 0;
 
 
 def halos(bench: Bench) -> Iterator[Json]:
-    for ranks in (1, 2, 8):
-        summary = bench.run(bench.case(20), ranks)
-        yield {"ranks": ranks, "halo_bytes": summary["plan"].get("halo_bytes", 0)} | figures(summary)
+    """One rank of a large run, beside the same elements alone."""
+    for shape, order in (("hex", "7"), ("simplex", "4")):
+        for precision, network in itertools.product(("double", "single"), (None, "50", "25", "12.5")):
+            words = ["--equation", "acoustics", "--shape", shape, "--order", order, "--precision", precision]
+            words += [
+                "--device",
+                bench.device,
+                "--nodes",
+                str(bench.nodes),
+                *(["--network", network] if network else []),
+            ]
+            (row,) = json.loads(subprocess.check_output([PROGRAM, "bench", "--json", *words]))["results"]
+            yield {"network": network, "halo_bytes": row["plan"].get("halo_bytes", 0)} | {
+                key: row[key] for key in ("shape", "precision", "nodes", "node_stages_per_second")
+            }
+
+
+# Runs a command, and appends its peak of resident memory to a file.
+PEAK_OF = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=open("peaks", "a"))"""
+
+
+def rank_memory(bench: Bench) -> Iterator[Json]:
+    """The peak of a serial run, and of each of six ranks."""
+    case = bench.case(1)
+    cells = round((bench.nodes / 512) ** (1 / 3))
+    bricks = {"box": case["mesh"]["box"] | {"cells": [cells] * 3}, "shape": "hex"}
+    written = {"output": {"snapshots": {"every": 1, "fields": ["p"]}}, "checkpoint": {"every": 1000}}
+    graded = {"materials": {"default": {"density": 1, "speed": "1 + x / 2"}}, "pml": {"thickness": 3 / cells}}
+    changes: dict[str, Json] = {
+        "tetrahedra": {},
+        "a snapshot and a checkpoint": written,
+        "graded bricks and a PML": graded | {"mesh": bricks, "order": 7, "time": {"end": 1e-4}},
+    }
+    for name, change in changes.items():
+        (bench.folder / "case.yaml").write_text(json.dumps(case | change))
+        peaks = []
+        for ranks in (1, 6):
+            (bench.folder / "peaks").write_text("")
+            bench.call("run", "case.yaml", "--overwrite", ranks=ranks, wrapper=(sys.executable, "-c", PEAK_OF))
+            peaks.append(sorted(map(int, (bench.folder / "peaks").read_text().split())))
+        yield {"with": name, "serial": peaks[0][0], "ranks": peaks[1], "share": peaks[1][-1] / peaks[0][0]}
 
 
 def sweep(bench: Bench, members: int = 100, seconds: float = 2) -> Iterator[Json]:
@@ -369,6 +410,7 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {
         lossy,
         wall_groups,
         halos,
+        rank_memory,
         sweep,
         accuracy,
         brick_accuracy,

@@ -90,9 +90,9 @@ std::optional<OutputPlan> stored_plan(const Path& directory) {
     if (plan.keys.contains("flux") && output["flux"]["frequencies"]) plan.keys.insert("flux_spectrum");
     const YAML::Node formats =
         output["receivers"] ? output["receivers"]["formats"] : YAML::Node(YAML::NodeType::Undefined);
-    if (!formats && !stored["shots"]) plan.keys.insert("csv");
-    for (std::size_t i = 0; formats && i < formats.size(); ++i)
-      plan.keys.insert(formats[i].as<std::string>());
+    for (const std::string& format : formats ? formats.as<std::vector<std::string>>()
+                                             : default_trace_formats(stored["shots"].IsDefined()))
+      plan.keys.insert(format);
     const hdf5::Object results = hdf5::Object::open_file(directory / output_name::results);
     plan.receivers = results.open("receivers/name").read_texts();
     plan.fields = results.open("receivers").members();

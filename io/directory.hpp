@@ -60,6 +60,11 @@ std::string port_folder(std::size_t port);
 /// Within receivers/ and room/.
 std::string shot_folder(std::size_t shot);
 
+/// Beside results.h5.
+inline std::vector<std::string> default_trace_formats(bool has_shots) {
+  return has_shots ? std::vector<std::string>() : std::vector<std::string>{"csv"};
+}
+
 /// What decides which files a run writes.
 struct OutputPlan {
   std::vector<std::string> receivers;

@@ -1,6 +1,7 @@
 // Making and writing VTK's grids.
 #pragma once
 
+#include <vtkImageData.h>
 #include <vtkSmartPointer.h>
 #include <vtkUnstructuredGrid.h>
 
@@ -23,14 +24,30 @@ vtkSmartPointer<VtkArray> to_vtk(const std::string& name, int components, const 
   return array;
 }
 
-/// The cells and their regions, with no point array yet.
-vtkSmartPointer<vtkUnstructuredGrid> to_vtk(const GridPiece& cells);
 /// It replaces any of that name.
-void add_point_array(vtkUnstructuredGrid& grid, const std::string& name, int components,
+void add_point_array(vtkDataSet& grid, const std::string& name, int components,
                      const std::vector<double>& values, Precision precision);
 
-/// Replaces `file` whole. Each writer's grid becomes one of its pieces.
-void write_vtu(vtkUnstructuredGrid& grid, const Path& file, const Writers& writers = Writers());
+/// Replaces `file` whole.
+void write_vtu(vtkUnstructuredGrid& grid, const Path& file);
+
+/// Writes files of one geometry, which it encodes once, since that is most of each. Each writer's cells
+/// become a piece of the file. It refers to them.
+class VtuWriter {
+ public:
+  VtuWriter(const GridPiece& cells, const Writers& writers);
+
+  /// At the points of the part's own cells.
+  void add(const std::string& name, int components, std::vector<double> values, Precision precision);
+  /// With the arrays added since the last. Replaces `file` whole.
+  void write(const Path& file);
+
+ private:
+  const GridPiece& cells_;
+  Writers writers_;
+  std::string before_, after_;  // the point data
+  vtkSmartPointer<vtkImageData> arrays_ = vtkSmartPointer<vtkImageData>::New();
+};
 
 /// A .pvd file lists a series of .vtu files, which lie in a folder beside it.
 constexpr std::string_view series_time = "timestep=\"";

@@ -41,10 +41,8 @@ class VtuSeries final : public SnapshotSeries {
 
   void write(double time, const FieldValues& fields) override {
     for (const PointArray& array : options_.arrays)
-      add_point_array(*grid_, array.name, array.components,
-                      cells_.traded(cells_.own().values(array, fields), array.components),
-                      options_.precision);
-    write_vtu(*grid_, directory_ / file_name(written_), writers_);
+      vtu_.add(array.name, array.components, cells_.own().values(array, fields), options_.precision);
+    vtu_.write(directory_ / file_name(written_));
     enter(time);
     // The list is replaced whole, so a very long one is brought up to date less often.
     if (written_ > listed_ + listed_ / 1000) finish();
@@ -62,7 +60,7 @@ class VtuSeries final : public SnapshotSeries {
   GridPiece cells_;
   SnapshotOptions options_;
   Path directory_;
-  vtkSmartPointer<vtkUnstructuredGrid> grid_ = to_vtk(cells_);
+  VtuWriter vtu_{cells_, writers_};
   std::string entries_;
   std::size_t written_ = 0, listed_ = 0;
 };

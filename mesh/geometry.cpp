@@ -26,7 +26,7 @@ CellGeometry geometry_from(CellShape shape, int dim, const Tangents& tangents) {
 }
 
 /// Of a hexahedron's edges along an axis, the blend at a place: a tangent of its trilinear map.
-Point blended_edge(const Mesh& mesh, std::size_t cell, const CellPoint& place, int axis) {
+[[gnu::flatten]] Point blended_edge(const Mesh& mesh, std::size_t cell, const CellPoint& place, int axis) {
   const int dim = mesh.dim, bit = 1 << (dim - 1 - axis), next = (axis + 1) % dim, last = (axis + 2) % dim;
   const auto edge = [&](int from) { return mesh.corner(cell, from + bit) - mesh.corner(cell, from); };
   const auto blend = [](const Point& from, const Point& to, double part) {

@@ -47,6 +47,28 @@ double rounding_in(const Mesh& mesh, std::size_t cell) {
   return 1e-10 * mean_edge(mesh, cell) + 4e-15 * norm(mesh.corner(cell, 0));
 }
 
+bool is_extruded_within(double rounding, const Mesh& mesh, std::size_t cell, int axis) {
+  const int step = 1 << (mesh.dim - 1 - axis);
+  Point along{};
+  along[axis] = mesh.corner(cell, step)[axis] - mesh.corner(cell, 0)[axis];
+  for (const int corner : mesh.topology(cell).faces[2L * axis]) {
+    if (std::abs(mesh.corner(cell, corner)[axis] - mesh.corner(cell, 0)[axis]) > rounding ||
+        norm(mesh.corner(cell, corner + step) - mesh.corner(cell, corner) - along) > rounding)
+      return false;
+  }
+  if (!mesh.is_curved(cell)) return true;
+  const Lattice& lattice = geometry_lattice(CellShape::hex, mesh.dim, mesh.curvature.order);
+  const Point* offsets = mesh.curvature.of(cell);
+  for (std::size_t i = 0; i < lattice.size(); ++i) {
+    Lattice::Node first = lattice.nodes()[i];
+    first[1 + axis] = 0;
+    if (std::abs(offsets[i][axis]) > rounding ||
+        norm(offsets[i] - offsets[lattice.number_of(first)]) > rounding)
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void align_hexahedron(Mesh& mesh, std::size_t cell) {
@@ -57,6 +79,7 @@ void align_hexahedron(Mesh& mesh, std::size_t cell) {
     sum = sum + mesh.corner(cell, to) - mesh.corner(cell, from);
   }
   for (int axis = 0; axis < dim; ++axis) directions[axis] = 1 / norm(directions[axis]) * directions[axis];
+  if (directions[0][0] + directions[1][1] + directions[2][2] > dim - 0.01) return;  // as most are
   const Rotation rotation = best_rotation(dim, directions);
   const auto renumber = [&](auto* values, int order) {
     const Lattice& lattice = geometry_lattice(CellShape::hex, dim, order);
@@ -83,32 +106,14 @@ unsigned turn_of(const Mesh& mesh, Index face) {
 }
 
 bool is_extruded_along(const Mesh& mesh, std::size_t cell, int axis) {
-  const double rounding = rounding_in(mesh, cell);
-  const int step = 1 << (mesh.dim - 1 - axis);
-  Point along{};
-  along[axis] = mesh.corner(cell, step)[axis] - mesh.corner(cell, 0)[axis];
-  for (const int corner : mesh.topology(cell).faces[2L * axis]) {
-    if (std::abs(mesh.corner(cell, corner)[axis] - mesh.corner(cell, 0)[axis]) > rounding ||
-        norm(mesh.corner(cell, corner + step) - mesh.corner(cell, corner) - along) > rounding)
-      return false;
-  }
-  if (!mesh.is_curved(cell)) return true;
-  const Lattice& lattice = geometry_lattice(CellShape::hex, mesh.dim, mesh.curvature.order);
-  const Point* offsets = mesh.curvature.of(cell);
-  for (std::size_t i = 0; i < lattice.size(); ++i) {
-    Lattice::Node first = lattice.nodes()[i];
-    first[1 + axis] = 0;
-    if (std::abs(offsets[i][axis]) > rounding ||
-        norm(offsets[i] - offsets[lattice.number_of(first)]) > rounding)
-      return false;
-  }
-  return true;
+  return is_extruded_within(rounding_in(mesh, cell), mesh, cell, axis);
 }
 
 HexMap map_of(const Mesh& mesh, std::size_t cell) {
   if (mesh.is_curved(cell)) return HexMap::curved;
+  const double rounding = rounding_in(mesh, cell);
   for (int axis = 0; axis < mesh.dim; ++axis) {
-    if (!is_extruded_along(mesh, cell, axis)) return HexMap::trilinear;
+    if (!is_extruded_within(rounding, mesh, cell, axis)) return HexMap::trilinear;
   }
   return HexMap::brick;
 }

@@ -15,6 +15,11 @@ unsigned turn_of(const Mesh& mesh, Index face);
 /// The simplest map that a hexahedron has, but for a file's rounding.
 HexMap map_of(const Mesh& mesh, std::size_t cell);
 
+/// Of any cell: whether it is curved, or a hexahedron that is no brick.
+inline bool is_uneven(const Mesh& mesh, std::size_t cell) {
+  return mesh.is_curved(cell) || (mesh.shape(cell) == CellShape::hex && map_of(mesh, cell) != HexMap::brick);
+}
+
 /// Whether a hexahedron is one of its faces, flat across an axis, and moved straight along it.
 bool is_extruded_along(const Mesh& mesh, std::size_t cell, int axis);
 

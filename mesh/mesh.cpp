@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -109,17 +110,15 @@ void refuse_folded_cells(Mesh& mesh) {
   const int fine = mesh.dim == 2 ? 4 * order : order + 4;
   const std::array samplers{sampler_of(CellShape::simplex, fine), sampler_of(CellShape::hex, fine),
                             sampler_of(CellShape::hex, 2)};
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+  for (const Index cell : cells_where(mesh, [&](std::size_t each) { return is_uneven(mesh, each); })) {
     const bool hex = mesh.shape(cell) == CellShape::hex;
-    if (!hex && !mesh.is_curved(cell)) continue;
     const CellSampler& sampler = samplers[!hex ? 0 : mesh.is_curved(cell) ? 1 : 2];
     const CellGeometry centre = cell_geometry(mesh, cell);
     for (std::size_t i = 0; i < sampler.size(); ++i) {
-      const Point position = sampler.position(cell, i);
       const CellGeometry here = sampler.geometry(cell, i);
       if (here.right_handed != centre.right_handed || !(here.measure > 1e-9 * centre.measure))
-        refuse_fold(mesh, cell, position);
-      if (mesh.is_curved(cell)) mesh.bounds.include(position);
+        refuse_fold(mesh, cell, sampler.position(cell, i));
+      if (mesh.is_curved(cell)) mesh.bounds.include(sampler.position(cell, i));
     }
   }
 }
@@ -168,16 +167,15 @@ void measure_bounds(Mesh& mesh) {
 }
 
 void refuse_flat_cells(const Mesh& mesh) {
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+  const std::vector<Index> flat = cells_where(mesh, [&](std::size_t cell) {
     const double edge = mean_edge(mesh, cell);
-    const double measure = cell_geometry(mesh, cell).measure;
-    if (measure <= 1e-12 * edge * edge * (mesh.dim == 3 ? edge : 1)) {
-      refuse(
-          "mesh",
-          "{} is flat: its {} is {:.3g}, with edges of {:.3g} m. Repair the geometry there and mesh again.",
-          describe_cell(mesh, cell), mesh.dim == 3 ? "volume" : "area", measure, edge);
-    }
-  }
+    return cell_geometry(mesh, cell).measure <= 1e-12 * edge * edge * (mesh.dim == 3 ? edge : 1);
+  });
+  if (flat.empty()) return;
+  refuse("mesh",
+         "{} is flat: its {} is {:.3g}, with edges of {:.3g} m. Repair the geometry there and mesh again.",
+         describe_cell(mesh, flat[0]), mesh.dim == 3 ? "volume" : "area",
+         cell_geometry(mesh, flat[0]).measure, mean_edge(mesh, flat[0]));
 }
 
 void connect(Mesh& mesh, const RawMesh& raw) {
@@ -250,27 +248,23 @@ void connect(Mesh& mesh, const RawMesh& raw) {
 /// Files mix orientations, so an inverted cell shows only by lying on the same side of a face as its
 /// neighbour.
 void refuse_tangles(const Mesh& mesh) {
-  std::vector<bool> right_handed(mesh.size());
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
-    right_handed[cell] = cell_geometry(mesh, cell).right_handed;
-  const auto side = [&](std::size_t face) { return right_handed[cell_of(face)] == (face % 2 == 0); };
+  std::vector<std::uint8_t> right_handed(mesh.size()), folds(mesh.size());
+  for_cells(mesh,
+            [&](std::size_t cell) { right_handed[cell] = cell_geometry(mesh, cell).right_handed ? 1 : 0; });
+  const auto side = [&](std::size_t face) { return (right_handed[cell_of(face)] != 0) == (face % 2 == 0); };
   const auto is_folded = [&](Index face, Index beyond) {
     if (mesh.shape(cell_of(face)) == CellShape::simplex && mesh.shape(cell_of(beyond)) == CellShape::simplex)
       return side(face) == side(beyond);
     return dot(inward_at(mesh, face), inward_at(mesh, beyond)) > 0;
   };
-  std::size_t worst = 0;
-  int most_folds = 0;
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    int folds = 0;
+  for_cells(mesh, [&](std::size_t cell) {
     for (const Index face : mesh.faces_of(cell)) {
-      if (mesh.neighbours[face] != no_index && is_folded(face, mesh.neighbours[face])) ++folds;
+      if (mesh.neighbours[face] != no_index && is_folded(face, mesh.neighbours[face])) ++folds[cell];
     }
-    if (folds > most_folds) std::tie(worst, most_folds) = std::pair(cell, folds);
-  }
-  if (most_folds > 0) {
+  });
+  if (const auto worst = std::ranges::max_element(folds); worst != folds.end() && *worst > 0) {
     refuse("mesh", "the mesh is tangled: {} is folded over a neighbour. Mesh the geometry again.",
-           describe_cell(mesh, worst));
+           describe_cell(mesh, worst - folds.begin()));
   }
 }
 
@@ -300,13 +294,13 @@ Mesh build_mesh(RawMesh raw) {
   mesh.groups = std::move(raw.groups);
   mesh.curvature = std::move(raw.curvature);
   measure_bounds(mesh);
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) sort_corners(mesh, cell);
+  for_cells(mesh, [&](std::size_t cell) { sort_corners(mesh, cell); });
   refuse_folded_cells(mesh);
   refuse_flat_cells(mesh);
   merge_repeated_cells(mesh);
   std::vector<Point> centres(mesh.size());
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) centres[cell] = cell_centre(mesh, cell);
-  keep_cells(mesh, spatial_order(centres));
+  for_cells(mesh, [&](std::size_t cell) { centres[cell] = cell_centre(mesh, cell); });
+  keep_cells(mesh, spatial_order(std::exchange(centres, {})));
   connect(mesh, raw);
   refuse_tangles(mesh);
   return mesh;

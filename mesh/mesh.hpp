@@ -178,6 +178,25 @@ struct Mesh {
   }
 };
 
+/// Calls `visit(cell)`, on several threads if there are many. It must not throw.
+template <class Visit>
+void for_cells(const Mesh& mesh, const Visit& visit) {
+#pragma omp parallel for schedule(static) if (mesh.size() > 20000)
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) visit(cell);
+}
+
+/// Those that pass such a test, ascending.
+template <class Test>
+std::vector<Index> cells_where(const Mesh& mesh, const Test& test) {
+  std::vector<std::uint8_t> passed(mesh.size());
+  for_cells(mesh, [&](std::size_t cell) { passed[cell] = test(cell) ? 1 : 0; });
+  std::vector<Index> cells;
+  for (Index cell = 0; cell < mesh.size(); ++cell) {
+    if (passed[cell] != 0) cells.push_back(cell);
+  }
+  return cells;
+}
+
 /// Orders and connects the cells. Refuses a mesh that is not valid, saying where.
 Mesh build_mesh(RawMesh raw);
 

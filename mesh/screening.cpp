@@ -122,6 +122,27 @@ void require_parameters(const MeshFile& file, const std::set<std::string>& names
   }
 }
 
+/// Gmsh takes paths from a script's folder, which a link called `folder` beside a copy stands for.
+std::string for_copy(const std::string& line) {
+  static const std::regex reading(R"(((Merge|Include|ShapeFromFile\s*\()\s*")(?!/))");
+  return line.size() < 1000 ? std::regex_replace(line, reading, "$1folder/") : line;
+}
+
+/// Of a last line without a line break, Gmsh reads only the first statement.
+Path with_last_line_ended(const Path& script, const Path& private_directory) {
+  const std::string given = read_file(script);
+  if (std::ranges::count(given.substr(given.rfind('\n') + 1), ';') < 2) return script;
+  const Path folder = private_directory / "ended";
+  std::filesystem::create_directory(folder);
+  std::filesystem::create_directory_symlink(std::filesystem::absolute(script).parent_path(),
+                                            folder / "folder");
+  std::string text;
+  std::istringstream lines(given);
+  for (std::string line; std::getline(lines, line);) text += for_copy(line) + '\n';
+  replace_file(folder / "script.geo", text);
+  return folder / "script.geo";
+}
+
 }  // namespace
 
 std::optional<ScreenedFile> geometry_alone(const ScreenedFile& screened, const Path& private_directory) {
@@ -135,9 +156,7 @@ std::optional<ScreenedFile> geometry_alone(const ScreenedFile& screened, const P
   }
   if (visited.size() > 1 && names.contains("Save")) return std::nullopt;
   static const std::regex command(R"((^|[;)])\s*(Mesh\s+[123]\s*;|Save\b))"),
-      printing(R"(Printf.*\)\s*>[^;]*;)"), refining(R"(^[^/]*\bRefineMesh\b)"),
-      reading(R"(((Merge|Include|ShapeFromFile\s*\()\s*")(?!/))");
-  // Gmsh takes paths from the script's folder, which a link beside the copy stands for.
+      printing(R"(Printf.*\)\s*>[^;]*;)"), refining(R"(^[^/]*\bRefineMesh\b)");
   std::filesystem::create_directory_symlink(std::filesystem::absolute(screened.path).parent_path(),
                                             private_directory / "folder");
   ScreenedFile cut{private_directory / "geometry.geo", MeshFormat::geo};
@@ -147,7 +166,7 @@ std::optional<ScreenedFile> geometry_alone(const ScreenedFile& screened, const P
   for (std::string line; std::getline(script, line);) {
     if (line.size() < 1000) {
       cut.refinements += std::regex_search(line, refining) ? 1 : 0;
-      line = std::regex_replace(std::regex_replace(line, printing, ""), reading, "$1folder/");
+      line = for_copy(std::regex_replace(line, printing, ""));
     }
     if (is_cut) continue;
     std::smatch found;
@@ -170,7 +189,7 @@ ScreenedFile screen(const MeshFile& file, const Path& private_directory) {
     std::set<Path> visited;
     collect_names(file.path, names, visited);
     require_parameters(file, names);
-    return {.path = file.path,
+    return {.path = with_last_line_ended(file.path, private_directory),
             .format = MeshFormat::geo,
             .has_fixed_counts = names.contains("Transfinite") || names.contains("Layers"),
             .sets_sizes = std::ranges::any_of(names, [](const std::string& name) {

@@ -76,7 +76,7 @@ void advise_on_signals(const Space& space, const Sources& sources, std::vector<W
       (!space.model.accuracy || space.model.room ||
        space.model.accuracy->max_frequency.value_or(top) < top)) {
     warnings.push_back(
-        {space.model.room ? "output.room.max_frequency" : highest.key + ".signal",
+        {space.model.room ? "output.room.max_frequency" : highest.signal_key,
          fmt::format(
              "the signal reaches {:.4g} Hz, but the mesh resolves only {:.4g} Hz at order {}. That "
              "band needs edges of {:.3g} m, where {} has {:.3g} m. Divide the element size by {:.2f}, "
@@ -88,8 +88,8 @@ void advise_on_signals(const Space& space, const Sources& sources, std::vector<W
   for (const Drive& drive : sources.drives) {
     if (drive.analysis.onset < space.model.end || space.model.initial.size() + sources.drives.size() > 1)
       continue;
-    warnings.push_back({drive.key + ".signal",
-                        "the signal is silent until after `time.end`, so every result will be zero."});
+    warnings.push_back(
+        {drive.signal_key, "the signal is silent until after `time.end`, so every result will be zero."});
   }
 }
 

@@ -21,6 +21,12 @@ class ShotListener final : public RunListener {
 
   bool run() {
     loop_.run(true);
+    if (loop_.completed() && steps_ > 0 && loop_.step() > steps_)
+      refuse("time.decay",
+             "the waves take {:.3g} s to decay, but all shots are as long as the leading one, which took "
+             "{:.3g} s. "
+             "Give a `time.end` of at least the former in the place of this key.",
+             1.005 * schedule_.time(loop_.step()), schedule_.time(steps_));
     return loop_.completed();
   }
 
@@ -35,14 +41,8 @@ class ShotListener final : public RunListener {
       for (std::size_t i = 0; i < traces.size(); ++i)
         traces[i % receivers * samples + i / receivers] = values_[i * fields.size() + field];
     }
-    if (decay_) result_.warnings = decay_->advise(schedule_.time(loop_.step()));
-    const double fall = 10 * std::log10(std::ranges::max(result_.energies) / result_.energies.back());
-    if (decay_ && steps_ > 0 && !(fall > space_.model.decay.value() - 10) &&
-        !decay_->is_reached(schedule_.time(loop_.step()), 1))
-      result_.warnings.push_back(
-          {"time.decay", fmt::format("the energy has fallen by only {:.0f} dB in the time that the leading "
-                                     "shot took. Give `time.end` in its place.",
-                                     fall)});
+    if (decay_ && loop_.step() == schedule_.steps)
+      result_.warnings = decay_->advise(schedule_.time(loop_.step()));
     return std::move(result_);
   }
 
@@ -67,9 +67,17 @@ class ShotListener final : public RunListener {
                   seconds - std::exchange(watched_seconds_, seconds));
   }
   bool has_heard_enough(std::size_t times_asked) override {
-    if (steps_ > 0) return loop_.step() >= steps_;
+    // One that is far from it at the others' length runs on, to learn what it needs.
+    if (loop_.step() < steps_) return false;
+    if (loop_.step() == steps_ && has_nearly_decayed()) return true;
     return decay_ ? decay_->is_reached(schedule_.time(loop_.step()), times_asked)
                   : responses_.value().have_decayed(space_.model.decay.value());
+  }
+  [[nodiscard]] bool has_nearly_decayed() const {
+    const double decibels = space_.model.decay.value() - 10;
+    return responses_
+               ? responses_->have_decayed(decibels)
+               : 10 * std::log10(std::ranges::max(result_.energies) / result_.energies.back()) > decibels;
   }
 
   const Space& space_;

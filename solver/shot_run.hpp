@@ -30,7 +30,8 @@ class ShotRunner {
   using Watcher = std::function<bool(std::size_t steps, double seconds)>;
 
   /// With a decay in the model, the shot takes `steps` if those are known, and otherwise ends when it has
-  /// decayed. Nothing if it was abandoned. Throws if the solution blows up.
+  /// decayed. Refuses one that those steps leave over 10 dB short. Nothing if it was abandoned. Throws if the
+  /// solution blows up.
   std::optional<ShotResult> run(std::size_t shot, Backend& backend, std::size_t steps, const Watcher& watch);
 
  private:

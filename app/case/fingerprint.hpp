@@ -21,6 +21,7 @@ class Fingerprint {
   [[nodiscard]] std::string text() const;
   /// Of the keys that start with one of these; by default, of all.
   [[nodiscard]] std::string digest(const std::vector<std::string>& prefixes = {""}) const;
+  [[nodiscard]] std::string mesh_digest() const { return digest({"mesh.", "geography."}); }
 
   /// Refuses, naming the change, unless a run of the case whose text() is `earlier` can go on as this one.
   /// Only keys that start with `changeable` may differ.

@@ -63,6 +63,7 @@ Source read_source(Json entry, const std::string& key, const SourceType& type, c
   Source source{key, {}};
   if (type.read_whole != nullptr) {
     type.read_whole(entry, site, source, model);
+    source.is_from_file = true;
     return source;
   }
   source.signal = signal_from(entry["signal"], key + ".signal");

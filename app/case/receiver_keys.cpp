@@ -6,6 +6,7 @@
 #include "app/case/keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/text.hpp"
+#include "io/directory.hpp"
 #include "io/seismic/mseed_file.hpp"
 #include "io/seismic/segy_traces.hpp"
 #include "io/seismic/stations_file.hpp"
@@ -74,16 +75,17 @@ class ReceiverList {
     const Path file = entry["file"].get<std::string>();
     const std::size_t before = receivers.size();
     skips_outside_ = entry.value("outside", "") == "skip";
-    const bool is_table = has_column(file, key, {"x"}) || !is_stations_file(file, key);
-    is_table ? read_table_of(file, key) : read_stations(file, key);
+    const std::string text = read_table_text(file, key);
+    const bool is_table = has_column(text, Column{{"x"}}) || !is_stations_file(file, key);
+    is_table ? read_table_of(text, file, key) : read_stations(file, key);
     skips_outside_ = false;
     if (receivers.size() == before) refuse(key, "no receiver of {} lies over the mesh.", file.string());
   }
 
-  void read_table_of(const Path& file, const std::string& key) {
-    const bool on_earth = !has_column(file, key, {"x"}) && has_column(file, key, {"latitude", "lat"});
-    const bool by_depth =
-        (on_earth || !has_column(file, key, {dim_ == 3 ? "z" : "y"})) && has_column(file, key, {"depth"});
+  void read_table_of(const std::string& text, const Path& file, const std::string& key) {
+    const auto has = [&](std::vector<std::string> names) { return has_column(text, {std::move(names)}); };
+    const bool on_earth = !has({"x"}) && has({"latitude", "lat"});
+    const bool by_depth = (on_earth || !has({dim_ == 3 ? "z" : "y"})) && has({"depth"});
     TableForm form{
         {},
         max_receivers,
@@ -96,7 +98,7 @@ class ReceiverList {
     if (by_depth) form.columns.push_back({{"depth"}, true, "m"});
     form.columns.push_back({{"name"}, false, "", true});
     std::size_t number = 0;
-    read_table(file, key, form, [&](const TableRow& row) {
+    read_table(text, file, key, form, [&](const TableRow& row) {
       Receiver receiver{
           key,
           row.texts[0].empty() ? fmt::format("{}_{:02}", file.stem().string(), number) : row.texts[0],
@@ -249,7 +251,8 @@ void read_trace_output(const Json& given, const EquationTraits& traits, int dim,
     if (std::ranges::none_of(all, [&](const Field& field) { return field.is_called(name); }))
       refuse("output.receivers.fields", "this 2D run has no '{}'. Remove it.", name);
   }
-  const Json formats = given.value("formats", model.shots.empty() ? Json::array({"csv"}) : Json::array());
+  const std::vector<std::string> formats =
+      given.value("formats", default_trace_formats(!model.shots.empty()));
   const auto has = [&](const char* name) {
     return std::find(formats.begin(), formats.end(), name) != formats.end();
   };

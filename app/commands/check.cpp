@@ -302,7 +302,7 @@ int check_command(const CaseArguments& arguments, bool json, const Path& mesh_co
       if (std::filesystem::equivalent(input, mesh_copy, absent))
         refuse("", "--save-mesh: {} is an input of the case. Give another name.", mesh_copy.string());
     }
-    const Setup setup(the_case, [] {}, {.copy = mesh_copy});
+    const Setup setup(the_case, [] {}, {.copy = mesh_copy, .as_outline = true});
     const Json found = findings(the_case, setup);
     if (json) {
       print_line(json_text(found));

@@ -94,7 +94,7 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     require_all_writable(output_plan(the_case, nullptr));
     const int ranks = world != nullptr ? world->info().ranks : 1;
     const Shortcuts shortcuts{
-        checkpoint ? &*checkpoint : nullptr, run.meshes, {}, runs[0].directory, false, ranks};
+        checkpoint ? &*checkpoint : nullptr, run.meshes, {}, runs[0].directory, false, ranks > 1, ranks};
 
     std::future<std::unique_ptr<Device>> opening;
     Setup setup(

@@ -222,8 +222,10 @@ class SurveyOwner {
                      {"node_stages_per_second", rate()}});
     const double stepping = threads_.stepping_seconds();
     summary_["seconds"].update({{"stepping", stepping}, {"output", clock_.seconds() - stepping}});
-    if (results_.completed().front())
-      summary_["energy"] = {{"initial", results_.energies()[0]}, {"final", results_.energies()[1]}};
+    if (results_.completed().front() && summary_["energy"]["final"].is_null()) {
+      const auto [initial, final] = results_.energies();
+      summary_["energy"] = {{"initial", initial}, {"final", final}};
+    }
     replace_file(context_.directory / output_name::summary, json_text(summary_));
   }
 

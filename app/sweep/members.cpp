@@ -53,7 +53,7 @@ Members::Members(const SweepFile& file, const SweepDirectory& directory)
         if (std::string& unit = manifest_.units[setting->key]; unit.empty())
           unit = the_case.unit(file.keys()[setting->key]);
       }
-      mesh_digests_.push_back(fingerprint.digest({"mesh.", "geography."}));
+      mesh_digests_.push_back(fingerprint.mesh_digest());
       shots_.push_back(shot_count(the_case.values()));
     });
   }

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <fstream>
+#include <numeric>
 #include <set>
 #include <sstream>
 
@@ -71,18 +73,46 @@ std::string job_name(const SweepDirectory& directory) {
   return "dgwave-" + digest(directory.path.string()).substr(0, 12);
 }
 
-/// The site's limit on an array's indices and tasks.
-std::size_t array_limit() {
+/// These would hide jobs, or spare them from scancel.
+void unset_filters() {
+  for (const char* filter : {"SQUEUE_ACCOUNT", "SQUEUE_LICENSES", "SQUEUE_NAMES", "SQUEUE_PARTITION",
+                             "SQUEUE_QOS", "SQUEUE_STATES", "SCANCEL_ACCOUNT", "SCANCEL_NAME",
+                             "SCANCEL_PARTITION", "SCANCEL_QOS", "SCANCEL_STATE"})
+    unsetenv(filter);
+}
+
+struct SiteLimits {
+  std::size_t array_size;  // of its indices and tasks
+  std::size_t jobs;        // that the sweep may add
+};
+
+/// A sweep takes at most half of the room that MaxJobCount leaves, which all users share. It must be asked
+/// for beforehand, since sbatch answers a full queue by waiting.
+SiteLimits site_limits() {
   const std::string configuration = ask_program({"scontrol", "show", "config"});
-  std::size_t limit = SIZE_MAX;
-  for (const char* name : {"MaxArraySize", "max_array_tasks"}) {
+  const auto value_of = [&](const char* name) -> std::size_t {
     const std::size_t at = configuration.find(name);
-    if (at != std::string::npos)
-      limit =
-          std::min<std::size_t>(limit, std::stoul(configuration.substr(configuration.find('=', at) + 1, 20)));
-  }
-  if (limit == 0) fail("this Slurm allows no job arrays (MaxArraySize is 0)");
-  return limit == SIZE_MAX ? default_array_size : limit;
+    return at == std::string::npos ? SIZE_MAX
+                                   : std::stoul(configuration.substr(configuration.find('=', at) + 1, 20));
+  };
+  const std::size_t size = std::min(value_of("MaxArraySize"), value_of("max_array_tasks")),
+                    most = value_of("MaxJobCount");
+  if (size == 0) fail("this Slurm allows no job arrays (MaxArraySize is 0)");
+  unset_filters();
+  const std::size_t present =
+      most == SIZE_MAX
+          ? 0
+          : std::ranges::count(
+                ask_program({"squeue", "--noheader", "--all", "--array", "--states=all", "--format=%i"}),
+                '\n');
+  return {size == SIZE_MAX ? default_array_size : size,
+          std::max<std::size_t>(1, (most - std::min(most, present)) / 2)};
+}
+
+/// Those of associations and QOS are too many to look up, so a refusal tells of them.
+bool is_submit_limit(const std::runtime_error& error) {
+  const std::string text = error.what();
+  return text.find("SubmitJob") != std::string::npos || text.find("job submit limit") != std::string::npos;
 }
 
 std::string job_number(const std::string& answer) {
@@ -91,29 +121,40 @@ std::string job_number(const std::string& answer) {
 
 /// Follows the directives, and the variables `directory`, `program` and `options`.
 constexpr const char* member_body = R"script(
-member=$(printf %04d $((${1:-0} + SLURM_ARRAY_TASK_ID)))
-results=$directory/members/$member
+members=$((${1:-0} + SLURM_ARRAY_TASK_ID))
+[[ $2 ]] && members=$(sed -n "$((members + 1))p" "$directory/slurm/$2")
 export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1} SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}
-touch "$results/.started"
 
 # USR1 warns of the time limit. TERM is a cancellation, or a pre-emption, which Slurm requeues itself.
-trap 'signalled=1; kill -USR1 "$run"' USR1
+trap 'signalled=1 late=1; kill -USR1 "$run"' USR1
 trap 'signalled=1 ended=1; kill -TERM "$run"' TERM
-"${program[@]}" run "$directory/cases/$member.yaml" --output "$results" "${options[@]}" >>"$results/log.txt" 2>&1 &
-run=$!
-signalled=1 ended=
-while [[ $signalled ]]; do
-  signalled=
-  wait "$run"
-  status=$?
+late= ended= advanced= worst=0
+for number in $members; do
+  if [[ $late$ended ]]; then worst=75; break; fi
+  member=$(printf %04d "$number")
+  results=$directory/members/$member
+  touch "$results/.started"
+  "${program[@]}" run "$directory/cases/$member.yaml" --output "$results" "${options[@]}" >>"$results/log.txt" 2>&1 &
+  run=$!
+  signalled=1
+  while [[ $signalled ]]; do
+    signalled=
+    wait "$run"
+    status=$?
+  done
+  if ((status > 128)) && [[ ! $ended ]]; then
+    echo "error: it was ended by signal $((status - 128))" >>"$results/log.txt"
+  fi
+  ((status == 0)) && [[ $results/summary.json -nt $results/.started ]] && advanced=1
+  ((status == 75)) && [[ $(find "$results" -maxdepth 2 -name checkpoint.h5 -newer "$results/.started") ]] && advanced=1
+  ((status == 0)) || worst=$status
+  ((status == 75)) && break
 done
 
-if ((status > 128)) && [[ ! $ended ]]; then
-  echo "error: it was ended by signal $((status - 128))" >>"$results/log.txt"
-elif ((status == 75)) && [[ ! $ended && $(find "$results" -maxdepth 2 -name checkpoint.h5 -newer "$results/.started") ]]; then
+if ((worst == 75)) && [[ $advanced && ! $ended ]]; then
   scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
 fi
-exit "$status"
+exit "$worst"
 )script";
 
 }  // namespace
@@ -121,11 +162,7 @@ exit "$status"
 Queue queue_of(const SweepDirectory& directory) {
   Queue queue;
   if (!std::filesystem::exists(directory.slurm())) return queue;
-  // These would hide jobs, or spare them from scancel.
-  for (const char* filter : {"SQUEUE_ACCOUNT", "SQUEUE_LICENSES", "SQUEUE_NAMES", "SQUEUE_PARTITION",
-                             "SQUEUE_QOS", "SQUEUE_STATES", "SCANCEL_ACCOUNT", "SCANCEL_NAME",
-                             "SCANCEL_PARTITION", "SCANCEL_QOS", "SCANCEL_STATE"})
-    unsetenv(filter);
+  unset_filters();
   struct stat script {};
   const uid_t submitter =
       stat((directory.slurm() / "member.sh").c_str(), &script) == 0 ? script.st_uid : getuid();
@@ -134,6 +171,7 @@ Queue queue_of(const SweepDirectory& directory) {
       ask_program({"squeue", "--noheader", "--all", "--array",
                    fmt::format("--user={},{}", getuid(), submitter), "--format=%F %T %K %k %Z"}));
   std::set<std::string> arrays;
+  std::map<std::string, Words> lists;
   for (std::string line; std::getline(lines, line);) {
     if (!line.ends_with(' ' + directory.slurm().string())) continue;
     std::istringstream words(line);
@@ -142,7 +180,15 @@ Queue queue_of(const SweepDirectory& directory) {
     std::size_t index = 0;
     std::size_t offset = 0;
     if (words >> number >> state >> index >> offset) {
-      queue.members[offset + index] = lower_case(state);
+      std::string list;
+      if (words.get() == ':') words >> list;
+      if (!list.empty() && !lists.contains(list)) {
+        std::ifstream file(directory.slurm() / list);
+        for (std::string each; std::getline(file, each);) lists[list].push_back(each);
+      }
+      std::istringstream own(offset + index < lists[list].size() ? lists[list][offset + index]
+                                                                 : std::to_string(offset + index));
+      for (std::size_t member = 0; own >> member;) queue.members[member] = lower_case(state);
       arrays.insert(number);
     } else if (state == "PENDING") {
       queue.collectors.push_back(number);
@@ -208,6 +254,20 @@ std::vector<Submission::Array> Submission::arrays_of(const std::vector<std::size
   return arrays;
 }
 
+std::vector<Submission::Array> Submission::arrays_within(const std::vector<std::size_t>& members,
+                                                         std::size_t jobs, std::size_t limit) const {
+  if (members.size() <= jobs) return arrays_of(members, limit);
+  Words lines(jobs);
+  for (std::size_t i = 0; i < members.size(); ++i) lines[i % jobs] += fmt::format("{} ", members[i]);
+  const std::string text = join(lines, "\n") + '\n', name = "members-" + digest(text);
+  replace_file(directory_.slurm() / name, text);
+  std::vector<std::size_t> numbers(jobs);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::vector<Array> arrays = arrays_of(numbers, limit);
+  for (Array& array : arrays) array.list = name;
+  return arrays;
+}
+
 /// A script's options are repeated here, since SBATCH_ variables override those in the script.
 Words Submission::sbatch(Words words, const std::vector<std::string>& after) const {
   words.insert(words.begin(), "sbatch");
@@ -222,8 +282,10 @@ Words Submission::sbatch(Words words, const std::vector<std::string>& after) con
 Words Submission::command_for(const Array& array, const std::vector<std::string>& earlier) const {
   Words words = sbatch(member_options_, max_parallel_ > 0 ? earlier : Words{});
   const std::string offset = std::to_string(array.offset);
-  words.insert(words.end(),
-               {"--array=" + array.indices, "--comment=" + offset, directory_.slurm() / "member.sh", offset});
+  words.insert(words.end(), {"--array=" + array.indices,
+                             "--comment=" + offset + (array.list.empty() ? "" : ":" + array.list),
+                             directory_.slurm() / "member.sh", offset});
+  if (!array.list.empty()) words.push_back(array.list);
   return words;
 }
 
@@ -235,7 +297,11 @@ std::string Submission::preview(const std::vector<std::size_t>& members) const {
     for (std::string line; std::getline(stream, line);) text += "# " + line + '\n';
   };
   try {
-    limit = array_limit();
+    const SiteLimits site = site_limits();
+    limit = site.array_size;
+    if (members.size() > site.jobs)
+      comment(fmt::format("MaxJobCount leaves room for {} jobs, so each would run several members in turn.",
+                          site.jobs));
   } catch (const std::runtime_error& error) {
     comment(fmt::format("Arrays are taken to hold {}, since {}.", limit, error.what()));
   }
@@ -248,31 +314,43 @@ std::string Submission::preview(const std::vector<std::size_t>& members) const {
   return text;
 }
 
+void Submission::submit_collector(const std::vector<std::string>& after) const {
+  Words words = sbatch(collect_options_, after);
+  words.push_back(directory_.slurm() / "collect.sh");
+  ask_program(words);
+}
+
 std::vector<std::string> Submission::submit(const std::vector<std::size_t>& members,
                                             const Queue& queue) const {
-  const std::size_t limit = array_limit();
+  const SiteLimits site = site_limits();
   std::filesystem::create_directories(directory_.slurm());
   replace_file(directory_.slurm() / "member.sh", member_script_);
   replace_file(directory_.slurm() / "collect.sh", collect_script_);
   for (const std::size_t member : members) directory_.make_ready(member);
-  Words all = queue.arrays;
-  try {
-    for (const Array& array : arrays_of(members, limit))
-      all.push_back(job_number(ask_program(command_for(array, all))));
-  } catch (const std::runtime_error& error) {
-    fail("{}. Running this again submits what is not yet queued.", error.what());
+  Words collectors = queue.collectors;
+  for (std::size_t jobs = std::min(members.size(), site.jobs);; jobs /= 2) {
+    const std::vector<Array> arrays = arrays_within(members, jobs, site.array_size);
+    Words all = queue.arrays, added;
+    try {
+      for (const Array& array : arrays)
+        all.push_back(added.emplace_back(job_number(ask_program(command_for(array, all)))));
+      for (const std::string& collector : std::exchange(collectors, {})) ask_program({"scancel", collector});
+      submit_collector(all);
+    } catch (const std::runtime_error& error) {
+      if (jobs > 1 && is_submit_limit(error)) {
+        for (const std::string& array : added) ask_program({"scancel", array});
+        continue;
+      }
+      if (added.size() < arrays.size())
+        fail("{}. Running this again submits what is not yet queued.", error.what());
+      print_warning(
+          fmt::format("no job will collect the results, since {}. Use --collect when the members have ended.",
+                      error.what()));
+    }
+    if (jobs < members.size())
+      print_line(fmt::format("The site limits the number of jobs, so {} of them share the members.", jobs));
+    return added;
   }
-  try {
-    for (const std::string& collector : queue.collectors) ask_program({"scancel", collector});
-    Words words = sbatch(collect_options_, all);
-    words.push_back(directory_.slurm() / "collect.sh");
-    ask_program(words);
-  } catch (const std::runtime_error& error) {
-    print_warning(
-        fmt::format("no job will collect the results, since {}. Use --collect when the members have ended.",
-                    error.what()));
-  }
-  return {all.begin() + std::ssize(queue.arrays), all.end()};
 }
 
 }  // namespace dgwave::sweep

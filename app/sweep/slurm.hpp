@@ -1,4 +1,4 @@
-// Members as a Slurm job array. Slurm's own queue is the only record of what has been submitted.
+// Members as Slurm job arrays. Only Slurm's own queue says what is submitted.
 #pragma once
 
 #include <map>
@@ -25,16 +25,21 @@ class Submission {
   [[nodiscard]] std::string preview(const std::vector<std::size_t>& members) const;
 
   /// Submits `members`, and a job that collects after them and all that is queued. Gives the arrays' numbers.
+  /// Where the site allows fewer jobs than that, each job runs several members in turn.
   [[nodiscard]] std::vector<std::string> submit(const std::vector<std::size_t>& members,
                                                 const Queue& queue) const;
 
  private:
-  /// Members `offset` + each index.
+  /// Members `offset` + each index, or with a `list` those on its lines of these numbers, from 0.
   struct Array {
     std::size_t offset;
     std::string indices;
+    std::string list{};  // a file in the sweep's folder for Slurm
   };
 
+  [[nodiscard]] std::vector<Array> arrays_within(const std::vector<std::size_t>& members, std::size_t jobs,
+                                                 std::size_t limit) const;
+  void submit_collector(const std::vector<std::string>& after) const;
   [[nodiscard]] std::vector<Array> arrays_of(const std::vector<std::size_t>& members,
                                              std::size_t limit) const;
   [[nodiscard]] Words command_for(const Array& array, const std::vector<std::string>& earlier) const;

@@ -14,7 +14,7 @@ int scattered_layer(const Part& part, Index cell) {
 /// Adds an array's real part, imaginary part and magnitude at frequency `number`.
 void add_spectrum(const Part& part, const GridPiece& piece, const PointArray& array,
                   const ElementVectors& sums, std::size_t number, const SpectrumTerms& terms,
-                  vtkUnstructuredGrid& grid) {
+                  VtuWriter& vtu) {
   const Space& space = part.space;
   const LagrangeGrid& cells = piece.own();
   std::array<FieldValues, 2> parts;
@@ -48,13 +48,9 @@ void add_spectrum(const Part& part, const GridPiece& piece, const PointArray& ar
     }
     magnitudes[point] = std::sqrt(magnitudes[point]);
   });
-  const auto add = [&](const char* suffix, int components, std::vector<double> values) {
-    add_point_array(grid, array.name + suffix, components, piece.traded(std::move(values), components),
-                    space.model.precision);
-  };
-  add("_re", array.components, std::move(real));
-  add("_im", array.components, std::move(imaginary));
-  add("_abs", 1, std::move(magnitudes));
+  vtu.add(array.name + "_re", array.components, std::move(real), space.model.precision);
+  vtu.add(array.name + "_im", array.components, std::move(imaginary), space.model.precision);
+  vtu.add(array.name + "_abs", 1, std::move(magnitudes), space.model.precision);
 }
 
 }  // namespace
@@ -68,14 +64,14 @@ void write_spectra(const Part& part, const Writers& writers, Backend& backend, c
   const ElementVectors sums =
       download_sums(part.space, backend, ArrayId::spectra, TimeLoop::solution, own, task.frequencies);
   const GridPiece piece(part, writers);
-  const vtkSmartPointer<vtkUnstructuredGrid> grid = to_vtk(piece);
+  VtuWriter vtu(piece, writers);
   if (writers.is_root()) std::filesystem::create_directories(directory / output_name::spectra_folder);
   std::string entries;
   for (std::size_t number = 0; const SpectrumTerms& terms : task.frequencies) {
     for (const PointArray& array : point_arrays(part.space.traits))
-      add_spectrum(part, piece, array, sums, number, terms, *grid);
+      add_spectrum(part, piece, array, sums, number, terms, vtu);
     const std::string name = series_file(output_name::spectra_folder, number++);
-    write_vtu(*grid, directory / name, writers);
+    vtu.write(directory / name);
     entries += series_entry(terms.frequency, name);
   }
   if (writers.is_root()) write_series(directory / output_name::spectra, entries);
@@ -86,7 +82,7 @@ void write_peaks(const Part& part, const Writers& writers, Backend& backend, con
   std::vector<double> held(part.sizes[state_array(ArrayId::peaks).number()]);
   backend.download(ArrayId::peaks, TimeLoop::solution, 0, held);
   const GridPiece piece(part, writers);
-  const vtkSmartPointer<vtkUnstructuredGrid> grid = to_vtk(piece);
+  VtuWriter vtu(piece, writers);
   std::vector<Lattice> lattices;
   lattices.reserve(space.bases.size());
   for (const Basis& basis : space.bases)
@@ -105,9 +101,9 @@ void write_peaks(const Part& part, const Writers& writers, Backend& backend, con
                           held[3 * (space.node_starts[element] * names.size() + map * lattice.size()) +
                                lattice.number_at(place)];
         });
-    add_point_array(*grid, names[map], 1, piece.traded(std::move(values), 1), space.model.precision);
+    vtu.add(names[map], 1, std::move(values), space.model.precision);
   }
-  write_vtu(*grid, Path(task.directory) / output_name::peak, writers);
+  vtu.write(Path(task.directory) / output_name::peak);
 }
 
 }  // namespace dgwave

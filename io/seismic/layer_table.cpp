@@ -15,10 +15,11 @@ std::vector<FlatLayer> read_layer_table(const Path& file, const std::string& key
       thickness{{"thickness", "h", "thick"}, true, "m"};
   const bool by_depth = has_column(text, top);
   const std::string start = lower_case(text.substr(0, 2000));
-  if (start.find("km") != std::string::npos &&
-      std::regex_search(
-          start, std::regex(R"x(\b(depth|top|thickness|thick|h)"?\s*[,;\s]\s*"?(vp|vs|rho|density)\b)x")) &&
-      !std::regex_search(start, std::regex(R"(\n[\s"(\[]*k?m\b)")))
+  static const std::regex bare_depths(
+      R"x(\b(depth|top|thickness|thick|h)"?\s*[,;\s]\s*"?(vp|vs|rho|density)\b)x"),
+      row_of_units(R"(\n[\s"(\[]*k?m\b)");
+  if (start.find("km") != std::string::npos && std::regex_search(start, bare_depths) &&
+      !std::regex_search(start, row_of_units))
     refuse(key,
            "{} has speeds in km/s, but no unit for its depths. Head their column like `depth (km)` or "
            "`thickness (m)`.",

@@ -221,8 +221,8 @@ void CudaBackend::send_traces(int state) {
 
 SubproblemBackend::MessageBuffers CudaBackend::messages() { return halo_.value().messages(); }
 
-void CudaBackend::receive_traces(int state) {
-  if (halo_) halo_->receive(fields(state));
+void CudaBackend::receive_traces(int /*state*/) {
+  if (halo_) halo_->receive();
 }
 
 void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t last) {

@@ -8,10 +8,8 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
                    const std::string& observers)
     : problem_(problem),
       face_nodes_(problem.type().matrices.face_nodes),
-      received_(static_cast<unsigned>(problem.halo.ghosts_before() - problem.halo.ghosts_before(0))),
       send_kernel_(observers, "dgwave_send", observer_threads,
-                   observer_threads * staged_node_bytes(problem.shape())),
-      receive_kernel_(observers, "dgwave_receive", observer_threads, 0) {
+                   observer_threads * staged_node_bytes(problem.shape())) {
   const Shape& shape = problem.shape();
   place_messages(std::span(problem.halo.interfaces).subspan(across.size()), gpu_messages);
   std::vector<double> weights;
@@ -33,7 +31,6 @@ CudaHalo::CudaHalo(const Problem& problem, const std::vector<Ghosts>& across, bo
     if (!within_rank) message += interface.traces() * to.stride;
     const unsigned nodes = values / shape.fields, first_trace = static_cast<unsigned>(numbers.size());
     numbers.insert(numbers.end(), interface.traces(), static_cast<unsigned>(targets.size()));
-    if (within_rank) traces_within_rank_ = static_cast<unsigned>(numbers.size());
     targets.push_back({to.first, first_trace, to.stride, nodes});
     for (const std::uint32_t end : std::span(interface.starts).subspan(1))
       starts.push_back(static_cast<unsigned>(terms.size()) + end);
@@ -52,42 +49,38 @@ void CudaHalo::place_messages(std::span<const Interface> interfaces, bool gpu_me
   std::size_t bytes = 0;
   for (const Interface& interface : interfaces) {
     const std::size_t values = interface.traces() * problem_.types[interface.type].shape.trace_values();
-    messages_.push_back(
-        {bytes, values * shape.real_bytes, 0, interface.ghosts * shape.trace_values() * shape.real_bytes});
+    messages_.push_back({bytes, values * shape.real_bytes, 0,
+                         interface.ghosts * shape.trace_values() * shape.real_bytes,
+                         padded_elements(problem_.op.elements) +
+                             problem_.halo.ghosts_before(interface.rank, interface.type)});
     bytes += messages_.back().sent_bytes;
   }
   for (MessagePlace& message : messages_)
     message.received = std::exchange(bytes, bytes + message.received_bytes);
-  device_buffer_ = DeviceArray(bytes);
+  device_buffer_ = DeviceArray(gpu_messages || messages_.empty() ? bytes : messages_.front().received);
   if (bytes > 0 && !gpu_messages) host_buffer_ = allocate_pinned(bytes);
 }
 
-void CudaHalo::pack(const char* fields, int state, unsigned first, unsigned end) const {
-  if (first == end) return;
-  send_kernel_.launch(
-      observer_blocks(std::size_t{end - first} * warp_size),
-      SendArguments{fields, starts_.data<unsigned>(), terms_.data<SentTerm>(), interfaces_.data<unsigned>(),
-                    targets_.data<TraceTarget>(), face_nodes_.data<int>(), state, first, end});
-}
-
-void CudaHalo::send(const char* fields, int state) {
-  static const bool first_stream = std::getenv("PACK_FIRST") != nullptr;  // EXPERIMENT
-  const auto all = static_cast<unsigned>(interfaces_.size() / sizeof(unsigned));
-  if (!messages_.empty()) {
-    if (first_stream) pack(fields, state, traces_within_rank_, all);
-    input_ready_.record();
-    on_second_stream([&] {
-      input_ready_.hold_stream();
-      if (!first_stream) pack(fields, state, traces_within_rank_, all);
-      for (const MessagePlace& message : messages_) {
-        if (host_buffer_)
-          queue_copy(host_buffer_.get() + message.sent, device_buffer_.data() + message.sent,
-                     message.sent_bytes);
-        message.ready.record();
-      }
-    });
-  }
-  pack(fields, state, 0, traces_within_rank_);
+/// The packing stays on the first stream. On the second it finds no multiprocessor free until the interior is
+/// done, which on an H100 costs 40% of the rate.
+void CudaHalo::send(char* fields, int state) {
+  const std::size_t count = interfaces_.size() / sizeof(unsigned);
+  send_kernel_.launch(observer_blocks(count * warp_size),
+                      SendArguments{fields, starts_.data<unsigned>(), terms_.data<SentTerm>(),
+                                    interfaces_.data<unsigned>(), targets_.data<TraceTarget>(),
+                                    face_nodes_.data<int>(), state, static_cast<unsigned>(count)});
+  if (messages_.empty()) return;
+  fields_ = fields;
+  packed_.record();
+  on_second_stream([&] {
+    packed_.hold_stream();
+    for (const MessagePlace& message : messages_) {
+      if (host_buffer_)
+        queue_copy(host_buffer_.get() + message.sent, device_buffer_.data() + message.sent,
+                   message.sent_bytes);
+      message.ready.record();
+    }
+  });
 }
 
 SubproblemBackend::MessageBuffers CudaHalo::messages() const {
@@ -96,25 +89,20 @@ SubproblemBackend::MessageBuffers CudaHalo::messages() const {
 }
 
 void CudaHalo::take(std::size_t message) const {
-  if (!host_buffer_) return;
+  const Shape& shape = problem_.shape();
   const MessagePlace& place = messages_[message];
+  const std::size_t element = shape.element_values() * shape.real_bytes,
+                    trace = shape.trace_values() * shape.real_bytes;
   on_second_stream([&] {
-    queue_copy(device_buffer_.data() + place.received, host_buffer_.get() + place.received,
-               place.received_bytes);
+    queue_copy(fields_ + place.first_ghost * element, messages().sent + place.received, trace,
+               place.received_bytes / trace, element);
   });
 }
 
-void CudaHalo::receive(char* fields) const {
+void CudaHalo::receive() const {
   if (messages_.empty()) return;
-  const Shape& shape = problem_.shape();
-  const std::size_t first = padded_elements(problem_.op.elements) + problem_.halo.ghosts_before(0);
-  on_second_stream([&] {
-    receive_kernel_.launch(observer_blocks(received_ * shape.trace_values()),
-                           ReceiveArguments{fields + first * shape.element_values() * shape.real_bytes,
-                                            device_buffer_.data() + messages_.front().received, received_});
-    unpacked_.record();
-  });
-  unpacked_.hold_stream();
+  on_second_stream([&] { received_.record(); });
+  received_.hold_stream();
 }
 
 }  // namespace dgwave::cuda

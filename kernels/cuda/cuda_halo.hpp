@@ -1,6 +1,6 @@
-// A subproblem's interfaces on the current GPU. Messages are packed, copied and unpacked on the second
-// stream, beside the interior's stage. Each crosses the bus by itself, so that the network carries one
-// meanwhile.
+// A subproblem's interfaces on the current GPU. Copy engines carry the messages out, and straight into the
+// ghosts, on the second stream and beside the interior's stage. Each crosses the bus by itself, so that the
+// network carries another meanwhile.
 #pragma once
 
 #include "kernels/cuda/device/arguments.hpp"
@@ -23,32 +23,32 @@ class CudaHalo {
            const std::string& observers);
 
   void start_early() { send_kernel_.start_early(); }
-  void send(const char* fields, int state);
+  void send(char* fields, int state);
   [[nodiscard]] SubproblemBackend::MessageBuffers messages() const;
   void await(std::size_t message) const { messages_[message].ready.wait(); }
   void take(std::size_t message) const;
-  void receive(char* fields) const;
+  void receive() const;
 
  private:
   /// Its places in the buffers, in bytes.
   struct MessagePlace {
     std::size_t sent, sent_bytes, received, received_bytes;
+    std::size_t first_ghost;  // an element
     Event ready{};
   };
 
   void place_messages(std::span<const Interface> interfaces, bool gpu_messages);
-  void pack(const char* fields, int state, unsigned first, unsigned end) const;
 
   const Problem& problem_;
   DeviceArray maps_;
   DeviceArray starts_, terms_, interfaces_, targets_, face_nodes_;
-  /// Those sent, then those received. The host has a copy unless MPI takes the GPU's memory.
+  /// Those sent, then those received. Unless MPI takes the GPU's memory, the device has only those sent.
   DeviceArray device_buffer_;
   PinnedMemory host_buffer_;
   std::vector<MessagePlace> messages_;
-  unsigned traces_within_rank_ = 0, received_;
-  Event input_ready_, unpacked_;
-  Kernel send_kernel_, receive_kernel_;
+  char* fields_ = nullptr;  // that were last sent
+  Event packed_, received_;
+  Kernel send_kernel_;
 };
 
 }  // namespace dgwave::cuda

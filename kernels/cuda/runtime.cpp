@@ -196,8 +196,11 @@ std::string driver_version() {
                      cuda_version(version));
 }
 
-void queue_copy(char* to, const char* from, std::size_t bytes) {
-  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, current_stream), "copying");
+void queue_copy(char* to, const char* from, std::size_t bytes, std::size_t rows, std::size_t stride) {
+  check(rows == 1
+            ? cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, current_stream)
+            : cudaMemcpy2DAsync(to, stride, from, bytes, bytes, rows, cudaMemcpyDefault, current_stream),
+        "copying");
 }
 
 void on_second_stream(const std::function<void()>& enqueue) {

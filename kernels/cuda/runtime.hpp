@@ -75,8 +75,9 @@ class DeviceArray {
 using PinnedMemory = std::shared_ptr<char>;
 PinnedMemory allocate_pinned(std::size_t bytes);
 
-/// Between the device and pinned memory. It is queued, and takes no multiprocessor.
-void queue_copy(char* to, const char* from, std::size_t bytes);
+/// Between the device and pinned memory. It is queued, and takes no multiprocessor. Rows that adjoin arrive
+/// `stride` apart.
+void queue_copy(char* to, const char* from, std::size_t bytes, std::size_t rows = 1, std::size_t stride = 0);
 
 /// Puts the work that `enqueue` queues on this thread's second stream, which has the higher priority.
 void on_second_stream(const std::function<void()>& enqueue);

@@ -88,6 +88,7 @@ struct Source {
   // With these, the emitters only mark the corners or the rim.
   std::optional<Extent> extent{};
   std::optional<Transducer> transducer{};
+  bool is_from_file = false;  // with its signal
 
   [[nodiscard]] bool has_surface() const { return extent && !extent->surface.empty(); }
   /// Then all its emitters have one, and its signal is only typical of them.

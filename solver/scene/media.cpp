@@ -39,10 +39,8 @@ Media::Media(const Model& model, const Mesh& mesh, const Assignment& assignment,
       sampled_(sampled_bounds(model, mesh, pml)),
       point_samples_(point_samples) {
   for (const Material& material : model.materials) rows_.push_back(material.medium);
-  for (Index cell = 0; cell < mesh.size(); ++cell) {
-    const bool uneven = mesh.shape(cell) == CellShape::hex && map_of(mesh, cell) != HexMap::brick;
-    if (uneven || mesh.is_curved(cell) || is_graded(cell)) special_cells_.push_back(cell);
-  }
+  special_cells_ =
+      cells_where(mesh, [&](std::size_t cell) { return is_graded(cell) || is_uneven(mesh, cell); });
   if (special_cells_.empty() && pml.empty()) return;
 
   const std::size_t first = rows_.size();

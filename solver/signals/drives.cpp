@@ -35,6 +35,7 @@ std::vector<Drive> drives_of(const Model& model) {
   std::vector<Drive> drives;
   const auto add = [&](const std::string& key, const Signal& signal, bool is_wave) -> Drive& {
     Drive& drive = drives.emplace_back(Drive{key, signal, analyse(signal, model.end, key + ".signal")});
+    drive.signal_key = key + ".signal";
     if (!signal.window && !(is_wave && drive.analysis.endless)) drive.switch_on_at_zero();
     if (model.accuracy && !model.accuracy->max_frequency && !model.room)
       take_in_weak_tones(drive.analysis, model.accuracy->error.value());
@@ -43,6 +44,7 @@ std::vector<Drive> drives_of(const Model& model) {
   for (const Source& source : model.sources) {
     Drive& drive = add(source.key, source.signal, source.wave.has_value());
     drive.is_rate = source.is_moment;
+    if (source.is_from_file) drive.signal_key = source.key + ".file";
     drive.least_delay = source.extent ? 0 : HUGE_VAL;
     for (const Emitter& emitter : source.emitters)
       drive.least_delay =

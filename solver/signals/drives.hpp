@@ -21,6 +21,8 @@ struct Drive {
   Index port = no_index;  // that it drives
   bool is_on = true;      // ports are driven in turn, and the sources in a run of their own
 
+  std::string signal_key{};  // that messages about the signal cite
+
   [[nodiscard]] double at(double time) const { return is_on ? signal.at(time) : 0; }
   /// Makes an endless signal zero before t = 0.
   void switch_on_at_zero();

@@ -190,8 +190,7 @@ ErrorNorms measure_error(const Space& space, const Sources& sources, Backend& ba
       evaluate(space, piece.first, piece.end, entry.second, points, time,
                [&](std::size_t cell, const std::vector<double>& exact) {
                  if (mesh.is_added(cell)) return;
-                 const bool uneven = mesh.is_curved(cell) ||
-                                     (space.shape(cell).is_hex() && map_of(mesh, cell) != HexMap::brick);
+                 const bool uneven = is_uneven(mesh, cell);
                  std::vector<double> found;
                  at_points[space.types[cell]].apply(piece.of(space, cell) + field, space.fields(), found);
                  for (std::size_t i = 0; i < exact.size(); ++i) {

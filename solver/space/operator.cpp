@@ -183,16 +183,19 @@ Operator assemble_operator(const Space& space) {
   for (std::size_t i = 0; i < media.size(); ++i) append_material(space, media[i], responds[i], op);
   CouplingTable couplings(media, hex_penalties(space.model.equation, mesh.dim), op.coupling_table);
   const std::map<Index, std::vector<Index>> mortars = mortars_of(mesh);
-  op.gradients.reserve(op.elements * mesh.dim * mesh.dim);
-  op.links.reserve(op.elements * op.faces);
-  op.couplings.reserve(op.elements * op.faces);
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+  op.gradients.resize(op.elements * mesh.dim * mesh.dim);
+  for_cells(mesh, [&](std::size_t cell) {
     const CellGeometry geometry = cell_geometry(mesh, cell);
     for (int row = 0; row < mesh.dim; ++row) {
       const int face = space.shape(cell).is_hex() ? 2 * row : 1 + row;
       for (int axis = 0; axis < mesh.dim; ++axis)
-        op.gradients.push_back(geometry.gradients[face][axis] * scales.length);
+        op.gradients[(cell * mesh.dim + row) * mesh.dim + axis] =
+            geometry.gradients[face][axis] * scales.length;
     }
+  });
+  op.links.reserve(op.elements * op.faces);
+  op.couplings.reserve(op.elements * op.faces);
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     op.materials.push_back(space.media.row(cell));
     append_faces(space, cell, mortars, couplings, op);
   }

@@ -51,11 +51,12 @@ Space with_nodes(Space space) {
   space.node_starts.resize(mesh.size() + 1);
   space.measures.resize(mesh.size());
   const double unit_measure = std::pow(space.scales.length, mesh.dim);
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
     space.node_starts[cell + 1] = space.node_starts[cell] + space.shape(cell).nodes;
+  for_cells(mesh, [&](std::size_t cell) {
     space.measures[cell] =
         (mesh.is_curved(cell) ? space.rule(cell).measure(cell) : straight_measure(mesh, cell)) / unit_measure;
-  }
+  });
   return space;
 }
 

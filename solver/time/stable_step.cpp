@@ -5,6 +5,8 @@
 #include <random>
 #include <utility>
 
+#include "core/stopwatch.hpp"
+#include "kernels/cpu/cpu.hpp"
 #include "kernels/problem/energy.hpp"
 #include "kernels/subproblems/coupled.hpp"
 #include "solver/model/equation.hpp"
@@ -114,6 +116,10 @@ class Search {
       reversal_.push_back(field.is_force ? 1 : -1);
   }
 
+  ~Search() { cpu::set_threads(threads_); }
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
+
   /// About the most that `step` multiplies a field's norm by, if that is seen to be above 1.
   std::optional<double> growth(double step) {
     State now = noise_;
@@ -123,7 +129,7 @@ class Search {
     const double start = load(now);
     double norm = start;
     for (int degree = 1; degree <= highest_degree; ++degree) {
-      for (int i = 0; i < stretch; ++i) runge_kutta_.step(*backend_, fields, fields, work, step, 0);
+      for (int i = 0; i < stretch; ++i) take_step(step);
       backend_->download(ArrayId::fields, fields, 0, stepped);
       for (std::size_t i = 0; i < now.size();) {
         for (const double sign : reversal_) {
@@ -145,6 +151,15 @@ class Search {
   /// A stretch of one step would cost a third of its length on unstructured meshes, for passing gains of
   /// modes that then decay. This degree finds a growth of 1.25 a step in one field of a million.
   static constexpr int stretch = 8, highest_degree = 3;
+
+  /// On cores that are busy with other work, each stage waits for a thread that has lost its core, while the
+  /// others spin. One thread is then several times faster than all, and finds the same.
+  void take_step(double step) {
+    const Stopwatch watch;
+    runge_kutta_.step(*backend_, fields, fields, work, step, 0);
+    slow_steps_ = watch.seconds() > runge_kutta_.stages() * lone_stage_seconds_ ? slow_steps_ + 1 : 0;
+    if (slow_steps_ == 2) cpu::set_threads(1);
+  }
 
   /// Gives the norm.
   double load(const State& state) {
@@ -179,7 +194,12 @@ class Search {
       for (double& value : q) value /= size;
     }
     backend_->upload(ArrayId::fields, work, 0, noise);
+    backend_->clear(ArrayId::fields, fields);  // so that its pages are there
+    cpu::set_threads(1);
+    const Stopwatch watch;
     backend_->enqueue(Stage{work, fields, fields, 1, 0});
+    lone_stage_seconds_ = watch.seconds();
+    cpu::set_threads(threads_);
     backend_->download(ArrayId::fields, fields, 0, noise);
     const double norm = load(noise);
     for (double& value : noise) value /= norm;
@@ -188,7 +208,8 @@ class Search {
 
   Problem problem_;
   RungeKutta runge_kutta_{widest_polynomial(problem_)};
-
+  int threads_ = cpu::threads(), slow_steps_ = 0;
+  double lone_stage_seconds_ = 0;
   std::unique_ptr<Backend> backend_;
   State noise_, suspect_;
   std::vector<double> reversal_;

@@ -33,6 +33,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 MaxArraySize=3
+MaxJobCount=40
 NodeName=node NodeHostname={host} NodeAddr=127.0.0.1 CPUs=4
 PartitionName=main Nodes=node Default=YES State=UP
 """

@@ -149,6 +149,9 @@ def test_bench(anywhere):
     assert (row["order"], row["precision"], row["nodes"]) == (2, "single", 20580)
     assert row["share"] == pytest.approx(row["node_stages_per_second"] / row["ceiling"])
     assert min(found["ceilings"]["single"].values()) > 0
+    (rank,) = json.loads(anywhere.call(*words, "--network", "1").stdout)["results"]
+    # Six sides of 7 x 7 x 2 triangles, each with six nodes of nine fields.
+    assert (rank["nodes"], rank["plan"]["halo_bytes"]) == (20580, 6 * 98 * 6 * 9 * 4)
 
 
 def test_compare(dg):

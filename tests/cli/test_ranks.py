@@ -2,10 +2,14 @@
 
 import os
 import signal
+import subprocess
 from pathlib import Path
 
+import dgwave
+import h5py
+import numpy as np
 import pytest
-from driver import PROGRAM, Result, box, ricker, small_case, wait_for
+from driver import PROGRAM, Result, box, datasets_of, ricker, small_case, wait_for
 
 pytestmark = pytest.mark.usefixtures("mpi")
 
@@ -65,7 +69,76 @@ def test_parts_with_an_interior(anywhere, precision, tolerance):
 
 
 def test_more_ranks_than_elements(dg):
-    assert_agreement(dg, case_for("acoustics", 2, cells=1), [5])
+    case = case_for("acoustics", 2, cells=1) | {"checkpoint": {"every": 100}}
+    assert_agreement(dg, case, [5])
+
+
+@pytest.mark.parametrize("surfaces", [None, ["xmin", "zmax"]])
+def test_the_ranks_pieces_make_the_serial_files(dg, surfaces):
+    case = case_for("acoustics", cells=3) | {"checkpoint": {"every": 100}}
+    case["output"] = {
+        "snapshots": {"every": 1e-3} | ({"surfaces": surfaces, "format": "vtkhdf"} if surfaces else {}),
+        "spectra": {"frequencies": [150]},
+        "peak": {"fields": ["p"]},
+        "grid": {"min": [0.1, 0.1, 0.4], "max": [0.9, 0.9, 0.4], "spacing": 0.1},
+    }
+    serial, parallel = dg.run(case).directory, on_ranks(dg, 3).run(case).directory
+    names = [sorted(path.relative_to(run) for path in run.rglob("*")) for run in (serial, parallel)]
+    assert names[0] == names[1]
+    assert (parallel / "peak.vtu").read_text().count("<Piece") == 3
+    for name in names[0]:
+        if name.suffix == ".vtu" or name.stem in ("fields", "grid", "checkpoint") and "h" in name.suffix:
+            read = dgwave.vtu.read_arrays if name.suffix == ".vtu" else datasets_of
+            expected, found = read(serial / name), read(parallel / name)
+            assert expected.keys() == found.keys()
+            for key in (
+                expected.keys() - {"checksums/" + each for each in expected} - {"stepping_seconds", "vtkhdf_bytes"}
+            ):
+                scale = np.abs(expected[key]).max(initial=0)
+                np.testing.assert_allclose(
+                    found[key], expected[key], rtol=0, atol=1e-11 * scale, err_msg=f"{name} {key}"
+                )
+
+
+def test_each_rank_samples_its_window_of_a_gridded_lossy_layer(dg):
+    with h5py.File(dg.folder / "model.h5", "w") as file:
+        file["speed"] = np.random.default_rng(1).uniform(330, 350, (81, 11))
+    speed = {"file": "model.h5", "origin": [0, 0], "spacing": [0.05, 0.1], "interpolation": "cubic"}
+    case = case_for("acoustics", 2) | {
+        "mesh": box([4, 1], [24, 4]) | {"shape": "hex"},
+        "materials": {"default": {"density": 1.2, "speed": speed, "q": "20 + 5 * x", "frequency": 150}},
+        "pml": {"thickness": 0.34, "sides": ["xmax"]},
+    }
+    assert_agreement(dg, case, [4])
+
+
+def test_a_rank_that_cannot_see_the_results_says_so(dg):
+    (dg.folder / "out").mkdir()
+    hide = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs none out && exec "$@"', "sh"]
+    if subprocess.run([*hide, "true"], cwd=dg.folder).returncode != 0:
+        pytest.skip("cannot mount over a folder")
+    words = ["run", dg.case(case_for("acoustics", 2)), "--device", "cpu", "--output", "out"]
+    dg.launcher = [
+        "mpirun",
+        "--mca",
+        "btl",
+        "self,tcp",
+        "--mca",
+        "btl_tcp_if_include",
+        "lo",
+        "-n",
+        "1",
+        PROGRAM,
+        *words,
+        ":",
+        "-n",
+        "1",
+        *hide,
+    ]
+    said = dg.call(*words, status=1, timeout=60).stderr
+    assert said.count("error: ") == 1
+    assert "rank 1" in said
+    assert "a file system that all ranks share" in said
 
 
 def test_driven_and_thin_walls(dg):

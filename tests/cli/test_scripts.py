@@ -92,3 +92,11 @@ def test_a_gap_far_below_the_elements_is_a_crack(dg, dim):
 def test_the_element_limit_stops_a_script(dg, script):
     dg.write("square.geo", SQUARE)
     assert "the limit is 2e+08" in dg.call("check", dg.case(case_of(dg, script)), status=2, timeout=120).stderr
+
+
+def test_a_last_line_without_a_line_break_counts_whole(dg):
+    dg.write("square.geo", SQUARE)
+    case = case_of(dg, 'Include "square.geo";\nPhysical Curve("a") = {1}; Physical Curve("b") = {2};')
+    case["mesh"]["size"] = 0.5
+    case["boundaries"] = {"a": "rigid", "b": "absorbing", "default": "rigid"}
+    assert [wall["group"] for wall in dg.run(case).summary["walls"]] == ["a", "b", "default"]

@@ -1,6 +1,8 @@
 """Sweeps under a real Slurm."""
 
 import json
+import os
+import shutil
 
 import pytest
 from driver import Result, small_case, wait_for
@@ -51,3 +53,30 @@ def test_arrays_with_a_failure_a_requeue_and_a_cancellation(dg, monkeypatch):
     result = Result(out / "members/0000")
     assert result.summary["resumed_at_step"] == reached["steps"]
     assert len(result.trace()) == result.summary["steps"] + 1
+
+
+# Limits of a QOS need an accounting database, so this stands before sbatch and refuses as Slurm would.
+SUBMIT_LIMIT = """#!/bin/bash
+if (($(squeue --noheader --array --states=pending,running | wc -l) + 1 > 2)); then
+  echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2
+  exit 1
+fi
+exec {sbatch} "$@"
+"""
+
+
+@pytest.mark.usefixtures("cluster")
+def test_members_share_jobs_where_the_site_limits_those(dg, monkeypatch):
+    def submit(count, *words):
+        speeds = {"materials.default.speed": {"from": 300, "to": 400, "count": count}}
+        content = {"parameters": speeds, "slurm": {"options": ["--hold"]}}
+        return sweep(dg, content, "--output", "out", *words, case=small_case(2, order=1)).stdout
+
+    assert "MaxJobCount leaves room for 20 jobs" in submit(41, "--slurm", "--dry-run")
+    dg.write("sbatch", SUBMIT_LIMIT.format(sbatch=shutil.which("sbatch"))).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{dg.folder}:{os.environ['PATH']}")
+    assert "so 1 of them share" in submit(5, "--slurm")
+    assert "0 of 5 members to run; 5 are queued already" in submit(5, "--slurm")
+    ask("scontrol", "release", ",".join(queue()))
+    wait_for((dg.folder / "out/sweep.csv").exists)
+    assert [row["status"] for row in table(dg, dg.folder / "out")] == ["completed"] * 5

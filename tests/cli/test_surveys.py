@@ -7,7 +7,19 @@ import dgwave
 import numpy as np
 import pytest
 import segyio
-from driver import AIR, ROOT, Result, assert_same_results, both_precisions, box, datasets_of, misfit, ricker, wait_for
+from driver import (
+    AIR,
+    ROOT,
+    Result,
+    assert_same_results,
+    both_precisions,
+    box,
+    datasets_of,
+    misfit,
+    ricker,
+    small_case,
+    wait_for,
+)
 from seismic_files import write_segy
 
 FIELD = segyio.TraceField
@@ -110,6 +122,26 @@ def test_with_a_decay_the_latest_source_decides_how_long_shots_are(dg):
     ]
     traces = traces_of(dg.run(survey(sources=sources, shots="each_source", time={"decay": 20})))
     assert misfit(traces[1, :, 400:], traces[0, :, :-400]) < 1e-3
+
+
+def test_a_shot_that_decays_more_slowly_is_not_cut_short(dg):
+    dg.write(
+        "cells.geo",
+        """SetFactory("OpenCASCADE"); Rectangle(1) = {0, 0, 0, 1, 1}; Rectangle(2) = {2, 0, 0, 1, 1};
+        Physical Surface("air") = {1, 2}; Physical Curve("soft") = {1:4}; Physical Curve("hard") = {5:8};\n""",
+    )
+    case = small_case(
+        2,
+        mesh={"file": "cells.geo", "size": 0.4},
+        boundaries={"soft": "absorbing", "hard": {"type": "impedance", "absorption": 0.3}},
+        sources=[{"type": "monopole", "position": [x, 0.4], "signal": ricker(150)} for x in (0.3, 2.3)],
+        shots="each_source",
+        time={"decay": 40},
+    )
+    said = dg.call("run", dg.case(case), "--device", "cpu", status=1).stderr
+    needed = float(said.split("in shot 1, the waves take ")[1].split()[0])
+    energy = dg.run(case | {"time": {"end": needed}}).energy[1]
+    assert energy[-1] < 1e-4 * energy.max() < 10 * energy[-1]
 
 
 def summary_of(directory):

@@ -59,7 +59,6 @@ EmulatedGpu emulated() {
                               {"dgwave_probes", entry(sample_probes<S>)},
                               {"dgwave_field", entry(pick_field<S>)},
                               {"dgwave_send", entry(send_traces<S>)},
-                              {"dgwave_receive", entry(receive_traces<S>)},
                               {"dgwave_energy", entry(sum_energy<S>)},
                               {"dgwave_load_power", entry(sum_load_power<S>)},
                               {"dgwave_transform", entry(add_to_transform<S>)},

@@ -29,7 +29,9 @@ std::shared_ptr<void> launch_in_graphs(int /*parts*/) { return nullptr; }
 std::size_t own_part_of(std::size_t blocks) { return blocks; }
 std::string driver_version() { return "emulated"; }
 
-void queue_copy(char* to, const char* from, std::size_t bytes) { std::copy_n(from, bytes, to); }
+void queue_copy(char* to, const char* from, std::size_t bytes, std::size_t rows, std::size_t stride) {
+  for (std::size_t row = 0; row < rows; ++row) std::copy_n(from + row * bytes, bytes, to + row * stride);
+}
 void on_second_stream(const std::function<void()>& enqueue) { enqueue(); }
 
 Event::Event(bool /*is_timed*/) {}

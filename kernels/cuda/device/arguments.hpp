@@ -146,12 +146,6 @@ struct SendArguments {
   const TraceTarget* targets;  // [interface]
   const int* face_nodes;       // [face][face node]
   int state_number;
-  unsigned first, end;  // of the traces
-};
-
-struct ReceiveArguments {
-  char* ghosts;
-  const char* traces;  // [trace][face node][field]
   unsigned count;
 };
 

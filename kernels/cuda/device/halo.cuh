@@ -13,8 +13,8 @@ DGWAVE_INLINE void send_traces(const SendArguments& arguments) {
   constexpr int face_nodes = S::shape.face_nodes, fields = S::shape.fields,
                 stride = staged_node_bytes(S::shape);
   constexpr int each = 2;  // of the target's nodes at a time
-  const auto trace = arguments.first + static_cast<unsigned>(global_thread() / warp_size);
-  if (trace >= arguments.end) return;
+  const auto trace = static_cast<unsigned>(global_thread() / warp_size);
+  if (trace >= arguments.count) return;
   const TraceTarget& target = arguments.targets[arguments.interfaces[trace]];
   const unsigned lane = thread_index() % warp_size, nodes = target.nodes;
   char* staged = shared_memory() + (thread_index() - lane) * stride;
@@ -54,18 +54,6 @@ DGWAVE_INLINE void send_traces(const SendArguments& arguments) {
       if (node + k * warp_size < nodes) write(to + (node + k * warp_size) * sizeof sums[k], sums[k]);
     }
   }
-}
-
-/// A thread for each value of the messages.
-template <class S>
-DGWAVE_INLINE void receive_traces(const ReceiveArguments& arguments) {
-  using Real = typename S::Real;
-  constexpr int size = S::shape.face_nodes * S::shape.fields;
-  const auto trace = static_cast<unsigned>(global_thread() / size);
-  if (trace >= arguments.count) return;
-  reinterpret_cast<Real*>(
-      advance(arguments.ghosts, trace, S::shape.nodes * sizeof(typename S::State)))[global_thread() % size] =
-      reinterpret_cast<const Real*>(arguments.traces)[global_thread()];
 }
 
 }  // namespace dgwave::cuda

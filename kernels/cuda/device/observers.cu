@@ -28,11 +28,6 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_send(const
 }
 
 extern "C" __global__ void __launch_bounds__(observer_threads)
-    dgwave_receive(const ReceiveArguments arguments) {
-  receive_traces<Chosen>(arguments);
-}
-
-extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_energy(const EnergyArguments arguments) {
   sum_energy<Chosen>(arguments);
 }
