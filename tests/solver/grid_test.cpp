@@ -10,13 +10,12 @@ namespace {
 TEST(Grid, AWindowGivesTheSameValuesToTheBitAndNoneBeyondIt) {
   std::mt19937 random(5);
   std::uniform_real_distribution<double> uniform;
-  Grid grid{3, {}, {1, 30, 900}};
+  Grid grid{3, {}, {1, 30, 900}, 2, std::vector<double>(27000)};
   for (int i = 0; i < 30; ++i) {
     grid.axes[0].push_back(i + 0.5 * uniform(random));
     grid.axes[1].push_back(30 - i);
     grid.axes[2].push_back(0.03 * i * i);
   }
-  grid.values.resize(27000);
   for (double& value : grid.values) value = uniform(random);
   for (int trial = 0; trial < 60; ++trial) {
     grid.stencil = 1 << trial % 3;
