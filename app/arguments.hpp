@@ -25,6 +25,7 @@ struct RunArguments {
   Path meshes;              // where generated meshes are shared
   Path turn;                // a file to lock while the device is in use
   std::size_t members = 1;  // of the sweep that it is in, which share its tuning
+  std::string plan;         // as an earlier run's summary describes it
   bool helps = false;       // with the shots of a survey that another process runs
 };
 

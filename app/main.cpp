@@ -120,6 +120,10 @@ class CommandLine {
     run.add_flag("--resume", run_.resume, "Goes on from the checkpoint, if there is one");
     run.add_flag("--overwrite", run_.overwrite,
                  "Replaces finished results or a checkpoint; with --resume, only those of another case");
+    run.add_option("--plan", run_.plan,
+                   "Uses the GPU kernels of an earlier run, which then repeats to the bit: its summary's "
+                   "plan.description")
+        ->type_name("TEXT");
     run.add_flag("--quiet", run_.quiet, "Prints only warnings and errors");
     run.add_flag("--json", run_.json, "Ends with one line of JSON: the summary, and the `directory`");
     // What a sweep tells its members.
@@ -282,6 +286,7 @@ int reporting_errors(const std::function<int()>& work) {
 /// Under MPI rank 0 alone reads the command line and speaks; the others wait for its orders.
 int run_on_all_ranks(int count, char** words) {
   const bool running = count > 1 && std::string_view(words[1]) == "run";
+  if (running) hdf5::start();
   const std::unique_ptr<ranks::World> world = running ? ranks::join_world() : nullptr;
   if (world) catch_stop_signals();
   std::string arguments;

@@ -137,6 +137,7 @@ std::unique_ptr<PreparedParts> prepare_parts(Setup& setup, const Device& device,
     all->parts = std::make_unique<OnePart>(simulation, *all->prepared.backend);
     return all;
   }
+  if (!device.own_memory()) setup.require_memory_on_cpus(world->info().ranks, world->info().local_ranks);
   all->holder = make_part_holder(*world);
   auto root = std::make_unique<ranks::RootBackend>(*world, *all->holder);
   const std::size_t halo_bytes = assemble_on_ranks(setup, *root, world->info().ranks, arguments.threads);

@@ -95,8 +95,9 @@ Run::Run(const RunContext& context)
       loop_(simulation_, *context.prepared.backend, *this,
             context.checkpoint != nullptr ? context.checkpoint->loop : LoopState{}) {
   summary_ = first_summary(context, loop_.step());
-  checkpoint_interval_ = std::max(least_checkpoint_interval,
-                                  context.setup.memory.backend / 2 / bytes_a_second / checkpoint_share);
+  checkpoint_interval_ =
+      std::max(least_checkpoint_interval,
+               context.setup.memory.backend / 2 / context.ranks / bytes_a_second / checkpoint_share);
   if (context.checkpoint != nullptr) early_traces_ = context.checkpoint->early_traces;
   if (space_.model.room) {
     responses_.emplace(space_, simulation_.sources, schedule_).record(early_traces_);

@@ -56,12 +56,17 @@ double host_bytes(const Case& the_case, int dim, double elements, double nodes) 
   return bytes;
 }
 
+/// That the job's processes share.
+double machine_memory() {
+  static const double bytes = std::min(cgroup_memory_limit(), static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+                                                                  static_cast<double>(sysconf(_SC_PAGESIZE)));
+  return bytes;
+}
+
 }  // namespace
 
 double host_memory() {
-  static const double allowed =
-      std::min(cgroup_memory_limit(),
-               static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)));
+  const double allowed = machine_memory();
   rlimit limit{};
   return getrlimit(RLIMIT_AS, &limit) == 0 ? std::min(allowed, static_cast<double>(limit.rlim_cur)) : allowed;
 }
@@ -134,6 +139,15 @@ Setup::Setup(const Case& the_case, const std::function<void()>& meshed, const Sh
 void Setup::require_memory(const Device& device) const {
   if (!device.own_memory()) require_host_memory(memory.host + memory.backend);
   require_device_memory(device, memory.backend);
+}
+
+void Setup::require_memory_on_cpus(int ranks, int local_ranks) const {
+  const double bytes = memory.host + memory.backend * local_ranks / ranks;
+  if (bytes > machine_memory())
+    refuse(
+        "mesh",
+        "the {} ranks on this machine need {} of memory, and may use {}. Spread them over more machines. {}",
+        local_ranks, format_bytes(bytes), format_bytes(machine_memory()), smaller);
 }
 
 Estimate Setup::stepping_seconds() const {

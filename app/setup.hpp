@@ -33,6 +33,8 @@ class Setup {
 
   /// Refuses a device, or a host, with too little memory.
   void require_memory(const Device& device) const;
+  /// The same for the root's machine, which has `local_ranks` of them.
+  void require_memory_on_cpus(int ranks, int local_ranks) const;
 
   /// Of all its runs or shots.
   [[nodiscard]] Estimate stepping_seconds() const;

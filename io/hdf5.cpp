@@ -53,6 +53,11 @@ std::size_t product(const Extent& extent) {
 
 }  // namespace
 
+void start() {
+  silence();
+  H5open();
+}
+
 Object::Object(std::int64_t id, Path file, Mode mode) : file_(std::move(file)), mode_(mode) {
   check(id);
   id_ = std::shared_ptr<std::int64_t>(new std::int64_t(id), [mode](const std::int64_t* held) {

@@ -22,6 +22,9 @@ constexpr Type type_of = std::is_same_v<T, double>  ? Type::f64
                          : sizeof(T) == 4           ? Type::i32
                                                     : Type::u8;
 
+/// Before MPI starts. HDF5 would otherwise end with MPI, and can then crash on a file that failed.
+void start();
+
 /// A file, group or dataset; closed with its last copy.
 class Object {
  public:

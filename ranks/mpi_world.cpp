@@ -10,7 +10,6 @@
 #include <thread>
 #include <vector>
 
-#include "core/error.hpp"
 #include "core/process.hpp"
 #include "core/stopwatch.hpp"
 
@@ -57,6 +56,9 @@ void doze_through(const Start& start) {
 class MpiWorld final : public World {
  public:
   MpiWorld() {
+    // Open MPI's shared file pointers, which dgwave has no use for, overflow on long paths, and take a
+    // semaphore whose name other users' runs share.
+    setenv("OMPI_MCA_sharedfp", "^sm,lockedfile", 0);
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &info_.rank);
@@ -144,27 +146,6 @@ class MpiWorld final : public World {
     pieces_left_.clear();
   }
 
-  void write_pieces(const Path& file, std::string_view piece) override {
-    require_shared(file);
-    const std::vector<std::uint64_t> sizes = share(piece.size());
-    const std::size_t start = std::accumulate(sizes.begin(), sizes.begin() + info_.rank, std::size_t{0});
-    if (info_.rank == 0) reserve_space(file, std::accumulate(sizes.begin(), sizes.end(), 0.0));
-    meet();
-    MPI_File opened = MPI_FILE_NULL;
-    bool whole =
-        MPI_File_open(MPI_COMM_WORLD, file.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &opened) == MPI_SUCCESS;
-    if (!whole) fail("cannot open {} through MPI", file.string());
-    in_pieces(piece.size(), [&](std::size_t first, int count) {
-      MPI_Status status{};
-      int written = 0;
-      whole = whole &&
-              MPI_File_write_at(opened, static_cast<MPI_Offset>(start + first), &piece[first], count,
-                                MPI_BYTE, &status) == MPI_SUCCESS &&
-              MPI_Get_count(&status, MPI_BYTE, &written) == MPI_SUCCESS && written == count;
-    });
-    if (MPI_File_close(&opened) != MPI_SUCCESS || !whole) fail("cannot write {} through MPI", file.string());
-  }
-
   void abort(const std::string& reason) override {
     fmt::print(stderr, "error: on rank {}, {}\n", info_.rank, reason);
     MPI_Abort(MPI_COMM_WORLD, 1);
@@ -184,6 +165,22 @@ class MpiWorld final : public World {
     std::vector<std::uint64_t> theirs(info_.ranks);
     MPI_Alltoall(own.data(), 1, MPI_UINT64_T, theirs.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
     return theirs;
+  }
+
+  bool write_at(const Path& file, std::size_t start, std::string_view piece) override {
+    MPI_File opened = MPI_FILE_NULL;
+    bool whole =
+        MPI_File_open(MPI_COMM_WORLD, file.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &opened) == MPI_SUCCESS;
+    if (!whole) return false;
+    in_pieces(piece.size(), [&](std::size_t first, int count) {
+      MPI_Status status{};
+      int written = 0;
+      whole = whole &&
+              MPI_File_write_at(opened, static_cast<MPI_Offset>(start + first), &piece[first], count,
+                                MPI_BYTE, &status) == MPI_SUCCESS &&
+              MPI_Get_count(&status, MPI_BYTE, &written) == MPI_SUCCESS && written == count;
+    });
+    return MPI_File_close(&opened) == MPI_SUCCESS && whole;
   }
 
   RankInfo info_;

@@ -16,17 +16,19 @@ void announce(World& world, Request& request) {
 void RootBackend::hear_all(Reply own, const ReplyTaker& take) {
   Reply failure;
   int failed = 0;
-  for (int rank = 0; rank < world_.info().ranks; ++rank) {
-    const Reply reply = rank == 0 ? std::exchange(own, {}) : from_bytes<Reply>(world_.receive(rank));
-    if (reply.stop) request_stop();
-    if (!failure.error.empty()) continue;
-    if (!reply.error.empty()) {
-      failure = reply;
-      failed = rank;
-    } else if (take) {
-      take(reply);
+  for (int rank = 0; rank < world_.info().ranks; ++rank) try {
+      const Reply reply = rank == 0 ? std::exchange(own, {}) : from_bytes<Reply>(world_.receive(rank));
+      if (reply.stop) request_stop();
+      if (!failure.error.empty()) continue;
+      if (!reply.error.empty()) {
+        failure = reply;
+        failed = rank;
+      } else if (take) {
+        take(reply);
+      }
+    } catch (const std::bad_alloc&) {
+      world_.abort("out of memory");
     }
-  }
   if (failure.refused) refuse(failure.error_key, "on rank {}, {}", failed, failure.error);
   if (!failure.error.empty()) fail("on rank {}, {}", failed, failure.error);
 }
@@ -47,6 +49,8 @@ std::vector<std::size_t> RootBackend::assemble(int threads,
     own = plan_of(0);
   } catch (const std::bad_alloc&) {
     world_.abort("out of memory while dividing the mesh");
+  } catch (const std::exception& error) {
+    world_.abort(error.what());
   }
   std::vector<std::size_t> sizes(state_arrays().size());
   hear_all(own_.assemble(std::move(own)), [&](const Reply& reply) {

@@ -1,5 +1,7 @@
 #include "ranks/world.hpp"
 
+#include <dirent.h>
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -43,12 +45,27 @@ std::vector<std::uint64_t> World::share(std::uint64_t own) {
   return all;
 }
 
-void World::require_shared(const Path& file) {
+void World::with_shared(const Path& file, const std::function<void(const Path& name)>& open) {
   meet();
-  if (!std::filesystem::exists(file))
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(file.parent_path().c_str()), closedir);
+  if (!folder || !std::filesystem::exists(file))
     fail("{} cannot be seen. Put the results on a file system that all ranks share",
          file.parent_path().string());
   meet();
+  // ROMIO takes whatever comes before a colon for a kind of file system.
+  open(file.string().find(':') == std::string::npos
+           ? file
+           : Path(fmt::format("/proc/self/fd/{}", dirfd(folder.get()))) / file.filename());
+  meet();
+}
+
+void World::write_pieces(const Path& file, std::string_view piece) {
+  const std::vector<std::uint64_t> sizes = share(piece.size());
+  if (info().rank == 0) reserve_space(file, std::accumulate(sizes.begin(), sizes.end(), 0.0));
+  with_shared(file, [&](const Path& name) {
+    if (!write_at(name, std::accumulate(sizes.begin(), sizes.begin() + info().rank, std::size_t{0}), piece))
+      fail("cannot write {} through MPI", file.string());
+  });
 }
 
 void World::trade_bytes(const char* from, const std::vector<std::uint64_t>& going, char* to,

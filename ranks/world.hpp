@@ -52,9 +52,9 @@ class World {
     return came;
   }
   /// Fills an empty file with every rank's piece in turn.
-  virtual void write_pieces(const Path& file, std::string_view piece) = 0;
-  /// Fails unless every rank finds it.
-  void require_shared(const Path& file);
+  void write_pieces(const Path& file, std::string_view piece);
+  /// Calls `open` with a name that MPI-IO takes for the file. Fails unless every rank finds it.
+  void with_shared(const Path& file, const std::function<void(const Path& name)>& open);
 
   /// Ends every rank, for a failure that leaves them out of step.
   virtual void abort(const std::string& reason) = 0;
@@ -62,6 +62,8 @@ class World {
  private:
   virtual std::vector<std::uint64_t> all_gather(std::uint64_t own) = 0;
   virtual std::vector<std::uint64_t> all_to_all(const std::vector<std::uint64_t>& own) = 0;
+  /// Whether it succeeded.
+  virtual bool write_at(const Path& file, std::size_t start, std::string_view piece) = 0;
   void trade_bytes(const char* from, const std::vector<std::uint64_t>& going, char* to,
                    const std::vector<std::uint64_t>& coming, std::size_t size);
 

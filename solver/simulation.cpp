@@ -41,12 +41,14 @@ void plan_next_run(Simulation& simulation, const Continuation* earlier) {
       fail("the ports' checkpoints are not of one set-up. Start afresh with --overwrite alone");
     plan.schedule = earlier->time.schedule;
   } else {
-    plan.schedule = {.steps = 1, .end = plan.schedule.end, .has_hexahedra = plan.schedule.has_hexahedra};
+    plan.schedule = {.steps = 1, .end = plan.schedule.end};
   }
   plan.schedule.stable_step = stable;
-  simulation.time.schedule = plan_time(simulation.space, simulation.assembly, simulation.sources, &plan,
-                                       earlier != nullptr ? earlier->step : 0)
-                                 .schedule;
+  plan.schedule.has_hexahedra = simulation.space.has_hexahedra();
+  plan_steps(simulation.space, simulation.assembly, simulation.sources,
+             StepAccuracy(simulation.space, simulation.sources.drives),
+             earlier != nullptr ? earlier->step : 0, plan);
+  simulation.time.schedule = plan.schedule;
 }
 
 Sources sources_of_shot(const Simulation& simulation, const std::vector<Drive>& drives, std::size_t shot) {

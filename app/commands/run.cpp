@@ -119,11 +119,16 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     if (environment_variable("DGWAVE_TUNING_SECONDS").empty())
       tuning.budget = 0.1 * static_cast<double>(run.members) * setup.stepping_seconds().gpu / ranks;
     tuning.is_budget_shared = run.members > 1;
-    if (checkpoint) tuning.kept_plan = checkpoint->plan;
+    tuning.kept_plan = checkpoint && run.plan.empty() ? checkpoint->plan : run.plan;
     const bool alone = world == nullptr || deals_out_shots(setup, *device, world->info());
     const std::unique_ptr<PreparedParts> all =
         prepare_parts(setup, *device, tuning, device_arguments, alone ? nullptr : world);
     Prepared<Backend>& prepared = all->prepared;
+    if (!run.plan.empty() && description_of(prepared.plan) != run.plan)
+      refuse("",
+             "--plan: {} has no such plan for this case. Give the `plan.description` of a summary of this "
+             "case on such a GPU.",
+             device->name());
     if (!claim) claim.emplace(directory);
     require_all_writable(output_plan(the_case, &space));  // another run may have finished there meanwhile
     if (!checkpoint && !remaining.has_begun) claim->clear_port_folders();

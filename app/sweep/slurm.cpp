@@ -136,12 +136,14 @@ for number in $members; do
   touch "$results/.started"
   "${program[@]}" run "$directory/cases/$member.yaml" --output "$results" "${options[@]}" >>"$results/log.txt" 2>&1 &
   run=$!
+  [[ $late$ended ]] && kill -TERM "$run"  # the signal came just before it
   signalled=1
   while [[ $signalled ]]; do
     signalled=
     wait "$run"
     status=$?
   done
+  ((status == 138 || status == 143)) && [[ $late ]] && status=75
   if ((status > 128)) && [[ ! $ended ]]; then
     echo "error: it was ended by signal $((status - 128))" >>"$results/log.txt"
   fi
@@ -279,8 +281,9 @@ Words Submission::sbatch(Words words, const std::vector<std::string>& after) con
 }
 
 /// Slurm's limit on members at once holds for each array, so then they run one after the other.
-Words Submission::command_for(const Array& array, const std::vector<std::string>& earlier) const {
-  Words words = sbatch(member_options_, max_parallel_ > 0 ? earlier : Words{});
+Words Submission::command_for(const Array& array, const Words& earlier, Words cancelled) const {
+  if (max_parallel_ > 0) cancelled.insert(cancelled.end(), earlier.begin(), earlier.end());
+  Words words = sbatch(member_options_, cancelled);
   const std::string offset = std::to_string(array.offset);
   words.insert(words.end(), {"--array=" + array.indices,
                              "--comment=" + offset + (array.list.empty() ? "" : ":" + array.list),
@@ -300,8 +303,10 @@ std::string Submission::preview(const std::vector<std::size_t>& members) const {
     const SiteLimits site = site_limits();
     limit = site.array_size;
     if (members.size() > site.jobs)
-      comment(fmt::format("MaxJobCount leaves room for {} jobs, so each would run several members in turn.",
-                          site.jobs));
+      comment(
+          fmt::format("MaxJobCount leaves room for {} jobs, so that many would share the members, in the "
+                      "place of the arrays below.",
+                      site.jobs));
   } catch (const std::runtime_error& error) {
     comment(fmt::format("Arrays are taken to hold {}, since {}.", limit, error.what()));
   }
@@ -327,18 +332,18 @@ std::vector<std::string> Submission::submit(const std::vector<std::size_t>& memb
   replace_file(directory_.slurm() / "member.sh", member_script_);
   replace_file(directory_.slurm() / "collect.sh", collect_script_);
   for (const std::size_t member : members) directory_.make_ready(member);
-  Words collectors = queue.collectors;
+  Words collectors = queue.collectors, cancelled;
   for (std::size_t jobs = std::min(members.size(), site.jobs);; jobs /= 2) {
     const std::vector<Array> arrays = arrays_within(members, jobs, site.array_size);
     Words all = queue.arrays, added;
     try {
       for (const Array& array : arrays)
-        all.push_back(added.emplace_back(job_number(ask_program(command_for(array, all)))));
+        all.push_back(added.emplace_back(job_number(ask_program(command_for(array, all, cancelled)))));
       for (const std::string& collector : std::exchange(collectors, {})) ask_program({"scancel", collector});
       submit_collector(all);
     } catch (const std::runtime_error& error) {
       if (jobs > 1 && is_submit_limit(error)) {
-        for (const std::string& array : added) ask_program({"scancel", array});
+        for (const std::string& array : added) ask_program({"scancel", cancelled.emplace_back(array)});
         continue;
       }
       if (added.size() < arrays.size())

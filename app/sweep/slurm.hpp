@@ -42,7 +42,8 @@ class Submission {
   void submit_collector(const std::vector<std::string>& after) const;
   [[nodiscard]] std::vector<Array> arrays_of(const std::vector<std::size_t>& members,
                                              std::size_t limit) const;
-  [[nodiscard]] Words command_for(const Array& array, const std::vector<std::string>& earlier) const;
+  /// It waits for the `cancelled` arrays, which may still hold its members.
+  [[nodiscard]] Words command_for(const Array& array, const Words& earlier, Words cancelled = {}) const;
   [[nodiscard]] Words sbatch(Words words, const std::vector<std::string>& after) const;
 
   const SweepDirectory& directory_;

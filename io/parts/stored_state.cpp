@@ -92,7 +92,8 @@ std::vector<std::uint64_t> save_state(const Part& part, const Writers& writers, 
       });
     }
   });
-  sync_file(file);
+  // The checkpoint counts on the snapshots, of which other machines than the root's may still hold some.
+  writers.are_several() ? sync_file_system(file) : sync_file(file);
   return sums;
 }
 

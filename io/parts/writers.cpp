@@ -28,9 +28,11 @@ void Writers::fill(const Path& file, const std::function<void(const hdf5::Object
     write(opened);
     return opened.flush();
   }
-  world_->require_shared(file);
-  write(hdf5::Object::open_file_on_all_ranks(file));
-  world_->meet();
+  world_->with_shared(file, [&](const Path& name) {
+    hdf5::Object opened = hdf5::Object::open_file_on_all_ranks(name);
+    opened.call_it(file);
+    write(opened);
+  });
 }
 
 }  // namespace dgwave

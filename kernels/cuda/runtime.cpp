@@ -211,6 +211,7 @@ void on_second_stream(const std::function<void()>& enqueue) {
     check(cudaStreamCreateWithPriority(&made, cudaStreamNonBlocking, highest), "making a stream");
     return made;
   }();
+  flush_launches();
   const std::unique_ptr<CUstream_st, void (*)(cudaStream_t)> restore(
       std::exchange(current_stream, second), [](cudaStream_t first) { current_stream = first; });
   enqueue();

@@ -113,7 +113,7 @@ void add_block_data(const Space& space, Assembly& assembly) {
     fill_block(space, assembly.problem, assembly.plan.pml, assembly.filters, block.elements, block);
 }
 
-Problem assembled_part(const Space& space, const Assembly& assembly, const std::vector<Index>& cells) {
+Problem assembled_patch(const Space& space, const Assembly& assembly, const std::vector<Index>& cells) {
   Problem part = isolated_part(assembly.problem, cells);
   for (Block& block : part.blocks) {
     std::vector<Index> own = block.elements;

@@ -38,7 +38,7 @@ Assembly assemble(const Space& space, PmlCoefficients pml, const std::vector<Dri
 void add_block_data(const Space& space, Assembly& assembly);
 
 /// As isolated_part, with the blocks' data even where the whole is an outline.
-Problem assembled_part(const Space& space, const Assembly& assembly, const std::vector<Index>& cells);
+Problem assembled_patch(const Space& space, const Assembly& assembly, const std::vector<Index>& cells);
 
 /// Of a part of the mesh, with the blocks' data.
 Problem assemble(const Space& part, const OperatorPlan& plan);

@@ -151,7 +151,14 @@ Space make_space(const Model& model, const Mesh& part, const SpacePlan& plan) {
   Scene scene(model, part, plan.periods, plan.point_samples, &plan.pml);
   scene.band = plan.band;
   if (plan.band.high > 0) scene.media.slow_for(plan.band, plan.opaque);
-  MediaFits fits(scene, plan.fits, plan.has_moments);
+  // A varying material has no medium to fit until one of its cells gives it one.
+  FitPlan present{plan.fits.band, std::vector<MaterialFit>(model.materials.size())};
+  std::vector<bool> is_met(model.materials.size());
+  for (std::size_t cell = 0; cell < part.size(); ++cell) is_met[scene.assignment.material(cell)] = true;
+  for (std::size_t i = 0; i < is_met.size(); ++i) {
+    if (is_met[i]) present.materials[i] = plan.fits.materials[i];
+  }
+  MediaFits fits(scene, std::move(present), plan.has_moments);
   std::vector<Basis> bases;
   bases.reserve(plan.shapes.size());
   for (const Shape& shape : plan.shapes)

@@ -68,7 +68,7 @@ double measured_limit(const Space& space, const Assembly& assembly, const std::v
                                            absorbs ? assembly.plan.pml.fastest : 0,
                                            [&](std::vector<Index> cells) {
                                              for (Index& cell : cells) cell = elements[cell];
-                                             return assembled_part(space, assembly, cells);
+                                             return assembled_patch(space, assembly, cells);
                                            });
 }
 

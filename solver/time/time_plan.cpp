@@ -62,21 +62,28 @@ Schedule continued(Schedule old, std::size_t step, const Demand& demand) {
 
 TimePlan plan_time(const Space& space, const Assembly& assembly, const Sources& sources,
                    const TimePlan* earlier, std::size_t reached) {
-  const Model& model = space.model;
   TimePlan plan = earlier != nullptr ? *earlier : TimePlan{};
-  Schedule& schedule = plan.schedule;
-  schedule.has_hexahedra = space.has_hexahedra();
+  plan.schedule.has_hexahedra = space.has_hexahedra();
   if (earlier == nullptr)
     plan.global_step =
+        space.scales.time() *
         stable_step(assembly.problem, assembly.bound, assembly.plan.pml.fastest,
-                    [&](const std::vector<Index>& cells) { return assembled_part(space, assembly, cells); }) *
-        space.scales.time();
+                    [&](const std::vector<Index>& cells) { return assembled_patch(space, assembly, cells); });
   const StepAccuracy accuracy(space, sources.drives);
-  if (earlier == nullptr || model.local == (plan.levels.is_local() ? Local::off : Local::on)) {
+  if (earlier == nullptr || space.model.local == (plan.levels.is_local() ? Local::off : Local::on)) {
     LevelChoice choice = choose_levels(space, assembly, sources, accuracy, plan.global_step);
     plan.levels = std::move(choice.levels);
-    schedule.stable_step = choice.stable_step;
+    plan.schedule.stable_step = choice.stable_step;
   }
+  plan_steps(space, assembly, sources, accuracy, earlier != nullptr ? std::optional(reached) : std::nullopt,
+             plan);
+  return plan;
+}
+
+void plan_steps(const Space& space, const Assembly& assembly, const Sources& sources,
+                const StepAccuracy& accuracy, std::optional<std::size_t> reached, TimePlan& plan) {
+  const Model& model = space.model;
+  Schedule& schedule = plan.schedule;
   const auto automatic = [&](double stable, bool local) {
     return schedule.may_be_accurate ? accuracy.automatic_step(stable, local) : stable;
   };
@@ -85,16 +92,15 @@ TimePlan plan_time(const Space& space, const Assembly& assembly, const Sources& 
   const Demand demand{model.end, model.step.value_or(model.cfl * step),
                       static_cast<double>(plan.levels.steps_of(plan.levels.count() - 1)),
                       describe_cell(space.mesh, assembly.bound.element)};
-  if (earlier != nullptr) {
-    schedule = continued(schedule, reached, demand);
-    return plan;
+  if (reached) {
+    schedule = continued(schedule, *reached, demand);
+    return;
   }
   // Filtering makes a signal start earlier.
   std::vector<Drive> drives = sources.drives;
   fit_to_step(drives, divided(schedule, demand).step());
   schedule.start = earliest_start(drives);
   schedule = divided(schedule, demand);
-  return plan;
 }
 
 }  // namespace dgwave

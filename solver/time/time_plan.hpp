@@ -5,6 +5,7 @@
 #include "solver/space/assembly.hpp"
 #include "solver/time/cost_model.hpp"
 #include "solver/time/schedule.hpp"
+#include "solver/time/step_accuracy.hpp"
 
 namespace dgwave {
 
@@ -23,5 +24,10 @@ struct TimePlan {
 /// otherwise.
 TimePlan plan_time(const Space& space, const Assembly& assembly, const Sources& sources,
                    const TimePlan* earlier, std::size_t reached);
+
+/// The last part of that, for a plan that has its levels and stable step. It needs no operator. With
+/// `reached` the schedule goes on from that step.
+void plan_steps(const Space& space, const Assembly& assembly, const Sources& sources,
+                const StepAccuracy& accuracy, std::optional<std::size_t> reached, TimePlan& plan);
 
 }  // namespace dgwave

@@ -154,6 +154,10 @@ def test_bench(anywhere):
     assert (rank["nodes"], rank["plan"]["halo_bytes"]) == (20580, 6 * 98 * 6 * 9 * 4)
 
 
+def test_a_plan_that_the_device_lacks_is_refused(anywhere):
+    anywhere.refuses(small_case(2), "--plan", "no such plan", words=("--plan", "3 elements"))
+
+
 def test_compare(dg):
     def run(*settings):
         case = small_case(output={"snapshots": {"every": 0.005}})

@@ -32,6 +32,13 @@ def test_the_cache_is_used_and_survives_damage(gpu):
     gpu.call("compare", first.directory, third.directory, "--tolerance", "1e-12")
 
 
+def test_a_recorded_plan_repeats_a_run_to_the_bit(gpu):
+    tuned = gpu.run(CASE, **cached_in(gpu.folder / "a", DGWAVE_TUNING_SECONDS="6"))
+    again = gpu.run(CASE, "--plan", tuned.summary["plan"]["description"], **cached_in(gpu.folder / "b"))
+    assert again.summary["plan"] == tuned.summary["plan"]
+    assert_same_results(again, tuned)
+
+
 def test_a_cache_that_cannot_be_written_costs_only_a_warning(gpu):
     assert "DGWAVE_CACHE" in gpu.run(CASE, **cached_in(gpu.write("file", "") / "cache")).process.stderr
 

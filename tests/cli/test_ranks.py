@@ -112,6 +112,22 @@ def test_each_rank_samples_its_window_of_a_gridded_lossy_layer(dg):
     assert_agreement(dg, case, [4])
 
 
+def test_a_varying_dispersive_region_that_some_ranks_do_not_touch(dg):
+    regions = [{"name": "skin", "bottom": 0.9}, {"name": "rest", "bottom": -3}]
+    layers = {"min": [0], "max": [1], "top": 1, "regions": regions}
+    case = case_for("maxwell", 2) | {"mesh": {"layers": layers, "size": 0.25}}
+    case["materials"]["skin"] = {"permittivity": "2 + x", "debye": [{"strength": 3, "time": 1e-9}]}
+    assert_agreement(dg, case, [3])
+
+
+@pytest.mark.parametrize(("name", "io"), [("12:30", "^ompio"), ("/".join(["long" * 20] * 4), "ompio")])
+def test_any_folder_takes_the_results(dg, monkeypatch, name, io):
+    monkeypatch.setenv("OMPI_MCA_io", io)
+    case = case_for("acoustics", 2) | {"checkpoint": {"every": 100}}
+    on_ranks(dg, 2).call("run", dg.case(case), "--device", "cpu", "--output", name)
+    assert len(dgwave.vtu.read_arrays(dg.folder / name / "fields/000002.vtu")["p"]) == 32 * 6
+
+
 def test_a_rank_that_cannot_see_the_results_says_so(dg):
     (dg.folder / "out").mkdir()
     hide = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs none out && exec "$@"', "sh"]
