@@ -31,11 +31,18 @@ double energy_for(const Problem& problem, std::size_t element, const Real* value
   }
   Array<State, simplex_nodes(Physics::dim, max_simplex_order)> q;
   for (int i = 0; i < nodes; ++i) q[i] = node_state<Physics>(values, i, stride);
-  for (int i = 0; i < nodes; ++i) {
-    const double* row = type.matrices.mass_root.data() + std::ptrdiff_t{i} * nodes;
-    State mode = row[i] * q[i];
-    for (int j = i + 1; j < nodes; ++j) mode = mode + row[j] * q[j];
-    energy += material.inner(mode, mode) / 2;
+  // Several rows at once, since each sum waits for its last term. The root's lower triangle is zero.
+  constexpr int together = Physics::fields > 4 ? 2 : 4;
+  for (int first = 0; first < nodes; first += together) {
+    Array<const double*, together> rows;
+    for (int k = 0; k < together; ++k)
+      rows[k] = &type.matrices.mass_root[std::size_t{1} * std::min(first + k, nodes - 1) * nodes];
+    Array<State, together> modes{};
+    for (int j = first; j < nodes; ++j) {
+#pragma GCC unroll 4
+      for (int k = 0; k < together; ++k) modes[k] = modes[k] + rows[k][j] * q[j];
+    }
+    for (int k = 0; k < together && first + k < nodes; ++k) energy += material.inner(modes[k], modes[k]) / 2;
   }
   return energy * op.measures[element];
 }

@@ -157,8 +157,8 @@ class Search {
   void take_step(double step) {
     const Stopwatch watch;
     runge_kutta_.step(*backend_, fields, fields, work, step, 0);
-    slow_steps_ = watch.seconds() > runge_kutta_.stages() * lone_stage_seconds_ ? slow_steps_ + 1 : 0;
-    if (slow_steps_ == 2) cpu::set_threads(1);
+    seconds_saved_ += 0.8 * runge_kutta_.stages() * lone_stage_seconds_ - watch.seconds();
+    if (seconds_saved_ < -0.01) cpu::set_threads(1);
   }
 
   /// Gives the norm.
@@ -194,11 +194,13 @@ class Search {
       for (double& value : q) value /= size;
     }
     backend_->upload(ArrayId::fields, work, 0, noise);
-    backend_->clear(ArrayId::fields, fields);  // so that its pages are there
     cpu::set_threads(1);
-    const Stopwatch watch;
-    backend_->enqueue(Stage{work, fields, fields, 1, 0});
-    lone_stage_seconds_ = watch.seconds();
+    for (int round = 0; round < (threads_ > 1 ? 2 : 1); ++round) {
+      backend_->clear(ArrayId::fields, fields);
+      const Stopwatch watch;
+      backend_->enqueue(Stage{work, fields, fields, 1, 0});
+      lone_stage_seconds_ = std::min(lone_stage_seconds_, watch.seconds());
+    }
     cpu::set_threads(threads_);
     backend_->download(ArrayId::fields, fields, 0, noise);
     const double norm = load(noise);
@@ -208,8 +210,8 @@ class Search {
 
   Problem problem_;
   RungeKutta runge_kutta_{widest_polynomial(problem_)};
-  int threads_ = cpu::threads(), slow_steps_ = 0;
-  double lone_stage_seconds_ = 0;
+  int threads_ = cpu::threads();
+  double lone_stage_seconds_ = HUGE_VAL, seconds_saved_ = 0;
   std::unique_ptr<Backend> backend_;
   State noise_, suspect_;
   std::vector<double> reversal_;

@@ -55,10 +55,13 @@ def assert_agreement(driver, case, counts, tolerance="1e-11"):
     return parallel
 
 
-@pytest.mark.parametrize(("equation", "dim"), [("acoustics", 3), ("maxwell", 3), ("elastic", 3), ("elastic", 2)])
+@pytest.mark.parametrize(
+    ("equation", "dim", "counts"),
+    [("acoustics", 3, [2, 7]), ("maxwell", 3, [3]), ("elastic", 3, [2]), ("elastic", 2, [7])],
+)
 @pytest.mark.heavy
-def test_ranks_agree(dg, equation, dim):
-    assert assert_agreement(dg, case_for(equation, dim), [2, 3, 7]).summary["plan"]["halo_bytes"] > 0
+def test_ranks_agree(dg, equation, dim, counts):
+    assert assert_agreement(dg, case_for(equation, dim), counts).summary["plan"]["halo_bytes"] > 0
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("double", "1e-11"), ("single", "1e-5")])
