@@ -173,11 +173,12 @@ class MpiWorld final : public World {
         MPI_File_open(MPI_COMM_WORLD, file.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &opened) == MPI_SUCCESS;
     if (!whole) return false;
     in_pieces(piece.size(), [&](std::size_t first, int count) {
+      const std::size_t offset = start + first;
       MPI_Status status{};
       int written = 0;
       whole = whole &&
-              MPI_File_write_at(opened, static_cast<MPI_Offset>(start + first), &piece[first], count,
-                                MPI_BYTE, &status) == MPI_SUCCESS &&
+              MPI_File_write_at(opened, static_cast<MPI_Offset>(offset), &piece[first], count, MPI_BYTE,
+                                &status) == MPI_SUCCESS &&
               MPI_Get_count(&status, MPI_BYTE, &written) == MPI_SUCCESS && written == count;
     });
     return MPI_File_close(&opened) == MPI_SUCCESS && whole;

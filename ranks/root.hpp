@@ -29,6 +29,10 @@ class RootBackend final : public Backend {
   void begin(std::span<const double> signals, std::size_t records) override;
   void enqueue(const Command& command) override { batch_.commands.push_back(command); }
   Records collect() override;
+  /// All wait while the root hears each rank in turn.
+  [[nodiscard]] double batch_seconds() const override {
+    return std::max(Backend::batch_seconds(), 1e-3 * world_.info().ranks);
+  }
 
  private:
   using ReplyTaker = std::function<void(const Reply&)>;

@@ -12,8 +12,7 @@ namespace {
 /// Measuring the energy costs about a stage.
 constexpr std::size_t energy_interval = 16;
 
-/// Batches grow to this wall time, which bounds the delay of progress and of a stop. They change no result.
-constexpr double batch_seconds = 0.2;
+/// The most that a batch records. The lengths of batches change no result.
 constexpr std::size_t batch_values = std::size_t{1} << 22;
 
 /// A snapshot this near a step, in steps, is taken at it.
@@ -150,7 +149,7 @@ void TimeLoop::run(bool repeats) {
                  stop - static_cast<double>(step_));
     const double before = stepping_seconds_;
     advance(static_cast<std::size_t>(steps));
-    const double fitting = steps * batch_seconds / (stepping_seconds_ - before);
+    const double fitting = steps * backend_.batch_seconds() / (stepping_seconds_ - before);
     batch = std::ceil(std::min({8 * batch, fitting, batch_values / values_a_step}));
     take_snapshots();
     going = listener_.proceed(step_);

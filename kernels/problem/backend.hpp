@@ -36,6 +36,8 @@ class Backend {
   virtual void begin(std::span<const double> signals, std::size_t records) = 0;
   virtual void enqueue(const Command& command) = 0;
   virtual Records collect() = 0;
+  /// The wall time that a batch should grow to. It bounds the delay of progress and of a stop.
+  [[nodiscard]] virtual double batch_seconds() const { return 0.2; }
 };
 
 /// A device's own back end, for elements of one type. These functions let several work as one.
