@@ -83,23 +83,12 @@ class PartsOnRanks final : public Parts {
   ranks::RootBackend& root_;
 };
 
-void keep_only_sizes(Assembly& assembly) {
-  Problem& problem = assembly.problem;
-  Operator sizes;
-  sizes.dim = problem.op.dim;
-  sizes.elements = problem.op.elements;
-  sizes.types = std::move(problem.op.types);
-  problem.op = std::move(sizes);
-  problem.memory.site_rows = std::vector<std::uint32_t>();
-  for (std::vector<double>* rates : {&assembly.bound.rates, &assembly.bound.local_rates})
-    *rates = std::vector<double>();
-}
-
 /// Gives the bytes of the largest halo.
 std::size_t assemble_on_ranks(Setup& setup, ranks::RootBackend& root, int ranks, int threads) {
   Simulation& simulation = setup.simulation;
   Json values = setup.resolved.values();
   for (const char* key : {"sources", "receivers", "shots"}) values.erase(key);
+  if (setup.model.shots.empty()) keep_only_layout(simulation.assembly);  // each shot's loads need the rest
   malloc_trim(0);
   std::optional<Division> division(std::in_place, simulation, ranks);
   const std::size_t halo_bytes = division->halo_bytes();
@@ -108,7 +97,6 @@ std::size_t assemble_on_ranks(Setup& setup, ranks::RootBackend& root, int ranks,
                   division->plan_of(rank)};
     if (rank == 0) {
       division.reset();
-      if (setup.model.shots.empty()) keep_only_sizes(simulation.assembly);  // each shot's loads need the rest
       malloc_trim(0);
     }
     return ranks::to_bytes(part);

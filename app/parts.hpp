@@ -16,7 +16,7 @@ struct PreparedParts {
   std::unique_ptr<Parts> parts;
 };
 
-/// Without a world there is one. With one, the set-up's problem is left with only the sizes of its arrays,
+/// Without a world there is one. With one, the set-up's problem is left with only its layout,
 /// unless there are shots.
 std::unique_ptr<PreparedParts> prepare_parts(Setup& setup, const Device& device, const Tuning& tuning,
                                              const DeviceArguments& arguments, ranks::World* world);

@@ -113,6 +113,14 @@ void add_block_data(const Space& space, Assembly& assembly) {
     fill_block(space, assembly.problem, assembly.plan.pml, assembly.filters, block.elements, block);
 }
 
+void keep_only_layout(Assembly& assembly) {
+  Operator& op = assembly.problem.op;
+  const auto release = [](auto&... all) { (std::exchange(all, {}), ...); };
+  release(op.gradients, op.measures, op.materials, op.couplings, op.turns, op.material_table,
+          op.coupling_table, assembly.problem.memory.site_rows, assembly.bound.rates,
+          assembly.bound.local_rates);
+}
+
 Problem assembled_patch(const Space& space, const Assembly& assembly, const std::vector<Index>& cells) {
   Problem part = isolated_part(assembly.problem, cells);
   for (Block& block : part.blocks) {

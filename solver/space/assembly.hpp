@@ -37,6 +37,10 @@ Assembly assemble(const Space& space, PmlCoefficients pml, const std::vector<Dri
 
 void add_block_data(const Space& space, Assembly& assembly);
 
+/// Frees all but what says which elements there are, how they link, and what state they have. That is enough
+/// to divide a problem and to lead its run.
+void keep_only_layout(Assembly& assembly);
+
 /// As isolated_part, with the blocks' data even where the whole is an outline.
 Problem assembled_patch(const Space& space, const Assembly& assembly, const std::vector<Index>& cells);
 
