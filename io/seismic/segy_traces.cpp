@@ -101,9 +101,10 @@ void SegyWriter::write(const Path& file, const Field& field, std::size_t number,
                                                      {SEGY_BIN_ENSEMBLE_FOLD, 1},
                                                      {SEGY_BIN_SORTING_CODE, 1},
                                                      {SEGY_BIN_MEASUREMENT_SYSTEM, 1},
-                                                     {SEGY_BIN_SEGY_REVISION, 0x0100},
                                                      {SEGY_BIN_TRACE_FLAG, 1}})
       segy_set_bfield(header.data(), place, value);
+    // The major revision. Versions of segyio disagree on how wide that field is.
+    header[SEGY_BIN_SEGY_REVISION - SEGY_TEXT_HEADER_SIZE - 1] = 1;
     check(segy_write_textheader(segy.get(), 0, text_header(field).c_str()) == SEGY_OK &&
           segy_write_binheader(segy.get(), header.data()) == SEGY_OK);
   }

@@ -45,6 +45,7 @@ def mpi(monkeypatch):
         "MCA_mpi_yield_when_idle",
     ):
         monkeypatch.setenv(f"OMPI_{name}", "1")
+    monkeypatch.setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")  # from version 5 on
     monkeypatch.setenv("OMPI_MCA_hwloc_base_binding_policy", "none")
     monkeypatch.setenv("OMPI_MCA_pml", "ob1")  # spares the search for networks
     monkeypatch.setenv("OMPI_MCA_btl", "self,vader")
