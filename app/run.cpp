@@ -259,8 +259,9 @@ void Run::save_checkpoint(bool running_on) {
 }
 
 void Run::add_trace_files() const {
-  TraceFiles(space_, directory_, simulation_.observers.top_over_source)
-      .write(hdf5::Object::open_file(directory_ / output_name::results), 0);
+  TraceFiles(space_, directory_)
+      .write(hdf5::Object::open_file(directory_ / output_name::results), 0,
+             simulation_.observers.top_over_source);
 }
 
 void Run::add_error() {

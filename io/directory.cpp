@@ -150,6 +150,11 @@ void require_writable(const Path& directory, bool overwrite, const std::vector<P
   const std::set<Path> written(earlier.begin(), earlier.end());
   if (fs::exists(directory / output_name::summary)) files.push_back(directory / output_name::summary);
   for (const Path& file : files) {
+    if (fs::is_directory(fs::symlink_status(file)))
+      refuse(directory_key,
+             "{} is a folder, where the results need a file. Move it, or choose another directory with "
+             "--output.",
+             file.string());
     // A run's own case.yaml may be run again in place, since it is written back.
     const bool rewritten =
         file.filename() == output_name::case_file && read_file(file).starts_with(case_heading);

@@ -12,6 +12,7 @@ SurveyResults::SurveyResults(const Simulation& simulation, Path directory, bool 
       directory_(std::move(directory)),
       trace_files_(space_, directory_),
       completed_(space_.model.shots.size()) {
+  if (space_.model.traces.segy) top_.emplace(space_.mesh);
   if (!resumed || !std::filesystem::exists(directory_ / output_name::results)) return;
   try {
     const hdf5::Object& file =
@@ -32,7 +33,7 @@ SurveyResults::SurveyResults(const Simulation& simulation, Path directory, bool 
       std::filesystem::remove(directory_ / output_name::receivers / (field.name + ".sgy"));
   }
   for (std::size_t shot = 0; shot < completed_.size(); ++shot) {
-    if (completed_[shot]) trace_files_.write(*file_, shot);
+    if (completed_[shot]) write_trace_files(*file_, shot);
   }
 }
 
@@ -76,7 +77,11 @@ void SurveyResults::write(const hdf5::Object& file, const ShotResult& result) co
   file.open("energy/value").write_at({result.shot}, result.energies);
   if (space_.model.room) write_responses(space_, file, result.shot, result.responses, directory_);
   file.flush();
-  trace_files_.write(file, result.shot);
+  write_trace_files(file, result.shot);
+}
+
+void SurveyResults::write_trace_files(const hdf5::Object& file, std::size_t shot) const {
+  trace_files_.write(file, shot, top_ ? top_->height_over(space_.model.shots[shot].first_point()) : 0);
 }
 
 void SurveyResults::add(const std::vector<ShotResult>& shots) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/trace_files.hpp"
+#include "mesh/top_surface.hpp"
 #include "solver/shot_run.hpp"
 
 namespace dgwave {
@@ -28,11 +29,13 @@ class SurveyResults {
  private:
   void lay_out(const hdf5::Object& file, const ShotResult& first) const;
   void write(const hdf5::Object& file, const ShotResult& result) const;
+  void write_trace_files(const hdf5::Object& file, std::size_t shot) const;
 
   const Simulation& simulation_;
   const Space& space_;
   Path directory_;
   TraceFiles trace_files_;
+  std::optional<TopSurface> top_;  // for SEG-Y
   std::optional<hdf5::Object> file_;
   std::vector<bool> completed_;
   std::size_t steps_ = 0;

@@ -1,25 +1,25 @@
 #include "io/trace_files.hpp"
 
-#include <fmt/format.h>
-
 #include "core/utc.hpp"
 #include "io/directory.hpp"
 #include "io/seismic/mseed_file.hpp"
+#include "io/trace_csv.hpp"
 
 namespace dgwave {
 namespace {
 
-void write_csv_files(const Model& model, const std::vector<double>& times,
+void write_csv_files(const Model& model, const std::vector<double>& times, const std::string& header,
                      const std::vector<FieldTraces>& all, const Path& folder) {
+  std::vector<double> row(1 + all.size());
   for (std::size_t receiver = 0; receiver < model.receivers.size(); ++receiver) {
-    std::string text = "t";
-    for (const FieldTraces& each : all) text += "," + each.field.name;
+    std::string text = header;
     for (std::size_t i = 0; i < times.size(); ++i) {
-      fmt::format_to(std::back_inserter(text), "\n{}", times[i]);
-      for (const FieldTraces& each : all)
-        fmt::format_to(std::back_inserter(text), ",{}", each.values[receiver * times.size() + i]);
+      row[0] = times[i];
+      for (std::size_t field = 0; field < all.size(); ++field)
+        row[1 + field] = all[field].values[receiver * times.size() + i];
+      append_csv_row(text, row);
     }
-    replace_file(folder / (model.receivers[receiver].name + ".csv"), text + '\n');
+    replace_file(csv_file_of(folder, model.receivers[receiver]), text);
   }
 }
 
@@ -34,12 +34,11 @@ std::vector<std::size_t> written_fields(const Space& space) {
   return numbers;
 }
 
-TraceFiles::TraceFiles(const Space& space, Path directory, std::optional<double> top_over_source)
-    : space_(space), directory_(std::move(directory)) {
-  if (space.model.traces.segy) segy_.emplace(space.model, space.mesh, top_over_source);
+TraceFiles::TraceFiles(const Space& space, Path directory) : space_(space), directory_(std::move(directory)) {
+  if (space.model.traces.segy) segy_.emplace(space.model, space.mesh);
 }
 
-void TraceFiles::write(const hdf5::Object& results, std::size_t shot) const {
+void TraceFiles::write(const hdf5::Object& results, std::size_t shot, double top_over_source) const {
   const Model& model = space_.model;
   const bool is_survey = !model.shots.empty(), csv = is_survey && model.traces.csv;
   if (!segy_ && !model.traces.mseed && !csv) return;
@@ -54,12 +53,14 @@ void TraceFiles::write(const hdf5::Object& results, std::size_t shot) const {
     const Field& field = written.emplace_back(recorded[number]);
     const hdf5::Object stored = results.open("receivers/" + field.name);
     std::vector<double> values = is_survey ? stored.read_rows(shot, 1) : stored.read();
-    const auto write_segy = [&](const Path& file) { segy_.value().write(file, field, shot, own, values); };
+    const auto write_segy = [&](const Path& file) {
+      segy_.value().write(file, field, shot, own, top_over_source, values);
+    };
     const Path file = all_shots / (field.name + ".sgy");
     if (segy_) is_survey ? write_segy(file) : replace_file_by(file, write_segy);
     if (model.traces.mseed || csv) all.push_back({field, std::move(values)});
   }
-  if (csv) write_csv_files(model, results.open("receivers/time").read(), all, folder);
+  if (csv) write_csv_files(model, results.open("receivers/time").read(), csv_header(written), all, folder);
   if (!model.traces.mseed) return;
   for (const std::string array : mseed_arrays) {
     std::vector<FieldTraces> some;

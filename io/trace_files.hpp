@@ -13,10 +13,10 @@ std::vector<std::size_t> written_fields(const Space& space);
 /// SEG-Y and miniSEED; with shots, CSV too.
 class TraceFiles {
  public:
-  TraceFiles(const Space& space, Path directory, std::optional<double> top_over_source = {});
+  TraceFiles(const Space& space, Path directory);
 
-  /// From the traces that results.h5 holds.
-  void write(const hdf5::Object& results, std::size_t shot) const;
+  /// From the traces that results.h5 holds. Only SEG-Y needs the height of the top.
+  void write(const hdf5::Object& results, std::size_t shot, double top_over_source) const;
 
  private:
   const Space& space_;

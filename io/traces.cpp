@@ -1,8 +1,5 @@
 #include "io/traces.hpp"
 
-#include <fmt/format.h>
-
-#include <charconv>
 #include <fstream>
 #include <numeric>
 
@@ -10,26 +7,14 @@
 #include "io/media_files.hpp"
 #include "io/port_files.hpp"
 #include "io/room_files.hpp"
+#include "io/trace_csv.hpp"
 #include "io/trace_files.hpp"
 
 namespace dgwave {
 namespace {
 
 Path csv_of(const Path& directory, const Receiver& receiver) {
-  return directory / output_name::receivers / (receiver.name + ".csv");
-}
-
-/// False unless `row` is exactly `values.size()` numbers.
-bool parse_row(std::string_view row, std::vector<double>& values) {
-  const char* at = row.data();
-  const char* end = at + row.size();
-  for (double& value : values) {
-    if (&value != values.data() && (at == end || *at++ != ',')) return false;
-    const auto [next, error] = std::from_chars(at, end, value);
-    if (error != std::errc()) return false;
-    at = next;
-  }
-  return at == end;
+  return csv_file_of(directory / output_name::receivers, receiver);
 }
 
 }  // namespace
@@ -73,7 +58,7 @@ KeptTraces read_kept_traces(const Space& space, const Path& directory, std::size
     std::ifstream rows(file);
     std::string row;
     for (std::size_t line = 0; line <= samples; ++line) {
-      if (!std::getline(rows, row) || rows.eof() || (line > 0 && !parse_row(row, values))) {
+      if (!std::getline(rows, row) || rows.eof() || (line > 0 && !parse_csv_row(row, values))) {
         refuse("",
                "{}:{}: the file is missing, cut short or changed, and the checkpoint needs its first {} "
                "rows. Restore it, or start afresh with --overwrite alone.",
@@ -107,9 +92,9 @@ TraceWriter::TraceWriter(const Space& space, const Assembly& assembly, const Pat
   const std::vector<Receiver>& receivers = space.model.receivers;
   if (receivers.empty() || !space.model.traces.csv) return;
   std::filesystem::create_directories(directory / output_name::receivers);
-  std::string header = "t";
-  for (const std::size_t field : written_) header += "," + fields_[field].name;
-  header += '\n';
+  std::vector<Field> written(written_.size());
+  std::ranges::transform(written_, written.begin(), [&](std::size_t field) { return fields_[field]; });
+  const std::string header = csv_header(written);
   for (std::size_t i = 0; i < receivers.size(); ++i) {
     if (csv_bytes.empty()) {
       std::filesystem::remove(csv_of(directory, receivers[i]));
@@ -203,16 +188,17 @@ void TraceWriter::write_hdf5(const Recording& recording) const {
 void TraceWriter::write_csv(const Traces& traces) const {
   const std::size_t count = space_.model.receivers.size();
   const std::size_t fields = fields_.size();
-  fmt::memory_buffer rows;
+  std::string rows;
+  std::vector<double> row(1 + written_.size());
   for (std::size_t receiver = 0; receiver < count; ++receiver) {
     rows.clear();
     for (std::size_t sample = 0; sample < traces.times.size(); ++sample) {
       const double* values = &traces.values[(sample * count + receiver) * fields];
-      fmt::format_to(std::back_inserter(rows), "{}", traces.times[sample]);
-      for (const std::size_t field : written_) fmt::format_to(std::back_inserter(rows), ",{}", values[field]);
-      rows.push_back('\n');
+      row[0] = traces.times[sample];
+      for (std::size_t i = 0; i < written_.size(); ++i) row[1 + i] = values[written_[i]];
+      append_csv_row(rows, row);
     }
-    append_to_file(csv_of(directory_, space_.model.receivers[receiver]), {rows.data(), rows.size()});
+    append_to_file(csv_of(directory_, space_.model.receivers[receiver]), rows);
   }
 }
 

@@ -78,4 +78,10 @@ std::optional<TopSurface::Hit> TopSurface::over(const Point& point) const {
   return highest;
 }
 
+double TopSurface::height_over(const Point& point) const {
+  const std::optional<Hit> own = over(point);
+  const double height = mesh_.distribution.max(own ? own->height : -HUGE_VAL);
+  return height > -HUGE_VAL ? height : point[up_];
+}
+
 }  // namespace dgwave

@@ -19,6 +19,8 @@ class TopSurface {
 
   /// The highest point of it on the vertical through `point`. Nothing beside the mesh.
   [[nodiscard]] std::optional<Hit> over(const Point& point) const;
+  /// Its height, or else the point's own. All ranks of a mesh in parts ask together.
+  [[nodiscard]] double height_over(const Point& point) const;
 
   [[nodiscard]] const std::vector<Index>& faces() const { return faces_; }
   [[nodiscard]] bool is_level() const { return is_level_; }

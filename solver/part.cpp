@@ -18,8 +18,7 @@ std::vector<int> divide(const Simulation& whole, int ranks) {
   for (const double cost : costs_by_level(whole)) costs.push_back(static_cast<int>(std::ceil(scale * cost)));
   std::vector<int> owners = partition(whole.space.mesh, ranks, costs, whole.time.levels.count());
   const int first = owners.front();
-  for (int& owner : owners) owner = (owner + ranks - first) % ranks;
-  return owners;
+  return counted_from(first, ranks, std::move(owners));
 }
 
 /// As starts_in, for a part.
@@ -137,11 +136,8 @@ PartPlan Division::plan_of(int rank) const {
                 operator_plan_of(whole_.assembly.plan, sub),
                 {whole_.time.levels.ratios, gather(whole_.time.levels.spans, sub.cells)}};
   // Each rank then sends its messages in another order, so that none receives all of its own last.
-  plan.owners = gather(owners_, sub.cells);
-  for (int& owner : plan.owners) {
-    owner = (owner + ranks - rank) % ranks;
-    plan.placement.borrowed.push_back(owner != 0 ? 1 : 0);
-  }
+  plan.owners = counted_from(rank, ranks, gather(owners_, sub.cells));
+  for (const int owner : plan.owners) plan.placement.borrowed.push_back(owner != 0 ? 1 : 0);
   for (const std::vector<std::size_t>& starts : starts_) plan.starts.push_back(gather(starts, sub.cells));
   plan.placement.elements = std::move(sub.cells);
   plan.mesh = std::move(sub.mesh);

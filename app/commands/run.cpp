@@ -47,6 +47,14 @@ std::optional<Checkpoint> checkpoint_to_resume(const Case& the_case, const Finge
   }
 }
 
+void require_no_finished_results(const Path& directory) {
+  if (stored_status(directory) == "completed")
+    refuse("output.directory",
+           "{} holds the finished results of another case, and no checkpoint to go on from: only a case "
+           "with a `checkpoint` key keeps one. Pass --overwrite to start afresh.",
+           directory.string());
+}
+
 void print_summary(const Path& directory) {
   Json summary = Json::parse(read_file(directory / output_name::summary));
   summary["directory"] = directory.string();
@@ -78,50 +86,39 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     const RemainingRuns remaining = remaining_runs(the_case, fingerprint.digest(), run);
     const std::vector<PortRun>& runs = remaining.runs;
     const int ranks = world != nullptr ? world->info().ranks : 1;
-    const auto announce_whole_mesh = [&](const NeedsWholeMesh& reason) {
-      tuning.inform(fmt::format("Rank 0 generates and plans the whole mesh, since {}.", reason.what()));
-    };
-    std::optional<JointRequest> request;
-    try {
-      if (ranks > 1) {
-        const auto heading =
-            checkpoint_to_resume(the_case, fingerprint, run, runs[0].directory, CheckpointScope::heading);
-        request = joint_request(the_case, ranks, heading ? &*heading : nullptr);
-      }
-    } catch (const NeedsWholeMesh& reason) {
-      announce_whole_mesh(reason);
-    }
-    std::optional<Checkpoint> checkpoint =
-        checkpoint_to_resume(the_case, fingerprint, run, runs[0].directory,
-                             request ? CheckpointScope::state : CheckpointScope::all);
-    if (run.resume && !run.overwrite && stored_status(directory) == "completed" && !checkpoint) {
-      refuse("output.directory",
-             "{} holds the finished results of another case, and no checkpoint to go on from: only a case "
-             "with a `checkpoint` key keeps one. Pass --overwrite to start afresh.",
-             directory.string());
-    }
-    const bool replacing = run.overwrite || checkpoint || remaining.has_begun;
+    std::optional<Checkpoint> checkpoint;
     const auto require_all_writable = [&](const OutputPlan& outputs) {
       for (const PortRun& each : runs)
-        require_writable(each.directory, replacing, the_case.inputs(), outputs);
+        require_writable(each.directory, run.overwrite || checkpoint || remaining.has_begun,
+                         the_case.inputs(), outputs);
     };
-    require_all_writable(output_plan(the_case, nullptr));
-
+    const auto resume_or_start = [&](CheckpointScope scope) {
+      checkpoint = checkpoint_to_resume(the_case, fingerprint, run, runs[0].directory, scope);
+      if (run.resume && !run.overwrite && !checkpoint) require_no_finished_results(directory);
+      require_all_writable(output_plan(the_case, nullptr));
+    };
     std::future<std::unique_ptr<Device>> opening;
     const auto open_device_once = [&] {
       if (!opening.valid()) opening = open_in_background(device_arguments, tuning);
     };
+
     std::optional<JointPlan> joint;
-    if (request) try {
-        open_device_once();
-        if (checkpoint) request->checkpoint_directory = std::filesystem::absolute(runs[0].directory);
-        joint = plan_with_workers(*world, the_case, *request, checkpoint ? &*checkpoint : nullptr,
-                                  device_arguments.threads);
-        joint->setup->warn(the_case);
+    if (ranks > 1) try {
+        checkpoint =
+            checkpoint_to_resume(the_case, fingerprint, run, runs[0].directory, CheckpointScope::heading);
+        if (std::optional<JointRequest> request =
+                joint_request(the_case, ranks, checkpoint ? &*checkpoint : nullptr)) {
+          resume_or_start(CheckpointScope::state);
+          open_device_once();
+          if (checkpoint) request->checkpoint_directory = std::filesystem::absolute(runs[0].directory);
+          joint = plan_with_workers(*world, the_case, *request, checkpoint ? &*checkpoint : nullptr,
+                                    device_arguments.threads);
+          joint->setup->warn(the_case);
+        }
       } catch (const NeedsWholeMesh& reason) {
-        announce_whole_mesh(reason);
-        checkpoint = checkpoint_to_resume(the_case, fingerprint, run, runs[0].directory);
+        tuning.inform(fmt::format("Rank 0 generates and plans the whole mesh, since {}.", reason.what()));
       }
+    if (!joint) resume_or_start(CheckpointScope::all);
     const Shortcuts shortcuts{
         checkpoint ? &*checkpoint : nullptr, run.meshes, {}, runs[0].directory, false, ranks > 1, ranks};
     const std::unique_ptr<Setup> held =

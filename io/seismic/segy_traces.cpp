@@ -52,8 +52,7 @@ void require_segy_sampling(const Model& model) {
            model.receiver_rate.value(), count, segy_most);
 }
 
-SegyWriter::SegyWriter(const Model& model, const Mesh& mesh, std::optional<double> top_over_source)
-    : model_(model), dim_(mesh.dim), top_(mesh), top_over_source_(top_over_source) {
+SegyWriter::SegyWriter(const Model& model, const Mesh& mesh) : model_(model), dim_(mesh.dim) {
   const double farthest = 2 * norm(mesh.bounds.farthest({}));
   while (per_metre_ < 1e4 && 10 * per_metre_ * farthest < INT32_MAX) per_metre_ *= 10;
 }
@@ -76,12 +75,13 @@ std::string SegyWriter::text_header(const Field& field) const {
 }
 
 #ifndef DGWAVE_SEGYIO
-void SegyWriter::write(const Path&, const Field&, std::size_t, const Shot&, std::span<const double>) const {
+void SegyWriter::write(const Path&, const Field&, std::size_t, const Shot&, double,
+                       std::span<const double>) const {
   refuse_for_lack_of_segyio("output.receivers.formats");
 }
 #else
 void SegyWriter::write(const Path& file, const Field& field, std::size_t number, const Shot& shot,
-                       std::span<const double> traces) const {
+                       double top_over_source, std::span<const double> traces) const {
   const auto check = [&](bool is_done) {
     if (!is_done) fail("cannot write {}: {}", file.string(), std::strerror(errno));
   };
@@ -111,9 +111,8 @@ void SegyWriter::write(const Path& file, const Field& field, std::size_t number,
   }
   const Point source = shot.first_point();
   const int up = dim_ - 1;
-  const std::optional<TopSurface::Hit> above = top_.over(source);
   const double surface =
-      std::max(top_over_source_.value_or(above ? above->height : source[up]),
+      std::max(top_over_source,
                source[up] + (shot.has_point() ? shot.sources.front().emitters.front().depth.value_or(0) : 0));
   const double y = dim_ == 3 ? per_metre_ : 0, scalar = per_metre_ > 1 ? -per_metre_ : 1;
   std::vector<float> values(samples);

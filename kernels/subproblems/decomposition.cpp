@@ -12,6 +12,11 @@ auto terms_to(const Problem& problem, std::uint32_t face) {
 
 }  // namespace
 
+std::vector<int> counted_from(int first, int ranks, std::vector<int> owners) {
+  for (int& owner : owners) owner = (owner + ranks - first) % ranks;
+  return owners;
+}
+
 Decomposition::Decomposition(const Problem& whole, const Levels& levels, std::vector<int> owners, int ranks)
     : whole_(whole), levels_(levels), owners_(std::move(owners)), parts_(ranks), cutter_(whole) {
   const Operator& op = whole.op;

@@ -5,6 +5,9 @@
 
 namespace dgwave {
 
+/// The same owners, with the ranks numbered in a circle from `first`.
+std::vector<int> counted_from(int first, int ranks, std::vector<int> owners);
+
 class Decomposition {
  public:
   /// `owners` gives each element's rank; without them there is one. It refers to `whole` and `levels`.

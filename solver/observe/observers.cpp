@@ -116,11 +116,8 @@ Observers make_observers(const Space& space, const std::vector<PortMode>& ports,
   if (space.model.tone > 0) add_witnesses(space, observers.probes);
   observers.grid = locate_grid(space);
   observers.ground = locate_ground_map(space);
-  if (const Shot& shot = sources.shot; space.model.traces.segy && !space.mesh.distribution.is_whole()) {
-    const std::optional<TopSurface::Hit> hit = TopSurface(space.mesh).over(shot.first_point());
-    const double height = space.mesh.distribution.max(hit ? hit->height : -HUGE_VAL);
-    if (height > -HUGE_VAL) observers.top_over_source = height;
-  }
+  if (space.model.traces.segy && space.model.shots.empty())
+    observers.top_over_source = TopSurface(space.mesh).height_over(sources.shot.first_point());
   return observers;
 }
 

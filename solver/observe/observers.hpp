@@ -18,8 +18,8 @@ struct Observers {
   std::size_t first_witness = 0;
   GridPlaces grid;
   GroundMap ground;
-  /// For SEG-Y headers: the height of the top over the first source, where a part may not reach it.
-  std::optional<double> top_over_source;
+  /// For SEG-Y headers: the height of the top over the first source. A survey finds each shot's as it writes.
+  double top_over_source = 0;
 };
 
 Observers make_observers(const Space& space, const std::vector<PortMode>& ports, const Sources& sources);

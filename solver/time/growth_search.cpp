@@ -35,8 +35,7 @@ GrowthSearch::~GrowthSearch() { cpu::set_threads(threads_); }
 std::unique_ptr<Backend> GrowthSearch::make_backend() {
   const std::unique_ptr<Device> device = open_device("cpu", {});
   if (distribution_.is_whole()) return prepare_serial(*device, problem_, {}, {}).backend;
-  std::vector<int> owners = distribution_.owners;
-  for (int& owner : owners) owner = (owner + distribution_.ranks - distribution_.rank) % distribution_.ranks;
+  std::vector<int> owners = counted_from(distribution_.rank, distribution_.ranks, distribution_.owners);
   if (std::ranges::count(owners, 0) == 0) return nullptr;
   return std::make_unique<CoupledBackend>(
       Decomposition(problem_, {}, std::move(owners), distribution_.ranks).subproblems_of(0), *device,
