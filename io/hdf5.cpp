@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "io/hdf5_driver.hpp"
 
 namespace dgwave::hdf5 {
 namespace {
@@ -82,8 +83,14 @@ Object Object::unlocked_access(const Path& file) {
   return access;
 }
 
+Object Object::ordered_access(const Path& file) {
+  Object access = unlocked_access(file);
+  access.check(H5Pset_driver(access.id(), ordered_driver(), nullptr));
+  return access;
+}
+
 Object Object::create_file(const Path& file) {
-  return {H5Fcreate(file.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, unlocked_access(file).id()), file};
+  return {H5Fcreate(file.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, ordered_access(file).id()), file};
 }
 
 Object Object::checked_access(const Path& file) {
@@ -105,7 +112,7 @@ Object Object::open_file(const Path& file) {
 }
 
 Object Object::open_file_to_append(const Path& file) {
-  return {H5Fopen(file.c_str(), H5F_ACC_RDWR, unlocked_access(file).id()), file};
+  return {H5Fopen(file.c_str(), H5F_ACC_RDWR, ordered_access(file).id()), file};
 }
 
 Object Object::open_file_on_all_ranks(const Path& file) {

@@ -100,6 +100,7 @@ class Object {
 
   Object(std::int64_t id, Path file, Mode mode = Mode::plain);
   static Object unlocked_access(const Path& file);
+  static Object ordered_access(const Path& file);
   static Object checked_access(const Path& file);
   [[nodiscard]] Object own(std::int64_t id) const { return {id, file_, mode_}; }
   [[nodiscard]] std::int64_t id() const { return *id_; }

@@ -1,8 +1,8 @@
 find_package(GTest REQUIRED)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS core/*.cpp kernels/*.cpp mesh/*.cpp room/*.cpp solver/*.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS core/*.cpp io/*.cpp kernels/*.cpp mesh/*.cpp room/*.cpp solver/*.cpp)
 add_executable(dgwave_tests ${test_sources})
-target_link_libraries(dgwave_tests PRIVATE dgwave_solver GTest::gtest_main)
+target_link_libraries(dgwave_tests PRIVATE dgwave_io GTest::gtest_main)
 if(DGWAVE_GPU)
   target_link_libraries(dgwave_tests PRIVATE CUDA::cudart_static)
 endif()

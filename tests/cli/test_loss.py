@@ -55,6 +55,7 @@ def test_a_users_file_with_the_name_of_a_new_result_needs_overwrite(dg):
 def test_a_folder_with_the_name_of_a_result_is_refused_before_anything_is_replaced(dg):
     case = dg.case(small_case(2))
     dg.call("run", case, "--output", "out")
+    (dg.folder / "out/receivers/b.csv").mkdir()
     dg.write("out/receivers/b.csv/mine", "mine")
     other = dg.case(small_case(2, receivers=[{"name": "b", "position": [0.5, 0.5]}]))
     assert "b.csv is a folder" in dg.call("run", other, "--output", "out", "--overwrite", status=2).stderr

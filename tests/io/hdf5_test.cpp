@@ -1,0 +1,53 @@
+#include "io/hdf5.hpp"
+
+#include <gtest/gtest.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <numeric>
+
+namespace {
+std::function<void()> after_each_write;
+}
+
+/// In the place of the C library's, to see the file as a kill would leave it.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" ssize_t pwrite(int descriptor, const void* bytes, std::size_t count, off_t offset) {
+  const ssize_t written = syscall(SYS_pwrite64, descriptor, bytes, count, offset);
+  if (after_each_write) after_each_write();
+  return written;
+}
+
+namespace dgwave {
+namespace {
+
+TEST(Hdf5, AGrowingFileIsReadableAfterEveryWrite) {
+  const TemporaryDirectory directory;
+  const Path path = directory.path() / "growing.h5", copy = directory.path() / "killed.h5";
+  // So many chunks split the index's leaves and its root.
+  std::vector<double> values(200);
+  std::iota(values.begin(), values.end(), 1);
+  constexpr std::size_t batch = 10;
+  std::size_t flushed = 0;
+  std::vector<std::pair<std::size_t, std::string>> states;
+  const hdf5::Object file = hdf5::Object::create_file(path);
+  std::ignore = file.add_growing("values", hdf5::Type::f64, {0}, 0, {1});
+  file.flush();
+  after_each_write = [&] { states.emplace_back(flushed, read_file(path)); };
+  for (; flushed < values.size(); flushed += batch) {
+    file.open("values").append(0, std::span(values).subspan(flushed, batch));
+    file.flush();
+  }
+  after_each_write = nullptr;
+
+  EXPECT_GT(states.size(), values.size());
+  for (const auto& [least, bytes] : states) {
+    replace_file(copy, bytes);
+    const std::vector<double> found = hdf5::Object::open_file(copy).open("values").read();
+    ASSERT_GE(found.size(), least);
+    ASSERT_TRUE(std::equal(found.begin(), found.end(), values.begin()));
+  }
+}
+
+}  // namespace
+}  // namespace dgwave
