@@ -35,6 +35,10 @@ if(DGWAVE_SANITIZE)
   # The checks of every pointer take a third of the compile time, and the address sanitizer catches most of what they do.
   add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize=null,alignment,vptr,pointer-overflow
     -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # Checks as calls compile sooner. Clang also faults libstdc++ 12's own sort, and loops that it cannot vectorise here.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    add_compile_options(-fsanitize-address-outline-instrumentation -Wno-deprecated-declarations -Wno-pass-failed)
+  endif()
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(DGWAVE_FUZZ)

@@ -28,6 +28,7 @@ test-long:
 	@DGWAVE_LONG_TESTS=1 $(MAKE) --no-print-directory test
 
 sanitize: test-tools
+	@scripts/install-packages sanitize
 	@cmake --preset sanitize
 	@cmake --build build-sanitize -j $(JOBS)
 	@ctest --preset sanitize
@@ -41,7 +42,7 @@ lint: lint-tools
 	@scripts/lint
 
 fuzz:
-	@scripts/install-packages build fuzz
+	@scripts/install-packages build sanitize
 	@cmake --preset fuzz
 	@cmake --build build-fuzz --target dgwave_fuzz -j $(JOBS)
 	@tests/fuzz/run $(FUZZ_SECONDS)

@@ -43,8 +43,8 @@ struct OrderedFile : H5FD_t {
   bool read(haddr_t address, std::span<char> bytes) const {
     std::span<char> rest = bytes;
     for (ssize_t count = 1; count > 0 && !rest.empty(); rest = rest.subspan(count)) {
-      count = pread(descriptor, rest.data(), rest.size(),
-                    static_cast<off_t>(address + bytes.size() - rest.size()));
+      count = pread64(descriptor, rest.data(), rest.size(),
+                      static_cast<off_t>(address + bytes.size() - rest.size()));
       if (count < 0) return false;
     }
     std::ranges::fill(rest, 0);
@@ -54,7 +54,7 @@ struct OrderedFile : H5FD_t {
 
   bool write_now(haddr_t address, std::span<const char> bytes) {
     while (!bytes.empty()) {
-      const ssize_t count = pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(address));
+      const ssize_t count = pwrite64(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(address));
       if (count <= 0) {
         failed = true;
         return false;

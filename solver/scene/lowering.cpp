@@ -19,6 +19,8 @@ constexpr double cost_of_an_order = 0.15;
 constexpr double cost_of_a_local_order = 0.3;
 /// What local steps take, over the count of each element's own updates.
 constexpr double local_overhead = 2;
+/// An H100 steps about so many values in the time of a launch. A mesh of over five times that is a GPU's job.
+constexpr double launch_values = 4e5;
 
 /// A cell's wish to go down by some steps of two orders, each of which adds to the mean error.
 struct Claim {
@@ -45,6 +47,7 @@ class Lowering {
  public:
   Lowering(const Scene& scene, const OrderRange& range, const Excess& excess)
       : mesh_(scene.mesh), dim_(scene.mesh.dim), range_(range), excess_(excess) {
+    double nodes = 0;
     for (std::size_t cell = 0; cell < scene.mesh.size(); ++cell) {
       const CellGeometry geometry = straight_geometry(scene.mesh, cell);
       double squares = 0;
@@ -52,7 +55,10 @@ class Lowering {
         squares += dot(geometry.gradients[face], geometry.gradients[face]);
       crossings_.push_back(scene.medium(cell).speeds[0] * std::sqrt(squares));
       measures_.push_back(geometry.measure);
+      nodes += mesh_.owns(cell) ? node_count(mesh_.shape(cell), dim_, range.highest[cell]) : 0;
     }
+    const double launch = launch_values / scene.fields();
+    if (mesh_.distribution.sum(nodes) > 5 * launch) launch_nodes_ = launch;
     stiffest_.resize(measures_.size());
     std::iota(stiffest_.begin(), stiffest_.end(), 0);
     std::erase_if(stiffest_, [&](Index cell) { return !mesh_.owns(cell); });
@@ -120,19 +126,28 @@ class Lowering {
     return orders;
   }
 
+  /// On a CPU or, as for levels, the geometric mean of that and the cost on a GPU.
   [[nodiscard]] double cost(const Orders& orders) const {
     double nodes = 0, updates = 0, most = 0;
+    std::set<int> own_types;
     for (Index cell = 0; cell < orders.size(); ++cell) {
       if (!mesh_.owns(cell)) continue;
       nodes += node_count(mesh_.shape(cell), dim_, orders[cell]);
       updates += node_count(mesh_.shape(cell), dim_, orders[cell]) * rate(cell, orders[cell]);
       most = std::max(most, rate(cell, orders[cell]));
+      own_types.insert(2 * orders[cell] + (mesh_.shape(cell) == CellShape::hex ? 1 : 0));
     }
     mesh_.distribution.add_up({&nodes, &updates});
     most = mesh_.distribution.max(most);
     const auto kinds = static_cast<double>(orders_among(orders).size());
-    return std::min(nodes * most * (1 + cost_of_an_order * (kinds - 1)),
-                    local_overhead * updates * (1 + cost_of_a_local_order * (kinds - 1)));
+    const double on_cpu = std::min(nodes * most * (1 + cost_of_an_order * (kinds - 1)),
+                                   local_overhead * updates * (1 + cost_of_a_local_order * (kinds - 1)));
+    if (launch_nodes_ == 0) return on_cpu;
+    // Each type launches its stage, the traces for other types, and with local steps two kernels more.
+    const auto types = static_cast<double>(mesh_.distribution.united(own_types).size());
+    const double launches = types > 1 ? 2 * types : 1, launch = launch_nodes_ * most;
+    return std::sqrt(on_cpu * std::min(nodes * most + launches * launch,
+                                       local_overhead * updates + (launches + 2 * types) * launch));
   }
 
  private:
@@ -148,6 +163,7 @@ class Lowering {
 
   const Mesh& mesh_;
   int dim_;
+  double launch_nodes_ = 0;  // none for a small mesh, which is planned for a CPU
   const OrderRange& range_;
   const Excess& excess_;
   std::vector<double> crossings_, measures_;  // [cell]

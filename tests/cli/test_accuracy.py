@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 import yaml
-from driver import assert_same_results, box, long_test, small_case
+from driver import ROOT, assert_same_results, box, long_test, small_case
 from known_answers import KNOWN_ANSWERS
 from shapes import OCC
 from test_orders import halves, orders_of
@@ -82,6 +82,14 @@ def test_its_choices_are_recorded_and_survive_a_restart(dg):
     assert_same_results(resume(dg, case), whole)
     # A later end would choose a finer mesh.
     assert resume(dg, case, "--set", "time.end=16").summary["blocks"] == whole.summary["blocks"]
+
+
+@pytest.mark.heavy
+def test_a_large_mesh_takes_no_second_order_that_would_slow_a_gpu(dg):
+    case = yaml.safe_load((ROOT / "configs" / "lounge.yaml").read_text())
+    del case["order"]
+    case["mesh"] = {"file": str(ROOT / "configs" / "lounge.geo"), "parameters": {"board": 0.03}}
+    assert orders_of(dg.check(case)) == {7}
 
 
 @pytest.mark.heavy

@@ -12,7 +12,7 @@ std::function<void()> after_each_write;
 
 /// In the place of the C library's, to see the file as a kill would leave it.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" ssize_t pwrite(int descriptor, const void* bytes, std::size_t count, off_t offset) {
+extern "C" ssize_t pwrite64(int descriptor, const void* bytes, std::size_t count, off64_t offset) {
   const ssize_t written = syscall(SYS_pwrite64, descriptor, bytes, count, offset);
   if (after_each_write) after_each_write();
   return written;
@@ -36,6 +36,7 @@ TEST(Hdf5, AGrowingFileIsReadableAfterEveryWrite) {
   after_each_write = [&] { states.emplace_back(flushed, read_file(path)); };
   for (; flushed < values.size(); flushed += batch) {
     file.open("values").append(0, std::span(values).subspan(flushed, batch));
+    if (flushed < 4 * batch) std::ignore = file.add_group("group " + std::to_string(flushed));
     file.flush();
   }
   after_each_write = nullptr;
@@ -43,7 +44,9 @@ TEST(Hdf5, AGrowingFileIsReadableAfterEveryWrite) {
   EXPECT_GT(states.size(), values.size());
   for (const auto& [least, bytes] : states) {
     replace_file(copy, bytes);
-    const std::vector<double> found = hdf5::Object::open_file(copy).open("values").read();
+    const hdf5::Object killed = hdf5::Object::open_file(copy);
+    ASSERT_GT(killed.members().size(), std::min<std::size_t>(least / batch, 4));
+    const std::vector<double> found = killed.open("values").read();
     ASSERT_GE(found.size(), least);
     ASSERT_TRUE(std::equal(found.begin(), found.end(), values.begin()));
   }
