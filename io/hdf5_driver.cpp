@@ -40,7 +40,7 @@ struct OrderedFile : H5FD_t {
   std::vector<Overwrite> held{};
   bool failed = false;  // from then on, the file stays as it was last flushed
 
-  bool read(haddr_t address, std::span<char> bytes) const {
+  [[nodiscard]] bool read(haddr_t address, std::span<char> bytes) const {
     std::span<char> rest = bytes;
     for (ssize_t count = 1; count > 0 && !rest.empty(); rest = rest.subspan(count)) {
       count = pread64(descriptor, rest.data(), rest.size(),
