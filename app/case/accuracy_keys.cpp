@@ -171,11 +171,23 @@ Json chosen_mesh_keys(const Json& values, const Model& model, Mesh draft) {
       size[default_group] = largest;
     }
   }
-  if (keys.contains("size") && mesh.contains("size")) keys["size"].update(mesh["size"]);
+  const Json given = mesh.value("size", Json::object());
+  const auto is_given = [&](const std::string& region) {
+    const std::vector<int> meant = groups_called(region, draft.groups.regions);
+    return std::ranges::any_of(given.get_ref<const Json::object_t&>(), [&](const auto& entry) {
+      return !meant.empty() && groups_called(entry.first, draft.groups.regions) == meant;
+    });
+  };
+  if (keys.contains("size") && mesh.contains("size")) {
+    for (const Material& material : model.materials) {
+      if (is_given(material.group)) keys["size"].erase(material.group);
+    }
+    keys["size"].update(given);
+  }
   if (mesh.contains("layers")) {
     if (keys.empty()) return first_mesh_keys(mesh);
-    Json sizes =
-        sizes_following_surfaces(values, keys["size"], model.accuracy.value().error.value_or(default_error));
+    Json sizes = sizes_following_surfaces(values, keys["size"],
+                                          model.accuracy.value().error.value_or(default_error), is_given);
     for (const auto& entry : sizes.items()) {
       if (sizes.is_object() &&
           entry.value() !=

@@ -203,15 +203,15 @@ Layers layers_from(const Json& values) {
   return layers;
 }
 
-Json sizes_following_surfaces(Json values, Json sizes, double error) {
-  const Json given = values["mesh"].value("size", Json::object());
+Json sizes_following_surfaces(Json values, Json sizes, double error,
+                              const std::function<bool(const std::string& region)>& is_given) {
   values["mesh"]["size"] = sizes;
   const Layers layers = layers_from(values);
   for (std::size_t i = 0; i < layers.regions.size(); ++i) {
     const Layers::Region& region = layers.regions[i];
     // A cell is about a wavelength wide. On rough terrain, traces err by twice the misfit's share of that.
     const double tolerance = 0.25 * error * region.size;
-    if (given.contains(region.name)) continue;
+    if (is_given(region.name)) continue;
     const double size = size_following(
         layers, region.bottom,
         size_following(layers, i == 0 ? layers.top : layers.regions[i - 1].bottom, region.size, tolerance),

@@ -17,6 +17,7 @@ void expand_layer_tables(Json& values);
 Layers layers_from(const Json& values);
 
 /// `sizes` for layers, made smaller in each region whose cells could not follow its surfaces to that error.
-Json sizes_following_surfaces(Json values, Json sizes, double error);
+Json sizes_following_surfaces(Json values, Json sizes, double error,
+                              const std::function<bool(const std::string& region)>& is_given);
 
 }  // namespace dgwave

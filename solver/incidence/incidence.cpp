@@ -101,30 +101,6 @@ std::vector<bool> needing_total_field(const Space& space, const Surroundings& su
   return needs;
 }
 
-/// [cell]: whether the waves can come to it from outside through cells that `pass`.
-std::vector<bool> reached_from_outside(const Space& space, const std::function<bool(Index)>& passes) {
-  const Mesh& mesh = space.mesh;
-  const std::map<Index, std::vector<Index>> mortars = mortars_of(mesh);
-  std::vector<bool> reached(mesh.size());
-  std::vector<Index> faces;
-  for (Index face = 0; face < mesh.neighbours.size(); ++face) {
-    if (space.is_open(face)) faces.push_back(face);
-  }
-  while (!faces.empty()) {
-    const Index cell = cell_of(faces.back());
-    faces.pop_back();
-    if (reached[cell] || !passes(cell)) continue;
-    reached[cell] = true;
-    for (const Index face : mesh.faces_of(cell)) {
-      if (space.beyond(face) == no_index) continue;
-      faces.push_back(space.beyond(face));
-      if (const auto pieces = mortars.find(face); pieces != mortars.end())
-        faces.insert(faces.end(), pieces->second.begin(), pieces->second.end());
-    }
-  }
-  return reached;
-}
-
 }  // namespace
 
 Incidence::Incidence(const Space& space, const Operator& op, std::vector<Drive>& drives, bool total_field)
@@ -214,7 +190,7 @@ void Incidence::find_kinds(const Space& space, bool total_field) {
     std::ranges::replace(kinds_, Kind::weak, Kind::body);
   } else {
     const std::vector<bool> reached =
-        reached_from_outside(space, [&](Index cell) { return kinds_[cell] != Kind::body; });
+        space.reached_from_outside([&](Index face) { return kinds_[cell_of(face)] != Kind::body; });
     for (Index cell = 0; cell < mesh.size(); ++cell)
       kinds_[cell] = reached[cell] || space.is_metal(cell) ? kinds_[cell] : Kind::body;
   }

@@ -72,27 +72,17 @@ FarField::FarField(const Space& space)
 
 std::vector<bool> FarField::cells_outside(const Surface& surface) const {
   const Mesh& mesh = space_.mesh;
-  std::vector<bool> on_surface(mesh.neighbours.size()), outside(mesh.size());
-  std::vector<Index> reached;
+  std::vector<bool> on_surface(mesh.neighbours.size());
+  std::vector<Index> ahead;
   for (const SurfaceFace& each : surface.faces) {
     for (const Index face : {each.behind, each.ahead}) {
       if (face != no_index) on_surface[face] = true;
     }
-    if (surface.closed && each.ahead != no_index) reached.push_back(cell_of(each.ahead));
+    if (each.ahead != no_index) ahead.push_back(cell_of(each.ahead));
   }
-  for (Index face = 0; face < mesh.neighbours.size() && !surface.closed; ++face) {
-    if (space_.is_open(face) && !on_surface[face]) reached.push_back(cell_of(face));
-  }
-  while (!reached.empty()) {
-    const Index cell = reached.back();
-    reached.pop_back();
-    if (outside[cell]) continue;
-    outside[cell] = true;
-    for (const Index face : mesh.faces_of(cell)) {
-      if (!on_surface[face] && space_.beyond(face) != no_index)
-        reached.push_back(cell_of(mesh.neighbours[face]));
-    }
-  }
+  const auto is_off_surface = [&](Index face) { return !on_surface[face]; };
+  std::vector<bool> outside = surface.closed ? space_.reached_from(std::move(ahead), is_off_surface)
+                                             : space_.reached_from_outside(is_off_surface);
   for (Index cell = 0; cell < mesh.size(); ++cell) {
     for (const Index face : mesh.faces_of(cell)) {
       if (!outside[cell] || space_.is_metal(cell) || on_surface[face] || space_.is_open(face) ||

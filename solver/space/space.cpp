@@ -1,5 +1,6 @@
 #include "solver/space/space.hpp"
 
+#include "mesh/mortars.hpp"
 #include "solver/losses/plan.hpp"
 #include "solver/space/averaging.hpp"
 
@@ -129,6 +130,36 @@ PointMedia Space::stepped_at_points(const std::vector<Material>& materials, std:
 std::vector<double> Space::coefficients(const Medium& stepped) const {
   return bases.front().shape.anisotropic ? Anisotropy(model.equation, mesh.dim).coefficients(stepped)
                                          : traits.coefficients(stepped, mesh.dim);
+}
+
+std::vector<bool> Space::reached_from(std::vector<Index> cells,
+                                      const std::function<bool(Index face)>& may_enter) const {
+  const std::map<Index, std::vector<Index>> mortars = mortars_of(mesh);
+  std::vector<bool> reached(mesh.size());
+  const auto enter = [&](Index face) {
+    if (may_enter(face)) cells.push_back(cell_of(face));
+  };
+  while (!cells.empty()) {
+    const Index cell = cells.back();
+    cells.pop_back();
+    if (reached[cell]) continue;
+    reached[cell] = true;
+    for (const Index face : mesh.faces_of(cell)) {
+      if (beyond(face) == no_index) continue;
+      enter(beyond(face));
+      if (const auto pieces = mortars.find(face); pieces != mortars.end())
+        std::ranges::for_each(pieces->second, enter);
+    }
+  }
+  return reached;
+}
+
+std::vector<bool> Space::reached_from_outside(const std::function<bool(Index face)>& may_enter) const {
+  std::vector<Index> cells;
+  for (Index face = 0; face < mesh.neighbours.size(); ++face) {
+    if (is_open(face) && may_enter(face)) cells.push_back(cell_of(face));
+  }
+  return reached_from(std::move(cells), may_enter);
 }
 
 Space make_space(Scene scene, const Orders& orders, const std::optional<FitPlan>& earlier,

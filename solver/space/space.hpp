@@ -103,6 +103,12 @@ struct Space : Scene {
                       !is_metal(cell_of(mesh.neighbours[face]));
     return open ? mesh.neighbours[face] : no_index;
   }
+  /// [cell]: whether waves come to it from `cells`, over the faces that they may cross.
+  [[nodiscard]] std::vector<bool> reached_from(std::vector<Index> cells,
+                                               const std::function<bool(Index face)>& may_enter) const;
+  /// The same from the open boundaries.
+  [[nodiscard]] std::vector<bool> reached_from_outside(
+      const std::function<bool(Index face)>& may_enter) const;
 };
 
 /// A resumed run has its `earlier` fits. Refuses cracks, and boundary faces without a condition.

@@ -122,6 +122,22 @@ def test_what_the_case_gives_holds(dg):
     assert dg.check(case | {"mesh": halves(dg, 2, 0.3)})["chosen_mesh"] == {}
 
 
+@pytest.mark.parametrize("in_layers", [False, True])
+def test_a_given_size_holds_however_its_region_is_named(dg, in_layers):
+    regions = [{"name": "core", "bottom": 0.5}, {"name": "rest", "bottom": 0}]
+    layers = {"layers": {"min": [0], "max": [1], "top": "1 + 0.05 * sin(20 * x)", "regions": regions}}
+    case = small_case(2, order=8, accuracy={}, receivers=[])
+    case["materials"]["core"] = case["materials"]["default"]
+    mesh = layers if in_layers else halves(dg, 2, 1)
+    free = dg.check(case | {"mesh": mesh | {"size": {"rest": 0.3}}})["chosen_mesh"]["size"]["core"]
+    found = [
+        dg.check(case | {"mesh": mesh | {"size": {name: 1.2 * free, "rest": 0.3}}})["chosen_mesh"]["size"]
+        for name in ("core", "CORE", "1")
+    ]
+    assert [sorted(sizes.values()) for sizes in found] == [sorted(found[0].values())] * 3
+    assert found[0]["core"] == 1.2 * free
+
+
 def test_a_bare_key_takes_the_defaults_and_a_wider_band_a_finer_mesh(dg):
     case = small_case(2, mesh={"box": {"min": [0, 0], "max": [4, 4]}}, receivers=[])
     del case["order"]
