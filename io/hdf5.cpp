@@ -14,6 +14,8 @@
 namespace dgwave::hdf5 {
 namespace {
 
+constexpr hsize_t page_bytes = 4096;
+
 /// HDF5 prints its errors unless each thread says not to, and at exit can crash on a file that failed.
 void silence() {
   [[maybe_unused]] static const herr_t once = H5dont_atexit();
@@ -86,6 +88,8 @@ Object Object::unlocked_access(const Path& file) {
 Object Object::ordered_access(const Path& file) {
   Object access = unlocked_access(file);
   access.check(H5Pset_driver(access.id(), ordered_driver(), nullptr));
+  // A kill can cut a write between two pages. So a B-tree's node, or a block of headers, starts a page.
+  access.check(H5Pset_alignment(access.id(), 2048, page_bytes));
   return access;
 }
 
@@ -258,7 +262,8 @@ void Object::append(int axis, std::span<const double> values) const {
 
 double Object::growth_by(int axis, std::size_t values) const {
   if (values == 0) return 0;
-  constexpr double index_bytes = 200, tree_bytes = 8192;  // for each chunk, and where its tree splits
+  constexpr double index_bytes = 200 + page_bytes;  // for each chunk, with its padding
+  constexpr double tree_bytes = 4 * page_bytes;     // where its tree splits
   Extent whole = extent();
   std::vector<hsize_t> chunk(whole.size());
   check(H5Pget_chunk(own(H5Dget_create_plist(id())).id(), static_cast<int>(chunk.size()), chunk.data()));

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <limits>
 #include <span>
 #include <string>
@@ -38,13 +39,13 @@ struct OrderedFile : H5FD_t {
   std::pair<dev_t, ino_t> identity;
   haddr_t size, allocated = 0;
   std::vector<Overwrite> held{};
-  bool failed = false;  // from then on, the file stays as it was last flushed
+  int error = 0;  // of the first write that failed; from then on, the file stays as it was last flushed
 
   [[nodiscard]] bool read(haddr_t address, std::span<char> bytes) const {
     std::span<char> rest = bytes;
     for (ssize_t count = 1; count > 0 && !rest.empty(); rest = rest.subspan(count)) {
-      count = pread64(descriptor, rest.data(), rest.size(),
-                      static_cast<off_t>(address + bytes.size() - rest.size()));
+      count = TEMP_FAILURE_RETRY(pread64(descriptor, rest.data(), rest.size(),
+                                         static_cast<off_t>(address + bytes.size() - rest.size())));
       if (count < 0) return false;
     }
     std::ranges::fill(rest, 0);
@@ -52,13 +53,16 @@ struct OrderedFile : H5FD_t {
     return true;
   }
 
+  bool succeeds(bool call) {
+    if (!call && error == 0) error = errno != 0 ? errno : EIO;
+    return call;
+  }
+
   bool write_now(haddr_t address, std::span<const char> bytes) {
     while (!bytes.empty()) {
-      const ssize_t count = pwrite64(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(address));
-      if (count <= 0) {
-        failed = true;
-        return false;
-      }
+      const ssize_t count =
+          TEMP_FAILURE_RETRY(pwrite64(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(address)));
+      if (!succeeds(count > 0)) return false;
       bytes = bytes.subspan(count);
       size = std::max(size, address += count);
     }
@@ -75,11 +79,17 @@ struct OrderedFile : H5FD_t {
     return true;
   }
 
-  bool resize() { return ftruncate(descriptor, static_cast<off_t>(size = allocated)) == 0; }
+  bool resize() {
+    return succeeds(TEMP_FAILURE_RETRY(ftruncate(descriptor, static_cast<off_t>(size = allocated))) == 0);
+  }
 
   bool flush() {
+    if (error != 0) {
+      errno = error;
+      return false;
+    }
     // A reader refuses a file that is shorter than its superblock says.
-    if (failed || (allocated > size && !resize())) return false;
+    if (allocated > size && !resize()) return false;
     std::ranges::stable_sort(held, {}, &Overwrite::turn);
     for (const Overwrite& next : held) {
       if (!write_now(next.address, next.bytes)) return false;
@@ -102,8 +112,11 @@ H5FD_class_t ordered_class() {
   driver.maxaddr = std::numeric_limits<off_t>::max();
   driver.fc_degree = H5F_CLOSE_WEAK;
   driver.open = [](const char* name, unsigned flags, hid_t, haddr_t) -> H5FD_t* {
-    const int descriptor =
-        open(name, O_RDWR | O_CLOEXEC | ((flags & H5F_ACC_EXCL) != 0 ? O_CREAT | O_EXCL : 0), 0666);
+    const auto as = [&](unsigned flag, int mode) { return (flags & flag) != 0 ? mode : 0; };
+    const int descriptor = open(name,
+                                O_RDWR | O_CLOEXEC | as(H5F_ACC_CREAT, O_CREAT) | as(H5F_ACC_EXCL, O_EXCL) |
+                                    as(H5F_ACC_TRUNC, O_TRUNC),
+                                0666);
     struct stat status {};
     if (descriptor < 0 || fstat(descriptor, &status) != 0) return nullptr;
     return new OrderedFile{

@@ -20,6 +20,26 @@ nlohmann::json read_summary(const Path& directory) {
   return ours ? summary : nlohmann::json();
 }
 
+/// A running or killed job may have added to only some of a group's series. This is what all of them have.
+std::vector<double> common_times(const hdf5::Object& group, const std::vector<std::string>& series) {
+  std::vector<double> times = group.open("time").read();
+  for (const std::string& name : series)
+    times.resize(std::min(times.size(), group.open(name).extent().back()));
+  return times;
+}
+
+/// The first `samples` of each of the first `rows`.
+std::vector<double> read_series(const hdf5::Object& dataset, std::size_t rows, std::size_t samples,
+                                const Path& file) {
+  const std::size_t stored = dataset.extent().back();
+  std::vector<double> values = dataset.read();
+  if (values.size() < rows * stored) fail("{} is incomplete", file.string());
+  for (std::size_t i = samples; stored > samples && i < rows * samples; ++i)
+    values[i] = values[i / samples * stored + i % samples];
+  values.resize(rows * samples);
+  return values;
+}
+
 void read_far_field(StoredRun& run) {
   const Path file = run.directory / output_name::far_field;
   std::vector<Column> columns{{{"frequency"}}, {{"theta"}}, {{"phi"}}};
@@ -90,7 +110,8 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
     summary[key] = entry.value().dump();
   }
 
-  const hdf5::Object file = hdf5::Object::open_file(directory / output_name::results);
+  const Path results = directory / output_name::results;
+  const hdf5::Object file = hdf5::Object::open_file(results);
   const hdf5::Object group = file.open("receivers");
   receivers = group.open("name").read_texts();
   if (file.has("shots")) {
@@ -100,15 +121,14 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
         receivers.push_back(fmt::format("{}/{}", shot_folder(shot), name));
     }
   }
-  times = group.open("time").read();
-  for (const std::string& name : group.members()) {
-    if (name == "name" || name == "time" || name == "position") continue;
-    traces[name] = group.open(name).read();
-    if (traces[name].size() != receivers.size() * times.size())
-      fail("{} is incomplete", (directory / output_name::results).string());
-  }
-  energy = {file.open("energy/time").read(), file.open("energy/value").read()};
-  energy.values.resize(energy.times.size());
+  std::vector<std::string> fields = group.members();
+  std::erase_if(
+      fields, [](const std::string& name) { return name == "name" || name == "time" || name == "position"; });
+  times = common_times(group, fields);
+  for (const std::string& name : fields)
+    traces[name] = read_series(group.open(name), receivers.size(), times.size(), results);
+  energy.times = common_times(file.open("energy"), {"value"});
+  energy.values = read_series(file.open("energy/value"), 1, energy.times.size(), results);
   if (std::filesystem::exists(directory / output_name::vtkhdf)) snapshot_times = vtkhdf_times(directory);
   if (std::filesystem::exists(directory / output_name::pvd))
     snapshot_times = vtu_times(directory / output_name::pvd);
@@ -120,9 +140,8 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
     s_parameters = read_touchstone(directory / touchstone_name(ports), ports);
   if (std::ranges::count(file.members(), "flux") > 0) {
     flux_surfaces = file.open("flux/name").read_texts();
-    flux = {file.open("flux/time").read(), file.open("flux/power").read()};
-    if (flux.values.size() != flux_surfaces.size() * flux.times.size())
-      fail("{} is incomplete", (directory / output_name::results).string());
+    flux.times = common_times(file.open("flux"), {"power"});
+    flux.values = read_series(file.open("flux/power"), flux_surfaces.size(), flux.times.size(), results);
   }
 }
 

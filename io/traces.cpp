@@ -147,7 +147,7 @@ void TraceWriter::write_hdf5(const Recording& recording) const {
   const std::size_t count = space_.model.receivers.size();
   const std::size_t fields = fields_.size();
   const std::size_t samples = traces.times.size();
-  // Held open until the flush, so that all their sizes reach the file together.
+  // Held open until the flush, so that their sizes reach the file in a row.
   struct Addition {
     hdf5::Object dataset;
     int axis;

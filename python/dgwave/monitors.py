@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import xarray as xr
 
-from .stored import read_summary, reading, texts_of
+from .stored import common_times, read_summary, reading, texts_of
 
 FAR_AXES = {"frequency": "Hz", "phi": "degrees", "theta": "degrees"}
 
@@ -16,7 +16,7 @@ def read_power(results: h5py.Group) -> xr.Dataset:
     if "flux" not in results:
         return xr.Dataset()
     group = results["flux"]
-    times, power = group["time"][()], group["power"]
+    times, power = common_times(group, ["power"]), group["power"]
     return xr.Dataset(
         {"power": (("surface", "power_time"), power[:, : len(times)], {"units": power.attrs["units"]})},
         {"surface": np.array(texts_of(group["name"]), dtype=str), "power_time": ("power_time", times, {"units": "s"})},

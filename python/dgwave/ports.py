@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import xarray as xr
 
-from .stored import read_summary, reading
+from .stored import common_times, read_summary, reading
 
 
 def read_s_parameters(directory: Path) -> xr.Dataset:
@@ -38,7 +38,7 @@ def read_port_traces(results: h5py.Group) -> xr.Dataset:
     if "ports" not in results:
         return xr.Dataset()
     group = results["ports"]
-    times = group["time"][()]
+    times = common_times(group, ["voltage", "current"], axis=0)
     numbers, first = np.unique(group["port"][()], return_index=True)
     return xr.Dataset(
         {

@@ -8,7 +8,7 @@ from .errors import InputError
 from .monitors import read_far_field, read_ground_motion, read_power, read_power_spectrum, read_resonances
 from .ports import read_port_traces, read_s_parameters
 from .rooms import read_room
-from .stored import AnyPath, flattened, is_sweep, open_hdf5, read_summary
+from .stored import AnyPath, common_times, flattened, is_sweep, open_hdf5, read_summary
 from .sweeps import by_parameters, read_members
 from .traces import of_completed, read_traces, shot_dimension
 
@@ -51,7 +51,7 @@ def read_run_once(directory: Path) -> xr.Dataset:
         raise InputError(f"the survey in {directory} has not completed a shot yet.")
     with open_hdf5(directory / "results.h5") as file:
         run = read_traces(file)
-        times, energy = file["energy/time"][()], file["energy/value"]
+        times, energy = common_times(file["energy"], ["value"]), file["energy/value"]
         run.coords["energy_time"] = ("energy_time", times, {"units": "s"})
         values = of_completed(file, energy[()][..., : len(times)])
         run["energy"] = ((*shot_dimension(file), "energy_time"), values, {"units": energy.attrs["units"]})

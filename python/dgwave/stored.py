@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+import numpy as np
+from numpy.typing import NDArray
 
 from .errors import InputError
 
@@ -70,3 +72,8 @@ def flattened(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         elif value is not None:
             flat[f"{prefix}{key}"] = int(value) if isinstance(value, bool) else value
     return flat
+
+
+def common_times(group: h5py.Group, series: list[str], axis: int = -1) -> NDArray[np.float64]:
+    """A running or killed job may have added to only some of a group's series. This is what all of them have."""
+    return np.asarray(group["time"][()][: min(group[name].shape[axis] for name in series)])

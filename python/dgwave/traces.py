@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from .stored import texts_of
+from .stored import common_times, texts_of
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.int64]
@@ -29,8 +29,7 @@ def read_traces(results: h5py.Group) -> xr.Dataset:
     fields = sorted(
         set(receivers) - {"name", "position", "time"}, key=lambda name: (list(QUANTITIES).index(name[0]), name)
     )
-    # A running job may have added to some of them only.
-    times = receivers["time"][()][: min(receivers[name].shape[-1] for name in fields)]
+    times = common_times(receivers, fields)
     traces = xr.Dataset(
         coords={"receiver": np.array(texts_of(receivers["name"]), dtype=str), "time": ("time", times, {"units": "s"})}
     )

@@ -9,6 +9,7 @@ import signal
 import time
 from xml.etree import ElementTree
 
+import dgwave
 import h5py
 import numpy as np
 import pytest
@@ -170,7 +171,7 @@ def test_everything_written_survives_kill(dg, form):
         result = Result(directory)
         assert result.summary["status"] == "interrupted"
         with h5py.File(directory / "results.h5") as file:
-            assert file["receivers/p"].shape == (1, len(file["receivers/time"]))
+            assert len(file["receivers/time"]) >= len(result.trace()) > 0
             assert np.array_equal(file["receivers/p"][0, : len(result.trace())], result.trace()["p"])
         if form == "vtu":
             for entry in ElementTree.parse(directory / "fields.pvd").iter("DataSet"):
@@ -179,6 +180,23 @@ def test_everything_written_survives_kill(dg, form):
             with h5py.File(directory / "fields.vtkhdf") as file:
                 steps = file["VTKHDF/Steps"].attrs["NSteps"]
                 assert np.isfinite(file["VTKHDF/PointData/v"][: steps * 3240]).sum() == 3 * steps * 3240 > 0
+
+
+@pytest.mark.parametrize("group", ["receivers", "energy", "flux"])
+def test_a_kill_between_two_series_leaves_what_all_have(dg, group):
+    case = small_case(2, output={"flux": {"surfaces": ["xmax"]}}, boundaries={"default": "absorbing"})
+    case["receivers"].append({"name": "b", "position": [0.1, 0.2]})
+    whole = dg.run(case).directory
+    series = {"receivers": "p", "energy": "value", "flux": "power"}[group]
+    for name in (series, "time"):
+        cut = shutil.copytree(whole, dg.folder / name)
+        with h5py.File(cut / "results.h5", "r+") as file:
+            dataset = file[group][name]
+            dataset.resize(dataset.shape[-1] - 1, dataset.ndim - 1)
+        expected, found = dgwave.load(whole), dgwave.load(cut)
+        axis = {"receivers": "time", "energy": "energy_time", "flux": "power_time"}[group]
+        assert found.equals(expected.isel({axis: slice(-1)}))
+        assert "The largest, 0," in dg.call("compare", whole, cut).stdout
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])

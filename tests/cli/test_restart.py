@@ -246,7 +246,7 @@ def test_a_newer_format_is_refused(dg):
 def test_a_checkpoint_that_cannot_be_written_leaves_the_last(dg):
     case = small_case(order=4)
     stop_a_few_times(dg, case, 1)
-    full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))}
+    full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (205_000, 205_000))}
     failed = resume(dg, case, "--set", "checkpoint.every=1e-6", status=1, **full)
     assert "checkpoint.h5: File too large" in failed.process.stderr
     resumed = resume(dg, case)
