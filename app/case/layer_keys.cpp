@@ -67,9 +67,14 @@ Json regions_of_table(Json& values, const Json& region, const Json& above, const
 
 /// Hands a region's size or order on to those that take its place.
 void hand_on(Json& by_region, const std::string& name, const Json& regions) {
-  if (!by_region.is_object() || !by_region.contains(name)) return;
-  const Json value = by_region[name];
-  by_region.erase(name);
+  if (!by_region.is_object()) return;
+  std::string key = name;
+  for (const auto& entry : by_region.items()) {
+    if (!by_region.contains(name) && lower_case(entry.key()) == lower_case(name)) key = entry.key();
+  }
+  if (!by_region.contains(key)) return;
+  const Json value = by_region[key];
+  by_region.erase(key);
   for (const Json& region : regions) by_region.emplace(region["name"].get<std::string>(), Json(value));
 }
 

@@ -1,5 +1,6 @@
 """Elevation models, the sea, and velocity models in longitude and latitude."""
 
+import json
 import subprocess
 
 import numpy as np
@@ -200,6 +201,17 @@ def test_terrain_agrees_with_fine_tetrahedra(anywhere, record_property):
     errors = [misfit(found.vector(f"r{i}", "v"), expected.vector(f"r{i}", "v")) for i in range(3)]
     record_property("misfit", max(errors))
     assert max(errors) < 0.01
+
+
+def test_a_tables_layers_take_their_regions_size_and_order_in_any_letter_case(dg):
+    def blocks(name):
+        settings = ("accuracy=null", "pml=null", "boundaries.default=absorbing")
+        settings += (f"mesh.size={{default: 12000, {name}: 6000}}", f"order={{default: 1, {name}: 2}}")
+        words = [word for setting in settings for word in ("--set", setting)]
+        return json.loads(dg.call("check", ROOT / "configs" / "quake.yaml", "--json", *words).stdout)["blocks"]
+
+    assert blocks("CRUST") == blocks("crust")
+    assert max(block["order"] for block in blocks("crust")) == 2
 
 
 @pytest.mark.heavy
