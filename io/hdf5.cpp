@@ -263,7 +263,7 @@ void Object::append(int axis, std::span<const double> values) const {
 double Object::growth_by(int axis, std::size_t values) const {
   if (values == 0) return 0;
   constexpr double index_bytes = 200 + page_bytes;  // for each chunk, with its padding
-  constexpr double tree_bytes = 4 * page_bytes;     // where its tree splits
+  constexpr double tree_bytes = 3 * page_bytes;     // where its tree splits
   Extent whole = extent();
   std::vector<hsize_t> chunk(whole.size());
   check(H5Pget_chunk(own(H5Dget_create_plist(id())).id(), static_cast<int>(chunk.size()), chunk.data()));
