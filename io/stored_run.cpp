@@ -28,15 +28,14 @@ std::vector<double> common_times(const hdf5::Object& group, const std::vector<st
   return times;
 }
 
-/// The first `samples` of each of the first `rows`.
-std::vector<double> read_series(const hdf5::Object& dataset, std::size_t rows, std::size_t samples,
-                                const Path& file) {
+/// Of each row.
+std::vector<double> first_samples(const hdf5::Object& dataset, std::size_t samples) {
   const std::size_t stored = dataset.extent().back();
   std::vector<double> values = dataset.read();
-  if (values.size() < rows * stored) fail("{} is incomplete", file.string());
-  for (std::size_t i = samples; stored > samples && i < rows * samples; ++i)
-    values[i] = values[i / samples * stored + i % samples];
-  values.resize(rows * samples);
+  if (stored <= samples) return values;
+  const std::size_t kept = values.size() / stored * samples;
+  for (std::size_t i = 0; i < kept; ++i) values[i] = values[i / samples * stored + i % samples];
+  values.resize(kept);
   return values;
 }
 
@@ -112,6 +111,15 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
 
   const Path results = directory / output_name::results;
   const hdf5::Object file = hdf5::Object::open_file(results);
+  const bool is_completed = stored["status"] == "completed";
+  const auto times_of = [&](const hdf5::Object& holder, const std::vector<std::string>& series) {
+    return is_completed ? holder.open("time").read() : common_times(holder, series);
+  };
+  const auto read_series = [&](const hdf5::Object& dataset, std::size_t rows, std::size_t samples) {
+    std::vector<double> values = is_completed ? dataset.read() : first_samples(dataset, samples);
+    if (values.size() != rows * samples) fail("{} is incomplete", results.string());
+    return values;
+  };
   const hdf5::Object group = file.open("receivers");
   receivers = group.open("name").read_texts();
   if (file.has("shots")) {
@@ -124,11 +132,11 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
   std::vector<std::string> fields = group.members();
   std::erase_if(
       fields, [](const std::string& name) { return name == "name" || name == "time" || name == "position"; });
-  times = common_times(group, fields);
+  times = times_of(group, fields);
   for (const std::string& name : fields)
-    traces[name] = read_series(group.open(name), receivers.size(), times.size(), results);
-  energy.times = common_times(file.open("energy"), {"value"});
-  energy.values = read_series(file.open("energy/value"), 1, energy.times.size(), results);
+    traces[name] = read_series(group.open(name), receivers.size(), times.size());
+  energy = {times_of(file.open("energy"), {"value"}), file.open("energy/value").read()};
+  energy.values.resize(energy.times.size());
   if (std::filesystem::exists(directory / output_name::vtkhdf)) snapshot_times = vtkhdf_times(directory);
   if (std::filesystem::exists(directory / output_name::pvd))
     snapshot_times = vtu_times(directory / output_name::pvd);
@@ -140,8 +148,8 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
     s_parameters = read_touchstone(directory / touchstone_name(ports), ports);
   if (std::ranges::count(file.members(), "flux") > 0) {
     flux_surfaces = file.open("flux/name").read_texts();
-    flux.times = common_times(file.open("flux"), {"power"});
-    flux.values = read_series(file.open("flux/power"), flux_surfaces.size(), flux.times.size(), results);
+    flux.times = times_of(file.open("flux"), {"power"});
+    flux.values = read_series(file.open("flux/power"), flux_surfaces.size(), flux.times.size());
   }
 }
 

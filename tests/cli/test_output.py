@@ -171,6 +171,7 @@ def test_everything_written_survives_kill(dg, form):
         result = Result(directory)
         assert result.summary["status"] == "interrupted"
         with h5py.File(directory / "results.h5") as file:
+            assert len(file["receivers/p"]) == 1
             assert len(file["receivers/time"]) >= len(result.trace()) > 0
             assert np.array_equal(file["receivers/p"][0, : len(result.trace())], result.trace()["p"])
         if form == "vtu":
@@ -193,10 +194,15 @@ def test_a_kill_between_two_series_leaves_what_all_have(dg, group):
         with h5py.File(cut / "results.h5", "r+") as file:
             dataset = file[group][name]
             dataset.resize(dataset.shape[-1] - 1, dataset.ndim - 1)
+        if group != "energy":
+            assert "is incomplete" in dg.call("compare", whole, cut, status=1).stderr
+        (cut / "summary.json").write_text(json.dumps(Result(whole).summary | {"status": "interrupted"}))
         expected, found = dgwave.load(whole), dgwave.load(cut)
         axis = {"receivers": "time", "energy": "energy_time", "flux": "power_time"}[group]
         assert found.equals(expected.isel({axis: slice(-1)}))
-        assert "The largest, 0," in dg.call("compare", whole, cut).stdout
+        said = dg.call("compare", whole, cut, status=1).stdout
+        assert "the runs differ in status." in said
+        assert "The largest, 0," in said
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])
