@@ -5,6 +5,7 @@ The program is $DGWAVE, or else the one on the path.
 """
 
 import argparse
+import csv
 import itertools
 import json
 import math
@@ -54,8 +55,11 @@ class Bench:
 
     def run(self, case: Json) -> Json:
         (self.folder / "case.yaml").write_text(json.dumps(case))
+        return self.run_file("case.yaml")
+
+    def run_file(self, name: str) -> Json:
         start = time.monotonic()
-        summary: Json = json.loads(self.call("run", "case.yaml", "--overwrite", "--json"))
+        summary: Json = json.loads(self.call("run", name, "--overwrite", "--json"))
         return summary | {"wall": time.monotonic() - start}
 
     def case(self, steps: int, nodes: float | None = None) -> Json:
@@ -403,6 +407,50 @@ def local(bench: Bench) -> Iterator[Json]:
         }
 
 
+def peers(bench: Bench) -> Iterator[Json]:
+    """Our side of the comparisons with SPECFEM3D, PFFDTD and libParanumal. Each is the second of two runs."""
+
+    def again(case: Json) -> Json:
+        bench.run(case)
+        return figures(bench.run(case))
+
+    subprocess.run([PROGRAM, "init", "loh1"], cwd=bench.folder, capture_output=True, check=True)
+    bench.run_file("loh1.yaml")
+    yield {"case": "loh1"} | figures(bench.run_file("loh1.yaml"))
+
+    box = {"min": [0, 0, 0], "max": [7.6, 6.2, 3.25]}
+    room = {
+        "precision": "single",
+        "materials": {"default": {"density": 1.2, "speed": 343}},
+        "receivers": [{"name": "r", "position": [5.3, 0, 1.2]}],
+        "time": {"end": 1},
+    }
+    response = {
+        "mesh": {"box": box},
+        "boundaries": {"default": {"type": "impedance", "absorption": {"125": 0.1, "250": 0.2, "1000": 0.3}}},
+        "sources": [{"type": "monopole", "position": [1.9, 2.3, 1.5]}],
+        "output": {"room": {"max_frequency": 1000}},
+    }
+    yield {"case": "room"} | again(room | response)
+    mode = {
+        "order": 7,
+        "mesh": {"box": box | {"cells": [20, 16, 9]}, "shape": "hex"},  # as chosen for the response
+        "boundaries": {"default": "rigid"},
+        "initial": {"p": "cos(36 * pi * y / 6.2)"},
+        "time": {"end": 0.2, "step": json.loads((bench.folder / "case.out/summary.json").read_text())["time_step"]},
+        "output": {"resonances": {"from": 950, "to": 1050}},
+    }
+    bench.run(room | mode)
+    with (bench.folder / "case.out/resonances.csv").open() as file:
+        frequency = float(max(csv.DictReader(file), key=lambda row: float(row["amplitude"]))["frequency"])
+    yield {"case": "mode", "phase_error": frequency / (18 * 343 / 6.2) - 1}
+
+    cube = bench.case(1) | {"sources": [], "receivers": [], "time": {"end": 0.3}}
+    cube["mesh"]["box"]["cells"] = [30] * 3
+    for order in (3, 4, 5):
+        yield {"case": "tetrahedra", "order": order} | again(cube | {"order": order})
+
+
 MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {
     each.__name__: each
     for each in (
@@ -420,6 +468,7 @@ MEASUREMENTS: dict[str, Callable[[Bench], Iterator[Json]]] = {
         accuracy,
         brick_accuracy,
         local,
+        peers,
     )
 }
 

@@ -1,5 +1,4 @@
 # SCEC's seismic benchmark LOH.3: LOH.1's double couple under a soft layer, with attenuation. Meant for a GPU.
-# The warning about its band is cautious: the shortest waves in the layer do not travel along its wide side.
 
 equation: elastic
 order: 7
@@ -10,12 +9,11 @@ mesh:
     min: [-600, -500]
     max: [10800, 9100]
     top: 0
-    regions:                  # waves cross the layer steeply, so its rows are thinner than they are wide
-      - {name: layer, bottom: -333}
-      - {name: layer, bottom: -667}
+    regions:
       - {name: layer, bottom: -1000}
       - {name: half_space, bottom: -2800}
   size: 600
+  row_height: {layer: 334}    # waves cross the layer steeply, so its cells may be flat
 
 materials:                    # the speeds hold at `frequency`
   layer: {density: 2600, vp: 4000, vs: 2000, qp: 120, qs: 40, frequency: 2.5}

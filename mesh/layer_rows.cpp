@@ -7,6 +7,21 @@ namespace {
 
 constexpr int most_halvings = 5;
 
+/// Where rows meet, from 0 to 1. A slower neighbour's waves die away within about their own length, so the
+/// rows halve towards it until they are at most twice its size.
+std::vector<double> cuts_of(double thickness, double height, double size_above, double size_below) {
+  const double count = count_for(thickness, height);
+  require_few(count);
+  std::vector<double> cuts;
+  for (int i = 0; i <= count; ++i) cuts.push_back(i / count);
+  const auto is_too_high = [&](double part, double size) {
+    return count_for(part * thickness, 2 * size) > 1;
+  };
+  while (is_too_high(cuts[1], size_above)) cuts.insert(cuts.begin() + 1, cuts[1] / 2);
+  while (is_too_high(1 - cuts.end()[-2], size_below)) cuts.insert(cuts.end() - 1, (1 + cuts.end()[-2]) / 2);
+  return cuts;
+}
+
 class RowPlanner {
  public:
   explicit RowPlanner(const Layers& layers)
@@ -19,7 +34,7 @@ class RowPlanner {
     const auto finest = std::ranges::min_element(layers_.regions, {}, &Layers::Region::size);
     const auto [high, low] = surfaces_at(layers_, finest - layers_.regions.begin(), layers_.min);
     const double least =
-        columns[0] * columns[1] * (finest->size == finest_ ? count_for(high - low, finest_) : 1);
+        columns[0] * columns[1] * (finest->size == finest_ ? count_for(high - low, finest->height()) : 1);
     require_few(least);
     vet(least);
     ranges_.resize(layers_.regions.size() + 1);
@@ -65,19 +80,20 @@ class RowPlanner {
     return columns;
   }
 
+  [[nodiscard]] double size_above(std::size_t region) const {
+    return region > 0 ? layers_.regions[region - 1].size : layers_.sea ? layers_.sea->size : HUGE_VAL;
+  }
+  [[nodiscard]] double size_below(std::size_t region) const {
+    return region + 1 < layers_.regions.size() ? layers_.regions[region + 1].size : HUGE_VAL;
+  }
+
   /// Where a region has room, a level plane parts its bent rows from the others.
   [[nodiscard]] std::vector<Row> all_rows() const {
     std::vector<Row> rows;
     for (std::size_t region = 0; region < layers_.regions.size(); ++region) {
-      const double size = layers_.regions[region].size;
+      const double size = layers_.regions[region].height();
       const Bounds &above = ranges_[region], &below = ranges_[region + 1];
       const auto level = [&](double height) { return Sheet{region, 0, 0, height}; };
-      const auto add = [&](const Sheet& upper, const Sheet& lower, double thickness) {
-        const double count = count_for(thickness, size);
-        require_few(count);
-        for (int i = 0; i < count; ++i)
-          rows.push_back({upper.towards(lower, i / count), upper.towards(lower, (i + 1) / count)});
-      };
       // Whole rows, the thinnest of which has half its usual height.
       const auto reach = [&](const Bounds& range) {
         return range.extent()[0] > 0 ? size * count_for(2 * range.extent()[0], size) : 0;
@@ -85,6 +101,13 @@ class RowPlanner {
       const Sheet top = reach(above) > 0 ? Sheet{region, 1, 0, 0} : level(above.max[0]),
                   bottom = reach(below) > 0 ? Sheet{region, 0, 1, 0} : level(below.min[0]);
       const double high = above.max[0] - reach(above), low = below.min[0] + reach(below);
+      const auto add = [&](const Sheet& upper, const Sheet& lower, double thickness) {
+        const std::vector<double> cuts =
+            cuts_of(thickness, size, upper == top ? size_above(region) : HUGE_VAL,
+                    lower == bottom ? size_below(region) : HUGE_VAL);
+        for (std::size_t i = 1; i < cuts.size(); ++i)
+          rows.push_back({upper.towards(lower, cuts[i - 1]), upper.towards(lower, cuts[i])});
+      };
       if (high - low < size / 2) {
         add(top, bottom, above.max[1]);
         continue;

@@ -11,6 +11,7 @@ struct Sheet {
   double top = 0, bottom = 0, level = 0;
   double water = 0;  // a share of the sea's depth
 
+  bool operator==(const Sheet&) const = default;
   [[nodiscard]] bool is_level() const { return top == 0 && bottom == 0 && water == 0; }
   [[nodiscard]] Sheet towards(const Sheet& other, double part) const {
     return {region, std::lerp(top, other.top, part), std::lerp(bottom, other.bottom, part),

@@ -13,6 +13,9 @@ struct Layers {
     std::string name;
     Elevation bottom;
     double size;  // of its largest edges
+    double row_height = HUGE_VAL;
+
+    [[nodiscard]] double height() const { return std::min(size, row_height); }
   };
 
   int dim = 3;

@@ -33,6 +33,25 @@ void refine_whole_materials(const Scene& scene, SizeChoice& choice) {
   choice.refinements.clear();
 }
 
+/// Whether layers have level surfaces, and leave the proportions of their cells open. A draft alone could
+/// miss a narrow hill.
+bool may_have_flat_cells(const Json& mesh) {
+  if (!mesh.contains("layers") || mesh.contains("size") || mesh.contains("row_height")) return false;
+  const Json& layers = mesh["layers"];
+  return layers["top"].is_number() && !layers.contains("water_level") &&
+         std::ranges::all_of(layers["regions"].get_ref<const Json::array_t&>(), [](const Json& region) {
+           return region.value("bottom", region.value("depth", Json())).is_number();
+         });
+}
+
+Json sizes_by_group(const Model& model, const std::vector<double>& sizes) {
+  Json found = Json::object();
+  for (std::size_t material = 0; material < sizes.size(); ++material) {
+    if (std::isfinite(sizes[material])) found[model.materials[material].group] = rounded(sizes[material]);
+  }
+  return found;
+}
+
 /// Of a box. Few bricks fit a size badly, and the next order's larger size may fit better.
 std::vector<long> cheapest_cells(const Scene& scene, const std::vector<Drive>& drives) {
   const int dim = scene.mesh.dim;
@@ -158,9 +177,12 @@ Json chosen_mesh_keys(const Json& values, const Model& model, Mesh draft) {
   SizeChoice choice = choose_sizes(scene, drives);
   if (mesh.contains("layers")) refine_whole_materials(scene, choice);
   Json keys = Json::object();
-  for (std::size_t material = 0; material < choice.sizes.size(); ++material) {
-    if (std::isfinite(choice.sizes[material]))
-      keys["size"][model.materials[material].group] = rounded(choice.sizes[material]);
+  if (const Json sizes = sizes_by_group(model, choice.sizes); !sizes.empty()) keys["size"] = sizes;
+  if (keys.contains("size") && may_have_flat_cells(mesh)) {
+    SizeChoice widths = choose_widths(scene, drives);
+    refine_whole_materials(scene, widths);
+    if (widths.sizes != choice.sizes)
+      keys = {{"size", sizes_by_group(model, widths.sizes)}, {"row_height", keys["size"]}};
   }
   if (keys.contains("size")) {
     Json& size = keys["size"];
@@ -194,7 +216,8 @@ Json chosen_mesh_keys(const Json& values, const Model& model, Mesh draft) {
               (keys["size"].is_object() ? keys["size"].value(entry.key(), Json()) : keys["size"]))
         entry.value() = rounded(entry.value());
     }
-    return {{"size", sizes}};
+    keys["size"] = sizes;
+    return keys;
   }
   if (choice.refinements.size() > max_refinements)
     refuse("accuracy",

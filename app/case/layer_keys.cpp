@@ -11,24 +11,30 @@ namespace {
 
 constexpr int max_layers = 1000;
 
-/// Of `given`, by group or `default`.
-double size_of_region(const Json& given, const std::vector<Group>& groups, const std::string& name) {
-  if (given.is_number()) return given;
+/// What a key of the mesh gives it, by group or `default`.
+std::optional<double> length_for_region(const Json& mesh, const std::string& key,
+                                        const std::vector<Group>& groups, const std::string& name) {
+  const Json given = mesh.value(key, Json::object());
+  if (given.is_number()) return given.get<double>();
   std::optional<double> size, fallback;
   for (const auto& entry : given.items()) {
     const std::vector<int> named = groups_called(entry.key(), groups);
     if (named.empty() && lower_case(entry.key()) != default_group) {
       std::vector<std::string> valid{default_group};
       for (const Group& group : groups) valid.push_back(group.name);
-      refuse("mesh.size." + entry.key(), "the layers have no region '{}'. {}", entry.key(),
+      refuse("mesh." + key + "." + entry.key(), "the layers have no region '{}'. {}", entry.key(),
              suggest(entry.key(), valid));
     }
     if (named.empty()) fallback = entry.value();
     if (named == groups_called(name, groups)) size = entry.value();
   }
-  if (!size && !fallback)
-    refuse("mesh.size", "the region '{}' has no size. Give it one, or add `default`.", name);
-  return size ? *size : *fallback;
+  return size ? size : fallback;
+}
+
+double size_of_region(const Json& mesh, const std::vector<Group>& groups, const std::string& name) {
+  const std::optional<double> size = length_for_region(mesh, "size", groups, name);
+  if (!size) refuse("mesh.size", "the region '{}' has no size. Give it one, or add `default`.", name);
+  return *size;
 }
 
 Json material_of_layer(const FlatLayer& layer, const Json& given, bool is_solid) {
@@ -136,7 +142,9 @@ void expand_layer_tables(Json& values) {
     Json regions = Json::array({region});
     if (std::ranges::count(tables, group) > 0) {
       regions = regions_of_table(values, region, above, given[group], "materials." + group + ".file");
-      if (values["mesh"].contains("size")) hand_on(values["mesh"]["size"], name, regions);
+      for (const char* key : {"size", "row_height"}) {
+        if (values["mesh"].contains(key)) hand_on(values["mesh"][key], name, regions);
+      }
       if (values.contains("order")) hand_on(values["order"], name, regions);
       std::erase(unused, group);
     }
@@ -188,8 +196,7 @@ Layers layers_from(const Json& values) {
              sea_region);
     groups.push_back({static_cast<int>(groups.size()) + 1, sea_region});
     // Traces near a coast err by about a tenth of the share, and the step there shrinks with it.
-    layers.sea = {scale * given["water_level"].get<double>(),
-                  size_of_region(mesh["size"], groups, sea_region),
+    layers.sea = {scale * given["water_level"].get<double>(), size_of_region(mesh, groups, sea_region),
                   3 * std::min(0.01, values.value("/accuracy/error"_json_pointer, 1.0))};
   }
   for (const Json& region : given["regions"]) {
@@ -203,7 +210,8 @@ Layers layers_from(const Json& values) {
         return top(point) - depth(point);
       };
     layers.regions.push_back(
-        {region["name"], std::move(bottom), size_of_region(mesh["size"], groups, region["name"])});
+        {region["name"], std::move(bottom), size_of_region(mesh, groups, region["name"]),
+         length_for_region(mesh, "row_height", groups, region["name"]).value_or(HUGE_VAL)});
   }
   return layers;
 }

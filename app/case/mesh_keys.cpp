@@ -122,6 +122,8 @@ Key mesh_key() {
             {"tolerance", positive(), "a surface model or a geometry: smaller features and gaps go", "m",
              false, nullptr, "for a model, a fifth of the size or less; for .step and .brep, a fiftieth"},
             {"size", one_or_by_region(positive(), "m"), "geometry and layers: the largest element size", "m"},
+            {"row_height", one_or_by_region(positive(), "m"),
+             "layers: the largest height of a cell, where that is less than `size`", "m"},
             {"refine",
              list(record({required({"position", vector(), "", "m"}),
                           {"to", vector(), "the other end of a line", "m"},
@@ -157,6 +159,8 @@ void complete_mesh(Json& values) {
   Json& mesh = values["mesh"];
   if (mesh.count("file") + mesh.count("box") + mesh.count("layers") != 1)
     refuse("mesh", "give either `file`, `box` or `layers`.");
+  if (mesh.contains("row_height") && !mesh.contains("layers"))
+    refuse("mesh.row_height", "only `mesh.layers` has rows. Remove the key.");
   if (is_surface_model(mesh)) return complete_surface_model(values);
   if (mesh.contains("inside")) refuse("mesh.inside", "only a surface model needs it. Remove the key.");
   if (mesh.contains("tolerance") && lower_case(mesh.value("file", ".msh")).ends_with(".msh"))
@@ -165,7 +169,7 @@ void complete_mesh(Json& values) {
   for (const char* key : {"refine", "parameters"}) {
     if (mesh.contains(key))
       refuse(fmt::format("mesh.{}", key),
-             "layers are sized by `size` alone, so `{}` would do nothing. Remove it.", key);
+             "layers are sized by `size` and `row_height` alone, so `{}` would do nothing. Remove it.", key);
   }
   if (mesh.value("shape", "hex") == "simplex")
     refuse("mesh.shape", "layers are made of hexahedra. Remove the key.");

@@ -78,6 +78,26 @@ double duct_width(const Scene& scene, int axis) {
   return width;
 }
 
+/// Between two planes across an axis. Waves that cross slower layers steeply meet the side at a more grazing
+/// angle, so each layer counts by its share of the `speed` there.
+double apparent_distance(const Scene& scene, int axis, double from, double to, double speed) {
+  if (scene.media.speeds().slowest >= speed) return std::abs(to - from);
+  const Mesh& mesh = scene.mesh;
+  const auto [low, high] = std::minmax(from, to);
+  double volume = 0, shares = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    const Bounds bounds = cell_bounds(mesh, cell);
+    const double overlap = std::min(high, bounds.max[axis]) - std::max(low, bounds.min[axis]);
+    if (overlap <= 0 || !mesh.owns(cell)) continue;
+    const double part = straight_geometry(mesh, cell).measure * overlap / bounds.extent()[axis];
+    volume += part;
+    shares += part * std::min(1.0, scene.medium(cell).slowest() / speed);
+  }
+  mesh.distribution.add_up({&volume, &shares});
+  // In coarse steps, so that neither a small body nor the order of the sums changes the layer.
+  return (high - low) * (volume > 0 ? std::ceil(16 * shares / volume - 0.1) / 16 : 1);
+}
+
 /// Sets how far the waves travel across a side and along it.
 void add_paths(const Scene& scene, int side, double front, PmlDemand& demand) {
   const Bounds& whole = scene.mesh.bounds;
@@ -96,7 +116,7 @@ void add_paths(const Scene& scene, int side, double front, PmlDemand& demand) {
   for (const Point& point : scene.model.receiver_points()) receivers.include(point);
   for (Bounds* bounds : {&sources, &receivers}) {
     if (bounds->min[0] == HUGE_VAL) bounds->include(0.5 * (whole.min + whole.max));
-    demand.distance += std::abs(bounds->side(side) - front);
+    demand.distance += apparent_distance(scene, side / 2, bounds->side(side), front, demand.slowest);
   }
   for (int axis = 0; axis < scene.mesh.dim; ++axis) {
     if (axis == side / 2) continue;

@@ -7,6 +7,7 @@
 #include "mesh/mortars.hpp"
 #include "mesh/simplex_measures.hpp"
 #include "solver/scene/band.hpp"
+#include "solver/scene/wavenumber_bounds.hpp"
 
 namespace dgwave {
 namespace {
@@ -297,6 +298,12 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
 
   if (!edge_starts_.empty()) edge_error_ = 0.35 * error_ / weight_of_edges(age);
   if (error_ == 0) return;
+  // The frequencies that err most are about twice the typical one.
+  const double omega = 4 * std::numbers::pi * typical_frequency_;
+  if (const WavenumberBounds bounds(scene, error_); !bounds.empty() && !model.room) {
+    for (Index material = 0; material < model.materials.size(); ++material)
+      horizontal_speeds_.push_back(omega / bounds.wavenumber(material, omega));
+  }
   const bool on_bricks = scene.mesh.dim == 3 && is_grid_of_bricks(scene.mesh);
   model.for_shots([&](const Shot& shot) { add_near_fields(shot, on_bricks); });
 }
@@ -349,6 +356,13 @@ double SizeLimits::speed(std::size_t cell) const {
   // A conductor shortens the waves.
   const double omega = 2 * std::numbers::pi * typical_frequency_;
   return std::min(medium.slowest(), medium.spread * omega / std::abs(medium.gamma(omega)));
+}
+
+double SizeLimits::largest_like(std::size_t cell, int order) const {
+  const double across = largest(cell, order);
+  if (horizontal_speed(cell) == 0) return across;
+  const double height = cell_bounds(scene_.mesh, cell).extent()[scene_.mesh.dim - 1];
+  return std::clamp(across * size_of_cell(scene_.mesh, cell) / height, across, widest(cell, order));
 }
 
 double SizeLimits::largest_for_medium(std::size_t cell, int order) const {

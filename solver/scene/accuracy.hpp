@@ -20,9 +20,15 @@ class SizeLimits {
   [[nodiscard]] double largest(std::size_t cell, int order) const {
     return limit_of(cell, order).seconds * speed(cell);
   }
+  /// Along flat layers, where waves may be longer than across them.
+  [[nodiscard]] double widest(std::size_t cell, int order) const {
+    return limit_of(cell, order).seconds * std::max(speed(cell), horizontal_speed(cell));
+  }
+  /// For elements of the cell's own proportions.
+  [[nodiscard]] double largest_like(std::size_t cell, int order) const;
   /// The error with elements of that size, over what is allowed.
   [[nodiscard]] double excess(std::size_t cell, int order, double size) const {
-    return std::pow(size / largest(cell, order), limit_of(cell, order).power);
+    return std::pow(size / largest_like(cell, order), limit_of(cell, order).power);
   }
 
   /// A point source's field is singular, and errs for some elements around it.
@@ -69,6 +75,9 @@ class SizeLimits {
   }
   void add_near_fields(const Shot& shot, bool on_bricks);
   [[nodiscard]] double speed(std::size_t cell) const;
+  [[nodiscard]] double horizontal_speed(std::size_t cell) const {
+    return horizontal_speeds_.empty() ? 0 : horizontal_speeds_[scene_.assignment.material(cell)];
+  }
   [[nodiscard]] double wavenumber(std::size_t cell) const;
   [[nodiscard]] double weight_of_edges(double age) const;
 
@@ -77,6 +86,7 @@ class SizeLimits {
   SlowestWaves speeds_;
   bool has_hexahedra_;
   std::array<std::array<Limit, max_order + 1>, 2> limits_{};  // [shape][order]
+  std::vector<double> horizontal_speeds_;                     // by material: the least along flat layers
   std::vector<NearField> near_fields_;
   std::vector<SharpEdge> edges_;
   std::vector<std::array<double, 3>> edge_starts_;  // of all ranks' edges

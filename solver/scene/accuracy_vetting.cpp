@@ -90,7 +90,7 @@ void vet_accuracy(const Scene& scene, const std::vector<Drive>& drives, const Or
     return mesh.distribution.least(
         {-most, 1.0 * mesh.distribution.number(worst)},
         fmt::format("{} has a size of {:.3g} m, where order {} allows {:.3g} m", describe_cell(mesh, worst),
-                    sizes[worst], int{orders[worst]}, limits.largest(worst, orders[worst])));
+                    sizes[worst], int{orders[worst]}, limits.largest_like(worst, orders[worst])));
   };
   const auto all = [](std::size_t /*cell*/) { return true; };
   if (mean_over(mesh, is_between, excess) > 2 * mesh_slack)

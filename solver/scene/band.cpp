@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "solver/element/quadrature.hpp"
+#include "solver/scene/wavenumber_bounds.hpp"
 
 namespace dgwave {
 namespace {
@@ -12,6 +13,19 @@ constexpr double radians = 2 * std::numbers::pi;
 double carried_frequency(const Scene& scene, const Orders& orders, std::size_t cell) {
   return resolving_edge(scene.mesh.shape(cell), orders[cell], scene.media.of_cell(cell).slowest()) /
          typical_edge(scene.mesh, cell);
+}
+
+/// A flat cell carries more than its width allows, where waves cross it steeply.
+double carried_frequency(const Scene& scene, const WavenumberBounds& bounds, const Orders& orders,
+                         std::size_t cell) {
+  const Mesh& mesh = scene.mesh;
+  const double any_way = carried_frequency(scene, orders, cell);
+  const double flatness =
+      bounds.empty() ? 1 : typical_edge(mesh, cell) / cell_bounds(mesh, cell).extent()[mesh.dim - 1];
+  if (flatness < 1.01) return any_way;
+  const double wavenumber = radians * any_way / scene.medium(cell).slowest();
+  return std::clamp(bounds.omega(scene.assignment.material(cell), wavenumber) / radians, any_way,
+                    flatness * any_way);
 }
 
 /// A field's means over a cell.
@@ -113,10 +127,11 @@ double typical_edge(const Mesh& mesh, std::size_t cell) {
 Resolution resolution_of(const Scene& scene, const Orders& orders,
                          const std::function<bool(std::size_t)>& left_out) {
   const Distribution& distribution = scene.mesh.distribution;
+  const WavenumberBounds bounds(scene, 0.01);
   Resolution worst{HUGE_VAL, 0, 0};
   for (std::size_t cell = 0; cell < scene.mesh.size(); ++cell) {
     if (scene.mesh.is_added(cell) || (left_out && left_out(cell))) continue;
-    const double frequency = carried_frequency(scene, orders, cell);
+    const double frequency = carried_frequency(scene, bounds, orders, cell);
     if (frequency < worst.frequency)
       worst = {frequency, distribution.number(cell), typical_edge(scene.mesh, cell), worst.highest};
     const Medium& medium = scene.media.of_cell(cell);

@@ -14,9 +14,8 @@ void add_joined(const Refinement& piece, std::vector<Refinement>& all) {
   before->to = piece.to;
 }
 
-}  // namespace
-
-SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives, std::optional<int> free_order) {
+SizeChoice choose(const Scene& scene, const std::vector<Drive>& drives, std::optional<int> free_order,
+                  decltype(&SizeLimits::largest) limit) {
   const Mesh& mesh = scene.mesh;
   const SizeLimits limits(scene, drives);
   const std::vector<int> given = orders_by_label(scene.model, mesh);
@@ -27,7 +26,7 @@ SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives, st
   SizeChoice choice{std::vector(scene.model.materials.size(), HUGE_VAL), {}};
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     double& size = choice.sizes[scene.assignment.material(cell)];
-    const double for_waves = limits.largest(cell, order_of(mesh.cell_labels[cell]));
+    const double for_waves = (limits.*limit)(cell, order_of(mesh.cell_labels[cell]));
     // No size resolves a jump, so the medium may take only so much.
     const double for_medium = limits.largest_for_medium(cell, order_of(mesh.cell_labels[cell]));
     size = std::min(size, std::clamp(for_medium, for_waves / (mesh.dim == 3 ? 4 : 12), for_waves));
@@ -74,6 +73,16 @@ SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives, st
                            [](const EdgeRefinement& each) { return std::pair(each.piece.from, each.cell); });
   for (const EdgeRefinement& each : pieces) add_joined(each.piece, choice.refinements);
   return choice;
+}
+
+}  // namespace
+
+SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives, std::optional<int> free_order) {
+  return choose(scene, drives, free_order, &SizeLimits::largest);
+}
+
+SizeChoice choose_widths(const Scene& scene, const std::vector<Drive>& drives) {
+  return choose(scene, drives, {}, &SizeLimits::widest);
 }
 
 }  // namespace dgwave

@@ -16,4 +16,7 @@ struct SizeChoice {
 SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives,
                         std::optional<int> free_order = {});
 
+/// The same for the widths of cells in flat layers, whose heights keep to the sizes above.
+SizeChoice choose_widths(const Scene& scene, const std::vector<Drive>& drives);
+
 }  // namespace dgwave

@@ -174,6 +174,17 @@ def test_a_layer_over_a_half_space(gpu, example, record_property):
     assert max(misfits) < 0.01
 
 
+@pytest.mark.gpu
+def test_accuracy_meets_its_error_on_loh1(gpu, record_property):
+    case = yaml.safe_load((ROOT / "configs" / "loh1.yaml").read_text())
+    case |= {"accuracy": {}, "mesh": {"layers": case["mesh"]["layers"]}}
+    case["receivers"] = [{"file": str(ROOT / "configs" / "loh1.csv")}]
+    del case["order"]
+    misfits = loh1_misfits(gpu.run(case), 0.06)
+    record_property("misfits", misfits)
+    assert max(misfits) < 0.01
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("shape", ["hex", "simplex"])
 def test_loh1_near_its_source_with_a_longer_signal(anywhere, shape, record_property):

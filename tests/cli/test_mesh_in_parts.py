@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 from driver import Result, box, datasets_of, small_case
+from test_flat_layers import soft_layer
 from test_ranks import case_for, on_ranks
 
 pytestmark = [pytest.mark.usefixtures("mpi"), pytest.mark.heavy]
@@ -162,6 +163,11 @@ def test_accuracy_chooses_the_same_sizes_and_orders(dg):
     del case["order"], case["mesh"]["size"], case["pml"]
     case["boundaries"] = {"ymax": "free", "default": "absorbing"}
     run_both(dg, case, tolerance=1e-8)
+
+
+def test_accuracy_chooses_the_same_flat_cells(dg):
+    case = soft_layer(depth=1, end=1) | {"accuracy": {"error": 0.05}}
+    assert "row_height" in (run_both(dg, case, tolerance=1e-8).directory / "case.yaml").read_text()
 
 
 def test_a_room(dg):

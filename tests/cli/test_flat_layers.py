@@ -1,0 +1,90 @@
+"""Cells that are wider than they are high, and rows that thin out towards a slow layer."""
+
+import numpy as np
+import pytest
+import yaml
+from driver import ROOT, misfit, ricker
+from test_accuracy import recorded, work
+
+
+def soft_layer(depth, end=16):
+    """A source lies so far under a layer that is four times slower, and guides waves to the receiver."""
+    regions = [{"name": "soft", "bottom": -0.8}, {"name": "base", "bottom": -1.5 - depth}]
+    return {
+        "precision": "double",
+        "mesh": {"layers": {"min": [-1], "max": [4], "top": 0, "regions": regions}},
+        "materials": {"soft": {"density": 1.2, "speed": 0.26}, "base": {"density": 1.9, "speed": 1}},
+        "boundaries": {"ymax": "rigid"},
+        "pml": {"thickness": 0.5, "sides": ["xmin", "xmax", "ymin"]},
+        "sources": [{"type": "monopole", "position": [0, -0.8 - depth], "signal": ricker(0.6)}],
+        "receivers": [{"name": "a", "position": [3.7, 0]}],
+        "time": {"end": end},
+        "output": {"receivers": {"rate": 8}},
+    }
+
+
+def meshed(case, **keys):
+    return case | {"mesh": case["mesh"] | keys}
+
+
+def counts(found):
+    return {region["name"]: region["elements"] for region in found["regions"]}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("depth", "is_flat"), [(1, True), (0.1, False)])
+def test_accuracy_meets_its_error_over_a_source(anywhere, depth, is_flat):
+    """The run by hand agrees only if its PML allows for the grazing waves under the layer."""
+    case = soft_layer(depth) | {"precision": "single"}
+    found = anywhere.run(case | {"accuracy": {}})
+    expected = anywhere.run(meshed(case, size=0.2) | {"order": 8})
+    assert misfit(found.trace()["p"], expected.trace()["p"]) < 0.01
+    assert found.process.stderr == ""
+    assert ("row_height" in recorded(found)["mesh"]) == is_flat
+    assert np.array_equal(anywhere.run(found.directory / "case.yaml").trace()["p"], found.trace()["p"])
+
+
+def test_flat_cells_save_work(dg):
+    case = soft_layer(1) | {"accuracy": {}}
+    assert work(dg.check(case)) < 0.4 * work(dg.check(meshed(case, row_height=9)))
+
+
+@pytest.mark.heavy
+def test_accuracy_takes_little_more_work_on_loh1_than_the_example(dg):
+    case = yaml.safe_load((ROOT / "configs" / "loh1.yaml").read_text())
+    case["receivers"] = [{"file": str(ROOT / "configs" / "loh1.csv")}]
+    by_hand = dg.check(case)
+    assert by_hand["warnings"] == []
+    del case["order"]
+    assert work(dg.check(case | {"accuracy": {}, "mesh": {"layers": case["mesh"]["layers"]}})) < 2.3 * work(by_hand)
+
+
+SHORT_WAVES = {
+    "a side wall": {"pml": {"thickness": 0.5, "sides": ["xmin", "ymin"]}, "boundaries": {"default": "rigid"}},
+    "a source in the layer": {"sources": [{"type": "monopole", "position": [0, -0.4], "signal": ricker(0.6)}]},
+    "an initial field": {"initial": {"p": "exp(-(x^2 + (y + 0.4)^2) / 0.3)"}},
+    "a varying medium": {"materials": soft_layer(1)["materials"] | {"soft": {"density": 1, "speed": "0.3 + x / 99"}}},
+    "a hill": {"mesh": {"layers": soft_layer(1)["mesh"]["layers"] | {"top": "0.1 * exp(-(x - 1)^2)"}}},
+}
+
+
+@pytest.mark.parametrize("cause", SHORT_WAVES)
+def test_what_makes_short_waves_needs_narrow_cells(dg, cause):
+    case = soft_layer(1) | {"accuracy": {}}
+    chosen = dg.check(case)["chosen_mesh"]
+    case |= SHORT_WAVES[cause]
+    assert "row_height" not in dg.check(case)["chosen_mesh"]
+    dg.refuses(meshed(case, **chosen) | {"order": 7}, "accuracy", "too coarse")
+
+
+def test_rows_take_their_height_and_halve_towards_smaller_cells(dg):
+    case = soft_layer(1.3) | {"order": 2, "pml": None, "boundaries": {"default": "rigid"}}
+    assert counts(dg.check(meshed(case, size=1))) == {"soft": 5, "base": 10}
+    assert counts(dg.check(meshed(case, size=1, row_height={"SOFT": 0.2}))) == {"soft": 20, "base": 10}
+    assert counts(dg.check(meshed(case, size=1, row_height=0.5))) == {"soft": 10, "base": 20}
+    # Rows of 0.25, 0.25, 0.5 and 1, whose widths double twice from 0.125.
+    assert counts(dg.check(meshed(case, size={"soft": 0.125, "base": 1})))["base"] == 40 + 20 + 10 + 10
+    dg.refuses(meshed(case, size=1, row_height={"sotf": 0.2}), "mesh.row_height.sotf", "soft")
+    dg.refuses(meshed(case, size=1, row_height=1e-12), "mesh", "units")
+    box = {"box": {"min": [0, -3], "max": [4, 0], "cells": [2, 2]}, "row_height": 1}
+    dg.refuses(case | {"mesh": box}, "mesh.row_height", "layers")
