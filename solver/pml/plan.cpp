@@ -8,6 +8,7 @@
 #include "solver/pml/guides.hpp"
 #include "solver/pml/obstacles.hpp"
 #include "solver/scene/band.hpp"
+#include "solver/scene/wavenumber_bounds.hpp"
 
 namespace dgwave {
 namespace {
@@ -156,18 +157,25 @@ std::array<std::optional<double>, 6> guide_rates(const Scene& scene) {
 /// One side's choices at any shift.
 class SideChoice {
  public:
-  SideChoice(const Scene& scene, int side, PmlDemand demand, std::string obstacle,
-             std::optional<double> guide_rate)
+  SideChoice(const Scene& scene, const WavenumberBounds& bounds, int side, PmlDemand demand,
+             std::string obstacle, std::optional<double> guide_rate)
       : reason_(std::move(obstacle)) {
     const Mesh& mesh = scene.mesh;
     const Pml& given = scene.model.pml.value();
     const bool hexahedra = mesh.has_hexahedra();
     std::vector<double> edges, extents;
     bool fluid = false, solid = false;
+    double top = 0;
+    for (const std::vector<SpectralLine>& lines : demand.spectra) top = std::max(top, lines.back().frequency);
+    // In flat layers, only the waves that are longer along them reach an upright side.
+    std::vector<double> least_speeds(scene.model.materials.size());
+    for (Index i = 0; !bounds.empty() && side / 2 < mesh.dim - 1 && i < least_speeds.size(); ++i)
+      least_speeds[i] = bounds.speed(i, std::numbers::pi * top);
     demand.slowest = HUGE_VAL;
     for (const Index face : scene.faces_behind(side)) {
       const Medium& medium = scene.media.of_cell(cell_of(face));
-      demand.slowest = std::min(demand.slowest, medium.slowest());
+      demand.slowest = std::min(
+          demand.slowest, std::max(medium.slowest(), least_speeds[scene.assignment.material(cell_of(face))]));
       demand.fastest = std::max(demand.fastest, medium.speeds[0]);
       edges.push_back(mean_edge(mesh, cell_of(face)));
       (medium.is_fluid() ? fluid : solid) = true;
@@ -195,8 +203,6 @@ class SideChoice {
     if (hexahedra && solid && scene.model.equation == Equation::elastic) demand.shift_share = hex_solid_shift;
     if (reason_.empty() && demand.guide_rate > 0)
       reason_ = "it must damp the waves of a plate or a soft layer gently";
-    double top = 0;
-    for (const std::vector<SpectralLine>& lines : demand.spectra) top = std::max(top, lines.back().frequency);
     thinnest_ =
         (hexahedra ? 1 : 0.8) * std::clamp(resolving_edge(hexahedra ? CellShape::hex : CellShape::simplex,
                                                           demand.order, demand.slowest / top),
@@ -301,12 +307,13 @@ PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Dri
       .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration),
       .strictness = model.allowance(1) < 1 ? std::optional(model.allowance(3e-3) / 3e-3) : std::nullopt};
   const std::array<std::optional<double>, 6> guides = guide_rates(scene);
+  const WavenumberBounds bounds(scene, model.allowance(3e-3));
   std::map<int, SideChoice> choices;
   double usual = 0, mesh_rate = 0, least_share = 1;
   for (int side = 0; side < 6; ++side) {
     if (!scene.pml.has_side(side)) continue;
     const SideChoice& choice =
-        choices.try_emplace(side, scene, side, demand, obstacles[side], guides[side]).first->second;
+        choices.try_emplace(side, scene, bounds, side, demand, obstacles[side], guides[side]).first->second;
     usual = std::max(usual, choice.shift_share() * choice.usual_top());
     least_share = std::min(least_share, choice.shift_share());
     mesh_rate = std::max(mesh_rate, choice.mesh_rate(demand.order));

@@ -302,7 +302,7 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
   const double omega = 4 * std::numbers::pi * typical_frequency_;
   if (const WavenumberBounds bounds(scene, error_); !bounds.empty() && !model.room) {
     for (Index material = 0; material < model.materials.size(); ++material)
-      horizontal_speeds_.push_back(omega / bounds.wavenumber(material, omega));
+      horizontal_speeds_.push_back(bounds.speed(material, omega));
   }
   const bool on_bricks = scene.mesh.dim == 3 && is_grid_of_bricks(scene.mesh);
   model.for_shots([&](const Shot& shot) { add_near_fields(shot, on_bricks); });

@@ -115,8 +115,8 @@ bool WavenumberBounds::arrives(Index material, double wavenumber, double omega) 
   return std::exp(-decay) > share_;
 }
 
-double WavenumberBounds::wavenumber(Index material, double omega) const {
-  return largest_that([&](double trial) { return arrives(material, trial, omega); });
+double WavenumberBounds::speed(Index material, double omega) const {
+  return omega / largest_that([&](double trial) { return arrives(material, trial, omega); });
 }
 
 double WavenumberBounds::omega(Index material, double wavenumber) const {

@@ -14,8 +14,9 @@ class WavenumberBounds {
   WavenumberBounds(const Scene& scene, double share);
 
   [[nodiscard]] bool empty() const { return paths_.empty(); }
-  /// The largest horizontal one in a material, at that angular frequency. It is vast if it has no bound.
-  [[nodiscard]] double wavenumber(Index material, double omega) const;
+  /// The least phase speed along the layers in a material, at that angular frequency. It is next to nothing
+  /// where there is no bound.
+  [[nodiscard]] double speed(Index material, double omega) const;
   /// The angular frequency up to which a material's waves keep below that wavenumber.
   [[nodiscard]] double omega(Index material, double wavenumber) const;
 
