@@ -10,10 +10,17 @@ void close_probe(Probes& probes) { probes.starts.push_back(static_cast<Index>(pr
 
 void add_receivers(const Space& space, const Sources& sources, Observers& observers) {
   const Incidence& incidence = sources.incidence;
+  // In a solid, a point source drives a hexahedron's highest polynomials along its whole row of elements.
+  // Weights like the source's own leave those out.
+  const bool as_sources = space.model.equation == Equation::elastic &&
+                          std::ranges::any_of(sources.shot.sources, [](const Source& source) {
+                            return !source.emitters.empty() && !source.extent && !source.transducer;
+                          });
   for (std::size_t number = 0; const Receiver& receiver : space.model.receivers) {
     const Point& position = (*sources.shot.receivers)[number++];
     const ElementVectors point =
-        point_weights(space, position, receiver.key, "receiver '" + receiver.name + "'");
+        point_weights(space, position, receiver.key, "receiver '" + receiver.name + "'",
+                      as_sources ? PointRole::source : PointRole::receiver);
     double all = 0;
     for (const Index cell : point.elements) all += space.measures[cell];
     std::vector<WaveTerm>& background = observers.backgrounds.emplace_back();

@@ -215,6 +215,13 @@ bool is_mild(const Scene& scene, const Source& source, const Emitter& emitter) {
   return scalar && !source.is_moment;
 }
 
+/// Whether a signal keeps away from zero to the end, as a step does.
+bool holds_a_level(const Drive& drive, double end) {
+  return std::ranges::all_of(std::array{0.71, 0.83, 0.92, 1.0}, [&](double part) {
+    return drive.signal.at(part * end) * drive.signal.at(end) > 0.25 * std::pow(drive.analysis.peak, 2);
+  });
+}
+
 bool is_grid_of_bricks(const Mesh& mesh) {
   bool has_others = false;
   for (std::size_t cell = 0; cell < mesh.size() && !has_others; ++cell)
@@ -305,15 +312,17 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
       horizontal_speeds_.push_back(bounds.speed(material, omega));
   }
   const bool on_bricks = scene.mesh.dim == 3 && is_grid_of_bricks(scene.mesh);
-  model.for_shots([&](const Shot& shot) { add_near_fields(shot, on_bricks); });
+  model.for_shots([&](const Shot& shot) { add_near_fields(shot, drives, on_bricks); });
 }
 
-void SizeLimits::add_near_fields(const Shot& shot, bool on_bricks) {
+void SizeLimits::add_near_fields(const Shot& shot, const std::vector<Drive>& drives, bool on_bricks) {
   constexpr std::size_t most_near_points = 200;
   const std::vector<Point>& receivers = *shot.receivers;
   std::vector<Point> shifts{Point{}};
   for (const Point& period : scene_.periods) shifts.insert(shifts.end(), {period, -1 * period});
-  for (const Source& source : shot.sources) {
+  for (auto number = shot.numbers.begin(); const Source& source : shot.sources) {
+    const bool is_static = source.has_own_rates() || holds_a_level(drives[*number], scene_.model.end);
+    ++number;
     if (source.transducer) continue;  // its field is bounded
     std::vector<Emitter> emitters = source.emitters;
     for (std::size_t i = 0; source.extent && !source.extent->edges.empty() && i < receivers.size(); ++i) {
@@ -322,14 +331,15 @@ void SizeLimits::add_near_fields(const Shot& shot, bool on_bricks) {
       if (emitters.size() < most_near_points) emitters.push_back({nearest, 0, source.extent->strength});
     }
     for (const Emitter& emitter : emitters) {
-      NearField near{emitter.position, HUGE_VAL, HUGE_VAL, is_mild(scene_, source, emitter)};
+      NearField near{emitter.position, HUGE_VAL, HUGE_VAL, is_mild(scene_, source, emitter), is_static};
       for (const Point& receiver : receivers) {
         for (const Point& shift : shifts) {
           const Point way = receiver - emitter.position + shift;
           // At the source itself the field is infinite, and no mesh helps.
           if (norm(way) <= 1e-6 * norm(scene_.mesh.bounds.extent())) continue;
           near.distance = std::min(near.distance, norm(way));
-          near.clearance = std::min(near.clearance, on_bricks ? clearance_on_bricks(way) : norm(way));
+          near.clearance =
+              std::min(near.clearance, on_bricks && !is_static ? clearance_on_bricks(way) : norm(way));
         }
       }
       if (near.distance < HUGE_VAL) near_fields_.push_back(near);
@@ -381,7 +391,9 @@ double SizeLimits::largest_for_medium(std::size_t cell, int order) const {
 double SizeLimits::largest_at(const NearField& source, int order) const {
   // Fitted to the largest error of any field at receivers all around monopoles, dipoles and moments.
   const int dim = scene_.mesh.dim;
-  const double elements = 0.6 + (source.is_mild ? 0 : 0.3 * dim) - std::log10(error_) * dim / 6;
+  const double elements = source.is_static && !source.is_mild
+                              ? 2 - std::log10(error_) * 2 / 3
+                              : 0.6 + (source.is_mild ? 0 : 0.3 * dim) - std::log10(error_) * dim / 6;
   // On hexahedra the near field's error reaches further, along the source's row of elements.
   if (has_hexahedra_)
     return source.clearance / elements / std::max(1.25, -0.95 - 1.1 * std::log10(error_)) *

@@ -38,6 +38,7 @@ class SizeLimits {
     double clearance;  // that counts against the size: on bricks, more than the distance unless it is along
                        // an axis
     bool is_mild;
+    bool is_static;  // its field stays, and the error of that creeps further out
   };
   [[nodiscard]] const std::vector<NearField>& near_fields() const { return near_fields_; }
   [[nodiscard]] double largest_at(const NearField& source, int order) const;
@@ -73,7 +74,7 @@ class SizeLimits {
     const CellShape shape = scene_.mesh.shape(cell);
     return limits_[static_cast<int>(shape)][std::min(order, highest_order(shape))];
   }
-  void add_near_fields(const Shot& shot, bool on_bricks);
+  void add_near_fields(const Shot& shot, const std::vector<Drive>& drives, bool on_bricks);
   [[nodiscard]] double speed(std::size_t cell) const;
   [[nodiscard]] double horizontal_speed(std::size_t cell) const {
     return horizontal_speeds_.empty() ? 0 : horizontal_speeds_[scene_.assignment.material(cell)];

@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 import yaml
-from driver import ROOT, assert_same_results, box, long_test, small_case
+from driver import ROOT, assert_same_results, box, long_test, misfit, ricker, small_case
 from known_answers import KNOWN_ANSWERS
 from shapes import OCC
 from test_orders import halves, orders_of
@@ -46,6 +46,26 @@ def test_it_meets_its_error(anywhere, name, error, record_property):
     found = error_of(anywhere.run(case | {"accuracy": {"error": error}}))
     record_property("share", found / error)
     assert found < error
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("signal", [ricker(1.3), {"type": "step", "width": 0.15}], ids=["pulse", "step"])
+def test_it_meets_its_error_in_a_moments_row_of_bricks(anywhere, signal):
+    """Triangles have no rows, so they give the expected trace."""
+    corners = {"min": [-1.5, -1.5], "max": [2, 2]}
+    case = {
+        "equation": "elastic",
+        "precision": "single",
+        "materials": {"default": {"density": 2, "vp": 5.2, "vs": 3}},
+        "boundaries": {"default": "absorbing"},
+        "sources": [{"type": "moment", "position": [0, 0.09], "tensor": {"xx": 1, "xy": 0.6}, "signal": signal}],
+        "receivers": [{"name": "a", "position": [0.8, 0.09]}],
+        "time": {"end": 4},
+        "output": {"receivers": {"rate": 40}},
+    }
+    found = anywhere.run(case | {"accuracy": {}, "mesh": {"box": corners}})
+    expected = anywhere.run(case | {"order": 4, "mesh": {"box": corners | {"cells": [22, 22]}}})
+    assert misfit(found.vector("a", "v"), expected.vector("a", "v")) < 0.01
 
 
 def by_hand(case, order, size):
