@@ -31,10 +31,16 @@ class RowPlanner {
   void survey(const std::function<void(double)>& vet) {
     const std::array columns = columns_for(finest_, 0);
     // A mesh that is far too large shows at one corner already.
-    const auto finest = std::ranges::min_element(layers_.regions, {}, &Layers::Region::size);
-    const auto [high, low] = surfaces_at(layers_, finest - layers_.regions.begin(), layers_.min);
-    const double least =
-        columns[0] * columns[1] * (finest->size == finest_ ? count_for(high - low, finest->height()) : 1);
+    double least = 0;
+    for (std::size_t i = 0; i < layers_.regions.size(); ++i) {
+      const Layers::Region& region = layers_.regions[i];
+      const auto [high, low] = surfaces_at(layers_, i, layers_.min);
+      const std::array own = columns_for(region.size, 0);
+      const double cells = own[0] * own[1] * count_for(high - low, region.height());
+      if (region.row_height < region.size) require_few(cells, "mesh.row_height");
+      least += cells;
+    }
+    least = std::max(least, columns[0] * columns[1]);
     require_few(least);
     vet(least);
     ranges_.resize(layers_.regions.size() + 1);
@@ -149,10 +155,10 @@ class RowPlanner {
 
 double count_for(double length, double size) { return std::max(1.0, std::ceil(length / size * (1 - 1e-9))); }
 
-void require_few(double cells) {
+void require_few(double cells, const std::string& key) {
   if (cells > max_cells)
-    refuse("mesh.size", "the layers would have at least {:.3g} elements; the limit is {}. Check the units.",
-           cells, max_cells);
+    refuse(key, "the layers would have at least {:.3g} elements; the limit is {}. Check the units.", cells,
+           max_cells);
 }
 
 double finest_size(const Layers& layers) {

@@ -42,7 +42,7 @@ using Pair = std::array<std::size_t, 2>;
 
 /// Of parts no longer than `size`. A count that is whole but for rounding stays.
 double count_for(double length, double size);
-void require_few(double cells);
+void require_few(double cells, const std::string& key = "mesh.size");
 double finest_size(const Layers& layers);
 Point point_at(const Layers& layers, const Pair& at, const Pair& counts);
 /// A region's top and bottom. Refuses ones that touch.

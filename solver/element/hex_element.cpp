@@ -77,16 +77,16 @@ class LobattoElement final : public ReferenceElement {
     return basis;
   }
 
-  /// Without the highest Legendre polynomial along each axis. That has no slope at the inner nodes, so it
+  /// The highest Legendre polynomial has no slope at the inner nodes, so it
   /// would not spread sideways, and would carry the near field far along the source's row of elements.
-  [[nodiscard]] std::vector<double> source_at(const CellPoint& point) const override {
+  [[nodiscard]] std::vector<double> smoothed_at(const CellPoint& point, CellAxes axes) const override {
     const int order = count_ - 1;
     if (order < 3) return basis_at(point);  // too little would be left
     const auto highest = [&](double x) { return std::legendre(order, std::clamp(2 * x - 1, -1.0, 1.0)); };
     std::vector<double> basis{1};
     for (int axis = 1; axis <= dim_; ++axis) {
       std::vector<double> line = polynomials_at(line_.points, point[axis]);
-      for (int i = 0; i < count_; ++i)
+      for (int i = 0; i < count_ && axes[axis - 1]; ++i)
         line[i] -= order * line_.weights[i] * highest(line_.points[i]) * highest(point[axis]);
       basis = kronecker(basis, 1, line, 1);
     }

@@ -10,6 +10,10 @@
 
 namespace dgwave {
 
+/// A choice among a cell's own axes.
+using CellAxes = std::array<bool, 3>;
+constexpr CellAxes all_axes{true, true, true};
+
 class ReferenceElement {
  public:
   virtual ~ReferenceElement() = default;
@@ -21,9 +25,13 @@ class ReferenceElement {
 
   /// Each node's polynomial at a point.
   [[nodiscard]] virtual std::vector<double> basis_at(const CellPoint& point) const = 0;
-  /// What a point source loads them with.
-  [[nodiscard]] virtual std::vector<double> source_at(const CellPoint& point) const {
+  /// The same, but a hexahedron leaves out its highest polynomial along the chosen axes.
+  [[nodiscard]] virtual std::vector<double> smoothed_at(const CellPoint& point, CellAxes /*axes*/) const {
     return basis_at(point);
+  }
+  /// What a point source loads them with.
+  [[nodiscard]] std::vector<double> source_at(const CellPoint& point) const {
+    return smoothed_at(point, all_axes);
   }
   [[nodiscard]] virtual ElementMap values_at(std::span<const CellPoint> points) const = 0;
   /// As ElementType has them.

@@ -8,19 +8,40 @@ namespace {
 
 void close_probe(Probes& probes) { probes.starts.push_back(static_cast<Index>(probes.terms.size())); }
 
+/// A moment drives a hexahedron's highest polynomials across a row of elements, all along that row. Receivers
+/// in the row leave them out, and others keep their full order.
+Smoothing across_rows_of_moments(const Mesh& mesh, const Shot& shot) {
+  std::array<std::vector<double>, 3> places;  // of the moments, along each axis
+  for (const Source& source : shot.sources) {
+    for (int axis = 0; axis < mesh.dim && source.is_moment; ++axis) {
+      for (const Emitter& emitter : source.emitters) places[axis].push_back(emitter.position[axis]);
+    }
+  }
+  for (std::vector<double>& along : places) std::ranges::sort(along);
+  return [&mesh, places = std::move(places)](std::size_t cell) {
+    CellAxes axes{};
+    const Bounds bounds = cell_bounds(mesh, cell);
+    for (int own = 0; own < mesh.dim && mesh.shape(cell) == CellShape::hex; ++own) {
+      CellPoint end = mesh.topology(cell).centre;
+      end[own + 1] = 1;
+      const Point way = position_of(mesh, cell, end) - cell_centre(mesh, cell);
+      const auto axis =
+          std::ranges::max_element(way, {}, [](double part) { return std::abs(part); }) - way.begin();
+      const double rounding = 1e-6 * bounds.extent()[axis];
+      const auto next = std::ranges::lower_bound(places[axis], bounds.min[axis] - rounding);
+      axes[own] = next != places[axis].end() && *next < bounds.max[axis] + rounding;
+    }
+    return axes;
+  };
+}
+
 void add_receivers(const Space& space, const Sources& sources, Observers& observers) {
   const Incidence& incidence = sources.incidence;
-  // In a solid, a point source drives a hexahedron's highest polynomials along its whole row of elements.
-  // Weights like the source's own leave those out.
-  const bool as_sources = space.model.equation == Equation::elastic &&
-                          std::ranges::any_of(sources.shot.sources, [](const Source& source) {
-                            return !source.emitters.empty() && !source.extent && !source.transducer;
-                          });
+  const Smoothing smoothing = across_rows_of_moments(space.mesh, sources.shot);
   for (std::size_t number = 0; const Receiver& receiver : space.model.receivers) {
     const Point& position = (*sources.shot.receivers)[number++];
     const ElementVectors point =
-        point_weights(space, position, receiver.key, "receiver '" + receiver.name + "'",
-                      as_sources ? PointRole::source : PointRole::receiver);
+        point_weights(space, position, receiver.key, "receiver '" + receiver.name + "'", smoothing);
     double all = 0;
     for (const Index cell : point.elements) all += space.measures[cell];
     std::vector<WaveTerm>& background = observers.backgrounds.emplace_back();

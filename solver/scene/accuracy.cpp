@@ -217,9 +217,12 @@ bool is_mild(const Scene& scene, const Source& source, const Emitter& emitter) {
 
 /// Whether a signal keeps away from zero to the end, as a step does.
 bool holds_a_level(const Drive& drive, double end) {
-  return std::ranges::all_of(std::array{0.71, 0.83, 0.92, 1.0}, [&](double part) {
-    return drive.signal.at(part * end) * drive.signal.at(end) > 0.25 * std::pow(drive.analysis.peak, 2);
-  });
+  // At uneven times, so that no tone has one phase at all of them.
+  for (int i = 0; i < 64; ++i) {
+    const double time = end * (1 - 0.3 * std::sqrt(i / 64.0));
+    if (drive.signal.at(time) * drive.signal.at(end) <= 0.25 * std::pow(drive.analysis.peak, 2)) return false;
+  }
+  return true;
 }
 
 bool is_grid_of_bricks(const Mesh& mesh) {
@@ -391,9 +394,11 @@ double SizeLimits::largest_for_medium(std::size_t cell, int order) const {
 double SizeLimits::largest_at(const NearField& source, int order) const {
   // Fitted to the largest error of any field at receivers all around monopoles, dipoles and moments.
   const int dim = scene_.mesh.dim;
-  const double elements = source.is_static && !source.is_mild
-                              ? 2 - std::log10(error_) * 2 / 3
-                              : 0.6 + (source.is_mild ? 0 : 0.3 * dim) - std::log10(error_) * dim / 6;
+  const bool creeps = source.is_static && !source.is_mild;
+  // Along a row of quadrilaterals it creeps as far as in 3D.
+  const int reach = creeps && has_hexahedra_ ? 3 : dim;
+  const double elements =
+      (creeps ? 4.0 / 3 : 1) * (0.6 + (source.is_mild ? 0 : 0.3 * reach) - std::log10(error_) * reach / 6);
   // On hexahedra the near field's error reaches further, along the source's row of elements.
   if (has_hexahedra_)
     return source.clearance / elements / std::max(1.25, -0.95 - 1.1 * std::log10(error_)) *

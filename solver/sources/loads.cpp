@@ -136,7 +136,7 @@ class LoadBuilder {
     for (const Emitter& emitter : source.emitters) {
       PointState strength = scaled_strength(source, emitter);
       const auto [key, what] = citation(source, emitter);
-      const ElementVectors point = point_weights(space_, emitter.position, key, what, PointRole::source);
+      const ElementVectors point = point_weights(space_, emitter.position, key, what, as_source);
       if (point.size() == 0) continue;
       if (source.is_cardioid) {
         const Medium medium = medium_at(space_, emitter.position, key);
@@ -158,7 +158,7 @@ class LoadBuilder {
     std::map<long, Index> signals;  // by the number of the delay
     for (Emitter emitter : source.emitters) {
       const auto [key, what] = citation(source, emitter);
-      const ElementVectors point = point_weights(space_, emitter.position, key, what, PointRole::source);
+      const ElementVectors point = point_weights(space_, emitter.position, key, what, as_source);
       const auto [first, weights] = basis.weights_for(emitter);
       for (long number = first; number < first + std::ssize(weights); ++number) {
         if (signals.try_emplace(number, excitations_.size()).second)

@@ -39,7 +39,7 @@ std::pair<std::string, std::string> citation(const Source& source, const Emitter
 }
 
 ElementVectors point_weights(const Space& space, const Point& point, const std::string& key,
-                             const std::string& what, PointRole role) {
+                             const std::string& what, const Smoothing& smoothing) {
   const Mesh& mesh = space.mesh;
   std::vector<Location> touching = by_region(space, point, key, what);
   if (touching.empty()) return {};
@@ -60,9 +60,7 @@ ElementVectors point_weights(const Space& space, const Point& point, const std::
   ElementVectors weights;
   for (const Location& at : sharing) {
     if (!mesh.owns(at.cell)) continue;
-    const ReferenceElement& element = space.element(at.cell);
-    std::vector<double> basis =
-        role == PointRole::source ? element.source_at(at.place) : element.basis_at(at.place);
+    std::vector<double> basis = space.element(at.cell).smoothed_at(at.place, smoothing(at.cell));
     for (double& value : basis) value *= space.measures[at.cell] / total;
     weights.append(at.cell, basis);
   }

@@ -6,13 +6,15 @@
 
 namespace dgwave {
 
-enum class PointRole { source, receiver };
+/// Those along which a cell's weights are smoothed.
+using Smoothing = std::function<CellAxes(std::size_t cell)>;
+inline CellAxes as_source(std::size_t /*cell*/) { return all_axes; }
 
 /// What gives a field's value at a point, [cell][node]: a probe, or transposed, a load. A point on a face,
 /// edge or vertex is shared by measure, which keeps a symmetric case symmetric, but never across a wall or
 /// into a higher-numbered region. A part gives the terms of its own cells, and refuses nothing.
 ElementVectors point_weights(const Space& space, const Point& point, const std::string& key,
-                             const std::string& what, PointRole role = PointRole::receiver);
+                             const std::string& what, const Smoothing& smoothing);
 
 /// The key and the name under which messages cite one point of a source.
 std::pair<std::string, std::string> citation(const Source& source, const Emitter& emitter);

@@ -168,6 +168,8 @@ def test_the_map_of_ground_motion_has_the_peaks_of_receivers(anywhere, shape):
     output["snapshots"] = {"every": 0.65, "surfaces": ["zmax"], "format": "vtu" if shape == "hex" else "vtkhdf"}
     case = quake(dg, cmt(dg), output=output, receivers=[{"name": "a", "position": [1250, 750], "depth": 0}])
     case["mesh"]["shape"], case["order"] = shape, 5 if shape == "hex" else 3
+    if shape == "hex":
+        case["mesh"]["box"]["cells"][2] = 3  # a receiver in the moment's own row is smoothed, and the map is not
     case["time"]["cfl"] = 0.5  # for the receivers' own interpolation between steps
     result = dg.run(case)
     run, v = dgwave.load(result.directory), result.vector("a", "v")

@@ -85,6 +85,6 @@ def test_rows_take_their_height_and_halve_towards_smaller_cells(dg):
     # Rows of 0.25, 0.25, 0.5 and 1, whose widths double twice from 0.125.
     assert counts(dg.check(meshed(case, size={"soft": 0.125, "base": 1})))["base"] == 40 + 20 + 10 + 10
     dg.refuses(meshed(case, size=1, row_height={"sotf": 0.2}), "mesh.row_height.sotf", "soft")
-    dg.refuses(meshed(case, size=1, row_height=1e-12), "mesh", "units")
+    dg.refuses(meshed(case, size=1, row_height={"base": 1e-12}), "mesh.row_height", "units")
     box = {"box": {"min": [0, -3], "max": [4, 0], "cells": [2, 2]}, "row_height": 1}
     dg.refuses(case | {"mesh": box}, "mesh.row_height", "layers")
