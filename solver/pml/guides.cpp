@@ -13,6 +13,14 @@ namespace {
 constexpr double harmless_leak = 0.7, undamped_leak = 0.4;
 /// Without a leak, the growth times the slowest wave's time across the guide.
 constexpr double backward_growth = 0.7;
+/// Up to this leak a backward wave may be slower than the S waves around the guide, and then does not leak.
+constexpr double trapping_leak = 0.1;
+
+GuideGrowth growth_in(double leak, double crossing_time) {
+  if (leak >= undamped_leak) return {};
+  return {backward_growth * (1 - leak / undamped_leak) / crossing_time,
+          std::max(0.0, leak - trapping_leak) / (undamped_leak - trapping_leak)};
+}
 
 /// A straight line through the cells.
 struct Ray {
@@ -140,11 +148,11 @@ Reflectors reflectors_along(const Scene& scene, const std::vector<GuideFace>& fa
   return found;
 }
 
-/// Between opposite surfaces, or else within a section that is closed all round. Negative if there is no
-/// guide.
-void find_rates(const Scene& scene, int side, std::vector<GuideFace>& faces) {
+/// Between opposite surfaces, or else within a section that is closed all round. The rate is negative if
+/// there is no guide.
+void find_growth(const Scene& scene, int side, std::vector<GuideFace>& faces) {
   const int axis = side / 2, count = scene.mesh.dim == 2 ? 1 : 8;
-  std::vector<double> opposed(faces.size(), -1), enclosed(faces.size(), HUGE_VAL);
+  std::vector<GuideGrowth> opposed(faces.size(), {-1}), enclosed(faces.size(), {HUGE_VAL});
   for (int i = 0; i < count; ++i) {
     Point direction{};
     direction[(axis + 1) % scene.mesh.dim] = std::cos(std::numbers::pi * i / count);
@@ -152,22 +160,23 @@ void find_rates(const Scene& scene, int side, std::vector<GuideFace>& faces) {
     const Reflectors ahead = reflectors_along(scene, faces, direction),
                      behind = reflectors_along(scene, faces, -1 * direction, &ahead);
     for (std::size_t face = 0; face < faces.size(); ++face) {
-      double most = -1;
+      GuideGrowth most{-1};
       for (const Reflector& one : behind[face]) {
         for (const Reflector& other : ahead[face]) {
           const double leak = (one.loss + other.loss) / 2;
           if (leak > harmless_leak) continue;
-          const double rate =
-              backward_growth * std::max(0.0, 1 - leak / undamped_leak) / (one.time + other.time);
-          most = std::max(most, rate);
-          if (count == 1 || (one.head_on && other.head_on)) opposed[face] = std::max(opposed[face], rate);
+          const GuideGrowth growth = growth_in(leak, one.time + other.time);
+          most.include(growth);
+          if (count == 1 || (one.head_on && other.head_on)) opposed[face].include(growth);
         }
       }
-      enclosed[face] = std::min(enclosed[face], most);
+      if (most.rate < enclosed[face].rate) enclosed[face] = most;
     }
   }
-  for (std::size_t face = 0; face < faces.size(); ++face)
-    faces[face].rate = std::max(opposed[face], enclosed[face]);
+  for (std::size_t face = 0; face < faces.size(); ++face) {
+    faces[face].growth = opposed[face];
+    faces[face].growth.include(enclosed[face]);
+  }
 }
 
 }  // namespace
@@ -177,7 +186,7 @@ std::vector<GuideFace> find_guides(const Scene& scene, int side) {
   Bounds speeds;
   for (const Index face : scene.faces_behind(side)) {
     const Medium& medium = scene.media.of_cell(cell_of(face));
-    if (!medium.is_fluid() && medium.damping == 0) faces.push_back({face, 0});
+    if (!medium.is_fluid() && medium.damping == 0) faces.push_back({face});
     speeds.include({medium.speeds[0], 0, 0});
   }
   speeds = merged_bounds(scene.mesh.distribution, speeds);
@@ -186,8 +195,8 @@ std::vector<GuideFace> find_guides(const Scene& scene, int side) {
   const bool hybrid = scene.model.equation == Equation::maxwell && scene.mesh.dim == 3 &&
                       speeds.max[0] > harmless_contrast * speeds.min[0];
   if (scene.model.equation != Equation::elastic && !hybrid) return {};
-  find_rates(scene, side, faces);
-  std::erase_if(faces, [](const GuideFace& each) { return each.rate < 0; });
+  find_growth(scene, side, faces);
+  std::erase_if(faces, [](const GuideFace& each) { return each.growth.rate < 0; });
   return faces;
 }
 

@@ -7,13 +7,14 @@
 // that rate, in the guide alone, outweighs it.
 #pragma once
 
+#include "solver/pml/profile.hpp"
 #include "solver/scene/scene.hpp"
 
 namespace dgwave {
 
 struct GuideFace {
-  Index face;   // behind the layer
-  double rate;  // of the damping that it needs, per second; it may be zero
+  Index face;            // behind the layer
+  GuideGrowth growth{};  // its rate may be zero
 };
 
 /// Of the faces behind one side, those of a guide. It is found along rays across the side's axis.

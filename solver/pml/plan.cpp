@@ -137,28 +137,30 @@ int typical_order(const Scene& scene, const Orders& orders) {
   return static_cast<int>(scene.mesh.distribution.median(found));
 }
 
-/// The most damping that the guides of each side need, if it has any. The tail of a mode that is well guided
+/// The fastest growth in the guides of each side, if it has any. The tail of a mode that is well guided
 /// reaches the other sides too, which then need a guide's shift.
-std::array<std::optional<double>, 6> guide_rates(const Scene& scene) {
-  std::array<std::optional<double>, 6> rates;
+std::array<std::optional<GuideGrowth>, 6> growth_in_guides(const Scene& scene) {
+  std::array<std::optional<GuideGrowth>, 6> found;
+  bool grows = false;
   for (int side = 0; side < 6 && !scene.model.pml.value().damping; ++side) {
     if (!scene.pml.has_side(side)) continue;
-    double most = -1;
-    for (const GuideFace& guide : find_guides(scene, side)) most = std::max(most, guide.rate);
-    most = scene.mesh.distribution.max(most);
-    if (most >= 0) rates[side] = most;
+    GuideGrowth most{-1};
+    for (const GuideFace& guide : find_guides(scene, side)) most.include(guide.growth);
+    most = {scene.mesh.distribution.max(most.rate), scene.mesh.distribution.min(most.onset)};
+    if (most.rate >= 0) found[side] = most;
+    grows = grows || most.rate > 0;
   }
-  if (*std::ranges::max_element(rates) > 0) {
-    for (std::optional<double>& rate : rates) rate = rate.value_or(0);
+  for (std::optional<GuideGrowth>& growth : found) {
+    if (grows && !growth) growth.emplace();
   }
-  return rates;
+  return found;
 }
 
 /// One side's choices at any shift.
 class SideChoice {
  public:
   SideChoice(const Scene& scene, const WavenumberBounds& bounds, int side, PmlDemand demand,
-             std::string obstacle, std::optional<double> guide_rate)
+             std::string obstacle, std::optional<GuideGrowth> guide)
       : reason_(std::move(obstacle)) {
     const Mesh& mesh = scene.mesh;
     const Pml& given = scene.model.pml.value();
@@ -196,12 +198,12 @@ class SideChoice {
                  typical_extent = distribution.median(std::move(extents));
 
     demand.backward_share = given.damping ? 0 : backward_share(scene, side);
-    if (guide_rate) {
-      demand.guide_rate = *guide_rate;
+    if (guide) {
+      demand.guide = *guide;
       demand.shift_share = guide_shift;
     }
     if (hexahedra && solid && scene.model.equation == Equation::elastic) demand.shift_share = hex_solid_shift;
-    if (reason_.empty() && demand.guide_rate > 0)
+    if (reason_.empty() && demand.guide.rate > 0)
       reason_ = "it must damp the waves of a plate or a soft layer gently";
     thinnest_ =
         (hexahedra ? 1 : 0.8) * std::clamp(resolving_edge(hexahedra ? CellShape::hex : CellShape::simplex,
@@ -306,7 +308,7 @@ PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Dri
       .duration = duration,
       .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration),
       .strictness = model.allowance(1) < 1 ? std::optional(model.allowance(3e-3) / 3e-3) : std::nullopt};
-  const std::array<std::optional<double>, 6> guides = guide_rates(scene);
+  const std::array<std::optional<GuideGrowth>, 6> guides = growth_in_guides(scene);
   const WavenumberBounds bounds(scene, model.allowance(3e-3));
   std::map<int, SideChoice> choices;
   double usual = 0, mesh_rate = 0, least_share = 1;

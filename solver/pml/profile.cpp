@@ -17,10 +17,25 @@ std::vector<double> grazing_cosines(double least) {
 /// The model adds the cells' echoes as if in phase, so traces are measured to err by a third of this at most.
 constexpr double allowed_echo = 2e-2;
 
-/// The echo of plain damping has its phases, and so no such margin.
-constexpr double damping_weight = 7;
+/// The echo of plain damping has its phases, and so no such margin. A rise in it reflects a plane wave by
+/// tan^2 / 2 times the rise over the frequency, and a guide's dispersive waves even when they meet it head
+/// on.
+double damping_weight(double cosine, double mismatch) {
+  return std::max(7.0, 1.5 * (1 / (cosine * cosine) - 1) / mismatch);
+}
 
 }  // namespace
+
+void GuideGrowth::include(const GuideGrowth& other) {
+  rate = std::max(rate, other.rate);
+  onset = std::min(onset, other.onset);
+}
+
+double GuideGrowth::damping(double own, double shift) const {
+  const double tangent = own / (2 * std::sqrt(shift * (shift + own)));
+  if (rate == 0 || tangent <= onset) return 0;
+  return std::min(guide_damping * own, rate * std::min(1.0, (tangent - onset) / (1 - onset)));
+}
 
 std::vector<Slab> ramped_slabs(double thickness, int count, double top) {
   std::vector<Slab> slabs(count);
@@ -47,10 +62,8 @@ EchoModel::EchoModel(const PmlDemand& demand) : demand_(demand), numerator_{1}, 
       above += line.energy = line.frequency > demand.cutoff ? line.energy : 0;
     }
     for (const double speed : {demand.slowest, demand.fastest}) {
-      const double steepest =
-          distance / std::hypot(distance, std::min(demand.offset, speed * demand.duration));
       for (const double cosine : {1.0, 0.5}) add_trace(lines, speed, cosine, 0, 1);
-      for (const double cosine : grazing_cosines(steepest)) add_trace(lines, speed, cosine, 0, 1);
+      for (const double cosine : grazing_cosines(least_cosine(speed))) add_trace(lines, speed, cosine, 0, 1);
       // Modes near their cut-off graze the layer for as long as the run lasts.
       for (const double cosine : grazing_cosines(std::max(0.06, distance / (speed * demand.duration)))) {
         if (above > 0) add_trace(ducted, speed, cosine, 0, std::sqrt(cosine * above / all));
@@ -62,6 +75,11 @@ EchoModel::EchoModel(const PmlDemand& demand) : demand_(demand), numerator_{1}, 
       if (demand.slowest == demand.fastest) break;
     }
   }
+}
+
+double EchoModel::least_cosine(double speed) const {
+  const double distance = demand_.distance + 2 * demand_.cell;
+  return distance / std::hypot(distance, std::min(demand_.offset, speed * demand_.duration));
 }
 
 /// A wave that `decay`s along the normal, per metre, counts only where that is faster than it turns.
@@ -79,8 +97,9 @@ void EchoModel::add_trace(const std::vector<SpectralLine>& lines, double speed, 
     const double steepness =
         std::max(cosine, std::min(0.5, 0.5 / std::sqrt(wavenumber * speed * demand_.duration)));
     const double mismatch = decay > 0 ? 1 : std::max(1.0 / 3, (1 - steepness) / (1 + steepness));
-    waves_.push_back({s, decay > 0 ? Complex(decay) : steepness * s / speed,
-                      weight * mismatch * std::sqrt(share), traces_});
+    waves_.push_back(
+        {s, decay > 0 ? Complex(decay) : steepness * s / speed, weight * mismatch * std::sqrt(share),
+         damping_weight(decay > 0 ? 1 : std::max(steepness, least_cosine(speed)), mismatch), traces_});
     own += share * std::pow(std::norm(cell_response(demand_.cell * s / demand_.slowest).second), 2);
   }
   // No layer need be better than the mesh before it.
@@ -104,8 +123,9 @@ std::pair<EchoModel::Complex, EchoModel::Complex> EchoModel::cell_response(Compl
 void EchoModel::pass(const Slab& slab, double rate_before, double shift,
                      std::vector<Passage>& passages) const {
   const auto damping = [&](double rate) {
-    return std::max(std::min(guide_damping * rate, demand_.guide_rate), demand_.backward_share * rate);
+    return std::max(demand_.guide.damping(rate, shift), demand_.backward_share * rate);
   };
+  const double plain = damping(slab.rate), rise = plain - damping(rate_before);
   for (std::size_t i = 0; i < waves_.size(); ++i) {
     const Wave& wave = waves_[i];
     Passage& passage = passages[i];
@@ -114,9 +134,8 @@ void EchoModel::pass(const Slab& slab, double rate_before, double shift,
         cell_response(wave.normal * slab.thickness * (1.0 + slab.rate / (shift + wave.s)));
     passage.echo += std::sqrt(std::norm(passage.transmission)) * std::norm(jump);
     // Plain damping is not matched: each rise in it echoes.
-    if (demand_.guide_rate > 0 || demand_.backward_share > 0)
-      passage.damping_echo += damping_weight * passage.transmission *
-                              (damping(slab.rate) - damping(rate_before)) / (wave.s + damping(slab.rate));
+    if (rise != 0)
+      passage.damping_echo += wave.damping_weight * passage.transmission * rise / (wave.s + plain);
     passage.transmission *= through * through;
   }
 }

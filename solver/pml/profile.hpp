@@ -27,6 +27,18 @@ constexpr double hex_solid_shift = 0.25;
 constexpr double guide_shift = 0.2;
 constexpr double guide_damping = 0.13;
 
+/// How fast the PML amplifies the waves of a guide. That goes with the tangent of the largest angle by which
+/// the stretch turns from the real axis, which is about one at guide_shift.
+struct GuideGrowth {
+  double rate = 0;   // per second, at that shift
+  double onset = 1;  // the tangent below which the guide leaks faster
+
+  /// Grows as fast as either.
+  void include(const GuideGrowth& other);
+  /// The plain damping that outweighs it, where the PML's own rate is `own`.
+  [[nodiscard]] double damping(double own, double shift) const;
+};
+
 /// Inside the mesh the rate rises over this part of the layer, and then stays at its top.
 constexpr double pml_ramp = 0.4;
 /// Its integral, for a top of one and depths up to one.
@@ -57,8 +69,7 @@ struct PmlDemand {
   double distance = 0, offset = 0;
   /// Above this frequency, walls send waves back and forth along the layer.
   double cutoff = HUGE_VAL;
-  /// The most plain damping that guided waves need, per second.
-  double guide_rate = 0;
+  GuideGrowth guide{};
   /// The part of the rate that backward waves need as plain damping.
   double backward_share = 0;
   /// The least that the shift may be, as a part of the highest rate.
@@ -89,7 +100,8 @@ class EchoModel {
   /// One frequency of one plane wave.
   struct Wave {
     Complex s, normal;
-    double weight;  // its mismatch and its part of its trace, over that trace's allowance
+    double weight;          // its mismatch and its part of its trace, over that trace's allowance
+    double damping_weight;  // of the echo of plain damping, beside that
     std::size_t trace;
   };
   /// What a wave has met so far.
@@ -99,6 +111,8 @@ class EchoModel {
     Complex damping_echo = 0;
   };
 
+  /// Of the flattest path from a source by the layer to a receiver.
+  [[nodiscard]] double least_cosine(double speed) const;
   void add_trace(const std::vector<SpectralLine>& lines, double speed, double cosine, double decay,
                  double weight);
   /// T and Q.
