@@ -135,8 +135,8 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
   times = times_of(group, fields);
   for (const std::string& name : fields)
     traces[name] = read_series(group.open(name), receivers.size(), times.size());
-  energy = {times_of(file.open("energy"), {"value"}), file.open("energy/value").read()};
-  energy.values.resize(energy.times.size());
+  energy.times = times_of(file.open("energy"), {"value"});
+  energy.values = read_series(file.open("energy/value"), 1, energy.times.size());
   if (std::filesystem::exists(directory / output_name::vtkhdf)) snapshot_times = vtkhdf_times(directory);
   if (std::filesystem::exists(directory / output_name::pvd))
     snapshot_times = vtu_times(directory / output_name::pvd);

@@ -8,9 +8,6 @@
 
 namespace dgwave {
 
-/// The run's length; or one crossing, where nothing can turn a wave back.
-double lifetime_of_waves(const Scene& scene, const std::vector<Drive>& drives);
-
 /// Sizes are Gmsh's, in metres.
 class SizeLimits {
  public:

@@ -18,10 +18,8 @@ double carried_frequency(const Scene& scene, const Orders& orders, std::size_t c
 /// A flat cell carries more than its width allows, where waves cross it steeply.
 double carried_frequency(const Scene& scene, const WavenumberBounds& bounds, const Orders& orders,
                          std::size_t cell) {
-  const Mesh& mesh = scene.mesh;
   const double any_way = carried_frequency(scene, orders, cell);
-  const double flatness =
-      bounds.empty() ? 1 : typical_edge(mesh, cell) / cell_bounds(mesh, cell).extent()[mesh.dim - 1];
+  const double flatness = bounds.empty() ? 1 : flatness_of(scene.mesh, cell);
   if (flatness < 1.01) return any_way;
   const double wavenumber = radians * any_way / scene.medium(cell).slowest();
   return std::clamp(bounds.omega(scene.assignment.material(cell), wavenumber) / radians, any_way,
@@ -122,6 +120,10 @@ double typical_edge(const Mesh& mesh, std::size_t cell) {
   for (const auto& [from, to] : mesh.topology(cell).edges)
     longest = std::max(longest, norm(mesh.corner(cell, to) - mesh.corner(cell, from)));
   return longest;
+}
+
+double flatness_of(const Mesh& mesh, std::size_t cell) {
+  return typical_edge(mesh, cell) / cell_bounds(mesh, cell).extent()[mesh.dim - 1];
 }
 
 Resolution resolution_of(const Scene& scene, const Orders& orders,

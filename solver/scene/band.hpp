@@ -13,6 +13,8 @@ constexpr double resolving_edge(CellShape shape, int order, double wavelength) {
 
 /// In metres: a simplex's mean edge, or a hexahedron's longest.
 double typical_edge(const Mesh& mesh, std::size_t cell);
+/// That over the cell's height.
+double flatness_of(const Mesh& mesh, std::size_t cell);
 
 struct Resolution {
   double frequency;     // the highest that every element of the user's mesh carries

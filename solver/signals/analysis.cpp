@@ -233,6 +233,14 @@ void add_later_parts(const CheckedSignal& at, double length, SignalAnalysis& fou
   }
 }
 
+bool ends_on_a_level(const CheckedSignal& at, double peak) {
+  // At uneven times, so that no tone has one phase at all of them.
+  for (int i = 0; i < 64; ++i) {
+    if (at(at.end * (1 - 0.3 * std::sqrt(i / 64.0))) * at(at.end) <= 0.25 * peak * peak) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 SignalAnalysis analyse(const Signal& signal, double end, const std::string& key) {
@@ -264,6 +272,7 @@ SignalAnalysis analyse(const Signal& signal, double end, const std::string& key)
   if (!whole && !signal.top_frequency) add_later_parts(at, seen.length(), found);
   if (!whole || (signal.spacing > 0 && found.interval > signal.spacing)) found.faint_frequency = HUGE_VAL;
   found.top_frequency = signal.top_frequency.value_or(found.top_frequency);
+  found.ends_on_a_level = ends_on_a_level(at, found.peak);
   return found;
 }
 

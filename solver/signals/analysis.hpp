@@ -17,6 +17,8 @@ struct SignalAnalysis {
   Interval window{0, 0};
   /// An expression that does not die away towards the past.
   bool endless = false;
+  /// It keeps away from zero to the run's end, as a step does.
+  bool ends_on_a_level = false;
   /// When it first reaches a millionth of its peak; infinite if it is silent.
   double onset = HUGE_VAL;
   /// Where the spectrum has fallen to 3% of its peak. For a step or a plateau, the spectrum of the slope.

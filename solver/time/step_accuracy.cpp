@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "solver/scene/accuracy.hpp"
+#include "solver/scene/expected_traces.hpp"
 
 namespace dgwave {
 namespace {
