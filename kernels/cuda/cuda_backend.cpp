@@ -154,13 +154,16 @@ void CudaBackend::begin(std::span<const double> signals, std::size_t records) {
   sample_count_ = energy_count_ = load_power_count_ = 0;
 }
 
-void CudaBackend::apply(const Stage& stage, Reach reach) {
+void CudaBackend::apply(const Stage& stage, Reach reach, bool beside) {
   const std::size_t plain = problem_.plain_elements(), border = std::min(problem_.halo.border, plain);
-  apply_to(stage, reach == Reach::interior ? border : 0, reach == Reach::border ? border : plain);
+  const std::size_t first = reach == Reach::interior ? border : 0,
+                    last = reach == Reach::border ? border : plain;
+  apply_to(stage, first, last, beside);
   if (reach == Reach::interior) return;
   if (plain < problem_.op.elements) {
     const StageArguments arguments = arguments_for(stage, 0, 0);
-    cubature_.apply(stage, arguments, states_of(ArrayId::cubature_memory));
+    // The last microblock of plain elements may reach into these, and writes their base.
+    cubature_.apply(stage, arguments, states_of(ArrayId::cubature_memory), beside && first == last);
     if (memory_) memory_->apply(arguments);
   }
   step_walls(stage);
@@ -215,9 +218,7 @@ void CudaBackend::connect(const Neighbours& neighbours) {
   if (plan_.instructions >= 90) halo_->start_early();
 }
 
-void CudaBackend::send_traces(int state) {
-  if (halo_) halo_->send(fields(state), state);
-}
+void CudaBackend::send_traces(int state, bool beside) { halo_.value().send(fields(state), state, beside); }
 
 SubproblemBackend::MessageBuffers CudaBackend::messages() { return halo_.value().messages(); }
 
@@ -225,12 +226,14 @@ void CudaBackend::receive_traces(int /*state*/) {
   if (halo_) halo_->receive();
 }
 
-void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t last) {
+void CudaBackend::apply_to(const Stage& stage, std::size_t first, std::size_t last, bool beside) {
   if (first == last) return;
   const std::size_t start = first / plan_.elements;
   const std::size_t end = (last - 1) / plan_.elements + 1;
+  StageArguments arguments = arguments_for(stage, start, end);
+  arguments.beside = beside;
   stage_kernel_.value().launch(std::min(end - start, own_part_of(multiprocessors_ * plan_.blocks)),
-                               arguments_for(stage, start, end));
+                               arguments);
 }
 
 StageArguments CudaBackend::arguments_for(const Stage& stage, std::size_t start, std::size_t end) const {

@@ -40,16 +40,16 @@ class CudaBackend final : public SubproblemBackend {
   Records collect() override;
 
   void connect(const Neighbours& neighbours) override;
-  void send_traces(int state) override;
+  void send_traces(int state, bool beside) override;
   MessageBuffers messages() override;
   void await_message(std::size_t number) override { halo_.value().await(number); }
   void take_message(std::size_t number) override { halo_.value().take(number); }
   void receive_traces(int state) override;
-  void apply(const Stage& stage, Reach reach) override;
+  void apply(const Stage& stage, Reach reach, bool beside) override;
   [[nodiscard]] bool is_asynchronous() const override { return true; }
 
  private:
-  void run(const Stage& stage) { apply(stage, Reach::all); }
+  void run(const Stage& stage) { apply(stage, Reach::all, false); }
   static void run(const TradeTraces& /*with none*/) {}
   void run(const LevelTransfer& transfer);
   void run(const HandBack& command);
@@ -75,7 +75,7 @@ class CudaBackend final : public SubproblemBackend {
   /// For the microblocks from `start` to before `end`.
   [[nodiscard]] StageArguments arguments_for(const Stage& stage, std::size_t start, std::size_t end) const;
   /// To elements [first, last); `first` is aligned.
-  void apply_to(const Stage& stage, std::size_t first, std::size_t last);
+  void apply_to(const Stage& stage, std::size_t first, std::size_t last, bool beside);
 
   void step_walls(const Stage& stage);
 

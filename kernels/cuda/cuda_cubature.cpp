@@ -57,7 +57,7 @@ void CudaCubature::set_loads(const Loads& loads) {
 }
 
 void CudaCubature::apply(const Stage& stage, const StageArguments& ordinary,
-                         const std::vector<DeviceArray>& memories) const {
+                         const std::vector<DeviceArray>& memories, bool beside) const {
   for (const Kernels& kernels : kernels_) {
     if (kernels.blocks == 0) continue;
     CubatureArguments arguments = kernels.arguments;
@@ -72,6 +72,7 @@ void CudaCubature::apply(const Stage& stage, const StageArguments& ordinary,
     arguments.output_memory = memories[stage.output].data();
     arguments.coefficient_f64 = stage.coefficient;
     arguments.coefficient_f32 = static_cast<float>(stage.coefficient);
+    arguments.beside = std::exchange(beside, true);
     kernels.stage.value().launch(kernels.blocks, arguments);
   }
 }

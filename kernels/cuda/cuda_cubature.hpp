@@ -22,8 +22,8 @@ class CudaCubature {
   void set_loads(const Loads& loads);
 
   /// Of `ordinary`, the same stage's arguments for the other elements, it takes the states and the loads.
-  void apply(const Stage& stage, const StageArguments& ordinary,
-             const std::vector<DeviceArray>& memories) const;
+  void apply(const Stage& stage, const StageArguments& ordinary, const std::vector<DeviceArray>& memories,
+             bool beside) const;
 
   [[nodiscard]] std::size_t energy_blocks() const;
   /// Writes that many sums.

@@ -63,12 +63,12 @@ void CudaHalo::place_messages(std::span<const Interface> interfaces, bool gpu_me
 
 /// The packing stays on the first stream. On the second it finds no multiprocessor free until the interior is
 /// done, which on an H100 costs 40% of the rate.
-void CudaHalo::send(char* fields, int state) {
+void CudaHalo::send(char* fields, int state, bool beside) {
   const std::size_t count = interfaces_.size() / sizeof(unsigned);
   send_kernel_.launch(observer_blocks(count * warp_size),
                       SendArguments{fields, starts_.data<unsigned>(), terms_.data<SentTerm>(),
                                     interfaces_.data<unsigned>(), targets_.data<TraceTarget>(),
-                                    face_nodes_.data<int>(), state, static_cast<unsigned>(count)});
+                                    face_nodes_.data<int>(), state, static_cast<unsigned>(count), beside});
   if (messages_.empty()) return;
   fields_ = fields;
   packed_.record();

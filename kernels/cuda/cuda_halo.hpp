@@ -23,7 +23,7 @@ class CudaHalo {
            const std::string& observers);
 
   void start_early() { send_kernel_.start_early(); }
-  void send(char* fields, int state);
+  void send(char* fields, int state, bool beside);
   [[nodiscard]] SubproblemBackend::MessageBuffers messages() const;
   void await(std::size_t message) const { messages_[message].ready.wait(); }
   void take(std::size_t message) const;

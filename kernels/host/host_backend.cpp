@@ -121,7 +121,7 @@ void HostBackend<Real>::add_term(int state, const TraceTerm& term, Real* sum) co
 }
 
 template <class Real>
-void HostBackend<Real>::send_traces(int state) {
+void HostBackend<Real>::send_traces(int state, bool /*beside*/) {
   Real* message = sent_.data();
   for (std::size_t number = 0; const Interface& interface : problem_.halo.interfaces) {
     const auto* other =
@@ -173,7 +173,7 @@ void HostBackend<Real>::run(const HandBack& command) {
 }
 
 template <class Real>
-void HostBackend<Real>::apply(const Stage& stage, Reach reach) {
+void HostBackend<Real>::apply(const Stage& stage, Reach reach, bool /*beside*/) {
   const std::size_t plain = problem_.plain_elements(), border = std::min(problem_.halo.border, plain);
   const std::size_t first = reach == Reach::interior ? border : 0,
                     last = reach == Reach::border ? border : plain;

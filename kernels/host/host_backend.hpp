@@ -27,10 +27,10 @@ class HostBackend : public SubproblemBackend {
   Records collect() override;
 
   void connect(const Neighbours& neighbours) override;
-  void send_traces(int state) override;
+  void send_traces(int state, bool beside) override;
   MessageBuffers messages() override;
   void receive_traces(int state) override;
-  void apply(const Stage& stage, Reach reach) override;
+  void apply(const Stage& stage, Reach reach, bool beside) override;
   [[nodiscard]] bool is_asynchronous() const override { return false; }
 
  protected:
@@ -49,7 +49,7 @@ class HostBackend : public SubproblemBackend {
   [[nodiscard]] const CubatureBatches& batches() const { return batches_; }
 
  private:
-  void run(const Stage& stage) { apply(stage, Reach::all); }
+  void run(const Stage& stage) { apply(stage, Reach::all, false); }
   static void run(const TradeTraces& /*with none*/) {}
   void run(const LevelTransfer& transfer);
   void run(const HandBack& command);

@@ -61,7 +61,9 @@ class SubproblemBackend : public Backend {
 
   virtual void connect(const Neighbours& neighbours) = 0;
   /// Puts each interface's traces, in the other side's type, into that side's ghosts or into a message.
-  virtual void send_traces(int state) = 0;
+  /// Here and in `apply`, `beside` says that another subproblem was just given the same work, and that the
+  /// two may overlap.
+  virtual void send_traces(int state, bool beside) = 0;
   virtual MessageBuffers messages() = 0;
   /// Until a message is ready to be sent. By then the last ones that were received have been read.
   virtual void await_message(std::size_t /*number*/) {}
@@ -69,7 +71,7 @@ class SubproblemBackend : public Backend {
   virtual void take_message(std::size_t /*number*/) {}
   /// From the messages into the ghosts.
   virtual void receive_traces(int state) = 0;
-  virtual void apply(const Stage& stage, Reach reach) = 0;
+  virtual void apply(const Stage& stage, Reach reach, bool beside) = 0;
   /// Whether `apply` returns before its work is done.
   [[nodiscard]] virtual bool is_asynchronous() const = 0;
 

@@ -145,9 +145,12 @@ void CoupledBackend::trade_traces(int level, int state, const Stage* stage) {
   const std::span<Member> members(first_of(level), first_of(level + 1));
   const auto apply = [&](SubproblemBackend::Reach reach) {
     for (std::size_t i = 0; i < members.size() && stage != nullptr; ++i)
-      members[i].backend->apply(*stage, reach);
+      members[i].backend->apply(*stage, reach, reach == all && i > 0);
   };
-  for (Member& member : members) member.backend->send_traces(state);
+  for (bool beside = false; Member & member : members) {
+    if (!member.subproblem.problem.halo.interfaces.empty())
+      member.backend->send_traces(state, std::exchange(beside, true));
+  }
   if (std::ranges::all_of(members, [](const Member& member) { return member.messages.empty(); }))
     return apply(all);
 

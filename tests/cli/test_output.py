@@ -194,8 +194,7 @@ def test_a_kill_between_two_series_leaves_what_all_have(dg, group):
         with h5py.File(cut / "results.h5", "r+") as file:
             dataset = file[group][name]
             dataset.resize(dataset.shape[-1] - 1, dataset.ndim - 1)
-        if group != "energy":
-            assert "is incomplete" in dg.call("compare", whole, cut, status=1).stderr
+        assert "is incomplete" in dg.call("compare", whole, cut, status=1).stderr
         (cut / "summary.json").write_text(json.dumps(Result(whole).summary | {"status": "interrupted"}))
         expected, found = dgwave.load(whole), dgwave.load(cut)
         axis = {"receivers": "time", "energy": "energy_time", "flux": "power_time"}[group]

@@ -72,6 +72,7 @@ struct StageArguments {
   const char* base_memory;
   char* output_memory;
   MemoryArguments media;
+  bool beside = false;  // see in_turn
 };
 
 constexpr int memory_threads = 128;
@@ -147,6 +148,7 @@ struct SendArguments {
   const int* face_nodes;       // [face][face node]
   int state_number;
   unsigned count;
+  bool beside;
 };
 
 struct SampleFactors {

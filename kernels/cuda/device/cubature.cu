@@ -11,11 +11,7 @@ using Chosen = BlockTeam<Specialisation<DGWAVE_SPECIALISATION>, PointCounts{DGWA
 
 extern "C" __global__ void __launch_bounds__(plan.warps* warp_size, plan.blocks)
     dgwave_cubature(const __grid_constant__ CubatureArguments arguments) {
-#if __CUDA_ARCH__ >= 900
-  wait_for_previous_kernel();
-  let_next_kernel_start();
-#endif
-  Chosen(arguments).run();
+  in_turn(arguments.beside, [&]() DGWAVE_LAMBDA { Chosen(arguments).run(); });
 }
 
 extern "C" __global__ void __launch_bounds__(plan.warps* warp_size)

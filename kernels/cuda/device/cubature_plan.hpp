@@ -92,6 +92,7 @@ struct CubatureArguments {
   int first_batch, end_batch;
   float coefficient_f32, shift_f32;
   double coefficient_f64, shift_f64;
+  bool beside;
 };
 
 }  // namespace dgwave::cuda

@@ -73,8 +73,24 @@ DGWAVE_INLINE void prefetch_line(const char* at) { asm volatile("prefetch.global
 // From compute capability 9.0 a kernel may start before the last has ended, which hides the latency of a
 // launch.
 
+#if __CUDA_ARCH__ >= 900
 DGWAVE_INLINE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 DGWAVE_INLINE void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;" ::: "memory"); }
+#else
+DGWAVE_INLINE void wait_for_previous_kernel() {}
+DGWAVE_INLINE void let_next_kernel_start() {}
+#endif
+
+/// A kernel `beside` the last one needs nothing from it, and so does not wait before its `work`. One thread
+/// waits afterwards, so that whatever waits for this kernel has waited for both.
+template <class Work>
+DGWAVE_INLINE void in_turn(bool beside, const Work& work) {
+  // In this order, since a kernel beside this one reads what the earlier ones wrote.
+  if (!beside) wait_for_previous_kernel();
+  let_next_kernel_start();
+  work();
+  if (beside && block_index() == block_count() - 1 && thread_index() == 0) wait_for_previous_kernel();
+}
 
 /// In the widest words that suit, each through `load`.
 template <class Real, int Count, class Load>

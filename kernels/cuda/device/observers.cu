@@ -20,11 +20,7 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_field(cons
 }
 
 extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_send(const SendArguments arguments) {
-#if __CUDA_ARCH__ >= 900
-  wait_for_previous_kernel();
-  let_next_kernel_start();
-#endif
-  send_traces<Chosen>(arguments);
+  in_turn(arguments.beside, [&]() DGWAVE_LAMBDA { send_traces<Chosen>(arguments); });
 }
 
 extern "C" __global__ void __launch_bounds__(observer_threads)
@@ -63,14 +59,10 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(cons
 /// start before it waits, since that is never the walls', which reads at once.
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_level_transfer(const LevelTransferArguments arguments) {
-#if __CUDA_ARCH__ >= 900
   let_next_kernel_start();
   if (!arguments.beside_stage || reaches_edges<Chosen>(arguments)) wait_for_previous_kernel();
-#endif
   transfer_traces<Chosen>(arguments);
-#if __CUDA_ARCH__ >= 900
   if (block_index() == block_count() - 1 && thread_index() == 0) wait_for_previous_kernel();
-#endif
 }
 
 extern "C" __global__ void __launch_bounds__(observer_threads)
@@ -80,23 +72,15 @@ extern "C" __global__ void __launch_bounds__(observer_threads)
 
 extern "C" __global__ void __launch_bounds__(memory_threads)
     dgwave_memory(const __grid_constant__ CubatureMemoryArguments arguments) {
-#if __CUDA_ARCH__ >= 900
   wait_for_previous_kernel();
   let_next_kernel_start();
-#endif
   if constexpr (!Chosen::shape.is_hex()) relax_cubature_elements<Chosen>(arguments);
 }
 
 /// It shares no output with the stage kernel before it, so it fills the multiprocessors that the stage
-/// leaves. One thread then waits for the stage, so that whatever waits for this kernel has waited for both.
+/// leaves.
 extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_walls(const WallArguments arguments) {
-#if __CUDA_ARCH__ >= 900
-  let_next_kernel_start();
-#endif
-  step_walls<Chosen>(arguments);
-#if __CUDA_ARCH__ >= 900
-  if (block_index() == block_count() - 1 && thread_index() == 0) wait_for_previous_kernel();
-#endif
+  in_turn(true, [&]() DGWAVE_LAMBDA { step_walls<Chosen>(arguments); });
 }
 
 }  // namespace dgwave::cuda

@@ -9,12 +9,7 @@ using Chosen = Config<Specialisation<DGWAVE_SPECIALISATION>, Plan{DGWAVE_PLAN}>;
 
 extern "C" __global__ void __launch_bounds__(Chosen::layout.threads, Chosen::plan.blocks)
     dgwave_stage(const __grid_constant__ StageArguments arguments) {
-  if constexpr (Chosen::plan.instructions >= 90) {
-    // In this order, since the walls' kernel that starts next reads what the previous one wrote.
-    wait_for_previous_kernel();
-    let_next_kernel_start();
-  }
-  run_stage<Chosen>(arguments);
+  in_turn(arguments.beside, [&]() DGWAVE_LAMBDA { run_stage<Chosen>(arguments); });
 }
 
 }  // namespace dgwave::cuda
