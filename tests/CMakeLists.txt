@@ -9,7 +9,7 @@ endif()
 target_compile_options(dgwave_tests PRIVATE -O1)
 string(JOIN : heavy_units Compiler.* AutomaticStep.Energy* AutomaticStep.Holds* Planner.EveryRealCard* Planner.Padding*
   Cpu.EveryInstructionSet* PassiveFit.IsPassiveStable* LocalSteps.Energy* MixedOrders.Energy* Hexahedra.Energy*
-  Planner.CubaturePlans*)
+  Planner.CubaturePlans* *Convergence*)
 add_test(NAME units COMMAND dgwave_tests --gtest_brief=1 $<$<BOOL:${DGWAVE_SANITIZE}>:--gtest_filter=-${heavy_units}>)
 # Its threads would spin on the cores that the other tests need.
 set_tests_properties(units PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)

@@ -9,7 +9,7 @@ namespace {
 
 /// A guide's leak is the mean over its two surfaces of minus the logarithm of the reflection coefficient.
 /// These bound the spectra of plates and layers with vp / vs from 1.5 to 10: with the usual shift none grows
-/// above the first leak, and with guide_shift none above the second.
+/// above the first leak, and with guide_shift none above the second. scripts/guides.py computes them.
 constexpr double harmless_leak = 0.7, undamped_leak = 0.4;
 /// Without a leak, the growth times the slowest wave's time across the guide.
 constexpr double backward_growth = 0.7;
@@ -18,7 +18,7 @@ constexpr double trapping_leak = 0.1;
 
 GuideGrowth growth_in(double leak, double crossing_time) {
   if (leak >= undamped_leak) return {};
-  return {backward_growth * (1 - leak / undamped_leak) / crossing_time,
+  return {backward_growth * (1 - std::pow(leak / undamped_leak, 1.5)) / crossing_time,
           std::max(0.0, leak - trapping_leak) / (undamped_leak - trapping_leak)};
 }
 

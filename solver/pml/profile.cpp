@@ -94,12 +94,12 @@ void EchoModel::add_trace(const std::vector<SpectralLine>& lines, double speed, 
     const double wavenumber = std::abs(s) / speed, share = line.energy / all;
     if (share < 1e-7 || (decay > 0 && decay < wavenumber)) continue;
     // A wave cannot graze more flatly than diffraction lets it.
-    const double steepness =
-        std::max(cosine, std::min(0.5, 0.5 / std::sqrt(wavenumber * speed * demand_.duration)));
+    const double flattest = std::min(0.5, 0.5 / std::sqrt(wavenumber * speed * demand_.duration)),
+                 steepness = std::max(cosine, flattest);
     const double mismatch = decay > 0 ? 1 : std::max(1.0 / 3, (1 - steepness) / (1 + steepness));
     waves_.push_back(
         {s, decay > 0 ? Complex(decay) : steepness * s / speed, weight * mismatch * std::sqrt(share),
-         damping_weight(decay > 0 ? 1 : std::max(steepness, least_cosine(speed)), mismatch), traces_});
+         damping_weight(decay > 0 ? 1 : std::max(flattest, least_cosine(speed)), mismatch), traces_});
     own += share * std::pow(std::norm(cell_response(demand_.cell * s / demand_.slowest).second), 2);
   }
   // No layer need be better than the mesh before it.

@@ -1,9 +1,11 @@
 """Cells that are wider than they are high, and rows that thin out towards a slow layer."""
 
+import exact
+import layered
 import numpy as np
 import pytest
 import yaml
-from driver import ROOT, misfit, ricker
+from driver import ROOT, long_test, misfit, ricker
 from test_accuracy import recorded, work
 
 
@@ -88,3 +90,36 @@ def test_rows_take_their_height_and_halve_towards_smaller_cells(dg):
     dg.refuses(meshed(case, size=1, row_height={"base": 1e-12}), "mesh.row_height", "units")
     box = {"box": {"min": [0, -3], "max": [4, 0], "cells": [2, 2]}, "row_height": 1}
     dg.refuses(case | {"mesh": box}, "mesh.row_height", "layers")
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("vs", "thickness", "depth", "far"), [(1500, 600, 750, 4000), (400, 200, 1500, 5000)])
+def test_accuracy_meets_its_error_where_waves_in_a_soft_solid_graze_the_pml(anywhere, vs, thickness, depth, far):
+    long_test()
+    places, width = [[300, 200], [far / 2, far / 4], [far, far / 3]], 0.15
+    regions = [{"name": "soft", "bottom": -thickness}, {"name": "rock", "bottom": -depth - 900}]
+    signal = {"type": "step", "width": width, "delay": 6 * width}
+    result = anywhere.run(
+        {
+            "equation": "elastic",
+            "precision": "single",
+            "accuracy": {},
+            "mesh": {"layers": {"min": [-800, -800], "max": [far + 400, far / 3 + 400], "top": 0, "regions": regions}},
+            "materials": {
+                "soft": {"density": 2000, "vp": 2 * vs, "vs": vs},
+                "rock": {"density": 2700, "vp": 5200, "vs": 3000},
+            },
+            "boundaries": {"zmax": "free"},
+            "pml": {"thickness": 600, "sides": ["xmin", "xmax", "ymin", "ymax", "zmin"]},
+            "sources": [{"type": "moment", "position": [0, 0, -depth], "tensor": {"xy": 1}, "signal": signal}],
+            "receivers": [{"name": f"r{i}", "position": [*place, 0]} for i, place in enumerate(places)],
+            "time": {"end": 8},
+            "output": {"receivers": {"rate": 40}},
+        }
+    )
+    step = exact.Wavelet(width, 6 * width, base=-1, scale=1 / (np.sqrt(2 * np.pi) * width))
+    tensor, times = np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]]), result.trace("r0")["t"]
+    soft, rock = layered.Solid(2000, 2 * vs, vs), layered.Solid(2700, 5200, 3000)
+    expected = layered.layer_over_half_space(places, times, tensor, step, depth, soft, thickness, rock) * [1, 1, -1]
+    for i in range(len(places)):
+        assert misfit(result.vector(f"r{i}", "v"), expected[:, i]) < 0.01

@@ -11,7 +11,7 @@ from dgwave import load_slice
 from driver import assert_same_results, both_precisions, box, long_test, misfit, pvbatch, ricker, small_case
 from exact import monopole_2d, monopole_3d
 from exact import ricker as ricker_wavelet
-from shapes import OCC, PHYSICS, assert_no_growth, cavity, far_field, medium, noise, point_source, round_mode, scene
+from shapes import OCC, assert_no_growth, cavity, far_field, medium, noise, point_source, round_mode, scene
 from test_local import beside_global, timed
 from test_ranks import on_ranks
 from test_restart import resume, stop_a_few_times
@@ -65,15 +65,6 @@ def shapes_of(summary):
 def rate_of(dg, case, meshes):
     coarse, fine = (dg.run(case | {"mesh": mesh()}).summary["error"]["l2"] for mesh in meshes)
     return np.log2(coarse / fine)
-
-
-@pytest.mark.parametrize("physics", PHYSICS)
-def test_the_error_falls_at_the_order_on_distorted_cells_in_any_orientation(anywhere, physics):
-    (case, speed), dim = cavity(physics, 1), int(physics[-1])
-    for order in (2, 5) if dim == 2 else (3,):
-        case |= {"order": order, "time": {"end": 0.3 / speed, "cfl": 0.5}}
-        meshes = [lambda cells=cells: distorted(anywhere, dim, cells // dim) for cells in (12, 24)]
-        assert rate_of(anywhere, case, meshes) >= order + 0.5
 
 
 @pytest.mark.parametrize("physics", ["acoustics 2", "elastic 2", "maxwell 3"])

@@ -36,19 +36,6 @@ def orders_of(summary):
     return {block["order"] for block in summary["blocks"]}
 
 
-@pytest.mark.parametrize(
-    ("physics", "low", "high"), [("acoustics 2", 2, 6), ("te 2", 3, 4), ("elastic 2", 4, 7), ("maxwell 3", 2, 4)]
-)
-def test_the_error_falls_at_the_lower_order(anywhere, physics, low, high):
-    (case, speed), dim = cavity(physics, 1), int(physics[-1])
-    case |= {"order": {"default": high, "core": low}, "time": {"end": 0.3 / speed, "cfl": 0.5}}
-    coarse, fine = (anywhere.run(case | {"mesh": halves(anywhere, dim, size)}).summary for size in (0.25, 0.125))
-    assert (orders_of(fine), fine["order"]) == ({low, high}, high)
-    assert sum(block["elements"] for block in fine["blocks"]) == fine["elements"]
-    rate = dim * np.log(coarse["error"]["l2"] / fine["error"]["l2"]) / np.log(fine["elements"] / coarse["elements"])
-    assert rate >= low + 0.5
-
-
 @both_precisions
 def test_a_rough_field_only_loses_energy(anywhere, precision):
     case = medium("elastic 3")[0] | {"order": {"default": 1, "core": 4}, "precision": precision}
