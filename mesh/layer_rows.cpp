@@ -60,18 +60,18 @@ class RowPlanner {
   }
 
   /// Tries each width that makes the most of one region's size.
-  [[nodiscard]] Stack cheapest_stack() const {
+  [[nodiscard]] RowLayout cheapest_stack() const {
     const std::vector<Row> rows = all_rows();
-    Stack best{columns_for(finest_, 0), rows};
+    RowLayout best{columns_for(finest_, 0), rows};
     std::vector<double> sizes(layers_.sea ? 1 : 0, finest_);
     std::ranges::transform(layers_.regions, std::back_inserter(sizes), &Layers::Region::size);
     for (const double size : sizes) {
       const double width = size / std::exp2(std::ceil(std::log2(size / finest_) - 1e-9));
       for (int most = 1; most <= most_halvings; ++most) {
-        Stack stack{columns_for(width, most), rows};
-        coarsen(stack, most);
+        RowLayout layout{columns_for(width, most), rows};
+        coarsen(layout, most);
         // Mortars cost time too.
-        if (stack.cells(layers_.dim) < 0.85 * best.cells(layers_.dim)) best = std::move(stack);
+        if (layout.cells(layers_.dim) < 0.85 * best.cells(layers_.dim)) best = std::move(layout);
       }
     }
     return best;
@@ -125,11 +125,11 @@ class RowPlanner {
     return rows;
   }
 
-  void coarsen(Stack& stack, int most) const {
+  void coarsen(RowLayout& layout, int most) const {
     double width = 0;
     for (int axis = 0; axis < up_; ++axis)
-      width = std::max(width, (layers_.max[axis] - layers_.min[axis]) / stack.columns[axis]);
-    std::vector<Row>& rows = stack.rows;
+      width = std::max(width, (layers_.max[axis] - layers_.min[axis]) / layout.columns[axis]);
+    std::vector<Row>& rows = layout.rows;
     for (Row& row : rows)
       row.doublings = std::clamp(
           static_cast<int>(std::log2(layers_.regions[row.upper.region].size / width) + 1e-9), 0, most);
@@ -196,7 +196,7 @@ std::pair<double, double> surfaces_at(const Layers& layers, std::size_t region, 
   return {top, bottom};
 }
 
-Stack cheapest_stack(const Layers& layers, const std::function<void(double)>& vet) {
+RowLayout cheapest_stack(const Layers& layers, const std::function<void(double)>& vet) {
   RowPlanner planner(layers);
   planner.survey(vet);
   return planner.cheapest_stack();

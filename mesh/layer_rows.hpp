@@ -26,7 +26,7 @@ struct Row {
 };
 
 /// The finest columns, and the rows from the top down.
-struct Stack {
+struct RowLayout {
   std::array<double, 2> columns{1, 1};
   std::vector<Row> rows;
 
@@ -49,6 +49,6 @@ Point point_at(const Layers& layers, const Pair& at, const Pair& counts);
 std::pair<double, double> surfaces_at(const Layers& layers, std::size_t region, const Point& point);
 
 /// The one with the fewest cells. `vet` hears a lower bound on those.
-Stack cheapest_stack(const Layers& layers, const std::function<void(double)>& vet);
+RowLayout cheapest_stack(const Layers& layers, const std::function<void(double)>& vet);
 
 }  // namespace dgwave::layering

@@ -13,46 +13,46 @@ namespace dgwave {
 namespace layering {
 namespace {
 
-Columns widest_columns(const Layers& layers, const Stack& stack) {
-  const int doublings = std::ranges::max(stack.rows, {}, &Row::doublings).doublings;
+Columns widest_columns(const Layers& layers, const RowLayout& layout) {
+  const int doublings = std::ranges::max(layout.rows, {}, &Row::doublings).doublings;
   Columns columns{layers.min, layers.max};
   for (int axis = 0; axis < layers.dim - 1; ++axis)
-    columns.counts[axis] = static_cast<std::size_t>(stack.columns[axis]) >> doublings;
+    columns.counts[axis] = static_cast<std::size_t>(layout.columns[axis]) >> doublings;
   return columns;
 }
 
 class CellMaker {
  public:
-  CellMaker(const Layers& layers, const Stack& stack, const CellChoice& choice)
+  CellMaker(const Layers& layers, const RowLayout& layout, const CellChoice& choice)
       : layers_(layers),
         choice_(choice),
-        widest_(widest_columns(layers, stack)),
-        widest_step_(static_cast<std::size_t>(stack.columns[0]) / widest_.counts[0]),
+        widest_(widest_columns(layers, layout)),
+        widest_step_(static_cast<std::size_t>(layout.columns[0]) / widest_.counts[0]),
         up_(layers.dim - 1),
         finest_(finest_size(layers)) {}
 
-  [[nodiscard]] RawMesh build(const Stack& stack) {
+  [[nodiscard]] RawMesh build(const RowLayout& layout) {
     RawMesh mesh;
     mesh.dim = layers_.dim;
     mesh.groups = box_sides(mesh.dim);
     mesh.curvature.order = layers_.order;
     mesh.curvature.stride = node_count(CellShape::hex, mesh.dim, layers_.order);
-    const std::vector<Row>& rows = stack.rows;
-    Plane upper = add_vertices(stack, rows.front().upper, rows.front().doublings, mesh);
+    const std::vector<Row>& rows = layout.rows;
+    Plane upper = add_vertices(layout, rows.front().upper, rows.front().doublings, mesh);
     const Plane ground = upper;
     for (std::size_t i = 0; i < (choice_.top_alone ? 1 : rows.size()); ++i) {
       const int doublings = std::min(rows[i].doublings, rows[std::min(i + 1, rows.size() - 1)].doublings);
-      const Plane lower = add_vertices(stack, rows[i].lower, doublings, mesh);
+      const Plane lower = add_vertices(layout, rows[i].lower, doublings, mesh);
       const Index label = label_of(layers_.regions[rows[i].upper.region].name, mesh.groups);
-      for_columns(stack, rows[i].doublings, [&](const Pair& at) {
+      for_columns(layout, rows[i].doublings, [&](const Pair& at) {
         if (!counts_and_takes(at)) return;
-        const Corners corners = add_cell(stack, rows[i], at, {lower, upper}, label, mesh);
+        const Corners corners = add_cell(layout, rows[i], at, {lower, upper}, label, mesh);
         if (i + 1 == rows.size()) add_side(corners, 2 * up_, mesh);
         if (i == 0 && !layers_.sea) add_side(corners, 2 * up_ + 1, mesh);
       });
       upper = lower;
     }
-    if (layers_.sea) add_sea(stack, ground, mesh);
+    if (layers_.sea) add_sea(layout, ground, mesh);
     if (mesh.curvature.offsets.empty() && choice_.columns.empty()) mesh.curvature = {};
     return mesh;
   }
@@ -81,9 +81,9 @@ class CellMaker {
     return takes(at);
   }
 
-  [[nodiscard]] Pair columns_of(const Stack& stack) const {
-    return {static_cast<std::size_t>(stack.columns[0]),
-            up_ > 1 ? static_cast<std::size_t>(stack.columns[1]) : 0};
+  [[nodiscard]] Pair columns_of(const RowLayout& layout) const {
+    return {static_cast<std::size_t>(layout.columns[0]),
+            up_ > 1 ? static_cast<std::size_t>(layout.columns[1]) : 0};
   }
 
   [[nodiscard]] Point position(const Sheet& sheet, Point point) const {
@@ -94,8 +94,8 @@ class CellMaker {
     return point;
   }
 
-  Plane add_vertices(const Stack& stack, const Sheet& sheet, int doublings, RawMesh& mesh) {
-    const Pair columns = columns_of(stack);
+  Plane add_vertices(const RowLayout& layout, const Sheet& sheet, int doublings, RawMesh& mesh) {
+    const Pair columns = columns_of(layout);
     const std::size_t step = std::size_t{1} << doublings;
     std::vector<Index>& places = places_[doublings];
     places.clear();
@@ -111,8 +111,8 @@ class CellMaker {
   }
 
   template <class Visit>
-  void for_columns(const Stack& stack, int doublings, const Visit& visit) const {
-    const Pair columns = columns_of(stack);
+  void for_columns(const RowLayout& layout, int doublings, const Visit& visit) const {
+    const Pair columns = columns_of(layout);
     const std::size_t step = std::size_t{1} << doublings;
     for (std::size_t i = 0; i < columns[0]; i += step) {
       for (std::size_t j = 0; j < std::max<std::size_t>(columns[1], 1); j += step) visit(Pair{i, j});
@@ -130,22 +130,22 @@ class CellMaker {
   }
 
   /// The column beyond one of the upright sides, unless the mesh ends there.
-  [[nodiscard]] std::optional<Pair> column_beside(const Stack& stack, Pair at, int doublings,
+  [[nodiscard]] std::optional<Pair> column_beside(const RowLayout& layout, Pair at, int doublings,
                                                   int side) const {
     const std::size_t step = std::size_t{1} << doublings;
     std::size_t& along = at[side / 2];
-    if (side % 2 == 0 ? along == 0 : along + step == columns_of(stack)[side / 2]) return std::nullopt;
+    if (side % 2 == 0 ? along == 0 : along + step == columns_of(layout)[side / 2]) return std::nullopt;
     along = side % 2 == 0 ? along - step : along + step;
     return at;
   }
 
-  Corners add_cell(const Stack& stack, const Row& row, const Pair& at, const std::array<Plane, 2>& planes,
-                   Index label, RawMesh& mesh) const {
+  Corners add_cell(const RowLayout& layout, const Row& row, const Pair& at,
+                   const std::array<Plane, 2>& planes, Index label, RawMesh& mesh) const {
     const Corners corners = mesh.cells.emplace_back(corners_at(at, row.doublings, planes));
     mesh.cell_labels.push_back(label);
     mesh.cell_numbers.push_back(cells_);
     for (int side = 0; side < 2 * up_; ++side) {
-      if (!column_beside(stack, at, row.doublings, side)) add_side(corners, side, mesh);
+      if (!column_beside(layout, at, row.doublings, side)) add_side(corners, side, mesh);
     }
     mesh.curvature.append(row.upper.is_level() && row.lower.is_level() ? std::vector<Point>()
                                                                        : bends_of(row, corners, mesh));
@@ -153,8 +153,8 @@ class CellMaker {
   }
 
   /// The depths of the water at the nodes of a column's top, negative on land.
-  [[nodiscard]] std::vector<double> depths_in(const Stack& stack, const Pair& at, int doublings) const {
-    const Pair columns = columns_of(stack);
+  [[nodiscard]] std::vector<double> depths_in(const RowLayout& layout, const Pair& at, int doublings) const {
+    const Pair columns = columns_of(layout);
     const std::size_t order = layers_.order, step = std::size_t{1} << doublings;
     std::vector<double> depths;
     for (std::size_t i = 0; i <= order; ++i) {
@@ -169,21 +169,21 @@ class CellMaker {
   /// A hexahedron cannot thin out to nothing. So a column either has water that is `least_depth_` or deeper
   /// throughout, or none, whichever is nearer the truth. Towards a dry column the water ends in a free
   /// surface.
-  void add_sea(const Stack& stack, const Plane& ground, RawMesh& mesh) {
+  void add_sea(const RowLayout& layout, const Plane& ground, RawMesh& mesh) {
     const Layers::Sea& sea = layers_.sea.value();
-    const int doublings = stack.rows.front().doublings;
+    const int doublings = layout.rows.front().doublings;
     least_depth_ = sea.least_share * sea.size;
     double deepest = 0;
-    for_columns(stack, doublings, [&](const Pair& at) {
-      const auto [least, most] = std::ranges::minmax(depths_in(stack, at, doublings));
+    for_columns(layout, doublings, [&](const Pair& at) {
+      const auto [least, most] = std::ranges::minmax(depths_in(layout, at, doublings));
       deepest = std::max(deepest, most);
       // A polynomial through the kink at the coast dips, and must not reach the ground.
       if (least < least_depth_) least_depth_ = std::max(least_depth_, most / 16);
     });
     std::set<Pair> wet;
-    for_columns(stack, doublings, [&](const Pair& at) {
+    for_columns(layout, doublings, [&](const Pair& at) {
       double gain = 0;
-      for (const double depth : depths_in(stack, at, doublings))
+      for (const double depth : depths_in(layout, at, doublings))
         gain += 2 * std::max(depth, 0.0) - std::max(depth, least_depth_);
       if (gain > 0) wet.insert(at);
     });
@@ -191,7 +191,7 @@ class CellMaker {
     mesh.groups.surfaces.push_back({number, ground_group});
     const auto land = static_cast<Index>(mesh.groups.labels.size());
     mesh.groups.labels.insert(mesh.groups.labels.end(), {{surface, number}, {number}});
-    for_columns(stack, doublings, [&](const Pair& at) {
+    for_columns(layout, doublings, [&](const Pair& at) {
       if (!takes(at)) return;
       add_side(corners_at(at, doublings, {ground, ground}), 2 * up_ + 1, mesh);
       mesh.face_labels.back() = land + (wet.contains(at) ? 1 : 0);
@@ -206,13 +206,13 @@ class CellMaker {
     Plane lower = ground;
     for (int i = 0; i < count; ++i) {
       const Row row{{0, 1, 0, 0, (i + 1) / count}, {0, 1, 0, 0, i / count}, doublings};
-      const Plane upper = add_vertices(stack, row.upper, doublings, mesh);
+      const Plane upper = add_vertices(layout, row.upper, doublings, mesh);
       for (const Pair& at : wet) {
         if (!counts_and_takes(at)) continue;
-        const Corners corners = add_cell(stack, row, at, {lower, upper}, label, mesh);
+        const Corners corners = add_cell(layout, row, at, {lower, upper}, label, mesh);
         if (i + 1 == count) add_side(corners, 2 * up_ + 1, mesh);
         for (int side = 0; side < 2 * up_; ++side) {
-          if (wet.contains(column_beside(stack, at, doublings, side).value_or(at))) continue;
+          if (wet.contains(column_beside(layout, at, doublings, side).value_or(at))) continue;
           add_side(corners, side, mesh);
           mesh.face_labels.back() = surface;
         }
@@ -278,11 +278,11 @@ std::vector<bool> sea_labels(const Grouping& groups) {
 
 Generator generator_of(const Layers& layers, const std::function<void(double)>& vet) {
   using namespace layering;
-  const Stack stack = cheapest_stack(layers, vet);
-  require_few(stack.cells(layers.dim));
+  const RowLayout layout = cheapest_stack(layers, vet);
+  require_few(layout.cells(layers.dim));
   return {
-      layers.dim, stack.cells(layers.dim), widest_columns(layers, stack),
-      [layers, stack](const CellChoice& choice) { return CellMaker(layers, stack, choice).build(stack); }};
+      layers.dim, layout.cells(layers.dim), widest_columns(layers, layout),
+      [layers, layout](const CellChoice& choice) { return CellMaker(layers, layout, choice).build(layout); }};
 }
 
 }  // namespace dgwave

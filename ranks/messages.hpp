@@ -10,7 +10,7 @@ struct Leave {
   int status;
 };
 /// For the PartHolder of every worker, together with the root.
-struct Plan {
+struct PlanParts {
   int threads;  // as below
   std::string bytes;
 };
@@ -53,7 +53,7 @@ struct Batch {
   std::vector<Command> commands;
 };
 
-using Request = std::variant<Leave, WorkAlone, Plan, Assemble, Prepare, Loads, Probes, Upload, Download,
+using Request = std::variant<Leave, WorkAlone, PlanParts, Assemble, Prepare, Loads, Probes, Upload, Download,
                              Clear, Task, Batch>;
 
 struct Reply {

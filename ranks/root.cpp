@@ -111,7 +111,7 @@ Records RootBackend::collect() {
   return records;
 }
 
-void plan_together(World& world, Plan plan, const std::function<void()>& own_share) {
+void plan_together(World& world, PlanParts plan, const std::function<void()>& own_share) {
   Request request = std::move(plan);
   announce(world, request);
   hear_all(world, reply_to([&](Reply& /*nothing*/) { world.together(own_share); }), {}, true);

@@ -44,7 +44,7 @@ class RootBackend final : public Backend {
 };
 
 /// Throws the first rank's failure.
-void plan_together(World& world, Plan plan, const std::function<void()>& own_share);
+void plan_together(World& world, PlanParts plan, const std::function<void()>& own_share);
 
 /// Sets the other ranks to the work that `serve` was given. It does not wait for them.
 void let_work_alone(World& world);

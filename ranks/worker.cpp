@@ -118,7 +118,7 @@ int serve(World& world, PartHolder& holder, const std::function<void()>& work_al
       continue;
     }
     Reply reply;
-    if (const auto* plan = std::get_if<Plan>(&request)) {
+    if (const auto* plan = std::get_if<PlanParts>(&request)) {
       share_cores(world.info(), plan->threads);
       reply = reply_to([&](Reply& /*nothing*/) { world.together([&] { holder.plan(plan->bytes); }); });
     } else if (const auto* assembly = std::get_if<Assemble>(&request)) {

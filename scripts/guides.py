@@ -1,12 +1,11 @@
 #!/usr/bin/env python3
-"""Compares the growth of a soft layer's waves in a PML with the damping that solver/pml/guides.cpp gives it.
+"""Prints how fast a PML amplifies the waves of a soft layer. The damping in solver/pml/guides.cpp must outweigh that.
 
 A uniform PML turns a real wavenumber k into k exp(i angle). The layer, whose thickness, density and shear speed are
 one, lies on a half-space. Both are spectral elements in depth, and the half-space ends in a PML of the same angle.
 """
 
 import itertools
-import math
 from typing import Any
 
 import numpy as np
@@ -64,12 +63,6 @@ def growth(operator: Array, angle: float) -> float:
     return fastest
 
 
-def damping(leak: float) -> Array:
-    onset = max(0, leak - 0.1) / 0.3
-    shares: Array = np.clip((np.tan(ANGLES) - onset) / (1 - onset), 0, 1)
-    return shares * 0.7 * max(0, 1 - math.pow(leak / 0.4, 1.5))
-
-
 def main() -> None:
     np.set_printoptions(formatter={"float": "{:.3f}".format})
     print("At rates over the shift of", RATES)
@@ -82,7 +75,7 @@ def main() -> None:
                 corner = (11, 5 * vs * np.exp(-1j * angle), *rock)
                 operator = stiffness_over_mass([(LAYER_ORDER, 1, 1, vp, 1), (7, 1.5, *rock), corner])
                 found[i] = max(found[i], growth(operator, angle))
-        print(f"vs {vs:4}, density {density:3}, leak {leak:.2f}: growth {found}, damping {damping(leak)}")
+        print(f"vs {vs:4}, density {density:3}, leak {leak:.2f}: growth {found}")
 
 
 if __name__ == "__main__":

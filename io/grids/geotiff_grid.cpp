@@ -36,23 +36,24 @@ class GeoTiff {
     GEOTIFF(TIFFSetWarningHandler)(nullptr);
     GEOTIFF(TIFFSetErrorHandler)(nullptr);
     TIFF* opened = GEOTIFF(XTIFFOpen)(request.file.c_str(), "rm");
-    if (opened == nullptr) refuse_file("is not a TIFF file, or is damaged");
+    if (opened == nullptr) request_.refuse_file("is not a TIFF file, or is damaged");
     tiff_.reset(opened, GEOTIFF(XTIFFClose));
     GTIF* keys = GEOTIFF(GTIFNewEx)(opened, stay_silent, nullptr);
-    if (keys == nullptr) refuse_file("has damaged GeoTIFF keys");
+    if (keys == nullptr) request_.refuse_file("has damaged GeoTIFF keys");
     keys_.reset(keys, GEOTIFF(GTIFFree));
   }
 
   [[nodiscard]] StoredArray read() const {
     if (const auto bands = tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL); bands != 1)
-      refuse_file(fmt::format("has {} bands, as a picture does. Give a model with one", bands));
+      request_.refuse_file(fmt::format("has {} bands, as a picture does. Give a model with one", bands));
     const auto width = tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
                height = tag<std::uint32_t>(TIFFTAG_IMAGELENGTH);
     if (std::max(width, height) > most_pixels_across)
-      refuse_file(fmt::format("is over {} pixels across", most_pixels_across));
+      request_.refuse_file(fmt::format("is over {} pixels across", most_pixels_across));
     StoredArray array{{{height, "y", 1}, {width, "x", 0}}};
     if (request_.dim != 2)
-      refuse_file("holds a map, which can give only a surface of a 3D mesh, or a material of a 2D one");
+      request_.refuse_file(
+          "holds a map, which can give only a surface of a 3D mesh, or a material of a 2D one");
     add_coordinates(array);
     add_crs(array);
     crop_to_mesh(request_, array);
@@ -73,10 +74,6 @@ class GeoTiff {
   }
 
  private:
-  [[noreturn]] void refuse_file(const std::string& fault) const {
-    refuse(request_.key + ".file", "{} {}.", request_.file.string(), fault);
-  }
-
   template <class T>
   [[nodiscard]] T tag(std::uint32_t number) const {
     T value{};
@@ -128,7 +125,7 @@ class GeoTiff {
       if (GEOTIFF(GTIFImageToPCS)(keys_.get(), corner.data(), &corner[1]) == 0) return;
     }
     const std::array steps{corners[1] - corners[0], corners[2] - corners[0]};
-    if (steps[0][1] != 0 || steps[1][0] != 0) refuse_file("is rotated. Warp it so that north is up");
+    if (steps[0][1] != 0 || steps[1][0] != 0) request_.refuse_file("is rotated. Warp it so that north is up");
     for (StoredIndex& index : array.indices) {
       const int axis = index.axis.value();
       for (std::size_t i = 0; i < index.size; ++i)
@@ -167,7 +164,7 @@ class GeoTiff {
     for (const auto& [its_format, its_bits, reader] : all) {
       if (its_format == format && its_bits == bits) return reader;
     }
-    refuse_file(
+    request_.refuse_file(
         fmt::format("has samples of {} bits in TIFF's format {}. Convert them to floats", bits, format));
   }
 
@@ -183,7 +180,7 @@ class GeoTiff {
                                    : std::min(tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP),
                                               tag<std::uint32_t>(TIFFTAG_IMAGELENGTH));
     if (wide * high == 0 || static_cast<double>(wide * high) * static_cast<double>(bytes) > most_block_bytes)
-      refuse_file("is damaged, or has strips of over 4 GB");
+      request_.refuse_file("is damaged, or has strips of over 4 GB");
     const StoredIndex &rows = indices[0], &columns = indices[1];
     count_samples(request_, indices);
     std::vector<double> values;
@@ -195,7 +192,7 @@ class GeoTiff {
         const tmsize_t read = tiled ? GEOTIFF(TIFFReadTile)(tiff, block.get(), left, top, 0, 0)
                                     : GEOTIFF(TIFFReadEncodedStrip)(tiff, top / high, block.get(), -1);
         if (read < static_cast<tmsize_t>((bottom - top) * wide * bytes))
-          refuse_file(fmt::format("is cut short or damaged at row {}. Copy it again", top + 1));
+          request_.refuse_file(fmt::format("is cut short or damaged at row {}. Copy it again", top + 1));
         values.resize((bottom - rows.first) * columns.size);
         for (std::size_t y = std::max(top, rows.first); y < bottom; ++y) {
           for (std::size_t x = std::max(left, columns.first);

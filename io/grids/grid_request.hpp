@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "core/error.hpp"
 #include "core/files.hpp"
 #include "io/geography.hpp"
 #include "solver/model/model.hpp"
@@ -32,6 +33,10 @@ struct GridRequest {
   double smoothing = 0;                     // in metres
   std::string stored_unit{};                // else what the file says
   std::optional<bool> hangs_from_ground{};  // of depths beside a longitude and a latitude
+
+  [[noreturn]] void refuse_file(const std::string& fault) const {
+    refuse(key + ".file", "{} {}.", file.string(), fault);
+  }
 };
 
 /// One index of a stored array.

@@ -19,7 +19,7 @@ class SegyModel {
  public:
   explicit SegyModel(const GridRequest& request) : request_(request) {
     segy_file* opened = segy_open(request.file.c_str(), "rb");
-    if (opened == nullptr) refuse_file("cannot be opened");
+    if (opened == nullptr) request_.refuse_file("cannot be opened");
     file_.reset(opened, segy_close);
     read_binary_header();
     // A little-endian file's format is a multiple of 256.
@@ -30,7 +30,7 @@ class SegyModel {
     format_ = binary(SEGY_BIN_FORMAT);
     samples_ = binary(SEGY_BIN_SAMPLES);
     if (samples_ == 0 || std::ranges::count(std::array{1, 2, 3, 5, 8}, format_) == 0)
-      refuse_file(
+      request_.refuse_file(
           fmt::format("is no SEG-Y that dgwave reads: its header gives {} samples a trace in format {}. The "
                       "formats are 1, 2, 3, 5 and 8",
                       samples_, format_));
@@ -42,13 +42,13 @@ class SegyModel {
     const long bytes = static_cast<long>(std::filesystem::file_size(request.file)) - first_trace_;
     traces_ = std::max(0L, bytes / (SEGY_TRACE_HEADER_SIZE + trace_bytes_));
     if (traces_ == 0 || bytes % (SEGY_TRACE_HEADER_SIZE + trace_bytes_) != 0)
-      refuse_file(
+      request_.refuse_file(
           fmt::format("is cut short in trace {}, if each has {} samples as its header says. Copy it again",
                       traces_ + 1, samples_));
   }
 
   [[nodiscard]] StoredArray read() const {
-    if (request_.dim == 1) refuse_file("holds a model of a volume, not a surface");
+    if (request_.dim == 1) request_.refuse_file("holds a model of a volume, not a surface");
     StoredArray array{horizontal_indices()};
     StoredIndex& depth =
         array.indices.emplace_back(StoredIndex{static_cast<std::size_t>(samples_), "depth", 2});
@@ -65,23 +65,21 @@ class SegyModel {
     std::vector<char> bytes(trace_bytes_);
     for (int trace = 0; trace < traces_; ++trace) {
       if (const int own = field(trace, SEGY_TR_SAMPLE_COUNT) & 0xffff; own != 0 && own != samples_)
-        refuse_file(
+        request_.refuse_file(
             fmt::format("has {} samples in trace {}, where its header says {}", own, trace + 1, samples_));
       if (segy_readtrace(file_.get(), trace, bytes.data(), first_trace_, trace_bytes_) != SEGY_OK)
-        refuse_file(fmt::format("cannot be read at trace {}", trace + 1));
+        request_.refuse_file(fmt::format("cannot be read at trace {}", trace + 1));
       segy_to_native(format_, samples_, bytes.data());
       for (int i = 0; i < samples_; ++i) {
         if (!std::isfinite(array.values.emplace_back(factor * sample(bytes, i))))
-          refuse_file(fmt::format("is damaged: sample {} of trace {} is not a number", i + 1, trace + 1));
+          request_.refuse_file(
+              fmt::format("is damaged: sample {} of trace {} is not a number", i + 1, trace + 1));
       }
     }
     return array;
   }
 
  private:
-  [[noreturn]] void refuse_file(const std::string& fault) const {
-    refuse(request_.key + ".file", "{} {}.", request_.file.string(), fault);
-  }
   [[noreturn]] void refuse_lack(const char* what) const {
     refuse(request_.key + ".spacing",
            "the key is missing, and the headers of {} give no {}. Add it, with a negative last entry if the "
@@ -91,7 +89,7 @@ class SegyModel {
 
   void read_binary_header() {
     if (segy_binheader(file_.get(), header_.data()) != SEGY_OK)
-      refuse_file("is cut short: SEG-Y's headers alone take 3,600 bytes");
+      request_.refuse_file("is cut short: SEG-Y's headers alone take 3,600 bytes");
   }
 
   [[nodiscard]] int binary(int place) const {
@@ -146,12 +144,12 @@ class SegyModel {
     long length = 1;
     while (length < traces_ && field(length, shared) == field(0, shared)) ++length;
     if (length == 1 || length == traces_)
-      refuse_file(
+      request_.refuse_file(
           "holds one line, and the mesh is 3D. A volume has its inline and crossline numbers in bytes 189 "
           "and 193");
     for (long trace = 0; trace < traces_; ++trace) {
       if (traces_ % length != 0 || field(trace, shared) != field(trace / length * length, shared))
-        refuse_file(
+        request_.refuse_file(
             fmt::format("has lines of unequal length: the first has {} of its {} traces", length, traces_));
     }
     return length;
@@ -184,7 +182,7 @@ class SegyModel {
         // Coordinates may be rounded to the metre.
         if (norm(position(i * stride) - first - static_cast<double>(i) * step) >
             std::max(1.0, 0.25 * norm(step)))
-          refuse_file(
+          request_.refuse_file(
               fmt::format("is not an even grid: trace {} lies at {}. If its headers are wrong, give `origin` "
                           "and `spacing`",
                           i * stride + 1, format_point(position(i * stride), 2)));

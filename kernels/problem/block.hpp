@@ -9,6 +9,7 @@
 // row.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "kernels/hex/layout.hpp"
@@ -35,5 +36,19 @@ struct Block {
   [[nodiscard]] bool is_hex() const { return of.kind == BlockKind::hex; }
   [[nodiscard]] bool is_cubature() const { return of.kind < BlockKind::plain; }
 };
+
+/// `block_of` gives an element's block without any elements, or nothing to leave it out.
+template <class BlockOf>
+std::vector<Block> grouped_into_blocks(std::size_t elements, const BlockOf& block_of) {
+  std::vector<Block> blocks;
+  for (std::uint32_t element = 0; element < elements; ++element) {
+    const auto own = block_of(element);
+    if (!own) continue;
+    auto place = std::ranges::lower_bound(blocks, own->order(), {}, &Block::order);
+    if (place == blocks.end() || place->order() != own->order()) place = blocks.insert(place, *own);
+    place->elements.push_back(element);
+  }
+  return blocks;
+}
 
 }  // namespace dgwave

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -20,13 +21,13 @@ namespace dgwave {
 /// What does not depend on the elements' orders.
 struct Operator {
   std::size_t dim = 0, elements = 0;
-  std::size_t faces = 0;                  // the most that an element has; spare ones link to the zero ghost
-  std::vector<std::uint8_t> face_counts;  // [type]
-  std::vector<std::uint8_t> types;        // [element]
-  std::vector<double> gradients;          // [element][dim][dim], of coordinates 1 ... dim at the centre
-  std::vector<double> measures;           // [element]
-  std::vector<std::uint32_t> materials;   // [element], rows of material_table
-  std::vector<std::uint32_t> couplings;   // [element][face], rows of coupling_table
+  std::size_t faces = 0;                 // the most that an element has; spare ones link to the zero ghost
+  std::vector<CellShape> shapes;         // [type]
+  std::vector<std::uint8_t> types;       // [element]
+  std::vector<double> gradients;         // [element][dim][dim], of coordinates 1 ... dim at the centre
+  std::vector<double> measures;          // [element]
+  std::vector<std::uint32_t> materials;  // [element], rows of material_table
+  std::vector<std::uint32_t> couplings;  // [element][face], rows of coupling_table
   /// [element][face]: the face beyond. Plain walls link to a ghost, element number `elements`, which is zero.
   std::vector<std::uint32_t> links;
   std::vector<std::uint8_t> turns;     // [element][face], as in cell_shape.hpp
@@ -37,8 +38,10 @@ struct Operator {
   [[nodiscard]] std::size_t place_of(std::uint32_t link) const {
     return cell_of(link) * faces + face_of(link);
   }
+  [[nodiscard]] CellShape shape_of(std::size_t element) const { return shapes[types[element]]; }
   [[nodiscard]] std::span<const std::uint32_t> links_of(std::size_t element) const {
-    return {&links[element * faces], face_counts[types[element]]};
+    return {&links[element * faces],
+            static_cast<std::size_t>(face_count(shape_of(element), static_cast<int>(dim)))};
   }
 };
 
@@ -46,7 +49,7 @@ struct Operator {
 inline Operator selection_of(const Operator& whole, const std::vector<std::uint32_t>& elements) {
   Operator op;
   op.dim = whole.dim;
-  op.face_counts = whole.face_counts;
+  op.shapes = whole.shapes;
   for (const std::size_t element : elements) op.faces = std::max(op.faces, whole.links_of(element).size());
   op.elements = elements.size();
   op.material_table = whole.material_table;
@@ -227,15 +230,10 @@ struct Problem {
 };
 
 /// Makes a block of each type's simplices before `end`.
-inline std::vector<Block> plain_blocks(const Operator& op, std::size_t types, std::size_t end) {
-  std::vector<Block> blocks(types);
-  for (std::uint32_t element = 0; element < end; ++element) {
-    if (op.links_of(element).size() > op.dim + 1) continue;
-    blocks[op.types[element]].type = op.types[element];
-    blocks[op.types[element]].elements.push_back(element);
-  }
-  std::erase_if(blocks, [](const Block& block) { return block.elements.empty(); });
-  return blocks;
+inline std::vector<Block> plain_blocks(const Operator& op, std::size_t end) {
+  return grouped_into_blocks(end, [&](std::uint32_t element) {
+    return op.shape_of(element) == CellShape::hex ? std::nullopt : std::optional(Block{op.types[element]});
+  });
 }
 
 /// The arithmetic of a node-stage in the sparse form: for each face and channel the sweep's derivative, lift

@@ -21,7 +21,7 @@ Problem resized(const Problem& original, std::size_t elements) {
   std::vector<std::uint32_t> copied(elements);
   for (std::size_t i = 0; i < elements; ++i) copied[i] = static_cast<std::uint32_t>(i % model.elements);
   Problem problem{original.types, selection_of(model, copied), {}};
-  problem.blocks = plain_blocks(problem.op, problem.types.size(), elements);
+  problem.blocks = plain_blocks(problem.op, elements);
   for (const Block& from : original.blocks) {
     if (!from.is_hex()) continue;
     Block block{from.type, from.of, {}, {}, from.hex};

@@ -37,7 +37,7 @@ Operator random_operator(const Shape& shape, std::size_t elements, Random& rando
   Operator op;
   op.dim = dim;
   op.faces = shape.faces;
-  op.face_counts = {static_cast<std::uint8_t>(shape.faces)};
+  op.shapes = {shape.cell};
   op.elements = elements;
   op.types.resize(elements);
   op.gradients = random.reals(elements * dim * dim, -0.3, 0.3);
@@ -79,7 +79,7 @@ void add_blocks(Problem& problem, const std::vector<BlockClass>& classes, Random
       if (place >= at.impedances && place < at.filters) block.data[i] += 2;
     }
   }
-  problem.blocks.insert(problem.blocks.begin(), plain_blocks(op, 1, problem.plain_elements()).front());
+  problem.blocks.insert(problem.blocks.begin(), plain_blocks(op, problem.plain_elements()).front());
   problem.pml_shift = 0.3;
 }
 

@@ -207,7 +207,7 @@ double LayeredWave::first_delay(const Point& point) const {
          precursor_;
 }
 
-LayeredWave::Slab LayeredWave::slab_at(std::size_t layer, long number) const {
+LayeredWave::Tier LayeredWave::tier_at(std::size_t layer, long number) const {
   const Stack& stack = surroundings_.stack();
   const Layer& own = stack.layers[layer];
   // A cell's centre lies within half a box of the box's, and the cell reaches as far again.
@@ -239,15 +239,15 @@ LayeredWave::Slab LayeredWave::slab_at(std::size_t layer, long number) const {
   const Skeleton skeleton =
       skeleton_of(std::move(columns), weights, layered_error * layered_error * incident);
 
-  Slab slab;
+  Tier tier;
   for (std::size_t r = 0; r < skeleton.picks.size(); ++r) {
-    slab.picks.emplace_back(skeleton.picks[r] / 2, skeleton.picks[r] % 2);
+    tier.picks.emplace_back(skeleton.picks[r] / 2, skeleton.picks[r] % 2);
     std::vector<Complex> factors(lines_.size());
     for (std::size_t line = 0; line < lines_.size(); ++line)
       factors[line] = {skeleton.shares[r][2 * line], skeleton.shares[r][2 * line + 1]};
     const auto samples = std::make_shared<const std::vector<double>>(signal_of(factors));
     const Interval heard = heard_in(*samples, 0.03 * layered_error * drive_->analysis.peak);
-    Drive& drive = slab.drives.emplace_back(Drive{drive_->key, {}, {.peak = drive_->analysis.peak}});
+    Drive& drive = tier.drives.emplace_back(Drive{drive_->key, {}, {.peak = drive_->analysis.peak}});
     drive.signal.at = [samples, parent = drive_, first = first_time_, interval = interval_,
                        places =
                            Interval{std::max(heard.first, 2.0),
@@ -257,7 +257,7 @@ LayeredWave::Slab LayeredWave::slab_at(std::size_t layer, long number) const {
       return quintic_between(&(*samples)[static_cast<std::size_t>(place) - 2], place - std::floor(place));
     };
   }
-  return slab;
+  return tier;
 }
 
 void LayeredWave::append_terms(std::size_t cell, const Point& point, std::vector<WaveTerm>& terms) const {
@@ -266,13 +266,13 @@ void LayeredWave::append_terms(std::size_t cell, const Point& point, std::vector
   const Bounds bounds = cell_bounds(space_.mesh, cell);
   const Point centre = 0.5 * (bounds.min + bounds.max);
   const std::pair key(layer, std::lround(dot(centre, surroundings_.stack().normal) / thickness_));
-  if (!slabs_.contains(key)) slabs_.emplace(key, slab_at(layer, key.second));
-  const Slab& slab = slabs_.at(key);
+  if (!tiers_.contains(key)) tiers_.emplace(key, tier_at(layer, key.second));
+  const Tier& tier = tiers_.at(key);
   const double delay = breadth_ > 0 ? breadth_ * std::round(dot(lateral_, centre - origin_) / breadth_) : 0;
   const Point moved = point - (breadth_ > 0 ? delay / dot(lateral_, lateral_) : 0) * lateral_;
-  for (std::size_t r = 0; r < slab.picks.size(); ++r)
-    terms.push_back({&slab.drives[r], delay,
-                     parts_of(lines_[slab.picks[r].first].waves.at(layer, moved))[slab.picks[r].second]});
+  for (std::size_t r = 0; r < tier.picks.size(); ++r)
+    terms.push_back({&tier.drives[r], delay,
+                     parts_of(lines_[tier.picks[r].first].waves.at(layer, moved))[tier.picks[r].second]});
 }
 
 }  // namespace dgwave

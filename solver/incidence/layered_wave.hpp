@@ -43,7 +43,7 @@ class LayeredWave {
     StackWaves waves;
   };
   /// The box at one height, around the origin's lateral place.
-  struct Slab {
+  struct Tier {
     std::vector<std::pair<std::size_t, int>> picks;  // lines, and 0 or 1 for the real or imaginary part
     std::deque<Drive> drives;
   };
@@ -51,7 +51,7 @@ class LayeredWave {
   /// With signals that repeat after so many samples. Tells whether the echoes have died away by then.
   bool transform(std::size_t count);
   [[nodiscard]] std::vector<double> signal_of(const std::vector<Complex>& factors) const;
-  [[nodiscard]] Slab slab_at(std::size_t layer, long number) const;
+  [[nodiscard]] Tier tier_at(std::size_t layer, long number) const;
 
   const Space& space_;
   const Surroundings& surroundings_;
@@ -63,7 +63,7 @@ class LayeredWave {
   double first_time_ = 0, precursor_ = 0, last_delay_ = 0;
   std::size_t count_ = 0;
   std::vector<Line> lines_;
-  mutable std::map<std::pair<std::size_t, long>, Slab> slabs_;
+  mutable std::map<std::pair<std::size_t, long>, Tier> tiers_;
 };
 
 }  // namespace dgwave

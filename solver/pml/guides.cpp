@@ -7,7 +7,6 @@
 namespace dgwave {
 namespace {
 
-/// A guide's leak is the mean over its two surfaces of minus the logarithm of the reflection coefficient.
 /// These bound the spectra of plates and layers with vp / vs from 1.5 to 10: with the usual shift none grows
 /// above the first leak, and with guide_shift none above the second. scripts/guides.py computes them.
 constexpr double harmless_leak = 0.7, undamped_leak = 0.4;
@@ -15,12 +14,6 @@ constexpr double harmless_leak = 0.7, undamped_leak = 0.4;
 constexpr double backward_growth = 0.7;
 /// Up to this leak a backward wave may be slower than the S waves around the guide, and then does not leak.
 constexpr double trapping_leak = 0.1;
-
-GuideGrowth growth_in(double leak, double crossing_time) {
-  if (leak >= undamped_leak) return {};
-  return {backward_growth * (1 - std::pow(leak / undamped_leak, 1.5)) / crossing_time,
-          std::max(0.0, leak - trapping_leak) / (undamped_leak - trapping_leak)};
-}
 
 /// A straight line through the cells.
 struct Ray {
@@ -180,6 +173,12 @@ void find_growth(const Scene& scene, int side, std::vector<GuideFace>& faces) {
 }
 
 }  // namespace
+
+GuideGrowth growth_in(double leak, double crossing_time) {
+  if (leak >= undamped_leak) return {};
+  return {backward_growth * (1 - std::pow(leak / undamped_leak, 1.5)) / crossing_time,
+          std::max(0.0, leak - trapping_leak) / (undamped_leak - trapping_leak)};
+}
 
 std::vector<GuideFace> find_guides(const Scene& scene, int side) {
   std::vector<GuideFace> faces;

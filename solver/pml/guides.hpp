@@ -17,6 +17,9 @@ struct GuideFace {
   GuideGrowth growth{};  // its rate may be zero
 };
 
+/// `leak` is the mean over the guide's two surfaces of minus the logarithm of the reflection coefficient.
+GuideGrowth growth_in(double leak, double crossing_time);
+
 /// Of the faces behind one side, those of a guide. It is found along rays across the side's axis.
 std::vector<GuideFace> find_guides(const Scene& scene, int side);
 

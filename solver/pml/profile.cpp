@@ -97,6 +97,7 @@ void EchoModel::add_trace(const std::vector<SpectralLine>& lines, double speed, 
     const double flattest = std::min(0.5, 0.5 / std::sqrt(wavenumber * speed * demand_.duration)),
                  steepness = std::max(cosine, flattest);
     const double mismatch = decay > 0 ? 1 : std::max(1.0 / 3, (1 - steepness) / (1 + steepness));
+    // Damping counts as on the flattest path, since a guide's modes hold waves of many angles.
     waves_.push_back(
         {s, decay > 0 ? Complex(decay) : steepness * s / speed, weight * mismatch * std::sqrt(share),
          damping_weight(decay > 0 ? 1 : std::max(flattest, least_cosine(speed)), mismatch), traces_});

@@ -70,7 +70,7 @@ CurvedFilters complete_outline(const Space& space, const OperatorPlan& plan, Pro
   problem.memory = assemble_memory(space);
   CurvedFilters filters = attach_walls(space, plan.walls, problem);
   problem.blocks = cubature_blocks(space, plan.pml, filters);
-  std::vector<Block> others = plain_blocks(problem.op, problem.types.size(), problem.plain_elements());
+  std::vector<Block> others = plain_blocks(problem.op, problem.plain_elements());
   std::ranges::move(hex_blocks(space, plan.pml), std::back_inserter(others));
   std::ranges::move(std::exchange(problem.blocks, {}), std::back_inserter(others));
   problem.blocks = std::move(others);

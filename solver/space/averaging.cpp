@@ -14,7 +14,7 @@ using Numbers = Lamination::Numbers;
 constexpr double least_share = 0.6;
 
 /// A point of a line, and the stretch of it that the point stands for.
-struct Station {
+struct LinePoint {
   double at, from, to;
 
   [[nodiscard]] double share_of(double start, double end) const {
@@ -31,12 +31,12 @@ Array<double, max_order + 2> legendre_at(double at, int degree) {
 }
 
 /// Losses go with the compliance that they are a share of.
-void take_mean_loss(const Lamination& lamination, const std::vector<Step>& steps, const Station& station,
+void take_mean_loss(const Lamination& lamination, const std::vector<Step>& steps, const LinePoint& line_point,
                     Medium& medium) {
   std::array<double, 2> weights{}, sizes{};
   double from = 0, along = 0, across = 0, modulus = 0, share = 0;
   for (const auto& [end, here] : steps) {
-    const double length = station.share_of(std::exchange(from, end), end);
+    const double length = line_point.share_of(std::exchange(from, end), end);
     if (length <= 0) continue;
     medium.loss = here.loss;
     const double weight = length / (here.inertia * here.speeds[0] * here.speeds[0]);
@@ -61,10 +61,10 @@ void take_mean_loss(const Lamination& lamination, const std::vector<Step>& steps
 
 /// At the points of Lobatto's rule.
 std::vector<Medium> with_equal_moments(const Lamination& lamination, const std::vector<Step>& steps,
-                                       const std::vector<Station>& stations) {
-  if (steps.size() == 1) return {stations.size(), steps[0].medium};
-  const int order = static_cast<int>(stations.size()) - 1;
-  std::vector<Numbers> modes(order + 1), means(stations.size()), values(stations.size());
+                                       const std::vector<LinePoint>& line_points) {
+  if (steps.size() == 1) return {line_points.size(), steps[0].medium};
+  const int order = static_cast<int>(line_points.size()) - 1;
+  std::vector<Numbers> modes(order + 1), means(line_points.size()), values(line_points.size());
   double from = 0;
   Array<double, max_order + 2> before = legendre_at(0, order + 1);
   for (const auto& [end, medium] : steps) {
@@ -75,8 +75,8 @@ std::vector<Medium> with_equal_moments(const Lamination& lamination, const std::
           n == 0 ? end - from : (after[n + 1] - after[n - 1] - before[n + 1] + before[n - 1]) / 2;
       modes[n] = modes[n] + weight * numbers;
     }
-    for (std::size_t i = 0; i < stations.size(); ++i) {
-      if (const double share = stations[i].share_of(from, end); share > 0)
+    for (std::size_t i = 0; i < line_points.size(); ++i) {
+      if (const double share = line_points[i].share_of(from, end); share > 0)
         means[i] = means[i] + share * numbers;
     }
     from = end;
@@ -86,15 +86,15 @@ std::vector<Medium> with_equal_moments(const Lamination& lamination, const std::
   modes[order] = order / (2.0 * order + 1) * modes[order];
   int tenths = 10;
   const auto blended = [&](std::size_t i) { return means[i] + tenths / 10.0 * (values[i] - means[i]); };
-  for (std::size_t i = 0; i < stations.size(); ++i) {
-    const Array<double, max_order + 2> polynomials = legendre_at(stations[i].at, order);
+  for (std::size_t i = 0; i < line_points.size(); ++i) {
+    const Array<double, max_order + 2> polynomials = legendre_at(line_points[i].at, order);
     for (int n = 0; n <= order; ++n) values[i] = values[i] + polynomials[n] * modes[n];
     while (tenths > 0 && !lamination.are_positive(blended(i) - least_share * means[i], steps[0].medium))
       --tenths;
   }
   std::vector<Medium> media;
-  for (std::size_t i = 0; i < stations.size(); ++i) {
-    take_mean_loss(lamination, steps, stations[i],
+  for (std::size_t i = 0; i < line_points.size(); ++i) {
+    take_mean_loss(lamination, steps, line_points[i],
                    media.emplace_back(lamination.medium_of(blended(i), steps[0].medium)));
   }
   return media;
@@ -138,11 +138,11 @@ std::vector<Medium> on_simplex(const Lamination& lamination, const Profile& prof
 
 std::vector<Medium> on_hexahedron(const Lamination& lamination, const Profile& profile,
                                   const CellSampler& nodes, int order, int axis, const CellPoint& centre) {
-  std::vector<Station> stations;
+  std::vector<LinePoint> line_points;
   const LineRule rule = gauss_lobatto(order);
   for (int i = 0; i <= order; ++i) {
-    const double from = i > 0 ? stations.back().to : 0;
-    stations.push_back({rule.points[i], from, from + rule.weights[i]});
+    const double from = i > 0 ? line_points.back().to : 0;
+    line_points.push_back({rule.points[i], from, from + rule.weights[i]});
   }
   std::size_t stride = 1;
   while (nodes.place(stride)[1 + axis] == 0) ++stride;
@@ -154,7 +154,7 @@ std::vector<Medium> on_hexahedron(const Lamination& lamination, const Profile& p
       return between(between(nodes.place(first), nodes.place(first + order * stride), part), centre, 1e-7);
     });
     std::size_t node = first;
-    for (Medium& medium : with_equal_moments(lamination, steps, stations))
+    for (Medium& medium : with_equal_moments(lamination, steps, line_points))
       media[std::exchange(node, node + stride)] = std::move(medium);
   }
   return media;

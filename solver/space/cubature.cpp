@@ -65,8 +65,10 @@ BlockClass class_of(const Space& space, const PmlCoefficients& pml, const Curved
                     std::size_t cell) {
   BlockClass of{BlockKind::pml, axes_of(space.pml.sides_of(cell)), 0, pml.damps(space.pml, cell) ? 1 : 0};
   const Index material = space.assignment.material(cell);
-  if (!space.fits.has_memory(material) &&
-      (space.model.materials[material].conducts_unevenly || space.medium(cell).damping > 0))
+  const std::vector<double> row = space.coefficients(space.stepped(cell));
+  const auto losses = std::span(row).subspan(std::size_t{2} * space.shape(cell).responses);
+  if (std::ranges::any_of(losses, [](double each) { return each != 0; }) ||
+      (!space.fits.has_memory(material) && space.model.materials[material].conducts_unevenly))
     of.damped = 1;
   if (is_special(space, cell) || of.damped != 0)
     of.kind = space.mesh.is_curved(cell) ? BlockKind::curved : BlockKind::graded;
@@ -252,16 +254,10 @@ std::vector<Stiffness> stiffness_of_rows(const Space& space, const Operator& op)
 
 std::vector<Block> cubature_blocks(const Space& space, const PmlCoefficients& pml,
                                    const CurvedFilters& filters) {
-  std::map<Block::Order, Block> classes;
-  for (std::uint32_t cell = 0; cell < space.mesh.size(); ++cell) {
-    if (!space.media.needs_cubature(cell)) continue;
-    const Block block{space.types[cell], class_of(space, pml, filters, cell)};
-    classes.try_emplace(block.order(), block).first->second.elements.push_back(cell);
-  }
-  std::vector<Block> blocks;
-  blocks.reserve(classes.size());
-  for (auto& entry : classes) blocks.push_back(std::move(entry.second));
-  return blocks;
+  return grouped_into_blocks(space.mesh.size(), [&](std::uint32_t cell) -> std::optional<Block> {
+    if (!space.media.needs_cubature(cell)) return std::nullopt;
+    return Block{space.types[cell], class_of(space, pml, filters, cell)};
+  });
 }
 
 std::vector<double> cubature_data(const Space& space, const Problem& problem, const PmlCoefficients& pml,

@@ -83,17 +83,11 @@ void write_hexahedron(const Space& space, const PmlCoefficients& pml, const std:
 }  // namespace
 
 std::vector<Block> hex_blocks(const Space& space, const PmlCoefficients& pml) {
-  std::map<Block::Order, Block> classes;
-  for (std::uint32_t cell = 0; cell < space.mesh.size(); ++cell) {
-    if (!space.shape(cell).is_hex()) continue;
+  return grouped_into_blocks(space.mesh.size(), [&](std::uint32_t cell) -> std::optional<Block> {
+    if (!space.shape(cell).is_hex()) return std::nullopt;
     const HexClass of = hex_class(space, pml, cell);
-    const Block block{space.types[cell], {BlockKind::hex, of.stretched_before(3), 0, 0}, {}, {}, of};
-    classes.try_emplace(block.order(), block).first->second.elements.push_back(cell);
-  }
-  std::vector<Block> blocks;
-  blocks.reserve(classes.size());
-  for (auto& entry : classes) blocks.push_back(std::move(entry.second));
-  return blocks;
+    return Block{space.types[cell], {BlockKind::hex, of.stretched_before(3), 0, 0}, {}, {}, of};
+  });
 }
 
 std::vector<double> hex_data(const Space& space, const PmlCoefficients& pml, const Block& block,

@@ -166,9 +166,10 @@ Operator assemble_operator(const Space& space) {
   const Scales& scales = space.scales;
   Operator op;
   op.dim = mesh.dim;
-  for (const Basis& basis : space.bases)
-    op.face_counts.push_back(static_cast<std::uint8_t>(basis.shape.faces));
-  op.faces = std::ranges::max(op.face_counts);
+  for (const Basis& basis : space.bases) {
+    op.shapes.push_back(basis.shape.cell);
+    op.faces = std::max<std::size_t>(op.faces, basis.shape.faces);
+  }
   op.types = space.types;
   op.measures = space.measures;
   op.elements = mesh.size();
@@ -203,7 +204,7 @@ Operator assemble_operator(const Space& space) {
 }
 
 Point gradient_of(const Operator& op, std::size_t element, int face) {
-  const bool hex = op.links_of(element).size() > op.dim + 1;
+  const bool hex = op.shape_of(element) == CellShape::hex;
   const int dim = static_cast<int>(op.dim);
   Point gradient{};
   for (int row = 0; row < dim; ++row) {

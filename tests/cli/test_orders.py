@@ -74,6 +74,12 @@ def test_ranks_give_what_one_does(anywhere):
     on_ranks(anywhere, 1).call("compare", spread.directory, serial.directory, "--tolerance", "1e-11")
 
 
+def test_the_summary_has_each_orders_elements(dg):
+    summary = pictured(dg, 2, "vtu").summary
+    assert (orders_of(summary), summary["order"]) == ({4, 6}, 6)
+    assert sum(block["elements"] for block in summary["blocks"]) == summary["elements"]
+
+
 def pictured(dg, dim, form):
     case = cavity(f"acoustics {dim}", 1)[0] | {"order": {"default": 6, "core": 4}, "mesh": halves(dg, dim, 0.3)}
     return dg.run(case | {"time": {"end": 0.01}, "output": {"snapshots": {"every": 1, "format": form}}})

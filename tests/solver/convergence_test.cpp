@@ -173,7 +173,7 @@ TEST_P(Convergence, IsOfTheLowerOrderWhereTwoMeet) {
   const int dim = cavity_.dim;
   for (const auto& [low, high] :
        dim == 2 ? std::vector{std::pair(2, 6), {3, 4}, {4, 7}} : std::vector{std::pair(2, 4)}) {
-    Model model = cavity_.mode(high, dim == 2 ? 0.3 : 0.1, 0.5);
+    Model model = cavity_.mode(high, 0.3, 0.5);
     model.region_orders = {{"core", low}};
     const CavityRun fine(model, with_a_core(unstructured(dim, 0.125)), device_);
     EXPECT_EQ(fine.types, 2U);
@@ -210,6 +210,7 @@ TEST(TimeConvergence, TheAutomaticStepAddsUnderATenthToTheError) {
         shorter(cavity.mode(order, distance, 0.5), unstructured(3, 0.25, waves));
     EXPECT_EQ(automatic.schedule.polynomial(), polynomial) << order;
     EXPECT_EQ(shorter.schedule.polynomial(), accurate) << order;
+    RecordProperty("added_at_" + std::to_string(order), std::to_string(automatic.error / shorter.error - 1));
     EXPECT_LT(automatic.error, 1.1 * shorter.error) << order;
     EXPECT_NEAR(automatic.schedule.step() / shorter.schedule.step(), 2, 0.1) << order;
   }

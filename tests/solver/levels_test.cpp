@@ -40,7 +40,8 @@ TEST(Substeps, EveryLevelCoversTheStepOnceAndNeverRunsAheadOfACoarserOne) {
 Problem ring_of(std::size_t elements) {
   Problem ring;
   Operator& op = ring.op;
-  op.face_counts = {2};
+  op.dim = 1;
+  op.shapes = {CellShape::simplex};
   op.types.resize(elements);
   op.faces = 2;
   op.elements = elements;

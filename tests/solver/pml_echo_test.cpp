@@ -2,18 +2,27 @@
 
 #include <numbers>
 
-#include "solver/pml/profile.hpp"
+#include "solver/pml/guides.hpp"
 
 namespace dgwave {
 namespace {
 
-/// What `scripts/guides.py` finds for a layer of leak 0.17, whose onset is then 0.23.
 TEST(GuideGrowth, ItsDampingOutweighsTheComputedSpectraAndSparesWeakSlabs) {
-  const GuideGrowth guide{0.509, 0.227};
-  EXPECT_EQ(guide.damping(3, 10), 0);
-  for (const auto& [own, growth] : {std::pair(12.0, 0.021), {25, 0.09}, {50, 0.417}}) {
-    EXPECT_GT(guide.damping(own, 10), growth);
-    EXPECT_LE(guide.damping(own, 10), guide.rate);
+  constexpr double shift = 10;
+  constexpr std::array rates{0.15, 0.3, 0.6, 1.2, 2.5, 5.0};
+  // From scripts/guides.py, by the ratio of the impedances.
+  const std::map<double, std::array<double, 6>> spectra{{3, {0, 0, 0, 0, 0, 0.117}},
+                                                        {4, {0, 0, 0, 0, 0, 0.286}},
+                                                        {6, {0, 0, 0, 0.021, 0.090, 0.417}},
+                                                        {10, {0.013, 0.025, 0.051, 0.104, 0.218, 0.490}},
+                                                        {30, {0.024, 0.046, 0.084, 0.148, 0.265, 0.526}}};
+  for (const auto& [ratio, growth] : spectra) {
+    const GuideGrowth guide = growth_in(std::atanh(1 / ratio), 1);
+    for (std::size_t i = 0; i < rates.size(); ++i) {
+      EXPECT_GE(guide.damping(rates[i] * shift, shift), growth[i]) << ratio << ", " << rates[i];
+      EXPECT_LE(guide.damping(rates[i] * shift, shift), growth[i] + 0.22) << ratio << ", " << rates[i];
+    }
+    EXPECT_EQ(guide.damping(0.15 * shift, shift) == 0, growth[0] == 0) << ratio;
   }
 }
 

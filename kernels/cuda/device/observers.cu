@@ -56,7 +56,7 @@ extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_power(cons
 }
 
 /// Like the walls' kernel below, but for the blocks that need the kernel before. It may let the next one
-/// start before it waits, since that is never the walls', which reads at once.
+/// start before it waits, since that is never one which reads at once.
 extern "C" __global__ void __launch_bounds__(observer_threads)
     dgwave_level_transfer(const LevelTransferArguments arguments) {
   let_next_kernel_start();
@@ -78,9 +78,11 @@ extern "C" __global__ void __launch_bounds__(memory_threads)
 }
 
 /// It shares no output with the stage kernel before it, so it fills the multiprocessors that the stage
-/// leaves.
+/// leaves. Unlike in_turn it reads past L1, which the stage thus keeps.
 extern "C" __global__ void __launch_bounds__(observer_threads) dgwave_walls(const WallArguments arguments) {
-  in_turn(true, [&]() DGWAVE_LAMBDA { step_walls<Chosen>(arguments); });
+  let_next_kernel_start();
+  step_walls<Chosen>(arguments);
+  if (block_index() == block_count() - 1 && thread_index() == 0) wait_for_previous_kernel();
 }
 
 }  // namespace dgwave::cuda
