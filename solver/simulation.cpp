@@ -3,6 +3,7 @@
 #include "solver/advice.hpp"
 #include "solver/losses/plan.hpp"
 #include "solver/observe/responses.hpp"
+#include "solver/pml/demand.hpp"
 #include "solver/scene/accuracy_vetting.hpp"
 #include "solver/scene/make_scene.hpp"
 #include "solver/scene/orders.hpp"
@@ -81,6 +82,7 @@ Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* e
     // Its mesh was made for an earlier end.
     warnings.push_back({error.key(), error.what()});
   }
+  vet_ringing(space, drives, std::min(first_end, arrangement.pml.room_until), warnings);
   Assembly assembly = assemble(space, pml_of(space, arrangement.pml, earlier), drives,
                                resumed ? &earlier->wall_fits : nullptr, warnings);
   if (!as_outline) add_block_data(space, assembly);

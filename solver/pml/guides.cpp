@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "mesh/parts.hpp"
+#include "solver/scene/slowest_waves.hpp"
 
 namespace dgwave {
 namespace {
@@ -59,8 +60,8 @@ Ray ray_from(const Mesh& mesh, Index face, const Point& direction) {
 }
 
 struct Reflector {
-  double time;  // from the ray's start
-  double loss;  // minus the logarithm of its reflection coefficient
+  double time, length;  // from the ray's start
+  double loss;          // minus the logarithm of its reflection coefficient
   bool head_on;
 };
 
@@ -74,7 +75,7 @@ struct Sounding {
   double impedance;  // at its start
   int rank;          // that sent it out,
   std::size_t face;  // from the face with this place in its list
-  double time = 0, best = 0;
+  double time = 0, length = 0, best = 0;
   std::size_t wraps = 0, cells = 0;
   bool has_ended = false;
   /// The walls, and the changes of impedance that reflect better than any before them.
@@ -83,6 +84,7 @@ struct Sounding {
   void pass_cell(const Scene& scene) {
     const Ray::Exit exit = ray.leave_cell(scene.mesh);
     time += std::max(0.0, exit.length) / scene.medium(ray.cell).speeds.back();
+    length += std::max(0.0, exit.length);
     double reflection = 1;
     if (scene.assignment.wall(exit.face) == no_index) {
       wraps += scene.mesh.is_periodic(exit.face) ? 1 : 0;
@@ -96,7 +98,7 @@ struct Sounding {
     if (reflection > best) {
       best = reflection;
       // A graded material changes within its cells, whatever way their faces lie.
-      found.push_back({time, -std::log(reflection),
+      found.push_back({time, length, -std::log(reflection),
                        exit.cosine > 0.8 || (reflection < 1 && scene.media.is_graded(ray.cell))});
     }
     // Faces that are not flat could lead a ray in a circle.
@@ -158,7 +160,9 @@ void find_growth(const Scene& scene, int side, std::vector<GuideFace>& faces) {
         for (const Reflector& other : ahead[face]) {
           const double leak = (one.loss + other.loss) / 2;
           if (leak > harmless_leak) continue;
-          const GuideGrowth growth = growth_in(leak, one.time + other.time);
+          const double time = one.time + other.time, thickness = one.length + other.length;
+          GuideGrowth growth = growth_in(leak, time);
+          if (leak == 0) growth.bending = bending_speed(1, thickness, thickness / time);
           most.include(growth);
           if (count == 1 || (one.head_on && other.head_on)) opposed[face].include(growth);
         }
@@ -177,7 +181,7 @@ void find_growth(const Scene& scene, int side, std::vector<GuideFace>& faces) {
 GuideGrowth growth_in(double leak, double crossing_time) {
   if (leak >= undamped_leak) return {};
   return {backward_growth * (1 - std::pow(leak / undamped_leak, 1.5)) / crossing_time,
-          std::max(0.0, leak - trapping_leak) / (undamped_leak - trapping_leak)};
+          std::max(0.0, leak - trapping_leak) / (undamped_leak - trapping_leak), leak, crossing_time};
 }
 
 std::vector<GuideFace> find_guides(const Scene& scene, int side) {

@@ -5,6 +5,7 @@
 #include "mesh/parts.hpp"
 #include "mesh/periodic.hpp"
 #include "solver/pml/backward.hpp"
+#include "solver/pml/demand.hpp"
 #include "solver/pml/guides.hpp"
 #include "solver/pml/obstacles.hpp"
 #include "solver/scene/band.hpp"
@@ -12,120 +13,6 @@
 
 namespace dgwave {
 namespace {
-
-/// How long the waves matter. It is not the run's own length, so that a run that is extended has the layer of
-/// an unbroken one.
-double duration_of(const Scene& scene, const std::vector<Drive>& drives, const InitialBand& initial) {
-  constexpr double crossings = 4, periods = 25;
-  double lowest = initial.top > 0 ? initial.top : HUGE_VAL;
-  for (const Drive& drive : drives)
-    lowest = std::min(lowest, drive.analysis.peak > 0 ? drive.analysis.top_frequency : HUGE_VAL);
-  return crossings * norm(scene.mesh.bounds.extent()) / scene.media.speeds().slowest +
-         (lowest > 0 ? periods / lowest : 0);
-}
-
-double mean_octave(const std::vector<SpectralLine>& lines) {
-  double all = 0, sum = 0;
-  for (const auto& [frequency, energy] : lines) {
-    all += energy;
-    sum += energy * std::log2(frequency);
-  }
-  return sum / all;
-}
-
-/// The spectra of what reaches the receivers, as far as the mesh carries it; and each monitored frequency.
-std::vector<std::vector<SpectralLine>> spectra_of(const Scene& scene, const std::vector<Drive>& drives,
-                                                  const InitialBand& initial, double resolved,
-                                                  double duration) {
-  const Model& model = scene.model;
-  std::vector<std::vector<SpectralLine>> spectra;
-  const auto add = [&](std::vector<SpectralLine> lines, int power) {
-    for (SpectralLine& line : lines)
-      line.energy *= std::pow(std::hypot(line.frequency * duration, 0.16), power);
-    std::erase_if(lines, [&](const SpectralLine& line) { return line.frequency > resolved; });
-    if (!lines.empty()) spectra.push_back(std::move(lines));
-  };
-  // A point's field holds at least the root of the frequency times its signal, and a moment's its slope's.
-  for (const Drive& drive : drives) {
-    add(drive.analysis.lines, drive.is_rate ? 3 : 1);
-    if (model.displacement) add(drive.analysis.lines, drive.is_rate ? 1 : -1);
-  }
-  add(initial.lines(), 1);
-  // The others lie between the lowest and the highest.
-  std::ranges::stable_sort(spectra, {}, mean_octave);
-  if (spectra.size() > 1)
-    spectra.erase(spectra.begin() + 1,
-                  spectra.end() - (mean_octave(spectra.back()) > mean_octave(spectra.front()) + 0.1 ? 1 : 0));
-  const std::vector<double> monitored = model.monitored_frequencies();
-  if (!monitored.empty()) {
-    add({{std::max(*std::ranges::min_element(monitored), 1 / duration), 1}}, 0);
-    add({{*std::ranges::max_element(monitored), 1}}, 0);
-  }
-  return spectra;
-}
-
-/// The widest distance between walls across an axis, if they close the mesh on both sides.
-double duct_width(const Scene& scene, int axis) {
-  std::uint64_t open = 0;  // a bit for each axis
-  for (Index face = 0; face < scene.mesh.neighbours.size(); ++face) {
-    if (!scene.is_open(face)) continue;
-    const Point inward = cell_geometry(scene.mesh, cell_of(face)).gradients[face_of(face)];
-    for (int i = 0; i < 3; ++i) open |= std::abs(inward[i]) > 0.7 * norm(inward) ? 1 << i : 0;
-  }
-  open = scene.mesh.distribution.bits(open);
-  double width = 0;
-  for (int i = 0; i < scene.mesh.dim; ++i)
-    width = std::max(width, i == axis || (open >> i & 1) != 0 ? 0 : scene.mesh.bounds.extent()[i]);
-  return width;
-}
-
-/// Between two planes across an axis. Waves that cross slower layers steeply meet the side at a more grazing
-/// angle, so each layer counts by its share of the `speed` there.
-double apparent_distance(const Scene& scene, int axis, double from, double to, double speed) {
-  if (scene.media.speeds().slowest >= speed) return std::abs(to - from);
-  const Mesh& mesh = scene.mesh;
-  const auto [low, high] = std::minmax(from, to);
-  double volume = 0, shares = 0;
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    const Bounds bounds = cell_bounds(mesh, cell);
-    const double overlap = std::min(high, bounds.max[axis]) - std::max(low, bounds.min[axis]);
-    if (overlap <= 0 || !mesh.owns(cell)) continue;
-    const double part = straight_geometry(mesh, cell).measure * overlap / bounds.extent()[axis];
-    volume += part;
-    shares += part * std::min(1.0, scene.medium(cell).slowest() / speed);
-  }
-  mesh.distribution.add_up({&volume, &shares});
-  // In coarse steps, so that neither a small body nor the order of the sums changes the layer.
-  return (high - low) * (volume > 0 ? std::ceil(16 * shares / volume - 0.1) / 16 : 1);
-}
-
-/// Sets how far the waves travel across a side and along it.
-void add_paths(const Scene& scene, int side, double front, PmlDemand& demand) {
-  const Bounds& whole = scene.mesh.bounds;
-  Bounds sources, receivers;
-  for (const Point& point : scene.model.source_points()) sources.include(point);
-  for (const Source& source : scene.model.sources) {
-    if (!source.has_surface()) continue;
-    for (const Index face : faces_in(scene.mesh, surface_groups(scene.mesh, source)))
-      sources.include(face_centre(scene.mesh, face));
-  }
-  for (const Port& port : scene.model.ports) {
-    for (const Index face : faces_in(scene.mesh, surface_groups(scene.mesh, port.surface, port.key)))
-      sources.include(face_centre(scene.mesh, face));
-  }
-  sources = merged_bounds(scene.mesh.distribution, sources);
-  for (const Point& point : scene.model.receiver_points()) receivers.include(point);
-  for (Bounds* bounds : {&sources, &receivers}) {
-    if (bounds->min[0] == HUGE_VAL) bounds->include(0.5 * (whole.min + whole.max));
-    demand.distance += apparent_distance(scene, side / 2, bounds->side(side), front, demand.slowest);
-  }
-  for (int axis = 0; axis < scene.mesh.dim; ++axis) {
-    if (axis == side / 2) continue;
-    demand.offset = std::hypot(demand.offset, std::max(sources.max[axis] - receivers.min[axis],
-                                                       receivers.max[axis] - sources.min[axis]));
-  }
-  demand.cutoff = demand.slowest / (2 * duct_width(scene, side / 2));
-}
 
 /// Of the cells that close the PML from behind.
 int typical_order(const Scene& scene, const Orders& orders) {
@@ -201,6 +88,7 @@ class SideChoice {
     if (guide) {
       demand.guide = *guide;
       demand.shift_share = guide_shift;
+      demand.ringing = ringing_of(scene, side);
     }
     if (hexahedra && solid && scene.model.equation == Equation::elastic) demand.shift_share = hex_solid_shift;
     if (reason_.empty() && demand.guide.rate > 0)
@@ -231,7 +119,9 @@ class SideChoice {
       reason_ = "the elements do not follow its front, and `pml.thickness` is less than four of them";
     if (reason_.empty())
       inside_.emplace(with_paths(scene, side, demand, scene.pml.front(side), thickness_ / count_));
-    outside_.emplace(with_paths(scene, side, demand, mesh.bounds.side(side), thinnest_));
+    demand = with_paths(scene, side, demand, mesh.bounds.side(side), thinnest_);
+    make_room_for_ringing(scene, demand);
+    outside_.emplace(demand);
   }
 
   /// At the usual attenuation.
@@ -239,6 +129,7 @@ class SideChoice {
     return inside_ ? top_rate(usual_attenuation, speed_, thickness_)
                    : top_rate(usual_attenuation, outside_->demand().fastest, 4 * thinnest_);
   }
+  [[nodiscard]] double room_until() const { return room_until_; }
   [[nodiscard]] double shift_share() const { return outside_->demand().shift_share; }
   /// About the fastest rate at which the flux damps the mesh's own modes.
   [[nodiscard]] double mesh_rate(int order) const {
@@ -263,34 +154,56 @@ class SideChoice {
       return {*strength * usual_attenuation};
     std::vector<Slab> slabs = outside_->design(thinnest_, shift, most_slabs);
     const double excess = outside_->excess(slabs, shift);
-    cost +=
-        cells_a_slab_ * (3.0 * static_cast<double>(slabs.size()) + 1) * std::pow(std::max(1.0, excess), 2);
-    slabs.insert(slabs.begin(), {thinnest_, 0});
+    cost += cells_a_slab_ * (3.0 * static_cast<double>(slabs.size()) + undamped_) *
+            std::pow(std::max(1.0, excess), 2);
+    slabs.insert(slabs.begin(), undamped_, {thinnest_, 0});
     return {0, slabs,
             reason_.empty() ? "`pml.thickness` is too thin for waves so long or so grazing" : reason_,
             excess};
   }
 
  private:
-  static EchoModel with_paths(const Scene& scene, int side, PmlDemand demand, double front, double cell) {
+  static PmlDemand with_paths(const Scene& scene, int side, PmlDemand demand, double front, double cell) {
     demand.cell = cell;
     add_paths(scene, side, front, demand);
-    return EchoModel(demand);
+    return demand;
+  }
+
+  /// `accuracy` needs it for the whole run. Otherwise it lasts as long as the rest of the layer is planned
+  /// for, or as the most slabs allow.
+  void make_room_for_ringing(const Scene& scene, PmlDemand& demand) {
+    const double most = scene.mesh.dim == 2 ? 256 : 32;
+    Ringing& ringing = demand.ringing;
+    if (!scene.model.accuracy && ringing.seconds > 0) {
+      const double allowed =
+          std::min(demand.duration, ringing.seconds_within(demand.distance + 2 * most * thinnest_));
+      if (allowed < ringing.seconds && clearance_for_ringing(demand) > 0) room_until_ = allowed;
+      ringing.seconds = std::min(ringing.seconds, allowed);
+    }
+    const double added = std::min(most, std::ceil(clearance_for_ringing(demand) / thinnest_));
+    demand.distance += 2 * added * thinnest_;
+    undamped_ += static_cast<int>(added);
+    if (added == most)
+      reason_ =
+          "a plate or a soft layer rings there for long, as it would not with a lower `qs` or an earlier "
+          "`time.end`";
   }
 
   std::string reason_;
   std::optional<EchoModel> inside_, outside_;
-  double speed_ = 0, thickness_ = 0, thinnest_ = 0, cells_a_slab_ = 0, allowed_inside_ = 1;
-  int count_ = 0;
+  double speed_ = 0, thickness_ = 0, thinnest_ = 0, cells_a_slab_ = 0, allowed_inside_ = 1,
+         room_until_ = HUGE_VAL;
+  int count_ = 0, undamped_ = 1;
   bool ragged_ = false;
 };
 
-[[noreturn]] void refuse_echo(int side, const SidePlan& plan) {
+[[noreturn]] void refuse_echo(int side, const SidePlan& plan, double percent) {
   refuse("pml",
-         "no thickness keeps the echo from '{}' under 1%: {}, and {} slabs may still echo {:.0f}%. Move that "
+         "no thickness keeps the echo from '{}' under {:.2g}%: {}, and {} slabs may still echo {:.2g}%. Move "
+         "that "
          "side "
          "further from the sources and receivers, or use a signal with fewer low frequencies.",
-         side_name(side), plan.reason, plan.slabs.size(), plan.excess / assured_excess);
+         side_name(side), percent, plan.reason, plan.slabs.size(), percent * plan.excess / assured_excess);
 }
 
 }  // namespace
@@ -343,10 +256,12 @@ PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Dri
     best = cheapest(2 * most_slabs);
   for (int side = 0; side < 6; ++side) {
     best.sides[side].damping = model.pml.value().damping.value_or(0);
-    if (best.sides[side].excess > 2 * assured_excess) refuse_echo(side, best.sides[side]);
+    if (best.sides[side].excess > 2 * assured_excess)
+      refuse_echo(side, best.sides[side], demand.strictness.value_or(1));
     if (!best.sides[side].slabs.empty()) require_flat(scene, side, best.sides[side].reason);
   }
   best.order = demand.order;
+  for (const auto& [side, choice] : choices) best.room_until = std::min(best.room_until, choice.room_until());
   return best;
 }
 

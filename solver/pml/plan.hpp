@@ -12,7 +12,7 @@ namespace dgwave {
 struct SidePlan {
   /// Inside the mesh: the fastest wave comes back exp(-attenuation) times as strong.
   double attenuation = usual_attenuation;
-  /// Outside it, from the mesh on. The first does not damp.
+  /// Outside it, from the mesh on. The first does not damp, nor do more before a guide that rings.
   std::vector<Slab> slabs{};
   /// Why it lies outside, as a clause.
   std::string reason{};
@@ -24,8 +24,9 @@ struct SidePlan {
 
 struct PmlPlan {
   std::array<SidePlan, 6> sides;
-  double shift = 0;  // per second; it is raised to what the rates need
-  int order = 1;     // of the elements that it is planned for
+  double shift = 0;              // per second; it is raised to what the rates need
+  int order = 1;                 // of the elements that it is planned for
+  double room_until = HUGE_VAL;  // the time, if a guide rings for longer than it has room
 
   [[nodiscard]] SlabThicknesses thicknesses() const {
     SlabThicknesses all;

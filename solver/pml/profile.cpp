@@ -24,11 +24,43 @@ double damping_weight(double cosine, double mismatch) {
   return std::max(7.0, 1.5 * (1 / (cosine * cosine) - 1) / mismatch);
 }
 
+/// Slower waves of a ringing guide than this part of its speed are kept from returning.
+constexpr double slowest_return = 0.4;
+
+/// Measured on plates and soft layers: their bending and ringing waves make most of a trace. Bending waves
+/// echo where they are not resolved, and from damping no more than others do.
+constexpr double guided_weight = 3;
+
+/// The lines above a frequency, and their share of the energy.
+std::pair<std::vector<SpectralLine>, double> lines_above(std::vector<SpectralLine> lines, double frequency) {
+  double all = 0, above = 0;
+  for (SpectralLine& line : lines) {
+    all += line.energy;
+    above += line.energy = line.frequency > frequency ? line.energy : 0;
+  }
+  return {lines, above / all};
+}
+
 }  // namespace
+
+double Ringing::seconds_within(double distance) const { return distance / (slowest_return * speed); }
+
+double clearance_for_ringing(const PmlDemand& demand) {
+  const bool rings = std::ranges::any_of(demand.spectra, [&](const std::vector<SpectralLine>& lines) {
+    return lines_above(lines, demand.ringing.cutoff).second > 1e-3 * demand.strictness.value_or(1);
+  });
+  return rings ? std::max(0.0,
+                          slowest_return * demand.ringing.speed * demand.ringing.seconds - demand.distance) /
+                     2
+               : 0;
+}
 
 void GuideGrowth::include(const GuideGrowth& other) {
   rate = std::max(rate, other.rate);
   onset = std::min(onset, other.onset);
+  leak = std::min(leak, other.leak);
+  crossing_time = std::max(crossing_time, other.crossing_time);
+  bending = std::min(bending, other.bending);
 }
 
 double GuideGrowth::damping(double own, double shift) const {
@@ -55,23 +87,36 @@ EchoModel::EchoModel(const PmlDemand& demand) : demand_(demand), numerator_{1}, 
   // Travelling waves turn back some way into the layer, and the near field at its first cell.
   const double distance = demand.distance + 2 * demand.cell, nearest = demand.distance + demand.cell / 2;
   for (const std::vector<SpectralLine>& lines : demand.spectra) {
-    std::vector<SpectralLine> ducted = lines;
-    double all = 0, above = 0;
-    for (SpectralLine& line : ducted) {
-      all += line.energy;
-      above += line.energy = line.frequency > demand.cutoff ? line.energy : 0;
+    if (demand.ringing.bending * std::sqrt(lines.front().frequency) < demand.slowest) {
+      for (const double cosine : {1.0, least_cosine(demand.slowest)})
+        add_trace(lines, {.speed = demand.slowest,
+                          .cosine = cosine,
+                          .weight = guided_weight,
+                          .bending = demand.ringing.bending});
     }
+    if (const auto [resonant, share] = lines_above(lines, demand.ringing.cutoff);
+        share > 0 && distance < 2 * demand.ringing.speed * demand.ringing.seconds) {
+      std::vector<double> cosines =
+          grazing_cosines(std::max(0.06, 1.01 * distance / (demand.ringing.speed * demand.ringing.seconds)));
+      cosines.push_back(slowest_return);
+      for (const double cosine : cosines)
+        add_trace(resonant, {.speed = demand.ringing.speed,
+                             .cosine = cosine,
+                             .weight = guided_weight * std::sqrt(cosine * share),
+                             .rings = true});
+    }
+    const auto [ducted, above] = lines_above(lines, demand.cutoff);
     for (const double speed : {demand.slowest, demand.fastest}) {
-      for (const double cosine : {1.0, 0.5}) add_trace(lines, speed, cosine, 0, 1);
-      for (const double cosine : grazing_cosines(least_cosine(speed))) add_trace(lines, speed, cosine, 0, 1);
+      for (const double cosine : {1.0, 0.5}) add_trace(lines, {speed, cosine});
+      for (const double cosine : grazing_cosines(least_cosine(speed))) add_trace(lines, {speed, cosine});
       // Modes near their cut-off graze the layer for as long as the run lasts.
       for (const double cosine : grazing_cosines(std::max(0.06, distance / (speed * demand.duration)))) {
-        if (above > 0) add_trace(ducted, speed, cosine, 0, std::sqrt(cosine * above / all));
+        if (above > 0) add_trace(ducted, {speed, cosine, 0, std::sqrt(cosine * above)});
       }
       // The near field, in octaves of its decay.
       for (double decay = 2 / nearest; decay * speed > 2 * std::numbers::pi * lines.front().frequency;
            decay /= 2)
-        add_trace(lines, speed, 0, decay, 0.5 * std::exp(-decay * nearest));
+        add_trace(lines, {speed, 0, decay, 0.5 * std::exp(-decay * nearest)});
       if (demand.slowest == demand.fastest) break;
     }
   }
@@ -82,26 +127,44 @@ double EchoModel::least_cosine(double speed) const {
   return distance / std::hypot(distance, std::min(demand_.offset, speed * demand_.duration));
 }
 
-/// A wave that `decay`s along the normal, per metre, counts only where that is faster than it turns.
-void EchoModel::add_trace(const std::vector<SpectralLine>& lines, double speed, double cosine, double decay,
-                          double weight) {
+double EchoModel::gain_by_images(double wavenumber, double cosine) const {
+  const auto [source, receiver] = demand_.depths;
+  if (source == HUGE_VAL || cosine > 0.99) return 1;
+  const double range = demand_.distance * std::sqrt(1 - cosine * cosine) / cosine;
+  const auto kept = [&](double path) { return std::min(1.0, 2 * wavenumber * path); };
+  return std::max(1.0, kept(source * cosine) * kept(receiver * cosine) / kept(source * receiver / range));
+}
+
+void EchoModel::add_trace(const std::vector<SpectralLine>& lines, const Family& family) {
+  const double decay = family.decay;
+  const bool bends = family.bending < HUGE_VAL;
   double all = 0, own = 0;
   for (const SpectralLine& line : lines) all += line.energy;
   const std::size_t first = waves_.size();
   for (const SpectralLine& line : lines) {
     // What comes later than that does no harm.
     const Complex s(1 / demand_.duration, 2 * std::numbers::pi * line.frequency);
+    const double speed = std::min(family.speed, family.bending * std::sqrt(line.frequency));
     const double wavenumber = std::abs(s) / speed, share = line.energy / all;
-    if (share < 1e-7 || (decay > 0 && decay < wavenumber)) continue;
+    if (share < 1e-7 || (decay > 0 && decay < wavenumber) || (bends && speed == family.speed)) continue;
     // A wave cannot graze more flatly than diffraction lets it.
     const double flattest = std::min(0.5, 0.5 / std::sqrt(wavenumber * speed * demand_.duration)),
-                 steepness = std::max(cosine, flattest);
+                 steepness = std::max(family.cosine, flattest);
     const double mismatch = decay > 0 ? 1 : std::max(1.0 / 3, (1 - steepness) / (1 + steepness));
     // Damping counts as on the flattest path, since a guide's modes hold waves of many angles.
-    waves_.push_back(
-        {s, decay > 0 ? Complex(decay) : steepness * s / speed, weight * mismatch * std::sqrt(share),
-         damping_weight(decay > 0 ? 1 : std::max(flattest, least_cosine(speed)), mismatch), traces_});
-    own += share * std::pow(std::norm(cell_response(demand_.cell * s / demand_.slowest).second), 2);
+    const double path = decay > 0 ? 1 : family.rings ? steepness : std::max(flattest, least_cosine(speed));
+    // Waves that meet it head on stand for all steep ones.
+    const double gain =
+        decay > 0 ? 1 : gain_by_images(wavenumber, std::max(std::min(steepness, 0.8), least_cosine(speed)));
+    waves_.push_back({s, decay > 0 ? Complex(decay) : steepness * s / speed,
+                      family.weight * gain * mismatch * std::sqrt(share),
+                      damping_weight(path, mismatch) / (bends ? guided_weight : 1), traces_});
+    own +=
+        share *
+        std::pow(std::norm(cell_response(demand_.cell * s /
+                                         (family.rings ? demand_.slowest : std::min(demand_.slowest, speed)))
+                               .second),
+                 2);
   }
   // No layer need be better than the mesh before it.
   for (std::size_t i = first; i < waves_.size(); ++i)

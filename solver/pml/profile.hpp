@@ -32,8 +32,11 @@ constexpr double guide_damping = 0.13;
 struct GuideGrowth {
   double rate = 0;   // per second, at that shift
   double onset = 1;  // the tangent below which the guide leaks faster
+  /// Its least leak, and the longest that an S wave takes across it; see guides.hpp.
+  double leak = HUGE_VAL, crossing_time = 0;
+  double bending = HUGE_VAL;  // as in Ringing
 
-  /// Grows as fast as either.
+  /// Takes the worse of each.
   void include(const GuideGrowth& other);
   /// The plain damping that outweighs it, where the PML's own rate is `own`.
   [[nodiscard]] double damping(double own, double shift) const;
@@ -56,6 +59,17 @@ struct Slab {
 
 std::vector<Slab> ramped_slabs(double thickness, int count, double top);
 
+/// A solid guide's thickness resonances. Near each, its waves are as in a duct near its cut-off.
+struct Ringing {
+  double cutoff = HUGE_VAL;   // the lowest frequency
+  double speed = 0;           // of that duct's medium, which lies between those of S and P waves
+  double seconds = 0;         // for which they are heard
+  double bending = HUGE_VAL;  // the phase speed of a plate's bending waves at 1 Hz
+
+  /// For how long a path of that length keeps its slow waves from returning.
+  [[nodiscard]] double seconds_within(double distance) const;
+};
+
 /// What meets one side, in SI units.
 struct PmlDemand {
   int order = 1;
@@ -70,6 +84,10 @@ struct PmlDemand {
   /// Above this frequency, walls send waves back and forth along the layer.
   double cutoff = HUGE_VAL;
   GuideGrowth guide{};
+  Ringing ringing{};
+  /// How far the nearest sources and receivers lie from an opposite wall, whose mirror images may cancel
+  /// them.
+  std::array<double, 2> depths{HUGE_VAL, HUGE_VAL};
   /// The part of the rate that backward waves need as plain damping.
   double backward_share = 0;
   /// The least that the shift may be, as a part of the highest rate.
@@ -77,6 +95,10 @@ struct PmlDemand {
   /// The echo that `accuracy` allows, as a part of the usual one.
   std::optional<double> strictness{};
 };
+
+/// Near a guide's resonances its waves are slow, and plain damping reflects them whole. This is how much
+/// further off the layer must lie, so that they do not return in time.
+double clearance_for_ringing(const PmlDemand& demand);
 
 /// Up to this excess, traces are measured to err by under 1%.
 constexpr double assured_excess = 1.5;
@@ -97,6 +119,13 @@ class EchoModel {
  private:
   using Complex = std::complex<double>;
 
+  /// The waves of one trace. Those that `decay` along the normal, per metre, count only where that is faster
+  /// than they turn.
+  struct Family {
+    double speed, cosine, decay = 0, weight = 1;
+    double bending = HUGE_VAL;
+    bool rings = false;  // in a guide, whose group speed is then `speed` times `cosine`
+  };
   /// One frequency of one plane wave.
   struct Wave {
     Complex s, normal;
@@ -113,8 +142,9 @@ class EchoModel {
 
   /// Of the flattest path from a source by the layer to a receiver.
   [[nodiscard]] double least_cosine(double speed) const;
-  void add_trace(const std::vector<SpectralLine>& lines, double speed, double cosine, double decay,
-                 double weight);
+  void add_trace(const std::vector<SpectralLine>& lines, const Family& family);
+  /// How much stronger an echo is beside the direct wave, for the mirror images of both.
+  [[nodiscard]] double gain_by_images(double wavenumber, double cosine) const;
   /// T and Q.
   [[nodiscard]] std::pair<Complex, Complex> cell_response(Complex z) const;
   void pass(const Slab& slab, double rate_before, double shift, std::vector<Passage>& passages) const;

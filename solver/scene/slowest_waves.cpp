@@ -44,10 +44,13 @@ double SlowestWaves::of(std::size_t cell, double frequency) const {
   }
   if (const Jump* jump = scene_.media.jump_in(cell)) speed = std::min(speed, jump->slowest);
   if (!medium.has_shear() || frequency == 0) return speed;
+  return std::min(surface_share_ * speed,
+                  bending_speed(frequency, thicknesses_[scene_.assignment.material(cell)], speed));
+}
+
+double bending_speed(double frequency, double thickness, double shear_speed) {
   // Kirchhoff's plate, whose stiffness is about that of waves 1.5 times as fast as S waves.
-  const double bending = 2 * std::numbers::pi * frequency * thicknesses_[scene_.assignment.material(cell)] *
-                         1.5 * speed / std::sqrt(12);
-  return std::min(surface_share_ * speed, 0.7 * std::sqrt(bending));
+  return 0.7 * std::sqrt(2 * std::numbers::pi * frequency * thickness * 1.5 * shear_speed / std::sqrt(12));
 }
 
 }  // namespace dgwave

@@ -20,4 +20,7 @@ class SlowestWaves {
   std::vector<double> thicknesses_;  // by material, as a plate's with that volume and free area
 };
 
+/// The phase speed of a thin plate's bending waves, with a margin.
+double bending_speed(double frequency, double thickness, double shear_speed);
+
 }  // namespace dgwave
