@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg, sparse, special  # type: ignore[import-untyped]
+from scipy import linalg, sparse, special
 
 Array = NDArray[np.float64]
 

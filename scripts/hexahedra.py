@@ -16,7 +16,7 @@ from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import interpolate, linalg, optimize, special  # type: ignore[import-untyped]
+from scipy import interpolate, linalg, optimize, special
 
 Floats = NDArray[np.float64]
 Complexes = NDArray[np.complex128]

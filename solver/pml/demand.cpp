@@ -155,8 +155,10 @@ Ringing ringing_of(const Scene& scene, int side) {
     const double cutoff = 1 / (4 * growth.crossing_time), omega = 4 * std::numbers::pi * cutoff;
     const double decay =
         growth.leak / growth.crossing_time + omega * std::abs(std::sqrt(medium.compliance(1, omega)).imag());
-    ringing.cutoff = std::min(ringing.cutoff, cutoff);
-    ringing.speed = std::max(ringing.speed, std::sqrt(medium.speeds[0] * medium.slowest()));
+    // The spectral line that holds the lowest resonance may lie half an octave below it.
+    ringing.cutoff = std::min(ringing.cutoff, cutoff / std::numbers::sqrt2);
+    const double vp = medium.speeds[0], vs = medium.slowest();
+    ringing.speed = std::max({ringing.speed, std::sqrt(vp * vs), std::min(vp, 2 * vs)});
     ringing.seconds = std::max(ringing.seconds, decays / decay);
     ringing.bending = std::min(ringing.bending, growth.bending);
   }

@@ -47,7 +47,7 @@ std::array<std::optional<GuideGrowth>, 6> growth_in_guides(const Scene& scene) {
 class SideChoice {
  public:
   SideChoice(const Scene& scene, const WavenumberBounds& bounds, int side, PmlDemand demand,
-             std::string obstacle, std::optional<GuideGrowth> guide)
+             std::string obstacle, std::optional<GuideGrowth> guide, bool ringing_gets_room)
       : reason_(std::move(obstacle)) {
     const Mesh& mesh = scene.mesh;
     const Pml& given = scene.model.pml.value();
@@ -120,7 +120,7 @@ class SideChoice {
     if (reason_.empty())
       inside_.emplace(with_paths(scene, side, demand, scene.pml.front(side), thickness_ / count_));
     demand = with_paths(scene, side, demand, mesh.bounds.side(side), thinnest_);
-    make_room_for_ringing(scene, demand);
+    make_room_for_ringing(scene, ringing_gets_room, demand);
     outside_.emplace(demand);
   }
 
@@ -171,19 +171,19 @@ class SideChoice {
 
   /// `accuracy` needs it for the whole run. Otherwise it lasts as long as the rest of the layer is planned
   /// for, or as the most slabs allow.
-  void make_room_for_ringing(const Scene& scene, PmlDemand& demand) {
-    const double most = scene.mesh.dim == 2 ? 256 : 32;
+  void make_room_for_ringing(const Scene& scene, bool gets_room, PmlDemand& demand) {
+    const double most = !gets_room ? 0 : scene.mesh.dim == 2 ? 256 : 32;
     Ringing& ringing = demand.ringing;
     if (!scene.model.accuracy && ringing.seconds > 0) {
       const double allowed =
           std::min(demand.duration, ringing.seconds_within(demand.distance + 2 * most * thinnest_));
       if (allowed < ringing.seconds && clearance_for_ringing(demand) > 0) room_until_ = allowed;
-      ringing.seconds = std::min(ringing.seconds, allowed);
+      ringing.seconds = gets_room ? std::min(ringing.seconds, allowed) : 0;
     }
     const double added = std::min(most, std::ceil(clearance_for_ringing(demand) / thinnest_));
     demand.distance += 2 * added * thinnest_;
     undamped_ += static_cast<int>(added);
-    if (added == most)
+    if (added == most && scene.model.accuracy)
       reason_ =
           "a plate or a soft layer rings there for long, as it would not with a lower `qs` or an earlier "
           "`time.end`";
@@ -197,6 +197,10 @@ class SideChoice {
   bool ragged_ = false;
 };
 
+std::optional<double> strictness_of(const Model& model) {
+  return model.allowance(1) < 1 ? std::optional(model.allowance(3e-3) / 3e-3) : std::nullopt;
+}
+
 [[noreturn]] void refuse_echo(int side, const SidePlan& plan, double percent) {
   refuse("pml",
          "no thickness keeps the echo from '{}' under {:.2g}%: {}, and {} slabs may still echo {:.2g}%. Move "
@@ -206,21 +210,23 @@ class SideChoice {
          side_name(side), percent, plan.reason, plan.slabs.size(), percent * plan.excess / assured_excess);
 }
 
-}  // namespace
+double worst_excess(const PmlPlan& plan) {
+  return std::ranges::max(plan.sides, {}, &SidePlan::excess).excess;
+}
 
-PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Drive>& drives) {
+PmlPlan cheapest_plan(const Scene& scene, const Orders& orders, const std::vector<Drive>& drives,
+                      bool ringing_gets_room) {
   const Model& model = scene.model;
 
   const InitialBand initial = initial_band(scene, orders);
   const Resolution resolution = resolution_of(scene, orders);
   const std::array<std::string, 6> obstacles = find_obstacles(scene, resolution, initial);
   const double duration = duration_of(scene, drives, initial);
-  const PmlDemand demand{
-      .order = typical_order(scene, orders),
-      .lobatto = scene.mesh.has_hexahedra(),
-      .duration = duration,
-      .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration),
-      .strictness = model.allowance(1) < 1 ? std::optional(model.allowance(3e-3) / 3e-3) : std::nullopt};
+  const PmlDemand demand{.order = typical_order(scene, orders),
+                         .lobatto = scene.mesh.has_hexahedra(),
+                         .duration = duration,
+                         .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration),
+                         .strictness = strictness_of(model)};
   const std::array<std::optional<GuideGrowth>, 6> guides = growth_in_guides(scene);
   const WavenumberBounds bounds(scene, model.allowance(3e-3));
   std::map<int, SideChoice> choices;
@@ -228,7 +234,9 @@ PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Dri
   for (int side = 0; side < 6; ++side) {
     if (!scene.pml.has_side(side)) continue;
     const SideChoice& choice =
-        choices.try_emplace(side, scene, bounds, side, demand, obstacles[side], guides[side]).first->second;
+        choices
+            .try_emplace(side, scene, bounds, side, demand, obstacles[side], guides[side], ringing_gets_room)
+            .first->second;
     usual = std::max(usual, choice.shift_share() * choice.usual_top());
     least_share = std::min(least_share, choice.shift_share());
     mesh_rate = std::max(mesh_rate, choice.mesh_rate(demand.order));
@@ -252,17 +260,27 @@ PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Dri
       choices, [&](const auto& each) { return each.second.strength_inside(usual, 1) == 1.0; });
   const int most_slabs = scene.mesh.dim == 2 ? 32 : 16;
   PmlPlan best = usual_will_do ? PmlPlan{{}, usual} : cheapest(most_slabs);
-  if (std::ranges::max(best.sides, {}, &SidePlan::excess).excess > assured_excess)
-    best = cheapest(2 * most_slabs);
-  for (int side = 0; side < 6; ++side) {
-    best.sides[side].damping = model.pml.value().damping.value_or(0);
-    if (best.sides[side].excess > 2 * assured_excess)
-      refuse_echo(side, best.sides[side], demand.strictness.value_or(1));
-    if (!best.sides[side].slabs.empty()) require_flat(scene, side, best.sides[side].reason);
-  }
+  if (worst_excess(best) > assured_excess) best = cheapest(2 * most_slabs);
   best.order = demand.order;
   for (const auto& [side, choice] : choices) best.room_until = std::min(best.room_until, choice.room_until());
   return best;
+}
+
+}  // namespace
+
+PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Drive>& drives) {
+  constexpr double most_excess = 2 * assured_excess;
+  const Model& model = scene.model;
+  PmlPlan plan = cheapest_plan(scene, orders, drives, true);
+  // The first arrivals may still be had, and the run says until when.
+  if (worst_excess(plan) > most_excess && !model.accuracy) plan = cheapest_plan(scene, orders, drives, false);
+  for (int side = 0; side < 6; ++side) {
+    SidePlan& own = plan.sides[side];
+    own.damping = model.pml.value().damping.value_or(0);
+    if (own.excess > most_excess) refuse_echo(side, own, strictness_of(model).value_or(1));
+    if (!own.slabs.empty()) require_flat(scene, side, own.reason);
+  }
+  return plan;
 }
 
 }  // namespace dgwave
