@@ -47,7 +47,9 @@ def traces_of(result, field="p"):
 @both_precisions
 def test_each_shot_is_its_own_run_and_comes_back_through_segyio(anywhere, precision):
     dg = anywhere
-    result = dg.run(survey(precision=precision), "--threads", 2)
+    # Under a soft wall the PML would follow each case's offsets more closely, and so differ more.
+    common = {"precision": precision, "boundaries": {"ymax": "rigid"}}
+    result = dg.run(survey(**common), "--threads", 2)
     assert result.summary["shots_at_once"] > 1
     files = {str(file.relative_to(result.directory)) for file in result.directory.rglob("*") if file.is_file()}
     assert files == {
@@ -61,7 +63,7 @@ def test_each_shot_is_its_own_run_and_comes_back_through_segyio(anywhere, precis
     }
     traces = traces_of(result)
     assert traces.shape == (5, 3, 151)
-    alone = survey(precision=precision, shots=None)
+    alone = survey(**common, shots=None)
     alone["sources"][0]["position"] = [230.5 + 440]
     alone["receivers"][0] |= {"from": [820.25, -60], "to": [1020.25, -60]}
     # The PML is planned for all shots, and so differs a little.
