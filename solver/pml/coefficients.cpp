@@ -46,13 +46,13 @@ Stretch stretch_in(const Scene& scene, const PmlCoefficients& coefficients, Inde
 }
 
 void damp_guides(const Scene& scene, double time_unit, int side, PmlCoefficients& coefficients) {
-  for (const auto& [face, growth] : find_guides(scene, side)) {
+  for (const auto& [face, guide] : find_guides(scene, side)) {
     coefficients.guide_decays.resize(scene.mesh.size());
     for (const Index cell : column_before(scene, side, face)) {
       const double own = stretch_in(scene, coefficients, cell).rows[side / 2][side / 2];
       coefficients.guide_decays[cell] =
           std::max(coefficients.guide_decays[cell],
-                   time_unit * growth.damping(own / time_unit, coefficients.shift / time_unit));
+                   time_unit * guide.growth.damping(own / time_unit, coefficients.shift / time_unit));
     }
   }
 }

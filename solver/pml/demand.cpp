@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "mesh/parts.hpp"
-#include "solver/pml/guides.hpp"
 
 namespace dgwave {
 namespace {
@@ -144,23 +143,23 @@ void add_paths(const Scene& scene, int side, double front, PmlDemand& demand) {
   demand.cutoff = demand.slowest / (2 * duct_width(scene, side / 2));
 }
 
-Ringing ringing_of(const Scene& scene, int side) {
+Ringing ringing_of(const Scene& scene, const std::vector<GuideFace>& guides) {
   // Ringing has died once it is down to exp(-decays), and a guide that leaks more never rings for long.
   constexpr double decays = 4, most_leak = 0.2;
   Ringing ringing;
   if (scene.model.equation != Equation::elastic) return ringing;
-  for (const auto& [face, growth] : find_guides(scene, side)) {
-    if (growth.leak > most_leak) continue;
+  for (const auto& [face, guide] : guides) {
+    if (guide.leak > most_leak) continue;
     const Medium& medium = scene.medium(cell_of(face));
-    const double cutoff = 1 / (4 * growth.crossing_time), omega = 4 * std::numbers::pi * cutoff;
+    const double cutoff = 1 / (4 * guide.crossing_time), omega = 4 * std::numbers::pi * cutoff;
     const double decay =
-        growth.leak / growth.crossing_time + omega * std::abs(std::sqrt(medium.compliance(1, omega)).imag());
+        guide.leak / guide.crossing_time + omega * std::abs(std::sqrt(medium.compliance(1, omega)).imag());
     // The spectral line that holds the lowest resonance may lie half an octave below it.
     ringing.cutoff = std::min(ringing.cutoff, cutoff / std::numbers::sqrt2);
     const double vp = medium.speeds[0], vs = medium.slowest();
     ringing.speed = std::max({ringing.speed, std::sqrt(vp * vs), std::min(vp, 2 * vs)});
     ringing.seconds = std::max(ringing.seconds, decays / decay);
-    ringing.bending = std::min(ringing.bending, growth.bending);
+    ringing.bending = std::min(ringing.bending, guide.bending);
   }
   const Model& model = scene.model;
   const bool is_heard = !model.receivers.empty() || model.snapshot_interval || model.ground_motion ||
@@ -175,7 +174,8 @@ void vet_ringing(const Scene& scene, const std::vector<Drive>& drives, double ro
   constexpr double margin = 1.2;
   if (!scene.model.pml || scene.model.pml->damping || scene.model.end < margin * room_until) return;
   for (int side = 0; side < 6; ++side) {
-    const Ringing ringing = scene.pml.has_side(side) ? ringing_of(scene, side) : Ringing();
+    const Ringing ringing =
+        scene.pml.has_side(side) ? ringing_of(scene, find_guides(scene, side)) : Ringing();
     if (ringing.seconds < margin * room_until || highest_frequency(drives) < ringing.cutoff) continue;
     return warnings.push_back(
         {"time.end",

@@ -1,7 +1,7 @@
 // What meets each side of the mesh, as the model of the PML's echo needs it.
 #pragma once
 
-#include "solver/pml/profile.hpp"
+#include "solver/pml/guides.hpp"
 #include "solver/scene/band.hpp"
 #include "solver/signals/drives.hpp"
 
@@ -20,7 +20,7 @@ std::vector<std::vector<SpectralLine>> spectra_of(const Scene& scene, const std:
 void add_paths(const Scene& scene, int side, double front, PmlDemand& demand);
 
 /// Of the solid guides that run into a side.
-Ringing ringing_of(const Scene& scene, int side);
+Ringing ringing_of(const Scene& scene, const std::vector<GuideFace>& guides);
 
 /// Warns if a guide is heard to ring for longer than the PML has room for.
 void vet_ringing(const Scene& scene, const std::vector<Drive>& drives, double room_until,

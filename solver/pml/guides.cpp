@@ -147,7 +147,7 @@ Reflectors reflectors_along(const Scene& scene, const std::vector<GuideFace>& fa
 /// there is no guide.
 void find_growth(const Scene& scene, int side, std::vector<GuideFace>& faces) {
   const int axis = side / 2, count = scene.mesh.dim == 2 ? 1 : 8;
-  std::vector<GuideGrowth> opposed(faces.size(), {-1}), enclosed(faces.size(), {HUGE_VAL});
+  std::vector<Guide> opposed(faces.size(), {.growth = {-1}}), enclosed(faces.size(), {.growth = {HUGE_VAL}});
   for (int i = 0; i < count; ++i) {
     Point direction{};
     direction[(axis + 1) % scene.mesh.dim] = std::cos(std::numbers::pi * i / count);
@@ -155,24 +155,24 @@ void find_growth(const Scene& scene, int side, std::vector<GuideFace>& faces) {
     const Reflectors ahead = reflectors_along(scene, faces, direction),
                      behind = reflectors_along(scene, faces, -1 * direction, &ahead);
     for (std::size_t face = 0; face < faces.size(); ++face) {
-      GuideGrowth most{-1};
+      Guide most{.growth = {-1}};
       for (const Reflector& one : behind[face]) {
         for (const Reflector& other : ahead[face]) {
           const double leak = (one.loss + other.loss) / 2;
           if (leak > harmless_leak) continue;
           const double time = one.time + other.time, thickness = one.length + other.length;
-          GuideGrowth growth = growth_in(leak, time);
-          if (leak == 0) growth.bending = bending_speed(1, thickness, thickness / time);
-          most.include(growth);
-          if (count == 1 || (one.head_on && other.head_on)) opposed[face].include(growth);
+          const Guide guide{growth_in(leak, time), leak, leak < undamped_leak ? time : 0,
+                            leak == 0 ? bending_speed(1, thickness, thickness / time) : HUGE_VAL};
+          most.include(guide);
+          if (count == 1 || (one.head_on && other.head_on)) opposed[face].include(guide);
         }
       }
-      if (most.rate < enclosed[face].rate) enclosed[face] = most;
+      if (most.growth.rate < enclosed[face].growth.rate) enclosed[face] = most;
     }
   }
   for (std::size_t face = 0; face < faces.size(); ++face) {
-    faces[face].growth = opposed[face];
-    faces[face].growth.include(enclosed[face]);
+    faces[face].guide = opposed[face];
+    faces[face].guide.include(enclosed[face]);
   }
 }
 
@@ -181,7 +181,14 @@ void find_growth(const Scene& scene, int side, std::vector<GuideFace>& faces) {
 GuideGrowth growth_in(double leak, double crossing_time) {
   if (leak >= undamped_leak) return {};
   return {backward_growth * (1 - std::pow(leak / undamped_leak, 1.5)) / crossing_time,
-          std::max(0.0, leak - trapping_leak) / (undamped_leak - trapping_leak), leak, crossing_time};
+          std::max(0.0, leak - trapping_leak) / (undamped_leak - trapping_leak)};
+}
+
+void Guide::include(const Guide& other) {
+  growth.include(other.growth);
+  leak = std::min(leak, other.leak);
+  crossing_time = std::max(crossing_time, other.crossing_time);
+  bending = std::min(bending, other.bending);
 }
 
 std::vector<GuideFace> find_guides(const Scene& scene, int side) {
@@ -199,7 +206,7 @@ std::vector<GuideFace> find_guides(const Scene& scene, int side) {
                       speeds.max[0] > harmless_contrast * speeds.min[0];
   if (scene.model.equation != Equation::elastic && !hybrid) return {};
   find_growth(scene, side, faces);
-  std::erase_if(faces, [](const GuideFace& each) { return each.growth.rate < 0; });
+  std::erase_if(faces, [](const GuideFace& each) { return each.guide.growth.rate < 0; });
   return faces;
 }
 

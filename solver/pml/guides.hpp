@@ -12,12 +12,22 @@
 
 namespace dgwave {
 
-struct GuideFace {
-  Index face;            // behind the layer
+struct Guide {
   GuideGrowth growth{};  // its rate may be zero
+  /// The mean over its two surfaces of minus the logarithm of the reflection coefficient.
+  double leak = HUGE_VAL;
+  double crossing_time = 0;   // of an S wave
+  double bending = HUGE_VAL;  // as in Ringing
+
+  /// Takes the worse of each.
+  void include(const Guide& other);
 };
 
-/// `leak` is the mean over the guide's two surfaces of minus the logarithm of the reflection coefficient.
+struct GuideFace {
+  Index face;  // behind the layer
+  Guide guide{};
+};
+
 GuideGrowth growth_in(double leak, double crossing_time);
 
 /// Of the faces behind one side, those of a guide. It is found along rays across the side's axis.

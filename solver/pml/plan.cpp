@@ -24,30 +24,36 @@ int typical_order(const Scene& scene, const Orders& orders) {
   return static_cast<int>(scene.mesh.distribution.median(found));
 }
 
-/// The fastest growth in the guides of each side, if it has any. The tail of a mode that is well guided
-/// reaches the other sides too, which then need a guide's shift.
-std::array<std::optional<GuideGrowth>, 6> growth_in_guides(const Scene& scene) {
-  std::array<std::optional<GuideGrowth>, 6> found;
+/// What all sides have in common, and what their guides add. The tail of a mode that is well guided reaches
+/// the other sides too, which then need a guide's shift.
+std::map<int, PmlDemand> demands_by_side(const Scene& scene, const PmlDemand& common) {
+  std::map<int, PmlDemand> demands;
   bool grows = false;
-  for (int side = 0; side < 6 && !scene.model.pml.value().damping; ++side) {
+  for (int side = 0; side < 6; ++side) {
     if (!scene.pml.has_side(side)) continue;
-    GuideGrowth most{-1};
-    for (const GuideFace& guide : find_guides(scene, side)) most.include(guide.growth);
-    most = {scene.mesh.distribution.max(most.rate), scene.mesh.distribution.min(most.onset)};
-    if (most.rate >= 0) found[side] = most;
-    grows = grows || most.rate > 0;
+    PmlDemand& demand = demands[side] = common;
+    if (scene.model.pml.value().damping) continue;
+    demand.backward_share = backward_share(scene, side);
+    const std::vector<GuideFace> guides = find_guides(scene, side);
+    if (!scene.mesh.distribution.any(!guides.empty())) continue;
+    GuideGrowth most;
+    for (const GuideFace& each : guides) most.include(each.guide.growth);
+    demand.guide = {scene.mesh.distribution.max(most.rate), scene.mesh.distribution.min(most.onset)};
+    demand.ringing = ringing_of(scene, guides);
+    demand.shift_share = guide_shift;
+    grows = grows || demand.guide.rate > 0;
   }
-  for (std::optional<GuideGrowth>& growth : found) {
-    if (grows && !growth) growth.emplace();
+  for (auto& [side, demand] : demands) {
+    if (grows) demand.shift_share = guide_shift;
   }
-  return found;
+  return demands;
 }
 
 /// One side's choices at any shift.
 class SideChoice {
  public:
   SideChoice(const Scene& scene, const WavenumberBounds& bounds, int side, PmlDemand demand,
-             std::string obstacle, std::optional<GuideGrowth> guide, bool ringing_gets_room)
+             std::string obstacle, bool ringing_gets_room)
       : reason_(std::move(obstacle)) {
     const Mesh& mesh = scene.mesh;
     const Pml& given = scene.model.pml.value();
@@ -84,12 +90,6 @@ class SideChoice {
     const double typical_edge = distribution.median(edges),
                  typical_extent = distribution.median(std::move(extents));
 
-    demand.backward_share = given.damping ? 0 : backward_share(scene, side);
-    if (guide) {
-      demand.guide = *guide;
-      demand.shift_share = guide_shift;
-      demand.ringing = ringing_of(scene, side);
-    }
     if (hexahedra && solid && scene.model.equation == Equation::elastic) demand.shift_share = hex_solid_shift;
     if (reason_.empty() && demand.guide.rate > 0)
       reason_ = "it must damp the waves of a plate or a soft layer gently";
@@ -203,10 +203,8 @@ std::optional<double> strictness_of(const Model& model) {
 
 [[noreturn]] void refuse_echo(int side, const SidePlan& plan, double percent) {
   refuse("pml",
-         "no thickness keeps the echo from '{}' under {:.2g}%: {}, and {} slabs may still echo {:.2g}%. Move "
-         "that "
-         "side "
-         "further from the sources and receivers, or use a signal with fewer low frequencies.",
+         "no thickness keeps the echo from '{}' under {:.2g}%: {}, and {} slabs may still echo {:.2g}%. "
+         "Move that side further from the sources and receivers, or use a signal with fewer low frequencies.",
          side_name(side), percent, plan.reason, plan.slabs.size(), percent * plan.excess / assured_excess);
 }
 
@@ -214,28 +212,14 @@ double worst_excess(const PmlPlan& plan) {
   return std::ranges::max(plan.sides, {}, &SidePlan::excess).excess;
 }
 
-PmlPlan cheapest_plan(const Scene& scene, const Orders& orders, const std::vector<Drive>& drives,
-                      bool ringing_gets_room) {
-  const Model& model = scene.model;
-
-  const InitialBand initial = initial_band(scene, orders);
-  const Resolution resolution = resolution_of(scene, orders);
-  const std::array<std::string, 6> obstacles = find_obstacles(scene, resolution, initial);
-  const double duration = duration_of(scene, drives, initial);
-  const PmlDemand demand{.order = typical_order(scene, orders),
-                         .lobatto = scene.mesh.has_hexahedra(),
-                         .duration = duration,
-                         .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration),
-                         .strictness = strictness_of(model)};
-  const std::array<std::optional<GuideGrowth>, 6> guides = growth_in_guides(scene);
-  const WavenumberBounds bounds(scene, model.allowance(3e-3));
+PmlPlan cheapest_plan(const Scene& scene, const std::map<int, PmlDemand>& demands,
+                      const std::array<std::string, 6>& obstacles, bool ringing_gets_room) {
+  const WavenumberBounds bounds(scene, scene.model.allowance(3e-3));
   std::map<int, SideChoice> choices;
   double usual = 0, mesh_rate = 0, least_share = 1;
-  for (int side = 0; side < 6; ++side) {
-    if (!scene.pml.has_side(side)) continue;
+  for (const auto& [side, demand] : demands) {
     const SideChoice& choice =
-        choices
-            .try_emplace(side, scene, bounds, side, demand, obstacles[side], guides[side], ringing_gets_room)
+        choices.try_emplace(side, scene, bounds, side, demand, obstacles[side], ringing_gets_room)
             .first->second;
     usual = std::max(usual, choice.shift_share() * choice.usual_top());
     least_share = std::min(least_share, choice.shift_share());
@@ -261,7 +245,6 @@ PmlPlan cheapest_plan(const Scene& scene, const Orders& orders, const std::vecto
   const int most_slabs = scene.mesh.dim == 2 ? 32 : 16;
   PmlPlan best = usual_will_do ? PmlPlan{{}, usual} : cheapest(most_slabs);
   if (worst_excess(best) > assured_excess) best = cheapest(2 * most_slabs);
-  best.order = demand.order;
   for (const auto& [side, choice] : choices) best.room_until = std::min(best.room_until, choice.room_until());
   return best;
 }
@@ -271,9 +254,24 @@ PmlPlan cheapest_plan(const Scene& scene, const Orders& orders, const std::vecto
 PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Drive>& drives) {
   constexpr double most_excess = 2 * assured_excess;
   const Model& model = scene.model;
-  PmlPlan plan = cheapest_plan(scene, orders, drives, true);
+  const InitialBand initial = initial_band(scene, orders);
+  const Resolution resolution = resolution_of(scene, orders);
+  const std::array<std::string, 6> obstacles = find_obstacles(scene, resolution, initial);
+  const double duration = duration_of(scene, drives, initial);
+  const int order = typical_order(scene, orders);
+  const std::map<int, PmlDemand> demands =
+      demands_by_side(scene, {.order = order,
+                              .lobatto = scene.mesh.has_hexahedra(),
+                              .duration = duration,
+                              .spectra = spectra_of(scene, drives, initial, resolution.frequency, duration),
+                              .strictness = strictness_of(model)});
+  PmlPlan plan = cheapest_plan(scene, demands, obstacles, true);
+  const bool rings =
+      std::ranges::any_of(demands, [](const auto& each) { return each.second.ringing.seconds > 0; });
   // The first arrivals may still be had, and the run says until when.
-  if (worst_excess(plan) > most_excess && !model.accuracy) plan = cheapest_plan(scene, orders, drives, false);
+  if (worst_excess(plan) > most_excess && rings && !model.accuracy)
+    plan = cheapest_plan(scene, demands, obstacles, false);
+  plan.order = order;
   for (int side = 0; side < 6; ++side) {
     SidePlan& own = plan.sides[side];
     own.damping = model.pml.value().damping.value_or(0);

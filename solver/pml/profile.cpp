@@ -58,9 +58,6 @@ double clearance_for_ringing(const PmlDemand& demand) {
 void GuideGrowth::include(const GuideGrowth& other) {
   rate = std::max(rate, other.rate);
   onset = std::min(onset, other.onset);
-  leak = std::min(leak, other.leak);
-  crossing_time = std::max(crossing_time, other.crossing_time);
-  bending = std::min(bending, other.bending);
 }
 
 double GuideGrowth::damping(double own, double shift) const {

@@ -32,9 +32,6 @@ constexpr double guide_damping = 0.13;
 struct GuideGrowth {
   double rate = 0;   // per second, at that shift
   double onset = 1;  // the tangent below which the guide leaks faster
-  /// Its least leak, and the longest that an S wave takes across it; see guides.hpp.
-  double leak = HUGE_VAL, crossing_time = 0;
-  double bending = HUGE_VAL;  // as in Ringing
 
   /// Takes the worse of each.
   void include(const GuideGrowth& other);
