@@ -15,6 +15,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "mesh/gmsh_session.hpp"
@@ -29,56 +30,18 @@ struct Reply {
   std::string error_key, error;
 };
 
-/// One end of the pipe. The same calls write a value in the child and read it in the parent.
-class Channel {
- public:
-  Channel(int descriptor, bool writing)
-      : stream_(fdopen(descriptor, writing ? "w" : "r"), &fclose), writing_(writing) {}
-
-  /// False if the other end went away first.
-  bool carry(Reply& reply) {
-    RawMesh& mesh = reply.mesh;
-    carry_bytes(&mesh.dim, sizeof mesh.dim);
-    carry_bytes(&mesh.curvature.order, sizeof mesh.curvature.order);
-    carry_bytes(&mesh.curvature.stride, sizeof mesh.curvature.stride);
-    carry_all(reply.error_key, reply.error, mesh.vertices, mesh.cells, mesh.cell_numbers, mesh.cell_labels,
-              mesh.faces, mesh.face_labels, mesh.groups.regions, mesh.groups.surfaces, mesh.groups.labels,
-              mesh.curvature.places, mesh.curvature.offsets);
-    return intact_ && (!writing_ || fflush(stream_.get()) == 0);
-  }
-
- private:
-  void carry_bytes(void* data, std::size_t size) {
-    if (!intact_ || size == 0) return;
-    intact_ = (writing_ ? fwrite(data, 1, size, stream_.get()) : fread(data, 1, size, stream_.get())) == size;
-  }
-
-  void carry_one(Group& group) {
-    carry_bytes(&group.number, sizeof group.number);
-    carry_one(group.name);
-  }
-
-  template <class Sequence>
-  void carry_one(Sequence& items) {
-    std::size_t size = items.size();
-    carry_bytes(&size, sizeof size);
-    items.resize(intact_ ? size : 0);
-    if constexpr (std::is_trivially_copyable_v<typename Sequence::value_type>) {
-      carry_bytes(items.data(), items.size() * sizeof items[0]);
-    } else {
-      for (auto& item : items) carry_one(item);
-    }
-  }
-
-  template <class... Sequences>
-  void carry_all(Sequences&... sequences) {
-    (carry_one(sequences), ...);
-  }
-
-  std::unique_ptr<FILE, int (*)(FILE*)> stream_;
-  bool writing_;
-  bool intact_ = true;
-};
+/// Writes it to a pipe in the child, or reads it in the parent, and closes that end. False if the other end
+/// went away first.
+bool carry_reply(int descriptor, bool writing, Reply& reply) try {
+  const std::unique_ptr<FILE, int (*)(FILE*)> stream(fdopen(descriptor, writing ? "w" : "r"), &fclose);
+  traverse(reply, [&](char* bytes, std::size_t size) {
+    if ((writing ? fwrite(bytes, 1, size, stream.get()) : fread(bytes, 1, size, stream.get())) != size)
+      fail("the pipe has closed");
+  });
+  return !writing || fflush(stream.get()) == 0;
+} catch (const std::runtime_error&) {
+  return false;
+}
 
 /// A child process that answers through a pipe. It ends with this object.
 class Child {
@@ -106,7 +69,7 @@ class Child {
   /// Waits for its end. Throws what it refused; nothing if it did not answer.
   std::optional<RawMesh> finish(int& status) {
     Reply reply;
-    const bool answered = Channel(std::exchange(pipe_, -1), false).carry(reply);
+    const bool answered = carry_reply(std::exchange(pipe_, -1), false, reply);
     waitpid(process_, &status, 0);
     if (answered && !reply.error.empty()) throw InputError(reply.error_key, reply.error);
     return answered ? std::optional(std::move(reply.mesh)) : std::nullopt;
@@ -130,7 +93,7 @@ class Child {
     } catch (...) {
       _exit(1);
     }
-    _exit(Channel(pipe, true).carry(reply) ? 0 : 1);
+    _exit(carry_reply(pipe, true, reply) ? 0 : 1);
   }
 
   pid_t process_;
