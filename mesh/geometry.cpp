@@ -7,11 +7,6 @@
 namespace dgwave {
 namespace {
 
-double distance_to_segment(const Point& a, const Point& b, const Point& point) {
-  const double along = std::clamp(dot(point - a, b - a) / dot(b - a, b - a), 0.0, 1.0);
-  return norm(point - a - along * (b - a));
-}
-
 /// By each coordinate; in 2D the third is ignored.
 using Tangents = std::array<Point, 3>;
 
@@ -69,18 +64,6 @@ CellPoint searched_place(const Mesh& mesh, std::size_t cell, const Point& point)
     for (int i = 0; i <= mesh.dim; ++i) place[i] += std::min(1.0, 0.25 / length) * change[i];
   }
   return length < 1e-6 ? place : CellPoint{1, -1, 1, 0};
-}
-
-double distance_to_triangle(const std::array<Point, 3>& corners, const Point& point) {
-  const Point normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
-  bool above = true;
-  double to_edges = HUGE_VAL;
-  for (int i = 0; i < 3; ++i) {
-    const Point &from = corners[i], &to = corners[(i + 1) % 3];
-    above = above && dot(cross(to - from, point - from), normal) >= 0;
-    to_edges = std::min(to_edges, distance_to_segment(from, to, point));
-  }
-  return above ? std::abs(dot(point - corners[0], normal)) / norm(normal) : to_edges;
 }
 
 }  // namespace
@@ -166,15 +149,6 @@ std::vector<Index> face_loop(const Mesh& mesh, std::size_t face) {
                             : cell_geometry(mesh, cell_of(face)).right_handed == (own % 2 == 1);
   if (reversed) std::ranges::reverse(loop);
   return loop;
-}
-
-double distance_to_face(const Mesh& mesh, std::size_t face, const Point& point) {
-  const Corners corners = mesh.face_corners(face);
-  const auto corner = [&](int i) { return mesh.vertices[corners[i]]; };
-  if (mesh.dim == 2) return distance_to_segment(corner(0), corner(1), point);
-  const int last = size_of(corners) == 4 ? 3 : 0;
-  return std::min(distance_to_triangle({corner(0), corner(1), corner(2)}, point),
-                  distance_to_triangle({corner(last), corner(1), corner(2)}, point));
 }
 
 Bounds cell_bounds(const Mesh& mesh, std::size_t cell) {

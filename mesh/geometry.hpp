@@ -35,7 +35,6 @@ double face_measure(const Mesh& mesh, std::size_t face);
 Point inward_at(const Mesh& mesh, std::size_t face);
 /// Its corners in turn around it: anticlockwise from outside, or in 2D with the cell on the left.
 std::vector<Index> face_loop(const Mesh& mesh, std::size_t face);
-double distance_to_face(const Mesh& mesh, std::size_t face, const Point& point);
 
 /// They hold the cell, and are tight if it is straight.
 Bounds cell_bounds(const Mesh& mesh, std::size_t cell);

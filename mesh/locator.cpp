@@ -1,5 +1,7 @@
 #include "mesh/locator.hpp"
 
+#include "mesh/facets.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -12,24 +14,29 @@ Bounds widened(const Bounds& bounds) {
 
 double depth_of(const Mesh& mesh, const Location& at) { return mesh.topology(at.cell).depth(at.place); }
 
+/// A quadrilateral counts as two triangles.
+double distance_to_face(const Mesh& mesh, std::size_t face, const Point& point) {
+  const Corners corners = mesh.face_corners(face);
+  const auto to_facet_from = [&](int first) {
+    const Facet facet{
+        {mesh.vertices[corners[first]], mesh.vertices[corners[1]], mesh.vertices[corners[mesh.dim - 1]]}, 0};
+    return norm(facet.nearest(point) - point);
+  };
+  return size_of(corners) == 4 ? std::min(to_facet_from(0), to_facet_from(3)) : to_facet_from(0);
+}
+
 }  // namespace
 
 Locator::Locator(const Mesh& mesh) : mesh_(mesh) {
   std::vector<Bounds> level((mesh.size() + leaf_cells - 1) / leaf_cells);
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    const Bounds bounds = cell_bounds(mesh, cell);
-    level[cell / leaf_cells].include(bounds.min);
-    level[cell / leaf_cells].include(bounds.max);
-  }
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
+    level[cell / leaf_cells].unite(cell_bounds(mesh, cell));
   for (Bounds& leaf : level) leaf = widened(leaf);
   levels_.push_back(std::move(level));
   while (levels_.back().size() > 1) {
     const std::vector<Bounds>& below = levels_.back();
     std::vector<Bounds> above((below.size() + 1) / 2);
-    for (std::size_t box = 0; box < below.size(); ++box) {
-      above[box / 2].include(below[box].min);
-      above[box / 2].include(below[box].max);
-    }
+    for (std::size_t box = 0; box < below.size(); ++box) above[box / 2].unite(below[box]);
     levels_.push_back(std::move(above));
   }
 }
