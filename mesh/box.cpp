@@ -53,14 +53,9 @@ std::vector<Index> keep_used_vertices(RawMesh& mesh, std::size_t all) {
     if (is_used[vertex]) used.push_back(vertex);
   }
   if (used.size() == all) return used;
-  for (std::vector<Corners>* list : {&mesh.cells, &mesh.faces}) {
-    for (Corners& corners : *list) {
-      for (Index& vertex : corners) {
-        if (vertex != no_index)
-          vertex = static_cast<Index>(std::ranges::lower_bound(used, vertex) - used.begin());
-      }
-    }
-  }
+  renumber_corners(mesh, [&](Index vertex) {
+    return static_cast<Index>(std::ranges::lower_bound(used, vertex) - used.begin());
+  });
   return used;
 }
 

@@ -82,7 +82,7 @@ class Extractor {
   RawMesh extract() {
     mesh_.groups.regions = copy_elements(mesh_.dim, mesh_.cells, mesh_.cell_labels);
     mesh_.groups.surfaces = copy_elements(mesh_.dim - 1, mesh_.faces, mesh_.face_labels);
-    if (mesh_.curvature.order > 1) keep_corners_alone();
+    if (mesh_.curvature.order > 1) drop_unused_vertices(mesh_);
     if (mesh_.curvature.offsets.empty()) mesh_.curvature = {};
     return std::move(mesh_);
   }
@@ -143,23 +143,6 @@ class Extractor {
     }
     mesh_.curvature.order = type.order;
     mesh_.curvature.append(std::move(offsets));
-  }
-
-  void keep_corners_alone() {
-    std::vector<Index> numbers(mesh_.vertices.size(), no_index);
-    const auto for_corners = [&](const auto& visit) {
-      for (std::vector<Corners>* elements : {&mesh_.cells, &mesh_.faces}) {
-        for (Corners& corners : *elements)
-          std::for_each(corners.begin(), std::find(corners.begin(), corners.end(), no_index), visit);
-      }
-    };
-    for_corners([&](Index vertex) { numbers[vertex] = 0; });
-    Index kept = 0;
-    for (std::size_t vertex = 0; vertex < numbers.size(); ++vertex) {
-      if (numbers[vertex] != no_index) mesh_.vertices[numbers[vertex] = kept++] = mesh_.vertices[vertex];
-    }
-    mesh_.vertices.resize(kept);
-    for_corners([&](Index& vertex) { vertex = numbers[vertex]; });
   }
 
   std::vector<Group> copy_elements(int dim, std::vector<Corners>& elements, std::vector<Index>& labels) {

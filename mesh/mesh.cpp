@@ -291,6 +291,21 @@ std::vector<int> groups_called(const std::string& name, const std::vector<Group>
   return !found[0].empty() ? found[0] : !found[1].empty() ? found[1] : found[2];
 }
 
+void drop_unused_vertices(RawMesh& raw) {
+  std::vector<Index> numbers(raw.vertices.size(), no_index);
+  for (const std::vector<Corners>* elements : {&raw.cells, &raw.faces}) {
+    for (const Corners& corners : *elements) {
+      for (int i = 0; i < size_of(corners); ++i) numbers[corners[i]] = 0;
+    }
+  }
+  Index count = 0;
+  for (std::size_t vertex = 0; vertex < numbers.size(); ++vertex) {
+    if (numbers[vertex] != no_index) raw.vertices[numbers[vertex] = count++] = raw.vertices[vertex];
+  }
+  raw.vertices.resize(count);
+  renumber_corners(raw, [&](Index vertex) { return numbers[vertex]; });
+}
+
 Mesh build_mesh(RawMesh raw) {
   if (raw.cells.size() > max_cells)
     refuse("mesh", "the mesh has {} elements; the limit is {}.", raw.cells.size(), max_cells);

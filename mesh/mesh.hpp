@@ -119,6 +119,19 @@ struct RawMesh {
   Curvature curvature{};
 };
 
+/// Replaces each vertex of its cells and faces by `number_of(vertex)`.
+template <class NumberOf>
+void renumber_corners(RawMesh& raw, const NumberOf& number_of) {
+  for (std::vector<Corners>* elements : {&raw.cells, &raw.faces}) {
+    for (Corners& corners : *elements) {
+      for (Index& vertex : corners) vertex = vertex == no_index ? no_index : number_of(vertex);
+    }
+  }
+}
+
+/// Leaves out the vertices that no cell or face has, and keeps the order of the rest.
+void drop_unused_vertices(RawMesh& raw);
+
 /// As built, vertices ascend within a simplex, so two list the vertices of a shared face alike; the price is
 /// that they have either orientation. Face f lies opposite vertex f. Hexahedra are right-handed; see
 /// hexahedra.hpp.

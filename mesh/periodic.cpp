@@ -132,11 +132,7 @@ Mesh renumbered(const Mesh& mesh, const std::vector<Match>& matches) {
     numbers[order[i]] = i;
     raw.vertices[i] = mesh.vertices[order[i]];
   }
-  for (std::vector<Corners>* elements : {&raw.cells, &raw.faces}) {
-    for (Corners& corners : *elements) {
-      for (Index& vertex : corners) vertex = vertex == no_index ? no_index : numbers[vertex];
-    }
-  }
+  renumber_corners(raw, [&](Index vertex) { return numbers[vertex]; });
   return build_mesh(std::move(raw));
 }
 

@@ -168,21 +168,4 @@ std::vector<double> wall_areas(const SimplexMesh& mesh) {
   return areas;
 }
 
-void drop_unused_vertices(RawMesh& raw) {
-  std::vector<Index> numbers(raw.vertices.size(), no_index);
-  for (const Corners& cell : raw.cells) {
-    for (int i = 0; i < size_of(cell); ++i) numbers[cell[i]] = 0;
-  }
-  Index count = 0;
-  for (std::size_t vertex = 0; vertex < numbers.size(); ++vertex) {
-    if (numbers[vertex] != no_index) raw.vertices[numbers[vertex] = count++] = raw.vertices[vertex];
-  }
-  raw.vertices.resize(count);
-  for (std::vector<Corners>* all : {&raw.cells, &raw.faces}) {
-    for (Corners& corners : *all) {
-      for (Index& vertex : corners) vertex = vertex == no_index ? no_index : numbers[vertex];
-    }
-  }
-}
-
 }  // namespace dgwave

@@ -134,7 +134,4 @@ inline double inradius_of(const SimplexMesh& mesh, const Simplex& cell) {
 /// By label. A wall with cells on both sides counts twice.
 std::vector<double> wall_areas(const SimplexMesh& mesh);
 
-/// Leaves out the vertices that no cell has, and keeps the order of the rest.
-void drop_unused_vertices(RawMesh& raw);
-
 }  // namespace dgwave
