@@ -73,9 +73,7 @@ void require_few(const Box& box) {
 }  // namespace
 
 void add_side(const Corners& hexahedron, int side, RawMesh& mesh) {
-  Corners& face = mesh.faces.emplace_back(corners_from({}));
-  for (int i = 0; const int corner : topology_of(CellShape::hex, mesh.dim).faces[side])
-    face[i++] = hexahedron[corner];
+  mesh.faces.push_back(corners_on_face(hexahedron, topology_of(CellShape::hex, mesh.dim), side));
   mesh.face_labels.push_back(side + 1);
 }
 

@@ -110,13 +110,12 @@ RoundParts round_parts(const Mesh& mesh, const TrueWalls& walls) {
 Mesh with_one_bent_face(const Mesh& mesh, const RoundParts& parts) {
   std::set<Edge> chords;
   for (Index cell = 0; cell < mesh.size(); ++cell) {
-    for (int a = 0; a <= mesh.dim && mesh.shape(cell) == CellShape::simplex; ++a) {
-      for (int b = 0; b < a; ++b) {
-        const Edge edge = edge_between(mesh.cells[cell][a], mesh.cells[cell][b]);
-        if (parts.contains(mesh.face_corners(link_to(cell, a))) &&
-            parts.contains(mesh.face_corners(link_to(cell, b))) && !parts.contains(corners_from(edge)))
-          chords.insert(edge);
-      }
+    if (mesh.shape(cell) == CellShape::hex) continue;
+    for (const auto& [a, b] : mesh.topology(cell).edges) {
+      const Edge edge = edge_between(mesh.cells[cell][a], mesh.cells[cell][b]);
+      if (parts.contains(mesh.face_corners(link_to(cell, a))) &&
+          parts.contains(mesh.face_corners(link_to(cell, b))) && !parts.contains(corners_from(edge)))
+        chords.insert(edge);
     }
   }
   std::vector<std::pair<Edge, double>> cuts;

@@ -31,9 +31,7 @@ std::map<Index, Surroundings> surroundings_of(const Mesh& mesh, const Crossings&
       found->second.cells.push_back(cell);
       found->second.is_pinned |= mesh.shape(cell) != moving;
       for (const Index face : mesh.faces_of(cell)) {
-        const bool is_free = !mesh.is_boundary(face) && !mesh.is_periodic(face) &&
-                             mesh.face_labels[face] == 0 &&
-                             mesh.cell_labels[cell_of(mesh.neighbours[face])] == mesh.cell_labels[cell];
+        const bool is_free = !is_wall_or_interface(mesh, face) && !mesh.is_periodic(face);
         if (is_free || std::ranges::count(mesh.face_corners(face), vertex) == 0) continue;
         const Point normal = inward_at(mesh, face);
         found->second.normals.push_back(1 / norm(normal) * normal);

@@ -56,7 +56,7 @@ std::map<NodePair, Point> mended_bends(int dim) {
   std::map<NodePair, Point> bends;
   for (const int number : element_types(dim)) {
     const GmshElementType type(number);
-    if (type.corners != dim + 1) continue;
+    if (!type.is_simplex()) continue;
     std::vector<std::size_t> elements, nodes;
     gmsh::model::mesh::getElementsByType(number, elements, nodes);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -92,7 +92,7 @@ class Placer {
 
   void place_all(int number) {
     const GmshElementType type(number);
-    if (type.corners != type.dim + 1 || type.nodes != simplex_size(type)) return;
+    if (!type.is_simplex() || type.nodes != node_count(CellShape::simplex, type.dim, type.order)) return;
     std::vector<CellPoint> places(type.nodes);
     for (int node = 0; node < type.nodes; ++node) places[node] = type.place_of(node);
     functions_ = blending_functions(places, type.order);
@@ -109,11 +109,6 @@ class Placer {
   [[nodiscard]] bool squeezed() const { return squeezed_; }
 
  private:
-  static int simplex_size(const GmshElementType& type) {
-    return type.dim == 1 ? type.order + 1
-                         : static_cast<int>(Lattice(CellShape::simplex, type.dim, type.order).size());
-  }
-
   /// Gmsh lists the corners, then the nodes of the edges, of the faces and of the cell. Gives whether it is
   /// curved.
   bool place(const GmshElementType& type, int entity, const std::size_t* nodes) {

@@ -40,6 +40,13 @@ inline Corners ascending(Corners corners) {
   return corners;
 }
 
+/// Of a cell's face, in the face's own order.
+inline Corners corners_on_face(const Corners& cell, const Topology& topology, int face) {
+  Corners corners = corners_from({});
+  for (int i = 0; const int corner : topology.faces[face]) corners[i++] = cell[corner];
+  return corners;
+}
+
 /// Of a face in 3D, from its first three corners.
 inline Point normal_of(const std::vector<Point>& vertices, const Corners& face) {
   return cross(vertices[face[1]] - vertices[face[0]], vertices[face[2]] - vertices[face[0]]);
@@ -176,12 +183,8 @@ struct Mesh {
   }
   [[nodiscard]] int face_count(std::size_t cell) const { return dgwave::face_count(shape(cell), dim); }
   [[nodiscard]] Links faces_of(std::size_t cell) const { return {cell, face_count(cell)}; }
-  /// In the face's own order.
   [[nodiscard]] Corners face_corners(std::size_t face) const {
-    Corners corners = corners_from({});
-    for (int i = 0; const int corner : topology(cell_of(face)).faces[face_of(face)])
-      corners[i++] = cells[cell_of(face)][corner];
-    return corners;
+    return corners_on_face(cells[cell_of(face)], topology(cell_of(face)), face_of(face));
   }
   /// Whether the face beyond has none of its vertices.
   [[nodiscard]] bool is_periodic(std::size_t face) const {

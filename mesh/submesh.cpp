@@ -40,7 +40,9 @@ Submesh submesh_of(const Mesh& whole, const std::vector<Index>& chosen,
   mesh.groups = whole.groups;
   mesh.bounds = whole.bounds;
   mesh.curvature = {whole.curvature.order, {}, {}, whole.curvature.stride};
-  for (const Index vertex : sub.vertices) mesh.vertices.push_back(whole.vertices[vertex]);
+  mesh.vertices = gather(whole.vertices, sub.vertices);
+  mesh.cell_numbers = gather(whole.cell_numbers, sub.cells);
+  mesh.cell_labels = gather(whole.cell_labels, sub.cells);
   mesh.neighbours.assign(face_slots * sub.cells.size(), no_index);
   mesh.face_labels.resize(mesh.neighbours.size());
   mesh.cells.reserve(sub.cells.size());
@@ -55,8 +57,6 @@ Submesh submesh_of(const Mesh& whole, const std::vector<Index>& chosen,
     }
     for (Index& corner : mesh.cells.emplace_back(whole.cells[cell]))
       corner = corner == no_index ? no_index : number_among(sub.vertices, corner);
-    mesh.cell_numbers.push_back(whole.cell_numbers[cell]);
-    mesh.cell_labels.push_back(whole.cell_labels[cell]);
     if (whole.curvature.places.empty()) continue;
     const Point* offsets = whole.is_curved(cell) ? whole.curvature.of(cell) : nullptr;
     mesh.curvature.places.push_back(

@@ -6,13 +6,6 @@ namespace {
 /// As a part of the size. A wall nearer to a brick would leave no room for good simplices between them.
 constexpr double least_clearance = 0.42;
 
-Corners side_corners(const Corners& brick, int dim, int side) {
-  Corners corners = corners_from({});
-  for (int i = 0; const int corner : topology_of(CellShape::hex, dim).faces[side])
-    corners[i++] = brick[corner];
-  return corners;
-}
-
 /// In 2D both are the same.
 std::array<Simplex, 2> halves_of(const Corners& side) {
   if (side[2] == no_index) return {simplex_of(side[0], side[1]), simplex_of(side[0], side[1])};
@@ -46,7 +39,8 @@ bool is_whole(const SimplexMesh& mesh, const BackgroundGrid& grid, Index cell) {
     if (std::ranges::max(corners_of(mesh.cells[piece].corners)) >= grid.vertices()) return false;
   }
   for (int side = 0; side < 2 * mesh.dim; ++side) {
-    const std::array halves = halves_of(side_corners(corners, mesh.dim, side));
+    const std::array halves =
+        halves_of(corners_on_face(corners, topology_of(CellShape::hex, mesh.dim), side));
     if (label_at(mesh, halves[0]) != label_at(mesh, halves[1])) return false;
   }
   return true;
@@ -71,7 +65,7 @@ std::vector<bool> take_out_bricks(SimplexMesh& mesh, const BackgroundGrid& grid,
     for (const Index piece : mesh.cells.star(simplex_of(grid.centre_of(cell)))) mesh.cells.remove(piece);
     for (const Index vertex : vertices) mesh.vertices[vertex].is_pinned = true;
     for (int side = 0; side < 2 * mesh.dim; ++side) {
-      const Corners face = side_corners(corners, mesh.dim, side);
+      const Corners face = corners_on_face(corners, topology_of(CellShape::hex, mesh.dim), side);
       for (const Simplex& half : halves_of(face)) faces.push_back(half);
       if (const Index label = label_at(mesh, faces.back()); label != no_index && label != 0) {
         raw.faces.push_back(face);
