@@ -1,6 +1,5 @@
 #include "mesh/distribution.hpp"
 
-#include <cstring>
 #include <map>
 #include <span>
 
@@ -181,31 +180,6 @@ std::vector<std::size_t> Distribution::sums_before(const std::vector<std::size_t
   }
   update_ring(before);
   return before;
-}
-
-std::string Distribution::slice_of_bytes(const char* values, std::size_t count, std::size_t width,
-                                         std::size_t size) const {
-  const std::size_t row = width * size, record = sizeof numbers[0] + row;
-  std::vector<std::string> records(ranks);
-  for (std::size_t cell = 0; cell < count / width; ++cell) {
-    if (!owns(cell)) continue;
-    records[slice_holding(numbers[cell])]
-        .append(reinterpret_cast<const char*>(&numbers[cell]), sizeof numbers[0])
-        .append(values + cell * row, row);
-  }
-  records = world->trade(records);
-  std::size_t rows = 0;
-  for (const std::string& each : records) rows += each.size() / record;
-  const std::size_t first = (rank * whole_count + ranks - 1) / ranks;
-  std::string slice(rows * row, '\0');
-  for (const std::string& each : records) {
-    for (std::size_t at = 0; at < each.size(); at += record) {
-      std::uint32_t whole_number = 0;
-      std::memcpy(&whole_number, &each[at], sizeof whole_number);
-      each.copy(&slice[(whole_number - first) * row], row, at + sizeof whole_number);
-    }
-  }
-  return slice;
 }
 
 }  // namespace dgwave

@@ -146,11 +146,24 @@ struct Distribution {
   /// the ranks.
   template <class T>
   [[nodiscard]] std::vector<T> slice_of(const std::vector<T>& values, std::size_t width = 1) const {
-    std::vector<T> slice;
-    const std::string bytes =
-        slice_of_bytes(reinterpret_cast<const char*>(values.data()), values.size(), width, sizeof(T));
-    slice.resize(bytes.size() / sizeof(T));
-    bytes.copy(reinterpret_cast<char*>(slice.data()), bytes.size());
+    std::vector<Numbers> places(ranks);
+    std::vector<std::vector<T>> rows(ranks);
+    for (std::size_t cell = 0; cell < values.size() / width; ++cell) {
+      if (!owns(cell)) continue;
+      const int holder = slice_holding(numbers[cell]);
+      places[holder].push_back(numbers[cell]);
+      std::copy_n(&values[cell * width], width, std::back_inserter(rows[holder]));
+    }
+    places = trade(std::move(places));
+    rows = trade(std::move(rows));
+    std::size_t size = 0;
+    for (const std::vector<T>& came : rows) size += came.size();
+    std::vector<T> slice(size);
+    const std::size_t first = (rank * whole_count + ranks - 1) / ranks;
+    for (int other = 0; other < ranks; ++other) {
+      for (std::size_t i = 0; i < places[other].size(); ++i)
+        std::copy_n(&rows[other][i * width], width, &slice[(places[other][i] - first) * width]);
+    }
     return slice;
   }
 
@@ -190,10 +203,6 @@ struct Distribution {
   [[nodiscard]] int slice_holding(std::size_t whole_number) const {
     return is_whole() ? 0 : static_cast<int>(whole_number * ranks / whole_count);
   }
-
- private:
-  [[nodiscard]] std::string slice_of_bytes(const char* values, std::size_t count, std::size_t width,
-                                           std::size_t size) const;
 };
 
 }  // namespace dgwave
