@@ -3,7 +3,6 @@
 #include "core/error.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
-#include "ranks/mpi_world.hpp"
 
 namespace dgwave::ranks {
 namespace {

@@ -1,4 +1,4 @@
-#include "ranks/mpi_world.hpp"
+// The World of MPI_COMM_WORLD.
 
 #include <fmt/core.h>
 #include <mpi.h>
@@ -12,6 +12,7 @@
 
 #include "core/process.hpp"
 #include "core/stopwatch.hpp"
+#include "ranks/launch.hpp"
 
 namespace dgwave::ranks {
 namespace {

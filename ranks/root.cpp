@@ -6,9 +6,11 @@
 namespace dgwave::ranks {
 namespace {
 
-void announce(World& world, Request& request) {
+/// Sends it to all ranks, and gives it back.
+Request announce(World& world, Request request) {
   std::string bytes = to_bytes(request);
   world.broadcast(bytes);
+  return request;
 }
 
 /// Hears every rank, so that all are in step even if it throws. A refusal that is `of_case` is the same
@@ -39,14 +41,12 @@ void hear_all(World& world, Reply own, const std::function<void(const Reply&)>& 
 
 void RootBackend::ask(Request request, const ReplyTaker& take) {
   if (!batch_.commands.empty()) collect();
-  announce(world_, request);
-  hear_all(world_, own_.answer(request), take);
+  hear_all(world_, own_.answer(announce(world_, std::move(request))), take);
 }
 
 std::vector<std::size_t> RootBackend::assemble(int threads,
                                                const std::function<std::string(int rank)>& plan_of) {
-  Request request = Assemble{threads};
-  announce(world_, request);
+  announce(world_, Assemble{threads});
   std::string own;
   world_.in_step([&] {
     for (int rank = 1; rank < world_.info().ranks; ++rank) world_.send(rank, plan_of(rank));
@@ -62,9 +62,8 @@ std::vector<std::size_t> RootBackend::assemble(int threads,
 const CoupledBackend& RootBackend::prepare(const Device& device, const Tuning& tuning,
                                            const std::string& choice) {
   const CoupledBackend& prepared = own_.prepare(device, tuning);
-  Request request = Prepare{choice, description_of(prepared.plan()),
-                            tuning.family ? static_cast<int>(*tuning.family) : -1, tuning.seconds};
-  announce(world_, request);
+  announce(world_, Prepare{choice, description_of(prepared.plan()),
+                           tuning.family ? static_cast<int>(*tuning.family) : -1, tuning.seconds});
   std::map<std::string, int> ranks_on{{device.uuid(), 1}};
   int most = 1;
   hear_all(world_, {}, [&](const Reply& reply) {
@@ -112,19 +111,12 @@ Records RootBackend::collect() {
 }
 
 void plan_together(World& world, PlanParts plan, const std::function<void()>& own_share) {
-  Request request = std::move(plan);
-  announce(world, request);
+  announce(world, std::move(plan));
   hear_all(world, reply_to([&](Reply& /*nothing*/) { world.together(own_share); }), {}, true);
 }
 
-void let_work_alone(World& world) {
-  Request request = WorkAlone{};
-  announce(world, request);
-}
+void let_work_alone(World& world) { announce(world, WorkAlone{}); }
 
-void dismiss(World& world, int status) {
-  Request request = Leave{status};
-  announce(world, request);
-}
+void dismiss(World& world, int status) { announce(world, Leave{status}); }
 
 }  // namespace dgwave::ranks
