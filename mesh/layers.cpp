@@ -25,36 +25,38 @@ class CellMaker {
  public:
   CellMaker(const Layers& layers, const RowLayout& layout, const CellChoice& choice)
       : layers_(layers),
+        layout_(layout),
         choice_(choice),
         widest_(widest_columns(layers, layout)),
-        widest_step_(static_cast<std::size_t>(layout.columns[0]) / widest_.counts[0]),
+        columns_{static_cast<std::size_t>(layout.columns[0]),
+                 layers.dim > 2 ? static_cast<std::size_t>(layout.columns[1]) : 0},
+        widest_step_(columns_[0] / widest_.counts[0]),
         up_(layers.dim - 1),
         finest_(finest_size(layers)) {}
 
-  [[nodiscard]] RawMesh build(const RowLayout& layout) {
-    RawMesh mesh;
-    mesh.dim = layers_.dim;
-    mesh.groups = box_sides(mesh.dim);
-    mesh.curvature.order = layers_.order;
-    mesh.curvature.stride = node_count(CellShape::hex, mesh.dim, layers_.order);
-    const std::vector<Row>& rows = layout.rows;
-    Plane upper = add_vertices(layout, rows.front().upper, rows.front().doublings, mesh);
+  [[nodiscard]] RawMesh build() && {
+    mesh_.dim = layers_.dim;
+    mesh_.groups = box_sides(mesh_.dim);
+    mesh_.curvature.order = layers_.order;
+    mesh_.curvature.stride = node_count(CellShape::hex, mesh_.dim, layers_.order);
+    const std::vector<Row>& rows = layout_.rows;
+    Plane upper = add_vertices(rows.front().upper, rows.front().doublings);
     const Plane ground = upper;
     for (std::size_t i = 0; i < (choice_.top_alone ? 1 : rows.size()); ++i) {
       const int doublings = std::min(rows[i].doublings, rows[std::min(i + 1, rows.size() - 1)].doublings);
-      const Plane lower = add_vertices(layout, rows[i].lower, doublings, mesh);
-      const Index label = label_of(layers_.regions[rows[i].upper.region].name, mesh.groups);
-      for_columns(layout, rows[i].doublings, [&](const Pair& at) {
+      const Plane lower = add_vertices(rows[i].lower, doublings);
+      const Index label = label_of(layers_.regions[rows[i].upper.region].name, mesh_.groups);
+      for_columns(rows[i].doublings, [&](const Pair& at) {
         if (!counts_and_takes(at)) return;
-        const Corners corners = add_cell(layout, rows[i], at, {lower, upper}, label, mesh);
-        if (i + 1 == rows.size()) add_side(corners, 2 * up_, mesh);
-        if (i == 0 && !layers_.sea) add_side(corners, 2 * up_ + 1, mesh);
+        const Corners corners = add_cell(rows[i], at, {lower, upper}, label);
+        if (i + 1 == rows.size()) add_side(corners, 2 * up_, mesh_);
+        if (i == 0 && !layers_.sea) add_side(corners, 2 * up_ + 1, mesh_);
       });
       upper = lower;
     }
-    if (layers_.sea) add_sea(layout, ground, mesh);
-    if (mesh.curvature.offsets.empty() && choice_.columns.empty()) mesh.curvature = {};
-    return mesh;
+    if (layers_.sea) add_sea(ground);
+    if (mesh_.curvature.offsets.empty() && choice_.columns.empty()) mesh_.curvature = {};
+    return std::move(mesh_);
   }
 
  private:
@@ -81,11 +83,6 @@ class CellMaker {
     return takes(at);
   }
 
-  [[nodiscard]] Pair columns_of(const RowLayout& layout) const {
-    return {static_cast<std::size_t>(layout.columns[0]),
-            up_ > 1 ? static_cast<std::size_t>(layout.columns[1]) : 0};
-  }
-
   [[nodiscard]] Point position(const Sheet& sheet, Point point) const {
     const auto [top, bottom] =
         sheet.is_level() ? std::pair(0.0, 0.0) : surfaces_at(layers_, sheet.region, point);
@@ -94,28 +91,26 @@ class CellMaker {
     return point;
   }
 
-  Plane add_vertices(const RowLayout& layout, const Sheet& sheet, int doublings, RawMesh& mesh) {
-    const Pair columns = columns_of(layout);
+  Plane add_vertices(const Sheet& sheet, int doublings) {
     const std::size_t step = std::size_t{1} << doublings;
     std::vector<Index>& places = places_[doublings];
     places.clear();
-    const Plane plane{mesh.vertices.size(), step, columns[1] / step + 1, &places};
-    for (std::size_t i = 0; i <= columns[0]; i += step) {
-      for (std::size_t j = 0; j <= columns[1]; j += step) {
-        places.push_back(static_cast<Index>(mesh.vertices.size() - plane.first));
+    const Plane plane{mesh_.vertices.size(), step, columns_[1] / step + 1, &places};
+    for (std::size_t i = 0; i <= columns_[0]; i += step) {
+      for (std::size_t j = 0; j <= columns_[1]; j += step) {
+        places.push_back(static_cast<Index>(mesh_.vertices.size() - plane.first));
         if (takes({i, j}) || takes({i - 1, j}) || takes({i, j - 1}) || takes({i - 1, j - 1}))
-          mesh.vertices.push_back(position(sheet, point_at(layers_, {i, j}, columns)));
+          mesh_.vertices.push_back(position(sheet, point_at(layers_, {i, j}, columns_)));
       }
     }
     return plane;
   }
 
   template <class Visit>
-  void for_columns(const RowLayout& layout, int doublings, const Visit& visit) const {
-    const Pair columns = columns_of(layout);
+  void for_columns(int doublings, const Visit& visit) const {
     const std::size_t step = std::size_t{1} << doublings;
-    for (std::size_t i = 0; i < columns[0]; i += step) {
-      for (std::size_t j = 0; j < std::max<std::size_t>(columns[1], 1); j += step) visit(Pair{i, j});
+    for (std::size_t i = 0; i < columns_[0]; i += step) {
+      for (std::size_t j = 0; j < std::max<std::size_t>(columns_[1], 1); j += step) visit(Pair{i, j});
     }
   }
 
@@ -130,38 +125,35 @@ class CellMaker {
   }
 
   /// The column beyond one of the upright sides, unless the mesh ends there.
-  [[nodiscard]] std::optional<Pair> column_beside(const RowLayout& layout, Pair at, int doublings,
-                                                  int side) const {
+  [[nodiscard]] std::optional<Pair> column_beside(Pair at, int doublings, int side) const {
     const std::size_t step = std::size_t{1} << doublings;
     std::size_t& along = at[side / 2];
-    if (side % 2 == 0 ? along == 0 : along + step == columns_of(layout)[side / 2]) return std::nullopt;
+    if (side % 2 == 0 ? along == 0 : along + step == columns_[side / 2]) return std::nullopt;
     along = side % 2 == 0 ? along - step : along + step;
     return at;
   }
 
-  Corners add_cell(const RowLayout& layout, const Row& row, const Pair& at,
-                   const std::array<Plane, 2>& planes, Index label, RawMesh& mesh) const {
-    const Corners corners = mesh.cells.emplace_back(corners_at(at, row.doublings, planes));
-    mesh.cell_labels.push_back(label);
-    mesh.cell_numbers.push_back(cells_);
+  Corners add_cell(const Row& row, const Pair& at, const std::array<Plane, 2>& planes, Index label) {
+    const Corners corners = mesh_.cells.emplace_back(corners_at(at, row.doublings, planes));
+    mesh_.cell_labels.push_back(label);
+    mesh_.cell_numbers.push_back(cells_);
     for (int side = 0; side < 2 * up_; ++side) {
-      if (!column_beside(layout, at, row.doublings, side)) add_side(corners, side, mesh);
+      if (!column_beside(at, row.doublings, side)) add_side(corners, side, mesh_);
     }
-    mesh.curvature.append(row.upper.is_level() && row.lower.is_level() ? std::vector<Point>()
-                                                                       : bends_of(row, corners, mesh));
+    mesh_.curvature.append(row.upper.is_level() && row.lower.is_level() ? std::vector<Point>()
+                                                                        : bends_of(row, corners));
     return corners;
   }
 
   /// The depths of the water at the nodes of a column's top, negative on land.
-  [[nodiscard]] std::vector<double> depths_in(const RowLayout& layout, const Pair& at, int doublings) const {
-    const Pair columns = columns_of(layout);
+  [[nodiscard]] std::vector<double> depths_in(const Pair& at, int doublings) const {
     const std::size_t order = layers_.order, step = std::size_t{1} << doublings;
     std::vector<double> depths;
     for (std::size_t i = 0; i <= order; ++i) {
       for (std::size_t j = 0; j <= (up_ > 1 ? order : 0); ++j)
         depths.push_back(layers_.sea.value().level -
                          layers_.top(point_at(layers_, {order * at[0] + step * i, order * at[1] + step * j},
-                                              {order * columns[0], order * columns[1]})));
+                                              {order * columns_[0], order * columns_[1]})));
     }
     return depths;
   }
@@ -169,52 +161,52 @@ class CellMaker {
   /// A hexahedron cannot thin out to nothing. So a column either has water that is `least_depth_` or deeper
   /// throughout, or none, whichever is nearer the truth. Towards a dry column the water ends in a free
   /// surface.
-  void add_sea(const RowLayout& layout, const Plane& ground, RawMesh& mesh) {
+  void add_sea(const Plane& ground) {
     const Layers::Sea& sea = layers_.sea.value();
-    const int doublings = layout.rows.front().doublings;
+    const int doublings = layout_.rows.front().doublings;
     least_depth_ = sea.least_share * sea.size;
     double deepest = 0;
-    for_columns(layout, doublings, [&](const Pair& at) {
-      const auto [least, most] = std::ranges::minmax(depths_in(layout, at, doublings));
+    for_columns(doublings, [&](const Pair& at) {
+      const auto [least, most] = std::ranges::minmax(depths_in(at, doublings));
       deepest = std::max(deepest, most);
       // A polynomial through the kink at the coast dips, and must not reach the ground.
       if (least < least_depth_) least_depth_ = std::max(least_depth_, most / 16);
     });
     std::set<Pair> wet;
-    for_columns(layout, doublings, [&](const Pair& at) {
+    for_columns(doublings, [&](const Pair& at) {
       double gain = 0;
-      for (const double depth : depths_in(layout, at, doublings))
+      for (const double depth : depths_in(at, doublings))
         gain += 2 * std::max(depth, 0.0) - std::max(depth, least_depth_);
       if (gain > 0) wet.insert(at);
     });
     const int surface = 2 * layers_.dim, number = surface + 1;
-    mesh.groups.surfaces.push_back({number, ground_group});
-    const auto land = static_cast<Index>(mesh.groups.labels.size());
-    mesh.groups.labels.insert(mesh.groups.labels.end(), {{surface, number}, {number}});
-    for_columns(layout, doublings, [&](const Pair& at) {
+    mesh_.groups.surfaces.push_back({number, ground_group});
+    const auto land = static_cast<Index>(mesh_.groups.labels.size());
+    mesh_.groups.labels.insert(mesh_.groups.labels.end(), {{surface, number}, {number}});
+    for_columns(doublings, [&](const Pair& at) {
       if (!takes(at)) return;
-      add_side(corners_at(at, doublings, {ground, ground}), 2 * up_ + 1, mesh);
-      mesh.face_labels.back() = land + (wet.contains(at) ? 1 : 0);
+      add_side(corners_at(at, doublings, {ground, ground}), 2 * up_ + 1, mesh_);
+      mesh_.face_labels.back() = land + (wet.contains(at) ? 1 : 0);
     });
     if (wet.empty())
       refuse("mesh.layers.water_level",
              "`top` lies nowhere more than {:.3g} m below it, so there is no sea. Remove the key.",
              std::max(deepest, least_depth_));
-    const Index label = label_of(sea_region, mesh.groups);
+    const Index label = label_of(sea_region, mesh_.groups);
     const double count = count_for(deepest, sea.size);
     require_few(count * static_cast<double>(wet.size()));
     Plane lower = ground;
     for (int i = 0; i < count; ++i) {
       const Row row{{0, 1, 0, 0, (i + 1) / count}, {0, 1, 0, 0, i / count}, doublings};
-      const Plane upper = add_vertices(layout, row.upper, doublings, mesh);
+      const Plane upper = add_vertices(row.upper, doublings);
       for (const Pair& at : wet) {
         if (!counts_and_takes(at)) continue;
-        const Corners corners = add_cell(layout, row, at, {lower, upper}, label, mesh);
-        if (i + 1 == count) add_side(corners, 2 * up_ + 1, mesh);
+        const Corners corners = add_cell(row, at, {lower, upper}, label);
+        if (i + 1 == count) add_side(corners, 2 * up_ + 1, mesh_);
         for (int side = 0; side < 2 * up_; ++side) {
-          if (wet.contains(column_beside(layout, at, doublings, side).value_or(at))) continue;
-          add_side(corners, side, mesh);
-          mesh.face_labels.back() = surface;
+          if (wet.contains(column_beside(at, doublings, side).value_or(at))) continue;
+          add_side(corners, side, mesh_);
+          mesh_.face_labels.back() = surface;
         }
       }
       lower = upper;
@@ -230,31 +222,33 @@ class CellMaker {
   }
 
   /// How far the surfaces lie from the straight cell, at the nodes of its lattice.
-  [[nodiscard]] std::vector<Point> bends_of(const Row& row, const Corners& corners,
-                                            const RawMesh& mesh) const {
-    const Topology& topology = topology_of(CellShape::hex, mesh.dim);
+  [[nodiscard]] std::vector<Point> bends_of(const Row& row, const Corners& corners) const {
+    const Topology& topology = topology_of(CellShape::hex, mesh_.dim);
     std::vector<Point> offsets;
     std::array<double, 2> bends{};
-    for (const CellPoint& place : geometry_lattice(CellShape::hex, mesh.dim, layers_.order).points()) {
-      for (int side = 0; side < 2 && place[mesh.dim] == 0; ++side) {
+    for (const CellPoint& place : geometry_lattice(CellShape::hex, mesh_.dim, layers_.order).points()) {
+      for (int side = 0; side < 2 && place[mesh_.dim] == 0; ++side) {
         Point straight{};
         for (const int corner : topology.faces[2 * up_ + side]) {
           double weight = 1;
           for (int axis = 1; axis <= up_; ++axis)
             weight *= 1 - std::abs(place[axis] - topology.corners[corner][axis]);
-          straight = straight + weight * mesh.vertices[corners[corner]];
+          straight = straight + weight * mesh_.vertices[corners[corner]];
         }
         bends[side] = position(side == 0 ? row.lower : row.upper, straight)[up_] - straight[up_];
         if (std::abs(bends[side]) < 1e-10 * finest_ + 1e-14 * norm(straight)) bends[side] = 0;
       }
-      offsets.emplace_back()[up_] = std::lerp(bends[0], bends[1], place[mesh.dim]);
+      offsets.emplace_back()[up_] = std::lerp(bends[0], bends[1], place[mesh_.dim]);
     }
     return offsets;
   }
 
   const Layers& layers_;
+  const RowLayout& layout_;
   const CellChoice& choice_;
+  RawMesh mesh_;
   Columns widest_;
+  Pair columns_;  // the finest; none across in 2D
   std::size_t widest_step_;
   int up_;
   double finest_;
@@ -280,9 +274,8 @@ Generator generator_of(const Layers& layers, const std::function<void(double)>& 
   using namespace layering;
   const RowLayout layout = cheapest_stack(layers, vet);
   require_few(layout.cells(layers.dim));
-  return {
-      layers.dim, layout.cells(layers.dim), widest_columns(layers, layout),
-      [layers, layout](const CellChoice& choice) { return CellMaker(layers, layout, choice).build(layout); }};
+  return {layers.dim, layout.cells(layers.dim), widest_columns(layers, layout),
+          [layers, layout](const CellChoice& choice) { return CellMaker(layers, layout, choice).build(); }};
 }
 
 }  // namespace dgwave
