@@ -24,13 +24,7 @@ struct Simplification {
 class Improver {
  public:
   Improver(SimplexMesh& mesh, const ImprovementGoal& goal)
-      : mesh_(mesh),
-        nearest_(goal.nearest),
-        tolerance_(goal.tolerance),
-        round_slack_(goal.round_slack),
-        size_slack_(goal.size_slack),
-        spare_(static_cast<Index>(mesh.vertices.size())),
-        is_stale_(spare_ + 1) {
+      : mesh_(mesh), wanted_(goal), spare_(static_cast<Index>(mesh.vertices.size())), is_stale_(spare_ + 1) {
     mesh.vertices.emplace_back();
   }
 
@@ -118,7 +112,8 @@ class Improver {
       SimplexMesh::Vertex& own = mesh_.vertices[vertex];
       if (own.planes.empty() || own.is_pinned || mesh_.cells.at(vertex).empty()) continue;
       const Point from = own.at, to = PlaneConstraints(mesh_, own.planes, from, 0.3).nearest;
-      if (norm(to - from) < 1e-13 * own.size || norm(to - from) > std::max(tolerance_, 1e-6 * own.size))
+      if (norm(to - from) < 1e-13 * own.size ||
+          norm(to - from) > std::max(wanted_.tolerance, 1e-6 * own.size))
         continue;
       move_unless_worse(vertex, to, 0.9);
     }
@@ -137,7 +132,8 @@ class Improver {
         const Simplex& corners = mesh_.walls[wall].corners;
         // The middles of its edges give a parabola's mean.
         for (int corner = 0; corner < mesh_.dim; ++corner) {
-          const Point middle = mesh_.centre(without(corners, corner)), lack = nearest_(middle) - middle;
+          const Point middle = mesh_.centre(without(corners, corner)),
+                      lack = wanted_.nearest(middle) - middle;
           const double weight = norm(mesh_.area_vector(corners));
           sum = sum + weight * lack;
           area += weight;
@@ -171,7 +167,7 @@ class Improver {
   }
 
   [[nodiscard]] double excess_of(const SimplexMeasures& measures, double size) const {
-    const double edge = size_slack_ * size / size_of_long_edge(mesh_.dim), cube = edge * edge * edge;
+    const double edge = wanted_.size_slack * size / size_of_long_edge(mesh_.dim), cube = edge * edge * edge;
     return std::max(0.0, measures.sixth_power / (cube * cube) - 1);
   }
 
@@ -237,7 +233,7 @@ class Improver {
   /// alone cannot tell, since they have no ends.
   [[nodiscard]] bool leaves_surfaces(const Cavity& cavity, Index apex) const {
     if (cavity.planes.empty()) return false;
-    const auto distance_of = [&](const Point& point) { return norm(nearest_(point) - point); };
+    const auto distance_of = [&](const Point& point) { return norm(wanted_.nearest(point) - point); };
     const auto farthest = [&](bool is_new) {
       double most = distance_of(is_new ? mesh_.vertices[apex].at : cavity.centre);
       for (const Index wall : mesh_.walls.star(cavity.core)) {
@@ -250,17 +246,17 @@ class Improver {
       return most;
     };
     const double distance = farthest(true);
-    return distance >
-               std::max({tolerance_, simplification_.limit, round_slack_ * mesh_.vertices[apex].size / 2}) /
-                   2 &&
+    return distance > std::max({wanted_.tolerance, simplification_.limit,
+                                wanted_.round_slack * mesh_.vertices[apex].size / 2}) /
+                          2 &&
            distance > farthest(false);
   }
 
   /// Infinite if it is not allowed.
   [[nodiscard]] double price_of(const Cavity& cavity, const Point& to) const {
     const double size = mesh_.vertices[cavity.core[0]].size,
-                 rounding = std::max(0.03 * tolerance_, 1e-9 * size);
-    const double round_tolerance = std::max(tolerance_, round_slack_ * size);
+                 rounding = std::max(0.03 * wanted_.tolerance, 1e-9 * size);
+    const double round_tolerance = std::max(wanted_.tolerance, wanted_.round_slack * size);
     double price = 0;
     for (const Index number : cavity.planes) {
       const Plane& plane = mesh_.planes[number];
@@ -269,11 +265,11 @@ class Improver {
       // A chord lies four times nearer to a curve than its ends do to each other's tangents.
       const double allowed =
           std::max({cavity.least < simplification_.below ? simplification_.limit : 0, rounding,
-                    plane.is_round ? round_tolerance : (1 - 4 * weight) * tolerance_ / 2});
+                    plane.is_round ? round_tolerance : (1 - 4 * weight) * wanted_.tolerance / 2});
       if (after > std::max(allowed, before + 1e-9 * size)) return HUGE_VAL;
-      price += (plane.is_round ? 0.1 * tolerance_ / round_tolerance : 1) * weight * (after - before);
+      price += (plane.is_round ? 0.1 * wanted_.tolerance / round_tolerance : 1) * weight * (after - before);
     }
-    return tolerance_ > 0 ? simplification_.price * price / tolerance_ : 0;
+    return wanted_.tolerance > 0 ? simplification_.price * price / wanted_.tolerance : 0;
   }
 
   void try_apex(const Cavity& cavity, Index apex, Change& best) const {
@@ -451,8 +447,8 @@ class Improver {
   }
 
   SimplexMesh& mesh_;
-  std::function<Point(const Point&)> nearest_;
-  double tolerance_, round_slack_, size_slack_, goal_ = 0;
+  const ImprovementGoal& wanted_;
+  double goal_ = 0;   // as a part of the size: the inradius that this run aims at
   double floor_ = 0;  // as a part of the size: an inradius below which the cost rises steeply
   Simplification simplification_;
   Index spare_;  // a vertex of no cell, for trying places
