@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "mesh/editing/peeling.hpp"
 #include "mesh/editing/plane_constraints.hpp"
 
 namespace dgwave {
@@ -488,7 +487,7 @@ void remove_slivers(SimplexMesh& mesh, const ImprovementGoal& goal) {
     improver.run(share * goal.inradius, many_sweeps);
     improver.run(share * goal.inradius, many_sweeps,
                  {.below = share * goal.tolerance, .limit = goal.tolerance});
-    if (!peel_flat_cells(mesh, share * goal.tolerance)) break;
+    if (!mesh.peel_flat_cells(share * goal.tolerance)) break;
   }
 }
 
@@ -514,7 +513,7 @@ void improve(SimplexMesh& mesh, const ImprovementGoal& goal) {
                  {.below = sliver_inradius * tolerance,
                   .limit = (2 + round) * tolerance,
                   .price = deviation_price / 30});
-    if (peel_flat_cells(mesh, sliver_inradius * tolerance)) improver.run(goal.inradius, few_sweeps);
+    if (mesh.peel_flat_cells(sliver_inradius * tolerance)) improver.run(goal.inradius, few_sweeps);
   }
   improver.settle();
   improver.run(goal.inradius, many_sweeps);

@@ -103,6 +103,38 @@ Index SimplexMesh::split(const Simplex& edge, double part) {
   return static_cast<Index>(vertices.size() - 1);
 }
 
+bool SimplexMesh::peel_flat_cells(double inradius) {
+  bool peeled = false;
+  for (Index cell = 0; cell < cells.size(); ++cell) {
+    const auto [corners, region, is_fixed] = cells[cell];
+    if (!cells.has(cell) || is_fixed ||
+        inradius_of(*this, corners) > std::min(inradius, 0.06 * vertices[corners[0]].size))
+      continue;
+    double open = 0;  // less the area of its walls
+    std::pair<double, Index> largest{0, 0};
+    for (int corner = 0; corner <= dim; ++corner) {
+      const Simplex face = without(corners, corner);
+      const Index wall = walls.find(face), beyond = cells.find(face, cell);
+      const double area = norm(area_vector(face));
+      open += wall == no_index ? area : -1.2 * area;
+      if (wall == no_index) continue;
+      largest = std::max(largest, {area, walls[wall].tag});
+      // Between two regions, or where waves may pass a group's faces, it would leave a hole.
+      if (walls[wall].is_fixed || (beyond != no_index && !walls_are_closed)) open = HUGE_VAL;
+    }
+    if (open > 0) continue;
+    cells.remove(cell);
+    peeled = true;
+    for (int corner = 0; corner <= dim; ++corner) {
+      const Simplex face = without(corners, corner);
+      const Index wall = walls.find(face);
+      if (wall == no_index) walls.add({face, largest.second});
+      if (wall != no_index && cells.find(face) == no_index) walls.remove(wall);
+    }
+  }
+  return peeled;
+}
+
 void SimplexMesh::hold_to_walls(const std::vector<Index>& plane_of_wall,
                                 const std::function<Index(const Simplex&)>& border) {
   std::map<std::array<long long, 4>, Index> made;

@@ -109,6 +109,9 @@ struct SimplexMesh {
   void cone(const Simplex& core, Index apex);
   /// Gives the new vertex.
   Index split(const Simplex& edge, double part);
+  /// Takes away the cells below that inradius which lie flat against a boundary or a sheet, where no collapse
+  /// reaches. Gives whether there were any.
+  bool peel_flat_cells(double inradius);
 
   /// Gives the vertices the planes of those walls, and where a wall ends or its label changes within a plane,
   /// one across it. That is `border(ridge)`, or else the one through that edge of the wall.
