@@ -15,7 +15,7 @@ constexpr double core_tolerance = 1e-4;
 
 /// It refers to all its arguments.
 SoupRequest request_around(const Mesh& simplices, const Locator& locator, const MeshFile& file,
-                           const std::function<void(int, double)>& vet) {
+                           const ElementCheck& vet) {
   // Left to itself, Gmsh takes a tenth of the geometry's diagonal, which is nobody's wish.
   const double coarse = coarse_size(simplices);
   const bool is_scripted =
@@ -52,12 +52,11 @@ SoupRequest request_around(const Mesh& simplices, const Locator& locator, const 
 
 }  // namespace
 
-double work_with_bricks(const Mesh& simplices, const MeshFile& file,
-                        const std::function<void(int, double)>& vet) {
+double work_with_bricks(const Mesh& simplices, const MeshFile& file, const ElementCheck& vet) {
   return work_with_bricks(request_around(simplices, Locator(simplices), file, vet));
 }
 
-Mesh with_bricks(const Mesh& simplices, const MeshFile& file, const std::function<void(int, double)>& vet) {
+Mesh with_bricks(const Mesh& simplices, const MeshFile& file, const ElementCheck& vet) {
   Mesh straight = simplices;
   straight.curvature = {};
   const Locator locator(straight);

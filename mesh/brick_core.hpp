@@ -4,18 +4,15 @@
 // were.
 #pragma once
 
-#include <functional>
-
 #include "mesh/import.hpp"
 
 namespace dgwave {
 
 /// It keeps the geometry, the groups, and sizes that are well below `file`'s. Where no brick fits, periodic
 /// sides need more than bricks, or a cell cannot take its bend, it gives the mesh back as it is.
-Mesh with_bricks(const Mesh& simplices, const MeshFile& file, const std::function<void(int, double)>& vet);
+Mesh with_bricks(const Mesh& simplices, const MeshFile& file, const ElementCheck& vet);
 
 /// As in soup/meshing.hpp.
-double work_with_bricks(const Mesh& simplices, const MeshFile& file,
-                        const std::function<void(int, double)>& vet);
+double work_with_bricks(const Mesh& simplices, const MeshFile& file, const ElementCheck& vet);
 
 }  // namespace dgwave

@@ -47,7 +47,7 @@ Mesh repaired_geometry(const Mesh& mesh, const MeshFile& file, bool sets_sizes) 
 
 }  // namespace
 
-double work_with_bricks(const MeshFile& file, const std::function<void(int, double)>& vet) {
+double work_with_bricks(const MeshFile& file, const ElementCheck& vet) {
   if (is_model_file(file.path)) return model_work_with_bricks(file, vet);
   Imported imported = import_mesh(file);
   if (!imported.is_unstructured || imported.mesh.dim == 2) return HUGE_VAL;
@@ -56,7 +56,7 @@ double work_with_bricks(const MeshFile& file, const std::function<void(int, doub
                                                                  : work_with_bricks(mesh, file, vet);
 }
 
-Mesh mesh_of_file(const MeshFile& file, const std::function<void(int, double)>& vet) {
+Mesh mesh_of_file(const MeshFile& file, const ElementCheck& vet) {
   if (is_model_file(file.path)) return mesh_of_model(file, vet);
   Imported imported = import_mesh(file);
   vet(imported.mesh.dim, static_cast<double>(imported.mesh.cells.size()));

@@ -1,6 +1,7 @@
 // Meshes from files through the Gmsh SDK, and surface models through Assimp.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -47,6 +48,9 @@ struct MeshFile {
   /// Of cells in those groups. Infinite if none is given.
   [[nodiscard]] double region_size(const std::vector<int>& numbers, const std::vector<Group>& groups) const;
 };
+
+/// Hears the dimension and about the number of elements as soon as they are known, and may refuse them.
+using ElementCheck = std::function<void(int, double)>;
 
 struct Imported {
   RawMesh mesh;

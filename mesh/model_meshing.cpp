@@ -63,7 +63,7 @@ std::vector<Facet> facets_of(const RawMesh& model, const MeshFile& file, double 
 
 /// It refers to `file` and `vet`.
 SoupRequest request_for(const RawMesh& model, const MeshFile& file, double tolerance,
-                        const std::function<void(int, double)>& vet) {
+                        const ElementCheck& vet) {
   SoupRequest request{.facets = facets_of(model, file, tolerance),
                       .size = file.size.value(),
                       .tolerance = tolerance,
@@ -113,7 +113,7 @@ auto unless_refused(const Work& work) -> std::optional<decltype(work())> {
 
 }  // namespace
 
-Mesh mesh_of_model(const MeshFile& file, const std::function<void(int, double)>& vet) {
+Mesh mesh_of_model(const MeshFile& file, const ElementCheck& vet) {
   const RawMesh model = import_model(file.path);
   const double diagonal = diagonal_of(model, file);
   double tolerance = first_tolerance(model, file);
@@ -140,7 +140,7 @@ Mesh mesh_of_model(const MeshFile& file, const std::function<void(int, double)>&
   return mesh;
 }
 
-double model_work_with_bricks(const MeshFile& file, const std::function<void(int, double)>& vet) {
+double model_work_with_bricks(const MeshFile& file, const ElementCheck& vet) {
   const RawMesh model = import_model(file.path);
   return work_with_bricks(request_for(model, file, first_tolerance(model, file), vet));
 }
