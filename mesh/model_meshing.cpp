@@ -1,7 +1,6 @@
 #include "mesh/model_meshing.hpp"
 
 #include "core/error.hpp"
-#include "mesh/geometry.hpp"
 #include "mesh/model_changes.hpp"
 #include "mesh/soup/meshing.hpp"
 

@@ -3,8 +3,6 @@
 #include <map>
 #include <optional>
 
-#include "mesh/editing/improvement.hpp"
-
 namespace dgwave {
 namespace {
 
