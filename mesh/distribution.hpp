@@ -176,7 +176,7 @@ struct Distribution {
     std::vector<std::string> bytes(ranks);
     for (int other = 0; other < ranks; ++other) {
       if (!lists[other].empty()) bytes[other] = to_bytes(lists[other]);
-      lists[other] = {};
+      lists[other] = std::vector<T>();  // frees it, which assigning {} does not
     }
     bytes = world->trade(bytes);
     for (int other = 0; other < ranks; ++other) lists[other] = from_bytes<std::vector<T>>(bytes[other]);
