@@ -77,8 +77,7 @@ SourceType current_type() {
           "an even current along a line or over a sheet",
           {{"from", vector(), "one end of a line, or in 3D a corner of a rectangle across an axis", "m"},
            {"to", vector(), "the other end, or the opposite corner", "m"},
-           {"shape", choice({"line", "rectangle"}), "in 3D, which of the two", "", false, nullptr,
-            "the one that fits"},
+           optional({"shape", choice({"line", "rectangle"}), "in 3D, which of the two"}, "the one that fits"),
            {"surface", text(), "or a boundary group, which may be interior"},
            required({"current", list(number(), 3, 3), "per metre of width; on a line in 3D, in A", "A/m"})},
           read_line_or_sheet};

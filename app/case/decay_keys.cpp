@@ -20,8 +20,7 @@ double cap_for(const Json& signal) {
 }  // namespace
 
 Key decay_key() {
-  return {"decay",
-          {Spec::Kind::number, {}, {}, 1, 100},
+  return {"decay", number(1, 100),
           fmt::format(
               "stop when the sources have ended and the energy has fallen this far, or when a `sine` changes "
               "by no more. `end` is then a cap, by "

@@ -121,7 +121,7 @@ Medium make_dielectric(double permittivity, double permeability, double conducti
 MediumKeys dielectric_keys() {
   std::vector<Key> entries;
   for (const char* name : {"xx", "yy", "zz", "xy", "xz", "yz"})
-    entries.push_back({name, number(), "or a tensor's entry", "", false, nullptr, "0"});
+    entries.push_back(optional({name, number(), "or a tensor's entry"}, "0"));
   Spec permittivity = positive();
   permittivity.keys = {{"", record(entries)}};
   const auto poles = [](std::vector<Key> keys) { return list(record(std::move(keys)), 0, most_given_poles); };
@@ -139,7 +139,7 @@ MediumKeys dielectric_keys() {
         "each adds −frequency² / (f² − i f damping)"},
        {"lorentz", poles({strength, required({"frequency", positive(), "of the resonance", "Hz"}), damping}),
         "each adds strength frequency² / (frequency² − f² + i f damping)"},
-       {"loss_tangent", {Spec::Kind::number, {}, {}, 0, 1}, "the same at every frequency"},
+       {"loss_tangent", number(0, 1), "the same at every frequency"},
        {"frequency", positive(), "at which `permittivity` holds, with a loss tangent", "Hz"},
        {"file", path(), "or a table of frequency or wavelength, with n and k or real and imag"}},
       read_dielectric};

@@ -154,7 +154,7 @@ SourceType cmt_type() {
   return {"cmt",
           "the moment tensors of a CMTSOLUTION; t = 0 is its origin time",
           {required({"file", path(), "one event or more"}),
-           {"half_duration", positive(), "of every event", "s", false, nullptr, "the file's"}},
+           optional({"half_duration", positive(), "of every event", "s"}, "the file's")},
           nullptr,
           read_cmt};
 }

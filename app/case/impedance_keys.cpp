@@ -69,8 +69,7 @@ WallType impedance_wall() {
        {"porous", porous, "a layer after Miki, on a rigid wall"},
        {"file", path(),
         "a table of frequency, real and imag (Pa s/m), of frequency and absorption, or of many materials"},
-       {"material", text(), "the one to take from that table", "", false, nullptr,
-        "the one with the group's name"}},
+       optional({"material", text(), "the one to take from that table"}, "the one with the group's name")},
       [](const Json& entry, const std::string& key, Wall& wall) {
         wall.surface = read_surface(entry, key, wall.group);
       }};
@@ -101,15 +100,10 @@ std::vector<Wall> walls_from_table(const Json& boundaries, const std::string& gr
 }
 
 Key absorption_factors_key() {
-  return {"absorption_factors",
-          map({"FREQUENCY",
-               {Spec::Kind::number, {}, {}, 0.01, 100},
-               "the band's factor; the key is its centre, in Hz"}),
-          "scales every wall that is given by its absorption; `dgwave.calibrate` finds them",
-          "",
-          false,
-          nullptr,
-          "1"};
+  return optional({"absorption_factors",
+                   map({"FREQUENCY", number(0.01, 100), "the band's factor; the key is its centre, in Hz"}),
+                   "scales every wall that is given by its absorption; `dgwave.calibrate` finds them"},
+                  "1");
 }
 
 void scale_absorption(const Json& given, std::vector<Wall>& walls) {

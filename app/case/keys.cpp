@@ -100,29 +100,26 @@ Key time_key() {
   const Key cfl = {"cfl", positive(), "a fraction of the automatic step"};
   const Key local = {"local", choice({"auto", "on", "off", "true", "false"}),
                      "local time stepping; `auto` uses it where it wins"};
-  return {"time",
-          record({{"end", positive(), "the time at which the run ends", "s", false, nullptr,
-                   "required without `decay`"},
-                  {"step", positive(),
-                   "the step of the coarsest level, shortened to divide `end`; instead of `cfl`", "s"},
-                  defaulting(cfl, 1.0),
-                  defaulting(local, "auto"),
-                  decay_key(),
-                  {"origin", text(), "when t = 0 is, in UTC, such as 2024-05-17T08:30:00", "", false, nullptr,
-                   "a CMTSOLUTION's"}}),
-          "a map with at least `end` or `decay`",
-          "",
-          false,
-          [](const Json&) {
-            return Json{{"cfl", 1.0}, {"local", "auto"}};
-          },
-          "required, unless ports are driven"};
+  const Spec spec = record(
+      {optional({"end", positive(), "the time at which the run ends", "s"}, "required without `decay`"),
+       {"step", positive(), "the step of the coarsest level, shortened to divide `end`; instead of `cfl`",
+        "s"},
+       defaulting(cfl, 1.0),
+       defaulting(local, "auto"),
+       decay_key(),
+       optional({"origin", text(), "when t = 0 is, in UTC, such as 2024-05-17T08:30:00"},
+                "a CMTSOLUTION's")});
+  return defaulting({"time", spec, "a map with at least `end` or `decay`"},
+                    "required, unless ports are driven", [](const Json&) {
+                      return Json{{"cfl", 1.0}, {"local", "auto"}};
+                    });
 }
 
 Key output_key(const EquationTraits& traits, const EquationKeys& equation) {
   std::vector<Key> receivers = equation.receivers;
-  receivers.insert(receivers.begin(), {"rate", positive(), "uniform samples a second, from t = 0", "Hz",
-                                       false, nullptr, "every step"});
+  receivers.insert(
+      receivers.begin(),
+      optional({"rate", positive(), "uniform samples a second, from t = 0", "Hz"}, "every step"));
   std::vector<std::string> names;
   for (const PointArray& array : point_arrays(traits)) names.push_back(array.name);
   const std::vector<std::string> all = names;
@@ -136,14 +133,14 @@ Key output_key(const EquationTraits& traits, const EquationKeys& equation) {
                   [all](const Json&) { return Json(all); }),
        defaulting({"format", choice({"vtu", "vtkhdf"}), "`vtkhdf` is one smaller file, but needs ParaView 6"},
                   "vtu"),
-       {"precision", choice({"double", "single"}), "of the stored fields", "", false, nullptr, "the run's"},
-       {"surfaces", list(text(), 1), "boundary groups, such as `zmax`, to write in the place of the volume",
-        "", false, nullptr, "none"}});
-  Key output{
-      "output",
-      record({{"directory", path(), "where results go", "", false, nullptr, "the case's name + `.out`"},
-              {"receivers", record(receivers)},
-              {"snapshots", snapshots, "fields for ParaView", "", false, nullptr, "none"}})};
+       optional({"precision", choice({"double", "single"}), "of the stored fields"}, "the run's"),
+       optional({"surfaces", list(text(), 1),
+                 "boundary groups, such as `zmax`, to write in the place of the volume"},
+                "none")});
+  Key output{"output",
+             record({optional({"directory", path(), "where results go"}, "the case's name + `.out`"),
+                     {"receivers", record(receivers)},
+                     optional({"snapshots", snapshots, "fields for ParaView"}, "none")})};
   for (const Key& key : monitor_keys(names)) output.spec.keys.push_back(key);
   output.spec.keys.push_back(traits.equation == Equation::elastic ? ground_motion_key() : s_parameters_key());
   if (equation.has_rooms) output.spec.keys.push_back(room_key());
@@ -172,8 +169,8 @@ Spec case_spec(Equation equation) {
   Spec spec = record({
       defaulting({"format_version", integer(1, format_version), "of this file"}, format_version),
       equation_key(),
-      {"order", one_or_by_region(integer(1, max_order)), "the polynomial degree", "", false, nullptr,
-       "4, unless `accuracy` or `output.room` chooses"},
+      optional({"order", one_or_by_region(integer(1, max_order)), "the polynomial degree"},
+               "4, unless `accuracy` or `output.room` chooses"),
       accuracy_key(),
       defaulting({"precision", choice({"double", "single"}), "of the fields; time is always double"},
                  "double"),
@@ -194,10 +191,11 @@ Spec case_spec(Equation equation) {
       time_key(),
       output_key(traits, own),
       {"checkpoint",
-       record({{"every", positive(), "the wall time between checkpoints", "s", false, nullptr,
-                "60, or 100 times what one takes"},
-               {"walltime", positive(), "the wall time after which the run stops, with exit status 75", "s",
-                false, nullptr, "none"}}),
+       record({optional({"every", positive(), "the wall time between checkpoints", "s"},
+                        "60, or 100 times what one takes"),
+               optional({"walltime", positive(),
+                         "the wall time after which the run stops, with exit status 75", "s"},
+                        "none")}),
        "with either key, a finished run keeps a checkpoint, so that it can be extended"},
   });
   if (equation != Equation::elastic)

@@ -97,9 +97,9 @@ Spec layers_spec() {
        required({"max", corner, "the highest", "m"}),
        required({"top", surface, "the elevation, on the last axis; it may vary with the others", "m"}),
        required({"regions", list(region, 1, max_layers), "from the top down"}),
-       {"water_level", number(),
-        "adds the region `sea`, by default of sea water, wherever `top` lies below it", "m", false, nullptr,
-        "none"}});
+       optional({"water_level", number(),
+                 "adds the region `sea`, by default of sea water, wherever `top` lies below it", "m"},
+                "none")});
 }
 
 std::vector<Key> layer_table_keys() {
@@ -107,8 +107,9 @@ std::vector<Key> layer_table_keys() {
   return {{"file", path(),
            "or, for a region of `mesh.layers`, a table of flat layers: `depth` or `thickness`, `vp`, `vs`, "
            "`density`, and perhaps `qp` and `qs`"},
-          {"depths", choice({"sea_level", "surface"}), "under terrain, what the table's depths count from",
-           "", false, nullptr, "sea_level"}};
+          optional({"depths", choice({"sea_level", "surface"}),
+                    "under terrain, what the table's depths count from"},
+                   "sea_level")};
 }
 
 void expand_layer_tables(Json& values) {

@@ -10,25 +10,27 @@ namespace {
 using namespace specs;
 
 Spec grid_spec() {
-  Spec spec = record(
-      {required({"file", path(), "NetCDF, HDF5, GeoTIFF (.tif) or SEG-Y (.sgy)"}),
-       {"dataset", text(), "NetCDF and HDF5: its array of samples", "", false, nullptr, "the only one"},
-       {"units", text(), "of the samples, such as km/s", "", false, nullptr, "the file's, or SI"},
-       {"smoothing", positive(), "the standard deviation of a Gaussian that the samples are averaged with",
-        "m", false, nullptr, "none"},
-       {"depths", choice({"surface", "sea_level"}),
-        "what the depths of a model in longitude and latitude count from", "", false, nullptr,
-        "the surface, unless the file says sea level or has negative depths"},
-       {"origin", list(number(), 1, 3), "where the first sample lies", "m", false, nullptr,
-        "the file's coordinates"},
-       {"spacing", list(number(), 1, 3), "from one sample to the next along x, y, z; it may be negative", "m",
-        false, nullptr, "the file's coordinates"},
-       defaulting({"indices", choice({"xyz", "zyx"}),
-                   "the axis of each index, the slowest first, unless the file names them"},
-                  "xyz"),
-       defaulting({"interpolation", choice({"linear", "cubic", "nearest"}),
-                   "`cubic` suits smooth models, and overshoots at jumps; `nearest` makes voxels"},
-                  "linear")});
+  Spec spec =
+      record({required({"file", path(), "NetCDF, HDF5, GeoTIFF (.tif) or SEG-Y (.sgy)"}),
+              optional({"dataset", text(), "NetCDF and HDF5: its array of samples"}, "the only one"),
+              optional({"units", text(), "of the samples, such as km/s"}, "the file's, or SI"),
+              optional({"smoothing", positive(),
+                        "the standard deviation of a Gaussian that the samples are averaged with", "m"},
+                       "none"),
+              optional({"depths", choice({"surface", "sea_level"}),
+                        "what the depths of a model in longitude and latitude count from"},
+                       "the surface, unless the file says sea level or has negative depths"),
+              optional({"origin", list(number(), 1, 3), "where the first sample lies", "m"},
+                       "the file's coordinates"),
+              optional({"spacing", list(number(), 1, 3),
+                        "from one sample to the next along x, y, z; it may be negative", "m"},
+                       "the file's coordinates"),
+              defaulting({"indices", choice({"xyz", "zyx"}),
+                          "the axis of each index, the slowest first, unless the file names them"},
+                         "xyz"),
+              defaulting({"interpolation", choice({"linear", "cubic", "nearest"}),
+                          "`cubic` suits smooth models, and overshoots at jumps; `nearest` makes voxels"},
+                         "linear")});
   spec.name = "GRID";
   return spec;
 }
@@ -194,15 +196,13 @@ Material read_material(const std::string& group, const Json& given, const Medium
 }
 
 Key loss_fit_key() {
-  const auto share = [](double least) { return Spec{Spec::Kind::number, {}, {}, least, 0.3}; };
-  return {
-      "loss_fit",
-      record({{"from", positive(), "the band's low end", "Hz", false, nullptr,
-               "that of the sources or initial fields"},
-              {"to", positive(), "its high end", "Hz", false, nullptr, "likewise"},
-              {"attenuation", share(1e-4), "the relative error allowed in it", "", false, nullptr, "0.01"},
-              {"speed", share(1e-6), "the same for the phase speed", "", false, nullptr, "0.0001"}}),
-      "how media's losses and metals are fitted; looser limits take fewer poles"};
+  return {"loss_fit",
+          record({optional({"from", positive(), "the band's low end", "Hz"},
+                           "that of the sources or initial fields"),
+                  optional({"to", positive(), "its high end", "Hz"}, "likewise"),
+                  optional({"attenuation", number(1e-4, 0.3), "the relative error allowed in it"}, "0.01"),
+                  optional({"speed", number(1e-6, 0.3), "the same for the phase speed"}, "0.0001")}),
+          "how media's losses and metals are fitted; looser limits take fewer poles"};
 }
 
 LossFit read_loss_fit(const Json& given) {

@@ -117,10 +117,11 @@ Key mesh_key() {
            {{"file", path(),
              "a .msh file; geometry for Gmsh: .geo, .step or .brep; or a surface model: " +
                  model_extensions()},
-            {"inside", list(number(), 3, 3), "a surface model: a point of the space to fill", "m", false,
-             nullptr, "the first source"},
-            {"tolerance", positive(), "a surface model or a geometry: smaller features and gaps go", "m",
-             false, nullptr, "for a model, a fifth of the size or less; for .step and .brep, a fiftieth"},
+            optional({"inside", list(number(), 3, 3), "a surface model: a point of the space to fill", "m"},
+                     "the first source"),
+            optional(
+                {"tolerance", positive(), "a surface model or a geometry: smaller features and gaps go", "m"},
+                "for a model, a fifth of the size or less; for .step and .brep, a fiftieth"),
             {"size", one_or_by_region(positive(), "m"), "geometry and layers: the largest element size", "m"},
             {"row_height", one_or_by_region(positive(), "m"),
              "layers: the largest height of a cell, where that is less than `size`", "m"},
@@ -134,15 +135,16 @@ Key mesh_key() {
              "geometry only: places with smaller elements"},
             {"parameters", map({"NAME", number(), "a `DefineConstant` of the script; not scaled"}),
              ".geo only"},
-            {"order", integer(1, max_geometry_order), "geometry and layers: above 1, elements are curved", "",
-             false, nullptr, "the script's, or 1; for layers, 4"},
+            optional({"order", integer(1, max_geometry_order),
+                      "geometry and layers: above 1, elements are curved"},
+                     "the script's, or 1; for layers, 4"),
             defaulting({"scale", positive(), "metres per unit of the file; every other length is in metres"},
                        1.0),
-            {"shape", choice({"simplex", "hex", "mixed"}),
-             "`hex` suits a box, and gives quadrilaterals in 2D; `mixed` gives any geometry bricks wherever "
-             "they fit",
-             "", false, nullptr,
-             "the cheapest where `accuracy` or `output.room` sizes the mesh, else `simplex`"},
+            optional({"shape", choice({"simplex", "hex", "mixed"}),
+                      "`hex` suits a box, and gives quadrilaterals in 2D; `mixed` gives any geometry bricks "
+                      "wherever "
+                      "they fit"},
+                     "the cheapest where `accuracy` or `output.room` sizes the mesh, else `simplex`"),
             {"box", box,
              "instead of `file`: 1 hexahedron, 2 triangles or 6 tetrahedra a cell; region `domain`, sides "
              "`xmin` … `zmax`"},

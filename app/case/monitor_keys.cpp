@@ -87,12 +87,11 @@ std::vector<double> ascending_series(const Json& given) {
 
 std::vector<Key> monitor_keys(const std::vector<std::string>& names) {
   const Key frequencies = required({"frequencies", series(positive(), max_frequencies), "one or more", "Hz"});
-  const Spec angles = series({Spec::Kind::number, {}, {}, -720, 720}, 1e5);
+  const Spec angles = series(number(-720, 720), 1e5);
   const Spec far_field =
       record({required({"surface", text(), "a closed boundary group around all sources and scatterers"}),
-              frequencies,
-              {"theta", angles, "from +z", "degrees", false, nullptr, "0 to 180; in 2D, 90"},
-              {"phi", angles, "from +x", "degrees", false, nullptr, "0 and 90; in 2D, 0 to 360"}});
+              frequencies, optional({"theta", angles, "from +z", "degrees"}, "0 to 180; in 2D, 90"),
+              optional({"phi", angles, "from +x", "degrees"}, "0 and 90; in 2D, 0 to 360")});
   const Key peaks =
       defaulting({"fields", list(choice(names), 1), "a vector's or a tensor's name takes its norm"},
                  names.front(), [first = names.front()](const Json&) { return Json{first}; });
@@ -102,8 +101,8 @@ std::vector<Key> monitor_keys(const std::vector<std::string>& names) {
           {"flux",
            record({required({"surfaces", list(text(), 1, max_flux_surfaces),
                              "boundary groups, which may be interior"}),
-                   {"frequencies", frequencies.spec, "at which to give the mean power too", "Hz", false,
-                    nullptr, "none"}}),
+                   optional({"frequencies", frequencies.spec, "at which to give the mean power too", "Hz"},
+                            "none")}),
            "the power through surfaces, at every step"},
           {"resonances",
            record({required({"from", positive(), "the lowest frequency", "Hz"}),
@@ -113,17 +112,17 @@ std::vector<Key> monitor_keys(const std::vector<std::string>& names) {
            record({required({"min", vector(), "its first point", "m"}),
                    required({"max", vector(), "equal to `min` along an axis for a plane", "m"}),
                    required({"spacing", positive(), "along every axis", "m"}),
-                   {"frequencies", frequencies.spec, "for spectra on the grid alone", "Hz", false, nullptr,
-                    "that of a `sine`"}}),
+                   optional({"frequencies", frequencies.spec, "for spectra on the grid alone", "Hz"},
+                            "that of a `sine`")}),
            "spectra, intensity, heating, peaks and snapshots on a regular grid"},
           {"far_field", far_field, "radar cross-section, target strength or radiation pattern"}};
 }
 
 Key ground_motion_key() {
-  return {"ground_motion",
-          record({{"spacing", positive(), "of its points", "m", false, nullptr,
-                   "a fifth of the surface's elements"}}),
-          "a map of peak ground velocity and acceleration"};
+  return {
+      "ground_motion",
+      record({optional({"spacing", positive(), "of its points", "m"}, "a fifth of the surface's elements")}),
+      "a map of peak ground velocity and acceleration"};
 }
 
 void read_monitors(const Json& output, const EquationTraits& traits, int dim, Model& model) {

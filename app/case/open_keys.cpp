@@ -64,17 +64,13 @@ void read_plane_wave(const Json& entry, const Shape& shape, Source& source) {
 
 Key pml_key(Equation equation) {
   Spec spec = record({required({"thickness", positive(), "about four elements", "m"}),
-                      {"sides", list(choice(side_names()), 1), "of the mesh's bounding box", "", false,
-                       nullptr, "all that are not periodic"}});
+                      optional({"sides", list(choice(side_names()), 1), "of the mesh's bounding box"},
+                               "all that are not periodic")});
   if (equation == Equation::elastic) {
     spec.keys.push_back(
-        {"damping",
-         {Spec::Kind::number, {}, {}, 0, 1},
-         "plain damping as a part of the layer's own, against guided waves that would grow in it",
-         "",
-         false,
-         nullptr,
-         "what guided waves need, where they run"});
+        optional({"damping", number(0, 1),
+                  "plain damping as a part of the layer's own, against guided waves that would grow in it"},
+                 "what guided waves need, where they run"));
   }
   return {"pml", spec,
           "a perfectly matched layer inside the mesh, or outside it where it must be; faces behind it absorb "
@@ -102,13 +98,13 @@ Key periodic_key() {
 SourceType plane_wave_type(Equation equation) {
   const Field first = traits_of(equation, 3).fields[0];
   std::vector<Key> keys{required({"direction", vector(), "in which it travels"}),
-                        {"origin", vector(), "a point that it passes with no delay", "m", false, nullptr,
-                         "the first corner of the bounding box that it meets"},
+                        optional({"origin", vector(), "a point that it passes with no delay", "m"},
+                                 "the first corner of the bounding box that it meets"),
                         defaulting({"amplitude", number(), "the signal's factor", first.unit}, 1.0)};
   if (equation == Equation::elastic)
     keys.push_back(defaulting({"wave", choice({"p", "sv", "sh"}), "the last axis is the vertical"}, "p"));
   if (equation == Equation::maxwell)
-    keys.push_back({"polarization", vector(), "the direction of E", "", false, nullptr, "required in 3D"});
+    keys.push_back(optional({"polarization", vector(), "the direction of E"}, "required in 3D"));
   return {"plane_wave", fmt::format("{} = amplitude × s(t − direction · (x − origin) / c)", first.array),
           keys, read_plane_wave};
 }

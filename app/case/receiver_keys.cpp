@@ -203,9 +203,9 @@ Key receivers_key() {
                        {"file", path(),
                         "or SPECFEM's STATIONS, or a CSV table of name and x, y, z; `depth`, `latitude` and "
                         "`longitude` may stand for those"},
-                       {"outside", choice({"refuse", "skip"}),
-                        "what to do with a file's receivers that lie beside the mesh", "", false, nullptr,
-                        "refuse"}})),
+                       optional({"outside", choice({"refuse", "skip"}),
+                                 "what to do with a file's receivers that lie beside the mesh"},
+                                "refuse")})),
           "points that record the fields"};
 }
 
@@ -233,11 +233,10 @@ std::vector<Key> trace_keys(const EquationTraits& traits) {
     }
   }
   if (traits.equation != Equation::maxwell) formats.emplace_back("mseed");
-  return {
-      {"fields", list(choice(names), 1),
-       "those to write; a vector's or a tensor's name takes all of its components", "", false, nullptr,
-       "all"},
-      {"formats", list(choice(formats)), "beside results.h5", "", false, nullptr, "csv; with `shots`, none"}};
+  return {optional({"fields", list(choice(names), 1),
+                    "those to write; a vector's or a tensor's name takes all of its components"},
+                   "all"),
+          optional({"formats", list(choice(formats)), "beside results.h5"}, "csv; with `shots`, none")};
 }
 
 void read_trace_output(const Json& given, const EquationTraits& traits, int dim, Model& model) {

@@ -62,25 +62,22 @@ double size_for(const Json& values, CellShape shape, int order, double frequency
 }  // namespace
 
 Key room_key() {
-  const Spec air =
-      record({defaulting({"temperature", {Spec::Kind::number, {}, {}, -50, 60}, "", "°C"}, 20.0),
-              defaulting({"humidity", {Spec::Kind::number, {}, {}, 0, 100}, "relative", "%"}, 50.0),
-              defaulting({"pressure", {Spec::Kind::number, {}, {}, 1e4, 2e5}, "", "Pa"}, 101325.0)});
-  return {
-      "room",
-      record({required({"max_frequency", positive(), "the responses are flat up to it", "Hz"}),
-              defaulting({"rate", integer(1, 1e9), "of the WAV files", "Hz"}, 48000),
-              {"air", air, "absorbs as in ISO 9613-1", "", false, nullptr, "none"},
-              defaulting({"bands", choice({"octave", "third"}), "of the figures"}, "octave"),
-              defaulting({"ambisonics", flag(), "also write first-order AmbiX"}, false),
-              {"up", choice({"x", "y", "z"}), "the vertical axis, for the lateral fraction and ambisonics",
-               "", false, nullptr, "z; for glTF, y"}}),
-      "impulse responses and ISO 3382 figures; it chooses a missing `signal`, and `mesh.size` or a box's "
-      "`cells`",
-      "",
-      false,
-      nullptr,
-      "none"};
+  const Spec air = record({defaulting({"temperature", number(-50, 60), "", "°C"}, 20.0),
+                           defaulting({"humidity", number(0, 100), "relative", "%"}, 50.0),
+                           defaulting({"pressure", number(1e4, 2e5), "", "Pa"}, 101325.0)});
+  return optional(
+      {"room",
+       record({required({"max_frequency", positive(), "the responses are flat up to it", "Hz"}),
+               defaulting({"rate", integer(1, 1e9), "of the WAV files", "Hz"}, 48000),
+               optional({"air", air, "absorbs as in ISO 9613-1"}, "none"),
+               defaulting({"bands", choice({"octave", "third"}), "of the figures"}, "octave"),
+               defaulting({"ambisonics", flag(), "also write first-order AmbiX"}, false),
+               optional({"up", choice({"x", "y", "z"}),
+                         "the vertical axis, for the lateral fraction and ambisonics"},
+                        "z; for glTF, y")}),
+       "impulse responses and ISO 3382 figures; it chooses a missing `signal`, and `mesh.size` or a box's "
+       "`cells`"},
+      "none");
 }
 
 Json room_conditions() {

@@ -76,10 +76,9 @@ Key shots_key() {
               defaulting({"move", list(choice({"sources", "receivers"}), 1), "what moves by the step"},
                          Json::array({"sources"}))});
   spec.choices = {"each_source"};
-  return {
-      "shots", spec,  "a survey: many runs on one set-up. `each_source` gives each source a run of its own",
-      "",      false, nullptr,
-      "none"};
+  return optional(
+      {"shots", spec, "a survey: many runs on one set-up. `each_source` gives each source a run of its own"},
+      "none");
 }
 
 void require_fit_for_shots(const Json& values) {

@@ -10,16 +10,14 @@ namespace dgwave {
 
 Key geography_key() {
   using namespace specs;
-  return {"geography",
-          record({{"latitude",
-                   {Spec::Kind::number, {}, {}, -90, 90},
-                   "of the mesh's origin; x is east, y north and z up",
-                   "degrees"},
-                  {"longitude", {Spec::Kind::number, {}, {}, -180, 360}, "likewise", "degrees"},
-                  {"crs", text(),
-                   "a projection, such as \"EPSG:32632\", whose eastings and northings are x and y", "",
-                   false, nullptr, "transverse Mercator about the origin"}}),
-          "where a 3D mesh lies on the Earth"};
+  return {
+      "geography",
+      record({{"latitude", number(-90, 90), "of the mesh's origin; x is east, y north and z up", "degrees"},
+              {"longitude", number(-180, 360), "likewise", "degrees"},
+              optional({"crs", text(),
+                        "a projection, such as \"EPSG:32632\", whose eastings and northings are x and y"},
+                       "transverse Mercator about the origin")}),
+      "where a 3D mesh lies on the Earth"};
 }
 
 std::optional<Geography> read_geography(const Json& values) {

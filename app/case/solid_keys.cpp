@@ -163,27 +163,26 @@ MediumMaker read_solid(const MaterialEntry& entry) {
 MediumKeys solid_keys() {
   std::vector<Key> entries;
   for (int i = 0; i < 6; ++i) {
-    for (int j = i; j < 6; ++j)
-      entries.push_back({stiffness_name(i, j), number(), "", "Pa", false, nullptr, "0"});
+    for (int j = i; j < 6; ++j) entries.push_back(optional({stiffness_name(i, j), number(), "", "Pa"}, "0"));
   }
   const Spec thomsen = record(
       {defaulting(
            {"epsilon", number(-0.5), "P waves across the axis are √(1 + 2ε) times as fast as along it"}, 0.0),
        defaulting({"delta", number(-0.5), "sets their speed near the axis"}, 0.0),
        defaulting({"gamma", number(-0.5), "as `epsilon`, for SH waves"}, 0.0),
-       {"axis", vector(), "of symmetry", "", false, nullptr, "the mesh's last"}});
-  return {{required({"density", positive(), "the density", "kg/m³"}),
-           {"vp", positive(), "the speed of P waves", "m/s", false, nullptr, "required without `stiffness`"},
-           {"vs", number(0), "the speed of S waves; 0 makes a fluid", "m/s", false, nullptr,
-            "required without `stiffness`"},
-           {"qp", number(1), "the constant quality factor of P waves", "", false, nullptr,
-            "that which `qs` alone gives"},
-           {"qs", number(0), "that of S waves; a fluid ignores it", "", false, nullptr, "no loss"},
-           {"frequency", positive(), "at which the speeds or the stiffness hold, if there is a loss", "Hz"},
-           {"thomsen", thomsen, "makes it transversely isotropic; `vp` and `vs` are then along the axis"},
-           {"stiffness", record(entries),
-            "in place of the speeds, in Voigt's order xx, yy, zz, yz, xz, xy; 2D uses 1, 2 and 6"}},
-          read_solid};
+       optional({"axis", vector(), "of symmetry"}, "the mesh's last")});
+  return {
+      {required({"density", positive(), "the density", "kg/m³"}),
+       optional({"vp", positive(), "the speed of P waves", "m/s"}, "required without `stiffness`"),
+       optional({"vs", number(0), "the speed of S waves; 0 makes a fluid", "m/s"},
+                "required without `stiffness`"),
+       optional({"qp", number(1), "the constant quality factor of P waves"}, "that which `qs` alone gives"),
+       optional({"qs", number(0), "that of S waves; a fluid ignores it"}, "no loss"),
+       {"frequency", positive(), "at which the speeds or the stiffness hold, if there is a loss", "Hz"},
+       {"thomsen", thomsen, "makes it transversely isotropic; `vp` and `vs` are then along the axis"},
+       {"stiffness", record(entries),
+        "in place of the speeds, in Voigt's order xx, yy, zz, yz, xz, xy; 2D uses 1, 2 and 6"}},
+      read_solid};
 }
 
 }  // namespace dgwave

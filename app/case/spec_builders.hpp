@@ -8,7 +8,9 @@ namespace dgwave::specs {
 /// Far beyond any physical value, yet their products stay finite.
 constexpr double largest = 1e30, smallest = 1e-30;
 
-inline Spec number(double min = -largest) { return {Spec::Kind::number, {}, {}, min, largest}; }
+inline Spec number(double min = -largest, double max = largest) {
+  return {Spec::Kind::number, {}, {}, min, max};
+}
 inline Spec positive() { return number(smallest); }
 inline Spec integer(double min, double max) { return {Spec::Kind::integer, {}, {}, min, max}; }
 inline Spec choice(std::vector<std::string> choices) { return {Spec::Kind::choice, {}, std::move(choices)}; }
@@ -29,10 +31,15 @@ inline Key required(Key key) {
   return key;
 }
 
-inline Key defaulting(Key key, std::string words, std::function<Json(const Json&)> fallback) {
-  key.fallback = std::move(fallback);
+/// Validation fills in nothing for it. The words tell users what holds without it.
+inline Key optional(Key key, std::string words) {
   key.fallback_text = std::move(words);
   return key;
+}
+
+inline Key defaulting(Key key, std::string words, std::function<Json(const Json&)> fallback) {
+  key.fallback = std::move(fallback);
+  return optional(std::move(key), std::move(words));
 }
 
 inline Key defaulting(Key key, const Json& value) {

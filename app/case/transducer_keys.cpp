@@ -138,22 +138,21 @@ void read_transducer(const Json& entry, const Shape& shape, Source& source) {
 
 SourceType transducer_type() {
   using namespace specs;
-  return {
-      "transducer",
-      "a sheet that radiates to both sides as a baffled piston, and lets waves through",
-      {required({"shape", choice({"disc", "bowl", "rectangle"}), "in 2D, a segment or an arc"}),
-       {"position", vector(), "of its middle; a bowl's deepest point. An array's elements count from it", "m",
-        false, nullptr, "required without `file`"},
-       {"direction", vector(), "that it faces", "", false, nullptr,
-        "required, unless `file` has each element's"},
-       {"diameter", positive(), "of a disc, or of a bowl's opening", "m"},
-       {"radius", positive(), "of a bowl's curvature", "m"},
-       {"size", list(positive(), 1, 2), "a rectangle's width and, in 3D, height", "m"},
-       {"along", vector(), "the direction of that width", "", false, nullptr, "x, or y if it faces along x"},
-       {"file", path(),
-        "an array: a CSV table of x, y, z and, if wanted, delay or phase, weight, nx, ny, nz"},
-       defaulting({"amplitude", number(), "ρc times its normal velocity", "Pa"}, 1.0)},
-      read_transducer};
+  return {"transducer",
+          "a sheet that radiates to both sides as a baffled piston, and lets waves through",
+          {required({"shape", choice({"disc", "bowl", "rectangle"}), "in 2D, a segment or an arc"}),
+           optional({"position", vector(),
+                     "of its middle; a bowl's deepest point. An array's elements count from it", "m"},
+                    "required without `file`"),
+           optional({"direction", vector(), "that it faces"}, "required, unless `file` has each element's"),
+           {"diameter", positive(), "of a disc, or of a bowl's opening", "m"},
+           {"radius", positive(), "of a bowl's curvature", "m"},
+           {"size", list(positive(), 1, 2), "a rectangle's width and, in 3D, height", "m"},
+           optional({"along", vector(), "the direction of that width"}, "x, or y if it faces along x"),
+           {"file", path(),
+            "an array: a CSV table of x, y, z and, if wanted, delay or phase, weight, nx, ny, nz"},
+           defaulting({"amplitude", number(), "ρc times its normal velocity", "Pa"}, 1.0)},
+          read_transducer};
 }
 
 }  // namespace dgwave
