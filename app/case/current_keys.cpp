@@ -1,5 +1,5 @@
-#include "app/case/current_keys.hpp"
-
+// Maxwell's sources: a current at a point, along a line or over a sheet.
+#include "app/case/equation_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
 

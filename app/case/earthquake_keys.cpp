@@ -1,7 +1,7 @@
-#include "app/case/earthquake_keys.hpp"
-
+// Sources from CMTSOLUTION and SRF files.
 #include <numeric>
 
+#include "app/case/equation_keys.hpp"
 #include "app/case/site.hpp"
 #include "app/case/spec_builders.hpp"
 #include "io/seismic/cmt_file.hpp"

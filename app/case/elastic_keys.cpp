@@ -1,9 +1,7 @@
 // Walls of solids, forces, moment tensors and finite faults.
-#include "app/case/earthquake_keys.hpp"
 #include "app/case/equation_keys.hpp"
 #include "app/case/open_keys.hpp"
 #include "app/case/spec_builders.hpp"
-#include "app/case/transducer_keys.hpp"
 #include "core/error.hpp"
 #include "io/table.hpp"
 #include "solver/model/moment_tensor.hpp"

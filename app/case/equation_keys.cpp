@@ -1,10 +1,8 @@
 #include "app/case/equation_keys.hpp"
 
-#include "app/case/current_keys.hpp"
 #include "app/case/impedance_keys.hpp"
 #include "app/case/open_keys.hpp"
 #include "app/case/spec_builders.hpp"
-#include "app/case/transducer_keys.hpp"
 #include "core/error.hpp"
 
 namespace dgwave {

@@ -49,6 +49,13 @@ struct EquationKeys {
 };
 
 SourceType point_force(const char* name, const char* help, int first_velocity);
+SourceType transducer_type();
+/// Maxwell's.
+SourceType dipole_type();
+SourceType current_type();
+/// From seismologists' files.
+SourceType cmt_type();
+SourceType srf_type();
 
 EquationKeys elastic_keys();
 EquationKeys keys_of(Equation equation);

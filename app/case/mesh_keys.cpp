@@ -142,8 +142,7 @@ Key mesh_key() {
                        1.0),
             optional({"shape", choice({"simplex", "hex", "mixed"}),
                       "`hex` suits a box, and gives quadrilaterals in 2D; `mixed` gives any geometry bricks "
-                      "wherever "
-                      "they fit"},
+                      "wherever they fit"},
                      "the cheapest where `accuracy` or `output.room` sizes the mesh, else `simplex`"),
             {"box", box,
              "instead of `file`: 1 hexahedron, 2 triangles or 6 tetrahedra a cell; region `domain`, sides "

@@ -1,7 +1,7 @@
-#include "app/case/transducer_keys.hpp"
-
+// Discs, bowls and rectangles that radiate, alone or as arrays.
 #include <numbers>
 
+#include "app/case/equation_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
 #include "io/table.hpp"
