@@ -191,8 +191,8 @@ void add_band(room::Absorption& table, std::string_view frequency, double absorp
   if (table.size() > max_bands) refuse(key, "{}there are too many bands; the limit is {}.", place, max_bands);
 }
 
-std::vector<NamedAbsorption> read_material_table(const Path& file, const std::string& key) {
-  const std::string text = read_table_text(file, key);
+std::vector<NamedAbsorption> read_material_table(std::string_view text, const Path& file,
+                                                 const std::string& key) {
   for (const char separator : {';', '\t', ',', ' '}) {
     const Sheet sheet = sheet_of(text, separator, file, key);
     if (auto found = SheetReader(file, key, separator).materials(sheet); !found.empty()) return found;

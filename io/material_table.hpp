@@ -17,7 +17,8 @@ struct NamedAbsorption {
 };
 
 /// Empty if the file is laid out otherwise.
-std::vector<NamedAbsorption> read_material_table(const Path& file, const std::string& key);
+std::vector<NamedAbsorption> read_material_table(std::string_view text, const Path& file,
+                                                 const std::string& key);
 
 /// `frequency` is as users write it, such as `125` or `1 kHz`. `place` starts a message.
 void add_band(room::Absorption& table, std::string_view frequency, double absorption, const std::string& key,

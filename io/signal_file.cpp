@@ -31,16 +31,18 @@ void read_wav(const Path& file, const std::string& key, std::vector<double>& tim
 void read_csv(const Path& file, const std::string& key, std::vector<double>& times,
               std::vector<double>& values) {
   const std::vector<Column> columns{{{"t", "time"}, true, "s"}, {{"value", "s", "signal", "amplitude"}}};
-  read_table(file, key, {columns, max_signal_rows, true}, [&](const TableRow& row) {
-    if (!times.empty() && row.numbers[0] <= times.back()) {
-      refuse(key,
-             "{}:{}: the time {} does not come after {}. Times must increase, in the first column unless it "
-             "is headed `t`.",
-             file.string(), row.line, row.numbers[0], times.back());
-    }
-    times.push_back(row.numbers[0]);
-    values.push_back(row.numbers[1]);
-  });
+  read_table(
+      read_table_text(file, key), file, key, {columns, max_signal_rows, true}, [&](const TableRow& row) {
+        if (!times.empty() && row.numbers[0] <= times.back()) {
+          refuse(
+              key,
+              "{}:{}: the time {} does not come after {}. Times must increase, in the first column unless it "
+              "is headed `t`.",
+              file.string(), row.line, row.numbers[0], times.back());
+        }
+        times.push_back(row.numbers[0]);
+        values.push_back(row.numbers[1]);
+      });
 }
 
 }  // namespace

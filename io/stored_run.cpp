@@ -41,13 +41,14 @@ std::vector<double> first_samples(const hdf5::Object& dataset, std::size_t sampl
 
 void read_far_field(StoredRun& run) {
   const Path file = run.directory / output_name::far_field;
+  std::string text = read_table_text(file, "");
   std::vector<Column> columns{{{"frequency"}}, {{"theta"}}, {{"phi"}}};
   for (const char* name : {"re", "im", "re_r", "im_r", "re_theta", "im_theta", "re_phi", "im_phi"}) {
-    if (has_column(file, "", {name})) columns.push_back({{name}});
+    if (has_column(text, {{name}})) columns.push_back({{name}});
   }
   TableForm form{columns, SIZE_MAX};
   form.derived = {"rcs"};
-  read_table(file, "", form, [&](const TableRow& row) {
+  read_table(std::move(text), file, "", form, [&](const TableRow& row) {
     run.far_places.insert(run.far_places.end(), row.numbers.begin(), row.numbers.begin() + 3);
     run.far_amplitudes.insert(run.far_amplitudes.end(), row.numbers.begin() + 3, row.numbers.end());
   });

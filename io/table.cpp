@@ -165,20 +165,9 @@ std::string read_table_text(const Path& file, const std::string& key) {
   return read_text(file, key, max_table_bytes);
 }
 
-bool has_column(std::string_view text, const Column& column) { return has_header(text, {{column}, 0}); }
-
-bool has_column(const Path& file, const std::string& key, std::initializer_list<const char*> names) {
-  return has_column(read_table_text(file, key), {std::vector<std::string>(names.begin(), names.end())});
-}
-
 void read_table(std::string text, const Path& file, const std::string& key, const TableForm& form,
                 const std::function<void(const TableRow&)>& use) {
   TableReader(std::move(text), file, key, form).read(use);
-}
-
-void read_table(const Path& file, const std::string& key, const TableForm& form,
-                const std::function<void(const TableRow&)>& use) {
-  read_table(read_table_text(file, key), file, key, form, use);
 }
 
 }  // namespace dgwave

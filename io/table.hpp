@@ -38,18 +38,14 @@ struct TableRow {
   std::vector<double> numbers;     // of the numeric ones, likewise
 };
 
-/// For a file whose parts are tables. Refuses, under `key`, one that is too large.
+/// Refuses, under `key`, a file that is too large.
 std::string read_table_text(const Path& file, const std::string& key);
+/// Whether it has a header with one of the column's names.
 bool has_column(std::string_view text, const Column& column);
-void read_table(std::string text, const Path& file, const std::string& key, const TableForm& form,
-                const std::function<void(const TableRow&)>& use);
-
-/// Whether the file has a header with one of these names.
-bool has_column(const Path& file, const std::string& key, std::initializer_list<const char*> names);
 
 /// Further columns of text or labels are passed over. Refuses, under `key`, what is wrong or ambiguous, with
 /// its line.
-void read_table(const Path& file, const std::string& key, const TableForm& form,
+void read_table(std::string text, const Path& file, const std::string& key, const TableForm& form,
                 const std::function<void(const TableRow&)>& use);
 
 }  // namespace dgwave

@@ -6,11 +6,36 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "io/heading.hpp"
 #include "io/table_number.hpp"
 
 namespace dgwave {
 namespace {
+
+struct Heading {
+  std::string name;  // in lower case
+  std::string unit;  // as written; empty if there is none
+  /// Whether brackets or a slash set the unit off. A last word may as well be part of the name.
+  bool is_marked = false;
+};
+
+/// Takes `t (ms)`, `t [ms]`, `t/ms`, `t_ms`, `t ms` and `t in ms`, after an optional #.
+Heading read_heading(const std::string& cell) {
+  static const std::regex bracketed(R"(([^\[(]*?)[\s_]*[\[(]\s*(.*?)\s*[\])]([^\[\]()]*))");
+  static const std::regex parted(R"((.+?)(\s*/\s*|[\s_]+in[\s_]+|[\s_,-]+)(.+))", std::regex::icase);
+  std::string text(trim(std::string_view(cell).substr(cell.starts_with('#') ? 1 : 0, 100)));
+  std::smatch parts;
+  if (std::regex_match(text, parts, bracketed) && (parts.length(3) == 0 || parse_unit(parts.str(2))))
+    return {lower_case(parts.str(1)), parts[2], true};
+  for (std::string name; std::regex_match(text, parts, parted); text = parts.str(3)) {
+    name += parts.str(1);
+    const bool slashed = parts.str(2).find('/') != std::string::npos;
+    if (slashed || parse_unit(parts.str(3))) return {lower_case(name), parts[3], slashed};
+    name += parts.str(2);
+    if (const std::string rest = parts[3]; !std::regex_match(rest, parted))
+      return {lower_case(name + rest), ""};
+  }
+  return {lower_case(text), ""};
+}
 
 bool is_number(const std::string& cell) { return read_number(cell).has_value(); }
 
@@ -306,8 +331,8 @@ class LayoutSearch {
 
 }  // namespace
 
-bool has_header(std::string_view text, const TableForm& form) {
-  return LayoutSearch(text, form, {}, {}).has_header();
+bool has_column(std::string_view text, const Column& column) {
+  return LayoutSearch(text, {{column}, 0}, {}, {}).has_header();
 }
 
 TableLayout find_layout(std::string_view text, const TableForm& form, const Path& file,

@@ -32,8 +32,6 @@ struct TableLayout {
   }
 };
 
-bool has_header(std::string_view text, const TableForm& form);
-
 /// Refuses, under `key`, a table whose columns or units are missing or ambiguous.
 TableLayout find_layout(std::string_view text, const TableForm& form, const Path& file,
                         const std::string& key);

@@ -23,20 +23,19 @@ std::string plain(std::string cell) {
   return cell;
 }
 
-std::optional<double> either_decimal(std::string cell) {
-  std::replace(cell.begin(), cell.end(), ',', '.');
-  // Fortran writes the exponent of a double with a D.
-  std::ranges::replace_if(
-      cell, [](char c) { return c == 'D' || c == 'd'; }, 'e');
-  return parse_number(cell);
-}
-
 }  // namespace
 
+std::optional<double> fortran_number(std::string_view word) {
+  std::string text = lower_case(word);
+  std::ranges::replace(text, 'd', 'e');
+  std::ranges::replace(text, ',', '.');
+  return parse_number(text);
+}
+
 std::optional<TableNumber> read_number(const std::string& cell) {
-  if (const std::optional<double> value = either_decimal(cell)) return TableNumber{*value, cell};
+  if (const std::optional<double> value = fortran_number(cell)) return TableNumber{*value, cell};
   const std::string text = plain(cell);
-  if (const std::optional<double> value = either_decimal(text)) return TableNumber{*value, text};
+  if (const std::optional<double> value = fortran_number(text)) return TableNumber{*value, text};
   return std::nullopt;
 }
 

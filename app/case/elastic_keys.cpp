@@ -58,8 +58,9 @@ void read_fault(const Json& entry, const Shape& shape, Source& source) {
   const std::string key = source.key + ".file";
   std::vector<Column> columns{{{"delay"}, true, "s"}};
   for (int axis = 0; axis < shape.dim; ++axis) columns.push_back({{std::string(1, "xyz"[axis])}, true, "m"});
-  const bool by_angles = has_column(file, key, {"strike"});
-  if (by_angles && has_column(file, key, {"xx", "mxx"}))
+  std::string table = read_table_text(file, key);
+  const bool by_angles = has_column(table, {{"strike"}});
+  if (by_angles && has_column(table, {{"xx", "mxx"}}))
     refuse(key, "{} gives both angles and components. Remove one set.", file.string());
   std::vector<std::size_t> components;
   for (std::size_t i = 0; i < tensor_names.size() && !by_angles; ++i) {
@@ -76,7 +77,7 @@ void read_fault(const Json& entry, const Shape& shape, Source& source) {
     form.why_unused += " in a 2D mesh";
     form.derived = {"zz", "mzz"};
   }
-  read_table(file, key, form, [&](const TableRow& row) {
+  read_table(std::move(table), file, key, form, [&](const TableRow& row) {
     Emitter& emitter = source.emitters.emplace_back(Emitter{{}, row.numbers[0], {}, row.line});
     std::copy_n(&row.numbers[1], shape.dim, emitter.position.begin());
     const double* mechanism = &row.numbers[1 + shape.dim];

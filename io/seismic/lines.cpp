@@ -45,11 +45,4 @@ void LineReader::append_numbers(std::vector<double>& numbers) const {
   }
 }
 
-std::optional<double> fortran_number(std::string_view word) {
-  std::string plain = lower_case(trim(word));
-  std::ranges::replace(plain, 'd', 'e');
-  std::ranges::replace(plain, ',', '.');
-  return parse_number(plain);
-}
-
 }  // namespace dgwave

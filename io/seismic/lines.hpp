@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "io/table_number.hpp"
 
 namespace dgwave {
 
@@ -36,8 +37,5 @@ class LineReader {
   std::size_t place_ = 0, number_ = 0;
   bool is_unended_ = false;
 };
-
-/// Finite, and perhaps with Fortran's D for the exponent or with a decimal comma.
-std::optional<double> fortran_number(std::string_view word);
 
 }  // namespace dgwave

@@ -68,13 +68,13 @@ void feed_sweep(std::string_view text) {
 
 void feed_table(std::string_view text) {
   const Path file = saved("table.csv", text);
-  const bool named = has_column(file, "", {"name"});
+  const bool named = has_column(read_table_text(file, ""), {{"name"}});
   std::vector<Column> columns(named ? 3 : 2);
   columns[0] = {{named ? "x" : "t"}, true, named ? "m" : "s"};
   columns[1].names = {named ? "y" : "value"};
   if (named) columns[2] = {{"name"}, false};
   std::size_t line = 0;
-  read_table(file, "", {columns, 50, true}, [&](const TableRow& row) {
+  read_table(read_table_text(file, ""), file, "", {columns, 50, true}, [&](const TableRow& row) {
     require(std::exchange(line, row.line) < row.line && row.texts.size() + 2 == columns.size());
     require(std::isfinite(row.numbers.at(0)) && std::isfinite(row.numbers.at(1)));
   });
