@@ -259,9 +259,8 @@ void Run::save_checkpoint(bool running_on) {
 }
 
 void Run::add_trace_files() const {
-  TraceFiles(space_, directory_)
-      .write(hdf5::Object::open_file(directory_ / output_name::results), 0,
-             simulation_.observers.top_over_source);
+  write_trace_files(space_, hdf5::Object::open_file(directory_ / output_name::results), 0,
+                    simulation_.observers.top_over_source, directory_);
 }
 
 void Run::add_error() {

@@ -10,7 +10,6 @@ SurveyResults::SurveyResults(const Simulation& simulation, Path directory, bool 
     : simulation_(simulation),
       space_(simulation.space),
       directory_(std::move(directory)),
-      trace_files_(space_, directory_),
       completed_(space_.model.shots.size()) {
   if (space_.model.traces.segy) top_.emplace(space_.mesh);
   if (!resumed || !std::filesystem::exists(directory_ / output_name::results)) return;
@@ -33,7 +32,7 @@ SurveyResults::SurveyResults(const Simulation& simulation, Path directory, bool 
       std::filesystem::remove(directory_ / output_name::receivers / (field.name + ".sgy"));
   }
   for (std::size_t shot = 0; shot < completed_.size(); ++shot) {
-    if (completed_[shot]) write_trace_files(*file_, shot);
+    if (completed_[shot]) add_trace_files(*file_, shot);
   }
 }
 
@@ -77,11 +76,12 @@ void SurveyResults::write(const hdf5::Object& file, const ShotResult& result) co
   file.open("energy/value").write_at({result.shot}, result.energies);
   if (space_.model.room) write_responses(space_, file, result.shot, result.responses, directory_);
   file.flush();
-  write_trace_files(file, result.shot);
+  add_trace_files(file, result.shot);
 }
 
-void SurveyResults::write_trace_files(const hdf5::Object& file, std::size_t shot) const {
-  trace_files_.write(file, shot, top_ ? top_->height_over(space_.model.shots[shot].first_point()) : 0);
+void SurveyResults::add_trace_files(const hdf5::Object& file, std::size_t shot) const {
+  write_trace_files(space_, file, shot, top_ ? top_->height_over(space_.model.shots[shot].first_point()) : 0,
+                    directory_);
 }
 
 void SurveyResults::add(const std::vector<ShotResult>& shots) {

@@ -29,12 +29,11 @@ class SurveyResults {
  private:
   void lay_out(const hdf5::Object& file, const ShotResult& first) const;
   void write(const hdf5::Object& file, const ShotResult& result) const;
-  void write_trace_files(const hdf5::Object& file, std::size_t shot) const;
+  void add_trace_files(const hdf5::Object& file, std::size_t shot) const;
 
   const Simulation& simulation_;
   const Space& space_;
   Path directory_;
-  TraceFiles trace_files_;
   std::optional<TopSurface> top_;  // for SEG-Y
   std::optional<hdf5::Object> file_;
   std::vector<bool> completed_;

@@ -3,6 +3,7 @@
 #include "core/utc.hpp"
 #include "io/directory.hpp"
 #include "io/seismic/mseed_file.hpp"
+#include "io/seismic/segy_traces.hpp"
 #include "io/trace_csv.hpp"
 
 namespace dgwave {
@@ -34,30 +35,27 @@ std::vector<std::size_t> written_fields(const Space& space) {
   return numbers;
 }
 
-TraceFiles::TraceFiles(const Space& space, Path directory) : space_(space), directory_(std::move(directory)) {
-  if (space.model.traces.segy) segy_.emplace(space.model, space.mesh);
-}
-
-void TraceFiles::write(const hdf5::Object& results, std::size_t shot, double top_over_source) const {
-  const Model& model = space_.model;
+void write_trace_files(const Space& space, const hdf5::Object& results, std::size_t shot,
+                       double top_over_source, const Path& directory) {
+  const Model& model = space.model;
   const bool is_survey = !model.shots.empty(), csv = is_survey && model.traces.csv;
-  if (!segy_ && !model.traces.mseed && !csv) return;
+  if (!model.traces.segy && !model.traces.mseed && !csv) return;
   const Shot own = is_survey ? model.shots[shot] : model.as_listed();
-  const Path all_shots = directory_ / output_name::receivers,
+  const Path all_shots = directory / output_name::receivers,
              folder = is_survey ? all_shots / shot_folder(shot) : all_shots;
   std::filesystem::create_directories(model.traces.mseed || csv ? folder : all_shots);
-  const std::vector<Field> recorded = space_.recorded_fields();
+  const std::vector<Field> recorded = space.recorded_fields();
   std::vector<Field> written;
   std::vector<FieldTraces> all;
-  for (const std::size_t number : written_fields(space_)) {
+  for (const std::size_t number : written_fields(space)) {
     const Field& field = written.emplace_back(recorded[number]);
     const hdf5::Object stored = results.open("receivers/" + field.name);
     std::vector<double> values = is_survey ? stored.read_rows(shot, 1) : stored.read();
-    const auto write_segy = [&](const Path& file) {
-      segy_.value().write(file, field, shot, own, top_over_source, values);
+    const auto add_to = [&](const Path& file) {
+      write_segy(model, space.mesh, file, field, shot, own, top_over_source, values);
     };
     const Path file = all_shots / (field.name + ".sgy");
-    if (segy_) is_survey ? write_segy(file) : replace_file_by(file, write_segy);
+    if (model.traces.segy) is_survey ? add_to(file) : replace_file_by(file, add_to);
     if (model.traces.mseed || csv) all.push_back({field, std::move(values)});
   }
   if (csv) write_csv_files(model, results.open("receivers/time").read(), csv_header(written), all, folder);

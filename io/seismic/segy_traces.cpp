@@ -52,19 +52,21 @@ void require_segy_sampling(const Model& model) {
            model.receiver_rate.value(), count, segy_most);
 }
 
-SegyWriter::SegyWriter(const Model& model, const Mesh& mesh) : model_(model), dim_(mesh.dim) {
-  const double farthest = 2 * norm(mesh.bounds.farthest({}));
-  while (per_metre_ < 1e4 && 10 * per_metre_ * farthest < INT32_MAX) per_metre_ *= 10;
+#ifndef DGWAVE_SEGYIO
+void write_segy(const Model&, const Mesh&, const Path&, const Field&, std::size_t, const Shot&, double,
+                std::span<const double>) {
+  refuse_for_lack_of_segyio("output.receivers.formats");
 }
+#else
+namespace {
 
-std::string SegyWriter::text_header(const Field& field) const {
+std::string segy_text_header(const Model& model, const Field& field) {
   std::vector<std::string> lines{
       "Synthetic traces from dgwave",
       fmt::format("Field {} in {}, along the mesh's axes; the last axis is up", field.name, field.unit),
       fmt::format("{} shots of {} traces; the field record counts the shots from 1",
-                  std::max<std::size_t>(1, model_.shots.size()), model_.receivers.size()),
-      fmt::format("The sample interval is in {}, and the first sample at t = 0",
-                  segy_interval(model_).second),
+                  std::max<std::size_t>(1, model.shots.size()), model.receivers.size()),
+      fmt::format("The sample interval is in {}, and the first sample at t = 0", segy_interval(model).second),
       "Coordinates (73-88, 181-188) are the mesh's, in m, with the scalar at 71",
       "Elevations and the source's depth (41-52) are in m, with the scalar at 69"};
   lines.resize(38);
@@ -74,14 +76,11 @@ std::string SegyWriter::text_header(const Field& field) const {
   return text;
 }
 
-#ifndef DGWAVE_SEGYIO
-void SegyWriter::write(const Path&, const Field&, std::size_t, const Shot&, double,
-                       std::span<const double>) const {
-  refuse_for_lack_of_segyio("output.receivers.formats");
-}
-#else
-void SegyWriter::write(const Path& file, const Field& field, std::size_t number, const Shot& shot,
-                       double top_over_source, std::span<const double> traces) const {
+}  // namespace
+
+void write_segy(const Model& model, const Mesh& mesh, const Path& file, const Field& field,
+                std::size_t number, const Shot& shot, double top_over_source,
+                std::span<const double> traces) {
   const auto check = [&](bool is_done) {
     if (!is_done) fail("cannot write {}: {}", file.string(), std::strerror(errno));
   };
@@ -89,9 +88,9 @@ void SegyWriter::write(const Path& file, const Field& field, std::size_t number,
   const std::unique_ptr<segy_file, decltype(&segy_close)> segy(
       segy_open(file.c_str(), is_new ? "w+b" : "r+b"), segy_close);
   check(segy != nullptr);
-  const auto count = static_cast<int>(model_.receivers.size()),
+  const auto count = static_cast<int>(model.receivers.size()),
              samples = static_cast<int>(traces.size()) / count;
-  const auto interval = static_cast<int>(std::lround(segy_interval(model_).first));
+  const auto interval = static_cast<int>(std::lround(segy_interval(model).first));
   if (is_new) {
     std::array<char, SEGY_BINARY_HEADER_SIZE> header{};
     for (const auto& [place, value] :
@@ -106,15 +105,18 @@ void SegyWriter::write(const Path& file, const Field& field, std::size_t number,
       segy_set_bfield(header.data(), place, value);
     // The major revision. Versions of segyio disagree on how wide that field is.
     header[SEGY_BIN_SEGY_REVISION - SEGY_TEXT_HEADER_SIZE - 1] = 1;
-    check(segy_write_textheader(segy.get(), 0, text_header(field).c_str()) == SEGY_OK &&
+    check(segy_write_textheader(segy.get(), 0, segy_text_header(model, field).c_str()) == SEGY_OK &&
           segy_write_binheader(segy.get(), header.data()) == SEGY_OK);
   }
   const Point source = shot.first_point();
-  const int up = dim_ - 1;
+  const int up = mesh.dim - 1;
   const double surface =
       std::max(top_over_source,
                source[up] + (shot.has_point() ? shot.sources.front().emitters.front().depth.value_or(0) : 0));
-  const double y = dim_ == 3 ? per_metre_ : 0, scalar = per_metre_ > 1 ? -per_metre_ : 1;
+  const double farthest = 2 * norm(mesh.bounds.farthest({}));
+  double per_metre = 1;  // of the headers' coordinates and elevations
+  while (per_metre < 1e4 && 10 * per_metre * farthest < INT32_MAX) per_metre *= 10;
+  const double y = mesh.dim == 3 ? per_metre : 0, scalar = per_metre > 1 ? -per_metre : 1;
   std::vector<float> values(samples);
   for (int i = 0; i < count; ++i) {
     const Point &receiver = (*shot.receivers)[i], way = receiver - source, middle = source + 0.5 * way;
@@ -129,20 +131,20 @@ void SegyWriter::write(const Path& file, const Field& field, std::size_t number,
              {SEGY_TR_ENERGY_SOURCE_POINT, record},
              {SEGY_TR_TRACE_ID, 1},
              {SEGY_TR_DATA_USE, 1},
-             {SEGY_TR_OFFSET, dim_ == 2 ? way[0] : std::hypot(way[0], way[1])},
-             {SEGY_TR_RECV_GROUP_ELEV, per_metre_ * receiver[up]},
-             {SEGY_TR_SOURCE_SURF_ELEV, per_metre_ * surface},
-             {SEGY_TR_SOURCE_DEPTH, per_metre_ * (surface - source[up])},
+             {SEGY_TR_OFFSET, mesh.dim == 2 ? way[0] : std::hypot(way[0], way[1])},
+             {SEGY_TR_RECV_GROUP_ELEV, per_metre * receiver[up]},
+             {SEGY_TR_SOURCE_SURF_ELEV, per_metre * surface},
+             {SEGY_TR_SOURCE_DEPTH, per_metre * (surface - source[up])},
              {SEGY_TR_ELEV_SCALAR, scalar},
              {SEGY_TR_SOURCE_GROUP_SCALAR, scalar},
-             {SEGY_TR_SOURCE_X, per_metre_ * source[0]},
+             {SEGY_TR_SOURCE_X, per_metre * source[0]},
              {SEGY_TR_SOURCE_Y, y * source[1]},
-             {SEGY_TR_GROUP_X, per_metre_ * receiver[0]},
+             {SEGY_TR_GROUP_X, per_metre * receiver[0]},
              {SEGY_TR_GROUP_Y, y * receiver[1]},
              {SEGY_TR_COORD_UNITS, 1},
              {SEGY_TR_SAMPLE_COUNT, samples},
              {SEGY_TR_SAMPLE_INTER, interval},
-             {SEGY_TR_CDP_X, per_metre_ * middle[0]},
+             {SEGY_TR_CDP_X, per_metre * middle[0]},
              {SEGY_TR_CDP_Y, y * middle[1]}})
       segy_set_field(header.data(), place, static_cast<std::int32_t>(std::lround(value)));
     std::ranges::transform(traces.subspan(values.size() * i, samples), values.begin(),
