@@ -24,10 +24,11 @@ std::vector<PortRun> port_runs(const Case& the_case) {
 
 RemainingRuns remaining_runs(const Case& the_case, const std::string& digest, const RunArguments& arguments) {
   const Path directory = the_case.output_directory();
-  RemainingRuns found{port_runs(the_case), arguments.resume && holds_own_run(directory, digest)};
+  const StoredStatus stored = stored_status(directory);
+  RemainingRuns found{port_runs(the_case), arguments.resume && stored.holds_own_run(digest)};
   // With a checkpoint of its first run, a case can be extended.
   const bool extends = arguments.resume && std::filesystem::exists(directory / output_name::checkpoint);
-  if (awaits_other_ports(directory) && !found.has_begun && !extends && !arguments.overwrite)
+  if (stored.has_port_runs && !stored.is_completed && !found.has_begun && !extends && !arguments.overwrite)
     refuse("output.directory",
            "{} holds the finished runs of some ports. {}, or --overwrite to start afresh.",
            directory.string(),
@@ -37,7 +38,7 @@ RemainingRuns remaining_runs(const Case& the_case, const std::string& digest, co
   std::vector<PortRun>& runs = found.runs;
   runs.erase(std::remove_if(runs.begin(), runs.end() - 1,
                             [&](const PortRun& each) {
-                              return found.has_begun && holds_own_run(each.directory, digest);
+                              return found.has_begun && stored_status(each.directory).holds_own_run(digest);
                             }),
              runs.end() - 1);
   return found;

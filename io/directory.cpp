@@ -142,7 +142,7 @@ void require_writable(const Path& directory, bool overwrite, const std::vector<P
   }
   if (existing != directory) return;
 
-  const std::optional<std::string> status = stored_status(directory);
+  const StoredStatus stored = stored_status(directory);
   std::set<Path> wanted;
   for (const Path& input : inputs) wanted.insert(fs::weakly_canonical(input));
   std::vector<Path> files = replaced_files(directory, plan);
@@ -162,14 +162,15 @@ void require_writable(const Path& directory, bool overwrite, const std::vector<P
       refuse(directory_key, "the results would replace the input {}. Choose another directory with --output.",
              file.string());
     }
-    if (!overwrite && !(status && (written.contains(file) || file.filename() == output_name::summary))) {
+    if (!overwrite &&
+        !(stored.exists && (written.contains(file) || file.filename() == output_name::summary))) {
       refuse(directory_key,
              "the results would replace {}, which belongs to no run. Choose another directory with --output, "
              "or pass --overwrite.",
              file.string());
     }
   }
-  if (status == "completed" && !overwrite) {
+  if (stored.is_completed && !overwrite) {
     refuse(directory_key,
            "{} holds finished results. Pass --overwrite to replace them, or choose another directory with "
            "--output.",
@@ -239,7 +240,7 @@ void DirectoryClaim::clear(const OutputPlan& next) const {
 void DirectoryClaim::clear_port_folders() const {
   for (std::size_t port = 0; port < max_ports; ++port) {
     const Path folder = directory_ / port_folder(port);
-    if (fs::is_symlink(folder) || !stored_status(folder) || !is_port_run(folder)) continue;
+    if (fs::is_symlink(folder) || !stored_status(folder).is_port_folder) continue;
     DirectoryClaim(folder).clear({});
     std::error_code not_empty;
     for (const Path& file : {folder / output_name::summary, folder / ".lock", folder})

@@ -65,7 +65,6 @@ using StoredSnapshot = std::map<std::string, std::vector<double>>;
 /// Those that a .pvd file lists.
 std::vector<double> vtu_times(const Path& series);
 StoredSnapshot read_vtu(const Path& file);
-StoredSnapshot read_vtu_snapshot(const Path& directory, const char* folder, std::size_t number);
 std::vector<double> vtkhdf_times(const Path& directory);
 StoredSnapshot read_vtkhdf_snapshot(const Path& directory, std::size_t number);
 

@@ -68,31 +68,11 @@ StoredSeries read_touchstone(const Path& file, std::size_t ports) {
 
 }  // namespace
 
-bool holds_finished(const Path& directory, const std::string& case_digest) {
+StoredStatus stored_status(const Path& directory) {
   const nlohmann::json summary = read_summary(directory);
-  return !summary.is_null() && summary["status"] == "completed" &&
-         summary.value("case_digest", "") == case_digest;
-}
-
-bool holds_own_run(const Path& directory, const std::string& case_digest) {
-  const nlohmann::json summary = read_summary(directory);
-  return holds_finished(directory, case_digest) || (!summary.is_null() && summary.contains("port_runs") &&
-                                                    summary.value("case_digest", "") == case_digest);
-}
-
-bool awaits_other_ports(const Path& directory) {
-  const nlohmann::json summary = read_summary(directory);
-  return !summary.is_null() && summary.contains("port_runs") && summary["status"] != "completed";
-}
-
-bool is_port_run(const Path& directory) {
-  const nlohmann::json summary = read_summary(directory);
-  return !summary.is_null() && summary.value("is_port_folder", false);
-}
-
-std::optional<std::string> stored_status(const Path& directory) {
-  const nlohmann::json summary = read_summary(directory);
-  return summary.is_null() ? std::nullopt : std::optional(summary["status"].get<std::string>());
+  if (summary.is_null()) return {};
+  return {true, summary["status"] == "completed", summary.contains("port_runs"),
+          summary.value("is_port_folder", false), summary.value("case_digest", "")};
 }
 
 StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
@@ -156,11 +136,11 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
 
 StoredSnapshot StoredRun::snapshot(std::size_t number) const {
   if (!std::filesystem::exists(directory / output_name::pvd)) return read_vtkhdf_snapshot(directory, number);
-  return read_vtu_snapshot(directory, output_name::vtu_folder, number);
+  return read_vtu(directory / series_file(output_name::vtu_folder, number));
 }
 
 StoredSnapshot StoredRun::spectrum(std::size_t number) const {
-  return read_vtu_snapshot(directory, output_name::spectra_folder, number);
+  return read_vtu(directory / series_file(output_name::spectra_folder, number));
 }
 
 StoredSnapshot StoredRun::grid() const {

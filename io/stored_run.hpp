@@ -1,26 +1,24 @@
 // Reads a run's output directory back.
 #pragma once
 
-#include <optional>
-
 #include "io/snapshots.hpp"
 
 namespace dgwave {
 
-/// `status` in the directory's summary; nothing if no run wrote one.
-std::optional<std::string> stored_status(const Path& directory);
+/// What a directory's summary says of its run.
+struct StoredStatus {
+  bool exists = false;  // whether a run wrote one
+  bool is_completed = false;
+  bool has_port_runs = false;   // its own run is then complete, though those of other ports may not be
+  bool is_port_folder = false;  // of another run
+  std::string case_digest{};
 
-/// Whether a run of the case with this digest has completed there.
-bool holds_finished(const Path& directory, const std::string& case_digest);
+  [[nodiscard]] bool holds_own_run(const std::string& digest) const {
+    return (is_completed || has_port_runs) && case_digest == digest;
+  }
+};
 
-/// The same of the directory's own run alone, though those of the case's other ports may be missing.
-bool holds_own_run(const Path& directory, const std::string& case_digest);
-
-/// Whether its own run is complete, and those of other ports are not.
-bool awaits_other_ports(const Path& directory);
-
-/// Whether the run there drove a port, in the folder of another run.
-bool is_port_run(const Path& directory);
+StoredStatus stored_status(const Path& directory);
 
 struct StoredSeries {
   std::vector<double> times, values;

@@ -90,10 +90,6 @@ std::vector<double> vtu_times(const Path& series) {
   return times;
 }
 
-StoredSnapshot read_vtu_snapshot(const Path& directory, const char* folder, std::size_t number) {
-  return read_vtu(directory / series_file(folder, number));
-}
-
 StoredSnapshot read_vtu(const Path& file) {
   vtkObject::GlobalWarningDisplayOff();
   const vtkNew<vtkXMLUnstructuredGridReader> reader;

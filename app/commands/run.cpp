@@ -48,7 +48,7 @@ std::optional<Checkpoint> checkpoint_to_resume(const Case& the_case, const Finge
 }
 
 void require_no_finished_results(const Path& directory) {
-  if (stored_status(directory) == "completed")
+  if (stored_status(directory).is_completed)
     refuse("output.directory",
            "{} holds the finished results of another case, and no checkpoint to go on from: only a case "
            "with a `checkpoint` key keeps one. Pass --overwrite to start afresh.",
@@ -76,7 +76,8 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     }
     const Path directory = the_case.output_directory();
     const Fingerprint fingerprint(the_case);
-    if (run.resume && holds_finished(directory, fingerprint.digest())) {
+    if (const StoredStatus stored = stored_status(directory);
+        run.resume && stored.is_completed && stored.case_digest == fingerprint.digest()) {
       tuning.inform(fmt::format("Nothing to do: {} holds this case's finished results.", directory.string()));
       if (run.json) print_summary(directory);
       return exit_done;

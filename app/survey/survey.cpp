@@ -32,7 +32,7 @@ class SurveyOwner {
                      {"shots_by_helpers", 0},
                      {"resumed_at_step", nullptr},
                      {"resumed_at_shot", context.checkpoint != nullptr ? Json(results_.count()) : Json()}});
-    if (context.checkpoint == nullptr || !stored_status(context.directory)) return;
+    if (context.checkpoint == nullptr || !stored_status(context.directory).exists) return;
     for (const Json& warning :
          Json::parse(read_file(context.directory / output_name::summary)).value("warnings", Json::array()))
       is_new_warning(warning);
