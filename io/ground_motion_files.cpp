@@ -48,20 +48,16 @@ void write_ground_motion(const Simulation& simulation, Backend& backend, const P
   const hdf5::Object group = results.add_group("ground_motion");
   hdf5::Extent extent{map.axes[1].size(), map.axes[0].size()};
   if (space.mesh.dim == 2) extent.erase(extent.begin());
-  const auto add = [&](const char* name, const std::vector<double>& values, const char* unit,
-                       const hdf5::Extent& sizes) {
-    group.add_array(name, values, sizes);
-    group.open(name).set_attribute("units", unit);
-  };
-  for (int axis = 0; axis + 1 < space.mesh.dim; ++axis) add(axis == 0 ? "x" : "y", map.axes[axis], "m", {});
-  add("elevation", map.heights, "m", extent);
+  for (int axis = 0; axis + 1 < space.mesh.dim; ++axis)
+    group.add_quantity(axis == 0 ? "x" : "y", "m", map.axes[axis]);
+  group.add_quantity("elevation", "m", map.heights, extent);
   const vtkSmartPointer<vtkUnstructuredGrid> grid = draped_grid(map, space.mesh.dim);
   for (std::size_t peak = 0; const char* name : {"pgv", "pgv_horizontal", "pga", "pga_horizontal"}) {
     const double unit = simulation.sources.flow / (peak < 2 ? 1 : space.scales.time());
     std::vector<double> values(map.heights.size(), NAN);
     for (std::size_t i = 0; i < map.places.numbers.size(); ++i)
       values[map.places.numbers[i]] = unit * held[i * ground_values + 3 * peak];
-    add(name, values, peak++ < 2 ? "m/s" : "m/s²", extent);
+    group.add_quantity(name, peak++ < 2 ? "m/s" : "m/s²", values, extent);
     add_point_array(*grid, name, 1, values, space.model.precision);
   }
   if (space.model.on_earth) {
@@ -72,8 +68,8 @@ void write_ground_motion(const Simulation& simulation, Backend& backend, const P
       longitudes[i] = place.longitude;
       latitudes[i] = place.latitude;
     }
-    add("longitude", longitudes, "degrees_east", extent);
-    add("latitude", latitudes, "degrees_north", extent);
+    group.add_quantity("longitude", "degrees_east", longitudes, extent);
+    group.add_quantity("latitude", "degrees_north", latitudes, extent);
   }
   results.flush();
   write_vtu(*grid, directory / output_name::ground_motion);

@@ -52,6 +52,13 @@ class Object {
   void add_array(const std::string& name, const std::vector<T>& values, const Extent& extent = {}) const {
     add_fixed(name, type_of<T>, extent.empty() ? Extent{values.size()} : extent, values.data());
   }
+  /// With the attribute `units`.
+  template <class T>
+  void add_quantity(const std::string& name, const std::string& unit, const std::vector<T>& values,
+                    const Extent& extent = {}) const {
+    add_array(name, values, extent);
+    open(name).set_attribute("units", unit);
+  }
   void add_texts(const std::string& name, const std::vector<std::string>& texts) const;
   /// Empty along `axis`, which `append` extends; the other sizes are those of `extent`. One that
   /// `allocates` has its space in the file as soon as it is extended, which several ranks need to write it.

@@ -141,13 +141,11 @@ void add_media_fits(const hdf5::Object& results, const std::vector<FitComparison
     const hdf5::Object group = all.add_group(std::to_string(number++));
     group.set_attribute("key", found.key);
     group.set_attribute("poles", found.poles);
-    group.add_array("frequency", found.frequencies);
-    group.open("frequency").set_attribute("units", "Hz");
+    group.add_quantity("frequency", "Hz", found.frequencies);
     for (const FitComparison::Curve& curve : found.curves) {
       std::vector<double> both = curve.target;
       both.insert(both.end(), curve.fit.begin(), curve.fit.end());
-      group.add_array(curve.name, both, {2, curve.target.size()});
-      group.open(curve.name).set_attribute("units", curve.unit);
+      group.add_quantity(curve.name, curve.unit, both, {2, curve.target.size()});
     }
   }
 }

@@ -39,8 +39,7 @@ class RoomGroup {
     std::vector<double> nominal;
     nominal.reserve(bands.size());
     for (const room::Band& band : bands) nominal.push_back(band.nominal);
-    group_.add_array("band", nominal);
-    group_.open("band").set_attribute("units", "Hz");
+    group_.add_quantity("band", "Hz", nominal);
     group_.set_attribute("rate", rate_);
   }
 
@@ -67,8 +66,7 @@ class RoomGroup {
       for (std::size_t i = 0; i < times.size(); ++i) curves.push_back(decay.curve[i * stride]);
     }
     if (is_new_) {
-      group_.add_array("decay_time", times);
-      group_.open("decay_time").set_attribute("units", "s");
+      group_.add_quantity("decay_time", "s", times);
     }
     append("decay", "dB", hdf5::Type::f32, {decays.size(), times.size()}, curves);
     for (int figure = 0; figure < room::figure_count; ++figure) {
@@ -123,8 +121,7 @@ void add_wall_fits(const hdf5::Object& results, const Model& model, const std::v
     group.set_attribute("poles", 2 * std::ssize(fit.reflection.pairs));
     const WallComparison comparison = compare_over_band(fit);
     const std::size_t count = comparison.frequencies.size();
-    group.add_array("frequency", comparison.frequencies);
-    group.open("frequency").set_attribute("units", "Hz");
+    group.add_quantity("frequency", "Hz", comparison.frequencies);
     for (const auto& [name, values] : {std::pair("target", &comparison.target), {"fit", &comparison.fit}}) {
       group.add_fixed(name, hdf5::Type::f64, {count, 2}, values->data());
       std::vector<double> absorption;

@@ -49,13 +49,11 @@ void SurveyResults::lay_out(const hdf5::Object& file, const ShotResult& first) c
     for (std::size_t axis = 0; axis < dim; ++axis)
       positions.push_back(emitters.empty() ? NAN : emitters.front().position[axis]);
   }
-  group.add_array("source_position", positions, {shots, dim});
-  group.open("source_position").set_attribute("units", "m");
+  group.add_quantity("source_position", "m", positions, {shots, dim});
   group.add_array("completed", std::vector<std::uint8_t>(shots));
   group.set_attribute("steps", static_cast<std::int64_t>(first.steps));
-  receivers.add_array("time", first.times);
-  energy.add_array("time", first.energy_times);
-  for (const hdf5::Object& each : {receivers, energy}) each.open("time").set_attribute("units", "s");
+  receivers.add_quantity("time", "s", first.times);
+  energy.add_quantity("time", "s", first.energy_times);
   energy.add_allocated("value", hdf5::Type::f64, {shots, first.energies.size()})
       .set_attribute("units", dim == 3 ? "J" : "J/m");
   const std::vector<Field> fields = space_.recorded_fields();

@@ -91,8 +91,7 @@ void describe_receivers(const Space& space, const hdf5::Object& results) {
   const auto add = [&](const std::string& name, const std::vector<double>& values, hdf5::Extent extent,
                        const char* unit) {
     if (!model.shots.empty()) extent.insert(extent.begin(), model.shots.size());
-    results.add_array(name, values, extent);
-    results.open(name).set_attribute("units", unit);
+    results.add_quantity(name, unit, values, extent);
   };
   add("receivers/position", positions, {names.size(), dim}, "m");
   if (model.origin_time) results.set_attribute("origin_time", utc_text(*model.origin_time));
