@@ -56,15 +56,28 @@ void migrate_additions(const hdf5::Object& file, Checkpoint& checkpoint) {
   checkpoint.loop.energy = {norm * norm, norm * norm};
 }
 
+/// Only a case that needs such a dataset has it.
+template <class Archive, class Values>
+void carry_if_any(const Archive& archive, const std::string& name, Values& values) {
+  if (!values.empty() || archive.group.has(name)) archive(name, values);
+}
+
+template <class Archive, class AnyResults>
+void carry_series(const Archive& archive, AnyResults& written) {
+  carry_if_any(archive, "flux_times", written.flux_times);
+  carry_if_any(archive, "powers", written.powers);
+  carry_if_any(archive, "trace_times", written.traces.times);
+  carry_if_any(archive, "trace_values", written.traces.values);
+  carry_if_any(archive, "port_times", written.ports.times);
+  carry_if_any(archive, "port_values", written.ports.values);
+}
+
 template <class Archive, class AnyPml>
 void carry_pml(const Archive& archive, AnyPml& pml) {
   archive("decays", pml.decays);
   archive("shift", pml.shift);
   archive("fastest", pml.fastest);
-  for (int side = 0; side < 6; ++side) {
-    const std::string name = "slabs_" + side_name(side);
-    if (!pml.slabs[side].empty() || archive.group.has(name)) archive(name, pml.slabs[side]);
-  }
+  for (int side = 0; side < 6; ++side) carry_if_any(archive, "slabs_" + side_name(side), pml.slabs[side]);
 }
 
 template <class Archive, class AnyMemory>
@@ -159,11 +172,6 @@ void read_levels(const hdf5::Object& file, TimePlan& time) {
   hdf5::Loader{file}("global_step", time.global_step);
 }
 
-/// Only a case that needs such a dataset has it.
-std::vector<double> read_if_present(const hdf5::Object& file, const std::string& name) {
-  return file.has(name) ? file.open(name).read() : std::vector<double>();
-}
-
 hdf5::Object open_checkpoint(const Path& directory) {
   return hdf5::Object::open_file(directory / output_name::checkpoint);
 }
@@ -200,16 +208,8 @@ void write_checkpoint(const Path& directory, const Checkpoint& checkpoint, const
       add_mesh_heading(file, space.mesh);
       if (is_whole) add_cells({file}, space.mesh, continuation);
       if (time.levels.is_local()) add_levels(file, time);
-      const auto add_if_any = [&](const char* name, const std::vector<double>& values) {
-        if (!values.empty()) file.add_array(name, values);
-      };
-      add_if_any("wall_fits", flattened(continuation.wall_fits));
-      add_if_any("flux_times", checkpoint.written.flux_times);
-      add_if_any("powers", checkpoint.written.powers);
-      add_if_any("trace_times", checkpoint.written.traces.times);
-      add_if_any("trace_values", checkpoint.written.traces.values);
-      add_if_any("port_times", checkpoint.written.ports.times);
-      add_if_any("port_values", checkpoint.written.ports.values);
+      if (!continuation.wall_fits.empty()) file.add_array("wall_fits", flattened(continuation.wall_fits));
+      carry_series(hdf5::Saver{file}, checkpoint.written);
       if (!continuation.total_field) hdf5::Saver{file}("scattered_field", std::size_t{1});
       if (!checkpoint.loop.steady.plan.empty())
         carry_steady(hdf5::Saver{file.add_group("steady")}, checkpoint.loop.steady);
@@ -229,29 +229,25 @@ Checkpoint read_checkpoint(const Path& directory, CheckpointScope scope) {
     const hdf5::Object file = open_checkpoint(directory);
     version = file.integer_attribute("format_version");
     if (version <= checkpoint_version) {
+      const hdf5::Loader load{file};
       Checkpoint checkpoint;
-      carry_checkpoint(hdf5::Loader{file}, checkpoint);
-      file.has("first_end") ? carry_additions(hdf5::Loader{file}, checkpoint)
-                            : migrate_additions(file, checkpoint);
-      if (file.has("pml")) carry_pml(hdf5::Loader{file.open("pml")}, checkpoint.continuation.pml.emplace());
-      if (file.has("media")) checkpoint.continuation.fits = read_fit_plan(file.open("media"));
-      checkpoint.continuation.point_samples = !file.has("averages_jumps");
-      checkpoint.continuation.step = checkpoint.loop.step;
-      checkpoint.continuation.wall_fits = fits_from(read_if_present(file, "wall_fits"));
-      checkpoint.continuation.time.schedule.may_be_accurate = file.has("polynomials");
-      if (file.has("step_before"))
-        hdf5::Loader{file}("step_before", checkpoint.continuation.time.schedule.step_before);
-      checkpoint.continuation.time.global_step = checkpoint.continuation.time.schedule.stable_step;
-      if (file.has("mesh_keys")) hdf5::Loader{file}("mesh_keys", checkpoint.mesh_keys);
-      if (file.has("level_ratios")) read_levels(file, checkpoint.continuation.time);
-      checkpoint.written.flux_times = read_if_present(file, "flux_times");
-      checkpoint.written.powers = read_if_present(file, "powers");
-      checkpoint.written.traces = {read_if_present(file, "trace_times"),
-                                   read_if_present(file, "trace_values")};
-      checkpoint.written.ports = {read_if_present(file, "port_times"), read_if_present(file, "port_values")};
-      checkpoint.continuation.total_field = !file.has("scattered_field");
+      Continuation& continuation = checkpoint.continuation;
+      carry_checkpoint(load, checkpoint);
+      file.has("first_end") ? carry_additions(load, checkpoint) : migrate_additions(file, checkpoint);
+      if (file.has("pml")) carry_pml(hdf5::Loader{file.open("pml")}, continuation.pml.emplace());
+      if (file.has("media")) continuation.fits = read_fit_plan(file.open("media"));
+      continuation.point_samples = !file.has("averages_jumps");
+      continuation.step = checkpoint.loop.step;
+      if (file.has("wall_fits")) continuation.wall_fits = fits_from(file.open("wall_fits").read());
+      continuation.time.schedule.may_be_accurate = file.has("polynomials");
+      if (file.has("step_before")) load("step_before", continuation.time.schedule.step_before);
+      continuation.time.global_step = continuation.time.schedule.stable_step;
+      if (file.has("mesh_keys")) load("mesh_keys", checkpoint.mesh_keys);
+      if (file.has("level_ratios")) read_levels(file, continuation.time);
+      carry_series(load, checkpoint.written);
+      continuation.total_field = !file.has("scattered_field");
       if (file.has("steady")) carry_steady(hdf5::Loader{file.open("steady")}, checkpoint.loop.steady);
-      if (scope == CheckpointScope::all) read_cells(file, checkpoint.continuation);
+      if (scope == CheckpointScope::all) read_cells(file, continuation);
       if (scope != CheckpointScope::heading && !file.has("of_survey")) require_intact_state(file);
       return checkpoint;
     }

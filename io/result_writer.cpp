@@ -68,8 +68,12 @@ ResultWriter::ResultWriter(const Simulation& simulation, Parts& parts,
       options_(std::move(snapshots)),
       directory_(std::move(directory)),
       traces_(space_, simulation.assembly, directory_, kept.recording, kept.csv_bytes),
-      written_{kept.recording.energy_times, kept.recording.energies, 0,
-               kept.recording.flux_times,   kept.recording.powers,   kept.recording.ports},
+      written_{{{},
+                kept.recording.energy_times,
+                kept.recording.energies,
+                kept.recording.flux_times,
+                kept.recording.powers,
+                kept.recording.ports}},
       snapshot_count_(kept.snapshots.count) {
   append_fields(space_, kept.recording.traces, checkpointed_fields(space_), written_.traces);
   start_on_parts([this, snapshots = kept.snapshots] {
@@ -98,7 +102,7 @@ void ResultWriter::start(std::function<void()> then) {
 void ResultWriter::record(const Recording& recording) {
   pending_.traces.extend(recording.traces);
   append_fields(space_, recording.traces, checkpointed_fields(space_), written_.traces);
-  const auto add_series = [&](auto& to) {
+  const auto add_series = [&](Recording& to) {
     extend(to.energy_times, recording.energy_times);
     extend(to.energies, recording.energies);
     extend(to.flux_times, recording.flux_times);

@@ -10,13 +10,9 @@
 
 namespace dgwave {
 
-/// What a checkpoint records of the results.
-struct WrittenResults {
-  std::vector<double> energy_times, energies;
+/// What a checkpoint records of the results. Its traces are of the checkpointed_fields alone.
+struct WrittenResults : Recording {
   std::size_t vtkhdf_bytes = 0;
-  std::vector<double> flux_times{}, powers{};
-  PortRecord ports{};
-  Traces traces{};  // of the checkpointed_fields
 };
 
 /// What a run starts its results with; nothing, unless it is resumed.
