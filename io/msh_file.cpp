@@ -28,8 +28,10 @@ void write_msh(const Mesh& mesh, const Path& file) {
     lines.push_back(fmt::format("{} {} {} {}\n", lines.size() + 1, vertex[0], vertex[1], vertex[2]));
   end_section("Nodes");
   // The format repeats an element for each group that it is in.
-  const auto add = [&](int dim, std::vector<Index> corners, Index label) {
-    const int type = dim == 1 ? 1 : std::ssize(corners) == dim + 1 ? 2 * dim - 2 : 2 * dim - 1;
+  const auto add = [&](int dim, CellShape shape, std::vector<Index> corners, Index label) {
+    // Gmsh's numbers of the line, the triangle and the tetrahedron, and of the line, the quadrangle and the
+    // hexahedron.
+    const int type = (shape == CellShape::simplex ? std::array{1, 2, 4} : std::array{1, 3, 5})[dim - 1];
     for (Index& vertex : corners) ++vertex;
     for (const int group : label == 0 ? std::vector{0} : mesh.groups.labels[label])
       lines.push_back(fmt::format("{} {} 2 {} {} {}\n", lines.size() + 1, type, group, std::max(group, 1),
@@ -44,7 +46,7 @@ void write_msh(const Mesh& mesh, const Path& file) {
     } else if (!cell_geometry(mesh, cell).right_handed) {
       std::swap(corners[0], corners[1]);
     }
-    add(mesh.dim, corners, mesh.cell_labels[cell]);
+    add(mesh.dim, mesh.shape(cell), corners, mesh.cell_labels[cell]);
   }
   for (Index face = 0; face < mesh.face_labels.size(); ++face) {
     const Index beyond = mesh.neighbours[face];
@@ -52,9 +54,9 @@ void write_msh(const Mesh& mesh, const Path& file) {
     std::vector<Index> loop = face_loop(mesh, face);
     if (mesh.has_two_labels(face)) {
       std::ranges::reverse(loop);
-      add(2, loop, mesh.face_labels[face]);
+      add(2, mesh.shape(cell_of(face)), loop, mesh.face_labels[face]);
     } else if (beyond > face || mesh.neighbours[beyond] != face) {  // a mortar's pieces stand for it
-      add(mesh.dim - 1, loop, mesh.face_labels[face]);
+      add(mesh.dim - 1, mesh.shape(cell_of(face)), loop, mesh.face_labels[face]);
     }
   }
   end_section("Elements");
