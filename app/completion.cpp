@@ -68,10 +68,7 @@ Words settable_keys() {
 }
 
 std::string_view completion_script(const std::string& shell) {
-  const auto scripts = completion_scripts();
-  return std::find_if(scripts.begin(), scripts.end(),
-                      [&](const EmbeddedFile& script) { return script.name == "dgwave." + shell; })
-      ->text;
+  return std::ranges::find(completion_scripts(), "dgwave." + shell, &EmbeddedFile::name)->text;
 }
 
 }  // namespace dgwave

@@ -24,6 +24,6 @@ struct PreparedParts {
 /// unless there are shots. It takes what is left of a `joint` plan.
 std::unique_ptr<PreparedParts> prepare_parts(Setup& setup, const Device& device, const Tuning& tuning,
                                              const DeviceArguments& arguments, World* world,
-                                             JointPlan* joint = nullptr);
+                                             JointPlan* joint);
 
 }  // namespace dgwave

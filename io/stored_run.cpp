@@ -127,7 +127,7 @@ StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {
   if (const std::size_t ports = stored.contains("ports") ? stored["ports"].size() : 0;
       std::filesystem::exists(directory / touchstone_name(ports)))
     s_parameters = read_touchstone(directory / touchstone_name(ports), ports);
-  if (std::ranges::count(file.members(), "flux") > 0) {
+  if (file.has("flux")) {
     flux_surfaces = file.open("flux/name").read_texts();
     flux.times = times_of(file.open("flux"), {"power"});
     flux.values = read_series(file.open("flux/power"), flux_surfaces.size(), flux.times.size());

@@ -71,18 +71,16 @@ Key boundaries_key(const EquationKeys& equation) {
           "every boundary face needs one; on an interior surface it makes a thin wall"};
 }
 
-void leave_to_room(Key& key) {
-  key.required = false;
-  key.fallback_text = "required, unless `output.room` chooses it";
-}
-
 Key sources_key(const EquationKeys& equation) {
   std::vector<Key> types;
   for (const SourceType& source : equation.sources) {
     std::vector<Key> keys = source.keys;
     if (source.is_point()) keys.insert(keys.begin() + 1, depth_key());
     if (source.read_whole == nullptr) keys.push_back(signal_key());
-    if (equation.has_rooms) leave_to_room(keys.back());
+    if (equation.has_rooms) {
+      keys.back().required = false;
+      keys.back().fallback_text = "required, unless `output.room` chooses it";
+    }
     types.push_back({source.name, record(keys), source.meaning});
   }
   return {"sources", list(variant(types)), "points, lines, sheets and plane waves"};
@@ -154,8 +152,7 @@ Equation equation_of(const Node& document) {
   if (named == nullptr) return all_equations().front();
   const Key key = equation_key();
   const std::string name = validate({Node::Kind::map, "", "", {*named}}, record({key}), {})["equation"];
-  return all_equations()[std::find(key.spec.choices.begin(), key.spec.choices.end(), name) -
-                         key.spec.choices.begin()];
+  return all_equations()[std::ranges::find(key.spec.choices, name) - key.spec.choices.begin()];
 }
 
 Spec case_spec(Equation equation) {

@@ -30,8 +30,7 @@ const Json& section(const Json& values, const char* name) {
 
 template <class Type>
 const Type& type_of(const Json& entry, const std::vector<Type>& types) {
-  return *std::find_if(types.begin(), types.end(),
-                       [&](const Type& type) { return entry["type"] == type.name; });
+  return *std::ranges::find(types, entry["type"].get<std::string>(), &Type::name);
 }
 
 Signal signal_from(const Json& signal, const std::string& key) {

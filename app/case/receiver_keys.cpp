@@ -149,7 +149,7 @@ class ReceiverList {
     add(std::move(receiver), where);
   }
 
-  void add(Receiver receiver, const std::string& place = "") {
+  void add(Receiver receiver, const std::string& place) {
     const std::string& name = receiver.name;
     const bool unfit = std::any_of(name.begin(), name.end(),
                                    [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; });
@@ -252,9 +252,7 @@ void read_trace_output(const Json& given, const EquationTraits& traits, int dim,
   }
   const std::vector<std::string> formats =
       given.value("formats", default_trace_formats(!model.shots.empty()));
-  const auto has = [&](const char* name) {
-    return std::find(formats.begin(), formats.end(), name) != formats.end();
-  };
+  const auto has = [&](const char* name) { return std::ranges::count(formats, name) > 0; };
   output.csv = has("csv");
   output.segy = has("segy") && !model.receivers.empty();
   output.mseed = has("mseed") && !model.receivers.empty();

@@ -211,8 +211,7 @@ Json validate(const Node& node, const Spec& spec, const Path& base) {
 std::string unit_of(const Spec& spec, const Json& value, const std::string& key) {
   if (!value.is_structured()) return "";
   const auto named = [](const Spec& parent, const std::string& name) {
-    return std::find_if(parent.keys.begin(), parent.keys.end(),
-                        [&](const Key& each) { return each.name == name; });
+    return std::ranges::find(parent.keys, name, &Key::name);
   };
   const Spec& parent = spec.kind == Kind::variant ? named(spec, value["type"])->spec : spec;
   for (const auto& entry : value.items()) {

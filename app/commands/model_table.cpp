@@ -6,8 +6,7 @@
 namespace dgwave {
 
 Json model_json(const Mesh& mesh) {
-  if (!mesh.groups.model) return {};
-  const ModelRecord& record = *mesh.groups.model;
+  const ModelRecord& record = mesh.groups.model.value();
   const auto [volume, areas] = model_measures(mesh);
   Json materials = Json::array();
   for (std::size_t number = 1; number < areas.size(); ++number) {

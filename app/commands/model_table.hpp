@@ -6,7 +6,6 @@
 
 namespace dgwave {
 
-/// Null for any other mesh.
 Json model_json(const Mesh& mesh);
 
 void print_model(const Json& model);

@@ -82,8 +82,7 @@ void put_receivers(SweepTable& table, const hdf5::Object& receivers) {
 }
 
 void put_room(SweepTable& table, const hdf5::Object& results) {
-  const std::vector<std::string> groups = results.members();
-  if (std::count(groups.begin(), groups.end(), "room") == 0) return;
+  if (!results.has("room")) return;
   const hdf5::Object group = results.open("room");
   const std::vector<double> bands = group.open("band").read();
   if (bands.empty()) return;

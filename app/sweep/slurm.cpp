@@ -319,12 +319,6 @@ std::string Submission::preview(const std::vector<std::size_t>& members) const {
   return text;
 }
 
-void Submission::submit_collector(const std::vector<std::string>& after) const {
-  Words words = sbatch(collect_options_, after);
-  words.push_back(directory_.slurm() / "collect.sh");
-  ask_program(words);
-}
-
 std::vector<std::string> Submission::submit(const std::vector<std::size_t>& members,
                                             const Queue& queue) const {
   const SiteLimits site = site_limits();
@@ -340,7 +334,9 @@ std::vector<std::string> Submission::submit(const std::vector<std::size_t>& memb
       for (const Array& array : arrays)
         all.push_back(added.emplace_back(job_number(ask_program(command_for(array, all, cancelled)))));
       for (const std::string& collector : std::exchange(collectors, {})) ask_program({"scancel", collector});
-      submit_collector(all);
+      Words collect = sbatch(collect_options_, all);
+      collect.push_back(directory_.slurm() / "collect.sh");
+      ask_program(collect);
     } catch (const std::runtime_error& error) {
       if (jobs > 1 && is_submit_limit(error)) {
         for (const std::string& array : added) ask_program({"scancel", cancelled.emplace_back(array)});

@@ -39,7 +39,6 @@ class Submission {
 
   [[nodiscard]] std::vector<Array> arrays_within(const std::vector<std::size_t>& members, std::size_t jobs,
                                                  std::size_t limit) const;
-  void submit_collector(const std::vector<std::string>& after) const;
   [[nodiscard]] std::vector<Array> arrays_of(const std::vector<std::size_t>& members,
                                              std::size_t limit) const;
   /// It waits for the `cancelled` arrays, which may still hold its members.

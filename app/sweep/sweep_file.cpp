@@ -119,8 +119,7 @@ Setting SweepFile::setting_of(const std::string& key, const Node& value, const s
   if (lower_case(key) == "output.directory")
     refuse(place, "each member has its own directory already. Remove the key.");
   if (key.find('=') != std::string::npos) refuse(place, "write `KEY: VALUE`, with no `=`.");
-  const auto same =
-      std::find_if(keys_.begin(), keys_.end(), [&](const std::string& known) { return known == key; });
+  const auto same = std::ranges::find(keys_, key);
   const auto number = static_cast<std::size_t>(same - keys_.begin());
   if (same == keys_.end()) keys_.push_back(key);
   if (keys_.size() > 1000) refuse(place, "the limit is 1000 keys.");
