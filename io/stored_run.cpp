@@ -69,10 +69,11 @@ StoredSeries read_touchstone(const Path& file, std::size_t ports) {
 }  // namespace
 
 StoredStatus stored_status(const Path& directory) {
-  const nlohmann::json summary = read_summary(directory);
+  nlohmann::json summary = read_summary(directory);
   if (summary.is_null()) return {};
   return {true, summary["status"] == "completed", summary.contains("port_runs"),
-          summary.value("is_port_folder", false), summary.value("case_digest", "")};
+          summary["is_port_folder"] == true,
+          summary["case_digest"].is_string() ? summary["case_digest"].get<std::string>() : ""};
 }
 
 StoredRun::StoredRun(Path its_directory) : directory(std::move(its_directory)) {

@@ -9,10 +9,14 @@ namespace dgwave {
 struct StoredStatus {
   bool exists = false;  // whether a run wrote one
   bool is_completed = false;
-  bool has_port_runs = false;   // its own run is then complete, though those of other ports may not be
+  bool has_port_runs = false;   // it has ports, and its own run is complete
   bool is_port_folder = false;  // of another run
   std::string case_digest{};
 
+  [[nodiscard]] bool holds_finished(const std::string& digest) const {
+    return is_completed && case_digest == digest;
+  }
+  /// The same, though the runs of the case's other ports may be missing.
   [[nodiscard]] bool holds_own_run(const std::string& digest) const {
     return (is_completed || has_port_runs) && case_digest == digest;
   }

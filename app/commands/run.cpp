@@ -76,8 +76,7 @@ int run_command(const CaseArguments& arguments, const DeviceArguments& device_ar
     }
     const Path directory = the_case.output_directory();
     const Fingerprint fingerprint(the_case);
-    if (const StoredStatus stored = stored_status(directory);
-        run.resume && stored.is_completed && stored.case_digest == fingerprint.digest()) {
+    if (run.resume && stored_status(directory).holds_finished(fingerprint.digest())) {
       tuning.inform(fmt::format("Nothing to do: {} holds this case's finished results.", directory.string()));
       if (run.json) print_summary(directory);
       return exit_done;
