@@ -23,6 +23,16 @@ void extend(std::vector<double>& to, const std::vector<double>& from) {
   to.insert(to.end(), from.begin(), from.end());
 }
 
+/// All but the traces.
+void extend_series(Recording& to, const Recording& from) {
+  extend(to.energy_times, from.energy_times);
+  extend(to.energies, from.energies);
+  extend(to.flux_times, from.flux_times);
+  extend(to.powers, from.powers);
+  extend(to.ports.times, from.ports.times);
+  extend(to.ports.values, from.ports.values);
+}
+
 std::vector<SceneFace> faces_of_scene(const Space& space, Parts& parts) {
   if (space.mesh.distribution.is_whole()) return scene_faces(space);
   std::vector<SceneFace> faces;
@@ -68,13 +78,8 @@ ResultWriter::ResultWriter(const Simulation& simulation, Parts& parts,
       options_(std::move(snapshots)),
       directory_(std::move(directory)),
       traces_(space_, simulation.assembly, directory_, kept.recording, kept.csv_bytes),
-      written_{{{},
-                kept.recording.energy_times,
-                kept.recording.energies,
-                kept.recording.flux_times,
-                kept.recording.powers,
-                kept.recording.ports}},
       snapshot_count_(kept.snapshots.count) {
+  extend_series(written_, kept.recording);
   append_fields(space_, kept.recording.traces, checkpointed_fields(space_), written_.traces);
   start_on_parts([this, snapshots = kept.snapshots] {
     write_scene(space_, faces_of_scene(space_, parts_), directory_);
@@ -102,16 +107,8 @@ void ResultWriter::start(std::function<void()> then) {
 void ResultWriter::record(const Recording& recording) {
   pending_.traces.extend(recording.traces);
   append_fields(space_, recording.traces, checkpointed_fields(space_), written_.traces);
-  const auto add_series = [&](Recording& to) {
-    extend(to.energy_times, recording.energy_times);
-    extend(to.energies, recording.energies);
-    extend(to.flux_times, recording.flux_times);
-    extend(to.powers, recording.powers);
-    extend(to.ports.times, recording.ports.times);
-    extend(to.ports.values, recording.ports.values);
-  };
-  add_series(pending_);
-  add_series(written_);
+  extend_series(pending_, recording);
+  extend_series(written_, recording);
   const bool idle =
       !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   const bool due = since_start_.seconds() > seconds_between_writes(space_.model.receivers.size());
