@@ -1,7 +1,6 @@
 #include "io/surface_file.hpp"
 
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "io/table.hpp"
 
 namespace dgwave {

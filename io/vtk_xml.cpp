@@ -14,8 +14,6 @@
 #include <vtkXMLImageDataWriter.h>
 #include <vtkXMLUnstructuredGridWriter.h>
 
-#include "core/text.hpp"
-
 namespace dgwave {
 namespace {
 

@@ -3,7 +3,6 @@
 #include "app/case/accuracy_keys.hpp"
 #include "app/case/equation_keys.hpp"
 #include "app/case/impedance_keys.hpp"
-#include "app/case/keys.hpp"
 #include "app/case/material_keys.hpp"
 #include "app/case/monitor_keys.hpp"
 #include "app/case/open_keys.hpp"

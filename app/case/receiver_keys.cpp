@@ -5,7 +5,6 @@
 #include "app/case/equation_keys.hpp"
 #include "app/case/keys.hpp"
 #include "app/case/spec_builders.hpp"
-#include "core/text.hpp"
 #include "io/directory.hpp"
 #include "io/seismic/mseed_file.hpp"
 #include "io/seismic/segy_traces.hpp"

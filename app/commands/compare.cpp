@@ -7,7 +7,6 @@
 
 #include "app/commands/commands.hpp"
 #include "app/console.hpp"
-#include "core/text.hpp"
 #include "io/stored_run.hpp"
 
 namespace dgwave {

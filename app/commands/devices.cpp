@@ -2,7 +2,6 @@
 #include "app/console.hpp"
 #include "app/json.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "kernels/device.hpp"
 #include "kernels/tuning/planner.hpp"
 

@@ -3,7 +3,6 @@
 #include "app/commands/commands.hpp"
 #include "app/console.hpp"
 #include "app/setup.hpp"
-#include "core/text.hpp"
 #include "kernels/cpu/cpu.hpp"
 #include "solver/standing_wave.hpp"
 

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "io/directory.hpp"
 
 namespace dgwave::sweep {

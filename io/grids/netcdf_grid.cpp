@@ -2,7 +2,6 @@
 #include <netcdf.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/error.hpp"
 #include "core/shared_library.hpp"

@@ -1,7 +1,6 @@
 // Seismologists' text files, line by line.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "core/error.hpp"

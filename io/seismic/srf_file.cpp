@@ -1,7 +1,6 @@
 #include "io/seismic/srf_file.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "core/text.hpp"
 #include "io/seismic/lines.hpp"
