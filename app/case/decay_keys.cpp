@@ -1,6 +1,7 @@
 #include "app/case/decay_keys.hpp"
 
 #include "app/case/monitor_keys.hpp"
+#include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
 
 namespace dgwave {
@@ -20,7 +21,7 @@ double cap_for(const Json& signal) {
 }  // namespace
 
 Key decay_key() {
-  return {"decay", number(1, 100),
+  return {"decay", specs::number(1, 100),
           fmt::format(
               "stop when the sources have ended and the energy has fallen this far, or when a `sine` changes "
               "by no more. `end` is then a cap, by "

@@ -1,5 +1,7 @@
 #include "io/seismic/stations_file.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "io/records.hpp"
 #include "io/seismic/lines.hpp"
