@@ -61,15 +61,18 @@ Stiffness stiffness_of(const Space& space, const Operator& op, const std::vector
   return stiffness;
 }
 
+/// Whether its rows of the material table have a loss, anywhere.
+bool has_pointwise_loss(const Space& space, Index material) {
+  if (!space.fits.has_memory(material) && space.model.materials[material].conducts_unevenly) return true;
+  const std::vector<double> row = space.coefficients(space.stepped_row(material));
+  const auto losses = std::span(row).subspan(std::size_t{2} * space.bases.front().shape.responses);
+  return std::ranges::any_of(losses, [](double each) { return each != 0; });
+}
+
 BlockClass class_of(const Space& space, const PmlCoefficients& pml, const CurvedFilters& filters,
-                    std::size_t cell) {
-  BlockClass of{BlockKind::pml, axes_of(space.pml.sides_of(cell)), 0, pml.damps(space.pml, cell) ? 1 : 0};
-  const Index material = space.assignment.material(cell);
-  const std::vector<double> row = space.coefficients(space.stepped(cell));
-  const auto losses = std::span(row).subspan(std::size_t{2} * space.shape(cell).responses);
-  if (std::ranges::any_of(losses, [](double each) { return each != 0; }) ||
-      (!space.fits.has_memory(material) && space.model.materials[material].conducts_unevenly))
-    of.damped = 1;
+                    std::size_t cell, bool lossy) {
+  BlockClass of{BlockKind::pml, axes_of(space.pml.sides_of(cell)), 0,
+                lossy || pml.damps(space.pml, cell) ? 1 : 0};
   if (is_special(space, cell) || of.damped != 0)
     of.kind = space.mesh.is_curved(cell) ? BlockKind::curved : BlockKind::graded;
   for (int face = 0; face < space.mesh.face_count(cell); ++face) {
@@ -254,9 +257,13 @@ std::vector<Stiffness> stiffness_of_rows(const Space& space, const Operator& op)
 
 std::vector<Block> cubature_blocks(const Space& space, const PmlCoefficients& pml,
                                    const CurvedFilters& filters) {
+  std::vector<bool> lossy(space.model.materials.size());
+  for (Index material = 0; material < lossy.size(); ++material)
+    lossy[material] = has_pointwise_loss(space, material);
   return grouped_into_blocks(space.mesh.size(), [&](std::uint32_t cell) -> std::optional<Block> {
     if (!space.media.needs_cubature(cell)) return std::nullopt;
-    return Block{space.types[cell], class_of(space, pml, filters, cell)};
+    return Block{space.types[cell],
+                 class_of(space, pml, filters, cell, lossy[space.assignment.material(cell)])};
   });
 }
 
