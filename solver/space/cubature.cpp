@@ -83,137 +83,116 @@ BlockClass class_of(const Space& space, const PmlCoefficients& pml, const Curved
 }
 
 /// Fills in one element's data.
-class DataWriter {
- public:
-  DataWriter(const Space& space, const Problem& problem, const PmlCoefficients& pml,
-             const CurvedFilters& filters, const BlockClass& of, const ElementLayout& at, std::size_t cell,
-             double* data)
-      : space_(space),
-        op_(problem.op),
-        walls_(problem.walls),
-        pml_(pml),
-        filters_(filters),
-        shape_(space.shape(cell)),
-        rule_(space.rule(cell)),
-        of_(of),
-        at_(at),
-        cell_(cell),
-        data_(data) {}
+struct DataWriter {
+  const Space& space;
+  const Problem& problem;
+  const PmlCoefficients& pml;
+  const CurvedFilters& filters;
+  const BlockClass& of;
+  const ElementLayout& at;
+  std::size_t cell;
+  double* data;
+  const Operator& op = problem.op;
+  const Shape& shape = space.shape(cell);
+  const CellRule& rule = space.rule(cell);
 
   void write(const std::vector<Material>& materials) const {
-    const std::size_t coupling = std::size_t{4} * shape_.waves;
-    if (of_.kind != BlockKind::curved) write_geometry(cell_geometry(space_.mesh, cell_), 1, 0, 1);
-    for (int face = 0; face < shape_.faces; ++face) {
-      std::copy_n(&op_.coupling_table[op_.couplings[cell_ * op_.faces + face] * coupling], coupling,
-                  data_ + at_.couplings + face * coupling);
+    const std::size_t coupling = std::size_t{4} * shape.waves;
+    if (of.kind != BlockKind::curved) write_geometry(cell_geometry(space.mesh, cell), 1, 0, 1);
+    for (int face = 0; face < shape.faces; ++face) {
+      std::copy_n(&op.coupling_table[op.couplings[cell * op.faces + face] * coupling], coupling,
+                  data + at.couplings + face * coupling);
       if (is_split(face)) split(face);
-      if (of_.kind == BlockKind::curved) write_curved_face(face);
+      if (of.kind == BlockKind::curved) write_curved_face(face);
     }
-    if (of_.kind == BlockKind::pml)
-      std::copy_n(uniform_material(space_, op_, cell_), shape_.coefficients, data_ + at_.materials);
-    if (of_.kind == BlockKind::pml) return;
-    const PointMedia media = space_.stepped_at_points(materials, cell_);
-    for (int point = 0; point < rule_.matrices().counts().points; ++point) write_weights(media[point], point);
+    if (of.kind == BlockKind::pml)
+      std::copy_n(uniform_material(space, op, cell), shape.coefficients, data + at.materials);
+    if (of.kind == BlockKind::pml) return;
+    const PointMedia media = space.stepped_at_points(materials, cell);
+    for (int point = 0; point < rule.matrices().counts().points; ++point) write_weights(media[point], point);
   }
 
- private:
   /// Only where every field is continuous.
   [[nodiscard]] bool is_split(int face) const {
-    const std::size_t beyond = cell_of(op_.links[cell_ * op_.faces + face]);
-    return of_.stretches > 0 && beyond < op_.elements && !space_.shape(beyond).is_hex() &&
-           space_.pml.sides_of(beyond) != 0 &&
-           (space_.media.is_graded(cell_)
-                ? space_.assignment.material(beyond) == space_.assignment.material(cell_) &&
-                      contrast(space_.medium(beyond), space_.medium(cell_)) < 1
-                : !space_.media.is_graded(beyond) && space_.medium(beyond) == space_.medium(cell_));
+    const std::size_t beyond = cell_of(op.links[cell * op.faces + face]);
+    return of.stretches > 0 && beyond < op.elements && !space.shape(beyond).is_hex() &&
+           space.pml.sides_of(beyond) != 0 &&
+           (space.media.is_graded(cell)
+                ? space.assignment.material(beyond) == space.assignment.material(cell) &&
+                      contrast(space.medium(beyond), space.medium(cell)) < 1
+                : !space.media.is_graded(beyond) && space.medium(beyond) == space.medium(cell));
   }
 
   /// The split penalty is weaker on a slanted face. These factors give the longest steps on Gmsh's meshes.
   void split(int face) const {
     const auto factor = [&](bool force) {
-      if (shape_.fed_fields > 1) return 1.2;
-      return force == (shape_.equation != Equation::maxwell_te) ? 1
-                                                                : 1.4;  // a lone field has the full penalty
+      if (shape.fed_fields > 1) return 1.2;
+      return force == (shape.equation != Equation::maxwell_te) ? 1
+                                                               : 1.4;  // a lone field has the full penalty
     };
-    data_[at_.splits + face] = 1;
-    for (int wave = 0; wave < shape_.waves; ++wave) {
-      double* coupling = data_ + at_.couplings + 4 * (face * shape_.waves + wave);
+    data[at.splits + face] = 1;
+    for (int wave = 0; wave < shape.waves; ++wave) {
+      double* coupling = data + at.couplings + 4 * (face * shape.waves + wave);
       coupling[1] *= factor(false);
       coupling[2] *= factor(true);
     }
   }
 
-  [[nodiscard]] const double* own_material() const {
-    return &op_.material_table[std::size_t{op_.materials[cell_]} * shape_.coefficients];
-  }
-
   void write_weights(const Medium& medium, int point) const {
-    const int points = rule_.matrices().counts().points;
-    const CellGeometry geometry = geometry_at(space_, cell_, point);
-    const std::vector<double> row = space_.coefficients(medium);
-    const int responses = shape_.responses;
-    const double weight = rule_.matrices().weights[point] * op_.measures[cell_];
+    const int points = rule.matrices().counts().points;
+    const CellGeometry geometry = geometry_at(space, cell, point);
+    const std::vector<double> row = space.coefficients(medium);
+    const double* own = &op.material_table[std::size_t{op.materials[cell]} * shape.coefficients];
+    const int responses = shape.responses;
+    const double weight = rule.matrices().weights[point] * op.measures[cell];
     for (int i = 0; i < 2 * responses; ++i) {
-      data_[at_.materials + i * points + point] =
-          i < responses ? (space_.is_metal(cell_) ? 0 : row[i] / geometry.measure)
-                        : weight * (geometry.measure * row[i] - own_material()[i]);
+      data[at.materials + i * points + point] = i < responses
+                                                    ? (space.is_metal(cell) ? 0 : row[i] / geometry.measure)
+                                                    : weight * (geometry.measure * row[i] - own[i]);
     }
-    if (of_.damped != 0 && !space_.is_metal(cell_)) {
-      for (int i = 2 * responses; i < shape_.coefficients; ++i)
-        data_[at_.materials + i * points + point] = row[i];
-      data_[at_.decays + point] = pml_.decay_at(space_.pml, cell_, rule_.inside().position(cell_, point));
+    if (of.damped != 0 && !space.is_metal(cell)) {
+      for (int i = 2 * responses; i < shape.coefficients; ++i)
+        data[at.materials + i * points + point] = row[i];
+      data[at.decays + point] = pml.decay_at(space.pml, cell, rule.inside().position(cell, point));
     }
-    if (of_.kind == BlockKind::curved) write_geometry(geometry, geometry.measure, point, points);
+    if (of.kind == BlockKind::curved) write_geometry(geometry, geometry.measure, point, points);
   }
 
   void write_geometry(const CellGeometry& geometry, double volume, int point, int points) const {
-    const int dim = space_.mesh.dim;
-    const Stretch stretch = stretch_of(space_.mesh, pml_.moves, cell_, geometry);
-    for (int k = 0; k < of_.stretches; ++k)
-      data_[at_.swellings + k * points + point] = stretch.swelling(k + 1);
-    for (int term = 0; term < at_.terms; ++term) {
+    const int dim = space.mesh.dim;
+    const Stretch stretch = stretch_of(space.mesh, pml.moves, cell, geometry);
+    for (int k = 0; k < of.stretches; ++k) data[at.swellings + k * points + point] = stretch.swelling(k + 1);
+    for (int term = 0; term < at.terms; ++term) {
       for (int r = 0; r < dim; ++r) {
-        const Point moved = stretch.moved(term, volume * space_.scales.length * geometry.gradients[1 + r]);
+        const Point moved = stretch.moved(term, volume * space.scales.length * geometry.gradients[1 + r]);
         for (int axis = 0; axis < dim; ++axis)
-          data_[at_.term(term).metrics + (r * dim + axis) * points + point] = moved[axis];
+          data[at.term(term).metrics + (r * dim + axis) * points + point] = moved[axis];
       }
     }
   }
 
   void write_curved_face(int face) const {
-    const int dim = space_.mesh.dim;
-    const int count = rule_.matrices().counts().face_points;
+    const int dim = space.mesh.dim;
+    const int count = rule.matrices().counts().face_points;
     for (int point = 0; point < count; ++point) {
-      const Point metric = metric_on_face(space_, cell_, face, point);
-      const Stretch stretch = of_.stretches == 0
-                                  ? Stretch()
-                                  : stretch_of(space_.mesh, pml_.moves, cell_,
-                                               rule_.on_faces().geometry(cell_, face * count + point));
-      for (int term = 0; term < at_.terms; ++term) {
+      const Point metric = metric_on_face(space, cell, face, point);
+      const Stretch stretch =
+          of.stretches == 0
+              ? Stretch()
+              : stretch_of(space.mesh, pml.moves, cell, rule.on_faces().geometry(cell, face * count + point));
+      for (int term = 0; term < at.terms; ++term) {
         const Point moved = stretch.moved(term, metric);
         for (int axis = 0; axis < dim; ++axis)
-          data_[at_.term(term).face_metrics + (face * dim + axis) * count + point] = moved[axis];
+          data[at.term(term).face_metrics + (face * dim + axis) * count + point] = moved[axis];
       }
     }
-    if (of_.sections == 0) return;
-    const auto found = filters_.find(link_to(cell_, face));
-    const WallFilter filter = found == filters_.end() ? WallFilter{0, 0, 1} : found->second;
-    data_[at_.impedances + face] = filter.impedance;
-    std::copy_n(&walls_.sections[std::size_t{filter.first_section} * section_values],
-                filter.sections * section_values, &data_[at_.filters + face * of_.sections * section_values]);
+    if (of.sections == 0) return;
+    const auto found = filters.find(link_to(cell, face));
+    const WallFilter filter = found == filters.end() ? WallFilter{0, 0, 1} : found->second;
+    data[at.impedances + face] = filter.impedance;
+    std::copy_n(&problem.walls.sections[std::size_t{filter.first_section} * section_values],
+                filter.sections * section_values, &data[at.filters + face * of.sections * section_values]);
   }
-
-  const Space& space_;
-  const Operator& op_;
-  const Walls& walls_;
-  const PmlCoefficients& pml_;
-  const CurvedFilters& filters_;
-  const Shape& shape_;
-  const CellRule& rule_;
-  BlockClass of_;
-  ElementLayout at_;
-  std::size_t cell_;
-  double* data_;
 };
 
 /// `matrix` is row-major, and `values` are [column][field].
@@ -273,8 +252,8 @@ std::vector<double> cubature_data(const Space& space, const Problem& problem, co
   const ElementLayout at = problem.layout_of(block);
   std::vector<double> data(cells.size() * at.data);
   with_materials(space.model, cells.size(), [&](std::size_t member, const std::vector<Material>& materials) {
-    DataWriter(space, problem, pml, filters, block.of, at, cells[member], &data[member * at.data])
-        .write(materials);
+    DataWriter{space, problem, pml, filters, block.of, at, cells[member], &data[member * at.data]}.write(
+        materials);
   });
   return data;
 }
