@@ -3,7 +3,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "mesh/lattice.hpp"
+#include "core/lagrange.hpp"
 #include "solver/element/reference_element.hpp"
 
 namespace dgwave {
@@ -71,21 +71,18 @@ class LobattoElement final : public ReferenceElement {
   }
 
   [[nodiscard]] std::vector<double> basis_at(const CellPoint& point) const override {
-    std::vector<double> basis{1};
-    for (int axis = 1; axis <= dim_; ++axis)
-      basis = kronecker(basis, 1, polynomials_at(line_.points, point[axis]), 1);
-    return basis;
+    return smoothed_at(point, {});
   }
 
   /// The highest Legendre polynomial has no slope at the inner nodes, so it
   /// would not spread sideways, and would carry the near field far along the source's row of elements.
   [[nodiscard]] std::vector<double> smoothed_at(const CellPoint& point, CellAxes axes) const override {
     const int order = count_ - 1;
-    if (order < 3) return basis_at(point);  // too little would be left
+    if (order < 3) axes = {};  // too little would be left
     const auto highest = [&](double x) { return std::legendre(order, std::clamp(2 * x - 1, -1.0, 1.0)); };
     std::vector<double> basis{1};
     for (int axis = 1; axis <= dim_; ++axis) {
-      std::vector<double> line = polynomials_at(line_.points, point[axis]);
+      std::vector<double> line = lagrange_weights(line_.points, point[axis]);
       for (int i = 0; i < count_ && axes[axis - 1]; ++i)
         line[i] -= order * line_.weights[i] * highest(line_.points[i]) * highest(point[axis]);
       basis = kronecker(basis, 1, line, 1);
@@ -107,7 +104,7 @@ class LobattoElement final : public ReferenceElement {
       ElementMap::Factor& factor = factors.emplace_back(
           ElementMap::Factor{places.size(), std::vector<double>(count_ * places.size())});
       for (std::size_t place = 0; place < places.size(); ++place) {
-        for (std::size_t node = 0; const double value : polynomials_at(line_.points, places[place]))
+        for (std::size_t node = 0; const double value : lagrange_weights(line_.points, places[place]))
           factor.weights[node++ * places.size() + place] = value;
       }
     }
@@ -117,7 +114,8 @@ class LobattoElement final : public ReferenceElement {
   [[nodiscard]] std::vector<double> lattice_values() const override {
     std::vector<double> values;
     for (int point = 0; point < count_; ++point) {
-      for (const double value : polynomials_at(line_.points, point / (count_ - 1.0))) values.push_back(value);
+      for (const double value : lagrange_weights(line_.points, point / (count_ - 1.0)))
+        values.push_back(value);
     }
     return values;
   }
@@ -137,8 +135,8 @@ class LobattoElement final : public ReferenceElement {
     const LineRule other = gauss_lobatto(order), exact = gauss_legendre(std::max(order + 1, count_));
     std::vector<double> map(other.points.size() * count_);
     for (std::size_t point = 0; point < exact.points.size(); ++point) {
-      const std::vector<double> products = kronecker(polynomials_at(other.points, exact.points[point]), 1,
-                                                     polynomials_at(line_.points, exact.points[point]), 1);
+      const std::vector<double> products = kronecker(lagrange_weights(other.points, exact.points[point]), 1,
+                                                     lagrange_weights(line_.points, exact.points[point]), 1);
       for (std::size_t i = 0; i < map.size(); ++i)
         map[i] += exact.weights[point] * products[i] / other.weights[i / count_];
     }

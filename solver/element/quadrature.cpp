@@ -57,15 +57,6 @@ LineRule gauss_lobatto(int degree) {
   return rule;
 }
 
-std::vector<double> polynomials_at(const std::vector<double>& nodes, double at) {
-  std::vector<double> values(nodes.size(), 1);
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    for (std::size_t k = 0; k < nodes.size(); ++k)
-      values[i] *= k == i ? 1 : (at - nodes[k]) / (nodes[i] - nodes[k]);
-  }
-  return values;
-}
-
 PointRule product_rule(int dim, const LineRule& line) {
   if (dim == 0) return {{CellPoint{}}, {1}};
   const PointRule base = product_rule(dim - 1, line);

@@ -17,9 +17,6 @@ std::vector<double> lobatto_points(int degree);
 
 LineRule gauss_lobatto(int degree);
 
-/// Each node's Lagrange polynomial at a point.
-std::vector<double> polynomials_at(const std::vector<double>& nodes, double at);
-
 struct PointRule {
   std::vector<CellPoint> points;
   std::vector<double> weights;  // summing to one

@@ -12,6 +12,7 @@ namespace dgwave {
 
 /// A choice among a cell's own axes.
 using CellAxes = std::array<bool, 3>;
+/// What a point source is smoothed along.
 constexpr CellAxes all_axes{true, true, true};
 
 class ReferenceElement {
@@ -28,10 +29,6 @@ class ReferenceElement {
   /// The same, but a hexahedron leaves out its highest polynomial along the chosen axes.
   [[nodiscard]] virtual std::vector<double> smoothed_at(const CellPoint& point, CellAxes /*axes*/) const {
     return basis_at(point);
-  }
-  /// What a point source loads them with.
-  [[nodiscard]] std::vector<double> source_at(const CellPoint& point) const {
-    return smoothed_at(point, all_axes);
   }
   [[nodiscard]] virtual ElementMap values_at(std::span<const CellPoint> points) const = 0;
   /// As ElementType has them.

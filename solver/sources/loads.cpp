@@ -203,7 +203,8 @@ class LoadBuilder {
       return add_sheet(orient_surface(space_.mesh, surface_groups(space_.mesh, source)), signal, strength);
     require_inside(source, space_.mesh, space_.locator);
     for_points_of(extent, space_, source.key, [&](const Location& at, double weight) {
-      add(at.cell, signal, space_.element(at.cell).source_at(at.place), nullptr, weight * strength);
+      add(at.cell, signal, space_.element(at.cell).smoothed_at(at.place, all_axes), nullptr,
+          weight * strength);
     });
   }
 
