@@ -13,7 +13,6 @@
 
 #include "kernels/simplex/bernstein.hpp"
 #include "mesh/lattice.hpp"
-#include "solver/element/quadrature.hpp"
 
 namespace dgwave {
 namespace {
@@ -62,23 +61,12 @@ std::vector<Exponents> all_exponents(int dim, int order) {
   return all;
 }
 
-template <class Entry>
-Wide tabulate(std::size_t size, const Entry& entry) {
-  Wide matrix(size, size);
-  for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
-    for (Eigen::Index j = 0; j < matrix.cols(); ++j) matrix(i, j) = entry(i, j);
-  }
-  return matrix;
-}
-
 /// Eigen's blocked product, instantiated once.
 Wide times(const Wide& a, const Wide& b) { return a * b; }
 Wide inverse(const Wide& matrix) { return matrix.partialPivLu().inverse(); }
 
 void append_rows(std::vector<double>& to, const Wide& matrix) {
-  for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
-    for (Eigen::Index j = 0; j < matrix.cols(); ++j) to.push_back(static_cast<double>(matrix(i, j)));
-  }
+  for (const long double entry : matrix.reshaped<Eigen::RowMajor>()) to.push_back(static_cast<double>(entry));
 }
 
 std::vector<double> rows_of(const Wide& matrix) {
@@ -88,19 +76,15 @@ std::vector<double> rows_of(const Wide& matrix) {
 }
 
 /// [point][node]: Bernstein's polynomials, or their derivatives by coordinate `by` from 1 on.
-Wide basis_matrix(int dim, int order, const std::vector<CellPoint>& points, int by = 0) {
+Wide basis_matrix(int dim, int order, std::span<const CellPoint> points, int by = 0) {
   const std::vector<Exponents> exponents = all_exponents(dim, order);
-  Wide matrix(points.size(), exponents.size());
-  for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
-    for (Eigen::Index j = 0; j < matrix.cols(); ++j) {
-      Exponents ahead = exponents[j], behind = exponents[j];
-      --ahead[by];
-      --behind[0];
-      matrix(i, j) = factorial(order) * (by == 0 ? mode(exponents[j], points[i])
-                                                 : mode(ahead, points[i]) - mode(behind, points[i]));
-    }
-  }
-  return matrix;
+  return Wide::NullaryExpr(points.size(), exponents.size(), [&](Eigen::Index i, Eigen::Index j) {
+    if (by == 0) return factorial(order) * mode(exponents[j], points[i]);
+    Exponents ahead = exponents[j], behind = exponents[j];
+    --ahead[by];
+    --behind[0];
+    return factorial(order) * (mode(ahead, points[i]) - mode(behind, points[i]));
+  });
 }
 
 /// [node][point]: from values at a rule's points to their integrals against those polynomials.
@@ -114,7 +98,7 @@ Wide integrals(const Wide& basis, const PointRule& rule, long double factor) {
 Wide mass_matrix(int dim, int order) {
   const std::vector<Exponents> exponents = all_exponents(dim, order);
   const long double scale = factorial(order) * factorial(order) * factorial(dim) / factorial(2 * order + dim);
-  return tabulate(exponents.size(), [&](auto i, auto j) {
+  return Wide::NullaryExpr(exponents.size(), exponents.size(), [&](Eigen::Index i, Eigen::Index j) {
     return scale * bernstein::factorial(exponents[i] + exponents[j]) / bernstein::factorial(exponents[i]) /
            bernstein::factorial(exponents[j]);
   });
@@ -124,7 +108,9 @@ class SimplexElement final : public ReferenceElement {
  public:
   SimplexElement(int dim, int order);
   [[nodiscard]] std::vector<double> basis_at(const CellPoint& point) const override;
-  [[nodiscard]] ElementMap values_at(std::span<const CellPoint> points) const override;
+  [[nodiscard]] ElementMap values_at(std::span<const CellPoint> points) const override {
+    return ElementMap({{points.size(), rows_of(basis_matrix(dim_, order_, points).transpose())}});
+  }
   [[nodiscard]] std::vector<double> lattice_values() const override {
     return rows_of(basis_matrix(dim_, order_, Lattice(CellShape::simplex, dim_, order_).points()));
   }
@@ -140,20 +126,10 @@ SimplexElement::SimplexElement(int dim, int order)
     : dim_(dim), order_(order), exponents_(all_exponents(dim, order)) {
   for (const Exponents& each : exponents_)
     points_.push_back(node_position({each.values, each.values + dim + 1}));
-  const Wide to_modes =
-      inverse(tabulate(points_.size(), [&](auto i, auto j) { return mode(exponents_[j], points_[i]); }));
-  interpolation_ = ElementMap({{points_.size(), rows_of(to_modes.transpose() / factorial(order))}});
-
-  const auto partial = [&](Eigen::Index point, Exponents lowered, int by) {
-    --lowered[by];
-    return mode(lowered, points_[point]);
-  };
-  for (int vertex = 1; vertex <= dim; ++vertex) {
-    const Wide along_edge = tabulate(points_.size(), [&](auto i, auto j) {
-      return partial(i, exponents_[j], vertex) - partial(i, exponents_[j], 0);
-    });
-    append_rows(matrices_.derivative, times(to_modes, along_edge));
-  }
+  const Wide to_coefficients = inverse(basis_matrix(dim, order, points_));
+  interpolation_ = ElementMap({{points_.size(), rows_of(to_coefficients.transpose())}});
+  for (int vertex = 1; vertex <= dim; ++vertex)
+    append_rows(matrices_.derivative, times(to_coefficients, basis_matrix(dim, order, points_, vertex)));
 
   const Wide mass = mass_matrix(dim, order);
   const Wide inverse_mass = inverse(mass);
@@ -184,16 +160,6 @@ std::vector<double> SimplexElement::basis_at(const CellPoint& point) const {
   for (std::size_t node = 0; node < basis.size(); ++node)
     basis[node] = static_cast<double>(scale * mode(exponents_[node], point));
   return basis;
-}
-
-ElementMap SimplexElement::values_at(std::span<const CellPoint> points) const {
-  std::vector<double> weights(exponents_.size() * points.size());
-  for (std::size_t point = 0; point < points.size(); ++point) {
-    const std::vector<double> basis = basis_at(points[point]);
-    for (std::size_t node = 0; node < basis.size(); ++node)
-      weights[node * points.size() + point] = basis[node];
-  }
-  return ElementMap({{points.size(), std::move(weights)}});
 }
 
 CubatureMatrices SimplexElement::cubature_matrices() const {
