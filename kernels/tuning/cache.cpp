@@ -1,10 +1,8 @@
-// A file is sealed with its key, and holds a Header, the timings and the two images as bytes. The key covers
-// the source, and so the plan's layout.
+// A file is sealed with its key, and holds a CacheEntry as bytes. The key covers the source, and so the
+// plan's layout.
 #include "kernels/tuning/cache.hpp"
 
-#include <cstdlib>
-#include <cstring>
-
+#include "core/bytes.hpp"
 #include "core/digest.hpp"
 #include "core/error.hpp"
 #include "core/process.hpp"
@@ -12,14 +10,7 @@
 namespace dgwave::cuda {
 namespace {
 
-constexpr int format_version = 2;
-
-struct Header {
-  Plan plan;
-  std::uint64_t stage_bytes, timings;
-  double seconds, compile_seconds;
-  bool is_finished;
-};
+constexpr int format_version = 3;
 
 Path file_of(const Path& directory, const CacheKey& key) {
   return directory / (digest(key.text()) + ".kernel");
@@ -46,19 +37,8 @@ Path cache_directory() {
 
 std::optional<CacheEntry> load_entry(const Path& directory, const CacheKey& key) {
   if (directory.empty()) return std::nullopt;
-  const std::string content = read_sealed_file(file_of(directory, key), key.text()).value_or("");
-  std::string_view rest = content;
-  Header header{};
-  if (rest.size() < sizeof header) return std::nullopt;
-  std::memcpy(&header, rest.data(), sizeof header);
-  rest.remove_prefix(sizeof header);
-  const std::size_t timing_bytes = header.timings * sizeof(SearchProgress::Timing);
-  if (rest.size() < timing_bytes + header.stage_bytes) return std::nullopt;
-  SearchProgress search{std::vector<SearchProgress::Timing>(header.timings), header.seconds,
-                        header.compile_seconds, header.is_finished};
-  rest.remove_prefix(rest.copy(reinterpret_cast<char*>(search.timings.data()), timing_bytes));
-  return CacheEntry{header.plan, std::string(rest.substr(0, header.stage_bytes)),
-                    std::string(rest.substr(header.stage_bytes)), search};
+  const std::optional<std::string> content = read_sealed_file(file_of(directory, key), key.text());
+  return content ? std::optional(from_bytes<CacheEntry>(*content)) : std::nullopt;
 }
 
 std::unique_ptr<FileLock> lock_entry(const Path& directory, const CacheKey& key) {
@@ -71,17 +51,10 @@ std::unique_ptr<FileLock> lock_entry(const Path& directory, const CacheKey& key)
   }
 }
 
-void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& entry) {
+void store_entry(const Path& directory, const CacheKey& key, CacheEntry entry) {
   if (directory.empty()) fail("neither DGWAVE_CACHE nor HOME is set");
-  const auto& [timings, seconds, compile_seconds, is_finished] = entry.search;
-  const Header header{entry.plan, entry.stage.size(), timings.size(), seconds, compile_seconds, is_finished};
-  std::string body;
-  body.append(reinterpret_cast<const char*>(&header), sizeof header)
-      .append(reinterpret_cast<const char*>(timings.data()), timings.size() * sizeof(SearchProgress::Timing))
-      .append(entry.stage)
-      .append(entry.observers);
   std::filesystem::create_directories(directory);
-  replace_sealed_file(file_of(directory, key), key.text(), body);
+  replace_sealed_file(file_of(directory, key), key.text(), to_bytes(entry));
 }
 
 std::string cached_image(const Path& directory, CacheKey key, const std::string& name,

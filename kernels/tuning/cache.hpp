@@ -52,7 +52,7 @@ std::optional<CacheEntry> load_entry(const Path& directory, const CacheKey& key)
 std::unique_ptr<FileLock> lock_entry(const Path& directory, const CacheKey& key);
 
 /// Throws if it cannot.
-void store_entry(const Path& directory, const CacheKey& key, const CacheEntry& entry);
+void store_entry(const Path& directory, const CacheKey& key, CacheEntry entry);
 
 /// An image that goes with an entry, under a `name` of its own. It is made if need be, and kept if it can be.
 std::string cached_image(const Path& directory, CacheKey key, const std::string& name,
