@@ -70,18 +70,6 @@ Bytes pack_reals(std::span<const double> values, Precision precision) {
   return bytes;
 }
 
-void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values) {
-  if (precision == Precision::f64) {
-    std::copy_n(bytes.begin(), values.size_bytes(), reinterpret_cast<char*>(values.data()));
-    return;
-  }
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    float value = 0;
-    std::memcpy(&value, &bytes[i * sizeof value], sizeof value);
-    values[i] = value;
-  }
-}
-
 Bytes pack_records(const Problem& problem, const std::vector<HexElement>& hexes, std::size_t first,
                    std::size_t count, bool near_load) {
   const Shape& shape = problem.shape();

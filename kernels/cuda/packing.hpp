@@ -16,7 +16,6 @@ using Bytes = std::vector<char>;
 static_assert(element_alignment % max_microblock == 0);
 
 Bytes pack_reals(std::span<const double> values, Precision precision);
-void unpack_reals(const Bytes& bytes, Precision precision, std::span<double> values);
 
 /// Of some of the padded elements. `hexes` are from hex_elements.
 Bytes pack_records(const Problem& problem, const std::vector<HexElement>& hexes, std::size_t first,

@@ -24,12 +24,11 @@ inline void read_reals(const DeviceArray& from, std::size_t offset, std::span<do
                        const Shape& shape) {
   if (shape.precision == Precision::f64)
     return from.read(offset * sizeof(double), values.data(), values.size_bytes());
-  Bytes bytes;
+  std::vector<float> part;
   for (std::size_t first = 0; first < values.size(); first += transfer_values) {
-    const std::span<double> part = values.subspan(first, std::min(transfer_values, values.size() - first));
-    bytes.resize(part.size() * shape.real_bytes);
-    from.read((offset + first) * shape.real_bytes, bytes.data(), bytes.size());
-    unpack_reals(bytes, shape.precision, part);
+    part.resize(std::min(transfer_values, values.size() - first));
+    from.read((offset + first) * sizeof(float), part.data(), part.size() * sizeof(float));
+    std::ranges::copy(part, &values[first]);
   }
 }
 
