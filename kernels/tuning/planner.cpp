@@ -49,26 +49,36 @@ int estimated_registers(const Shape& shape, const Plan& plan) {
   return values * shape.real_bytes / 4 + 30;
 }
 
-/// Of a hexahedron's lines along each axis, for the first warp. A cycle serves one word of each bank.
+/// For the first `lanes` of a warp to read `width` bytes each. A cycle serves as many lanes as fill the
+/// banks, and one word of each bank.
+template <class Address>
+int read_cycles(const DeviceDescription& device, int lanes, int width, const Address& address_of) {
+  const int lanes_at_once = std::clamp(4 * device.banks / width, 1, warp_size);
+  int cycles = 0;
+  for (int first = 0; first < warp_size; first += lanes_at_once) {
+    std::vector<int> by_bank(device.banks);
+    for (int lane = first; lane < std::min(first + lanes_at_once, lanes); ++lane) {
+      if (lane > first && address_of(lane) == address_of(lane - 1)) continue;
+      for (int i = 0; i < width / 4; ++i) ++by_bank[(address_of(lane) / 4 + i) % device.banks];
+    }
+    cycles += std::ranges::max(by_bank);
+  }
+  return cycles;
+}
+
+/// Of a hexahedron's lines along each axis, for the first warp.
 int line_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescription& device) {
   const Layout layout = layout_of(shape, plan);
+  const int line_bytes = (shape.order + 1) * layout.node_bytes;
   int cycles = 0;
   for (int axis = 0; axis < shape.dim; ++axis) {
-    const int width = axis < shape.dim - 1
-                          ? layout.node_width
-                          : access_width((shape.order + 1) * layout.node_bytes | layout.run_stride);
-    const int lanes_at_once = std::clamp(4 * device.banks / width, 1, warp_size);
-    for (int first = 0; first < warp_size; first += lanes_at_once) {
-      std::vector<int> by_bank(device.banks);
-      for (int lane = first; lane < std::min(first + lanes_at_once, plan.elements * shape.face_nodes);
-           ++lane) {
-        const int node = first_node(shape, axis, line_index(shape, axis, lane % shape.face_nodes));
-        const int address = lane / shape.face_nodes * layout.element_stride + node * layout.node_bytes +
-                            node / shape.face_nodes * plan.padding;
-        for (int i = 0; i < width / 4; ++i) ++by_bank[(address / 4 + i) % device.banks];
-      }
-      cycles += std::ranges::max(by_bank) * layout.node_bytes * (shape.order + 1) / width;
-    }
+    const int width = axis < shape.dim - 1 ? layout.node_width : access_width(line_bytes | layout.run_stride);
+    const auto address_of = [&](int lane) {
+      const int node = first_node(shape, axis, line_index(shape, axis, lane % shape.face_nodes));
+      return lane / shape.face_nodes * layout.element_stride + node * layout.node_bytes +
+             node / shape.face_nodes * plan.padding;
+    };
+    cycles += read_cycles(device, plan.elements * shape.face_nodes, width, address_of) * line_bytes / width;
   }
   return cycles;
 }
@@ -324,20 +334,9 @@ int allocated_shared_bytes(const Shape& shape, const Plan& plan, const DeviceDes
 
 int node_read_cycles(const Shape& shape, const Plan& plan, const DeviceDescription& device) {
   const Layout layout = layout_of(shape, plan);
-  const int width = layout.node_width;
   const auto address_of = [&](int lane) { return lane % plan.elements * layout.element_stride; };
-  // A cycle serves as many lanes as fill the banks, and one word of each bank.
-  const int lanes_at_once = std::clamp(4 * device.banks / width, 1, warp_size);
-  int cycles = 0;
-  for (int first = 0; first < warp_size; first += lanes_at_once) {
-    std::vector<int> by_bank(device.banks);
-    for (int lane = first; lane < first + lanes_at_once; ++lane) {
-      if (lane > first && address_of(lane) == address_of(lane - 1)) continue;
-      for (int i = 0; i < width / 4; ++i) ++by_bank[(address_of(lane) / 4 + i) % device.banks];
-    }
-    cycles += *std::max_element(by_bank.begin(), by_bank.end());
-  }
-  return cycles * layout.node_bytes / width;
+  return read_cycles(device, warp_size, layout.node_width, address_of) * layout.node_bytes /
+         layout.node_width;
 }
 
 std::vector<Candidate> plan_candidates(const Shape& shape, const DeviceDescription& device, int instructions,
