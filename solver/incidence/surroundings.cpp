@@ -23,8 +23,7 @@ std::function<Complex(double)> reflection_of_floor(const Wall& wall, const Mediu
   if (!wall.metal)
     return [sign = wall.exterior == Exterior::no_flow ? 1 : -1](double /*frequency*/) { return sign; };
   return [metal = *wall.metal, own = medium.inertia * medium.speeds[0]](double frequency) {
-    const double omega = 2 * std::numbers::pi * frequency;
-    const Complex impedance = Complex(0, omega) * metal.inertia / metal.gamma(omega);
+    const Complex impedance = metal.impedance(2 * std::numbers::pi * frequency);
     return (impedance - own) / (impedance + own);
   };
 }

@@ -100,8 +100,7 @@ Medium MediaFits::instant(Medium medium, const Relaxation& relaxation) const {
     // Poles add the same to the permittivity in every direction.
     std::vector<double> permittivity = symmetric_inverse(response.matrix, size);
     for (int i = 0; i < size; ++i)
-      permittivity[symmetric_place(size, i, i)] +=
-          (bulk - 1) / (medium.inertia * medium.speeds[0] * medium.speeds[0]);
+      permittivity[symmetric_place(size, i, i)] += (bulk - 1) / medium.modulus(0);
     response.matrix = symmetric_inverse(permittivity, size);
   }
   return anisotropy_.medium_of(response);

@@ -43,7 +43,7 @@ Anisotropy::Anisotropy(Equation equation, int dim) : equation_(equation), dim_(d
 }
 
 MediumResponse Anisotropy::response_of(const Medium& medium) const {
-  const double modulus = medium.inertia * medium.speeds[0] * medium.speeds[0];
+  const double modulus = medium.modulus(0);
   MediumResponse response{medium.tensor, on_forces_ ? 1 / medium.inertia : modulus};
   if (medium.tensor.empty()) {
     const bool solid = equation_ == Equation::elastic;

@@ -13,7 +13,7 @@ EquationTraits acoustics(int dim) {
   std::vector<Field> fields{{"p", "Pa", true, "p", 0, 1}};
   add_vector(fields, "v", "m/s", false, dim);
   return {Equation::acoustics, "acoustics", "", fields, [](const Medium& medium, int /*dim*/) {
-            const double modulus = medium.inertia * medium.speeds[0] * medium.speeds[0];
+            const double modulus = medium.modulus(0);
             return std::vector{modulus, 1 / medium.inertia, 1 / modulus, medium.inertia};
           }};
 }
@@ -31,7 +31,7 @@ EquationTraits maxwell(Equation equation, int dim) {
           : te     ? " TE"
                    : " TM",
           fields, [](const Medium& medium, int /*dim*/) {
-            const double inverse = medium.inertia * medium.speeds[0] * medium.speeds[0];
+            const double inverse = medium.modulus(0);
             return std::vector{inverse, 1 / medium.inertia, 1 / inverse, medium.inertia, medium.damping, 0.0};
           }};
 }
@@ -46,9 +46,7 @@ EquationTraits elastic(int dim) {
       fields.push_back({std::string("s") + axes, "Pa", true, "stress", component, 6});
   }
   return {Equation::elastic, "elastic", "", fields, [](const Medium& medium, int space) {
-            const double rho = medium.inertia;
-            const double mu = rho * medium.speeds[1] * medium.speeds[1];
-            const double lambda = rho * medium.speeds[0] * medium.speeds[0] - 2 * mu;
+            const double rho = medium.inertia, mu = medium.modulus(1), lambda = medium.modulus(0) - 2 * mu;
             return std::vector{
                 lambda, mu, 1 / rho, rho, 1 / (space * (space * lambda + 2 * mu)), mu > 0 ? 1 / (2 * mu) : 0};
           }};

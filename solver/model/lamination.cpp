@@ -23,10 +23,6 @@ void exchange_field(Lamination::Numbers& numbers, int size, int field) {
   entry_of(numbers, field, field) = inverse;
 }
 
-double modulus_of(const Medium& medium, std::size_t wave) {
-  return medium.inertia * medium.speeds[wave] * medium.speeds[wave];
-}
-
 }  // namespace
 
 Lamination::Lamination(Equation equation, int dim, const std::optional<Point>& normal)
@@ -64,7 +60,7 @@ Lamination::Numbers Lamination::numbers_of(const Medium& medium) const {
   Numbers numbers{medium.inertia};
   if (size_ == 0) {
     for (int wave = 0; wave < std::ssize(medium.speeds) && medium.speeds[wave] > 0; ++wave)
-      numbers[1 + wave] = 1 / modulus_of(medium, wave);
+      numbers[1 + wave] = 1 / medium.modulus(wave);
     return numbers;
   }
   const MediumResponse response = anisotropy_.response_of(medium);
@@ -123,8 +119,8 @@ bool Lamination::are_positive(Numbers numbers, const Medium& like) const {
 bool laminate_is_anisotropic(Equation equation, int dim, const Medium& a, const Medium& b) {
   const auto differ = [](double one, double other) { return std::abs(std::log(one / other)) > 0.12; };
   if (!Anisotropy(equation, dim).is_on_forces()) return differ(a.inertia, b.inertia);
-  if (equation == Equation::elastic) return a.has_shear() && differ(modulus_of(a, 1), modulus_of(b, 1));
-  return differ(modulus_of(a, 0), modulus_of(b, 0));
+  if (equation == Equation::elastic) return a.has_shear() && differ(a.modulus(1), b.modulus(1));
+  return differ(a.modulus(0), b.modulus(0));
 }
 
 }  // namespace dgwave

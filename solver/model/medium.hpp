@@ -33,7 +33,9 @@ struct Medium {
     return loss.compliance(wave, omega) - Complex(0, damping / omega);
   }
   [[nodiscard]] bool is_lossy() const { return damping > 0 || !loss.empty(); }
-  /// Its inertia times a wave's complex speed squared: a modulus, or one over the permittivity.
+  /// Its inertia times a wave's speed squared: a modulus, or one over the permittivity.
+  [[nodiscard]] double modulus(std::size_t wave) const { return inertia * speeds[wave] * speeds[wave]; }
+  /// The same with its loss.
   [[nodiscard]] Complex modulus(int wave, double omega) const {
     return speeds[wave] > 0 ? inertia * std::pow(index * speeds[wave], 2) / compliance(wave, omega) : 0;
   }
@@ -42,6 +44,8 @@ struct Medium {
     const Complex root = std::sqrt(compliance(0, omega));
     return omega / (index * speeds[0]) * Complex(std::abs(root.imag()), root.real());
   }
+  /// Its force over its flow, which for a metal is the surface impedance.
+  [[nodiscard]] Complex impedance(double omega) const { return Complex(0, omega) * inertia / gamma(omega); }
 };
 
 }  // namespace dgwave

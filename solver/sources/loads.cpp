@@ -14,12 +14,8 @@ namespace {
 
 PointState contrast_of(const Space& space, const Medium& own, const Medium& background, PointState state) {
   const int dim = space.mesh.dim;
-  const auto shear = [](const Medium& of) {
-    return of.has_shear() ? of.inertia * of.speeds[1] * of.speeds[1] : 0;
-  };
-  const auto bulk = [&](const Medium& of) {
-    return of.inertia * of.speeds[0] * of.speeds[0] - (2 - 2.0 / dim) * shear(of);
-  };
+  const auto shear = [](const Medium& of) { return of.has_shear() ? of.modulus(1) : 0; };
+  const auto bulk = [&](const Medium& of) { return of.modulus(0) - (2 - 2.0 / dim) * shear(of); };
   const double mean =
       own.has_shear() ? std::accumulate(state.values + dim, state.values + 2 * dim, 0.0) / dim : 0;
   for (int i = 0; i < space.fields(); ++i) {
@@ -186,8 +182,7 @@ class LoadBuilder {
       refuse(key, "{} lies in {}, where slip has no one rigidity. Move it{}.", what,
              medium.is_fluid() ? "a fluid" : "an anisotropic solid",
              medium.is_fluid() ? " into a solid" : ", or give VS and DEN as version 2.0 of the format does");
-    const double mu = medium.inertia * std::pow(medium.speeds[1], 2),
-                 lambda = medium.inertia * std::pow(medium.speeds[0], 2) - 2 * mu;
+    const double mu = medium.modulus(1), lambda = medium.modulus(0) - 2 * mu;
     PointState moment = 2 * mu * emitter.strength;
     for (int i = 3; i < 6; ++i)
       moment[i] += lambda * (emitter.strength[3] + emitter.strength[4] + emitter.strength[5]);

@@ -39,7 +39,7 @@ void take_mean_loss(const Lamination& lamination, const std::vector<Step>& steps
     const double length = line_point.share_of(std::exchange(from, end), end);
     if (length <= 0) continue;
     medium.loss = here.loss;
-    const double weight = length / (here.inertia * here.speeds[0] * here.speeds[0]);
+    const double weight = length / here.modulus(0);
     for (int i = 0; i < 2; ++i) {
       const double own =
           i == 1 && here.has_shear() ? weight * std::pow(here.speeds[0] / here.speeds[1], 2) : weight;
@@ -53,7 +53,7 @@ void take_mean_loss(const Lamination& lamination, const std::vector<Step>& steps
   }
   medium.loss.sizes = {sizes[0] / weights[0], sizes[1] / weights[1]};
   medium.loss.shear_share = share / weights[0];
-  medium.damping = along * medium.inertia * medium.speeds[0] * medium.speeds[0];
+  medium.damping = along * medium.modulus(0);
   for (int axis = 0; axis < 3 && along > 0; ++axis)
     medium.insulation[axis] =
         lamination.normal()[axis] * std::sqrt(std::max(0.0, 1 - across / (modulus * modulus * along)));

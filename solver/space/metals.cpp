@@ -7,15 +7,11 @@
 namespace dgwave {
 namespace {
 
-Complex surface_impedance(const Medium& metal, double omega) {
-  return Complex(0, omega) * metal.inertia / metal.gamma(omega);
-}
-
 /// Z / s, which is passive in the way that a compliance is.
 fitting::PassiveSum inductance_of(const Medium& metal, const LossBand& band, double error, double reach) {
   fitting::Demands demands;
   for (const double omega : band.omegas(48)) {
-    const Complex s(0, omega), impedance = surface_impedance(metal, omega);
+    const Complex s(0, omega), impedance = metal.impedance(omega);
     demands.push_back({omega,
                        impedance / s,
                        {s / (error * std::max(impedance.real(), 1e-3 * std::abs(impedance))),
@@ -34,8 +30,7 @@ FitComparison compared(const std::string& key, const Medium& metal, const WallFi
                       {{"resistance", "Ω"}, {"reactance", "Ω"}}};
   for (const double omega : band.omegas(61)) {
     const Complex reflection = fit.reflection.at({0, omega}),
-                  fitted = own * (1.0 + reflection) / (1.0 - reflection),
-                  target = surface_impedance(metal, omega);
+                  fitted = own * (1.0 + reflection) / (1.0 - reflection), target = metal.impedance(omega);
     found.frequencies.push_back(omega / (2 * std::numbers::pi));
     found.curves[0].target.push_back(target.real());
     found.curves[0].fit.push_back(fitted.real());
