@@ -317,14 +317,6 @@ void settle(const PortSection& section, std::span<Eigenmode> modes, bool is_unif
 
 }  // namespace
 
-double mean_product(const PortSection& section, const std::vector<Point>& one,
-                    const std::vector<Point>& other) {
-  double sum = 0;
-  for (std::size_t i = 0; i < one.size(); ++i)
-    sum += norm(section.points[i].at.normal) * dot(one[i], other[i]);
-  return sum / section.area;
-}
-
 std::vector<Eigenmode> eigenmodes(const PortSection& section, Equation equation, int dim,
                                   const std::vector<GuideMedium>& media, double k, int count) {
   // The mesh parts equal modes by about this share of their cut-off's square.

@@ -34,10 +34,6 @@ struct Eigenmode {
 std::vector<Eigenmode> eigenmodes(const PortSection& section, Equation equation, int dim,
                                   const std::vector<GuideMedium>& media, double k, int count);
 
-/// The mean of their product over the section.
-double mean_product(const PortSection& section, const std::vector<Point>& one,
-                    const std::vector<Point>& other);
-
 /// +1 or -1: what makes a field's largest component positive. Where its two signs are about even, its first
 /// moment that is not zero decides, so that all sections of a straight guide agree.
 double sign_of_mode(const PortSection& section, const std::vector<Point>& field);

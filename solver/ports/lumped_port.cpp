@@ -6,7 +6,7 @@
 // which makes the discrete S-parameters reciprocal.
 #include <numbers>
 
-#include "solver/ports/port_kinds.hpp"
+#include "solver/ports/port_mode.hpp"
 #include "solver/ports/projection.hpp"
 
 namespace dgwave {
@@ -75,7 +75,7 @@ PortMode lumped_port(const Space& space, const Port& port) {
   const std::vector<Point> field =
       projection.of(port.direction ? even_field(space, section, port, section.area / sides)
                                    : radial_field(section, port, section.area / sides));
-  const double squares = projection.integral(field, field) / sides;
+  const double squares = integral_of_product(projection.points(), field, field) / sides;
   const double resistance = port.impedance * squares, source = std::sqrt(8 * port.impedance);
 
   const PointPhysics physics = physics_of(space.model.equation, space.mesh.dim);
@@ -87,7 +87,7 @@ PortMode lumped_port(const Space& space, const Port& port) {
     const double beyond =
         1 / resistance + (sides == 1 ? 0 : 1 / impedance_at_port(space, space.mesh.neighbours[face]));
     const double admittance = 1 / own + beyond;
-    const PointState force = force_state(space, field[i]);
+    const PointState force = space.state_of(field[i], true);
     const PointState voltage =
         1 / (squares * admittance) * (area / own * force + physics.flux(at.normal, force));
     mode.exteriors.push_back(source / (resistance * beyond) * force);

@@ -1,6 +1,5 @@
 #include "solver/ports/port_mode.hpp"
 
-#include "solver/ports/port_kinds.hpp"
 #include "solver/space/impedance.hpp"
 
 namespace dgwave {

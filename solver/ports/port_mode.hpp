@@ -33,6 +33,10 @@ struct PortMode {
   bool is_inside = false;
 };
 
+PortMode lumped_port(const Space& space, const Port& port);
+PortMode wave_port(const Space& space, const Port& port, const Interval& band,
+                   std::vector<Warning>& warnings);
+
 /// Refuses ports that cannot serve in this band.
 std::vector<PortMode> port_modes(const Space& space, const Interval& band, std::vector<Warning>& warnings);
 

@@ -68,10 +68,4 @@ std::vector<Point> FaceProjection::of(const std::vector<Point>& by_piece) const 
   return values;
 }
 
-double FaceProjection::integral(const std::vector<Point>& one, const std::vector<Point>& other) const {
-  double sum = 0;
-  for (std::size_t i = 0; i < points_.size(); ++i) sum += norm(points_[i].at.normal) * dot(one[i], other[i]);
-  return sum;
-}
-
 }  // namespace dgwave

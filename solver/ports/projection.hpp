@@ -13,8 +13,6 @@ class FaceProjection {
 
   [[nodiscard]] const std::vector<PortPoint>& points() const { return points_; }
   [[nodiscard]] std::vector<Point> of(const std::vector<Point>& by_piece) const;
-  /// Of the product of two projections.
-  [[nodiscard]] double integral(const std::vector<Point>& one, const std::vector<Point>& other) const;
 
  private:
   std::vector<PortPoint> points_;

@@ -29,6 +29,18 @@ struct PortSection {
   double area = 0, width = 0;  // the latter is the diagonal of its bounds
 };
 
+/// Of two fields at those points.
+inline double integral_of_product(const std::vector<PortPoint>& points, const std::vector<Point>& one,
+                                  const std::vector<Point>& other) {
+  double sum = 0;
+  for (std::size_t i = 0; i < one.size(); ++i) sum += norm(points[i].at.normal) * dot(one[i], other[i]);
+  return sum;
+}
+inline double mean_product(const PortSection& section, const std::vector<Point>& one,
+                           const std::vector<Point>& other) {
+  return integral_of_product(section.points, one, other) / section.area;
+}
+
 /// A port's faces, on both sides if it lies inside the mesh. Refuses one that is not flat.
 std::vector<Index> faces_of_port(const Space& space, const Port& port);
 

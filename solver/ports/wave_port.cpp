@@ -8,7 +8,7 @@
 #include "core/lagrange.hpp"
 #include "core/text.hpp"
 #include "solver/ports/eigenmodes.hpp"
-#include "solver/ports/port_kinds.hpp"
+#include "solver/ports/port_mode.hpp"
 #include "solver/ports/projection.hpp"
 
 namespace dgwave {
@@ -242,7 +242,7 @@ class WavePort {
   double add_shape(const Eigenmode& own, double current, double sign, double frequency) {
     const double size = current != 0 ? std::abs(current) / section_.area : 1 / std::sqrt(section_.area);
     const std::vector<Point> force = projection_.of(own.force), flow = projection_.of(own.flow);
-    const double power = projection_.integral(force, flow);
+    const double power = integral_of_product(projection_.points(), force, flow);
     const double held = power / (section_.area * mean_product(section_, own.force, own.flow));
     const double flow_size = std::sqrt(held) / (size * power);
     missed_ = std::max(missed_, 1 - held);
@@ -250,9 +250,9 @@ class WavePort {
     along = std::copysign(1, std::abs(along[0]) < 0.95 * std::abs(along[1]) ? along[1] : along[0]) * along;
     const Equation equation = space_.model.equation;
     const auto state_of = [&](const Point& value) {
-      if (space_.mesh.dim == 3 || equation == Equation::acoustics) return force_state(space_, sign * value);
-      return force_state(space_,
-                         sign * value[0] * (equation == Equation::maxwell_te ? along : Point{0, 0, 1}));
+      if (space_.mesh.dim == 3 || equation == Equation::acoustics) return space_.state_of(sign * value, true);
+      return space_.state_of(sign * value[0] * (equation == Equation::maxwell_te ? along : Point{0, 0, 1}),
+                             true);
     };
     mode.frequencies.push_back(frequency);
     forces_.emplace_back();

@@ -130,7 +130,7 @@ class LoadBuilder {
     const auto [first_signal, delays] =
         add_signals(drive, std::move(all_delays), source.key + ".file", drive.is_rate);
     for (const Emitter& emitter : source.emitters) {
-      PointState strength = scaled_strength(source, emitter);
+      PointState strength = scaled_strength(source, emitter.strength);
       const auto [key, what] = citation(source, emitter);
       const ElementVectors point = point_weights(space_, emitter.position, key, what, as_source);
       if (point.size() == 0) continue;
@@ -162,7 +162,7 @@ class LoadBuilder {
       }
       if (point.size() == 0) continue;
       if (emitter.is_potency) emitter.strength = moment_of_potency(emitter, key, what);
-      const PointState strength = scaled_strength(source, emitter);
+      const PointState strength = scaled_strength(source, emitter.strength);
       for (std::size_t term = 0; term < point.size(); ++term) {
         if (space_.medium(point.elements[term]).is_fluid()) require_isotropic(emitter, key, what);
         for (long number = first; const double weight : weights) {
@@ -193,7 +193,7 @@ class LoadBuilder {
     const Extent& extent = source.extent.value();
     const auto signal = static_cast<Index>(excitations_.size());
     excitations_.push_back({&drive});
-    const PointState strength = scaled_strength(source, {{}, 0, extent.strength});
+    const PointState strength = scaled_strength(source, extent.strength);
     if (source.has_surface())
       return add_sheet(orient_surface(space_.mesh, surface_groups(space_.mesh, source)), signal, strength);
     require_inside(source, space_.mesh, space_.locator);
@@ -244,25 +244,17 @@ class LoadBuilder {
     for (const Transducer::Element& element : source.transducer->elements)
       all_delays.push_back(element.delay);
     const auto signals = add_signals(drive, std::move(all_delays), source.key + ".file", false);
-    for_points_of(*source.transducer, space_, source.key,
-                  [&](const Transducer::Element& element, const Location& at, const Emission& emission) {
-                    const auto as_flow = [&](const Point& vector) {
-                      PointState state{};
-                      for (int i = 0; i < space_.fields(); ++i)
-                        state[i] =
-                            space_.traits.fields[i].is_force ? 0 : vector[space_.traits.fields[i].component];
-                      return state;
-                    };
-                    const PointState strength = scaled_strength(
-                        source, {{},
-                                 0,
-                                 physics_.flux(emission.normal, as_flow(emission.volume * emission.normal)) +
-                                     as_flow(emission.force)});
-                    const std::vector<double> basis = space_.element(at.cell).basis_at(at.place);
-                    const auto [first, weights] = signals.second.weights_for(element.delay);
-                    for (std::size_t i = 0; i < weights.size(); ++i)
-                      add(at.cell, signals.first + first + i, basis, nullptr, weights[i] * strength);
-                  });
+    const auto add_point = [&](const Transducer::Element& element, const Location& at,
+                               const Emission& emission) {
+      const PointState opening =
+          physics_.flux(emission.normal, space_.state_of(emission.volume * emission.normal, false));
+      const PointState strength = scaled_strength(source, opening + space_.state_of(emission.force, false));
+      const std::vector<double> basis = space_.element(at.cell).basis_at(at.place);
+      const auto [first, weights] = signals.second.weights_for(element.delay);
+      for (std::size_t i = 0; i < weights.size(); ++i)
+        add(at.cell, signals.first + first + i, basis, nullptr, weights[i] * strength);
+    };
+    for_points_of(*source.transducer, space_, source.key, add_point);
   }
 
   /// Calls `use(signal, state)` for the parts of the background at a point, scaled.
@@ -348,14 +340,13 @@ class LoadBuilder {
   }
 
   /// A force's row of Q q_t has the unit of a flow over a length, and the other way round.
-  [[nodiscard]] PointState scaled_strength(const Source& source, const Emitter& emitter) const {
-    PointState strength{};
+  [[nodiscard]] PointState scaled_strength(const Source& source, PointState strength) const {
     for (int i = 0; i < space_.fields(); ++i) {
       const Field& field = space_.traits.fields[i];
       const double unit = source.is_moment
                               ? space_.scales.of(field)
                               : (field.is_force ? 1 : space_.scales.impedance()) / space_.scales.length;
-      strength[i] = emitter.strength[i] / (unit * std::pow(space_.scales.length, space_.mesh.dim));
+      strength[i] /= unit * std::pow(space_.scales.length, space_.mesh.dim);
     }
     return strength;
   }

@@ -80,6 +80,14 @@ struct Space : Scene {
     return state;
   }
 
+  /// The state whose forces, or else whose flows, are a vector's components. A stress is no vector.
+  [[nodiscard]] PointState state_of(const Point& vector, bool as_force) const {
+    PointState state{};
+    for (int i = 0; i < fields(); ++i) {
+      if (traits.fields[i].is_force == as_force) state[i] = vector[traits.fields[i].component];
+    }
+    return state;
+  }
   [[nodiscard]] bool is_metal(std::size_t cell) const { return fits.is_metal(assignment.material(cell)); }
   /// Scaled, and as the operator has it.
   [[nodiscard]] Medium stepped(std::size_t cell, Medium given) const {
