@@ -38,7 +38,7 @@ std::vector<Segment> segments_within(const std::vector<Segment>& segments, std::
   return found;
 }
 
-std::optional<std::size_t> place_among(const std::vector<std::uint32_t>& ascending, std::uint32_t element) {
+std::optional<std::size_t> place_among(std::span<const std::uint32_t> ascending, std::uint32_t element) {
   const auto found = std::ranges::lower_bound(ascending, element);
   return found != ascending.end() && *found == element ? std::optional(found - ascending.begin())
                                                        : std::nullopt;
@@ -96,12 +96,8 @@ void PartialRecords::add_to(Records& whole) const {
 }
 
 std::optional<std::uint32_t> Placement::place_of(std::uint32_t element) const {
-  for (const std::span<const std::uint32_t> part :
-       {std::span(elements).first(border), std::span(elements).subspan(border)}) {
-    const auto found = std::ranges::lower_bound(part, element);
-    if (found != part.end() && *found == element)
-      return static_cast<std::uint32_t>(&*found - elements.data());
-  }
+  if (const auto place = place_among(std::span(elements).first(border), element)) return place;
+  if (const auto place = place_among(std::span(elements).subspan(border), element)) return border + *place;
   return std::nullopt;
 }
 

@@ -24,7 +24,7 @@ std::vector<Segment> segments_of(const Problem& own, const StateArray& array,
 std::vector<Segment> segments_within(const std::vector<Segment>& segments, std::size_t first,
                                      std::size_t count, std::size_t Segment::*start_of = &Segment::whole);
 
-std::optional<std::size_t> place_among(const std::vector<std::uint32_t>& ascending, std::uint32_t element);
+std::optional<std::size_t> place_among(std::span<const std::uint32_t> ascending, std::uint32_t element);
 
 /// Some values of one of the whole's arrays.
 struct Gathered {

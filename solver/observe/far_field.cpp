@@ -99,35 +99,33 @@ std::vector<bool> FarField::cells_outside(const Surface& surface) const {
 
 void FarField::require_nothing_in(const std::vector<bool>& outside) const {
   const Mesh& mesh = space_.mesh;
-  const auto refuse_for = [&](const std::string& what, const Point& position) {
-    refuse_outside(space_, what, position);
-  };
   for (Index cell = 0; cell < mesh.size(); ++cell) {
     if (outside[cell] && !surroundings_.matches(cell))
-      refuse_for(
+      refuse_outside(
+          space_,
           fmt::format("the material '{}'", space_.model.materials[space_.assignment.material(cell)].group),
           cell_centre(mesh, cell));
   }
   for (const Port& port : space_.model.ports) {
     for (const Index face : faces_of_port(space_, port)) {
-      if (outside[cell_of(face)]) refuse_for("the port", face_centre(mesh, face));
+      if (outside[cell_of(face)]) refuse_outside(space_, "the port", face_centre(mesh, face));
     }
   }
   for (const auto& entry : space_.model.initial) {
     for (const Index cell : cells_holding(mesh, entry.second)) {
-      if (outside[cell]) refuse_for("an initial field", cell_centre(mesh, cell));
+      if (outside[cell]) refuse_outside(space_, "an initial field", cell_centre(mesh, cell));
     }
   }
   for (const Source& source : space_.model.sources) {
     if (source.has_surface()) {
       for (const Index face : faces_in(mesh, surface_groups(mesh, source))) {
-        if (outside[cell_of(face)]) refuse_for("the source", face_centre(mesh, face));
+        if (outside[cell_of(face)]) refuse_outside(space_, "the source", face_centre(mesh, face));
       }
     }
     for (const Emitter& emitter : source.emitters) {
       if (std::ranges::any_of(space_.locator.locate(emitter.position),
                               [&](const Location& at) { return outside[at.cell]; }))
-        refuse_for("the source", emitter.position);
+        refuse_outside(space_, "the source", emitter.position);
     }
   }
 }

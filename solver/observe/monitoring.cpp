@@ -54,15 +54,12 @@ struct WaveDelays {
 
 WaveDelays delays_of(const Space& space, const IncidentWave& wave) {
   constexpr double radians_apart = 0.25, margin = 2;
-  const Bounds& bounds = space.mesh.bounds;
-  double reach = 0;
-  for (int axis = 0; axis < space.mesh.dim; ++axis)
-    reach += std::abs(wave.slowness[axis]) * bounds.extent()[axis] / 2;
+  const auto [least, most] = space.mesh.bounds.along(wave.slowness);
   const double band = std::clamp(wave.drive->analysis.top_frequency, space.resolution.frequency,
                                  4 * space.resolution.frequency);
   const double spacing = radians_apart / (two_pi * band);
-  return {wave.delay(0.5 * (bounds.min + bounds.max)) - reach - margin * spacing, spacing,
-          static_cast<std::size_t>(2 * reach / spacing + 2 * margin + 2)};
+  return {least - dot(wave.origin, wave.slowness) - margin * spacing, spacing,
+          static_cast<std::size_t>((most - least) / spacing + 2 * margin + 2)};
 }
 
 void add_plane_waves(const Space& space, const Sources& sources, Peaks& peaks) {
