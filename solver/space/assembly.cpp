@@ -88,28 +88,23 @@ void fill_block(const Space& space, const Problem& whole, const PmlCoefficients&
 
 Assembly assemble(const Space& space, PmlCoefficients pml, const std::vector<Drive>& drives,
                   const std::vector<WallFit>* earlier_fits, std::vector<Warning>& warnings) {
-  Problem problem = without_walls(space, pml);
+  Assembly assembly{};
+  auto& [problem, plan, filters, bound, unevenness, fits, comparisons, ports] = assembly;
+  problem = without_walls(space, pml);
   const std::vector<Stiffness> materials = stiffness_of_rows(space, problem.op);
-  SpectralBound bound = find_bound(space, problem.op, materials, warnings);
-  std::vector<FitComparison> comparisons = compare_media(space, space.fits, warnings);
-  std::vector<WallFit> fits =
-      space.model.equation == Equation::acoustics
-          ? fit_walls(space, highest_frequency(drives), bound.rate, earlier_fits, warnings)
-          : fit_metals(space, bound.rate, earlier_fits, comparisons, warnings);
+  bound = find_bound(space, problem.op, materials, warnings);
+  comparisons = compare_media(space, space.fits, warnings);
+  fits = space.model.equation == Equation::acoustics
+             ? fit_walls(space, highest_frequency(drives), bound.rate, earlier_fits, warnings)
+             : fit_metals(space, bound.rate, earlier_fits, comparisons, warnings);
   const Interval band = band_of_ports(space.model, drives);
-  std::vector<PortMode> ports = port_modes(space, band, warnings);
-  OperatorPlan plan{std::move(pml), {}, terminate_ports(space, ports, band, bound.rate, earlier_fits, fits)};
+  ports = port_modes(space, band, warnings);
+  plan = {std::move(pml), {}, terminate_ports(space, ports, band, bound.rate, earlier_fits, fits)};
   for (const WallFit& fit : fits)
     plan.walls.push_back({fit.wall, fit.material, wall_impedance(space, fit.material), fit.reflection});
-  CurvedFilters filters = complete_outline(space, plan, problem);
-  return {std::move(problem),
-          std::move(plan),
-          std::move(filters),
-          std::move(bound),
-          unevenness_of(space, materials),
-          std::move(fits),
-          std::move(comparisons),
-          std::move(ports)};
+  filters = complete_outline(space, plan, problem);
+  unevenness = unevenness_of(space, materials);
+  return assembly;
 }
 
 void add_block_data(const Space& space, Assembly& assembly) {

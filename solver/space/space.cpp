@@ -10,10 +10,8 @@ namespace {
 bool needs_rule(const Model& model, const Media& media) {
   return model.pml || media.has_special_cells() || model.far_field || !model.ports.empty() ||
          !model.flux_surfaces.empty() ||
-         std::ranges::any_of(model.sources, [](const Source& each) { return each.extent.has_value(); }) ||
-         std::any_of(model.walls.begin(), model.walls.end(), [](const Wall& wall) { return wall.signal; }) ||
-         std::any_of(model.sources.begin(), model.sources.end(),
-                     [](const Source& source) { return source.wave; });
+         std::ranges::any_of(model.sources, [](const Source& each) { return each.extent || each.wave; }) ||
+         std::ranges::any_of(model.walls, [](const Wall& each) { return each.signal.has_value(); });
 }
 
 /// Scaling by a power of two rounds nothing, so results do not depend on the choice.
@@ -174,39 +172,31 @@ Space make_space(Scene scene, const Orders& orders, const std::optional<FitPlan>
   if (earlier && earlier->materials.size() != model.materials.size())
     fail("the checkpoint's media are not those of the case");
 
-  std::vector<Basis> bases;
-  std::map<std::pair<CellShape, int>, std::uint8_t> type_of;
-  std::uint64_t present = 0;  // a bit for each shape and order
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
-    present |= std::uint64_t{1} << (32 * static_cast<int>(mesh.shape(cell)) + orders[cell]);
+  // A bit for each shape and order.
+  const auto bit_of = [&](std::size_t cell) {
+    return 32 * static_cast<int>(mesh.shape(cell)) + orders[cell];
+  };
+  std::uint64_t present = 0;
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) present |= std::uint64_t{1} << bit_of(cell);
   present = mesh.distribution.bits(present);
+  std::vector<Basis> bases;
+  std::array<std::uint8_t, 64> type_of{};
   for (int bit = 0; bit < 64; ++bit) {
-    if ((present >> bit & 1) != 0) type_of.try_emplace({CellShape(bit / 32), bit % 32});
-  }
-  for (auto& [key, type] : type_of) {
-    type = static_cast<std::uint8_t>(bases.size());
-    const Shape shape = make_shape(model.equation, mesh.dim, key.second, model.precision, key.first,
+    if ((present >> bit & 1) == 0) continue;
+    type_of[bit] = static_cast<std::uint8_t>(bases.size());
+    const Shape shape = make_shape(model.equation, mesh.dim, bit % 32, model.precision, CellShape(bit / 32),
                                    scene.media.is_anisotropic());
     bases.push_back(basis_of(mesh, shape, shape.is_hex() || needs_rule(model, scene.media)));
   }
   std::vector<std::uint8_t> types(mesh.size());
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
-    types[cell] = type_of[{mesh.shape(cell), orders[cell]}];
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) types[cell] = type_of[bit_of(cell)];
   MediaFits fits(scene,
                  earlier ? *earlier : plan_fits(scene, orders, rough_rates(scene, bases, types), warnings),
                  std::ranges::any_of(model.sources, &Source::is_moment));
   const Resolution resolution = resolution_of(
       scene, orders, [&](std::size_t cell) { return fits.is_metal(scene.assignment.material(cell)); });
-  Space space = with_nodes({std::move(scene),
-                            std::move(locator),
-                            scales,
-                            std::move(fits),
-                            resolution,
-                            initial,
-                            std::move(bases),
-                            std::move(types),
-                            {},
-                            {}});
+  Space space = with_nodes({std::move(scene), std::move(locator), scales, std::move(fits), resolution,
+                            initial, std::move(bases), std::move(types)});
   space.order_summaries = summarise(space);
   return space;
 }
@@ -244,16 +234,8 @@ Space make_space(const Model& model, const Mesh& part, const SpacePlan& plan) {
   bases.reserve(plan.shapes.size());
   for (const Shape& shape : plan.shapes)
     bases.push_back(basis_of(part, shape, plan.have_rules[bases.size()]));
-  return with_nodes({std::move(scene),
-                     Locator(part),
-                     plan.scales,
-                     std::move(fits),
-                     {},
-                     {},
-                     std::move(bases),
-                     plan.types,
-                     {},
-                     {}});
+  return with_nodes(
+      {std::move(scene), Locator(part), plan.scales, std::move(fits), {}, {}, std::move(bases), plan.types});
 }
 
 }  // namespace dgwave

@@ -57,8 +57,8 @@ struct Space : Scene {
   InitialBand initial_frequencies;
   std::vector<Basis> bases;                     // [type], simplices first, each by ascending order
   std::vector<std::uint8_t> types;              // [cell]
-  std::vector<std::size_t> node_starts;         // [cell + 1]
-  std::vector<double> measures;                 // [cell], scaled
+  std::vector<std::size_t> node_starts{};       // [cell + 1]
+  std::vector<double> measures{};               // [cell], scaled
   std::vector<OrderSummary> order_summaries{};  // of the whole
 
   [[nodiscard]] const Shape& shape(std::size_t cell) const { return bases[types[cell]].shape; }
