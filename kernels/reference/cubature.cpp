@@ -10,7 +10,7 @@
 //
 // A straight element has constant G, for which the two forms are the same. In the PML each of
 // pml.hpp's terms has its own G, and its r takes the place of Q^-1 / j T.
-#include "kernels/reference/cubature.hpp"
+#include "kernels/reference/element_rates.hpp"
 
 #include <cmath>
 
@@ -41,7 +41,7 @@ class PlainElement {
         data_(&block.data[member * at_.data]),
         memory_(memory) {}
 
-  ElementRates rates(const std::function<double(std::size_t, std::size_t)>& state) {
+  ElementRates rates(const StateReader& state) {
     rates_.memory.resize(memory_.size());
     const auto node_of = [&](std::size_t element, int node) {
       State q{};
@@ -229,8 +229,7 @@ class PlainElement {
 }  // namespace
 
 ElementRates cubature_rates(const Problem& problem, const Block& block, std::size_t member,
-                            const std::function<double(std::size_t, std::size_t)>& state,
-                            std::span<const double> memory) {
+                            const StateReader& state, std::span<const double> memory) {
   return with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
     return PlainElement<Physics>(problem, block, member, memory).rates(state);
   });

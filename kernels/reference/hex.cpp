@@ -9,7 +9,7 @@
 // where F is only at the ends. A curl instead takes the covariant form, b D (a.q) - a D (b.q) for G = a x b.
 // D sums by parts, so the energy balances on any map. Along an axis that the PML stretches at the rate r, T +
 // m takes the place of T, and m_t = -shift m - r (T + m).
-#include "kernels/reference/hex.hpp"
+#include "kernels/reference/element_rates.hpp"
 
 #include <cmath>
 
@@ -25,10 +25,9 @@ class PlainHexahedron {
   static constexpr int dim = Physics::dim, fields = Physics::fields;
   using State = Array<double, fields>;
   using Vector = Array<double, dim>;
-  using Reader = std::function<double(std::size_t, std::size_t)>;
 
  public:
-  PlainHexahedron(const Problem& problem, const Block& block, std::size_t member, const Reader& state,
+  PlainHexahedron(const Problem& problem, const Block& block, std::size_t member, const StateReader& state,
                   std::span<const double> memory)
       : problem_(problem),
         shape_(problem.shape()),
@@ -164,7 +163,7 @@ class PlainHexahedron {
   HexLayout at_;
   std::size_t element_;
   const double* data_;
-  const Reader& state_;
+  const StateReader& state_;
   std::span<const double> memory_;
   std::vector<State> sums_;
   ElementRates rates_;
@@ -173,8 +172,7 @@ class PlainHexahedron {
 }  // namespace
 
 ElementRates hex_rates(const Problem& problem, const Block& block, std::size_t member,
-                       const std::function<double(std::size_t, std::size_t)>& state,
-                       std::span<const double> memory) {
+                       const StateReader& state, std::span<const double> memory) {
   return with_physics(problem.shape().equation, problem.shape().dim, [&]<class Physics>(Physics) {
     return PlainHexahedron<Physics>(problem, block, member, state, memory).rates();
   });

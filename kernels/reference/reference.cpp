@@ -11,8 +11,7 @@
 #include "kernels/hex/elements.hpp"
 #include "kernels/host/host_backend.hpp"
 #include "kernels/physics/equations.hpp"
-#include "kernels/reference/cubature.hpp"
-#include "kernels/reference/hex.hpp"
+#include "kernels/reference/element_rates.hpp"
 
 namespace dgwave {
 namespace {

@@ -5,7 +5,6 @@
 #include "kernels/subproblems/subproblem.hpp"
 #include "solver/space/cubature.hpp"
 #include "solver/space/hexahedra.hpp"
-#include "solver/space/memory.hpp"
 #include "solver/space/metals.hpp"
 #include "solver/space/mortars.hpp"
 

@@ -1,4 +1,5 @@
-#include "solver/space/memory.hpp"
+// The part of the operator that belongs to media with memory.
+#include "solver/space/operator.hpp"
 
 namespace dgwave {
 

@@ -8,6 +8,7 @@ namespace dgwave {
 
 /// Metals stand still, and are walls to the others. Curved and graded simplices get no response.
 Operator assemble_operator(const Space& space);
+MediumMemory assemble_memory(const Space& space);
 
 /// Appends a Coupling between the impedances z and beyond, which may be zero or infinite.
 void append_coupling(std::vector<double>& table, double z, double beyond, const Penalties& penalties = {});
