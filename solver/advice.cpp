@@ -1,7 +1,5 @@
 #include "solver/advice.hpp"
 
-#include <bit>
-
 #include "core/text.hpp"
 #include "mesh/layers.hpp"
 #include "mesh/model_changes.hpp"

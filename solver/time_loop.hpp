@@ -1,8 +1,6 @@
 // Steps a simulation on a back end, in batches, and tells a listener what happens.
 #pragma once
 
-#include <functional>
-
 #include "solver/observe/energy_bound.hpp"
 #include "solver/observe/resampler.hpp"
 #include "solver/observe/steady_state.hpp"

@@ -1,6 +1,5 @@
 #include "kernels/cuda/cuda_monitors.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "kernels/cuda/device/arguments.hpp"

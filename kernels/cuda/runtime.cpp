@@ -8,7 +8,6 @@
 
 #include <cstring>
 #include <map>
-#include <memory>
 #include <utility>
 
 #include "core/error.hpp"

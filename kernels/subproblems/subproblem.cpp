@@ -1,7 +1,5 @@
 #include "kernels/subproblems/subproblem.hpp"
 
-#include <utility>
-
 namespace dgwave {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "kernels/tuning/cubature_kernels.hpp"
 
-#include <algorithm>
-
 #include "core/text.hpp"
 #include "kernels/tuning/cubature_planner.hpp"
 #include "kernels/tuning/planner.hpp"

@@ -5,7 +5,6 @@
 #include "core/digest.hpp"
 #include "core/error.hpp"
 #include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "kernels/cuda/ceilings.hpp"
 #include "kernels/tuning/cubature_kernels.hpp"
 #include "kernels/tuning/cubature_planner.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/text.hpp"
 #include "kernels/tuning/gpu_trial.hpp"
 #include "kernels/tuning/tuner.hpp"
 

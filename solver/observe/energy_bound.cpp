@@ -1,7 +1,6 @@
 #include "solver/observe/energy_bound.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace dgwave {
 

@@ -8,7 +8,6 @@
 #pragma once
 
 #include <complex>
-#include <span>
 
 #include "mesh/surface.hpp"
 #include "solver/observe/monitoring.hpp"

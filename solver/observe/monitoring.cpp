@@ -8,7 +8,6 @@
 #include "solver/observe/far_field.hpp"
 #include "solver/observe/resonances.hpp"
 #include "solver/sources/fields.hpp"
-#include "solver/space/points.hpp"
 
 namespace dgwave {
 namespace {

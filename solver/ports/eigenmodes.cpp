@@ -1,9 +1,7 @@
 #include "solver/ports/eigenmodes.hpp"
 
 #include <Eigen/SparseCholesky>
-#include <numeric>
 #include <random>
-#include <set>
 
 #include "fitting/algebra.hpp"
 

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "core/lagrange.hpp"
-#include "core/text.hpp"
 #include "solver/ports/eigenmodes.hpp"
 #include "solver/ports/port_mode.hpp"
 #include "solver/ports/projection.hpp"

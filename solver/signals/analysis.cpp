@@ -1,8 +1,6 @@
 #include "solver/signals/analysis.hpp"
 
-#include <bit>
 #include <complex>
-#include <numbers>
 #include <numeric>
 #include <unsupported/Eigen/FFT>
 

@@ -1,7 +1,5 @@
 #include "solver/space/cubature.hpp"
 
-#include <map>
-
 #include "solver/pml/stretch.hpp"
 #include "solver/space/hexahedra.hpp"
 

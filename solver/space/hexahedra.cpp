@@ -1,7 +1,5 @@
 #include "solver/space/hexahedra.hpp"
 
-#include <map>
-
 #include "mesh/hexahedra.hpp"
 #include "solver/model/point_physics.hpp"
 #include "solver/pml/stretch.hpp"

@@ -1,7 +1,6 @@
 #include "solver/space/impedance.hpp"
 
 #include <numbers>
-#include <set>
 
 #include "core/text.hpp"
 #include "mesh/hexahedra.hpp"

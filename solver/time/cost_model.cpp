@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "core/text.hpp"
 #include "solver/time/runge_kutta.hpp"
 
 namespace dgwave {
