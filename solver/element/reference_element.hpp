@@ -47,12 +47,10 @@ class ReferenceElement {
   [[nodiscard]] const std::vector<double>& trace_constants() const { return trace_constants_; }
 
  protected:
-  // NOLINTBEGIN(misc-non-private-member-variables-in-classes)
   std::vector<CellPoint> points_;
   ElementMap interpolation_;
   std::vector<double> inverse_mass_, trace_constants_;
   ElementMatrices matrices_;
-  // NOLINTEND(misc-non-private-member-variables-in-classes)
 };
 
 std::unique_ptr<ReferenceElement> simplex_element(int dim, int order);
