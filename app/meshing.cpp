@@ -95,21 +95,25 @@ Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts,
     return {{"size", room_size(values, CellShape::simplex, order)}};
   }
   if (!leaves_out_sizes(values, the_case.generates_mesh())) return Json::object();
-  Json keys = is_surface_model(values["mesh"]) ? Json{{"size", draft_size(values["mesh"])}}
-                                               : first_mesh_keys(values["mesh"]);
   // A coarse draft can miss the extremes of a varying material and the details of an initial field.
-  for (int draft = 0; draft < most_drafts; ++draft) {
-    Mesh mesh = obtain_mesh(the_case, keys, shortcuts, vet, true);
-    const Model model = the_case.with_mesh_keys(keys).make_model(mesh.dim, &mesh);
-    const bool sampled =
-        !model.initial.empty() || std::ranges::any_of(model.materials, [](const Material& each) {
-          return static_cast<bool>(each.varying);
-        });
-    const Json before = std::exchange(keys, chosen_mesh_keys(values, model, std::move(mesh)));
-    if (before.contains("shape") || (draft == 0 && !sampled && suits_bricks(keys))) keys["shape"] = "mixed";
-    if ((!sampled && (draft > 0 || !keys.contains("shape"))) || keys == before) break;
-  }
-  return keys;
+  const auto settled = [&](Json keys) {
+    for (int draft = 0; draft < most_drafts; ++draft) {
+      Mesh mesh = obtain_mesh(the_case, keys, shortcuts, vet, true);
+      const Model model = the_case.with_mesh_keys(keys).make_model(mesh.dim, &mesh);
+      const bool sampled =
+          !model.initial.empty() ||
+          std::ranges::any_of(model.materials, [](const Material& each) { return each.varying != nullptr; });
+      const Json before = std::exchange(keys, chosen_mesh_keys(values, model, std::move(mesh)));
+      if (before.contains("shape")) keys["shape"] = "mixed";
+      if (!sampled || keys == before) break;
+    }
+    return keys;
+  };
+  Json keys = settled(is_surface_model(values["mesh"]) ? Json{{"size", draft_size(values["mesh"])}}
+                                                       : first_mesh_keys(values["mesh"]));
+  if (!suits_bricks(keys)) return keys;
+  keys["shape"] = "mixed";
+  return settled(keys);
 }
 
 }  // namespace dgwave

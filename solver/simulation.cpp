@@ -73,7 +73,8 @@ Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* e
   const Orders orders = !resumed                  ? element_orders(scene, drives, arrangement.pml.order)
                         : earlier->orders.empty() ? given_orders(scene)
                                                   : earlier->orders;
-  auto held_space = std::make_unique<const Space>(make_space(std::move(scene), orders, fits, warnings));
+  auto held_space =
+      std::make_unique<const Space>(make_space(std::move(scene), drives, orders, fits, warnings));
   const Space& space = *held_space;
   try {
     if (model.accuracy) vet_accuracy(space, drives, orders, warnings);

@@ -11,7 +11,6 @@ std::optional<Pml> read_pml(const Json& values);
 /// One type of a boundary.
 Key periodic_key();
 
-/// For acoustics or Maxwell's equations.
 SourceType plane_wave_type(Equation equation);
 
 }  // namespace dgwave

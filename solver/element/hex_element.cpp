@@ -71,20 +71,21 @@ class LobattoElement final : public ReferenceElement {
   }
 
   [[nodiscard]] std::vector<double> basis_at(const CellPoint& point) const override {
-    return smoothed_at(point, {});
+    return smoothed_at(point, {max_order, max_order, max_order});
   }
 
-  /// The highest Legendre polynomial has no slope at the inner nodes, so it
-  /// would not spread sideways, and would carry the near field far along the source's row of elements.
-  [[nodiscard]] std::vector<double> smoothed_at(const CellPoint& point, CellAxes axes) const override {
+  [[nodiscard]] std::vector<double> smoothed_at(const CellPoint& point, Degrees degrees) const override {
     const int order = count_ - 1;
-    if (order < 3) axes = {};  // too little would be left
-    const auto highest = [&](double x) { return std::legendre(order, std::clamp(2 * x - 1, -1.0, 1.0)); };
+    const auto legendre = [](int n, double x) { return std::legendre(n, std::clamp(2 * x - 1, -1.0, 1.0)); };
     std::vector<double> basis{1};
     for (int axis = 1; axis <= dim_; ++axis) {
       std::vector<double> line = lagrange_weights(line_.points, point[axis]);
-      for (int i = 0; i < count_ && axes[axis - 1]; ++i)
-        line[i] -= order * line_.weights[i] * highest(line_.points[i]) * highest(point[axis]);
+      for (int n = order; n > degrees[axis - 1]; --n) {
+        const int inverse_norm = n == order ? n : 2 * n + 1;  // in Lobatto's rule
+        for (int i = 0; i < count_; ++i)
+          line[i] -=
+              inverse_norm * line_.weights[i] * legendre(n, line_.points[i]) * legendre(n, point[axis]);
+      }
       basis = kronecker(basis, 1, line, 1);
     }
     return basis;

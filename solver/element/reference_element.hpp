@@ -10,10 +10,8 @@
 
 namespace dgwave {
 
-/// A choice among a cell's own axes.
-using CellAxes = std::array<bool, 3>;
-/// What a point source is smoothed along.
-constexpr CellAxes all_axes{true, true, true};
+/// The highest degree of polynomial along each of a hexahedron's own axes.
+using Degrees = std::array<int, 3>;
 
 class ReferenceElement {
  public:
@@ -26,8 +24,8 @@ class ReferenceElement {
 
   /// Each node's polynomial at a point.
   [[nodiscard]] virtual std::vector<double> basis_at(const CellPoint& point) const = 0;
-  /// The same, but a hexahedron leaves out its highest polynomial along the chosen axes.
-  [[nodiscard]] virtual std::vector<double> smoothed_at(const CellPoint& point, CellAxes /*axes*/) const {
+  /// The same, but a hexahedron leaves out the Legendre polynomials above those degrees.
+  [[nodiscard]] virtual std::vector<double> smoothed_at(const CellPoint& point, Degrees /*degrees*/) const {
     return basis_at(point);
   }
   [[nodiscard]] virtual ElementMap values_at(std::span<const CellPoint> points) const = 0;

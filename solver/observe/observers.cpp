@@ -8,18 +8,22 @@ namespace {
 
 void close_probe(Probes& probes) { probes.starts.push_back(static_cast<Index>(probes.terms.size())); }
 
-/// A moment drives a hexahedron's highest polynomials across a row of elements, all along that row. Receivers
-/// in the row leave them out, and others keep their full order.
-Smoothing across_rows_of_moments(const Mesh& mesh, const Shot& shot) {
-  std::array<std::vector<double>, 3> places;  // of the moments, along each axis
+/// A point other than a monopole still drives a hexahedron's highest polynomials across its row of elements,
+/// all along that row. Receivers in the row leave them out.
+Smoothing as_receiver(const Space& space, const Shot& shot) {
+  const Mesh& mesh = space.mesh;
+  std::array<std::vector<double>, 3> places;  // of those points, along each axis
   for (const Source& source : shot.sources) {
-    for (int axis = 0; axis < mesh.dim && source.is_moment; ++axis) {
-      for (const Emitter& emitter : source.emitters) places[axis].push_back(emitter.position[axis]);
+    if (source.transducer || source.extent) continue;
+    for (const Emitter& emitter : source.emitters) {
+      for (int axis = 0; axis < mesh.dim && !space.is_monopole(source, emitter); ++axis)
+        places[axis].push_back(emitter.position[axis]);
     }
   }
   for (std::vector<double>& along : places) std::ranges::sort(along);
-  return [&mesh, places = std::move(places)](std::size_t cell) {
-    CellAxes axes{};
+  return [&space, &mesh, places = std::move(places)](std::size_t cell) {
+    Degrees degrees;
+    degrees.fill(space.point_degrees[cell]);
     const Bounds bounds = cell_bounds(mesh, cell);
     for (int own = 0; own < mesh.dim && mesh.shape(cell) == CellShape::hex; ++own) {
       CellPoint end = mesh.topology(cell).centre;
@@ -29,15 +33,16 @@ Smoothing across_rows_of_moments(const Mesh& mesh, const Shot& shot) {
           std::ranges::max_element(way, {}, [](double part) { return std::abs(part); }) - way.begin();
       const double rounding = 1e-6 * bounds.extent()[axis];
       const auto next = std::ranges::lower_bound(places[axis], bounds.min[axis] - rounding);
-      axes[own] = next != places[axis].end() && *next < bounds.max[axis] + rounding;
+      if (next != places[axis].end() && *next < bounds.max[axis] + rounding)
+        degrees[own] = as_source(space)(cell)[own];
     }
-    return axes;
+    return degrees;
   };
 }
 
 void add_receivers(const Space& space, const Sources& sources, Observers& observers) {
   const Incidence& incidence = sources.incidence;
-  const Smoothing smoothing = across_rows_of_moments(space.mesh, sources.shot);
+  const Smoothing smoothing = as_receiver(space, sources.shot);
   for (std::size_t number = 0; const Receiver& receiver : space.model.receivers) {
     const Point& position = (*sources.shot.receivers)[number++];
     const ElementVectors point =

@@ -34,15 +34,6 @@ double worst_error(const std::vector<ExpectedTrace>& traces, CellShape shape, in
   return worst;
 }
 
-/// Whether it is a scalar wave's monopole, whose fields are the least singular.
-bool is_mild(const Scene& scene, const Source& source, const Emitter& emitter) {
-  const bool scalar = std::ranges::count(scene.traits.fields, true, &Field::is_force) == 1;
-  for (int field = 0; field < scene.fields(); ++field) {
-    if (emitter.strength[field] != 0 && !scene.traits.fields[field].is_force) return false;
-  }
-  return scalar && !source.is_moment;
-}
-
 bool is_grid_of_bricks(const Mesh& mesh) {
   bool has_others = false;
   for (std::size_t cell = 0; cell < mesh.size() && !has_others; ++cell)
@@ -123,17 +114,23 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
       horizontal_speeds_.push_back(bounds.speed(material, omega));
   }
   const bool on_bricks = scene.mesh.dim == 3 && is_grid_of_bricks(scene.mesh);
-  model.for_shots([&](const Shot& shot) { add_near_fields(shot, drives, on_bricks); });
+  double speed = 0;  // of the slowest wave, in the medium where that is fastest
+  for (const Medium& medium : scene.media.rows()) speed = std::max(speed, medium.slowest());
+  speed = scene.mesh.distribution.max(speed);
+  model.for_shots([&](const Shot& shot) { add_near_fields(shot, drives, on_bricks, speed); });
 }
 
-void SizeLimits::add_near_fields(const Shot& shot, const std::vector<Drive>& drives, bool on_bricks) {
+void SizeLimits::add_near_fields(const Shot& shot, const std::vector<Drive>& drives, bool on_bricks,
+                                 double speed) {
   constexpr std::size_t most_near_points = 200;
   const std::vector<Point>& receivers = *shot.receivers;
   std::vector<Point> shifts{Point{}};
   for (const Point& period : scene_.periods) shifts.insert(shifts.end(), {period, -1 * period});
   for (auto number = shot.numbers.begin(); const Source& source : shot.sources) {
-    const bool is_static = source.has_own_rates() || drives[*number].analysis.ends_on_a_level;
-    ++number;
+    const SignalAnalysis& signal = drives[*number++].analysis;
+    const bool is_static = source.has_own_rates() || signal.ends_on_a_level;
+    const double wavenumber =
+        2 * std::numbers::pi * std::min(typical_frequency_, signal.top_frequency / 1.9) / speed;
     if (source.transducer) continue;  // its field is bounded
     std::vector<Emitter> emitters = source.emitters;
     for (std::size_t i = 0; source.extent && !source.extent->edges.empty() && i < receivers.size(); ++i) {
@@ -142,7 +139,8 @@ void SizeLimits::add_near_fields(const Shot& shot, const std::vector<Drive>& dri
       if (emitters.size() < most_near_points) emitters.push_back({nearest, 0, source.extent->strength});
     }
     for (const Emitter& emitter : emitters) {
-      NearField near{emitter.position, HUGE_VAL, HUGE_VAL, is_mild(scene_, source, emitter), is_static};
+      NearField near{emitter.position, HUGE_VAL, HUGE_VAL, 0, scene_.is_monopole(source, emitter),
+                     source.is_moment, is_static};
       for (const Point& receiver : receivers) {
         for (const Point& shift : shifts) {
           const Point way = receiver - emitter.position + shift;
@@ -153,6 +151,7 @@ void SizeLimits::add_near_fields(const Shot& shot, const std::vector<Drive>& dri
               std::min(near.clearance, on_bricks && !is_static ? clearance_on_bricks(way) : norm(way));
         }
       }
+      near.phase = wavenumber * near.distance;
       if (near.distance < HUGE_VAL) near_fields_.push_back(near);
     }
   }
@@ -185,6 +184,11 @@ double SizeLimits::largest_like(std::size_t cell, int order) const {
   return std::clamp(across * flatness_of(scene_.mesh, cell), across, widest(cell, order));
 }
 
+bool SizeLimits::follows_waves(std::size_t cell, int degree) const {
+  const double wavelengths = size_of_cell(scene_.mesh, cell) * 1.8 * typical_frequency_ / speed(cell);
+  return mesh_error(scene_.mesh.shape(cell), degree, wavelengths, 0) < error_;
+}
+
 double SizeLimits::largest_for_medium(std::size_t cell, int order) const {
   if (error_ == 0 || !scene_.media.is_graded(cell) || scene_.mesh.is_added(cell)) return HUGE_VAL;
   if (const Jump* jump = scene_.media.jump_in(cell)) {
@@ -201,15 +205,17 @@ double SizeLimits::largest_for_medium(std::size_t cell, int order) const {
 double SizeLimits::largest_at(const NearField& source, int order) const {
   // Fitted to the largest error of any field at receivers all around monopoles, dipoles and moments.
   const int dim = scene_.mesh.dim;
-  const bool creeps = source.is_static && !source.is_mild;
+  const bool creeps = source.is_static && !source.is_monopole;
   // Along a row of quadrilaterals it creeps as far as in 3D.
   const int reach = creeps && has_hexahedra_ ? 3 : dim;
-  const double elements =
-      (creeps ? 4.0 / 3 : 1) * (0.6 + (source.is_mild ? 0 : 0.3 * reach) - std::log10(error_) * reach / 6);
+  double elements = 0.6 + (source.is_monopole ? 0 : 0.3 * reach) - std::log10(error_) * reach / 6;
+  elements += creeps ? elements / 3 : source.is_moment ? 0.4 : 0;
+  // Within a wavelength, the waves do not yet outweigh the near field's error.
+  elements += (source.is_moment ? 1.4 : has_hexahedra_ ? 0.7 : 0) / (1 + std::pow(source.phase / 5, 4));
   // On hexahedra the near field's error reaches further, along the source's row of elements.
   if (has_hexahedra_)
     return source.clearance / elements / std::max(1.25, -0.95 - 1.1 * std::log10(error_)) *
-           std::pow(std::min(order, 7) / 7.0, source.is_mild ? 1 : 0.6 * dim);
+           std::pow(std::min(order, 7) / 7.0, source.is_monopole ? 1 : 0.6 * dim);
   // Tetrahedra vary more than triangles, and a long one may reach from the source to the receiver.
   return (dim == 3 ? 0.75 : 1) * source.distance / elements * std::sqrt(std::min(order, 6) / 6.0);
 }

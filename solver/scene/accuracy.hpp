@@ -28,13 +28,17 @@ class SizeLimits {
     return std::pow(size / largest_like(cell, order), limit_of(cell, order).power);
   }
 
+  /// Whether polynomials of that degree can follow the waves within a cell, whatever carries them there.
+  [[nodiscard]] bool follows_waves(std::size_t cell, int degree) const;
+
   /// A point source's field is singular, and errs for some elements around it.
   struct NearField {
     Point position;
     double distance;   // to the nearest receiver
     double clearance;  // that counts against the size: on bricks, more than the distance unless it is along
                        // an axis
-    bool is_mild;
+    double phase;      // that the source's typical wave has at least gained over that distance
+    bool is_monopole, is_moment;
     bool is_static;  // its field stays, and the error of that creeps further out
   };
   [[nodiscard]] const std::vector<NearField>& near_fields() const { return near_fields_; }
@@ -56,7 +60,7 @@ class SizeLimits {
   /// The least between a source and a receiver near it.
   [[nodiscard]] int near_order(const NearField& source) const {
     return has_hexahedra_ ? design_order()
-                          : std::min(least_order() + (source.is_mild ? 1 : 2), max_simplex_order);
+                          : std::min(least_order() + (source.is_monopole ? 1 : 2), max_simplex_order);
   }
   /// Sizes are chosen for this order, which leaves one in hand for a mesh that turns out coarser.
   [[nodiscard]] int design_order() const { return scene_.model.room && !has_hexahedra_ ? 6 : 7; }
@@ -71,7 +75,7 @@ class SizeLimits {
     const CellShape shape = scene_.mesh.shape(cell);
     return limits_[static_cast<int>(shape)][std::min(order, highest_order(shape))];
   }
-  void add_near_fields(const Shot& shot, const std::vector<Drive>& drives, bool on_bricks);
+  void add_near_fields(const Shot& shot, const std::vector<Drive>& drives, bool on_bricks, double speed);
   [[nodiscard]] double speed(std::size_t cell) const;
   [[nodiscard]] double horizontal_speed(std::size_t cell) const {
     return horizontal_speeds_.empty() ? 0 : horizontal_speeds_[scene_.assignment.material(cell)];

@@ -227,4 +227,21 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
   return orders;
 }
 
+Orders point_degrees(const Scene& scene, const std::vector<Drive>& drives, Orders orders) {
+  const Mesh& mesh = scene.mesh;
+  if (!scene.model.accuracy || !mesh.has_hexahedra()) return orders;
+  const SizeLimits limits(scene, drives);
+  if (limits.near_fields().empty()) return orders;
+  std::vector<bool> is_at_edge(mesh.size());
+  for (const SharpEdge& edge : limits.edges()) {
+    for (const Index cell : edge.cells) is_at_edge[cell] = true;
+  }
+  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+    if (mesh.shape(cell) == CellShape::hex && orders[cell] >= 5 && !is_at_edge[cell] &&
+        !mesh.is_curved(cell) && !scene.media.is_graded(cell) && limits.follows_waves(cell, orders[cell] - 2))
+      orders[cell] -= 2;
+  }
+  return orders;
+}
+
 }  // namespace dgwave

@@ -37,6 +37,13 @@ struct Scene {
     return with_displacement(traits.fields, model.displacement ? mesh.dim : 0);
   }
   /// Whether waves leave through a face for good.
+  /// Of a scalar wave. Its fields are the least singular.
+  [[nodiscard]] bool is_monopole(const Source& source, const Emitter& emitter) const {
+    for (int field = 0; field < fields(); ++field) {
+      if (emitter.strength[field] != 0 && !traits.fields[field].is_force) return false;
+    }
+    return std::ranges::count(traits.fields, true, &Field::is_force) == 1 && !source.is_moment;
+  }
   [[nodiscard]] bool is_open(std::size_t face) const {
     if (!mesh.is_boundary(face)) return false;
     const Wall& wall = model.walls[assignment.wall(face)];

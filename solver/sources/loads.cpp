@@ -132,7 +132,7 @@ class LoadBuilder {
     for (const Emitter& emitter : source.emitters) {
       PointState strength = scaled_strength(source, emitter.strength);
       const auto [key, what] = citation(source, emitter);
-      const ElementVectors point = point_weights(space_, emitter.position, key, what, as_source);
+      const ElementVectors point = point_weights(space_, emitter.position, key, what, as_source(space_));
       if (point.size() == 0) continue;
       if (source.is_cardioid) {
         const Medium medium = medium_at(space_, emitter.position, key);
@@ -154,7 +154,7 @@ class LoadBuilder {
     std::map<long, Index> signals;  // by the number of the delay
     for (Emitter emitter : source.emitters) {
       const auto [key, what] = citation(source, emitter);
-      const ElementVectors point = point_weights(space_, emitter.position, key, what, as_source);
+      const ElementVectors point = point_weights(space_, emitter.position, key, what, as_source(space_));
       const auto [first, weights] = basis.weights_for(emitter);
       for (long number = first; number < first + std::ssize(weights); ++number) {
         if (signals.try_emplace(number, excitations_.size()).second)
@@ -198,7 +198,7 @@ class LoadBuilder {
       return add_sheet(orient_surface(space_.mesh, surface_groups(space_.mesh, source)), signal, strength);
     require_inside(source, space_.mesh, space_.locator);
     for_points_of(extent, space_, source.key, [&](const Location& at, double weight) {
-      add(at.cell, signal, space_.element(at.cell).smoothed_at(at.place, all_axes), nullptr,
+      add(at.cell, signal, space_.element(at.cell).smoothed_at(at.place, as_source(space_)(at.cell)), nullptr,
           weight * strength);
     });
   }

@@ -38,6 +38,14 @@ std::pair<std::string, std::string> citation(const Source& source, const Emitter
   return {source.key + ".file", fmt::format("the source on line {}", emitter.line)};
 }
 
+Smoothing as_source(const Space& space) {
+  return [&space](std::size_t cell) {
+    const int order = space.shape(cell).order;
+    const int degree = std::min<int>(space.point_degrees[cell], order < 3 ? order : order - 1);
+    return Degrees{degree, degree, degree};
+  };
+}
+
 ElementVectors point_weights(const Space& space, const Point& point, const std::string& key,
                              const std::string& what, const Smoothing& smoothing) {
   const Mesh& mesh = space.mesh;

@@ -6,9 +6,12 @@
 
 namespace dgwave {
 
-/// Those along which a cell's weights are smoothed.
-using Smoothing = std::function<CellAxes(std::size_t cell)>;
-inline CellAxes as_source(std::size_t /*cell*/) { return all_axes; }
+/// Those onto which a cell's weights are projected.
+using Smoothing = std::function<Degrees(std::size_t cell)>;
+
+/// A hexahedron's highest Legendre polynomial has no slope at the inner nodes. It would not spread sideways,
+/// and would carry the near field far along the source's row of elements.
+Smoothing as_source(const Space& space);
 
 /// What gives a field's value at a point, [cell][node]: a probe, or transposed, a load. A point on a face,
 /// edge or vertex is shared by measure, which keeps a symmetric case symmetric, but never across a wall or

@@ -1,4 +1,5 @@
 #include "solver/space/space.hpp"
+#include "solver/scene/orders.hpp"
 
 #include "mesh/mortars.hpp"
 #include "solver/losses/plan.hpp"
@@ -160,8 +161,8 @@ std::vector<bool> Space::reached_from_outside(const std::function<bool(Index fac
   return reached_from(std::move(cells), may_enter);
 }
 
-Space make_space(Scene scene, const Orders& orders, const std::optional<FitPlan>& earlier,
-                 std::vector<Warning>& warnings) {
+Space make_space(Scene scene, const std::vector<Drive>& drives, const Orders& orders,
+                 const std::optional<FitPlan>& earlier, std::vector<Warning>& warnings) {
   const Model& model = scene.model;
   const Mesh& mesh = scene.mesh;
   const Scales scales = choose_scales(mesh, scene.media);
@@ -195,8 +196,9 @@ Space make_space(Scene scene, const Orders& orders, const std::optional<FitPlan>
                  std::ranges::any_of(model.sources, &Source::is_moment));
   const Resolution resolution = resolution_of(
       scene, orders, [&](std::size_t cell) { return fits.is_metal(scene.assignment.material(cell)); });
+  Orders degrees = point_degrees(scene, drives, orders);
   Space space = with_nodes({std::move(scene), std::move(locator), scales, std::move(fits), resolution,
-                            initial, std::move(bases), std::move(types)});
+                            initial, std::move(bases), std::move(types), std::move(degrees)});
   space.order_summaries = summarise(space);
   return space;
 }

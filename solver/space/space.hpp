@@ -6,6 +6,7 @@
 #include "solver/losses/fits.hpp"
 #include "solver/model/point_physics.hpp"
 #include "solver/scene/band.hpp"
+#include "solver/signals/drives.hpp"
 
 namespace dgwave {
 
@@ -57,6 +58,7 @@ struct Space : Scene {
   InitialBand initial_frequencies;
   std::vector<Basis> bases;                     // [type], simplices first, each by ascending order
   std::vector<std::uint8_t> types;              // [cell]
+  Orders point_degrees{};                       // [cell], where it has sources and receivers
   std::vector<std::size_t> node_starts{};       // [cell + 1]
   std::vector<double> measures{};               // [cell], scaled
   std::vector<OrderSummary> order_summaries{};  // of the whole
@@ -120,8 +122,8 @@ struct Space : Scene {
 };
 
 /// A resumed run has its `earlier` fits. Refuses cracks, and boundary faces without a condition.
-Space make_space(Scene scene, const Orders& orders, const std::optional<FitPlan>& earlier,
-                 std::vector<Warning>& warnings);
+Space make_space(Scene scene, const std::vector<Drive>& drives, const Orders& orders,
+                 const std::optional<FitPlan>& earlier, std::vector<Warning>& warnings);
 
 /// What a part of the mesh needs to know of the whole's space, as plain values.
 struct SpacePlan {
