@@ -141,7 +141,7 @@ void add_remainders(const Simulation& simulation, Parts& parts, double end, std:
 
 /// ParaView's time is the frequency or the time.
 std::string xdmf_grid(const OutputGrid& request, const hdf5::Object& file,
-                      const std::vector<std::string>& groups, double time, int bytes) {
+                      const std::vector<std::string>& groups, double time) {
   const std::string counts = fmt::format("{} {} {}", request.counts[2], request.counts[1], request.counts[0]);
   std::string text = fmt::format(
       R"(<Grid Name="grid"><Time Value="{0}"/><Topology TopologyType="3DCoRectMesh" Dimensions="{1}"/>
@@ -151,7 +151,8 @@ std::string xdmf_grid(const OutputGrid& request, const hdf5::Object& file,
       time, counts, request.min[2], request.min[1], request.min[0], request.spacing);
   for (const std::string& group : groups) {
     for (const std::string& name : file.open(group).members()) {
-      const hdf5::Extent extent = file.open(group).open(name).extent();
+      const hdf5::Object array = file.open(group).open(name);
+      const hdf5::Extent extent = array.extent();
       const std::size_t components = extent.size() > 3 ? extent[3] : 1;
       text += fmt::format(
           R"(<Attribute Name="{}{}" AttributeType="{}"><DataItem Dimensions="{}{}" Precision="{}" Format="HDF">{}:/{}/{}</DataItem></Attribute>
@@ -160,8 +161,8 @@ std::string xdmf_grid(const OutputGrid& request, const hdf5::Object& file,
           components == 1   ? "Scalar"
           : components == 3 ? "Vector"
                             : "Matrix",
-          counts, components > 1 ? fmt::format(" {}", components) : "", bytes, output_name::grid, group,
-          name);
+          counts, components > 1 ? fmt::format(" {}", components) : "", array.value_bytes(),
+          output_name::grid, group, name);
     }
   }
   return text + "</Grid>\n";
@@ -247,17 +248,14 @@ void write_grid(const Simulation& simulation, Backend& backend, Parts& parts, do
     for (std::size_t number = 0; const double frequency : request.frequencies) {
       add_amplitudes(arrays, parts, spectra.add_group(std::to_string(number)), frequency,
                      grid_amplitudes(simulation, sums, number, end));
-      maps += xdmf_grid(request, file, {"peak", fmt::format("spectra/{}", number++)}, frequency,
-                        space.shape(0).real_bytes);
+      maps += xdmf_grid(request, file, {"peak", fmt::format("spectra/{}", number++)}, frequency);
     }
-    if (maps.empty() && !request.peaks.empty())
-      maps = xdmf_grid(request, file, {"peak"}, 0, space.shape(0).real_bytes);
+    if (maps.empty() && !request.peaks.empty()) maps = xdmf_grid(request, file, {"peak"}, 0);
     for (std::size_t number = 0; number < snapshots; ++number) {
       const hdf5::Object one = hdf5::Object::open_file(grid_snapshot_file(directory, number));
       times.push_back(one.open("time").read().at(0));
       fields.add_copy(std::to_string(number), one.open("fields"));
-      series += xdmf_grid(request, file, {fmt::format("snapshots/{}", number)}, times.back(),
-                          space.shape(0).real_bytes);
+      series += xdmf_grid(request, file, {fmt::format("snapshots/{}", number)}, times.back());
     }
     file.add_array("frequency", request.frequencies);
     file.add_array("time", times);

@@ -330,6 +330,8 @@ Extent Object::extent() const {
   return {found.begin(), found.begin() + rank};
 }
 
+std::size_t Object::value_bytes() const { return H5Tget_size(own(H5Dget_type(id())).id()); }
+
 bool Object::has(const std::string& member) const { return H5Lexists(id(), member.c_str(), H5P_DEFAULT) > 0; }
 
 std::vector<double> Object::read_rows(std::size_t first, std::size_t count) const {

@@ -94,6 +94,7 @@ class Object {
   [[nodiscard]] std::vector<std::string> members() const;
   [[nodiscard]] bool has(const std::string& member) const;
   [[nodiscard]] Extent extent() const;
+  [[nodiscard]] std::size_t value_bytes() const;
   /// `count` entries of the first axis, from `first` on.
   [[nodiscard]] std::vector<double> read_rows(std::size_t first, std::size_t count) const;
   [[nodiscard]] std::vector<double> read() const { return read_rows(0, extent().at(0)); }

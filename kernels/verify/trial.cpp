@@ -147,12 +147,17 @@ Monitors random_monitors(const Problem& problem, Random& random) {
   for (std::uint32_t& link : links)
     link = link_to(random.below(last + 1), static_cast<int>(random.below(shape.faces)));
   const std::size_t points = problem.type().cubature.face_values.size() / shape.face_nodes;
-  return {{Transform{2, {0, 5, last}}, Transform{1, {3}}},
-          {random.reals(std::size_t{2} * shape.fields, 0, 1), 9, random.reals(waves * shape.fields),
-           random_vectors({2, last}, waves * shape.nodes, random, 1, 6.9)},
-          {{0, 2, 2, faces}, random_vectors(links, points * shape.dim, random)},
-          {2, random.reals(shape.fields, 0, 1),
-           random_vectors({1, 4, last}, std::size_t{13} * shape.dim, random, 0, 0.33)}};
+  // In single precision, rounding could decide which of the ground's values is a crest.
+  const bool has_ground = shape.equation == Equation::elastic && shape.precision == Precision::f64;
+  return {
+      {Transform{2, {0, 5, last}}, Transform{1, {3}}},
+      {random.reals(std::size_t{2} * shape.fields, 0, 1), 9, random.reals(waves * shape.fields),
+       random_vectors({2, last}, waves * shape.nodes, random, 1, 6.9)},
+      {{0, 2, 2, faces}, random_vectors(links, points * shape.dim, random)},
+      {2, random.reals(shape.fields, 0, 1),
+       random_vectors({1, 4, last}, std::size_t{13} * shape.dim, random, 0, 0.33)},
+      has_ground ? random_vectors({3, last}, std::size_t{5} * shape.dim, random, 0, 0.33) : ElementVectors(),
+      has_ground};
 }
 
 }  // namespace

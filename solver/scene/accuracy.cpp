@@ -59,7 +59,7 @@ double strength_of(const SharpEdge& edge) {
 double model_factor(const Scene& scene, CellShape shape, int order) {
   return (shape == CellShape::hex ? 2.2
           : scene.mesh.dim == 3   ? 2 * std::pow(0.85, order - 4)
-                                  : 0.45 * std::pow(0.68, order - 4)) *
+                                  : 0.6 * std::pow(0.68, order - 4)) *
          (scene.model.receivers.empty() && !scene.model.exact.empty() ? 0.6 : 1);
 }
 
@@ -211,7 +211,7 @@ double SizeLimits::largest_at(const NearField& source, int order) const {
   double elements = 0.6 + (source.is_monopole ? 0 : 0.3 * reach) - std::log10(error_) * reach / 6;
   elements += creeps ? elements / 3 : source.is_moment ? 0.4 : 0;
   // Within a wavelength, the waves do not yet outweigh the near field's error.
-  elements += (source.is_moment ? 1.4 : has_hexahedra_ ? 0.7 : 0) / (1 + std::pow(source.phase / 5, 4));
+  elements += (source.is_moment ? 1.4 : has_hexahedra_ ? 0.7 : 0.35) / (1 + std::pow(source.phase / 5, 4));
   // On hexahedra the near field's error reaches further, along the source's row of elements.
   if (has_hexahedra_)
     return source.clearance / elements / std::max(1.25, -0.95 - 1.1 * std::log10(error_)) *

@@ -93,7 +93,20 @@ void raise_orders_in(const Mesh& mesh, const Locator& locator, std::span<const S
   }
 }
 
-/// [cell]: the lowest order that suits near fields and sharp edges. A receiver's cells get that of the bulk.
+/// That of the bulk, or more towards a simplex's corner, where its error is several times the usual. Sizes
+/// for the design order allow for that.
+int order_at_receiver(const Mesh& mesh, const SizeLimits& limits, const Location& at, int bulk) {
+  if (mesh.shape(at.cell) == CellShape::hex) return bulk;
+  const double nearness = std::max(0.0, std::ranges::max(at.place) - 0.5) / 0.5;
+  const double peak = (mesh.dim == 2 ? 8 : 3) * nearness * nearness;
+  int order = bulk;
+  while (order < limits.design_order() &&
+         peak * limits.excess(at.cell, order, size_of_cell(mesh, at.cell)) > 1)
+    ++order;
+  return order;
+}
+
+/// [cell]: the lowest order that suits near fields, sharp edges and receivers.
 Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const std::vector<double>& sizes,
                           int bulk) {
   const Mesh& mesh = scene.mesh;
@@ -114,8 +127,12 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
     const bool hex = shapes[i] == 1;
     int order = hex ? 3 : limits.near_order(source);
     while (order < (hex ? 7 : 6) && size > (hex ? 1 : 1.2) * limits.largest_at(source, order)) ++order;
-    // The singular part reaches a few elements, and at most to the receiver.
-    surroundings.push_back({source.position, std::min(source.distance + size, (hex ? 8 : 4) * size), order});
+    // The singular part reaches a few elements. Hexahedra of low order follow it only well beyond the nearest
+    // receiver.
+    surroundings.push_back(
+        {source.position,
+         hex ? std::min(1.6 * source.distance + size, 12 * size) : std::min(source.distance + size, 4 * size),
+         order});
   }
   constexpr std::size_t at_once = 256;
   for (std::size_t first = 0; first < surroundings.size(); first += at_once)
@@ -128,7 +145,8 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
     for (const Index cell : edge.cells) raise(cell, order);
   }
   for (const Point& receiver : scene.model.receiver_points()) {
-    for (const Location& at : locator.locate(receiver)) raise(at.cell, bulk);
+    for (const Location& at : locator.locate(receiver))
+      raise(at.cell, order_at_receiver(mesh, limits, at, bulk));
   }
   mesh.distribution.update_ring(orders);
   return orders;
@@ -237,7 +255,7 @@ Orders point_degrees(const Scene& scene, const std::vector<Drive>& drives, Order
     for (const Index cell : edge.cells) is_at_edge[cell] = true;
   }
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (mesh.shape(cell) == CellShape::hex && orders[cell] >= 5 && !is_at_edge[cell] &&
+    if (mesh.shape(cell) == CellShape::hex && orders[cell] >= 4 && !is_at_edge[cell] &&
         !mesh.is_curved(cell) && !scene.media.is_graded(cell) && limits.follows_waves(cell, orders[cell] - 2))
       orders[cell] -= 2;
   }

@@ -132,6 +132,11 @@ def test_bricks_are_larger_for_a_diagonal_receiver_and_take_the_order_that_fits(
     assert orders_of(dg.check(KNOWN_ANSWERS["piston"](dg)[0] | {"accuracy": {}})) == {8}
 
 
+def test_a_geometry_with_an_initial_field_may_get_bricks(dg):
+    case = KNOWN_ANSWERS["mode acoustics 3"](dg)[0] | {"accuracy": {}}
+    assert {block["shape"] for block in dg.check(case)["blocks"]} == {"hex"}
+
+
 def test_what_the_case_gives_holds(dg):
     case = small_case(2, mesh=halves(dg, 2, {"core": 0.05}), order={"rest": 5}, accuracy={}, receivers=[])
     found = dg.check(case)

@@ -200,7 +200,9 @@ def gridded(dim, shape, **changes):
 
 @pytest.mark.parametrize(("dim", "shape"), [(2, "hex"), (2, "simplex"), (3, "hex"), (3, "simplex")])
 def test_a_grids_point_holds_what_a_receiver_there_does(anywhere, dim, shape):
-    result = anywhere.run(gridded(dim, shape, boundaries={"default": "absorbing"}, time={"end": 0.04, "step": 1e-4}))
+    case = gridded(dim, shape, boundaries={"default": "absorbing"}, time={"end": 0.04, "step": 1e-4})
+    case["output"]["snapshots"]["precision"] = "single" if dim == 2 else "double"
+    result = anywhere.run(case)
     grid, trace = dgwave.load_grid(result.directory), result.trace()
     assert np.isnan(grid["p_peak"].sel(x=1.25, method="nearest")).all()
     point = grid.sel(dict(zip("xyz", [0.95, 0.4, 0.5][:dim], strict=False)), method="nearest")
@@ -215,7 +217,9 @@ def test_a_grids_point_holds_what_a_receiver_there_does(anywhere, dim, shape):
             tree = ElementTree.parse(result.directory / name)
             assert len(tree.findall(".//Time")) == count
             for item in tree.findall(".//Attribute/DataItem"):
-                assert " ".join(map(str, file[item.text.partition(":")[2]].shape)) == item.get("Dimensions")
+                array = file[item.text.partition(":")[2]]
+                assert " ".join(map(str, array.shape)) == item.get("Dimensions")
+                assert array.dtype.itemsize == int(item.get("Precision"))
     assert not (result.directory / "grid").exists()
     assert "grid" in dgwave.report(result.directory).read_text()
 
