@@ -35,8 +35,7 @@ class CommandLine {
       for (const std::string& word : completions(app_, offers_, {words + 2, words + count})) print_line(word);
       return exit_done;
     }
-    std::vector<std::string> names;
-    for (const CLI::App* each : app_.get_subcommands({})) names.push_back(each->get_name());
+    const auto names = transformed(app_.get_subcommands({}), &CLI::App::get_name);
     if (count > 1 && words[1][0] != '-' && std::count(names.begin(), names.end(), words[1]) == 0) {
       refuse("", "unknown command '{}'. {}", words[1], suggest(words[1], names));
     }

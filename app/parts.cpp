@@ -103,10 +103,7 @@ class PartsOnRanks final : public Parts {
 
   [[nodiscard]] bool are_several() const override { return true; }
   std::vector<PartAnswer> perform(PartTask task) override {
-    std::vector<PartAnswer> answers;
-    for (const std::string& bytes : root_.perform(to_bytes(task)))
-      answers.push_back(from_bytes<PartAnswer>(bytes));
-    return answers;
+    return transformed(root_.perform(to_bytes(task)), &from_bytes<PartAnswer>);
   }
 
  private:

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/lists.hpp"
+
 namespace dgwave::fitting {
 namespace {
 
@@ -93,8 +95,7 @@ std::vector<Complex> factors_in(const Rows& signals, std::size_t count, double f
   }
   const Rows basis = basis_of(std::move(stretches), floor);
   Rows shift(basis.size(), Vector(basis.size()));
-  Vector last(basis.size());
-  std::ranges::transform(basis, last.begin(), [](const Vector& unit) { return unit.back(); });
+  const Vector last = transformed(basis, [](const Vector& unit) { return unit.back(); });
   for (std::size_t j = 0; j < basis.size(); ++j) {
     Vector& row = shift[j];
     for (std::size_t i = 0; i < basis.size(); ++i)
@@ -148,8 +149,7 @@ Inversion invert_bands(const Rows& signals, double from, double to, double noise
   for (int band = 0; band < bands && peak > 0; ++band) {
     const double centre = from + (band + 0.5) * width;
     const BandFilter filter(centre, stride);
-    Rows thinned(signals.size());
-    std::ranges::transform(signals, thinned.begin(), [&](const Vector& each) { return filter.apply(each); });
+    const Rows thinned = transformed(signals, [&](const Vector& each) { return filter.apply(each); });
     const std::size_t count = thinned.front().size();
     const std::vector<Complex> factors = factors_in(thinned, count, noise * peak);
     if (factors.empty()) continue;

@@ -7,6 +7,8 @@
 #include <limits>
 #include <numeric>
 
+#include "core/lists.hpp"
+
 namespace dgwave::fitting {
 namespace {
 
@@ -61,10 +63,7 @@ Rational with_coefficients(Rational fit, const double* coefficients) {
 }
 
 Vector real_parts(const std::vector<Complex>& terms, Complex factor) {
-  Vector row;
-  row.reserve(terms.size() + 1);
-  for (const Complex& term : terms) row.push_back((factor * term).real());
-  return row;
+  return transformed(terms, [&](Complex term) { return (factor * term).real(); });
 }
 
 /// The equations for the coefficients. With `relocating` they are followed by those of a second function with

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "io/hdf5_driver.hpp"
 
 namespace dgwave::hdf5 {
@@ -177,9 +178,8 @@ void Object::add_fixed(const std::string& name, Type type, const Extent& extent,
 }
 
 void Object::add_texts(const std::string& name, const std::vector<std::string>& texts) const {
-  std::vector<const char*> pointers;
-  pointers.reserve(texts.size());
-  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  std::vector<const char*> pointers =
+      transformed(texts, [](const std::string& text) { return text.c_str(); });
   const Object type = text_type();
   const Object dataset = own(H5Dcreate2(id(), name.c_str(), type.id(), space({texts.size()}).id(),
                                         H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));

@@ -36,10 +36,7 @@ class RoomGroup {
         rate_(model.room.value().rate),
         shot_(shot) {
     if (!is_new_) return;
-    std::vector<double> nominal;
-    nominal.reserve(bands.size());
-    for (const room::Band& band : bands) nominal.push_back(band.nominal);
-    group_.add_quantity("band", "Hz", nominal);
+    group_.add_quantity("band", "Hz", transformed(bands, &room::Band::nominal));
     group_.set_attribute("rate", rate_);
   }
 
@@ -70,9 +67,7 @@ class RoomGroup {
     }
     append("decay", "dB", hdf5::Type::f32, {decays.size(), times.size()}, curves);
     for (int figure = 0; figure < room::figure_count; ++figure) {
-      std::vector<double> row;
-      row.reserve(decays.size());
-      for (const room::Decay& decay : decays) row.push_back(decay.figures[figure]);
+      const auto row = transformed(decays, [&](const room::Decay& decay) { return decay.figures[figure]; });
       append(room::figure_names[figure], room::figure_units[figure], hdf5::Type::f64, {row.size()}, row);
     }
   }
@@ -124,10 +119,10 @@ void add_wall_fits(const hdf5::Object& results, const Model& model, const std::v
     group.add_quantity("frequency", "Hz", comparison.frequencies);
     for (const auto& [name, values] : {std::pair("target", &comparison.target), {"fit", &comparison.fit}}) {
       group.add_fixed(name, hdf5::Type::f64, {count, 2}, values->data());
-      std::vector<double> absorption;
-      for (const fitting::Complex& value : *values)
-        absorption.push_back(room::diffuse_absorption(room::cayley(value)));
-      group.add_array(std::string(name) + "_absorption", absorption);
+      const auto absorption = [](fitting::Complex value) {
+        return room::diffuse_absorption(room::cayley(value));
+      };
+      group.add_array(std::string(name) + "_absorption", transformed(*values, absorption));
     }
     if (const auto* table = std::get_if<room::Absorption>(&wall.surface.value())) {
       std::vector<double> rows;

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "io/table_number.hpp"
@@ -134,9 +135,7 @@ class LayoutSearch {
       if (!found_.unused.empty() && found_.positions.back() == absent) refuse_numbered_rows();
       return take_foreign_headings();
     }
-    std::vector<std::string> names;
-    names.reserve(columns_.size());
-    for (const Column& column : columns_) names.push_back(column.names[0]);
+    const auto names = transformed(columns_, [](const Column& column) { return column.names[0]; });
     refuse(key_, "{} has no header row with the columns {}. Add one: `{}`.", file_.string(), join(names),
            join(names, ","));
   }
@@ -165,10 +164,7 @@ class LayoutSearch {
 
   [[nodiscard]] std::vector<Heading> headings_of(Record record) const {
     if (found_.separator == ' ') join_headings(record.cells);
-    std::vector<Heading> headings;
-    headings.reserve(record.cells.size());
-    for (const std::string& cell : record.cells) headings.push_back(read_heading(cell));
-    return headings;
+    return transformed(record.cells, [&](const std::string& cell) { return read_heading(cell); });
   }
 
   void take_unit(std::size_t column, const std::string& unit, std::size_t line) {

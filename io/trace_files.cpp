@@ -74,9 +74,7 @@ void write_trace_files(const Space& space, const hdf5::Object& results, std::siz
 void describe_receivers(const Space& space, const hdf5::Object& results) {
   const Model& model = space.model;
   const std::size_t dim = space.mesh.dim;
-  std::vector<std::string> names(model.receivers.size());
-  std::ranges::transform(model.receivers, names.begin(), &Receiver::name);
-  results.open("receivers").add_texts("name", names);
+  results.open("receivers").add_texts("name", transformed(model.receivers, &Receiver::name));
   std::vector<double> positions, longitudes, latitudes, norths;
   model.for_shots([&](const Shot& shot) {
     for (const Point& point : *shot.receivers) {
@@ -93,13 +91,13 @@ void describe_receivers(const Space& space, const hdf5::Object& results) {
     if (!model.shots.empty()) extent.insert(extent.begin(), model.shots.size());
     results.add_quantity(name, unit, values, extent);
   };
-  add("receivers/position", positions, {names.size(), dim}, "m");
+  add("receivers/position", positions, {model.receivers.size(), dim}, "m");
   if (model.origin_time) results.set_attribute("origin_time", utc_text(*model.origin_time));
   if (!model.on_earth) return;
   std::ignore = results.add_group("stations");
-  add("stations/longitude", longitudes, {names.size()}, "degrees_east");
-  add("stations/latitude", latitudes, {names.size()}, "degrees_north");
-  add("stations/north", norths, {names.size()}, "degrees");
+  add("stations/longitude", longitudes, {model.receivers.size()}, "degrees_east");
+  add("stations/latitude", latitudes, {model.receivers.size()}, "degrees_north");
+  add("stations/north", norths, {model.receivers.size()}, "degrees");
 }
 
 }  // namespace dgwave

@@ -1,7 +1,6 @@
 #include "io/traces.hpp"
 
 #include <fstream>
-#include <numeric>
 
 #include "io/directory.hpp"
 #include "io/media_files.hpp"
@@ -22,8 +21,7 @@ Path csv_of(const Path& directory, const Receiver& receiver) {
 std::vector<std::size_t> checkpointed_fields(const Space& space) {
   const Model& model = space.model;
   const std::vector<std::size_t> written = written_fields(space);
-  std::vector<std::size_t> needed(space.recorded_fields().size());
-  std::iota(needed.begin(), needed.end(), 0);
+  std::vector<std::size_t> needed = sequence<std::size_t>(space.recorded_fields().size());
   if (!model.room && !model.resonances) needed = written;
   return model.traces.csv && needed == written ? std::vector<std::size_t>() : needed;
 }
@@ -92,8 +90,7 @@ TraceWriter::TraceWriter(const Space& space, const Assembly& assembly, const Pat
   const std::vector<Receiver>& receivers = space.model.receivers;
   if (receivers.empty() || !space.model.traces.csv) return;
   std::filesystem::create_directories(directory / output_name::receivers);
-  std::vector<Field> written(written_.size());
-  std::ranges::transform(written_, written.begin(), [&](std::size_t field) { return fields_[field]; });
+  const std::vector<Field> written = transformed(written_, [&](std::size_t field) { return fields_[field]; });
   const std::string header = csv_header(written);
   for (std::size_t i = 0; i < receivers.size(); ++i) {
     if (csv_bytes.empty()) {

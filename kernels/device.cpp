@@ -1,6 +1,7 @@
 #include "kernels/device.hpp"
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "kernels/cpu/cpu.hpp"
 #include "kernels/cuda/packing.hpp"
@@ -31,12 +32,9 @@ class Cpu : public Device {
   }
 
   [[nodiscard]] std::vector<Verdict> verify(const Trial& trial) const override {
-    std::vector<Verdict> verdicts;
-    for (const cpu::InstructionSet& instructions : cpu::instruction_sets()) {
-      verdicts.push_back(
-          {instructions.name, trial.error_of(*cpu::make_backend(trial.problem(), instructions))});
-    }
-    return verdicts;
+    return transformed(cpu::instruction_sets(), [&](const cpu::InstructionSet& each) {
+      return Verdict{each.name, trial.error_of(*cpu::make_backend(trial.problem(), each))};
+    });
   }
 
   [[nodiscard]] Ceilings ceilings(Precision precision) const override {

@@ -31,10 +31,9 @@ SoupRequest request_around(const Mesh& simplices, const Locator& locator, const 
                       .is_bent_later = !simplices.curvature.offsets.empty(),
                       .vet = [&](double cells) { vet(simplices.dim, cells); }};
   for (Facet& facet : request.facets) facet.label = simplices.face_labels[facet.label];
-  std::vector<double> by_label;
-  by_label.reserve(simplices.groups.labels.size());
-  for (const std::vector<int>& numbers : simplices.groups.labels)
-    by_label.push_back(file.region_size(numbers, simplices.groups.regions));
+  const std::vector<double> by_label = transformed(
+      simplices.groups.labels,
+      [&](const std::vector<int>& numbers) { return file.region_size(numbers, simplices.groups.regions); });
   request.size_at = [&, meant, by_label](const Point& point) {
     double least = file.refined_size(point);
     for (const Location& at : locator.locate(point)) {

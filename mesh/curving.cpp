@@ -118,9 +118,7 @@ Mesh with_one_bent_face(const Mesh& mesh, const RoundParts& parts) {
         chords.insert(edge);
     }
   }
-  std::vector<std::pair<Edge, double>> cuts;
-  cuts.reserve(chords.size());
-  for (const Edge& edge : chords) cuts.emplace_back(edge, 0.5);
+  const auto cuts = transformed(chords, [](const Edge& edge) { return std::pair(edge, 0.5); });
   return cuts.empty() ? mesh : with_split_edges(raw_mesh_of(mesh), cuts);
 }
 

@@ -78,8 +78,7 @@ std::vector<double> Distribution::maxima(std::vector<double> own) const {
 }
 
 void Distribution::add_up(std::initializer_list<double*> values) const {
-  std::vector<double> all(values.size());
-  std::ranges::transform(values, all.begin(), [](const double* value) { return *value; });
+  std::vector<double> all = transformed(values, [](const double* value) { return *value; });
   for (const auto* value = values.begin(); const double total : sums(std::move(all))) **value++ = total;
 }
 
@@ -102,8 +101,7 @@ std::vector<Distribution::Key> Distribution::nth_of_each(std::vector<std::vector
     all.push_back({own[all.size()], static_cast<std::size_t>(count), places[all.size()]});
   }
   while (std::ranges::any_of(all, [](const Candidates& each) { return !each.found; })) {
-    Lists samples(all.size());
-    std::ranges::transform(all, samples.begin(), &Candidates::samples);
+    Lists samples = transformed(all, &Candidates::samples);
     samples = merged(std::move(samples), [](Lists& earlier, const Lists& later) {
       for (std::size_t i = 0; i < earlier.size(); ++i) {
         const auto middle = earlier[i].insert(earlier[i].end(), later[i].begin(), later[i].end());
@@ -121,9 +119,7 @@ std::vector<Distribution::Key> Distribution::nth_of_each(std::vector<std::vector
     for (std::size_t i = 0, first = 0; i < all.size(); first += 2 * samples[i++].size())
       all[i].narrow(samples[i], bounds.data() + first);
   }
-  std::vector<Key> found(all.size());
-  std::ranges::transform(all, found.begin(), [](const Candidates& each) { return each.found.value(); });
-  return found;
+  return transformed(all, [](const Candidates& each) { return each.found.value(); });
 }
 
 double Distribution::nth(std::vector<double> own, std::size_t place) const {

@@ -13,6 +13,7 @@
 #include <stdexcept>
 
 #include "core/bytes.hpp"
+#include "core/lists.hpp"
 #include "core/world.hpp"
 
 namespace dgwave {

@@ -137,9 +137,7 @@ Mesh bisected(const Mesh& mesh, const std::set<std::size_t>& cells, const std::s
         grew = halve(edges.front()) || grew;
     }
   }
-  std::vector<std::pair<Edge, double>> cuts;
-  cuts.reserve(halved.size());
-  for (const Ranked& each : halved) cuts.emplace_back(each.second, 0.5);
+  const auto cuts = transformed(halved, [](const Ranked& each) { return std::pair(each.second, 0.5); });
   return with_split_edges(raw_mesh_of(mesh), cuts);
 }
 

@@ -1,7 +1,5 @@
 #include "mesh/facets.hpp"
 
-#include <numeric>
-
 #include "mesh/geometry.hpp"
 
 namespace dgwave {
@@ -78,8 +76,7 @@ Bounds bounds_of(const std::vector<Facet>& facets) {
 }
 
 FacetTree::FacetTree(const std::vector<Facet>& facets) : facets_(facets) {
-  std::vector<Index> numbers(facets.size());
-  std::iota(numbers.begin(), numbers.end(), 0);
+  std::vector<Index> numbers = sequence<Index>(facets.size());
   if (!numbers.empty()) build(numbers);
 }
 

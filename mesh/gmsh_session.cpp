@@ -29,9 +29,7 @@ void start(const MeshFile& file) {
   std::vector<std::string> words{"dgwave", "-v", "0"};
   for (const auto& [name, value] : file.parameters)
     words.insert(words.end(), {"-setnumber", name, fmt::format("{}", value)});
-  std::vector<char*> arguments;
-  arguments.reserve(words.size());
-  for (std::string& word : words) arguments.push_back(word.data());
+  std::vector<char*> arguments = transformed(words, [](std::string& word) { return word.data(); });
   gmsh::initialize(static_cast<int>(arguments.size()), arguments.data(), false);
   gmsh::option::setNumber("General.Terminal", 0);
   gmsh::option::setNumber("General.Verbosity", 2);

@@ -356,11 +356,9 @@ void sort_cells(Mesh& mesh, const std::vector<Index>& classes) {
 }
 
 std::vector<Index> faces_in(const Mesh& mesh, const std::vector<int>& groups) {
-  std::vector<bool> wanted;
-  wanted.reserve(mesh.groups.labels.size());
-  for (const std::vector<int>& label : mesh.groups.labels)
-    wanted.push_back(std::find_first_of(label.begin(), label.end(), groups.begin(), groups.end()) !=
-                     label.end());
+  const std::vector<bool> wanted = transformed(mesh.groups.labels, [&](const std::vector<int>& label) {
+    return std::ranges::find_first_of(label, groups) != label.end();
+  });
   std::vector<Index> faces;
   for (Index face = 0; face < mesh.face_labels.size(); ++face) {
     if (wanted[mesh.face_labels[face]]) faces.push_back(face);

@@ -1,7 +1,6 @@
 #include "mesh/mortars.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/error.hpp"
 #include "mesh/geometry.hpp"
@@ -120,10 +119,7 @@ std::vector<Index> sibling_groups(const Mesh& mesh) {
     return cell;
   };
   for (const auto& [whole, pieces] : mortars_of(mesh)) {
-    if (groups.empty()) {
-      groups.resize(mesh.size());
-      std::iota(groups.begin(), groups.end(), 0);
-    }
+    if (groups.empty()) groups = sequence<Index>(mesh.size());
     for (const Index piece : pieces) {
       const Index one = root(cell_of(piece)), other = root(cell_of(pieces.front()));
       groups[std::max(one, other)] = std::min(one, other);

@@ -39,9 +39,7 @@ std::vector<Index> spatial_order(const std::vector<Point>& points) {
 #pragma omp parallel if (items.size() > 20000)
 #pragma omp single
   bisect(items);
-  std::vector<Index> order(items.size());
-  for (std::size_t i = 0; i < items.size(); ++i) order[i] = items[i].number;
-  return order;
+  return transformed(items, &Item::number);
 }
 
 }  // namespace dgwave

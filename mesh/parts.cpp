@@ -104,8 +104,7 @@ void number_cells(const std::vector<Point>& centres, Distribution& distribution)
     for (Item& item : list) by_run[item.number].push_back(&item);
   }
   for (const auto& [first, members] : by_run) {
-    std::vector<Point> points(members.size());
-    std::ranges::transform(members, points.begin(), &Item::centre);
+    const std::vector<Point> points = transformed(members, &Item::centre);
     for (std::size_t number = first; const Index member : spatial_order(points))
       members[member]->number = number++;
   }

@@ -1,7 +1,6 @@
 #include "mesh/periodic.hpp"
 
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "core/error.hpp"
@@ -109,8 +108,7 @@ class Match {
 
 /// Numbers the vertices so that a translation keeps their order: the images of one vertex follow each other.
 Mesh renumbered(const Mesh& mesh, const std::vector<Match>& matches) {
-  std::vector<Index> first_image(mesh.vertices.size());
-  std::iota(first_image.begin(), first_image.end(), 0);
+  std::vector<Index> first_image = sequence<Index>(mesh.vertices.size());
   for (bool changed = true; std::exchange(changed, false);) {
     for (const Match& match : matches) {
       for (const auto& [vertex, image] : match.images) {
@@ -119,8 +117,7 @@ Mesh renumbered(const Mesh& mesh, const std::vector<Match>& matches) {
       }
     }
   }
-  std::vector<Index> order(mesh.vertices.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = sequence<Index>(mesh.vertices.size());
   std::sort(order.begin(), order.end(), [&](Index a, Index b) {
     return first_image[a] != first_image[b] ? first_image[a] < first_image[b]
                                             : dot(mesh.vertices[a] - mesh.vertices[b], askew) < 0;
@@ -139,8 +136,7 @@ Mesh renumbered(const Mesh& mesh, const std::vector<Match>& matches) {
 }  // namespace
 
 std::vector<Index> first_images(const Mesh& mesh) {
-  std::vector<Index> first(mesh.vertices.size());
-  std::iota(first.begin(), first.end(), 0);
+  std::vector<Index> first = sequence<Index>(mesh.vertices.size());
   for (int round = 0; round < mesh.dim; ++round) {
     for (Index face = 0; face < mesh.neighbours.size(); ++face) {
       if (!mesh.is_periodic(face)) continue;
@@ -153,9 +149,8 @@ std::vector<Index> first_images(const Mesh& mesh) {
 }
 
 std::vector<Point> join_periodic(Mesh& mesh, const std::vector<PeriodicPair>& pairs) {
-  std::vector<Match> matches;
-  matches.reserve(pairs.size());
-  for (const PeriodicPair& pair : pairs) matches.emplace_back(mesh, pair);
+  std::vector<Match> matches =
+      transformed(pairs, [&](const PeriodicPair& pair) { return Match(mesh, pair); });
   if (!std::all_of(matches.begin(), matches.end(), [](const Match& match) { return match.in_order; })) {
     mesh = renumbered(mesh, matches);
     matches.clear();

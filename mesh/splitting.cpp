@@ -23,8 +23,7 @@ void Splitter::split_cell(const Corners& cell, std::vector<Corners>& pieces) {
   for (const std::vector<int>& face : size_of(cell) == 8   ? hexahedron
                                       : size_of(cell) == 6 ? prism
                                                            : pyramid) {
-    std::vector<Index> loop(face.size());
-    std::ranges::transform(face, loop.begin(), [&](int corner) { return cell[corner]; });
+    const std::vector<Index> loop = transformed(face, [&](int corner) { return cell[corner]; });
     if (loop.size() == 4) quadrilaterals_.insert(ascending(corners_from(loop)));
     if (std::ranges::count(loop, lowest) == 0) add_fan(loop, lowest, pieces);
   }

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <set>
 
+#include "core/lists.hpp"
 #include "fitting/passive_fit.hpp"
 
 namespace dgwave::room {
@@ -83,11 +84,8 @@ double Target::tolerance(double frequency) const {
 }
 
 std::vector<double> Target::known_frequencies(double top) const {
-  if (const auto* bands = std::get_if<Absorption>(surface_)) {
-    std::vector<double> centres;
-    for (const auto& band : *bands) centres.push_back(band.first);
-    return centres;
-  }
+  if (const auto* bands = std::get_if<Absorption>(surface_))
+    return transformed(*bands, &Absorption::value_type::first);
   const auto* table = std::get_if<ImpedanceTable>(surface_);
   return table == nullptr ? grid_to(top) : rows_near(*table, grid_to(top));
 }

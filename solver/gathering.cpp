@@ -72,9 +72,9 @@ void gather_on_root(Simulation& simulation) {
   gather_probes(observers.probes, mesh.distribution);
   gather_places(observers.grid, mesh);
   GroundMap& ground = observers.ground;
-  std::vector<std::array<double, 2>> heights;
-  heights.reserve(ground.places.numbers.size());
-  for (const Index number : ground.places.numbers) heights.push_back({1.0 * number, ground.heights[number]});
+  auto heights = transformed(ground.places.numbers, [&](Index number) {
+    return std::array{1.0 * number, ground.heights[number]};
+  });
   for (const auto& [number, height] : mesh.distribution.gathered(std::move(heights)))
     ground.heights[static_cast<std::size_t>(number)] = height;
   gather_places(ground.places, mesh);

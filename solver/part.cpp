@@ -1,7 +1,5 @@
 #include "solver/part.hpp"
 
-#include <numeric>
-
 #include "kernels/subproblems/decomposition.hpp"
 #include "mesh/mortars.hpp"
 #include "mesh/partition.hpp"
@@ -29,9 +27,7 @@ std::vector<std::size_t> starts_in_whole(const Simulation& part, const StateArra
   std::vector<std::size_t> sizes(problem.op.elements);
   array.for_entries(problem, [&](std::uint32_t element, std::size_t values) { sizes[element] = values; });
   if (!array.is_by_block) return distribution.sums_before(sizes);
-  std::vector<Block::Order> orders(problem.blocks.size());
-  std::ranges::transform(problem.blocks, orders.begin(), &Block::order);
-  orders = distribution.united(orders);
+  const std::vector<Block::Order> orders = distribution.united(transformed(problem.blocks, &Block::order));
   std::vector<Index> classes(sizes.size());
   for (const Block& block : problem.blocks) {
     const auto place = static_cast<Index>(std::ranges::lower_bound(orders, block.order()) - orders.begin());
@@ -162,8 +158,7 @@ std::size_t Division::halo_bytes() const {
 }
 
 Part whole_as_part(const Simulation& simulation) {
-  Part part{simulation.space, {std::vector<Index>(simulation.space.mesh.size())}, {}, {}};
-  std::iota(part.placement.elements.begin(), part.placement.elements.end(), 0);
+  Part part{simulation.space, {sequence<Index>(simulation.space.mesh.size())}, {}, {}};
   for (const StateArray& array : state_arrays()) {
     const std::size_t size = part.sizes.emplace_back(array.size(simulation.problem()));
     part.placement.segments.emplace_back(size > 0 ? 1 : 0, Segment{0, 0, size});

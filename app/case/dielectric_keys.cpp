@@ -64,9 +64,7 @@ class DielectricMaker {
   /// The least permittivity that E meets, and that times the inverse of the matrix; or none if it is the same
   /// in every direction.
   [[nodiscard]] std::pair<double, std::vector<double>> from_tensor(std::span<const double> values) const {
-    std::vector<double> matrix;
-    matrix.reserve(tensor_.size());
-    for (const std::size_t place : tensor_) matrix.push_back(values[place]);
+    std::vector<double> matrix = transformed(tensor_, [&](std::size_t place) { return values[place]; });
     const std::string key = key_ + ".permittivity";
     if (dim_ == 2 && (matrix[2] != 0 || matrix[4] != 0))
       refuse(key,

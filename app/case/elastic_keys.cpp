@@ -90,9 +90,9 @@ void read_fault(const Json& entry, const Shape& shape, Source& source) {
 }  // namespace
 
 EquationKeys elastic_keys() {
-  std::vector<Key> components;
-  components.reserve(tensor_names.size());
-  for (const char* name : tensor_names) components.push_back(defaulting({name, number(), "", "N m"}, 0.0));
+  const std::vector<Key> components = transformed(tensor_names, [](const char* name) {
+    return defaulting({name, number(), "", "N m"}, 0.0);
+  });
   const Key axes = defaulting(
       {"axes", choice({"enu", "ned"}), "for the angles: x, y, z are east, north, up; or north, east, down"},
       "enu");

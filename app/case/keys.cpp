@@ -87,10 +87,9 @@ Key sources_key(const EquationKeys& equation) {
 }
 
 Key fields_key(const char* name, const EquationTraits& traits, const char* meaning, const char* variables) {
-  std::vector<Key> keys;
-  keys.reserve(traits.fields.size());
-  for (const Field& field : traits.fields)
-    keys.push_back({field.name, text(), fmt::format("an expression of {}", variables), field.unit});
+  const std::vector<Key> keys = transformed(traits.fields, [&](const Field& field) {
+    return Key{field.name, text(), fmt::format("an expression of {}", variables), field.unit};
+  });
   return {name, record(keys), meaning};
 }
 
@@ -118,8 +117,7 @@ Key output_key(const EquationTraits& traits, const EquationKeys& equation) {
   receivers.insert(
       receivers.begin(),
       optional({"rate", positive(), "uniform samples a second, from t = 0", "Hz"}, "every step"));
-  std::vector<std::string> names;
-  for (const PointArray& array : point_arrays(traits)) names.push_back(array.name);
+  std::vector<std::string> names = transformed(point_arrays(traits), &PointArray::name);
   const std::vector<std::string> all = names;
   for (const Field& field : traits.fields) {
     if (field.name != field.array) names.push_back(field.name);

@@ -1,6 +1,7 @@
 #include "app/case/schema.hpp"
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 
 namespace dgwave {
@@ -12,12 +13,7 @@ std::string below(const std::string& parent, const std::string& name) {
   return parent.empty() ? name : parent + "." + name;
 }
 
-std::vector<std::string> names_of(const std::vector<Key>& keys) {
-  std::vector<std::string> names;
-  names.reserve(keys.size());
-  for (const Key& key : keys) names.push_back(key.name);
-  return names;
-}
+std::vector<std::string> names_of(const std::vector<Key>& keys) { return transformed(keys, &Key::name); }
 
 std::string shown(const Node& node) {
   if (node.kind == Node::Kind::scalar) return fmt::format("'{}'", node.text.substr(0, 80));

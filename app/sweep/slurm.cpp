@@ -4,13 +4,13 @@
 #include <unistd.h>
 
 #include <fstream>
-#include <numeric>
 #include <set>
 #include <sstream>
 
 #include "app/console.hpp"
 #include "core/digest.hpp"
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 
 namespace dgwave::sweep {
@@ -263,9 +263,7 @@ std::vector<Submission::Array> Submission::arrays_within(const std::vector<std::
   for (std::size_t i = 0; i < members.size(); ++i) lines[i % jobs] += fmt::format("{} ", members[i]);
   const std::string text = join(lines, "\n") + '\n', name = "members-" + digest(text);
   replace_file(directory_.slurm() / name, text);
-  std::vector<std::size_t> numbers(jobs);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  std::vector<Array> arrays = arrays_of(numbers, limit);
+  std::vector<Array> arrays = arrays_of(sequence<std::size_t>(jobs), limit);
   for (Array& array : arrays) array.list = name;
   return arrays;
 }

@@ -2,6 +2,7 @@
 
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 
 namespace dgwave::sweep {
@@ -15,10 +16,9 @@ std::string flow_text(const Node& node, bool quoted) {
   if (node.kind == Node::Kind::null) return "null";
   if (node.kind == Node::Kind::scalar) return word(node.text);
   const bool map = node.kind == Node::Kind::map;
-  std::vector<std::string> items;
-  items.reserve(node.children.size());
-  for (const Node& child : node.children)
-    items.push_back((map ? word(child.key) + ": " : "") + flow_text(child, quoted));
+  const std::vector<std::string> items = transformed(node.children, [&](const Node& child) {
+    return (map ? word(child.key) + ": " : "") + flow_text(child, quoted);
+  });
   return (map ? "{" : "[") + join(items) + (map ? "}" : "]");
 }
 

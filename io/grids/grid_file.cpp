@@ -72,8 +72,7 @@ StoredArray read_array(const GridRequest& request) {
 
 /// For each of the mesh's axes, its index. In 2D a file's x and z, or y and z, are the mesh's x and y.
 std::vector<int> indices_by_axis(const GridRequest& request, const std::vector<StoredIndex>& indices) {
-  std::vector<int> order(request.dim);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = sequence<int>(request.dim);
   if (request.reversed) std::ranges::reverse(order);
   const auto named =
       std::ranges::count_if(indices, [](const StoredIndex& index) { return index.axis.has_value(); });

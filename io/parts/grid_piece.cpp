@@ -62,9 +62,7 @@ std::vector<double> GridPiece::traded(std::vector<double> values, std::size_t co
 }
 
 std::vector<std::int64_t> GridPiece::connectivity(std::size_t first) const {
-  std::vector<std::int64_t> numbers(points());
-  std::iota(numbers.begin(), numbers.end(), first);
-  return numbers;
+  return sequence<std::int64_t>(points(), first);
 }
 
 }  // namespace dgwave

@@ -52,8 +52,7 @@ std::vector<double> items_of(const hdf5::Object& dataset, const std::vector<Inde
                              std::size_t rows = 1) {
   const hdf5::Extent extent = dataset.extent();
   const std::size_t width = rows * (extent.size() > 1 ? extent[1] : 1), at_once = (1 << 16) / rows + 1;
-  std::vector<Index> order(numbers.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = sequence<Index>(numbers.size());
   std::ranges::sort(order, {}, [&](Index i) { return numbers[i]; });
   std::vector<double> items(numbers.size() * width), read;
   for (std::size_t first = 0; const Index i : order) {

@@ -83,10 +83,9 @@ void write_peaks(const Part& part, const Writers& writers, Backend& backend, con
   backend.download(ArrayId::peaks, TimeLoop::solution, 0, held);
   const GridPiece piece(part, writers);
   VtuWriter vtu(piece, writers);
-  std::vector<Lattice> lattices;
-  lattices.reserve(space.bases.size());
-  for (const Basis& basis : space.bases)
-    lattices.emplace_back(basis.shape.cell, space.mesh.dim, basis.shape.order);
+  const std::vector<Lattice> lattices = transformed(space.bases, [&](const Basis& basis) {
+    return Lattice(basis.shape.cell, space.mesh.dim, basis.shape.order);
+  });
   const std::vector<std::string>& names = space.model.peaks;
   for (std::size_t map = 0; map < names.size(); ++map) {
     const double unit =

@@ -3,6 +3,7 @@
 #include <sstream>
 #include <utility>
 
+#include "core/lists.hpp"
 #include "kernels/subproblems/decomposition.hpp"
 
 namespace dgwave {
@@ -177,12 +178,10 @@ void CoupledBackend::trade_traces(int level, int state, const Stage* stage) {
 }
 
 std::vector<PartialRecords> CoupledBackend::collect_parts() {
-  std::vector<PartialRecords> parts;
-  parts.reserve(members_.size());
-  for (Member& member : members_)
-    parts.push_back({member.backend->collect(), member.probes, probes_,
-                     static_cast<std::size_t>(member.subproblem.problem.shape().fields)});
-  return parts;
+  return transformed(members_, [&](Member& member) {
+    return PartialRecords{member.backend->collect(), member.probes, probes_,
+                          static_cast<std::size_t>(member.subproblem.problem.shape().fields)};
+  });
 }
 
 Records CoupledBackend::collect() {

@@ -1,5 +1,6 @@
 #include "kernels/tuning/cubature_kernels.hpp"
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "kernels/tuning/cubature_planner.hpp"
 #include "kernels/tuning/planner.hpp"
@@ -32,9 +33,7 @@ CubatureKernels compile_cubature(const Problem& problem, const DeviceDescription
     };
     images.emplace_back(plan, std::async(std::launch::async, image));
   }
-  CubatureKernels kernels;
-  for (auto& [plan, image] : images) kernels.push_back({plan, image.get()});
-  return kernels;
+  return transformed(images, [](auto& each) { return CubatureKernel{each.first, each.second.get()}; });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "core/digest.hpp"
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/stopwatch.hpp"
 #include "kernels/cuda/ceilings.hpp"
 #include "kernels/tuning/cubature_kernels.hpp"
@@ -115,12 +116,10 @@ class Gpu final : public Device {
       kernels.emplace_back(plan, compile_later(stage_program(shape, plan), device_.capability));
     }
     GpuTrial gpu_trial(trial, observers.get());
-    std::vector<Verdict> verdicts;
-    verdicts.reserve(kernels.size());
-    for (auto& [plan, image] : kernels) {
-      verdicts.push_back({fmt::format("fma sm{}", plan.instructions), gpu_trial.error_of(plan, image.get())});
-    }
-    return verdicts;
+    return transformed(kernels, [&](auto& kernel) {
+      auto& [plan, image] = kernel;
+      return Verdict{fmt::format("fma sm{}", plan.instructions), gpu_trial.error_of(plan, image.get())};
+    });
   }
 
   [[nodiscard]] Ceilings ceilings(Precision precision) const override {

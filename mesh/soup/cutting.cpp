@@ -1,7 +1,5 @@
 #include "mesh/soup/cutting.hpp"
 
-#include <numeric>
-
 namespace dgwave {
 namespace {
 
@@ -156,8 +154,7 @@ void cut_by_soup(SimplexMesh& mesh, const BackgroundGrid& grid, const FlatSoup& 
   Cutter cutter(mesh, grid, tolerances.rounding);
   // The large planes come first. A row of like ones is scrambled: cut in turn, each would multiply the cells
   // that all the rest must cut.
-  std::vector<Index> facets_in_turn(soup.facets.size());
-  std::iota(facets_in_turn.begin(), facets_in_turn.end(), 0);
+  std::vector<Index> facets_in_turn = sequence<Index>(soup.facets.size());
   std::ranges::stable_sort(facets_in_turn, {}, [&](Index facet) {
     const Index plane = soup.details[facet].plane;
     return std::pair(-std::ilogb(soup.planes[plane].area + 1e-300), plane * 2'654'435'769U);

@@ -1,7 +1,6 @@
 #include "mesh/soup/outlines.hpp"
 
 #include <map>
-#include <numeric>
 
 namespace dgwave {
 namespace {
@@ -42,8 +41,7 @@ Beyond look_beyond(const FlatSoup& soup, const FacetTree& tree, Index facet, con
 /// Borders that lie in line share a plane, which is that of the longest.
 void add_border_planes(FlatSoup& soup, Outlines& outlines, const std::vector<Point>& outwards, double snap,
                        double size) {
-  std::vector<Index> longest(outlines.borders.size());
-  std::iota(longest.begin(), longest.end(), 0);
+  std::vector<Index> longest = sequence<Index>(outlines.borders.size());
   std::ranges::stable_sort(longest, std::greater(),
                            [&](Index i) { return outlines.borders[i].longest_edge(); });
   std::map<Index, std::vector<Index>> across;  // by the facets' plane

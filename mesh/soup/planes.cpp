@@ -1,7 +1,6 @@
 #include "mesh/soup/planes.hpp"
 
 #include <map>
-#include <numeric>
 
 #include "core/error.hpp"
 
@@ -222,8 +221,7 @@ void mark_round_planes(FlatSoup& soup, double size) {
 }
 
 FlatSoup flattened(int dim, std::vector<Facet> facets, double snap, bool may_turn) {
-  std::vector<Index> by_area(facets.size());
-  std::iota(by_area.begin(), by_area.end(), 0);
+  std::vector<Index> by_area = sequence<Index>(facets.size());
   std::ranges::stable_sort(by_area, std::greater(),
                            [&](Index facet) { return norm(facets[facet].area_vector(dim)); });
   std::vector<Patch> patches = patches_of(facets, by_area, dim, snap);

@@ -178,8 +178,7 @@ bool LayeredWave::transform(std::size_t count) {
       }
     }
   }
-  std::vector<double> own(count);
-  std::ranges::transform(samples, own.begin(), [](Complex each) { return std::abs(each); });
+  std::vector<double> own = transformed(samples, [](Complex each) { return std::abs(each); });
   last_delay_ -=
       first_time_ - offset + heard_in(own, ended * drive_->analysis.peak).last * interval_ - heard_.first;
   return true;

@@ -30,11 +30,9 @@ std::vector<bool> resolved_materials(const Scene& scene, const Orders& orders) {
                                    (1.5 * resolving_edge(scene.mesh.shape(cell), orders[cell], length)));
     }
   }
-  std::vector<bool> resolved;
-  resolved.reserve(excesses.size());
-  for (std::vector<double>& each : excesses)
-    resolved.push_back(scene.mesh.distribution.median(std::move(each)) <= 1);
-  return resolved;
+  return transformed(excesses, [&](std::vector<double>& each) {
+    return scene.mesh.distribution.median(std::move(each)) <= 1;
+  });
 }
 
 /// An electric field that is given within a conductor dies at once, which a fit for the band would leave out.

@@ -1,5 +1,7 @@
 #include "solver/model/equation.hpp"
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -54,12 +56,7 @@ EquationTraits elastic(int dim) {
 
 }  // namespace
 
-std::vector<std::string> EquationTraits::field_names() const {
-  std::vector<std::string> names;
-  names.reserve(fields.size());
-  for (const Field& field : fields) names.push_back(field.name);
-  return names;
-}
+std::vector<std::string> EquationTraits::field_names() const { return transformed(fields, &Field::name); }
 
 const std::vector<Equation>& all_equations() {
   static const std::vector<Equation> all{Equation::acoustics, Equation::maxwell, Equation::elastic};

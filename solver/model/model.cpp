@@ -1,16 +1,10 @@
 #include "solver/model/model.hpp"
 
-#include <numeric>
-
 namespace dgwave {
 
 Shot Model::as_listed() const {
-  std::vector<Point> positions(receivers.size());
-  std::ranges::transform(receivers, positions.begin(), &Receiver::position);
-  Shot shot{sources, std::vector<Index>(sources.size()),
-            std::make_shared<std::vector<Point>>(std::move(positions))};
-  std::iota(shot.numbers.begin(), shot.numbers.end(), 0);
-  return shot;
+  return {sources, sequence<Index>(sources.size()),
+          std::make_shared<std::vector<Point>>(transformed(receivers, &Receiver::position))};
 }
 
 void Model::for_shots(const std::function<void(const Shot&)>& visit) const {

@@ -52,8 +52,7 @@ GridPlaces locate_grid(const Space& space) {
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (!mesh.is_added(cell)) hits[cell] = hits_in(mesh, grid, cell);
   }
-  std::vector<Index> cells(mesh.size()), owners(grid.size(), no_index);
-  std::iota(cells.begin(), cells.end(), 0);
+  std::vector<Index> cells = sequence<Index>(mesh.size()), owners(grid.size(), no_index);
   std::ranges::stable_sort(cells, {}, [&](Index cell) { return space.assignment.region(cell); });
   for (const bool is_within : {true, false}) {
     for (const Index cell : cells) {

@@ -1,7 +1,6 @@
 #include "solver/observe/monitoring.hpp"
 
 #include <numbers>
-#include <numeric>
 #include <set>
 
 #include "mesh/surface.hpp"
@@ -69,11 +68,10 @@ void add_plane_waves(const Space& space, const Sources& sources, Peaks& peaks) {
       peaks.wave_states.push_back(wave.state[i] * Excitation{wave.drive}.unit() / space.unit_of(i) /
                                   sources.flow);
   }
-  std::vector<CellSampler> samplers;
-  samplers.reserve(space.bases.size());
-  for (const Basis& basis : space.bases)
-    samplers.emplace_back(space.mesh, basis.shape.cell,
-                          Lattice(basis.shape.cell, space.mesh.dim, basis.shape.order).points());
+  const std::vector<CellSampler> samplers = transformed(space.bases, [&](const Basis& basis) {
+    return CellSampler(space.mesh, basis.shape.cell,
+                       Lattice(basis.shape.cell, space.mesh.dim, basis.shape.order).points());
+  });
   for (Index cell = 0; cell < space.mesh.size(); ++cell) {
     if (!sources.incidence.is_scattered(cell) || space.mesh.is_added(cell)) continue;
     const CellSampler& sampler = samplers[space.types[cell]];
@@ -183,9 +181,7 @@ Monitors make_monitors(const Space& space, const Sources& sources, const Schedul
   vet_frequencies(space, schedule, warnings);
   Monitors monitors{{}, make_peaks(space, sources), make_fluxes(space, sources)};
   auto& [whole, surfaces] = monitors.transforms;
-  whole.frequencies = space.model.spectra.size();
-  whole.elements.resize(whole.frequencies > 0 ? space.mesh.size() : 0);
-  std::iota(whole.elements.begin(), whole.elements.end(), 0);
+  whole = {space.model.spectra.size(), sequence<Index>(space.model.spectra.empty() ? 0 : space.mesh.size())};
   std::set<std::uint32_t> beside;
   if (space.model.far_field)
     std::ranges::copy(FarField(space).elements(), std::inserter(beside, beside.end()));

@@ -1,12 +1,12 @@
 #include "solver/observe/responses.hpp"
 
+#include <fmt/ranges.h>
 #include <omp.h>
 
 #include <future>
 #include <set>
 #include <utility>
 
-#include "core/text.hpp"
 #include "solver/time/step_accuracy.hpp"
 
 namespace dgwave {
@@ -43,10 +43,7 @@ class Finding {
   }
   explicit operator bool() const { return receivers_ > 0; }
   [[nodiscard]] std::string where() const {
-    std::vector<std::string> bands;
-    bands.reserve(bands_.size());
-    for (const double band : bands_) bands.push_back(fmt::format("{:g}", band));
-    return fmt::format("at {} Hz, at receiver '{}'{}", join(bands), first_,
+    return fmt::format("at {:g} Hz, at receiver '{}'{}", fmt::join(bands_, ", "), first_,
                        receivers_ > 1 ? fmt::format(" and {} more", receivers_ - 1) : "");
   }
 
@@ -184,10 +181,9 @@ std::vector<Warning> Responses::finish(
   const std::vector<Receiver>& receivers = space_.model.receivers;
   const room::Deconvolution deconvolution(options_, emission_of(space_, sources_, times_.front()),
                                           times_.back() - times_.front());
-  std::vector<double> own_decays;
-  own_decays.reserve(bands_.size());
-  for (const room::Band& band : bands_)
-    own_decays.push_back(numerical_decay(space_, schedule_, std::sqrt(band.lower * band.upper)));
+  const std::vector<double> own_decays = transformed(bands_, [&](const room::Band& band) {
+    return numerical_decay(space_, schedule_, std::sqrt(band.lower * band.upper));
+  });
   Finding cut_short, too_fast, damped;
   double least_range = HUGE_VAL;
 

@@ -229,11 +229,9 @@ std::vector<Eigenmode> leading_modes(const ModeProblem& problem, int count) {
     }
     basis = std::move(images);
     if (worst > 1e-5 && round < most_rounds) continue;
-    std::vector<Eigenmode> modes;
-    modes.reserve(found.size());
-    for (const auto& [value, vector] : found)
-      modes.push_back(problem.mode_of(vector, problem.shift() - 1 / value));
-    return modes;
+    return transformed(found, [&](const auto& each) {
+      return problem.mode_of(each.second, problem.shift() - 1 / each.first);
+    });
   }
 }
 

@@ -31,13 +31,11 @@ std::vector<Point> radial_field(const PortSection& section, const Port& port, do
            "`radial` needs the whole ring between a coaxial line's conductors, but '{}' is none. Use a wave "
            "port.",
            port.surface);
-  std::vector<Point> field;
-  field.reserve(section.points.size());
-  for (const PortPoint& point : section.points) {
+  const double logarithm = std::log(outer / inner);
+  return transformed(section.points, [&](const PortPoint& point) {
     const Point offset = point.at.position - section.centre;
-    field.push_back(1 / (dot(offset, offset) * std::log(outer / inner)) * offset);
-  }
-  return field;
+    return 1 / (dot(offset, offset) * logarithm) * offset;
+  });
 }
 
 std::vector<Point> even_field(const Space& space, const PortSection& section, const Port& port, double area) {

@@ -1,6 +1,5 @@
 #include "solver/ports/section.hpp"
 
-#include <numeric>
 #include <set>
 
 namespace dgwave {
@@ -42,8 +41,7 @@ class SectionBuilder {
 
   /// Numbers the nodes of neighbouring faces alike, unless a wall parts them.
   void join(const Port& port) {
-    roots_.resize(positions_.size());
-    std::iota(roots_.begin(), roots_.end(), 0);
+    roots_ = sequence<Index>(positions_.size());
     const std::map<RidgeKey, bool> walls = walls_on_ridges(port);
     std::vector<const SectionRidge*> loose;
     for (const auto& [key, copies] : ridges_) {

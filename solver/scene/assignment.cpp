@@ -20,8 +20,7 @@ std::string titles(const std::vector<Group>& groups, const std::vector<int>& num
 
 [[noreturn]] void refuse_unknown(const std::string& key, const std::string& name, const Grouping& all,
                                  bool region, bool has_default) {
-  std::vector<std::string> valid;
-  for (const Group& group : region ? all.regions : all.surfaces) valid.push_back(group.title());
+  std::vector<std::string> valid = transformed(region ? all.regions : all.surfaces, &Group::title);
   if (has_default) valid.push_back(default_group);
   const char* other = region ? "; that is a boundary group" : "; that is a region";
   refuse(key, "the mesh has no {} '{}'{}. {}", region ? "region" : "boundary group", name,

@@ -59,8 +59,7 @@ class Lowering {
     }
     const double launch = launch_values / scene.fields();
     if (mesh_.distribution.sum(nodes) > 5 * launch) launch_nodes_ = launch;
-    stiffest_.resize(measures_.size());
-    std::iota(stiffest_.begin(), stiffest_.end(), 0);
+    stiffest_ = sequence<Index>(measures_.size());
     std::erase_if(stiffest_, [&](Index cell) { return !mesh_.owns(cell); });
     std::ranges::stable_sort(stiffest_, std::greater(),
                              [&](Index cell) { return rate(cell, range_.highest[cell]); });

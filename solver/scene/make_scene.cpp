@@ -67,9 +67,7 @@ Scene make_scene(const Model& model, const Mesh& mesh, std::vector<Point> period
   // The frequencies of initial fields follow from the speeds, and those from the band.
   for (int round = 0; lossy && round < (slows && !model.initial.empty() ? 3 : 1); ++round) {
     scene.band = earlier.high > 0 ? earlier : band_of_losses(scene, drives);
-    std::vector<bool> opaque;
-    for (const Conductor& conductor : find_conductors(scene)) opaque.push_back(conductor.is_opaque());
-    scene.media.slow_for(scene.band, std::move(opaque));
+    scene.media.slow_for(scene.band, transformed(find_conductors(scene), &Conductor::is_opaque));
   }
   return scene;
 }

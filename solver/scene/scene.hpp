@@ -36,7 +36,6 @@ struct Scene {
   [[nodiscard]] std::vector<Field> recorded_fields() const {
     return with_displacement(traits.fields, model.displacement ? mesh.dim : 0);
   }
-  /// Whether waves leave through a face for good.
   /// Of a scalar wave. Its fields are the least singular.
   [[nodiscard]] bool is_monopole(const Source& source, const Emitter& emitter) const {
     for (int field = 0; field < fields(); ++field) {
@@ -44,6 +43,7 @@ struct Scene {
     }
     return std::ranges::count(traits.fields, true, &Field::is_force) == 1 && !source.is_moment;
   }
+  /// Whether waves leave through a face for good.
   [[nodiscard]] bool is_open(std::size_t face) const {
     if (!mesh.is_boundary(face)) return false;
     const Wall& wall = model.walls[assignment.wall(face)];

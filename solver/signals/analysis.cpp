@@ -5,6 +5,7 @@
 #include <unsupported/Eigen/FFT>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 
 namespace dgwave {
 namespace {
@@ -121,9 +122,7 @@ std::vector<double> magnitudes_of(std::vector<double> samples) {
   Eigen::FFT<double> transform;
   transform.SetFlag(Eigen::FFT<double>::HalfSpectrum);
   transform.fwd(spectrum, samples);
-  std::vector<double> magnitudes(spectrum.size());
-  for (std::size_t i = 0; i < spectrum.size(); ++i) magnitudes[i] = std::abs(spectrum[i]);
-  return magnitudes;
+  return transformed(spectrum, [](std::complex<double> value) { return std::abs(value); });
 }
 
 /// The place, in bins, where a spectrum last falls through that part of its peak.

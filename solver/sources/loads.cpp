@@ -124,11 +124,8 @@ class LoadBuilder {
   }
 
   void add_source(const Source& source, const Drive& drive) {
-    std::vector<double> all_delays;
-    all_delays.reserve(source.emitters.size());
-    for (const Emitter& emitter : source.emitters) all_delays.push_back(emitter.delay);
-    const auto [first_signal, delays] =
-        add_signals(drive, std::move(all_delays), source.key + ".file", drive.is_rate);
+    const auto [first_signal, delays] = add_signals(drive, transformed(source.emitters, &Emitter::delay),
+                                                    source.key + ".file", drive.is_rate);
     for (const Emitter& emitter : source.emitters) {
       PointState strength = scaled_strength(source, emitter.strength);
       const auto [key, what] = citation(source, emitter);
@@ -240,10 +237,9 @@ class LoadBuilder {
   /// In a solid it opens the sheet, which in a fluid is to inject volume.
   void add_transducer(const Source& source, const Drive& drive) {
     require_inside(source, space_.mesh, space_.locator);
-    std::vector<double> all_delays;
-    for (const Transducer::Element& element : source.transducer->elements)
-      all_delays.push_back(element.delay);
-    const auto signals = add_signals(drive, std::move(all_delays), source.key + ".file", false);
+    const auto signals =
+        add_signals(drive, transformed(source.transducer->elements, &Transducer::Element::delay),
+                    source.key + ".file", false);
     const auto add_point = [&](const Transducer::Element& element, const Location& at,
                                const Emission& emission) {
       const PointState opening =

@@ -22,9 +22,8 @@ std::vector<Point> inward_normals(const Space& space, const Operator& op, Index 
   const std::size_t cell = cell_of(face);
   if (!space.shape(cell).is_hex() || map_of(space.mesh, cell) == HexMap::brick)
     return {gradient_of(op, cell, face_of(face))};
-  std::vector<Point> normals;
-  for (const FacePoint& point : space.rule(cell).points_of(face)) normals.push_back(-1 * point.normal);
-  return normals;
+  return transformed(space.rule(cell).points_of(face),
+                     [](const FacePoint& point) { return -1 * point.normal; });
 }
 
 /// The highest frequency that matters: what the sources emit, as far as the mesh carries it.

@@ -30,9 +30,8 @@ class MortarSide {
   /// A rule's places on the face, and the areas that they stand for.
   [[nodiscard]] std::pair<std::vector<CellPoint>, Eigen::VectorXd> sampled(const PointRule& rule) const {
     const Topology& topology = space_.mesh.topology(cell_);
-    std::vector<CellPoint> places;
-    places.reserve(rule.points.size());
-    for (const CellPoint& point : rule.points) places.push_back(topology.on_face(face_, point));
+    const auto places =
+        transformed(rule.points, [&](const CellPoint& point) { return topology.on_face(face_, point); });
     const CellSampler sampler(space_.mesh, topology.shape, places);
     Eigen::VectorXd areas(places.size());
     for (Eigen::Index i = 0; i < areas.size(); ++i) {

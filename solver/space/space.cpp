@@ -1,8 +1,8 @@
 #include "solver/space/space.hpp"
-#include "solver/scene/orders.hpp"
 
 #include "mesh/mortars.hpp"
 #include "solver/losses/plan.hpp"
+#include "solver/scene/orders.hpp"
 #include "solver/space/averaging.hpp"
 
 namespace dgwave {
@@ -63,9 +63,9 @@ Space with_nodes(Space space) {
 
 std::vector<OrderSummary> summarise(const Space& space) {
   const int dim = space.mesh.dim;
-  std::vector<OrderSummary> all;
-  all.reserve(space.bases.size());
-  for (const Basis& basis : space.bases) all.push_back({basis.shape.cell, basis.shape.order});
+  std::vector<OrderSummary> all = transformed(space.bases, [](const Basis& basis) {
+    return OrderSummary{basis.shape.cell, basis.shape.order};
+  });
   const Distribution& distribution = space.mesh.distribution;
   const std::size_t stride = space.mesh.whole_size() / 10'000 + 1;
   std::vector<std::array<double, 3>> samples;  // a cell's number, type and size
