@@ -93,17 +93,34 @@ void raise_orders_in(const Mesh& mesh, const Locator& locator, std::span<const S
   }
 }
 
-/// That of the bulk, or more towards a simplex's corner, where its error is several times the usual. Sizes
-/// for the design order allow for that.
-int order_at_receiver(const Mesh& mesh, const SizeLimits& limits, const Location& at, int bulk) {
-  if (mesh.shape(at.cell) == CellShape::hex) return bulk;
-  const double nearness = std::max(0.0, std::ranges::max(at.place) - 0.5) / 0.5;
-  const double peak = (mesh.dim == 2 ? 8 : 3) * nearness * nearness;
-  int order = bulk;
-  while (order < limits.design_order() &&
-         peak * limits.excess(at.cell, order, size_of_cell(mesh, at.cell)) > 1)
-    ++order;
-  return order;
+/// Towards a simplex's corner a receiver errs several times more than usual, as by reciprocity does a lone
+/// point source. That error comes from all the cells that meet there.
+void raise_orders_at_corners(const Scene& scene, const SizeLimits& limits, const Locator& locator, int bulk,
+                             Orders& orders) {
+  const Mesh& mesh = scene.mesh;
+  std::vector<Point> points = scene.model.receiver_points();
+  scene.model.for_shots([&](const Shot& shot) {
+    for (const Source& source : shot.sources) {
+      if (source.emitters.size() == 1) points.push_back(source.emitters.front().position);
+    }
+  });
+  std::vector<std::pair<std::array<double, 3>, double>> corners;  // each with the error over the usual
+  for (const Point& point : points) {
+    for (const auto& [cell, place] : locator.locate(point)) {
+      const auto* nearest = std::ranges::max_element(place);
+      if (mesh.shape(cell) == CellShape::hex || *nearest < 0.5 || !mesh.owns(cell)) continue;
+      corners.emplace_back(mesh.corner(cell, static_cast<int>(nearest - place.begin())),
+                           (mesh.dim == 2 ? 8 : 3) * std::pow(2 * *nearest - 1, 2));
+    }
+  }
+  for (const auto& [corner, peak] : mesh.distribution.united(corners)) {
+    for (const auto& [cell, place] : locator.locate(Point{corner})) {
+      if (mesh.shape(cell) == CellShape::hex) continue;
+      int order = bulk;
+      while (order < max_simplex_order && peak * limits.excess(cell, order, size_of_cell(mesh, cell)) > 1)
+        orders[cell] = std::max(orders[cell], static_cast<std::uint8_t>(++order));
+    }
+  }
 }
 
 /// [cell]: the lowest order that suits near fields, sharp edges and receivers.
@@ -145,9 +162,9 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
     for (const Index cell : edge.cells) raise(cell, order);
   }
   for (const Point& receiver : scene.model.receiver_points()) {
-    for (const Location& at : locator.locate(receiver))
-      raise(at.cell, order_at_receiver(mesh, limits, at, bulk));
+    for (const Location& at : locator.locate(receiver)) raise(at.cell, bulk);
   }
+  if (scene.model.accuracy) raise_orders_at_corners(scene, limits, locator, bulk, orders);
   mesh.distribution.update_ring(orders);
   return orders;
 }

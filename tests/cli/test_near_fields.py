@@ -100,7 +100,7 @@ def test_accuracy_meets_its_error_on_bricks(anywhere, kind, order):
 
 
 def test_a_receiver_in_a_dipoles_row_of_given_bricks(anywhere):
-    mesh = box([1.5, 1.5], [9, 9], [-1.5, -1.5]) | {"shape": "hex"}
+    mesh = box([1.5, 1.5], [12, 12], [-1.5, -1.5]) | {"shape": "hex"}
     assert worst_error(anywhere, "dipole", 5, {"order": 7, "mesh": mesh}) < 0.01
 
 
