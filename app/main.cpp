@@ -5,6 +5,7 @@
 #include "app/console.hpp"
 #include "app/parts.hpp"
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/stop.hpp"
 #include "core/text.hpp"
 #include "ranks/launch.hpp"

@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "app/case/model_reader.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "kernels/cpu/cpu.hpp"
 

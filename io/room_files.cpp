@@ -2,6 +2,7 @@
 
 #include <sndfile.hh>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "io/directory.hpp"
 

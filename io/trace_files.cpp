@@ -1,5 +1,6 @@
 #include "io/trace_files.hpp"
 
+#include "core/lists.hpp"
 #include "core/utc.hpp"
 #include "io/directory.hpp"
 #include "io/seismic/mseed_file.hpp"

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "core/lists.hpp"
 #include "io/directory.hpp"
 #include "io/media_files.hpp"
 #include "io/port_files.hpp"

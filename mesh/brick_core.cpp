@@ -1,5 +1,6 @@
 #include "mesh/brick_core.hpp"
 
+#include "core/lists.hpp"
 #include "mesh/curving.hpp"
 #include "mesh/geometry.hpp"
 #include "mesh/locator.hpp"

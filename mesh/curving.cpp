@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "mesh/blending.hpp"
 #include "mesh/edge_splitting.hpp"
 #include "mesh/facets.hpp"

@@ -3,6 +3,8 @@
 #include <map>
 #include <span>
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 

@@ -13,7 +13,6 @@
 #include <stdexcept>
 
 #include "core/bytes.hpp"
-#include "core/lists.hpp"
 #include "core/world.hpp"
 
 namespace dgwave {

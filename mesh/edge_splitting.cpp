@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/lists.hpp"
 #include "mesh/hexahedra.hpp"
 #include "mesh/splitting.hpp"
 

@@ -1,5 +1,6 @@
 #include "mesh/facets.hpp"
 
+#include "core/lists.hpp"
 #include "mesh/geometry.hpp"
 
 namespace dgwave {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "mesh/gmsh_assembly.hpp"
 #include "mesh/gmsh_curving.hpp"

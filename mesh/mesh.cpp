@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "mesh/geometry.hpp"
 #include "mesh/hexahedra.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "mesh/geometry.hpp"
 
 namespace dgwave {

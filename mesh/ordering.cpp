@@ -4,6 +4,8 @@
 #include <span>
 #include <tuple>
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 

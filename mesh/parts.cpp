@@ -3,6 +3,7 @@
 #include <bit>
 #include <map>
 
+#include "core/lists.hpp"
 #include "mesh/geometry.hpp"
 #include "mesh/mortars.hpp"
 #include "mesh/ordering.hpp"

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "mesh/geometry.hpp"
 
 namespace dgwave {

@@ -1,5 +1,7 @@
 #include "mesh/splitting.hpp"
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 

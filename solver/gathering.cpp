@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 

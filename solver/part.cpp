@@ -1,5 +1,6 @@
 #include "solver/part.hpp"
 
+#include "core/lists.hpp"
 #include "kernels/subproblems/decomposition.hpp"
 #include "mesh/mortars.hpp"
 #include "mesh/partition.hpp"

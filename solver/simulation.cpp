@@ -25,6 +25,7 @@ Continuation continuation_of(const Simulation& simulation, std::size_t step) {
   const Space& space = simulation.space;
   Continuation kept{simulation.time, step, simulation.sources.flow, simulation.first_end,
                     simulation.assembly.wall_fits};
+  kept.point_degrees = space.point_degrees;
   kept.fits = space.fits.plan();
   kept.point_samples = space.media.has_point_samples();
   kept.total_field = simulation.sources.incidence.keeps_total_field();
@@ -73,8 +74,11 @@ Simulation make_simulation(const Model& model, Mesh& mesh, const Continuation* e
   const Orders orders = !resumed                  ? element_orders(scene, drives, arrangement.pml.order)
                         : earlier->orders.empty() ? given_orders(scene)
                                                   : earlier->orders;
+  const Orders degrees = !resumed                         ? point_degrees(scene, drives, orders)
+                         : earlier->point_degrees.empty() ? orders
+                                                          : earlier->point_degrees;
   auto held_space =
-      std::make_unique<const Space>(make_space(std::move(scene), drives, orders, fits, warnings));
+      std::make_unique<const Space>(make_space(std::move(scene), orders, degrees, fits, warnings));
   const Space& space = *held_space;
   try {
     if (model.accuracy) vet_accuracy(space, drives, orders, warnings);

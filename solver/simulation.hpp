@@ -15,7 +15,8 @@ struct Continuation {
   double first_end = 0;              // of the run as it was started
   std::vector<WallFit> wall_fits{};  // their bands and reflections, which the walls' memory belongs to
   std::optional<PmlCoefficients> pml{};
-  Orders orders{};  // else as the model gives them
+  Orders orders{};         // else as the model gives them
+  Orders point_degrees{};  // else the orders
   std::optional<FitPlan> fits{};
   bool point_samples = false;  // see Media
   bool total_field = false;    // see Incidence

@@ -3,6 +3,7 @@
 
 #include "app/case/material_entry.hpp"
 #include "app/case/spec_builders.hpp"
+#include "core/lists.hpp"
 #include "io/media_files.hpp"
 #include "solver/model/anisotropy.hpp"
 

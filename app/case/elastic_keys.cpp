@@ -3,6 +3,7 @@
 #include "app/case/open_keys.hpp"
 #include "app/case/spec_builders.hpp"
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "io/table.hpp"
 #include "solver/model/moment_tensor.hpp"
 

@@ -15,6 +15,7 @@
 #include "app/case/shot_keys.hpp"
 #include "app/case/site.hpp"
 #include "app/case/spec_builders.hpp"
+#include "core/lists.hpp"
 #include "io/directory.hpp"
 #include "io/lagrange_grid.hpp"
 

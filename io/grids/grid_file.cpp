@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "io/grids/formats.hpp"
 #include "io/grids/projection.hpp"

@@ -1,5 +1,7 @@
 #include "io/parts/grid_piece.hpp"
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 
 GridPiece::GridPiece(const Part& part, const Writers& writers, const std::vector<std::string>& surfaces)

@@ -1,5 +1,6 @@
 #include "io/parts/stored_cells.hpp"
 
+#include "core/lists.hpp"
 #include "io/stored_mesh.hpp"
 
 namespace dgwave {
@@ -128,6 +129,7 @@ CellSlice slice_of(const Simulation& part) {
   CellSlice slice{slice_of_mesh(mesh), continuation_of(part, 0)};
   Continuation& kept = slice.continuation;
   kept.orders = mesh.distribution.slice_of(kept.orders);
+  kept.point_degrees = mesh.distribution.slice_of(kept.point_degrees);
   kept.time.levels.spans = mesh.distribution.slice_of(kept.time.levels.spans);
   if (kept.pml) {
     kept.pml->moves = mesh.vertex_distribution.slice_of(kept.pml->moves);
@@ -139,6 +141,7 @@ CellSlice slice_of(const Simulation& part) {
 void add_cells(const hdf5::SliceSaver& save, const Mesh& mesh, const Continuation& continuation) {
   add_mesh_rows(save, mesh);
   save("orders", continuation.orders);
+  save("point_degrees", continuation.point_degrees);
   if (continuation.pml) {
     save("pml/moves", continuation.pml->moves);
     save("pml/guide_decays", continuation.pml->guide_decays);
@@ -154,6 +157,7 @@ void read_cells(const hdf5::Object& file, Continuation& continuation) {
   const std::size_t cells = read_mesh(file).size();
   const hdf5::Loader load{file};
   if (file.has("orders")) load("orders", continuation.orders);
+  if (file.has("point_degrees")) load("point_degrees", continuation.point_degrees);
   if (continuation.pml) {
     load("pml/moves", continuation.pml->moves);
     load("pml/guide_decays", continuation.pml->guide_decays);
@@ -169,6 +173,10 @@ void read_cells_of(const Mesh& part, const hdf5::Object& file, Continuation& con
   const std::vector<Index> vertices = require_same_cells(part, file.open("mesh"));
   const std::vector<double> orders = items_of(file.open("orders"), numbers);
   continuation.orders.assign(orders.begin(), orders.end());
+  if (file.has("point_degrees")) {
+    const std::vector<double> degrees = items_of(file.open("point_degrees"), numbers);
+    continuation.point_degrees.assign(degrees.begin(), degrees.end());
+  }
   if (continuation.pml) {
     continuation.pml->moves = points_from(items_of(file.open("pml/moves"), vertices));
     if (const hdf5::Object decays = file.open("pml/guide_decays"); decays.extent().at(0) > 0)

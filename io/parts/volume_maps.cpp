@@ -1,5 +1,6 @@
 #include "io/parts/volume_maps.hpp"
 
+#include "core/lists.hpp"
 #include "io/directory.hpp"
 #include "io/vtk_xml.hpp"
 #include "solver/time_loop.hpp"

@@ -1,5 +1,7 @@
 #include "mesh/soup/cutting.hpp"
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 

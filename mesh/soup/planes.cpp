@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 
 namespace dgwave {
 namespace {

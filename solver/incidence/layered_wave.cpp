@@ -5,6 +5,8 @@
 #include <numeric>
 #include <unsupported/Eigen/FFT>
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/lists.hpp"
 #include "solver/scene/band.hpp"
 #include "solver/scene/conductors.hpp"
 

@@ -1,5 +1,7 @@
 #include "solver/model/model.hpp"
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 
 Shot Model::as_listed() const {

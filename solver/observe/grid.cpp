@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/lists.hpp"
 #include "kernels/problem/point_value.hpp"
 
 namespace dgwave {

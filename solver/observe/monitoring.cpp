@@ -3,6 +3,7 @@
 #include <numbers>
 #include <set>
 
+#include "core/lists.hpp"
 #include "mesh/surface.hpp"
 #include "solver/observe/far_field.hpp"
 #include "solver/observe/resonances.hpp"

@@ -8,8 +8,8 @@ namespace {
 
 void close_probe(Probes& probes) { probes.starts.push_back(static_cast<Index>(probes.terms.size())); }
 
-/// A point other than a monopole still drives a hexahedron's highest polynomials across its row of elements,
-/// all along that row. Receivers in the row leave them out.
+/// A point other than a monopole still drives a hexahedron's highest polynomial along each axis, in all
+/// the cells that are level with it on that axis. Receivers in those cells leave it out.
 Smoothing as_receiver(const Space& space, const Shot& shot) {
   const Mesh& mesh = space.mesh;
   std::array<std::vector<double>, 3> places;  // of those points, along each axis

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "core/lists.hpp"
 #include "solver/time/step_accuracy.hpp"
 
 namespace dgwave {

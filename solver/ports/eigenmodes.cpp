@@ -3,6 +3,7 @@
 #include <Eigen/SparseCholesky>
 #include <random>
 
+#include "core/lists.hpp"
 #include "fitting/algebra.hpp"
 
 namespace dgwave {

@@ -6,6 +6,7 @@
 // which makes the discrete S-parameters reciprocal.
 #include <numbers>
 
+#include "core/lists.hpp"
 #include "solver/ports/port_mode.hpp"
 #include "solver/ports/projection.hpp"
 

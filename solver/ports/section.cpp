@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 

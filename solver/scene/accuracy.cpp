@@ -129,6 +129,7 @@ void SizeLimits::add_near_fields(const Shot& shot, const std::vector<Drive>& dri
   for (auto number = shot.numbers.begin(); const Source& source : shot.sources) {
     const SignalAnalysis& signal = drives[*number++].analysis;
     const bool is_static = source.has_own_rates() || signal.ends_on_a_level;
+    // A Ricker pulse's band ends at about 1.9 times its typical frequency.
     const double wavenumber =
         2 * std::numbers::pi * std::min(typical_frequency_, signal.top_frequency / 1.9) / speed;
     if (source.transducer) continue;  // its field is bounded
@@ -185,6 +186,7 @@ double SizeLimits::largest_like(std::size_t cell, int order) const {
 }
 
 bool SizeLimits::follows_waves(std::size_t cell, int degree) const {
+  // The frequencies that err most are nearly twice the typical one.
   const double wavelengths = size_of_cell(scene_.mesh, cell) * 1.8 * typical_frequency_ / speed(cell);
   return mesh_error(scene_.mesh.shape(cell), degree, wavelengths, 0) < error_;
 }

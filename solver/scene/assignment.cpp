@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "mesh/layers.hpp"
 #include "mesh/periodic.hpp"

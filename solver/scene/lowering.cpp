@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/lists.hpp"
 #include "mesh/geometry.hpp"
 
 namespace dgwave {

@@ -1,5 +1,6 @@
 #include "solver/scene/make_scene.hpp"
 
+#include "core/lists.hpp"
 #include "solver/scene/band.hpp"
 #include "solver/scene/conductors.hpp"
 

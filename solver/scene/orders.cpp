@@ -94,7 +94,7 @@ void raise_orders_in(const Mesh& mesh, const Locator& locator, std::span<const S
 }
 
 /// Towards a simplex's corner a receiver errs several times more than usual, as by reciprocity does a lone
-/// point source. That error comes from all the cells that meet there.
+/// point source. That error comes from all the cells that meet there. Its factors are measured.
 void raise_orders_at_corners(const Scene& scene, const SizeLimits& limits, const Locator& locator, int bulk,
                              Orders& orders) {
   const Mesh& mesh = scene.mesh;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "core/lists.hpp"
 #include "mesh/surface.hpp"
 #include "solver/signals/delays.hpp"
 #include "solver/sources/extents.hpp"

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "mesh/hexahedra.hpp"
 #include "solver/model/point_physics.hpp"

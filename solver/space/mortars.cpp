@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "mesh/mortars.hpp"
 
 namespace dgwave {

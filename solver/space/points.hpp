@@ -6,7 +6,7 @@
 
 namespace dgwave {
 
-/// Those onto which a cell's weights are projected.
+/// The degrees of the polynomials onto which a point's weights in a cell are projected.
 using Smoothing = std::function<Degrees(std::size_t cell)>;
 
 /// A hexahedron's highest Legendre polynomial has no slope at the inner nodes. It would not spread sideways,

@@ -1,8 +1,8 @@
 #include "solver/space/space.hpp"
 
+#include "core/lists.hpp"
 #include "mesh/mortars.hpp"
 #include "solver/losses/plan.hpp"
-#include "solver/scene/orders.hpp"
 #include "solver/space/averaging.hpp"
 
 namespace dgwave {
@@ -161,7 +161,7 @@ std::vector<bool> Space::reached_from_outside(const std::function<bool(Index fac
   return reached_from(std::move(cells), may_enter);
 }
 
-Space make_space(Scene scene, const std::vector<Drive>& drives, const Orders& orders,
+Space make_space(Scene scene, const Orders& orders, const Orders& point_degrees,
                  const std::optional<FitPlan>& earlier, std::vector<Warning>& warnings) {
   const Model& model = scene.model;
   const Mesh& mesh = scene.mesh;
@@ -196,9 +196,8 @@ Space make_space(Scene scene, const std::vector<Drive>& drives, const Orders& or
                  std::ranges::any_of(model.sources, &Source::is_moment));
   const Resolution resolution = resolution_of(
       scene, orders, [&](std::size_t cell) { return fits.is_metal(scene.assignment.material(cell)); });
-  Orders degrees = point_degrees(scene, drives, orders);
   Space space = with_nodes({std::move(scene), std::move(locator), scales, std::move(fits), resolution,
-                            initial, std::move(bases), std::move(types), std::move(degrees)});
+                            initial, std::move(bases), std::move(types), point_degrees});
   space.order_summaries = summarise(space);
   return space;
 }

@@ -6,7 +6,6 @@
 #include "solver/losses/fits.hpp"
 #include "solver/model/point_physics.hpp"
 #include "solver/scene/band.hpp"
-#include "solver/signals/drives.hpp"
 
 namespace dgwave {
 
@@ -58,7 +57,7 @@ struct Space : Scene {
   InitialBand initial_frequencies;
   std::vector<Basis> bases;                     // [type], simplices first, each by ascending order
   std::vector<std::uint8_t> types;              // [cell]
-  Orders point_degrees{};                       // [cell], where it has sources and receivers
+  Orders point_degrees{};                       // [cell], the highest that a source or a receiver uses
   std::vector<std::size_t> node_starts{};       // [cell + 1]
   std::vector<double> measures{};               // [cell], scaled
   std::vector<OrderSummary> order_summaries{};  // of the whole
@@ -122,7 +121,7 @@ struct Space : Scene {
 };
 
 /// A resumed run has its `earlier` fits. Refuses cracks, and boundary faces without a condition.
-Space make_space(Scene scene, const std::vector<Drive>& drives, const Orders& orders,
+Space make_space(Scene scene, const Orders& orders, const Orders& point_degrees,
                  const std::optional<FitPlan>& earlier, std::vector<Warning>& warnings);
 
 /// What a part of the mesh needs to know of the whole's space, as plain values.
@@ -141,7 +140,8 @@ struct SpacePlan {
 };
 
 SpacePlan plan_of_space(const Space& whole, const std::vector<Index>& cells);
-/// Its cells are just what they are in the whole. It has no resolution, initial frequencies or summaries.
+/// Its cells are just what they are in the whole. It has no resolution, initial frequencies, point degrees or
+/// summaries.
 Space make_space(const Model& model, const Mesh& part, const SpacePlan& plan);
 
 }  // namespace dgwave

@@ -6,8 +6,9 @@ import exact
 import h5py
 import numpy as np
 import pytest
-from driver import box, long_test, misfit, ricker
+from driver import box, long_test, misfit, ricker, small_case
 from shapes import OCC, medium
+from test_restart import resume
 
 STEP = 1e-4  # of the differences that give a derivative
 TENSOR = np.array([[0.4, 1, -0.3], [1, -0.7, 0.6], [-0.3, 0.6, 0.2]])
@@ -110,3 +111,22 @@ def test_accuracy_meets_its_error_at_the_corners_of_triangles(anywhere):
     marks = "".join(f"Point({i + 9}) = {{{x}, {y}, 0}};\n" for i, (x, y) in enumerate(points))
     anywhere.write("m.geo", f"{OCC}Rectangle(1) = {{-1.5, -1.5, 0, 3, 3}};\n{marks}Point{{9:14}} In Surface{{1}};\n")
     assert worst_error(anywhere, "monopole", 1.5, {"accuracy": {}, "mesh": {"file": "m.geo"}}, inside) < 0.01
+
+
+def test_a_resumed_run_keeps_the_degrees_of_its_points(dg):
+    """A tone that starts after the first end would ask for all of them."""
+    signal = {
+        "type": "expression",
+        "value": "exp(-((t - 0.01) / 0.002)^2) + sin(7000 * t) * exp(-((t - 0.04) / 0.003)^2)",
+    }
+    mesh = box([1, 1], [8, 8]) | {"shape": "hex"}
+    case = small_case(2, order=6, mesh=mesh, accuracy={}, checkpoint={"every": 1e6}, time={"end": 0.02})
+    case["sources"][0]["signal"] = signal
+
+    def degrees(directory):
+        with h5py.File(directory / "checkpoint.h5") as file:
+            return set(file["point_degrees"][:])
+
+    dg.call("run", dg.case(case), "--device", "cpu", "--output", "out")
+    assert degrees(resume(dg, case, "--set", "time.end=0.05").directory) == {4}
+    assert degrees(dg.run(case | {"time": {"end": 0.05}}).directory) == {6}
