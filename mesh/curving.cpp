@@ -93,7 +93,7 @@ RoundParts round_parts(const Mesh& mesh, const TrueWalls& walls) {
     for (Index cell = 0; cell < mesh.size(); ++cell) {
       for (const Index face : mesh.faces_of(cell)) {
         if (mesh.neighbours[face] < face || !is_wall_or_interface(mesh, face)) continue;
-        const Point inward = inward_at(mesh, face), normal = 1 / norm(inward) * inward;
+        const Point inward = inward_at(mesh, face), normal = normalised(inward);
         if (walls.is_round(face_centre(mesh, face), normal, mean_edge(mesh, cell)) != adds) continue;
         const Corners corners = mesh.face_corners(face);
         for (int subset = 1; subset < 1 << size_of(corners); ++subset) {

@@ -34,7 +34,7 @@ std::map<Index, Surroundings> surroundings_of(const Mesh& mesh, const Crossings&
         const bool is_free = !is_wall_or_interface(mesh, face) && !mesh.is_periodic(face);
         if (is_free || std::ranges::count(mesh.face_corners(face), vertex) == 0) continue;
         const Point normal = inward_at(mesh, face);
-        found->second.normals.push_back(1 / norm(normal) * normal);
+        found->second.normals.push_back(normalised(normal));
       }
     }
   }

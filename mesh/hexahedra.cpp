@@ -78,7 +78,7 @@ void align_hexahedron(Mesh& mesh, std::size_t cell) {
     Point& sum = directions[dim - std::bit_width<unsigned>(from ^ to)];
     sum = sum + mesh.corner(cell, to) - mesh.corner(cell, from);
   }
-  for (int axis = 0; axis < dim; ++axis) directions[axis] = 1 / norm(directions[axis]) * directions[axis];
+  for (int axis = 0; axis < dim; ++axis) directions[axis] = normalised(directions[axis]);
   if (directions[0][0] + directions[1][1] + directions[2][2] > dim - 0.01) return;  // as most are
   const Rotation rotation = best_rotation(dim, directions);
   const auto renumber = [&](auto* values, int order) {

@@ -19,6 +19,7 @@ inline Point operator*(double factor, const Point& a) {
 }
 inline double dot(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 inline double norm(const Point& a) { return std::sqrt(dot(a, a)); }
+inline Point normalised(const Point& a) { return 1 / norm(a) * a; }
 inline Point cross(const Point& a, const Point& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }

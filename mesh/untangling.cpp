@@ -39,7 +39,7 @@ std::map<Edge, FreeEdge> free_edges(const Mesh& mesh, std::set<Edge> held) {
   }
   for (const auto& [edge, faces] : walls) {
     const Point one = inward_at(mesh, faces.front()), other = inward_at(mesh, faces.back());
-    edges[edge].normal = 1 / norm(one) * one;
+    edges[edge].normal = normalised(one);
     if (faces.size() != 2 || mesh.face_labels[faces[0]] != mesh.face_labels[faces[1]] ||
         norm(cross(one, other)) > 1e-6 * norm(one) * norm(other))
       held.insert(edge);

@@ -53,7 +53,7 @@ Json sizes_by_group(const Model& model, const std::vector<double>& sizes) {
 }
 
 /// Of a box. Few bricks fit a size badly, and the next order's larger size may fit better.
-std::vector<long> cheapest_cells(const Scene& scene, const std::vector<Drive>& drives) {
+std::vector<long> cheapest_cells(const Scene& scene, const SizeLimits& limits) {
   const int dim = scene.mesh.dim;
   const Point extent = scene.mesh.bounds.extent();
   struct Cells {
@@ -62,7 +62,7 @@ std::vector<long> cheapest_cells(const Scene& scene, const std::vector<Drive>& d
     bool is_refined;
   };
   const auto cells_at = [&](std::optional<int> order) {
-    const SizeChoice choice = choose_sizes(scene, drives, order);
+    const SizeChoice choice = choose_sizes(scene, limits, order);
     Cells cells{.size = std::ranges::min(choice.sizes), .is_refined = !choice.refinements.empty()};
     for (const Refinement& near : choice.refinements) cells.size = std::min(cells.size, near.size);
     const double spacing = dim == 3 || scene.mesh.has_hexahedra() ? cells.size : cells.size / 1.2;
@@ -173,13 +173,14 @@ Json chosen_mesh_keys(const Json& values, const Model& model, Mesh draft) {
   const Scene scene = make_scene(model, draft, std::move(periods), drives);
   std::vector<Warning> given_later;
   scene.assignment.require_whole(Locator(draft), given_later);
-  if (mesh.contains("box")) return {{"box", {{"cells", cheapest_cells(scene, drives)}}}};
-  SizeChoice choice = choose_sizes(scene, drives);
+  const SizeLimits limits(scene, drives);
+  if (mesh.contains("box")) return {{"box", {{"cells", cheapest_cells(scene, limits)}}}};
+  SizeChoice choice = choose_sizes(scene, limits);
   if (mesh.contains("layers")) refine_whole_materials(scene, choice);
   Json keys = Json::object();
   if (const Json sizes = sizes_by_group(model, choice.sizes); !sizes.empty()) keys["size"] = sizes;
   if (keys.contains("size") && may_have_flat_cells(mesh)) {
-    SizeChoice widths = choose_widths(scene, drives);
+    SizeChoice widths = choose_widths(scene, limits);
     refine_whole_materials(scene, widths);
     if (widths.sizes != choice.sizes)
       keys = {{"size", sizes_by_group(model, widths.sizes)}, {"row_height", keys["size"]}};

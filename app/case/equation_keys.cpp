@@ -88,7 +88,7 @@ Point point_from(const Json& list, int dim, const std::string& key) {
 Point unit_vector_from(const Json& list, int dim, const std::string& key) {
   const Point given = point_from(list, dim, key);
   if (!(norm(given) > 1e-100)) refuse(key, "it is zero. Give a direction.");
-  return 1 / norm(given) * given;
+  return normalised(given);
 }
 
 Emitter& add_emitter(const Json& entry, const Shape& shape, Source& source) {

@@ -85,7 +85,7 @@ class SolidMaker {
         refuse(key_ + ".thomsen.axis", "it is zero. Give the direction of the axis of symmetry.");
       if (dim_ == 3 && axis_[0] != 0 && axis_[2] == 0)
         refuse(key_ + ".thomsen.axis", "the mesh is 3D, so give 3 numbers.");
-      return anisotropic(medium.inertia, transversely_isotropic(medium, given, 1 / norm(axis) * axis, key_),
+      return anisotropic(medium.inertia, transversely_isotropic(medium, given, normalised(axis), key_),
                          key_ + ".thomsen");
     }
     if (4 * vs * vs >= 3 * vp * vp) {

@@ -42,7 +42,7 @@ std::array<Point, 3> axes_from(const Json& entry, const Point& direction, int di
                                                       : Point{0, 1, 0};
   const Point first = wanted - dot(wanted, direction) * direction;
   if (norm(first) < 0.01) refuse(key + ".along", "it must lie across `direction`, not along it.");
-  return {1 / norm(first) * first, 1 / norm(first) * cross(direction, first), direction};
+  return {normalised(first), 1 / norm(first) * cross(direction, first), direction};
 }
 
 void read_array(const Json& entry, int dim, const Transducer::Element& common, Source& source) {
@@ -89,7 +89,7 @@ void read_array(const Json& entry, int dim, const Transducer::Element& common, S
     }
     if (!(norm(direction) > 1e-100))
       refuse(key, "{}:{}: the element's direction is zero.", file.string(), row.line);
-    element.axes = axes_from(entry, 1 / norm(direction) * direction, dim, source.key);
+    element.axes = axes_from(entry, normalised(direction), dim, source.key);
     const double lag = -value("phase", 0) / 360;
     element.delay = value("delay", 0) + (lag != 0 ? (lag - std::floor(lag)) / source.signal.tone : 0);
     element.pressure *= value("weight", 1);

@@ -16,7 +16,7 @@ class PlaneConstraints {
       const Point across = along(plane.normal);
       if (norm(across) < least_sine) continue;
       nearest = nearest - plane.height(nearest) / dot(across, across) * across;
-      normals_[count++] = 1 / norm(across) * across;
+      normals_[count++] = normalised(across);
       if (count == mesh.dim) break;
     }
   }

@@ -33,7 +33,7 @@ std::vector<Index> add_planes(SimplexMesh& editable) {
   std::vector<Index> planes(editable.walls.size(), no_index);
   for (Index seed = 0; seed < planes.size(); ++seed) {
     if (planes[seed] != no_index) continue;
-    const Point area = editable.area_vector(editable.walls[seed].corners), normal = 1 / norm(area) * area;
+    const Point area = editable.area_vector(editable.walls[seed].corners), normal = normalised(area);
     planes[seed] = static_cast<Index>(editable.planes.size());
     Plane& plane = editable.planes.emplace_back(
         Plane{normal, dot(normal, editable.centre(editable.walls[seed].corners))});

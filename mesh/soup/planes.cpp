@@ -25,7 +25,7 @@ double farthest_from(const Plane& plane, const Facet& facet) {
 }
 
 Plane plane_of(const Facet& facet, int dim) {
-  const Point area = facet.area_vector(dim), normal = 1 / norm(area) * area;
+  const Point area = facet.area_vector(dim), normal = normalised(area);
   return {normal, dot(normal, facet.centre()), norm(area)};
 }
 
@@ -45,7 +45,7 @@ Plane refitted(const Patch& patch, const std::vector<Facet>& facets, int dim, do
   }
   if (areas[0] == 0) return patch.plane;
   const int kind = areas[1] > 0.6 * areas[0] ? 1 : 0;
-  const Point normal = 1 / norm(normals[kind]) * normals[kind];
+  const Point normal = normalised(normals[kind]);
   return {normal, dot(normal, centres[kind]) / areas[kind], areas[0]};
 }
 
@@ -113,7 +113,7 @@ Frame frame_along(const std::vector<Patch>& patches, int dim) {
       const Point one = first.plane.normal,
                   across = dim == 2 ? Point{0, 0, 1} : cross(one, second.plane.normal);
       if (norm(across) < 0.5) continue;
-      const Point third = 1 / norm(across) * across;
+      const Point third = normalised(across);
       const Frame frame{{}, {one, cross(third, one), third}};
       if (score(frame) > most) std::tie(most, best) = std::pair(score(frame), frame);
     }
@@ -171,7 +171,7 @@ Point onto_planes(Point point, const std::vector<Index>& numbers, const std::vec
     if (norm(across) < 0.02 || std::abs(height) > (norm(across) > 0.6 ? 4 : 0.2) * snap * norm(across))
       continue;
     point = point - height / dot(across, across) * across;
-    held.push_back(1 / norm(across) * across);
+    held.push_back(normalised(across));
   }
   return point;
 }

@@ -26,7 +26,7 @@ class StackSolver {
         omega_(omega) {
     along_ = lateral_ > 1e-9 * slowness ? lateral
                                         : cross(std::abs(up[2]) < 0.9 ? Point{0, 0, 1} : Point{0, 1, 0}, up);
-    along_ = 1 / norm(along_) * along_;
+    along_ = normalised(along_);
     across_ = cross(up, along_);
   }
 

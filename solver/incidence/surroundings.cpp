@@ -5,11 +5,6 @@
 namespace dgwave {
 namespace {
 
-Point unit_inward(const Mesh& mesh, Index face) {
-  const Point inward = inward_at(mesh, face);
-  return 1 / norm(inward) * inward;
-}
-
 bool are_alike(const Wall& a, const Wall& b) {
   return a.exterior == b.exterior && a.surface == b.surface && a.metal == b.metal && !a.signal && !b.signal &&
          !a.is_port() && !b.is_port();
@@ -53,7 +48,7 @@ Surroundings::Surroundings(const Space& space, const std::string& key, const std
     for (const Index face : mesh.faces_of(cell)) {
       if (!absorbs(space, face)) continue;
       is_open = true;
-      if (direction && std::abs(dot(unit_inward(mesh, face), *direction)) > 0.9999) continue;
+      if (direction && std::abs(dot(normalised(inward_at(mesh, face)), *direction)) > 0.9999) continue;
       for (const Index vertex : face_loop(mesh, face)) at_exit_[vertex] = true;
     }
     if (!is_open) continue;
@@ -111,7 +106,7 @@ std::optional<Point> Surroundings::interface_normal(const std::vector<Index>& op
     if (beyond == no_index || space_.medium(cell_of(face)) == space_.medium(cell_of(beyond))) continue;
     if (std::ranges::count_if(face_loop(mesh, face), [&](Index vertex) { return outer[vertex]; }) >=
         mesh.dim - 1)
-      return unit_inward(mesh, face);
+      return normalised(inward_at(mesh, face));
   }
   return std::nullopt;
 }
@@ -120,7 +115,7 @@ void Surroundings::find_floor(bool has_normal, const WallTest& reflects) {
   const Mesh& mesh = space_.mesh;
   for (Index face = 0; face < mesh.neighbours.size(); ++face) {
     if (!mesh.is_boundary(face) || space_.is_open(face) || !runs_out(face)) continue;
-    const Point inward = unit_inward(mesh, face);
+    const Point inward = normalised(inward_at(mesh, face));
     if (has_normal ? std::abs(dot(inward, stack_.normal)) < 1 - 1e-9
                    : !reflects(face, space_.medium(cell_of(face))))
       continue;

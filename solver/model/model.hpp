@@ -39,6 +39,10 @@ struct Material {
 /// What lies beyond a wall; see riemann.hpp.
 enum class Exterior { no_force, matched, no_flow };
 
+constexpr double impedance_beyond(Exterior exterior, double own) {
+  return exterior == Exterior::no_flow ? HUGE_VAL : exterior == Exterior::matched ? own : 0;
+}
+
 struct Wall {
   std::string group;
   std::string type;  // its name in the case

@@ -4,6 +4,7 @@
 #include <complex>
 #include <tuple>
 
+#include "kernels/physics/riemann.hpp"
 #include "kernels/problem/shape.hpp"
 #include "mesh/point.hpp"
 
@@ -20,6 +21,13 @@ inline std::array<PointState, 2> parts_of(const ComplexState& state) {
   for (int i = 0; i < max_fields; ++i)
     std::tie(parts[0][i], parts[1][i]) = std::pair(state[i].real(), state[i].imag());
   return parts;
+}
+
+/// Of a wave that meets the impedance `beyond`, which may be infinite.
+inline Coupling<double> coupling_of(double own, double beyond) {
+  const double by_force = own + beyond > 0 ? 1 / (own + beyond) : 0;
+  const double by_flow = std::isinf(beyond) ? -1 : -beyond * by_force;
+  return {-own * by_force, -own * by_flow, by_force, by_flow};
 }
 
 /// As in kernels/physics. Materials and couplings are rows of an Operator's tables.

@@ -185,7 +185,7 @@ void FarField::radiate(const std::vector<Current>& currents, FarFieldRow& row) c
   const double rise = dot(radial, stack.normal);
   Point inward =
       stack.is_uniform() || std::abs(rise) > grazing ? -1 * radial : (rise - grazing) * stack.normal - radial;
-  inward = 1 / norm(inward) * inward;
+  inward = normalised(inward);
   const std::optional<std::size_t> exit = stack.entry_of(inward);
   row.amplitudes.resize(suffixes().size());
   if (!exit || stack.layers[*exit].medium.is_lossy()) return;

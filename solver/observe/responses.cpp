@@ -162,8 +162,7 @@ Response Responses::response_at(std::size_t receiver, const room::Deconvolution&
     });
   };
   // Straight above the source, no direction is lateral.
-  const std::vector<double> lateral =
-      norm(side) == 0 ? std::vector<double>() : heard_along(1 / norm(side) * side);
+  const std::vector<double> lateral = norm(side) == 0 ? std::vector<double>() : heard_along(normalised(side));
   const std::span sound = std::span(response.channels[0]).first(deconvolution.sound_samples());
   for (const room::Band& band : bands_) {
     room::Decay& decay =

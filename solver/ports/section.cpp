@@ -37,7 +37,7 @@ class SectionBuilder {
       section.centre = section.centre + norm(point.at.normal) * (point.at.position - bounds.min);
     }
     section.centre = bounds.min + 1 / section.area * section.centre;
-    section.normal = 1 / norm(section.points[0].at.normal) * section.points[0].at.normal;
+    section.normal = normalised(section.points[0].at.normal);
     section.width = norm(bounds.extent());
   }
 

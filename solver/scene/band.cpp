@@ -60,7 +60,13 @@ std::vector<Moments> moments_of(const Mesh& mesh, int order, const Expression& f
           step[axis] = distance;
           const double ahead = own(position + step, 0), behind = own(position - step, 0);
           slope += std::pow((ahead - behind) / (2 * distance), 2);
-          laplacian += (ahead + behind - 2 * value) / (distance * distance);
+          double bend = ahead + behind - 2 * value;
+          // A kink between the samples would seem sharper on each finer mesh.
+          if (std::abs(bend) > 0.05 * std::abs(ahead - behind)) {
+            const double beside = own(position + 3 * step, 0) + ahead - 2 * own(position + 2 * step, 0);
+            if (std::abs(beside) < 0.5 * std::abs(bend)) bend = beside;
+          }
+          laplacian += bend / (distance * distance);
         }
         if (!std::isfinite(laplacian)) continue;
         all[cell].value += weight * value;
@@ -87,11 +93,13 @@ double jump_from(const Mesh& mesh, const std::vector<Moments>& all, std::size_t 
   return largest;
 }
 
-InitialBand band_of(const Scene& scene, const Orders& orders, const Expression& field) {
+InitialBand band_of(const Scene& scene, const Orders& orders, int number, const Expression& field) {
   const Mesh& mesh = scene.mesh;
   const std::vector<Moments> all =
       moments_of(mesh, static_cast<int>(mesh.distribution.max(std::ranges::max(orders))), field);
-  double volume = 0, sum = 0, squares = 0, slopes = 0, bends = 0;
+  double volume = 0, sum = 0, squares = 0, slopes = 0, bends = 0, energy = 0;
+  PointState unit{};
+  unit[number] = 1;
   for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
     if (mesh.is_added(cell) || !mesh.owns(cell)) continue;
     const Moments& here = all[cell];
@@ -101,15 +109,16 @@ InitialBand band_of(const Scene& scene, const Orders& orders, const Expression& 
     volume += measure;
     sum += measure * here.value;
     squares += measure * here.square;
+    energy += measure * here.square * scene.energy_in(cell, unit);
     slopes += measure * (speed * speed * here.slope + std::pow(fastest * jump, 2));
     bends += measure * (std::pow(speed, 4) * here.bend + std::pow(fastest * fastest * jump, 2));
   }
-  mesh.distribution.add_up({&volume, &sum, &squares, &slopes, &bends});
+  mesh.distribution.add_up({&volume, &sum, &squares, &slopes, &bends, &energy});
   const double ratio = slopes / (squares - sum * sum / volume);
-  if (!std::isnormal(ratio) || ratio < 0) return {};
+  if (!std::isnormal(ratio) || ratio < 0) return {.energy = energy, .volume = volume};
   const double mean = std::sqrt(ratio) / radians, high = std::max(mean, std::sqrt(bends / slopes) / radians);
   // The two are one for a standing wave, and a Gaussian pulse's band ends at 1.9 times the second.
-  return {mean, high * std::min(1.9, 3 * high / mean - 2), high};
+  return {mean, high * std::min(1.9, 3 * high / mean - 2), high, energy, volume};
 }
 
 }  // namespace
@@ -150,6 +159,12 @@ std::vector<SpectralLine> InitialBand::lines() const {
   return lines;
 }
 
+PointState initial_state(const Model& model, const Point& point) {
+  PointState q{};
+  for (const auto& [field, value] : model.initial) q[field] = value(point, 0);
+  return q;
+}
+
 std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field) {
   std::vector<double> values(mesh.size());
   // A hexahedron may be wider than a pulse.
@@ -172,8 +187,9 @@ std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field) {
 InitialBand initial_band(const Scene& scene, const Orders& orders) {
   InitialBand band;
   for (const auto& entry : scene.model.initial) {
-    const InitialBand own = band_of(scene, orders, entry.second);
-    band = {std::max(band.mean, own.mean), std::max(band.top, own.top), std::max(band.high, own.high)};
+    const InitialBand own = band_of(scene, orders, entry.first, entry.second);
+    band = {std::max(band.mean, own.mean), std::max(band.top, own.top), std::max(band.high, own.high),
+            band.energy + own.energy, own.volume};
   }
   return band;
 }

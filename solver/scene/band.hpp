@@ -29,13 +29,16 @@ Resolution resolution_of(const Scene& scene, const Orders& orders,
 
 /// In Hz; all zero if the fields are uniform.
 struct InitialBand {
-  double mean = 0;  // the root of the mean square
-  double top = 0;   // as a signal's
-  double high = 0;  // as `mean`, of the fields' slopes
+  double mean = 0;                // the root of the mean square
+  double top = 0;                 // as a signal's
+  double high = 0;                // as `mean`, of the fields' slopes
+  double energy = 0, volume = 0;  // as Scene::energy_in gives it, summed over that volume
 
   /// Of a pulse with that band.
   [[nodiscard]] std::vector<SpectralLine> lines() const;
 };
+
+PointState initial_state(const Model& model, const Point& point);
 
 /// The user's cells at whose centres an initial field is not negligible.
 std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field);

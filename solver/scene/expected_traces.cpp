@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "solver/scene/band.hpp"
+#include "solver/scene/initial_spectrum.hpp"
 
 namespace dgwave {
 namespace {
@@ -26,61 +26,6 @@ std::vector<SpectralLine> radiated_by(const Scene& scene, const Drive& drive, st
   std::vector<SpectralLine> lines = drive.analysis.narrow_lines;
   for (SpectralLine& line : lines)
     line.energy *= std::pow(line.frequency / drive.analysis.top_frequency, power);
-  return lines;
-}
-
-/// The spectrum f^(d - 1) exp(-(f / width)^2) that has the band's two means. It is exact for a Gaussian pulse
-/// in d dimensions, and narrows to one line for a standing wave.
-std::vector<SpectralLine> lines_of(const InitialBand& band) {
-  if (band.high < 1.02 * band.mean) return {{band.high, 1}};
-  const double width = std::sqrt(band.high * band.high - band.mean * band.mean);
-  const double d = std::max(1.0, 2 * std::pow(band.mean / width, 2));
-  std::vector<SpectralLine> lines;
-  for (int i = 1; i <= 64; ++i) {
-    const double frequency = (band.high + 3 * width) * i / 64;
-    lines.push_back(
-        {frequency, std::pow(frequency / band.high, d - 1) * std::exp(-std::pow(frequency / width, 2))});
-  }
-  return lines;
-}
-
-/// The part of an initial velocity's energy that leaves as P waves.
-double compressional_share(const Scene& scene) {
-  const Mesh& mesh = scene.mesh;
-  double divergences = 0, gradients = 0;
-  if (std::ranges::any_of(scene.model.initial,
-                          [&](const auto& entry) { return scene.traits.fields[entry.first].is_force; }))
-    return 1;
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (!mesh.owns(cell) || mesh.distribution.number(cell) % (1 + mesh.whole_size() / 10'000) != 0) continue;
-    const Point centre = cell_centre(mesh, cell);
-    const double distance = 0.01 * mean_edge(mesh, cell), measure = straight_geometry(mesh, cell).measure;
-    double divergence = 0;
-    for (const auto& [field, value] : scene.model.initial) {
-      for (int axis = 0; axis < mesh.dim; ++axis) {
-        Point step{};
-        step[axis] = distance;
-        const double slope = (value(centre + step, 0) - value(centre - step, 0)) / distance;
-        gradients += measure * slope * slope;
-        if (axis == scene.traits.fields[field].component) divergence += slope;
-      }
-    }
-    divergences += measure * divergence * divergence;
-  }
-  mesh.distribution.add_up({&divergences, &gradients});
-  return divergences < gradients ? divergences / gradients : 1;
-}
-
-/// The band is that of the fastest waves. In a solid, the rest leaves as S waves of the same lengths.
-std::vector<SpectralLine> initial_lines(const Scene& scene, const InitialBand& band) {
-  std::vector<SpectralLine> lines = lines_of(band);
-  const double ratio = scene.media.speeds().most_ratio;
-  if (ratio == 1) return lines;
-  const double share = compressional_share(scene);
-  for (std::size_t i = lines.size(); i-- > 0;) {
-    lines.push_back({ratio * lines[i].frequency, (1 - share) * lines[i].energy});
-    lines[i].energy *= share;
-  }
   return lines;
 }
 
@@ -157,7 +102,7 @@ std::vector<ExpectedTrace> expected_traces(const Scene& scene, const std::vector
       require_bounded_band(traces[i], drives[i], model.accuracy.value().error.value());
   }
   if (initial.top > 0)
-    traces.push_back({initial_lines(scene, initial), age_of_waves(scene, lifetime, offsets.back())});
+    traces.push_back({initial_spectrum(scene, initial), age_of_waves(scene, lifetime, offsets.back())});
   const double top = std::max(highest_frequency(drives), initial.top);
   for (std::size_t i = traces.size(); asked && i-- > 0;) {
     if (*asked > top) {

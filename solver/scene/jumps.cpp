@@ -87,11 +87,11 @@ Point sharpened(const Point& normal, int dim, const std::function<bool(const Poi
   Point tangent = cross(normal, dim == 2 || std::abs(normal[2]) < 0.7 ? Point{0, 0, 1} : Point{1, 0, 0}),
         found = normal;
   for (int i = 1; i < dim; ++i, tangent = cross(normal, tangent)) {
-    tangent = 1 / norm(tangent) * tangent;
+    tangent = normalised(tangent);
     const double slope = (height_at(0.6 * tangent) - height_at(-0.6 * tangent)) / 1.2;
     if (std::abs(slope) < 0.25) found = found - slope * tangent;
   }
-  return 1 / norm(found) * found;
+  return normalised(found);
 }
 
 /// The direction in which the medium changes at a jump, from a ball of samples around it. The ball is as
@@ -121,7 +121,7 @@ Point normal_at(const Point& centre, double radius, int dim, const MediumField& 
       astray += std::max(0.0, -agreement);
     }
     if (astray < 0.01 * all && norm(sum) > 1e-9)
-      return sharpened(1 / norm(sum) * sum, dim, [&](const Point& offset) {
+      return sharpened(normalised(sum), dim, [&](const Point& offset) {
         return difference(medium(centre + radius * offset), one_side) > mean;
       });
   }
@@ -272,7 +272,7 @@ std::optional<Jump> find_jump(Equation equation, const Mesh& mesh, std::size_t c
   const bool has_normal = norm(jump.normal) > 0;
   jump.is_directional =
       !middle.tensor.empty() || (has_normal && laminate_is_anisotropic(equation, mesh.dim, softest, hardest));
-  jump.normal = has_normal ? 1 / norm(jump.normal) * jump.normal : Point{1, 0, 0};
+  jump.normal = has_normal ? normalised(jump.normal) : Point{1, 0, 0};
   if (!middle.tensor.empty()) return jump;
   middle.inertia = std::sqrt(softest.inertia * hardest.inertia);
   for (std::size_t wave = 0; wave < middle.speeds.size(); ++wave)

@@ -241,6 +241,10 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
     while (scene.media.jump_in(cell) != nullptr && needed < highest_order(mesh.shape(cell)) &&
            needed < limits.design_order() && sizes[cell] > limits.largest_for_medium(cell, needed))
       ++needed;
+    // A mean over the material would hide its slow places, where waves also gather.
+    while (model.accuracy && scene.media.is_graded(cell) && !mesh.is_added(cell) &&
+           needed < limits.design_order() && limits.excess(cell, needed, sizes[cell]) > 1)
+      ++needed;
     const int usual =
         std::min(highest_order(mesh.shape(cell)),
                  mesh.is_added(cell) ? needed : std::max({bulk, needed, model.accuracy ? least : 1}));
@@ -264,7 +268,7 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
 
 Orders point_degrees(const Scene& scene, const std::vector<Drive>& drives, Orders orders) {
   const Mesh& mesh = scene.mesh;
-  if (!scene.model.accuracy || !mesh.has_hexahedra()) return orders;
+  if (!scene.model.accuracy || !mesh.has_hexahedra() || drives.empty()) return orders;
   const SizeLimits limits(scene, drives);
   if (limits.near_fields().empty()) return orders;
   std::vector<bool> is_at_edge(mesh.size());

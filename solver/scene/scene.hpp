@@ -1,6 +1,7 @@
 // A model on a mesh: what each cell and face is, before anything is discretised.
 #pragma once
 
+#include "solver/model/point_physics.hpp"
 #include "solver/scene/media.hpp"
 
 namespace dgwave {
@@ -35,6 +36,13 @@ struct Scene {
   /// The equation's fields, then the displacement if the model asks for it.
   [[nodiscard]] std::vector<Field> recorded_fields() const {
     return with_displacement(traits.fields, model.displacement ? mesh.dim : 0);
+  }
+  /// Twice a state's energy density, if its waves are the fastest ones. Zero unless that is finite.
+  [[nodiscard]] double energy_in(std::size_t cell, const PointState& q) const {
+    double sum = 0;
+    for (int i = 0; i < fields(); ++i)
+      sum += q[i] * q[i] * (traits.fields[i].is_force ? 1 / medium(cell).modulus(0) : medium(cell).inertia);
+    return std::isfinite(sum) ? sum : 0;
   }
   /// Of a scalar wave. Its fields are the least singular.
   [[nodiscard]] bool is_monopole(const Source& source, const Emitter& emitter) const {

@@ -119,7 +119,7 @@ class SevereJumps::Sampler {
       const Point way{1.0 * digits[0], 1.0 * digits[1], 1.0 * digits[2]};
       if (norm(way) == 0) continue;
       const Point there = point + std::max(distance, 2 * voxel()) / norm(way) * way;
-      if (holds(there) && !differ_severely(own, (*this)(there))) deepest = deepest + 1 / norm(way) * way;
+      if (holds(there) && !differ_severely(own, (*this)(there))) deepest = deepest + normalised(way);
     }
     return norm(deepest) < (mesh_.dim == 2 ? 1.5 : 4);
   }

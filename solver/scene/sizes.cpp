@@ -14,10 +14,9 @@ void add_joined(const Refinement& piece, std::vector<Refinement>& all) {
   before->to = piece.to;
 }
 
-SizeChoice choose(const Scene& scene, const std::vector<Drive>& drives, std::optional<int> free_order,
+SizeChoice choose(const Scene& scene, const SizeLimits& limits, std::optional<int> free_order,
                   decltype(&SizeLimits::largest) limit) {
   const Mesh& mesh = scene.mesh;
-  const SizeLimits limits(scene, drives);
   const std::vector<int> given = orders_by_label(scene.model, mesh);
   const auto order_of = [&](Index label) {
     return given[label] > 0 ? given[label] : free_order.value_or(limits.design_order());
@@ -77,12 +76,12 @@ SizeChoice choose(const Scene& scene, const std::vector<Drive>& drives, std::opt
 
 }  // namespace
 
-SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives, std::optional<int> free_order) {
-  return choose(scene, drives, free_order, &SizeLimits::largest);
+SizeChoice choose_sizes(const Scene& scene, const SizeLimits& limits, std::optional<int> free_order) {
+  return choose(scene, limits, free_order, &SizeLimits::largest);
 }
 
-SizeChoice choose_widths(const Scene& scene, const std::vector<Drive>& drives) {
-  return choose(scene, drives, {}, &SizeLimits::widest);
+SizeChoice choose_widths(const Scene& scene, const SizeLimits& limits) {
+  return choose(scene, limits, {}, &SizeLimits::widest);
 }
 
 }  // namespace dgwave

@@ -13,10 +13,9 @@ struct SizeChoice {
 
 /// From any mesh of the geometry. Cells whose order is left open count as `free_order`, or else the usual
 /// one.
-SizeChoice choose_sizes(const Scene& scene, const std::vector<Drive>& drives,
-                        std::optional<int> free_order = {});
+SizeChoice choose_sizes(const Scene& scene, const SizeLimits& limits, std::optional<int> free_order = {});
 
 /// The same for the widths of cells in flat layers, whose heights keep to the sizes above.
-SizeChoice choose_widths(const Scene& scene, const std::vector<Drive>& drives);
+SizeChoice choose_widths(const Scene& scene, const SizeLimits& limits);
 
 }  // namespace dgwave

@@ -110,7 +110,7 @@ Point wall_beneath(const Space& space, const Location& at, const Point& normal) 
         space.mesh.topology(at.cell).height(at.place, face_of(face)) > Locator::tolerance)
       continue;
     const Point inward = inward_at(space.mesh, face);
-    if (std::abs(dot(inward, normal)) > 0.99 * norm(inward)) return 1 / norm(inward) * inward;
+    if (std::abs(dot(inward, normal)) > 0.99 * norm(inward)) return normalised(inward);
   }
   return {};
 }

@@ -366,7 +366,7 @@ class LoadBuilder {
     const double* coupling =
         &op_.coupling_table[std::size_t{4} * shape.waves * op_.couplings[op_.place_of(face)]];
     return physics_.flux(-std::pow(space_.scales.length, 1 - shape.dim) * point.normal,
-                         physics_.upwind(coupling, 1 / norm(point.normal) * point.normal, jump));
+                         physics_.upwind(coupling, normalised(point.normal), jump));
   }
 
   void add_on_face(std::size_t face, std::size_t point, Index signal, const PointState& forcing) {

@@ -5,6 +5,7 @@
 #include <numbers>
 #include "mesh/hexahedra.hpp"
 #include "mesh/mortars.hpp"
+#include "solver/model/point_physics.hpp"
 
 namespace dgwave {
 namespace {
@@ -23,11 +24,7 @@ class CouplingTable {
 
   Index at_wall(Index material, Exterior exterior, bool hex) {
     return row(material, no_index - static_cast<Index>(exterior), hex && exterior != Exterior::matched,
-               [&](std::size_t wave) {
-                 return exterior == Exterior::no_flow   ? HUGE_VAL
-                        : exterior == Exterior::matched ? impedance(material, wave)
-                                                        : 0;
-               });
+               [&](std::size_t wave) { return impedance_beyond(exterior, impedance(material, wave)); });
   }
 
   /// A row of its own, for a wall that matches another medium than the cell's.
@@ -107,10 +104,9 @@ Medium matched_medium(const Space& space, Index face) {
                            ? space.media.at(space.model.materials, cell,
                                             centre + 1e-6 * (cell_centre(space.mesh, cell) - centre))
                            : space.medium(cell);
-  Medium medium =
-      given.tensor.empty()
-          ? given
-          : Anisotropy(space.model.equation, space.mesh.dim).along(given, 1 / norm(inward) * inward);
+  Medium medium = given.tensor.empty()
+                      ? given
+                      : Anisotropy(space.model.equation, space.mesh.dim).along(given, normalised(inward));
   const double omega =
       2 * std::numbers::pi * std::max(0.4 * space.band.high, (space.band.low + space.band.high) / 2.2);
   for (int wave = 0;
@@ -155,10 +151,9 @@ void append_faces(const Space& space, std::size_t cell, const std::map<Index, st
 }  // namespace
 
 void append_coupling(std::vector<double>& table, double z, double beyond, const Penalties& penalties) {
-  const double by_force = z + beyond > 0 ? 1 / (z + beyond) : 0;
-  const double by_flow = std::isinf(beyond) ? -1 : -beyond * by_force;
-  table.insert(table.end(),
-               {-z * by_force, -z * by_flow * penalties.flow, by_force * penalties.force, by_flow});
+  const Coupling<double> plain = coupling_of(z, beyond);
+  table.insert(table.end(), {plain.force_by_force, plain.force_by_flow * penalties.flow,
+                             plain.flow_by_force * penalties.force, plain.flow_by_flow});
 }
 
 Operator assemble_operator(const Space& space) {

@@ -2,7 +2,9 @@
 
 import copy
 import json
+import math
 
+import exact
 import numpy as np
 import pytest
 import yaml
@@ -66,6 +68,22 @@ def test_it_meets_its_error_in_a_moments_row_of_bricks(anywhere, signal):
     found = anywhere.run(case | {"accuracy": {}, "mesh": {"box": corners}})
     expected = anywhere.run(case | {"order": 4, "mesh": {"box": corners | {"cells": [22, 22]}}})
     assert misfit(found.vector("a", "v"), expected.vector("a", "v")) < 0.01
+
+
+def test_it_meets_its_error_in_a_mediums_slow_place(anywhere):
+    """With an impedance that does not vary, a pulse keeps its shape in time."""
+    slowness = "(1 + exp(-((x - 3) / 1.2)^2))"
+    case = {
+        "accuracy": {},
+        "mesh": {"box": {"min": [0, 0], "max": [80, 0.2]}},
+        "materials": {"default": {"density": slowness, "speed": f"1 / {slowness}"}},
+        "boundaries": {"default": "rigid", "xmin": {"type": "velocity", "signal": ricker(1)}},
+        "receivers": [{"name": "a", "position": [3.6, 0.1]}],
+        "time": {"end": 8},
+    }
+    trace = anywhere.run(case).trace()
+    delay = 3.6 + 0.6 * math.sqrt(math.pi) * (math.erf(0.5) + math.erf(2.5))
+    assert misfit(trace["p"], exact.ricker(1, 1.5)(trace["t"] - delay)) < 0.01
 
 
 def by_hand(case, order, size):
