@@ -5,7 +5,7 @@ import pytest
 from driver import misfit
 from known_answers import seats
 from scipy import fft
-from shapes import medium, strata
+from shapes import strata
 
 SIZE, SEATS = [2.4, 2], [(1.9, 1.02), (0.4, 1.7), (1.3, 0.6)]
 R2 = "((x - 1.1)^2 + (y - 1)^2)"
