@@ -35,8 +35,7 @@ bool gains_from_bricks(Json values, const std::function<void(int, double)>& vet)
 
 /// One that meshes a surface model quickly, and keeps its openings.
 double draft_size(const Json& mesh) {
-  Bounds bounds;
-  for (const Point& vertex : import_model(mesh["file"].get<std::string>()).vertices) bounds.include(vertex);
+  const Bounds bounds = Bounds::of(import_model(mesh["file"].get<std::string>()).vertices);
   const Point extent = mesh["scale"].get<double>() * bounds.extent();
   const double size = std::cbrt(extent[0] * extent[1] * extent[2]) / 8;
   return std::max(std::isnormal(size) ? size : 1, 2 * mesh.value("tolerance", 0.0));

@@ -24,4 +24,21 @@ std::vector<Number> sequence(std::size_t count, std::size_t first = 0) {
   return numbers;
 }
 
+/// Those below `count` that pass a test, ascending.
+template <class Number, class Test>
+std::vector<Number> numbers_where(std::size_t count, const Test& test) {
+  std::vector<Number> numbers;
+  for (std::size_t number = 0; number < count; ++number) {
+    if (test(static_cast<Number>(number))) numbers.push_back(static_cast<Number>(number));
+  }
+  return numbers;
+}
+
+/// In a forest of disjoint sets, whose paths it halves on the way.
+template <class Number>
+Number root_in(std::vector<Number>& parents, Number item) {
+  while (parents[item] != item) item = parents[item] = parents[parents[item]];
+  return item;
+}
+
 }  // namespace dgwave

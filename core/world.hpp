@@ -3,9 +3,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <numeric>
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -1,5 +1,6 @@
 #include "io/grid_results.hpp"
 
+#include "core/lists.hpp"
 #include "io/directory.hpp"
 #include "io/hdf5.hpp"
 #include "io/parts/grid_values.hpp"
@@ -77,10 +78,8 @@ void add_amplitudes(const GridArrays& arrays, Parts& parts, const hdf5::Object& 
   const std::vector<Field>& fields = space.traits.fields;
   for (const PointArray& array : point_arrays(space.traits)) {
     const std::string& unit = first_field(space, array.name).unit;
-    std::vector<std::size_t> own;
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-      if (fields[i].array == array.name) own.push_back(i);
-    }
+    const auto own = numbers_where<std::size_t>(fields.size(),
+                                                [&](std::size_t i) { return fields[i].array == array.name; });
     for (const bool real : {true, false}) {
       arrays.add(group, array.name + (real ? "_re" : "_im"), unit, array.components,
                  [&](std::size_t point, Index /*cell*/, auto& values) {

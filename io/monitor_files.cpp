@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "io/directory.hpp"
 #include "solver/observe/far_field.hpp"
@@ -92,10 +93,8 @@ void write_monitors(const Simulation& simulation, Backend& backend, Parts& parts
                     const WrittenResults& written, const Path& directory) {
   const Space& space = simulation.space;
   const auto terms_at = [&](const std::vector<double>& frequencies) {
-    std::vector<SpectrumTerms> all;
-    all.reserve(frequencies.size());
-    for (const double frequency : frequencies) all.push_back(spectrum_at(simulation, frequency, end).terms());
-    return all;
+    return transformed(frequencies,
+                       [&](double frequency) { return spectrum_at(simulation, frequency, end).terms(); });
   };
   if (!space.model.surface_frequencies().empty()) {
     const ElementVectors beside_surfaces = download_sums(

@@ -29,11 +29,8 @@ void write_csv_files(const Model& model, const std::vector<double>& times, const
 
 std::vector<std::size_t> written_fields(const Space& space) {
   const std::vector<Field> all = space.recorded_fields();
-  std::vector<std::size_t> numbers;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (space.model.traces.takes(all[i])) numbers.push_back(i);
-  }
-  return numbers;
+  return numbers_where<std::size_t>(all.size(),
+                                    [&](std::size_t i) { return space.model.traces.takes(all[i]); });
 }
 
 void write_trace_files(const Space& space, const hdf5::Object& results, std::size_t shot,

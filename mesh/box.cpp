@@ -1,6 +1,7 @@
 #include "mesh/box.hpp"
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 
 namespace dgwave {
 namespace {
@@ -48,10 +49,7 @@ std::vector<Index> keep_used_vertices(RawMesh& mesh, std::size_t all) {
   for (const Corners& corners : mesh.cells) {
     for (int i = 0; i < size_of(corners); ++i) is_used[corners[i]] = true;
   }
-  std::vector<Index> used;
-  for (Index vertex = 0; vertex < all; ++vertex) {
-    if (is_used[vertex]) used.push_back(vertex);
-  }
+  auto used = numbers_where<Index>(all, [&](Index vertex) { return is_used[vertex]; });
   if (used.size() == all) return used;
   renumber_corners(mesh, [&](Index vertex) {
     return static_cast<Index>(std::ranges::lower_bound(used, vertex) - used.begin());

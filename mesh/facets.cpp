@@ -15,8 +15,7 @@ Point nearest_on_segment(const Point& from, const Point& to, const Point& point)
 }  // namespace
 
 Bounds Facet::bounds(double margin) const {
-  Bounds found;
-  for (const Point& corner : corners) found.include(corner);
+  const Bounds found = Bounds::of(corners);
   return {found.min - Point{margin, margin, margin}, found.max + Point{margin, margin, margin}};
 }
 

@@ -1,8 +1,6 @@
 // A polygon soup: facets with no record of which meet which.
 #pragma once
 
-#include <functional>
-
 #include "mesh/mesh.hpp"
 
 namespace dgwave {

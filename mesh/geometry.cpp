@@ -156,8 +156,7 @@ Bounds cell_bounds(const Mesh& mesh, std::size_t cell) {
   for (const Index vertex : mesh.vertices_of(cell)) bounds.include(mesh.vertices[vertex]);
   if (!mesh.is_curved(cell)) return bounds;
   // Between the nodes a smooth map strays little further than at them.
-  Bounds bends;
-  for (const Point& offset : std::span(mesh.curvature.of(cell), mesh.curvature.stride)) bends.include(offset);
+  const Bounds bends = Bounds::of(std::span(mesh.curvature.of(cell), mesh.curvature.stride));
   const Point margin = bends.extent() + 1e-5 * bounds.extent();
   return {bounds.min + bends.min - margin, bounds.max + bends.max + margin};
 }

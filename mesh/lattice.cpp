@@ -4,6 +4,8 @@
 #include <cmath>
 #include <tuple>
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 
 Lattice::Lattice(CellShape shape, int dim, int order) : shape_(shape), dim_(dim), order_(order) {
@@ -78,13 +80,9 @@ void Lattice::append_shapes(const CellPoint& point, std::vector<std::array<doubl
 }
 
 const Lattice& geometry_lattice(CellShape shape, int dim, int order) {
-  static const std::vector<Lattice> all = [] {
-    std::vector<Lattice> made;
-    made.reserve(std::size_t{4} * max_geometry_order);
-    for (int i = 0; i < 4 * max_geometry_order; ++i)
-      made.emplace_back(CellShape(i / 2 % 2), 2 + i % 2, 1 + i / 4);
-    return made;
-  }();
+  static const std::vector<Lattice> all =
+      transformed(sequence<int>(std::size_t{4} * max_geometry_order),
+                  [](int i) { return Lattice(CellShape(i / 2 % 2), 2 + i % 2, 1 + i / 4); });
   return all[4 * (order - 1) + 2 * static_cast<int>(shape) + dim - 2];
 }
 

@@ -360,11 +360,8 @@ std::vector<Index> faces_in(const Mesh& mesh, const std::vector<int>& groups) {
   const std::vector<bool> wanted = transformed(mesh.groups.labels, [&](const std::vector<int>& label) {
     return std::ranges::find_first_of(label, groups) != label.end();
   });
-  std::vector<Index> faces;
-  for (Index face = 0; face < mesh.face_labels.size(); ++face) {
-    if (wanted[mesh.face_labels[face]]) faces.push_back(face);
-  }
-  return faces;
+  return numbers_where<Index>(mesh.face_labels.size(),
+                              [&](Index face) { return wanted[mesh.face_labels[face]]; });
 }
 
 }  // namespace dgwave

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/link.hpp"
+#include "core/lists.hpp"
 #include "mesh/distribution.hpp"
 #include "mesh/tiling.hpp"
 #include "mesh/topology.hpp"
@@ -215,11 +216,7 @@ template <class Test>
 std::vector<Index> cells_where(const Mesh& mesh, const Test& test) {
   std::vector<std::uint8_t> passed(mesh.size());
   for_cells(mesh, [&](std::size_t cell) { passed[cell] = test(cell) ? 1 : 0; });
-  std::vector<Index> cells;
-  for (Index cell = 0; cell < mesh.size(); ++cell) {
-    if (passed[cell] != 0) cells.push_back(cell);
-  }
-  return cells;
+  return numbers_where<Index>(mesh.size(), [&](Index cell) { return passed[cell] != 0; });
 }
 
 /// None of an empty list.

@@ -115,18 +115,14 @@ std::map<Index, std::vector<Index>> mortars_of(const Mesh& mesh) {
 
 std::vector<Index> sibling_groups(const Mesh& mesh) {
   std::vector<Index> groups;
-  const auto root = [&](Index cell) {
-    while (groups[cell] != cell) cell = groups[cell] = groups[groups[cell]];
-    return cell;
-  };
   for (const auto& [whole, pieces] : mortars_of(mesh)) {
     if (groups.empty()) groups = sequence<Index>(mesh.size());
     for (const Index piece : pieces) {
-      const Index one = root(cell_of(piece)), other = root(cell_of(pieces.front()));
+      const Index one = root_in(groups, cell_of(piece)), other = root_in(groups, cell_of(pieces.front()));
       groups[std::max(one, other)] = std::min(one, other);
     }
   }
-  for (Index cell = 0; cell < groups.size(); ++cell) groups[cell] = root(cell);
+  for (Index cell = 0; cell < groups.size(); ++cell) groups[cell] = root_in(groups, cell);
   return groups;
 }
 

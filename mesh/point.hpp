@@ -36,6 +36,13 @@ struct Bounds {
 
   static Bounds everywhere() { return {Bounds().max, Bounds().min}; }
 
+  template <class Points>
+  static Bounds of(const Points& points) {
+    Bounds bounds;
+    for (const Point& point : points) bounds.include(point);
+    return bounds;
+  }
+
   void include(const Point& point) {
     for (int axis = 0; axis < 3; ++axis) {
       min[axis] = std::min(min[axis], point[axis]);

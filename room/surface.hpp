@@ -1,7 +1,6 @@
 // The ways to describe a locally reacting wall, and the rational reflection that stands for each in a run.
 #pragma once
 
-#include <optional>
 #include <variant>
 
 #include "fitting/rational.hpp"

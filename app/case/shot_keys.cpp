@@ -2,6 +2,7 @@
 
 #include "app/case/equation_keys.hpp"
 #include "app/case/spec_builders.hpp"
+#include "core/lists.hpp"
 
 namespace dgwave {
 namespace {
@@ -120,11 +121,9 @@ std::vector<Shot> read_shots(const Json& values, const Site& site, const Model& 
   }
   if (values["shots"].is_object()) return moving_shots(values["shots"], site, model);
   const auto receivers = model.as_listed().receivers;
-  std::vector<Shot> shots;
-  shots.reserve(model.sources.size());
-  for (Index number = 0; number < model.sources.size(); ++number)
-    shots.push_back(holding({model.sources[number]}, {{}, {number}, receivers}));
-  return shots;
+  return transformed(sequence<Index>(model.sources.size()), [&](Index number) {
+    return holding({model.sources[number]}, {{}, {number}, receivers});
+  });
 }
 
 }  // namespace dgwave

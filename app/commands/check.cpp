@@ -5,6 +5,7 @@
 #include "app/commands/model_table.hpp"
 #include "app/console.hpp"
 #include "app/port_runs.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 #include "io/result_writer.hpp"
 #include "kernels/cpu/cpu.hpp"
@@ -74,12 +75,9 @@ Json boundaries(const Space& space) {
     }
   }
   return group_rows(space.mesh.groups.surfaces, tallies, [&](const Tally& tally) {
-    std::vector<std::string> types;
-    types.reserve(tally.settings.size());
-    for (const Index wall : tally.settings)
-      types.push_back(wall == no_index   ? "none"
-                      : wall == periodic ? "periodic"
-                                         : space.model.walls[wall].type);
+    const auto types = transformed(tally.settings, [&](Index wall) -> std::string {
+      return wall == no_index ? "none" : wall == periodic ? "periodic" : space.model.walls[wall].type;
+    });
     return Json{{"faces", tally.count}, {"interior_faces", tally.interior}, {"condition", join(types)}};
   });
 }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "io/directory.hpp"
 
 namespace dgwave::sweep {
@@ -141,11 +142,9 @@ Outcome SweepDirectory::outcome(const Manifest& manifest, std::size_t member) co
 }
 
 std::vector<std::size_t> SweepDirectory::unfinished(const Manifest& manifest) const {
-  std::vector<std::size_t> members;
-  for (std::size_t member = 0; member < manifest.members.size(); ++member) {
-    if (outcome(manifest, member).status != "completed") members.push_back(member);
-  }
-  return members;
+  return numbers_where<std::size_t>(manifest.members.size(), [&](std::size_t member) {
+    return outcome(manifest, member).status != "completed";
+  });
 }
 
 void SweepDirectory::make_ready(std::size_t member) const {

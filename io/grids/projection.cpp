@@ -115,8 +115,7 @@ void crop_to_mesh(const GridRequest& request, StoredArray& array) {
   for (StoredIndex& index : array.indices) {
     if (array.is_in_degrees && index.axis == 0 && index.coordinates.size() > 1) unwrap(index);
   }
-  Bounds reach;
-  for (const Point& point : coordinates_under(request, array, 33).values) reach.include(point);
+  const Bounds reach = Bounds::of(coordinates_under(request, array, 33).values);
   for (StoredIndex& index : array.indices) {
     std::vector<double>& own = index.coordinates;
     const int axis = index.axis.value_or(2);

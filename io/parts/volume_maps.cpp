@@ -58,10 +58,8 @@ void add_spectrum(const Part& part, const GridPiece& piece, const PointArray& ar
 
 void write_spectra(const Part& part, const Writers& writers, Backend& backend, const WriteSpectra& task) {
   const Path directory = task.directory;
-  std::vector<Index> own;
-  for (Index cell = 0; cell < part.space.mesh.size(); ++cell) {
-    if (part.placement.counts(cell)) own.push_back(cell);
-  }
+  const auto own =
+      numbers_where<Index>(part.space.mesh.size(), [&](Index cell) { return part.placement.counts(cell); });
   const ElementVectors sums =
       download_sums(part.space, backend, ArrayId::spectra, TimeLoop::solution, own, task.frequencies);
   const GridPiece piece(part, writers);

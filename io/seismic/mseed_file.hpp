@@ -1,8 +1,6 @@
 // miniSEED 2.4 with 32-bit floats, and the StationXML that says where its stations lie.
 #pragma once
 
-#include <span>
-
 #include "solver/model/model.hpp"
 
 namespace dgwave {

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/lists.hpp"
 #include "core/text.hpp"
 
 namespace dgwave::cuda {
@@ -168,10 +169,7 @@ std::vector<DeviceDescription> describe_devices() {
     }
     fail("{}", cudaGetErrorString(status));
   }
-  std::vector<DeviceDescription> devices;
-  devices.reserve(count);
-  for (int index = 0; index < count; ++index) devices.push_back(describe(index));
-  return devices;
+  return transformed(sequence<int>(count), describe);
 }
 
 void select_device(int index) { check(cudaSetDevice(index), "starting"); }

@@ -1,8 +1,6 @@
 // A subproblem's hexahedra one by one, as the fast stages read them.
 #pragma once
 
-#include <functional>
-
 #include "kernels/physics/anisotropy.hpp"
 #include "kernels/problem/problem.hpp"
 

@@ -71,8 +71,7 @@ class Cutter {
 
   /// By clipping the section's hull, of which it keeps all points between two of its own.
   static bool meets(std::span<const Point> section, const Cut& cut) {
-    Bounds bounds;
-    for (const Point& point : section) bounds.include(point);
+    const Bounds bounds = Bounds::of(section);
     if (!bounds.meets(cut.bounds)) return false;
     std::vector<Point> loop(section.begin(), section.end()), kept;
     if (loop.size() == 4) std::swap(loop[2], loop[3]);

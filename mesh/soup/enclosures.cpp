@@ -1,6 +1,6 @@
 #include "mesh/soup/enclosures.hpp"
 
-#include <numeric>
+#include "core/lists.hpp"
 
 namespace dgwave {
 namespace {
@@ -61,17 +61,12 @@ Enclosures enclosures_of(const SimplexMesh& mesh, const FacetTree& facets, const
     peaks[cell] = obstacles.nearest(mesh.centre(mesh.cells[cell].corners)).distance;
     volumes[cell] = mesh.measure(mesh.cells[cell].corners);
   }
-  Enclosures found{std::vector<Index>(outside + 1), outside, std::nullopt};
+  Enclosures found{sequence<Index>(outside + 1), outside, std::nullopt};
   std::vector<Index>& parents = found.of_cell;
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](Index cell) {
-    while (parents[cell] != cell) cell = parents[cell] = parents[parents[cell]];
-    return cell;
-  };
   double largest = 0;
   std::vector<Passage> closed;
   for (const Passage& passage : passages_of(mesh, facets, obstacles, peaks, gap)) {
-    const Index here = root(cell_of(passage.link)), there = root(passage.beyond);
+    const Index here = root_in(parents, cell_of(passage.link)), there = root_in(parents, passage.beyond);
     const Index one = std::min(here, there), other = std::max(here, there);
     if (one == other) continue;
     if (passage.clearance < gap / 2 && std::min(peaks[one], peaks[other]) > 2 * passage.clearance) {
@@ -90,21 +85,22 @@ Enclosures enclosures_of(const SimplexMesh& mesh, const FacetTree& facets, const
   std::vector<double> walled(outside + 1);
   for (Index wall = 0; wall < mesh.walls.size() && !closed.empty(); ++wall) {
     for (const Index cell : mesh.cells.star(mesh.walls[wall].corners))
-      walled[root(cell)] += norm(mesh.area_vector(mesh.walls[wall].corners));
+      walled[root_in(parents, cell)] += norm(mesh.area_vector(mesh.walls[wall].corners));
   }
   walled[outside] = HUGE_VAL;
   for (const Passage& passage : closed) {
     const double area =
         norm(mesh.area_vector(without(mesh.cells[cell_of(passage.link)].corners, face_of(passage.link))));
     for (const Index cell : {Index{cell_of(passage.link)}, passage.beyond})
-      walled[root(cell)] -= root(cell_of(passage.link)) != root(passage.beyond) ? 2 * area : 0;
+      walled[root_in(parents, cell)] -=
+          root_in(parents, cell_of(passage.link)) != root_in(parents, passage.beyond) ? 2 * area : 0;
   }
   for (const Passage& passage : closed) {
-    const Index here = root(cell_of(passage.link)), there = root(passage.beyond);
+    const Index here = root_in(parents, cell_of(passage.link)), there = root_in(parents, passage.beyond);
     if (here != there && std::min(walled[here], walled[there]) < 0)
       parents[walled[here] < walled[there] ? here : there] = walled[here] < walled[there] ? there : here;
   }
-  for (Index cell = 0; cell < outside; ++cell) parents[cell] = root(cell);
+  for (Index cell = 0; cell < outside; ++cell) parents[cell] = root_in(parents, cell);
   return found;
 }
 

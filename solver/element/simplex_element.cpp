@@ -11,6 +11,7 @@
 
 #include <numeric>
 
+#include "core/lists.hpp"
 #include "kernels/simplex/bernstein.hpp"
 #include "mesh/lattice.hpp"
 
@@ -141,10 +142,8 @@ SimplexElement::SimplexElement(int dim, int order)
   const Wide face_mass = static_cast<long double>(dim) * mass_matrix(dim - 1, order);
   Eigen::MatrixXd traces = Eigen::MatrixXd::Zero(mass.rows(), mass.cols());
   for (int face = 0; face <= dim; ++face) {
-    std::vector<int> on_face;
-    for (int node = 0; node < std::ssize(exponents_); ++node) {
-      if (exponents_[node][face] == 0) on_face.push_back(node);
-    }
+    const auto on_face =
+        numbers_where<int>(std::ssize(exponents_), [&](int node) { return exponents_[node][face] == 0; });
     matrices_.face_nodes.insert(matrices_.face_nodes.end(), on_face.begin(), on_face.end());
     append_rows(matrices_.lift, times(inverse_mass(Eigen::seqN(0, inverse_mass.rows()), on_face), face_mass));
     traces(on_face, on_face) += face_mass.cast<double>();

@@ -1,8 +1,6 @@
 // The monitors that a model asks for, and the spectra that they give.
 #pragma once
 
-#include <complex>
-
 #include "kernels/problem/backend.hpp"
 #include "solver/observe/observers.hpp"
 #include "solver/time/schedule.hpp"

@@ -1,5 +1,6 @@
 #include "solver/pml/coefficients.hpp"
 
+#include "core/lists.hpp"
 #include "mesh/periodic.hpp"
 #include "solver/pml/backward.hpp"
 #include "solver/pml/guides.hpp"
@@ -103,10 +104,8 @@ PmlCoefficients make_pml(const Scene& scene, double time_unit, const PmlPlan& pl
     coefficients.shift = std::max(coefficients.shift, least_shift * top);
     coefficients.decays[side] = own.damping * top;
   }
-  std::vector<Index> cells;
-  for (Index cell = 0; cell < scene.mesh.size(); ++cell) {
-    if (scene.mesh.owns(cell) && scene.pml.sides_of(cell) != 0) cells.push_back(cell);
-  }
+  const auto cells = numbers_where<Index>(
+      scene.mesh.size(), [&](Index cell) { return scene.mesh.owns(cell) && scene.pml.sides_of(cell) != 0; });
   const Distribution& distribution = scene.mesh.distribution;
   const bool unfolded = keep_cells_unfolded(
       scene.mesh, cells,

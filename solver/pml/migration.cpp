@@ -2,6 +2,8 @@
 // for as long as such checkpoints must resume.
 #include "solver/pml/coefficients.hpp"
 
+#include "core/lists.hpp"
+
 namespace dgwave {
 namespace {
 
@@ -43,10 +45,8 @@ bool has_plate(const Scene& scene, int side, const std::vector<Index>& cells) {
 PmlPlan plan_of_unrecorded_pml(const Scene& scene) {
   PmlPlan plan;
   for (int side = 0; side < 6 && scene.model.equation == Equation::elastic; ++side) {
-    std::vector<Index> cells;
-    for (Index cell = 0; cell < scene.mesh.size(); ++cell) {
-      if ((scene.pml.sides_of(cell) >> side & 1) != 0) cells.push_back(cell);
-    }
+    const auto cells = numbers_where<Index>(
+        scene.mesh.size(), [&](Index cell) { return (scene.pml.sides_of(cell) >> side & 1) != 0; });
     plan.sides[side].damping =
         scene.model.pml.value().damping.value_or(has_plate(scene, side, cells) ? 0.08 : 0);
   }

@@ -30,8 +30,7 @@ class SectionBuilder {
         std::ceil(mesh_.dim == 3 ? std::sqrt(wanted_pieces / count) : 0.4 * wanted_pieces / count));
     parts_ = std::max(parts_, mesh_.dim == 3 ? 3 : 8);
     for (const Index face : faces) add_face(face);
-    Bounds bounds;
-    for (const Point& position : positions_) bounds.include(position);
+    const Bounds bounds = Bounds::of(positions_);
     for (const PortPoint& point : section.points) {
       section.area += norm(point.at.normal);
       section.centre = section.centre + norm(point.at.normal) * (point.at.position - bounds.min);
@@ -59,12 +58,12 @@ class SectionBuilder {
     }
     std::vector<Index> numbers(roots_.size());
     for (Index node = 0; node < roots_.size(); ++node)
-      numbers[node] = root(node) == node ? section.nodes++ : 0;
+      numbers[node] = root_in(roots_, node) == node ? section.nodes++ : 0;
     for (PortSection::Piece& piece : section.pieces) {
-      for (Index& node : piece.nodes) node = numbers[root(node)];
+      for (Index& node : piece.nodes) node = numbers[root_in(roots_, node)];
     }
     for (RidgeKey& side : section.fixed_sides)
-      side = ridge_key(numbers[root(side[0])], numbers[root(side[1])]);
+      side = ridge_key(numbers[root_in(roots_, side[0])], numbers[root_in(roots_, side[1])]);
   }
 
   PortSection section;
@@ -168,14 +167,10 @@ class SectionBuilder {
     return walls;
   }
 
-  Index root(Index node) {
-    while (roots_[node] != node) node = roots_[node] = roots_[roots_[node]];
-    return node;
-  }
-
   void unite(const SectionRidge& one, const SectionRidge& other, bool reversed) {
     for (std::size_t i = 0; i < one.nodes.size(); ++i)
-      roots_[root(one.nodes[i])] = root(other.nodes[reversed ? one.nodes.size() - 1 - i : i]);
+      roots_[root_in(roots_, one.nodes[i])] =
+          root_in(roots_, other.nodes[reversed ? one.nodes.size() - 1 - i : i]);
   }
 
   bool unite_across_period(const SectionRidge& ridge, const std::vector<const SectionRidge*>& loose) {

@@ -153,10 +153,8 @@ void Assignment::assign_materials(const Model& model) {
     if (materials_[label] == no_index)
       bare_groups.insert(groups.labels[label].begin(), groups.labels[label].end());
   }
-  std::vector<std::size_t> bare;
-  for (std::size_t cell = 0; cell < mesh_.size(); ++cell) {
-    if (material(cell) == no_index && mesh_.owns(cell)) bare.push_back(cell);
-  }
+  const auto bare = numbers_where<std::size_t>(
+      mesh_.size(), [&](std::size_t cell) { return material(cell) == no_index && mesh_.owns(cell); });
   const Distribution& distribution = mesh_.distribution;
   if (!distribution.any(!bare.empty())) return;
   const std::size_t count = distribution.count(bare.size());

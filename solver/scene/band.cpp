@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/lists.hpp"
 #include "solver/element/quadrature.hpp"
 #include "solver/scene/wavenumber_bounds.hpp"
 
@@ -177,11 +178,7 @@ std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field) {
       values[cell] = std::max(values[cell], std::abs(field(sampler.position(cell, i), 0)));
   }
   const double largest = mesh.distribution.max(std::ranges::max(values));
-  std::vector<Index> cells;
-  for (Index cell = 0; cell < mesh.size(); ++cell) {
-    if (values[cell] > 3e-3 * largest) cells.push_back(cell);
-  }
-  return cells;
+  return numbers_where<Index>(mesh.size(), [&](Index cell) { return values[cell] > 3e-3 * largest; });
 }
 
 InitialBand initial_band(const Scene& scene, const Orders& orders) {

@@ -7,6 +7,7 @@
 namespace dgwave {
 namespace {
 
+constexpr std::array all_sides{0, 1, 2, 3, 4, 5};
 /// A mesh that follows the layer's edge does so but for rounding.
 constexpr double least_depth = 1e-6;
 
@@ -80,10 +81,7 @@ double PmlRegion::depth(int side, const Point& point) const {
 }
 
 bool PmlRegion::holds(const Point& point) const {
-  for (int side = 0; side < 6; ++side) {
-    if (depth(side, point) > 0) return true;
-  }
-  return false;
+  return std::ranges::any_of(all_sides, [&](int side) { return depth(side, point) > 0; });
 }
 
 int PmlRegion::sides_of(std::size_t cell) const {
@@ -99,10 +97,7 @@ int PmlRegion::sides_of(std::size_t cell) const {
 }
 
 bool PmlRegion::is_behind(std::size_t face) const {
-  for (int side = 0; side < 6; ++side) {
-    if (is_behind(face, side)) return true;
-  }
-  return false;
+  return std::ranges::any_of(all_sides, [&](int side) { return is_behind(face, side); });
 }
 
 bool PmlRegion::is_behind(std::size_t face, int side) const {

@@ -1,6 +1,7 @@
 // A model on a mesh: what each cell and face is, before anything is discretised.
 #pragma once
 
+#include "core/lists.hpp"
 #include "solver/model/point_physics.hpp"
 #include "solver/scene/media.hpp"
 
@@ -60,12 +61,9 @@ struct Scene {
 
   /// Those of the rank's own cells that close one side of the layer.
   [[nodiscard]] std::vector<Index> faces_behind(int side) const {
-    std::vector<Index> faces;
-    for (Index face = 0; face < mesh.neighbours.size(); ++face) {
-      if (mesh.is_boundary(face) && mesh.owns(cell_of(face)) && pml.is_behind(face, side))
-        faces.push_back(face);
-    }
-    return faces;
+    return numbers_where<Index>(mesh.neighbours.size(), [&](Index face) {
+      return mesh.is_boundary(face) && mesh.owns(cell_of(face)) && pml.is_behind(face, side);
+    });
   }
 };
 

@@ -1,6 +1,7 @@
 #include "solver/scene/severe_jumps.hpp"
 
 #include "core/bisection.hpp"
+#include "core/lists.hpp"
 
 namespace dgwave {
 namespace {
@@ -212,10 +213,8 @@ SevereJumps::SevereJumps(const Model& model, const Mesh& mesh, const std::vector
       pml_(model, mesh, periods),
       assignment_(model, mesh, pml_),
       sampled_(sampled_bounds(model, mesh, pml_)) {
-  std::vector<std::size_t> cells;
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (model.materials[assignment_.material(cell)].varying) cells.push_back(cell);
-  }
+  auto cells = numbers_where<std::size_t>(
+      mesh.size(), [&](std::size_t cell) { return model.materials[assignment_.material(cell)].varying; });
   const std::vector<std::size_t> varying = cells;
   std::vector<bool> is_near(mesh.vertices.size());
   for (bool closely = false; !cells.empty(); closely = true) {
@@ -249,10 +248,9 @@ SevereJumps::SevereJumps(const Model& model, const Mesh& mesh, const std::vector
 
 template <class Work>
 void SevereJumps::for_cells(const Mesh& mesh, const Work& work) const {
-  std::vector<std::size_t> cells;
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
-    if (sizes_.contains(mesh.cell_numbers[cell]) && material_of(mesh, cell).varying) cells.push_back(cell);
-  }
+  const auto cells = numbers_where<std::size_t>(mesh.size(), [&](std::size_t cell) {
+    return sizes_.contains(mesh.cell_numbers[cell]) && material_of(mesh, cell).varying;
+  });
   with_materials(model_, cells.size(), [&](std::size_t i, const std::vector<Material>& materials) {
     work(cells[i], Sampler(*this, materials, mesh, cells[i], sizes_.at(mesh.cell_numbers[cells[i]])));
   });

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/lists.hpp"
 #include "kernels/subproblems/subproblem.hpp"
 #include "solver/space/cubature.hpp"
 #include "solver/time/cost_model.hpp"
@@ -58,10 +59,8 @@ std::vector<double> expected_limits(const Levels& levels, const std::vector<doub
 
 double measured_limit(const Space& space, const Assembly& assembly, const std::vector<Stiffness>& materials,
                       const Levels& levels, int level) {
-  std::vector<std::uint32_t> elements;
-  for (std::uint32_t element = 0; element < levels.spans.size(); ++element) {
-    if (levels.spans[element].has(level)) elements.push_back(element);
-  }
+  const auto elements = numbers_where<std::uint32_t>(
+      levels.spans.size(), [&](std::uint32_t element) { return levels.spans[element].has(level); });
   const Problem own = isolated_part(assembly.problem, elements);
   const Distribution distribution = space.mesh.distribution.of_cells(elements);
   const bool absorbs = distribution.any(
