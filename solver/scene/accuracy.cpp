@@ -14,22 +14,25 @@ namespace dgwave {
 namespace {
 
 /// With elements that a wave crosses in so many seconds.
-double worst_error(const std::vector<ExpectedTrace>& traces, CellShape shape, int order, double factor,
-                   double seconds) {
+double worst_error(const std::vector<ExpectedTrace>& traces, CellShape shape, int dim, int order,
+                   double factor, double seconds) {
   double worst = 0;
-  for (const auto& [lines, age, is_signal] : traces) {
+  for (const auto& [lines, age, kind] : traces) {
     const double typical = rms_frequency(lines);
     double all = 0, wrong = 0;
     for (const auto& [frequency, energy] : lines) {
       all += energy;
       // The factor holds for small errors, and lines far above the rest are allowed large ones.
-      const double margin = is_signal && frequency > 3 * typical ? frequency / typical : 1;
+      const double margin =
+          kind == ExpectedTrace::Kind::signal && frequency > 3 * typical ? frequency / typical : 1;
       wrong +=
           energy * std::pow(std::min(1.0, margin * factor *
                                               mesh_error(shape, order, frequency * seconds, frequency * age)),
                             2);
     }
-    worst = std::max(worst, std::sqrt(wrong / all));
+    // A pulse errs as the few tetrahedra that it starts in do, and those may be the mesh's worst.
+    const bool is_exposed = kind == ExpectedTrace::Kind::pulse && shape == CellShape::simplex && dim == 3;
+    worst = std::max(worst, (is_exposed ? 2.2 : 1) * std::sqrt(wrong / all));
   }
   return worst;
 }
@@ -87,7 +90,7 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
         order + 2.0};
     if (traces.empty()) return for_room;
     const auto error_at = [&](double seconds) {
-      return worst_error(traces, shape, order, model_factor(scene, shape, order), seconds);
+      return worst_error(traces, shape, scene.mesh.dim, order, model_factor(scene, shape, order), seconds);
     };
     // On a fixed ladder, so that a slight change of the case leaves the mesh as it is.
     const double limit = std::exp2(

@@ -94,10 +94,48 @@ double jump_from(const Mesh& mesh, const std::vector<Moments>& all, std::size_t 
   return largest;
 }
 
+/// The frequency at which a medium's poles swing by themselves, in Hz. One that dies well within a period of
+/// `top`, or of its own, leaves no mark on a trace.
+double own_frequency(const Medium& medium, double top) {
+  fitting::PassiveSum lasting;
+  double turn = 0;
+  for (const fitting::Section& pole : medium.loss.poles) {
+    const double plasma = fitting::PassiveSum{1, 0, {pole}}.rates().turning;
+    if (plasma == 0 || pole.decay > std::min(2 * std::hypot(plasma, pole.turn), 10 * radians * top)) continue;
+    lasting.sections.push_back(pole);
+    turn = std::max(turn, pole.turn);
+  }
+  return std::hypot(turn, lasting.rates().turning) / radians;
+}
+
+/// `energies` are the cells' own. Without `accuracy`, a pole that is too fast for the mesh is not followed.
+InitialBand with_ringing(InitialBand band, const Scene& scene, const std::vector<double>& energies) {
+  const Model& model = scene.model;
+  const Orders orders(scene.mesh.size(), model.order);
+  const double negligible = std::pow(model.allowance(3e-3), 2) * band.energy;
+  double energy = 0;
+  for (std::size_t cell = 0; cell < energies.size(); ++cell) {
+    const Medium& medium = scene.medium(cell);
+    if (medium.loss.poles.empty() || energies[cell] == 0) continue;
+    const double own = own_frequency(medium, band.top > 0 ? medium.index * band.top : 1 / model.end);
+    if (own == 0 || own > (model.accuracy ? model.accuracy->max_frequency.value_or(HUGE_VAL)
+                                          : 2 * medium.index * carried_frequency(scene, orders, cell)))
+      continue;
+    energy += energies[cell];
+    band.ringing = std::max(band.ringing, std::hypot(own, medium.index * band.erring()));
+  }
+  energy = scene.mesh.distribution.sum(energy);
+  band.ringing = energy > negligible ? scene.mesh.distribution.max(band.ringing) : 0;
+  band.ringing_share = energy > negligible ? energy / band.energy : 0;
+  return band;
+}
+
 InitialBand band_of(const Scene& scene, const Orders& orders, int number, const Expression& field) {
   const Mesh& mesh = scene.mesh;
-  const std::vector<Moments> all =
-      moments_of(mesh, static_cast<int>(mesh.distribution.max(std::ranges::max(orders))), field);
+  const int order =
+      orders.empty() ? scene.model.order : static_cast<int>(mesh.distribution.max(std::ranges::max(orders)));
+  const std::vector<Moments> all = moments_of(mesh, order, field);
+  std::vector<double> energies(mesh.size());
   double volume = 0, sum = 0, squares = 0, slopes = 0, bends = 0, energy = 0;
   PointState unit{};
   unit[number] = 1;
@@ -105,21 +143,23 @@ InitialBand band_of(const Scene& scene, const Orders& orders, int number, const 
     if (mesh.is_added(cell) || !mesh.owns(cell)) continue;
     const Moments& here = all[cell];
     const double measure = straight_geometry(mesh, cell).measure, speed = scene.media.of_cell(cell).speeds[0];
-    const double jump = jump_from(mesh, all, cell) / 2;
+    const double jump = orders.empty() ? 0 : jump_from(mesh, all, cell) / 2;
     const double fastest = jump > 0 ? radians * carried_frequency(scene, orders, cell) : 0;
     volume += measure;
     sum += measure * here.value;
     squares += measure * here.square;
-    energy += measure * here.square * scene.energy_in(cell, unit);
+    energy += energies[cell] = measure * here.square * scene.energy_in(cell, unit);
     slopes += measure * (speed * speed * here.slope + std::pow(fastest * jump, 2));
     bends += measure * (std::pow(speed, 4) * here.bend + std::pow(fastest * fastest * jump, 2));
   }
   mesh.distribution.add_up({&volume, &sum, &squares, &slopes, &bends, &energy});
   const double ratio = slopes / (squares - sum * sum / volume);
-  if (!std::isnormal(ratio) || ratio < 0) return {.energy = energy, .volume = volume};
+  if (!std::isnormal(ratio) || ratio < 0)
+    return with_ringing({.energy = energy, .volume = volume}, scene, energies);
   const double mean = std::sqrt(ratio) / radians, high = std::max(mean, std::sqrt(bends / slopes) / radians);
   // The two are one for a standing wave, and a Gaussian pulse's band ends at 1.9 times the second.
-  return {mean, high * std::min(1.9, 3 * high / mean - 2), high, energy, volume};
+  return with_ringing({mean, high * std::min(1.9, 3 * high / mean - 2), high, energy, volume}, scene,
+                      energies);
 }
 
 }  // namespace
@@ -185,8 +225,13 @@ InitialBand initial_band(const Scene& scene, const Orders& orders) {
   InitialBand band;
   for (const auto& entry : scene.model.initial) {
     const InitialBand own = band_of(scene, orders, entry.first, entry.second);
-    band = {std::max(band.mean, own.mean), std::max(band.top, own.top), std::max(band.high, own.high),
-            band.energy + own.energy, own.volume};
+    band = {std::max(band.mean, own.mean),
+            std::max(band.top, own.top),
+            std::max(band.high, own.high),
+            band.energy + own.energy,
+            own.volume,
+            std::max(band.ringing, own.ringing),
+            std::max(band.ringing_share, own.ringing_share)};
   }
   return band;
 }

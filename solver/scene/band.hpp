@@ -27,13 +27,19 @@ struct Resolution {
 Resolution resolution_of(const Scene& scene, const Orders& orders,
                          const std::function<bool(std::size_t)>& left_out = {});
 
-/// In Hz; all zero if the fields are uniform.
+/// In Hz; the first three are zero if the fields are uniform.
 struct InitialBand {
   double mean = 0;                // the root of the mean square
   double top = 0;                 // as a signal's
   double high = 0;                // as `mean`, of the fields' slopes
   double energy = 0, volume = 0;  // as Scene::energy_in gives it, summed over that volume
 
+  /// The fields set a plasma or a resonant medium ringing, however smooth they are. Zero if none is.
+  double ringing = 0, ringing_share = 0;  // the latter of the energy
+
+  /// A pulse's error arises somewhat below the top of its band.
+  [[nodiscard]] double erring() const { return std::max(mean, 0.7 * top); }
+  [[nodiscard]] bool is_standing_wave() const { return high < 1.02 * mean; }
   /// Of a pulse with that band.
   [[nodiscard]] std::vector<SpectralLine> lines() const;
 };
@@ -43,7 +49,8 @@ PointState initial_state(const Model& model, const Point& point);
 /// The user's cells at whose centres an initial field is not negligible.
 std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field);
 
-/// From the mean squares of the fields and of their first and second derivatives.
+/// From the mean squares of the fields and of their first and second derivatives. A jump from cell to
+/// cell holds whatever the `orders` carry; without orders it is left out.
 InitialBand initial_band(const Scene& scene, const Orders& orders);
 
 }  // namespace dgwave

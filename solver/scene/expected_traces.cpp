@@ -8,7 +8,8 @@ namespace dgwave {
 namespace {
 
 bool has_echoes(const Scene& scene) {
-  bool found = false;
+  // Initial fields linger in a plasma.
+  bool found = !scene.model.initial.empty() && !scene.media.of_first_cell().loss.poles.empty();
   for (std::size_t face = 0; face < scene.mesh.neighbours.size() && !found; ++face) {
     const bool walled = scene.assignment.wall(face) != no_index && !scene.is_open(face);
     found = walled || scene.mesh.is_periodic(face) || scene.media.is_graded(cell_of(face)) ||
@@ -90,19 +91,34 @@ std::vector<ExpectedTrace> expected_traces(const Scene& scene, const std::vector
   const double lifetime = lifetime_of_waves(scene, drives);
   const std::optional<double> asked =
       model.room ? model.room->max_frequency : model.accuracy.value().max_frequency;
-  const InitialBand initial = initial_band(scene, Orders(scene.mesh.size(), model.order));
+  InitialBand initial = initial_band(scene, {});
+  // Uniform fields move only if they do not fit the walls, and then in the domain's own modes.
+  if (initial.top == 0 && initial.energy > 0)
+    initial.mean = initial.high = initial.top =
+        scene.media.speeds().fastest / norm(scene.mesh.bounds.extent());
   std::vector<ExpectedTrace> traces;
   traces.reserve(drives.size());
   const std::vector<double> offsets = longest_offsets(scene);
   for (std::size_t i = 0; i < drives.size(); ++i)
     traces.push_back({radiated_by(scene, drives[i], i),
-                      age_of_waves(scene, lifetime, offsets[std::min(i, model.sources.size())]), true});
+                      age_of_waves(scene, lifetime, offsets[std::min(i, model.sources.size())]),
+                      ExpectedTrace::Kind::signal});
   for (std::size_t i = 0; !asked && i < model.sources.size(); ++i) {
     if (model.sources[i].has_own_rates())
       require_bounded_band(traces[i], drives[i], model.accuracy.value().error.value());
   }
-  if (initial.top > 0)
-    traces.push_back({initial_spectrum(scene, initial), age_of_waves(scene, lifetime, offsets.back())});
+  std::optional<ExpectedTrace> start;
+  if (initial.top > 0) {
+    const auto [lines, own] = initial_spectrum(scene, initial, asked);
+    // The band is that of a dispersive medium's slowest waves, and its fastest go further.
+    double index = 1;
+    for (const Medium& medium : scene.media.rows()) index = std::max(index, medium.index);
+    traces.push_back({lines,
+                      scene.mesh.distribution.max(index) * age_of_waves(scene, lifetime, offsets.back()),
+                      initial.is_standing_wave() ? ExpectedTrace::Kind::tone : ExpectedTrace::Kind::pulse});
+    // Details that the nodes miss would pass for long waves, which no filter removes.
+    if (asked) start = {own, 0};
+  }
   const double top = std::max(highest_frequency(drives), initial.top);
   for (std::size_t i = traces.size(); asked && i-- > 0;) {
     if (*asked > top) {
@@ -116,6 +132,7 @@ std::vector<ExpectedTrace> expected_traces(const Scene& scene, const std::vector
   }
   std::erase_if(traces, [](const ExpectedTrace& trace) { return trace.lines.empty(); });
   if (traces.empty() && asked) traces.push_back({{{*asked, 1}}, lifetime});
+  if (start) traces.push_back(*start);
   const std::vector<double> monitored = model.monitored_frequencies();
   // A transform has no milder frequencies to average with, so it gets a margin.
   if (!monitored.empty()) traces.push_back({{{1.15 * std::ranges::max(monitored), 1}}, 0.6 * lifetime});

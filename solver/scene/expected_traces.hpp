@@ -7,9 +7,14 @@
 namespace dgwave {
 
 struct ExpectedTrace {
+  enum class Kind : std::uint8_t {
+    tone,
+    signal,  // whose weak tones may lie far above the rest
+    pulse,   // of initial fields, which starts in few elements
+  };
   std::vector<SpectralLine> lines;
-  double age;              // of its waves, in seconds
-  bool is_signal = false;  // then weak tones may lie far above the rest
+  double age;  // of its waves, in seconds
+  Kind kind = Kind::tone;
 };
 
 /// The run's length; or one crossing, where nothing can turn a wave back.

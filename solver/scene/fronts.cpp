@@ -9,9 +9,12 @@
 namespace dgwave {
 namespace {
 
+/// As a front meets it, before its poles have slowed it.
 Medium medium_at(const Scene& scene, Index cell, const Point& point) {
-  return scene.media.is_graded(cell) ? scene.media.given_at(scene.model.materials, cell, point)
-                                     : scene.medium(cell);
+  Medium medium = scene.media.is_graded(cell) ? scene.media.given_at(scene.model.materials, cell, point)
+                                              : scene.medium(cell);
+  medium.speeds[0] *= std::exchange(medium.index, 1);
+  return medium;
 }
 
 PointState response_to(const Scene& scene, const Medium& medium, const PointState& flux) {
@@ -22,7 +25,7 @@ PointState response_to(const Scene& scene, const Medium& medium, const PointStat
   return physics_of(equation, scene.mesh.dim).respond(row.data(), anisotropic, flux);
 }
 
-/// A derivative in time of the initial fields, as the lossless equation gives it.
+/// A derivative in time of the initial fields, with what conduction and poles first add to it.
 PointState derivative(const Scene& scene, int order, Index cell, const Point& point, double step) {
   if (order == 0) return initial_state(scene.model, point);
   const int dim = scene.mesh.dim;
@@ -35,7 +38,15 @@ PointState derivative(const Scene& scene, int order, Index cell, const Point& po
           physics.flux(0.5 / step / step * way, derivative(scene, order - 1, cell, point - way, step) -
                                                     derivative(scene, order - 1, cell, point + way, step));
   }
-  return response_to(scene, medium_at(scene, cell, point), sum);
+  const Medium medium = medium_at(scene, cell, point);
+  sum = response_to(scene, medium, sum);
+  if (medium.damping == 0 && medium.loss.poles.empty()) return sum;
+  const fitting::Rates rates = fitting::PassiveSum{1, medium.damping, medium.loss.poles}.rates();
+  const PointState loss =
+      rates.damping * derivative(scene, order - 1, cell, point, step) +
+      (order == 2 ? rates.turning * rates.turning : 0) * initial_state(scene.model, point);
+  for (int i = 0; i < scene.fields(); ++i) sum[i] -= scene.traits.fields[i].is_force ? loss[i] : 0;
+  return sum;
 }
 
 /// From a face to the other of its periodic pair, or else zero.
@@ -72,6 +83,7 @@ std::array<Front, 3> strongest_fronts(const Scene& scene, const InitialBand& ban
   std::array<Front, 3> fronts{{{0}, {1}, {2}}};
   const auto look_at = [&](Index face) {
     const Index cell = cell_of(face), wall = scene.assignment.wall(face);
+    if (wall == no_index && mesh.is_boundary(face)) return;  // which is refused later
     const Index other = wall == no_index ? cell_of(mesh.neighbours[face]) : cell;
     const Point shift = wall == no_index && !scene.periods.empty() ? shift_beyond(scene, face) : Point{};
     if (wall != no_index
@@ -81,13 +93,18 @@ std::array<Front, 3> strongest_fronts(const Scene& scene, const InitialBand& ban
     const bool ends = wall != no_index || scene.media.is_opaque(other);
     const Point at = face_centre(mesh, face), inward = normalised(inward_at(mesh, face));
     const Medium here = medium_at(scene, cell, at), there = medium_at(scene, other, at + shift);
+    // A metal's impedance rises with the frequency, and a front's is well above the band.
+    const std::optional<Medium> metal = wall != no_index ? walls[wall].metal
+                                        : ends           ? std::optional(there)
+                                                         : std::nullopt;
     std::array<Coupling<double>, 2> couplings{};
     for (std::size_t wave = 0; wave < here.speeds.size(); ++wave) {
       const double own = here.inertia * here.speeds[wave];
-      couplings[wave] = coupling_of(own, !ends                 ? there.inertia * there.speeds[wave]
-                                         : wall == no_index    ? 0
-                                         : walls[wall].surface ? impedances[wall]
-                                                               : impedance_beyond(walls[wall].exterior, own));
+      couplings[wave] =
+          coupling_of(own, !ends   ? there.inertia * there.speeds[wave]
+                           : metal ? std::abs(metal->impedance(2 * std::numbers::pi * 8 * band.top))
+                           : walls[wall].surface ? impedances[wall]
+                                                 : impedance_beyond(walls[wall].exterior, own));
     }
     for (Front& front : fronts) {
       // The differences must stay on their side of the face, and above rounding.

@@ -6,8 +6,8 @@
 namespace dgwave {
 
 struct Front {
-  int order;  // of the derivative that jumps across it
-  double strength = 0;
+  int order;            // of the derivative that jumps across it
+  double strength = 0;  // the square of that jump, over the integral in time of a trace's square
   Point start{};
 
   /// The share of a trace's energy that it holds above a frequency, if that is above the band.

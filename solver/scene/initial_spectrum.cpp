@@ -12,8 +12,8 @@ namespace {
 
 /// The spectrum f^(d - 1) exp(-(f / width)^2) that has the band's two means. It is exact for a Gaussian pulse
 /// in d dimensions, and narrows to one line for a standing wave.
-std::vector<SpectralLine> lines_of(const InitialBand& band) {
-  if (band.high < 1.02 * band.mean) return {{band.high, 1}};
+std::vector<SpectralLine> smooth_spectrum(const InitialBand& band) {
+  if (band.is_standing_wave()) return {{band.high, 1}};
   const double width = std::sqrt(band.high * band.high - band.mean * band.mean);
   const double d = std::max(1.0, 2 * std::pow(band.mean / width, 2));
   std::vector<SpectralLine> lines;
@@ -51,8 +51,8 @@ double compressional_share(const Scene& scene) {
   return divergences < gradients ? divergences / gradients : 1;
 }
 
-/// Twelfth differences pass about half an octave around the wave whose length is two of their steps. They
-/// are sampled in boxes, which divide where the last half octave was strong.
+/// Twelfth differences pass about half an octave around the wave whose length is two of their steps, and its
+/// odd harmonics. They are sampled in boxes, which divide where the last half octave was strong.
 class HalfOctaves {
  public:
   struct Finding {
@@ -66,6 +66,7 @@ class HalfOctaves {
       for (const Index cell : cells_holding(scene.mesh, entry.second))
         held.unite(cell_bounds(scene.mesh, cell));
     }
+    if (held.min[0] > held.max[0]) held = scene.mesh.bounds;
     const Point sides = held.extent();
     boxes_ = {{held.min, sides, sides[0] * sides[1] * (dim_ == 3 ? sides[2] : 1)}};
     while (static_cast<double>(boxes_.size()) < wanted_boxes()) {
@@ -84,17 +85,19 @@ class HalfOctaves {
     Finding found;
     std::vector<double> energies(boxes_.size());
     double volume = 0;
-    for (const bool checks : {false, true}) {
+    for (const bool within_material : {false, true}) {
       double most = volume = found.energy = 0;
       for (std::size_t i = 0; i < boxes_.size(); ++i) {
-        const double density =
-            checks && energies[i] < 1e-6 * harmless ? 0 : density_at(points[i], frequency, checks);
+        const double density = within_material && energies[i] < 1e-6 * harmless
+                                   ? 0
+                                   : density_at(points[i], frequency, within_material);
         if (density > most) std::tie(most, found.strongest) = std::pair(density, points[i]);
         found.energy += energies[i] = boxes_[i].weight * density;
         volume += boxes_[i].weight;
       }
       if (found.energy < harmless) break;
     }
+    // Some go by volume, since a sample may have missed a detail.
     for (auto energy = energies.begin(); Box box : std::exchange(boxes_, {})) {
       const double count = wanted_boxes() * (0.3 * box.weight / volume +
                                              (found.energy > 0 ? 0.7 * *energy++ / found.energy : 0));
@@ -125,8 +128,8 @@ class HalfOctaves {
     divide(box, count / 2);
   }
 
-  /// With `checks`, which are slow, it leaves out differences that reach beyond the point's material.
-  [[nodiscard]] double density_at(const Point& point, double frequency, bool checks) const {
+  /// With `within_material`, which is slow, it leaves out differences that reach beyond the point's material.
+  [[nodiscard]] double density_at(const Point& point, double frequency, bool within_material) const {
     const std::vector<Location> holding = locator_.locate(point);
     if (holding.empty()) return 0;
     const std::size_t cell = holding.front().cell;
@@ -147,8 +150,8 @@ class HalfOctaves {
         difference = difference + weight * initial_state(scene_.model, point + (i - reach) * step);
         weight *= (i - 2.0 * reach) / (i + 1);
       }
-      if (!checks || std::ranges::all_of(std::array{-reach, reach, -reach / 2, reach / 2},
-                                         [&](int i) { return goes_on_at(point + i * step); }))
+      if (!within_material || std::ranges::all_of(std::array{-reach, reach, -reach / 2, reach / 2},
+                                                  [&](int i) { return goes_on_at(point + i * step); }))
         density += scene_.energy_in(cell, difference);
     }
     return density;
@@ -161,62 +164,70 @@ class HalfOctaves {
   std::mt19937 random_;  // NOLINT(bugprone-random-generator-seed): a case must always get the same mesh
 };
 
-/// What the `smooth` spectrum lacks: fronts from walls and interfaces, and the fields' own kinks and details.
-std::vector<SpectralLine> tail_of(const Scene& scene, const InitialBand& band,
-                                  const std::vector<SpectralLine>& smooth) {
+/// Adds what the `smooth` spectrum lacks: the fields' own kinks and details, fronts from walls and
+/// interfaces, and the waves that a ringing medium sends into others.
+InitialSpectrum with_tail(const Scene& scene, const InitialBand& band,
+                          const std::vector<SpectralLine>& smooth, std::optional<double> asked) {
   constexpr int last = 10;
-  const Accuracy& accuracy = scene.model.accuracy.value();
-  const double allowed = std::pow(accuracy.error.value(), 2), negligible = 1e-3 * allowed;
+  const double quarter_octave = std::exp2(0.25);
+  const double allowed = std::pow(scene.model.accuracy.value().error.value(), 2), negligible = 1e-3 * allowed;
   const std::array<Front, 3> fronts = strongest_fronts(scene, band);
   HalfOctaves octaves(scene);
   double all = 0;
   for (const SpectralLine& line : smooth) all += line.energy;
-  std::vector<SpectralLine> tail;
+  InitialSpectrum found{smooth, smooth};
+  // A receiver within that medium hears little else, and its surface adds higher frequencies.
+  if (band.ringing > 1.2 * band.erring() && (scene.model.materials.size() > 1 || scene.media.is_graded(0)))
+    found.lines.push_back({1.3 * band.ringing, std::sqrt(band.ringing_share) * all});
   for (int level = 0; level <= last; ++level) {
     const double frequency = band.top * std::exp2(0.5 * level);
-    double known = 0;
+    double known = 0;  // with a margin, since the smooth spectrum is only a fit
     for (const SpectralLine& line : smooth)
       known += 1.5 * line.energy / all * HalfOctaves::gain(line.frequency / frequency);
-    auto [energy, place] = octaves.around(frequency, (known + negligible / 4) * band.energy);
+    const auto [energy, place] = octaves.around(frequency, (known + negligible / 4) * band.energy);
     // A receiver may lie where the details are focused. The last line stands for all above it.
     double share = std::max(0.0, energy / band.energy - known) * 4 * (level == last ? 3 : 1);
-    const char* cause = "are too rough";
+    const auto require_little = [&](double part, const char* cause, const Point& at, const char* remedy) {
+      if (level == last && part > allowed)
+        refuse("initial", "the fields {} at {}, so {:.2g}% of a trace lies above {:.3g} Hz. {}", cause,
+               format_point(at, scene.mesh.dim), 100 * std::sqrt(part), frequency, remedy);
+    };
+    require_little(share, "jump, or have very fine details,", place, "Smooth them there.");
+    if (share > negligible) found.own.push_back({frequency, share * all});
     for (const Front& front : fronts) {
-      const double own =
-          front.share_above(frequency / 1.19) - (level == last ? 0 : front.share_above(frequency * 1.19));
-      if (own > share)
-        std::tie(place, cause) = std::pair(front.start, "do not fit the wall or the interface");
-      share += own;
+      if (asked && frequency > *asked) break;
+      const double part = front.share_above(frequency / quarter_octave) -
+                          (level == last ? 0 : front.share_above(frequency * quarter_octave));
+      require_little(asked ? 0 : part, "do not fit the boundary or the interface", front.start,
+                     "Let them fall to zero before it. Or add `accuracy.max_frequency`, and low-pass the "
+                     "traces there.");
+      // Below a medium's own frequencies, the front that they cause is overrated.
+      share += std::min(part, 0.1);
     }
-    if (level == last && share > allowed && !accuracy.max_frequency && !scene.model.room)
-      refuse("initial",
-             "the fields {} at {}, so {:.2g}% of a trace lies above {:.3g} Hz. Smooth them, and let them "
-             "fall to zero before "
-             "walls and interfaces. Or add `accuracy.max_frequency`, and low-pass the traces there.",
-             cause, format_point(place, scene.mesh.dim), 100 * std::sqrt(share), frequency);
-    if (share > negligible)
-      tail.push_back({frequency, share * all});
-    else if (energy < negligible * band.energy)
-      break;
+    if (share > negligible && frequency <= asked.value_or(HUGE_VAL))
+      found.lines.push_back({frequency, share * all});
+    // Through the harmonics, that energy holds a part of all that lies higher.
+    if (share <= negligible && energy < negligible * band.energy) break;
   }
-  return tail;
+  return found;
 }
 
 }  // namespace
 
-std::vector<SpectralLine> initial_spectrum(const Scene& scene, const InitialBand& band) {
+InitialSpectrum initial_spectrum(const Scene& scene, const InitialBand& band, std::optional<double> asked) {
   scene.mesh.distribution.require_whole_if(true, "`accuracy` must look at its initial fields");
-  std::vector<SpectralLine> lines = lines_of(band);
-  std::ranges::copy(tail_of(scene, band, lines), std::back_inserter(lines));
+  InitialSpectrum found = with_tail(scene, band, smooth_spectrum(band), asked);
   // The band is that of the fastest waves. In a solid, the rest leaves as S waves of the same lengths.
   const double ratio = scene.media.speeds().most_ratio;
-  if (ratio == 1) return lines;
+  if (ratio == 1) return found;
   const double share = compressional_share(scene);
-  for (std::size_t i = lines.size(); i-- > 0;) {
-    lines.push_back({ratio * lines[i].frequency, (1 - share) * lines[i].energy});
-    lines[i].energy *= share;
+  for (std::vector<SpectralLine>* lines : {&found.lines, &found.own}) {
+    for (std::size_t i = lines->size(); i-- > 0;) {
+      lines->push_back({ratio * (*lines)[i].frequency, (1 - share) * (*lines)[i].energy});
+      (*lines)[i].energy *= share;
+    }
   }
-  return lines;
+  return found;
 }
 
 }  // namespace dgwave

@@ -5,7 +5,13 @@
 
 namespace dgwave {
 
-/// Unless the case says which frequencies it needs, it refuses fields that are too rough for its `accuracy`.
-std::vector<SpectralLine> initial_spectrum(const Scene& scene, const InitialBand& band);
+struct InitialSpectrum {
+  std::vector<SpectralLine> lines;  // of a trace
+  std::vector<SpectralLine> own;    // of the fields themselves, without what they set off
+};
+
+/// Refuses fields that are too rough for the case's `accuracy`. Fronts count only up to a frequency that is
+/// `asked` for.
+InitialSpectrum initial_spectrum(const Scene& scene, const InitialBand& band, std::optional<double> asked);
 
 }  // namespace dgwave

@@ -33,12 +33,17 @@ LossBand band_of_losses(const Scene& scene, const std::vector<Drive>& drives) {
     include(bottom_frequency(drive.analysis),
             model.room ? model.room->max_frequency : drive.analysis.top_frequency);
   const Orders orders(scene.mesh.size(), model.order);
-  if (const InitialBand initial = initial_band(scene, orders); initial.top > 0) {
+  const InitialBand initial = initial_band(scene, orders);
+  if (model.accuracy) include(initial.ringing, 1.3 * initial.ringing);
+  if (initial.top > 0) {
     const double ratio = scene.media.speeds().least_ratio;
     // A standing wave has one frequency, and a pulse all up to its top, as far as the mesh holds it.
     const double held = std::min(1.0, resolution_of(scene, orders).highest / initial.top);
     include(held * ratio * initial.mean / 3 * std::pow(initial.mean / initial.high, 8),
             held * 1.3 * initial.top);
+    // A pulse's mean goes on relaxing to the run's end.
+    if (model.accuracy && !initial.is_standing_wave())
+      band.low = std::clamp(0.1 / model.end, band.low / 20, band.low);
   }
   for (const double frequency : model.monitored_frequencies()) include(frequency, frequency);
   if (band.high == 0) include(0, resolution_of(scene, orders).frequency);

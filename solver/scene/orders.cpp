@@ -137,6 +137,7 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
   const std::vector<double> shapes = limits.at_near_fields(
       locator, [&](std::size_t cell) { return mesh.shape(cell) == CellShape::hex ? 1 : 0; });
   std::vector<Surrounding> surroundings;
+  int at_receivers = bulk;
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     const SizeLimits::NearField& source = limits.near_fields()[i];
     const double size = their_sizes[i];
@@ -144,12 +145,11 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
     const bool hex = shapes[i] == 1;
     int order = hex ? 3 : limits.near_order(source);
     while (order < (hex ? 7 : 6) && size > (hex ? 1 : 1.2) * limits.largest_at(source, order)) ++order;
-    // The singular part reaches a few elements. Hexahedra of low order follow it only well beyond the nearest
+    // The singular part reaches a few elements. Low orders follow the near field only well beyond the nearest
     // receiver.
     surroundings.push_back(
-        {source.position,
-         hex ? std::min(1.6 * source.distance + size, 12 * size) : std::min(source.distance + size, 4 * size),
-         order});
+        {source.position, std::min(1.6 * source.distance + size, (hex ? 12 : 8) * size), order});
+    if (!hex && source.phase < 3) at_receivers = std::max(at_receivers, limits.near_order(source));
   }
   constexpr std::size_t at_once = 256;
   for (std::size_t first = 0; first < surroundings.size(); first += at_once)
@@ -162,7 +162,7 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
     for (const Index cell : edge.cells) raise(cell, order);
   }
   for (const Point& receiver : scene.model.receiver_points()) {
-    for (const Location& at : locator.locate(receiver)) raise(at.cell, bulk);
+    for (const Location& at : locator.locate(receiver)) raise(at.cell, at_receivers);
   }
   if (scene.model.accuracy) raise_orders_at_corners(scene, limits, locator, bulk, orders);
   mesh.distribution.update_ring(orders);

@@ -22,8 +22,8 @@ constexpr double longest_turn = 0.7;
 double longest_step(const Space& space, const Assembly& assembly, const Sources& sources) {
   const Model& model = space.model;
   std::vector<double> frequencies = model.monitored_frequencies();
-  frequencies.insert(frequencies.end(),
-                     {top_frequency(model, sources.drives), space.initial_frequencies.top});
+  frequencies.insert(frequencies.end(), {top_frequency(model, sources.drives), space.initial_frequencies.top,
+                                         space.initial_frequencies.ringing});
   double rate = 2 * std::numbers::pi / (longest_turn * std::pow(model.allowance(1e-3) / 1e-3, 0.25)) *
                 std::ranges::max(frequencies);
   for (const WallFit& fit : assembly.wall_fits) {

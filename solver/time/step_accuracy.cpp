@@ -48,8 +48,9 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
       local_tolerance_(space.model.allowance(5e-4)) {
   if (space.model.step) return;
   // A pulse's error arises somewhat below the top of its band.
-  frequency_ = std::max((space.model.room ? 1 : 0.7) * top_frequency(space.model, drives),
-                        space.initial_frequencies.mean);
+  const InitialBand& initial = space.initial_frequencies;
+  frequency_ = std::max(
+      {(space.model.room ? 1 : 0.7) * top_frequency(space.model, drives), initial.mean, initial.ringing});
   // A room's mesh is sized for its damping, and a hundredth of a degree warmer air moves its phases as much.
   if (frequency_ == 0 || (space.model.room && space.model.allowance(1) == 1)) return;
   const std::vector<OrderSummary>& orders = space.order_summaries;
@@ -59,8 +60,7 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
       std::max(share * mean_error(orders, &OrderSummary::typical_size, frequency_, duration_), negligible);
 
   if (space.model.cfl > 1) return;  // that asks for speed, at any error
-  std::vector<double> frequencies{
-      std::max(space.initial_frequencies.mean, 0.7 * space.initial_frequencies.top)};
+  std::vector<double> frequencies{initial.erring()};
   const double lifetime = lifetime_of_waves(space, drives),
                crossing = norm(space.mesh.bounds.extent()) / space.media.of_first_cell().speeds[0];
   for (const Drive& drive : drives) {
@@ -69,14 +69,8 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
     frequencies.push_back(
         std::max(phase_frequency(drive), few_modes ? 0.8 * drive.analysis.top_frequency : 0));
   }
-  for (double frequency : frequencies) {
-    frequency = std::min(frequency, space.resolution.highest);
-    if (frequency == 0) continue;
-    // Both estimates are rough, and a mesh in 2D has less error than the measured ones.
-    const double safe_share = space.mesh.dim == 3 ? 0.4 : 0.12;
-
-    const double allowed = space.model.allowance(
-        std::max(safe_share * mean_error(orders, &OrderSummary::small_size, frequency, lifetime), 6e-4));
+  const auto follow = [&](double frequency, double mesh_error) {
+    const double allowed = space.model.allowance(std::max(mesh_error, 6e-4));
     for (const auto& [polynomial, longest] :
          {std::pair(has_hexahedra_ ? Polynomial::hex : Polynomial::accurate, &longest_step_),
           {Polynomial::longest, &longest_rough_step_}}) {
@@ -87,9 +81,19 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
           step * frequency > 0.3 ||
           (step * frequency > 1e-3 && error_of(polynomial, frequency, step) * lifetime / duration_ > allowed))
         step *= std::exp2(-1.0 / 16);
-      if (step * frequency < 0.28) *longest = std::min(*longest, step);
+      // Stability asks for as much where the mesh carries the frequency.
+      if (step * frequency < 0.28 || frequency == initial.ringing) *longest = std::min(*longest, step);
     }
+  };
+  // Both estimates are rough, and a mesh in 2D has less error than the measured ones.
+  const double safe_share = space.mesh.dim == 3 ? 0.4 : 0.12;
+  for (double frequency : frequencies) {
+    frequency = std::min(frequency, space.resolution.highest);
+    if (frequency > 0)
+      follow(frequency, safe_share * mean_error(orders, &OrderSummary::small_size, frequency, lifetime));
   }
+  // The mesh has no part in a medium's ringing.
+  if (initial.ringing > 0) follow(initial.ringing, 3e-3);
 }
 
 double StepAccuracy::error_of(Polynomial polynomial, double frequency, double step) const {

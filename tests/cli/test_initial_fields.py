@@ -1,10 +1,12 @@
-"""`accuracy` with initial fields that are rough, or that do not fit the walls and interfaces."""
+"""`accuracy` with initial fields that are rough, that do not fit the walls, or that lie in a dispersive medium."""
 
+import laws
 import numpy as np
 import pytest
 from driver import misfit
+from exact import C0
 from known_answers import seats
-from scipy import fft
+from scipy import fft, signal
 from shapes import strata
 
 SIZE, SEATS = [2.4, 2], [(1.9, 1.02), (0.4, 1.7), (1.3, 0.6)]
@@ -70,10 +72,87 @@ def test_a_kink_that_fits_its_interface_costs_nothing(dg):
     assert fitting["nodes"] < smooth["nodes"] / 2
 
 
-def test_a_jump_is_refused_unless_a_band_is_given(dg):
-    cause = "do not fit the wall or the interface at (0, "
+def test_a_jump_is_refused_unless_it_is_at_a_wall_and_a_band_is_given(dg):
+    cause = "do not fit the boundary or the interface at (0, "
     for wall in ("soft", "absorbing"):
         dg.refuses(room(ROUGH["at a wall"], boundaries={"default": wall}), "initial", cause, "accuracy.max_frequency")
-    step = room("x < 1.03 ? 1 : 0")
-    dg.refuses(step, "initial", "too rough at (1.0")
-    assert dg.check(step | {"accuracy": {"max_frequency": 3}})["elements"] < 500
+    dg.refuses(room("1", boundaries={"default": "soft"}), "initial", "do not fit the boundary")
+    banded = room(ROUGH["at a wall"], boundaries={"default": "soft"}, accuracy={"max_frequency": 3})
+    assert dg.check(banded)["elements"] < 500
+    step = room("x < 1.05 ? 1 : 0")
+    for accuracy in ({}, {"max_frequency": 3}):
+        dg.refuses(step | {"accuracy": accuracy}, "initial", "jump, or have very fine details, at (1.")
+
+
+def low_passed(trace, frequency, rate=20):
+    return signal.fftconvolve(trace, signal.firwin(41, 0.7 * frequency, fs=rate), "valid")
+
+
+def test_details_above_the_band_do_not_pass_for_long_waves(dg):
+    pressure = f"exp(-{R2} / 0.01)"
+    result = dg.run(room(pressure, accuracy={"max_frequency": 1.2}, time={"end": 5}))
+    for i, seat in enumerate(SEATS):
+        trace = result.trace(f"r{i}")
+        expected = sum_of_modes(pressure, seat, trace["t"])
+        assert misfit(low_passed(trace["p"], 1.2), low_passed(expected, 1.2)) < 0.01
+
+
+def from_laplace(transform, times, count=4096):
+    """Of a function that starts from zero."""
+    period = 8 * times[-1]
+    s = (12 + 2j * np.pi * np.arange(count)) / period
+    terms = transform(s) * np.where(s.imag > 0, 2, 1) / period
+    return (np.exp(np.outer(times, s)) @ terms).real
+
+
+def odd_modes(seat, count=20):
+    """The wavenumbers of a pulse between walls that hold it at zero, and their amplitudes at a seat."""
+    kx, ky = (k.ravel() for k in np.meshgrid(*(np.arange(1, count) * np.pi / side for side in SIZE)))
+    amplitudes = 4 * np.pi * 0.1 / np.prod(SIZE) * np.exp(-(kx**2 + ky**2) / 40) * np.sin(1.1 * kx) * np.sin(ky)
+    return np.hypot(kx, ky)[:, None], amplitudes * np.sin(kx * seat[0]) * np.sin(ky * seat[1])
+
+
+RINGING = {
+    "plasma": {"drude": [{"frequency": 4 * C0, "damping": 0.02 * C0}]},
+    "dense plasma": {"drude": [{"frequency": 25 * C0, "damping": 0.1 * C0}]},
+    "resonance": {"lorentz": [{"strength": 1.5, "frequency": 2 * C0, "damping": 0.05 * C0}]},
+    "far resonance": {"lorentz": [{"strength": 1.1, "frequency": 12 * C0, "damping": 0}]},
+}
+
+
+@pytest.mark.parametrize("name", RINGING)
+def test_a_medium_rings_at_its_own_frequency(anywhere, name):
+    case = room("", equation="maxwell", materials={"default": RINGING[name]})
+    case |= {"initial": {"Ez": f"exp(-{R2} / 0.1)"}, "boundaries": {"default": "pec"}}
+    result = anywhere.run(case | {"time": {"end": 3 / C0}, "output": {}})
+    for i, seat in enumerate(SEATS):
+        trace = result.trace(f"r{i}")[::3]
+        k, amplitudes = odd_modes(seat)
+
+        def change(s, k=k, amplitudes=amplitudes):
+            return amplitudes @ (s / (s * s * laws.permittivity(RINGING[name], C0 * s / (2j * np.pi)) + k * k) - 1 / s)
+
+        assert misfit(trace["Ez"], amplitudes.sum() + from_laplace(change, C0 * trace["t"])) < 0.01
+
+
+def test_a_pulse_across_a_plasmas_surface_meets_the_error(dg):
+    case = layers(dg, "") | {"equation": "maxwell", "initial": {"Ez": "exp(-(y / 0.3)^2)"}}
+    case |= {"materials": {"m0": RINGING["plasma"], "m1": {}}, "boundaries": {"default": "pmc"}}
+    case |= {"receivers": seats([0.05, -0.2]), "time": {"end": 3 / C0}, "output": {"receivers": {"rate": 30 * C0}}}
+    fine = case | {"accuracy": {"error": 1e-3}, "precision": "double"}
+    assert misfit(*(dg.run(each).trace("r0")["Ez"] for each in (case, fine))) < 0.01
+
+
+def test_a_field_that_fits_a_perfect_wall_may_not_fit_a_metal(dg):
+    def tiny(wall):
+        case = room("", equation="maxwell", polarization="te", materials={"default": {}}, boundaries={"default": wall})
+        case |= {"mesh": {"box": {"min": [0, 0], "max": [1e-6, 1e-6]}}, "initial": {"Hz": "cos(3e6 * pi * x)"}}
+        return case | {"receivers": seats([2e-7, 3e-7]), "time": {"end": 1e-14}, "output": {}}
+
+    assert dg.check(tiny("pec"))["elements"] < 20
+    dg.refuses(tiny({"type": "metal", "conductivity": 1e7}), "initial", "do not fit the boundary")
+
+
+def test_a_face_without_a_wall_is_still_named(dg):
+    mesh = {"box": {"min": [0, 0], "max": SIZE, "cells": [9, 9]}}
+    dg.refuses(room(ROUGH["bump"], mesh=mesh, boundaries={"xmin": "rigid"}), "boundaries", "xmax")
