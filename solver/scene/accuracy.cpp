@@ -37,6 +37,11 @@ double worst_error(const std::vector<ExpectedTrace>& traces, CellShape shape, in
   return worst;
 }
 
+/// On a fixed ladder, so that a slight change of the case leaves the mesh as it is.
+double longest_seconds(const std::function<bool(double)>& will_do) {
+  return std::exp2(bisect(-128, 128, 1.0 / 64, [&](double power) { return will_do(std::exp2(power)); }));
+}
+
 bool is_grid_of_bricks(const Mesh& mesh) {
   bool has_others = false;
   for (std::size_t cell = 0; cell < mesh.size() && !has_others; ++cell)
@@ -74,7 +79,7 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
       speeds_(scene),
       has_hexahedra_(scene.mesh.has_hexahedra()) {
   const Model& model = scene.model;
-  const std::vector<ExpectedTrace> traces =
+  std::vector<ExpectedTrace> traces =
       error_ > 0 ? expected_traces(scene, drives) : std::vector<ExpectedTrace>();
   if (!traces.empty()) edges_ = sharp_edges(scene);
   std::vector<std::array<double, 3>> starts;
@@ -92,9 +97,7 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
     const auto error_at = [&](double seconds) {
       return worst_error(traces, shape, scene.mesh.dim, order, model_factor(scene, shape, order), seconds);
     };
-    // On a fixed ladder, so that a slight change of the case leaves the mesh as it is.
-    const double limit = std::exp2(
-        bisect(-128, 128, 1.0 / 64, [&](double power) { return error_at(std::exp2(power)) <= allowed; }));
+    const double limit = longest_seconds([&](double seconds) { return error_at(seconds) <= allowed; });
     if (limit > for_room.seconds) return for_room;
     return {limit, std::clamp(std::log2(error_at(limit) / error_at(limit / 2)), 1.0, order + 2.0)};
   };
@@ -103,10 +106,14 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
       limits_[shape][order] = limit_for(CellShape(shape), order);
   }
   double age = 0;
-  for (const ExpectedTrace& trace : traces) {
+  for (ExpectedTrace& trace : traces) {
     typical_frequency_ = std::max(typical_frequency_, rms_frequency(trace.lines));
-    age = std::max(age, trace.age);
+    age = std::max(age, std::exchange(trace.age, 0));
   }
+  for (int degree = 2; has_hexahedra_ && degree <= max_order - 2; ++degree)
+    followed_seconds_[degree] = longest_seconds([&](double seconds) {
+      return worst_error(traces, CellShape::hex, scene.mesh.dim, degree, 1, seconds) < error_;
+    });
 
   if (!edge_starts_.empty()) edge_error_ = 0.35 * error_ / weight_of_edges(age);
   if (error_ == 0) return;
@@ -189,9 +196,7 @@ double SizeLimits::largest_like(std::size_t cell, int order) const {
 }
 
 bool SizeLimits::follows_waves(std::size_t cell, int degree) const {
-  // The frequencies that err most are nearly twice the typical one.
-  const double wavelengths = size_of_cell(scene_.mesh, cell) * 1.8 * typical_frequency_ / speed(cell);
-  return mesh_error(scene_.mesh.shape(cell), degree, wavelengths, 0) < error_;
+  return size_of_cell(scene_.mesh, cell) < followed_seconds_[degree] * speed(cell);
 }
 
 double SizeLimits::largest_for_medium(std::size_t cell, int order) const {

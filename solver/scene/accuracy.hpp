@@ -28,7 +28,8 @@ class SizeLimits {
     return std::pow(size / largest_like(cell, order), limit_of(cell, order).power);
   }
 
-  /// Whether polynomials of that degree can follow the waves within a cell, whatever carries them there.
+  /// Whether polynomials of that degree can follow the waves within a hexahedron, whatever carries them
+  /// there.
   [[nodiscard]] bool follows_waves(std::size_t cell, int degree) const;
 
   /// A point source's field is singular, and errs for some elements around it.
@@ -88,6 +89,7 @@ class SizeLimits {
   SlowestWaves speeds_;
   bool has_hexahedra_;
   std::array<std::array<Limit, max_order + 1>, 2> limits_{};  // [shape][order]
+  std::array<double, max_order + 1> followed_seconds_{};      // [degree]; as a Limit's, for follows_waves
   std::vector<double> horizontal_speeds_;                     // by material: the least along flat layers
   std::vector<NearField> near_fields_;
   std::vector<SharpEdge> edges_;

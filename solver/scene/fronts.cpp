@@ -42,9 +42,10 @@ PointState derivative(const Scene& scene, int order, Index cell, const Point& po
   sum = response_to(scene, medium, sum);
   if (medium.damping == 0 && medium.loss.poles.empty()) return sum;
   const fitting::Rates rates = fitting::PassiveSum{1, medium.damping, medium.loss.poles}.rates();
+  // The second term is doubled, since a trace within a plasma is weak beside this front.
   const PointState loss =
       rates.damping * derivative(scene, order - 1, cell, point, step) +
-      (order == 2 ? rates.turning * rates.turning : 0) * initial_state(scene.model, point);
+      (order == 2 ? 2 * rates.turning * rates.turning : 0) * initial_state(scene.model, point);
   for (int i = 0; i < scene.fields(); ++i) sum[i] -= scene.traits.fields[i].is_force ? loss[i] : 0;
   return sum;
 }

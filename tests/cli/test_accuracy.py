@@ -43,7 +43,7 @@ def recorded(result):
 @pytest.mark.parametrize("error", [1e-2, 1e-3])
 @pytest.mark.parametrize("name", KNOWN_ANSWERS)
 def test_it_meets_its_error(anywhere, name, error, record_property):
-    long_test(name in SLOW or (error < 1e-2 and name not in ("shoebox 2, box", "graded")))
+    long_test(name in SLOW or (error < 1e-2 and name not in ("shoebox 2, box", "graded", "weak_tone")))
     case, error_of = KNOWN_ANSWERS[name](anywhere)
     found = error_of(anywhere.run(case | {"accuracy": {"error": error}}))
     record_property("share", found / error)

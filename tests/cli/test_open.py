@@ -96,7 +96,7 @@ def for_steps(dg, case, steps):
 @pytest.mark.parametrize("name", UNTIDY)
 def test_whatever_runs_into_the_layer_decays(anywhere, name, steps):
     long_test(steps > 1200 or name == "dipping soil in 3D")
-    shortened = steps == 1200 and "3D" in name
+    shortened = steps == 1200 and name == "sea floor in 3D"
     # A receiver would get a ringing layer undamped slabs, which hold its energy for longer than the short run.
     case = UNTIDY[name](anywhere) | ({"receivers": []} if steps == 1200 else {})
     result = anywhere.run(for_steps(anywhere, case, 120 if shortened else steps))
