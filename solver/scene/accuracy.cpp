@@ -99,7 +99,9 @@ SizeLimits::SizeLimits(const Scene& scene, const std::vector<Drive>& drives)
     };
     const double limit = longest_seconds([&](double seconds) { return error_at(seconds) <= allowed; });
     if (limit > for_room.seconds) return for_room;
-    return {limit, std::clamp(std::log2(error_at(limit) / error_at(limit / 2)), 1.0, order + 2.0)};
+    const double power = std::clamp(std::log2(error_at(limit) / error_at(limit / 2)), 1.0, order + 2.0);
+    const double coarse = longest_seconds([&](double seconds) { return error_at(seconds) <= 16 * allowed; });
+    return {limit, power, std::clamp(4 / std::log2(coarse / limit), power, order + 2.0)};
   };
   for (int shape = 0; shape < (has_hexahedra_ ? 2 : 1); ++shape) {
     for (int order = 1; order <= highest_order(CellShape(shape)); ++order)

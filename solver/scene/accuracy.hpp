@@ -25,7 +25,8 @@ class SizeLimits {
   [[nodiscard]] double largest_like(std::size_t cell, int order) const;
   /// The error with elements of that size, over what is allowed.
   [[nodiscard]] double excess(std::size_t cell, int order, double size) const {
-    return std::pow(size / largest_like(cell, order), limit_of(cell, order).power);
+    const double ratio = size / largest_like(cell, order);
+    return std::pow(ratio, ratio > 1 ? limit_of(cell, order).power_beyond : limit_of(cell, order).power);
   }
 
   /// Whether polynomials of that degree can follow the waves within a hexahedron, whatever carries them
@@ -68,8 +69,9 @@ class SizeLimits {
 
  private:
   struct Limit {
-    double seconds;  // that the slowest wave takes for the largest size
-    double power;    // of the size, that the error goes with
+    double seconds;               // that the slowest wave takes for the largest size
+    double power;                 // of the size, that the error goes with
+    double power_beyond = power;  // on coarser meshes, which miss more than a spectrum's weak tail
   };
 
   [[nodiscard]] const Limit& limit_of(std::size_t cell, int order) const {

@@ -117,7 +117,7 @@ def test_a_resumed_run_keeps_the_degrees_of_its_points(dg):
     """A tone that starts after the first end would ask for all of them."""
     signal = {
         "type": "expression",
-        "value": "exp(-((t - 0.01) / 0.002)^2) + sin(7000 * t) * exp(-((t - 0.04) / 0.003)^2)",
+        "value": "exp(-((t - 0.01) / 0.002)^2) + sin(9500 * t) * exp(-((t - 0.04) / 0.003)^2)",
     }
     mesh = box([1, 1], [8, 8]) | {"shape": "hex"}
     case = small_case(2, order=6, mesh=mesh, accuracy={}, checkpoint={"every": 1e6}, time={"end": 0.02})
