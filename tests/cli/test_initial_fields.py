@@ -81,7 +81,7 @@ def test_a_jump_is_refused_unless_it_is_at_a_wall_and_a_band_is_given(dg):
     assert dg.check(banded)["elements"] < 500
     step = room("x < 1.05 ? 1 : 0")
     for accuracy in ({}, {"max_frequency": 3}):
-        dg.refuses(step | {"accuracy": accuracy}, "initial", "jump, or have very fine details, at (1.")
+        dg.refuses(step | {"accuracy": accuracy}, "initial", "jump, or have very fine details, at (1.0")
 
 
 def low_passed(trace, frequency, rate=20):
