@@ -11,11 +11,12 @@
 namespace dgwave {
 namespace {
 
-/// A fingerprint takes a missing order for 1, but a script may have its own. A PML and periodic pairs change
-/// a mesh too.
+/// A fingerprint takes a missing order for 1, but a script may have its own. A PML, periodic pairs and
+/// `accuracy` change a mesh too.
 std::string mesh_name(const Case& the_case) {
   const Json& values = the_case.values();
   std::string others = values.contains("pml") ? "-pml" : "";
+  others += values.contains("accuracy") ? "-accuracy" : "";
   for (const Json& boundary : values.value("boundaries", Json::object()))
     others += boundary["type"] == "periodic" ? "-periodic" : "";
   return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).mesh_digest(), values["mesh"].value("order", 0),

@@ -34,6 +34,11 @@ double Section::reach() const {
                   decay > 2 * turn ? decay : 0);
 }
 
+double Section::resonance() const {
+  const double plasma = std::sqrt(strengths[2]);
+  return turn == 0 && decay < 2 * plasma ? plasma : turn;
+}
+
 Complex PassiveSum::at(Complex s) const {
   Complex sum = constant + conduction / s;
   for (const Section& section : sections) {

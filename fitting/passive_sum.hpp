@@ -32,6 +32,8 @@ struct Section {
   [[nodiscard]] std::vector<MemoryVariable> variables() const;
   /// The real pole that limits a time step as much as these do.
   [[nodiscard]] double reach() const;
+  /// Its own angular frequency, or that of a plasma with few collisions. Zero if it only relaxes.
+  [[nodiscard]] double resonance() const;
 };
 
 /// What a medium's memory asks of a time step.

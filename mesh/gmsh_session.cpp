@@ -214,14 +214,14 @@ void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
     } catch (const std::runtime_error& error) {
       // A size far above a round body's leaves its surface with no inside.
       if (!std::string_view(error.what()).starts_with("No elements in volume")) throw;
-      follow_bends(12);
+      follow_bends(file.elements_a_turn);
     }
   }
   const int order = file.order.value();
   if (element_types(dim).empty() || GmshElementType(element_types(dim).front()).order == order) return;
   if (order == 1) return gmsh::model::mesh::setOrder(1);
   // Elements that span too much of a bend cannot follow it.
-  for (const double elements_a_turn : {12, 24}) {
+  for (int elements_a_turn = file.elements_a_turn; elements_a_turn <= 24; elements_a_turn *= 2) {
     if (curve_gmsh_mesh(dim, order) || (meshed_by_script && !file.is_sized())) return;
     follow_bends(elements_a_turn);
   }

@@ -52,7 +52,8 @@ Json sizes_by_group(const Model& model, const std::vector<double>& sizes) {
   return found;
 }
 
-/// Of a box. Few bricks fit a size badly, and the next order's larger size may fit better.
+/// Of a box. Few bricks fit a size badly, and another order's size may fit better. In a thin box, a lower
+/// order also lengthens the step.
 std::vector<long> cheapest_cells(const Scene& scene, const SizeLimits& limits) {
   const int dim = scene.mesh.dim;
   const Point extent = scene.mesh.bounds.extent();
@@ -61,7 +62,7 @@ std::vector<long> cheapest_cells(const Scene& scene, const SizeLimits& limits) {
     double size, longest = 0, work = 1;
     bool is_refined;
   };
-  const auto cells_at = [&](std::optional<int> order) {
+  const auto cells_at = [&](int order) {
     const SizeChoice choice = choose_sizes(scene, limits, order);
     Cells cells{.size = std::ranges::min(choice.sizes), .is_refined = !choice.refinements.empty()};
     for (const Refinement& near : choice.refinements) cells.size = std::min(cells.size, near.size);
@@ -74,19 +75,23 @@ std::vector<long> cheapest_cells(const Scene& scene, const SizeLimits& limits) {
       cells.work *= count;
       crossings += count / extent[axis];
     }
-    cells.work *= crossings;
+    cells.work *= crossings * order * std::pow(order + 1, dim + 1);
     return cells;
   };
-  const Cells usual = cells_at({});
+  const Cells usual = cells_at(limits.design_order());
   if (!scene.mesh.has_hexahedra() || usual.is_refined || scene.model.room ||
       std::ranges::any_of(scene.model.materials,
                           [](const Material& each) { return each.varying != nullptr; }))
     return usual.counts;
-  const Cells larger = cells_at(8);
-  const double cost_of_order = std::pow(9.0 / 8, dim) * (8.0 * 9) / (7 * 8);
-  // Cells that are hardly too large for the usual order would keep it, and spend its margin.
-  return larger.longest > 1.11 * usual.size && cost_of_order * larger.work < 0.9 * usual.work ? larger.counts
-                                                                                              : usual.counts;
+  Cells best = usual;
+  for (const int order : {8, 6, 5}) {
+    const Cells other = cells_at(order);
+    // Cells that are hardly too large for the usual order would keep it, and spend its margin.
+    const bool takes_it =
+        order < limits.design_order() ? !other.is_refined : other.longest > 1.11 * usual.size;
+    if (takes_it && other.work < 0.9 * best.work) best = other;
+  }
+  return best.counts;
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "kernels/cuda/cuda_backend.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "kernels/cuda/device/arguments.hpp"

@@ -96,10 +96,7 @@ void choose_exact_parts(MaterialFit& fit, const std::vector<Medium>& media, cons
     return is_gentle({1, 2 * medium.damping}, rate);
   });
   for (std::size_t i = 0; i < fit.exact.size(); ++i) {
-    const fitting::Section& pole = media[0].loss.poles[i];
-    // A plasma with few collisions resonates too.
-    const double plasma = std::sqrt(pole.strengths[2]);
-    const double turn = pole.turn == 0 && pole.decay < 2 * plasma ? plasma : pole.turn;
+    const double turn = media[0].loss.poles[i].resonance();
     fit.exact[i] =
         (turn > 0 && turn < 1.5 * 2 * std::numbers::pi * goal.band.high) || in_all([&](const Medium& medium) {
           return is_gentle({0.5, 0, {medium.loss.poles[i]}}, rate);

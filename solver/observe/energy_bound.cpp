@@ -11,8 +11,9 @@ double with_gain(double energy, double gain) { return std::pow(std::sqrt(2 * ene
 }  // namespace
 
 void EnergyBound::add_work(double work, double gain, const EnergyMargins& margins) {
-  bound =
-      margins.by_norms ? with_gain(bound, gain) : std::max(0.0, bound + work + margins.work * std::abs(work));
+  // The power at a step's start misses what a load does to its own field, as when a moment jumps from rest.
+  const bool by_norms = margins.by_norms || 4 * gain > std::sqrt(2 * bound);
+  bound = by_norms ? with_gain(bound, gain) : std::max(0.0, bound + work + margins.work * std::abs(work));
 }
 
 bool EnergyBound::admits(double energy, double gain, const EnergyMargins& margins) {

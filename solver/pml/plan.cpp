@@ -254,7 +254,7 @@ PmlPlan cheapest_plan(const Scene& scene, const std::map<int, PmlDemand>& demand
 PmlPlan plan_pml(const Scene& scene, const Orders& orders, const std::vector<Drive>& drives) {
   constexpr double most_excess = 2 * assured_excess;
   const Model& model = scene.model;
-  const InitialBand initial = initial_band(scene, orders);
+  const InitialBand initial = initial_band(scene, &orders);
   const Resolution resolution = resolution_of(scene, orders);
   const std::array<std::string, 6> obstacles = find_obstacles(scene, resolution, initial);
   const double duration = duration_of(scene, drives, initial);

@@ -65,7 +65,7 @@ double strength_of(const SharpEdge& edge) {
 /// What errors near the largest sizes come to, over the error model's figures, with a margin for the spread
 /// between meshes. A receiver, above all one near a wall, errs more than the field does on the whole.
 double model_factor(const Scene& scene, CellShape shape, int order) {
-  return (shape == CellShape::hex ? 2.2
+  return (shape == CellShape::hex ? 2.2 * std::pow(1.15, std::clamp(7 - order, 0, 3))
           : scene.mesh.dim == 3   ? 2 * std::pow(0.85, order - 4)
                                   : 0.6 * std::pow(0.68, order - 4)) *
          (scene.model.receivers.empty() && !scene.model.exact.empty() ? 0.6 : 1);

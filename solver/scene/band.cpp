@@ -11,15 +11,14 @@ namespace {
 
 constexpr double radians = 2 * std::numbers::pi;
 
-double carried_frequency(const Scene& scene, const Orders& orders, std::size_t cell) {
-  return resolving_edge(scene.mesh.shape(cell), orders[cell], scene.media.of_cell(cell).slowest()) /
+double carried_frequency(const Scene& scene, int order, std::size_t cell) {
+  return resolving_edge(scene.mesh.shape(cell), order, scene.media.of_cell(cell).slowest()) /
          typical_edge(scene.mesh, cell);
 }
 
 /// A flat cell carries more than its width allows, where waves cross it steeply.
-double carried_frequency(const Scene& scene, const WavenumberBounds& bounds, const Orders& orders,
-                         std::size_t cell) {
-  const double any_way = carried_frequency(scene, orders, cell);
+double carried_frequency(const Scene& scene, const WavenumberBounds& bounds, int order, std::size_t cell) {
+  const double any_way = carried_frequency(scene, order, cell);
   const double flatness = bounds.empty() ? 1 : flatness_of(scene.mesh, cell);
   if (flatness < 1.01) return any_way;
   const double wavenumber = radians * any_way / scene.medium(cell).slowest();
@@ -100,8 +99,10 @@ double own_frequency(const Medium& medium, double top) {
   fitting::PassiveSum lasting;
   double turn = 0;
   for (const fitting::Section& pole : medium.loss.poles) {
-    const double plasma = fitting::PassiveSum{1, 0, {pole}}.rates().turning;
-    if (plasma == 0 || pole.decay > std::min(2 * std::hypot(plasma, pole.turn), 10 * radians * top)) continue;
+    // A strong pole swings faster than it resonates.
+    const double swing = pole.resonance() * std::sqrt(1 + pole.strengths[0]);
+    if (pole.strengths == std::array<double, 3>{} || pole.decay > std::min(2 * swing, 10 * radians * top))
+      continue;
     lasting.sections.push_back(pole);
     turn = std::max(turn, pole.turn);
   }
@@ -111,15 +112,17 @@ double own_frequency(const Medium& medium, double top) {
 /// `energies` are the cells' own. Without `accuracy`, a pole that is too fast for the mesh is not followed.
 InitialBand with_ringing(InitialBand band, const Scene& scene, const std::vector<double>& energies) {
   const Model& model = scene.model;
-  const Orders orders(scene.mesh.size(), model.order);
+  const std::vector<double> by_row = transformed(scene.media.rows(), [&](const Medium& medium) {
+    return own_frequency(medium, band.top > 0 ? medium.index * band.top : 1 / model.end);
+  });
   const double negligible = std::pow(model.allowance(3e-3), 2) * band.energy;
   double energy = 0;
   for (std::size_t cell = 0; cell < energies.size(); ++cell) {
     const Medium& medium = scene.medium(cell);
-    if (medium.loss.poles.empty() || energies[cell] == 0) continue;
-    const double own = own_frequency(medium, band.top > 0 ? medium.index * band.top : 1 / model.end);
-    if (own == 0 || own > (model.accuracy ? model.accuracy->max_frequency.value_or(HUGE_VAL)
-                                          : 2 * medium.index * carried_frequency(scene, orders, cell)))
+    const double own = by_row[scene.media.row(cell)];
+    if (own == 0 || energies[cell] == 0) continue;
+    if (own > (model.accuracy ? model.accuracy->max_frequency.value_or(HUGE_VAL)
+                              : 2 * medium.index * carried_frequency(scene, model.order, cell)))
       continue;
     energy += energies[cell];
     band.ringing = std::max(band.ringing, std::hypot(own, medium.index * band.erring()));
@@ -130,10 +133,10 @@ InitialBand with_ringing(InitialBand band, const Scene& scene, const std::vector
   return band;
 }
 
-InitialBand band_of(const Scene& scene, const Orders& orders, int number, const Expression& field) {
+InitialBand band_of(const Scene& scene, const Orders* orders, int number, const Expression& field) {
   const Mesh& mesh = scene.mesh;
-  const int order =
-      orders.empty() ? scene.model.order : static_cast<int>(mesh.distribution.max(std::ranges::max(orders)));
+  const int order = orders == nullptr ? scene.model.order
+                                      : static_cast<int>(mesh.distribution.max(std::ranges::max(*orders)));
   const std::vector<Moments> all = moments_of(mesh, order, field);
   std::vector<double> energies(mesh.size());
   double volume = 0, sum = 0, squares = 0, slopes = 0, bends = 0, energy = 0;
@@ -143,8 +146,8 @@ InitialBand band_of(const Scene& scene, const Orders& orders, int number, const 
     if (mesh.is_added(cell) || !mesh.owns(cell)) continue;
     const Moments& here = all[cell];
     const double measure = straight_geometry(mesh, cell).measure, speed = scene.media.of_cell(cell).speeds[0];
-    const double jump = orders.empty() ? 0 : jump_from(mesh, all, cell) / 2;
-    const double fastest = jump > 0 ? radians * carried_frequency(scene, orders, cell) : 0;
+    const double jump = orders == nullptr ? 0 : jump_from(mesh, all, cell) / 2;
+    const double fastest = jump > 0 ? radians * carried_frequency(scene, (*orders)[cell], cell) : 0;
     volume += measure;
     sum += measure * here.value;
     squares += measure * here.square;
@@ -183,7 +186,7 @@ Resolution resolution_of(const Scene& scene, const Orders& orders,
   Resolution worst{HUGE_VAL, 0, 0};
   for (std::size_t cell = 0; cell < scene.mesh.size(); ++cell) {
     if (scene.mesh.is_added(cell) || (left_out && left_out(cell))) continue;
-    const double frequency = carried_frequency(scene, bounds, orders, cell);
+    const double frequency = carried_frequency(scene, bounds, orders[cell], cell);
     if (frequency < worst.frequency)
       worst = {frequency, distribution.number(cell), typical_edge(scene.mesh, cell), worst.highest};
     const Medium& medium = scene.media.of_cell(cell);
@@ -221,7 +224,7 @@ std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field) {
   return numbers_where<Index>(mesh.size(), [&](Index cell) { return values[cell] > 3e-3 * largest; });
 }
 
-InitialBand initial_band(const Scene& scene, const Orders& orders) {
+InitialBand initial_band(const Scene& scene, const Orders* orders) {
   InitialBand band;
   for (const auto& entry : scene.model.initial) {
     const InitialBand own = band_of(scene, orders, entry.first, entry.second);

@@ -51,6 +51,6 @@ std::vector<Index> cells_holding(const Mesh& mesh, const Expression& field);
 
 /// From the mean squares of the fields and of their first and second derivatives. A jump from cell to
 /// cell holds whatever the `orders` carry; without orders it is left out.
-InitialBand initial_band(const Scene& scene, const Orders& orders);
+InitialBand initial_band(const Scene& scene, const Orders* orders = nullptr);
 
 }  // namespace dgwave

@@ -91,7 +91,7 @@ std::vector<ExpectedTrace> expected_traces(const Scene& scene, const std::vector
   const double lifetime = lifetime_of_waves(scene, drives);
   const std::optional<double> asked =
       model.room ? model.room->max_frequency : model.accuracy.value().max_frequency;
-  InitialBand initial = initial_band(scene, {});
+  InitialBand initial = initial_band(scene);
   // Uniform fields move only if they do not fit the walls, and then in the domain's own modes.
   if (initial.top == 0 && initial.energy > 0)
     initial.mean = initial.high = initial.top =

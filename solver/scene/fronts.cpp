@@ -94,18 +94,17 @@ std::array<Front, 3> strongest_fronts(const Scene& scene, const InitialBand& ban
     const bool ends = wall != no_index || scene.media.is_opaque(other);
     const Point at = face_centre(mesh, face), inward = normalised(inward_at(mesh, face));
     const Medium here = medium_at(scene, cell, at), there = medium_at(scene, other, at + shift);
-    // A metal's impedance rises with the frequency, and a front's is well above the band.
-    const std::optional<Medium> metal = wall != no_index ? walls[wall].metal
-                                        : ends           ? std::optional(there)
-                                                         : std::nullopt;
+    const auto impedance_there = [&](std::size_t wave, double own) {
+      if (!ends) return there.inertia * there.speeds[wave];
+      // A metal's impedance rises with the frequency, and a front's is well above the band.
+      if (const std::optional<Medium> metal = wall == no_index ? there : walls[wall].metal)
+        return std::abs(metal->impedance(2 * std::numbers::pi * 8 * band.top));
+      return walls[wall].surface ? impedances[wall] : impedance_beyond(walls[wall].exterior, own);
+    };
     std::array<Coupling<double>, 2> couplings{};
     for (std::size_t wave = 0; wave < here.speeds.size(); ++wave) {
       const double own = here.inertia * here.speeds[wave];
-      couplings[wave] =
-          coupling_of(own, !ends   ? there.inertia * there.speeds[wave]
-                           : metal ? std::abs(metal->impedance(2 * std::numbers::pi * 8 * band.top))
-                           : walls[wall].surface ? impedances[wall]
-                                                 : impedance_beyond(walls[wall].exterior, own));
+      couplings[wave] = coupling_of(own, impedance_there(wave, own));
     }
     for (Front& front : fronts) {
       // The differences must stay on their side of the face, and above rounding.

@@ -33,7 +33,7 @@ LossBand band_of_losses(const Scene& scene, const std::vector<Drive>& drives) {
     include(bottom_frequency(drive.analysis),
             model.room ? model.room->max_frequency : drive.analysis.top_frequency);
   const Orders orders(scene.mesh.size(), model.order);
-  const InitialBand initial = initial_band(scene, orders);
+  const InitialBand initial = initial_band(scene, &orders);
   if (model.accuracy) include(initial.ringing, 1.3 * initial.ringing);
   if (initial.top > 0) {
     const double ratio = scene.media.speeds().least_ratio;

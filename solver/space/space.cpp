@@ -166,7 +166,7 @@ Space make_space(Scene scene, const Orders& orders, const Orders& point_degrees,
   const Model& model = scene.model;
   const Mesh& mesh = scene.mesh;
   const Scales scales = choose_scales(mesh, scene.media);
-  const InitialBand initial = initial_band(scene, orders);
+  const InitialBand initial = initial_band(scene, &orders);
   Locator locator(mesh);
   scene.assignment.require_whole(locator, warnings);
 

@@ -47,8 +47,8 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
       duration_(space.model.end),
       local_tolerance_(space.model.allowance(5e-4)) {
   if (space.model.step) return;
-  // A pulse's error arises somewhat below the top of its band.
   const InitialBand& initial = space.initial_frequencies;
+  // A pulse's error arises somewhat below the top of its band.
   frequency_ = std::max(
       {(space.model.room ? 1 : 0.7) * top_frequency(space.model, drives), initial.mean, initial.ringing});
   // A room's mesh is sized for its damping, and a hundredth of a degree warmer air moves its phases as much.
@@ -69,8 +69,8 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
     frequencies.push_back(
         std::max(phase_frequency(drive), few_modes ? 0.8 * drive.analysis.top_frequency : 0));
   }
-  const auto follow = [&](double frequency, double mesh_error) {
-    const double allowed = space.model.allowance(std::max(mesh_error, 6e-4));
+  const auto follow = [&](double frequency, double error, bool is_carried) {
+    const double allowed = space.model.allowance(std::max(error, 6e-4));
     for (const auto& [polynomial, longest] :
          {std::pair(has_hexahedra_ ? Polynomial::hex : Polynomial::accurate, &longest_step_),
           {Polynomial::longest, &longest_rough_step_}}) {
@@ -82,7 +82,7 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
           (step * frequency > 1e-3 && error_of(polynomial, frequency, step) * lifetime / duration_ > allowed))
         step *= std::exp2(-1.0 / 16);
       // Stability asks for as much where the mesh carries the frequency.
-      if (step * frequency < 0.28 || frequency == initial.ringing) *longest = std::min(*longest, step);
+      if (step * frequency < 0.28 || !is_carried) *longest = std::min(*longest, step);
     }
   };
   // Both estimates are rough, and a mesh in 2D has less error than the measured ones.
@@ -90,10 +90,11 @@ StepAccuracy::StepAccuracy(const Space& space, const std::vector<Drive>& drives)
   for (double frequency : frequencies) {
     frequency = std::min(frequency, space.resolution.highest);
     if (frequency > 0)
-      follow(frequency, safe_share * mean_error(orders, &OrderSummary::small_size, frequency, lifetime));
+      follow(frequency, safe_share * mean_error(orders, &OrderSummary::small_size, frequency, lifetime),
+             true);
   }
   // The mesh has no part in a medium's ringing.
-  if (initial.ringing > 0) follow(initial.ringing, 3e-3);
+  if (initial.ringing > 0) follow(initial.ringing, 3e-3, false);
 }
 
 double StepAccuracy::error_of(Polynomial polynomial, double frequency, double step) const {

@@ -96,7 +96,7 @@ def by_hand(case, order, size):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("name", ["shoebox 2, box", "graded", "lamb"])
+@pytest.mark.parametrize("name", ["shoebox 2, box", "graded", "lamb", "plate", "ball maxwell 3"])
 def test_no_order_meets_it_with_half_the_work(dg, name):
     long_test(name != "shoebox 2, box")
     case, error_of = KNOWN_ANSWERS[name](dg)
@@ -148,6 +148,32 @@ def test_bricks_are_larger_for_a_diagonal_receiver_and_take_the_order_that_fits(
 
     assert cells([0.25] * 3) < cells([0.25 * np.sqrt(3), 0, 0])
     assert orders_of(dg.check(KNOWN_ANSWERS["piston"](dg)[0] | {"accuracy": {}})) == {8}
+
+
+def test_a_thin_box_takes_a_lower_order_and_a_small_ball_few_elements(dg):
+    plate = small_case(2, mesh={"box": {"min": [0, 0.41], "max": [30, 0.43]}}, accuracy={})
+    plate["receivers"][0]["position"] = [25, 0.42]
+    del plate["order"]
+    assert work(dg.check(plate)) < 0.7 * work(dg.check(plate | {"order": 7}))
+    assert dg.check(KNOWN_ANSWERS["ball maxwell 3"](dg)[0] | {"accuracy": {}})["elements"] < 200
+
+
+@pytest.mark.parametrize("order", [4, 5])
+def test_it_meets_its_error_along_a_duct_of_a_low_order(dg, order):
+    corners = {"min": [0, 0], "max": [7.263, 0.341]}
+    case = {
+        "mesh": {"box": corners, "shape": "hex"},
+        "materials": {"default": {"density": 2, "speed": 1}},
+        "boundaries": {"default": "rigid"},
+        "sources": [{"type": "monopole", "position": [0.404, 0.341], "signal": ricker(0.441)}],
+        "receivers": [{"name": "a", "position": [5.25, 0.131]}, {"name": "b", "position": [4.751, 0.084]}],
+        "time": {"end": 28},
+        "output": {"receivers": {"rate": 5}},
+    }
+    found = dg.run(case | {"order": order, "accuracy": {"error": 1e-3}})
+    expected = dg.run(case | {"order": 8, "mesh": {"box": corners | {"cells": [16, 1]}, "shape": "hex"}})
+    for name in "ab":
+        assert misfit(found.vector(name, "v"), expected.vector(name, "v")) < 1e-3
 
 
 def test_a_geometry_with_an_initial_field_may_get_bricks(dg):

@@ -303,3 +303,18 @@ def test_mistakes(dg):
     ]:
         dg.write("f.csv", table)
         dg.refuses(small({"type": "fault", "file": "f.csv"}, 2), "sources.0.file", phrase)
+
+
+def test_a_slow_moment_on_small_elements_is_not_taken_for_growth(dg):
+    """Its signal starts a little above zero, and for many steps that jump is most of the energy."""
+    moment = {"type": "moment", "position": [0.4, 0.07], "tensor": {"xx": 1}, "signal": ricker(0.1)}
+    case = {
+        "equation": "elastic",
+        "order": 8,
+        "mesh": box([1, 0.07], [4, 1]),
+        "materials": {"default": {"density": 2, "vp": 1.8, "vs": 1}},
+        "boundaries": {"default": "free"},
+        "sources": [moment],
+        "time": {"end": 0.5},
+    }
+    assert dg.run(case).summary["status"] == "completed"

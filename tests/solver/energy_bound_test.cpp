@@ -23,6 +23,14 @@ TEST(EnergyBound, RisesWithTheWorkAndFallsWhereASourceTakesEnergyBack) {
   EXPECT_TRUE(bound.admits(0.1, 0, margins));
 }
 
+TEST(EnergyBound, CountsAKickFromRestThatDoesNoSampledWork) {
+  const EnergyMargins margins;
+  EnergyBound bound;
+  bound.add_work(0, 2, margins);
+  EXPECT_FALSE(EnergyBound(bound).admits(2.1, 0, margins));
+  EXPECT_TRUE(bound.admits(2, 0, margins));
+}
+
 TEST(EnergyBound, LetsWallsGiveBackWhatTheyStored) {
   const EnergyMargins margins{.from_start = true};
   EnergyBound bound{.bound = 1};
