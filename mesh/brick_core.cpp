@@ -63,7 +63,9 @@ Mesh with_bricks(const Mesh& simplices, const MeshFile& file, const ElementCheck
   RawMesh raw = mesh_soup(request_around(simplices, locator, file, vet)).mesh;
   raw.groups = simplices.groups;
   Mesh mixed = build_mesh(std::move(raw));
-  const auto is_simplex = [&](const Corners& corners) { return size_of(corners) == mixed.dim + 1; };
+  const auto is_simplex = [&](const Corners& corners) {
+    return shape_of(corners, mixed.dim) == CellShape::simplex;
+  };
   if (!mixed.has_hexahedra() || (file.is_periodic && std::ranges::any_of(mixed.cells, is_simplex)))
     return simplices;
   return simplices.curvature.offsets.empty() ? mixed : curved_like(mixed, simplices).value_or(simplices);

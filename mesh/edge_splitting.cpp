@@ -82,7 +82,7 @@ Mesh with_simplices_at(const Mesh& mesh, const std::set<Index>& vertices) {
       [&](const Corners& cell, std::vector<Corners>& pieces) {
         const bool splits =
             splits_all || std::ranges::any_of(cell, [&](Index vertex) { return vertices.contains(vertex); });
-        if (!splits || size_of(cell) == mesh.dim + 1) return pieces.push_back(cell);
+        if (!splits || shape_of(cell, mesh.dim) == CellShape::simplex) return pieces.push_back(cell);
         splitter.split_cell({cell[0], cell[1], cell[3], cell[2], cell[4], cell[5], cell[7], cell[6]}, pieces);
       },
       [&](Corners face, std::vector<Corners>& pieces) {

@@ -30,7 +30,7 @@ class Extruder {
 
   void add_cells() {
     for (std::size_t cell = 0, cells = mesh_.cells.size(); cell < cells; ++cell) {
-      if (size_of(mesh_.cells[cell]) > mesh_.dim + 1) {
+      if (shape_of(mesh_.cells[cell], mesh_.dim) == CellShape::hex) {
         add_hexahedra(cell);
         continue;
       }

@@ -36,6 +36,10 @@ inline int size_of(const Corners& corners) {
   return 8 - static_cast<int>(std::ranges::count(corners, no_index));
 }
 
+inline CellShape shape_of(const Corners& cell, int dim) {
+  return cell[dim + 1] == no_index ? CellShape::simplex : CellShape::hex;
+}
+
 inline Corners ascending(Corners corners) {
   std::ranges::sort(corners);
   return corners;
@@ -171,16 +175,15 @@ struct Mesh {
   }
   /// Whether dgwave added it outside the user's mesh, which alone `bounds` are of.
   [[nodiscard]] bool is_added(std::size_t cell) const { return cell_numbers[cell] == 0; }
-  [[nodiscard]] CellShape shape(std::size_t cell) const {
-    return cells[cell][dim + 1] == no_index ? CellShape::simplex : CellShape::hex;
-  }
+  [[nodiscard]] CellShape shape(std::size_t cell) const { return shape_of(cells[cell], dim); }
   [[nodiscard]] const Topology& topology(std::size_t cell) const { return topology_of(shape(cell), dim); }
   /// It looks at every cell.
   [[nodiscard]] bool has_hexahedra() const {
-    return std::ranges::any_of(cells, [&](const Corners& corners) { return corners[dim + 1] != no_index; });
+    return std::ranges::any_of(cells,
+                               [&](const Corners& cell) { return shape_of(cell, dim) == CellShape::hex; });
   }
   [[nodiscard]] std::span<const Index> vertices_of(std::size_t cell) const {
-    return std::span(cells[cell]).first(shape(cell) == CellShape::hex ? 1 << dim : dim + 1);
+    return std::span(cells[cell]).first(size_of(cells[cell]));
   }
   [[nodiscard]] int face_count(std::size_t cell) const { return dgwave::face_count(shape(cell), dim); }
   [[nodiscard]] Links faces_of(std::size_t cell) const { return {cell, face_count(cell)}; }

@@ -73,8 +73,9 @@ TimeLoop::TimeLoop(const Simulation& simulation, const Sources& sources, const O
   backend.set_probes(observers_.probes);
   if (space_.model.tone > 0 &&
       steady_.emplace(space_, sources_, schedule_, step_, std::move(from.steady)).has_moved()) {
-    for (const ArrayId array : {ArrayId::spectra, ArrayId::surface_spectra, ArrayId::grid_spectra})
-      backend.clear(array, solution);
+    for (const StateArray& array : state_arrays()) {
+      if (array.is_transform) backend.clear(array.id, solution);
+    }
   }
   if (step_ > 0) return;
   interpolate_plane_waves(space_, sources_, schedule_.start, [&](const Piece& piece) {

@@ -87,8 +87,8 @@ std::vector<long> cheapest_cells(const Scene& scene, const SizeLimits& limits) {
   for (const int order : {8, 6, 5}) {
     const Cells other = cells_at(order);
     // Cells that are hardly too large for the usual order would keep it, and spend its margin.
-    const bool takes_it =
-        order < limits.design_order() ? !other.is_refined : other.longest > 1.11 * usual.size;
+    const bool takes_it = order < limits.design_order() ? order >= limits.least_order() && !other.is_refined
+                                                        : other.longest > 1.11 * usual.size;
     if (takes_it && other.work < 0.9 * best.work) best = other;
   }
   return best.counts;

@@ -21,10 +21,6 @@ PlaneTable lattice_over(const Bounds& bounds, std::size_t count) {
   return table;
 }
 
-const StoredIndex& index_along(const StoredArray& array, int axis) {
-  return *std::ranges::find(array.indices, axis, &StoredIndex::axis);
-}
-
 double nearest_turn(double longitude, double other) {
   return longitude - 360 * std::round((longitude - other) / 360);
 }
@@ -49,7 +45,7 @@ void unwrap(StoredIndex& index) {
 PlaneTable coordinates_under(const GridRequest& request, const StoredArray& array, std::size_t count) {
   PlaneTable table = lattice_over(request.site.bounds, count);
   request.site.geography->convert(table.values, array.crs, request.key + ".file");
-  const std::vector<double>& own = index_along(array, 0).coordinates;
+  const std::vector<double>& own = std::ranges::find(array.indices, 0, &StoredIndex::axis)->coordinates;
   const double middle = own.empty() ? 0 : (own.front() + own.back()) / 2;
   if (!array.is_in_degrees) return table;
   const double centre = nearest_turn(table.values[count * (count / 2) + count / 2][0], middle);

@@ -81,10 +81,10 @@ std::span<const StateArray> state_arrays() {
        {ArrayId::cubature_memory, "cubature_memory", cubature_entries, true},
        {ArrayId::hex_memory, "hex_memory", hex_entries, true},
        {ArrayId::medium_memory, "medium_memory", medium_entries},
-       {ArrayId::spectra, "spectra", transform_entries<0>},
-       {ArrayId::surface_spectra, "far_field", transform_entries<1>},
+       {ArrayId::spectra, "spectra", transform_entries<0>, false, true},
+       {ArrayId::surface_spectra, "far_field", transform_entries<1>, false, true},
        {ArrayId::peaks, "peaks", peak_entries},
-       {ArrayId::grid_spectra, "grid_spectra", grid_entries<false>},
+       {ArrayId::grid_spectra, "grid_spectra", grid_entries<false>, false, true},
        {ArrayId::grid_peaks, "grid_peaks", grid_entries<true>},
        {ArrayId::ground_motion, "ground_motion", ground_entries}}};
   return all;

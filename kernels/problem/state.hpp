@@ -15,13 +15,14 @@ enum class ArrayId {
   cubature_memory,
   hex_memory,
   medium_memory,
-  spectra,
+  spectra,  // the first that is not stepped
   surface_spectra,
   peaks,
   grid_spectra,
   grid_peaks,
   ground_motion
 };
+static_assert(static_cast<int>(ArrayId::spectra) == stepped_arrays);
 
 /// Takes an element, and the number of values that it has next in an array.
 using EntryVisitor = std::function<void(std::uint32_t element, std::size_t values)>;
@@ -31,7 +32,8 @@ struct StateArray {
   const char* name;  // in a checkpoint
   /// In the array's order. An element has at most one entry.
   void (*for_entries)(const Problem& problem, const EntryVisitor& visit);
-  bool is_by_block = false;  // else the elements ascend
+  bool is_by_block = false;   // else the elements ascend
+  bool is_transform = false;  // which starts afresh when a steady run moves its window
 
   [[nodiscard]] std::size_t number() const { return static_cast<std::size_t>(id); }
   /// Whether each state has its own, which stages write. The others accumulate over a run.

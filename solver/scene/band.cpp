@@ -99,10 +99,8 @@ double own_frequency(const Medium& medium, double top) {
   fitting::PassiveSum lasting;
   double turn = 0;
   for (const fitting::Section& pole : medium.loss.poles) {
-    // A strong pole swings faster than it resonates.
-    const double swing = pole.resonance() * std::sqrt(1 + pole.strengths[0]);
-    if (pole.strengths == std::array<double, 3>{} || pole.decay > std::min(2 * swing, 10 * radians * top))
-      continue;
+    const double plasma = fitting::PassiveSum{1, 0, {pole}}.rates().turning;
+    if (plasma == 0 || pole.decay > std::min(2 * std::hypot(plasma, pole.turn), 10 * radians * top)) continue;
     lasting.sections.push_back(pole);
     turn = std::max(turn, pole.turn);
   }

@@ -210,12 +210,16 @@ SpacePlan plan_of_space(const Space& whole, const std::vector<Index>& cells) {
                  whole.media.opaque_materials(),
                  whole.scales,
                  whole.fits.plan(),
-                 whole.fits.has_moments()};
+                 whole.fits.has_moments(),
+                 {whole.resolution, whole.initial_frequencies, whole.order_summaries}};
   for (const Basis& basis : whole.bases) {
     plan.shapes.push_back(basis.shape);
     plan.have_rules.push_back(basis.rule.has_value());
   }
-  for (const Index cell : cells) plan.types.push_back(whole.types[cell]);
+  for (const Index cell : cells) {
+    plan.types.push_back(whole.types[cell]);
+    plan.point_degrees.push_back(whole.point_degrees[cell]);
+  }
   return plan;
 }
 
@@ -235,8 +239,9 @@ Space make_space(const Model& model, const Mesh& part, const SpacePlan& plan) {
   bases.reserve(plan.shapes.size());
   for (const Shape& shape : plan.shapes)
     bases.push_back(basis_of(part, shape, plan.have_rules[bases.size()]));
-  return with_nodes(
-      {std::move(scene), Locator(part), plan.scales, std::move(fits), {}, {}, std::move(bases), plan.types});
+  return with_nodes({std::move(scene), Locator(part), plan.scales, std::move(fits), plan.whole.resolution,
+                     plan.whole.initial, std::move(bases), plan.types, plan.point_degrees,
+                     plan.whole.summaries});
 }
 
 }  // namespace dgwave

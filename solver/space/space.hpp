@@ -57,10 +57,10 @@ struct Space : Scene {
   InitialBand initial_frequencies;
   std::vector<Basis> bases;                     // [type], simplices first, each by ascending order
   std::vector<std::uint8_t> types;              // [cell]
-  Orders point_degrees{};                       // [cell], the highest that a source or a receiver uses
+  Orders point_degrees;                         // [cell], the highest that a source or a receiver uses
+  std::vector<OrderSummary> order_summaries{};  // of the whole
   std::vector<std::size_t> node_starts{};       // [cell + 1]
   std::vector<double> measures{};               // [cell], scaled
-  std::vector<OrderSummary> order_summaries{};  // of the whole
 
   [[nodiscard]] const Shape& shape(std::size_t cell) const { return bases[types[cell]].shape; }
   [[nodiscard]] const ReferenceElement& element(std::size_t cell) const {
@@ -134,14 +134,19 @@ struct SpacePlan {
   Scales scales;
   FitPlan fits;
   bool has_moments;
+  struct {
+    Resolution resolution;
+    InitialBand initial;
+    std::vector<OrderSummary> summaries;
+  } whole;
   std::vector<Shape> shapes{};        // [type]
   std::vector<bool> have_rules{};     // [type]
   std::vector<std::uint8_t> types{};  // [cell of the part]
+  Orders point_degrees{};             // likewise
 };
 
 SpacePlan plan_of_space(const Space& whole, const std::vector<Index>& cells);
-/// Its cells are just what they are in the whole. It has no resolution, initial frequencies, point degrees or
-/// summaries.
+/// Its cells are just what they are in the whole.
 Space make_space(const Model& model, const Mesh& part, const SpacePlan& plan);
 
 }  // namespace dgwave

@@ -101,7 +101,7 @@ def test_no_order_meets_it_with_half_the_work(dg, name):
     long_test(name != "shoebox 2, box")
     case, error_of = KNOWN_ANSWERS[name](dg)
     chosen = dg.check(case | {"accuracy": {}})
-    for order in (4, 6, 8):
+    for order in (3, 4, 6, 8):
         size = 0.15 * order * (chosen["measure"] / chosen["elements"]) ** (1 / chosen["dimension"])
         while work(dg.check(by_hand(case, order, size))) > work(chosen) / 2 and size < chosen["measure"]:
             size *= 1.15 if "box" in name else 1.07
