@@ -111,7 +111,7 @@ Json choose_mesh_keys(const Case& the_case, const Shortcuts& shortcuts,
   };
   Json keys = settled(is_surface_model(values["mesh"]) ? Json{{"size", draft_size(values["mesh"])}}
                                                        : first_mesh_keys(values["mesh"]));
-  if (!suits_bricks(keys)) return keys;
+  if (keys.value("order", 1) > 1 || !suits_bricks(keys)) return keys;
   keys["shape"] = "mixed";
   return settled(keys);
 }

@@ -188,7 +188,7 @@ void refine_to_size(const MeshFile& file, int dim) {
   for (int split = 0; split < splits; ++split) gmsh::model::mesh::refine();
 }
 
-void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
+void generate(MeshFile file, int dim, bool has_fixed_counts) {
   const auto mesh_afresh = [&] {
     gmsh::model::mesh::clear();
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
@@ -214,14 +214,20 @@ void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
     } catch (const std::runtime_error& error) {
       // A size far above a round body's leaves its surface with no inside.
       if (!std::string_view(error.what()).starts_with("No elements in volume")) throw;
-      follow_bends(file.elements_a_turn);
+      follow_bends(12);
     }
   }
   const int order = file.order.value();
   if (element_types(dim).empty() || GmshElementType(element_types(dim).front()).order == order) return;
   if (order == 1) return gmsh::model::mesh::setOrder(1);
   // Elements that span too much of a bend cannot follow it.
-  for (int elements_a_turn = file.elements_a_turn; elements_a_turn <= 24; elements_a_turn *= 2) {
+  while (dim == 3 && file.tube_size > 0.55 && (file.is_sized() || !meshed_by_script)) {
+    if (curve_gmsh_mesh(dim, order)) return;
+    file.tube_size = 0.8 * file.tube_size.value();
+    limit_local_sizes(file, dim, option("Mesh.MeshSizeFactor"));
+    mesh_afresh();
+  }
+  for (const double elements_a_turn : {12, 24}) {
     if (curve_gmsh_mesh(dim, order) || (meshed_by_script && !file.is_sized())) return;
     follow_bends(elements_a_turn);
   }
@@ -275,7 +281,10 @@ RawMesh load(MeshFile file, const ScreenedFile& screened, const Path& private_di
   refuse_overwritten_parameters(file, private_directory);
   const bool is_assembly = screened.format == MeshFormat::step || screened.format == MeshFormat::brep;
   const std::map<int, int> overlaps = is_assembly ? fuse_solids(file) : std::map<int, int>();
-  if (screened.is_geometry()) generate(file, prepare_geometry(file), screened.has_fixed_counts);
+  if (screened.is_geometry()) {
+    const int dim = prepare_geometry(file);
+    generate(file, dim, screened.has_fixed_counts);
+  }
   if (screened.partitions > 0) join_partitions(file, screened.partitions);
   RawMesh mesh = copy_gmsh_mesh(file, entities_of(screened.format));
   join_overlaps(overlaps, mesh);
@@ -301,11 +310,12 @@ void vet_element_count(MeshFile file, const ScreenedFile& screened) {
     } catch (...) {
       continue;  // too coarse for the geometry
     }
-    const double count = element_count(dim),
-                 growth = std::min(count / std::exchange(before, count), full_growth);
+    const double count = element_count(dim), growth = count / std::exchange(before, count);
+    // Gmsh splits a surface that cuts through itself, and then the count leaps whatever the sizes are.
+    if (growth > 2 * full_growth) continue;
     if (coarsening > 1 && (count < 5000 || growth < 0.75 * full_growth)) continue;
-    if (const double cells =
-            count * std::pow(growth, std::log2(coarsening)) * std::pow(full_growth, screened.refinements);
+    if (const double cells = count * std::pow(std::min(growth, full_growth), std::log2(coarsening)) *
+                             std::pow(full_growth, screened.refinements);
         cells > max_generated_cells) {
       refuse(file.is_sized() ? "mesh.size" : "mesh.file",
              "the sizes in {} ask for some {:.0e} elements; the limit is {:.0e}. Check their unit.",

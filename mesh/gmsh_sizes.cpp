@@ -22,6 +22,34 @@ void limit_entity(const std::pair<int, int>& entity, double size, EntitySizes& s
   for (const auto& [dim, tag] : boundary) limit_entity({dim, std::abs(tag)}, size, sizes);
 }
 
+/// Of a surface that turns through about half a circle or more, or else infinite. Larger elements would cut
+/// across it.
+double tube_radius(int surface) {
+  constexpr int steps = 16;
+  std::string type;
+  gmsh::model::getType(2, surface, type);
+  if (type == "Plane" || type.starts_with("Discrete")) return HUGE_VAL;
+  std::vector<double> low, high, places, points, normals;
+  gmsh::model::getParametrizationBounds(2, surface, low, high);
+  double radius = HUGE_VAL;
+  for (const int along : {0, 1}) {
+    places.clear();
+    for (int i = 0; i < 2 * steps; ++i)
+      places.push_back(
+          std::lerp(low[i % 2], high[i % 2], i % 2 == along ? (i - along + 1.0) / (2 * steps) : 0.5));
+    gmsh::model::getValue(2, surface, places, points);
+    gmsh::model::getNormal(surface, places, normals);
+    const auto path = [](const std::vector<double>& all) {
+      double sum = 0;
+      for (std::size_t i = 3; i < all.size(); i += 3)
+        sum += std::hypot(all[i] - all[i - 3], all[i + 1] - all[i - 2], all[i + 2] - all[i - 1]);
+      return sum;
+    };
+    if (path(normals) > 2.5) radius = std::min(radius, path(points) / path(normals));
+  }
+  return type == "Sphere" ? 1.6 * radius : radius;  // which Gmsh meshes well with fewer
+}
+
 }  // namespace
 
 EntitySizes entity_sizes(const MeshFile& file, int dim) {
@@ -51,11 +79,13 @@ EntitySizes entity_sizes(const MeshFile& file, int dim) {
   for (const auto& entity : entities(dim)) {
     if (!sizes.contains(entity)) limit_entity(entity, rest, sizes);
   }
+  for (const auto& surface : file.tube_size ? entities(2) : gmsh::vectorpair())
+    limit_entity(surface, *file.tube_size * file.scale * tube_radius(surface.second), sizes);
   return sizes;
 }
 
 void limit_local_sizes(const MeshFile& file, int dim, double size_factor) {
-  if (file.region_sizes.empty() && file.refinements.empty()) return;
+  if (file.region_sizes.empty() && file.refinements.empty() && !file.tube_size) return;
   // From Gmsh 4.9 on, the last argument is the size that it would take by itself.
   gmsh::model::mesh::setSizeCallback(
       [sizes = entity_sizes(file, dim), refinements = file.refinements, scale = file.scale, dim, size_factor](

@@ -37,7 +37,7 @@ struct MeshFile {
   bool is_mixed = false;              // bricks wherever they fit
   bool may_turn = true;               // their grid
   bool is_periodic = false;           // then the faces of its boundaries must stay as they are
-  int elements_a_turn = 12;           // to try first on bends that the sizes cannot follow
+  std::optional<double> tube_size{};  // the largest element on a tube or a ball, in its radii
 
   [[nodiscard]] bool is_sized() const { return size || !region_sizes.empty() || !refinements.empty(); }
   /// Infinite without refinements.

@@ -59,7 +59,7 @@ std::vector<long> cheapest_cells(const Scene& scene, const SizeLimits& limits) {
   const Point extent = scene.mesh.bounds.extent();
   struct Cells {
     std::vector<long> counts{};
-    double size, longest = 0, work = 1;
+    double size, shortest = HUGE_VAL, longest = 0, work = 1;
     bool is_refined;
   };
   const auto cells_at = [&](int order) {
@@ -71,6 +71,7 @@ std::vector<long> cheapest_cells(const Scene& scene, const SizeLimits& limits) {
     for (int axis = 0; axis < dim; ++axis) {
       const double count = std::clamp(std::ceil(extent[axis] / spacing), 1.0, 1e9);
       cells.counts.push_back(std::lround(count));
+      cells.shortest = std::min(cells.shortest, extent[axis] / count);
       cells.longest = std::max(cells.longest, extent[axis] / count);
       cells.work *= count;
       crossings += count / extent[axis];
@@ -86,9 +87,10 @@ std::vector<long> cheapest_cells(const Scene& scene, const SizeLimits& limits) {
   Cells best = usual;
   for (const int order : {8, 6, 5}) {
     const Cells other = cells_at(order);
+    const bool is_thin =
+        other.shortest < other.size / 3 && !other.is_refined && order >= limits.least_order();
     // Cells that are hardly too large for the usual order would keep it, and spend its margin.
-    const bool takes_it = order < limits.design_order() ? order >= limits.least_order() && !other.is_refined
-                                                        : other.longest > 1.11 * usual.size;
+    const bool takes_it = order < limits.design_order() ? is_thin : other.longest > 1.11 * usual.size;
     if (takes_it && other.work < 0.9 * best.work) best = other;
   }
   return best.counts;
@@ -166,7 +168,8 @@ Json first_mesh_keys(const Json& mesh) {
                          std::abs(layers["max"].back().get<double>() - layers["min"].back().get<double>());
     return {{"size", {{default_group, width > 0 ? mesh["scale"].get<double>() * width / 32 : 1}}}};
   }
-  if (!mesh.contains("box")) return {{"order", 2}};  // so that no facet is taken for a sharp edge
+  if (!mesh.contains("box"))
+    return {{"order", geometry_order}};  // so that no crease is taken for a sharp edge
 
   return {{"box", {{"cells", std::vector(mesh["box"]["min"].size(), 10)}}}};
 }

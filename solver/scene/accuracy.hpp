@@ -59,6 +59,10 @@ class SizeLimits {
 
   /// Where geometry sets the size, fields vary within an element however long the waves are.
   [[nodiscard]] int least_order() const;
+  /// The least in a curved cell. A solid's stresses need more there than other fields do.
+  [[nodiscard]] int curved_order(std::size_t cell) const {
+    return least_order() + (scene_.medium(cell).has_shear() ? 3 : 1);
+  }
   /// The least between a source and a receiver near it.
   [[nodiscard]] int near_order(const NearField& source) const {
     return has_hexahedra_ ? design_order()

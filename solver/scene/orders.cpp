@@ -151,6 +151,21 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
         {source.position, std::min(1.6 * source.distance + size, (hex ? 12 : 8) * size), order});
     if (!hex && source.phase < 3) at_receivers = std::max(at_receivers, limits.near_order(source));
   }
+  // Beside a small round body the fields vary as fast as its wall bends.
+  std::vector<bool> is_at_bend(mesh.vertices.size());
+  for (std::size_t cell = 0; cell < mesh.size() && scene.model.accuracy; ++cell) {
+    for (const Index vertex : mesh.vertices_of(cell))
+      is_at_bend[vertex] = is_at_bend[vertex] || mesh.is_curved(cell);
+  }
+  for (const Point& receiver : scene.model.receiver_points()) {
+    for (const auto& [cell, place] : locator.locate(receiver)) {
+      raise(cell, at_receivers);
+      if (mesh.shape(cell) == CellShape::simplex &&
+          std::ranges::any_of(mesh.vertices_of(cell), [&](Index vertex) { return is_at_bend[vertex]; }))
+        surroundings.push_back(
+            {receiver, sizes[cell], std::max(limits.least_order() + 2, limits.curved_order(cell))});
+    }
+  }
   constexpr std::size_t at_once = 256;
   for (std::size_t first = 0; first < surroundings.size(); first += at_once)
     raise_orders_in(mesh, locator,
@@ -160,9 +175,6 @@ Orders orders_near_points(const Scene& scene, const SizeLimits& limits, const st
     int order = 1;
     while (order < max_order && size_at(edge, mesh) > edge_slack * limits.largest_at(edge, order)) ++order;
     for (const Index cell : edge.cells) raise(cell, order);
-  }
-  for (const Point& receiver : scene.model.receiver_points()) {
-    for (const Location& at : locator.locate(receiver)) raise(at.cell, at_receivers);
   }
   if (scene.model.accuracy) raise_orders_at_corners(scene, limits, locator, bulk, orders);
   mesh.distribution.update_ring(orders);
@@ -234,7 +246,7 @@ Orders element_orders(const Scene& scene, const std::vector<Drive>& drives, int 
     // A hexahedron's collocation aliases where its bends are nearly of its own order.
     const int least = !mesh.is_curved(cell)
                           ? limits.least_order()
-                          : std::max(limits.least_order() + 1,
+                          : std::max(limits.curved_order(cell),
                                      mesh.shape(cell) == CellShape::hex ? mesh.curvature.order + 2 : 0);
     int needed =
         std::max(int{near[cell]}, mesh.is_added(cell) || scene.pml.sides_of(cell) != 0 ? pml_order : 1);

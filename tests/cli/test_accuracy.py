@@ -8,9 +8,9 @@ import exact
 import numpy as np
 import pytest
 import yaml
-from driver import ROOT, assert_same_results, box, long_test, misfit, ricker, small_case
+from driver import RHO, ROOT, C, assert_same_results, box, long_test, misfit, ricker, small_case
 from known_answers import KNOWN_ANSWERS
-from shapes import OCC
+from shapes import OCC, medium
 from test_orders import halves, orders_of
 from test_restart import resume, stop_a_few_times
 
@@ -174,6 +174,69 @@ def test_it_meets_its_error_along_a_duct_of_a_low_order(dg, order):
     expected = dg.run(case | {"order": 8, "mesh": {"box": corners | {"cells": [16, 1]}, "shape": "hex"}})
     for name in "ab":
         assert misfit(found.vector(name, "v"), expected.vector(name, "v")) < 1e-3
+
+
+@pytest.mark.heavy
+def test_it_meets_its_error_in_a_narrow_pipe(anywhere):
+    """The waves would allow elements of twelve radii. They are plane at the receiver."""
+    anywhere.write("pipe.geo", f"{OCC}Cylinder(1) = {{0, 0, 0, 0.6, 0.3, 0.6, 0.1}};\n")
+    case = small_case(mesh={"file": "pipe.geo"}, accuracy={}, precision="single", time={"end": 0.014})
+    del case["order"]
+    case["sources"][0]["position"], case["receivers"][0]["position"] = [0.1, 0.05, 0.1], [0.5, 0.25, 0.5]
+    result = anywhere.run(case)
+    assert result.summary["elements"] < 600
+    assert all("to" not in near for near in recorded(result)["mesh"].get("refine", []))
+    trace, pulse = result.trace(), exact.ricker(150, 0.01)
+    paths = [abs(0.75 - side * 0.15 - 1.8 * turn) for side in (1, -1) for turn in range(-4, 5)]
+    assert misfit(trace["p"], RHO * C / (0.02 * np.pi) * sum(pulse(trace["t"] - path / C) for path in paths)) < 0.01
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(("length", "radius"), [(4, 0.1), (2, 0.02)])
+def test_a_long_pipe_is_meshed_without_false_edges_or_counts(dg, length, radius):
+    long_test(radius < 0.1)
+    dg.write("pipe.geo", f"{OCC}Cylinder(1) = {{0, 0, 0, 0, 0, {length}, {radius}}};\n")
+    case = small_case(mesh={"file": "pipe.geo"}, accuracy={}, receivers=[])
+    case["sources"][0]["position"] = [0, 0, 0.4]
+    found = dg.check(case)
+    assert found["elements"] < 40 * length / radius
+    assert "refine" not in found["chosen_mesh"]
+
+
+CURVED_WALLS = {
+    "a thin ring": ("Disk(1) = {0, 0, 0, 1.172}; Disk(2) = {0, 0, 0, 1};", "elastic 2", 0.15, [1.037, 0.321], "s"),
+    "a small hole": (
+        "Rectangle(1) = {-1.5, -1, 0, 3, 2.2}; Disk(2) = {0, 0, 0, 0.093};",
+        "te 2",
+        0.15,
+        [0.067, 0.078],
+        "E",
+    ),
+}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", CURVED_WALLS)
+def test_it_meets_its_error_where_bends_set_the_sizes(anywhere, name):
+    disks, physics, frequency, seat, field = CURVED_WALLS[name]
+    anywhere.write(
+        "cut.geo", f"{OCC}{disks}\nBooleanDifference{{ Surface{{1}}; Delete; }}{{ Surface{{2}}; Delete; }}\n"
+    )
+    case, speed = medium(physics)
+    source = {"type": "force", "force": [1, 0.5]} if field == "s" else {"type": "dipole", "current": [1, 0.5, 0]}
+    case |= {
+        "accuracy": {"error": 0.003},
+        "mesh": {"file": "cut.geo"},
+        "boundaries": {"default": "free" if field == "s" else "pec"},
+        "sources": [
+            source | {"position": [-1.057, 0] if field == "s" else [-1, 0.2], "signal": ricker(frequency * speed)}
+        ],
+        "receivers": [{"name": "a", "position": seat}],
+        "time": {"end": 24 / speed},
+        "output": {"receivers": {"rate": 5 * speed}},
+    }
+    traces = anywhere.run(case).trace(), anywhere.run(case | {"order": 6, "accuracy": {"error": 0.001}}).trace()
+    assert misfit(*([trace[key] for key in trace.dtype.names if key[0] == field] for trace in traces)) < 0.003
 
 
 def test_a_geometry_with_an_initial_field_may_get_bricks(dg):
