@@ -194,7 +194,7 @@ def test_it_meets_its_error_in_a_narrow_pipe(anywhere):
 @pytest.mark.heavy
 @pytest.mark.parametrize(("length", "radius"), [(4, 0.1), (2, 0.02)])
 def test_a_long_pipe_is_meshed_without_false_edges_or_counts(dg, length, radius):
-    long_test(radius < 0.1)
+    long_test()
     dg.write("pipe.geo", f"{OCC}Cylinder(1) = {{0, 0, 0, 0, 0, {length}, {radius}}};\n")
     case = small_case(mesh={"file": "pipe.geo"}, accuracy={}, receivers=[])
     case["sources"][0]["position"] = [0, 0, 0.4]
