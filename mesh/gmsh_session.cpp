@@ -229,6 +229,7 @@ void generate(MeshFile file, int dim, bool has_fixed_counts) {
   }
   for (const double elements_a_turn : {12, 24}) {
     if (curve_gmsh_mesh(dim, order) || (meshed_by_script && !file.is_sized())) return;
+    if (option("Mesh.MeshSizeMin") == 0 && has_apex()) return;
     follow_bends(elements_a_turn);
   }
   curve_gmsh_mesh(dim, order);

@@ -22,9 +22,8 @@ void limit_entity(const std::pair<int, int>& entity, double size, EntitySizes& s
   for (const auto& [dim, tag] : boundary) limit_entity({dim, std::abs(tag)}, size, sizes);
 }
 
-/// Of a surface that turns through about half a circle or more, or else infinite. Larger elements would cut
-/// across it.
-double tube_radius(int surface) {
+/// Of a surface that turns through over so many radians, or else infinite.
+double tube_radius(int surface, double least_turn) {
   constexpr int steps = 16;
   std::string type;
   gmsh::model::getType(2, surface, type);
@@ -45,7 +44,7 @@ double tube_radius(int surface) {
         sum += std::hypot(all[i] - all[i - 3], all[i + 1] - all[i - 2], all[i + 2] - all[i - 1]);
       return sum;
     };
-    if (path(normals) > 2.5) radius = std::min(radius, path(points) / path(normals));
+    if (path(normals) > least_turn) radius = std::min(radius, path(points) / path(normals));
   }
   return type == "Sphere" ? 1.6 * radius : radius;  // which Gmsh meshes well with fewer
 }
@@ -79,9 +78,25 @@ EntitySizes entity_sizes(const MeshFile& file, int dim) {
   for (const auto& entity : entities(dim)) {
     if (!sizes.contains(entity)) limit_entity(entity, rest, sizes);
   }
+  // Larger elements would cut across half a tube. A quarter counts only once they have failed to curve.
   for (const auto& surface : file.tube_size ? entities(2) : gmsh::vectorpair())
-    limit_entity(surface, *file.tube_size * file.scale * tube_radius(surface.second), sizes);
+    limit_entity(surface,
+                 *file.tube_size * file.scale * tube_radius(surface.second, file.tube_size < 1 ? 1.2 : 2.5),
+                 sizes);
   return sizes;
+}
+
+bool has_apex() {
+  return std::ranges::any_of(entities(2), [](const auto& surface) {
+    std::string type;
+    gmsh::model::getType(2, surface.second, type);
+    if (type != "Cone") return false;
+    std::vector<double> low, high, bends;
+    gmsh::model::getParametrizationBounds(2, surface.second, low, high);
+    const double inset = 1e-5 * (high[1] - low[1]);
+    gmsh::model::getCurvature(2, surface.second, {low[0], low[1] + inset, low[0], high[1] - inset}, bends);
+    return std::ranges::max(bends) > 1e4 * std::ranges::min(bends);
+  });
 }
 
 void limit_local_sizes(const MeshFile& file, int dim, double size_factor) {

@@ -203,6 +203,19 @@ def test_a_long_pipe_is_meshed_without_false_edges_or_counts(dg, length, radius)
     assert "refine" not in found["chosen_mesh"]
 
 
+@pytest.mark.heavy
+def test_a_pipe_of_four_quarters_is_meshed_and_a_cones_point_ends_the_search(dg):
+    rim = [(0, 0), (0.12, 0), (0, 0.12), (-0.12, 0), (0, -0.12)]
+    script = "".join(f"Point({i}) = {{{x}, {y}, 0}};\n" for i, (x, y) in enumerate(rim, 1))
+    script += "".join(f"Circle({i}) = {{{i + 1}, 1, {i % 4 + 2}}};\n" for i in range(1, 5))
+    dg.write("pipe.geo", script + "Curve Loop(1) = {1:4}; Plane Surface(1) = {1};\nExtrude{0, 0, 4}{Surface{1};}\n")
+    case = small_case(mesh={"file": "pipe.geo"}, accuracy={}, receivers=[])
+    case["sources"][0]["position"] = [0, 0, 0.4]
+    assert dg.check(case, "--set", "order=5")["elements"] < 1500
+    dg.write("cone.geo", f"{OCC}Cone(1) = {{0, 0, -1, 0, 0, 2, 0.6, 0}};\n")
+    dg.refuses(case | {"mesh": {"file": "cone.geo"}}, "tangled", "lower its order")
+
+
 CURVED_WALLS = {
     "a thin ring": ("Disk(1) = {0, 0, 0, 1.172}; Disk(2) = {0, 0, 0, 1};", "elastic 2", 0.15, [1.037, 0.321], "s"),
     "a small hole": (
