@@ -95,8 +95,13 @@ def by_hand(case, order, size):
     return case
 
 
+OVER_TWICE = pytest.mark.xfail(strict=True, reason="order 4 takes 0.28 of the work; see docs/verification.md")
+
+
 @pytest.mark.heavy
-@pytest.mark.parametrize("name", ["shoebox 2, box", "graded", "lamb", "plate", "ball maxwell 3"])
+@pytest.mark.parametrize(
+    "name", ["shoebox 2, box", "graded", "lamb", "plate", pytest.param("ball maxwell 3", marks=OVER_TWICE)]
+)
 def test_no_order_meets_it_with_half_the_work(dg, name):
     long_test(name != "shoebox 2, box")
     case, error_of = KNOWN_ANSWERS[name](dg)
