@@ -18,7 +18,8 @@ namespace dgwave::cuda {
 struct SearchProgress {
   struct Timing {
     Plan plan;
-    double seconds;  // infinite for one that failed
+    double seconds;        // of a stage in a short burst; infinite for one that failed
+    double sustained = 0;  // the same under sustained load, if it was a finalist
   };
   std::vector<Timing> timings{};
   double seconds = 0, compile_seconds = 0;  // so far, and of one compilation

@@ -50,27 +50,40 @@ Problem resized(const Problem& original, std::size_t elements) {
   return problem;
 }
 
-/// The fastest of a few runs of the two kinds of stage that a time step alternates.
+/// Seconds a stage, over pairs of the two kinds that a time step alternates.
 double time_stages(CudaBackend& backend, int pairs) {
+  constexpr double step = 1e-20;  // so short that the fields stay as they are, in any units
+  const double seconds = time_on_device([&] {
+    for (int pair = 0; pair < pairs; ++pair) {
+      backend.enqueue(Stage{0, 0, 1, step, 0});
+      backend.enqueue(Stage{1, 0, 0, -step, 0});
+    }
+  });
+  return seconds / (2 * pairs);
+}
+
+double time_burst(CudaBackend& backend, int pairs) {
   double best = HUGE_VAL;
-  for (int run = 0; run < 4; ++run) {
-    best = std::min(best, time_on_device([&] {
-                      for (int pair = 0; pair < pairs; ++pair) {
-                        backend.enqueue(Stage{0, 0, 1, 1e-6, 0});
-                        backend.enqueue(Stage{1, 0, 0, -1e-6, 0});
-                      }
-                    }));
-  }
-  return best / (2 * pairs);
+  for (int run = 0; run < 4; ++run) best = std::min(best, time_stages(backend, pairs));
+  return best;
+}
+
+/// At its power limit, an H100 first slows after 0.75 s, and its clock then swings about once a second.
+double time_sustained(CudaBackend& backend) {
+  const double pairs_a_second = 0.5 / time_burst(backend, 2);
+  time_stages(backend, static_cast<int>(std::ceil((sustained_seconds - 1) * pairs_a_second)));
+  return time_stages(backend, static_cast<int>(std::ceil(pairs_a_second)));
 }
 
 void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::size_t nodes,
             const Tuning& tuning) {
   if (!tuning.explain) return;
+  const auto line = [&](double seconds, const Plan& plan) {
+    return fmt::format("{:9.1f} us {:7.2f} Gnode-stages/s  {}", 1e6 * seconds,
+                       static_cast<double>(nodes) / seconds / 1e9, describe(plan));
+  };
   for (const Attempt& attempt : tuned.attempts) {
-    if (!attempt.failure.empty()) continue;
-    tuning.explain(fmt::format("{:9.1f} us {:7.2f} Gnode-stages/s  {}", 1e6 * attempt.seconds,
-                               static_cast<double>(nodes) / attempt.seconds / 1e9, describe(attempt.plan)));
+    if (attempt.failure.empty()) tuning.explain(line(attempt.seconds, attempt.plan));
   }
   std::size_t untried = candidates.size() - tuned.attempts.size();
   for (const Candidate& candidate : candidates) {
@@ -80,6 +93,9 @@ void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::s
   }
   tuning.explain(
       fmt::format("{} more plans were not near the fastest; --exhaustive times them too.", untried));
+  for (const SearchProgress::Timing& timing : tuned.progress.timings) {
+    if (timing.sustained > 0) tuning.explain("sustained:" + line(timing.sustained, timing.plan));
+  }
 }
 
 Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, const Problem& problem,
@@ -91,7 +107,7 @@ Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, co
       resized(problem, is_small(problem) ? problem.op.elements
                                          : std::min(timing_bytes, free_memory() / 8) / state_bytes);
   std::optional<CudaBackend> stopwatch;
-  steps.time = [&](const Plan& plan, const std::string& image) {
+  const auto running = [&](const Plan& plan, const std::string& image) -> CudaBackend& {
     if (!stopwatch) {
       // Zeros draw less power, and so run at a higher clock, than real fields.
       std::vector<double> values(timed.nodes() * timed.shape().fields);
@@ -100,8 +116,16 @@ Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, co
       stopwatch.emplace(timed, device.multiprocessors, observers.get()).upload(ArrayId::fields, 0, 0, values);
     }
     stopwatch.value().use(plan, image);
-    return time_stages(stopwatch.value(), is_small(problem) ? 20 : 2);
+    return stopwatch.value();
   };
+  steps.time = [&](const Plan& plan, const std::string& image) {
+    return time_burst(running(plan, image), is_small(problem) ? 20 : 2);
+  };
+  if (!is_small(problem)) {
+    steps.time_sustained = [&](const Plan& plan, const std::string& image) {
+      return time_sustained(running(plan, image));
+    };
+  }
   Tuned tuned = tune(candidates, steps,
                      {.seconds = tuning.seconds,
                       .budget = tuning.budget,
