@@ -189,6 +189,12 @@ std::vector<std::pair<int, int>> entities(int dim) {
   return found;
 }
 
+std::string entity_type(int dim, int entity) {
+  std::string type;
+  gmsh::model::getType(dim, entity, type);
+  return type;
+}
+
 std::vector<int> element_types(int dim, int entity) {
   std::vector<int> types;
   gmsh::model::mesh::getElementTypes(types, dim, entity);

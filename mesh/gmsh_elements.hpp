@@ -25,6 +25,8 @@ struct GmshElementType {
 
 /// Pairs of the dimension and a tag.
 std::vector<std::pair<int, int>> entities(int dim);
+/// Such as "Plane" or "Cone".
+std::string entity_type(int dim, int entity);
 std::vector<int> element_types(int dim, int entity = -1);
 
 /// Which of the model's entities make the mesh.

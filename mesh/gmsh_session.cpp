@@ -19,6 +19,7 @@ namespace {
 
 /// Far beyond what Gmsh can mesh in hours, so surely a mistake of units.
 constexpr double max_generated_cells = 2e8;
+constexpr const char* elements_a_turn = "Mesh.MeshSizeFromCurvature";
 
 double option(const char* name) {
   double value = 0;
@@ -188,17 +189,25 @@ void refine_to_size(const MeshFile& file, int dim) {
   for (int split = 0; split < splits; ++split) gmsh::model::mesh::refine();
 }
 
+/// Asks for the next smaller sizes, on tubes first and then on all bends. False if there are none left.
+bool shrink_at_bends(MeshFile& file, int dim) {
+  if (dim == 3 && file.tube_size > 0.55 && has_tube()) {
+    file.tube_size = 0.8 * file.tube_size.value();
+    limit_local_sizes(file, dim, option("Mesh.MeshSizeFactor"));
+    return true;
+  }
+  const double before = option(elements_a_turn);
+  if (before >= 24 || (option("Mesh.MeshSizeMin") == 0 && has_apex())) return false;
+  gmsh::option::setNumber(elements_a_turn, before < 12 ? 12 : 24);
+  return true;
+}
+
 void generate(MeshFile file, int dim, bool has_fixed_counts) {
   const auto mesh_afresh = [&] {
     gmsh::model::mesh::clear();
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
     without_netgen([&] { gmsh::model::mesh::generate(dim); });
     if (file.is_sized() && has_fixed_counts) refine_to_size(file, dim);
-  };
-  const auto follow_bends = [&](double elements_a_turn) {
-    gmsh::option::setNumber("Mesh.MeshSizeFromCurvature",
-                            std::max(elements_a_turn, option("Mesh.MeshSizeFromCurvature")));
-    mesh_afresh();
   };
   const bool meshed_by_script = !element_types(dim).empty();
   if (file.is_sized() && meshed_by_script) {
@@ -214,25 +223,16 @@ void generate(MeshFile file, int dim, bool has_fixed_counts) {
     } catch (const std::runtime_error& error) {
       // A size far above a round body's leaves its surface with no inside.
       if (!std::string_view(error.what()).starts_with("No elements in volume")) throw;
-      follow_bends(12);
+      gmsh::option::setNumber(elements_a_turn, std::max(12.0, option(elements_a_turn)));
+      mesh_afresh();
     }
   }
   const int order = file.order.value();
   if (element_types(dim).empty() || GmshElementType(element_types(dim).front()).order == order) return;
   if (order == 1) return gmsh::model::mesh::setOrder(1);
   // Elements that span too much of a bend cannot follow it.
-  while (dim == 3 && file.tube_size > 0.55 && (file.is_sized() || !meshed_by_script)) {
-    if (curve_gmsh_mesh(dim, order)) return;
-    file.tube_size = 0.8 * file.tube_size.value();
-    limit_local_sizes(file, dim, option("Mesh.MeshSizeFactor"));
+  while (!curve_gmsh_mesh(dim, order) && (file.is_sized() || !meshed_by_script) && shrink_at_bends(file, dim))
     mesh_afresh();
-  }
-  for (const double elements_a_turn : {12, 24}) {
-    if (curve_gmsh_mesh(dim, order) || (meshed_by_script && !file.is_sized())) return;
-    if (option("Mesh.MeshSizeMin") == 0 && has_apex()) return;
-    follow_bends(elements_a_turn);
-  }
-  curve_gmsh_mesh(dim, order);
 }
 
 /// As Gmsh saves a script's mesh. A script that groups only boundaries means all of its regions.
@@ -248,11 +248,9 @@ void join_partitions(const MeshFile& file, int expected) {
   std::set<int> present;
   for (const auto& [dim, tag] : entities(gmsh::model::getDimension())) {
     std::vector<int> partitions;
-    std::string type;
     gmsh::model::getPartitions(dim, tag, partitions);
-    gmsh::model::getType(dim, tag, type);
     // Newer Gmsh lists the other files' partitions too, without their elements.
-    if (type.starts_with("Partition") && !element_types(dim, tag).empty())
+    if (entity_type(dim, tag).starts_with("Partition") && !element_types(dim, tag).empty())
       present.insert(partitions.begin(), partitions.end());
   }
   if (present.size() == 1 && expected > 1) {

@@ -22,11 +22,13 @@ void limit_entity(const std::pair<int, int>& entity, double size, EntitySizes& s
   for (const auto& [dim, tag] : boundary) limit_entity({dim, std::abs(tag)}, size, sizes);
 }
 
+/// The least turns that count as such, in radians.
+constexpr double quarter_tube = 1.2, half_tube = 2.5;
+
 /// Of a surface that turns through over so many radians, or else infinite.
 double tube_radius(int surface, double least_turn) {
   constexpr int steps = 16;
-  std::string type;
-  gmsh::model::getType(2, surface, type);
+  const std::string type = entity_type(2, surface);
   if (type == "Plane" || type.starts_with("Discrete")) return HUGE_VAL;
   std::vector<double> low, high, places, points, normals;
   gmsh::model::getParametrizationBounds(2, surface, low, high);
@@ -81,16 +83,20 @@ EntitySizes entity_sizes(const MeshFile& file, int dim) {
   // Larger elements would cut across half a tube. A quarter counts only once they have failed to curve.
   for (const auto& surface : file.tube_size ? entities(2) : gmsh::vectorpair())
     limit_entity(surface,
-                 *file.tube_size * file.scale * tube_radius(surface.second, file.tube_size < 1 ? 1.2 : 2.5),
+                 *file.tube_size * file.scale *
+                     tube_radius(surface.second, file.tube_size < 1 ? quarter_tube : half_tube),
                  sizes);
   return sizes;
 }
 
+bool has_tube() {
+  return std::ranges::any_of(
+      entities(2), [](const auto& surface) { return tube_radius(surface.second, quarter_tube) < HUGE_VAL; });
+}
+
 bool has_apex() {
   return std::ranges::any_of(entities(2), [](const auto& surface) {
-    std::string type;
-    gmsh::model::getType(2, surface.second, type);
-    if (type != "Cone") return false;
+    if (entity_type(2, surface.second) != "Cone") return false;
     std::vector<double> low, high, bends;
     gmsh::model::getParametrizationBounds(2, surface.second, low, high);
     const double inset = 1e-5 * (high[1] - low[1]);

@@ -8,6 +8,9 @@ namespace dgwave {
 using EntitySizes = std::map<std::pair<int, int>, double>;
 EntitySizes entity_sizes(const MeshFile& file, int dim);
 
+/// Whether the open model has a quarter of a tube or a ball, or more of one.
+bool has_tube();
+
 /// Whether a cone of the open model comes to a point, where sizes that follow its bends would have no end.
 bool has_apex();
 
