@@ -61,11 +61,11 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*size_of)(nvrtcProgram, std
 Program stage_program(const Shape& shape, const Plan& plan) {
   return {"stage.cu",
           {specialisation(shape),
-           fmt::format("DGWAVE_PLAN={},{},{},{},{},{},{},Copies({}),{},{},{{{},{},{},{},{},{},{}}}",
+           fmt::format("DGWAVE_PLAN={},{},{},{},{},{},{},Copies({}),{},{},{{{},{},{},{},{},{},{},{}}}",
                        plan.instructions, plan.elements, plan.slices, plan.groups, plan.face_lanes,
                        plan.padding, plan.prefetching, static_cast<int>(plan.copies), plan.microblocks,
                        plan.blocks, plan.use.bricks, plan.use.trilinear, plan.use.curved, plan.use.graded,
-                       plan.use.damped, plan.use.stretched, plan.use.memory)}};
+                       plan.use.damped, plan.use.stretched, plan.use.memory, plan.use.beside)}};
 }
 
 Program cubature_program(const Shape& shape, PointCounts counts, const CubaturePlan& plan) {

@@ -19,7 +19,8 @@ std::vector<HexElement> hex_elements(const Problem& problem) {
 StageUse stage_use(const Problem& problem) {
   StageUse use{.bricks = !problem.shape().is_hex(),
                .memory = !problem.memory.elements.empty() &&
-                         problem.memory.elements.front() < problem.plain_elements()};
+                         problem.memory.elements.front() < problem.plain_elements(),
+               .beside = problem.types.size() > 1};
   for (const Block& block : problem.blocks) {
     if (!block.is_hex()) continue;
     const HexClass& of = block.hex;

@@ -7,6 +7,9 @@ namespace dgwave {
 struct StageUse {
   bool bricks = true, trilinear = false, curved = false, graded = false, damped = false, stretched = false;
   bool memory = false;
+  /// Whether it may run beside the stages of other orders and shapes. The code for that slows some plans by
+  /// 6%.
+  bool beside = false;
   constexpr bool operator==(const StageUse&) const = default;
 };
 

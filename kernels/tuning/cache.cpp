@@ -10,7 +10,7 @@
 namespace dgwave::cuda {
 namespace {
 
-constexpr int format_version = 4;
+constexpr int format_version = 3;
 
 Path file_of(const Path& directory, const CacheKey& key) {
   return directory / (digest(key.text()) + ".kernel");

@@ -18,8 +18,7 @@ namespace dgwave::cuda {
 struct SearchProgress {
   struct Timing {
     Plan plan;
-    double seconds;        // of a stage in a short burst; infinite for one that failed
-    double sustained = 0;  // the same under sustained load, if it was a finalist
+    double seconds;  // infinite for one that failed
   };
   std::vector<Timing> timings{};
   double seconds = 0, compile_seconds = 0;  // so far, and of one compilation

@@ -374,7 +374,8 @@ std::string describe(const StageUse& use) {
                                    {" graded", use.graded},
                                    {" damped", use.damped},
                                    {" stretched", use.stretched},
-                                   {" memory", use.memory}})
+                                   {" memory", use.memory},
+                                   {" beside", use.beside}})
     text += used ? name : "";
   return text;
 }

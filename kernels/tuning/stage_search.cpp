@@ -11,8 +11,9 @@
 namespace dgwave::cuda {
 namespace {
 
-/// Far more than any cache holds.
-constexpr std::size_t timing_bytes = 256'000'000;
+/// Of the state on which a large mesh's plans are timed. The least is far more than any cache holds. Beyond
+/// it, the mesh's own size is taken, since some plans lose up to a tenth as it grows.
+constexpr std::size_t least_timed_bytes = 256'000'000, most_timed_bytes = 1'500'000'000;
 
 /// Copies of a mesh, or its first part, with `elements` in all.
 Problem resized(const Problem& original, std::size_t elements) {
@@ -50,40 +51,36 @@ Problem resized(const Problem& original, std::size_t elements) {
   return problem;
 }
 
-/// Seconds a stage, over pairs of the two kinds that a time step alternates.
+/// Zeros draw less power, and so run at a higher clock, than real fields.
+void fill_fields(CudaBackend& backend, const Problem& problem) {
+  const std::size_t each = problem.shape().element_values(), all = problem.op.elements * each;
+  std::vector<double> values((1'000'000 / each) * each);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
+  for (std::size_t first = 0; first < all; first += values.size())
+    backend.upload(ArrayId::fields, 0, first, std::span(values).first(std::min(values.size(), all - first)));
+}
+
+/// The fastest of a few runs of the two kinds of stage that a time step alternates.
 double time_stages(CudaBackend& backend, int pairs) {
-  constexpr double step = 1e-20;  // so short that the fields stay as they are, in any units
-  const double seconds = time_on_device([&] {
-    for (int pair = 0; pair < pairs; ++pair) {
-      backend.enqueue(Stage{0, 0, 1, step, 0});
-      backend.enqueue(Stage{1, 0, 0, -step, 0});
-    }
-  });
-  return seconds / (2 * pairs);
-}
-
-double time_burst(CudaBackend& backend, int pairs) {
   double best = HUGE_VAL;
-  for (int run = 0; run < 4; ++run) best = std::min(best, time_stages(backend, pairs));
-  return best;
-}
-
-/// At its power limit, an H100 first slows after 0.75 s, and its clock then swings about once a second.
-double time_sustained(CudaBackend& backend) {
-  const double pairs_a_second = 0.5 / time_burst(backend, 2);
-  time_stages(backend, static_cast<int>(std::ceil((sustained_seconds - 1) * pairs_a_second)));
-  return time_stages(backend, static_cast<int>(std::ceil(pairs_a_second)));
+  for (int run = 0; run < 4; ++run) {
+    best = std::min(best, time_on_device([&] {
+                      for (int pair = 0; pair < pairs; ++pair) {
+                        backend.enqueue(Stage{0, 0, 1, 1e-6, 0});
+                        backend.enqueue(Stage{1, 0, 0, -1e-6, 0});
+                      }
+                    }));
+  }
+  return best / (2 * pairs);
 }
 
 void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::size_t nodes,
             const Tuning& tuning) {
   if (!tuning.explain) return;
-  const auto line = [&](double seconds, const Plan& plan) {
-    return fmt::format("{:9.1f} us {:7.2f} Gnode-stages/s  {}", 1e6 * seconds,
-                       static_cast<double>(nodes) / seconds / 1e9, describe(plan));
-  };
   for (const Attempt& attempt : tuned.attempts) {
-    if (attempt.failure.empty()) tuning.explain(line(attempt.seconds, attempt.plan));
+    if (!attempt.failure.empty()) continue;
+    tuning.explain(fmt::format("{:9.1f} us {:7.2f} Gnode-stages/s  {}", 1e6 * attempt.seconds,
+                               static_cast<double>(nodes) / attempt.seconds / 1e9, describe(attempt.plan)));
   }
   std::size_t untried = candidates.size() - tuned.attempts.size();
   for (const Candidate& candidate : candidates) {
@@ -93,9 +90,6 @@ void report(const std::vector<Candidate>& candidates, const Tuned& tuned, std::s
   }
   tuning.explain(
       fmt::format("{} more plans were not near the fastest; --exhaustive times them too.", untried));
-  for (const SearchProgress::Timing& timing : tuned.progress.timings) {
-    if (timing.sustained > 0) tuning.explain("sustained:" + line(timing.sustained, timing.plan));
-  }
 }
 
 Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, const Problem& problem,
@@ -103,29 +97,15 @@ Tuned fastest_of(const std::vector<Candidate>& candidates, TuningSteps steps, co
                  const Tuning& tuning, const CacheEntry* earlier) {
   const std::size_t memories = state_array(ArrayId::medium_memory).size(problem) / problem.op.elements;
   const std::size_t state_bytes = (problem.shape().element_values() + memories) * problem.shape().real_bytes;
-  const Problem timed =
-      resized(problem, is_small(problem) ? problem.op.elements
-                                         : std::min(timing_bytes, free_memory() / 8) / state_bytes);
+  const std::size_t timed_bytes = std::min(
+      std::clamp(problem.op.elements * state_bytes, least_timed_bytes, most_timed_bytes), free_memory() / 8);
+  const Problem timed = resized(problem, is_small(problem) ? problem.op.elements : timed_bytes / state_bytes);
   std::optional<CudaBackend> stopwatch;
-  const auto running = [&](const Plan& plan, const std::string& image) -> CudaBackend& {
-    if (!stopwatch) {
-      // Zeros draw less power, and so run at a higher clock, than real fields.
-      std::vector<double> values(timed.nodes() * timed.shape().fields);
-      for (std::size_t i = 0; i < values.size(); ++i)
-        values[i] = static_cast<double>(i * 7919 % 2003) / 1001 - 1;
-      stopwatch.emplace(timed, device.multiprocessors, observers.get()).upload(ArrayId::fields, 0, 0, values);
-    }
-    stopwatch.value().use(plan, image);
-    return stopwatch.value();
-  };
   steps.time = [&](const Plan& plan, const std::string& image) {
-    return time_burst(running(plan, image), is_small(problem) ? 20 : 2);
+    if (!stopwatch) fill_fields(stopwatch.emplace(timed, device.multiprocessors, observers.get()), timed);
+    stopwatch.value().use(plan, image);
+    return time_stages(stopwatch.value(), is_small(problem) ? 20 : 2);
   };
-  if (!is_small(problem)) {
-    steps.time_sustained = [&](const Plan& plan, const std::string& image) {
-      return time_sustained(running(plan, image));
-    };
-  }
   Tuned tuned = tune(candidates, steps,
                      {.seconds = tuning.seconds,
                       .budget = tuning.budget,

@@ -21,9 +21,10 @@ class Tuner {
     if (search_.earlier != nullptr) recall(*search_.earlier);
     std::set<std::vector<int>> structures;
     attempt_all([&](const Candidate& candidate) {
-      const std::vector<int> structure = structure_of(candidate);
-      return std::ranges::count(structure, 0) >= structural_decisions - 1 &&
-             structures.insert(structure).second;
+      const auto first = candidate.ranks.begin();
+      const auto last = first + structural_decisions;
+      return std::count_if(first, last, [](int rank) { return rank > 0; }) <= 1 &&
+             structures.emplace(first, last).second;
     });
     if (search_.exhaustive || by_time_.empty()) {
       attempt_all([](const Candidate&) { return true; });
@@ -32,13 +33,11 @@ class Tuner {
       fail("no GPU kernel passed its test against the reference{}. `--device cpu` avoids the GPU.",
            tuned_.attempts.empty() ? "" : ": " + tuned_.attempts.front().failure);
     }
-    while (std::ranges::any_of(leaders(), [&](const Candidate* leader) {
-      return attempt_all([&](const Candidate& other) { return distance(*leader, other) == 1; });
-    })) {
+    for (bool found_more = true; found_more;) {
+      found_more = std::ranges::any_of(leaders(), [&](const Candidate* leader) {
+        return attempt_all([&](const Candidate& other) { return distance(*leader, other) == 1; });
+      });
     }
-    const Candidate& best = steps_.time_sustained ? best_finalist() : *by_time_.begin()->second;
-    tuned_.plan = best.plan;
-    tuned_.image = image_of(best);
     tuned_.progress.seconds += watch_.seconds();
     tuned_.progress.is_finished = !is_cut_short_;
     return std::move(tuned_);
@@ -51,60 +50,28 @@ class Tuner {
     return differences;
   }
 
-  static std::vector<int> structure_of(const Candidate& candidate) {
-    return {candidate.ranks.begin(), candidate.ranks.begin() + structural_decisions};
-  }
-
-  /// The two fastest plans, and a few more within noise of the first: two decisions may pay only together.
+  /// The two fastest plans, and a few more that tie with the first, since two decisions may pay only
+  /// together.
   [[nodiscard]] std::vector<const Candidate*> leaders() const {
+    constexpr double noise = 0.02;
+    constexpr std::size_t least = 2, most = 6;
     std::vector<const Candidate*> found;
     for (const auto& [seconds, candidate] : by_time_) {
-      if (found.size() < (seconds < 1.02 * by_time_.begin()->first ? 6U : 2U)) found.push_back(candidate);
+      if (found.size() < (seconds < (1 + noise) * by_time_.begin()->first ? most : least))
+        found.push_back(candidate);
     }
     return found;
   }
 
-  /// A card at its power limit lowers its clock, which a burst does not show and which may cost a plan a
-  /// tenth. Plans of one structure draw much the same power, so only the fastest of each is a finalist.
-  const Candidate& best_finalist() {
-    constexpr std::size_t most_finalists = 4;
-    std::set<std::vector<int>> structures;
-    const Candidate* best = by_time_.begin()->second;
-    double least = HUGE_VAL;
-    for (const auto& [seconds, candidate] : by_time_) {
-      if (seconds >= least || structures.size() == most_finalists) break;
-      if (!structures.insert(structure_of(*candidate)).second) continue;
-      double& sustained = timing_of(candidate->plan).sustained;
-      if (sustained == 0) {
-        if (!has_time(1.5 * search_.seconds, sustained_seconds)) break;
-        sustained = steps_.time_sustained(candidate->plan, image_of(*candidate));
-      }
-      if (sustained < least) std::tie(least, best) = std::pair(sustained, candidate);
-    }
-    return *best;
-  }
-
-  SearchProgress::Timing& timing_of(const Plan& plan) {
-    return *std::ranges::find(tuned_.progress.timings, plan, &SearchProgress::Timing::plan);
-  }
-
-  /// An earlier search kept only its winner's.
-  const std::string& image_of(const Candidate& candidate) {
-    const auto [kept, is_new] = images_.try_emplace(describe(candidate.plan));
-    if (is_new) steps_.verify(candidate.plan, kept->second = steps_.compile(candidate.plan));
-    return kept->second;
-  }
-
   /// Its times may be of another mesh, so they are scaled by that of its best plan on this one.
   void recall(const CacheEntry& earlier) {
-    tuned_.progress = earlier.search;
-    images_[describe(earlier.plan)] = earlier.stage;
-    const double scale = steps_.time(earlier.plan, earlier.stage) / timing_of(earlier.plan).seconds;
+    tuned_ = {earlier.plan, earlier.stage, {}, earlier.search};
+    std::vector<SearchProgress::Timing>& timings = tuned_.progress.timings;
+    const double best = std::ranges::min(timings, {}, &SearchProgress::Timing::seconds).seconds;
+    const double now = steps_.time(earlier.plan, earlier.stage);
     std::map<std::string, double> known;
-    for (auto& [plan, seconds, sustained] : tuned_.progress.timings) {
-      known[describe(plan)] = seconds *= scale;
-      sustained *= scale;
-    }
+    for (auto& [plan, seconds] : timings)
+      known[describe(plan)] = seconds = seconds == best ? now : seconds * now / best;
     for (std::size_t i = 0; i < candidates_.size(); ++i) {
       const auto found = known.find(describe(candidates_[i].plan));
       tried_[i] = found != known.end();
@@ -112,21 +79,22 @@ class Tuner {
     }
   }
 
-  /// Whether the search is still within its `limit`, and this run's budget has `needed` seconds left.
-  bool has_time(double limit, double needed) {
-    if (search_.exhaustive) return true;
-    if (!by_time_.empty() && tuned_.progress.seconds + watch_.seconds() > limit) return false;
+  /// Whether one more plan, after those that are `compiling`, would take too long.
+  bool out_of_time(std::size_t compiling) {
+    constexpr double seconds_an_attempt = 0.12;  // to verify and time it
+    if (search_.exhaustive || (by_time_.empty() && compiling == 0)) return false;
+    if (!by_time_.empty() && tuned_.progress.seconds + watch_.seconds() > search_.seconds) return true;
     // Until the first plan is there, others compile beside it for nothing.
     const double spent =
         by_time_.empty() ? 0 : watch_.seconds() - first_seconds_ + tuned_.progress.compile_seconds;
-    is_cut_short_ = is_cut_short_ || spent + needed > search_.budget;
-    return !is_cut_short_;
+    is_cut_short_ =
+        is_cut_short_ || spent + seconds_an_attempt * static_cast<double>(compiling + 1) > search_.budget;
+    return is_cut_short_;
   }
 
   /// Compiles ahead on other threads while this one uses the device. Says whether anything was tried.
   template <class Filter>
   bool attempt_all(const Filter& wanted) {
-    constexpr double seconds_an_attempt = 0.12;  // to verify and time it
     std::deque<std::pair<const Candidate*, std::future<std::string>>> compiling;
     const auto finish_oldest = [&] {
       attempt(*compiling.front().first, compiling.front().second);
@@ -137,10 +105,7 @@ class Tuner {
       const Candidate& candidate = candidates_[i];
       if (tried_[i] || !candidate.rejection.empty() || !wanted(candidate)) continue;
       if (std::ssize(compiling) >= search_.threads) finish_oldest();
-      const bool is_first = by_time_.empty() && compiling.empty();
-      if (!is_first &&
-          !has_time(search_.seconds, seconds_an_attempt * static_cast<double>(compiling.size() + 1)))
-        break;
+      if (out_of_time(compiling.size())) break;
       tried_[i] = true;
       compiling.emplace_back(&candidate, std::async(std::launch::async, steps_.compile, candidate.plan));
     }
@@ -157,7 +122,10 @@ class Tuner {
       tuned_.progress.compile_seconds = std::max(tuned_.progress.compile_seconds, wait.seconds());
       steps_.verify(candidate.plan, image);
       result.seconds = steps_.time(candidate.plan, image);
-      images_[describe(candidate.plan)] = std::move(image);
+      if (by_time_.empty() || result.seconds < by_time_.begin()->first) {
+        tuned_.plan = candidate.plan;
+        tuned_.image = std::move(image);
+      }
       by_time_.emplace(result.seconds, &candidate);
     } catch (const std::exception& error) {
       result.failure = error.what();
@@ -173,7 +141,6 @@ class Tuner {
   bool is_cut_short_ = false;
   std::vector<bool> tried_;
   std::multimap<double, const Candidate*> by_time_;
-  std::map<std::string, std::string> images_;  // by their plans' descriptions
   Tuned tuned_;
 };
 

@@ -1,5 +1,5 @@
 // Finds the fastest correct plan: it times the likeliest structures, then changes one decision of
-// the best at a time for as long as that pays and time remains, and last times a few finalists at length.
+// the best at a time for as long as that pays and time remains.
 #pragma once
 
 #include <cmath>
@@ -17,10 +17,7 @@ struct TuningSteps {
   std::function<std::string(const Plan&)> compile;                    // called from several threads
   std::function<void(const Plan&, const std::string& image)> verify;  // throws if the answer is wrong
   std::function<double(const Plan&, const std::string& image)> time;  // seconds a stage
-  /// The same under sustained load, which takes `sustained_seconds`. Empty if the load cannot slow the card.
-  std::function<double(const Plan&, const std::string& image)> time_sustained{};
 };
-constexpr double sustained_seconds = 1.75;
 
 struct Attempt {
   Plan plan;

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 
 import numpy as np
@@ -58,13 +57,6 @@ def test_tune_explains_itself(gpu):
     said = gpu.call("tune", gpu.case(CASE), "--explain", **cached_in(gpu.folder / "cache", DGWAVE_TUNING_SECONDS="1"))
     assert said.stdout.count("Gnode-stages/s") >= 2
     assert "rejected" not in said.stderr
-
-
-def test_a_large_mesh_gets_the_plan_that_is_fastest_under_sustained_load(gpu):
-    case = gpu.case(small_case(mesh=box([1, 1, 1], [16, 16, 16]), order=4))
-    said = gpu.call("tune", case, "--explain", **cached_in(gpu.folder / "cache", DGWAVE_TUNING_SECONDS="20")).stdout
-    finalists = {plan: float(time) for time, plan in re.findall(r"sustained: *(\S+) us .*/s  (.*)", said)}
-    assert finalists[re.search(r"Plan, after .* s: (.*)", said)[1]] == min(finalists.values())
 
 
 @pytest.mark.parametrize("family", ["fma", "tensor"])

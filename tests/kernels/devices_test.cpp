@@ -163,6 +163,17 @@ TEST(Compiler, TheStageHasOneSmallParameterAndNoAtomics) {
   EXPECT_EQ(ptx.find("atom."), std::string::npos);
 }
 
+TEST(Compiler, OnlyAStageThatMayRunBesideAnotherHasTheCodeForIt) {
+  const auto waits_twice = [](const StageUse& use) {
+    const std::string ptx = first_stage(make_shape(Equation::acoustics, 2, 1, Precision::f32),
+                                        card("H100", 90, 2048, 32, 228), use)
+                                .ptx;
+    return ptx.find("griddepcontrol.wait") != ptx.rfind("griddepcontrol.wait");
+  };
+  EXPECT_FALSE(waits_twice({}));
+  EXPECT_TRUE(waits_twice({.beside = true}));
+}
+
 class Gpu : public testing::Test {
  protected:
   void SetUp() override {

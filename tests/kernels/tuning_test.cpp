@@ -183,7 +183,7 @@ TEST_F(Tuner, GoesOnFromWhereItsBudgetEnded) {
   EXPECT_EQ(std::ranges::count(second.attempts, first.plan, &Attempt::plan), 0);
 }
 
-TEST_F(Tuner, FollowsEveryPlanWithinNoiseOfTheFastest) {
+TEST_F(Tuner, FollowsPlansWithinNoiseOfTheFastest) {
   // The fastest is two changes from the first and second, and one from the third.
   const std::map<std::array<int, 6>, double> seconds{{{0, 0, 0, 0, 0, 0}, 1.0},
                                                      {{0, 0, 0, 1, 0, 0}, 1.005},
@@ -194,55 +194,6 @@ TEST_F(Tuner, FollowsEveryPlanWithinNoiseOfTheFastest) {
     return found == seconds.end() ? 2 : found->second;
   };
   EXPECT_EQ(steps.time(tune(candidates, steps, {.seconds = 1e9}).plan, ""), 0.9);
-}
-
-/// Plans with slices win a burst, and are slowed by a quarter at the power limit.
-class TunerAtPowerLimit : public Tuner {
- protected:
-  TunerAtPowerLimit() {
-    steps.time = [](const Plan& plan, const std::string&) {
-      return (plan.slices == 1 ? 1.1 : plan.elements == 16 ? 1.0 : 2.0) + (plan.prefetching ? 0.05 : 0);
-    };
-    steps.time_sustained = [this](const Plan& plan, const std::string& image) {
-      EXPECT_EQ(image, describe(plan));
-      finalists.push_back(plan);
-      return steps.time(plan, image) * (plan.slices > 1 ? slowing : 1);
-    };
-  }
-  double slowing = 1.25;
-  std::vector<Plan> finalists;
-};
-
-TEST_F(TunerAtPowerLimit, TakesTheFastestUnderSustainedLoad) {
-  const Tuned tuned = tune(candidates, steps, {.seconds = 1e9});
-  EXPECT_EQ(steps.time(finalists.at(0), ""), 1.0);
-  EXPECT_EQ(steps.time(tuned.plan, ""), 1.1);
-  EXPECT_EQ(tuned.image, describe(tuned.plan));
-}
-
-TEST_F(TunerAtPowerLimit, TimesOneFinalistIfItKeepsItsSpeed) {
-  slowing = 1;
-  const Tuned tuned = tune(candidates, steps, {.seconds = 1e9});
-  EXPECT_EQ(finalists, std::vector{tuned.plan});
-  EXPECT_EQ(steps.time(tuned.plan, ""), 1.0);
-}
-
-TEST_F(TunerAtPowerLimit, LeavesTheFinalistsToARunThatHasTimeForThem) {
-  tune(candidates, steps, {});
-  const Tuned first = tune(candidates, steps, {.seconds = 1e9, .budget = 0.9 * sustained_seconds});
-  EXPECT_TRUE(finalists.empty());
-  EXPECT_FALSE(first.progress.is_finished);
-
-  const CacheEntry kept{first.plan, first.image, "", first.progress};
-  const Tuned second = tune(candidates, steps, {.seconds = 1e9, .earlier = &kept});
-  EXPECT_TRUE(second.progress.is_finished);
-  EXPECT_EQ(steps.time(second.plan, ""), 1.1);
-  EXPECT_EQ(second.image, describe(second.plan));
-
-  finalists.clear();
-  const CacheEntry again{second.plan, second.image, "", second.progress};
-  EXPECT_EQ(tune(candidates, steps, {.seconds = 1e9, .budget = 0, .earlier = &again}).plan, second.plan);
-  EXPECT_TRUE(finalists.empty());
 }
 
 TEST_F(Tuner, ThrowsWhenNothingCompiles) {

@@ -249,7 +249,7 @@ class HexStage {
 
   /// Asks L2 for the element's data and memory.
   DGWAVE_INLINE void prefetch_arrays(const Record& own) const {
-    if constexpr (C::plan.use != StageUse{.memory = C::plan.use.memory}) {
+    if constexpr (C::plan.use != StageUse{.memory = C::plan.use.memory, .beside = C::plan.use.beside}) {
       const HexLayout at = hex_layout(constant<C::shape>(), narrowed<C>(own.of));
       const auto ask = [&](const char* array, unsigned long long start, int first, int end) DGWAVE_LAMBDA {
         constexpr int each = 128 / sizeof(Real);

@@ -9,7 +9,7 @@ using Chosen = Config<Specialisation<DGWAVE_SPECIALISATION>, Plan{DGWAVE_PLAN}>;
 
 extern "C" __global__ void __launch_bounds__(Chosen::layout.threads, Chosen::plan.blocks)
     dgwave_stage(const __grid_constant__ StageArguments arguments) {
-  in_turn(arguments.beside, [&]() DGWAVE_LAMBDA { run_stage<Chosen>(arguments); });
+  in_turn(Chosen::plan.use.beside && arguments.beside, [&]() DGWAVE_LAMBDA { run_stage<Chosen>(arguments); });
 }
 
 }  // namespace dgwave::cuda
