@@ -199,7 +199,7 @@ std::string describe_in_whole(const Mesh& mesh, std::size_t number) {
 void refuse_fold(const Mesh& mesh, std::size_t cell, const Point& where) {
   refuse("mesh", "the mesh is tangled: {}{} folds over itself near {}. {}",
          mesh.is_curved(cell) ? "curved " : "", describe_cell(mesh, cell), format_point(where, mesh.dim),
-         mesh.is_curved(cell) ? "Refine the mesh there, or lower its order."
+         mesh.is_curved(cell) ? "Refine the mesh there, or lower its order (`mesh.order`, for a geometry)."
                               : "Smooth the mesh there, so that no corner is flat or bent inwards.");
 }
 

@@ -28,6 +28,15 @@ std::vector<Point> node_positions() {
   return positions;
 }
 
+/// While it aborts on errors, Gmsh skips this after any earlier one, such as its optimiser's.
+void set_order(int order) {
+  double before = 0;
+  gmsh::option::getNumber("General.AbortOnError", before);
+  gmsh::option::setNumber("General.AbortOnError", 0);
+  gmsh::model::mesh::setOrder(order);
+  gmsh::option::setNumber("General.AbortOnError", before);
+}
+
 using NodePair = std::pair<std::size_t, std::size_t>;
 
 /// The tags of the ends, for a node inside an edge.
@@ -41,7 +50,7 @@ std::optional<NodePair> edge_of(const CellPoint& place, const std::size_t* nodes
 /// worst would set the time step. At higher orders that takes it many minutes. Gives how far the middles of
 /// the edges that it changed lie from their chords'.
 std::map<NodePair, Point> mended_bends(int dim) {
-  gmsh::model::mesh::setOrder(2);
+  set_order(2);
   const std::vector<Point> before = node_positions();
   gmsh::option::setNumber("Mesh.HighOrderThresholdMin", 0.3);
   gmsh::option::setNumber("Mesh.HighOrderThresholdMax", 100);
@@ -70,20 +79,21 @@ std::map<NodePair, Point> mended_bends(int dim) {
   return bends;
 }
 
-/// Whether the volume at one of its nodes is under a twentieth of that at another.
-bool is_squeezed(const GmshElementType& type, std::size_t element) {
+std::optional<SqueezedElement> as_squeezed(const GmshElementType& type, std::size_t element) {
   std::vector<double> points, jacobians, volumes, positions;
   for (int node = 0; node < type.nodes; ++node) {
     const CellPoint place = type.place_of(node);
     points.insert(points.end(), place.begin() + 1, place.end());
   }
   gmsh::model::mesh::getJacobian(element, points, jacobians, volumes, positions);
-  Bounds found;
+  Bounds found, bounds;
   for (std::size_t i = 0; i < volumes.size(); ++i) {
     const double* j = &jacobians[9 * i];  // in the plane, Gmsh's own determinant has no sign
     found.include({type.dim == 3 ? volumes[i] : j[0] * j[4] - j[1] * j[3], 0, 0});
+    bounds.include({positions[3 * i], positions[3 * i + 1], positions[3 * i + 2]});
   }
-  return found.extent()[0] > 0.95 * std::max(found.max[0], -found.min[0]);
+  if (found.extent()[0] <= 0.95 * std::max(found.max[0], -found.min[0])) return std::nullopt;
+  return SqueezedElement{bounds, found.min[0] * found.max[0] <= 0};
 }
 
 class Placer {
@@ -101,12 +111,13 @@ class Placer {
       gmsh::model::mesh::getElementsByType(number, elements, nodes, entity.second);
       for (std::size_t i = 0; i < elements.size(); ++i) {
         const bool curved = place(type, entity.second, &nodes[i * type.nodes]);
-        if (curved && type.dim == dim_) squeezed_ = squeezed_ || is_squeezed(type, elements[i]);
+        if (!curved || type.dim != dim_) continue;
+        if (const auto found = as_squeezed(type, elements[i])) squeezed_.push_back(*found);
       }
     }
   }
 
-  [[nodiscard]] bool squeezed() const { return squeezed_; }
+  [[nodiscard]] const std::vector<SqueezedElement>& squeezed() const { return squeezed_; }
 
  private:
   /// Gmsh lists the corners, then the nodes of the edges, of the faces and of the cell. Gives whether it is
@@ -161,7 +172,7 @@ class Placer {
   }
 
   int dim_;
-  bool squeezed_ = false;
+  std::vector<SqueezedElement> squeezed_;
   std::map<NodePair, Point> bends_;
   std::vector<Point> positions_ = node_positions();
   std::vector<bool> placed_ = std::vector<bool>(positions_.size());
@@ -170,20 +181,20 @@ class Placer {
 
 }  // namespace
 
-bool curve_gmsh_mesh(int dim, int order) {
+std::vector<SqueezedElement> curve_gmsh_mesh(int dim, int order) {
   gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
   if (!std::ranges::all_of(element_types(dim), [](int type) { return GmshElementType(type).is_simplex(); })) {
     // Gmsh itself blends the bends of a hexahedron's faces into it.
-    gmsh::model::mesh::setOrder(order);
-    return true;
+    set_order(order);
+    return {};
   }
   std::map<NodePair, Point> bends = mended_bends(dim);
-  gmsh::model::mesh::setOrder(order);
+  set_order(order);
   Placer placer(dim, std::move(bends));
   for (int of = 1; of <= dim; ++of) {
     for (const int type : element_types(of)) placer.place_all(type);
   }
-  return !placer.squeezed();
+  return placer.squeezed();
 }
 
 }  // namespace dgwave

@@ -109,6 +109,7 @@ int prepare_geometry(MeshFile& file) {
   const std::vector<int> types = element_types(dim);
   const double own_order =
       !types.empty() ? GmshElementType(types.front()).order : option("Mesh.ElementOrder");
+  if (!file.order && own_order < file.bent_order && has_bent_curve()) file.order = file.bent_order;
   file.order = file.order.value_or(
       types.empty() && option("Mesh.SecondOrderLinear") != 0 ? 1 : static_cast<int>(own_order));
   if (file.order > max_geometry_order) {
@@ -189,20 +190,29 @@ void refine_to_size(const MeshFile& file, int dim) {
   for (int split = 0; split < splits; ++split) gmsh::model::mesh::refine();
 }
 
-/// Asks for the next smaller sizes, on tubes first and then on all bends. False if there are none left.
-bool shrink_at_bends(MeshFile& file, int dim) {
+/// Asks for the next smaller sizes: on tubes, then on all bends, and last around the squeezed elements. False
+/// if there are none left to try.
+bool shrink_at_bends(MeshFile& file, int dim, const std::vector<SqueezedElement>& squeezed,
+                     int& local_rounds) {
+  const bool by_curvature = curvature_can_set_sizes(option("Mesh.MeshSizeMin"));
   if (dim == 3 && file.tube_size > 0.55 && has_tube()) {
     file.tube_size = 0.8 * file.tube_size.value();
-    limit_local_sizes(file, dim, option("Mesh.MeshSizeFactor"));
-    return true;
+  } else if (by_curvature && option(elements_a_turn) < 24) {
+    gmsh::option::setNumber(elements_a_turn, option(elements_a_turn) < 12 ? 12 : 24);
+  } else {
+    const bool is_folded = std::ranges::any_of(squeezed, &SqueezedElement::is_folded);
+    if (++local_rounds > 4 || (!is_folded && (by_curvature || local_rounds > 1))) return false;
+    for (const SqueezedElement& element : squeezed) {
+      const Point centre = 0.5 * file.scale * (element.bounds.min + element.bounds.max);
+      const double half = 0.5 * file.scale * std::ranges::max(element.bounds.extent());
+      file.refinements.push_back({centre, centre, half, half});
+    }
   }
-  const double before = option(elements_a_turn);
-  if (before >= 24 || (option("Mesh.MeshSizeMin") == 0 && has_apex())) return false;
-  gmsh::option::setNumber(elements_a_turn, before < 12 ? 12 : 24);
+  limit_local_sizes(file, dim, option("Mesh.MeshSizeFactor"));
   return true;
 }
 
-void generate(MeshFile file, int dim, bool has_fixed_counts) {
+void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
   const auto mesh_afresh = [&] {
     gmsh::model::mesh::clear();
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
@@ -231,8 +241,12 @@ void generate(MeshFile file, int dim, bool has_fixed_counts) {
   if (element_types(dim).empty() || GmshElementType(element_types(dim).front()).order == order) return;
   if (order == 1) return gmsh::model::mesh::setOrder(1);
   // Elements that span too much of a bend cannot follow it.
-  while (!curve_gmsh_mesh(dim, order) && (file.is_sized() || !meshed_by_script) && shrink_at_bends(file, dim))
-    mesh_afresh();
+  const bool may_remesh = !meshed_by_script || file.is_sized() || file.bent_order > 1;
+  MeshFile finer = file;
+  for (int local_rounds = 0;; mesh_afresh()) {
+    const std::vector<SqueezedElement> squeezed = curve_gmsh_mesh(dim, order);
+    if (squeezed.empty() || !may_remesh || !shrink_at_bends(finer, dim, squeezed, local_rounds)) return;
+  }
 }
 
 /// As Gmsh saves a script's mesh. A script that groups only boundaries means all of its regions.

@@ -94,9 +94,18 @@ bool has_tube() {
       entities(2), [](const auto& surface) { return tube_radius(surface.second, quarter_tube) < HUGE_VAL; });
 }
 
-bool has_apex() {
-  return std::ranges::any_of(entities(2), [](const auto& surface) {
-    if (entity_type(2, surface.second) != "Cone") return false;
+bool has_bent_curve() {
+  return std::ranges::any_of(entities(1), [](const auto& curve) {
+    const std::string type = entity_type(1, curve.second);
+    return type != "Line" && !type.starts_with("Discrete");
+  });
+}
+
+bool curvature_can_set_sizes(double least_size) {
+  return std::ranges::none_of(entities(2), [&](const auto& surface) {
+    const std::string type = entity_type(2, surface.second);
+    if (type == "Surface") return true;
+    if (type != "Cone" || least_size > 0) return false;
     std::vector<double> low, high, bends;
     gmsh::model::getParametrizationBounds(2, surface.second, low, high);
     const double inset = 1e-5 * (high[1] - low[1]);

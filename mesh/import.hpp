@@ -38,6 +38,7 @@ struct MeshFile {
   bool may_turn = true;               // their grid
   bool is_periodic = false;           // then the faces of its boundaries must stay as they are
   std::optional<double> tube_size{};  // the largest element on a tube or a ball, in its radii
+  int bent_order = 1;                 // the least for a geometry that bends, where `order` is not given
 
   [[nodiscard]] bool is_sized() const { return size || !region_sizes.empty() || !refinements.empty(); }
   /// Infinite without refinements.

@@ -147,6 +147,10 @@ std::optional<Accuracy> read_accuracy(const Json& values) {
   return Accuracy{given("error"), given("max_frequency")};
 }
 
+int order_of_bends(const Json& accuracy) {
+  return accuracy.value("error", default_error) < 1e-3 ? max_geometry_order : geometry_order;
+}
+
 bool sizes_all_regions(const Json& size) {
   return size.is_number() ||
          std::ranges::any_of(size.get_ref<const Json::object_t&>(),
@@ -242,9 +246,7 @@ Json chosen_mesh_keys(const Json& values, const Model& model, Mesh draft) {
     entry["size"] = rounded(near.size);
     entry["radius"] = near.radius > 0.01 * near.size ? rounded(near.radius) : 0;
   }
-  keys["order"] = draft.curvature.places.empty()                                ? 1
-                  : model.accuracy.value().error.value_or(default_error) < 1e-3 ? max_geometry_order
-                                                                                : geometry_order;
+  keys["order"] = draft.curvature.places.empty() ? 1 : order_of_bends(values["accuracy"]);
   return keys;
 }
 

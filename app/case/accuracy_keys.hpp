@@ -16,6 +16,9 @@ void complete_accuracy(Json& values);
 
 std::optional<Accuracy> read_accuracy(const Json& values);
 
+/// The order at which a geometry that bends meets this `accuracy`.
+int order_of_bends(const Json& accuracy);
+
 /// Whether this `mesh.size` is one number or has a default.
 bool sizes_all_regions(const Json& size);
 

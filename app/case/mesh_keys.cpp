@@ -94,7 +94,10 @@ MeshFile file_from(const Json& values) {
   for (const Json& boundary : values.value("boundaries", Json::object()))
     file.is_periodic = file.is_periodic || boundary["type"] == "periodic";
   file.may_turn = !values.contains("pml");
-  if (values.contains("accuracy")) file.tube_size = 1;
+  if (values.contains("accuracy")) {
+    file.tube_size = 1;
+    if (values["accuracy"].contains("error")) file.bent_order = order_of_bends(values["accuracy"]);
+  }
   if (is_surface_model(mesh) && !file.size)
     refuse("mesh.size",
            "the key is missing. Add it, in m. Or add `accuracy` or `output.room`, which choose it.");

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from driver import both_precisions, long_test, misfit, needs_gmsh, ricker, small_case
 from scipy import special
-from shapes import PHYSICS, assert_no_growth, ball, medium, noise, round_mode, scene
+from shapes import OCC, PHYSICS, assert_no_growth, ball, medium, noise, round_mode, scene
 
 ROOT_2D = 3.8317059702075125
 
@@ -57,6 +57,54 @@ def test_a_bend_too_tight_for_the_size_is_meshed_finer(dg):
     case = medium("acoustics 3")[0] | {"order": 1, "boundaries": {"default": "rigid"}, "time": {"end": 1}}
     found = dg.check(case | {"mesh": scene(dg, 3, 0.3, 0.5, 0.8, 0.4, 3)})
     assert found["measure"] == pytest.approx(1.6**3 - 4 / 3 * np.pi * 0.3**3, abs=1e-4)
+
+
+# Each is a script, a size, and the exact measure.
+SHALLOW_BENDS = {
+    "a thin ring off its centre": (
+        OCC + "Disk(1) = {0, 0, 0, 1}; Disk(2) = {0.02, 0.013, 0, 0.97};\n"
+        "BooleanDifference{Surface{1}; Delete;}{Surface{2}; Delete;}\n",
+        1,
+        np.pi * (1 - 0.97**2),
+    ),
+    "an arch on which Gmsh's optimiser fails": (
+        OCC + "Point(1) = {-1, 0, 0}; Point(2) = {1, 0, 0}; Point(3) = {0, -3, 0};\n"
+        "Point(4) = {1.1, 0.175, 0}; Point(5) = {-0.8, 0.175, 0};\n"
+        "Circle(1) = {1, 3, 2}; Line(2) = {2, 4}; Line(3) = {4, 5}; Line(4) = {5, 1};\n"
+        "Curve Loop(1) = {1:4}; Plane Surface(1) = {1}; Extrude{0, 0, 0.7}{Surface{1};}\n"
+        "MeshSize{:} = 5; Mesh.MeshSizeFromCurvature = 30;\n",
+        1,
+        0.7 * (1.95 * 0.175 - (10 * np.arctan(1 / 3) - 3)),
+    ),
+    "an elbow of the built-in kernel": (
+        "Point(1) = {0, 0, 0}; Point(2) = {0.1, 0, 0}; Point(3) = {0, 0.1, 0};\n"
+        "Point(4) = {-0.1, 0, 0}; Point(5) = {0, -0.1, 0};\n"
+        "Circle(1) = {2, 1, 3}; Circle(2) = {3, 1, 4}; Circle(3) = {4, 1, 5}; Circle(4) = {5, 1, 2};\n"
+        "Curve Loop(1) = {1:4}; Plane Surface(1) = {1};\n"
+        "Extrude{{0, 1, 0}, {0.4, 0, 0}, Pi / 2}{Surface{1};} MeshSize{:} = 1;\n",
+        0.5,
+        np.pi * 0.1**2 * 0.4 * np.pi / 2,
+    ),
+}
+
+
+def check_script(dg, script, mesh, **more):
+    dg.write("bend.geo", script)
+    case = small_case(order=2, mesh={"file": "bend.geo"} | mesh, sources=[], receivers=[], initial={"p": "1"})
+    return dg.check(case | more)
+
+
+@pytest.mark.parametrize("name", SHALLOW_BENDS)
+def test_elements_that_fold_are_meshed_finer_where_they_lie(dg, name):
+    script, size, measure = SHALLOW_BENDS[name]
+    assert check_script(dg, script, {"size": size, "order": 3})["measure"] == pytest.approx(measure, rel=2e-3)
+
+
+@pytest.mark.parametrize(("ending", "mesh"), [("", {"size": 0.3}), ("MeshSize{:} = 2; Mesh 2;\n", {})])
+def test_accuracy_curves_a_geometry_that_has_its_size_or_its_mesh(dg, ending, mesh):
+    script, _, measure = SHALLOW_BENDS["a thin ring off its centre"]
+    found = check_script(dg, script + ending, mesh, accuracy={"max_frequency": 50})
+    assert found["measure"] == pytest.approx(measure, rel=1e-5)
 
 
 def test_either_orientation_is_read_and_a_tangled_cell_is_refused(dg):
