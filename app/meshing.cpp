@@ -17,6 +17,7 @@ std::string mesh_name(const Case& the_case) {
   const Json& values = the_case.values();
   std::string others = values.contains("pml") ? "-pml" : "";
   others += values.contains("accuracy") ? "-accuracy" : "";
+  if (values["mesh"].contains("file")) others += fmt::format("-bent{}", file_from(values).bent_order);
   for (const Json& boundary : values.value("boundaries", Json::object()))
     others += boundary["type"] == "periodic" ? "-periodic" : "";
   return fmt::format("{}-order{}{}.h5", Fingerprint(the_case).mesh_digest(), values["mesh"].value("order", 0),

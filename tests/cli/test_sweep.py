@@ -107,6 +107,15 @@ def test_a_shared_mesh_is_made_once(dg):
     assert Result(dg.folder / "sweep.out/members/0005").summary["measure"] == pytest.approx(1.5)
 
 
+def test_members_whose_errors_curve_a_mesh_differently_do_not_share_it(dg):
+    dg.write("disc.geo", 'SetFactory("OpenCASCADE");\nDisk(1) = {0.5, 0.5, 0, 1};\nMeshSize{:} = 9;\n')
+    case = small_case(2, mesh={"file": "disc.geo", "size": 0.5}, accuracy={}, receivers=[], time={"end": 1e-4})
+    case["sources"][0]["signal"]["frequency"] = 30
+    sweep(dg, {"parameters": {"accuracy.error": [0.01, 0.0005]}}, case=case)
+    coarse, fine = (abs(Result(dg.folder / f"sweep.out/members/000{i}").summary["measure"] - np.pi) for i in (0, 1))
+    assert fine < 0.1 * coarse < 1e-5
+
+
 @pytest.mark.parametrize(
     ("content", "phrases"),
     [
