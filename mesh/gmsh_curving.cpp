@@ -13,6 +13,7 @@
 
 #include "mesh/blending.hpp"
 #include "mesh/gmsh_elements.hpp"
+#include "mesh/gmsh_options.hpp"
 
 namespace dgwave {
 namespace {
@@ -28,15 +29,6 @@ std::vector<Point> node_positions() {
   return positions;
 }
 
-/// While it aborts on errors, Gmsh skips this after any earlier one, such as its optimiser's.
-void set_order(int order) {
-  double before = 0;
-  gmsh::option::getNumber("General.AbortOnError", before);
-  gmsh::option::setNumber("General.AbortOnError", 0);
-  gmsh::model::mesh::setOrder(order);
-  gmsh::option::setNumber("General.AbortOnError", before);
-}
-
 using NodePair = std::pair<std::size_t, std::size_t>;
 
 /// The tags of the ends, for a node inside an edge.
@@ -50,7 +42,7 @@ std::optional<NodePair> edge_of(const CellPoint& place, const std::size_t* nodes
 /// worst would set the time step. At higher orders that takes it many minutes. Gives how far the middles of
 /// the edges that it changed lie from their chords'.
 std::map<NodePair, Point> mended_bends(int dim) {
-  set_order(2);
+  set_gmsh_order(2);
   const std::vector<Point> before = node_positions();
   gmsh::option::setNumber("Mesh.HighOrderThresholdMin", 0.3);
   gmsh::option::setNumber("Mesh.HighOrderThresholdMax", 100);
@@ -185,11 +177,11 @@ std::vector<SqueezedElement> curve_gmsh_mesh(int dim, int order) {
   gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
   if (!std::ranges::all_of(element_types(dim), [](int type) { return GmshElementType(type).is_simplex(); })) {
     // Gmsh itself blends the bends of a hexahedron's faces into it.
-    set_order(order);
+    set_gmsh_order(order);
     return {};
   }
   std::map<NodePair, Point> bends = mended_bends(dim);
-  set_order(order);
+  set_gmsh_order(order);
   Placer placer(dim, std::move(bends));
   for (int of = 1; of <= dim; ++of) {
     for (const int type : element_types(of)) placer.place_all(type);

@@ -12,6 +12,7 @@
 #include "mesh/gmsh_assembly.hpp"
 #include "mesh/gmsh_curving.hpp"
 #include "mesh/gmsh_elements.hpp"
+#include "mesh/gmsh_options.hpp"
 #include "mesh/gmsh_sizes.hpp"
 
 namespace dgwave {
@@ -20,12 +21,6 @@ namespace {
 /// Far beyond what Gmsh can mesh in hours, so surely a mistake of units.
 constexpr double max_generated_cells = 2e8;
 constexpr const char* elements_a_turn = "Mesh.MeshSizeFromCurvature";
-
-double option(const char* name) {
-  double value = 0;
-  gmsh::option::getNumber(name, value);
-  return value;
-}
 
 void start(const MeshFile& file) {
   std::vector<std::string> words{"dgwave", "-v", "0"};
@@ -71,23 +66,20 @@ void limit_size(const MeshFile& file, double size, int dim) {
            format_point(extent, dim), size, cells, max_generated_cells);
   }
   // Gmsh applies its factor after its limits.
-  const double limit = size / file.scale / option("Mesh.MeshSizeFactor");
+  const double limit = size / file.scale / gmsh_option("Mesh.MeshSizeFactor");
   gmsh::option::setNumber("Mesh.MeshSizeMax", limit);
-  gmsh::option::setNumber("Mesh.MeshSizeMin", std::min(limit, option("Mesh.MeshSizeMin")));
+  gmsh::option::setNumber("Mesh.MeshSizeMin", std::min(limit, gmsh_option("Mesh.MeshSizeMin")));
 }
 
 /// Runs a script, or meshes it. Gmsh's own program goes on where it was built without Netgen's optimiser, and
 /// so does this.
 template <class Work>
 void without_netgen(const Work& work) {
-  const double before = option("General.AbortOnError");
-  gmsh::option::setNumber("General.AbortOnError", 0);
   gmsh::logger::start();
-  work();
+  without_aborting(work);
   std::vector<std::string> log;
   gmsh::logger::get(log);
   gmsh::logger::stop();
-  gmsh::option::setNumber("General.AbortOnError", before);
   constexpr std::string_view mark = "Error: ";
   for (const std::string& line : log) {
     if (line.starts_with(mark) && line.find("Netgen optimizer is not compiled") == std::string::npos)
@@ -103,15 +95,15 @@ int prepare_geometry(MeshFile& file) {
            "{} defines no volume and no surface. (A script's last line must end with a line break.)",
            file.path.string());
   }
-  file.scale *= option("Mesh.ScalingFactor");
+  file.scale *= gmsh_option("Mesh.ScalingFactor");
   if (!(file.scale > 0))
     refuse("mesh.file", "{} sets Mesh.ScalingFactor, which must be positive.", file.path.string());
   const std::vector<int> types = element_types(dim);
   const double own_order =
-      !types.empty() ? GmshElementType(types.front()).order : option("Mesh.ElementOrder");
+      !types.empty() ? GmshElementType(types.front()).order : gmsh_option("Mesh.ElementOrder");
   if (!file.order && own_order < file.bent_order && has_bent_curve()) file.order = file.bent_order;
   file.order = file.order.value_or(
-      types.empty() && option("Mesh.SecondOrderLinear") != 0 ? 1 : static_cast<int>(own_order));
+      types.empty() && gmsh_option("Mesh.SecondOrderLinear") != 0 ? 1 : static_cast<int>(own_order));
   if (file.order > max_geometry_order) {
     refuse("mesh.file", "{} asks for elements of order {}; the limit is {}. Set `mesh.order`.",
            file.path.string(), own_order, max_geometry_order);
@@ -125,7 +117,7 @@ int prepare_geometry(MeshFile& file) {
       refuse("mesh.refine", "the entry at {} asks for over {:.0e} elements, which is the limit.",
              format_point(near.from, dim), max_generated_cells);
   }
-  limit_local_sizes(file, dim, option("Mesh.MeshSizeFactor"));
+  limit_local_sizes(file, dim, gmsh_option("Mesh.MeshSizeFactor"));
   return dim;
 }
 
@@ -194,11 +186,11 @@ void refine_to_size(const MeshFile& file, int dim) {
 /// if there are none left to try.
 bool shrink_at_bends(MeshFile& file, int dim, const std::vector<SqueezedElement>& squeezed,
                      int& local_rounds) {
-  const bool by_curvature = curvature_can_set_sizes(option("Mesh.MeshSizeMin"));
+  const bool by_curvature = curvature_can_set_sizes(gmsh_option("Mesh.MeshSizeMin"));
   if (dim == 3 && file.tube_size > 0.55 && has_tube()) {
     file.tube_size = 0.8 * file.tube_size.value();
-  } else if (by_curvature && option(elements_a_turn) < 24) {
-    gmsh::option::setNumber(elements_a_turn, option(elements_a_turn) < 12 ? 12 : 24);
+  } else if (by_curvature && gmsh_option(elements_a_turn) < 24) {
+    gmsh::option::setNumber(elements_a_turn, gmsh_option(elements_a_turn) < 12 ? 12 : 24);
   } else {
     const bool is_folded = std::ranges::any_of(squeezed, &SqueezedElement::is_folded);
     if (++local_rounds > 4 || (!is_folded && (by_curvature || local_rounds > 1))) return false;
@@ -208,7 +200,7 @@ bool shrink_at_bends(MeshFile& file, int dim, const std::vector<SqueezedElement>
       file.refinements.push_back({centre, centre, half, half});
     }
   }
-  limit_local_sizes(file, dim, option("Mesh.MeshSizeFactor"));
+  limit_local_sizes(file, dim, gmsh_option("Mesh.MeshSizeFactor"));
   return true;
 }
 
@@ -233,13 +225,13 @@ void generate(const MeshFile& file, int dim, bool has_fixed_counts) {
     } catch (const std::runtime_error& error) {
       // A size far above a round body's leaves its surface with no inside.
       if (!std::string_view(error.what()).starts_with("No elements in volume")) throw;
-      gmsh::option::setNumber(elements_a_turn, std::max(12.0, option(elements_a_turn)));
+      gmsh::option::setNumber(elements_a_turn, std::max(12.0, gmsh_option(elements_a_turn)));
       mesh_afresh();
     }
   }
   const int order = file.order.value();
   if (element_types(dim).empty() || GmshElementType(element_types(dim).front()).order == order) return;
-  if (order == 1) return gmsh::model::mesh::setOrder(1);
+  if (order == 1) return set_gmsh_order(1);
   // Elements that span too much of a bend cannot follow it.
   const bool may_remesh = !meshed_by_script || file.is_sized() || file.bent_order > 1;
   MeshFile finer = file;
@@ -255,7 +247,7 @@ Entities entities_of(MeshFormat format) {
   if (format != MeshFormat::geo) return Entities::are_groups;
   gmsh::vectorpair regions;
   gmsh::model::getPhysicalGroups(regions, gmsh::model::getDimension());
-  return regions.empty() || option("Mesh.SaveAll") != 0 ? Entities::all : Entities::grouped_only;
+  return regions.empty() || gmsh_option("Mesh.SaveAll") != 0 ? Entities::all : Entities::grouped_only;
 }
 
 void join_partitions(const MeshFile& file, int expected) {
@@ -310,7 +302,7 @@ void vet_element_count(MeshFile file, const ScreenedFile& screened) {
   open_model(file, screened);
   if (gmsh::model::getDimension() < 2) return;  // the script meshes before it is whole
   const int dim = prepare_geometry(file);
-  const double own_factor = option("Mesh.MeshSizeFactor"), full_growth = std::exp2(dim);
+  const double own_factor = gmsh_option("Mesh.MeshSizeFactor"), full_growth = std::exp2(dim);
   gmsh::option::setNumber("Mesh.FlexibleTransfinite", 1);
   gmsh::option::setNumber("Mesh.Optimize", 0);
   // While the sizes are large, the geometry's own features set the count, and halving them adds little.
